@@ -1,0 +1,1 @@
+"""What only staff have: the marking schemes, the build and the grader."""

@@ -1,0 +1,1 @@
+"""From text sources to masters, practice keys and what is handed out."""

@@ -1,0 +1,131 @@
+"""The course's figure style, and the plots that several lessons share."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogFormatter, StrMethodFormatter
+from numpy.typing import ArrayLike
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of color blindness.
+COLORS = {
+    "blue": "#0072B2",
+    "orange": "#E69F00",
+    "green": "#009E73",
+    "red": "#D55E00",
+    "purple": "#CC79A7",
+    "sky": "#56B4E9",
+    "gray": "#7F7F7F",
+    "black": "#000000",
+}
+_DASHES = ("-", "--", "-.", ":")
+_MARKERS = ("o", "s", "^", "D", "v")
+
+
+def use_style() -> None:
+    """Draw every later figure in the course's style."""
+    plt.style.use(
+        {
+            "axes.prop_cycle": plt.cycler(color=list(COLORS.values())),
+            "axes.spines.right": False,
+            "axes.spines.top": False,
+            "axes.titlesize": 11,
+            "boxplot.flierprops.markersize": 3,
+            "boxplot.medianprops.color": "black",
+            "figure.constrained_layout.use": True,
+            "figure.dpi": 100,
+            "figure.facecolor": "white",
+            "figure.figsize": (6.8, 3.8),
+            "image.cmap": "cividis",
+            "legend.frameon": False,
+            "lines.markersize": 4.5,
+        }
+    )
+
+
+def plot_fits(
+    x: ArrayLike,
+    y: ArrayLike,
+    grid: ArrayLike,
+    curves: Mapping[str, ArrayLike],
+    *,
+    xlabel: str = "x",
+    ylabel: str = "y",
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw the points (x, y) in gray, and over them each named curve, given by its values on `grid`.
+
+    The vertical axis follows the points, so that one wild curve does not flatten the rest.
+    """
+    ax = ax or plt.subplots()[1]
+    ax.scatter(x, y, s=14, color=COLORS["gray"], alpha=0.6, linewidths=0)
+    ax.margins(y=0.15)
+    limits = ax.get_ylim()
+    for (name, values), dashes in zip(curves.items(), cycle(_DASHES)):
+        ax.plot(grid, values, linestyle=dashes, linewidth=2, label=name)
+    ax.set(xlabel=xlabel, ylabel=ylabel, ylim=limits)
+    if curves:
+        ax.legend()
+    return ax
+
+
+def plot_error_curves(
+    errors: pd.DataFrame,
+    *,
+    xlabel: str,
+    ylabel: str = "Mean squared error",
+    log: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw one line for each column of `errors` against its index, such as the degree."""
+    ax = ax or plt.subplots()[1]
+    for name, dashes, marker in zip(errors.columns, cycle(_DASHES), cycle(_MARKERS)):
+        shown = marker if len(errors) <= 30 else None
+        ax.plot(errors.index, errors[name], linestyle=dashes, marker=shown, label=name)
+    ax.set(xlabel=xlabel, ylabel=ylabel)
+    if pd.api.types.is_integer_dtype(errors.index):
+        ax.locator_params(axis="x", integer=True)
+    if log:
+        _log_axis(ax)
+    ax.legend()
+    return ax
+
+
+def plot_error_boxes(
+    errors: pd.DataFrame,
+    column: str,
+    *,
+    ylabel: str,
+    log: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a box of `column` for each model, from a table with a row per model and resample."""
+    ax = ax or plt.subplots()[1]
+    groups = errors.groupby("model", sort=False, observed=True)[column]
+    ax.boxplot(
+        [np.asarray(values) for _, values in groups],
+        tick_labels=[str(name) for name, _ in groups],
+        patch_artist=True,
+        boxprops={"facecolor": COLORS["sky"]},
+    )
+    ax.set(xlabel="Model", ylabel=ylabel)
+    if log:
+        _log_axis(ax)
+    return ax
+
+
+class _PlainMinorLabels(LogFormatter):
+    """Labels the minor ticks that matplotlib would, but as 0.2 and not as 2e-01."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return f"{x:g}" if super().__call__(x, pos) else ""
+
+
+def _log_axis(ax: Axes) -> None:
+    ax.set_yscale("log")
+    ax.set_ylabel(f"{ax.get_ylabel()} (log scale)")
+    ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    ax.yaxis.set_minor_formatter(_PlainMinorLabels(minor_thresholds=(2, 0.5)))

@@ -56,7 +56,7 @@ def plot_fits(
     ylabel: str = "y",
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the points (x, y) in gray, and over them each named curve, given by its values on `grid`.
+    """Draw the points (x, y) in gray, and each named curve, given by its values on `grid`.
 
     The vertical axis follows the points, so that one wild curve does not flatten the rest.
     """

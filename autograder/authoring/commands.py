@@ -1,0 +1,19 @@
+"""The commands of an author or instructor. Each imports what it needs only when it is run."""
+
+from argparse import Namespace
+
+from course_lib.student.cli import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    build = commands.add_parser("build", help="make the masters and practice keys from sources")
+    build.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="such as 07; default all")
+    build.add_argument("--force", action="store_true", help="rerun even an unchanged lesson")
+    build.set_defaults(run=_build)
+
+
+def _build(options: Namespace) -> None:
+    from autograder.authoring.build import build
+
+    for name, changed in build(options.notebooks, force=options.force):
+        print(f"{name}: {'built' if changed else 'up to date'}", flush=True)

@@ -1,0 +1,64 @@
+"""Running a master, and refusing one whose outputs are not fit to publish."""
+
+import os
+from tempfile import TemporaryDirectory
+
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+
+from course_lib.batch import BATCH_VARIABLE
+from course_lib.checks.feedback import WAITING
+from course_lib.errors import WorkbookError
+
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def execute(master: NotebookNode) -> None:
+    """Fill in the master's outputs, leaving out what would differ from run to run."""
+    where = f"notebooks/src/{master.metadata.workbook.notebook}.py"
+    language_info = master.metadata.language_info
+    with TemporaryDirectory() as scratch:
+        client = NotebookClient(master, timeout=600, record_timing=False, coalesce_streams=True)
+        client.extra_arguments = ["--log-level=ERROR"]
+        try:
+            client.execute(cwd=scratch, env={**os.environ, BATCH_VARIABLE: "1"})
+        except CellExecutionError as error:
+            raise WorkbookError(f"{where}: {error}") from error
+    master.metadata.language_info = language_info
+    # A slider's function writes its errors and warnings into the widget, not into the cell.
+    for widgets in master.metadata.pop("widgets", {}).values():
+        for widget in widgets["state"].values():
+            if fault := _output_fault(widget["state"].get("outputs", [])):
+                raise WorkbookError(f"{where}, in a slider: {fault}")
+    for cell in master.cells:
+        if any(_WIDGET in output.get("data", {}) for output in cell.get("outputs", [])):
+            cell.outputs = []
+        if fault := cell_fault(cell):
+            name = cell.metadata.get("nbgrader", {}).get("grade_id", "").removesuffix("_check")
+            place = f"exercise {name}" if name else f"in the cell `{cell.source.splitlines()[0]}`"
+            raise WorkbookError(f"{where}, {place}: {fault}")
+
+
+def cell_fault(cell: NotebookNode) -> str | None:
+    """Why this cell of an executed master may not be published, if there is a reason."""
+    if cell.cell_type != "code":
+        return None
+    if cell.execution_count is None:
+        return "it was not executed."
+    data = [output.get("data", {}) for output in cell.outputs]
+    if any("image/png" in bundle for bundle in data) and "mystnb" not in cell.metadata:
+        return 'its figure needs alt text: `# %% alt="What the figure shows."`'
+    grading = cell.metadata.get("nbgrader", {})
+    if grading.get("grade") and data[-1].get("text/plain") != repr(float(grading["points"])):
+        return f"the solution does not earn full marks. Its card: {data[-1].get('text/html')}"
+    return _output_fault(cell.outputs)
+
+
+def _output_fault(outputs: list[NotebookNode]) -> str | None:
+    for output in outputs:
+        if output["output_type"] == "error":
+            return f"it raised {output['ename']}: {output['evalue']}"
+        if output.get("name") == "stderr" or WAITING in output.get("text", ""):
+            return f"it printed a warning: {output['text']}"
+    return None

@@ -1,0 +1,103 @@
+"""The tests that a student might run on the homework's table, each giving a p-value."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy import stats
+from statsmodels.stats.oneway import anova_oneway
+
+from autograder.scheme import Array, Method
+
+DRAWS, POINTS = 90, 100
+
+# A test of several models takes a matrix with a row per resample and a column per model.
+ManyTest = Callable[[Array], float]
+# A test of two takes their errors, the alternative in SciPy's words, and the validation sizes.
+TwoTest = Callable[[Array, Array, str, Array], float]
+
+
+def blocked_anova(errors: Array, *, greenhouse_geisser: bool = False) -> float:
+    rows, models = errors.shape
+    effects = errors.mean(axis=0) - errors.mean()
+    residuals = errors - errors.mean(axis=1, keepdims=True) - effects
+    df = np.array([models - 1, (models - 1) * (rows - 1)], dtype=float)
+    f = (rows * effects @ effects / df[0]) / ((residuals**2).sum() / df[1])
+    if greenhouse_geisser:
+        products = residuals.T @ residuals
+        df *= np.trace(products) ** 2 / ((models - 1) * (products**2).sum())
+    return stats.f.sf(f, *df)
+
+
+def one_way(errors: Array) -> float:
+    return stats.f_oneway(*errors.T).pvalue
+
+
+def kruskal(errors: Array) -> float:
+    return stats.kruskal(*errors.T).pvalue
+
+
+def friedman(errors: Array) -> float:
+    return stats.friedmanchisquare(*errors.T).pvalue
+
+
+BLOCKED: list[ManyTest] = [blocked_anova, partial(blocked_anova, greenhouse_geisser=True), friedman]
+UNBLOCKED: list[ManyTest] = [
+    one_way,
+    lambda errors: anova_oneway(list(errors.T), use_var="unequal").pvalue,
+    kruskal,
+]
+
+
+def _tail(statistic: float, alternative: str, df: float = np.inf) -> float:
+    below = stats.t.cdf(statistic, df)
+    return {"less": below, "greater": 1 - below}.get(alternative, 2 * min(below, 1 - below))
+
+
+def paired_t(a: Array, b: Array, alternative: str, n_val: Array) -> float:
+    return stats.ttest_rel(a, b, alternative=alternative).pvalue
+
+
+def _corrected_t(ratio: Callable[[Array], float]) -> TwoTest:
+    def test(a: Array, b: Array, alternative: str, n_val: Array) -> float:
+        variance = np.var(a - b, ddof=1) * (1 / len(a) + ratio(n_val))
+        return _tail(np.mean(a - b) / np.sqrt(variance), alternative, len(a) - 1)
+
+    return test
+
+
+def _sign(a: Array, b: Array, alternative: str, n_val: Array) -> float:
+    return stats.binomtest(int((a > b).sum()), len(a), alternative=alternative).pvalue
+
+
+def _normal_sign(continuity: float) -> TwoTest:
+    def test(a: Array, b: Array, alternative: str, n_val: Array) -> float:
+        excess = (a > b).sum() - len(a) / 2
+        toward = {"less": 1, "greater": -1}.get(alternative, -np.sign(excess))
+        return _tail((excess + toward * continuity) / np.sqrt(len(a) / 4), alternative)
+
+    return test
+
+
+def _scipy(test: Method, **options: object) -> TwoTest:
+    return lambda a, b, side, n_val: test(a, b, alternative=side, **options).pvalue
+
+
+PAIRED: list[TwoTest] = [
+    paired_t,
+    _scipy(stats.wilcoxon, method="exact"),
+    _scipy(stats.wilcoxon, method="asymptotic"),
+    _scipy(stats.wilcoxon, method="asymptotic", correction=True),
+    _sign,
+    _normal_sign(0),
+    _normal_sign(0.5),
+    _corrected_t(lambda n_val: n_val.mean() / (POINTS - n_val.mean())),
+    _corrected_t(lambda n_val: np.mean(n_val / (POINTS - n_val))),
+    _corrected_t(lambda n_val: n_val.mean() / DRAWS),
+]
+UNPAIRED: list[TwoTest] = [
+    _scipy(stats.ttest_ind),
+    _scipy(stats.ttest_ind, equal_var=False),
+    _scipy(stats.mannwhitneyu),
+    _scipy(stats.mannwhitneyu, use_continuity=False),
+]

@@ -1,0 +1,63 @@
+"""Marking scheme of 00_start_here."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.metrics import mean_absolute_error, mean_squared_error, root_mean_squared_error
+
+from autograder.scheme import Array, Exercise, Mistake, Question, Right
+
+
+def observed_and_predicted(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for n in (5, 12, 31):
+        y = rng.normal(20, 5, n).round(1)
+        yield y, (y + rng.normal(1, 3, n)).round(1)
+
+
+ITEMS = [
+    Exercise(
+        id="mse",
+        points=1,
+        calls=observed_and_predicted,
+        right=[Right(mean_squared_error, "That is the mean squared error. Run the next cell.")],
+        mistakes=[
+            Mistake(
+                "sum, not mean",
+                lambda y, p: len(y) * mean_squared_error(y, p),
+                "This is the sum of the squared errors, which grows with the number of points. "
+                "What should you divide by?",
+            ),
+            Mistake(
+                "errors not squared",
+                [lambda y, p: np.mean(y - p), lambda y, p: np.mean(p - y), mean_absolute_error],
+                "These errors are averaged without being squared. Square each one first.",
+            ),
+            Mistake(
+                "squared after averaging",
+                lambda y, p: np.mean(y - p) ** 2,
+                "This averages first and squares afterward, so misses above and below cancel. "
+                "Which step should come first?",
+            ),
+            Mistake(
+                "root of the mean",
+                root_mean_squared_error,
+                "This is the square root of the mean squared error. Leave it in squared units.",
+            ),
+        ],
+        hints=[
+            "There are three steps: subtract, square, average.",
+            "NumPy works on whole arrays: `y - predictions` holds every error at once.",
+            "Raise the errors to a power with `**`, and pass the result to `np.mean`.",
+        ],
+        otherwise="Try it by hand: errors of 1 and 3 have a mean squared error of 5.",
+    ),
+    Question(
+        id="mse_units",
+        answer="b",
+        explanations={
+            "a": "Each error is in grams, but it is squared before it is averaged.",
+            "b": "Squaring the errors squares their units. The square root is back in grams.",
+            "c": "Dividing by the number of penguins does not remove the units.",
+        },
+    ),
+]

@@ -1,0 +1,518 @@
+"""Marking scheme of 07_homework."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from numpy.polynomial.legendre import legvander
+from scipy import stats
+
+from autograder.exercises import hypothesis_tests as tests
+from autograder.exercises.hypothesis_tests import DRAWS, POINTS, ManyTest, TwoTest
+from autograder.scheme import Array, Exercise, Method, Mistake, Right, Written, figure
+
+MODELS = ["h0", "h4", "h8", "h16", "poly9"]
+WIDTHS = ["h4", "h8", "h16"]
+TRAIN, VAL = ([f"{part}_{model}" for model in MODELS] for part in ("train", "val"))
+
+Scale = Callable[[Array, Array | int], Array]  # from sums, and how many errors each one adds up
+RAW: list[Scale] = [lambda sse, n: sse, lambda sse, n: sse / n]
+LOGS: list[Scale] = [lambda sse, n: np.log(sse), lambda sse, n: np.log(sse / n)]
+SCALES = RAW + LOGS
+
+
+def errors(sse: pd.DataFrame, models: Sequence[str], scale: Scale, part: str = "val") -> Array:
+    sums = np.column_stack([sse[f"{part}_{model}"] for model in models])
+    return scale(sums, sse["n_val"].to_numpy()[:, None] if part == "val" else DRAWS)
+
+
+def table(rng: np.random.Generator, rows: int, lead_of_h4: float) -> pd.DataFrame:
+    """Five close models that share each resample's luck. The lead is in standard errors."""
+    n_val = rng.integers(35, 47, rows)
+    columns = {"n_val": n_val}
+    for names, typical in ((TRAIN, 0.055 * DRAWS), (VAL, 0.085 * n_val[:, None])):
+        noise = rng.normal(0, 0.15, (rows, len(MODELS)))
+        gaps = np.array([2.5, -lead_of_h4, 0, 0, 1]) if names is VAL else np.zeros(len(MODELS))
+        gaps += rng.normal(0, [0.3, 0, 0, 0.6, 0.6] if names is VAL else 0.8)
+        noise += gaps * 0.15 * np.sqrt(2 / rows) - noise.mean(axis=0)
+        luck = rng.normal(0, 0.2, (rows, 1))
+        columns |= dict(zip(names, (typical * np.exp(luck + noise)).T.round(6), strict=True))
+    return pd.DataFrame(columns)
+
+
+def tables_for(methods: list[Method]) -> Callable[..., Iterator[tuple[pd.DataFrame]]]:
+    """Tables on which all `methods` give a p-value well inside (0, 1). In one, H = 4 is worse."""
+
+    def tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+        for rows, sign in ((24, 1), (31, -1), (40, 1)):
+            drawn = (table(rng, rows, sign * rng.uniform(0.8, 1.9)) for _ in range(50))
+            yield next((t,) for t in drawn if all(0.001 < p(t) < 0.999 for p in methods))
+
+    return tables
+
+
+def across(
+    chosen: list[ManyTest], models: Sequence[str] = WIDTHS, part: str = "val"
+) -> list[Method]:
+    def p_value(test: ManyTest, scale: Scale, sse: pd.DataFrame) -> float:
+        return test(errors(sse, models, scale, part))
+
+    return [partial(p_value, test, scale) for test in chosen for scale in SCALES]
+
+
+def between(
+    chosen: list[TwoTest], side: str, rival: str = "h8", part: str = "val", factor: float = 1
+) -> list[Method]:
+    def p_value(test: TwoTest, scale: Scale, sse: pd.DataFrame) -> float:
+        small, other = errors(sse, ["h4", rival], scale, part).T
+        return factor * test(small, other, side, sse["n_val"].to_numpy())
+
+    return [partial(p_value, test, scale) for test in chosen for scale in SCALES]
+
+
+def pairwise(test: Method, summary: Method) -> ManyTest:
+    return lambda m: summary([test(a, b).pvalue for a, b in combinations(m.T, 2)])
+
+
+def coded_as_numbers(m: Array, *, width: bool) -> float:
+    """The F test of the widths, from a formula that lacks C() around the width or the resample."""
+    resample, model = np.indices(m.shape).reshape(2, -1)
+    tested = np.array([[4], [8], [16]])[model] if width else np.eye(3)[model, 1:]
+    blocks = np.eye(len(m))[resample] if width else sm.add_constant(resample)
+    full = sm.OLS(m.ravel(), np.hstack([tested, blocks])).fit()
+    return full.compare_f_test(sm.OLS(m.ravel(), blocks).fit())[1]
+
+
+COMMON: list[ManyTest] = [tests.blocked_anova, tests.friedman, tests.one_way, tests.kruskal]
+ANOVA = Exercise(
+    id="anova",
+    function="p_networks_differ",
+    points=3,
+    calls=tables_for(across(COMMON)),
+    right=[
+        Right(
+            across(tests.BLOCKED),
+            "Your test compares the widths within each resample, as the design calls for.",
+        ),
+        Right(
+            across(tests.UNBLOCKED),
+            "This test earns full marks. Note that it treats the three columns as independent, "
+            "though each row shares a resample. A test that uses the pairing has more power.",
+        ),
+    ],
+    mistakes=[
+        Mistake(
+            "H = 0 included",
+            across(COMMON, MODELS[:4]) + across(COMMON, MODELS),
+            "Your test includes H = 0. The line is so much worse on the recorded run that it alone "
+            "would make p tiny. Which three models does the question name?",
+        ),
+        Mistake(
+            "polynomial included",
+            across(COMMON, MODELS[1:]),
+            "Your test includes the polynomial. The question is about three widths of network.",
+        ),
+        Mistake(
+            "training errors tested",
+            across(COMMON, part="train"),
+            "You tested the training errors. Those reward a network for fitting noise. "
+            "Which columns measure prediction?",
+        ),
+        Mistake(
+            "several t tests",
+            across(
+                [pairwise(t, s) for t in (stats.ttest_rel, stats.ttest_ind) for s in (min, list)]
+            ),
+            "These are separate t tests of each pair. Every one is another chance of a false "
+            "alarm, so together they exceed 5%. Use one test of all three widths.",
+        ),
+        Mistake(
+            "variances compared",
+            across([lambda m: stats.levene(*m.T).pvalue, lambda m: stats.bartlett(*m.T).pvalue]),
+            "This test asks whether the errors are equally spread out. The question is whether "
+            "they are equally large.",
+        ),
+        Mistake(
+            "labels treated as numbers",
+            across([partial(coded_as_numbers, width=width) for width in (False, True)]),
+            "Your model fits a slope to the resample's number or to the width. Both are labels "
+            "here. In a formula, wrap each in `C()`.",
+        ),
+        Mistake(
+            "statistic, not p-value",
+            across([lambda m: stats.f_oneway(*m.T)[0], lambda m: stats.friedmanchisquare(*m.T)[0]]),
+            "This is the test statistic. Return its p-value.",
+        ),
+    ],
+    hints=[
+        "There are three groups, so you need one test that takes all three at once.",
+        "The three errors in a row come from the same resample. Which tests in the list use that?",
+        "Pick out the three `val_` columns, pass them to the test, and return its `.pvalue`.",
+    ],
+    otherwise="Check the three columns, and that your test is one from the list.",
+    plausible=(0, 1),
+)
+
+T_TEST = Exercise(
+    id="t_test",
+    function="p_smaller_network_wins",
+    points=3,
+    calls=tables_for(between(tests.PAIRED[:5], "less")),
+    right=[
+        Right(between(tests.PAIRED, "less"), "Your test is paired and one-sided, as it should be.")
+    ],
+    mistakes=[
+        Mistake(
+            "two-sided test",
+            between(tests.PAIRED, "two-sided"),
+            "This is a two-sided test: it asks whether the errors differ in either direction. "
+            "The question is whether H = 4 has the smaller error. Look at `alternative`.",
+        ),
+        Mistake(
+            "wrong direction",
+            between(tests.PAIRED, "greater"),
+            "This tests whether H = 4 has the larger error. Check the order of the two columns "
+            "against your `alternative`.",
+        ),
+        Mistake(
+            "unpaired test",
+            between(tests.UNPAIRED, "less"),
+            "The direction is right, but this test treats the columns as independent samples. "
+            "Both networks met the same resample in each row. Which tests use that?",
+            share=0.5,
+        ),
+        Mistake(
+            "two-sided p-value halved",
+            between(tests.PAIRED, "two-sided", factor=0.5),
+            "You halved a two-sided p-value. That works only when H = 4 is ahead. When it is "
+            "behind, halving reports evidence for the loser. Ask for the one-sided test itself.",
+            share=0.5,
+        ),
+        Mistake(
+            "unpaired and two-sided",
+            between(tests.UNPAIRED, "two-sided") + between(tests.UNPAIRED, "two-sided", factor=0.5),
+            "This comes from a two-sided test, but the question has a direction. The test also "
+            "treats the columns as independent, though each row shares a resample.",
+        ),
+        Mistake(
+            "unpaired, wrong direction",
+            between(tests.UNPAIRED, "greater"),
+            "This tests whether H = 4 has the larger error. It also treats the columns as "
+            "independent, though each row shares a resample.",
+        ),
+        Mistake(
+            "training errors tested",
+            between(tests.PAIRED[:2] + tests.UNPAIRED[:2], "less", part="train")
+            + between(tests.PAIRED[:2], "two-sided", part="train"),
+            "You tested the training errors. Those reward a network for fitting noise. "
+            "Which columns measure prediction?",
+        ),
+        Mistake(
+            "wrong pair of models",
+            between(tests.PAIRED[:2], "less", rival="h16"),
+            "You compared H = 4 with H = 16. The question is about H = 8.",
+        ),
+        Mistake(
+            "statistic, not p-value",
+            between([lambda a, b, side, n_val: stats.ttest_rel(a, b).statistic], "less"),
+            "This is the t statistic. Return its p-value.",
+        ),
+    ],
+    hints=[
+        "Are the two columns independent samples? And does the question have a direction?",
+        "SciPy's tests take `alternative=`. It describes the first sample relative to the second.",
+        "Pass the two `val_` columns to a paired test, choose the side, and return its `.pvalue`.",
+    ],
+    otherwise="Check the two columns, and that your test is one from the list.",
+    plausible=(0, 1),
+)
+
+
+def p_values(rng: np.random.Generator) -> Iterator[tuple[float]]:
+    ranges = [
+        (0.001, 0.009),
+        (0.011, 0.024),
+        (0.026, 0.049),
+        (0.051, 0.099),
+        (0.11, 0.49),
+        (0.51, 0.99),
+    ]
+    for low, high in rng.permutation(ranges * 2):
+        yield (rng.uniform(low, high),)
+
+
+def rule(below: str, above: str, alpha: float = 0.05) -> Method:
+    return lambda p: below if p < alpha else above
+
+
+def decision_mistakes(found: str, not_shown: str, equal: str, other: str) -> list[Mistake]:
+    """The mistakes that both conclusions share. The arguments are the options' letters."""
+    return [
+        Mistake(
+            "not significant, so equal",
+            [rule(found, equal), rule(other, equal)],
+            "A large p-value does not show that the errors are equal. A real difference may be "
+            "too small for the test to detect.",
+        ),
+        Mistake(
+            "rule reversed",
+            [rule(not_shown, found), rule(equal, found)],
+            "The rule is reversed. A small p-value is evidence against the null hypothesis.",
+        ),
+        Mistake(
+            "wrong level",
+            [rule(found, not_shown, alpha) for alpha in (0.01, 0.025, 0.1, 0.5)],
+            "Your conclusions are the right ones, but they switch at a level other than 0.05.",
+        ),
+    ]
+
+
+CONCLUSION_HINTS = [
+    "State the null hypothesis. What exactly is its opposite?",
+    "A test can reject the null hypothesis or fail to. It cannot prove it.",
+    "Compare `p` with 0.05 in an `if`, and return one letter from each branch.",
+]
+ANOVA_CONCLUSION = Exercise(
+    id="anova_conclusion",
+    points=1,
+    calls=p_values,
+    right=[Right(rule("b", "d"), "The test can say that some width differs, but not which.")],
+    mistakes=[
+        *decision_mistakes(found="b", not_shown="d", equal="a", other="c"),
+        Mistake(
+            "every pair differs",
+            rule("c", "d"),
+            'A small p-value rejects "all three are equal". One unusual width is enough for that.',
+        ),
+    ],
+    hints=CONCLUSION_HINTS,
+    otherwise="One letter applies below 0.05, and another above.",
+)
+T_TEST_CONCLUSION = Exercise(
+    id="t_test_conclusion",
+    points=1,
+    calls=p_values,
+    right=[Right(rule("c", "a"), "The claim is about these 100 points, and it has a direction.")],
+    mistakes=[
+        *decision_mistakes(found="c", not_shown="a", equal="d", other="e"),
+        Mistake(
+            "not significant, so the opposite",
+            [rule("c", "b"), rule("e", "b")],
+            "Failing to show that H = 4 is better does not show that H = 8 is.",
+        ),
+        Mistake(
+            "resamples taken for new data",
+            rule("e", "a"),
+            "Every resample comes from the same 100 points. A test across resamples cannot "
+            "promise what other data sets would show.",
+        ),
+    ],
+    hints=CONCLUSION_HINTS,
+    otherwise="One letter applies below 0.05, and another above.",
+)
+
+
+def resamples(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
+    for n, size in ((100, 90), (73, 73), (120, 95)):
+        x = np.linspace(-1, 1, n)
+        y = 3 + np.sin(rng.uniform(3, 6) * x) + x + rng.normal(0, 0.4, n)
+        yield x, y.round(4), rng.integers(n, size=size)
+
+
+def scored(
+    x: Array,
+    y: Array,
+    rows: Array,
+    *,
+    basis: Method = partial(legvander, deg=9),  # noqa: B008
+    fit_on: str = "drawn",
+    score_on: tuple[str, str] = ("drawn", "left out"),
+    total: Method = np.sum,
+) -> list[float]:
+    picks = {
+        "drawn": rows,
+        "distinct": np.unique(rows),
+        "left out": np.setdiff1d(np.arange(len(x)), rows),
+        "all": np.arange(len(x)),
+        "-rows": -rows,
+        "~rows": ~rows,
+    }
+    fit = sm.OLS(y[picks[fit_on]], basis(x[picks[fit_on]])).fit()
+    squares = (y - fit.predict(basis(x))) ** 2
+    return [total(squares[picks[name]]) for name in score_on]
+
+
+POLYNOMIAL = Exercise(
+    id="polynomial",
+    function="polynomial_sse",
+    points=4,
+    calls=resamples,
+    right=[Right(scored, "Repeats count in training, and only rows never drawn validate.")],
+    mistakes=[
+        Mistake(
+            "negative indexes",
+            [partial(scored, score_on=("drawn", pick)) for pick in ("-rows", "~rows")],
+            "With integer `rows`, `x[-rows]` and `x[~rows]` do not leave rows out. They count "
+            "from the end, and pick many training points. Find the indexes that `rows` lacks.",
+        ),
+        Mistake(
+            "repeats dropped",
+            [
+                partial(scored, fit_on=fit_on, score_on=(train, "left out"))
+                for fit_on, train in [
+                    ("distinct", "distinct"),
+                    ("distinct", "drawn"),
+                    ("drawn", "distinct"),
+                ]
+            ],
+            "Each drawn row is counted only once here. A row drawn twice counts twice, both in "
+            "the fit and in the training error.",
+        ),
+        Mistake(
+            "fitted to all rows",
+            partial(scored, fit_on="all"),
+            "This curve was fitted to every row, so it had already seen the validation points.",
+        ),
+        Mistake(
+            "validated on all rows",
+            partial(scored, score_on=("drawn", "all")),
+            "Your validation error covers every row, those used in the fit too. Use only the "
+            "rows that were never drawn.",
+        ),
+        Mistake(
+            "mean, not sum",
+            partial(scored, total=np.mean),
+            "These are mean squared errors. This exercise asks for sums, as in the table.",
+        ),
+        Mistake(
+            "order swapped",
+            partial(scored, score_on=("left out", "drawn")),
+            "Both numbers are right, but the training error should come first.",
+        ),
+        Mistake(
+            "wrong powers",
+            [
+                partial(scored, basis=partial(legvander, deg=8)),
+                partial(scored, basis=partial(legvander, deg=10)),
+                partial(scored, basis=lambda x: x[:, None] * legvander(x, 8)),
+            ],
+            "Your polynomial has a term too few or too many. Degree 9 has ten coefficients, for "
+            "the powers 0 to 9.",
+        ),
+    ],
+    hints=[
+        "Which rows may the fit see? Which rows are left to validate it?",
+        "`x[rows]` keeps the repeats. `np.setdiff1d` finds what one array has and another lacks.",
+        "Fit on the drawn rows, square the errors at every point, then sum over each set of rows.",
+    ],
+    otherwise="Test it on points that lie on a line: both sums should be almost 0.",
+)
+
+
+def box_tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+    # With 4k + 1 rows each quartile is a data value, so taking logs before or after is the same.
+    for rows in (21, 41):
+        yield (table(rng, rows, lead_of_h4=1),)
+
+
+Divisors = tuple[int | str, int | str]  # for the training sums, then the validation sums
+SSE_OR_MSE: list[Divisors] = [(1, 1), (DRAWS, "n_val")]
+NEITHER: list[Divisors] = [
+    (DRAWS, DRAWS),
+    (POINTS, POINTS),
+    ("n_val", "n_val"),
+    (POINTS, "n_val"),
+    (1, "n_val"),
+    (DRAWS, 1),
+]
+
+
+def boxes(samples: Method) -> list[Method]:
+    """Figures of `samples(sse)`, raw or logged."""
+    return [
+        lambda sse: figure(boxes=samples(sse)),
+        lambda sse: figure(boxes=map(np.log, samples(sse)), boxes_are_logs=True),
+    ]
+
+
+def divided(sse: pd.DataFrame, train_by: int | str, val_by: int | str) -> pd.DataFrame:
+    """The table with each part divided by a number, or by the column of that name."""
+    parts = [sse[TRAIN].div(sse.get(train_by, train_by), axis=0)]
+    return pd.concat([*parts, sse[VAL].div(sse.get(val_by, val_by), axis=0), sse["n_val"]], axis=1)
+
+
+def groups(*names: str | list[str], by: list[Divisors] = SSE_OR_MSE) -> list[Method]:
+    """Figures with a box for each column, or list of pooled columns, on each scale in `by`."""
+
+    def samples(divisors: Divisors, sse: pd.DataFrame) -> list[Array]:
+        scaled = divided(sse, *divisors)
+        return [scaled[name].to_numpy().ravel() for name in names]
+
+    return [method for divisors in by for method in boxes(partial(samples, divisors))]
+
+
+BOXPLOT = Exercise(
+    id="boxplot",
+    function="plot_comparison",
+    points=4,
+    calls=box_tables,
+    right=[
+        Right(
+            groups(*TRAIN, *VAL), "All ten boxes are there. The next cell draws the recorded run."
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "n_val drawn",
+            groups(*TRAIN, *VAL, "n_val"),
+            "One of your boxes shows `n_val`. That column counts points; it is not an error.",
+        ),
+        Mistake(
+            "validation only",
+            groups(*VAL),
+            "These are only the validation errors. Overfitting shows in the gap between training "
+            "and validation, so draw both.",
+        ),
+        Mistake(
+            "training only",
+            groups(*TRAIN),
+            "These are only the training errors, which reward flexible models. Draw both kinds.",
+        ),
+        Mistake(
+            "a model left out",
+            groups(*TRAIN[1:], *VAL[1:]) + groups(*TRAIN[:-1], *VAL[:-1]),
+            "H = 0 or the polynomial is missing. If the line squashes the rest, use a log axis.",
+        ),
+        Mistake(
+            "errors pooled",
+            groups(*map(list, zip(TRAIN, VAL, strict=True))) + groups(TRAIN, VAL),
+            "Each of your boxes pools several columns. Give each model one box for training and "
+            "one for validation.",
+        ),
+        Mistake(
+            "wrong divisor",
+            groups(*TRAIN, *VAL, by=NEITHER),
+            "These boxes are not all SSE and not all MSE. A training sum has 90 terms, and a "
+            "validation sum has `n_val`.",
+        ),
+    ],
+    hints=[
+        "Five models, each with training and validation error, make ten boxes.",
+        '`sse.filter(like="val_h")` picks columns by name. `ax.boxplot` draws a box per column.',
+        "Make two panels with `sharey=True`. Draw five columns in each, and set a log axis.",
+    ],
+    otherwise="Draw the ten error columns of `sse`, all on one scale.",
+)
+
+ITEMS = [
+    ANOVA,
+    ANOVA_CONCLUSION,
+    T_TEST,
+    T_TEST_CONCLUSION,
+    POLYNOMIAL,
+    BOXPLOT,
+    Written(id="discussion", points=4),
+]

@@ -1,0 +1,56 @@
+"""The arguments of a test call, as JSON. Decoding makes a fresh copy for every call."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def encode(value: Any) -> Any:
+    """JSON for numbers, text, arrays, Series, DataFrames, and lists, tuples and dicts of them."""
+    match value:
+        case pd.DataFrame():
+            columns = [[encode(name), _encode_column(value[name])] for name in value.columns]
+            return {"frame": columns, "index": _encode_index(value.index)}
+        case pd.Series():
+            index = _encode_index(value.index)
+            return {"series": _encode_column(value), "index": index, "name": encode(value.name)}
+        case np.ndarray():
+            dtype = value.dtype.name if value.dtype.kind in "biuf" else "str"
+            return {"array": value.tolist(), "dtype": dtype}
+        case np.generic():
+            return value.item()
+        case dict():
+            return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}
+        case tuple():
+            return {"tuple": [encode(item) for item in value]}
+        case list():
+            return [encode(item) for item in value]
+        case None | int() | float() | str():
+            return value
+    raise TypeError(f"a {type(value).__name__} cannot be an argument, since keys hold only data")
+
+
+def decode(value: Any) -> Any:
+    match value:
+        case {"frame": columns, "index": index}:
+            return pd.DataFrame(dict(columns), index=index)
+        case {"series": values, "index": index, "name": name}:
+            return pd.Series(values, index=index, name=name)
+        case {"array": values, "dtype": dtype}:
+            return np.array(values, dtype=dtype)
+        case {"dict": items}:
+            return {decode(key): decode(item) for key, item in items}
+        case {"tuple": items}:
+            return tuple(decode(item) for item in items)
+        case list():
+            return [decode(item) for item in value]
+    return value
+
+
+def _encode_column(column: pd.Series) -> list[Any]:
+    return [encode(item) for item in column.tolist()]
+
+
+def _encode_index(index: pd.Index) -> list[Any] | None:
+    return None if index.equals(pd.RangeIndex(len(index))) else index.tolist()

@@ -1,0 +1,119 @@
+"""Calling a student's function and writing down what happened. Needs no key, only arguments."""
+
+import inspect
+import io
+import linecache
+import traceback
+import warnings
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from course_lib.checks.arguments import decode
+from course_lib.checks.results import plain
+
+MOST_OUTPUT = 1_500
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A function's results on the test calls, or why there are none."""
+
+    results: list[Any] = field(default_factory=list)
+    started: bool = True
+    failure: str = ""
+    output: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Attempt":
+        """Never raises: a student's process may send anything. The judge vets the results."""
+        match data:
+            case {
+                "results": list(results),
+                "started": bool(started),
+                "failure": str(failure),
+                "output": str(output),
+            }:
+                return cls(results, started, failure[:MOST_OUTPUT], output[:MOST_OUTPUT])
+        return cls(failure="The results of your function could not be read.")
+
+
+class _Excerpt(io.StringIO):
+    """Keeps only the start of what is written, so that a flood costs no memory."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, MOST_OUTPUT - self.tell())])
+        return len(text)
+
+
+def attempt(answer: Any, calls: list[Any], *, draws: bool) -> Attempt:
+    """Call `answer` on a fresh copy of each call's arguments, until one fails."""
+    if not callable(answer):
+        return Attempt(
+            failure="The check needs the function itself, which it calls on its own data. "
+            f"It was given an object of type {type(answer).__name__}. Is the name used twice?"
+        )
+    printed = _Excerpt()
+    results, started, failure = [], True, ""
+    with (
+        redirect_stdout(printed),
+        redirect_stderr(printed),
+        warnings.catch_warnings(record=True) as warned,
+    ):
+        warnings.simplefilter("default")
+        try:
+            results = [_result(answer, decode(call), draws) for call in calls]
+        except (Exception, SystemExit) as error:
+            started, failure = not is_untouched_stub(error), explain(error, answer)
+    for text in dict.fromkeys(f"{item.category.__name__}: {item.message}\n" for item in warned):
+        printed.write(text)
+    return Attempt(results, started, failure, printed.getvalue().strip())
+
+
+def _result(answer: Callable[..., Any], arguments: tuple[Any, ...], draws: bool) -> Any:
+    if not draws:
+        return plain(answer(*arguments))
+    from course_lib.checks.figure_reader import recording  # matplotlib is slow to import
+
+    with recording() as drawing:
+        answer(*arguments)
+    return vars(drawing)
+
+
+def is_untouched_stub(error: BaseException) -> bool:
+    return _is_stub(error) and not _code_follows_stub(error)
+
+
+def explain(error: BaseException, answer: Any = None) -> str:
+    """An exception in a sentence, with the student's own line and not a library's."""
+    if _is_stub(error):
+        return "The line `raise NotImplementedError()` stops your function. Delete that line."
+    summary = f"{type(error).__name__}: {error}".replace("`", "'")[:400].rstrip(": ")
+    namespace = getattr(answer, "__globals__", None)
+    lines = [
+        linecache.getline(frame.f_code.co_filename, number).strip().replace("`", "'")
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals is namespace or frame.f_globals.get("__name__") == "__main__"
+    ]
+    if lines and lines[-1]:
+        return f"Your line `{lines[-1][:200]}` raised `{summary}`."
+    if not lines and isinstance(error, TypeError):
+        return f"The call failed with `{summary}`. Keep the arguments that the exercise gives."
+    return f"Your function raised `{summary}`."
+
+
+def _is_stub(error: BaseException) -> bool:
+    return type(error) is NotImplementedError and not error.args
+
+
+def _code_follows_stub(error: BaseException) -> bool:
+    frame, number = list(traceback.walk_tb(error.__traceback__))[-1]
+    try:
+        source, first = inspect.getsourcelines(frame.f_code)
+    except OSError:
+        return False
+    return any(line.strip()[:1] not in ("", "#") for line in source[number - first + 1 :])

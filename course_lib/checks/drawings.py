@@ -1,0 +1,146 @@
+"""The data in a figure, and whether it holds what an exercise asks to see."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rows = list[list[float]]
+MOST_ROWS = 20_000
+LEAST_BINS = 4
+
+
+@dataclass
+class Drawing:
+    """What was drawn, in data coordinates, with all panels pooled."""
+
+    boxes: Rows = field(default_factory=list)  # lower quartile, median, upper quartile
+    points: Rows = field(default_factory=list)  # x, y
+    lines: list[Rows] = field(default_factory=list)  # x, y
+    bars: list[Rows] = field(default_factory=list)  # left edge, right edge, height
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Drawing":
+        """Raises ValueError unless `data` is a drawing of a size that can be checked."""
+        match data:
+            case {"boxes": boxes, "points": points, "lines": list(lines), "bars": list(bars)}:
+                tables = [(boxes, 3), (points, 2)]
+                tables += [(line, 2) for line in lines] + [(group, 3) for group in bars]
+                well_formed = all(_is_table(*table) for table in tables)
+                if well_formed and sum(len(rows) + 1 for rows, _ in tables) <= MOST_ROWS:
+                    return cls(boxes, points, lines, bars)
+        raise ValueError("not a drawing")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a figure must show. It may show more, except for more boxes."""
+
+    boxes: Rows = field(default_factory=list)
+    boxes_are_logs: bool = False  # then any base will do
+    points: Rows = field(default_factory=list)
+    curves: list[Rows] = field(default_factory=list)
+    histograms: Rows = field(default_factory=list)  # a sample each, to be binned in any way
+
+    def example(self) -> Drawing:
+        """A drawing that shows this and nothing else."""
+        binned = [np.histogram(sample, bins=10) for sample in self.histograms]
+        bars = [np.column_stack([edges[:-1], edges[1:], n]).tolist() for n, edges in binned]
+        return Drawing(self.boxes, self.points, self.curves, bars)
+
+
+def boxes_used(wanted: Wanted, drawing: Drawing, tolerance: float) -> set[int] | None:
+    """Which of the drawn boxes are wanted ones; None if anything wanted is missing."""
+    if not (
+        _has_points(wanted.points, _every_point(drawing), tolerance)
+        and all(_has_curve(curve, drawing, tolerance) for curve in wanted.curves)
+        and all(
+            any(_is_histogram(np.sort(sample), bars) for bars in drawing.bars)
+            for sample in wanted.histograms
+        )
+    ):
+        return None
+    if not wanted.boxes:
+        return set()
+    want, drawn = np.array(wanted.boxes), np.array(drawing.boxes).reshape(-1, 3)
+    widest = np.unravel_index(np.abs(want).argmax(), want.shape)
+    factors = drawn[:, widest[1]] / want[widest] if wanted.boxes_are_logs else [1.0]
+    for factor in factors:
+        same = np.isclose(drawn[None], factor * want[:, None], rtol=tolerance).all(axis=2)
+        if factor > 1e-3 and same.any(axis=1).all():
+            return set(np.flatnonzero(same.any(axis=0)).tolist())
+    return None
+
+
+def _is_table(rows: Any, width: int) -> bool:
+    return isinstance(rows, list) and all(
+        isinstance(row, list)
+        and len(row) == width
+        and all(isinstance(number, float) and math.isfinite(number) for number in row)
+        for row in rows
+    )
+
+
+def _every_point(drawing: Drawing) -> Rows:
+    tops = [[(left + right) / 2, top] for bars in drawing.bars for left, right, top in bars]
+    return drawing.points + [point for line in drawing.lines for point in line] + tops
+
+
+def _span(points: Rows) -> NDArray[np.float64]:
+    """The unit in which distances are judged: the range of each coordinate."""
+    span = np.ptp(points, axis=0)
+    return np.where(span > 0, span, 1.0)
+
+
+def _has_points(wanted: Rows, drawn: Rows, tolerance: float) -> bool:
+    if not wanted or not drawn:
+        return not wanted
+    span = _span(wanted)
+    found = np.array(drawn) / span
+    return all(np.abs(found - point).max(axis=1).min() <= tolerance for point in wanted / span)
+
+
+def _has_curve(curve: Rows, drawing: Drawing, tolerance: float) -> bool:
+    """Lines are compared as shapes, since libraries drop vertices that change nothing."""
+    span = _span(curve)
+    want = np.array(curve) / span
+    for line in (np.array(line) / span for line in drawing.lines if len(line) > 1):
+        as_long = math.isclose(_length(line), _length(want), rel_tol=0.01)
+        if as_long and _lies_on(want, line, tolerance) and _lies_on(line, want, tolerance):
+            return True
+    return _has_points(curve, drawing.points, tolerance)
+
+
+def _length(line: NDArray[np.float64]) -> float:
+    return float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum())
+
+
+def _lies_on(points: NDArray[np.float64], line: NDArray[np.float64], tolerance: float) -> bool:
+    starts, steps = line[:-1], np.diff(line, axis=0)
+    squared_lengths = np.maximum((steps**2).sum(axis=1), 1e-300)
+    for point in points:
+        along = (((point - starts) * steps).sum(axis=1) / squared_lengths).clip(0, 1)
+        if np.abs(starts + along[:, None] * steps - point).max(axis=1).min() > tolerance:
+            return False
+    return True
+
+
+def _is_histogram(sample: NDArray[np.float64], bars: Rows) -> bool:
+    """Counts, shares or densities of the sorted `sample`, in any bins that cover it."""
+    if len(bars) < LEAST_BINS:
+        return False
+    left, right, heights = np.array(sorted(bars)).T
+    inner_edges = (right[:-1] + left[1:]) / 2  # also right for bars drawn with gaps
+    gap = (left[1] - right[0]) / 2
+    blur = 1e-9 * np.ptp(sample)  # a value on an edge may fall on either side
+    if sample[0] < left[0] - gap - blur or sample[-1] > right[-1] + gap + blur:
+        return False
+    fewest, most = (np.searchsorted(sample, inner_edges + shift) for shift in (-blur, blur))
+    for masses in (heights, heights * (right - left)):
+        if masses.sum() > 0 and np.count_nonzero(masses) >= LEAST_BINS:
+            below = len(sample) * np.cumsum(masses)[:-1] / masses.sum()
+            if ((below > fewest - 0.01) & (below < most + 0.01)).all():
+                return True
+    return False

@@ -1,0 +1,63 @@
+"""What a student calls in a notebook: check, hint, progress and when_answered."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from course_lib.checks.attempts import attempt, explain, is_untouched_stub
+from course_lib.checks.cards import Card, hints_card, progress_card, verdict_html
+from course_lib.checks.judge import judge, judge_choice
+from course_lib.checks.keys import QuestionKey, practice_key, practice_keys
+from course_lib.checks.progress_log import save_status, saved_statuses
+
+WAITING = "This cell uses your answer above."
+_hints_shown: Counter[str] = Counter()
+
+
+def check(id: str, answer: Any) -> Card:
+    """Judge `answer`, a function or a question's letter, and show a card with the verdict."""
+    key = practice_key(id)
+    if isinstance(key, QuestionKey):
+        verdict = judge_choice(key, answer)
+        card = Card(verdict_html(verdict, points=0), verdict.status)
+    else:
+        tried = attempt(answer, key.calls, draws=key.draws)
+        verdict = judge(key, tried)
+        offer = f'For a hint, run `hint("{id}")` in a new cell.'
+        footer = offer if verdict.status != "correct" and key.hints else ""
+        html = verdict_html(verdict, key.points, output=tried.output, footer=footer)
+        # nbgrader reads the text form of a test cell's result as its score.
+        card = Card(html, repr(float(verdict.score)))
+    save_status(id, verdict.status)
+    return card
+
+
+def hint(id: str) -> Card:
+    """Show one more hint for the exercise `id`."""
+    key = practice_key(id)
+    if isinstance(key, QuestionKey) or not key.hints:
+        return hints_card(["Try an answer. The check will explain what it finds."], 1)
+    _hints_shown[id] += 1
+    return hints_card(key.hints[: _hints_shown[id]], len(key.hints))
+
+
+def progress(notebook: str = "") -> Card:
+    """Show the latest verdict on every exercise and question: in all notebooks, or in one."""
+    saved = saved_statuses()
+    notebooks: dict[str, dict[str, str]] = {}
+    for key in practice_keys(f"{notebook}*"):
+        notebooks.setdefault(key.notebook, {})[key.id] = saved.get(key.id, "not started")
+    if not notebooks:
+        raise ValueError(f'There is no notebook "{notebook}". Give its number, such as "07".')
+    return progress_card(notebooks)
+
+
+@contextmanager
+def when_answered() -> Iterator[None]:
+    """Run a block that uses your answer. If the answer is not ready, say so and carry on."""
+    try:
+        yield
+    except Exception as error:
+        reason = "Run it again once that is done." if is_untouched_stub(error) else explain(error)
+        print(WAITING, reason)

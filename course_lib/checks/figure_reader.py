@@ -1,0 +1,86 @@
+"""Reading the data that a function draws, whichever plotting library it goes through."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import wraps
+from typing import Any
+from unittest.mock import patch
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.container import BarContainer
+
+from course_lib.checks.drawings import Drawing
+
+# pandas, seaborn, statsmodels and scikit-learn all draw through these methods. Listening to them
+# keeps what plt.show(), plt.close() or plt.clf() would discard.
+_METHODS = ("bxp", "add_line", "add_collection", "add_container", "hist", "stairs")
+
+
+@contextmanager
+def recording() -> Iterator[Drawing]:
+    """Yields a drawing that, when the block ends, holds what the block drew. Nothing is shown."""
+    drawing = Drawing()
+    calls: list[tuple[str, Axes, Any, Any]] = []
+    already_open = set(plt.get_fignums())
+
+    def listening(name: str, method: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(method)
+        def listener(ax: Axes, *args: Any, **kwargs: Any) -> Any:
+            returned = method(ax, *args, **kwargs)
+            calls.append((name, ax, args[0] if args else kwargs.get("bxpstats"), returned))
+            return returned
+
+        return listener
+
+    with ExitStack() as stack:
+        for name in _METHODS:
+            stack.enter_context(patch.object(Axes, name, listening(name, getattr(Axes, name))))
+        stack.enter_context(patch.object(plt, "show", lambda *args, **kwargs: None))
+        # Laying out a figure that nobody will see takes longer than the rest of the check.
+        stack.enter_context(patch.object(plt.Figure, "tight_layout", lambda *args, **kwargs: None))
+        try:
+            yield drawing
+            for call in calls:
+                _read(drawing, *call)
+        finally:
+            for number in set(plt.get_fignums()) - already_open:
+                plt.close(number)
+
+
+def _read(drawing: Drawing, method: str, ax: Axes, given: Any, returned: Any) -> None:
+    if method == "bxp":
+        drawing.boxes += _finite([[box["q1"], box["med"], box["q3"]] for box in given], 3)
+    elif method == "add_line":
+        joined = returned.get_linestyle() != "None"
+        if not joined:
+            drawing.points += _finite(returned.get_xydata(), 2)
+        elif returned.get_transform().contains_branch(ax.transData):
+            drawing.lines.append(_finite(returned.get_xydata(), 2))
+    elif isinstance(returned, PathCollection):
+        drawing.points += _finite(np.ma.filled(returned.get_offsets(), np.nan), 2)
+    elif isinstance(returned, LineCollection):
+        drawing.lines += [_finite(segment, 2) for segment in returned.get_segments()]
+    elif isinstance(returned, BarContainer):
+        drawing.bars.append(_finite([_extent(bar, returned.orientation) for bar in returned], 3))
+    elif method == "hist":
+        drawing.bars += [_binned(heights, returned[1]) for heights in np.atleast_2d(returned[0])]
+    elif method == "stairs":
+        drawing.bars.append(_binned(*returned.get_data()[:2]))
+
+
+def _extent(bar: Any, orientation: str | None) -> list[float]:
+    if orientation == "horizontal":
+        return [bar.get_y(), bar.get_y() + bar.get_height(), bar.get_width()]
+    return [bar.get_x(), bar.get_x() + bar.get_width(), bar.get_height()]
+
+
+def _binned(heights: Any, edges: Any) -> list[list[float]]:
+    return _finite(np.column_stack([edges[:-1], edges[1:], heights]), 3)
+
+
+def _finite(rows: Any, width: int) -> list[list[float]]:
+    table = np.asarray(rows, dtype=float).reshape(-1, width)
+    return table[np.isfinite(table).all(axis=1)].tolist()

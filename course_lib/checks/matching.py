@@ -1,0 +1,96 @@
+"""Comparing a returned result with an expected one: type, then shape, then value."""
+
+import math
+from decimal import Decimal
+from typing import Any
+
+from course_lib.checks.results import items_of
+
+Pair = tuple[Any, Any]
+LEAST_DECIMALS = 2
+LEAST_DIGITS = 3
+
+
+class WrongForm(Exception):
+    """The result has another type or shape than the expected one."""
+
+
+def pair_up(expected: Any, found: Any) -> list[Pair]:
+    """Each expected number or text beside the one that the result has in its place."""
+    wanted, got = items_of(expected), items_of(found)
+    if wanted is None:
+        if got is not None and len(got) == 1:
+            return pair_up(expected, got[0])
+        if type(found) is not type(expected):
+            raise WrongForm
+        return [(expected, found)]
+    if got is None:
+        if len(wanted) != 1 or found is None:
+            raise WrongForm
+        return pair_up(wanted[0], found)
+    if len(got) == 1 and len(wanted) > 1 and items_of(got[0]) is not None:
+        return pair_up(expected, got[0])
+    if _is_set(expected):
+        wanted, got = sorted(wanted, key=repr), sorted(got, key=repr)
+    elif _is_set(found):
+        raise WrongForm
+    elif _labels(expected) and sorted(_labels(expected)) == sorted(_labels(found)):
+        by_label = dict(zip(_labels(found), got, strict=True))
+        if len(by_label) == len(got):
+            got = [by_label[label] for label in _labels(expected)]
+    if len(wanted) != len(got):
+        # How many names were chosen is part of the answer, so it is a matter of value.
+        if _is_set(expected) or all(isinstance(item, str) for item in wanted + got):
+            return [(float(len(wanted)), math.inf)]
+        raise WrongForm
+    return [pair for one, other in zip(wanted, got, strict=True) for pair in pair_up(one, other)]
+
+
+def agree(expected: Any, found: Any, tolerance: float, slack: float = 0.0) -> bool:
+    """Equal but for a relative `tolerance`, plus an absolute `slack` for rounding."""
+    if isinstance(expected, str):
+        return expected.strip(" ().").casefold() == found.strip(" ().").casefold()
+    if expected is None or expected == found:
+        return True
+    return (
+        math.isfinite(expected)
+        and abs(expected - found) <= tolerance * (abs(expected) + 1e-3) + slack
+    )
+
+
+def agree_when_rounded(pairs: list[Pair], tolerance: float, *, sensibly: bool = True) -> bool:
+    """Whether one rounding, to so many decimals or so many digits, explains every difference.
+
+    A sensible rounding leaves each number two decimals or three significant digits.
+    """
+    numbers = [found for _, found in pairs if isinstance(found, float) and math.isfinite(found)]
+    written = [Decimal(f"{number:.14g}").normalize() for number in numbers if number]
+    if not written:
+        return False
+    decimals = max(0, *(-int(number.as_tuple().exponent) for number in written))
+    digits = max(len(number.as_tuple().digits) for number in written)
+    if sensibly and max(number.adjusted() for number in written) + 1 + decimals < 2:
+        return False
+
+    def explains(expected: Any, found: Any, by_digits: bool) -> bool:
+        if agree(expected, found, tolerance):
+            return True
+        if not isinstance(expected, float) or not math.isfinite(expected):
+            return False
+        leading = Decimal(expected).adjusted() + 1
+        places = digits - leading if by_digits else decimals
+        enough = (places >= LEAST_DECIMALS and not by_digits) or leading + places >= LEAST_DIGITS
+        return (enough or not sensibly) and agree(expected, found, tolerance, 0.5 * 10.0**-places)
+
+    return any(all(explains(*pair, by_digits) for pair in pairs) for by_digits in (False, True))
+
+
+def _is_set(result: Any) -> bool:
+    return isinstance(result, dict) and "set" in result
+
+
+def _labels(result: Any) -> list[str]:
+    match result:
+        case {"labels": list(labels), "values": list()}:
+            return labels
+    return []

@@ -1,0 +1,56 @@
+"""The `workbook` command as students have it. The staff's command adds to this one."""
+
+import sys
+from argparse import ArgumentParser, Namespace, _SubParsersAction
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from course_lib.errors import WorkbookError
+from course_lib.student.start import Handouts, open_lab, write_missing
+
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+HANDOUTS = Path(__file__).parent / "handouts"  # `workbook release` fills this folder
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    paths = sorted(HANDOUTS.glob("*.ipynb"))
+    parser, _ = make_parser({path.stem: partial(path.read_text, "utf-8") for path in paths})
+    return run(parser, arguments)
+
+
+def make_parser(handouts: Handouts) -> tuple[ArgumentParser, Commands]:
+    parser = ArgumentParser("workbook", description="The Regression Workbook.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    start = commands.add_parser("start", help="write your notebooks, open JupyterLab (default)")
+    start.add_argument("folder", nargs="?", type=Path, default=Path("my-workbook"), metavar="DIR")
+    start.add_argument("--no-lab", action="store_true", help="only write the notebooks")
+    start.set_defaults(run=partial(_start, handouts))
+    return parser, commands
+
+
+def run(parser: ArgumentParser, arguments: Sequence[str] | None) -> int:
+    """Run the chosen command. Its function returns an exit status, or None for success."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or words[0] == "--no-lab":
+        words.insert(0, "start")
+    options = parser.parse_args(words)
+    try:
+        return options.run(options) or 0
+    except (WorkbookError, OSError) as error:
+        print(f"workbook: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _start(handouts: Handouts, options: Namespace) -> None:
+    written = write_missing(options.folder, handouts)
+    kept = len(handouts) - len(written)
+    print(
+        f"Notebooks in {options.folder}: {len(written)} new, {kept} left as they are.", flush=True
+    )
+    if not options.no_lab:
+        open_lab(options.folder, first=min(handouts, default=None))

@@ -1,0 +1,35 @@
+"""Giving a student their notebooks, and opening JupyterLab on them."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+Handouts = Mapping[str, Callable[[], str]]  # a notebook's name, and how to get its text
+
+
+def write_missing(folder: Path, handouts: Handouts) -> list[str]:
+    """Write the notebooks that `folder` lacks. One that is there is never touched."""
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [name for name in handouts if not os.path.lexists(folder / f"{name}.ipynb")]
+    for name in missing:
+        # Half a notebook, left by an interrupt, would be kept for good as the student's work.
+        unfinished = folder / f".{name}.unfinished"
+        unfinished.write_text(handouts[name](), encoding="utf-8")
+        unfinished.rename(folder / f"{name}.ipynb")
+    return missing
+
+
+def open_lab(folder: Path, first: str | None) -> None:
+    """Serve `folder` to this computer only, until Ctrl+C. JupyterLab prints its address."""
+    # Kernels must be this environment's, even if the user has registered another "python3".
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance(
+        [
+            f"--ServerApp.root_dir={folder.resolve()}",
+            "--ServerApp.ip=127.0.0.1",
+            "--ServerApp.allow_root=True",
+            *([f"--LabApp.default_url=/lab/tree/{first}.ipynb"] if first else []),
+        ]
+    )

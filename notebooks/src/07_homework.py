@@ -1,0 +1,344 @@
+# %% [markdown]
+# # Homework: networks against a polynomial
+#
+# **Can you show it?** In lesson 06, the boxplots suggested that a small network predicts best.
+# Here you test that, and you set the networks against a polynomial.
+#
+# **Before you start:** [04 The bootstrap](04_bootstrap.ipynb) and
+# [06 Networks and polynomials](06_networks_vs_polynomials.ipynb).
+# [A2 Intervals and tests](a2_intervals_and_tests.ipynb) reviews the tests.
+#
+# **Objectives.** You will be able to
+#
+# - choose a test that fits both the question and the design;
+# - say what its p-value does and does not show;
+# - compute and draw training and validation error from resamples.
+#
+# **Time:** about 90 minutes. **Points:** 20, of which a TA marks 4.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy import stats
+
+from course_lib import (
+    NeuralNet,
+    Polynomial,
+    bootstrap_errors,
+    check,
+    hint,
+    load,
+    plot_error_boxes,
+    plot_fits,
+    use_style,
+    when_answered,
+)
+
+use_style()
+
+# %% [markdown]
+# ## The experiment
+#
+# The data are 100 points from a known network with four hidden units, plus normal noise with
+# standard deviation 0.3. There are five models. Four are networks with $H$ = 0, 4, 8 and 16 hidden
+# units; $H = 0$ is a straight line. The fifth is a polynomial of degree 9.
+
+# %%
+data = load("network")
+X, y = data[["x"]], data["y"]
+models = {f"H = {h}": NeuralNet(h, random_state=0) for h in (0, 4, 8, 16)}
+models["Degree 9"] = Polynomial(9)
+
+# %% [markdown]
+# Here are three of them, fitted to all 100 points. *Predict first:* will you be able to tell the
+# network from the polynomial?
+
+# %% alt="Points that rise, then fall steeply. The network with four hidden units and the degree-9 polynomial both follow them and nearly coincide. The straight line misses the bend."
+shown = ["H = 0", "H = 4", "Degree 9"]
+plot_fits(data["x"], y, data["x"], {name: models[name].fit(X, y).predict(X) for name in shown})
+plt.show()
+
+# %% [markdown]
+# The line misses the bend. The other two curves nearly coincide, so the eye cannot choose between
+# them. We need their errors on points that they have not seen.
+#
+# One **resample** draws 90 of the 100 points, with replacement. Every model is fitted to those
+# same 90 draws. Its **training SSE** is the sum of its squared errors on the draws, with repeats
+# counted. Its **validation SSE** is the sum over the points that were never drawn. Dividing a sum
+# by its number of terms gives a mean squared error (MSE). We make 300 resamples.
+
+# %% tags=["nbval-ignore-output"]
+errors = bootstrap_errors(models, X, y, resamples=300, size=90, rng=7)
+errors.groupby("model", sort=False)[["train_mse", "val_mse"]].median().round(3)
+
+# %% [markdown]
+# The line's median validation MSE is more than five times that of any other model. The other four
+# medians are close together. Are the gaps between them small next to the spread over resamples?
+
+# %% alt="Boxplots of validation MSE on a log axis. The straight line is far above the rest. The boxes of the three other networks and the polynomial overlap heavily."
+plot_error_boxes(errors, "val_mse", ylabel="Validation MSE", log=True)
+plt.show()
+
+# %% [markdown]
+# They are: the four lower boxes overlap almost entirely. That does not settle the matter. A hard
+# resample is hard for every model, so much of the spread is shared. The next figure sets two
+# networks against each other, with one point for each resample.
+
+# %% alt="Validation MSE of H = 8 against that of H = 4, with one point per resample. The points form a band along the diagonal, so the two errors rise and fall together."
+paired = errors.pivot(index="resample", columns="model", values="val_mse")
+fig, ax = plt.subplots(figsize=(4.6, 4.2))
+ax.scatter(paired["H = 4"], paired["H = 8"], s=10, alpha=0.6)
+ax.axline((0.1, 0.1), slope=1, color="black", linewidth=1, label="Equal errors")
+ax.set(xlim=(0.04, 0.18), ylim=(0.04, 0.18), aspect="equal")
+ax.set(xlabel="Validation MSE, H = 4", ylabel="Validation MSE, H = 8")
+ax.legend(loc="lower right")
+plt.show()
+
+# %% [markdown]
+# The points follow the diagonal. Above it, $H = 4$ did better on that resample. The axes stop at
+# 0.18, which leaves out a few very poor fits.
+#
+# ## The recorded run
+#
+# Network fits differ a little from one computer to the next. So the questions below use one
+# recorded run of the same experiment, and everyone reads the same numbers.
+
+# %%
+sse = load("network_errors")
+sse.head(3).round(2)
+
+# %% [markdown]
+# Each row is one resample. `n_val` is its number of validation points. The `train_` and `val_`
+# columns hold each model's training and validation SSE.
+#
+# Your functions will be checked on other tables with these columns, and with other numbers of
+# rows. In all of them a resample is 90 draws from 100 points. Return results unrounded. For a
+# hint, run a cell such as `hint("anova")`.
+#
+# For (a) and (b), choose a test from this list. Some entries suit neither question, and each
+# question has more than one good choice. You may test SSE or MSE, raw or logged. Choose before you
+# look at a p-value: trying tests until one rejects makes its p-value meaningless.
+#
+# | Test | Call |
+# |---|---|
+# | Two-sample t | `stats.ttest_ind` |
+# | Paired t | `stats.ttest_rel` |
+# | Mann-Whitney rank sum | `stats.mannwhitneyu` |
+# | Wilcoxon signed rank | `stats.wilcoxon` |
+# | Sign | `stats.binomtest` |
+# | Corrected resampled t | `course_lib.corrected_t_test` |
+# | One-way ANOVA | `stats.f_oneway` |
+# | ANOVA with blocks | `statsmodels.stats.anova.anova_lm` |
+# | Kruskal-Wallis | `stats.kruskal` |
+# | Friedman | `stats.friedmanchisquare` |
+# | Levene | `stats.levene` |
+#
+# ## (a) Do the widths differ?
+#
+# ### Exercise 1. Test three networks (15 minutes)
+#
+# Write `p_networks_differ(sse)`. Return one p-value for this question: do the networks with
+# $H$ = 4, 8 and 16 differ in validation error?
+
+
+# %% exercise="anova"
+def p_networks_differ(sse):
+    ### BEGIN SOLUTION
+    result = stats.friedmanchisquare(sse["val_h4"], sse["val_h8"], sse["val_h16"])
+    return result.pvalue
+    ### END SOLUTION
+
+
+# %% [markdown]
+# ### Exercise 2. Say what it shows (5 minutes)
+#
+# Write `anova_conclusion(p)`. It takes a p-value from Exercise 1. Return the letter, as a string,
+# of the conclusion below that `p` supports at the significance level $\alpha = 0.05$. It must be
+# right for any `p`, not only for yours.
+
+# %%
+ANOVA_CONCLUSIONS = {
+    "a": "The three widths have the same validation error.",
+    "b": "On these 100 points, at least one width differs from another in validation error.",
+    "c": "On these 100 points, every width differs from both others in validation error.",
+    "d": "The test does not show a difference among the three widths.",
+}
+
+
+# %% exercise="anova_conclusion"
+def anova_conclusion(p):
+    ### BEGIN SOLUTION
+    return "d" if p >= 0.05 else "b"
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    p = p_networks_differ(sse)
+    print(f"On the recorded run, p = {p:.2g}.")
+    print(ANOVA_CONCLUSIONS[anova_conclusion(p).lower()])
+
+# %% [markdown]
+# ## (b) Is the smaller network better?
+#
+# ### Exercise 3. Test two networks (15 minutes)
+#
+# The data came from a network with $H = 4$, so we expect four more units to do harm.
+#
+# Write `p_smaller_network_wins(sse)`. Return one p-value for this question: is the validation
+# error of $H = 4$ less than that of $H = 8$?
+
+
+# %% exercise="t_test"
+def p_smaller_network_wins(sse):
+    ### BEGIN SOLUTION
+    differences = sse["val_h4"] - sse["val_h8"]
+    return stats.wilcoxon(differences, alternative="less").pvalue
+    ### END SOLUTION
+
+
+# %% [markdown]
+# ### Exercise 4. Say what it shows (5 minutes)
+#
+# Write `t_test_conclusion(p)`. It takes a p-value from Exercise 3. Return the letter of the
+# conclusion below that `p` supports at $\alpha = 0.05$.
+
+# %%
+T_TEST_CONCLUSIONS = {
+    "a": "The test does not show that H = 4 has the smaller validation error.",
+    "b": "On these 100 points, H = 8 has the smaller validation error.",
+    "c": "On these 100 points, H = 4 has the smaller validation error.",
+    "d": "The two networks have the same validation error.",
+    "e": "H = 4 would have the smaller validation error on any data set from this source.",
+}
+
+
+# %% exercise="t_test_conclusion"
+def t_test_conclusion(p):
+    ### BEGIN SOLUTION
+    return "a" if p >= 0.05 else "c"
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    p = p_smaller_network_wins(sse)
+    print(f"On the recorded run, p = {p:.2g}.")
+    print(T_TEST_CONCLUSIONS[t_test_conclusion(p).lower()])
+
+# %% [markdown]
+# A classmate with another valid test may reach the other conclusion. A t test compares means,
+# which a few failed fits can move a long way. A rank test gives those fits little weight. The
+# corrected test allows for the resamples being drawn from one data set, and it seldom rejects.
+#
+# ## (c) The polynomial
+#
+# ### Exercise 5. Score one resample (20 minutes)
+#
+# Write `polynomial_sse(x, y, rows)`. All three arguments are 1-D NumPy arrays, and `x` lies between
+# −1 and 1. `rows` holds the indexes drawn in one resample, counted from 0, with repeats. The
+# lengths vary from call to call.
+#
+# Fit a polynomial of degree 9, with an intercept, to the drawn points by least squares. Return two
+# numbers: the training SSE, then the validation SSE. Both are defined as in the experiment above.
+
+
+# %% exercise="polynomial"
+def polynomial_sse(x, y, rows):
+    ### BEGIN SOLUTION
+    curve = np.polynomial.Polynomial.fit(x[rows], y[rows], 9)
+    squared = (y - curve(x)) ** 2
+    return squared[rows].sum(), np.delete(squared, rows).sum()
+    ### END SOLUTION
+
+
+# %% [markdown]
+# The next cell tries your function on two resamples. The second is drawn without the last five
+# points, so the polynomial must extrapolate to reach them. *Predict first:* which sum will suffer?
+
+# %%
+rng = np.random.default_rng(3)
+draws = {"Any point": rng.integers(100, size=90), "Not the last five": rng.integers(95, size=90)}
+
+with when_answered():
+    for name, rows in draws.items():
+        train, val = polynomial_sse(data["x"].to_numpy(), data["y"].to_numpy(), rows)
+        print(f"{name}: training SSE {train:.1f}, validation SSE {val:.1f}")
+
+# %% [markdown]
+# ## (d) The comparison in one figure
+#
+# ### Exercise 6. Comparative boxplots (15 minutes)
+#
+# Write `plot_comparison(sse)`. Draw boxplots of the training error and of the validation error,
+# for each of the four networks and the polynomial.
+#
+# Put all the boxes on one scale: SSE or MSE, raw or logged. Use matplotlib, pandas or seaborn, in
+# any layout. The check reads the median and quartiles of each box. Label the axes for your reader.
+
+
+# %% exercise="boxplot"
+def plot_comparison(sse):
+    ### BEGIN SOLUTION
+    names = ["h0", "h4", "h8", "h16", "poly9"]
+    fig, axes = plt.subplots(1, 2, sharey=True)
+    for ax, part, terms in zip(axes, ["train", "val"], [90, sse["n_val"]]):
+        ax.boxplot([sse[f"{part}_{name}"] / terms for name in names], tick_labels=names)
+        ax.set(xlabel="Model", yscale="log")
+    axes[0].set(title="Training", ylabel="MSE (log scale)")
+    axes[1].set(title="Validation")
+    ### END SOLUTION
+
+
+# %% alt="Boxplots of training and validation error for the five models in the recorded run."
+with when_answered():
+    plot_comparison(sse)
+    plt.show()
+
+# %% [markdown]
+# ## (e) Discussion
+#
+# ### Exercise 7. Are networks better than regression? (15 minutes)
+#
+# Answer in 150 to 250 words, in the cell below. Double-click it to edit it. You may add code cells
+# to compute what you need. A TA gives one point for each of these:
+#
+# 1. You compare the polynomial with the networks in typical validation error, with numbers.
+# 2. You compare their worst resamples too, and give a reason for the difference.
+# 3. You name your tests in (a) and (b), and say what their results do and do not show.
+# 4. You say how far this experiment generalizes, with two specific limits.
+
+# %% [markdown] written="discussion"
+# Not clearly. On the recorded run the median validation SSE is 3.41 for H = 4, 3.53 for H = 8,
+# 3.60 for H = 16 and 3.57 for the polynomial. The line, at 32, is the only poor model.
+#
+# The worst resamples differ more. The polynomial reaches 35.9, against 17.6 for H = 4 and under 9
+# for the wider networks. The polynomial fails when a resample misses the points at one end, since
+# it must then extrapolate. H = 4 fails when its optimizer stalls, which its training error reveals.
+#
+# Friedman's test rejects equal widths, and the signed-rank test favors H = 4 over H = 8. Both use
+# the pairing. They show which network tends to win on these 100 points. They do not show that the
+# gap matters, or that it would recur with new data: more resamples would shrink these p-values
+# without adding one observation.
+#
+# The experiment is narrow. The truth is itself a network, which favors networks. It is one smooth
+# curve in one predictor, which suits polynomials. The networks stopped after 100 iterations, which
+# hides overfitting, and we tried only one degree. So we can say only that both kinds of model fit
+# this curve well.
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - Models that share resamples give paired errors, and a test should use the pairing.
+# - A question with a direction calls for a one-sided test, chosen before you see the result.
+# - A large p-value does not show that two models are equal.
+# - A small p-value across resamples describes one data set. It does not stand in for new data.
+#
+# **Hand in** this notebook as [Start here](00_start_here.ipynb) describes: save it, then run
+# `python run.py precheck my-workbook/07_homework.ipynb`.
+#
+# **Further reading.** Nadeau and Bengio (2003), "Inference for the generalization error", *Machine
+# Learning* 52. Demšar (2006), "Statistical comparisons of classifiers over multiple data sets",
+# *Journal of Machine Learning Research* 7.
+#
+# **Next:** [08 Regression diagnostics](08_regression_diagnostics.ipynb).

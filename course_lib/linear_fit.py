@@ -64,7 +64,7 @@ class LinearFit:
 
     @cached_property
     def leverage(self) -> np.ndarray:
-        leverage = np.sum(self.q**2, axis=1)
+        leverage = np.sum(self.q**2, axis=1) * self.design.any(axis=1)  # 0 for a row of zeros
         return np.where(1 - leverage < NEGLIGIBLE, 1.0, leverage)
 
     @cached_property
@@ -92,6 +92,10 @@ class LinearFit:
     @property
     def has_intercept(self) -> bool:
         return bool(self.intercept_columns.any())
+
+    @property
+    def condition_number(self) -> float:
+        return float(np.linalg.cond(self.r))
 
     def unexplained(self, whitened: np.ndarray) -> np.ndarray:
         """What is left of a whitened column after regressing it on the design."""
@@ -147,10 +151,7 @@ def _least_squares_model(fit: Any) -> WLS:
             f"Got {type(fit).__name__}{origin}."
         )
     if model.endog.ndim > 1:
-        raise ValueError(
-            f"The response has {model.endog.shape[1]} columns, which happens when it holds text, "
-            "categories or True and False. Convert it to one column of numbers and fit again."
-        )
+        raise ValueError(f"The response has {model.endog.shape[1]} columns. Fit one at a time.")
     return model
 
 

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from course_lib.diagnostics.measures import can_curve
 from course_lib.diagnostics.readings import COOK_LIMIT, VIF_LIMIT
 from course_lib.linear_fit import NEGLIGIBLE, LinearFit
 from course_lib.plots import COLORS
@@ -26,7 +27,7 @@ def draw(
     vif: pd.Series,
     autocorrelation: pd.DataFrame | None,
 ) -> Figure:
-    """Three panels to a line. Those that do not apply to the fit are left out."""
+    """A grid of panels. Those that do not apply to the fit are left out."""
     residual = "Weighted residual" if linear.is_weighted else "Residual"
     panels: list[Callable[[Axes], None]] = [
         partial(_residuals, linear.fitted, linear.residuals, "Fitted value", residual),
@@ -41,11 +42,11 @@ def draw(
         panels.append(partial(_residuals, linear.design[:, j], linear.residuals, name, residual))
     if len(vif) > 1:
         panels.append(partial(_inflation, vif))
-    columns = 2 if len(panels) == 4 else 3
+    columns = {4: 2, 7: 4, 8: 4}.get(len(panels), 3)
     lines = -(-len(panels) // columns)
     # Labels come from the data, where a $ is a dollar sign and starts no formula.
     with plt.rc_context({"text.parse_math": False, "font.size": 9, "axes.titlesize": 10}):
-        figure = plt.figure(figsize=(3.2 * columns, 2.6 * lines), layout="constrained")
+        figure = plt.figure(figsize=(min(3.2 * columns, 11.2), 2.6 * lines), layout="constrained")
         for position, panel in enumerate(panels, start=1):
             ax = figure.add_subplot(lines, columns, position)
             ax.spines[["top", "right"]].set_visible(False)
@@ -56,10 +57,16 @@ def draw(
 
 
 def _predictors_to_show(linear: LinearFit, curvature: pd.DataFrame) -> list[int]:
-    """The varying columns in model order. Of many, those with the strongest sign of a curve."""
+    """Numeric columns, without interactions. Of many, those with the strongest sign of a curve."""
+    if np.sum(np.ptp(linear.design, axis=0) > 0) == 1 and can_curve(linear.fitted):
+        return []  # the plot against the fitted values already shows the one predictor
     strength = curvature["t"].abs().groupby(curvature["variable"]).max()
-    varying = np.flatnonzero(np.ptp(linear.design, axis=0) > 0)
-    ranked = sorted(varying, key=lambda j: -strength.get(linear.terms[j], -1))
+    numeric = [
+        j
+        for j, term in enumerate(linear.terms)
+        if can_curve(linear.design[:, j]) and ":" not in str(term)
+    ]
+    ranked = sorted(numeric, key=lambda j: -strength.get(linear.terms[j], 0))
     return sorted(ranked[:_MOST_PREDICTORS])
 
 
@@ -87,7 +94,7 @@ def _normal_quantiles(rows: pd.DataFrame, ax: Axes) -> None:
 def _leverage(rows: pd.DataFrame, k: int, ax: Axes) -> None:
     rows = rows.dropna(subset="standardized")
     _points(rows["leverage"], rows["standardized"], ax)
-    right = min(1.0, 1.1 * rows["leverage"].max())
+    right = min(1.0, 1.1 * rows["leverage"].max()) or 1.0
     height = 1.3 * rows["standardized"].abs().max()
     leverage = np.linspace(right / 200, right, 200)
     contour = np.sqrt(COOK_LIMIT * k * (1 - leverage) / leverage)
@@ -133,14 +140,14 @@ def _inflation(vif: pd.Series, ax: Axes) -> None:
     # Names go above the bars: as tick labels, long ones would squeeze a whole column of panels.
     for position, name in enumerate(largest.index):
         ax.annotate(
-            _short(name, 42),
+            _short(name, 36),
             (0, position + 0.125),
             xytext=(3, 2),
             textcoords="offset points",
             fontsize=8,
         )
     ax.axvline(VIF_LIMIT, **_GUIDE)
-    ax.set(title="Collinearity", xlabel=f"Variance inflation factor (dashed: {VIF_LIMIT})")
+    ax.set(title="Collinearity", xlabel=f"VIF (dashed line: {VIF_LIMIT})")
     ax.set(ylabel="Column", yticks=[], ylim=(-0.4, len(largest) - 0.1))
 
 

@@ -1,5 +1,6 @@
 """The numbers behind `diagnose`. One that is undefined is NaN, and its reading says why."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,20 +43,35 @@ def curvature_tests(linear: LinearFit) -> pd.DataFrame:
     They use HC3 errors, so that unequal variance does not pass for a curve. `share` is the part
     of the residual sum of squares that the power would remove.
     """
-    candidates = list(zip(linear.terms, linear.design.T, strict=True))
+    tests = [
+        (name, power, *test)
+        for name, power, column in _powers(linear)
+        if (test := _added_column_test(linear, column * linear.root_weights))
+    ]
+    table = pd.DataFrame(tests, columns=["variable", "power", "t", "p_value", "share"])
+    # The classical F statistic is a function of the share, which follows a beta distribution.
+    classical = stats.beta.sf(table["share"].to_numpy(float), 0.5, (linear.df - 1) / 2)
+    return table.assign(classical_p_value=classical)
+
+
+def _powers(linear: LinearFit) -> Iterator[tuple[str, int, np.ndarray]]:
+    if not linear.has_intercept:
+        yield "Intercept", 0, np.ones(linear.n)
+    variables = list(zip(linear.terms, linear.design.T, strict=True))
     if np.sum(np.ptp(linear.design, axis=0) > 0) > 1:  # or else they repeat the one predictor
-        candidates.append(("fitted values", linear.fitted))
-    tests = []
-    for name, values in candidates:
-        if linear.df < 2 or np.ptp(values) <= NEGLIGIBLE * np.abs(values).max():
-            continue
-        if np.isin(values, (values.min(), values.max())).all():  # two values cannot curve
-            continue
-        centered = (values - values.mean()) / values.std()
-        for power, column in ((2, centered**2), (3, centered**2 * centered)):
-            if test := _added_column_test(linear, column * linear.root_weights):
-                tests.append((name, power, *test))
-    return pd.DataFrame(tests, columns=["variable", "power", "t", "p_value", "share"])
+        variables.append(("fitted values", linear.fitted))
+    for name, values in variables:
+        if can_curve(values):
+            # Without an intercept, centering would slip one in with the square.
+            scaled = (values - linear.has_intercept * values.mean()) / values.std()
+            yield name, 2, scaled**2
+            yield name, 3, scaled**2 * scaled
+
+
+def can_curve(values: np.ndarray) -> bool:
+    """Whether there are more than two distinct values, rounding error aside."""
+    inside = np.minimum(values - values.min(), values.max() - values)
+    return bool(inside.max() > NEGLIGIBLE * np.abs(values).max())
 
 
 def _added_column_test(linear: LinearFit, column: np.ndarray) -> tuple[float, float, float] | None:
@@ -65,7 +81,7 @@ def _added_column_test(linear: LinearFit, column: np.ndarray) -> tuple[float, fl
     free = linear.leverage < 1
     new, residuals = new[free] / np.linalg.norm(new), linear.residuals[free]
     room = 1 - linear.leverage[free] - new**2
-    if room.min() < NEGLIGIBLE:  # it would only fit one row
+    if linear.df < 2 or room.min() < NEGLIGIBLE:  # it would only fit one row
         return None
     gain = new @ residuals
     se = np.linalg.norm(new * (residuals - gain * new) / room)

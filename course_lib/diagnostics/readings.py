@@ -14,7 +14,7 @@ ALPHA = 0.05
 COOK_LIMIT = 0.5
 VIF_LIMIT = 10
 FLAGGED, SLIGHT, CLEAR, UNTESTED = "flagged", "slight", "not flagged", "not tested"
-ORDER_UNKNOWN = "check row order"
+UNCLEAR, ORDER_UNKNOWN = "unclear", "check row order"
 _SLIGHT_REMEDY = "Probably none. With this many rows, a test detects departures too small to matter"
 
 
@@ -34,33 +34,39 @@ class Finding:
 
 
 def curvature(tests: pd.DataFrame) -> Finding:
-    measure = "t of an added power"
+    measure = "HC3 t of an added term"
     if tests.empty:
         return Finding(measure, reading="This design leaves no square or cube to try.")
-    adjusted = tests.assign(p_value=np.minimum(1, tests["p_value"] * len(tests)))
-    significant = adjusted[adjusted["p_value"] < ALPHA]
-    # Of the powers that are clearly there, report the one that matters most.
-    chosen = significant["share"] if len(significant) else adjusted["t"].abs()
-    best = adjusted.loc[chosen.round(9).idxmax()]
-    found = Finding(measure, best["t"], best["p_value"])
-    power = f"the {'square' if best['power'] == 2 else 'cube'} of '{best['variable']}'"
-    gain = f"Adding {power} would remove {_percent(best['share'])} of the residual sum of squares"
+    robust = tests[tests["p_value"] * len(tests) < ALPHA]
+    classical = tests[(tests["classical_p_value"] * len(tests) < ALPHA) & (tests["share"] >= 0.01)]
+    significant = robust if len(robust) else classical
+    # Of the significant terms, report the one that matters most.
+    chosen = significant["share"] if len(significant) else tests["t"].abs()
+    best = tests.loc[chosen.round(9).idxmax()]
+    t = best["t"] if np.isfinite(best["t"]) else np.nan  # infinite if the term makes the fit exact
+    found = Finding(measure, t, min(1, best["p_value"] * len(tests)))
     if significant.empty:
-        most = tests["share"].max()
-        if most < 0.1:
-            return found.says(CLEAR, "No square or cube clearly improves the fit.")
+        return found.says(CLEAR, "No square or cube clearly improves the fit.")
+    name = "the fitted values" if best["variable"] == "fitted values" else f"'{best['variable']}'"
+    term = {0: "an intercept", 2: f"the square of {name}", 3: f"the cube of {name}"}[best["power"]]
+    gain = f"Adding {term} would remove {_percent(best['share'])} of the residual sum of squares"
+    if robust.empty:
         return found.says(
-            CLEAR,
-            f"An added power could remove {_percent(most)} of the residual sum of squares, but "
-            "the gain rests on too few rows to be convincing. Look at the residual plots.",
+            UNCLEAR,
+            f"{gain}. A classical t test calls that significant, but one with HC3 errors does "
+            "not, so the gain may rest on a few extreme or noisy rows.",
+            "Look at the residual plots. Deal with influential rows and unequal variance, then "
+            "check again.",
         )
     if best["share"] < 0.01:
         return found.says(SLIGHT, f"{gain}: detectable, but small.", f"{_SLIGHT_REMEDY}.")
     return found.says(
         FLAGGED,
         f"{gain}. The model misses a pattern in the mean, so its predictions are biased.",
-        "Transform a variable, or add a polynomial term, an interaction or a spline (lesson 12). "
-        "Robust standard errors do not repair this.",
+        "Add an intercept. statsmodels' OLS(y, X) has none unless you use add_constant(X)."
+        if best["power"] == 0
+        else "Transform a variable, or add a polynomial term, an interaction or a spline "
+        "(lesson 12). Robust standard errors do not repair this.",
     )
 
 
@@ -75,19 +81,18 @@ def unequal_variance(linear: LinearFit) -> Finding:
             "No clear sign that the spread rises or falls with the predictors. The test can miss "
             "a spread that is wide at both ends, so look at the scale-location plot too.",
         )
-    ratio = f"{test.sd_ratio:.2f} times" if test.sd_ratio < 100 else "over 100 times"
+    ratio = f"{test.sd_ratio:.2f}" if test.sd_ratio < 100 else "over 100"
     size = (
-        f"The residuals spread {ratio} as widely in the third of the rows where the test expects "
-        "most spread as in the third where it expects least."
+        "The spread changes with the predictors. Ranking rows by predicted spread, residuals in "
+        f"the top third are {ratio} times the size of those in the bottom third."
     )
     if test.sd_ratio < 1.2 and linear.n >= 500 and test.statistic < 0.01 * linear.n:
         return found.says(SLIGHT, size, f"{_SLIGHT_REMEDY}. HC3 standard errors cost little.")
     other = "revise the weights" if linear.is_weighted else "fit by weighted least squares"
     return found.says(
         FLAGGED,
-        f"The spread changes with the predictors. {size if test.sd_ratio >= 1.2 else ''} This "
-        "does not bias the coefficients, but classical standard errors and prediction intervals "
-        "can be wrong.".replace("  ", " "),
+        f"{size} This does not bias the coefficients, but classical standard errors and "
+        "prediction intervals can be wrong.",
         f"Use HC3 standard errors for the coefficients (lesson 09). To model the spread, {other} "
         "or take the log of a positive response.",
     )
@@ -103,7 +108,7 @@ def non_normality(linear: LinearFit) -> Finding:
     if p_value >= ALPHA:
         caution = " With so few rows the test is weak: see the Q-Q plot." if linear.n < 50 else ""
         return found.says(CLEAR, shape + caution)
-    if abs(skew) < 0.3 and abs(kurtosis - 3) < 0.6:
+    if abs(skew) < 0.5 and abs(kurtosis - 3) < 0.6:
         return found.says(SLIGHT, f"{shape} That is close to normal.", f"{_SLIGHT_REMEDY}.")
     intervals = (
         "Intervals for coefficients usually survive with this many rows, unless a few dominate."
@@ -175,7 +180,7 @@ def outliers(linear: LinearFit, rows: pd.DataFrame) -> Finding:
     if found.p_value >= ALPHA:
         return found.says(CLEAR, f"No residual is clearly larger {expected}.")
     culprits = named("row", ranked.index[p_values < ALPHA])
-    return found.says(FLAGGED, f"The residual is larger {expected} in {culprits}.", remedy)
+    return found.says(FLAGGED, f"A residual larger {expected}: {culprits}.", remedy)
 
 
 def influence(linear: LinearFit, rows: pd.DataFrame) -> Finding:
@@ -188,11 +193,11 @@ def influence(linear: LinearFit, rows: pd.DataFrame) -> Finding:
     j = int(np.argmax(shifts.round(9) * slopes))
     rounding = 1e-9 * np.sqrt(linear.classical_cov[j, j])
     before, after = (b * (abs(b) > rounding) for b in (linear.coefficients[j], without[j]))
+    change = f", from {before:z.3g} to {after:z.3g}" if f"{before:.3g}" != f"{after:.3g}" else ""
     reading = (
         f"The most influential is {named('row', rows.index[[top]])}, with leverage "
         f"{linear.leverage[top]:.2g} (the average is {linear.k / linear.n:.2g}). Without it, the "
-        f"coefficient of '{linear.terms[j]}' moves {shifts[j]:.2f} standard errors, from "
-        f"{before:z.3g} to {after:z.3g}."
+        f"coefficient of '{linear.terms[j]}' moves {shifts[j]:.2f} standard errors{change}."
     )
     if np.sum(distances > COOK_LIMIT) > 1:
         culprits = named("row", rows.index[distances > COOK_LIMIT])
@@ -210,8 +215,9 @@ def influence(linear: LinearFit, rows: pd.DataFrame) -> Finding:
     return found.says(
         FLAGGED,
         reading,
-        "Check the row, and report the fit with and without it. A log can pull in an extreme "
-        "predictor. Huber's robust regression does not protect against high leverage.",
+        "Check the row, and report the fit with and without it. In a small sample, even sound "
+        "rows can matter this much. A log can pull in an extreme predictor. Huber's robust "
+        "regression does not protect against high leverage.",
     )
 
 
@@ -226,7 +232,8 @@ def collinearity(linear: LinearFit, vif: pd.Series, correlation: pd.DataFrame) -
     reading = (
         f"Overlap with the other columns multiplies the standard error of '{vif.index[j]}' by "
         f"{np.sqrt(found.statistic):,.1f}. Its strongest correlation is "
-        f"{others.iloc[partner]:z.2f}, with '{others.index[partner]}'."
+        f"{others.iloc[partner]:z.3f}, with '{others.index[partner]}'. The condition number, "
+        f"{rounded(linear.condition_number)}, also reflects the columns' units."
     )
     if not linear.has_intercept:
         reading += " With no intercept, the VIF also counts overlap in the columns' means."
@@ -241,6 +248,11 @@ def collinearity(linear: LinearFit, vif: pd.Series, correlation: pd.DataFrame) -
         "fit). Otherwise drop or combine predictors, collect more rows, or use ridge regression "
         "or principal components (lesson 11).",
     )
+
+
+def rounded(value: float) -> str:
+    """Few enough digits to read the same on every computer."""
+    return format(value, "z.2f" if abs(value) < 100 else ",.0f" if abs(value) < 1e6 else ".1e")
 
 
 def _percent(share: float) -> str:

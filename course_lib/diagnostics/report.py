@@ -47,7 +47,8 @@ class Diagnosis:
 
     def _repr_html_(self) -> str:
         # Text and background inherit the theme's colors, so light and dark themes both work.
-        stripes = {readings.FLAGGED: "#D55E00", readings.ORDER_UNKNOWN: "#E69F00"}
+        stripes = dict.fromkeys([readings.UNCLEAR, readings.ORDER_UNKNOWN], "#E69F00")
+        stripes[readings.FLAGGED] = "#D55E00"
         blocks = [f"<p><b>{escape(self.title)}</b></p>"]
         for name, verdict, numbers, reading, remedy in self._shown():
             blocks.append(
@@ -64,13 +65,11 @@ class Diagnosis:
         )
 
     def _shown(self) -> Iterator[tuple[str, str, str, str, str]]:
-        """Each check as text, rounded so that it reads the same on every computer."""
+        """Each check's name, verdict, numbers, reading and remedy, as text."""
         for name, check in self.checks.iterrows():
             numbers = []
             if not np.isnan(check["statistic"]):
-                value = check["statistic"]
-                digits = "z.2f" if abs(value) < 100 else ",.0f" if abs(value) < 1e6 else ".1e"
-                numbers.append(f"{check['measure']} = {value:{digits}}")
+                numbers.append(f"{check['measure']} = {readings.rounded(check['statistic'])}")
             if not np.isnan(p := check["p_value"]):
                 numbers.append("p < 0.001" if p < 0.001 else f"p = {p:.3f}")
             heading = str(name).replace("_", " ").capitalize()
@@ -87,8 +86,10 @@ def diagnose(fit: Any, *, time_ordered: bool | None = None, plot: bool = True) -
 
     End a cell with `diagnose(fit)`, or print the result, to read it. The checks are:
 
-        curvature         t tests, with HC3 errors, of adding the square or cube of a predictor
-                          or of the fitted values; p is multiplied by the number of tests
+        curvature         t tests, with HC3 errors, of adding the square or cube of a centered
+                          predictor or of the fitted values, or a missing intercept; p is
+                          multiplied by the number of tests. "Unclear" if only the classical t
+                          test is significant
         unequal_variance  Breusch-Pagan, in Koenker's version, on the model's predictors
         autocorrelation   Durbin-Watson, with a two-sided p from a normal approximation
         outliers          the largest studentized residual; p is multiplied by the number of rows
@@ -99,7 +100,8 @@ def diagnose(fit: Any, *, time_ordered: bool | None = None, plot: bool = True) -
 
     A test is "flagged" if p < 0.05, or "slight" if the departure is detectable but small, as is
     common with many rows. These limits are rules of thumb, so look at the plots too. Residuals
-    are plotted against at most five predictors: those with the strongest sign of a curve.
+    are plotted against at most five numeric predictors, those with the strongest sign of a curve.
+    A lone predictor gets no plot, since it would repeat the one against the fitted values.
 
     The result keeps its numbers, unrounded:
 
@@ -107,8 +109,8 @@ def diagnose(fit: Any, *, time_ordered: bool | None = None, plot: bool = True) -
         .rows              a row per row fitted: fitted, residual, standardized, studentized
                            (with the error variance estimated without that row), leverage,
                            cooks_distance. NaN means undefined, and a reading says why
-        .curvature         each power tried: t, its unadjusted p_value, and the share of the
-                           residual sum of squares that it would remove
+        .curvature         each power tried: t, p_value and classical_p_value (unadjusted), and
+                           the share of the residual sum of squares that it would remove
         .autocorrelation   acf and pacf of the residuals, by lag
         .vif               the VIF of each column other than the intercept
         .correlation       the correlations between those columns
@@ -151,5 +153,6 @@ def diagnose(fit: Any, *, time_ordered: bool | None = None, plot: bool = True) -
         f"{'' if linear.has_intercept else ', no intercept'}"
     )
     checks = pd.DataFrame(map(asdict, findings.values()), pd.Index(list(findings), name="check"))
-    condition = float(np.linalg.cond(linear.r))
-    return Diagnosis(title, checks, rows, curvature, lags, vif, correlation, condition, figure)
+    return Diagnosis(
+        title, checks, rows, curvature, lags, vif, correlation, linear.condition_number, figure
+    )

@@ -40,4 +40,4 @@ def describe(name: str) -> Description:
 
 def load(name: str) -> pd.DataFrame:
     """A fresh copy of the bundled data set `name`. `describe(name)` explains its columns."""
-    return pd.read_csv(FOLDER / f"{describe(name).name}.csv", float_precision="round_trip")
+    return pd.read_csv(FOLDER / f"{describe(name).name}.csv")

@@ -1,0 +1,62 @@
+"""Finding, for each cell of a template, the submitted cell that it became."""
+
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+
+from nbformat import NotebookNode
+
+from course_lib.student.reading import grade_id
+from course_lib.student.recognition import functions_in, is_answer, squeezed
+
+LEAST_LIKENESS = 0.6
+Cells = Sequence[NotebookNode]
+
+
+def align(template: Cells, submitted: Cells) -> dict[int, int]:
+    """Maps positions in the template to positions in the submission, one to one."""
+    matches: dict[int, int] = {}
+    texts = {id(cell): squeezed(cell.source) for cell in [*template, *submitted]}
+    lesson_texts = {texts[id(cell)] for cell in template if not is_answer(cell)}
+
+    def match_by(alike: Callable[[NotebookNode, NotebookNode], float]) -> None:
+        for place, ours in enumerate(template):
+            if place in matches:
+                continue
+            taken = set(matches.values())
+            likeness = {i: alike(ours, c) for i, c in enumerate(submitted) if i not in taken}
+            candidates = [i for i, how_alike in likeness.items() if how_alike]
+            if candidates:
+                # Of a copied or split cell, the part that holds the work stands for it.
+                matches[place] = max(
+                    candidates, key=lambda i: (likeness[i], _holds_work(ours, submitted[i]))
+                )
+
+    def same_text(ours: NotebookNode, theirs: NotebookNode) -> bool:
+        return texts[id(ours)] == texts[id(theirs)]
+
+    def same_function(ours: NotebookNode, theirs: NotebookNode) -> bool:
+        wanted = set(functions_in(ours)) if is_answer(ours) else set()
+        return bool(wanted & set(functions_in(theirs))) and theirs.cell_type == "code"
+
+    def similar_text(ours: NotebookNode, theirs: NotebookNode) -> float:
+        if (
+            is_answer(ours)
+            or ours.cell_type != theirs.cell_type
+            or texts[id(theirs)] in lesson_texts
+        ):
+            return 0
+        words = SequenceMatcher(None, ours.source.split(), theirs.source[:20_000].split())
+        close = words.real_quick_ratio() >= LEAST_LIKENESS and words.ratio() >= LEAST_LIKENESS
+        return words.ratio() if close else 0
+
+    match_by(lambda ours, theirs: grade_id(ours) is not None and grade_id(ours) == grade_id(theirs))
+    match_by(lambda ours, theirs: ours.id == theirs.id and grade_id(theirs) is None)
+    match_by(same_function)
+    match_by(same_text)
+    match_by(similar_text)
+    return matches
+
+
+def _holds_work(ours: NotebookNode, theirs: NotebookNode) -> tuple[bool, bool]:
+    defines_it = bool(set(functions_in(ours)) & set(functions_in(theirs)))
+    return defines_it, is_answer(ours) == (squeezed(ours.source) != squeezed(theirs.source))

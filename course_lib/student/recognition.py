@@ -1,0 +1,50 @@
+"""Telling which of the course's notebooks a file is, by what it holds and not by its name."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from nbformat import NotebookNode
+
+from course_lib.student.reading import grade_id
+
+LEAST_SHARED_CELLS = 3
+
+
+def recognize(notebook: NotebookNode, templates: Mapping[str, NotebookNode]) -> str | None:
+    """The template that shares most with `notebook`. None if that is too little, or a tie."""
+    exercises, cells = _exercise_marks(notebook), _cell_marks(notebook)
+    shared = Counter[str]()
+    for name, template in templates.items():
+        in_common = len(cells & _cell_marks(template))
+        answers = [cell for cell in template.cells if is_answer(cell)]
+        answered = len(exercises & _exercise_marks(NotebookNode(cells=answers)))
+        if answered or in_common >= LEAST_SHARED_CELLS:
+            shared[name] = LEAST_SHARED_CELLS * answered + in_common
+    ranked = shared.most_common(2)
+    if not ranked or (len(ranked) == 2 and ranked[0][1] == ranked[1][1]):
+        return None
+    return ranked[0][0]
+
+
+def is_answer(cell: NotebookNode) -> bool:
+    """Whether a template's cell is one that the student fills in."""
+    return bool(cell.metadata.get("nbgrader", {}).get("solution"))
+
+
+def functions_in(cell: NotebookNode) -> list[str]:
+    return re.findall(r"^def\s+(\w+)\s*\(", cell.source, re.MULTILINE)
+
+
+def squeezed(text: str) -> str:
+    """Text without its spacing, which editors and formatters change."""
+    return "".join(text.split())
+
+
+def _exercise_marks(notebook: NotebookNode) -> set[str]:
+    names = {f"def {name}" for cell in notebook.cells for name in functions_in(cell)}
+    return names | {name for cell in notebook.cells if (name := grade_id(cell))}
+
+
+def _cell_marks(notebook: NotebookNode) -> set[str]:
+    return {squeezed(cell.source) for cell in notebook.cells} - {""}

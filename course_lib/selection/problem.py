@@ -99,7 +99,8 @@ class Problem:
         if losses[chosen, 0] == 0:
             warnings.warn(
                 f"y is an exact linear function of {table['predictors'][chosen]}, so AIC and BIC "
-                "are minus infinity. Is y, or something computed from it, among the predictors?",
+                "are minus infinity. Either y, or something computed from it, is among the "
+                "predictors, or the model has nearly as many predictors as rows.",
                 stacklevel=3,
             )
         elif self._guessed_size and sizes[chosen] == self.max_size:

@@ -35,7 +35,7 @@ def make_practice_keys(notebook: str) -> list[Key | QuestionKey]:
         if isinstance(item, Question):
             keys.append(QuestionKey(item.id, notebook, position, item.answer, item.explanations))
         elif isinstance(item, Exercise):
-            keys.append(_make_key(item, notebook, position, _PRACTICE_SEED, None))
+            keys.append(make_key(item, notebook, position, _PRACTICE_SEED, None))
     return keys
 
 
@@ -43,7 +43,7 @@ def make_grading_keys(notebook: str, secret: str) -> list[Key]:
     """The same secret always gives the same keys, and the practice answers fail every one."""
     practice = {key.id: key for key in practice_keys(notebook) if isinstance(key, Key)}
     return [
-        _make_key(item, notebook, position, secret, practice.get(item.id))
+        make_key(item, notebook, position, secret, practice.get(item.id))
         for position, item in enumerate(items_of(notebook))
         if isinstance(item, Exercise)
     ]
@@ -58,7 +58,7 @@ def methods_of(entry: Right | Mistake) -> list[Method]:
     return [entry.methods] if callable(entry.methods) else list(entry.methods)
 
 
-def _make_key(
+def make_key(
     exercise: Exercise, notebook: str, position: int, secret: str, practice: Key | None
 ) -> Key:
     where = f"{scheme_module(notebook).replace('.', '/')}.py, exercise {exercise.id}"

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
+from itertools import pairwise
 from typing import Any
 from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.container import BarContainer
 
 from course_lib.checks.drawings import Drawing
@@ -59,6 +60,10 @@ def _read(drawing: Drawing, method: str, ax: Axes, given: Any, returned: Any) ->
             drawing.points += _finite(returned.get_xydata(), 2)
         elif returned.get_transform().contains_branch(ax.transData):
             drawing.lines.append(_finite(returned.get_xydata(), 2))
+            if returned.get_drawstyle() != "default":
+                drawing.bars.append(_steps(returned.get_path().vertices))
+    elif isinstance(returned, PolyCollection):
+        drawing.bars += [bars for path in returned.get_paths() if (bars := _steps(path.vertices))]
     elif isinstance(returned, PathCollection):
         drawing.points += _finite(np.ma.filled(returned.get_offsets(), np.nan), 2)
     elif isinstance(returned, LineCollection):
@@ -75,6 +80,16 @@ def _extent(bar: Any, orientation: str | None) -> list[float]:
     if orientation == "horizontal":
         return [bar.get_y(), bar.get_y() + bar.get_height(), bar.get_width()]
     return [bar.get_x(), bar.get_x() + bar.get_width(), bar.get_height()]
+
+
+def _steps(outline: Any) -> list[list[float]]:
+    """The bars under an outline's level stretches, as in a histogram drawn in steps."""
+    tops: dict[tuple[float, float], float] = {}
+    for (x0, y0), (x1, y1) in pairwise(_finite(outline, 2)):
+        if y0 == y1 and x0 != x1:
+            extent = (min(x0, x1), max(x0, x1))
+            tops[extent] = max(y0, tops.get(extent, y0))
+    return [[*extent, top] for extent, top in tops.items()]
 
 
 def _binned(heights: Any, edges: Any) -> list[list[float]]:

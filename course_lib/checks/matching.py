@@ -34,10 +34,8 @@ def pair_up(expected: Any, found: Any) -> list[Pair]:
         wanted, got = sorted(wanted, key=repr), sorted(got, key=repr)
     elif _is_set(found):
         raise WrongForm
-    elif _labels(expected) and sorted(_labels(expected)) == sorted(_labels(found)):
-        by_label = dict(zip(_labels(found), got, strict=True))
-        if len(by_label) == len(got):
-            got = [by_label[label] for label in _labels(expected)]
+    elif len(_labels(expected)) == len(_labels(found)) > 0:
+        got = [got[place] for place in _order(_labels(expected), _labels(found))]
     if len(wanted) != len(got):
         # How many names were chosen is part of the answer, so it is a matter of value.
         if _is_set(expected) or all(isinstance(item, str) for item in wanted + got):
@@ -83,6 +81,20 @@ def agree_when_rounded(pairs: list[Pair], tolerance: float, *, sensibly: bool = 
         return (enough or not sensibly) and agree(expected, found, tolerance, 0.5 * 10.0**-places)
 
     return any(all(explains(*pair, by_digits) for pair in pairs) for by_digits in (False, True))
+
+
+def _order(wanted: list[str], labels: list[str]) -> list[int]:
+    """Where to find each wanted label. Labels that differ, as `const` does from `Intercept`, and
+    row numbers from another table go by position."""
+    places = {label: place for place, label in enumerate(labels)}
+    if set(wanted) != set(labels):
+        places = {
+            label: places[label] for label in wanted if label in places and not label.isdigit()
+        }
+    if len(set(wanted)) < len(wanted):
+        places = {}
+    others = iter(sorted(set(range(len(labels))) - set(places.values())))
+    return [places[label] if label in places else next(others) for label in wanted]
 
 
 def _is_set(result: Any) -> bool:

@@ -3,6 +3,8 @@
 import ast
 import re
 
+from IPython.core.inputtransformer2 import TransformerManager
+
 _STUB = re.compile(r"^([ \t]+)raise NotImplementedError(\(\))?[ \t]*(#.*)?$")
 
 
@@ -46,7 +48,7 @@ def _is_code(line: str) -> bool:
 def _parses(source: str) -> bool:
     """Lines of IPython's own, such as `%time` and `!ls`, count as valid."""
     try:
-        ast.parse(re.sub(r"^([ \t]*)[%!]+\w.*$", r"\1pass", source, flags=re.MULTILINE))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        ast.parse(TransformerManager().transform_cell(source))
+    except (SyntaxError, ValueError, RuntimeError, MemoryError):
         return False
     return True

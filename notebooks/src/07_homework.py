@@ -53,13 +53,13 @@ models["Degree 9"] = Polynomial(9)
 # Here are three of them, fitted to all 100 points. *Predict first:* will you be able to tell the
 # network from the polynomial?
 
-# %% alt="Points that rise, then fall steeply. The network with four hidden units and the degree-9 polynomial both follow them and nearly coincide. The straight line misses the bend."
+# %% alt="Points that fall in two steps. The network with four hidden units and the degree-9 polynomial both follow them and nearly coincide. The straight line misses the steps."
 shown = ["H = 0", "H = 4", "Degree 9"]
 plot_fits(data["x"], y, data["x"], {name: models[name].fit(X, y).predict(X) for name in shown})
 plt.show()
 
 # %% [markdown]
-# The line misses the bend. The other two curves nearly coincide, so the eye cannot choose between
+# The line misses the bends. The other two curves nearly coincide, so the eye cannot choose between
 # them. We need their errors on points that they have not seen.
 #
 # One **resample** draws 90 of the 100 points, with replacement. Every model is fitted to those
@@ -96,7 +96,7 @@ plt.show()
 
 # %% [markdown]
 # The points follow the diagonal. Above it, $H = 4$ did better on that resample. The axes stop at
-# 0.18, which leaves out a few very poor fits.
+# 0.18, so any very poor fit is off the plot.
 #
 # ## The recorded run
 #

@@ -89,6 +89,13 @@ def test_added_cells_are_kept_and_are_no_accident(cells):
     assert result.notebook.cells[3].source == "helper = 1"
 
 
+def test_ipython_syntax_in_an_answer_cell_is_no_accident(cells):
+    code = f"files = !ls\nlen?\n%time x = 1\n{ANSWER}"
+    cells[at(cells, "anova_conclusion")]["source"] = code
+    result = repaired(cells)
+    assert (result.notes, source(result, "anova_conclusion")) == ([], code)
+
+
 def copied_blank_below(cells, i):
     cells.insert(i + 1, {**TEMPLATE.cells[i], "id": "pasted"})
 

@@ -28,14 +28,17 @@ def set_up(extras: str) -> None:
     if place in done and wanted in done:
         return
     print("Installing into .venv. The first time takes a few minutes.", flush=True)
+    ENVIRONMENT.mkdir(exist_ok=True)
     STAMP.unlink(missing_ok=True)
     try:
         if place not in done:  # new, moved, or left half done
-            done = [place]
+            done = []
             venv.create(ENVIRONMENT, clear=True, with_pip=True, symlinks=os.name != "nt")
         install = ["install", "--disable-pip-version-check", "-c", "constraints.txt"]
         subprocess.run([PYTHON, "-m", "pip", *install, "-e", f".{extras}"], cwd=ROOT, check=True)
     except subprocess.CalledProcessError:
+        # pip fails, as when offline, before it changes anything. What worked still works.
+        STAMP.write_text("\n".join(done), "ascii")
         sys.exit("The install failed; the cause is above. Put it right and run this again.")
     except KeyboardInterrupt:
         sys.exit("The install was interrupted. Run this again to start it afresh.")

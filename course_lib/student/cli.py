@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import TypeAlias
 
 from course_lib.errors import WorkbookError
+from course_lib.student.releases import HANDOUTS, add_release
 from course_lib.student.start import Handouts, open_lab, write_missing
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
-HANDOUTS = Path(__file__).parent / "handouts"  # `workbook release` fills this folder
+ROOT = Path(__file__).parents[2]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    paths = sorted(HANDOUTS.glob("*.ipynb"))
-    parser, _ = make_parser({path.stem: partial(path.read_text, "utf-8") for path in paths})
+    paths = sorted((ROOT / HANDOUTS).glob("*.ipynb"))
+    parser, commands = make_parser({path.stem: partial(path.read_text, "utf-8") for path in paths})
+    add = commands.add_parser("add", help="add a later release of the course; your work is kept")
+    add.add_argument("release", type=Path, metavar="ZIP", help="the zip, or its unpacked folder")
+    add.set_defaults(run=_add)
     return run(parser, arguments)
 
 
@@ -44,6 +48,11 @@ def run(parser: ArgumentParser, arguments: Sequence[str] | None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _add(options: Namespace) -> None:
+    names = add_release(options.release, ROOT)
+    print(f"Added: {', '.join(names)}. Now run `python run.py`.")
 
 
 def _start(handouts: Handouts, options: Namespace) -> None:

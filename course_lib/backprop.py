@@ -35,7 +35,9 @@ class Networks:
         count, _, rows = inputs.shape
         self.sizes = sizes
         self.signals = [inputs]
-        self.signals += [np.ones((count, 1 + units, rows), inputs.dtype) for units in sizes[1:-1]]
+        for units in sizes[1:-1]:
+            # Stored unit by unit, so that all but the ones form one unbroken run of memory.
+            self.signals.append(np.ones((1 + units, count, rows), inputs.dtype).swapaxes(0, 1))
         # Logistic weights times `scale` are tanh weights, once each bias has gained its unit's sum.
         self.scale = np.ones((1, count_weights(sizes)), inputs.dtype)
         scales = split_layers(self.scale, sizes)
@@ -80,12 +82,20 @@ class Loss(Networks):
 
         gradient = np.empty_like(weights)
         parts = split_layers(gradient, self.sizes)
-        blame = counted[:, None, :]
-        for depth in reversed(range(len(layers))):
-            signal = self.signals[depth]
-            np.matmul(blame, signal.mT, out=parts[depth])
+        blame = counted[:, None]
+        np.matmul(blame, self.signals[-1].mT, out=parts[-1])
+        # The output's derivative by a layer's sums is `factor * slope`. Multiplying the large
+        # `slope` by `factor` or by `blame` would be slow, so both are applied to smaller arrays.
+        factor, from_above = layers[-1][:, 0, 1:, None], None
+        for depth in reversed(range(len(layers) - 1)):
+            slope = self.signals[depth + 1][:, 1:]
+            np.subtract(1, np.square(slope, out=slope), out=slope)
+            if from_above is not None:
+                slope *= from_above
+            np.multiply(factor, slope @ (blame * self.signals[depth]).mT, out=parts[depth])
             if depth:
-                blame = (layers[depth][:, :, 1:].mT @ blame) * (1 - signal[:, 1:] ** 2)
+                from_above = (factor * layers[depth][:, :, 1:]).mT @ slope
+                factor = np.ones_like(factor[:, :1])
         for part in parts[1:]:
             part[:, :, 1:] += part[:, :, :1]
         gradient *= 2 * self.scale

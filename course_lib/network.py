@@ -1,8 +1,7 @@
-"""A small neural network for regression, trained as R's `nnet` trains one."""
+"""A small neural network for regression, modeled on R's `nnet`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -19,12 +18,30 @@ from course_lib.regressor import (
 
 START_RANGE = 0.7
 MAX_WEIGHTS = 2000  # BFGS keeps a square matrix of this side
-DT = np.float32
+# How far 100 steps get depends on the spread of y. At this spread, the errors on the course's
+# network data are those of R on the raw data; at 1, the wide networks fit it 10% less closely.
 TARGET_SD = 4
+# Single precision is faster and serves for the early steps, but it stalls short of a minimum.
+SINGLE_PRECISION_STEPS = 100
 
 
 class NeuralNet(StackedRegressor):
-    """A network with logistic hidden units and a linear output, as a scikit-learn regressor."""
+    """A network with logistic hidden units and a linear output, as a scikit-learn regressor.
+
+    `hidden` is the number of hidden units, or a tuple with the width of each hidden layer. With 0
+    the model is linear regression, and is solved exactly.
+
+    Training minimizes SSE + `weight_decay` * (the sum of all squared weights, biases included). It
+    starts from weights uniform on [-0.7, 0.7], which `random_state` seeds, and takes at most
+    `max_iter` steps of BFGS. Stopping there is usual and raises no warning; see `n_iter_`.
+
+    The data's units do not matter. Inside the model, each column of X is scaled to [-1, 1] and y to
+    mean 0 and standard deviation 4, using the training rows alone. Weight decay acts on that scale.
+
+    Training amplifies rounding, so the same seed can give a different fit on another computer.
+    """
+
+    fits_: "NetworkFits"
 
     def __init__(
         self,
@@ -88,22 +105,36 @@ class NeuralNet(StackedRegressor):
         sizes = self._sizes(X.shape[1])
         require_whole_number("max_iter", self.max_iter, 1)
         decay = self.weight_decay
-        if not isinstance(decay, Real) or not 0 <= decay < np.inf:
+        if not isinstance(decay, int | float | np.number) or not 0 <= decay < np.inf:
             raise ValueError(f"weight_decay must be a number, 0 or more; got {decay!r}.")
 
         x_scale = Scale.of_range(X)
         mean = np.average(y, axis=-1, weights=counts, keepdims=True)
         sd = np.sqrt(np.average((y - mean) ** 2, axis=-1, weights=counts, keepdims=True))
-        y_scale = Scale(mean, np.where(sd > 0, sd, 1) / TARGET_SD)
-        inputs, targets = with_ones(x_scale.apply(X)), y_scale.apply(y)
+        y_scale = Scale(mean, sd / TARGET_SD)
+        inputs = with_ones(x_scale.apply(X))
+        targets = (y - mean) / np.where(sd > 0, y_scale.unit, 1)
         if len(sizes) == 2:
             weights, steps = least_squares(inputs, targets, counts, decay), np.ones(len(y), int)
-        else:
-            start = self._starting_weights(count_weights(sizes), seeds)
+            return NetworkFits(sizes, x_scale, y_scale, weights, steps)
+
+        def train(
+            start: np.ndarray, dtype: type, limit: int | np.ndarray
+        ) -> tuple[np.ndarray, np.ndarray]:
             loss = Loss(
-                sizes, inputs.astype(DT), targets.astype(DT), counts.astype(DT), float(decay)
+                sizes,
+                inputs.astype(dtype),
+                targets.astype(dtype),
+                counts.astype(dtype),
+                float(decay),
             )
-            weights, steps = minimize(loss, start.astype(DT), self.max_iter)
+            return minimize(loss, start.astype(dtype), limit)
+
+        start = self._starting_weights(count_weights(sizes), seeds)
+        weights, steps = train(start, np.float32, min(self.max_iter, SINGLE_PRECISION_STEPS))
+        if self.max_iter > SINGLE_PRECISION_STEPS:
+            weights, more = train(weights, np.float64, self.max_iter - steps)
+            steps += more
         return NetworkFits(sizes, x_scale, y_scale, weights.astype(float), steps)
 
 

@@ -31,9 +31,9 @@ class Scale:
 
     @classmethod
     def of_range(cls, values: np.ndarray) -> Self:
-        """Takes the values along the last axis to [-1, 1], or to 0 if they are all equal."""
+        """Takes the values along the last axis to [-1, 1], or any value to 0 if all are equal."""
         low, high = values.min(-1, keepdims=True) / 2, values.max(-1, keepdims=True) / 2
-        return cls(low + high, np.where(high > low, high - low, 1))
+        return cls(low + high, np.where(high > low, high - low, np.inf))
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         return (values - self.center) / self.unit

@@ -1,8 +1,10 @@
 """Training and validation error of several models, over shared bootstrap resamples."""
 
 import sys
+import threading
 from collections.abc import Hashable, Iterator, Mapping
-from typing import Any
+from contextlib import contextmanager
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -21,11 +23,14 @@ from course_lib.regressor import StackedRegressor
 STACK_NUMBERS = 2_000_000  # held by the fits that are trained together
 BAR_DELAY = 2.0  # seconds of work before a progress bar appears
 
-Table = pd.DataFrame | np.ndarray
+Table: TypeAlias = pd.DataFrame | np.ndarray
 
 
 class _Bar(tqdm):
     monitor_interval = 0  # no background thread, which would outlive the call
+
+
+_Bar.set_lock(threading.RLock())  # the default is shared between processes, which needs a file
 
 
 def bootstrap_errors(
@@ -144,7 +149,7 @@ def _predictions(
         else:
             yield from _one_by_one(model, X, y, rows, seeds)
     except ValueError as error:
-        raise ValueError(f"Model {name!r} failed on a resample. {error}") from error
+        raise ValueError(f"Model {name!r} could not be fitted or scored. {error}") from error
 
 
 def _stacked(
@@ -173,5 +178,17 @@ def _one_by_one(
     ]
     for rows, seed in zip(resamples, seeds, strict=True):
         copy = clone(model).set_params(**{key: seed + i for i, key in enumerate(unseeded)})
-        copy.fit(X.take(rows, axis=0), y[rows])
-        yield np.reshape(copy.predict(X), (1, len(y)))
+        with _global_seed(seed):
+            predicted = copy.fit(X.take(rows, axis=0), y[rows]).predict(X)
+        yield np.reshape(predicted, (1, len(y)))
+
+
+@contextmanager
+def _global_seed(seed: int) -> Iterator[None]:
+    """Seeds what no parameter reaches, such as the shuffled folds inside a search."""
+    state = np.random.get_state()
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)

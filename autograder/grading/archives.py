@@ -1,0 +1,204 @@
+"""The files in a folder or zip, read on demand and within limits. Nothing is unpacked to disk."""
+
+import io
+import re
+import stat
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache, partial
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from course_lib.errors import WorkbookError
+from course_lib.student.reading import Unreadable
+
+MEGABYTE = 1_000_000
+_DEEPEST_ZIP = 2
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_ZIP_FAULTS = (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+_CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "index.html"}
+_LINK = "It is a link, and links are not followed."
+
+Parts = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ArchiveLimits:
+    file_mb: float = 100  # one file, or all that is in a student's own zip, once unpacked
+    archive_mb: float = 10_000  # the class's zip, once unpacked
+    files: int = 100_000
+    files_in_own_zip: int = 1_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    parts: Parts  # its path, in which a zip counts as a folder
+    read: Callable[[], bytes] = bytes
+    modified: float = 0.0
+    problem: str = ""  # why it cannot be read
+    clutter: str = ""  # why it is nobody's work
+    zipped: bool = False
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.parts)
+
+
+@contextmanager
+def open_entries(path: Path, limits: ArchiveLimits) -> Iterator[list[Entry]]:
+    """Every file in a folder or zip, or the one file given. Zips inside are opened too."""
+    if not path.exists():
+        raise WorkbookError(f"There is no file or folder {path}.")
+    if path.is_dir():
+        yield _with_zips_opened(_walk(path, (), limits), limits)
+    elif path.suffix.lower() == ".zip":
+        try:
+            archive = ZipFile(path)
+        except _ZIP_FAULTS as error:
+            raise WorkbookError(f"{path} is damaged or is no zip. Download it again.") from error
+        with archive:
+            _check_size(archive, path, limits)
+            members = _members(lambda: archive, (), limits)
+            yield _with_zips_opened(members, limits)
+    else:
+        yield [_disk_entry(path.resolve(), (_printable(path.name),), limits)]
+
+
+def _check_size(archive: ZipFile, path: Path, limits: ArchiveLimits) -> None:
+    # A file past its own limit is never read, so it costs only its owner.
+    sizes = [info.file_size for info in archive.infolist() if not _oversize(info.file_size, limits)]
+    if sum(sizes) > limits.archive_mb * MEGABYTE:
+        raise WorkbookError(
+            f"{path} unpacks to more than the limit of {limits.archive_mb:,g} MB. "
+            "Raise the limit, or grade it in parts."
+        )
+
+
+def _walk(folder: Path, above: Parts, limits: ArchiveLimits) -> Iterator[Entry]:
+    for path in sorted(folder.iterdir()):
+        parts = (*above, _printable(path.name))
+        try:
+            if clutter := _clutter(parts):
+                yield Entry(parts, clutter=clutter)
+            elif path.is_symlink() or not path.is_dir():
+                yield _disk_entry(path, parts, limits)
+            elif not above and (path / "gradebook.db").exists():
+                yield Entry(parts, clutter="It is a course folder.")
+            else:
+                yield from _walk(path, parts, limits)
+        except OSError as error:
+            yield Entry(parts, problem=f"It cannot be opened: {error.strerror}.")
+
+
+def _disk_entry(path: Path, parts: Parts, limits: ArchiveLimits) -> Entry:
+    status = path.lstat()
+    problem = _oversize(status.st_size, limits)
+    if not stat.S_ISREG(status.st_mode):
+        problem = _LINK if path.is_symlink() else "It is not an ordinary file."
+    read = bytes if problem else partial(_read_file, path)
+    return Entry(parts, read, status.st_mtime, problem)
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(f"It cannot be opened: {error.strerror}.") from error
+
+
+def _members(
+    archive: Callable[[], ZipFile], above: Parts, limits: ArchiveLimits
+) -> Iterator[Entry]:
+    for info in archive().infolist():
+        name = _member_name(info)
+        own = tuple(part for part in name.split("/") if part not in ("", "."))
+        if name.endswith("/") or not own:
+            continue
+        if ".." in own or re.match(r"/|[A-Za-z]:/", name):
+            problem = "Its path leads out of the zip."
+        elif stat.S_ISLNK(info.external_attr >> 16):
+            problem = _LINK
+        elif info.flag_bits & _ENCRYPTED:
+            problem = "It is protected by a password."
+        elif info.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            # zipfile cannot bound the memory that other methods take.
+            problem = "It is compressed by an unusual method. Zip it again with the default one."
+        else:
+            problem = _oversize(info.file_size, limits)
+        modified = 0.0
+        with suppress(ValueError):
+            modified = datetime(*info.date_time).timestamp()
+        read = bytes if problem else partial(_read_member, archive, info)
+        yield Entry((*above, *own), read, modified, problem, _clutter(own), zipped=True)
+
+
+def _member_name(info: ZipInfo) -> str:
+    name = info.filename
+    if not info.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):  # macOS writes UTF-8 names without saying so
+            name = name.encode("cp437").decode("utf-8")
+    return _printable(name.replace("\\", "/"))
+
+
+def _read_member(archive: Callable[[], ZipFile], info: ZipInfo) -> bytes:
+    try:
+        with archive().open(info) as member:
+            return member.read(info.file_size + 1)  # a bomb may understate its size
+    except _ZIP_FAULTS as error:
+        raise Unreadable("The zip is damaged at this file.") from error
+
+
+def _with_zips_opened(entries: Iterator[Entry], limits: ArchiveLimits) -> list[Entry]:
+    @lru_cache(maxsize=_DEEPEST_ZIP)
+    def unzip(entry: Entry) -> ZipFile:
+        return ZipFile(io.BytesIO(entry.read()))
+
+    def opened(entry: Entry, depth: int, allowance: float) -> list[Entry]:
+        if entry.problem or entry.clutter or not entry.name.lower().endswith(".zip"):
+            return [entry]
+        refused = partial(Entry, entry.parts, bytes, entry.modified)
+        if depth == _DEEPEST_ZIP:
+            return [refused("It is a zip inside too many other zips.")]
+        try:
+            infos = unzip(entry).infolist()
+        except (Unreadable, *_ZIP_FAULTS):
+            return [refused("It is damaged, or is no zip.")]
+        if len(infos) > limits.files_in_own_zip * allowance:
+            return [refused(f"It holds too many files: {len(infos):,}.")]
+        if sum(info.file_size for info in infos) > limits.file_mb * MEGABYTE * allowance:
+            return [refused(f"It unpacks to more than the limit of {limits.file_mb:,g} MB.")]
+        members = list(_members(partial(unzip, entry), entry.parts, limits))
+        # The zips inside share one allowance, so that nesting cannot multiply it.
+        share = 1 / max(1, sum(member.name.lower().endswith(".zip") for member in members))
+        inside = [found for member in members for found in opened(member, depth + 1, share)]
+        return inside if any(not found.clutter for found in inside) else [refused("It is empty.")]
+
+    found: list[Entry] = []
+    for entry in entries:
+        found += opened(entry, 0, 1)
+        if len(found) > limits.files:
+            raise WorkbookError(f"There are more than {limits.files:,} files. Grade them in parts.")
+    return found
+
+
+def _oversize(size: int, limits: ArchiveLimits) -> str:
+    if size <= limits.file_mb * MEGABYTE:
+        return ""
+    return f"It is {size / MEGABYTE:,.1f} MB, and the limit for a file is {limits.file_mb:,g} MB."
+
+
+def _clutter(parts: Parts) -> str:
+    for part in parts:
+        if part.lower() in _CLUTTER or (part.startswith(".") and part != ".."):
+            return "It was added by a computer or the LMS, not handed in."
+    return ""
+
+
+def _printable(name: str) -> str:
+    """One spelling for accents, and nothing that a terminal would obey."""
+    name = unicodedata.normalize("NFC", re.sub(r"[^\S\n\r\t]", " ", name))
+    return "".join(letter if letter.isprintable() else "?" for letter in name)

@@ -1,0 +1,63 @@
+"""Reading a date as people type it, and refusing one that could mean two things."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+
+from dateutil import parser
+
+from course_lib.errors import WorkbookError
+
+_EXAMPLE = "Write it like 2026-10-01 23:59"
+# Whatever the text leaves out is taken from these, which shows what was left out.
+_EARLY, _LATE = datetime(2001, 1, 1), datetime(2002, 3, 2, 23, 59, 59)
+
+
+@dataclass(frozen=True)
+class Span:
+    """All the moments that a written time covers: a day, a minute or a second."""
+
+    first: datetime
+    last: datetime
+
+
+def read_time(text: str, where: str) -> Span:
+    """`where` says, for an error, where the text was found."""
+    # dateutil reads UTC+2 as two hours behind, and 23.59 as no time at all.
+    plain = re.sub(r"(?i)\s*(?:UTC|GMT)\s*(?=[+-]\d)", " ", text.strip())
+    plain = re.sub(r"(?<=\s)(\d\d?)\.(\d\d)(?=$|\s*[AaPp][Mm])", r"\1:\2", plain)
+    starts_with_year = bool(re.match(r"\d{4}", plain))
+    readings = set()
+
+    def zone(name: str | None, offset: int | None) -> tzinfo | None:
+        if offset is not None:
+            return timezone(timedelta(seconds=offset)) if offset else UTC
+        if name:
+            raise WorkbookError(
+                f"{where}: the time zone {name} in {text!r} can mean several things. "
+                f"{_EXAMPLE} -04:00, or leave out every zone."
+            )
+        return None
+
+    for day_first in (False,) if starts_with_year else (False, True):
+        with suppress(ValueError, OverflowError):
+            first, last = (
+                parser.parse(plain, default=default, dayfirst=day_first, tzinfos=zone)
+                for default in (_EARLY, _LATE)
+            )
+            if first.date() == last.date() and 2000 <= first.year < 2100:
+                readings.add(Span(first, last))
+    if not readings or re.fullmatch(r"\d{1,7}([.,]\d*)?", plain):
+        raise WorkbookError(f"{where}: {text!r} is not a full date. {_EXAMPLE}.")
+    if len(readings) > 1:
+        days = " or ".join(sorted(f"{span.first:%B} {span.first.day}" for span in readings))
+        raise WorkbookError(f"{where}: {text!r} could be {days}. {_EXAMPLE}.")
+    if re.match(r"(\d\d?[-/.]){2}\d\d\b", plain) and not _year_is_clear(plain, *readings):
+        raise WorkbookError(f"{where}: the year in {text!r} could come first or last. {_EXAMPLE}.")
+    return readings.pop()
+
+
+def _year_is_clear(text: str, reading: Span) -> bool:
+    year_first = parser.parse(text, yearfirst=True, ignoretz=True)
+    return year_first.date() == reading.first.date()

@@ -1,0 +1,466 @@
+"""Marking scheme of 01_least_squares."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.regression.linear_model import OLS
+
+from autograder.scheme import Array, Exercise, Mistake, Question, Right
+from course_lib.data import load
+
+SPECIES = ["Adelie", "Chinstrap", "Gentoo"]
+FLIPPER, MASS = "flipper_length_mm", "body_mass_g"
+
+
+def points_and_lines(rng: np.random.Generator) -> Iterator[tuple[Array, Array, float, float]]:
+    for n in (6, 11, 24):
+        x = rng.uniform(0, 10, n).round(1)
+        intercept, slope = rng.uniform([1, 0.5], [5, 2]).round(1)
+        yield x, (intercept + slope * x + rng.normal(1, 3, n)).round(1), intercept, slope
+
+
+def misses(x: Array, y: Array, intercept: float, slope: float) -> Array:
+    return y - np.polyval([slope, intercept], x)
+
+
+def losses(x: Array, y: Array, intercept: float, slope: float) -> Array:
+    e = misses(x, y, intercept, slope)
+    return np.array([e @ e, np.linalg.norm(e, 1)])
+
+
+def with_ones(predictors: Array) -> Array:
+    return np.insert(predictors, 0, 1, axis=1)
+
+
+def regressions(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for n, p in ((12, 2), (9, 1), (25, 3)):
+        predictors = (rng.normal(2, 1, (n, p)) + rng.normal(0, 1, (n, 1))).round(1)
+        yield predictors, (8 + predictors @ rng.uniform(1, 4, p) + rng.normal(0, 2, n)).round(1)
+
+
+def one_at_a_time(predictors: Array, y: Array) -> list[float]:
+    slopes = [stats.linregress(column, y).slope for column in predictors.T]
+    return [y.mean() - predictors.mean(axis=0) @ slopes, *slopes]
+
+
+def designs_and_residuals(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for predictors, y in regressions(rng):
+        X = with_ones(predictors)
+        yield X, OLS(y, X).fit().resid.round(10)
+
+
+def standard_errors(X: Array, residuals: Array, lost: int | None = None) -> Array:
+    """With the SSE divided by n - lost. Refitting residuals leaves them as they are."""
+    fit = OLS(residuals, X).fit()
+    return fit.bse if lost is None else fit.bse * np.sqrt(fit.df_resid / (len(X) - lost))
+
+
+def nested_pairs(rng: np.random.Generator) -> Iterator[tuple[float, float, int, int, int]]:
+    for small, extra, n in ((2, 2, 16), (1, 3, 25), (4, 1, 40)):
+        large, sse = small + extra, rng.uniform(20, 200)
+        gain = rng.uniform(1.5, 3.5) * extra / (n - large)
+        yield round(sse * (1 + gain), 1), round(sse, 1), small, large, n
+
+
+def f_test(
+    sse_small: float, sse_large: float, k_small: int, k_large: int, n: int, slip: str = ""
+) -> tuple[float, float]:
+    extra, remaining = k_large - k_small, n - k_large - (slip == "intercept twice")
+    noise = {
+        "small model": sse_small / (n - k_small),
+        "small sse": sse_small / remaining,
+        "small df": sse_large / (n - k_small),
+    }.get(slip, sse_large / remaining)
+    F = (sse_small - sse_large) / extra / noise
+    degrees = {"swapped": (remaining, extra)}.get(slip, (extra, remaining))
+    if slip in ("small model", "small df"):
+        degrees = (extra, n - k_small)
+    below = stats.f.cdf(F, *degrees)
+    return F, {"lower tail": below, "doubled": 2 * (1 - below)}.get(slip, 1 - below)
+
+
+def colonies(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+    """Shuffled subsets, so that the species do not come in alphabetical order."""
+    groups = load("penguins")[["species", FLIPPER, MASS]].groupby("species")
+    for each in (15, 22, 30):
+        rows = groups.sample(each, random_state=rng).sample(frac=1, random_state=rng)
+        yield (rows.reset_index(drop=True),)
+
+
+def indicators(species: pd.Series) -> Array:
+    return np.column_stack([species == name for name in SPECIES]).astype(float)
+
+
+def own_slopes(penguins: pd.DataFrame) -> pd.Series:
+    groups = penguins.groupby("species")
+    return pd.Series({name: stats.linregress(g[FLIPPER], g[MASS]).slope for name, g in groups})
+
+
+def slope_differences(penguins: pd.DataFrame) -> Array:
+    slopes = own_slopes(penguins).to_numpy()
+    return slopes - [0, slopes[0], slopes[0]]
+
+
+def shared_slope(penguins: pd.DataFrame) -> Array:
+    X = np.column_stack([indicators(penguins["species"]), penguins[FLIPPER]])
+    return np.full(3, OLS(penguins[MASS].to_numpy(), X).fit().params[-1])
+
+
+def slopes_from_one_intercept(penguins: pd.DataFrame) -> Array:
+    products = indicators(penguins["species"]) * penguins[[FLIPPER]].to_numpy()
+    return OLS(penguins[MASS].to_numpy(), with_ones(products)).fit().params[1:]
+
+
+def new_birds(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int, str, float]]:
+    birds = [(218, "Gentoo", 0.9), (188, "Adelie", 0.95), (197, "Chinstrap", 0.8)]
+    for (penguins,), (flipper, species, level) in zip(colonies(rng), birds, strict=True):
+        yield penguins, flipper + int(rng.integers(-8, 9)), species, level
+
+
+def interval(
+    penguins: pd.DataFrame,
+    flipper: int,
+    species: str,
+    level: float,
+    *,
+    one_bird: bool = True,
+    model: str = "parallel",
+) -> Array:
+    lengths = np.append(penguins[FLIPPER], flipper)[:, None]
+    groups = indicators(pd.Series([*penguins["species"], species]))
+    X = {
+        "parallel": np.hstack([groups, lengths]),
+        "separate": np.hstack([groups, groups * lengths]),
+        "pooled": with_ones(lengths),
+    }[model]
+    prediction = OLS(penguins[MASS].to_numpy(), X[:-1]).fit().get_prediction(X[-1:])
+    return prediction.conf_int(obs=one_bird, alpha=1 - level)[0]
+
+
+ITEMS = [
+    Exercise(
+        id="line_losses",
+        points=1,
+        calls=points_and_lines,
+        right=[Right(losses, "Each loss has its own best line. The next figure shows both.")],
+        mistakes=[
+            Mistake(
+                "means, not sums",
+                lambda x, *rest: losses(x, *rest) / len(x),
+                "These are averages. They pick the same lines, but the formulas of this lesson "
+                "use the sums.",
+                share=0.5,
+            ),
+            Mistake(
+                "losses in the other order",
+                lambda *call: losses(*call)[::-1],
+                "Both numbers are right, but the squared loss should come first.",
+                share=0.5,
+            ),
+            Mistake(
+                "misses cancel",
+                [
+                    lambda *call: (losses(*call)[0], abs(misses(*call).sum())),
+                    lambda *call: (losses(*call)[0], misses(*call).sum()),
+                    lambda *call: (misses(*call).sum() ** 2, losses(*call)[1]),
+                    lambda *call: (misses(*call).sum() ** 2, abs(misses(*call).sum())),
+                ],
+                "A sum here adds residuals with their signs, so misses above and below the line "
+                "cancel and a poor line can score 0. Remove the signs before you add.",
+            ),
+            Mistake(
+                "missing parentheses",
+                lambda x, y, intercept, slope: losses(x, y, intercept, -slope),
+                "This adds the slope term to `y` instead of subtracting it. Put parentheses "
+                "around the whole fitted value.",
+            ),
+        ],
+        hints=[
+            "A residual is the observed response minus the height of the line at that x.",
+            "NumPy works on whole arrays. You need `**`, `np.abs` and `np.sum`.",
+            "Compute the array of residuals once. Return its two sums with a comma between them.",
+        ],
+        otherwise="Try it by hand: residuals of 1 and -3 give 10 and 4.",
+    ),
+    Exercise(
+        id="normal_equations",
+        function="least_squares",
+        points=2,
+        calls=regressions,
+        right=[
+            Right(
+                lambda predictors, y: OLS(y, with_ones(predictors)).fit().params,
+                "That one formula fits every model in this lesson but the absolute-loss line.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "no intercept",
+                lambda predictors, y: OLS(y, predictors).fit().params,
+                "This fit has no intercept, so it is forced through the origin and its slopes "
+                "are distorted. Which column does the design matrix lack?",
+            ),
+            Mistake(
+                "intercept last",
+                lambda predictors, y: np.roll(OLS(y, with_ones(predictors)).fit().params, -1),
+                "The fit is right, but the intercept is last. Coefficients come in the order of "
+                "the columns.",
+                share=0.5,
+            ),
+            Mistake(
+                "one predictor at a time",
+                one_at_a_time,
+                "Each slope here comes from its own one-predictor fit. Correlated predictors "
+                "then take credit for each other. Solve for all the coefficients at once.",
+            ),
+        ],
+        hints=[
+            "Build the design matrix first. The intercept is the coefficient of a column of ones.",
+            "`np.column_stack` puts columns side by side. `np.linalg.solve(A, b)` solves Az = b.",
+            "The normal equations have the form Az = b, with A of size k by k. Form A and b from "
+            "the design matrix with `.T` and `@`, then solve.",
+        ],
+        otherwise="Check that you multiply matrices with `@`. A `*` works entry by entry.",
+    ),
+    Question(
+        id="gauss_markov_scope",
+        answer="c",
+        explanations={
+            "a": "Unbiasedness needs only errors with mean zero. The heavy-tailed errors were not "
+            "normal, and the slopes still averaged 0.5.",
+            "b": "The theorem covers linear estimators only. The median of pairs was unbiased, "
+            "and it beat least squares under heavy tails.",
+            "c": "Gauss-Markov holds without normality, but only among linear estimators.",
+            "d": "The likelihood led to the SSE because the normal density has a square in its "
+            "exponent. Another density leads to another loss.",
+        },
+    ),
+    Exercise(
+        id="coefficient_errors",
+        points=3,
+        calls=designs_and_residuals,
+        right=[
+            Right(standard_errors, "One sample has told you how much other samples would vary.")
+        ],
+        mistakes=[
+            Mistake(
+                "wrong degrees of freedom",
+                [
+                    partial(standard_errors, lost=0),
+                    partial(standard_errors, lost=1),
+                    partial(standard_errors, lost=2),
+                    lambda X, e: standard_errors(X, e, X.shape[1] - 1),
+                    lambda X, e: standard_errors(X, e, X.shape[1] + 1),
+                ],
+                "The SSE is divided by the wrong count, which biases the estimate of the error "
+                "variance. Each column of `X`, the ones included, uses up one degree of freedom.",
+                share=0.5,
+            ),
+            Mistake(
+                "variances",
+                lambda X, e: standard_errors(X, e) ** 2,
+                "These are variances, in squared units. A standard error has the units of its "
+                "coefficient.",
+                share=0.5,
+            ),
+            Mistake(
+                "whole matrix",
+                lambda X, e: OLS(e, X).fit().cov_params(),
+                "This is the whole covariance matrix. Which of its entries are the variances of "
+                "single coefficients, and how do you get an SD from a variance?",
+            ),
+            Mistake(
+                "reciprocal, not inverse",
+                lambda X, e: np.sqrt(OLS(e, X).fit().scale / np.sum(X**2, axis=0)),
+                "This takes the reciprocal of each entry, as `** -1` does. That ignores the "
+                "overlap between columns and makes the errors too small. Invert the matrix.",
+            ),
+            Mistake(
+                "s not squared",
+                lambda X, e: standard_errors(X, e) / OLS(e, X).fit().scale ** 0.25,
+                "The matrix is multiplied by s where the formula has its square, so the result "
+                "has the wrong units.",
+            ),
+        ],
+        hints=[
+            "Estimate the error variance first, then put it in the formula for the covariance "
+            "matrix. The diagonal of that matrix holds the coefficients' variances.",
+            "`X.shape` gives n and k. You also need `np.linalg.inv`, `np.diag` and `np.sqrt`.",
+            "Divide the SSE by its degrees of freedom, multiply by the inverse matrix, take the "
+            "diagonal, then take square roots.",
+        ],
+        otherwise="If `X` is only a column of ones, you should get the standard error of a mean.",
+    ),
+    Exercise(
+        id="nested_f_test",
+        points=2,
+        calls=nested_pairs,
+        right=[
+            Right(f_test, "F sets the gain per extra coefficient against what noise would give.")
+        ],
+        mistakes=[
+            Mistake(
+                "lower tail",
+                partial(f_test, slip="lower tail"),
+                "F is right, but this p-value is the area below it, which grows as the evidence "
+                "gets stronger. Which values of F count against the small model?",
+                share=0.5,
+            ),
+            Mistake(
+                "p-value doubled",
+                partial(f_test, slip="doubled"),
+                "F is right, but the p-value is doubled. Coefficients of either sign raise F, so "
+                "one tail already covers both directions.",
+                share=0.5,
+            ),
+            Mistake(
+                "wrong degrees of freedom",
+                [partial(f_test, slip=slip) for slip in ("swapped", "intercept twice", "small df")],
+                "The degrees of freedom are off. The numerator's come first. The denominator's "
+                "are those of the large model, whose k already counts the intercept.",
+                share=0.5,
+            ),
+            Mistake(
+                "noise from the small model",
+                [partial(f_test, slip=slip) for slip in ("small model", "small sse")],
+                "The denominator uses the small model's SSE. If the extra terms matter, that SSE "
+                "holds signal as well as noise, and F comes out too low.",
+            ),
+        ],
+        hints=[
+            "The numerator is the fall in SSE per extra coefficient. The denominator is the large "
+            "model's estimate of the error variance.",
+            "`stats.f.sf(value, dfn, dfd)` is the area to the right of `value`.",
+            "Name the two degrees of freedom first. Use each twice: once in F and once in `sf`.",
+        ],
+        otherwise="Check the parentheses: each sum of squares is divided by its own count first.",
+    ),
+    Question(
+        id="indicator_meaning",
+        answer="b",
+        explanations={
+            "a": "That leaves out bill length, which is in the model. Chinstrap bills are much "
+            "longer, and the two species' average depths are nearly equal, as the figure shows.",
+            "b": "It is the vertical gap between the Chinstrap line and the baseline's line.",
+            "c": "An indicator compares its species with the baseline, Adelie, and not with the "
+            "overall average.",
+            "d": "An indicator shifts a line up or down. All three lines have the slope 0.20.",
+        },
+    ),
+    Exercise(
+        id="mass_slopes",
+        points=3,
+        calls=colonies,
+        right=[
+            Right(
+                own_slopes,
+                "A full interaction gives the same lines as fitting each species separately.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "differences read as slopes",
+                slope_differences,
+                "The last two numbers are interaction coefficients. They say how far each slope "
+                "is from Adelie's, so one step remains.",
+                share=0.5,
+            ),
+            Mistake(
+                "no interaction",
+                shared_slope,
+                "All three slopes are the same. Adding species with `+` only shifts the lines "
+                "up or down. What lets their slopes differ?",
+            ),
+            Mistake(
+                "one shared intercept",
+                slopes_from_one_intercept,
+                "These lines share one intercept, so they must meet at a flipper length of 0 and "
+                "their slopes come out alike. Compare `:` with `*` in a formula.",
+            ),
+            Mistake(
+                "species out of order",
+                lambda penguins: own_slopes(penguins)[penguins["species"].unique()].to_numpy(),
+                "The slopes are right, but they follow the order in which the species first "
+                "appear in the table. Return Adelie, Chinstrap, Gentoo.",
+                share=0.5,
+            ),
+            Mistake(
+                "response and predictor swapped",
+                lambda penguins: own_slopes(
+                    penguins.rename(columns={FLIPPER: MASS, MASS: FLIPPER})
+                ),
+                "These slopes predict flipper length from mass. The response goes on the left "
+                "of the `~`.",
+            ),
+        ],
+        hints=[
+            "You need an interaction. Its coefficients are differences from the baseline's slope.",
+            "Fit a formula with `*` and print `.params` to see the coefficients' names.",
+            "Adelie's slope is the plain flipper coefficient. For each other species, combine it "
+            "with the coefficient whose name has a colon.",
+        ],
+        otherwise="Fit the table that is passed in. To check a slope, fit that species alone.",
+    ),
+    Exercise(
+        id="mass_interval",
+        points=3,
+        calls=new_birds,
+        right=[Right(interval, "Most of that width is the variation from one bird to the next.")],
+        mistakes=[
+            Mistake(
+                "confidence interval",
+                partial(interval, one_bird=False),
+                "This interval is for the mean mass of all such penguins. Most single birds fall "
+                "outside it. Which interval allows for one bird's own error?",
+            ),
+            Mistake(
+                "level ignored",
+                lambda penguins, flipper, species, _: interval(penguins, flipper, species, 0.95),
+                "This is always a 95% interval. Use the argument `level`.",
+                share=0.5,
+            ),
+            Mistake(
+                "level passed as alpha",
+                [
+                    lambda table, mm, species, level: interval(table, mm, species, 1 - level),
+                    lambda table, mm, species, level: interval(table, mm, species, (1 + level) / 2),
+                ],
+                "This interval has another level. `alpha` is the whole share left outside it, "
+                "in both tails together: 0.05 for a 95% interval.",
+                share=0.5,
+            ),
+            Mistake(
+                "another model",
+                [partial(interval, model=model) for model in ("pooled", "separate")],
+                "This is the right kind of interval, from another model. Use both flipper length "
+                "and species, with no interaction.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Is the question about the mean of many penguins, or about one penguin?",
+            "`get_prediction` takes a table of new rows, with the same column names as the data. "
+            "Its `summary_frame(alpha=...)` holds both intervals.",
+            "Fit the formula. Build a one-row DataFrame, with each value in a list. Work out "
+            "`alpha` from `level`, and return two entries of the summary's first row.",
+        ],
+        otherwise="Fit the table that is passed in, and let `get_prediction` build the interval.",
+    ),
+    Question(
+        id="interval_with_more_data",
+        answer="d",
+        explanations={
+            "a": "More data pins down the line. It does not make penguins more alike, so the "
+            "prediction interval keeps its s.",
+            "b": "That is true of the prediction interval. The mean, though, is now known far "
+            "more precisely.",
+            "c": "The variance falls by a factor of 100. The width follows the standard error, "
+            "which is its square root.",
+            "d": "The standard error falls with the square root of n. The prediction interval is "
+            "nearly all s, which stays.",
+        },
+    ),
+]

@@ -1,0 +1,407 @@
+"""Marking scheme of 04_bootstrap."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.metrics import mean_absolute_error
+
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from course_lib import load
+
+SD_DIVISORS = (1, 0)  # as NumPy's ddof
+
+
+def lines_and_resamples(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
+    for n, count in ((18, 30), (25, 16), (32, 21)):
+        x = rng.uniform(1, 5, n).round(2)
+        yield x, (5 + 3 * x + rng.normal(0, 2 * x)).round(2), rng.integers(n, size=(count, n))
+
+
+def resampled_lines(x: Array, y: Array, resamples: Array, *, part: str = "slope") -> Array:
+    return np.array([getattr(stats.linregress(x[rows], y[rows]), part) for rows in resamples])
+
+
+def spreads(estimates: Method, spread: Method = np.std) -> list[Method]:
+    """The spread of the resampled estimates, with each divisor."""
+    return [lambda *data, ddof=ddof: spread(estimates(*data), ddof=ddof) for ddof in SD_DIVISORS]
+
+
+SLOPE_SE = Exercise(
+    id="slope_bootstrap_se",
+    points=2,
+    calls=lines_and_resamples,
+    right=[
+        Right(spreads(resampled_lines), "The SD of the resampled slopes is the standard error.")
+    ],
+    mistakes=[
+        Mistake(
+            "divided by the root of B",
+            spreads(resampled_lines, stats.sem),
+            "This is the SD of the slopes over the square root of their number. It would shrink "
+            "to 0 with enough resamples, though no data was added. What does the SD alone measure?",
+        ),
+        Mistake(
+            "variance, not SD",
+            spreads(resampled_lines, np.var),
+            "This is the variance of the slopes. A standard error has the slope's own units.",
+            share=0.5,
+        ),
+        Mistake(
+            "pairs broken",
+            spreads(lambda x, y, resamples: [stats.linregress(x, y[r]).slope for r in resamples]),
+            "You resampled `y` but not `x`, which destroys the relation between them. A resample "
+            "draws whole rows.",
+        ),
+        Mistake(
+            "intercept, not slope",
+            spreads(partial(resampled_lines, part="intercept")),
+            "This is the standard error of the intercept. Check the order of your coefficients: "
+            "`np.polyfit` puts the highest power first.",
+            share=0.5,
+        ),
+        Mistake(
+            "formula, not bootstrap",
+            [
+                lambda x, y, resamples: stats.linregress(x, y).stderr,
+                lambda x, y, resamples: resampled_lines(x, y, resamples, part="stderr").mean(),
+            ],
+            "This comes from the usual formula, which assumes that all errors have one SD. The "
+            "bootstrap looks at how the slope itself varies from one resample to the next.",
+        ),
+    ],
+    hints=[
+        "A standard error says how much an estimate varies between samples. Resamples stand in.",
+        "`x[rows]` picks one resample's values. `np.polyfit` with degree 1 fits a line.",
+        "Loop over `resamples`, keep each fitted slope in a list, and measure the list's spread.",
+    ],
+    otherwise="Index `x` and `y` with the same rows, repeats included.",
+)
+
+
+def estimates_and_levels(rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
+    for count, level in ((120, 0.9), (200, 0.95), (75, 0.8)):
+        yield (5 + rng.gamma(3, 2, count)).round(3), level
+
+
+def middle(estimates: Array, level: float) -> Array:
+    return stats.scoreatpercentile(estimates, [50 - 50 * level, 50 + 50 * level])
+
+
+def bell_intervals(spread: Method) -> list[Method]:
+    def interval(ddof: int, values: Array, level: float) -> tuple[float, float]:
+        return stats.norm.interval(level, values.mean(), spread(values, ddof=ddof))
+
+    return [partial(interval, ddof) for ddof in SD_DIVISORS]
+
+
+PERCENTILE_INTERVAL = Exercise(
+    id="percentile_interval",
+    points=1,
+    calls=estimates_and_levels,
+    right=[Right(middle, "The interval follows the estimates, so it need not be symmetric.")],
+    mistakes=[
+        Mistake(
+            "tails not halved",
+            lambda estimates, level: middle(estimates, 2 * level - 1),
+            "Each of your tails holds `1 - level` of the estimates, so the interval is too short. "
+            "The two tails must hold that much between them.",
+        ),
+        Mistake(
+            "fractions as percents",
+            lambda estimates, level: np.percentile(estimates, [(1 - level) / 2, (1 + level) / 2]),
+            "Both ends lie among the very smallest estimates. `np.percentile` counts from 0 to "
+            "100, and `np.quantile` from 0 to 1.",
+            share=0.5,
+        ),
+        Mistake(
+            "level ignored",
+            lambda estimates, level: middle(estimates, 0.95),
+            "This is always the 95% interval. Work out the ends from `level`.",
+            share=0.5,
+        ),
+        Mistake(
+            "normal interval",
+            bell_intervals(np.std) + bell_intervals(stats.sem),
+            "This interval is symmetric about the mean, so it ignores any skew. A percentile "
+            "interval reads its ends from the sorted estimates.",
+        ),
+    ],
+    hints=[
+        "At a level of 0.9, what share of the estimates lies below the lower end?",
+        "`np.quantile` takes a list of shares between 0 and 1.",
+        "Split what `level` leaves over between two tails. Ask for the quantile at each cut.",
+    ],
+    otherwise="For the numbers 0 to 100 at a level of 0.9, the ends are 5 and 95.",
+)
+
+
+def correlated_estimates(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for signs, correlation in (((1, 1), 0.6), ((1, -1), -0.7), ((-1, 1), 0.4)):
+        b = signs * rng.uniform([8, 2], [15, 3])
+        sd = rng.uniform([1, 0.2], [2, 0.5])
+        yield b.round(2), (np.outer(sd, sd) * [[1, correlation], [correlation, 1]]).round(4)
+
+
+def ratio_variance(b: Array, cov: Array, covariances: int = 2) -> float:
+    """The textbook form, in relative variances, which needs no gradient."""
+    relative = cov / np.outer(b, b)
+    return (b[0] / b[1]) ** 2 * (np.trace(relative) - covariances * relative[0, 1])
+
+
+RATIO_SE = Exercise(
+    id="ratio_delta_se",
+    points=2,
+    calls=correlated_estimates,
+    right=[
+        Right(
+            lambda b, cov: ratio_variance(b, cov) ** 0.5,
+            "Both variances count, and so does the covariance.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "covariance ignored",
+            lambda b, cov: ratio_variance(b, cov, 0) ** 0.5,
+            "This treats the two estimates as uncorrelated. Coefficients from one fit seldom are. "
+            "Use all of `cov`, and not only its diagonal.",
+        ),
+        Mistake(
+            "sign of a derivative",
+            lambda b, cov: ratio_variance(b, cov, -2) ** 0.5,
+            "The covariance enters with the wrong sign. Does a positive ratio rise or fall as its "
+            "denominator grows?",
+            share=0.5,
+        ),
+        Mistake(
+            "variance, not SE",
+            ratio_variance,
+            "This is the variance of the ratio. One step remains.",
+            share=0.5,
+        ),
+        Mistake(
+            "ratio of standard errors",
+            lambda b, cov: (cov[0, 0] / cov[1, 1]) ** 0.5,
+            "This divides one standard error by the other. A more precise denominator would then "
+            "make the ratio less precise. Start from the derivatives.",
+        ),
+    ],
+    hints=[
+        "Differentiate u / v by u with v held fixed, then by v with u held fixed.",
+        "`@` multiplies vectors and matrices. A 1-D array needs no transposing.",
+        "Put the two derivatives in an array, multiply it on both sides of `cov`, take the root.",
+    ],
+    otherwise="If `b[1]` had no variance, the answer would be the SE of `b[0]` over `abs(b[1])`.",
+)
+
+
+def states_and_resamples(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, Array]]:
+    for n, count in ((24, 80), (31, 60)):
+        yield load("statecrime").sample(n, random_state=rng), rng.integers(n, size=(count, n))
+
+
+def correlations(pick: Method, power: int = 1) -> Method:
+    """A histogram of correlations, where `pick(murder, urban, rows)` gives one resample."""
+
+    def histogram(states: pd.DataFrame, resamples: Array) -> object:
+        columns = states["murder"].to_numpy(), states["urban"].to_numpy()
+        first, second = zip(*(pick(*columns, rows) for rows in resamples), strict=True)
+        return figure(histograms=[stats.pearsonr(first, second, axis=1).statistic ** power])
+
+    return histogram
+
+
+def whole_rows(murder: Array, urban: Array, rows: Array) -> tuple[Array, Array]:
+    return murder[rows], urban[rows]
+
+
+CORRELATIONS = Exercise(
+    id="plot_resampled_correlations",
+    points=3,
+    calls=states_and_resamples,
+    right=[
+        Right(correlations(whole_rows), "That is the bootstrap distribution of the correlation.")
+    ],
+    mistakes=[
+        Mistake(
+            "pairs broken",
+            [
+                correlations(lambda murder, urban, rows: (murder[rows], urban)),
+                correlations(lambda murder, urban, rows: (murder, urban[rows])),
+            ],
+            "Only one column was resampled, so these correlations scatter around 0 whatever the "
+            "data say. Keep each state's two values together.",
+        ),
+        Mistake(
+            "R squared drawn",
+            correlations(whole_rows, power=2),
+            "These are squared correlations, which hide the sign. Draw them unsquared.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Each resample gives one correlation. The histogram shows all of them.",
+        "`states.iloc[rows]` picks rows by position. A Series has a `.corr` method.",
+        "Collect one number per resample in a list, and pass the list to `plt.hist`.",
+    ],
+    otherwise="Pick rows by position, keep the repeats, and draw one number for each resample.",
+)
+
+
+def bagged_predictions(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
+    for n, count in ((15, 4), (22, 6), (30, 3)):
+        y = rng.normal(50, 10, n).round(1)
+        yield y, (y + rng.normal(1, 5, (count, n))).round(1), rng.integers(n, size=(count, n))
+
+
+def never_drawn(rows: Array) -> Array:
+    return np.bincount(rows, minlength=len(rows)) == 0
+
+
+def bag_scores(
+    y: Array,
+    predictions: Array,
+    resamples: Array,
+    *,
+    pick: Method = never_drawn,
+    score: Method = mean_absolute_error,
+) -> list[float]:
+    picks = map(pick, resamples)
+    return [score(y[rows], row[rows]) for row, rows in zip(predictions, picks, strict=True)]
+
+
+OUT_OF_BAG = Exercise(
+    id="out_of_bag_mae",
+    points=3,
+    calls=bagged_predictions,
+    right=[Right(bag_scores, "Each model is scored only on observations that it never saw.")],
+    mistakes=[
+        Mistake(
+            "negative indexes",
+            [partial(bag_scores, pick=pick) for pick in (np.invert, np.negative)],
+            'On an array of positions, `~` and `-` do not mean "all but these". They count from '
+            'the end, and pick many training rows. `~` means "not" only on a Boolean array.',
+        ),
+        Mistake(
+            "scored in the bag",
+            [partial(bag_scores, pick=pick) for pick in (np.asarray, np.unique)],
+            "These are errors on the rows that were drawn, which reward overfitting. Which rows "
+            "did each model never see?",
+        ),
+        Mistake(
+            "scored on all rows",
+            partial(bag_scores, pick=lambda rows: slice(None)),
+            "These errors cover every observation, and about 63% of those were used in the fit. "
+            "Use `resamples` to leave them out.",
+        ),
+        Mistake(
+            "squared errors",
+            partial(bag_scores, score=lambda y, predicted: np.mean((y - predicted) ** 2)),
+            "The rows are right, but these are mean squared errors. This exercise asks for MAE.",
+            share=0.5,
+        ),
+        Mistake(
+            "resamples averaged",
+            lambda *data: np.mean(bag_scores(*data)),
+            "This is the mean over the resamples. Return them all: their spread matters too.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "For each resample, which of the positions 0 to n - 1 does it lack?",
+        "`np.isin` says which values of one array occur in another. `np.setdiff1d` also helps.",
+        "Loop over the two arrays with `zip`. Keep the misses at the positions never drawn, and "
+        "average their absolute values.",
+    ],
+    otherwise="If a resample of 4 rows is [0, 0, 2, 2], only positions 1 and 3 count.",
+)
+
+
+def contests(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
+    for n, count in ((20, 12), (31, 9), (26, 15)):
+        y = rng.normal(20, 5, n).round(1)
+        yield y, (y + rng.normal(0, 2, (count, n))).round(1), rng.permutation(n) < 0.4 * n
+
+
+def contest(choose_on: str, judge_on: str) -> Method:
+    def winning_score(y: Array, predictions: Array, is_validation: Array) -> float:
+        weights = {"validation": is_validation, "test": ~is_validation, "all": None}
+        scores = {
+            name: np.average(np.square(predictions - y), axis=1, weights=part)
+            for name, part in weights.items()
+        }
+        return min(zip(scores[choose_on], scores[judge_on], strict=True))[1]
+
+    return winning_score
+
+
+CHOOSE_THEN_JUDGE = Exercise(
+    id="choose_then_judge",
+    points=3,
+    calls=contests,
+    right=[Right(contest("validation", "test"), "The test set had no say in the choice.")],
+    mistakes=[
+        Mistake(
+            "winning score reported",
+            contest("validation", "validation"),
+            "This is the score that won the contest, so it includes the winner's luck. Which "
+            "observations played no part in the choice?",
+        ),
+        Mistake(
+            "chosen on the test set",
+            [contest("test", "test"), contest("all", "test"), contest("all", "all")],
+            "The test observations helped to choose this candidate, so they flatter it. Make the "
+            "choice without them.",
+        ),
+        Mistake(
+            "judged on all rows",
+            contest("validation", "all"),
+            "The choice is right, but the score includes the observations that made it.",
+        ),
+        Mistake(
+            "sets swapped",
+            contest("test", "validation"),
+            "You kept the two jobs apart, but swapped the sets. `True` marks the ones that choose.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "One set of observations picks the candidate. The other scores that candidate alone.",
+        "`table[:, mask]` keeps the columns where `mask` is true. `argmin` gives a position.",
+        "Square all the errors. Find the row with the lowest mean over one set of columns, and "
+        "return its mean over the other.",
+    ],
+    otherwise="Each row of `predictions` is one candidate, so average along `axis=1`.",
+)
+
+ITEMS = [
+    SLOPE_SE,
+    PERCENTILE_INTERVAL,
+    Question(
+        id="more_resamples",
+        answer="c",
+        explanations={
+            "a": "That would take 100 times as many beds. Resamples reuse the same 60.",
+            "b": "Resamples center on the sample's estimate. They know nothing more of the truth.",
+            "c": "The ends settle on their exact values, but the width reflects the 60 beds.",
+            "d": "The most extreme resample gets more extreme, but the middle 95% stays put.",
+        },
+    ),
+    RATIO_SE,
+    CORRELATIONS,
+    OUT_OF_BAG,
+    CHOOSE_THEN_JUDGE,
+    Question(
+        id="reused_test_set",
+        answer="b",
+        explanations={
+            "a": "Choosing among 200 models is a kind of fitting, and the test set did it.",
+            "b": "The lowest of 200 noisy scores is likely to be one that noise pushed down.",
+            "c": "The score of one model, named in advance, is fair. The lowest of 200 is not.",
+            "d": "That happened in our simulation because all candidates were alike. In general "
+            "the winner may really be better, only by less than its score suggests.",
+        },
+    ),
+]

@@ -1,7 +1,7 @@
 """BFGS on many small problems at once, so that each NumPy call serves all of them.
 
-It restarts and stops as R's `nnet` does; its line search needs fewer trials. Problems do not wait
-for each other: in one round some take a step while others shorten theirs.
+The rules for shortening a step, restarting and stopping follow R's `nnet`. Problems do not wait for
+each other: in one round some take a step while others shorten theirs.
 """
 
 from typing import Protocol, Self
@@ -9,8 +9,11 @@ from typing import Protocol, Self
 import numpy as np
 
 SUFFICIENT_DECREASE = 1e-4  # of what the slope promises
-SHRINK = 0.1, 0.5  # the range of the factor that shortens a refused step
-GROW = 3  # a step's first length, relative to the last step's
+SHRINK = 0.2  # shortens a refused step
+# R tries every step at full length. Doing so at first makes early stopping agree with R; later it
+# saves trials to start from a multiple of the last step's length.
+BOLD_STEPS = 30
+GROW = 2
 TOLERANCE = 1e-8  # a smaller relative gain is no progress
 PENDING_UPDATES = 4
 
@@ -101,10 +104,8 @@ def minimize(
             inverse.restart(restart)
             direction[restart] = -gradient[restart]
         age = np.where(restart, 0, age + accepted)
-
-        # The lowest point of the parabola that has the known slope and the two known values.
-        shrink = np.fmin(np.fmax(promised / (promised - gain) / 2, SHRINK[0]), SHRINK[1])
-        length = np.where(restart, 1, np.minimum(1, length * np.where(accepted, GROW, shrink)))
+        length = np.where(accepted, np.minimum(1, GROW * length), SHRINK * length)
+        length[restart | (accepted & (steps < BOLD_STEPS))] = 1
 
         # Dropping finished problems copies every array, so wait until a quarter have finished.
         if 4 * np.count_nonzero(running) <= 3 * len(ids):

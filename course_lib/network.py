@@ -18,9 +18,9 @@ from course_lib.regressor import (
 
 START_RANGE = 0.7
 MAX_WEIGHTS = 2000  # BFGS keeps a square matrix of this side
-# How far 100 steps get depends on the spread of y. At this spread, the errors on the course's
-# network data are those of R on the raw data; at 1, the wide networks fit it 10% less closely.
-TARGET_SD = 4
+# How far 100 steps get depends on the spread of y. This is the spread of the course's network data,
+# so errors there agree with R, which does not rescale. At 1, wide networks fit less closely.
+TARGET_SD = 3.5
 # Single precision is faster and serves for the early steps, but it stalls short of a minimum.
 SINGLE_PRECISION_STEPS = 100
 
@@ -36,7 +36,7 @@ class NeuralNet(StackedRegressor):
     `max_iter` steps of BFGS. Stopping there is usual and raises no warning; see `n_iter_`.
 
     The data's units do not matter. Inside the model, each column of X is scaled to [-1, 1] and y to
-    mean 0 and standard deviation 4, using the training rows alone. Weight decay acts on that scale.
+    mean 0 and standard deviation 3.5, using the training rows alone. Decay acts on that scale.
 
     Training amplifies rounding, so the same seed can give a different fit on another computer.
     """

@@ -40,6 +40,13 @@ def test_median_errors_are_within_6_percent_of_r(seed):
     np.testing.assert_allclose(found, in_r, rtol=0.06)
 
 
+def test_early_stopping_agrees_with_r():
+    in_r = pd.read_csv(REFERENCE / "early_stopping.csv", index_col="hidden")
+    models = {hidden: NeuralNet(hidden, max_iter=30) for hidden in in_r.index}
+    found = medians(models, resamples=900, rng=0)
+    np.testing.assert_allclose(found, in_r, rtol=0.06)
+
+
 def test_long_training_overfits_and_weight_decay_prevents_it():
     models = {
         "short": NeuralNet(16),

@@ -46,7 +46,7 @@ use_style()
 # %%
 data = load("network")
 X, y = data[["x"]], data["y"]
-models = {f"H = {h}": NeuralNet(h, random_state=0) for h in (0, 4, 8, 16)}
+models = {f"H = {h}": NeuralNet(h) for h in (0, 4, 8, 16)}
 models["Degree 9"] = Polynomial(9)
 
 # %% [markdown]
@@ -54,8 +54,9 @@ models["Degree 9"] = Polynomial(9)
 # network from the polynomial?
 
 # %% alt="Points that fall in two steps. The network with four hidden units and the degree-9 polynomial both follow them and nearly coincide. The straight line misses the steps."
-shown = ["H = 0", "H = 4", "Degree 9"]
-plot_fits(data["x"], y, data["x"], {name: models[name].fit(X, y).predict(X) for name in shown})
+shown = {"H = 0": NeuralNet(0), "H = 4": NeuralNet(4, random_state=0), "Degree 9": Polynomial(9)}
+curves = {name: model.fit(X, y).predict(X) for name, model in shown.items()}
+plot_fits(data["x"], y, data["x"], curves)
 plt.show()
 
 # %% [markdown]

@@ -1,0 +1,454 @@
+"""Marking scheme of 10_variable_selection. Its searches do not use course_lib's."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from math import comb
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+
+from autograder.exercises.wine_samples import wine_sample
+from autograder.scheme import Array, Exercise, Mistake, Question, Right
+
+Calls = Iterator[tuple[Any, ...]]
+EVERY_ROW = slice(None)
+
+
+def misses(X: Array, y: Array, train: Any = EVERY_ROW, scored: Any = EVERY_ROW) -> Array:
+    """The errors on the `scored` rows of least squares fitted to the `train` rows."""
+    design = np.column_stack([np.ones(len(y)), X])
+    return y[scored] - design[scored] @ np.linalg.lstsq(design[train], y[train])[0]
+
+
+def mse(X: Array, y: Array, train: Any = EVERY_ROW, scored: Any = EVERY_ROW) -> float:
+    return float(np.mean(misses(X, y, train, scored) ** 2))
+
+
+def bic(X: Array, y: Array) -> float:
+    return len(y) * np.log(mse(X, y)) + np.log(len(y)) * X.shape[1]
+
+
+def aic(X: Array, y: Array) -> float:
+    return len(y) * np.log(mse(X, y)) + 2 * X.shape[1]
+
+
+def four_fold_mse(X: Array, y: Array) -> float:
+    rows = np.arange(len(y))
+    blocks = np.array_split(rows, 4)
+    return sum(mse(X, y, np.delete(rows, block), block) for block in blocks) / 4
+
+
+def forward(X: Any, y: Any, score: Callable[[Array, Array], float] = bic) -> list[int]:
+    """The positions of the columns that forward search keeps."""
+    X, y = np.asarray(X), np.asarray(y)
+    kept: list[int] = []
+    current = score(X[:, kept], y)
+    while tried := [(score(X[:, [*kept, j]], y), j) for j in range(X.shape[1]) if j not in kept]:
+        if min(tried)[0] >= current:
+            break
+        current, column = min(tried)
+        kept.append(column)
+    return sorted(kept)
+
+
+def sizes_of_searches(rng: np.random.Generator) -> Calls:
+    for low in (6, 11, 17):
+        p = int(rng.integers(low, low + 5))
+        yield p, int(rng.integers(3, p - 1))
+
+
+def subsets_up_to(p: int, size: int) -> int:
+    return 2**p - sum(comb(p, larger) for larger in range(size + 1, p + 1))
+
+
+def forward_fits(p: int, size: int) -> int:
+    return 1 + size * p - comb(size, 2)
+
+
+SEARCH_COSTS = Exercise(
+    id="search_costs",
+    points=1,
+    calls=sizes_of_searches,
+    right=[
+        Right(
+            lambda p, size: (subsets_up_to(p, size), forward_fits(p, size)),
+            "With no limit on size, one count doubles with each candidate. The other grows only "
+            "as the square of their number.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "empty model not counted",
+            [
+                lambda p, size: (subsets_up_to(p, size) - 1, forward_fits(p, size) - 1),
+                lambda p, size: (subsets_up_to(p, size), forward_fits(p, size) - 1),
+                lambda p, size: (subsets_up_to(p, size) - 1, forward_fits(p, size)),
+            ],
+            "A count is short by one. Both searches also fit the model with no predictors.",
+            share=0.5,
+        ),
+        Mistake(
+            "wrong sizes counted",
+            [
+                lambda p, size: (2**p, forward_fits(p, size)),
+                lambda p, size: (2**p, forward_fits(p, p)),
+                lambda p, size: (comb(p, size), forward_fits(p, size)),
+                lambda p, size: (subsets_up_to(p, size - 1), forward_fits(p, size)),
+            ],
+            "The first count covers the wrong sizes. Best subset fits every size from 0 up to and "
+            "including `max_size`, and none above it.",
+        ),
+        Mistake(
+            "forward tries miscounted",
+            [
+                lambda p, size: (subsets_up_to(p, size), 1 + size),
+                lambda p, size: (subsets_up_to(p, size), 1 + size * p),
+            ],
+            "The second count has the same number of fits at every step. Each step fits a model "
+            "for every candidate that is still out. How many are out at step 2?",
+        ),
+    ],
+    hints=[
+        "Best subset fits every subset of size 0, then of size 1, and so on. A forward step fits "
+        "one model for each candidate that is not yet in.",
+        "`comb(p, size)` counts the subsets of one size. Remember that `range` stops one short.",
+        "Each count is a sum: one over the sizes, and one over the steps plus the starting model.",
+    ],
+    otherwise="With 4 candidates and at most 2 in a model, the counts are 11 and 8.",
+)
+
+
+def started_searches(rng: np.random.Generator) -> Calls:
+    for n, p, size in [(30, 6, 1), (40, 7, 2), (45, 8, 3)]:
+        X, y = wine_sample(rng, n, p, "flavanoids")
+        yield X, y, X.corrwith(y).abs().nlargest(size).index.tolist()
+
+
+def sse_with(X: pd.DataFrame, y: pd.Series, kept: list[str], intercept: bool = True) -> pd.Series:
+    """The SSE of the model with `kept` and each other column in turn."""
+    base = np.column_stack([np.ones((len(y), int(intercept))), X[kept]])
+    others = X.columns.drop(kept)
+    fits = [sm.OLS(y.to_numpy(), np.column_stack([base, X[name]])).fit() for name in others]
+    return pd.Series([fit.ssr for fit in fits], others)
+
+
+def smallest(sse: pd.Series) -> tuple[Any, float]:
+    return sse.idxmin(), sse.min()
+
+
+def most_correlated(X: pd.DataFrame, y: pd.Series, kept: list[str]) -> tuple[Any, float]:
+    name = X.drop(columns=kept).corrwith(y).abs().idxmax()
+    return name, sse_with(X, y, kept)[name]
+
+
+FORWARD_STEP = Exercise(
+    id="forward_step",
+    points=2,
+    calls=started_searches,
+    right=[
+        Right(
+            lambda X, y, kept: smallest(sse_with(X, y, kept)),
+            "A column is judged by what it adds to those already in, so the best next step "
+            "depends on the steps before it.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "columns judged alone",
+            [lambda X, y, kept: smallest(sse_with(X.drop(columns=kept), y, [])), most_correlated],
+            "This picks the column that does best on its own. It may only repeat what the model "
+            "already knows. Are the columns of `kept` in every fit that you compare?",
+        ),
+        Mistake(
+            "no intercept",
+            lambda X, y, kept: smallest(sse_with(X, y, kept, intercept=False)),
+            "These fits have no intercept. `sm.OLS` and `np.linalg.lstsq` do not add one.",
+        ),
+        Mistake(
+            "MSE for SSE",
+            lambda X, y, kept: smallest(sse_with(X, y, kept) / len(y)),
+            "The column is right, but the number is a mean squared error. Return the sum.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Loop over the columns that are not in `kept`, with one fit for each.",
+        "`sm.OLS(y, sm.add_constant(...)).fit().ssr` is a fit's SSE. `kept + [name]` is a new list "
+        "and leaves `kept` as it was.",
+        "Store each SSE in a dictionary under its column's name. Then find the smallest entry.",
+    ],
+    otherwise="Each fit should hold `kept` and exactly one more column. Does your list grow?",
+)
+
+
+def split_tables(rng: np.random.Generator) -> Calls:
+    for n, p in [(50, 5), (64, 6), (72, 5)]:
+        X = pd.DataFrame(rng.normal(size=(n, p)).round(2)).add_prefix("x")
+        choosing = rng.permutation(n) < n // 2
+        # Effects are weaker in the testing rows, which keeps their p-values away from 0.
+        signal = X.sample(2, axis=1, random_state=rng).sum(axis=1) * np.where(choosing, 1.2, 0.15)
+        yield X, (3 + signal + rng.normal(size=n)).round(2), choosing
+
+
+def p_values(
+    X: pd.DataFrame, y: pd.Series, choose: Any, test: Any, intercept: bool = True
+) -> pd.Series:
+    columns = X.loc[test].iloc[:, forward(X.loc[choose], y.loc[choose])]
+    design = columns.assign(const=1.0) if intercept else columns
+    return sm.OLS(y.loc[test], design).fit().pvalues[columns.columns]
+
+
+SPLIT_P_VALUES = Exercise(
+    id="split_p_values",
+    points=2,
+    calls=split_tables,
+    right=[
+        Right(
+            lambda X, y, choosing: p_values(X, y, choosing, ~choosing),
+            "The testing rows had no say in the choice, so for them the model was fixed in "
+            "advance. Split only once: trying splits until one pleases you is another search.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "tested on the choosing rows",
+            [
+                lambda X, y, choosing: p_values(X, y, choosing, choosing),
+                lambda X, y, choosing: p_values(X, y, choosing, EVERY_ROW),
+            ],
+            "Your final fit includes the rows that chose the predictors, so its p-values are too "
+            "small. Which rows had no part in the search?",
+        ),
+        Mistake(
+            "chosen on all rows",
+            lambda X, y, choosing: p_values(X, y, EVERY_ROW, ~choosing),
+            "Your search saw every row, so the testing rows helped to choose the predictors that "
+            "they then test. Give the search its own rows only.",
+        ),
+        Mistake(
+            "no intercept",
+            lambda X, y, choosing: p_values(X, y, choosing, ~choosing, intercept=False),
+            "The split is right, but the final fit has no intercept. `sm.OLS` does not add one.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "There are two jobs, choosing and testing, and no row may take part in both.",
+        "`X[choosing]` selects one part and `X[~choosing]` the other. The lesson's first fit shows "
+        "how to get from `stepwise` to p-values.",
+        "Search the first part for a list of names. Fit `sm.OLS` to those columns of the second "
+        "part, with a constant. Select the names from its `pvalues`.",
+    ],
+    otherwise="Search forward, by BIC, on the rows where `choosing` is `True`.",
+)
+
+
+def wide_tables(rng: np.random.Generator) -> Calls:
+    for n, p, keep, n_folds in [(24, 25, 3, 4), (30, 20, 2, 5), (27, 30, 4, 3)]:
+        X, y = rng.normal(size=(n, p)).round(1), rng.normal(5, 2, n).round(2)
+        yield X, y, keep, rng.permutation(n) % n_folds
+
+
+def screened(
+    X: Array,
+    y: Array,
+    keep: int,
+    folds: Array,
+    *,
+    leak: bool = False,
+    signed: bool = False,
+    score_training: bool = False,
+) -> float:
+    errors = []
+    for train in (folds != fold for fold in set(folds)):
+        rows = EVERY_ROW if leak else train
+        strength = (X[rows] - X[rows].mean(axis=0)).T @ y[rows] / X[rows].std(axis=0)
+        top = np.argsort(-strength if signed else -(strength**2))[:keep]
+        errors.append(mse(X[:, top], y, train, train if score_training else ~train))
+    return float(np.mean(errors))
+
+
+SCREENED_CV_MSE = Exercise(
+    id="screened_cv_mse",
+    points=3,
+    calls=wide_tables,
+    right=[Right(screened, "Each fold chose its own columns, without seeing its validation rows.")],
+    mistakes=[
+        Mistake(
+            "screened before the folds",
+            [partial(screened, leak=True), partial(screened, leak=True, signed=True)],
+            "Your correlations use every row, so the validation rows helped to choose the columns. "
+            "That leak makes noise look predictive. Which rows may the screening see?",
+        ),
+        Mistake(
+            "signed correlation",
+            partial(screened, signed=True),
+            "There is no leak, but you rank by signed correlation. A correlation of -0.6 is as "
+            "useful as one of 0.6.",
+            share=0.5,
+        ),
+        Mistake(
+            "training error",
+            partial(screened, score_training=True),
+            "This is the error on the rows that were fitted. Predict the fold that was held out.",
+        ),
+    ],
+    hints=[
+        "Screening is part of fitting. While a fold is held out, neither may use its rows.",
+        "`np.corrcoef(column, response)[0, 1]` is one correlation. `np.argsort` gives positions "
+        "from the smallest value to the largest.",
+        "For each fold: split the rows, rank the columns on the training part, fit on the top "
+        "ones, and predict the held-out part from those same columns.",
+    ],
+    otherwise="Check that you keep the strongest columns, and that the fit has an intercept.",
+)
+
+
+def resampled_wines(rng: np.random.Generator) -> Calls:
+    for n, p, count in [(40, 5, 5), (50, 6, 4)]:
+        yield *wine_sample(rng, n, p, "proline"), rng.integers(n, size=(count, n))
+
+
+def shares(
+    X: pd.DataFrame, y: pd.Series, resamples: Any, score: Callable[[Array, Array], float] = bic
+) -> pd.Series:
+    values, response = X.to_numpy(), y.to_numpy()
+    kept = [j for rows in resamples for j in forward(values[rows], response[rows], score)]
+    return pd.Series(np.bincount(kept, minlength=X.shape[1]) / len(resamples), X.columns)
+
+
+SELECTION_SHARES = Exercise(
+    id="selection_shares",
+    points=2,
+    calls=resampled_wines,
+    right=[
+        Right(
+            shares,
+            "A share describes the search. It is not the probability that a predictor matters.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "counts, not shares",
+            lambda X, y, resamples: shares(X, y, resamples) * len(resamples),
+            "These are counts of resamples. Turn them into shares between 0 and 1.",
+            share=0.5,
+        ),
+        Mistake(
+            "unchosen columns left out",
+            lambda X, y, resamples: shares(X, y, resamples).loc[lambda share: share > 0],
+            "Columns that were never chosen are missing. Give each of them a share of 0.",
+            share=0.5,
+        ),
+        Mistake(
+            "resamples not used",
+            lambda X, y, resamples: shares(X, y, [EVERY_ROW]),
+            "Every share is 0 or 1, as if each search ran on the original table. Each search "
+            "should get the rows of one resample.",
+        ),
+        Mistake(
+            "AIC for BIC",
+            partial(shares, score=aic),
+            "These searches used AIC, which keeps more predictors. The exercise asks for BIC.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Repeat the whole search on each resample, and keep a tally for each column.",
+        "`X.iloc[rows]` takes rows by position, with repeats. Take the same rows of `y`.",
+        "Start from `pd.Series(0, index=X.columns)`. Add 1 at the chosen names after each search, "
+        "and divide at the end.",
+    ],
+)
+
+
+def folded_wines(rng: np.random.Generator) -> Calls:
+    for n, p, n_folds in [(60, 4, 3), (72, 4, 2)]:
+        yield *wine_sample(rng, n, p, "proline"), rng.permutation(n) % n_folds
+
+
+def nested(
+    table: pd.DataFrame, response: pd.Series, folds: Array, leak: bool = False, refit: bool = False
+) -> Array:
+    X, y = table.to_numpy(), response.to_numpy()
+    once = forward(X, y, four_fold_mse) if leak else []
+    scores = []
+    for train in (folds != fold for fold in set(folds)):
+        rows = EVERY_ROW if leak else train
+        kept = X[:, once if leak else forward(X[train], y[train], four_fold_mse)]
+        outer = mse(kept, y, ~train if refit else train, ~train)
+        scores.append([four_fold_mse(kept[rows], y[rows]), outer])
+    return np.mean(scores, axis=0)
+
+
+INNER_AND_OUTER_MSE = Exercise(
+    id="inner_and_outer_mse",
+    points=3,
+    calls=folded_wines,
+    right=[Right(nested, "The inner score chose the model. Report the outer one.")],
+    mistakes=[
+        Mistake(
+            "searched on all rows",
+            partial(nested, leak=True),
+            "Your search ran on every row, so the outer folds helped to choose the predictors. "
+            "It must start afresh in each outer fold, without that fold's rows.",
+        ),
+        Mistake(
+            "fitted to the outer fold",
+            partial(nested, refit=True),
+            "The inner MSE is right. But your model is fitted to the outer fold and scored on it, "
+            "which gives a training error. The outer fold is only for predicting.",
+        ),
+        Mistake(
+            "order reversed",
+            lambda X, y, folds: nested(X, y, folds)[::-1],
+            "These are the right numbers in the wrong order. Return the inner MSE first.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Write only the outer loop. The search runs the inner one for you.",
+        "In the table from `stepwise`, the row where `chosen` is `True` holds both the winning "
+        "`predictors` and their `cv_mse`.",
+        "For each fold: search the other rows, note the winner's score, fit `LinearRegression` "
+        "to those rows, and predict the fold. Average the two lists at the end.",
+    ],
+    otherwise="Use `KFold(4)` with no shuffling, and take the `cv_mse` of the chosen row only.",
+)
+
+ITEMS = [
+    SEARCH_COSTS,
+    FORWARD_STEP,
+    Question(
+        id="p_value_after_search",
+        answer="c",
+        explanations={
+            "a": "The search and the test read the same evidence, so they are one hurdle, not two.",
+            "b": "BIC keeps fewer predictors, but it too keeps them for having small p-values.",
+            "c": "Among 60 useless candidates, a few will look this good by chance, and the search "
+            "finds them. The effects may be real, but only other rows can show it.",
+            "d": "A candidate can be dropped because its effect is small for this sample, or "
+            "because a correlated one took its place.",
+        },
+    ),
+    SPLIT_P_VALUES,
+    SCREENED_CV_MSE,
+    Question(
+        id="model_after_nesting",
+        answer="b",
+        explanations={
+            "a": "That fold may just have had easy rows. Picking it is one more selection, and "
+            "its model was fitted to only part of the data.",
+            "b": "The outer loop assesses the procedure. You then apply that procedure to all the "
+            "rows. With more rows to learn from, it will tend to do slightly better.",
+            "c": "The model is right, but that score was minimized by the search. It is the "
+            "falling curve in the figure.",
+            "d": "Disagreement shows that the list is unstable. The outer error includes the "
+            "cost of that instability, so it still stands.",
+        },
+    ),
+    SELECTION_SHARES,
+    INNER_AND_OUTER_MSE,
+]

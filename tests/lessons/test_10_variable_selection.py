@@ -1,0 +1,123 @@
+"""Lesson 10: its conclusions over many seeds, and answers as students write them."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from sklearn.feature_selection import SelectKBest, SequentialFeatureSelector, f_regression
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import KFold, PredefinedSplit, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+from autograder.exercises.lesson_10_variable_selection import mse, screened
+from course_lib import SubsetSelector, best_subsets, check, stepwise
+
+
+def chosen(table):
+    return table.loc[table["chosen"], "predictors"].item()
+
+
+def noise(n, p, seed):
+    rng = np.random.default_rng(seed)
+    return rng.normal(size=(n, p)), rng.normal(size=n)
+
+
+def test_the_decoy_fools_forward_search_but_seldom_the_others():
+    fooled = []
+    for seed in range(20):
+        X, error = noise(100, 10, seed)
+        X[:, 2] = X[:, 0] + X[:, 1] + 0.6 * X[:, 2]
+        y = 2 * X[:, 0] + 2 * X[:, 1] + 0.7 * X[:, 3] + error
+        tables = [stepwise(X, y, direction=d) for d in ("forward", "both", "backward")]
+        fooled.append([2 in chosen(table) for table in [*tables, best_subsets(X, y)]])
+    forward, *others = np.mean(fooled, axis=0)
+    assert forward >= 0.9
+    assert max(others) <= 0.2
+
+
+def test_p_values_of_selected_noise_are_valid_only_on_fresh_rows():
+    same, fresh = [], []
+    for seed in range(40):
+        first, second = noise(100, 40, seed), noise(100, 40, 1000 + seed)
+        kept = chosen(stepwise(*first, criterion="aic"))
+        for found, (X, y) in [(same, first), (fresh, second)]:
+            found.extend(sm.OLS(y, sm.add_constant(X[:, kept])).fit().pvalues[1:] < 0.05)
+    assert np.mean(same) > 0.4
+    assert 0.02 < np.mean(fresh) < 0.09
+
+
+def test_screening_before_the_folds_beats_the_impossible():
+    folds = np.arange(50) % 10
+    tables = [noise(50, 500, seed) for seed in range(20)]
+    assert np.mean([screened(X, y, 5, folds, leak=True) for X, y in tables]) < 0.75
+    assert np.mean([screened(X, y, 5, folds) for X, y in tables]) > 1.2
+
+
+def test_a_search_guided_by_cross_validation_flatters_itself():
+    for seed in range(10):
+        X, y = noise(350, 500, seed)
+        path = stepwise(X[:50], y[:50], criterion="cv", cv=KFold(5), max_size=8)
+        unseen = mse(X[:, chosen(path)], y, slice(50), slice(50, None))
+        assert path["cv_mse"].min() < 0.6 < 1.1 < unseen
+
+
+def search_costs(p, max_size):
+    subsets = sum(1 for size in range(max_size + 1) for _ in combinations(range(p), size))
+    return [subsets, sum(range(p - max_size + 1, p + 1)) + 1]
+
+
+def forward_step(X, y, kept):
+    tried = []
+    for name in set(X) - set(kept):
+        columns = X[kept + [name]]
+        tried.append((((y - LinearRegression().fit(columns, y).predict(columns)) ** 2).sum(), name))
+    return min(tried)[::-1]
+
+
+def split_p_values(X, y, choosing):
+    names = SubsetSelector("forward").fit(X[choosing], y[choosing]).selected_
+    fit = smf.ols("y ~ " + " + ".join(reversed(names)), X.assign(y=y)[~choosing]).fit()
+    return fit.pvalues.drop("Intercept")
+
+
+def screened_cv_mse(X, y, keep, folds):
+    model = make_pipeline(SelectKBest(f_regression, k=keep), LinearRegression())
+    scoring = "neg_mean_squared_error"
+    return -cross_val_score(model, X, y, cv=PredefinedSplit(folds), scoring=scoring).mean()
+
+
+def selection_shares(X, y, resamples):
+    counts = pd.Series(0, index=X.columns)
+    for rows in resamples:
+        counts[chosen(stepwise(X.iloc[rows], y.iloc[rows]))] += 1
+    return counts.sort_values() / len(resamples)
+
+
+def inner_and_outer_mse(X, y, folds):
+    settings = {"cv": KFold(4), "scoring": "neg_mean_squared_error"}
+    scores = []
+    for train, held in PredefinedSplit(folds).split():
+        search = SequentialFeatureSelector(LinearRegression(), tol=1e-9, **settings)
+        padded = X.assign(zero=0.0).to_numpy()  # this selector never keeps every column
+        kept = search.fit(padded[train], y.iloc[train]).transform(padded)
+        inner = -cross_val_score(LinearRegression(), kept[train], y.iloc[train], **settings).mean()
+        scores.append((inner, mse(kept, y.to_numpy(), train, held)))
+    return np.mean(scores, axis=0)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        search_costs,
+        forward_step,
+        split_p_values,
+        screened_cv_mse,
+        selection_shares,
+        inner_and_outer_mse,
+    ],
+)
+def test_an_answer_written_another_way_is_correct(answer):
+    assert "Correct" in check(answer.__name__, answer).html

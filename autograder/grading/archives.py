@@ -21,6 +21,7 @@ _DEEPEST_ZIP = 2
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ZIP_FAULTS = (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "index.html"}
+_FOLDER = "It is a folder."
 _LINK = "It is a link, and links are not followed."
 
 Parts = tuple[str, ...]
@@ -65,7 +66,7 @@ def open_entries(path: Path, limits: ArchiveLimits) -> Iterator[list[Entry]]:
             members = _members(lambda: archive, (), limits)
             yield _with_zips_opened(members, limits)
     else:
-        yield [_disk_entry(path.resolve(), (_printable(path.name),), limits)]
+        yield [_disk_entry(path.resolve(), (printable(path.name),), limits)]
 
 
 def _check_size(archive: ZipFile, path: Path, limits: ArchiveLimits) -> None:
@@ -80,7 +81,7 @@ def _check_size(archive: ZipFile, path: Path, limits: ArchiveLimits) -> None:
 
 def _walk(folder: Path, above: Parts, limits: ArchiveLimits) -> Iterator[Entry]:
     for path in sorted(folder.iterdir()):
-        parts = (*above, _printable(path.name))
+        parts = (*above, printable(path.name))
         try:
             if clutter := _clutter(parts):
                 yield Entry(parts, clutter=clutter)
@@ -89,6 +90,7 @@ def _walk(folder: Path, above: Parts, limits: ArchiveLimits) -> Iterator[Entry]:
             elif not above and (path / "gradebook.db").exists():
                 yield Entry(parts, clutter="It is a course folder.")
             else:
+                yield Entry((*parts, ""), clutter=_FOLDER)
                 yield from _walk(path, parts, limits)
         except OSError as error:
             yield Entry(parts, problem=f"It cannot be opened: {error.strerror}.")
@@ -117,8 +119,11 @@ def _members(
         name = _member_name(info)
         own = tuple(part for part in name.split("/") if part not in ("", "."))
         if name.endswith("/") or not own:
+            yield Entry((*above, *own, ""), clutter=_FOLDER)
             continue
-        if ".." in own or re.match(r"/|[A-Za-z]:/", name):
+        if is_absolute := re.match(r"/|[A-Za-z]:/", name):
+            own = (name,)
+        if ".." in own or is_absolute:
             problem = "Its path leads out of the zip."
         elif stat.S_ISLNK(info.external_attr >> 16):
             problem = _LINK
@@ -141,7 +146,7 @@ def _member_name(info: ZipInfo) -> str:
     if not info.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):  # macOS writes UTF-8 names without saying so
             name = name.encode("cp437").decode("utf-8")
-    return _printable(name.replace("\\", "/"))
+    return printable(name.replace("\\", "/"))
 
 
 def _read_member(archive: Callable[[], ZipFile], info: ZipInfo) -> bytes:
@@ -182,7 +187,19 @@ def _with_zips_opened(entries: Iterator[Entry], limits: ArchiveLimits) -> list[E
         found += opened(entry, 0, 1)
         if len(found) > limits.files:
             raise WorkbookError(f"There are more than {limits.files:,} files. Grade them in parts.")
-    return found
+    return [entry for entry in found if entry.clutter != _FOLDER] + _empty_folders(found)
+
+
+def _empty_folders(entries: list[Entry]) -> list[Entry]:
+    """A folder with only clutter in it may still be a student's."""
+    above = {e: [e.parts[:end] for end in range(1, len(e.parts))] for e in entries}
+    in_use = {folder for entry in entries if not entry.clutter for folder in above[entry]}
+    empty = {next((f for f in folders if f not in in_use), ()) for folders in above.values()}
+    return [
+        Entry((*folder, ""), problem="The folder holds no work.")
+        for folder in sorted(empty)
+        if folder and not _clutter(folder)
+    ]
 
 
 def _oversize(size: int, limits: ArchiveLimits) -> str:
@@ -198,7 +215,7 @@ def _clutter(parts: Parts) -> str:
     return ""
 
 
-def _printable(name: str) -> str:
+def printable(name: str) -> str:
     """One spelling for accents, and nothing that a terminal would obey."""
     name = unicodedata.normalize("NFC", re.sub(r"[^\S\n\r\t]", " ", name))
     return "".join(letter if letter.isprintable() else "?" for letter in name)

@@ -139,7 +139,7 @@ def _by_notebook(
             groups[_named_notebook(file.entry.name, templates) or likely].append(file)
     if not groups:
         named = (_named_notebook(file.entry.name, templates) for file in own)
-        return {next(filter(None, named), usual): sorted(own, key=lambda f: f.label.is_receipt)[:1]}
+        return {next(filter(None, named), usual): [min(own, key=lambda f: f.label.is_receipt)]}
     if student.lms and usual not in groups and share >= _CLEAR_MAJORITY:
         # A download is of one assignment, so this is the wrong file and not a second attempt.
         wrong = [file for group in groups.values() for file in group]
@@ -160,7 +160,7 @@ def _latest(
     together = [file for file in attempt if newest - file.entry.modified <= _SAME_MOMENT]
     chosen = max(together, key=lambda f: (_copy_number(f), f.work, f.entry.modified, f.entry.name))
 
-    name, notes = chosen.entry.parts[-1], []
+    name, notes = chosen.entry.parts[-1] or chosen.entry.name, []
     for file in rivals:
         if file.problem or file.work:
             unused[file.entry.name] = file.problem or f"{name} is the later copy."
@@ -201,6 +201,7 @@ def _with_roster(collection: Collection, roster: Roster, known: list[Student]) -
     students = list(dict.fromkeys(submission.student for submission in collection.submissions))
     matches = match(roster, students)
     absent = settle_ids((person.student for person in matches.absent), [*known, *students])
+    missing = sorted(absent.values(), key=lambda student: student.id)
     remarks = {
         f"The roster's row for {student.id}": f"None was chosen: the student {doubt}."
         if (doubt := matches.doubts.get(student.id))
@@ -208,4 +209,4 @@ def _with_roster(collection: Collection, roster: Roster, known: list[Student]) -
         for student in students
         if student.id not in matches.people
     }
-    return replace(collection, missing=list(absent.values()), unused=collection.unused | remarks)
+    return replace(collection, missing=missing, unused=collection.unused | remarks)

@@ -113,9 +113,9 @@ def _out_of(result: Result, column: Column | None, scale: bool | None) -> float:
         return result.max_score
     if column.out_of != result.max_score and scale is None:
         raise WorkbookError(
-            f"{result.notebook} is out of {number(result.max_score)}, but {column.heading!r} is out "
-            f"of {number(column.out_of)}. Add --scale to convert the marks, or --no-scale to enter "
-            "them as they are."
+            f"{result.notebook} is out of {number(result.max_score)}, but {column.heading!r} is "
+            f"out of {number(column.out_of)}. Add --scale to convert the marks, or --no-scale to "
+            "enter them as they are."
         )
     if scale and not (column.out_of and result.max_score):
         raise WorkbookError("Marks cannot be scaled to or from 0 points. Use --no-scale.")
@@ -128,10 +128,11 @@ def _with_mark(final: Final, score: float, policy: Policy | None) -> Final:
     if policy and policy.percent_per_day and days is None and result.marked_late:
         return replace(final, withheld=LATE_UNKNOWN)
     percent = policy.percent_off(days) if policy and days else 0.0
-    mark = score * (1 - percent / 100)
+    mark = score
     if final.out_of != result.max_score:
-        mark *= final.out_of / result.max_score
-    mark = round(mark, 2) if mark != score else score  # an LMS shows two decimals
+        mark = round(mark * final.out_of / result.max_score, 2)  # an LMS shows two decimals
+    if percent:
+        mark = min(mark, round(mark * (1 - percent / 100), 2))
     return replace(final, mark=mark, days_late=days, percent_off=percent)
 
 
@@ -190,6 +191,8 @@ def summary(finals: Sequence[Final], column: Column | None, policy: Policy | Non
             groups["Late, with nothing taken off (see --due and --penalty)"].append(student + when)
         elif policy and final.days_late is None:
             groups["No time is known, so nothing was taken off (see --times)"].append(student)
+        if any(mark.review for mark in final.result.marks):
+            groups["Exported, but an answer deserves a look (workbook mark)"].append(student)
         before = column.cell(final.person.row) if column and final.person else ""
         if not is_blank(before) and read_number(before) != round(final.mark, 4):
             groups["Marks replaced"].append(f"{student}: {before} is now {number(final.mark)}")

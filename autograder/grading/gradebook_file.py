@@ -122,12 +122,15 @@ def _question(table: Table, choices: list[int], notebook: str, wanted: str | Non
 def _out_of(roster: Roster, position: int) -> float | None:
     table = roster.table
     if roster.kind == "worksheet":
-        row, column = roster.people[0].row, table.column(_MAXIMUM)
+        rows, column = table.rows, table.column(_MAXIMUM)
     else:
-        rows = (row for row in table.rows if "pointspossible" in map(folded, row.cells))
-        row, column = next(rows, Row(0, [""] * len(table.header))), position
+        rows = [row for row in table.rows[:3] if "pointspossible" in map(folded, row.cells)]
+        column = position
+    row = next((row for row in rows if row.get(column)), None)
+    if row is None:
+        return None
     out_of = read_number(row.get(column))
-    if out_of is None and row.get(column):
+    if out_of is None:
         raise WorkbookError(f"{table.where(row)}: the maximum {row.get(column)!r} is not a number.")
     return out_of
 

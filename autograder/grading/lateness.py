@@ -49,7 +49,7 @@ class Policy:
         due = (own.due or self.due).last + own.extra
         if (due.tzinfo is None) != (submitted.first.tzinfo is None):
             raise WorkbookError(
-                f"Of the time for {result.student.id} ({submitted.first}) and the due date ({due}), "
+                f"{result.student.id} handed in at {submitted.first}, against {due}, and "
                 "only one has a time zone. Give both an offset, such as -04:00, or neither."
             )
         days = _days(submitted.first, due)
@@ -69,7 +69,7 @@ def read_penalty(text: str) -> float:
     percent = read_number(found[1]) if found else None
     if not found or percent is None or percent > 100 or (0 < percent <= 1 and not found[2]):
         raise WorkbookError(
-            f"--penalty {text}: give the percentage of the score that is lost each day, such as 10%."
+            f"--penalty {text}: give the percentage of the score lost each day, such as 10%."
         )
     return percent
 

@@ -58,6 +58,7 @@ def _add_shared(parser: ArgumentParser, out: str) -> None:
 
 def _export(options: Namespace) -> None:
     from autograder.grading import export
+    from autograder.grading.archives import printable
     from autograder.grading.course import open_course
     from autograder.grading.dates import read_time
     from autograder.grading.gradebook_file import find_column
@@ -99,9 +100,9 @@ def _export(options: Namespace) -> None:
     where = f", in the column {column.heading!r}" if column else ""
     print(f"{notebook}: exported {exported} of {len(finals)} marks{where}.")
     for line in (*export.summary(finals, column, policy), *remarks):
-        print(line)
+        print(printable(line))
     print(f"Marks:    {marks}\nFeedback: {feedback}")
-    if column and column.roster.kind in _UPLOAD:
+    if exported and column and column.roster.kind in _UPLOAD:
         print(_UPLOAD[column.roster.kind])
 
 

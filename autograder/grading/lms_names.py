@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from autograder.grading.values import Student
 
+ROSTER = "roster"  # the `lms` of a student who is known only from a row that has no LMS number
 _LONGEST_ID = 100  # bytes
 _CANVAS_END = r"(?:(?P<file>[1-9]\d{2,})_.+|(?:text|link)\.html)"
 _CANVAS = [
@@ -24,9 +25,11 @@ _CANVAS = [
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<user>\d+)_assignsubmission_.*")
 _BLACKBOARD = re.compile(r"(?P<head>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>[._].*)")
 _BRIGHTSPACE = re.compile(
-    r"(?P<user>\d+)-\d+ - (?P<name>.+?) - "
+    r"(?P<start>(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<when>[^-]*\d{4}.*?))(?: ?- .+|\.ipynb.*)?"
+)
+_BRIGHTSPACE_TIME = re.compile(
     r"(?P<date>[^\W\d]+\.? \d\d?,? \d{4}|\d\d? [^\W\d]+\.?,? \d{4}),? "
-    r"(?P<hour>\d\d?)[:_]?(?P<minute>\d\d)(?: ?(?P<half>[AaPp][Mm]))?(?: ?- ?.+)?"
+    r"(?P<hour>\d\d?)[:_]?(?P<minute>\d\d)(?: ?(?P<half>[AaPp][Mm]))?"
 )
 
 
@@ -66,7 +69,7 @@ def read_label(name: str, title: str = "") -> Label | None:
         return Label(make_student("", "blackboard", user), time, is_receipt=found["rest"] == ".txt")
     if found := _BRIGHTSPACE.fullmatch(name):
         student = make_student(found["name"], "brightspace", found["user"])
-        return Label(student, _brightspace_time(found))
+        return Label(student, _brightspace_time(found["when"]))
     for pattern in _CANVAS:
         if found := pattern.fullmatch(name):
             late = bool(found["late"] or found.groupdict().get("early"))
@@ -102,11 +105,14 @@ def feedback_name(student: Student, file: str) -> str:
             name = re.sub(r"[\W\d_]", "", student.name) or "student"
             return f"{name}_{student.lms_id}_{label.upload}_feedback.html"
         if student.lms == "brightspace" and (found := _BRIGHTSPACE.fullmatch(part)):
-            return f"{part[: max(found.end('minute'), found.end('half'))]} - feedback.html"
+            return f"{found['start']} - feedback.html"
     return f"{student.id}.html"
 
 
-def _brightspace_time(found: re.Match[str]) -> datetime | None:
+def _brightspace_time(text: str) -> datetime | None:
+    found = _BRIGHTSPACE_TIME.match(text)
+    if not found:
+        return None
     date = " ".join(
         word[:3] if word.isalpha() else word for word in re.findall(r"\w+", found["date"])
     )

@@ -9,6 +9,7 @@ from hashlib import sha256
 
 from autograder.grading.archives import Entry
 from autograder.grading.lms_names import (
+    ROSTER,
     Label,
     make_student,
     read_label,
@@ -34,6 +35,7 @@ _FILE_WORDS = (
     "hw",
     "v",
 )
+_MOST_OWN_NOTEBOOKS = 4  # under names that say nothing of the course
 _CLASS_FOLDERS = {"submissions", "submitted", "class", "students"}
 
 
@@ -52,13 +54,15 @@ def find_owners(entries: list[Entry], notebooks: Collection[str]) -> list[Owned]
         with suppress(Unreadable):
             if label and label.is_receipt and (said := read_receipt(entry.parts[-1], entry.read())):
                 receipted[entry.parts[depth].partition("_attempt_")[0]] = said
-    owned = []
+    owned, from_lms = [], any(read_label(entry.parts[depth]) for entry, depth in placed)
     for entry, depth in placed:
         top = entry.parts[depth]
         if label := read_label(top, title):
             student = receipted.get(top.partition("_attempt_")[0], label.student)
             owned.append(Owned(entry, replace(label, student=student)))
-        elif top != ".." and (depth + 1 < len(entry.parts) or _is_handed_in(entry)):
+        elif top == ".." or "/" in top:
+            continue
+        elif depth + 1 < len(entry.parts) or _is_handed_in(entry, from_lms):
             owned.append(Owned(entry, Label(make_student(_plain_name(entry, depth)))))
     return owned
 
@@ -76,7 +80,8 @@ def settle_ids(students: Iterable[Student], known: Iterable[Student]) -> dict[St
 
     Ids that differ only in case would share a folder on Windows and macOS.
     """
-    known, students = list(known), sorted(set(students), key=_order)
+    known = [student for student in known if student.lms != ROSTER]  # they only hold a place
+    students = sorted(set(students), key=_order)
     taken = {student.id.casefold(): student for student in known}
     earlier = {_identity(student): student for student in known}
     uses = Counter(map(_identity, students))
@@ -96,7 +101,8 @@ def settle_ids(students: Iterable[Student], known: Iterable[Student]) -> dict[St
 
 
 def _identity(student: Student) -> tuple[str, str]:
-    return student.lms, student.lms_id or student.name or student.id
+    name = student.name if student.name and not student.lms else student.id
+    return student.lms, student.lms_id or name
 
 
 def _order(student: Student) -> tuple[bool, bool, str, str]:
@@ -104,6 +110,8 @@ def _order(student: Student) -> tuple[bool, bool, str, str]:
 
 
 def _may_be_one(holder: Student, student: Student) -> bool:
+    if student.lms == ROSTER:  # the same student, who has handed in another notebook
+        return True
     if student.lms:
         return not holder.lms or _identity(holder) == _identity(student)
     return student.id == student.name
@@ -115,9 +123,9 @@ def _plain_name(entry: Entry, depth: int) -> str:
     return stem(top) if is_file else top
 
 
-def _is_handed_in(entry: Entry) -> bool:
+def _is_handed_in(entry: Entry, from_lms: bool) -> bool:
     """Whether a loose file stands for a student, as a roster or a README beside it does not."""
-    if is_named_as_notebook(entry) or entry.name.lower().endswith(_DOCUMENTS):
+    if is_named_as_notebook(entry) or (entry.name.lower().endswith(_DOCUMENTS) and not from_lms):
         return True
     if entry.problem:
         return "." not in entry.parts[-1]  # a student's folder that could not be entered
@@ -154,9 +162,7 @@ def _holds_class(inside: list[Entry], depth: int, alone: bool, notebooks: Collec
         return True
     if stem(inside[0].parts[depth]).lower() in _CLASS_FOLDERS:
         return True
-    if not alone:
-        return False
-    if any(read_label(part) for entry in inside for part in entry.parts[depth + 2 :]):
+    if alone and any(read_label(part) for entry in inside for part in entry.parts[depth + 2 :]):
         return True
     work = [entry for entry in inside if is_named_as_notebook(entry)]
     names = {folded(_COPY.sub("", _plain_name(entry, depth + 1))) for entry in work}
@@ -164,6 +170,8 @@ def _holds_class(inside: list[Entry], depth: int, alone: bool, notebooks: Collec
         [*_FILE_WORDS, *(folded(name.partition("_")[2] or name) for name in notebooks)]
     )
     people = [name for name in names if not re.fullmatch(rf"(\d*({words}))+\d*", name)]
+    if not alone:  # such as a folder for each section
+        return len(people) == len(names) > _MOST_OWN_NOTEBOOKS
     # Zips are often wrapped. On disk, a folder with two notebooks is likelier STUDENT/*.ipynb.
     is_flat = all(len(entry.parts) == depth + 2 for entry in work)
     return len(people) > (2 if is_flat and not inside[0].zipped else 1)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from autograder.grading.lms_names import make_student, safe_id
+from autograder.grading.lms_names import ROSTER, make_student, safe_id
 from autograder.grading.tables import Row, Table, folded, read_table
 from autograder.grading.values import Student
 from course_lib.errors import WorkbookError
@@ -26,6 +26,7 @@ _ID = {"id", "studentid", "userid", "canvasid", "identifier", "identifiant", "id
 _NUMBER = {"idnumber", "sisuserid", "studentnumber", "orgdefinedid", "sid", "idnummer"}
 _EMAIL = {"email", "emailaddress", "emailadresse", "adressedecourriel", "direcciondecorreo"}
 HEADINGS = _NAME | _FIRST | _LAST | _LOGIN | _ID | _NUMBER | _EMAIL
+_NOT_STUDENTS = {"pointspossible", "total", "average", "mean", "median"}
 _PARTICIPANT = re.compile(r"(?i)(?:part[ie]cipa|teilnehm|deelnem)\D*(\d+)")
 
 
@@ -69,7 +70,7 @@ def roster_of(table: Table) -> Roster:
         columns[0] = [0]
     people = []
     for row in table.rows:
-        values = [[_nfc(row.get(at)) for at in group if row.get(at)] for group in columns]
+        values = [[_tidy(row.get(at)) for at in group if folded(row.get(at))] for group in columns]
         if person := _person(row, kind, values):
             people.append(person)
     return Roster(table, kind, people)
@@ -88,7 +89,7 @@ def match(
         if student.lms == own_lms:  # a namesake with another number is someone else
             return set()
         own = {student.id, *aliases.get(student.id, ())}
-        if not student.lms:
+        if student.lms in ("", ROSTER):
             return own | {student.name} - {""}
         # Moodle's number is valid for one assignment, and means nothing in another table.
         return own if student.lms == "moodle" else own | {student.lms_id}
@@ -132,7 +133,8 @@ def _doubt(table: Table, people: set[Person], rivals: set[str]) -> str:
 
 def _kind(table: Table) -> Kind:
     headings = [folded(heading) for heading in table.header]
-    if {"student", "id", "section"} <= set(headings):
+    has_points = any(folded(row.cells[0]) == "pointspossible" for row in table.rows[:3])
+    if {"student", "id"} <= set(headings) and (has_points or "section" in headings):
         return "canvas"
     identifiers = [row.get(at) for row in table.rows for at in table.columns(_ID)]
     if any(map(_PARTICIPANT.fullmatch, identifiers)):
@@ -148,9 +150,11 @@ def _person(row: Row, kind: Kind, values: list[list[str]]) -> Person | None:
     name = " ".join(parts) if len(parts) == 2 else next(iter(full + parts), "")
     keys = [*logins, *(email.partition("@")[0] for email in emails), *numbers, *ids, *emails]
     names = _spellings(name) | {folded("".join(parts[::-1]))} - {""}
+    if folded(name or "".join(keys[:1])) in _NOT_STUDENTS and not emails:
+        return None
     if kind == "canvas":
         is_test = folded(name) in ("teststudent", "studenttest") and not numbers
-        if is_test or folded(name) == "pointspossible" or not (name or ids):
+        if is_test or not (name or ids):
             return None
         student = make_student(re.sub(r"\W", "", name.lower()), "canvas", ids[0] if ids else "")
     elif kind == "worksheet":
@@ -159,11 +163,10 @@ def _person(row: Row, kind: Kind, values: list[list[str]]) -> Person | None:
             return None
         student = make_student(name or "Participant", "moodle", found[1])
     elif keys or name:
-        # A column headed Student often holds ids.
-        student = Student(safe_id(keys[0] if keys else name))
+        student = Student(safe_id(keys[0] if keys else name), lms=ROSTER)
     else:
         return None
-    keys += [student.id, *full] if kind == "plain" else [student.id]
+    keys += [student.id, *full] if kind == "plain" else [student.id]  # Student may head ids
     if "@" in name:
         keys.append(name.partition("@")[0])
     return Person(row, replace(student, name=name), frozenset(keys), frozenset(names))
@@ -179,5 +182,6 @@ def _loose(key: str) -> str:
     return key.casefold().lstrip("0") or key  # a spreadsheet drops the zeros that start an id
 
 
-def _nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+def _tidy(text: str) -> str:
+    """One spelling for accents, and an id without the decimals that a spreadsheet gave it."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", unicodedata.normalize("NFC", text))

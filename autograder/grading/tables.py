@@ -53,7 +53,7 @@ def folded(text: str) -> str:
 def read_number(text: str) -> float | None:
     """A number with a decimal point or comma. None for anything else, such as 1,000."""
     text = text.strip()
-    if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+|\d+,(\d\d?|\d{4,}))", text):
+    if re.fullmatch(r"[+-]?(\d+\.?\d*([eE][+-]?\d\d?)?|\.\d+|\d+,(\d\d?|\d{4,}))", text):
         return float(text.replace(",", "."))
     return None
 

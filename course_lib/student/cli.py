@@ -32,6 +32,10 @@ def make_parser(handouts: Handouts) -> tuple[ArgumentParser, Commands]:
     start.add_argument("folder", nargs="?", type=Path, default=Path("my-workbook"), metavar="DIR")
     start.add_argument("--no-lab", action="store_true", help="only write the notebooks")
     start.set_defaults(run=partial(_start, handouts))
+
+    precheck = commands.add_parser("precheck", help="see what the grader will see in your notebook")
+    precheck.add_argument("notebook", type=Path, metavar="NOTEBOOK")
+    precheck.set_defaults(run=partial(_precheck, handouts))
     return parser, commands
 
 
@@ -63,3 +67,16 @@ def _start(handouts: Handouts, options: Namespace) -> None:
     )
     if not options.no_lab:
         open_lab(options.folder, first=min(handouts, default=None))
+
+
+def _precheck(handouts: Handouts, options: Namespace) -> int:
+    import nbformat
+
+    from course_lib.student.precheck import precheck
+
+    if not options.notebook.is_file():
+        raise WorkbookError(f"There is no file {options.notebook}. Yours are in my-workbook.")
+    templates = {name: nbformat.reads(text(), as_version=4) for name, text in handouts.items()}
+    result = precheck(options.notebook, templates)
+    print(result)
+    return 0 if result.is_ready else 1

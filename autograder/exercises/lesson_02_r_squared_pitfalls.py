@@ -1,0 +1,428 @@
+"""Marking scheme of 02_r_squared_pitfalls."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, stats
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import explained_variance_score, r2_score
+
+from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from course_lib.checks.drawings import Wanted
+from course_lib.data import load
+
+
+def biased_predictions(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    """Not least-squares fits, for which the formulas that students confuse would all agree."""
+    for n, bias in ((8, 2), (15, -1.5), (30, 8)):
+        y = rng.normal(20, 5, n).round(1)
+        yield y, (4 + 0.8 * y + rng.normal(bias, 2, n)).round(1)
+
+
+def targets(rng: np.random.Generator) -> Iterator[tuple[float, float, float]]:
+    for target, slope, sigma in ((0.85, 2.0, 3.0), (0.25, -0.4, 1.6), (0.65, 3.0, 6.0)):
+        target_now, slope_now, sigma_now = rng.uniform(0.85, 1.15, 3) * [target, slope, sigma]
+        yield round(target_now, 2), round(slope_now, 2), round(sigma_now, 1)
+
+
+def spread(target: float, slope: float, sigma: float) -> float:
+    return optimize.brentq(lambda sd: 1 - 1 / (1 + (slope * sd / sigma) ** 2) - target, 0, 1e4)
+
+
+def flipper_ranges(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int, int]]:
+    penguins = load("penguins")[["flipper_length_mm", "body_mass_g"]]
+    for n in (50, 70, 90):
+        rows = penguins.sample(n, random_state=rng).reset_index(drop=True)
+        # Both ends are lengths that occur, so that leaving them out shows.
+        low, high = np.quantile(rows["flipper_length_mm"], [0.2, 0.8], method="nearest")
+        yield rows, int(low), int(high)
+
+
+def range_fit(penguins: pd.DataFrame, low: float, high: float, lost: int = 2) -> Array:
+    """R², and the root of SSE / (n - lost)."""
+    x, y = penguins.query(f"{low} <= flipper_length_mm <= {high}").to_numpy(float).T
+    r2 = stats.pearsonr(x, y).statistic ** 2
+    return np.array([r2, np.sqrt((1 - r2) * y.var() * len(y) / (len(y) - lost))])
+
+
+def curved_samples(
+    rng: np.random.Generator,
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, list[int]]]:
+    def sample(n: int) -> pd.DataFrame:
+        x = np.linspace(-1, 1, n) + rng.uniform(-0.03, 0.03, n)
+        return pd.DataFrame({"x": x, "y": 5 * np.cos(3 * x + 1) + rng.normal(0, 2, n)}).round(2)
+
+    for n_train, n_test, degrees in (
+        (14, 20, [1, 2, 5]),
+        (25, 12, [0, 1, 3, 6]),
+        (18, 30, [2, 3, 4]),
+    ):
+        yield sample(n_train), sample(n_test), degrees
+
+
+def mean_squares(fitted_to: pd.DataFrame, scored_on: pd.DataFrame, degrees: list[int]) -> Array:
+    curves = [np.polynomial.Polynomial.fit(fitted_to["x"], fitted_to["y"], d) for d in degrees]
+    x, y = scored_on.to_numpy().T
+    return np.array([np.mean((y - curve(x)) ** 2) for curve in curves])
+
+
+def both_errors(train: pd.DataFrame, test: pd.DataFrame, degrees: list[int]) -> Array:
+    return np.array([mean_squares(train, part, degrees) for part in (train, test)])
+
+
+def reports(rng: np.random.Generator) -> Iterator[tuple[float, int, int]]:
+    for n, p in ((12, 4), (25, 3), (40, 15)):
+        yield round(rng.uniform(0.6, 0.85), 2), n + int(rng.integers(4)), p
+
+
+def adjusted(r2: float, n: int, p: int) -> float:
+    return r2 - (1 - r2) * p / (n - p - 1)
+
+
+def wine_splits(
+    rng: np.random.Generator,
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, str, list[str]]]:
+    wine = load("wine")
+    for n, (response, *predictors) in (
+        (20, ["alcohol", "proline", "color_intensity", "ash", "hue"]),
+        (28, ["flavanoids", "hue", "od_ratio", "alcohol", "total_phenols", "malic_acid"]),
+    ):
+        columns = sorted([response, *predictors, "magnesium"])
+        rows = wine[columns].sample(n + 30, random_state=rng)
+        yield rows.iloc[:n], rows.iloc[n:], response, predictors
+
+
+def paths(
+    train: pd.DataFrame,
+    test: pd.DataFrame,
+    response: str,
+    predictors: list[str],
+    *,
+    score: Callable[[Array, Array], float] = r2_score,
+    slip: str = "",
+) -> Wanted:
+    counts = np.arange(1, len(predictors) + 1)
+    y, y_test = train[response].to_numpy(), test[response].to_numpy()
+    rows = []
+    for p in counts:
+        used = predictors[p - 1 if slip == "alone" else 0 : p]
+        X, X_test = train[used].to_numpy(), test[used].to_numpy()
+        model = LinearRegression().fit(X, y)
+        r2 = model.score(X, y)
+        if slip == "refit":
+            model.fit(X_test, y_test)
+        rows.append([r2, adjusted(r2, len(y), len(used)), score(y_test, model.predict(X_test))])
+    return figure(curves=[(counts - (slip == "from 0"), line) for line in np.transpose(rows)])
+
+
+def squared_correlation(y: Array, predictions: Array) -> float:
+    return stats.pearsonr(y, predictions).statistic ** 2
+
+
+def swapped_r2(y: Array, predictions: Array) -> float:
+    return r2_score(predictions, y)
+
+
+ITEMS = [
+    Exercise(
+        id="r_squared",
+        points=1,
+        calls=biased_predictions,
+        right=[Right(r2_score, "scikit-learn has this as `r2_score(y, predictions)`.")],
+        mistakes=[
+            Mistake(
+                "squared correlation",
+                squared_correlation,
+                "This is the squared correlation. It would call predictions perfect even if each "
+                "were 100 too high. Work from the errors themselves.",
+            ),
+            Mistake(
+                "explained over total",
+                [
+                    lambda y, p: np.mean((p - y.mean()) ** 2) / y.var(),
+                    lambda y, p: p.var() / y.var(),
+                ],
+                "This measures how much the predictions vary, so wild ones score above 1. It "
+                "equals R² only for a least-squares fit on its own rows. Use the SSE.",
+            ),
+            Mistake(
+                "share left unexplained",
+                lambda y, p: 1 - r2_score(y, p),
+                "This is the share of the variation that is left over, so perfect predictions "
+                "would score 0.",
+                share=0.5,
+            ),
+            Mistake(
+                "variance of the errors",
+                explained_variance_score,
+                "Taking the variance of the errors subtracts their mean, which forgives "
+                "predictions that are all too high. Square the errors as they are.",
+            ),
+            Mistake(
+                "baseline from the predictions",
+                [swapped_r2, lambda y, p: 1 - np.sum((y - p) ** 2) / np.sum((y - p.mean()) ** 2)],
+                "Your SST involves the predictions. It should depend on `y` alone, so that every "
+                "model faces the same baseline.",
+            ),
+        ],
+        hints=[
+            "You need two sums of squares: of the model's misses, and of the mean's misses.",
+            "`y.mean()` is the baseline's prediction for every row.",
+            "Compute SSE and SST on separate lines, then combine them as in the formula.",
+        ],
+        otherwise="Test it: predicting the mean for every row should give exactly 0.",
+    ),
+    Question(
+        id="r2_after_adding",
+        answer="b",
+        explanations={
+            "a": "R² rises for unrelated columns too. An F test, as in lesson 01, asks whether it "
+            "rose by more than chance would give.",
+            "b": "With under 30 degrees of freedom left, each noise column removes about 4% of "
+            "the unexplained 0.59. Five of them add about 0.11.",
+            "c": "In the figure, test R² fell while training R² rose. Nothing here was measured "
+            "on new rows.",
+            "d": "It may be, but a rise in R² cannot show that. Useful predictors raise it too.",
+        },
+    ),
+    Exercise(
+        id="spread_for_r_squared",
+        function="spread_for",
+        points=2,
+        calls=targets,
+        right=[Right(spread, "Any slope other than 0 can be given any R², by choice of sample.")],
+        mistakes=[
+            Mistake(
+                "variance, not SD",
+                lambda *call: spread(*call) ** 2,
+                "This is the variance of x. The exercise asks for its standard deviation.",
+                share=0.5,
+            ),
+            Mistake(
+                "negative SD",
+                lambda target, slope, sigma: np.sign(slope) * spread(target, slope, sigma),
+                "A negative slope gives you a negative SD. The formula holds the slope's square, "
+                "so its sign should not matter.",
+                share=0.5,
+            ),
+            Mistake(
+                "sigma used as a variance",
+                lambda target, slope, sigma: spread(target, slope, np.sqrt(sigma)),
+                "This treats `sigma` as the variance of the errors. It is their SD.",
+            ),
+            Mistake(
+                "ratio upside down",
+                lambda target, slope, sigma: spread(1 - target, slope, sigma),
+                "Your SD shrinks as the target rises. The three panels showed the opposite.",
+            ),
+        ],
+        hints=[
+            "Solve the formula for var(x) on paper first.",
+            "R² divided by 1 - R² is the line's part of the variance divided by the error's part.",
+            "From that ratio get the line's part, from that var(x), and from that the SD.",
+        ],
+        otherwise="Test it: a target of 0.5 with slope 1 and sigma 1 needs an SD of 1.",
+    ),
+    Exercise(
+        id="narrow_fit",
+        points=2,
+        calls=flipper_ranges,
+        right=[Right(range_fit, "Run the next cell, and see which of the two numbers moves.")],
+        mistakes=[
+            Mistake(
+                "ends left out",
+                [
+                    lambda table, low, high: range_fit(table, low + 0.5, high - 0.5),
+                    lambda table, low, high: range_fit(table, low, high - 0.5),
+                    lambda table, low, high: range_fit(table, low + 0.5, high),
+                ],
+                "This drops birds whose flippers are exactly at an end of the range. Keep them.",
+                share=0.5,
+            ),
+            Mistake(
+                "variance, not s",
+                lambda *call: range_fit(*call) ** [1, 2],
+                "The second number is in grams squared. `fit.scale` is the square of s.",
+                share=0.5,
+            ),
+            Mistake(
+                "wrong degrees of freedom",
+                [partial(range_fit, lost=0), partial(range_fit, lost=1)],
+                "The second number is the plain SD of the residuals, which runs low. For s, "
+                "allow for both fitted coefficients, as in lesson 01.",
+                share=0.5,
+            ),
+            Mistake(
+                "all rows fitted",
+                lambda table, low, high: range_fit(table, 0, 1000),
+                "This is the fit to the whole table. Pass only the rows in the range to the model.",
+            ),
+        ],
+        hints=[
+            "Select the rows first, then fit a formula to them as in lesson 01.",
+            "`column.between(low, high)` marks the rows, and includes both ends.",
+            "A statsmodels fit has `.rsquared`, and `.scale`, which is the square of s.",
+        ],
+        otherwise="Mass is the response. Fit the table that is passed in. Return R² first.",
+    ),
+    Question(
+        id="r2_across_studies",
+        answer="d",
+        explanations={
+            "a": "In the three panels R² ranged widely while s stayed put. To compare errors, "
+            "compare s.",
+            "b": "The three panels shared one true slope. A wider range of x raises R² by itself.",
+            "c": "The left panel had the right model and the lowest R². Residual plots, in lesson "
+            "08, are what show a wrong shape.",
+            "d": "The studies could share one line and one sigma, and differ only in the spread "
+            "of the predictor.",
+        },
+    ),
+    Exercise(
+        id="errors_by_degree",
+        points=3,
+        calls=curved_samples,
+        right=[Right(both_errors, "One fit, scored twice. The next cell draws both errors.")],
+        mistakes=[
+            Mistake(
+                "refitted to the test data",
+                [
+                    lambda a, b, degrees: [mean_squares(t, t, degrees) for t in (a, b)],
+                    lambda a, b, degrees: [
+                        mean_squares(pd.concat([a, b]), t, degrees) for t in (a, b)
+                    ],
+                ],
+                "These test errors come from fits that saw the test rows, so they are training "
+                "errors again. Call `fit` once for each degree, on `train` alone.",
+            ),
+            Mistake(
+                "sums or roots, not means",
+                [
+                    lambda a, b, degrees: both_errors(a, b, degrees) * [[len(a)], [len(b)]],
+                    lambda a, b, degrees: np.sqrt(both_errors(a, b, degrees)),
+                ],
+                "The fits are right, but these are sums of squares or root mean squares. Return "
+                "mean squared errors, which can be set against the noise variance.",
+                share=0.5,
+            ),
+            Mistake(
+                "R², not MSE",
+                lambda a, b, degrees: [
+                    1 - mean_squares(a, t, degrees) / np.var(t["y"]) for t in (a, b)
+                ],
+                "These are R² values, which is what `score` returns. Compute the errors from "
+                "`predict`.",
+                share=0.5,
+            ),
+            Mistake(
+                "results arranged another way",
+                [lambda *call: both_errors(*call).T, lambda *call: both_errors(*call)[::-1]],
+                "The numbers are right, but not their order. Return two lists: all the training "
+                "errors, then all the test errors.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "For each degree there is one fit and two sets of predictions.",
+            'Pass `table[["x"]]` to `fit` and `predict`. The responses are `table["y"]`.',
+            "Start two empty lists. In a loop over `degrees`, fit to `train` and append one MSE "
+            "to each list.",
+        ],
+        otherwise="At degree 0, every prediction should be the mean of the training responses.",
+    ),
+    Exercise(
+        id="adjusted_r_squared",
+        points=1,
+        calls=reports,
+        right=[Right(adjusted, "The unexplained share is scaled up, by more as p nears n.")],
+        mistakes=[
+            Mistake(
+                "intercept miscounted",
+                [
+                    lambda r2, n, p: adjusted(r2, n, p - 1),
+                    lambda r2, n, p: adjusted(r2, n, p + 1),
+                    lambda r2, n, p: 1 - (1 - r2) * n / (n - p - 1),
+                    lambda r2, n, p: adjusted(r2, n + 1, p),
+                ],
+                "A count of degrees of freedom is off by one. `p` leaves out the intercept, which "
+                "costs one in both sums of squares.",
+                share=0.5,
+            ),
+            Mistake(
+                "ratio upside down",
+                lambda r2, n, p: 1 - (1 - r2) * (n - p - 1) / (n - 1),
+                "This is higher than R², so it rewards extra predictors. Which way up do the "
+                "degrees of freedom go?",
+            ),
+            Mistake(
+                "R² used as SSE / SST",
+                lambda r2, n, p: adjusted(1 - r2, n, p),
+                "This falls as R² rises. SSE / SST is the share that is left unexplained.",
+            ),
+        ],
+        hints=[
+            "You do not need SSE and SST, only their ratio.",
+            "The definition of R² gives SSE / SST.",
+            "Write the fraction as SSE / SST times a ratio of degrees of freedom.",
+        ],
+        otherwise="Test it: with p = 0 the adjustment should change nothing.",
+    ),
+    Question(
+        id="adjusted_r2_rose",
+        answer="a",
+        explanations={
+            "a": "SST and n are fixed, so adjusted R² ranks models exactly as s does.",
+            "b": "It rises once |t| passes 1, a p-value of about 0.32. Significance at 5% needs "
+            "|t| near 2.",
+            "c": "It may not. Estimating one more coefficient adds error of its own, which "
+            "adjusted R² does not count.",
+            "d": "About a third of pure noise columns raise it too.",
+        },
+    ),
+    Exercise(
+        id="r_squared_paths",
+        function="plot_r_squared",
+        points=4,
+        calls=wine_splits,
+        right=[
+            Right(paths, "Only one of those lines was measured on rows that the fit never saw.")
+        ],
+        mistakes=[
+            Mistake(
+                "refitted to the test data",
+                partial(paths, slip="refit"),
+                "Your test line never falls, because it comes from models fitted to the test "
+                "rows. Score the training fit on them instead.",
+            ),
+            Mistake(
+                "one predictor at a time",
+                partial(paths, slip="alone"),
+                "Each model here has a single predictor. Model p should have the first p together.",
+            ),
+            Mistake(
+                "test R² by another formula",
+                [partial(paths, score=swapped_r2), partial(paths, score=squared_correlation)],
+                "The training lines are right. The test line is a squared correlation, or has the "
+                "responses and predictions swapped. Use the formula of Exercise 1.",
+                share=0.5,
+            ),
+            Mistake(
+                "horizontal axis from 0",
+                partial(paths, slip="from 0"),
+                "The values are right, but the one-predictor model is drawn at 0. Give the plot "
+                "the numbers of predictors as its x values.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Each p needs one fit, to `train`, and three numbers from it.",
+            "`train[predictors[:p]]` is a table of the first p predictors. `score` gives R² on "
+            "any rows, and your Exercise 5 adjusts it.",
+            "Fill three lists in a loop over p, starting at 1. Then call `plt.plot` once for each "
+            "list, with the values of p first.",
+        ],
+        otherwise="Draw three lines against p = 1, 2, and so on. Adjust with the training rows' n.",
+    ),
+]

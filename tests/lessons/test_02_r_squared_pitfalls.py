@@ -1,0 +1,102 @@
+"""What 02_r_squared_pitfalls claims, and right answers in a student's own style."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import mean_squared_error
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
+
+from course_lib import check
+
+many_seeds = pytest.mark.parametrize("seed", range(10))
+
+
+@many_seeds
+def test_noise_raises_training_r2_and_ruins_test_r2(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(1040, 39))
+    y = X[:, 0] + rng.normal(size=1040)
+    models = {p: LinearRegression().fit(X[:40, :p], y[:40]) for p in (1, 2, 11, 31, 39)}
+    training = [model.score(X[:40, :p], y[:40]) for p, model in models.items()]
+    assert training == sorted(training)
+    assert training[-1] == pytest.approx(1)
+    assert models[31].score(X[40:, :31], y[40:]) < 0 < models[1].score(X[40:, :1], y[40:])
+
+
+@many_seeds
+def test_the_spread_of_x_moves_r2_and_leaves_s(seed):
+    base, errors = np.random.default_rng(seed).normal(size=(2, 5000))
+    fits = [sm.OLS(sd * base + errors, sm.add_constant(sd * base)).fit() for sd in (0.3, 1, 3)]
+    assert [fit.rsquared for fit in fits] == pytest.approx([0.08, 0.5, 0.9], abs=0.03)
+    assert [fit.scale for fit in fits] == pytest.approx([fits[0].scale] * 3)
+
+
+@many_seeds
+def test_average_test_error_finds_the_degree_and_training_error_does_not(seed):
+    rng, x = np.random.default_rng(seed), np.linspace(-1, 1, 20)
+    for truth, best in ((x, 1), (np.sin(3 * x), 3)):
+        Y, Y_new = truth[:, None] + rng.normal(0, 0.3, (2, 20, 2000))
+        fits = [np.polyval(np.polyfit(x, Y, degree), x[:, None]) for degree in range(13)]
+        training, test = ([np.mean((part - fit) ** 2) for fit in fits] for part in (Y, Y_new))
+        assert (np.argmin(training), np.argmin(test)) == (12, best)
+        assert [training[9], test[9]] == pytest.approx([0.09 * 0.5, 0.09 * 1.5], rel=0.04)
+
+
+@many_seeds
+def test_adjusted_r2_admits_a_third_of_noise_and_is_fooled_by_a_search(seed):
+    rng = np.random.default_rng(seed)
+    X, noise = sm.add_constant(rng.normal(size=1040)), rng.normal(size=(1040, 300))
+    y = X[:, 1] + rng.normal(size=1040)
+    before = sm.OLS(y[:40], X[:40]).fit()
+    fits = [sm.OLS(y[:40], np.column_stack([X[:40], column])).fit() for column in noise[:40].T]
+    t_size = np.array([abs(fit.tvalues[-1]) for fit in fits])
+    assert [fit.rsquared_adj > before.rsquared_adj for fit in fits] == list(t_size > 1)
+    assert np.mean(t_size > 1) == pytest.approx(0.32, abs=0.08)
+    searched = np.hstack([X, noise[:, np.argsort(t_size)[-10:]]])
+    after = sm.OLS(y[:40], searched[:40]).fit()
+    assert after.rsquared_adj > before.rsquared_adj + 0.1
+    errors = [y[40:] - before.predict(X[40:]), y[40:] - after.predict(searched[40:])]
+    assert errors[0] @ errors[0] < errors[1] @ errors[1]
+
+
+def narrow_fit_by_sklearn(penguins, low, high):
+    rows = penguins[(penguins.flipper_length_mm >= low) & (penguins.flipper_length_mm <= high)]
+    X, y = rows[["flipper_length_mm"]], rows["body_mass_g"]
+    model = LinearRegression().fit(X, y)
+    return model.score(X, y), (y - model.predict(X)).std(ddof=2)
+
+
+def errors_by_pipeline(train, test, degrees):
+    models = [make_pipeline(PolynomialFeatures(d), LinearRegression()) for d in degrees]
+    models = [model.fit(train[["x"]], train.y) for model in models]
+    return [[mean_squared_error(t.y, m.predict(t[["x"]])) for m in models] for t in (train, test)]
+
+
+def paths_by_pandas(train, test, response, predictors):
+    table = pd.DataFrame(columns=["test", "adjusted", "training"], dtype=float)
+    for p in range(1, len(predictors) + 1):
+        fit = smf.ols(response + " ~ " + " + ".join(predictors[:p]), train).fit()
+        mse = ((test[response] - fit.predict(test)) ** 2).mean()
+        table.loc[p] = [1 - mse / test[response].var(ddof=0), fit.rsquared_adj, fit.rsquared]
+    table.plot(marker="o")
+    plt.show()
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer"),
+    [
+        ("r_squared", lambda y, p: 1 - mean_squared_error(y, p) / np.var(y)),
+        ("spread_for_r_squared", lambda r2, b, sigma: (r2 * sigma**2 / (b**2 - r2 * b**2)) ** 0.5),
+        ("narrow_fit", narrow_fit_by_sklearn),
+        ("errors_by_degree", errors_by_pipeline),
+        ("adjusted_r_squared", lambda r2, n, p: ((n - 1) * r2 - p) / (n - p - 1)),
+        ("r_squared_paths", paths_by_pandas),
+    ],
+)
+def test_another_right_answer_passes(exercise, answer):
+    assert "Correct" in check(exercise, answer).html

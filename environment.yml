@@ -19,6 +19,7 @@ dependencies:
   - scipy>=1.15
   - seaborn-base>=0.13
   - statsmodels>=0.14.4
+  - threadpoolctl>=3.5
   - tqdm>=4.66
   - pip
   - pip:

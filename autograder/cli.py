@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from autograder.authoring import commands as authoring
+from autograder.gradescope import commands as gradescope
 from autograder.grading import commands as grading
 from autograder.paths import master_paths
 from course_lib.student.cli import make_parser, run
@@ -15,6 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser, commands = make_parser(handouts)
     grading.add_commands(commands)
     authoring.add_commands(commands)
+    gradescope.add_commands(commands)
     return run(parser, arguments)
 
 

@@ -17,6 +17,10 @@ def add_commands(commands: Commands) -> None:
     release.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="such as 07; default all")
     release.set_defaults(run=_release)
 
+    site = commands.add_parser("site", help="build the course as a static book, without solutions")
+    site.add_argument("out", type=Path, metavar="OUT")
+    site.set_defaults(run=_site)
+
 
 def _build(options: Namespace) -> None:
     from autograder.authoring.build import build
@@ -30,3 +34,9 @@ def _release(options: Namespace) -> None:
 
     archive = release(options.out, options.notebooks)
     print(f"Wrote {options.out} and {archive}. Hand out the zip.")
+
+
+def _site(options: Namespace) -> None:
+    from autograder.authoring.site import build_site
+
+    print(f"Open {build_site(options.out)}")

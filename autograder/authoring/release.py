@@ -19,6 +19,7 @@ from course_lib.student.releases import HANDOUTS, copy_release
 
 DISTRIBUTION = "regression-workbook"
 _TEMPLATES = Path(__file__).parent / "templates"
+_LIBRARY = Path(course_lib.__file__).parent
 _STAFF_ONLY = {"jupytext", "nbval", "pytest"}
 
 
@@ -37,16 +38,24 @@ def release(out: Path, names: Sequence[str] = ()) -> Path:
         return Path(shutil.make_archive(str(out), "zip", scratch, DISTRIBUTION))
 
 
-def _stage(folder: Path, masters: list[Path]) -> None:
-    library = Path(course_lib.__file__).parent
-    files = [
-        *library.rglob("*.py"),
-        *library.glob("datasets/*.csv"),
-        *library.glob("datasets/*.toml"),
+def library_files(notebooks: Sequence[str]) -> list[Path]:
+    """The files of course_lib, with the practice keys of these notebooks only."""
+    files = [path for kind in ("py", "csv", "toml") for path in _LIBRARY.rglob(f"*.{kind}")]
+    return files + [key for name in notebooks for key in PRACTICE_FOLDER.glob(f"{name}/*.json")]
+
+
+def runtime_needs() -> list[str]:
+    """What running the notebooks requires, without the tools that build and test them."""
+    return [
+        need
+        for need in metadata.requires(DISTRIBUTION) or []
+        if "extra ==" not in need and re.split(r"[^\w-]", need)[0] not in _STAFF_ONLY
     ]
-    files += [key for master in masters for key in PRACTICE_FOLDER.glob(f"{master.stem}/*.json")]
-    for file in files:
-        copy = folder / file.relative_to(library.parent)
+
+
+def _stage(folder: Path, masters: list[Path]) -> None:
+    for file in library_files([master.stem for master in masters]):
+        copy = folder / file.relative_to(_LIBRARY.parent)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
     (folder / HANDOUTS).mkdir()
@@ -59,12 +68,7 @@ def _stage(folder: Path, masters: list[Path]) -> None:
 
 
 def _student_project() -> str:
-    needs = [
-        need
-        for need in metadata.requires(DISTRIBUTION) or []
-        if "extra ==" not in need and re.split(r"[^\w-]", need)[0] not in _STAFF_ONLY
-    ]
     template = (_TEMPLATES / "student_pyproject.txt").read_text(encoding="utf-8")
     return template.format(
-        version=metadata.version(DISTRIBUTION), needs=json.dumps(needs, indent=4)
+        version=metadata.version(DISTRIBUTION), needs=json.dumps(runtime_needs(), indent=4)
     )

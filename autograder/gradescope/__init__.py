@@ -1,0 +1,1 @@
+"""Grading on Gradescope: the zip to upload, and what runs inside it."""

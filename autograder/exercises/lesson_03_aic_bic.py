@@ -1,0 +1,407 @@
+"""Marking scheme of 03_aic_bic."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+from statsmodels.regression.linear_model import OLS
+from statsmodels.tools import eval_measures
+
+from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from course_lib.checks.drawings import Wanted
+from course_lib.data import load
+
+Candidates = dict[str, list[str]]
+
+
+def residual_sets(rng: np.random.Generator) -> Iterator[tuple[Array]]:
+    for n, sigma in ((8, 3), (20, 0.7), (35, 12)):
+        residuals = rng.normal(0, sigma, n).round(2)
+        residuals[-1] = -residuals[:-1].sum()  # so that np.var is a fair way to get SSE / n
+        yield (residuals.round(2),)
+
+
+def log_density(residuals: Array, lost: int = 0) -> float:
+    return stats.norm.logpdf(residuals, scale=residuals.std(ddof=lost)).sum()
+
+
+def fit_summaries(rng: np.random.Generator) -> Iterator[tuple[float, int, int]]:
+    for n, p, per_row in ((20, 1, -2.0), (60, 4, 0.8), (300, 7, -1.2)):
+        yield round(n * per_row * rng.uniform(0.8, 1.2), 1), n + int(rng.integers(10)), p
+
+
+def criteria(log_l: float, n: float, p: int, besides: int = 2) -> Array:
+    """AIC and BIC, with `besides` parameters on top of the p slopes."""
+    return np.array([f(log_l, n, p + besides) for f in (eval_measures.aic, eval_measures.bic)])
+
+
+def score_lists(rng: np.random.Generator) -> Iterator[tuple[Array]]:
+    for count, level in ((3, 40), (5, -120), (4, 4900)):
+        yield ((level + rng.uniform(0, 6, count)).round(1),)
+
+
+def additions(rng: np.random.Generator) -> Iterator[tuple[int, int]]:
+    for q, low in ((1, 100), (2, 30), (3, 15)):
+        yield q, int(rng.integers(low, 2 * low))
+
+
+def chances(q: int, n: int) -> Array:
+    return stats.gamma.sf(q * np.array([2, np.log(n)]), a=q / 2, scale=2)
+
+
+def co2_months(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int]]:
+    co2 = load("co2")[["co2", "t"]]
+    for n, most in ((70, 3), (110, 4)):
+        yield co2.sample(n, random_state=rng).sort_index().reset_index(drop=True), most
+
+
+def wave_scores(co2: pd.DataFrame, most: int, *, criterion: str = "bic", slip: str = "") -> Array:
+    t = co2["t"].to_numpy()
+    trend = np.polynomial.legendre.legvander(2 * t / t.max() - 1, 3)
+    scores = []
+    for count in range(most + 1):
+        angles = 2 * np.pi * np.outer(t, np.arange(1, count + 1))
+        angles = angles[:, -1:] if slip == "last wave only" else angles
+        waves = [np.sin(angles)] if slip == "sines only" else [np.sin(angles), np.cos(angles)]
+        scores.append(
+            getattr(OLS(co2["co2"].to_numpy(), np.hstack([trend, *waves])).fit(), criterion)
+        )
+    return np.array(scores)
+
+
+def line_of(values: Array) -> Wanted:
+    return figure(curves=[(np.arange(len(values)), values)])
+
+
+def gap_line(co2: pd.DataFrame, most: int, **options: str) -> Wanted:
+    scores = wave_scores(co2, most, **options)
+    return line_of(scores - scores.min())
+
+
+def tables_with_holes(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, Candidates]]:
+    """Each has holes in the response, in the predictors, and in a column that no model uses."""
+    sizes = ["flipper_length_mm", "bill_length_mm", "bill_depth_mm"]
+    for name, n, response, (first, second, third), unused in (
+        ("penguins", 45, "body_mass_g", sizes, "year"),
+        ("wine", 60, "alcohol", ["proline", "color_intensity", "hue"], "ash"),
+    ):
+        table = load(name)[[first, unused, response, second, third]].sample(n, random_state=rng)
+        holes = np.zeros(table.shape, bool)
+        holes[rng.choice(n, 15, replace=False), np.arange(15) % 5] = True
+        candidates = {"one": [first], "two": [first, second], "other": [first, third]}
+        yield table.mask(holes).reset_index(drop=True), response, candidates
+
+
+def shared_rows(data: pd.DataFrame, response: str, candidates: Candidates) -> pd.DataFrame:
+    used = [response, *(column for columns in candidates.values() for column in columns)]
+    return data[data[used].notna().all(axis=1)]
+
+
+def bics(
+    data: pd.DataFrame,
+    response: str,
+    candidates: Candidates,
+    *,
+    rows: Callable[..., pd.DataFrame] = shared_rows,
+    criterion: str = "bic",
+    intercept: bool = True,
+) -> pd.Series:
+    kept = rows(data, response, candidates).assign(ones=1.0)
+    scores = {}
+    for name, columns in candidates.items():
+        X = kept[columns + ["ones"] * intercept].to_numpy()
+        scores[name] = getattr(OLS(kept[response].to_numpy(), X, missing="drop").fit(), criterion)
+    return pd.Series(scores)
+
+
+def gaps(scores: pd.Series) -> pd.Series:
+    return scores - scores.min()
+
+
+ITEMS = [
+    Exercise(
+        id="gaussian_log_likelihood",
+        function="log_likelihood",
+        points=1,
+        calls=residual_sets,
+        right=[
+            Right(log_density, "For a given n, a smaller SSE always means a higher likelihood.")
+        ],
+        mistakes=[
+            Mistake(
+                "unbiased variance",
+                [partial(log_density, lost=1), partial(log_density, lost=2)],
+                "This estimates the variance with fewer than n degrees of freedom. That is right "
+                "for standard errors, but it does not maximize the likelihood.",
+                share=0.5,
+            ),
+            Mistake(
+                "constant dropped",
+                [
+                    lambda e: log_density(e) + len(e) / 2,
+                    lambda e: log_density(e) + len(e) / 2 * np.log(2 * np.pi),
+                    lambda e: -len(e) / 2 * np.log(e.var()),
+                ],
+                "A term that depends only on n is missing. It would not change a ranking, but "
+                "your value will not match any library's. Keep both terms of the formula whole.",
+                share=0.5,
+            ),
+            Mistake(
+                "sign or factor",
+                [lambda e: -log_density(e), lambda e: -2 * log_density(e)],
+                "This grows as the fit gets worse, so it is a misfit. A log-likelihood is higher "
+                "for a better fit.",
+                share=0.5,
+            ),
+            Mistake(
+                "sigma taken as 1",
+                lambda e: stats.norm.logpdf(e).sum(),
+                "This fixes sigma at 1, which was true only of our simulation. Estimate it from "
+                "the residuals.",
+            ),
+        ],
+        hints=[
+            "Estimate the error variance from the residuals, and put it in the formula for ln L.",
+            "`np.log` is the natural logarithm, and `np.pi` is pi.",
+            "Find n, the SSE and the variance estimate on three lines. Then add the two terms.",
+        ],
+        otherwise="Test it: residuals of 1 and -1 should give about -2.84.",
+    ),
+    Exercise(
+        id="aic_and_bic",
+        points=2,
+        calls=fit_summaries,
+        right=[Right(criteria, "These are the values that R's `AIC` and `BIC` report.")],
+        mistakes=[
+            Mistake(
+                "parameters miscounted",
+                [partial(criteria, besides=1), partial(criteria, besides=0)],
+                "You count too few parameters. Besides the p slopes, what else was estimated? "
+                "The ranking would survive, but the values would not match the table below.",
+                share=0.5,
+            ),
+            Mistake(
+                "sign of the misfit",
+                lambda log_l, n, p: criteria(-log_l, n, p),
+                "Here a higher likelihood raises the score, so the worst fit would win.",
+            ),
+            Mistake(
+                "factor 2 missing",
+                lambda log_l, n, p: criteria(log_l / 2, n, p),
+                "The log-likelihood is not doubled, so each parameter costs twice what it should.",
+            ),
+            Mistake(
+                "logarithm in base 10",
+                lambda log_l, n, p: criteria(log_l, np.exp(np.log10(n)), p),
+                "AIC is right, but BIC uses a base-10 logarithm, which makes it too lenient.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "List everything that the regression estimates, and count the list.",
+            "The slopes, the intercept and sigma all count. `log_l` is already a logarithm.",
+            "Compute the misfit and the count once. The two results differ only in the price.",
+        ],
+        otherwise="Return AIC first. With n = 8 the two should be almost equal.",
+    ),
+    Exercise(
+        id="akaike_weights",
+        points=2,
+        calls=score_lists,
+        right=[
+            Right(lambda aics: special.softmax(-aics / 2), "The weights depend only on the gaps.")
+        ],
+        mistakes=[
+            Mistake(
+                "not normalized",
+                lambda aics: np.exp((aics.min() - aics) / 2),
+                "These compare each model with the best one, which gets 1. Weights must sum to 1.",
+                share=0.5,
+            ),
+            Mistake(
+                "worst model favored",
+                lambda aics: special.softmax(aics / 2),
+                "The highest AIC gets the most weight here. Lower is better, so check the sign.",
+            ),
+            Mistake(
+                "gaps not halved",
+                lambda aics: special.softmax(-aics),
+                "The gaps are not halved, which overstates the lead of the best model. AIC is on "
+                "the scale of twice the log-likelihood.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Subtracting one number from every AIC leaves the weights as they are.",
+            "Turn the scores into gaps from the lowest before you call `np.exp`.",
+            "Find the gaps, apply the exponential to them, and divide by the total.",
+        ],
+        otherwise="Test it: scores of 5000 and 5002 should give about 0.73 and 0.27.",
+    ),
+    Question(
+        id="valid_aic_comparison",
+        answer="c",
+        explanations={
+            "a": "Taking logs changes the scale of the response. That shifts AIC, as the change "
+            "from grams to kilograms did.",
+            "b": "The misfit is a sum over rows, so leaving rows out shifts it, as it did for the "
+            "lottery column.",
+            "c": "The response and the rows are the same, which is all that it takes. Unlike an F "
+            "test, AIC does not need nested models.",
+            "d": "Equal numbers of rows are not enough. The two likelihoods are of different data.",
+        },
+    ),
+    Exercise(
+        id="false_win_chances",
+        points=2,
+        calls=additions,
+        right=[Right(chances, "Only one of those two chances depends on n.")],
+        mistakes=[
+            Mistake(
+                "lower tail",
+                lambda q, n: 1 - chances(q, n),
+                "These are the chances that the true model wins. The larger one wins when the "
+                "misfit falls by more than the price.",
+                share=0.5,
+            ),
+            Mistake(
+                "price of one parameter",
+                lambda q, n: stats.chi2.sf([2, np.log(n)], q),
+                "This charges for one parameter, however many are added. Each has a price.",
+            ),
+            Mistake(
+                "one degree of freedom",
+                [
+                    lambda q, n: stats.chi2.sf([2 * q, np.log(n) * q], 1),
+                    lambda q, n: chances(1, n),
+                ],
+                "This is right only for q = 1. More useless predictors remove more misfit, so the "
+                "distribution depends on q.",
+            ),
+            Mistake(
+                "sigma charged again",
+                lambda q, n: stats.chi2.sf([2 * (q + 1), np.log(n) * (q + 1)], q),
+                "This charges for q + 1 parameters. Both models estimate sigma, so its price "
+                "cancels from the gap.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "The larger model wins when its fall in misfit is more than its extra penalty.",
+            "`stats.chi2.sf(value, df)` is the chance of exceeding `value`.",
+            "Work out each criterion's total price for q more parameters, and pass each to `sf`.",
+        ],
+        otherwise="Return probabilities, AIC's first. For q = 2, AIC's should be about 0.135.",
+    ),
+    Question(
+        id="aic_bic_disagree",
+        answer="a",
+        explanations={
+            "a": "They remove between 2 and 8.5 of misfit each, on average. Whether to keep them "
+            "depends on what the model is for.",
+            "b": "Consistency is a limit, and needs the true model on the list. BIC also turned "
+            "away terms of the bump that were small but real.",
+            "c": "It may have. But on the bump, AIC's larger models were the ones that predicted "
+            "better.",
+            "d": "The prices, 2 and ln n, move further apart as n grows.",
+        },
+    ),
+    Exercise(
+        id="wave_gaps",
+        function="plot_wave_gaps",
+        points=3,
+        calls=co2_months,
+        right=[Right(gap_line, "Knowing about seasons did far more than any choice of degree.")],
+        mistakes=[
+            Mistake(
+                "scores, not gaps",
+                [
+                    lambda co2, most: line_of(wave_scores(co2, most)),
+                    lambda co2, most: line_of(wave_scores(co2, most) + np.log(len(co2))),
+                ],
+                "These are the BIC values themselves, whose level means nothing. Draw each one's "
+                "distance from the best.",
+                share=0.5,
+            ),
+            Mistake(
+                "AIC, not BIC",
+                partial(gap_line, criterion="aic"),
+                "These gaps are in AIC, which charges less for each wave. Use BIC.",
+                share=0.5,
+            ),
+            Mistake(
+                "earlier waves dropped",
+                partial(gap_line, slip="last wave only"),
+                "Model J here has wave J alone, so most models lack the yearly wave. Keep waves "
+                "1 to J together.",
+            ),
+            Mistake(
+                "sines only",
+                partial(gap_line, slip="sines only"),
+                "Without its cosine, a wave cannot shift to peak in the right month. Each wave "
+                "needs both columns.",
+            ),
+        ],
+        hints=[
+            "Each model is the one before it plus two columns. The first has no waves.",
+            "A formula is a string, so a loop can add terms to it. Lesson 01 has a formula with "
+            "one wave. Each fit has `.bic`.",
+            "Collect one BIC for each J, subtract the smallest, and plot the result against J.",
+        ],
+        otherwise="Start at J = 0 and include `most`. In a formula, a power needs `I(...)`.",
+    ),
+    Exercise(
+        id="bic_gaps",
+        points=4,
+        calls=tables_with_holes,
+        right=[Right(lambda *call: gaps(bics(*call)), "Every model faced the same rows.")],
+        mistakes=[
+            Mistake(
+                "each model on its own rows",
+                lambda *call: gaps(bics(*call, rows=lambda data, *_: data)),
+                "Each model was fitted to the rows that it could use, so one with more missing "
+                "values has fewer terms in its misfit. Settle the rows before you fit anything.",
+            ),
+            Mistake(
+                "too many rows dropped",
+                lambda *call: gaps(bics(*call, rows=lambda data, *_: data.dropna())),
+                "This comparison is valid, but it also drops rows for a hole in a column that no "
+                "model uses. Those rows can stay.",
+                share=0.5,
+            ),
+            Mistake(
+                "scores, not gaps",
+                [bics, lambda *call: bics(*call) + np.log(len(shared_rows(*call)))],
+                "The rows are right, but these are the BIC values themselves. The best model "
+                "should get 0.",
+                share=0.5,
+            ),
+            Mistake(
+                "no intercept",
+                lambda *call: gaps(bics(*call, intercept=False)),
+                "These models have no intercept. A formula adds one, but `sm.OLS` needs "
+                "`sm.add_constant`.",
+            ),
+        ],
+        hints=[
+            "A row can be used only if every one of the models can use it.",
+            "`data.dropna(subset=columns)` looks for missing values in those columns only.",
+            "List the response and every candidate's predictors. Drop incomplete rows once. Fit "
+            "each model to what is left, and subtract the lowest BIC.",
+        ],
+        otherwise="Use BIC, and check that every fit has the same `nobs`.",
+    ),
+    Question(
+        id="large_aic_gap",
+        answer="d",
+        explanations={
+            "a": "A gap has no units of the response. To judge accuracy, look at s or at test "
+            "error.",
+            "b": "The cubic won on both criteria, and its residuals held a yearly wave.",
+            "c": "Only if that model is among the ten, which no score can tell you.",
+            "d": "That is all that a gap says. An eleventh model might beat it by 1,000.",
+        },
+    ),
+]

@@ -3,6 +3,7 @@
 import io
 import re
 import stat
+import struct
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
@@ -17,9 +18,10 @@ from course_lib.errors import WorkbookError
 from course_lib.student.reading import Unreadable
 
 MEGABYTE = 1_000_000
-_DEEPEST_ZIP = 2
+_DEEPEST_ZIP, _DEEPEST_FOLDER, _LONGEST_NAME = 2, 50, 600
+_DIRECTORY_RECORD = b"PK\x01\x02"  # a zip has one for each file
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_ZIP_FAULTS = (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+_ZIP_FAULTS = (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, struct.error)
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "index.html"}
 _FOLDER = "It is a folder."
 _LINK = "It is a link, and links are not followed."
@@ -75,7 +77,7 @@ def _check_size(archive: ZipFile, path: Path, limits: ArchiveLimits) -> None:
     if sum(sizes) > limits.archive_mb * MEGABYTE:
         raise WorkbookError(
             f"{path} unpacks to more than the limit of {limits.archive_mb:,g} MB. "
-            "Raise the limit, or grade it in parts."
+            "Raise it with --archive-mb."
         )
 
 
@@ -87,6 +89,8 @@ def _walk(folder: Path, above: Parts, limits: ArchiveLimits) -> Iterator[Entry]:
                 yield Entry(parts, clutter=clutter)
             elif path.is_symlink() or not path.is_dir():
                 yield _disk_entry(path, parts, limits)
+            elif len(parts) > _DEEPEST_FOLDER:
+                yield Entry(parts, problem="Its path is too long.")
             elif not above and (path / "gradebook.db").exists():
                 yield Entry(parts, clutter="It is a course folder.")
             else:
@@ -118,6 +122,10 @@ def _members(
     for info in archive().infolist():
         name = _member_name(info)
         own = tuple(part for part in name.split("/") if part not in ("", "."))
+        if len(name) > _LONGEST_NAME or len(own) > _DEEPEST_FOLDER:
+            start = (part[:_LONGEST_NAME] for part in own[:_DEEPEST_FOLDER])
+            yield Entry((*above, *start), problem="Its path is too long.", clutter=_clutter(own))
+            continue
         if name.endswith("/") or not own:
             yield Entry((*above, *own, ""), clutter=_FOLDER)
             continue
@@ -169,11 +177,14 @@ def _with_zips_opened(entries: Iterator[Entry], limits: ArchiveLimits) -> list[E
         if depth == _DEEPEST_ZIP:
             return [refused("It is a zip inside too many other zips.")]
         try:
+            # Counted in the raw bytes, since listing a million files takes long.
+            if entry.read().count(_DIRECTORY_RECORD) > limits.files_in_own_zip * allowance:
+                return [
+                    refused(f"It holds too many files. The limit is {limits.files_in_own_zip:,}.")
+                ]
             infos = unzip(entry).infolist()
         except (Unreadable, *_ZIP_FAULTS):
             return [refused("It is damaged, or is no zip.")]
-        if len(infos) > limits.files_in_own_zip * allowance:
-            return [refused(f"It holds too many files: {len(infos):,}.")]
         if sum(info.file_size for info in infos) > limits.file_mb * MEGABYTE * allowance:
             return [refused(f"It unpacks to more than the limit of {limits.file_mb:,g} MB.")]
         members = list(_members(partial(unzip, entry), entry.parts, limits))

@@ -27,6 +27,8 @@ def read_time(text: str, where: str) -> Span:
     # dateutil reads UTC+2 as two hours behind, and 23.59 as no time at all.
     plain = re.sub(r"(?i)\s*(?:UTC|GMT)\s*(?=[+-]\d)", " ", text.strip())
     plain = re.sub(r"(?<=\s)(\d\d?)\.(\d\d)(?=$|\s*[AaPp][Mm])", r"\1:\2", plain)
+    if re.fullmatch(r"[^:]+\s[+-]\d\d?(:?\d\d)?", plain) and not re.search(r"(?i)\d ?[ap]m", plain):
+        raise WorkbookError(f"{where}: {text!r} has a time zone but no time. {_EXAMPLE} -04:00.")
     starts_with_year = bool(re.match(r"\d{4}", plain))
     readings = set()
 
@@ -46,6 +48,8 @@ def read_time(text: str, where: str) -> Span:
                 parser.parse(plain, default=default, dayfirst=day_first, tzinfos=zone)
                 for default in (_EARLY, _LATE)
             )
+            if first.hour == last.hour:  # 5 pm is not the hour from 5 to 6
+                last = last.replace(minute=first.minute)
             if first.date() == last.date() and 2000 <= first.year < 2100:
                 readings.add(Span(first, last))
     if not readings or re.fullmatch(r"\d{1,7}([.,]\d*)?", plain):

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from hashlib import sha256
 
 from autograder.grading.archives import Entry
@@ -88,7 +89,7 @@ def settle_ids(students: Iterable[Student], known: Iterable[Student]) -> dict[St
     settled = {}
     for student in students:
         before, holder = earlier.get(_identity(student)), taken.get(student.id.casefold())
-        if before and uses[_identity(student)] == 1:
+        if before and uses[_identity(student)] == 1 and _is_renamed(before, student):
             final = replace(student, id=before.id)
         elif holder is None or (holder.id == student.id and _may_be_one(holder, student)):
             # A file named with a student's id is theirs: that is how a TA adds an emailed one.
@@ -103,6 +104,13 @@ def settle_ids(students: Iterable[Student], known: Iterable[Student]) -> dict[St
 def _identity(student: Student) -> tuple[str, str]:
     name = student.name if student.name and not student.lms else student.id
     return student.lms, student.lms_id or name
+
+
+def _is_renamed(before: Student, student: Student) -> bool:
+    # ana_2026_1001_hw and bo_2026_1001_hw look like one Canvas user. A real one keeps some name.
+    old, new = folded(before.name), folded(student.name)
+    shared = SequenceMatcher(None, old, new).find_longest_match().size
+    return student.lms != "canvas" or old == new or shared >= 3
 
 
 def _order(student: Student) -> tuple[bool, bool, str, str]:

@@ -5,6 +5,8 @@ import tracemalloc
 from zipfile import ZIP_BZIP2, ZipFile, ZipInfo
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from autograder.grading.archives import ArchiveLimits
 from course_lib.errors import WorkbookError
@@ -39,9 +41,10 @@ def link_info(name):
         ("bob.zip", zipped({"../hw.ipynb": GOOD}), "leads out of the zip"),
         ("bob/../../hw.ipynb", GOOD, "leads out of the zip"),
         ("bob\\..\\..\\hw.ipynb", GOOD, "leads out of the zip"),
+        ("bob/" + "x/" * 20_000 + "hw.ipynb", GOOD, "too long"),
         (link_info("bob.ipynb"), b"alice.ipynb", "link"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_refused_entry_holds_only_its_owner(tmp_path, name, content, reason):
     found = work(write_zip(tmp_path, {"alice.ipynb": GOOD, name: content}), limits=SMALL)
@@ -74,6 +77,20 @@ def test_a_bomb_that_understates_its_size_is_not_unpacked(tmp_path):
     found, peak = peak_memory(lambda: work(path))
     assert found["alice"] == GOOD and "damaged" in found["bob"]
     assert peak < 2_000_000
+
+
+OWN_ZIP = zipped({"hw.ipynb": GOOD})
+
+
+@settings(max_examples=100)
+@given(st.integers(0, len(OWN_ZIP) - 1), st.integers(1, 255))
+def test_damage_to_a_students_zip_never_stops_the_class(tmp_path_factory, position, flip):
+    damaged = bytearray(OWN_ZIP)
+    damaged[position] ^= flip
+    files = {"alice.ipynb": GOOD, "bob.zip": bytes(damaged)}
+    found = work(write_zip(tmp_path_factory.getbasetemp(), files))
+    assert found["alice"] == GOOD
+    assert found["bob"] == GOOD or isinstance(found["bob"], str)
 
 
 def test_a_compression_method_with_no_bound_is_refused(tmp_path):

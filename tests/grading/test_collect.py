@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.grading.lms_names import feedback_name, make_student, read_label
@@ -224,6 +224,11 @@ def test_a_student_keeps_their_id_after_a_change_of_name(download):
     assert work(download({"newname_4101_901_hw.ipynb": A}), known=known) == {"oldname_4101": A}
 
 
+def test_files_that_only_look_like_one_canvas_user_are_not_merged(download):
+    known = [make_student("alice", "canvas", "2026")]
+    assert work(download({"bob_2026_1001_hw.ipynb": A}), known=known) == {"bob_2026": A}
+
+
 def test_a_file_named_with_a_students_id_replaces_their_broken_one(download):
     assert work(download({"s_4101_901_hw.ipynb": CUT_OFF, "s_4101.ipynb": A})) == {"s_4101": A}
 
@@ -236,6 +241,21 @@ def test_no_student_is_dropped_or_merged_whatever_their_name(names):
     assert sorted(found.values()) == sorted(files.values())
     assert len({id.casefold() for id in found}) == len(names)
     assert not any(set(id) & set(":*?<") or id[-1] in ". " for id in found)
+
+
+NAMES = ["a", "B", "..", ".x", "submissions", "a.ipynb", "b.pdf", "c.zip", *sum(ATTEMPTS, ())]
+PATHS = st.lists(st.sampled_from(NAMES), min_size=1, max_size=3).map("/".join)
+
+
+@settings(max_examples=100)
+@given(st.dictionaries(PATHS, st.sampled_from([A, B, BLANK, CUT_OFF, PDF, notebook(name=LESSON)])))
+def test_every_file_is_either_used_or_listed_with_a_reason(files):
+    files |= {"zed_101_901_hw.ipynb": A}
+    with tempfile.TemporaryDirectory() as folder:
+        collection = collected(write_zip(Path(folder), files))
+    used = {submission.file for submission in collection.submissions}
+    assert used | collection.unused.keys() >= files.keys()
+    assert all(collection.unused.values()) and not used & collection.unused.keys()
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,7 @@ def test_offsets(text):
         ("01/02/2026", "February 1 or January 2"),
         ("26-10-01", "first or last"),
         ("2026-10-01 17:00 CST", "time zone CST"),
+        ("2026-10-01 -04:00", "a time zone but no time"),
         ("October 1", "not a full date"),
         ("2026-10", "not a full date"),
         ("2026-13-01", "not a full date"),
@@ -72,6 +73,7 @@ def test_an_unclear_time_names_the_cause(text, cause):
         ("2026-10-01", "2026-12-01", 0),
         ("2026-10-01 17:00", "2026-10-01 17:00:45", 20),
         ("2026-10-01 17:00", "2026-10-01 17:01", 18),
+        ("2026-10-01 5pm", "2026-10-01 17:01", 18),
         ("2026-10-01 23:59 -04:00", "2026-10-02T03:00:00Z", 20),
     ],
 )

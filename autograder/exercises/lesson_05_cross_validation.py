@@ -1,0 +1,437 @@
+"""Marking scheme of 05_cross_validation."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from scipy import stats
+from sklearn.metrics import mean_squared_error, r2_score
+from sklearn.model_selection import KFold
+
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right
+from course_lib import load
+
+Splits = list[tuple[Array, Array]]
+
+
+def holdouts(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
+    for n_train, n_val, noise in ((20, 9, 2), (14, 12, 9), (31, 16, 3)):
+        y_val = rng.normal(23, 4, n_val).round(1)
+        predicted = y_val + rng.normal(1, noise, n_val)
+        yield rng.normal(20, 4, n_train).round(1), y_val, predicted.round(1)
+
+
+def against_training_mean(y_train: Array, y_val: Array, predicted: Array) -> float:
+    baseline = np.full_like(y_val, y_train.mean())
+    return 1 - mean_squared_error(y_val, predicted) / mean_squared_error(y_val, baseline)
+
+
+HOLDOUT_R_SQUARED = Exercise(
+    id="holdout_r_squared",
+    points=1,
+    calls=holdouts,
+    right=[Right(against_training_mean, "Model and baseline both learned from the training rows.")],
+    mistakes=[
+        Mistake(
+            "validation mean as baseline",
+            lambda y_train, y_val, predicted: r2_score(y_val, predicted),
+            "This is `r2_score`, whose baseline has seen the validation rows. Which mean would a "
+            "forecaster have known?",
+        ),
+        Mistake(
+            "baseline scored on training rows",
+            [
+                lambda train, val, predicted: 1 - mean_squared_error(val, predicted) / train.var(),
+                lambda train, val, predicted: (
+                    1 - sum((val - predicted) ** 2) / sum((train - train.mean()) ** 2)
+                ),
+            ],
+            "Your baseline is scored on the training rows and your model on the validation rows. "
+            "A fair contest scores both on the same rows.",
+        ),
+        Mistake(
+            "squared correlation",
+            lambda y_train, y_val, predicted: stats.pearsonr(y_val, predicted).statistic ** 2,
+            "This is the squared correlation. It would not change if every prediction were 100 too "
+            "high, so it is no measure of held-out error. Compare two MSEs.",
+        ),
+        Mistake(
+            "share unexplained",
+            lambda *data: 1 - against_training_mean(*data),
+            "This is the ratio of the two errors, which is 0 for a perfect model. R² is 1 there.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "There are two forecasts of `y_val`: the model's, and one constant.",
+        "`y_train.mean()` is the constant. NumPy subtracts it from every value at once.",
+        "Find the MSE of each forecast on `y_val`, and combine the two as the table shows.",
+    ],
+    otherwise="If every prediction equals the training mean, the result should be 0.",
+)
+
+
+def curves_and_folds(rng: np.random.Generator) -> Iterator[tuple[Array, Array, int, Array]]:
+    for n, degree, count in ((43, 3, 5), (26, 1, 4), (35, 2, 3)):
+        x = rng.uniform(-1, 1, n).round(3)
+        y = 4 * np.sin(3 * x) + rng.normal(0, 2, n)
+        yield x, y.round(2), degree, rng.permutation(n) % count
+
+
+def fold_scores(
+    x: Array,
+    y: Array,
+    degree: int,
+    folds: Array,
+    *,
+    fit_on: str = "rest",
+    score_on: str = "fold",
+    total: Method = np.mean,
+) -> list[float]:
+    design, scores = np.vander(x, degree + 1), []
+    for fold in np.unique(folds):
+        rows = {"fold": folds == fold, "rest": folds != fold, "all": folds >= 0}
+        fit = sm.OLS(y[rows[fit_on]], design[rows[fit_on]]).fit()
+        scores.append(total((y - fit.predict(design))[rows[score_on]] ** 2))
+    return scores
+
+
+FOLD_MSE = Exercise(
+    id="polynomial_fold_mse",
+    points=3,
+    calls=curves_and_folds,
+    right=[Right(fold_scores, "Each fold is scored by a curve that never saw it.")],
+    mistakes=[
+        Mistake(
+            "fitted to all rows",
+            partial(fold_scores, fit_on="all"),
+            "These come from one curve fitted to every row, so it had seen the points that scored "
+            "it. Fit again for each fold.",
+        ),
+        Mistake(
+            "scored on training rows",
+            [
+                partial(fold_scores, score_on="rest"),
+                partial(fold_scores, score_on="all"),
+                partial(fold_scores, fit_on="fold"),
+            ],
+            "These scores include the rows that were fitted, which rewards overfitting. Which rows "
+            "do you predict?",
+        ),
+        Mistake(
+            "masks swapped",
+            partial(fold_scores, fit_on="fold", score_on="rest"),
+            "You fit to one fold and score on all the others. Training should get the larger part.",
+        ),
+        Mistake(
+            "not a mean square",
+            [partial(fold_scores, total=total) for total in (np.sum, lambda s: s.mean() ** 0.5)],
+            "The folds are right, but these are sums or roots. Return mean squared errors.",
+            share=0.5,
+        ),
+        Mistake(
+            "folds averaged",
+            lambda *data: np.mean(fold_scores(*data)),
+            "This is the mean over the folds. Return each one: we need their spread next.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "While fold 0 is being scored, which rows may the fit see?",
+        "`folds == 0` marks one fold, and `~` flips the marks. `np.polyfit` fits a polynomial, and "
+        "`np.polyval` evaluates it.",
+        "Loop over the folds: fit to the rest, predict the fold, and average the squared misses.",
+    ],
+    otherwise="Try degree 0 by hand: each prediction is the mean of `y` outside the fold.",
+)
+
+
+def fold_tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+    for count, first in ((5, 2), (10, 1), (6, 3), (8, 0)):
+        means = np.array([30, 16, 12, 11.5, 11, 11.5, 13])
+        errors = rng.gamma(9, means / 9, (count, len(means))).round(2)
+        yield (pd.DataFrame(errors, columns=list(range(first, first + len(means)))),)
+
+
+def rule(
+    table: pd.DataFrame, *, margin: Method = stats.sem, pick: Method = min
+) -> tuple[float, int]:
+    """`pick` chooses among the degrees within the cutoff, which it gets in order of mean error."""
+    ranked = sorted(table, key=lambda degree: table[degree].mean())
+    cutoff = table[ranked[0]].mean() + margin(table[ranked[0]].to_numpy())
+    return cutoff, pick([degree for degree in ranked if table[degree].mean() <= cutoff])
+
+
+ONE_SE = Exercise(
+    id="one_se_cutoff_and_degree",
+    points=3,
+    calls=fold_tables,
+    right=[Right(rule, "That is the simplest model that these folds cannot tell from the best.")],
+    mistakes=[
+        Mistake(
+            "SD, not standard error",
+            [partial(rule, margin=margin) for margin in (np.std, stats.tstd)],
+            "Your cutoff adds the SD of single folds, which lets in models that are clearly worse. "
+            "How much does the mean of K folds vary?",
+        ),
+        Mistake(
+            "SD divided by K",
+            partial(rule, margin=partial(stats.sem, ddof=0)),
+            "Your SD divides by K, as NumPy's does by default. Look at `ddof`.",
+            share=0.5,
+        ),
+        Mistake(
+            "not the simplest",
+            [
+                partial(rule, pick=pick)
+                for pick in (max, lambda ranked: ranked[0], lambda ranked: ranked[-1])
+            ],
+            "The cutoff is right, but a simpler model also meets it. Of all the degrees within the "
+            "cutoff, which does the rule prefer?",
+        ),
+        Mistake(
+            "position, not degree",
+            [
+                lambda table: rule(table.set_axis(range(table.shape[1]), axis=1)),
+                lambda table: rule(table.set_axis(range(1, table.shape[1] + 1), axis=1)),
+            ],
+            "You found the right column, but returned its position. The degrees are the column "
+            "labels, and they may start anywhere.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Only one standard error is needed: that of the degree with the lowest mean.",
+        "`table.mean()` gives a Series labeled by degree, and `.idxmin()` gives a label.",
+        "Add the best degree's standard error to its mean. Keep the degrees whose means are no "
+        "higher, and take the first.",
+    ],
+    otherwise="Return the cutoff first. It uses the mean and standard error of one column only.",
+)
+
+
+def residuals_and_leverages(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for n, p in ((12, 1), (20, 3), (31, 4)):
+        fit = sm.OLS(rng.normal(0, 3, n), sm.add_constant(rng.normal(size=(n, p)))).fit()
+        yield fit.resid.round(3), fit.get_influence().hat_matrix_diag.round(3)
+
+
+def press(residuals: Array, leverages: Array, power: int = 2) -> float:
+    return np.dot(residuals**2, (1 - leverages) ** -power)
+
+
+LEAVE_ONE_OUT = Exercise(
+    id="leave_one_out_mse",
+    points=1,
+    calls=residuals_and_leverages,
+    right=[Right(lambda e, h: press(e, h) / len(e), "One fit has done the work of n.")],
+    mistakes=[
+        Mistake(
+            "denominator not squared",
+            lambda e, h: press(e, h, 1) / len(e),
+            "You squared the residual but not its divisor. Find each left-out miss first, and then "
+            "square it.",
+        ),
+        Mistake(
+            "training error",
+            lambda e, h: press(e, h, 0) / len(e),
+            "This is the training MSE. Each row pulled the fit toward itself, and its leverage "
+            "says how much.",
+        ),
+        Mistake(
+            "PRESS, not its mean",
+            press,
+            "This is PRESS, the sum. What turns it into a mean squared error?",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "A row is missed by more when it is left out. The formula above says by how much.",
+        "NumPy divides two arrays element by element. Mind the parentheses.",
+        "Turn each residual into a left-out miss, square those, and average.",
+    ],
+    otherwise="A residual of 1 at a leverage of 0.5 is a left-out miss of 2.",
+)
+
+
+def birds_and_splits(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, Splits]]:
+    groups = load("penguins").groupby(["species", "sex"])
+    for each, count in ((7, 3), (9, 4)):
+        birds = groups.sample(each, random_state=rng).sample(frac=1, random_state=rng)
+        splitter = KFold(count, shuffle=True, random_state=int(rng.integers(2**31)))
+        yield birds, list(splitter.split(birds))
+
+
+def indicators(predictors: pd.DataFrame) -> pd.DataFrame:
+    return pd.get_dummies(predictors, drop_first=True)
+
+
+def split_rmses(birds: pd.DataFrame, splits: Splits, code: Method = indicators) -> Array:
+    design = code(birds[["flipper_length_mm", "species", "sex"]]).to_numpy(float)
+    design, mass = sm.add_constant(design), birds["body_mass_g"].to_numpy()
+    misses = [
+        mass[val] - sm.OLS(mass[train], design[train]).fit().predict(design[val])
+        for train, val in splits
+    ]
+    return np.sqrt([np.mean(miss**2) for miss in misses])
+
+
+def rmse_without(name: str, birds: pd.DataFrame, splits: Splits) -> float:
+    return split_rmses(birds, splits, lambda table: indicators(table.drop(columns=name))).mean()
+
+
+def numbered(predictors: pd.DataFrame) -> pd.DataFrame:
+    return predictors.assign(
+        **{name: pd.factorize(predictors[name], sort=True)[0] for name in ("species", "sex")}
+    )
+
+
+PENGUINS = Exercise(
+    id="penguin_cv_rmse",
+    points=3,
+    calls=birds_and_splits,
+    right=[Right(lambda *data: split_rmses(*data).mean(), "That is a typical miss, in grams.")],
+    mistakes=[
+        Mistake(
+            "sign left negative",
+            lambda *data: -split_rmses(*data).mean(),
+            "An error cannot be negative. scikit-learn negates errors so that higher is better.",
+            share=0.5,
+        ),
+        Mistake(
+            "MSEs averaged",
+            [
+                lambda birds, splits: np.mean(split_rmses(birds, splits) ** 2),
+                lambda birds, splits: np.mean(split_rmses(birds, splits) ** 2) ** 0.5,
+            ],
+            "You averaged the MSEs of the splits. This exercise takes the root within each split "
+            "first, and then averages.",
+            share=0.5,
+        ),
+        Mistake(
+            "splits ignored",
+            [
+                lambda birds, splits: split_rmses(birds, list(KFold(5).split(birds))).mean(),
+                lambda birds, splits: split_rmses(
+                    birds, list(KFold(len(splits)).split(birds))
+                ).mean(),
+            ],
+            "These folds are unshuffled blocks of rows, as from `cv=5`. Pass on the `splits` that "
+            "you were given, so that models can be compared on the same folds.",
+        ),
+        Mistake(
+            "species as a number",
+            lambda birds, splits: split_rmses(birds, splits, numbered).mean(),
+            "Coding the species as 0, 1 and 2 forces Chinstraps to lie halfway between the others. "
+            "Give the categories 0/1 columns.",
+        ),
+        Mistake(
+            "a predictor dropped",
+            [partial(rmse_without, name) for name in ("flipper_length_mm", "sex")],
+            "One of the three predictors is missing from your model. A column transformer drops "
+            "every column that you do not name.",
+        ),
+    ],
+    hints=[
+        "One predictor is a number and two are categories. They need different steps.",
+        "`make_column_transformer` takes (step, list of columns) pairs. `cross_val_score` takes "
+        "`cv=` and `scoring=`.",
+        "Chain the transformer and `LinearRegression` in a pipeline, score it on `splits`, and fix "
+        "the sign of the mean.",
+    ],
+    otherwise="Without `scoring=`, scikit-learn reports R². An RMSE here is a few hundred grams.",
+    tolerance=1e-5,
+)
+
+
+def series_and_windows(rng: np.random.Generator) -> Iterator[tuple[Array, int]]:
+    for n, window in ((14, 4), (20, 7), (11, 3)):
+        yield (100 + rng.normal(3, 4, n).cumsum()).round(1), window
+
+
+def forecast_mae(
+    values: Array, window: int, *, peek: int = 0, steps: int = 0, forget: bool = True
+) -> float:
+    """`peek` moves the window toward the future, and `steps` the time that is forecast."""
+    misses = []
+    for now in range(window, len(values)):
+        times = np.arange(now - window if forget else 0, now) + peek
+        line = sm.OLS(values[times], np.vander(times, 2)).fit().params
+        misses.append(values[now] - line @ [now + steps, 1])
+    return np.abs(misses).mean()
+
+
+ROLLING = Exercise(
+    id="rolling_forecast_mae",
+    points=4,
+    calls=series_and_windows,
+    right=[Right(forecast_mae, "Every forecast uses only the recent past.")],
+    mistakes=[
+        Mistake(
+            "window includes the target",
+            [partial(forecast_mae, peek=1, steps=steps) for steps in (0, 1)],
+            "Each window includes the value being forecast, so the line has seen the answer. The "
+            "window must end one step earlier.",
+        ),
+        Mistake(
+            "forward, not rolling",
+            partial(forecast_mae, forget=False),
+            "Each line is fitted to the whole past. That is a fair forecast, but a rolling window "
+            "drops its oldest value at every step.",
+            share=0.5,
+        ),
+        Mistake(
+            "forecast for the wrong time",
+            [partial(forecast_mae, steps=steps) for steps in (-1, 1)],
+            "The windows are right, but each line is read one step too early or too late. If a "
+            "window holds times 0, 1 and 2, which time comes next?",
+            share=0.5,
+        ),
+        Mistake(
+            "last value skipped",
+            lambda values, window: forecast_mae(values[:-1], window),
+            "The last value is never forecast. Check where your loop ends.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "With a window of 3, positions 0, 1 and 2 forecast position 3. What forecasts position 4?",
+        "A slice leaves out its end. Use `np.arange` for the times, with `np.polyfit` and "
+        "`np.polyval`.",
+        "Loop over the positions to forecast. Fit to the slice before each, evaluate the line at "
+        "the next time, and keep the absolute miss.",
+    ],
+    otherwise="For the values 1, 2, 3, 10 and a window of 3, the one forecast misses by 6.",
+)
+
+ITEMS = [
+    HOLDOUT_R_SQUARED,
+    FOLD_MSE,
+    ONE_SE,
+    LEAVE_ONE_OUT,
+    Question(
+        id="repeating_folds",
+        answer="b",
+        explanations={
+            "a": "The 1,000 scores reuse the same rows, so they are far from independent. Another "
+            "sample could give quite another error.",
+            "b": "Repeats average away the shuffle. The luck of the sample remains in full.",
+            "c": "Each shuffle gives a somewhat different mean, as the boxplots show.",
+            "d": "A steady estimate can be a steady estimate of a large error.",
+        },
+    ),
+    PENGUINS,
+    ROLLING,
+    Question(
+        id="splits_imitate_use",
+        answer="d",
+        explanations={
+            "a": "The model would be scored on patients that it knows, which flatters it.",
+            "b": "Each hidden reading would have nine from the same patient in the training set.",
+            "c": "That suits a forecast for known patients. Yours will be new.",
+            "d": "Each validation patient is then a stranger, as in use. `GroupKFold` does this.",
+        },
+    ),
+]

@@ -1,0 +1,458 @@
+"""Marking scheme of 08_regression_diagnostics."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from scipy import stats
+
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from course_lib import load
+from course_lib.checks.drawings import Wanted
+
+
+def fit_columns(data: pd.DataFrame, response: str, predictors: list[str]) -> Any:
+    design = np.column_stack([np.ones(len(data)), data[predictors]])
+    return sm.OLS(data[response].to_numpy(), design).fit()
+
+
+def fit_sum(data: pd.DataFrame, formula: str) -> Any:
+    """The fit of a formula such as "y ~ a + b", without the cost of a formula parser."""
+    response, terms = formula.split(" ~ ")
+    return fit_columns(data, response, terms.split(" + "))
+
+
+def mildly_fanned(rng: np.random.Generator, n: int, p: int) -> Any:
+    design = sm.add_constant(rng.uniform(0, 4, (n, p)).round(2))
+    return sm.OLS(rng.normal(0, 2 + 0.5 * design[:, 1]), design).fit()
+
+
+def residuals_and_leverage(rng: np.random.Generator) -> Iterator[tuple[Array, Array, int]]:
+    for n, p in ((9, 1), (14, 3), (25, 2)):
+        fit = mildly_fanned(rng, n, p)
+        yield fit.resid.round(4), fit.get_influence().hat_matrix_diag.round(4), p + 1
+
+
+def scaled(e: Array, factor: Array | float, lost: int) -> Array:
+    return e / np.sqrt(e @ e / (len(e) - lost)) / factor
+
+
+def design_and_residuals(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for n, p in ((30, 1), (45, 3), (38, 2)):
+        fit = mildly_fanned(rng, n, p)
+        yield fit.model.exog, fit.resid.round(8)
+
+
+def n_r_squared(
+    design: Array, response: Array, extra_df: int = 0, tail: Method = stats.chi2.sf
+) -> tuple[float, float]:
+    statistic = len(response) * sm.OLS(response, design).fit().rsquared
+    return statistic, tail(statistic, design.shape[1] - 1 + extra_df)
+
+
+def some_households(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+    for n in (20, 33):
+        yield (load("engel").sample(n, random_state=rng).round(1),)
+
+
+def spread_plot(height: Method, transform: Method = np.log) -> Callable[[pd.DataFrame], Wanted]:
+    def draw(households: pd.DataFrame) -> Wanted:
+        fit = fit_sum(transform(households), "foodexp ~ income")
+        return figure(points=(fit.fittedvalues, height(fit)))
+
+    return draw
+
+
+def standardized(fit: Any) -> Array:
+    return fit.get_influence().resid_studentized_internal
+
+
+def root_standardized(fit: Any) -> Array:
+    return np.sqrt(abs(standardized(fit)))
+
+
+def root_studentized(fit: Any) -> Array:
+    r = standardized(fit)
+    return np.sqrt(abs(r) * np.sqrt((fit.df_resid - 1) / (fit.df_resid - r**2)))
+
+
+ROW_MEASURES: dict[str, Method] = {
+    "cook": lambda fit: fit.get_influence().cooks_distance[0],
+    "leverage": lambda fit: fit.get_influence().hat_matrix_diag,
+    "residual": lambda fit: abs(fit.resid),
+    "standardized": lambda fit: abs(standardized(fit)),
+}
+
+
+def some_states(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str]]:
+    states = load("statecrime").set_index("state")
+    for n, formula in (
+        (18, "murder ~ poverty + urban"),
+        (24, "violent ~ hs_grad + white + urban"),
+        (15, "poverty ~ white"),
+        (21, "hs_grad ~ single + white"),
+    ):
+        yield states.sample(n, random_state=rng), formula
+
+
+def without_largest(measure: str, data: pd.DataFrame, formula: str) -> Array:
+    worst = ROW_MEASURES[measure](fit_sum(data, formula)).argmax()
+    return fit_sum(data[np.arange(len(data)) != worst], formula).params
+
+
+def shuffled_quarters(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str]]:
+    economy = load("macrodata")[["year", "quarter", "infl", "unemp", "tbilrate"]]
+    for n, formula in ((26, "infl ~ unemp"), (41, "tbilrate ~ infl + unemp")):
+        start = rng.integers(1, len(economy) - n)
+        run = economy.iloc[start : start + n]
+        yield run.sample(frac=1, random_state=rng, ignore_index=True), formula
+
+
+def durbin_watson(quarters: pd.DataFrame, formula: str, order: Any) -> float:
+    return sm.stats.durbin_watson(fit_sum(quarters, formula).resid[order])
+
+
+def time_order(quarters: pd.DataFrame) -> Array:
+    return np.lexsort((quarters["quarter"], quarters["year"]))
+
+
+def some_cells(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, list[str]]]:
+    cells = load("wdbc")
+    for n, response, features in (
+        (30, "concavity", ["texture", "radius", "perimeter"]),
+        (42, "symmetry", ["compactness", "smoothness", "concave_points", "area"]),
+        (25, "area", ["smoothness", "concavity", "compactness"]),
+    ):
+        names = [f"mean_{name}" for name in [response, *features]]
+        yield cells[names].sample(n, random_state=rng), names[0], names[1:]
+
+
+def inflation(columns: pd.DataFrame) -> Array:
+    return np.diag(np.linalg.inv(columns.corr()))
+
+
+def uncentered_inflation(columns: pd.DataFrame) -> Array:
+    products = columns.to_numpy().T @ columns.to_numpy()
+    return np.diag(np.linalg.inv(products)) * np.diag(products)
+
+
+def dropping(
+    data: pd.DataFrame,
+    response: str,
+    predictors: list[str],
+    *,
+    factors: Callable[[pd.DataFrame], Array] = inflation,
+    cost: Method = lambda full, reduced: np.sqrt(reduced.scale / full.scale),
+) -> tuple[float, float]:
+    vif = factors(data[predictors])
+    kept = [name for name in predictors if name != predictors[vif.argmax()]]
+    return vif.max(), cost(*(fit_columns(data, response, names) for names in (predictors, kept)))
+
+
+ITEMS = [
+    Exercise(
+        id="standardize_residuals",
+        points=1,
+        calls=residuals_and_leverage,
+        right=[
+            Right(
+                lambda e, h, k: scaled(e, np.sqrt(1 - h), k),
+                "Each residual is now in units of its own SD, so rows can be compared.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "leverage ignored",
+                [
+                    lambda e, h, k: scaled(e, 1, k),
+                    lambda e, h, k: e / e.std(),
+                    lambda e, h, k: e / e.std(ddof=1),
+                ],
+                "Every residual is divided by the same number. A row with high leverage pulls the "
+                "fit toward itself, so its residual has a smaller SD. Where does `leverage` enter?",
+            ),
+            Mistake(
+                "no root of 1 - h",
+                lambda e, h, k: scaled(e, 1 - h, k),
+                "This divides by `1 - leverage` itself, which overcorrects. That factor multiplies "
+                "the variance of a residual, and you need its SD.",
+            ),
+            Mistake(
+                "wrong divisor in s",
+                [
+                    lambda e, h, k: scaled(e, np.sqrt(1 - h), 0),
+                    lambda e, h, k: scaled(e, np.sqrt(1 - h), 1),
+                    lambda e, h, k: scaled(e, np.sqrt(1 - h), k + 1),
+                ],
+                "The leverage is handled well, but `s` has the wrong divisor. The residuals have "
+                "n - k degrees of freedom, and `k` already counts the intercept.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "The text gives the variance of residual i. Its SD is the square root of that.",
+            "`len(residuals)` is n, and `np.sqrt` works on a whole array.",
+            "Compute s squared, multiply it by one minus the leverage, take the root, and divide.",
+        ],
+    ),
+    Exercise(
+        id="breusch_pagan",
+        points=2,
+        calls=design_and_residuals,
+        right=[
+            Right(
+                lambda X, e: sm.stats.het_breuschpagan(e, X)[:2],
+                "That matches statsmodels. A large statistic says that the predictors carry "
+                "information about the size of the errors.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "residuals not squared",
+                lambda X, e: (0, 1),
+                "The statistic is 0 because you regressed the residuals themselves. Least squares "
+                "makes them uncorrelated with every predictor. What measures their size?",
+            ),
+            Mistake(
+                "intercept counted in the degrees of freedom",
+                lambda X, e: n_r_squared(X, e**2, extra_df=1),
+                "The statistic is right, but the p-value is too large. The column of ones is not "
+                "being tested, so it adds no degree of freedom.",
+                share=0.5,
+            ),
+            Mistake(
+                "lower tail",
+                lambda X, e: n_r_squared(X, e**2, tail=stats.chi2.cdf),
+                "The statistic is right, but this is the chance of a smaller one. Unequal variance "
+                "makes the statistic large, so which tail is the evidence?",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Run a second regression, in which the response measures the size of each residual.",
+            "A fit has `.rsquared`. `stats.chi2.sf(value, df)` is the area above a value.",
+            "Fit the squares on `X`, and multiply R² by the number of rows. The degrees of freedom "
+            "are the columns of `X` other than the ones.",
+        ],
+    ),
+    Exercise(
+        id="plot_log_spread",
+        points=2,
+        calls=some_households,
+        right=[
+            Right(
+                [spread_plot(root_standardized), spread_plot(root_studentized)],
+                "That is the scale-location plot. Run the next cell: is the band level now?",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "fit not in logs",
+                spread_plot(root_standardized, transform=lambda table: table),
+                "This is the plot for the fit in francs. To judge the remedy, take the log of both "
+                "variables and use the residuals of that fit.",
+            ),
+            Mistake(
+                "residuals not standardized",
+                spread_plot(lambda fit: np.sqrt(abs(fit.resid))),
+                "These heights come from raw residuals, which run small where leverage is high "
+                "even if the variance is constant. Look in `get_influence()`.",
+                share=0.5,
+            ),
+            Mistake(
+                "no square root",
+                spread_plot(lambda fit: abs(standardized(fit))),
+                "These are absolute values without the square root. They are skewed, so a few "
+                "large ones draw the eye from the trend.",
+                share=0.5,
+            ),
+            Mistake(
+                "signed residuals",
+                [spread_plot(standardized), spread_plot(lambda fit: fit.resid)],
+                "These residuals keep their signs, so their average stays at 0 however the spread "
+                "changes. A scale-location plot shows their size.",
+            ),
+        ],
+        hints=[
+            "Each household is one point: its fitted value, and a measure of its residual's size.",
+            "A formula can hold `np.log(...)`. `fit.get_influence()` has standardized residuals.",
+            "Fit to `households`, take the root of each absolute standardized residual, and "
+            "scatter those against `fit.fittedvalues`.",
+        ],
+        otherwise="Use natural logs of both columns, and fit to the table that is passed in.",
+    ),
+    Question(
+        id="fan_consequence",
+        answer="c",
+        explanations={
+            "a": "Errors that average zero everywhere leave the slope unbiased, whatever their "
+            "spread. The noisy rows only make it less precise.",
+            "b": "More rows shrink the classical standard error and the true one alike, so the "
+            "ratio between them stays wrong.",
+            "c": "Its formula assumes one variance for every row, and no sample size repairs that.",
+            "d": "A missed curve moves the center of the residuals. Here only the spread changes.",
+        },
+    ),
+    Exercise(
+        id="refit_without_worst",
+        points=3,
+        calls=some_states,
+        right=[
+            Right(
+                partial(without_largest, "cook"),
+                "Report these beside the full fit. They show what depends on one row; they are no "
+                "reason to delete it.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "dropped the highest leverage",
+                partial(without_largest, "leverage"),
+                "You left out the row with the most unusual predictors. If it lies near the fit to "
+                "the others, it changes little. Influence needs a residual too.",
+            ),
+            Mistake(
+                "dropped the largest residual",
+                [partial(without_largest, "residual"), partial(without_largest, "standardized")],
+                "You left out the row that fits worst. With low leverage it hardly moves the "
+                "coefficients, while an influential row can hide by pulling the fit to itself.",
+            ),
+            Mistake(
+                "no row dropped",
+                lambda data, formula: fit_sum(data, formula).params,
+                "These are the coefficients with every row. `drop` returns a new table and leaves "
+                "the old one as it was. Which table does your second fit use?",
+            ),
+        ],
+        hints=[
+            "You need two fits: one to find the row, and one without it.",
+            "`fit.get_influence().cooks_distance[0]` holds the distances. `argmax` gives a "
+            "position, but `data.drop` wants a label.",
+            "Turn the position into a label with `data.index[...]`, drop that row, fit again and "
+            "return `.params`.",
+        ],
+        otherwise="`cooks_distance` is a pair of arrays, and the distances are the first.",
+    ),
+    Question(
+        id="small_residual_high_leverage",
+        answer="a",
+        explanations={
+            "a": "Its own response makes up 98% of its fitted value. Refit without it to learn "
+            "whether the other rows agree.",
+            "b": "It may, but this residual cannot show it. The miss of a fit made without the row "
+            "is e / (1 - h), here 50 times as large.",
+            "c": "Leverage depends only on the predictors. They are unusual, which need not mean "
+            "that they are wrong.",
+            "d": "Cook's distance standardizes the residual, which enlarges it, and then "
+            "multiplies by h / (1 - h), here 49.",
+        },
+    ),
+    Exercise(
+        id="quarterly_durbin_watson",
+        points=2,
+        calls=shuffled_quarters,
+        right=[
+            Right(
+                lambda q, formula: durbin_watson(q, formula, time_order(q)),
+                "The coefficients do not depend on the order of the rows, but this statistic does.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "rows not in time order",
+                lambda q, formula: durbin_watson(q, formula, slice(None)),
+                "This compares rows that happen to be adjacent in the table. Shuffled residuals "
+                "give about 2 however strong the autocorrelation is. Put them in time order.",
+            ),
+            Mistake(
+                "sorted by year alone",
+                # The default sort breaks ties differently on different processors.
+                lambda q, formula: durbin_watson(q, formula, q["year"].argsort(kind="stable")),
+                "The years are in order, but the quarters within each are still shuffled. Sort by "
+                "both columns.",
+            ),
+            Mistake(
+                "response, not residuals",
+                lambda q, f: sm.stats.durbin_watson(fit_sum(q, f).model.endog[time_order(q)]),
+                "This is computed from the response. The assumption is about the errors: a "
+                "response may trend while its errors are independent.",
+            ),
+        ],
+        hints=[
+            "The statistic compares each residual with the one before. What should 'before' mean?",
+            "`sort_values` takes a list of columns, and `sm.stats.durbin_watson` takes residuals.",
+            "Sort by year and then quarter, fit the sorted table, and use that fit's residuals.",
+        ],
+        otherwise="Sorting by `year` alone leaves each year's quarters shuffled. Also, pandas "
+        "subtracts two slices of a Series by label, so take differences with `np.diff`.",
+    ),
+    Exercise(
+        id="cost_of_dropping",
+        points=3,
+        calls=some_cells,
+        right=[
+            Right(
+                dropping,
+                "A ratio near 1 says that the other predictors can stand in for the dropped one. "
+                "The VIF alone could not tell you that.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "VIF without an intercept",
+                partial(dropping, factors=uncentered_inflation),
+                "This VIF comes from regressions with no intercept, so columns seem to overlap "
+                "merely because they are all positive. Add the column of ones first.",
+            ),
+            Mistake(
+                "response among the predictors",
+                lambda data, response, predictors: dropping(
+                    data, response, predictors, factors=lambda _: inflation(data)[1:]
+                ),
+                "This VIF treats the response as one of the other predictors. Collinearity is a "
+                "property of the predictors alone.",
+            ),
+            Mistake(
+                "ratio of squares",
+                [
+                    partial(dropping, cost=lambda full, reduced: reduced.scale / full.scale),
+                    partial(dropping, cost=lambda full, reduced: reduced.ssr / full.ssr),
+                ],
+                "The VIF is right, but the ratio is of squared quantities. `fit.scale` is s "
+                "squared, and `fit.ssr` is the SSE.",
+                share=0.5,
+            ),
+            Mistake(
+                "ratio upside down",
+                partial(dropping, cost=lambda full, reduced: np.sqrt(full.scale / reduced.scale)),
+                "The VIF is right, but the ratio is upside down. It should exceed 1 when dropping "
+                "the predictor makes the fit worse.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Find a VIF for every predictor. Then fit the response twice.",
+            "`sm.add_constant` puts the ones in column 0. `variance_inflation_factor(X, j)` takes "
+            "the whole design matrix and a column's position. `fit.scale` is s squared.",
+            "Loop over columns 1 onward, keep the name with the largest VIF, fit with and without "
+            "it, and compare the square roots of the two scales.",
+        ],
+        otherwise="The column of ones is not a predictor, so leave it out when you look for the "
+        "largest VIF. Each model's s divides by its own n - k.",
+    ),
+    Question(
+        id="two_weak_t_tests",
+        answer="d",
+        explanations={
+            "a": "Each t test asks whether a predictor helps once the other is in the model. The F "
+            "test shows that dropping both loses a great deal.",
+            "b": "Collinearity widens standard errors. It does not bias the coefficients.",
+            "c": "Their combined effect is well estimated, so predictions are sound for rows in "
+            "which the two overlap in the same way.",
+            "d": "Either can stand in for the other, so neither is needed while the other stays.",
+        },
+    ),
+]

@@ -1,0 +1,422 @@
+"""Marking scheme of 09_robust_standard_errors."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from statsmodels.stats.sandwich_covariance import cov_cluster
+
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right
+from course_lib import load
+
+
+def predictor_and_sds(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for n in (6, 15, 28):
+        x = (1 + rng.lognormal(0, 0.7, n)).round(2)
+        yield x, (x * rng.uniform(1, 3, n)).round(2)
+
+
+def slope_weights(x: Array) -> Array:
+    return np.linalg.pinv(sm.add_constant(x))[1]
+
+
+def fanned(rng: np.random.Generator, n: int, p: int) -> tuple[Array, Array]:
+    design = sm.add_constant(rng.lognormal(0, 0.5, (n, p)).round(2))
+    return design, sm.OLS(rng.normal(0, 5 * design[:, 1]), design).fit().resid.round(9)
+
+
+def design_and_residuals(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for n, p in ((12, 1), (20, 2), (27, 3)):
+        yield fanned(rng, n, p)
+
+
+def grouped_rows(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
+    for n, p, count in ((22, 1, 5), (37, 2, 8)):
+        labels = rng.choice(40, count, replace=False)
+        yield *fanned(rng, n, p), rng.permutation(np.resize(labels, n))
+
+
+def refit(design: Array, residuals: Array) -> Any:
+    """Residuals regressed on their own design are left as they are, so this fit has them too."""
+    return sm.OLS(residuals, design).fit()
+
+
+def with_meat(design: Array, diagonal: Array) -> Array:
+    return np.linalg.pinv(design) * diagonal @ np.linalg.pinv(design).T
+
+
+def errors_of(covariance: Array) -> Array:
+    return np.sqrt(np.diag(covariance))
+
+
+def households_and_income(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, float]]:
+    for n, least in ((45, 500), (70, 1300)):
+        households = load("engel").sample(n, random_state=rng).round(1)
+        yield households, float(rng.integers(least, least + 300))
+
+
+def weighted_interval(
+    households: pd.DataFrame,
+    income: float,
+    *,
+    power: Method = lambda gamma: -gamma,
+    new_weight: bool = True,
+    obs: bool = True,
+) -> Array:
+    x, y = households["income"].to_numpy(), households["foodexp"].to_numpy()
+    squares = sm.OLS(y, sm.add_constant(x)).fit().resid ** 2
+    exponent = power(sm.OLS(np.log(squares), sm.add_constant(np.log(x))).fit().params[1])
+    fit = sm.WLS(y, sm.add_constant(x), weights=x**exponent).fit()
+    weight = income**exponent if new_weight else 1
+    return fit.get_prediction([[1, income]], weights=weight).conf_int(obs=obs)[0]
+
+
+def runs_of_quarters(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, str, int]]:
+    economy = load("macrodata")[["infl", "unemp", "tbilrate"]]
+    for n, response, predictor, lags in (
+        (24, "infl", "unemp", 2),
+        (45, "tbilrate", "infl", 5),
+        (33, "unemp", "infl", 3),
+    ):
+        start = rng.integers(1, len(economy) - n)
+        yield economy.iloc[start : start + n], response, predictor, lags
+
+
+def slope_and_p(
+    quarters: pd.DataFrame,
+    response: str,
+    predictor: str,
+    lags: int,
+    *,
+    prepare: Method = np.diff,
+    **options: Any,
+) -> tuple[float, float]:
+    y, x = (prepare(quarters[name].to_numpy()) for name in (response, predictor))
+    defaults = {"cov_type": "HAC", "cov_kwds": {"maxlags": lags}, "use_t": True}
+    fit = sm.OLS(y, sm.add_constant(x)).fit(**defaults | options)
+    return fit.params[1], fit.pvalues[1]
+
+
+def by_cluster(design: Array, residuals: Array, groups: Array, *, corrected: bool = True) -> Array:
+    codes = np.unique(groups, return_inverse=True)[1]
+    return errors_of(cov_cluster(refit(design, residuals), codes, use_correction=corrected))
+
+
+def cluster_factor(design: Array, groups: Array) -> float:
+    (n, k), count = design.shape, len(set(groups))
+    return count / (count - 1) * (n - 1) / (n - k)
+
+
+ITEMS = [
+    Exercise(
+        id="true_slope_sd",
+        points=1,
+        calls=predictor_and_sds,
+        right=[
+            Right(
+                lambda x, sds: np.linalg.norm(slope_weights(x) * sds),
+                "Each row's variance counts in proportion to its squared distance from the mean.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "one variance for all rows",
+                [
+                    lambda x, sds: np.linalg.norm(slope_weights(x)) * np.sqrt(np.mean(sds**2)),
+                    lambda x, sds: np.linalg.norm(slope_weights(x)) * np.mean(sds),
+                ],
+                "This is the classical formula with an average spread. Keep each row's variance "
+                "with its own weight, and add afterward.",
+            ),
+            Mistake(
+                "SDs used as variances",
+                lambda x, sds: np.sqrt(slope_weights(x) ** 2 @ sds),
+                "The weights are squared, but `sds` is not. It holds SDs, and only variances add.",
+            ),
+            Mistake(
+                "variance, not SD",
+                lambda x, sds: slope_weights(x) ** 2 @ sds**2,
+                "This is the variance of the slope. One step remains.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "The slope is a sum of independent terms. What is the variance of term i?",
+            "`x - x.mean()` gives every numerator of the weights at once.",
+            "Compute the weights, multiply each squared weight by its row's variance, add, and "
+            "take the square root.",
+        ],
+    ),
+    Exercise(
+        id="hc0_sandwich",
+        function="sandwich",
+        points=3,
+        calls=design_and_residuals,
+        right=[
+            Right(
+                lambda X, e: refit(X, e).cov_HC0,
+                "That is HC0. Every other robust error in this lesson changes only the meat.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "residuals not squared",
+                [with_meat, lambda X, e: with_meat(X, abs(e))],
+                "The meat holds the residuals without their squares. Each one stands in for a "
+                "variance, so it must be in squared units.",
+            ),
+            Mistake(
+                "one variance for all rows",
+                [
+                    lambda X, e: refit(X, e).cov_params(),
+                    lambda X, e: with_meat(X, np.mean(e**2)),
+                ],
+                "This pools the squared residuals into one number, which gives the classical "
+                "matrix. Each row of `X` needs its own squared residual.",
+            ),
+            Mistake(
+                "elementwise product",
+                lambda X, e: np.linalg.inv(X.T @ X) ** 2 * (X.T * e**2 @ X),
+                "The bread and the meat are right, but `*` multiplies them entry by entry. "
+                "The matrix product is `@`.",
+                share=0.5,
+            ),
+            Mistake(
+                "standard errors, not the matrix",
+                lambda X, e: refit(X, e).HC0_se,
+                "These are the right standard errors. The exercise asks for the whole matrix.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Make two k by k matrices, the bread and the meat, and multiply three together.",
+            "`X * residuals[:, None]` multiplies each row of `X` by its residual. "
+            "`np.linalg.inv` inverts a matrix.",
+            "The meat is the transpose of that scaled matrix times itself. Put bread on each side.",
+        ],
+        otherwise="Is there bread on both sides? HC0 has no factor such as n / (n - k).",
+    ),
+    Exercise(
+        id="hc3_errors",
+        points=2,
+        calls=design_and_residuals,
+        right=[
+            Right(
+                lambda X, e: refit(X, e).HC3_se,
+                "That is HC3. A residual divided by 1 - h is the miss of a fit without that row.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "no leverage correction",
+                [lambda X, e: refit(X, e).HC0_se, lambda X, e: refit(X, e).HC1_se],
+                "These errors treat every residual alike, so they run low when a row with high "
+                "leverage hides its error. Correct each row by its own leverage.",
+            ),
+            Mistake(
+                "HC2, not HC3",
+                lambda X, e: refit(X, e).HC2_se,
+                "This is HC2, which divides each squared residual by 1 - h once. Check the power.",
+                share=0.5,
+            ),
+            Mistake(
+                "variances, not standard errors",
+                [lambda X, e: refit(X, e).cov_HC3, lambda X, e: refit(X, e).HC3_se ** 2],
+                "These are HC3 variances. A standard error is the root of a diagonal entry.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "HC3 is your sandwich, made from enlarged residuals.",
+            "`np.diag` takes the diagonal of a matrix. You need it for the leverages and again at "
+            "the end.",
+            "Find the leverages, divide each residual by one minus its leverage, build the "
+            "sandwich from those, and take the roots of its diagonal.",
+        ],
+        otherwise="The leverages should sum to the number of columns of `X`.",
+    ),
+    Question(
+        id="what_hc3_repairs",
+        answer="b",
+        explanations={
+            "a": "A sandwich changes no coefficient. Giving noisy rows less say is what WLS does.",
+            "b": "You have a more honest measure of how much the wrong line varies. Repair the "
+            "mean first.",
+            "c": "HC3 drops the assumption of equal variance. It cannot bend the line, so the "
+            "predictions are as biased as before.",
+            "d": "HC3 describes the coefficients. A prediction interval also needs the variance of "
+            "the new row's own error, which takes a model.",
+        },
+    ),
+    Exercise(
+        id="weighted_spending_interval",
+        function="spending_interval",
+        points=3,
+        calls=households_and_income,
+        right=[
+            Right(
+                weighted_interval,
+                "The interval now follows the fan. It treats the estimated power as known, so it "
+                "is a little too narrow in a small sample.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "new row has no weight",
+                partial(weighted_interval, new_weight=False),
+                "The fit is right, but the new household was given weight 1, which is not on the "
+                "scale of your other weights. Pass its weight to `get_prediction`.",
+                share=0.5,
+            ),
+            Mistake(
+                "interval for the mean",
+                partial(weighted_interval, obs=False),
+                "This is the confidence interval for the mean spending at that income. One "
+                "household also has an error of its own. Look at the `obs_ci` columns.",
+                share=0.5,
+            ),
+            Mistake(
+                "weights not one over the variance",
+                [
+                    partial(weighted_interval, power=lambda gamma: gamma),
+                    partial(weighted_interval, power=lambda gamma: -gamma / 2),
+                    partial(weighted_interval, power=lambda gamma: -2 * gamma),
+                ],
+                "The power is estimated well, but the weights are not one over the variance. The "
+                "slope of the log squared residuals is already the power for the variance.",
+            ),
+            Mistake(
+                "power not estimated",
+                [
+                    partial(weighted_interval, power=lambda gamma: -2),
+                    partial(weighted_interval, power=lambda gamma: 0),
+                ],
+                "These weights use a fixed power of income, or none. Estimate the power from the "
+                "residuals of the table that is passed in.",
+            ),
+        ],
+        hints=[
+            "There are three fits: the line, the spread of its residuals, and the weighted line.",
+            "`smf.wls` and `get_prediction` both take `weights=`, and both need the same rule.",
+            "Regress the log squared residuals on log income. Weight by income to minus that "
+            "slope. Predict from a one-row table, with the new income's weight.",
+        ],
+        otherwise="Does the new household's weight follow the same rule as the others?",
+    ),
+    Exercise(
+        id="slope_of_changes",
+        points=3,
+        calls=runs_of_quarters,
+        right=[
+            Right(
+                slope_and_p,
+                "Differencing removes the wandering, and Newey-West allows for the correlation "
+                "that remains. The slope now describes short-run changes, not levels.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "levels, not changes",
+                [partial(slope_and_p, prepare=np.asarray, use_t=t) for t in (True, False)],
+                "This regresses the levels. Newey-West cannot rescue series that wander, so take "
+                "the changes of both columns first.",
+            ),
+            Mistake(
+                "classical errors",
+                partial(slope_and_p, cov_type="nonrobust", cov_kwds=None),
+                "The slope is right, but its p-value assumes uncorrelated errors. Changes can be "
+                "autocorrelated too. Where does `lags` enter?",
+            ),
+            Mistake(
+                "normal, not t",
+                partial(slope_and_p, use_t=False),
+                "The slope and its standard error are right, but the p-value is from the normal "
+                "distribution, so it is too small. That is the default once you set `cov_type`.",
+                share=0.5,
+            ),
+            Mistake(
+                "first change set to zero",
+                partial(slope_and_p, prepare=lambda values: np.diff(values, prepend=values[0])),
+                "The first quarter is counted as a change of 0, which is an invented row. Drop it.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Make a table of changes, then treat it as any other time series.",
+            "`.diff()` gives changes, with a missing first row. `fit` takes `cov_type`, "
+            "`cov_kwds` and `use_t`.",
+            "Difference both columns, drop the first row, fit with HAC errors and the t "
+            "distribution, and pick the predictor's entries of `params` and `pvalues`.",
+        ],
+    ),
+    Question(
+        id="trending_series",
+        answer="d",
+        explanations={
+            "a": "Newey-West needs correlation that dies out within a few lags. Unrelated random "
+            "walks often give just this result.",
+            "b": "HC3 allows for unequal variance only. It assumes that the rows are uncorrelated.",
+            "c": "Shuffling hides the correlation from the Durbin-Watson statistic. The slope, and "
+            "its real uncertainty, stay as they were.",
+            "d": "The changes of unrelated walks are unrelated, so their test keeps its promise.",
+        },
+    ),
+    Exercise(
+        id="clustered_errors",
+        points=3,
+        calls=grouped_rows,
+        right=[
+            Right(
+                by_cluster,
+                "That matches statsmodels. Each group now plays the part that one row did in HC0.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "groups ignored in the meat",
+                [
+                    lambda X, e, g: refit(X, e).HC0_se,
+                    lambda X, e, g: refit(X, e).HC0_se * np.sqrt(cluster_factor(X, g)),
+                ],
+                "This squares each row's term before adding within its group, which is HC0's meat. "
+                "The products between rows of a group are lost. Add first, then square.",
+            ),
+            Mistake(
+                "small-sample factor missing",
+                partial(by_cluster, corrected=False),
+                "The sandwich is right, but the factor in the prompt is missing. With few groups "
+                "the errors run low without it.",
+                share=0.5,
+            ),
+            Mistake(
+                "factor applied after the root",
+                lambda X, e, g: by_cluster(X, e, g, corrected=False) * cluster_factor(X, g),
+                "The sandwich is right, but the factor multiplies the standard errors. It belongs "
+                "on the covariance matrix, before the square root.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Collapse each group to one vector of length k. Then build the sandwich as before.",
+            "`np.unique(groups)` lists the labels, and `groups == label` selects one group's rows.",
+            "Scale each row of `X` by its residual and sum within groups, to get a G by k matrix. "
+            "The meat is its transpose times itself. The bread still uses all of `X`.",
+        ],
+        otherwise="G is the number of distinct labels, not the largest label.",
+    ),
+    Question(
+        id="more_schools_or_pupils",
+        answer="a",
+        explanations={
+            "a": "A school's mean has variance 16 + 64 / 20 = 19.2. Twice as many schools halve "
+            "the variance of the slope.",
+            "b": "More pupils do not average away a school's own effect. The variance of its mean "
+            "falls only from 16 + 64 / 20 = 19.2 to 16 + 64 / 40 = 17.6.",
+            "c": "The classical formula says so, because it takes the rows to be independent. "
+            "Pupils in one school share that school's effect.",
+        },
+    ),
+]

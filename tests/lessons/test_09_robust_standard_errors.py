@@ -1,0 +1,115 @@
+"""The conclusions of 09_robust_standard_errors over many samples, and students' answers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import signal
+
+from course_lib import check, compare_standard_errors, load
+
+NEWEY_WEST = {"cov_type": "HAC", "cov_kwds": {"maxlags": 12}}
+
+
+def coverage(models, **options):
+    """Of a true slope of 0."""
+    return np.mean([model.fit(use_t=True, **options).pvalues[1] > 0.05 for model in models])
+
+
+def slope_sd(models):
+    return np.std([model.fit().params[1] for model in models])
+
+
+def test_a_fan_halves_coverage_hc3_restores_it_and_estimated_weights_halve_the_sd():
+    income = load("engel")["income"].to_numpy()
+    design = sm.add_constant(income)
+    plain = [sm.OLS(y, design) for y in np.random.default_rng(0).normal(0, income, (400, 235))]
+    powers = [np.polyfit(np.log(income), np.log(m.fit().resid ** 2), 1)[0] for m in plain]
+    weighted = [sm.WLS(m.endog, design, income**-p) for m, p in zip(plain, powers, strict=True)]
+    assert coverage(plain) < 0.62
+    assert coverage(plain, cov_type="HC3") > 0.89
+    assert coverage(weighted) > 0.91
+    assert slope_sd(weighted) < 0.55 * slope_sd(plain)
+
+
+def series(rho):
+    return signal.lfilter([1], [1, -rho], np.random.default_rng(0).normal(size=(200, 2, 200)))
+
+
+def regressions(pairs):
+    return [sm.OLS(y, sm.add_constant(x)) for x, y in pairs]
+
+
+def test_newey_west_helps_with_autoregressive_errors_and_modeling_them_helps_more():
+    models = regressions(series(0.8))
+    modeled = [sm.GLSAR(m.endog, m.exog, rho=1).iterative_fit() for m in models]
+    assert coverage(models, cov_type="HC3") < 0.73
+    assert 0.8 < coverage(models, **NEWEY_WEST) < 0.93
+    assert np.mean([fit.pvalues[1] > 0.05 for fit in modeled]) > 0.9
+
+
+def test_only_differencing_cures_random_walks():
+    assert coverage(regressions(series(1)), **NEWEY_WEST) < 0.6
+    assert coverage(regressions(np.diff(series(1)))) > 0.9
+
+
+def test_grouped_rows_need_clustered_errors():
+    rng = np.random.default_rng(0)
+    school = np.repeat(np.arange(30), 20)
+    scores = rng.normal(0, 4, (300, 30))[:, school] + rng.normal(0, 8, (300, 600))
+    models = regressions((school, y) for y in scores)
+    assert coverage(models, cov_type="HC1") < 0.72
+    assert coverage(models, cov_type="cluster", cov_kwds={"groups": school}) > 0.89
+
+
+def true_slope_sd(x, sds):
+    a = (x - np.mean(x)) / (len(x) * np.var(x))
+    return sum(a**2 * sds**2) ** 0.5
+
+
+def sandwich(X, residuals):
+    bread = np.linalg.inv(X.T @ X)
+    return pd.DataFrame(bread @ X.T @ np.diag(residuals**2) @ X @ bread)
+
+
+def hc3_errors(X, residuals):
+    h = np.diag(X @ np.linalg.inv(X.T @ X) @ X.T)
+    return np.diag(sandwich(X, residuals / (1 - h))) ** 0.5
+
+
+def spending_interval(households, income):
+    households["e2"] = smf.ols("foodexp ~ income", households).fit().resid ** 2
+    spread = smf.ols("np.log(e2) ~ np.log(income)", households).fit()
+    fit = smf.wls("foodexp ~ income", households, weights=1 / np.exp(spread.fittedvalues)).fit()
+    new = pd.DataFrame({"income": [income]})
+    frame = fit.get_prediction(new, weights=1 / np.exp(spread.predict(new))).summary_frame()
+    return frame["obs_ci_lower"], frame["obs_ci_upper"]
+
+
+def slope_of_changes(quarters, response, predictor, lags):
+    fit = smf.ols(f"{response} ~ {predictor}", quarters - quarters.shift()).fit()
+    row = compare_standard_errors(fit, lags=lags).loc[predictor]
+    return row["estimate", ""], row["p", "HAC"]
+
+
+def clustered_errors(X, residuals, groups):
+    sums = [X[groups == g].T @ residuals[groups == g] for g in set(groups)]
+    meat = sum(np.outer(v, v) for v in sums) * len(sums) / (len(sums) - 1)
+    bread = np.linalg.inv(X.T @ X)
+    return np.sqrt((bread @ meat @ bread).diagonal() * (len(X) - 1) / (len(X) - len(bread)))
+
+
+ANSWERS = {
+    "true_slope_sd": true_slope_sd,
+    "hc0_sandwich": sandwich,
+    "hc3_errors": hc3_errors,
+    "weighted_spending_interval": spending_interval,
+    "slope_of_changes": slope_of_changes,
+    "clustered_errors": clustered_errors,
+}
+
+
+@pytest.mark.parametrize("exercise", ANSWERS)
+def test_an_answer_written_another_way_is_correct(exercise):
+    assert "Correct" in check(exercise, ANSWERS[exercise]).html

@@ -126,7 +126,7 @@ class ForkServer:
                 stdout=self._log,
                 stderr=self._log,
                 cwd=self._scratch,
-                env=environment(self._scratch),
+                env=environment(self._scratch, confined=bool(self._level.view)),
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # out of reach of Ctrl-C, and with no terminal
             )

@@ -25,8 +25,7 @@ def version() -> int:
     return 0
 
 
-def restrict(readable: Iterable[str], listable: Iterable[str], scratch: str) -> None:
-    abi = version()
+def restrict(abi: int, readable: Iterable[str], listable: Iterable[str], scratch: str) -> None:
     tcp = 3 if abi >= 4 else 0
     signals_and_abstract_sockets = 3 if abi >= SCOPES_SIGNALS else 0
     handled = struct.pack("QQQ", _EVERYTHING, tcp, signals_and_abstract_sockets)

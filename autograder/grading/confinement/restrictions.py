@@ -28,7 +28,7 @@ def restrict(policy: dict[str, Any], scratch: Path) -> None:
         return
     kernel.drop_privileges()
     if policy["landlock"]:
-        landlock.restrict(policy["readable"], policy["listable"], str(scratch))
+        landlock.restrict(policy["landlock"], policy["readable"], policy["listable"], str(scratch))
     any_signal = policy["bubblewrap"] or policy["landlock"] >= landlock.SCOPES_SIGNALS
     if not any_signal:  # the filter lets a classmate's code send SIGTERM here
         signal.signal(signal.SIGTERM, lambda *_: None)

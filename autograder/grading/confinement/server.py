@@ -64,7 +64,7 @@ def _be_child(
             )
             os.write(channel, json.dumps(found).encode() + b"\n")
         elif shell:
-            shell.serve(channel)
+            shell.serve(channel, request["opening"])
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
     finally:

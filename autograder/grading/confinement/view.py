@@ -36,11 +36,13 @@ class View:
         above_hidden = {parent for path in self.hidden for parent in path.parents}
 
         def split(path: Path) -> Iterator[Path]:
+            if path in self.hidden:
+                return
             if path in above_hidden:
                 for child in path.iterdir():
                     if not child.is_symlink():  # a rule for a link would be one for its target
                         yield from split(child)
-            elif path not in self.hidden:
+            else:
                 yield path
 
         return sorted({part for path in self.readable for part in split(path)})

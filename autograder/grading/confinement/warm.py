@@ -58,11 +58,13 @@ class WarmShell:
         self._style = matplotlib.rcParams
         self._first_style, self._first_filters = self._style.copy(), list(warnings.filters)
         self._reset()
+        gc.freeze()  # or each child's collector would touch, and so copy, every page
 
     def prepare(self, opening: list[str]) -> None:
         """Leave the shell as it is after these cells, which are a master's and so are trusted."""
-        if opening == self._opening:
+        if not opening or opening == self._opening:
             return
+        gc.unfreeze()
         self._reset()
         self._opening = opening
         files = set(os.listdir())
@@ -71,15 +73,16 @@ class WarmShell:
         if set(os.listdir()) != files or any(reply["error"] for reply in self._replies):
             self._reset()
             self._opening = opening
-        gc.freeze()  # or each child's collector would touch, and so copy, every page
+        gc.freeze()
 
     def _reset(self) -> None:
         self._opening, self._replies = None, []
-        gc.unfreeze()
         self._shell.reset()
         self._style.update(self._first_style)
         warnings.filters[:] = self._first_filters  # type: ignore[index]
 
-    def serve(self, channel: int) -> None:
+    def serve(self, channel: int, opening: list[str]) -> None:
+        if not opening and self._replies:
+            self._reset()  # in the child only: the next submission may start as its master does
         np.random.seed()  # forks would otherwise share one stream
         serve(self._shell, channel, os.dup(channel), self._replies)

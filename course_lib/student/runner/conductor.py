@@ -18,15 +18,14 @@ from nbformat import NotebookNode
 from course_lib.checks.attempts import MOST_OUTPUT, Attempt
 from course_lib.student.runner.causes import likely_cause
 from course_lib.student.runner.outputs import error_output, vetted
-from course_lib.student.runner.session import Session, Stopped, fresh_session
+from course_lib.student.runner.session import WHOLE_CELL, Session, Stopped, fresh_session
 from course_lib.student.runner.values import Limits, Probe, Run
 
 Launch = Callable[[], AbstractContextManager[Session]]
 
-TRIES_PER_CELL = 3
+TRIES_PER_CELL = 5
 MOST_STOPS = 12  # then only definitions run outside the answer cells; at twice this, nothing
 MOST_NOTES = 20
-WHOLE_CELL = -1  # as a stopped statement: run only the cell's definitions
 
 
 def run_notebook(
@@ -40,12 +39,6 @@ def run_notebook(
 def conduct(notebook: NotebookNode, probes: Sequence[Probe], limits: Limits, launch: Launch) -> Run:
     with ExitStack() as life:
         return _Conductor(deepcopy(notebook), limits, launch, life).run(probes)
-
-
-def nbgrader_role(cell: NotebookNode) -> str:
-    """ "answer", "test", or nothing for a lesson's cell or the student's own."""
-    marks = cell.metadata.get("nbgrader", {})
-    return "answer" if marks.get("solution") else "test" if marks.get("grade") else ""
 
 
 class _Conductor:
@@ -98,13 +91,15 @@ class _Conductor:
 
     def _run_cell(self, session: Session, index: int) -> None:
         cell, stopped = self.cells[index], self.stops[index]
-        role = nbgrader_role(cell)
-        if role == "test" or not cell.source.strip() or len(stopped) >= TRIES_PER_CELL:
+        marks = cell.metadata.get("nbgrader", {})
+        is_answer = marks.get("solution")
+        is_test = marks.get("grade") and not is_answer
+        if is_test or not cell.source.strip() or len(stopped) >= TRIES_PER_CELL:
             return
         seconds = self.limits.cell_seconds
         if index in self.seconds:
             seconds *= 2  # a replay must not fail because it was close to the limit before
-        elif role != "answer":
+        elif not is_answer:
             if self.stop_count >= 2 * MOST_STOPS:
                 return
             if self.stop_count >= MOST_STOPS:
@@ -143,7 +138,9 @@ class _Conductor:
         self._end_session()
         self.stop_count += 1
         stopped = self.stops[index]
-        stopped.append(WHOLE_CELL if stop.statement in stopped else stop.statement)
+        # A statement that is blamed again may be paying for memory that an earlier one took.
+        doubtful = stop.statement in stopped and WHOLE_CELL not in stopped
+        stopped.append(WHOLE_CELL if doubtful else stop.statement)
         self.errors[index] = f"Stopped: This cell {stop.reason}."
         self.notes.append(f"{self._name(index)} was stopped: it {stop.reason}.")
 

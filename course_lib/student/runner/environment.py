@@ -18,8 +18,9 @@ def package_folders() -> list[Path]:
     return [Path(spec.origin).parent for spec in specs if spec and spec.origin]
 
 
-def environment(scratch: Path) -> dict[str, str]:
-    parents = dict.fromkeys(str(folder.parent) for folder in package_folders())
+def environment(scratch: Path, *, confined: bool = False) -> dict[str, str]:
+    startup = [str(Path(__file__).with_name("startup"))] if confined else []
+    parents = dict.fromkeys(startup + [str(folder.parent) for folder in package_folders()])
     variables = {
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(scratch)),
         **{f"{library}_THREADS": "1" for library in _THREADS},

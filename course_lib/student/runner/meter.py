@@ -3,9 +3,10 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -30,6 +31,7 @@ class Meter:
     ) -> None:
         self._find, self._scratch, self._limits = processes, scratch, limits
         self.processes = processes()
+        self._libraries = self._resident()
         self.start()
 
     def start(self) -> None:
@@ -73,16 +75,21 @@ class Meter:
         # Only Linux tells a sleeping process from one that waits for a processor.
         return work, runnable if sys.platform == "linux" else work > 0
 
-    def _memory_over(self, most: float) -> bool:
-        resident = 0
+    def _memory(self) -> Iterator[Any]:
         for process in self.processes:
             with suppress(psutil.Error):
-                memory = process.memory_info()
-                resident += memory.rss
-                # Arrays that were never touched take no memory, but later cells need the room.
-                if getattr(memory, "data", 0) > reservable_bytes(self._limits) / 2:
-                    return True
-        return resident > most and sum(map(_share_of_memory, self.processes)) > most
+                yield process.memory_info()
+
+    def _resident(self) -> int:
+        return sum(memory.rss for memory in self._memory())
+
+    def _memory_over(self, most: float) -> bool:
+        # Arrays that were never touched take no memory, but later cells need the room.
+        reserved = max((getattr(memory, "data", 0) for memory in self._memory()), default=0)
+        used = self._resident()
+        if used - self._libraries > most and len(self.processes) > 1:
+            used = sum(map(_share_of_memory, self.processes))
+        return used - self._libraries > most or reserved > reservable_bytes(self._limits) / 2
 
     def _disk_over(self) -> bool:
         size, files, folders = 0, 0, [str(self._scratch)]

@@ -21,6 +21,7 @@ from course_lib.student.runner.values import Limits
 
 POLL_SECONDS = 0.2
 MOST_RESULT_BYTES = 16 * MB
+WHOLE_CELL = -1  # in place of a stopped statement's index: only the cell's definitions may run
 CRASHED = "ended or crashed Python"
 
 
@@ -47,7 +48,7 @@ class Session:
     ) -> None:
         self._requests, self._replies, self._cancelled = requests, replies, cancelled
         self._most_bytes = MOST_RESULT_BYTES + 2000 * limits.output_kb
-        self._statement = -1
+        self._statement = WHOLE_CELL
         # The first message is sent before any of the student's code runs.
         greeting = self._receive()
         if greeting is None:
@@ -57,19 +58,20 @@ class Session:
         self._messenger = ThreadPoolExecutor(1)
 
     def ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
-        self._statement = -1
+        self._statement = WHOLE_CELL
         self.meter.start()
         exchange = self._messenger.submit(self._exchange, request)
         while not wait([exchange], POLL_SECONDS).done:
             if self._cancelled.is_set():
                 raise Cancelled
+            statement = self._statement  # the cell may move on while it is being measured
             if reason := self.meter.excess(seconds, running=True):
-                raise Stopped(reason, self._statement)
+                raise Stopped(reason, statement)
         reply = exchange.result()
         if reply is None:
             raise Stopped(CRASHED, self._statement)
         if reason := self.meter.excess(seconds, running=False):
-            raise Stopped(reason, -1)
+            raise Stopped(reason, WHOLE_CELL)
         return reply
 
     def close(self) -> None:

@@ -58,6 +58,8 @@ class Shell(InteractiveShell):
     @classmethod
     def start(cls, limits: Limits) -> "Shell":
         config = Config({"HistoryManager": {"enabled": False}})
+        # Cropping a figure to its contents means drawing it twice.
+        config.InlineBackend.print_figure_kwargs = {"bbox_inches": None}
         shell = cls.instance(config=config, displayhook_class=_Results, display_pub_class=_Displays)
         shell.limits = limits
         builtins.input = getpass.getpass = _no_keyboard
@@ -117,8 +119,9 @@ class Shell(InteractiveShell):
         self._depth += 1
         try:
             for index, node in enumerate(nodelist):
-                broken = failed or any(stop < index for stop in stopped)
-                if index in stopped or (broken and not is_definition(node)):
+                broken = failed or any(stop <= index for stop in stopped)
+                # A definition gets two tries: the first stop may have been the line above's doing.
+                if broken and (stopped.count(index) > 1 or not is_definition(node)):
                     continue
                 if outermost and self.announce:
                     self.announce(index)

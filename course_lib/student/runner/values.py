@@ -17,7 +17,7 @@ class Limits:
 
     cell_seconds: float = 30  # also for all the calls of one probe
     submission_seconds: float = 300  # after that, a cell gets a tenth of its usual time
-    memory_mb: int = 2048  # of all the submission's processes, with the libraries
+    memory_mb: int = 2048  # of all the submission's processes, beyond what they start with
     output_kb: int = 5000  # kept for the whole notebook; text gets a fiftieth of it in one cell
     file_mb: int = 100
     disk_mb: int = 500

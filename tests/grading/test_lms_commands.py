@@ -1,5 +1,6 @@
 """From a Canvas zip to a filled-in gradebook, through the commands."""
 
+from unittest.mock import patch
 from zipfile import ZipFile
 
 import pytest
@@ -19,9 +20,11 @@ def course(tmp_path_factory):
         download = str(write_zip(folder, files))
         assert main(["grade", download, "--course", str(folder / "course"), *options]) == 0
 
-    first = {"samplealex_4101_901_a.ipynb": right, "samplealex_4102_902_a.pdf": PDF}
-    grade(first, "--roster", str(roster), "--unconfined")
-    grade({"zoenunez_LATE_4103_903_a.ipynb": right}, "--unconfined")
+    later = {"samplealex_4101_901_a.ipynb": right, "zoenunez_LATE_4103_903_a.ipynb": right}
+    (folder / f"{LESSON}.ipynb").write_bytes(right)
+    with patch("autograder.paths.MASTERS", folder):  # a course of one notebook loads faster
+        grade({"samplealex_4102_902_a.pdf": PDF}, "--roster", str(roster), "--unconfined")
+        grade(later, "--unconfined")
     return folder / "course"
 
 

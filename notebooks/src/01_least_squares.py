@@ -239,7 +239,8 @@ print(f"Intercept {best[0]:.2f}, slope {best[1]:.2f}, sigma {np.exp(best[2]):.2f
 # normal errors.
 #
 # We try two unbiased rivals. The slope between the two end points is linear. The median of the
-# slopes between all pairs of points is not.
+# slopes between all pairs of points is not. (`np.polyfit(x, y, 1)` is least squares for a line. It
+# returns the slope first, and can fit many samples at once.)
 
 
 # %%
@@ -376,7 +377,8 @@ anova_lm(fit).round(2)
 # %% [markdown]
 # Here 80.8 = 58.5 + 22.3. Each mean square is a sum of squares over its degrees of freedom. The
 # residual one is $s^2$, so $s = \sqrt{0.80} = 0.89$. $F$ is the ratio of the two mean squares. With
-# one predictor, it is the square of the slope's t.
+# one predictor, it is the square of the slope's t. With several, each line of the table shows what
+# a term removes after the terms above it, so their order matters.
 #
 # The same idea compares any **nested** pair, where the small model is the large one with some
 # coefficients set to 0:
@@ -384,9 +386,9 @@ anova_lm(fit).round(2)
 # $$F = \frac{(\text{SSE}_\text{small} - \text{SSE}_\text{large}) \,/\, (k_\text{large} - k_\text{small})}{\text{SSE}_\text{large} \,/\, (n - k_\text{large})} .$$
 #
 # If those coefficients are truly 0, this has an F distribution, with the two counts in the formula
-# as its degrees of freedom. It then averages about 1, and only large
-# values count against the small model. The **overall F test**, `fit.f_pvalue`, takes the flat line
-# as the small model. So it tests every coefficient except the intercept.
+# as its degrees of freedom, the top one first. It then averages about 1, and only large values
+# count against the small model. The **overall F test**, `fit.f_pvalue`, takes the flat line as the
+# small model. So it tests every coefficient except the intercept.
 #
 # ### Exercise 4. The F test (7 minutes)
 #
@@ -444,8 +446,8 @@ plt.show()
 
 # %% [markdown]
 # The "95%" confidence band holds only about a third of the new responses. It was never meant to
-# hold them. The prediction band reaches about 1.9 above and below the line, and holds 95% of them. Both
-# bands are narrowest in the middle, like the bundle of lines above.
+# hold them. The prediction band reaches about 1.9 above and below the line, and holds 95% of them.
+# Both bands are narrowest in the middle, like the bundle of lines above.
 #
 # ## Several predictors
 #

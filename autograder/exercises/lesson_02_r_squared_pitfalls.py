@@ -180,8 +180,8 @@ ITEMS = [
         explanations={
             "a": "R² rises for unrelated columns too. An F test, as in lesson 01, asks whether it "
             "rose by more than chance would give.",
-            "b": "With under 30 degrees of freedom left, each noise column removes about 4% of "
-            "the unexplained 0.59. Five of them add about 0.11.",
+            "b": "There were 28 degrees of freedom left. On average, five noise columns remove "
+            "5/28 of the unexplained 0.59, which is 0.11.",
             "c": "In the figure, test R² fell while training R² rose. Nothing here was measured "
             "on new rows.",
             "d": "It may be, but a rise in R² cannot show that. Useful predictors raise it too.",

@@ -138,8 +138,8 @@ plt.show()
 # %% [markdown] question="r2_after_adding"
 # ### Question 1
 #
-# A colleague adds five predictors to a regression on 30 rows. R² rises from 0.41 to 0.52. What does
-# the rise show?
+# A regression on 30 rows has one predictor. A colleague adds five more, and R² rises from 0.41 to
+# 0.52. What does the rise show?
 #
 # - **a.** At least one of the five is related to the response.
 # - **b.** Very little: five columns of noise would give about the same rise.
@@ -194,7 +194,7 @@ def show_study(x_sd):
 
 
 # %% [markdown]
-# ### Exercise 2. Order the R² you want (6 minutes)
+# ### Exercise 2. Get any R² you want (6 minutes)
 #
 # Write `spread_for(target, slope, sigma)`. `target` is an R² between 0 and 1, `slope` is $\beta_1$
 # (of either sign), and `sigma` is the SD of the errors. Treat the formula above as exact. Return

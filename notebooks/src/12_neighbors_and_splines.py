@@ -1,0 +1,578 @@
+# %% [markdown]
+# # Neighbors and splines
+#
+# **What if we assume no formula?** So far we chose a shape, such as a line or a cubic, and let the
+# data fill in its coefficients. The methods here let the data draw the shape too. Each still has
+# one setting that says how closely to follow the points, and you must choose it.
+#
+# **Before you start:** [02 R² pitfalls](02_r_squared_pitfalls.ipynb) for overfitting, and
+# [05 Cross-validation](05_cross_validation.ipynb) for folds and pipelines.
+#
+# **Objectives.** You will be able to
+#
+# - split a method's error into bias, variance and noise, and measure each;
+# - predict from nearest neighbors, and say when a line would do better;
+# - fit a smooth curve with a spline or by local regression;
+# - fit an additive model, and read its curves.
+#
+# **Time:** about 95 minutes.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from ipywidgets import IntSlider, interact
+from sklearn.inspection import PartialDependenceDisplay
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import KFold
+from sklearn.neighbors import KNeighborsRegressor, RadiusNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import SplineTransformer, StandardScaler
+
+from course_lib import (
+    COLORS,
+    Polynomial,
+    check,
+    cross_validate_models,
+    hint,
+    load,
+    plot_error_curves,
+    plot_fits,
+    use_style,
+    when_answered,
+)
+
+use_style()
+
+# %% [markdown]
+# ## Ask the neighbors
+#
+# Our true curve $f$ is a slope with a narrow bump on it. We draw $n = 100$ points, with errors of
+# standard deviation (SD) $\sigma = 0.4$. So no method can expect a mean squared error (MSE) below
+# $\sigma^2 = 0.16$.
+
+
+# %%
+def bump(x):
+    return x + 2 * np.exp(-25 * x**2)
+
+
+rng = np.random.default_rng(0)
+x, x_test = np.sort(rng.uniform(-1, 1, 100)), rng.uniform(-1, 1, 2000)
+y, y_test = bump(x) + rng.normal(0, 0.4, 100), bump(x_test) + rng.normal(0, 0.4, 2000)
+X, X_test = x[:, None], x_test[:, None]
+grid = np.linspace(-1, 1, 201)
+
+# %% [markdown]
+# To predict at a new $x$, find the $m$ training points nearest to it, and average their responses.
+# That is **nearest-neighbor regression**. Most books write $k$ for $m$, and call it kNN. It is
+# tempting to ask only the very nearest point, since it should know best.
+
+# %%
+nearest = KNeighborsRegressor(n_neighbors=1).fit(X, y)
+print(f"Training R²: {nearest.score(X, y):.2f}")
+
+# %% [markdown]
+# A perfect score, because each training point is its own nearest neighbor. *Predict first:* will 1,
+# 9 or 50 neighbors do best on the 2,000 test points?
+
+
+# %%
+def draw_neighbors(m, ax=None):
+    model = KNeighborsRegressor(m).fit(X, y)
+    ax = plot_fits(x, y, grid, {"Fit": model.predict(grid[:, None]), "Truth": bump(grid)}, ax=ax)
+    ax.set_title(f"m = {m}, test MSE {np.mean((y_test - model.predict(X_test)) ** 2):.2f}")
+
+
+# %% alt="With one neighbor the fit jumps to every point. With nine it follows the true curve. With fifty it flattens the bump and misses both ends."
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.3))
+for ax, m in zip(axes, [1, 9, 50]):
+    draw_neighbors(m, ax)
+plt.show()
+
+# %% [markdown]
+# One neighbor copies the noise, and its test MSE is about twice $\sigma^2$. Fifty neighbors reach
+# halfway across the data, so they average the bump away. A *small* $m$ is the flexible end.
+#
+# Move the slider. Which $m$ gives the lowest test MSE? What does the fit become at $m = 100$?
+
+
+# %% tags=["nbval-ignore-output"]
+@interact(m=IntSlider(9, min=1, max=100, continuous_update=False))
+def show_neighbors(m):
+    draw_neighbors(m)
+    plt.show()
+
+
+# %% [markdown]
+# ### Exercise 1. Neighbors by hand (8 minutes)
+#
+# Write `neighbor_average(x, y, x_new, m)` with NumPy alone. The first three are 1-D arrays, in no
+# particular order. Return one prediction for each value of `x_new`: the mean response of its `m`
+# nearest training points. No distances are tied. Throughout this lesson, return results unrounded.
+
+
+# %% exercise="neighbor_average"
+def neighbor_average(x, y, x_new, m):
+    ### BEGIN SOLUTION
+    return np.array([y[np.argsort(np.abs(x - point))[:m]].mean() for point in x_new])
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    print("Yours:       ", np.round(neighbor_average(x, y, np.array([0.0, 0.5]), 9), 2))
+    print("scikit-learn:", KNeighborsRegressor(9).fit(X, y).predict([[0.0], [0.5]]).round(2))
+
+# %% [markdown]
+# ## Bias and variance
+#
+# Too few neighbors and too many fail in different ways. To see how, we keep our 100 values of $x$,
+# draw new errors 300 times, and refit. scikit-learn fits every sample at once if each is a column
+# of the response. *Predict first:* for which $m$ will the fits agree with each other?
+
+
+# %%
+def many_fits(model, x, truth):
+    samples = truth(x)[:, None] + rng.normal(0, 0.4, (len(x), 300))
+    return model.fit(x[:, None], samples).predict(grid[:, None]).T  # a row for each sample
+
+
+# %% alt="With two neighbors, twenty fits scatter widely, but the mean fit lies on the truth. With thirty, the fits agree closely, and all fall far short of the bump."
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8.6, 3.4))
+for ax, m in zip(axes, [2, 30]):
+    fits = many_fits(KNeighborsRegressor(m), x, bump)
+    ax.plot(grid, fits[:20].T, color=COLORS["gray"], linewidth=0.4, alpha=0.6)
+    ax.plot(grid, fits.mean(axis=0), linewidth=2, label="Mean of 300 fits")
+    ax.plot(grid, bump(grid), "--", linewidth=2, label="Truth")
+    ax.set(title=f"m = {m}: 20 of the fits", xlabel="x", ylabel="y", xticks=[-1, 0, 1])
+axes[1].legend()
+plt.show()
+
+# %% [markdown]
+# Let $\hat f(x)$ be the prediction at one $x$. Its **bias** is its mean over samples, minus $f(x)$.
+# Its **variance** is how much it moves from sample to sample. On the left, the fits are right on
+# average but unsteady. On the right they are steady, but at $x = 0$ every one is about 1 too low.
+# For any method, the expected squared error on a new response at $x$ is
+#
+# $$\text{bias}^2 + \text{variance} + \sigma^2 .$$
+#
+# For neighbors we can work out the parts. A mean of $m$ independent errors has variance
+# $\sigma^2 / m$. And the mean fit is the fit to the noiseless values $f(x_i)$. We average each part
+# over the grid, and compare them with the test MSE that the simulation gives.
+
+
+# %%
+def expected_mse(model, x, truth):
+    return np.mean((many_fits(model, x, truth) - truth(grid)) ** 2) + 0.4**2
+
+
+counts = [1, 2, 3, 5, 9, 15, 20, 30]
+parts = pd.DataFrame(index=counts, columns=["Test MSE", "Squared bias", "Variance"], dtype=float)
+for m in counts:
+    model = KNeighborsRegressor(m)
+    bias = model.fit(X, bump(x)).predict(grid[:, None]) - bump(grid)
+    parts.loc[m] = expected_mse(model, x, bump), np.mean(bias**2), 0.4**2 / m
+
+# %% alt="As neighbors are added, variance falls from 0.16 and squared bias rises from 0. Test MSE is their sum plus the noise variance, and is lowest at nine neighbors."
+ax = plot_error_curves(parts, xlabel="Neighbors, m", ylabel="Squared error")
+ax.axhline(0.4**2, color="black", linestyle=":", label="Noise variance")
+ax.legend(ncols=2, loc="upper center")
+plt.show()
+
+# %% [markdown]
+# Up to $m = 9$, more neighbors remove more variance than they add in squared bias. After that the
+# trade is a bad one. The best fit is therefore a little biased. Degree, hidden units and the ridge
+# penalty all make this same trade. On real data you cannot see the parts, since $f$ is unknown, but
+# cross-validation estimates their sum.
+#
+# ### Exercise 2. Measure the parts (8 minutes)
+#
+# Most methods have no formula for their variance, so we measure it. Write
+# `bias_and_variance(fits, truth)`. `fits` is an array with a row for each sample and a column for
+# each grid point. `truth` holds $f$ at those points. Return two numbers: the squared bias, then the
+# variance, each averaged over the grid. The variance may divide by the number of samples, or by one
+# less.
+
+
+# %% exercise="bias_and_variance"
+def bias_and_variance(fits, truth):
+    ### BEGIN SOLUTION
+    return np.mean((fits.mean(axis=0) - truth) ** 2), fits.var(axis=0).mean()
+    ### END SOLUTION
+
+
+# %% [markdown]
+# For two neighbors, the formula promises a variance of 0.08.
+
+# %%
+methods = {"m = 2": KNeighborsRegressor(2), "m = 30": KNeighborsRegressor(30)}
+methods["Line"] = LinearRegression()
+measured = {name: many_fits(model, x, bump) for name, model in methods.items()}
+with when_answered():
+    for name, fits in measured.items():
+        squared_bias, variance = bias_and_variance(fits, bump(grid))
+        print(f"{name:6}  squared bias {squared_bias:.3f}, variance {variance:.3f}")
+
+# %% [markdown] question="steady_but_wrong"
+# ### Question 1
+#
+# You refit a 60-neighbor model to many resamples of 100 rows. Its predictions hardly change. What
+# have you learned?
+#
+# - **a.** Its predictions are close to the true curve.
+# - **b.** Its bias is low, though its variance may be high.
+# - **c.** Its variance is low, though its bias may be high.
+# - **d.** Its test MSE is close to the noise variance.
+
+# %% [markdown]
+# ## When a line is better
+#
+# Assuming nothing has a price. We race neighbors against a least-squares line on two truths, one
+# straight and one with the bump, with evenly spaced $x$. *Predict first:* can any $m$ beat the line
+# when the truth is straight? Do more rows help both methods alike?
+
+
+# %%
+def race(truth, n):
+    x = np.linspace(-1, 1, n)
+    usable = [m for m in [1, 2, 3, 5, 9, 15, 25, 50, 100] if m <= n]
+    errors = {m: expected_mse(KNeighborsRegressor(m), x, truth) for m in usable}
+    line = expected_mse(LinearRegression(), x, truth)
+    return pd.DataFrame({"Neighbors": pd.Series(errors), "Line": line})
+
+
+truths = {"Straight truth": lambda x: x, "Truth with a bump": bump}
+sizes = [10, 30, 100, 300, 1000]
+races = {name: {n: race(truth, n) for n in sizes} for name, truth in truths.items()}
+
+# %% alt="Four panels of test MSE. For the straight truth, the line beats neighbors at every m and every n. For the bump, the line stays above 0.5 however large n is, while neighbors with the best m approach the noise variance."
+fig, axes = plt.subplots(2, 2, figsize=(8.6, 6))
+for (top, bottom), (name, results) in zip(axes.T, races.items()):
+    plot_error_curves(results[100].loc[:50], xlabel="Neighbors, m (log scale)", ax=top)
+    best = pd.DataFrame({n: table.min() for n, table in results.items()}).T
+    plot_error_curves(best, xlabel="Rows, n (log scale)", ax=bottom)
+    for ax, detail, ticks in [(top, "n = 100", [1, 3, 9, 25, 50]), (bottom, "best m", sizes)]:
+        ax.axhline(0.4**2, color="black", linestyle=":", label="Noise variance")
+        ax.set(title=f"{name}, {detail}", ylabel="Test MSE", xscale="log")
+        ax.set_xticks(ticks, ticks)
+        ax.legend()
+plt.show()
+
+# %% [markdown]
+# On the left, the line has no bias and very little variance, and no $m$ matches it. On the right,
+# the line is stuck above 0.5, because more rows do not cure the bias of a wrong formula. Neighbors
+# approach 0.16 on both truths: with more rows, we can average more points and still stay close.
+#
+# Staying close is much harder with many predictors. Distance is now the straight-line distance over
+# all the columns. We add columns of pure noise to our sample.
+
+# %%
+wide = np.column_stack([np.r_[x, x_test], rng.uniform(-1, 1, (2100, 10))])
+rivals = {"9 neighbors": KNeighborsRegressor(9), "Line": LinearRegression()}
+table = pd.DataFrame(index=list(rivals), dtype=float).rename_axis(columns="Noise columns")
+for extra in [0, 1, 3, 10]:
+    train, test = wide[:100, : extra + 1], wide[100:, : extra + 1]
+    table[extra] = [np.mean((y_test - r.fit(train, y).predict(test)) ** 2) for r in rivals.values()]
+table.round(2)
+
+# %% [markdown]
+# These are test MSEs. With ten noise columns, neighbors lose even to a line that cannot see the
+# bump. The nearest rows are no longer near in the one column that matters. This is the **curse of
+# dimensionality**.
+#
+# ## Two variations
+#
+# We can fix the **radius** instead of the count, and average every point within it. Or we can give
+# each neighbor a **distance weight**, 1 / distance, so that nearer ones count for more.
+#
+# The `engel` data hold the yearly income and food spending of 235 Belgian households, in francs.
+# Few of them are rich. *Predict first:* what can each method say about an income of 4,000?
+
+# %%
+engel = load("engel")
+income, food = engel[["income"]].to_numpy(), engel["foodexp"]
+incomes = np.linspace(400, 5000, 461)[:, None]
+by_radius = RadiusNeighborsRegressor(radius=200).fit(income, food)
+found = np.array([len(rows) for rows in by_radius.radius_neighbors(incomes)[1]])
+within = np.full(len(incomes), np.nan)
+within[found > 0] = by_radius.predict(incomes[found > 0])
+
+# %% alt="Left: the fifteen-neighbor fit goes flat above an income of about 2,500, while the radius fit is jumpy there and has a gap from about 3,000 to 4,750. Right: with distance weights, the fit spikes toward single points."
+fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6))
+by_count = KNeighborsRegressor(15).fit(income, food).predict(incomes)
+curves = {"15 neighbors": by_count, "Radius of 200 francs": within}
+plot_fits(income, food, incomes, curves, xlabel="Income (francs)", ylabel="Food (francs)", ax=left)
+left.set_title("Households")
+fine = np.union1d(grid, x)[:, None]
+curves = {
+    f"{weights} weights": KNeighborsRegressor(30, weights=weights).fit(X, y).predict(fine)
+    for weights in ["distance", "uniform"]
+}
+plot_fits(x, y, fine, curves, ax=right).set_title("The bump, m = 30")
+plt.show()
+
+# %% [markdown]
+# A fixed count always answers, even if it must borrow from far poorer households. A fixed radius
+# stays local, but it may rest on one household, or on none. At 4,000 it has no answer, and
+# scikit-learn would warn and return NaN.
+#
+# On the right, distance weights recover much of the bump that 30 equal votes flatten. But a point at
+# distance 0 gets all the weight, so the fit spikes to every training point. Its training error is 0
+# for any $m$.
+#
+# ### Exercise 3. Distance has units (10 minutes)
+#
+# In the `wine` data, `proline` runs from 278 to 1,680 and `color_intensity` from about 1 to 13. A
+# distance over both is almost all proline, unless we standardize.
+#
+# Write `scaled_neighbors(X, y, X_new, m)`. `X` and `X_new` are DataFrames with the same columns.
+# Standardize both by the means and SDs of `X`. Return a prediction for each row of `X_new`, from
+# its `m` nearest rows of `X`, with distance weights. Use scikit-learn.
+
+
+# %% exercise="scaled_neighbors"
+def scaled_neighbors(X, y, X_new, m):
+    ### BEGIN SOLUTION
+    voters = KNeighborsRegressor(m, weights="distance")
+    return make_pipeline(StandardScaler(), voters).fit(X, y).predict(X_new)
+    ### END SOLUTION
+
+
+# %% [markdown]
+# We predict the percent alcohol of every other wine from the rest. Does standardizing help?
+
+# %%
+wine = load("wine").astype(float)
+chemistry, alcohol = wine[["color_intensity", "proline"]], wine["alcohol"]
+known, wanted = (chemistry[::2], alcohol[::2]), chemistry[1::2]
+with when_answered():
+    raw = KNeighborsRegressor(10, weights="distance").fit(*known).predict(wanted)
+    for name, guess in {"Raw": raw, "Standardized": scaled_neighbors(*known, wanted, 10)}.items():
+        print(f"{name}: RMSE {np.mean((alcohol[1::2] - guess) ** 2) ** 0.5:.1f}")
+
+# %% [markdown]
+# ## Splines
+#
+# Neighbor fits are jagged. A polynomial is smooth, but bending it in one place disturbs it
+# everywhere. A **cubic spline** cuts the axis at points called **knots**, and uses one cubic between
+# each pair. At a knot, the two pieces share their height, slope and second derivative.
+#
+# It is still least squares, on new columns. Start with an intercept, $x$, $x^2$ and $x^3$. For each
+# interior knot $t$, add the column
+#
+# $$(x - t)_+^3 = \begin{cases} (x - t)^3 & \text{if } x > t \\ 0 & \text{otherwise.} \end{cases}$$
+#
+# `SplineTransformer` gives the same fits from better-behaved columns, called **B-splines**. Its
+# `n_knots` includes the two ends. So 9 knots give $4 + 7 = 11$ coefficients, as many as a polynomial
+# of degree 10. We fit both to the noiseless values, to see their bias alone. *Predict first:* which
+# will follow the straight parts better?
+
+
+# %%
+def spline(n_knots, knots="uniform"):
+    columns = SplineTransformer(n_knots, knots=knots, extrapolation="linear", include_bias=False)
+    return make_pipeline(columns, LinearRegression())
+
+
+# %% alt="Left: overlapping humps, each zero over most of the axis. Right: the spline follows both the bump and the straight parts, while the polynomial falls short of the peak and ripples on both sides."
+fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6), width_ratios=[2, 3])
+left.plot(grid, SplineTransformer(9).fit_transform(grid[:, None]), color=COLORS["blue"])
+left.set(title="B-spline columns for 9 knots", xlabel="x", ylabel="Value of the column")
+smooth = {"Spline, 9 knots": spline(9), "Degree 10": Polynomial(10)}
+curves = {name: model.fit(X, bump(x)).predict(grid[:, None]) for name, model in smooth.items()}
+plot_fits(x, bump(x), grid, curves, ax=right).set_title("Fits to points with no noise")
+plt.show()
+
+# %% [markdown]
+# Each column is zero over most of the axis, so the spline can rise at $x = 0$ and stay calm
+# elsewhere. The polynomial pays for its peak with ripples. The number of knots sets the trade of
+# bias for variance. Here is the expected test MSE:
+
+# %%
+candidates = {f"{count} knots": spline(count) for count in [4, 8, 9, 15, 30]}
+candidates["9 neighbors"] = KNeighborsRegressor(9)
+pd.Series({name: expected_mse(model, x, bump) for name, model in candidates.items()}).round(2)
+
+# %% [markdown]
+# Four knots are too stiff, and 30 chase the noise. Nine beat eight because one of them falls on the
+# peak. On real data, cross-validate the count, and use `knots="quantile"` to put knots where the
+# rows are. Do not trust any of these fits outside the range of the data.
+#
+# ### Exercise 4. Build a spline (12 minutes)
+#
+# Write `cubic_spline(x, y, knots, x_new)`. All four are 1-D arrays, and `knots` holds the interior
+# knots only. Fit a cubic spline by least squares, on the columns in the formula above. Return its
+# predictions at `x_new`, which lies within the range of `x`.
+
+
+# %% exercise="cubic_spline"
+def cubic_spline(x, y, knots, x_new):
+    ### BEGIN SOLUTION
+    def design(values):
+        return np.column_stack([np.vander(values, 4), np.maximum(values[:, None] - knots, 0) ** 3])
+
+    return sm.OLS(y, design(x)).fit().predict(design(x_new))
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    interior = np.linspace(x.min(), x.max(), 9)[1:-1]
+    print("Yours:       ", np.round(cubic_spline(x, y, interior, np.array([0.0, 0.5])), 2))
+    print("scikit-learn:", spline(9).fit(X, y).predict([[0.0], [0.5]]).round(2))
+
+# %% [markdown]
+# ## Local regression
+#
+# At the edge of the data, all the neighbors lie to one side, so on a slope their average is biased.
+# **Local regression** fits a *line* to the neighbors, and reads its height at the target $x_0$. The
+# line minimizes $\sum w_i e_i^2$, where $e_i$ is a residual. The weights fade to zero at a radius $r$:
+#
+# $$w_i = \left(1 - \left(\frac{|x_i - x_0|}{r}\right)^3\right)^3 \text{ if } |x_i - x_0| < r,
+# \text{ and } 0 \text{ otherwise.}$$
+#
+# Every target gets its own line. `lowess` sets $r$ at each target so that it spans a share `frac` of
+# the rows. By default it then refits to discount outliers, which `it=0` turns off. We give it and
+# the plain average 15 neighbors each, on a steep line. *Predict first:* where will they differ?
+
+# %% alt="Left: on a steep straight truth, the neighbor average goes flat at both ends, while local regression keeps the slope. Right: on the bump, a span of 0.15 follows the peak and the default span of two thirds erases it."
+fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6))
+few = np.linspace(-1, 1, 30)
+steep = 3 * few + rng.normal(0, 0.4, 30)
+curves = {"Local regression": sm.nonparametric.lowess(steep, few, frac=0.5, it=0, xvals=grid)}
+curves["Neighbor average"] = KNeighborsRegressor(15).fit(few[:, None], steep).predict(grid[:, None])
+plot_fits(few, steep, grid, curves, ax=left).set(title="A steep line, 30 rows", xticks=[-1, 0, 1])
+spans = {"frac = 0.15": 0.15, "frac = 2/3 (default)": 2 / 3}
+curves = {name: sm.nonparametric.lowess(y, x, frac, 0, xvals=grid) for name, frac in spans.items()}
+plot_fits(x, y, grid, curves, ax=right).set(title="Local regression on the bump", xticks=[-1, 0, 1])
+right.legend(loc="lower right")
+plt.show()
+
+# %% [markdown]
+# On the left, beyond $x = \pm 0.5$, the average keeps using the same 15 points and goes flat. The local line
+# carries on. It is still biased where the truth *bends*: on the right, the default span all but
+# erases the bump. Note that `lowess` takes the response first.
+#
+# ### Exercise 5. One local line (10 minutes)
+#
+# Write `local_line(x, y, x0, radius)`. `x` and `y` are 1-D arrays, and the other two are numbers.
+# Fit a line with an intercept and the weights above. Return its height at `x0`, as one number.
+# `LinearRegression().fit` takes the weights as `sample_weight=`.
+
+
+# %% exercise="local_line"
+def local_line(x, y, x0, radius):
+    ### BEGIN SOLUTION
+    fading = np.clip(1 - (np.abs(x - x0) / radius) ** 3, 0, None) ** 3
+    return LinearRegression().fit(x[:, None], y, sample_weight=fading).predict([[x0]])[0]
+    ### END SOLUTION
+
+
+# %% [markdown]
+# The true height of the peak is 2. Watch the bias grow with the radius.
+
+# %%
+with when_answered():
+    for radius in (0.1, 0.3, 0.9):
+        print(f"Radius {radius}: {local_line(x, y, 0.0, radius):.2f}")
+
+# %% [markdown]
+# ## Additive models
+#
+# To escape the curse of dimensionality, we take back one assumption. An **additive model** gives
+# each of the $p$ predictors its own curve $f_j$, and adds them to an intercept and an error:
+#
+# $$y = \beta_0 + f_1(x_1) + \dots + f_p(x_p) + \varepsilon .$$
+#
+# Each curve has one dimension, so it needs far fewer rows. `SplineTransformer` expands each column
+# separately, so our pipeline already is an additive model. Back to the alcohol in 178 wines. The
+# root mean squared error (RMSE) is in percentage points.
+
+# %%
+models = {
+    "Line": LinearRegression(),
+    "10 neighbors, standardized": make_pipeline(StandardScaler(), KNeighborsRegressor(10)),
+    "Additive, 3 knots": spline(3, "quantile"),
+}
+folds = KFold(10, shuffle=True, random_state=0)
+errors = cross_validate_models(models, chemistry, alcohol, cv=folds, metric="rmse")
+errors.groupby("model", sort=False)["val_rmse"].agg(["mean", "sem"]).round(2)
+
+# %% [markdown]
+# Both flexible models gain a little on the line, about one standard error (`sem`). The additive one
+# can also show us why. A **partial dependence** curve sets one predictor to the same value in every
+# row, leaves the others as they are, and averages the predictions. For an additive model, that is
+# the predictor's own curve plus a constant.
+
+# %% alt="Predicted alcohol climbs steeply with color intensity up to about 6, and then levels off. It rises with proline from about 500 on."
+additive = spline(3, "quantile").fit(chemistry, alcohol)
+fig, axes = plt.subplots(1, 2, figsize=(8.6, 3.3))
+PartialDependenceDisplay.from_estimator(additive, chemistry, [0, 1], grid_resolution=30, ax=axes)
+for ax in axes:
+    ax.set_ylabel("Mean predicted alcohol (%)")
+plt.show()
+
+# %% [markdown]
+# Alcohol climbs with color up to an intensity of about 6, and then levels off, which no single slope
+# could say. The ticks mark the deciles: where they are sparse, the curve rests on few wines. These
+# curves describe the model's predictions. They do not show that darkening a wine adds alcohol.
+#
+# ### Exercise 6. Draw a partial dependence curve (14 minutes)
+#
+# Write `plot_dependence(X, y, column, values)`, without `PartialDependenceDisplay`. `X` is a
+# DataFrame of predictors, `column` names one of them, and `values` is an increasing array. Fit an
+# additive model to all the columns: `SplineTransformer(3, knots="quantile")`, then linear
+# regression. Draw its partial dependence on `column` as a line, with `values` on the horizontal
+# axis. Label the axes.
+
+
+# %% exercise="plot_dependence"
+def plot_dependence(X, y, column, values):
+    ### BEGIN SOLUTION
+    model = make_pipeline(SplineTransformer(3, knots="quantile"), LinearRegression()).fit(X, y)
+    heights = [model.predict(X.assign(**{column: value})).mean() for value in values]
+    _, ax = plt.subplots()
+    ax.plot(values, heights)
+    ax.set(xlabel=column, ylabel="Mean prediction")
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Does the bend in the color curve survive when two more predictors join the model?
+
+# %% alt="With four predictors in the model, predicted alcohol still climbs with color intensity and then flattens."
+with when_answered():
+    four = wine[["color_intensity", "proline", "malic_acid", "hue"]]
+    plot_dependence(four, alcohol, "color_intensity", np.linspace(2, 10, 17))
+    plt.show()
+
+# %% [markdown] question="what_additive_misses"
+# ### Question 2
+#
+# Crop yield is modeled as additive in fertilizer and rainfall, with plenty of rows and knots. Which
+# truth can the model *not* capture?
+#
+# - **a.** Fertilizer helps in wet years, and harms in dry ones.
+# - **b.** Yield rises with fertilizer up to some dose, and then falls again.
+# - **c.** Rainfall matters greatly, and fertilizer not at all.
+# - **d.** Farmers tend to use more fertilizer in wet years.
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - Expected test MSE is squared bias plus variance plus noise. The best fit usually has some bias.
+# - A right formula beats neighbors. A wrong one keeps its bias however many rows you add.
+# - Neighbors need standardized predictors, and few of them.
+# - Splines and local regression bend in one place without disturbing the rest. The number of
+#   neighbors, the knots and the span are all chosen on held-out error.
+# - An additive model gives a curve that you can read for each predictor, but no interactions.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
+# Statistical Learning with Applications in Python*, sections 2.2.2 and 3.5, and chapter 7. Cleveland
+# (1979), "Robust locally weighted regression and smoothing scatterplots", *Journal of the American
+# Statistical Association* 74. Wood (2017), *Generalized Additive Models: An Introduction with R*,
+# uses many knots and a penalty on bending, in the manner of ridge regression.
+#
+# **Next:** [13 Ensembles](13_ensembles.ipynb).

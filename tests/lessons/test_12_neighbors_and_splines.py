@@ -1,0 +1,152 @@
+"""The conclusions of 12_neighbors_and_splines over many seeds, and answers in students' styles."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import KFold
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import SplineTransformer, StandardScaler
+
+from course_lib import Polynomial, check, cross_validate_models, load
+
+GRID = np.linspace(-1, 1, 201)[:, None]
+
+
+def bump(x):
+    return x + 2 * np.exp(-25 * x**2)
+
+
+def spline(n_knots, knots="uniform"):
+    columns = SplineTransformer(n_knots, knots=knots, extrapolation="linear", include_bias=False)
+    return make_pipeline(columns, LinearRegression())
+
+
+def excess_error(model, seed, truth=bump, n=100):
+    """Test MSE less the noise variance, averaged over 100 samples."""
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(-1, 1, (n, 1))
+    fits = model.fit(X, truth(X) + rng.normal(0, 0.4, (n, 100))).predict(GRID)
+    return np.mean((fits - truth(GRID)) ** 2)
+
+
+def test_test_error_is_squared_bias_plus_variance_and_is_lowest_in_between():
+    for seed in range(10):
+        X = np.random.default_rng(seed).uniform(-1, 1, (100, 1))
+        errors = {m: excess_error(KNeighborsRegressor(m), seed) for m in (1, 9, 50)}
+        assert errors[9] < min(errors[1], errors[50]) / 3
+        for m, error in errors.items():
+            bias = KNeighborsRegressor(m).fit(X, bump(X)).predict(GRID) - bump(GRID)
+            assert error == pytest.approx(np.mean(bias**2) + 0.16 / m, rel=0.15)
+
+
+@pytest.mark.parametrize("n", [30, 300])
+def test_the_line_wins_only_when_the_truth_is_straight(n):
+    for seed in range(5):
+        for truth, line_wins in ((np.positive, True), (bump, False)):
+            best = min(excess_error(KNeighborsRegressor(m), seed, truth, n) for m in (3, 9, 25))
+            assert (excess_error(LinearRegression(), seed, truth, n) < best) == line_wins
+
+
+def test_noise_columns_cost_neighbors_their_lead():
+    ratios = {1: [], 11: []}
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        X = rng.uniform(-1, 1, (600, 11))
+        y = bump(X[:, 0]) + rng.normal(0, 0.4, 600)
+        for p, found in ratios.items():
+            neighbors, line = (
+                np.mean((y[100:] - model.fit(X[:100, :p], y[:100]).predict(X[100:, :p])) ** 2)
+                for model in (KNeighborsRegressor(9), LinearRegression())
+            )
+            found.append(neighbors / line)
+    assert max(ratios[1]) < 0.6
+    assert np.median(ratios[11]) > 1
+
+
+def test_the_spline_has_less_bias_than_a_polynomial_of_its_size():
+    for seed in range(10):
+        X = np.random.default_rng(seed).uniform(-1, 1, (100, 1))
+        truth = bump(X[:, 0])
+        unexplained = [1 - m.fit(X, truth).score(X, truth) for m in (spline(9), Polynomial(10))]
+        assert unexplained[0] < unexplained[1] / 3
+
+
+def test_a_local_line_beats_an_average_at_the_edge():
+    x = np.linspace(-1, 1, 30)
+    for seed in range(20):
+        y = 3 * x + np.random.default_rng(seed).normal(0, 0.4, 30)
+        local = sm.nonparametric.lowess(y, x, frac=0.5, it=0)[-1, 1]
+        assert abs(local - 3) < abs(y[-15:].mean() - 3)
+
+
+def test_on_wine_both_flexible_models_beat_the_line_and_raw_distances_lose():
+    wine = load("wine")
+    models = {
+        "line": LinearRegression(),
+        "raw": KNeighborsRegressor(10),
+        "standardized": make_pipeline(StandardScaler(), KNeighborsRegressor(10)),
+        "additive": spline(3, "quantile"),
+    }
+    X = wine[["color_intensity", "proline"]].to_numpy()
+    for seed in range(5):
+        folds = KFold(10, shuffle=True, random_state=seed)
+        errors = cross_validate_models(models, X, wine["alcohol"], cv=folds)
+        mse = errors.groupby("model")["val_mse"].mean()
+        assert max(mse["additive"], mse["standardized"]) < mse["line"] < mse["raw"]
+
+
+def neighbor_average(x, y, x_new, m):
+    return [
+        sum(value for _, value in sorted(zip((x - at) ** 2, y, strict=True))[:m]) / m
+        for at in x_new
+    ]
+
+
+def bias_and_variance(fits, truth):
+    table = pd.DataFrame(fits)
+    return [((table.mean() - truth) ** 2).mean(), table.var().mean()]
+
+
+def scaled_neighbors(X, y, X_new, m):
+    model = KNeighborsRegressor(n_neighbors=m, weights="distance")
+    return model.fit((X - X.mean()) / X.std(), y).predict((X_new - X.mean()) / X.std())
+
+
+def cubic_spline(x, y, knots, x_new):
+    def columns(v):
+        return np.array([v, v**2, v**3] + [(v > t) * (v - t) ** 3 for t in knots]).T
+
+    return LinearRegression().fit(columns(x), y).predict(columns(x_new))
+
+
+def local_line(x, y, x0, radius):
+    near = abs(x - x0) < radius
+    w = (1 - (abs(x[near] - x0) / radius) ** 3) ** 3
+    return np.polyval(np.polyfit(x[near], y[near], 1, w=np.sqrt(w)), x0)
+
+
+def plot_dependence(X, y, column, values):
+    model, changed, means = spline(3, "quantile").fit(X, y), X.copy(), []
+    for value in values:
+        changed[column] = value
+        means.append(np.mean(model.predict(changed)))
+    plt.plot(values, means, "o-")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        neighbor_average,
+        bias_and_variance,
+        scaled_neighbors,
+        cubic_spline,
+        local_line,
+        plot_dependence,
+    ],
+)
+def test_an_answer_written_another_way_is_correct(answer):
+    assert "Correct" in check(answer.__name__, answer).html

@@ -1,0 +1,398 @@
+"""Marking scheme of 06_networks_vs_polynomials. No key trains a network, since those fits vary."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.linear_model import LinearRegression
+
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from course_lib import load
+
+logistic = stats.logistic.cdf
+
+
+def networks(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, float, Array]]:
+    for n, p, width in ((6, 1, 4), (9, 3, 2), (5, 2, 5)):
+        X, a, W, v = (rng.normal(size=s).round(2) for s in ((n, p), width, (p, width), width))
+        yield X, a, W, round(rng.uniform(8, 12), 2), 2 * v
+
+
+def output(X: Array, a: Array, W: Array, c: float, v: Array, g: Method = logistic) -> Array:
+    return c + np.sum([v[j] * g(a[j] + X.dot(W[:, j])) for j in range(len(v))], axis=0)
+
+
+NETWORK_OUTPUT = Exercise(
+    id="network_output",
+    points=2,
+    calls=networks,
+    right=[Right(output, "That is all that a trained network does.")],
+    mistakes=[
+        Mistake(
+            "no logistic function",
+            partial(output, g=np.asarray),
+            "Your hidden units are linear, and a sum of lines is just another line. Pass each "
+            "unit through the logistic function.",
+        ),
+        Mistake(
+            "output squashed",
+            lambda *network: logistic(output(*network)),
+            "Your predictions all lie between 0 and 1. In regression only the hidden units use "
+            "the logistic function; the output is a plain sum.",
+        ),
+        Mistake(
+            "an intercept left out",
+            [
+                lambda X, a, W, c, v: output(X, a, W, 0, v),
+                lambda X, a, W, c, v: output(X, 0 * a, W, c, v),
+            ],
+            "Either `a` or `c` is missing. Each hidden unit has an intercept, as has the output.",
+            share=0.5,
+        ),
+        Mistake(
+            "sign in the exponent",
+            partial(output, g=stats.logistic.sf),
+            "Your steps fall from 1 to 0. Check the sign in the exponent, or use `expit`.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "First find the value of every hidden unit for every row: a table of n rows and H columns.",
+        "`@` multiplies matrices, and `expit` works on a whole array.",
+        "Multiply the predictors by their weights, add the units' intercepts, and apply `expit`. "
+        "Then weight the columns, sum them, and add the last intercept.",
+    ],
+    otherwise="If `a` and `W` are all 0, every hidden unit equals 0.5.",
+)
+
+
+def penguins_and_steps(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, Array]]:
+    penguins = load("penguins")[["flipper_length_mm", "body_mass_g"]]
+    for n, centers in ((40, [192, 214]), (55, [188, 202, 217])):
+        flipper, mass = penguins.sample(n, random_state=rng).to_numpy(float).T
+        w = rng.uniform(0.25, 0.4, len(centers)).round(2)
+        yield flipper, mass, (-w * centers).round(2), w
+
+
+def output_weights(x: Array, y: Array, a: Array, w: Array, *, intercept: bool = True) -> Array:
+    units = np.transpose([logistic(a[j] + w[j] * x) for j in range(len(a))])
+    fit = LinearRegression(fit_intercept=intercept).fit(units, y)
+    return np.append(fit.intercept_, fit.coef_) if intercept else fit.coef_
+
+
+OUTPUT_WEIGHTS = Exercise(
+    id="fit_output_weights",
+    points=3,
+    calls=penguins_and_steps,
+    right=[Right(output_weights, "With its hidden units fixed, a network is a linear model.")],
+    mistakes=[
+        Mistake(
+            "no intercept fitted",
+            partial(output_weights, intercept=False),
+            "This fit has no intercept, so the steps must also make up the overall level. "
+            "`sm.OLS` does not add one for you.",
+        ),
+        Mistake(
+            "intercept not first",
+            [
+                lambda *data: output_weights(*data)[1:],
+                lambda *data: np.roll(output_weights(*data), -1),
+            ],
+            "The fit is right, but your result does not start with its intercept.",
+            share=0.5,
+        ),
+        Mistake(
+            "sign in the exponent",
+            lambda x, y, a, w: output_weights(x, y, -a, -w),
+            "Your steps fall from 1 to 0, which flips the sign of every height. Check the "
+            "exponent, or use `expit`.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Make one column for each hidden unit. What remains is multiple regression.",
+        "`np.column_stack` joins columns, and `sm.add_constant` puts a column of ones first.",
+        "Compute each unit at every `x`, regress `y` on those columns and an intercept, and return "
+        "the coefficients.",
+    ],
+    otherwise="The predictors are the H hidden units only. `x` itself is not one of them.",
+)
+
+
+def width_tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, float]]:
+    widths = [1, 2, 3, 5, 8, 12, 20]
+    for count, slack, level in ((7, 0.1, 0.2), (9, 0.25, 6), (5, 0.15, 30)):
+        typical = level * np.repeat([3, 1.4, 1.05, 1, 1.1, 1.2, 1.5], count)
+        stalled = np.where(rng.random(len(typical)) < 0.12, 5, 1)
+        model = np.repeat(widths, count)
+        table = {
+            "model": model,
+            "resample": np.tile(np.arange(count), len(widths)),
+            "train_mse": level * rng.uniform(0.9, 1.1, len(model)) / model**0.3,
+            "val_mse": typical * stalled * rng.lognormal(0, 0.1, len(model)),
+        }
+        yield pd.DataFrame(table).round(4), slack
+
+
+def near_best(
+    errors: pd.DataFrame,
+    slack: float,
+    *,
+    column: str = "val_mse",
+    center: Method = np.median,
+    relative: bool = True,
+) -> set[int]:
+    centers = {H: center(errors.loc[errors["model"] == H, column]) for H in set(errors["model"])}
+    best = min(centers.values())
+    return {H for H in centers if centers[H] - best <= slack * (best if relative else 1)}
+
+
+GOOD_WIDTHS = Exercise(
+    id="good_widths",
+    points=2,
+    calls=width_tables,
+    right=[Right(near_best, "Any of these predicts well, and the smallest is the simplest.")],
+    mistakes=[
+        Mistake(
+            "mean, not median",
+            partial(near_best, center=np.mean),
+            "You compared means. One stalled fit can push a good width out of the range, which is "
+            "why this exercise asks for medians.",
+            share=0.5,
+        ),
+        Mistake(
+            "training error used",
+            partial(near_best, column="train_mse"),
+            "These widths have the lowest training error, which always favors wide networks. "
+            "Which column measures prediction?",
+        ),
+        Mistake(
+            "slack added",
+            partial(near_best, relative=False),
+            "You added `slack` to the best median, so the answer depends on the units of y. It is "
+            "a share of the best median.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Reduce each width to one number, and then compare those numbers with the best of them.",
+        "`groupby` and `.median()` give a Series whose index holds the widths.",
+        "Compute the cutoff from the lowest median. Keep the index labels at or below it.",
+    ],
+    otherwise="Return the widths themselves, and not their positions or their errors.",
+)
+
+
+def shapes(rng: np.random.Generator) -> Iterator[tuple[int, list[int]]]:
+    for depth in (1, 2, 3, 2):
+        yield int(rng.integers(2, 9)), rng.integers(2, 12, depth).tolist()
+
+
+def links(p: int, widths: list[int]) -> int:
+    return int(np.dot([p, *widths], [*widths, 1]))
+
+
+def weights(p: int, widths: list[int]) -> int:
+    return links(p, widths) + sum(widths) + 1
+
+
+COUNT_WEIGHTS = Exercise(
+    id="count_network_weights",
+    points=2,
+    calls=shapes,
+    right=[Right(weights, "Two neighboring layers cost about the product of their widths.")],
+    mistakes=[
+        Mistake(
+            "intercepts not counted",
+            [
+                links,
+                lambda p, widths: links(p, widths) + 1,
+                lambda p, widths: weights(p, widths) - 1,
+            ],
+            "The links are all there, but some intercepts are not. Every hidden unit has one, and "
+            "so has the output.",
+            share=0.5,
+        ),
+        Mistake(
+            "output not counted",
+            lambda p, widths: weights(p, widths) - widths[-1] - 1,
+            "Your count stops at the last hidden layer. The output has weights too.",
+            share=0.5,
+        ),
+        Mistake(
+            "layers side by side",
+            [
+                lambda p, widths: weights(p, [sum(widths)]),
+                lambda p, widths: weights(p, widths[:1]),
+            ],
+            "This is the count for a single hidden layer. In a deep network, each layer takes its "
+            "inputs from the layer before.",
+        ),
+    ],
+    hints=[
+        "Each unit is a small regression on the layer before it. How many coefficients is that?",
+        "List the sizes of all the layers, from the predictors to the one output.",
+        "For each neighboring pair of sizes, multiply the later by one more than the earlier. Add.",
+    ],
+    otherwise="With 2 predictors and widths [3, 2], the layers have 9, 8 and 3 weights.",
+)
+
+
+def contests(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, str]]:
+    names = ["Degree 5", "H = 2", "H = 6"]
+    for count, first, second in ((40, "H = 6", "Degree 5"), (55, "Degree 5", "H = 2")):
+        hardness = rng.uniform(1, 3, count)
+        table = pd.DataFrame(
+            {
+                "model": np.repeat(names, count),
+                "resample": np.tile(np.arange(count), len(names)),
+                "train_mse": rng.uniform(0.5, 1, 3 * count),
+                "val_mse": (hardness + rng.normal([0.5, 0.2, 0.0], 0.2, (count, 3)).T).ravel(),
+            }
+        )
+        yield table.round(3).sample(frac=1, random_state=rng, ignore_index=True), first, second
+
+
+def histogram(
+    combine: Method, *, column: str = "val_mse", order: str | None = "resample"
+) -> Method:
+    """The figure of `combine(first, second)`, with each model's rows sorted by `order`."""
+
+    def draw(errors: pd.DataFrame, *names: str) -> object:
+        rows = errors.sort_values(order) if order else errors
+        samples = [rows.loc[rows["model"] == name, column].to_numpy() for name in names]
+        return figure(histograms=np.atleast_2d(combine(*samples)))
+
+    return draw
+
+
+DIFFERENCES = Exercise(
+    id="plot_error_differences",
+    points=3,
+    calls=contests,
+    right=[Right(histogram(np.subtract), "Each difference comes from one shared resample.")],
+    mistakes=[
+        Mistake(
+            "pairing lost",
+            [histogram(np.subtract, order=order) for order in (None, "val_mse")],
+            "You subtracted errors from different resamples, so the spread is wrong. The rows may "
+            "come in any order: match them by `resample`.",
+        ),
+        Mistake(
+            "order reversed",
+            histogram(lambda first, second: second - first),
+            "This is the second model minus the first, so the winner appears as the loser.",
+            share=0.5,
+        ),
+        Mistake(
+            "two histograms",
+            histogram(lambda first, second: [first, second]),
+            "These are the two models' own errors, which hide the pairing. Subtract within each "
+            "resample, and draw one histogram.",
+        ),
+        Mistake(
+            "training error used",
+            histogram(np.subtract, column="train_mse"),
+            "These are differences in training error, which rewards overfitting.",
+        ),
+    ],
+    hints=[
+        "Each resample gives one difference. Line up the two models by resample first.",
+        "`pivot` makes a table with a row for each resample and a column for each model.",
+        "Pivot, subtract one named column from the other, and pass the result to `plt.hist`.",
+    ],
+    otherwise="pandas subtracts by index label, so the index must be the resample.",
+)
+
+
+def differences_and_ratios(rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
+    for count, ratio in ((12, 0.25), (30, 0.68), (20, 0.11)):
+        yield rng.normal(6, 3, count).round(2), ratio
+
+
+def interval(
+    differences: Array, ratio: float, *, ddof: int = 1, multiplier: Method = stats.t.isf
+) -> Array:
+    count = len(differences)
+    se = stats.sem(differences, ddof=ddof) * np.sqrt(1 + count * ratio)
+    return differences.mean() + np.array([-se, se]) * multiplier(0.025, count - 1)
+
+
+WRONG_MULTIPLIERS: list[Method] = [
+    lambda tail, df: stats.norm.isf(tail),
+    lambda tail, df: 1.96,
+    lambda tail, df: stats.t.isf(2 * tail, df),
+]
+CORRECTED_INTERVAL = Exercise(
+    id="corrected_interval",
+    points=3,
+    calls=differences_and_ratios,
+    right=[Right(interval, "No number of resamples can shrink this interval to a point.")],
+    mistakes=[
+        Mistake(
+            "no correction",
+            lambda differences, ratio: interval(differences, 0),
+            "This is the ordinary interval, which treats each resample as new data. Where does "
+            "`ratio` enter?",
+        ),
+        Mistake(
+            "ratio divided by B",
+            lambda differences, ratio: interval(differences, ratio / len(differences)),
+            "You divided `ratio` by B as well, so your interval still shrinks to a point as B "
+            "grows. Check the parentheses.",
+        ),
+        Mistake(
+            "variance divided by B",
+            partial(interval, ddof=0),
+            "Your variance divides by B, as NumPy's does by default. Look at `ddof`.",
+            share=0.5,
+        ),
+        Mistake(
+            "wrong multiplier",
+            [partial(interval, multiplier=wrong) for wrong in WRONG_MULTIPLIERS],
+            "The standard error is right, but its multiplier is not. Use the t distribution, with "
+            "2.5% in each tail.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "It is the usual t interval for a mean, with a larger standard error.",
+        "`stats.t.ppf` gives the multiplier, and `np.var` takes `ddof`.",
+        "Take the root of the corrected variance, multiply it by the t quantile, and go that far "
+        "to each side of the mean.",
+    ],
+    otherwise="The formula in the lesson is a variance. The standard error is its square root.",
+)
+
+ITEMS = [
+    NETWORK_OUTPUT,
+    OUTPUT_WEIGHTS,
+    GOOD_WIDTHS,
+    Question(
+        id="early_stopping_hides",
+        answer="a",
+        explanations={
+            "a": "Either one keeps a wide network from using its spare units to fit noise.",
+            "b": "It very likely has, but that would not explain why it also validates well.",
+            "c": "More resamples would measure the same restrained networks more precisely.",
+            "d": "If the curve needed 64 steps, 4 units would not have done as well.",
+        },
+    ),
+    COUNT_WEIGHTS,
+    DIFFERENCES,
+    CORRECTED_INTERVAL,
+    Question(
+        id="resamples_not_new_data",
+        answer="c",
+        explanations={
+            "a": "Every resample shares the accidents of one sample. Equally good models gave "
+            "small p-values too.",
+            "b": "With 10,000 resamples, even a tiny lead gives a tiny p-value.",
+            "c": "That is all it shows. A claim about new data needs the correction, or new data.",
+            "d": "The paired test allows for that by taking differences. Its limit is that all "
+            "the resamples come from one data set.",
+        },
+    ),
+]

@@ -1,0 +1,542 @@
+# %% [markdown]
+# # Networks and polynomials
+#
+# **Is a network better than regression?** A neural network *is* a regression, with curves that it
+# shapes for itself. So it can overfit like any other, and the same tools can judge it. Here we
+# choose a network's size by resampling, and learn how much such a contest can show.
+#
+# **Before you start:** [04 The bootstrap](04_bootstrap.ipynb) and
+# [05 Cross-validation](05_cross_validation.ipynb).
+# [A2 Intervals and tests](a2_intervals_and_tests.ipynb) reviews the paired t test.
+#
+# **Objectives.** You will be able to
+#
+# - write a network as a regression formula;
+# - choose its width and depth from distributions of validation error;
+# - say what early stopping and weight decay hide;
+# - compare two models on shared resamples without mistaking those for new data.
+#
+# **Time:** about 85 minutes.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from ipywidgets import IntSlider, interact
+from scipy import stats
+from scipy.special import expit
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+
+from course_lib import (
+    COLORS,
+    NeuralNet,
+    Polynomial,
+    bootstrap_errors,
+    check,
+    corrected_t_test,
+    hint,
+    load,
+    plot_error_boxes,
+    plot_error_curves,
+    plot_fits,
+    use_style,
+    when_answered,
+)
+
+use_style()
+
+# %% [markdown]
+# ## A network is a regression
+#
+# A polynomial adds up fixed curves: $x$, $x^2$, $x^3$ and so on. A network adds up $H$ smooth steps:
+#
+# $$\hat y = c + \sum_{j=1}^{H} v_j \, g(a_j + w_j x), \qquad g(z) = \frac{1}{1 + e^{-z}}$$
+#
+# The **logistic function** $g$, SciPy's `expit`, climbs from 0 to 1. Each step is a **hidden unit**.
+# For unit $j$, $w_j$ sets how steep the step is, $a_j$ shifts it sideways, and $v_j$ sets its height.
+# $c$ is the intercept. All of these coefficients are called **weights**. The usual diagram shows the
+# same formula, with a line for each multiplication.
+
+# %% alt="A diagram of a network. The predictor x feeds four hidden units, each a logistic function of x. Each unit is multiplied by its own weight and added to the intercept to give the prediction."
+fig, ax = plt.subplots(figsize=(6.8, 3))
+node = {"ha": "center", "va": "center", "size": 12}
+node["bbox"] = {"boxstyle": "round,pad=0.5", "facecolor": "white"}
+for j, height in enumerate([1.5, 0.5, -0.5, -1.5], start=1):
+    ax.plot([0, 1, 2], [0, height, 0], color=COLORS["blue"])
+    ax.text(1, height, f"$g(a_{j} + w_{j} x)$", **node)
+    for place, weight in [(0.5, f"$w_{j}$"), (1.5, f"$v_{j}$")]:
+        ax.text(place, height / 2, weight, ha="center", va="center", backgroundcolor="white")
+for place, title in enumerate(["Predictor", "Hidden units", "Add up, plus $c$"]):
+    ax.text(place, 2.1, title, ha="center")
+ax.text(0, 0, "$x$", **node)
+ax.text(2, 0, r"$\hat y$", **node)
+ax.set(xlim=(-0.3, 2.3), ylim=(-1.9, 2.4))
+ax.axis("off")
+plt.show()
+
+# %% [markdown]
+# Our data come from a known network with $H = 4$. There are $n = 100$ points, with normal errors of
+# standard deviation (SD) $\sigma = 0.3$. Here are its weights, rounded, and its four steps.
+
+# %%
+data = load("network")
+X, y = data[["x"]], data["y"]
+a = np.array([-4.69, 1.457, -5.966, 8.894])
+w = np.array([-2.558, 8.164, 7.968, 3.216])
+c, v = 2.582, np.array([-8.764, -5.881, -6.469, 3.74])
+
+# %% alt="Left: four hidden units. Two are steep downward steps, near x = -0.2 and x = 0.75, and two are almost flat. Right: their sum, a curve with two drops, runs through the 100 points."
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.6))
+for j, dashes in enumerate(["-", "--", "-.", ":"]):
+    left.plot(data["x"], v[j] * expit(a[j] + w[j] * data["x"]), dashes, label=f"Unit {j + 1}")
+left.set(xlabel="x", ylabel="Contribution to y")
+left.legend(loc="lower left")
+plot_fits(data["x"], y, data["x"], {"True curve": data["truth"]}, ax=right)
+plt.show()
+
+# %% [markdown]
+# Units 2 and 3 make the two drops. Unit 1 only bends the left end, and unit 4 is almost constant. So
+# a smaller network might do just as well.
+#
+# ### Exercise 1. A network's prediction (8 minutes)
+#
+# With $p$ predictors, unit $j$ computes $g(a_j + w_{1j} x_1 + \dots + w_{pj} x_p)$.
+#
+# Write `network_output(X, a, W, c, v)`. `X` is an array of shape $(n, p)$, and `W` of shape
+# $(p, H)$. `a` and `v` are arrays of length $H$, and `c` is a number. Return the $n$ predictions.
+# Throughout this lesson, return results unrounded.
+
+
+# %% exercise="network_output"
+def network_output(X, a, W, c, v):
+    ### BEGIN SOLUTION
+    return c + expit(a + X @ W) @ v
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    rebuilt = np.ravel(network_output(X.to_numpy(), a, w[None, :], c, v))
+    print(f"Largest gap from the true curve: {np.abs(rebuilt - data['truth']).max():.2f}")
+
+# %% [markdown]
+# ### Exercise 2. The last layer is least squares (10 minutes)
+#
+# If $a$ and $w$ are held fixed, the hidden units are just $H$ new predictors.
+#
+# Write `fit_output_weights(x, y, a, w)`. All four are 1-D arrays, and there is one predictor. Use
+# statsmodels, or another library, to find the $c$ and $v$ with the least sum of squared errors
+# (SSE). Return $H + 1$ numbers in one array: $c$, then $v_1$ to $v_H$.
+
+
+# %% exercise="fit_output_weights"
+def fit_output_weights(x, y, a, w):
+    ### BEGIN SOLUTION
+    units = expit(a + np.outer(x, w))
+    return sm.OLS(y, sm.add_constant(units)).fit().params
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Try it on 333 real penguins. We place steps at flipper lengths of 190 and 215 mm. The result is the
+# body mass of the smallest birds, then the grams gained at each step.
+
+# %%
+penguins = load("penguins")
+flipper, mass = penguins[["flipper_length_mm", "body_mass_g"]].to_numpy(float).T
+steepness = np.array([0.2, 0.2])
+with when_answered():
+    print(np.round(fit_output_weights(flipper, mass, -steepness * [190, 215], steepness)))
+
+# %% [markdown]
+# ## Width is complexity
+#
+# **Training** a network fits $a$ and $w$ as well. No formula gives them. `NeuralNet(H)` starts from
+# random weights and lowers the SSE in up to `max_iter` iterations. $H$, the **width**, plays the part
+# of a polynomial's degree. With $H = 0$, `NeuralNet` links $x$ straight to $\hat y$ and fits a line.
+#
+# Training amplifies rounding errors, so your digits may differ a little from a classmate's.
+# *Predict first:* which width will have the lowest mean squared error (MSE) on its training data?
+
+
+# %%
+def draw_network(H, top, bottom):
+    fitted = NeuralNet(H, max_iter=2000, random_state=0).fit(X, y).predict(X)
+    gap = fitted - data["truth"]
+    plot_fits(data["x"], y, data["x"], {"Fit": fitted}, xlabel="", ax=top)
+    top.set_title(f"H = {H}: training MSE {np.mean((fitted - y) ** 2):.3f}")
+    plot_fits(data["x"], y - data["truth"], data["x"], {}, ylabel="Distance from truth", ax=bottom)
+    bottom.plot(data["x"], gap, linewidth=2)
+    bottom.set(
+        title=f"Mean squared distance {np.mean(gap**2):.3f}",
+        ylim=(-2.3, 2.3) if H < 2 else (-0.8, 0.8),
+    )
+
+
+# %% alt="Three fits, each with its distance from the true curve below it. H = 0 is a line that misses both drops. H = 4 stays close to the truth. H = 16 has the lowest training MSE, but it zigzags around the truth to chase single points." tags=["nbval-ignore-output"]
+fig, axes = plt.subplots(2, 3, figsize=(9.6, 5), sharex=True)
+for H, column in zip([0, 4, 16], axes.T):
+    draw_network(H, *column)
+plt.show()
+
+# %% [markdown]
+# Training error says to take $H = 16$. The lower row subtracts the true curve, so its gray points
+# are pure noise, and a perfect fit would be flat at 0. $H = 4$ nearly is. $H = 16$ zigzags after
+# single points: its spare units have learned the noise.
+#
+# Move the slider. What is the smallest $H$ that catches both drops? Where do wiggles begin?
+
+
+# %% tags=["nbval-ignore-output"]
+@interact(H=IntSlider(1, min=0, max=16, continuous_update=False))
+def show_network(H):
+    draw_network(H, *plt.subplots(2, 1, figsize=(6.8, 5), sharex=True)[1])
+    plt.show()
+
+
+# %% [markdown]
+# ## Choosing the width
+#
+# Without the true curve, we need validation error. Each of $B = 300$ resamples draws 90 points with
+# replacement, as the homework's do. Every network is fitted to those draws, for the default 100
+# iterations, and is validated on the points never drawn.
+
+
+# %% tags=["nbval-ignore-output"]
+def compare(models, B=300):
+    return bootstrap_errors(models, X, y, resamples=B, size=90, rng=1)
+
+
+errors = compare({f"H = {H}": NeuralNet(H) for H in (0, 4, 8, 16)})
+errors.drop(columns="resample").groupby("model", sort=False).median().round(3)
+
+# %% [markdown]
+# In SSE, the three networks seem to do *better* on points that they have not seen. They do not.
+# Training sums 90 squared errors, and validation only about 40. **Compare sets of different sizes by
+# MSE.** Here are the whole distributions.
+
+# %% alt="Histograms of training and validation MSE for four widths, on one log axis. For H = 0 both lie near 0.8. For H = 4, 8 and 16, training error lies near 0.05 and validation error near 0.09." tags=["nbval-ignore-output"]
+fig, axes = plt.subplots(4, 1, figsize=(6.8, 5), sharex=True, sharey=True)
+bins = np.geomspace(0.02, 2, 70)
+for ax, (name, rows) in zip(axes, errors.groupby("model", sort=False)):
+    ax.hist(rows["train_mse"], bins, color=COLORS["sky"], label="Training")
+    ax.hist(rows["val_mse"], bins, histtype="step", color="black", label="Validation")
+    ax.set(xscale="log", ylabel=f"{name}\nResamples")
+ticks = [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2]
+ax.set(xlabel="MSE (log scale)", xticks=ticks, xticklabels=ticks)
+axes[0].legend(loc="upper left")
+plt.show()
+
+# %% [markdown]
+# The line underfits: both of its errors are near 0.8. For the others, training error is near 0.05
+# and validation error near 0.09. That looks as low as the noise variance, $\sigma^2 = 0.09$, but only
+# because this sample's noise happens to be small:
+
+# %%
+print(f"Mean squared noise in these 100 points: {np.mean((y - data['truth']) ** 2):.3f}")
+
+# %% [markdown]
+# Boxplots make it easier to compare many widths. *Predict first:* will the true width stand out?
+
+# %% alt="Boxplots of validation MSE for widths 0 to 16, on a log axis. Widths 0 and 1 are poor. Width 2 is usually good but has a long upper tail. The boxes from 3 to 16 are nearly level, with slightly higher medians at the wide end." tags=["nbval-ignore-output"]
+by_width = compare({H: NeuralNet(H) for H in (0, 1, 2, 3, 4, 6, 8, 16)})
+ax = plot_error_boxes(by_width, "val_mse", ylabel="Validation MSE", log=True)
+ax.set_xlabel("Hidden units H")
+plt.show()
+
+# %% [markdown]
+# It does not. One unit is too few. Two often suffice, but training sometimes stalls at a poor fit,
+# which gives the long tail. From 3 on, there is a **range of good widths**, and the medians creep up
+# only slightly. Take a width near the small end of that range. Validation finds models that predict
+# well; it does not recover the true $H$.
+#
+# ### Exercise 3. The range of good widths (10 minutes)
+#
+# Write `good_widths(errors, slack)`. `errors` is a table like `by_width`, whose `model` column holds
+# $H$. Return a list of the widths whose *median* `val_mse` is at most `1 + slack` times the lowest
+# such median. Any order will do.
+
+
+# %% exercise="good_widths"
+def good_widths(errors, slack):
+    ### BEGIN SOLUTION
+    medians = errors.groupby("model")["val_mse"].median()
+    return medians.index[medians <= (1 + slack) * medians.min()].tolist()
+    ### END SOLUTION
+
+
+# %% tags=["nbval-ignore-output"]
+with when_answered():
+    print("Within 10% of the best:", good_widths(by_width, 0.1))
+
+# %% [markdown]
+# ## What training hides
+#
+# Earlier, $H = 16$ plainly overfitted. Why is it now nearly as good as $H = 4$? Those first fits had
+# 2,000 iterations, and these had 100. A network learns the broad shape first and the noise later, so
+# **early stopping** limits its complexity, whether you meant it to or not.
+#
+# **Weight decay** does so on purpose. It minimizes the SSE plus $\lambda$ times the sum of the squared
+# weights, for a penalty $\lambda$ that you choose. Sharp wiggles need large weights, so they become
+# costly. [Lesson 11](11_regularization.ipynb) does the same for linear models. *Predict first:* what
+# will longer training do to $H = 16$, with and without decay?
+
+# %% alt="Median validation MSE against the limit on iterations. All networks are good at 100 iterations. With longer training, H = 16 gets far worse, while H = 4 and H = 16 with weight decay stay low." tags=["nbval-ignore-output"]
+settings = {"H = 4": (4, 0), "H = 16": (16, 0), "H = 16, decay 0.01": (16, 0.01)}
+medians = {}
+for limit in (20, 50, 100, 300, 1000):
+    models = {
+        name: NeuralNet(H, weight_decay=decay, max_iter=limit)
+        for name, (H, decay) in settings.items()
+    }
+    medians[limit] = compare(models, B=60).groupby("model", sort=False)["val_mse"].median()
+ax = plot_error_curves(
+    pd.DataFrame(medians).T,
+    xlabel="Limit on iterations (log scale)",
+    ylabel="Median validation MSE",
+)
+ax.set(xscale="log", xticks=list(medians), xticklabels=list(medians), ylim=(0, None))
+plt.show()
+
+# %% [markdown]
+# At 20 iterations nothing has finished learning. Near 100, all three look alike. By 1,000, the wide
+# network's error is far higher, unless decay holds it back. So "width hardly matters" was a
+# finding about width *and* training. Report both, and choose both by validation.
+
+# %% [markdown] question="early_stopping_hides"
+# ### Question 1
+#
+# With default settings, a colleague finds that 64 hidden units validate as well as 4. She concludes
+# that networks do not overfit. What should she check first?
+#
+# - **a.** Whether training stopped at its limit, or used weight decay.
+# - **b.** Whether the 64-unit network has the lower training error.
+# - **c.** Whether the result holds with ten times as many resamples.
+# - **d.** Whether the true curve has 64 steps.
+
+# %% [markdown]
+# ## Depth is chosen the same way
+#
+# A **deep** network feeds one layer of hidden units into another. Each unit has an intercept, and a
+# weight for each unit in the layer before. `NeuralNet((4, 4))` has two layers of four.
+
+# %% tags=["nbval-ignore-output"]
+by_depth = compare({depth: NeuralNet((4,) * depth) for depth in (1, 2, 3)}, B=200)
+by_depth.groupby("model")[["train_mse", "val_mse"]].median().rename_axis("layers").round(3)
+
+# %% [markdown]
+# More layers lower the training error a little, and do nothing for validation error. One layer is
+# enough for this curve. Depth pays on problems such as images, where simple features combine into
+# complex ones.
+#
+# ### Exercise 4. Count the weights (7 minutes)
+#
+# Write `count_network_weights(p, widths)`. `p` is the number of predictors, and `widths` is a list
+# with the number of units in each hidden layer. There is one output. Return the number of weights,
+# with every intercept counted. Our true network, with `p = 1` and `widths = [4]`, has 13.
+
+
+# %% exercise="count_network_weights"
+def count_network_weights(p, widths):
+    ### BEGIN SOLUTION
+    layers = [p, *widths, 1]
+    return sum((inputs + 1) * units for inputs, units in zip(layers, layers[1:]))
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Compare these counts with the 60 or so distinct points in one resample.
+
+# %%
+with when_answered():
+    for widths in ([4], [16], [4, 4, 4]):
+        print(widths, count_network_weights(1, widths))
+
+# %% [markdown]
+# ## Resamples are paired
+#
+# Now for a first contest with polynomials. We enter degrees 6 and 8, and a network with three units.
+
+# %% alt="Left: boxplots of validation MSE. Degree 6 is a little higher than degree 8 and H = 3, but all three boxes are close. Right: degree 6 against degree 8, one point per resample. The points rise together, and most lie above the line of equal error." tags=["nbval-ignore-output"]
+polynomials = {"Degree 6": Polynomial(6), "Degree 8": Polynomial(8)}
+contest = compare(polynomials | {"H = 3": NeuralNet(3)})
+paired = contest.pivot(index="resample", columns="model", values="val_mse")
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.8))
+plot_error_boxes(contest, "val_mse", ylabel="Validation MSE", log=True, ax=left)
+right.scatter(paired["Degree 8"], paired["Degree 6"], s=10, alpha=0.6)
+right.axline((0.1, 0.1), slope=1, color="black", linewidth=1, label="Equal errors")
+right.set(xlim=(0.04, 0.2), ylim=(0.04, 0.2))
+right.set(xlabel="Validation MSE, degree 8", ylabel="Validation MSE, degree 6")
+right.legend(loc="lower right")
+plt.show()
+
+# %%
+print(
+    f"Degree 8 beats degree 6 in {np.mean(paired['Degree 8'] < paired['Degree 6']):.0%} of resamples"
+)
+
+# %% [markdown]
+# The network and degree 8 are about level. Degree 6 overlaps both, yet it loses to degree 8 nine
+# times in ten. The right panel, which omits a few very poor fits, shows how both can be true. All
+# models meet the same resamples, and a resample that hides awkward points is hard for them all. The
+# errors are **paired**. Overlapping boxes are no test: look at the differences within each resample.
+#
+# ### Exercise 5. Draw the differences (10 minutes)
+#
+# Write `plot_error_differences(errors, first, second)`. `errors` is a table like `contest`, with its
+# rows in any order. `first` and `second` are two of its model names. Draw a histogram, with at least
+# 10 bins, of the first model's `val_mse` minus the second's in each resample. Label the axes.
+
+
+# %% exercise="plot_error_differences"
+def plot_error_differences(errors, first, second):
+    ### BEGIN SOLUTION
+    table = errors.set_index(["model", "resample"])["val_mse"]
+    plt.hist(table[first] - table[second], bins=60)
+    plt.axvline(0, color="black", linewidth=1)
+    plt.xlabel(f"Validation MSE: {first} minus {second}")
+    plt.ylabel("Resamples")
+    ### END SOLUTION
+
+
+# %% alt="A histogram of the validation MSE of degree 6 minus that of degree 8. Most differences are small and positive. Thin tails run out to about 0.2 on both sides."
+with when_answered():
+    plot_error_differences(contest, "Degree 6", "Degree 8")
+    plt.show()
+
+# %% [markdown]
+# ## Resamples are not new data
+#
+# It is tempting to give the $B$ differences to a paired t test. Let us try that where we know the
+# answer. Below, $y$ depends equally on two predictors. One model uses the first and one the second,
+# so they are **equally good**. A sound test should declare a winner in 5% of data sets.
+
+
+# %%
+def equal_rivals(seed):
+    first, second, noise = np.random.default_rng(seed).normal(size=(3, 100))
+    response = first + second + noise
+    runs = [
+        bootstrap_errors({name: Polynomial(1)}, column, response, resamples=200, rng=seed)
+        for name, column in {"first": first, "second": second}.items()
+    ]  # the same rng gives both models the same resamples
+    ordinary = stats.ttest_rel(runs[0]["val_mse"], runs[1]["val_mse"]).pvalue
+    return ordinary, corrected_t_test(pd.concat(runs), "first", "second", n_rows=100)["p_value"]
+
+
+# %%
+p_values = pd.DataFrame(
+    [equal_rivals(seed) for seed in range(100)], columns=["Paired t", "Corrected t"]
+)
+(p_values < 0.05).sum().rename("Winners declared in 100 data sets")
+
+# %% [markdown]
+# The paired t test finds a winner in most data sets. In any one sample, one predictor happens to fit
+# better, and every resample inherits that accident. The test rightly says which model wins *on these
+# 100 points*. It cannot say which would win on others.
+#
+# Let $s_D^2$ be the variance of the $B$ differences. The paired test takes the variance of their mean
+# to be $s_D^2 / B$, which vanishes as you resample more. The **corrected t test** of Nadeau and Bengio
+# uses
+#
+# $$s_D^2 \left( \frac{1}{B} + r \right)$$
+#
+# where $r$ is the number of validation rows over the number of distinct training rows. That second
+# term never shrinks. Watch both tests on our polynomials as $B$ grows. Setting `ratio=0` removes $r$.
+
+# %%
+many = compare(polynomials, B=3000)
+for B in (30, 300, 3000):
+    part = many[many["resample"] < B]
+    ordinary = corrected_t_test(part, "Degree 6", "Degree 8", ratio=0)["p_value"]
+    corrected = corrected_t_test(part, "Degree 6", "Degree 8", n_rows=100)["p_value"]
+    print(f"B = {B:4}: paired p = {ordinary:.1g}, corrected p = {corrected:.2f}")
+
+# %% [markdown]
+# Computing longer drives the paired p-value toward 0, without one new observation. The corrected one
+# stays large. It has limits too. It was derived for random splits, so for the bootstrap it is a rule
+# of thumb. And it has little power: a large p-value does not show that two models are equal.
+#
+# ### Exercise 6. An honest interval (10 minutes)
+#
+# Write `corrected_interval(differences, ratio)`. `differences` is a 1-D array with one difference per
+# resample, and `ratio` is $r$. Return the lower and upper ends of the corrected 95% interval for the
+# mean difference. Use the t distribution with $B - 1$ degrees of freedom, and divide by $B - 1$ in
+# $s_D^2$.
+
+
+# %% exercise="corrected_interval"
+def corrected_interval(differences, ratio):
+    ### BEGIN SOLUTION
+    B = len(differences)
+    margin = stats.t.ppf(0.975, B - 1) * np.sqrt(np.var(differences, ddof=1) * (1 / B + ratio))
+    return differences.mean() - margin, differences.mean() + margin
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Our resamples validate on about 40 points and train on about 60 distinct ones. How much wider is the
+# corrected interval?
+
+# %%
+gaps = (paired["Degree 6"] - paired["Degree 8"]).to_numpy()
+with when_answered():
+    print("Ordinary: ", np.round(corrected_interval(gaps, 0), 3))
+    print("Corrected:", np.round(corrected_interval(gaps, 40 / 60), 3))
+
+# %% [markdown] question="resamples_not_new_data"
+# ### Question 2
+#
+# Over 10,000 resamples of one data set, model A has a lower mean validation error than model B. A
+# paired t test gives a p-value of $10^{-40}$. What does that show?
+#
+# - **a.** A would almost surely win on a new data set from the same source.
+# - **b.** A's advantage is large.
+# - **c.** A's lead on this data set is not an accident of which resamples were drawn.
+# - **d.** Nothing, since errors from the same resample are not independent.
+
+# %% [markdown]
+# ## Real data
+#
+# On our smooth curve, a polynomial kept up. Networks have more to offer with several predictors,
+# since each unit mixes them and so can find interactions. We predict the penguins' bill depth from
+# bill length and flipper length, all in mm.
+# `Polynomial(3)` fits a cubic in each predictor, with no products. The
+# last model is linear, but it is also told the species. *Predict first:* which will win?
+
+# %%
+lengths = ["bill_length_mm", "flipper_length_mm"]
+table = pd.get_dummies(penguins[[*lengths, "species"]], drop_first=True, dtype=float)
+lengths_only = make_column_transformer(("passthrough", lengths))
+models = {
+    "Linear": make_pipeline(lengths_only, Polynomial(1)),
+    "Cubic": make_pipeline(lengths_only, Polynomial(3)),
+    "H = 4, decay 0.01": make_pipeline(lengths_only, NeuralNet(4, weight_decay=0.01)),
+    "Linear with species": Polynomial(1),
+}
+
+# %% alt="Boxplots of validation MSE for bill depth. The linear model is worst, the cubic is better, and the network is better still. The linear model that knows the species is best by a wide margin." tags=["nbval-ignore-output"]
+on_penguins = bootstrap_errors(models, table, penguins["bill_depth_mm"], resamples=40, rng=0)
+plot_error_boxes(on_penguins, "val_mse", ylabel="Validation MSE (mm²)").set_ylim(bottom=0)
+plt.show()
+
+# %% [markdown]
+# Given the same two predictors, the network beats the cubic. The species form clusters, which
+# show best in the two lengths together. But a linear model that knows the species beats them all, and you
+# can read its coefficients. The right predictor was worth more than flexibility.
+#
+# ## What you can now defend
+#
+# - A network is a regression on curves that it learns. Width and depth set its complexity.
+# - Validation finds a range of good sizes, not the true one. Early stopping and weight decay widen
+#   that range.
+# - Models that share resamples are compared by their differences, not by whether boxes overlap.
+# - Resamples are not new data. An ordinary test across them describes one data set.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
+# Statistical Learning with Applications in Python*, sections 10.1, 10.6 and 10.7. Nadeau and Bengio
+# (2003), "Inference for the generalization error", *Machine Learning* 52.
+#
+# **Next:** [07 Homework](07_homework.ipynb).

@@ -1,0 +1,440 @@
+"""Marking scheme of 11_regularization. A penalty is added to the SSE, as the lesson writes it."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import Ridge, lars_path
+
+from autograder.exercises.wine_samples import wine_sample
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+
+Calls = Iterator[tuple[Any, ...]]
+
+
+def standardized(X: Any, ddof: int = 0) -> Array:
+    X = np.asarray(X)
+    return (X - X.mean(axis=0)) / X.std(axis=0, ddof=ddof)
+
+
+def ridge(X: Any, y: Any, lam: float) -> Array:
+    """The slopes, with a free intercept, by the singular value decomposition."""
+    X = np.asarray(X)
+    u, d, vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    return vt.T @ (d / (d**2 + lam) * (u.T @ np.asarray(y)))
+
+
+def ridge_problems(rng: np.random.Generator) -> Calls:
+    for n, p in [(15, 3), (24, 5), (10, 6)]:
+        X, y = wine_sample(rng, n, p)
+        yield X.to_numpy(), y.to_numpy(), int(rng.integers(3, 20))
+
+
+def lam_on_every_entry(X: Array, y: Array, lam: float) -> Array:
+    Z = standardized(X)
+    return np.linalg.solve(Z.T @ Z + lam, Z.T @ y)
+
+
+RIDGE_SLOPES = Exercise(
+    id="ridge_slopes",
+    points=2,
+    calls=ridge_problems,
+    right=[
+        Right(
+            lambda X, y, lam: Ridge(alpha=lam).fit(standardized(X), y).coef_,
+            "These agree with `Ridge(alpha=lam)` on the standardized columns.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "not standardized",
+            [ridge, lambda X, y, lam: Ridge(lam, fit_intercept=False).fit(X, y - y.mean()).coef_],
+            "These are slopes of the raw columns, so the penalty depends on their units. "
+            "Standardize each column first.",
+        ),
+        Mistake(
+            "whole table standardized",
+            lambda X, y, lam: (
+                Ridge(lam, fit_intercept=False).fit((X - X.mean()) / X.std(), y - y.mean()).coef_
+            ),
+            "You used one mean and one SD for the whole table. Each column needs its own: look "
+            "at the `axis` argument.",
+        ),
+        Mistake(
+            "divisor n - 1",
+            lambda X, y, lam: ridge(standardized(X, ddof=1), y, lam),
+            "The formula is right, but your SDs use the divisor n - 1. Use n, as "
+            "`StandardScaler` does.",
+            share=0.5,
+        ),
+        Mistake(
+            "penalty on every entry",
+            lam_on_every_entry,
+            "You added `lam` to every entry of the matrix. It belongs on the diagonal only.",
+        ),
+    ],
+    hints=[
+        "Build Z first. The formula is then a system of p linear equations.",
+        "`X.mean(axis=0)` gives the column means, `np.eye(p)` is I, and `@` multiplies matrices.",
+        "Form the matrix in the parentheses and the vector to its right. Pass both to "
+        "`np.linalg.solve`.",
+    ],
+    otherwise="With `lam=0` you should get least squares. Do not multiply `lam` by n.",
+)
+
+
+def lasso_knots(X: Any, y: pd.Series) -> tuple[Array, Array]:
+    """The exact path: each penalty at which it bends, falling, and the slopes there."""
+    X = np.asarray(X)
+    alphas, _, slopes = lars_path(X - X.mean(axis=0), (y - y.mean()).to_numpy(), method="lasso")
+    return 2 * len(y) * alphas, slopes
+
+
+def lasso_problems(rng: np.random.Generator) -> Calls:
+    """Each penalty is midway between two bends, so no solver's tolerance changes who survives."""
+    for n, p in [(30, 6), (45, 8), (60, 7)]:
+        X, y = wine_sample(rng, n, p)
+        knots, _ = lasso_knots(standardized(X), y)
+        widest = 1 + np.argmax(knots[1:5] / knots[2:6])
+        yield X, y, float(f"{np.sqrt(knots[widest] * knots[widest + 1]):.3g}")
+
+
+def survivors(
+    X: pd.DataFrame, y: pd.Series, lam: float, scale: Method = standardized, positive: bool = False
+) -> set[str]:
+    knots, path = lasso_knots(scale(X), y)
+    slopes = np.array([np.interp(lam, knots[::-1], row[::-1]) for row in path])
+    return set(X.columns[(slopes if positive else np.abs(slopes)) > 1e-12])
+
+
+LASSO_SURVIVORS = Exercise(
+    id="lasso_survivors",
+    points=2,
+    calls=lasso_problems,
+    right=[Right(survivors, "This is a selected list, so lesson 10's warnings apply to it.")],
+    mistakes=[
+        Mistake(
+            "lambda passed as alpha",
+            lambda X, y, lam: survivors(X, y, 2 * len(y) * lam),
+            "Little or nothing survives, as happens with `Lasso(alpha=lam)`. `Lasso` divides the "
+            "SSE by a factor, so the same number is a far stronger penalty there.",
+        ),
+        Mistake(
+            "factor of 2 missed",
+            lambda X, y, lam: survivors(X, y, 2 * lam),
+            "Your penalty is twice as strong as it should be. Compare the two objectives again: "
+            "what exactly does `Lasso` divide the SSE by?",
+            share=0.5,
+        ),
+        Mistake(
+            "not standardized",
+            partial(survivors, scale=np.asarray),
+            "These survive on the raw columns, where a predictor with large values needs only a "
+            "small slope and so escapes the penalty. Standardize first.",
+        ),
+        Mistake(
+            "negative slopes dropped",
+            partial(survivors, positive=True),
+            "You kept only the positive slopes. A negative slope has survived too.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Three steps: standardize, convert the penalty to `Lasso`'s scale, and find the zeros.",
+        "`StandardScaler().fit_transform(X)` standardizes. A fitted `Lasso` has `coef_`, in the "
+        "order of the columns.",
+        "Compare `coef_` with 0, and use the resulting True/False array to index `X.columns`.",
+    ],
+)
+
+
+def path_problems(rng: np.random.Generator) -> Calls:
+    for n, p, count in [(20, 3, 8), (30, 4, 10)]:
+        yield *wine_sample(rng, n, p), np.geomspace(rng.uniform(0.3, 1), 900, count).round(2)
+
+
+def path_drawings(slopes: Callable[[pd.DataFrame, pd.Series, float], Array]) -> list[Method]:
+    """The figure of these slopes against each fair horizontal axis."""
+
+    def drawn(X: pd.DataFrame, y: pd.Series, lams: Array, axis: Method) -> Any:
+        path = np.array([slopes(X, y, lam) for lam in lams])
+        return figure(curves=[(axis(lams), line) for line in path.T])
+
+    return [partial(drawn, axis=axis) for axis in (np.asarray, np.log10, np.log, np.log2)]
+
+
+PLOT_RIDGE_PATH = Exercise(
+    id="plot_ridge_path",
+    points=3,
+    calls=path_problems,
+    right=[
+        Right(
+            path_drawings(lambda X, y, lam: ridge(standardized(X), y, lam)),
+            "Unlike the lasso's, these lines approach zero without ever stopping there.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "not standardized",
+            path_drawings(ridge),
+            "These are slopes of the raw columns. They are in different units, so they cannot be "
+            "compared and are penalized unequally. Standardize first.",
+        ),
+        Mistake(
+            "divisor n - 1",
+            path_drawings(lambda X, y, lam: ridge(standardized(X, ddof=1), y, lam)),
+            "The path is nearly right, but your SDs use the divisor n - 1, as pandas does by "
+            "default. Use `StandardScaler`, or pass `ddof=0`.",
+            share=0.5,
+        ),
+        Mistake(
+            "lasso's scaling used",
+            path_drawings(lambda X, y, lam: ridge(standardized(X), y, lam / (2 * len(y)))),
+            "These slopes shrink too slowly: you rescaled the penalty as for `Lasso`. `Ridge` "
+            "does not divide the SSE by anything.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Fit once for each penalty, and collect the slopes in a table with a row per penalty.",
+        "`Ridge(alpha=lam).fit(Z, y).coef_` is one row. Given a 2-D array, `ax.plot` draws a line "
+        "for each column.",
+        'Standardize, build the table, plot it against `lams`, and call `ax.set_xscale("log")`.',
+    ],
+    otherwise="Draw a line for each predictor, with the values of `lams` across and slopes up.",
+)
+
+
+def reported_penalties(rng: np.random.Generator) -> Calls:
+    for n in (20, 45, 130):
+        yield int(rng.integers(10, 60)), int(rng.integers(3, 30)), n
+
+
+def settings(absolute: float, squared: float) -> tuple[float, float]:
+    """`alpha` and `l1_ratio`, given alpha * l1_ratio and alpha * (1 - l1_ratio)."""
+    return absolute + squared, 1 / (1 + squared / absolute)
+
+
+ELASTIC_NET_SETTINGS = Exercise(
+    id="elastic_net_settings",
+    points=1,
+    calls=reported_penalties,
+    right=[
+        Right(
+            lambda lam1, lam2, n: settings(0.5 * lam1 / n, lam2 / n),
+            "So a fixed `alpha` stands for a larger penalty on the SSE when there are more rows.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "rows ignored",
+            [
+                lambda lam1, lam2, n: settings(lam1, lam2),
+                lambda lam1, lam2, n: settings(lam1, 2 * lam2),
+                lambda lam1, lam2, n: (lam1, lam2),
+            ],
+            "Your `alpha` does not depend on `n`. The two objectives weight the SSE differently, "
+            "so first rescale one until their SSE terms match.",
+        ),
+        Mistake(
+            "factor of 2 missed",
+            [
+                lambda lam1, lam2, n: settings(lam1 / (2 * n), lam2 / (2 * n)),
+                lambda lam1, lam2, n: settings(lam1 / n, lam2 / n),
+                lambda lam1, lam2, n: settings(lam1 / n, 2 * lam2 / n),
+            ],
+            "A factor of 2 is astray. scikit-learn's objective has two of them: one under the "
+            "SSE, and one under the squared penalty.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Dividing an objective by a positive number does not move its minimum.",
+        "Divide the first objective by 2n. Then match the factor in front of each penalty.",
+        "You now know a times r, and a times (1 - r). Their sum gives a.",
+    ],
+    otherwise="With `lam2=0` you should get the lasso's `alpha` and an `l1_ratio` of 1.",
+)
+
+
+def tuning_problems(rng: np.random.Generator) -> Calls:
+    """Each grid is short, for a quick check, and holds the penalty that one slip would choose."""
+    fine = np.geomspace(1, 100, 24).round(2).tolist()
+    for n, p, slip in [(12, 5, "leak"), (24, 8, "r2")]:
+        X, y = wine_sample(rng, n + 12, p)
+        parts = X[:n], y[:n], X[n:], y[n:]
+        winners = {tuned(*parts, fine)[0], tuned(*parts, fine, slip=slip)[0]}
+        yield *parts, sorted({0.1, 500.0} | winners)
+
+
+def tuned(
+    table: pd.DataFrame,
+    response: pd.Series,
+    X_test: pd.DataFrame,
+    y_test: pd.Series,
+    lams: list[float],
+    *,
+    slip: str = "",
+) -> tuple[float, float]:
+    X, y = np.vstack([table, X_test]), np.concatenate([response, y_test])
+    rows, test = np.split(np.arange(len(y)), [len(table)])
+
+    def error(lam: float, train: Array, scored: Array) -> float:
+        spread = 1 if slip == "raw" else X[rows if slip == "leak" else train].std(axis=0)
+        Z = (X - X[train].mean(axis=0)) / spread
+        predictions = y[train].mean() + Z[scored] @ ridge(Z[train], y[train], lam)
+        return float(np.mean((y[scored] - predictions) ** 2))
+
+    def validation_error(lam: float) -> float:
+        if slip == "test":
+            return error(lam, rows, test)
+        return sum(
+            error(lam, np.delete(rows, fold), fold) / (y[fold].var() if slip == "r2" else 1)
+            for fold in np.array_split(rows, 4)
+        )
+
+    best = min(lams, key=validation_error)
+    return best, validation_error(best) / 4 if slip == "own score" else error(best, rows, test)
+
+
+TUNE_RIDGE = Exercise(
+    id="tune_ridge",
+    points=3,
+    calls=tuning_problems,
+    right=[Right(tuned, "The folds chose the penalty, and the test rows judged it once.")],
+    mistakes=[
+        Mistake(
+            "tuned on the test rows",
+            partial(tuned, slip="test"),
+            "This is the penalty that does best on the test rows, so its test error flatters it. "
+            "Choose by cross-validation within `X` and `y`.",
+        ),
+        Mistake(
+            "search's own score",
+            partial(tuned, slip="own score"),
+            "The penalty is right, but the error is the score that chose it. Predict the test "
+            "rows with the refitted winner.",
+            share=0.5,
+        ),
+        Mistake(
+            "not standardized",
+            partial(tuned, slip="raw"),
+            "This is ridge on the raw columns, where the penalty depends on their units. Put a "
+            "scaler in front of it.",
+        ),
+        Mistake(
+            "standardized before the folds",
+            partial(tuned, slip="leak"),
+            "You standardized all of `X` before splitting it, so each validation fold helped to "
+            "set the scale. Search over a pipeline that holds the scaler.",
+            share=0.5,
+        ),
+        Mistake(
+            "chosen by R²",
+            partial(tuned, slip="r2"),
+            "This penalty has the best mean R², which is `GridSearchCV`'s default score. R² "
+            "weights the folds differently from MSE. Set `scoring`.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "The scaler and the ridge fit are one model. The test rows appear only in the last step.",
+        'In `make_pipeline(StandardScaler(), Ridge())`, the penalty is named `"ridge__alpha"`.',
+        "Fit a `GridSearchCV` with `cv` and `scoring` set. Read `best_params_`, then use its "
+        "`predict` on the test rows.",
+    ],
+    otherwise="Use `KFold(4)` with no shuffling, and return a positive MSE.",
+)
+
+
+def component_problems(rng: np.random.Generator) -> Calls:
+    for n, p, count in [(20, 4, 2), (30, 6, 3), (25, 5, 1)]:
+        yield *wine_sample(rng, n, p), count
+
+
+def on_components(Z: Array, y: pd.Series, count: int) -> Array:
+    """The slopes of Z's columns, when only its first `count` directions are fitted."""
+    u, d, vt = np.linalg.svd(Z - Z.mean(axis=0), full_matrices=False)
+    return vt[:count].T @ (u[:, :count].T @ y.to_numpy() / d[:count])
+
+
+def pcr(X: pd.DataFrame, y: pd.Series, count: int, power: int = -1) -> pd.Series:
+    return on_components(standardized(X), y, count) * X.std(ddof=0) ** power
+
+
+PCR_SLOPES = Exercise(
+    id="pcr_slopes",
+    points=3,
+    calls=component_problems,
+    right=[Right(pcr, "PCR is a linear model in the original columns, with restricted slopes.")],
+    mistakes=[
+        Mistake(
+            "left in standard units",
+            [partial(pcr, power=0), lambda X, y, M: on_components(standardized(X, 1), y, M)],
+            "These are slopes per SD of each column. One step remains: how many SDs is one raw "
+            "unit?",
+            share=0.5,
+        ),
+        Mistake(
+            "multiplied by the SD",
+            partial(pcr, power=1),
+            "You converted the units in the wrong direction. A column with a large SD should "
+            "have a small slope per unit.",
+            share=0.5,
+        ),
+        Mistake(
+            "two different SDs",
+            lambda X, y, M: pcr(X, y, M, power=0) / X.std(),
+            "You standardized with the divisor n but converted back with n - 1, which is pandas' "
+            "default. Use the same SDs both ways: the scaler keeps its own in `scale_`.",
+            share=0.5,
+        ),
+        Mistake(
+            "not standardized",
+            lambda X, y, M: on_components(X.to_numpy(), y, M),
+            "These components come from the raw columns, so the column with the largest numbers "
+            "takes over the first one. Standardize before `PCA`.",
+        ),
+    ],
+    hints=[
+        "Every step is linear: raw columns to standardized ones, to components, to a prediction. "
+        "Follow a change of one unit through all three.",
+        "A fitted `PCA` has `components_`, with a row of weights for each component. A fitted "
+        "`StandardScaler` has the SDs in `scale_`.",
+        "Combine the regression's `coef_` with the weights to get a slope per standardized "
+        "column. Then convert each from SDs to raw units.",
+    ],
+    otherwise="With every component kept, you should get the least-squares slopes.",
+)
+
+ITEMS = [
+    RIDGE_SLOPES,
+    Question(
+        id="lasso_zero_meaning",
+        answer="d",
+        explanations={
+            "a": "It is nearly a copy of a useful predictor, so it is related to the response too.",
+            "b": "The lasso can give 0 to a real effect when a close relative does the same work.",
+            "c": "The lasso runs no test. Whether a slope is 0 depends on the penalty you chose.",
+            "d": "That is all a zero says. In another sample the two could trade places.",
+        },
+    ),
+    LASSO_SURVIVORS,
+    PLOT_RIDGE_PATH,
+    ELASTIC_NET_SETTINGS,
+    TUNE_RIDGE,
+    PCR_SLOPES,
+    Question(
+        id="ridge_training_error",
+        answer="a",
+        explanations={
+            "a": "Least squares has the lowest training SSE by definition. Only rows that were "
+            "not fitted can show whether the penalty helped.",
+            "b": "They match only with no penalty, so this rule would always undo the shrinking.",
+            "c": "It may, but far too strong a penalty would raise the training SSE too.",
+            "d": "The training SSE rises with the penalty whatever the predictors' units are.",
+        },
+    ),
+]

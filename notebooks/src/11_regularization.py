@@ -1,0 +1,557 @@
+# %% [markdown]
+# # Regularization
+#
+# **What if we shrink instead?** Selection gives each predictor its full least-squares coefficient
+# or none at all. Regularization pulls the coefficients part of the way toward zero. It accepts some
+# bias in return for much less variance.
+#
+# **Before you start:** [01 Least squares](01_least_squares.ipynb) for the matrix form,
+# [05 Cross-validation](05_cross_validation.ipynb) for pipelines, and
+# [10 Variable selection](10_variable_selection.ipynb) for leakage.
+#
+# **Objectives.** You will be able to
+#
+# - fit ridge, lasso, elastic net and principal components regression, and say when each helps;
+# - read a coefficient path;
+# - standardize and tune without leakage, and state what your penalty means.
+#
+# **Time:** about 110 minutes.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from ipywidgets import FloatLogSlider, interact
+from scipy import stats
+from sklearn.decomposition import PCA
+from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge, RidgeCV, lasso_path
+from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV, ShuffleSplit
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+
+from course_lib import (
+    COLORS,
+    check,
+    cross_validate_models,
+    hint,
+    load,
+    plot_error_boxes,
+    plot_error_curves,
+    plot_fits,
+    use_style,
+    when_answered,
+)
+
+use_style()
+
+# %% [markdown]
+# ## Overfitting shows in the coefficients
+#
+# The true curve is $f(x) = \sin \pi x$, and the noise has standard deviation (SD) 0.3. We fit a
+# polynomial of degree 9 by least squares to samples of three sizes $n$. *Predict first:* the model
+# is the same each time, so will its coefficients be of the same size?
+
+# %% alt="Degree-9 fits to a sine curve. With 10 points the fit swings far from the truth and its largest coefficient is 345. With 50 and 1,000 points it follows the truth, and the largest is 16 and 7."
+rng = np.random.default_rng(4)
+grid = np.linspace(-1, 1, 200)
+samples = {}
+fig, axes = plt.subplots(1, 3, figsize=(8.4, 3.2), sharey=True)
+for ax, n in zip(axes, (10, 50, 1000)):
+    x = np.linspace(-1, 1, n)
+    samples[n] = x, np.sin(np.pi * x) + rng.normal(0, 0.3, n)
+    coefficients = np.polyfit(*samples[n], 9)
+    curves = {"Degree 9": np.polyval(coefficients, grid), "Truth": np.sin(np.pi * grid)}
+    plot_fits(*samples[n], grid, curves, ax=ax).set_ylim(-3, 3.5)
+    ax.set_title(f"n = {n}\nLargest |coefficient|: {np.abs(coefficients).max():.0f}")
+axes[0].plot(*samples[10], "o", color=COLORS["gray"])
+plt.show()
+
+# %% [markdown]
+# With 10 points, the fit passes through every one, using huge coefficients that nearly cancel. More
+# data calms them: the largest falls from 345 to 7. When there is no more data, we can make large
+# coefficients expensive.
+#
+# ## Ridge regression
+#
+# **Ridge regression** adds a penalty to the sum of squared errors (SSE). It minimizes
+#
+# $$\text{SSE} + \lambda \sum_{j=1}^{p} \beta_j^2$$
+#
+# Here $\beta_1, \dots, \beta_p$ are the slopes of the $p$ predictors, and $\lambda \ge 0$ sets the
+# strength of the penalty. With $\lambda = 0$ this is least squares. As $\lambda$ grows, the fit
+# flattens toward the mean. The intercept is not penalized, since it only sets the overall level.
+#
+# scikit-learn calls the penalty `alpha`, which has nothing to do with a significance level.
+# `Ridge(alpha=lam)` minimizes exactly the expression above. We return to the 10 points.
+
+# %% alt="Ridge fits of degree 9 to the 10 points. With no penalty the curve swings, with a small penalty it is close to the sine curve, and with a large one it is nearly flat."
+x, y = samples[10]
+curves = {}
+for lam in (0, 0.1, 100):
+    model = make_pipeline(PolynomialFeatures(9, include_bias=False), StandardScaler(), Ridge(lam))
+    curves[f"λ = {lam}"] = model.fit(x[:, None], y).predict(grid[:, None])
+    error = np.mean((curves[f"λ = {lam}"] - np.sin(np.pi * grid)) ** 2)
+    print(f"λ = {lam}: mean squared distance from the truth {error:.3f}")
+ax = plot_fits(x, y, grid, curves)
+ax.plot(x, y, "o", color=COLORS["gray"])
+ax.set_ylim(-3, 3)
+plt.show()
+
+# %% [markdown]
+# A small penalty removes the swings, and cuts the distance from 0.751 to 0.050. A large one removes
+# the signal too. The Gauss-Markov theorem still holds: it ranks only unbiased estimators, and ridge
+# is biased.
+#
+# ### Standardize first
+#
+# Why the `StandardScaler`? A slope's size depends on its predictor's units. The `wine` data hold
+# chemical analyses of 178 Italian wines, and we will predict alcohol content (percent by volume)
+# from the other 12 measurements. Watch the first wine's prediction when we record proline in units
+# 1,000 times as large.
+
+# %%
+wine = load("wine")
+chemistry, alcohol = wine.drop(columns=["alcohol", "cultivar"]), wine["alcohol"]
+tables = {"Original units": chemistry, "New units": chemistry.eval("proline = proline / 1000")}
+
+models = {"Raw": Ridge(20), "Standardized": make_pipeline(StandardScaler(), Ridge(20))}
+for name, model in models.items():
+    first = [model.fit(table, alcohol).predict(table)[0] for table in tables.values()]
+    print(f"{name}: {first[0]:.2f} in the original units, {first[1]:.2f} in the new")
+
+# %% [markdown]
+# In the new units proline needs a slope 1,000 times as large, which the penalty will not allow. To
+# **standardize** a column, subtract its mean and divide by its SD. Then units no longer matter.
+# `StandardScaler` computes the SD with divisor $n$. It learns from the data, so it belongs in the
+# pipeline.
+#
+# ### The closed form
+#
+# Let $Z$ be the $n \times p$ matrix of standardized predictors, $\bar y$ the mean response and $I$
+# the $p \times p$ identity matrix. The ridge intercept is $\bar y$, and the slopes are
+#
+# $$\hat\beta = (Z^\top Z + \lambda I)^{-1} Z^\top (y - \bar y)$$
+#
+# Collinear predictors make $Z^\top Z$ nearly impossible to invert. Adding $\lambda > 0$ to its
+# diagonal repairs that, so ridge is a remedy for the collinearity of
+# [lesson 08](08_regression_diagnostics.ipynb).
+#
+# ### Exercise 1. Ridge from the formula (10 minutes)
+#
+# Write `ridge_slopes(X, y, lam)` with NumPy. `X` is a 2-D array of raw predictors, `y` is a 1-D
+# array, and `lam` is $\lambda$. Standardize the columns, with divisor $n$. Return the $p$ slopes of
+# the standardized columns, without the intercept.
+
+
+# %% exercise="ridge_slopes"
+def ridge_slopes(X, y, lam):
+    ### BEGIN SOLUTION
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    return np.linalg.solve(Z.T @ Z + lam * np.eye(Z.shape[1]), Z.T @ (y - y.mean()))
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    for lam in (0, 100, 10000):
+        slopes = ridge_slopes(chemistry.to_numpy(), alcohol.to_numpy(), lam)
+        print(f"λ = {lam}: the squared slopes add up to {np.sum(np.square(slopes)):.4f}")
+
+# %% [markdown]
+# ## The lasso
+#
+# Ridge makes slopes small but not zero. The **lasso** penalizes absolute values instead:
+#
+# $$\text{SSE} + \lambda \sum_{j=1}^{p} |\beta_j|$$
+#
+# Near zero, a squared penalty fades away, while this one keeps pulling at full strength. A slope
+# that cannot lower the SSE fast enough is set to exactly 0. So the lasso selects as it shrinks.
+#
+# **The scaling differs.** scikit-learn's `Lasso` minimizes
+# $\text{SSE} / (2n) + \texttt{alpha} \sum |\beta_j|$. Our $\lambda$ is therefore
+# `Lasso(alpha=lam / (2 * n))`, where $n$ counts the rows being fitted. R's `glmnet` scales its lasso
+# penalty as scikit-learn does. A reported penalty means nothing without its formula.
+#
+# Here is a known truth: 60 rows and ten standardized predictors. The first three slopes are 3, −2
+# and 1, the other seven are 0, and the noise has SD 2.
+
+# %%
+rng = np.random.default_rng(2)
+Z = StandardScaler().fit_transform(rng.normal(size=(60, 10)))
+true_slopes = np.array([3, -2, 1, 0, 0, 0, 0, 0, 0, 0])
+response = Z @ true_slopes + rng.normal(0, 2, 60)
+
+# %% [markdown]
+# A **coefficient path** shows each slope as a function of $\lambda$. `lasso_path` computes it; it
+# fits no intercept, so we center the response. *Predict first:* which slopes reach zero last?
+
+# %% alt="Lasso paths against the penalty on a log axis. The seven useless slopes reach zero first. The three real slopes shrink and reach zero in order of size, the largest last."
+lams = np.geomspace(600, 1, 100)
+paths = lasso_path(Z, response - response.mean(), alphas=lams / (2 * 60))[1]
+
+fig, ax = plt.subplots()
+for slope, path, dashes in zip(true_slopes, paths, ["-", "--", "-."]):
+    ax.plot(lams, path, dashes, linewidth=2, label=f"True slope {slope}")
+useless = ax.plot(lams, paths[3:].T, color=COLORS["gray"], linewidth=0.8)
+useless[0].set_label("True slope 0")
+ax.set(xscale="log", xlabel="λ (log scale)", ylabel="Lasso slope")
+fig.legend(loc="outside right center")
+plt.show()
+
+# %% [markdown]
+# At the left, the slopes are close to least squares. By $\lambda = 50$ the seven useless ones are
+# gone, and from there to about 100 the lasso keeps exactly the true three. They have paid a price:
+# the slope of 1 is down to about 0.5. In some samples no $\lambda$ separates the two kinds.
+#
+# Move the slider. Does ridge ever drop a predictor? When its useless slopes are nearly gone, what is
+# left of the real ones? The two penalties are in different units, so compare patterns and not equal
+# values of $\lambda$.
+
+
+# %% tags=["nbval-ignore-output"]
+@interact(lam=FloatLogSlider(10, min=0, max=3, description="λ", continuous_update=False))
+def show_slopes(lam):
+    fits = {"Ridge": Ridge(alpha=lam), "Lasso": Lasso(alpha=lam / (2 * 60))}
+    fig, axes = plt.subplots(1, 2, figsize=(6.8, 3), sharey=True)
+    for ax, (name, model) in zip(axes, fits.items()):
+        slopes = model.fit(Z, response).coef_
+        ax.bar(range(1, 11), slopes, label="Estimate")
+        ax.plot(range(1, 11), true_slopes, "kx", label="Truth")
+        ax.set(title=f"{name}: {np.count_nonzero(slopes)} kept", xlabel="Predictor", ylim=(-3, 4))
+    axes[0].set_ylabel("Slope")
+    axes[1].legend()
+    plt.show()
+
+
+# %% [markdown] question="lasso_zero_meaning"
+# ### Question 1
+#
+# Two predictors have a correlation of 0.97. The lasso gives one a large slope and the other a slope
+# of exactly 0. What may you conclude about the second?
+#
+# - **a.** It is unrelated to the response.
+# - **b.** Its true slope is 0, although it may be correlated with the response.
+# - **c.** A t test of its slope would have a p-value above 0.05.
+# - **d.** In this sample, it adds too little to the first to pay its penalty.
+
+# %% [markdown]
+# ### Exercise 2. Who survives the lasso? (10 minutes)
+#
+# Write `lasso_survivors(X, y, lam)`. `X` is a DataFrame of raw predictors and `y` is a Series.
+# Standardize with divisor $n$, then minimize $\text{SSE} + \lambda \sum |\beta_j|$ with
+# scikit-learn's `Lasso`. Return the names of the columns whose slopes are not zero, in any order.
+
+
+# %% exercise="lasso_survivors"
+def lasso_survivors(X, y, lam):
+    ### BEGIN SOLUTION
+    lasso = Lasso(alpha=lam / (2 * len(y))).fit(StandardScaler().fit_transform(X), y)
+    return list(X.columns[lasso.coef_ != 0])
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    for lam in (20, 60, 170):
+        print(f"λ = {lam}: {', '.join(sorted(lasso_survivors(chemistry, alcohol, lam)))}")
+
+# %% [markdown]
+# ### Exercise 3. Draw a ridge path (12 minutes)
+#
+# Write `plot_ridge_path(X, y, lams)`. `X` is a DataFrame of raw predictors, `y` is a Series, and
+# `lams` is an increasing array of penalties. Standardize with divisor $n$, and minimize
+# $\text{SSE} + \lambda \sum \beta_j^2$ for each $\lambda$. Draw one line for each predictor: its
+# standardized slope, on the vertical axis, against $\lambda$. Use a log axis or plot the log of
+# $\lambda$. The check reads the lines; label the axes for your reader.
+
+
+# %% exercise="plot_ridge_path"
+def plot_ridge_path(X, y, lams):
+    ### BEGIN SOLUTION
+    scaled = StandardScaler().fit_transform(X)
+    slopes = np.array([Ridge(alpha=lam).fit(scaled, y).coef_ for lam in lams])
+    fig, ax = plt.subplots()
+    for j, name in enumerate(X.columns):
+        ax.plot(lams, slopes[:, j], linestyle=["-", "--", ":"][j % 3], label=name)
+    ax.set(xscale="log", xlabel="λ (log scale)", ylabel="Slope per SD of the predictor")
+    fig.legend(loc="outside right center")
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Look for two things in the wine's path. Does any slope stay at zero? Does every slope shrink all
+# the way, or do some first grow, as they take over from a correlated predictor?
+
+# %% alt="Ridge paths for the 12 wine measurements. Color intensity and proline have the largest slopes. All approach zero smoothly, and a few grow before they shrink."
+with when_answered():
+    plot_ridge_path(chemistry, alcohol, np.geomspace(0.1, 10000, 30))
+    plt.show()
+
+# %% [markdown]
+# ## More predictors than rows
+#
+# When $p \ge n$, least squares can usually fit every row exactly, in infinitely many ways. A
+# penalty picks one answer. But the lasso keeps at most $n$ predictors, and from a group of close
+# relatives it tends to keep only a few. The **elastic net** uses both penalties:
+#
+# $$\text{SSE} + \lambda_1 \sum |\beta_j| + \lambda_2 \sum \beta_j^2$$
+#
+# The first makes zeros, and the second makes relatives share. scikit-learn's `ElasticNet` writes
+# $a$ for `alpha` and $r$ for `l1_ratio`, and minimizes
+#
+# $$\frac{\text{SSE}}{2n} + a r \sum |\beta_j| + \frac{a (1 - r)}{2} \sum \beta_j^2$$
+#
+# So $r = 1$ is the lasso. We try 40 rows and 100 predictors. The first ten are noisy copies of one
+# signal, and each has a true slope of 0.5. The other 90 are useless. The noise has SD 1.
+
+
+# %%
+def wide_table(n, rng):
+    X = rng.normal(size=(n, 100))
+    X[:, :10] = rng.normal(size=(n, 1)) + 0.1 * X[:, :10]
+    return X, 0.5 * X[:, :10].sum(axis=1) + rng.normal(size=n)
+
+
+rng = np.random.default_rng(2)
+X_wide, y_wide = wide_table(40, rng)
+X_new, y_new = wide_table(2000, rng)
+
+# %% [markdown]
+# For now we set the penalties by hand, and report the mean squared error (MSE) on 2,000 new rows.
+# *Predict first:* which method will recover ten equal slopes and 90 zeros?
+
+# %% alt="Slopes of 100 predictors under three penalties. Ridge gives every useless predictor a small slope. The lasso loads the signal on a few of the ten relatives. The elastic net gives all ten similar slopes and nearly all the others zero."
+penalized = {
+    "Ridge": Ridge(alpha=10),
+    "Lasso": Lasso(alpha=0.3, max_iter=10000),
+    "Elastic net": ElasticNet(alpha=0.4, l1_ratio=0.75),
+}
+fig, axes = plt.subplots(1, 3, figsize=(8.4, 3.2), sharey=True)
+for ax, (name, step) in zip(axes, penalized.items()):
+    model = make_pipeline(StandardScaler(), step).fit(X_wide, y_wide)
+    error = np.mean((y_new - model.predict(X_new)) ** 2)
+    ax.bar(range(1, 101), step.coef_ / model[0].scale_, width=1)
+    ax.plot([0.5, 10.5, 10.5, 100], [0.5, 0.5, 0, 0], "k--", linewidth=1, label="Truth")
+    ax.set(
+        title=f"{name}\n{np.count_nonzero(step.coef_)} kept, MSE {error:.2f}", xlabel="Predictor"
+    )
+axes[0].set_ylabel("Slope in original units")
+axes[2].legend()
+plt.show()
+
+# %% [markdown]
+# Ridge treats the ten relatives alike, but 90 small errors raise its MSE to 2.83. The lasso and the
+# elastic net predict about equally well, at 1.26 and 1.32. They tell different stories. The lasso
+# piles the signal on a few relatives and drops the rest, while the elastic net keeps all ten.
+#
+# ### Exercise 4. Translate a penalty (8 minutes)
+#
+# A paper reports $\lambda_1$ and $\lambda_2$ for the first form of the elastic net, fitted to `n`
+# rows. Write `elastic_net_settings(lam1, lam2, n)`. Return the `alpha`, then the `l1_ratio`, that
+# make `ElasticNet` give the same slopes.
+
+
+# %% exercise="elastic_net_settings"
+def elastic_net_settings(lam1, lam2, n):
+    ### BEGIN SOLUTION
+    absolute, squared = lam1 / (2 * n), lam2 / n
+    return absolute + squared, absolute / (absolute + squared)
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    strength, mix = elastic_net_settings(24, 4, 40)
+    print(f"λ₁ = 24 and λ₂ = 4 on 40 rows: alpha = {strength:.2f}, l1_ratio = {mix:.2f}")
+
+# %% [markdown]
+# ## Choosing the penalty
+#
+# Training error always prefers $\lambda = 0$, so we choose by cross-validation. **Grid search**
+# tries every combination in a list of settings. Space penalties by ratios, not by differences. In
+# a pipeline, a setting is named `step__argument`. scikit-learn maximizes scores, so it negates the
+# MSE.
+
+# %%
+net = make_pipeline(StandardScaler(), ElasticNet(max_iter=10000))
+cv = KFold(5, shuffle=True, random_state=0)
+options = {"cv": cv, "scoring": "neg_mean_squared_error"}
+
+settings = {"elasticnet__alpha": np.geomspace(0.03, 3, 5), "elasticnet__l1_ratio": [0.2, 0.5, 0.9]}
+by_grid = GridSearchCV(net, settings, **options).fit(X_wide, y_wide)
+
+# %% [markdown]
+# A grid multiplies in size with each new setting. **Random search** draws a fixed number of
+# combinations from distributions. We give it the same budget of 15.
+
+# %%
+ranges = {
+    "elasticnet__alpha": stats.loguniform(0.03, 3),
+    "elasticnet__l1_ratio": stats.uniform(0.2, 0.7),  # from 0.2 to 0.2 + 0.7
+}
+by_chance = RandomizedSearchCV(net, ranges, n_iter=15, random_state=0, **options)
+by_chance = by_chance.fit(X_wide, y_wide)
+
+# %% alt="The 15 settings tried by grid search and by random search, shaded by cross-validated MSE. The grid tries five values of alpha and random search fifteen. Both find their best at a high l1_ratio and an alpha below 0.5."
+fig, axes = plt.subplots(1, 2, figsize=(7.6, 3.4), sharex=True, sharey=True)
+for ax, name, search in zip(axes, ["Grid", "Random"], [by_grid, by_chance]):
+    tried = pd.DataFrame(search.cv_results_["params"]).to_numpy()
+    scores = -search.cv_results_["mean_test_score"]
+    dots = ax.scatter(*tried.T, c=scores, s=70, vmin=0.8, vmax=1.8, edgecolors="black")
+    ax.scatter(*tried[search.best_index_], s=300, marker="s", color="none", edgecolors="black")
+    error = np.mean((y_new - search.predict(X_new)) ** 2)
+    ax.set_title(f"{name}: best (boxed) {scores.min():.2f}\nOn new rows {error:.2f}")
+    ax.set(xscale="log", xlabel="alpha (log scale)", ylim=(0.1, 1))
+axes[0].set_ylabel("l1_ratio")
+fig.colorbar(dots, label="Cross-validated MSE", extend="max")
+plt.show()
+
+# %% [markdown]
+# The two winners are about equally good. The grid tried only five values of `alpha`, the setting
+# that matters most here, while random search tried 15. That advantage grows with the number of
+# settings. Both winning scores are below 1, the noise variance, so they are partly luck.
+#
+# Both searches refit the winner to all the rows, so they can `predict`. If the winner lies at the
+# edge of your range, consider widening it. The winning score was used to choose, so judge the
+# model on other rows, as in [lesson 10](10_variable_selection.ipynb).
+#
+# ### Exercise 5. Tune, then test (12 minutes)
+#
+# Write `tune_ridge(X, y, X_test, y_test, lams)`. The predictors are raw DataFrames, the responses
+# are Series, and `lams` is a list. Choose the ridge penalty, `Ridge(alpha=lam)`, with the lowest
+# mean validation MSE under `KFold(4)` on `X` and `y`, without shuffling. Standardize with divisor
+# $n$ and without leakage. Refit the winner to all of `X` and `y`. Return the chosen $\lambda$, then
+# its MSE on the test rows.
+
+
+# %% exercise="tune_ridge"
+def tune_ridge(X, y, X_test, y_test, lams):
+    ### BEGIN SOLUTION
+    ridge = make_pipeline(StandardScaler(), Ridge())
+    tuned = GridSearchCV(
+        ridge, {"ridge__alpha": lams}, cv=KFold(4), scoring="neg_mean_squared_error"
+    )
+    tuned.fit(X, y)
+    return tuned.best_params_["ridge__alpha"], np.mean((y_test - tuned.predict(X_test)) ** 2)
+    ### END SOLUTION
+
+
+# %% [markdown]
+# The next cell tunes on 25 wines and then on 125, with the same 53 for testing. *Predict first:*
+# will five times the data cut the test error to a fifth?
+
+# %%
+order = np.random.default_rng(3).permutation(178)
+test = chemistry.iloc[order[125:]], alcohol.iloc[order[125:]]
+
+with when_answered():
+    for n in (25, 125):
+        train = chemistry.iloc[order[:n]], alcohol.iloc[order[:n]]
+        lam, error = tune_ridge(*train, *test, [0.1, 1, 10, 100, 1000])
+        print(f"{n} wines: λ = {lam:g}, test MSE {error:.2f}")
+
+# %% [markdown]
+# ## Principal components regression
+#
+# There is another way to calm correlated predictors: replace them by a few summaries. The first
+# **principal component** is the weighted sum of the standardized predictors that has the greatest
+# variance, among weights whose squares add up to 1. Each later one has the greatest variance among
+# those uncorrelated with the earlier ones.
+
+# %%
+components = PCA().fit(StandardScaler().fit_transform(chemistry))
+print("Running share of the variance:", components.explained_variance_ratio_.cumsum()[:6].round(2))
+
+# %% [markdown]
+# Three components hold 67% of the variance of the 12 columns. **Principal components regression**
+# (PCR) fits least squares to the first $M$ components. It drops the directions in which the
+# predictors barely vary, where slopes are least certain. Ridge shrinks those directions the most.
+
+# %% alt="Training and validation MSE of principal components regression on the wine data. Both drop sharply over the first three components. Validation error then changes little, and is lowest at seven."
+pcr = {M: make_pipeline(StandardScaler(), PCA(M), LinearRegression()) for M in range(1, 13)}
+errors = cross_validate_models(pcr, chemistry.to_numpy(), alcohol, cv=cv)
+means = errors.groupby("model")[["train_mse", "val_mse"]].mean()
+means.columns = ["Training", "Validation"]
+plot_error_curves(means, xlabel="Number of components, M", ylabel="MSE (percent alcohol, squared)")
+plt.show()
+
+# %% [markdown]
+# Three components bring the validation MSE down to about 0.36, and seven to about 0.31. With all
+# 12, PCR is least squares. The components are built without looking at the response, so nothing
+# ensures that the first ones predict best. And each uses every predictor, so PCR selects none.
+#
+# ### Exercise 6. PCR in the original units (15 minutes)
+#
+# A slope on a component is hard to explain. Write `pcr_slopes(X, y, M)`, where `X` is a DataFrame of
+# raw predictors and `y` is a Series. Standardize, and fit least squares with an intercept to the
+# first `M` components. Return one slope for each column of `X`: the change in the prediction when
+# that raw column rises by one unit and the others stay fixed.
+
+
+# %% exercise="pcr_slopes"
+def pcr_slopes(X, y, M):
+    ### BEGIN SOLUTION
+    scaler, pca, regression = make_pipeline(StandardScaler(), PCA(M), LinearRegression()).fit(X, y)
+    return pd.Series(regression.coef_ @ pca.components_ / scaler.scale_, index=X.columns)
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    by_size = {f"M = {M}": pcr_slopes(chemistry, alcohol, M) for M in (3, 12)}
+    print(pd.DataFrame(by_size, index=chemistry.columns).map("{:.2g}".format))
+
+# %% [markdown]
+# ## When does shrinking pay?
+#
+# We train on 25 wines or on 140, validate on the rest, and repeat over 20 random splits. `RidgeCV`
+# tunes $\lambda$ by leave-one-out cross-validation within each training set, on `Ridge`'s scale.
+
+# %% alt="Boxplots of validation MSE on the wine data. With 25 training rows, ridge and PCR have clearly lower error than least squares. With 140 rows, the three are close."
+rivals = {
+    "Least squares": LinearRegression(),
+    "Ridge": make_pipeline(StandardScaler(), RidgeCV(np.geomspace(0.1, 1000, 20))),
+    "PCR, M = 3": pcr[3],
+}
+fig, axes = plt.subplots(1, 2, figsize=(7.6, 3.6), sharey=True)
+for ax, n in zip(axes, (25, 140)):
+    splits = ShuffleSplit(20, train_size=n, test_size=178 - n, random_state=0)
+    errors = cross_validate_models(rivals, chemistry.to_numpy(), alcohol, cv=splits)
+    plot_error_boxes(errors, "val_mse", ylabel="Validation MSE", ax=ax).set_title(
+        f"{n} training wines"
+    )
+    print(n, "wines:", errors.groupby("model")["val_mse"].median().round(2).to_dict())
+plt.show()
+
+# %% [markdown]
+# With 25 wines, ridge cuts the median MSE from 0.63 to 0.40, and it also avoids the worst fits. With
+# 140 wines, least squares has little variance left to remove, and the gain all but vanishes.
+
+# %% [markdown] question="ridge_training_error"
+# ### Question 2
+#
+# On one training set, ridge with a tuned $\lambda > 0$ has a higher training SSE than least squares.
+# What does that tell you?
+#
+# - **a.** Nothing about prediction: a penalty can never lower the training SSE.
+# - **b.** The penalty is too strong, and should be lowered until the two SSEs match.
+# - **c.** Ridge will predict better, because it has overfitted less.
+# - **d.** The predictors were not standardized.
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - A penalty trades bias for variance. It pays most when rows are few or predictors are collinear.
+# - Ridge shrinks every slope. The lasso sets some to zero. The elastic net does so too, and keeps
+#   correlated predictors together.
+# - Standardize inside the pipeline, tune by cross-validation, and judge on other rows.
+# - A penalty's value means nothing without its formula, since libraries scale it differently.
+# - Penalized slopes are biased on purpose. The usual t tests and intervals do not apply to them.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
+# Statistical Learning with Applications in Python*, sections 6.2 to 6.4. Zou and Hastie (2005),
+# "Regularization and variable selection via the elastic net", *Journal of the Royal Statistical
+# Society B* 67. Bergstra and Bengio (2012), "Random search for hyper-parameter optimization",
+# *Journal of Machine Learning Research* 13.
+#
+# **Next:** [12 Neighbors and splines](12_neighbors_and_splines.ipynb).

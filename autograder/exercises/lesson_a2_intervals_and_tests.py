@@ -1,0 +1,408 @@
+"""Marking scheme of a2_intervals_and_tests."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.stats.contingency_tables import Table
+from statsmodels.stats.oneway import anova_generic
+from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
+
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right
+from course_lib import load
+
+
+def sample_and_level(rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
+    for n, level in ((5, 0.95), (12, 0.9), (8, 0.99)):
+        yield rng.normal(60, 8, n).round(1), level
+
+
+def statistics_and_sides(rng: np.random.Generator) -> Iterator[tuple[float, int, str]]:
+    for side in ("two-sided", "greater", "less"):
+        for sign in (1, -1):
+            yield sign * round(rng.uniform(0.8, 2.4), 2), int(rng.integers(4, 16)), side
+
+
+def tail_area(t: float, df: float, side: str) -> float:
+    """By way of F, the square of t."""
+    both = stats.f.sf(t**2, 1, df)
+    if side == "two-sided":
+        return both
+    return both / 2 if (t > 0) == (side == "greater") else 1 - both / 2
+
+
+OTHER_SIDE = {"greater": "less", "less": "greater", "two-sided": "two-sided"}
+
+
+def birds_and_species(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str]]:
+    groups = load("penguins")[["species", "sex", "body_mass_g"]].groupby(["species", "sex"])
+    for species in ("Gentoo", "Adelie", "Chinstrap"):
+        parts = [group.sample(rng.integers(4, 13), random_state=rng) for _, group in groups]
+        yield pd.concat(parts).sample(frac=1, random_state=rng), species
+
+
+def gap_interval(
+    birds: pd.DataFrame,
+    species: str | None,
+    *,
+    sexes: tuple[str, str] = ("male", "female"),
+    usevar: str = "unequal",
+) -> tuple[float, float]:
+    chosen = birds[birds["species"] == species] if species else birds
+    masses = (chosen["body_mass_g"][chosen["sex"] == sex].to_numpy() for sex in sexes)
+    return CompareMeans.from_data(*masses).tconfint_diff(usevar=usevar)
+
+
+def paired_summaries(rng: np.random.Generator) -> Iterator[tuple[float, float, float, float, int]]:
+    for sign, n in ((1, 9), (-1, 16), (1, 40)):
+        gap, sd_a, sd_b, r = rng.uniform([1, 3, 3, 0.4], [4, 8, 8, 0.95]).round(2)
+        yield sign * gap, sd_a, sd_b, r, n
+
+
+def sd_of_difference(sd_a: float, sd_b: float, r: float) -> float:
+    signed = np.array([sd_a, -sd_b])
+    return np.sqrt(signed @ [[1, r], [r, 1]] @ signed)
+
+
+def label_columns(rng: np.random.Generator) -> Iterator[tuple[pd.Series, pd.Series]]:
+    penguins = load("penguins")
+    penguins["bill"] = np.where(penguins["bill_length_mm"] > 44, "long", "short")
+    for n, first, second in ((50, "sex", "bill"), (70, "species", "sex"), (90, "island", "year")):
+        birds = penguins.sample(n, random_state=rng)
+        yield birds[first], birds[second]
+
+
+def pearson(counts: pd.DataFrame) -> tuple[float, float]:
+    result = Table(counts.to_numpy(), shift_zeros=False).test_nominal_association()
+    return result.statistic, result.pvalue
+
+
+def with_cells_minus_one(first: pd.Series, second: pd.Series) -> tuple[float, float]:
+    counts = pd.crosstab(first, second)
+    statistic = pearson(counts)[0]
+    return statistic, stats.chi2.sf(statistic, counts.size - 1)
+
+
+def group_summaries(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
+    for count in (3, 5, 4):
+        sizes = rng.choice(np.arange(5, 20), count, replace=False)
+        yield rng.normal(30, 1.5, count).round(1), rng.uniform(3, 6, count).round(1), sizes
+
+
+def f_test(
+    means: Array,
+    sds: Array,
+    sizes: Array,
+    *,
+    weighted_mean: bool = True,
+    weighted_variance: bool = True,
+    tail: Method = stats.f.sf,
+) -> tuple[float, float]:
+    center = np.average(means, weights=sizes if weighted_mean else None)
+    within = np.average(sds**2, weights=sizes - 1 if weighted_variance else None)
+    f = sizes @ (means - center) ** 2 / (len(sizes) - 1) / within
+    return f, tail(f, len(sizes) - 1, sizes.sum() - len(sizes))
+
+
+def pooled_anova(means: Array, sds: Array, sizes: Array) -> tuple[float, float]:
+    result = anova_generic(means, sds**2, sizes, use_var="equal")
+    return result.statistic, result.pvalue
+
+
+ITEMS = [
+    Exercise(
+        id="t_interval",
+        points=1,
+        calls=sample_and_level,
+        right=[
+            Right(
+                lambda x, level: DescrStatsW(x).tconfint_mean(1 - level),
+                "That is the t interval. It is for the mean, not for single values.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "normal, not t",
+                [
+                    lambda x, level: stats.norm.interval(level, x.mean(), stats.sem(x)),
+                    lambda x, level: x.mean() + np.array([-1.96, 1.96]) * stats.sem(x),
+                ],
+                "This uses a normal cutoff, as if the SD were known. It is estimated, so the "
+                "interval is too short for a small sample.",
+            ),
+            Mistake(
+                "SD with divisor n",
+                lambda x, level: stats.t.interval(
+                    level, len(x) - 1, x.mean(), stats.sem(x, ddof=0)
+                ),
+                "This is a little too short, because NumPy's `std` divides by n. Look at `ddof`.",
+                share=0.5,
+            ),
+            Mistake(
+                "one tail only",
+                lambda x, level: DescrStatsW(x).tconfint_mean(2 * (1 - level)),
+                "This cutoff has `level` below it, so the interval leaves out twice too much. "
+                "What is left out must be split between two tails.",
+                share=0.5,
+            ),
+            Mistake(
+                "SD, not standard error",
+                lambda x, level: stats.t.interval(level, len(x) - 1, x.mean(), x.std(ddof=1)),
+                "This uses the spread of single values. A mean of n values varies less than that.",
+            ),
+        ],
+        hints=[
+            "You need the mean, its standard error and a cutoff. A 90% interval leaves 5% in each "
+            "tail.",
+            "`sample.std(ddof=1)` is s. `stats.t.ppf` gives the cutoff.",
+            "Find the value with half of `1 - level` above it, multiply by the standard error, and "
+            "go that far each way from the mean.",
+        ],
+        otherwise="There are n - 1 degrees of freedom, and the lower end comes first.",
+    ),
+    Question(
+        id="p_value_meaning",
+        answer="c",
+        explanations={
+            "a": "The p-value is computed by assuming that the mean is 5,000 g, so it cannot also "
+            "be the chance of that.",
+            "b": "That chance is the power, which depends on the true mean. If the truth equals "
+            "this sample's mean, it is only about a half.",
+            "c": "It is a statement about samples, given the null hypothesis.",
+            "d": "A p-value mixes the size of a gap with the size of the sample. The interval "
+            "allows a gap of as little as 1 g.",
+        },
+    ),
+    Exercise(
+        id="p_from_t",
+        points=2,
+        calls=statistics_and_sides,
+        right=[
+            Right(
+                tail_area,
+                "When the data point the other way, a one-sided p-value is above 0.5.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "two-sided p halved",
+                lambda t, df, side: tail_area(t, df, "two-sided") / (1 + (side != "two-sided")),
+                "Your one-sided p-values ignore the sign of `t`. A large negative `t` would then "
+                "count as evidence for 'greater'. Use the tail that the alternative names.",
+            ),
+            Mistake(
+                "tails swapped",
+                lambda t, df, side: tail_area(t, df, OTHER_SIDE[side]),
+                "'greater' and 'less' are swapped. Large values of `t` are evidence for 'greater', "
+                "so they should give it a small p-value.",
+            ),
+            Mistake(
+                "two-sided p above 1",
+                [
+                    lambda t, df, side, one=one: (
+                        2 * tail_area(t, df, one) if side == "two-sided" else tail_area(t, df, side)
+                    )
+                    for one in ("greater", "less")
+                ],
+                "The one-sided values are right, but the two-sided one exceeds 1 for one sign of "
+                "`t`. Double the smaller tail.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Look at the shaded areas in the figure. What would they be if `t` were negative?",
+            "The area to the right is one minus the area to the left, or `stats.t.sf`.",
+            "Compute both areas. Return one of them for each one-sided case, and twice the smaller "
+            "for the two-sided case.",
+        ],
+    ),
+    Exercise(
+        id="sex_gap_interval",
+        points=2,
+        calls=birds_and_species,
+        right=[
+            Right(
+                gap_interval,
+                "The interval says how much heavier the males are, which a p-value would not.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "pooled, not Welch",
+                partial(gap_interval, usevar="pooled"),
+                "This is the pooled interval, SciPy's default. It assumes that males and females "
+                "have the same SD.",
+                share=0.5,
+            ),
+            Mistake(
+                "females minus males",
+                partial(gap_interval, sexes=("female", "male")),
+                "The sign is reversed. SciPy subtracts its second sample from its first.",
+                share=0.5,
+            ),
+            Mistake(
+                "species ignored",
+                [
+                    lambda birds, species: gap_interval(birds, None),
+                    lambda birds, species: gap_interval(birds, None, usevar="pooled"),
+                ],
+                "This uses every species, so the gaps between species are counted as noise. "
+                "Select the named one first.",
+            ),
+        ],
+        hints=[
+            "Make two samples of masses, both from the one species.",
+            '`table[table["sex"] == "male"]` selects rows. `stats.ttest_ind` compares two samples.',
+            "Select the species, split it by sex, run the test without assuming equal variances, "
+            "and ask its result for the interval.",
+        ],
+    ),
+    Exercise(
+        id="paired_t_from_summary",
+        points=2,
+        calls=paired_summaries,
+        right=[
+            Right(
+                lambda gap, a, b, r, n: gap * np.sqrt(n) / sd_of_difference(a, b, r),
+                "The higher the correlation, the more noise cancels, and the larger t becomes.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "pairing ignored",
+                lambda gap, a, b, r, n: stats.ttest_ind_from_stats(gap, a, n, 0, b, n).statistic,
+                "This is the t of two independent samples. It leaves out the correlation, which is "
+                "all that pairing gains.",
+            ),
+            Mistake(
+                "SD, not standard error",
+                lambda gap, a, b, r, n: gap / sd_of_difference(a, b, r),
+                "This divides by the SD of one difference. `gap` is the mean of n of them, which "
+                "varies less.",
+            ),
+            Mistake(
+                "values counted, not pairs",
+                lambda gap, a, b, r, n: gap * np.sqrt(2 * n) / sd_of_difference(a, b, r),
+                "This counts 2n values. The test sees only one difference for each pair.",
+            ),
+        ],
+        hints=[
+            "A paired test is a one-sample test of the differences, against a mean of 0.",
+            "The prompt gives the variance of one difference. You need the standard error of "
+            "their mean.",
+            "Divide that variance by n, take the square root, and divide `gap` by the result.",
+        ],
+        otherwise="Keep the sign of `gap`, and remember that the formula gives a variance.",
+    ),
+    Exercise(
+        id="pearson_independence",
+        points=2,
+        calls=label_columns,
+        right=[
+            Right(
+                lambda first, second: pearson(pd.crosstab(first, second)),
+                "A small p-value says that the two are related. The table shows how.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "Yates's correction left on",
+                lambda first, second: tuple(stats.chi2_contingency(pd.crosstab(first, second)))[:2],
+                "This is right except on a 2 by 2 table, where SciPy applies Yates's correction by "
+                "default. Look at the arguments of `chi2_contingency`.",
+                share=0.5,
+            ),
+            Mistake(
+                "totals counted as cells",
+                lambda first, second: pearson(pd.crosstab(first, second, margins=True)),
+                "The statistic is right, but your table includes its totals, which adds degrees of "
+                "freedom and makes the p-value too large.",
+                share=0.5,
+            ),
+            Mistake(
+                "degrees of freedom for goodness of fit",
+                with_cells_minus_one,
+                "The statistic is right, but the degrees of freedom are the cells minus one. The "
+                "expected counts were estimated from the totals, which uses up more.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "First turn the two columns into a table of counts.",
+            "`pd.crosstab` counts. Read `help(stats.chi2_contingency)` for its defaults.",
+            "Pass the table to the test with the correction turned off, and return the result's "
+            "statistic and p-value.",
+        ],
+    ),
+    Exercise(
+        id="anova_from_summary",
+        points=3,
+        calls=group_summaries,
+        right=[
+            Right(
+                pooled_anova,
+                "That is one-way ANOVA. It sees only these summaries, so it cannot know whether "
+                "values were linked across the groups.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "mean of the means",
+                partial(f_test, weighted_mean=False),
+                "Your overall mean is the plain average of the group means. The groups differ in "
+                "size, so that is not the mean of all the values.",
+                share=0.5,
+            ),
+            Mistake(
+                "variances averaged without weights",
+                partial(f_test, weighted_variance=False),
+                "Your denominator is the plain average of the variances. A larger group says more "
+                "about the common SD, and should count for more.",
+                share=0.5,
+            ),
+            Mistake(
+                "SDs not squared",
+                lambda means, sds, sizes: f_test(means, np.sqrt(sds), sizes),
+                "The denominator uses the SDs themselves, so F depends on the units. Both parts of "
+                "the ratio must be variances.",
+            ),
+            Mistake(
+                "lower tail",
+                partial(f_test, tail=stats.f.cdf),
+                "F is right, but this is the chance of a smaller one. Unequal means make F large.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Start with the mean of all n values. How do you get it from the means and sizes?",
+            "`np.average` takes `weights=`. `stats.f.sf(F, df1, df2)` is the area above F.",
+            "Compute the two sums in the formula, divide each by its degrees of freedom, and take "
+            "the ratio. The numerator's degrees of freedom come first.",
+        ],
+    ),
+    Question(
+        id="keyboard_test",
+        answer="b",
+        explanations={
+            "a": "The same people give both samples. Welch's test would count the gaps between "
+            "fast and slow typists as noise.",
+            "b": "Each typist gives one difference, and 'faster' fixes the side in advance.",
+            "c": "Choosing the side from the data turns a 5% test into a 10% test.",
+            "d": "That asks whether the times vary more on one keyboard, not which is faster.",
+        },
+    ),
+    Question(
+        id="fertilizer_test",
+        answer="d",
+        explanations={
+            "a": "Ranks deal with the wild yields, but this ignores the fields, so the soil would "
+            "drown the fertilizers.",
+            "b": "The smallest of six p-values falls below 0.05 far more often than 1 time in 20.",
+            "c": "That test needs counts. With yields, its result would change with the units.",
+            "d": "It ranks the four yields within each field, which removes the soil and limits "
+            "what a wild yield can do.",
+        },
+    ),
+]

@@ -1,0 +1,538 @@
+# %% [markdown]
+# # Intervals and tests
+#
+# **Could it be chance?** Two samples always differ a little. An interval says how large the real
+# difference could be, and a test asks whether chance alone would explain it. This refresher reviews
+# both, and how to pick the test that fits your question.
+#
+# **Before you start:** [A1 Data and distributions](a1_data_and_distributions.ipynb), for sampling
+# distributions and boxplots.
+#
+# **Objectives.** You will be able to
+#
+# - compute and read intervals for means and proportions;
+# - say what a p-value does and does not show;
+# - run t tests, chi-squared tests, ANOVA and their rank-based relatives;
+# - choose a test from the question and the design.
+#
+# **Time:** about 80 minutes. For two sittings, stop after Exercise 4.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.formula.api as smf
+from scipy import stats
+from statsmodels.stats.anova import anova_lm
+from statsmodels.stats.proportion import confint_proportions_2indep, proportions_ztest
+
+from course_lib import COLORS, check, hint, load, use_style, when_answered
+
+use_style()
+
+# %% [markdown]
+# ## An interval that is too short
+#
+# A sample of $n$ independent values has mean $\bar x$ and standard deviation (SD) $s$, with divisor
+# $n - 1$. The **standard error** $s / \sqrt{n}$ estimates how far $\bar x$ tends to fall from the
+# population's mean $\mu$. A normal variable lies within 1.96 SDs of its mean 95% of the time. So it
+# is tempting to report $\bar x$ plus or minus 1.96 standard errors.
+#
+# We try that on 20,000 samples of five, from a normal population with $\mu = 50$. *Predict first:*
+# how many of the intervals will hold 50?
+
+# %%
+rng = np.random.default_rng(2)
+samples = rng.normal(50, 10, (20_000, 5))  # one sample in each row
+ratios = (samples.mean(axis=1) - 50) / stats.sem(samples, axis=1)  # sem is the standard error
+
+for cutoff in (1.96, 2.78):
+    print(f"Within {cutoff} standard errors: {np.mean(np.abs(ratios) < cutoff):.0%}")
+
+# %% alt="A histogram of 20,000 ratios. The t curve with 4 degrees of freedom fits it. The normal curve is too tall in the middle and too low beyond 2 on either side."
+values = np.linspace(-5, 5, 401)
+fig, ax = plt.subplots()
+ax.hist(ratios, bins=np.linspace(-5, 5, 51), density=True, color=COLORS["sky"], alpha=0.6)
+ax.plot(values, stats.norm.pdf(values), "--", color=COLORS["red"], label="Normal")
+ax.plot(values, stats.t.pdf(values, 4), color="black", label="t, 4 degrees of freedom")
+ax.set(xlabel="Error of the sample mean (standard errors)", ylabel="Density")
+ax.legend()
+plt.show()
+
+# %% [markdown]
+# Only 88% do. We divided by an *estimated* SD, which is sometimes far too small, so the tails beyond
+# ±2 are heavier than normal. The ratio follows the **t distribution** with $n - 1$ **degrees of
+# freedom**. The right **confidence interval** is
+#
+# $$\bar x \pm t^* \frac{s}{\sqrt{n}},$$
+#
+# where the middle 95% of that distribution lies between $-t^*$ and $t^*$. Here $t^* = 2.78$; it nears
+# 1.96 as $n$ grows. The 95% describes the method: that share of such intervals hold $\mu$. It is
+# exact for a normal population, and close for most others once $n$ is large.
+#
+# ### Exercise 1. A t interval (6 minutes)
+#
+# Write `t_interval(sample, level)`. `sample` is a 1-D NumPy array, and `level` is a probability such
+# as 0.9. Return the lower and the upper end of the confidence interval for the mean.
+# `stats.t.ppf(q, df)` is the value with probability `q` below it.
+#
+# Return unrounded results in every exercise. For a hint, run `hint("t_interval")` in a new cell.
+
+
+# %% exercise="t_interval"
+def t_interval(sample, level):
+    ### BEGIN SOLUTION
+    n = len(sample)
+    margin = stats.t.ppf((1 + level) / 2, n - 1) * sample.std(ddof=1) / np.sqrt(n)
+    return sample.mean() - margin, sample.mean() + margin
+    ### END SOLUTION
+
+
+# %% [markdown]
+# `penguins` describes 333 adult penguins of three species in Antarctica. What is the mean body mass
+# of a Gentoo, in grams?
+
+# %%
+penguins = load("penguins")
+mass = {name: group.to_numpy() for name, group in penguins.groupby("species")["body_mass_g"]}
+
+with when_answered():
+    print("Your 95% interval:", np.round(t_interval(mass["Gentoo"], 0.95)))
+
+# %% [markdown]
+# ## What a p-value says
+#
+# A test starts from a **null hypothesis**, such as $\mu = 5000$. The **t statistic** counts the
+# standard errors from that value to $\bar x$. The **p-value** is the chance of a statistic at least
+# this extreme *if the null hypothesis is true*. We **reject** the null when the p-value is below a
+# **significance level** $\alpha$, often 0.05.
+
+# %%
+gentoo = stats.ttest_1samp(mass["Gentoo"], 5000)
+print(f"t = {gentoo.statistic:.2f}, p-value = {gentoo.pvalue:.3f}")
+print("95% interval:", np.round(gentoo.confidence_interval()))
+
+# %% [markdown]
+# The test just rejects 5,000, and the interval just excludes it. They always agree in this way, but
+# the interval also shows the size of the gap: anything from 1 to 183 g.
+#
+# Now test 5,000 samples of 20 where the null is true, and 5,000 where it is off by half an SD.
+# *Predict first:* when the null is true, are most p-values large?
+
+# %% alt="Left: when the null is true, p-values are spread evenly from 0 to 1, and 5% fall below 0.05. Right: when it is false they pile up near 0, but only a little over half fall below 0.05."
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.6, 3.2))
+for ax, (name, truth) in zip(axes, {"Null true": 0, "Null false": 0.5}.items()):
+    p_values = stats.ttest_1samp(rng.normal(truth, 1, (5000, 20)), 0, axis=1).pvalue
+    ax.hist(p_values, bins=np.linspace(0, 1, 21), edgecolor="white")
+    ax.set(xlabel="p-value", title=f"{name}: {np.mean(p_values < 0.05):.0%} below 0.05")
+axes[0].set_ylabel("Samples")
+plt.show()
+
+# %% [markdown]
+# Under the null, p-values spread evenly from 0 to 1, so 1 test in 20 raises a false alarm. Run enough
+# tests and one will reject. On the right the effect is real, yet over 40% of the samples miss it. The
+# share that find it is the test's **power**. So a large p-value does not show that the null is true.
+# Nor does a small one show that an effect is large: with enough data, any gap is detected.
+
+# %% [markdown] question="p_value_meaning"
+# ### Question 1
+#
+# The Gentoo test gave a p-value of 0.047. What does that mean?
+#
+# - **a.** There is a 4.7% chance that the mean is 5,000 g.
+# - **b.** There is a 95.3% chance that a second study would also reject.
+# - **c.** If the mean were 5,000 g, 4.7% of samples would give a t at least this far from 0.
+# - **d.** The mean differs from 5,000 g by enough to matter to a biologist who studies these birds.
+
+# %% [markdown]
+# ### One side or two
+#
+# "Extreme" depends on the **alternative hypothesis**. "Is the mean different?" counts both tails.
+# "Is it greater?" or "Is it less?" counts one. Pick the side from the question, before you see the
+# data. Picking it afterward doubles the false alarms.
+
+# %% alt="Three copies of a t curve with the observed statistic, 2.01, marked. Two-sided shades both outer tails, p = 0.047. Greater shades the right tail, p = 0.023. Less shades everything to the left, p = 0.977."
+t = gentoo.statistic
+tails = {"two-sided": np.abs(values) >= t, "greater": values >= t, "less": values <= t}
+density = stats.t.pdf(values, gentoo.df)
+
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(8.4, 2.7))
+for ax, (side, shaded) in zip(axes, tails.items()):
+    p_value = stats.ttest_1samp(mass["Gentoo"], 5000, alternative=side).pvalue
+    ax.plot(values, density, color="black")
+    ax.fill_between(values, density, where=shaded)
+    ax.axvline(t, color="black", linestyle=":")
+    ax.set(xlabel="t", xlim=(-4, 4), title=f'"{side}": p-value {p_value:.3f}')
+axes[0].set_ylabel("Density")
+plt.show()
+
+# %% [markdown]
+# The dotted line is our statistic, 2.01. The same data give 0.047, 0.023 or 0.977.
+#
+# ### Exercise 2. Pick the tail (6 minutes)
+#
+# Write `p_from_t(t, df, alternative)`. `t` is a statistic of either sign, with `df` degrees of
+# freedom. `alternative` is `"two-sided"`, `"greater"` or `"less"`. Return the p-value.
+# `stats.t.cdf(t, df)` is the area to the left of `t`.
+
+
+# %% exercise="p_from_t"
+def p_from_t(t, df, alternative):
+    ### BEGIN SOLUTION
+    left, right = stats.t.cdf(t, df), stats.t.sf(t, df)
+    return {"less": left, "greater": right, "two-sided": 2 * min(left, right)}[alternative]
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    print(f"Hoping for 'greater', but t = -2.5: p-value {p_from_t(-2.5, 20, 'greater'):.2f}")
+
+# %% [markdown]
+# ## Two means
+#
+# For two independent samples, the difference of the means has standard error
+# $\sqrt{s_1^2 / n_1 + s_2^2 / n_2}$. **Welch's t test** uses that. The **pooled** test assumes that
+# both populations have one SD. SciPy pools unless you pass `equal_var=False`. Does it matter? We
+# compare 10 noisy values with 40 quiet ones, both with mean 0.
+
+# %%
+noisy, quiet = rng.normal(0, 3, (5000, 10)), rng.normal(0, 1, (5000, 40))
+for name, equal_var in {"Pooled": True, "Welch": False}.items():
+    p_values = stats.ttest_ind(noisy, quiet, axis=1, equal_var=equal_var).pvalue
+    print(f"{name}: {np.mean(p_values < 0.05):.0%} false alarms")
+
+# %% [markdown]
+# The pooled test raises five times the false alarms that it promises. Use Welch's.
+#
+# ### Exercise 3. How much heavier are the males? (8 minutes)
+#
+# Write `sex_gap_interval(penguins, species)`. The table has the columns `species`, `sex` (`"male"` or
+# `"female"`) and `body_mass_g`. For the named species, return the two ends of Welch's 95% interval
+# for the males' mean mass minus the females'. Every SciPy t test's result has the method
+# `confidence_interval`.
+
+
+# %% exercise="sex_gap_interval"
+def sex_gap_interval(penguins, species):
+    ### BEGIN SOLUTION
+    by_sex = penguins[penguins["species"] == species].groupby("sex")["body_mass_g"]
+    welch = stats.ttest_ind(by_sex.get_group("male"), by_sex.get_group("female"), equal_var=False)
+    return welch.confidence_interval()
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    for species in mass:
+        print(f"{species}: {np.round(sex_gap_interval(penguins, species))} g")
+
+# %% [markdown]
+# ### Paired data
+#
+# `co2` holds the monthly carbon dioxide concentration at Mauna Loa for 37 years, in parts per million
+# (ppm). Is it higher in May than in April? *Predict first,* from the left panel alone.
+
+# %% alt="Left: boxplots of April and May each span about 50 ppm and look the same. Right: May minus April in each year is about half a ppm, and is above zero in nearly every year."
+months = load("co2").pivot(index="year", columns="month", values="co2")
+april, may, june = months[4], months[5], months[6]
+
+fig, (left, right) = plt.subplots(1, 2, figsize=(7.6, 3.3))
+left.boxplot([april, may], tick_labels=["April", "May"])
+left.set(xlabel="Month", ylabel="CO₂ (ppm)", title="As two samples")
+right.plot(may - april, "o")
+right.axhline(0, color="black", linewidth=1)
+right.set(xlabel="Year", ylabel="May minus April (ppm)", title="As pairs")
+plt.show()
+
+# %% [markdown]
+# The boxes span 50 ppm because CO₂ rose over the decades. But each May shares its year with one
+# April, and subtracting cancels what they share. A **paired t test** is a one-sample test of those
+# differences. It assumes that the pairs are independent of each other. In SciPy, `"greater"` means
+# that the *first* argument is greater.
+
+# %%
+unpaired = stats.ttest_ind(may, april, equal_var=False, alternative="greater")
+paired = stats.ttest_rel(may, april, alternative="greater")
+print(f"Unpaired: t = {unpaired.statistic:5.2f}, p-value {unpaired.pvalue:.2g}")
+print(f"Paired:   t = {paired.statistic:5.2f}, p-value {paired.pvalue:.2g}")
+
+# %% [markdown]
+# The unpaired test sees nothing, and the paired one leaves no doubt. Overlapping boxplots say little
+# about paired data.
+#
+# ### Exercise 4. Why pairing works (6 minutes)
+#
+# If two measurements have SDs $s_a$ and $s_b$ and correlation $r$, their difference has variance
+# $s_a^2 + s_b^2 - 2 r s_a s_b$. Write `paired_t_from_summary(gap, sd_a, sd_b, r, n)`. `gap` is the
+# mean of the differences, and `n` is the number of pairs. Return the paired t statistic.
+
+
+# %% exercise="paired_t_from_summary"
+def paired_t_from_summary(gap, sd_a, sd_b, r, n):
+    ### BEGIN SOLUTION
+    return gap / np.sqrt((sd_a**2 + sd_b**2 - 2 * r * sd_a * sd_b) / n)
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    for r in (0, 0.99, may.corr(april)):
+        t = paired_t_from_summary((may - april).mean(), may.std(), april.std(), r, len(may))
+        print(f"Correlation {r:.4f}: t = {t:.2f}")
+
+# %% [markdown]
+# ### When one value is wild
+#
+# The **sign test** counts only how many differences are positive. The **Wilcoxon signed-rank test**
+# also ranks their sizes; its null is that they are symmetric about 0. Neither lets one value count
+# for much. Suppose that one May had been typed 30 ppm too low.
+
+# %%
+gaps = (may - april).round(3)
+gaps[1980] -= 30
+results = {
+    "t": stats.ttest_1samp(gaps, 0, alternative="greater"),
+    "Signed rank": stats.wilcoxon(gaps, alternative="greater"),
+    "Sign": stats.binomtest(sum(gaps > 0), sum(gaps != 0), alternative="greater"),
+}
+for name, result in results.items():
+    print(f"{name:12} p-value {result.pvalue:.1g}")
+
+# %% [markdown]
+# One value erases the t test's evidence, and the other two hold. They also answer another question:
+# the t test is about the *mean* difference, and they are about the *typical* one. If rare disasters
+# are real and matter to you, the mean may be what you want.
+#
+# ## Proportions
+#
+# A proportion is a mean of zeros and ones. If a share $\hat q$ of $n$ cases has some trait, its
+# standard error is $\sqrt{\hat q (1 - \hat q) / n}$. The textbook **Wald interval** is $\hat q$ plus
+# or minus 1.96 of those. With few cases it fails: 0 out of 20 gives an interval from 0 to 0. Prefer
+# **Wilson's**. In `wdbc`, a table of breast masses, 212 of 569 were malignant. Is the share one third?
+
+# %%
+malignant = stats.binomtest(212, 569, p=1 / 3)
+print(f"Share {malignant.statistic:.3f}, exact p-value {malignant.pvalue:.4f}")
+print("Wilson interval:", np.round(malignant.proportion_ci(method="wilson"), 3))
+print("Wilson for 0 of 20:", np.round(stats.binomtest(0, 20).proportion_ci(method="wilson"), 3))
+
+# %% [markdown]
+# The exact test barely keeps one third, and Wilson's interval, an approximation, barely excludes it.
+# The evidence is the same either way: nothing special happens at 0.05.
+#
+# Two proportions are compared like two means. Adelies make up 55 of the 123 penguins on Dream island,
+# and 44 of the 163 on Biscoe.
+
+# %%
+z, p_value = proportions_ztest([55, 44], [123, 163])
+print(f"z = {z:.2f}, p-value {p_value:.4f}")
+print("95% interval for the gap:", np.round(confint_proportions_2indep(55, 123, 44, 163), 2))
+
+# %% [markdown]
+# Here `z` is the gap between the shares in standard errors, and its p-value comes from the normal
+# distribution. If these birds are a random sample of each island, the Adelie share is 7 to 29
+# percentage points higher on Dream.
+#
+# ## Counts in categories
+#
+# **Pearson's chi-squared statistic** compares each observed count $O$ with the count $E$ that the
+# null expects: $\chi^2 = \sum (O - E)^2 / E$. Only large values count against the null. It needs
+# counts, not percentages, and every $E$ should be about 5 or more.
+#
+# A test of **goodness of fit** takes $E$ from stated shares, and has one degree of freedom fewer
+# than it has categories. Mendel's theory predicted four kinds of pea in the ratio 9:3:3:1.
+
+# %%
+peas = np.array([315, 108, 101, 32])
+mendel = stats.chisquare(peas, f_exp=peas.sum() * np.array([9, 3, 3, 1]) / 16)
+print(f"Chi-squared {mendel.statistic:.2f}, p-value {mendel.pvalue:.2f}")
+
+# %% [markdown]
+# The counts give no reason to doubt the ratio. A test of **independence** asks whether two
+# categorical variables are related. A cell's $E$ is its row total times its column total, over $n$.
+# The degrees of freedom are (rows − 1) × (columns − 1).
+
+# %%
+counts = pd.crosstab(penguins["species"], penguins["island"])
+independence = stats.chi2_contingency(counts)
+print(f"Chi-squared {independence.statistic:.0f}, p-value {independence.pvalue:.0e}")
+counts
+
+# %% [markdown]
+# Species and island are plainly related: every Gentoo is from Biscoe. For a 2 × 2 table, SciPy and R
+# both apply **Yates's correction**, which moves each $O$ half a count toward its $E$, unless you turn
+# it off. If expected counts are small, use `stats.fisher_exact`.
+#
+# ### Exercise 5. Test two columns for independence (8 minutes)
+#
+# Write `pearson_independence(first, second)`. The arguments are pandas Series of labels, with one
+# entry for each individual. Return the statistic $\sum (O - E)^2 / E$, with no correction at any
+# size of table, and then its p-value. Use SciPy or the formula.
+
+
+# %% exercise="pearson_independence"
+def pearson_independence(first, second):
+    ### BEGIN SOLUTION
+    pearson = stats.chi2_contingency(pd.crosstab(first, second), correction=False)
+    return pearson.statistic, pearson.pvalue
+    ### END SOLUTION
+
+
+# %% [markdown]
+# On a 2 × 2 table this is the two-proportion test again: the statistic is the square of `z` above.
+
+# %%
+two_islands = penguins[penguins["island"] != "Torgersen"]
+with when_answered():
+    statistic, p_value = pearson_independence(
+        two_islands["island"], two_islands["species"] == "Adelie"
+    )
+    print(f"Chi-squared {statistic:.2f}, z squared {z**2:.2f}, p-value {p_value:.4f}")
+
+# %% [markdown]
+# ## Three or more means
+#
+# A t test for every pair of groups would multiply the false alarms. **One-way analysis of variance**
+# (ANOVA) asks once whether all $G$ means are equal. It compares the spread *between* the groups with
+# the spread *within* them:
+#
+# $$F = \frac{\sum_g n_g (\bar x_g - \bar x)^2 \,/\, (G - 1)}{\sum_g (n_g - 1) s_g^2 \,/\, (n - G)} .$$
+#
+# Group $g$ has size $n_g$, mean $\bar x_g$ and SD $s_g$; $\bar x$ is the mean of all $n$ values. Under
+# the null, $F$ tends to be near 1. It has an F distribution with $G - 1$ and $n - G$ degrees of
+# freedom if the values are independent and normal, with one SD. Large values count against the null.
+
+# %% alt="Left: Gentoos are much heavier than Adelies and Chinstraps, which are alike, and F is about 340. Right: Adelies weigh the same on three islands, and F is near 0."
+adelies = penguins[penguins["species"] == "Adelie"]
+panels = {"All penguins": (penguins, "species"), "Adelies": (adelies, "island")}
+
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.6, 3.4))
+for ax, (title, (birds, column)) in zip(axes, panels.items()):
+    names, groups = zip(*birds.groupby(column)["body_mass_g"])
+    F, p_value = stats.f_oneway(*groups)
+    ax.boxplot(groups, tick_labels=names)
+    ax.set(xlabel=column.title(), title=f"{title}: F = {round(F, 3):.4g}, p-value {p_value:.3g}")
+axes[0].set_ylabel("Body mass (g)")
+plt.show()
+
+# %% [markdown]
+# On the left, ANOVA rejects. That says that *some* means differ, not that all do: Adelies and
+# Chinstraps both sit near 3,700 g. `stats.tukey_hsd` finds which pairs differ, allowing for the number
+# of pairs. On the right, the test finds no difference, which is not proof that there is none.
+#
+# ### Exercise 6. ANOVA from a published table (10 minutes)
+#
+# Papers often print only summaries. Write `anova_from_summary(means, sds, sizes)`. Each argument is a
+# NumPy array with one entry for each group, and the SDs have divisor $n_g - 1$. Return $F$, then its
+# p-value. `stats.f` is the F distribution.
+
+
+# %% exercise="anova_from_summary"
+def anova_from_summary(means, sds, sizes):
+    ### BEGIN SOLUTION
+    df_between, df_within = len(sizes) - 1, sizes.sum() - len(sizes)
+    between = sizes @ (means - np.average(means, weights=sizes)) ** 2 / df_between
+    within = (sizes - 1) @ sds**2 / df_within
+    return between / within, stats.f.sf(between / within, df_between, df_within)
+    ### END SOLUTION
+
+
+# %%
+summary = penguins.groupby("species")["body_mass_g"].agg(["mean", "std", "size"])
+with when_answered():
+    F, p_value = anova_from_summary(*summary.to_numpy().T)
+    print(f"From nine numbers: F = {F:.1f}")
+
+# %% [markdown]
+# ### Blocks
+#
+# Pairing extends to more groups. A **block** is a set of values that share a background, one from
+# each group, like April, May and June of one year. **ANOVA with blocks** removes each block's level
+# before it compares the groups. It takes a table with one row for each value, and a formula: `C(...)`
+# marks a category, as [01 Least squares](01_least_squares.ipynb) explains. On ranks, the
+# **Kruskal-Wallis** test stands in for one-way ANOVA, and **Friedman's** for ANOVA with blocks.
+
+# %%
+spring = load("co2").query("4 <= month <= 6")
+blocked = anova_lm(smf.ols("co2 ~ C(month) + C(year)", data=spring).fit())
+
+print(f"One-way ANOVA:     p-value {stats.f_oneway(april, may, june).pvalue:.2g}")
+print(f"Kruskal-Wallis:    p-value {stats.kruskal(april, may, june).pvalue:.2g}")
+print(f"ANOVA with blocks: p-value {blocked.loc['C(month)', 'PR(>F)']:.2g}")
+print(f"Friedman:          p-value {stats.friedmanchisquare(april, may, june).pvalue:.2g}")
+
+# %% [markdown]
+# The two tests that ignore the years see nothing. The two that use them reject firmly. Getting the
+# design right mattered far more than choosing between means and ranks.
+#
+# ## Choosing a test
+#
+# Questions arrive loosely put: "Is the new one better?" Settle four things before you compute.
+#
+# 1. **What is compared:** means, typical values, spreads or counts?
+# 2. **How many groups** does the question name?
+# 3. **Are the values linked** in pairs or blocks?
+# 4. **Does the question have a direction?** ANOVA and chi-squared tests have none.
+#
+# | Design | Means | Ranks or signs |
+# |---|---|---|
+# | One sample, or pairs | `ttest_1samp`, `ttest_rel` | `wilcoxon`; `binomtest` on the signs |
+# | Two independent groups | `ttest_ind` | `mannwhitneyu` |
+# | More independent groups | `f_oneway` | `kruskal` |
+# | More groups, in blocks | `anova_lm` with a block term | `friedmanchisquare` |
+#
+# All but `anova_lm` are in `stats`. The **Mann-Whitney** test asks whether a value from one group tends to exceed one from the other.
+# **Levene's** test, `stats.levene`, compares spreads and says nothing about which group is higher.
+# Every test here needs independent values, pairs or blocks. Resamples of one data set overlap, which
+# the **corrected resampled t test** allows for: see
+# [06 Networks and polynomials](06_networks_vs_polynomials.ipynb).
+
+# %% [markdown] question="keyboard_test"
+# ### Question 2
+#
+# "Is the new keyboard faster?" Twelve typists each type a page on the old keyboard and on the new
+# one, in random order. You have the 24 times. Which test fits?
+#
+# - **a.** Welch's t test, one-sided.
+# - **b.** A paired t test, one-sided.
+# - **c.** A paired t test, on whichever side the data favor.
+# - **d.** Levene's test.
+
+# %% [markdown] question="fertilizer_test"
+# ### Question 3
+#
+# "Does the fertilizer matter?" Each of ten fields is split into four plots, one for each of four
+# fertilizers. The fields differ greatly in soil, and a few yields are wild. Which test fits best?
+#
+# - **a.** Kruskal-Wallis on the four groups of ten yields.
+# - **b.** Six paired t tests, reporting the smallest p-value.
+# - **c.** A chi-squared test on the 10 × 4 table of yields.
+# - **d.** Friedman's test.
+
+# %% [markdown]
+# ### If R gives another number
+#
+# | Test | Python's default | R's default | To match R |
+# |---|---|---|---|
+# | Two-sample t | Pooled | `t.test` is Welch's | `equal_var=False` |
+# | One-way ANOVA | Pooled | `aov` pools; `oneway.test` is Welch's | For Welch's, statsmodels' `anova_oneway` |
+# | Signed rank, large $n$ or ties | No continuity correction | `wilcox.test` corrects | `correction=True` |
+# | One proportion | `proportions_ztest` and `proportion_confint` are Wald's | `prop.test` is Wilson's, with Yates's correction | For its interval, `proportion_ci(method="wilsoncc")` |
+# | Two proportions | `proportions_ztest` does not correct | `prop.test` applies Yates's | `chi2_contingency` |
+# | SD | `np.std` divides by $n$ | `sd` divides by $n - 1$ | `ddof=1` |
+#
+# ## What you can now defend
+#
+# - An interval shows which values the data allow. Report one beside each p-value.
+# - A p-value is computed as if the null were true. It is neither the chance of that nor an effect's size.
+# - "No difference was shown" is not "there is no difference".
+# - The design picks the test: use pairs and blocks when you have them.
+# - Choose the test and its side before you see the result.
+#
+# **Further reading.** Diez, Çetinkaya-Rundel and Barr, *OpenIntro Statistics*, fourth edition,
+# chapters 5 to 7. Wasserstein and Lazar (2016), "The ASA statement on p-values: context, process, and
+# purpose", *The American Statistician* 70.
+#
+# **Next:** [01 Least squares](01_least_squares.ipynb), or back to the
+# [homework](07_homework.ipynb) if you came from there.

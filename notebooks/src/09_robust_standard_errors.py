@@ -330,7 +330,7 @@ ax.legend(title="95% prediction band", loc="upper left")
 plt.show()
 
 # %% [markdown]
-# At an income of 1,000, the right band runs from about 470 to 810 francs. The other is a sliver
+# At an income of 1,000, the band with weights runs from about 470 to 810 francs. The other is a sliver
 # around 640. (The richest household is off the plot.)
 #
 # ### Exercise 4. Predict with estimated weights (14 minutes)

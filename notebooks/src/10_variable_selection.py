@@ -312,7 +312,7 @@ print(f"Cross-validated MSE: {before['val_mse'].mean():.2f}")
 # That is too good to be true. All 50 responses helped to choose the five columns, so the
 # validation rows were not unseen. This is **leakage**.
 #
-# A **pipeline** joins steps into one model. Fitting it fits every step, so cross-validation now
+# The repair is a pipeline, as in lesson 05. Fitting it fits every step, so cross-validation now
 # chooses five columns afresh from each fold's training rows. *Predict first:* will the MSE be 1?
 
 # %% alt="Boxplots of validation MSE over ten folds. With selection before the folds, the box lies below the true floor of 1. With selection inside the folds, it is much higher."

@@ -10,7 +10,7 @@ from autograder.grading.samples.generate import generate, write_canvas_files
 from course_lib.errors import WorkbookError
 
 CLASS = ["", "", "", "", "", "copied answer cell", "file cut off", "missing"]
-SEED = 3
+SEED = 14
 DOWNLOADS = "generated"
 
 

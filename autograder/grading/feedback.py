@@ -28,7 +28,7 @@ th, td {{ text-align: left; padding: 0.25em 1em 0.25em 0; border-bottom: 1px sol
   overflow-wrap: normal }}
 .total {{ font-size: 1.25em }}
 .answer {{ border: 1px solid #8886; padding: 0 14px; margin-bottom: 8px }}
-pre {{ white-space: pre-wrap }}
+pre {{ white-space: pre-wrap; font-size: 14px }}
 .workbook-card {{ max-width: none !important }}
 aside {{ margin: 4px 0; padding: 8px 14px; border-left: 5px solid #3d8fd1; background: #8080801a }}
 aside p {{ margin: 0.25em 0 }}
@@ -69,7 +69,7 @@ def _total(result: Result) -> str:
         text += f", with {number(result.extra_credit)} of extra credit"
     if awaited := sum(mark.points for mark in result.marks if mark.score is None):
         text += f" so far. Work worth {number(awaited)} more awaits a mark"
-    return f"{text}. Any late penalty is not shown here."
+    return f"{text}."
 
 
 def _row(part: Part, mark: Mark) -> str:

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, contextmanager, suppress
 from html import escape
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any
 
@@ -28,7 +29,8 @@ from course_lib.student.recognition import is_answer
 SECONDS_BETWEEN_SAVES = 1.0
 # A second guard, behind the marking copy's own: a page may fetch only MathJax from elsewhere.
 _POLICY = (
-    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: https://cdnjs.cloudflare.com; "
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: "
+    "https://cdnjs.cloudflare.com https://api.cdnjs.com; "
     "img-src 'self' data:; frame-src 'none'; object-src 'none'; form-action 'self'; "
     "frame-ancestors 'none'"
 )
@@ -44,15 +46,19 @@ class _NoKernelsOrFiles(Authorizer):
 def serve(course: Course, *, port: int | None, open_browser: bool) -> None:
     """Serve until Ctrl+C. Scores and feedback pages follow each mark as it is saved."""
     course = Course(course.folder.resolve())
-    with course.changing_marks(), _kept_up_to_date(course), chdir(course.folder):
+    with (
+        course.changing_marks(),
+        _kept_up_to_date(course),
+        chdir(course.folder),
+        TemporaryDirectory() as empty,
+    ):
         config = _config(course, open_browser)
+        config.Exchange.root = empty  # it is not used, but every page logs an error without one
         if port is not None:
             config.ServerApp.port = port
         app = ServerApp.instance(config=config)
         asyncio.set_event_loop(asyncio.new_event_loop())
-        # The command line outranks a user's own Jupyter settings, which might open up the server.
-        guards = ["--ip=127.0.0.1", f"--IdentityProvider.token={secrets.token_hex(24)}"]
-        app.initialize(guards, find_extensions=False)
+        app.initialize([], find_extensions=False)
         address = f"http://127.0.0.1:{app.port}{app.default_url}"
         print(f"Mark at {address}?token={app.identity_provider.token}")
         print("Each mark is saved as you go. Press Ctrl+C when you are done.", flush=True)
@@ -60,9 +66,11 @@ def serve(course: Course, *, port: int | None, open_browser: bool) -> None:
 
 
 def _config(course: Course, open_browser: bool) -> Config:
+    """These outrank a user's own Jupyter settings, which might open up the server."""
     config = Config()
     config.ServerApp.update(
         root_dir=str(course.folder),
+        ip="127.0.0.1",
         base_url="/",
         default_url=_first_page(course),
         jpserver_extensions={"nbgrader.server_extensions.formgrader": True},
@@ -73,6 +81,9 @@ def _config(course: Course, open_browser: bool) -> Config:
         answer_yes=True,
         log_level="ERROR",
     )
+    config.IdentityProvider.token = secrets.token_hex(24)
+    # The formgrader's pages would otherwise log a TA in to only the first of them.
+    config.IdentityProvider.cookie_options = {"path": "/"}
     config.CourseDirectory.db_url = database_url(course.gradebook_file)
     config.FormgradeExtension.debug = False  # it would show this configuration, token and all
     config.HTMLExporter.preprocessors = [_ModelAnswers(course.folder)]

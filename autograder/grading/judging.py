@@ -14,7 +14,7 @@ from course_lib.checks.attempts import Attempt
 from course_lib.checks.judge import Status, Verdict, judge
 from course_lib.checks.keys import Key
 from course_lib.student.reading import grade_id
-from course_lib.student.recognition import is_answer
+from course_lib.student.recognition import functions_in, is_answer
 from course_lib.student.runner import Probe, Run
 from course_lib.student.runner.causes import likely_cause
 
@@ -77,6 +77,16 @@ class Assignment:
 def answers_in(notebook: NotebookNode) -> dict[str, str]:
     """The text of each answer cell, by exercise id."""
     return {str(grade_id(cell)): cell.source for cell in notebook.cells if is_answer(cell)}
+
+
+def work_on(assignment: Assignment, notebook: NotebookNode) -> dict[str, str]:
+    """Each answer, with any other cell that defines the same function."""
+    work = answers_in(notebook)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code" and not is_answer(cell)]
+    for key in assignment.keys:
+        others = [cell.source for cell in code if key.function in functions_in(cell)]
+        work[key.id] = "\n\n".join(dict.fromkeys([work[key.id], *others]))
+    return work
 
 
 def mark_run(assignment: Assignment, run: Run) -> list[Mark]:

@@ -67,9 +67,6 @@ class Ledger:
         self.version, self.parts = version, parts
         _write(self._scheme_file, {"version": version, "parts": [asdict(p) for p in parts]})
 
-    def is_current(self, entry: Entry) -> bool:
-        return entry.grading is not None and entry.grading.version == self.version
-
     def entries(self) -> Iterator[Entry]:
         paths = sorted(self.folder.glob("students/*.json"), key=lambda path: path.stem.casefold())
         return map(_entry, paths)

@@ -56,4 +56,4 @@ def _summary(marks: list[Mark], notes: list[str]) -> str:
         jump = f"document.getElementById('{box}').scrollIntoView({{block:'center'}});return false"
         items.append(f'<a href="#{box}" onclick="{jump}">{mark.exercise}</a>: {said}')
     items += map(with_code, notes)
-    return f'<ul class="alert alert-info tex2jax_ignore"><li>{"</li><li>".join(items)}</li></ul>'
+    return f'<div class="alert alert-info tex2jax_ignore">{"<br>".join(items)}</div>'

@@ -21,7 +21,7 @@ from autograder.grading.course import Course, course_for_grading
 from autograder.grading.files import write_whole
 from autograder.grading.inert import code_html, prose_html
 from autograder.grading.intake import known_students, take_in, update_missing
-from autograder.grading.judging import Assignment, answers_in, mark_run
+from autograder.grading.judging import Assignment, mark_run, work_on
 from autograder.grading.ledger import Entry, Grading
 from autograder.grading.marking_copy import marking_copy
 from autograder.grading.record import Recorder, open_gradebook
@@ -171,7 +171,7 @@ class _Batch:
         """The ledger is written last, so until then the student is still due."""
         entry = self.ledger.find(job.student)
         assert entry and entry.hand_in
-        marks, texts = mark_run(self.assignment, run), answers_in(run.notebook)
+        marks, texts = mark_run(self.assignment, run), work_on(self.assignment, run.notebook)
         answers = {
             mark.exercise: (prose_html if mark.written else code_html)(texts[mark.exercise])
             for mark in marks

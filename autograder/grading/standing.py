@@ -12,7 +12,11 @@ UNFINISHED = "Grading did not finish. Run `workbook grade` again."
 
 
 def is_graded(ledger: Ledger, entry: Entry, recorded: dict[str, Recorded]) -> bool:
-    return ledger.is_current(entry) and all(part.id in recorded for part in ledger.parts)
+    """Whether the latest attempt was judged by today's scheme, and the gradebook says the same."""
+    if entry.grading is None or entry.grading.version != ledger.version:
+        return False
+    automatic = {exercise: row.auto_score for exercise, row in recorded.items()}
+    return automatic == {mark.exercise: mark.score for mark in entry.grading.marks}
 
 
 def result_of(ledger: Ledger, entry: Entry, recorded: dict[str, Recorded]) -> Result:

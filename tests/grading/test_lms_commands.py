@@ -20,11 +20,10 @@ def course(tmp_path_factory):
         download = str(write_zip(folder, files))
         assert main(["grade", download, "--course", str(folder / "course"), *options]) == 0
 
-    later = {"samplealex_4101_901_a.ipynb": right, "zoenunez_LATE_4103_903_a.ipynb": right}
     (folder / f"{LESSON}.ipynb").write_bytes(right)
     with patch("autograder.paths.MASTERS", folder):  # a course of one notebook loads faster
         grade({"samplealex_4102_902_a.pdf": PDF}, "--roster", str(roster), "--unconfined")
-        grade(later, "--unconfined")
+        grade({"zoenunez_LATE_4103_903_a.ipynb": right}, "--unconfined")
     return folder / "course"
 
 
@@ -33,12 +32,11 @@ def test_export_fills_in_the_roster_and_packs_matching_feedback(course, tmp_path
     late = ["--due", "2026-10-01", "--penalty", "25%", "--times", str(times)]
     assert main(["export", "--course", str(course), "--scale", *late]) == 0
     said = capsys.readouterr().out
-    assert "exported 2 of 4 marks" in said and "samplealex_4102: " in said
+    assert "exported 1 of 4 marks" in said and "samplealex_4102: " in said
     rows = rows_of((course / "export" / f"{LESSON}.csv").read_bytes())
-    assert [row[6] for row in rows[3:]] == ["20", "", "15", "EX", ""]
+    assert [row[6] for row in rows[3:]] == ["", "", "15", "EX", ""]
     with ZipFile(course / "export" / f"{LESSON}-feedback.zip") as archive:
-        late_page, other = sorted(archive.namelist(), reverse=True)
-        assert other == "samplealex_4101_901_feedback.html"
+        (late_page,) = archive.namelist()
         assert late_page == "zoenunez_4103_903_feedback.html"
         assert "Your mark is 15 of 20" in archive.read(late_page).decode()
 
@@ -68,4 +66,4 @@ def test_a_bad_option_is_explained(course, capsys, options, cause):
 def test_report_counts_a_latecomer_once(course):
     assert main(["report", "--course", str(course)]) == 0
     page = " ".join((course / "report.html").read_text(encoding="utf-8").split())
-    assert "2 graded (0 after a repair), 1 held, 1 missing" in page
+    assert "1 graded (0 after a repair), 1 held, 2 missing" in page

@@ -66,10 +66,10 @@ def _read_named(name: Hashable, fit: Any) -> LinearFit:
 def _criteria(linear: LinearFit, about_mean: bool) -> dict[str, float]:
     n, weights = linear.n, linear.weights
     baseline = np.average(linear.response, weights=weights) if about_mean else 0
-    unexplained = linear.rss / (weights @ (linear.response - baseline) ** 2)
+    unexplained = linear.sse / (weights @ (linear.response - baseline) ** 2)
     if linear.k == 1 and linear.has_intercept:
         unexplained = 1.0  # the fit is the baseline, so R² is 0 and not ±1e-16
-    deviance = n * (np.log(2 * np.pi * linear.rss / n) + 1) - np.log(weights).sum()
+    deviance = n * (np.log(2 * np.pi * linear.sse / n) + 1) - np.log(weights).sum()
     return {
         "coefficients": linear.k,
         "r2": 1 - unexplained,

@@ -73,12 +73,12 @@ class LinearFit:
         return np.where(self.leverage < 1, self.unexplained(self.root_weights * self.response), 0)
 
     @cached_property
-    def rss(self) -> float:
+    def sse(self) -> float:
         return float(self.residuals @ self.residuals)
 
     @cached_property
     def classical_cov(self) -> np.ndarray:
-        return self.rss / self.df * self.r_inverse @ self.r_inverse.T
+        return self.sse / self.df * self.r_inverse @ self.r_inverse.T
 
     @cached_property
     def intercept_columns(self) -> np.ndarray:
@@ -191,14 +191,14 @@ def _require_full_rank(r: np.ndarray, terms: pd.Index) -> None:
 def _require_real_residuals(linear: LinearFit, reported: np.ndarray) -> None:
     lengths = np.linalg.norm(linear.r, axis=0)
     rounding = 1e-13 * (lengths @ np.abs(linear.coefficients))
-    if np.sqrt(linear.rss) <= rounding:
+    if np.sqrt(linear.sse) <= rounding:
         raise ValueError(
             "The model fits every row exactly, so its residuals are only rounding error. Check "
             "whether the response is constant, or was computed from the predictors."
         )
     # statsmodels' pseudoinverse drops directions when the columns differ hugely in size.
     gap = np.linalg.norm(linear.r @ (reported - linear.coefficients))
-    if gap > max(rounding, 0.01 * np.sqrt(linear.rss / linear.df)):
+    if gap > max(rounding, 0.01 * np.sqrt(linear.sse / linear.df)):
         large, small = linear.terms[lengths.argmax()], linear.terms[lengths.argmin()]
         raise ValueError(
             "statsmodels lost precision and missed the least-squares solution: column "

@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from course_lib.batch import in_batch
 from course_lib.draws import Draws
+from course_lib.folds import checked_response
 from course_lib.network import NeuralNet
 from course_lib.polynomial import Polynomial
 from course_lib.regressor import StackedRegressor
@@ -118,17 +119,11 @@ def _checked_data(X: Any, y: Any) -> tuple[Table, np.ndarray]:
         table = table[:, None]
     if table.ndim != 2:
         raise ValueError(f"X must be one column or a table; got shape {table.shape}.")
-    target = np.asarray(y)
-    if not target.ndim or target.shape[1:] not in ((), (1,)):
-        raise ValueError(f"y must be one column of numbers; got shape {target.shape}.")
-    if len(table) != len(target):
-        raise ValueError(f"X and y differ in length: X has {len(table)} rows, y {len(target)}.")
+    target = checked_response(table, y).to_numpy()
     if len(target) < 3:
         raise ValueError(
             f"Too few rows: got {len(target)}, and it takes 2 to train and 1 more to validate."
         )
-    if missing := np.count_nonzero(pd.isna(target)):
-        raise ValueError(f"y is missing (NaN) in {missing} of {len(target)} rows. Drop those rows.")
     # Missing values in X are for each model to judge: a pipeline may fill them in.
     return table, check_array(target.reshape(-1, 1), dtype=float, input_name="y")[:, 0]
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from typing import cast
 
 from nbformat import NotebookNode
@@ -13,6 +12,7 @@ from autograder.grading.values import Mark
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.judge import Status, Verdict, judge
 from course_lib.checks.keys import Key
+from course_lib.student.probes import probes_for
 from course_lib.student.reading import grade_id
 from course_lib.student.recognition import functions_in, is_answer
 from course_lib.student.runner import Probe, Run
@@ -46,10 +46,7 @@ class Assignment:
 
     @property
     def probes(self) -> list[Probe]:
-        return [
-            Probe(key.id, key.function, key.calls, key.draws, partial(_is_right, key))
-            for key in self.keys
-        ]
+        return probes_for(self.keys)
 
     @property
     def parts(self) -> list[Part]:
@@ -123,10 +120,6 @@ def mark_run(assignment: Assignment, run: Run) -> list[Mark]:
 def verdict_of(mark: Mark) -> Verdict:
     status = cast(Status, mark.status)
     return Verdict(status, mark.message, mark.score or 0.0, mark.mistake, mark.review)
-
-
-def _is_right(key: Key, tried: Attempt) -> bool:
-    return judge(key, tried).status == "correct"
 
 
 def _best(key: Key, attempts: list[Attempt]) -> tuple[Verdict, Attempt]:

@@ -15,15 +15,15 @@ from course_lib.linear_fit import NEGLIGIBLE, LinearFit
 def row_measures(linear: LinearFit) -> pd.DataFrame:
     """Each row's residuals, leverage and Cook's distance, as R defines them."""
     room = np.where(linear.leverage < 1, 1 - linear.leverage, np.nan)
-    standardized = linear.residuals / np.sqrt(linear.rss / linear.df * room)
-    rss_left = 1 - standardized**2 / linear.df  # the share that remains without the row
-    rss_left[rss_left < 1e-12] = np.nan
+    standardized = linear.residuals / np.sqrt(linear.sse / linear.df * room)
+    sse_left = 1 - standardized**2 / linear.df  # the share that remains without the row
+    sse_left[sse_left < 1e-12] = np.nan
     return pd.DataFrame(
         {
             "fitted": linear.fitted,
             "residual": linear.residuals,
             "standardized": standardized,
-            "studentized": standardized * np.sqrt((linear.df - 1) / linear.df / rss_left),
+            "studentized": standardized * np.sqrt((linear.df - 1) / linear.df / sse_left),
             "leverage": linear.leverage,
             "cooks_distance": standardized**2 * linear.leverage / (linear.k * room),
         },
@@ -86,7 +86,7 @@ def _added_column_test(linear: LinearFit, column: np.ndarray) -> tuple[float, fl
     gain = new @ residuals
     se = np.linalg.norm(new * (residuals - gain * new) / room)
     t = gain / se if se > NEGLIGIBLE * abs(gain) else np.copysign(np.inf, gain)
-    return t, 2 * stats.t.sf(abs(t), linear.df - 1), gain**2 / linear.rss
+    return t, 2 * stats.t.sf(abs(t), linear.df - 1), gain**2 / linear.sse
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def best_subsets(
     -------
     DataFrame
         A row per `size`, from 0: `predictors` (a list of column names, or positions for an
-        array), `rss`, `r2`, `adj_r2`, `aic`, `bic`, `cv_mse` (for "cv" only), and `chosen`, which
+        array), `sse`, `r2`, `adj_r2`, `aic`, `bic`, `cv_mse` (for "cv" only), and `chosen`, which
         is True for the best row by the criterion.
 
     Examples

@@ -57,7 +57,7 @@ def stepwise(
     -------
     DataFrame
         A row per `step`, from 0: the `change` made, `size`, `predictors` (a list of column names,
-        or positions for an array), `rss`, `r2`, `adj_r2`, `aic`, `bic`, `cv_mse` (for "cv" only),
+        or positions for an array), `sse`, `r2`, `adj_r2`, `aic`, `bic`, `cv_mse` (for "cv" only),
         and `chosen`, which is True for the model that the search settles on.
 
     Examples

@@ -49,7 +49,7 @@ class Problem:
                 'Use 5 or 10 folds, or criterion="bic".'
             )
 
-        # As a model nears one coefficient per row, its RSS nears 0 and AIC and BIC fall forever.
+        # As a model nears one coefficient per row, its SSE nears 0 and AIC and BIC fall forever.
         self._guessed_size = max_size is None and self.p > self.n - 2
         if max_size is None:
             max_size = self.n // 2 if self._guessed_size else self.p
@@ -81,7 +81,7 @@ class Problem:
             {
                 "size": sizes,
                 "predictors": [[self.names[j] for j in sorted(model.columns)] for model in models],
-                "rss": losses[:, 0] * self.tss,
+                "sse": losses[:, 0] * self.tss,
             }
         )
         unexplained = np.where(sizes > 0, losses[:, 0], 1)

@@ -62,7 +62,7 @@ class Residuals:
         return residuals
 
     def losses(self) -> np.ndarray:
-        """Each subset's RSS, then its mean validation MSE, as shares of y's sum of squares."""
+        """Each subset's SSE, then its mean validation MSE, as shares of y's sum of squares."""
         return self._losses(self.values[:, :, -1:])[:, 0]
 
     def losses_after_adding(self) -> np.ndarray:

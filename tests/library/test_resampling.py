@@ -122,7 +122,7 @@ def test_models_share_resamples_across_blocks():
 )
 def test_any_form_of_x(X):
     models = {"own": Polynomial(2), "other": LinearRegression()}
-    assert_frame_equal(run(models, X, DATA[["y"]]), run(models))
+    assert_frame_equal(run(models, X, DATA[["y"]].to_numpy()), run(models))
 
 
 def test_a_pipeline_with_categories_and_gaps():
@@ -180,10 +180,11 @@ def test_progress_bar_only_on_long_work_with_someone_watching(
     ("options", "cause"),
     [
         ({"X": DATA["x"].shift()}, "'line'.* X contains NaN"),
-        ({"y": DATA["y"].shift(2)}, r"y is missing \(NaN\) in 2 of 100 rows"),
-        ({"y": np.full(100, np.inf)}, "y contains infinity"),
+        ({"y": DATA["y"].shift(2)}, "NaN. or infinite in 2 of 100 rows"),
+        ({"y": np.full(100, np.inf)}, "infinite in 100 of 100 rows"),
+        ({"y": DATA["y"][::-1]}, "different row labels"),
         ({"y": DATA}, "y must be one column"),
-        ({"y": DATA["y"][:99]}, "X has 100 rows, y 99"),
+        ({"y": DATA["y"][:99]}, "X has 100 rows but y has 99"),
         ({"X": [1, 2], "y": [1, 2]}, "Too few rows"),
         ({"models": {"nine": Polynomial(9)}, "size": 8}, "'nine'.* Too few rows"),
         ({"models": [Polynomial(1)]}, "must be a dict"),

@@ -64,7 +64,8 @@ def test_paths_agree_with_regsubsets(case, method):
             table = path.set_index("size").sort_index()
         assert table["predictors"].tolist() == [[], *r["sets"]]
         assert table["chosen"].idxmax() == r[f"size_by_{criterion}"]
-        for column in ("rss", "adj_r2", "aic", "bic"):
+        assert_agrees(table.loc[1:, "sse"], r["rss"])
+        for column in ("adj_r2", "aic", "bic"):
             assert_agrees(table.loc[1:, column], r[column])
 
 

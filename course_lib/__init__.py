@@ -17,6 +17,7 @@ _MODULES = {
     "resampling": ["bootstrap_errors"],
     "robust": ["compare_standard_errors", "robust_cov"],
     "selection": ["SubsetSelector", "best_subsets", "stepwise"],
+    "table": ["read_table"],
 }
 _MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_MODULE_OF)

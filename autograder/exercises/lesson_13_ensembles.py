@@ -1,0 +1,473 @@
+"""Marking scheme of 13_ensembles. Its data leave no two splits tied, so any tree code agrees."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.model_selection import KFold
+from sklearn.tree import DecisionTreeRegressor
+
+from autograder.exercises.wine_samples import wine_sample
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from course_lib.checks.drawings import Wanted
+
+Splits = list[tuple[Array, Array]]
+
+
+def hill(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
+    """One unsorted column of distinct multiples of 1/8, which a tree's float32 holds exactly."""
+    x = rng.choice(np.arange(1, 80), n, replace=False) / 8
+    return x[:, None], (10 + 5 * np.sin(x / 2) + rng.normal(0, 1.5, n)).round(5)
+
+
+def targets(rng: np.random.Generator, n: int) -> Array:
+    """Thresholds are multiples of 1/16, and these lie between them."""
+    return rng.choice(np.arange(8, 152), (n, 1), replace=False) / 16 + 1 / 32
+
+
+def points(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for n in (12, 25, 18, 31):
+        X, y = hill(rng, n)
+        yield X[:, 0], y
+
+
+def library_split(x: Array, y: Array) -> tuple[float, float]:
+    tree = DecisionTreeRegressor(max_depth=1).fit(x[:, None], y).tree_
+    return tree.threshold[0], tree.impurity[1:] @ tree.n_node_samples[1:]
+
+
+def split_by_variances(x: Array, y: Array, ddof: int = 0) -> tuple[float, float]:
+    """The best split by the sum of the two sides' variances, with that sum."""
+    x, y = np.sort(x), y[x.argsort()]
+    sizes = range(1 + ddof, len(x) - ddof)
+    score, size = min((y[:k].var(ddof=ddof) + y[k:].var(ddof=ddof), k) for k in sizes)
+    return x[size - 1 : size + 1].mean(), score
+
+
+def split_at_a_row(side: int, x: Array, y: Array) -> tuple[float, float]:
+    threshold, sse = library_split(x, y)
+    return (x[x < threshold].max(), x[x > threshold].min())[side], sse
+
+
+BEST_SPLIT = Exercise(
+    id="best_split",
+    points=2,
+    calls=points,
+    right=[Right(library_split, "A whole tree is this search, repeated within each side.")],
+    mistakes=[
+        Mistake(
+            "sides not weighted by size",
+            [partial(split_by_variances, ddof=ddof) for ddof in (0, 1)],
+            "You add the two sides' variances, so a side of one or two rows counts as much as all "
+            "the rest. Add up squared errors, so that every row counts once.",
+        ),
+        Mistake(
+            "threshold on a data point",
+            [partial(split_at_a_row, side) for side in (0, 1)],
+            "The two groups are right, but your threshold is one of the values of `x`. Put it "
+            "halfway across the gap, to be fair to new points that fall there.",
+            share=0.5,
+        ),
+        Mistake(
+            "MSE, not SSE",
+            lambda x, y: np.divide(library_split(x, y), [1, len(y)]),
+            "The threshold is right, but the second number is a mean. Return the sum.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "For one threshold, each side is predicted by its own mean. How large are the misses?",
+        "`np.sort` puts adjacent values together. `y[x <= t]` is the left side of a threshold `t`.",
+        "List the midpoints of the sorted values. For each, add the squared deviations of both "
+        "sides. Keep the smallest total and its threshold.",
+    ],
+    otherwise="If you sort `x`, keep each `y` with its own `x`. Return the threshold first.",
+)
+
+
+def samples_and_resamples(
+    rng: np.random.Generator,
+) -> Iterator[tuple[Array, Array, Array, Array, int]]:
+    for n, count, new, depth in ((20, 4, 5, 2), (28, 6, 7, 3)):
+        yield *hill(rng, n), rng.integers(0, n, (count, n)), targets(rng, new), depth
+
+
+def each_tree(X: Array, y: Array, resamples: Array, X_new: Array, depth: int | None) -> Array:
+    """A row drawn twice is given a weight of 2, as in scikit-learn's own forests."""
+    tree = DecisionTreeRegressor(max_depth=depth)
+    counts = [np.bincount(rows, minlength=len(y)) for rows in resamples]
+    return np.array([tree.fit(X, y, sample_weight=count).predict(X_new) for count in counts])
+
+
+def bagged(X: Array, y: Array, resamples: Array, X_new: Array, depth: int | None) -> Array:
+    return each_tree(X, y, resamples, X_new, depth).mean(axis=0)
+
+
+def bagged_with_y_in_place(X: Array, y: Array, resamples: Array, X_new: Array, depth: int) -> Array:
+    tree = DecisionTreeRegressor(max_depth=depth)
+    return np.mean([tree.fit(X[rows], y).predict(X_new) for rows in resamples], axis=0)
+
+
+BAGGED_TREES = Exercise(
+    id="bagged_trees",
+    points=2,
+    calls=samples_and_resamples,
+    right=[Right(bagged, "Each tree is noisy in its own way, and the mean keeps what they share.")],
+    mistakes=[
+        Mistake(
+            "resamples unused",
+            lambda X, y, resamples, *rest: bagged(X, y, np.arange(len(y))[None], *rest),
+            "Every tree was fitted to the original rows, so all are the same tree and averaging "
+            "changes nothing. Fit each to its own resample.",
+        ),
+        Mistake(
+            "only the last tree",
+            lambda X, y, resamples, *rest: bagged(X, y, resamples[-1:], *rest),
+            "These are the last tree's predictions. Either the loop overwrites its result, or your "
+            "list holds one model object that was refitted each time.",
+        ),
+        Mistake(
+            "responses not resampled",
+            bagged_with_y_in_place,
+            "You resampled `X` but not `y`, so each row got another row's response.",
+        ),
+        Mistake(
+            "depth ignored",
+            lambda X, y, resamples, X_new, depth: bagged(X, y, resamples, X_new, None),
+            "The bagging is right, but your trees are fully grown. Pass on `depth`.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Each resample gives one tree, and each tree gives one prediction for every new row.",
+        "An array of positions picks rows from an array, repeats included.",
+        "Loop over the resamples: fit a new tree to those rows, and keep its predictions. Then "
+        "average over the trees, not over the new rows.",
+    ],
+    otherwise="Keep repeated rows in each resample, and combine the trees by their mean.",
+)
+
+
+def out_of_bag(resamples: Array) -> Array:
+    n = resamples.shape[1]
+    return np.array([np.bincount(rows, minlength=n) == 0 for rows in resamples])
+
+
+def trees_and_resamples(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
+    for n, count in ((8, 12), (15, 14), (11, 16)):
+        resamples = rng.integers(0, n, (count, n))
+        while not (out_of_bag(resamples).any(axis=0) & ~out_of_bag(resamples).all(axis=0)).all():
+            resamples = rng.integers(0, n, (count, n))
+        y = rng.normal(20, 5, n)
+        misses = rng.normal(0, 2, n) + rng.normal(0, 3, (count, n))
+        predictions = y + misses * np.where(out_of_bag(resamples), 1, 0.4)
+        yield y.round(1), predictions.round(1), resamples
+
+
+def error_of_average(y: Array, predictions: Array, used: Array) -> float:
+    return np.mean([(y[i] - predictions[used[:, i], i].mean()) ** 2 for i in range(len(y))])
+
+
+def error_of_singles(axis: int | None, y: Array, predictions: Array, resamples: Array) -> float:
+    return np.ma.masked_array((predictions - y) ** 2, ~out_of_bag(resamples)).mean(axis).mean()
+
+
+OUT_OF_BAG = Exercise(
+    id="ensemble_oob_mse",
+    points=3,
+    calls=trees_and_resamples,
+    right=[
+        Right(
+            lambda y, predictions, rows: error_of_average(y, predictions, out_of_bag(rows)),
+            "Each observation is judged by an average of trees that never saw it.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "single trees scored",
+            [partial(error_of_singles, axis) for axis in (None, 0, 1)],
+            "This is the out-of-bag error of single trees, which misses all that averaging gains. "
+            "Average each observation's predictions before you square.",
+        ),
+        Mistake(
+            "all trees used",
+            lambda y, predictions, rows: np.mean((y - predictions.mean(axis=0)) ** 2),
+            "This is the training MSE. Most of these trees were fitted to the observation that "
+            "they predict.",
+        ),
+        Mistake(
+            "in-bag trees used",
+            lambda y, predictions, rows: error_of_average(y, predictions, ~out_of_bag(rows)),
+            "You kept the trees that did see each observation. Keep the others.",
+        ),
+        Mistake(
+            "divided by all the trees",
+            lambda y, predictions, rows: np.mean(
+                (y - (predictions * out_of_bag(rows)).mean(axis=0)) ** 2
+            ),
+            "You picked the right trees, but counted the others as predictions of 0. How many "
+            "trees go into each observation's mean?",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Work one observation at a time. Which trees never saw it?",
+        "`i not in resamples[b]` is true if observation `i` is out of bag for tree `b`.",
+        "For each observation, average its column of `predictions` over those trees. Then take the "
+        "MSE of the n averages.",
+    ],
+    otherwise="`resamples` holds positions, not True and False, so `~` does not give the rest.",
+)
+
+
+def tree_variances(rng: np.random.Generator) -> Iterator[tuple[float, float, int]]:
+    for count in (2, 5, 40):
+        yield round(rng.uniform(2, 9), 1), round(rng.uniform(0.15, 0.7), 2), count
+
+
+VARIANCE_OF_AVERAGE = Exercise(
+    id="variance_of_average",
+    points=1,
+    calls=tree_variances,
+    right=[
+        Right(
+            lambda v, rho, B: np.where(np.eye(B), v, rho * v).mean(),
+            "One part shrinks as trees are added. The correlated part never does.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "trees taken as independent",
+            lambda v, rho, B: v / B,
+            "This holds for independent trees, and promises that enough trees remove all variance. "
+            "Add the covariances.",
+        ),
+        Mistake(
+            "covariances miscounted",
+            [
+                lambda v, rho, B: v / B + rho * v,
+                lambda v, rho, B: v / B + rho * v * (B - 1) / (2 * B),
+            ],
+            "The number of covariances is off. How many entries of a B-by-B matrix lie off its "
+            "diagonal?",
+            share=0.5,
+        ),
+        Mistake(
+            "sum not scaled to a mean",
+            [
+                lambda v, rho, B: v + (B - 1) * rho * v,
+                lambda v, rho, B: B * v + B * (B - 1) * rho * v,
+            ],
+            "This grows with the number of trees. Dividing a sum by B divides its variance by how "
+            "much?",
+        ),
+    ],
+    hints=[
+        "Find the variance of the sum first, and then that of the sum over B.",
+        "The covariance matrix has `v` on its diagonal, and `rho * v` everywhere else.",
+        "Count the entries of each kind and add them up. A constant factor comes out of a variance "
+        "squared.",
+    ],
+    otherwise="With one tree, or with a correlation of 1, the result should be `v`.",
+)
+
+
+def stump(X: Array, y: Array, everywhere: Array, least: int) -> Array:
+    """The best stump's predictions, with `least` rows a leaf. Far quicker than a library fit."""
+    order, sizes = X.argsort(axis=0), np.arange(1, len(y))[:, None]
+    ranked, sums = np.sort(X, axis=0), (y - y.mean())[order].cumsum(axis=0)[:-1]
+    allowed = (ranked[:-1] < ranked[1:]) & (np.minimum(sizes, len(y) - sizes) >= least)
+    gains = allowed * sums**2 / (sizes * (len(y) - sizes))
+    row, column = np.unravel_index(gains.argmax(), gains.shape)
+    threshold = ranked[row : row + 2, column].mean()
+    left = X[:, column] <= threshold
+    return np.where(everywhere[:, column] <= threshold, y[left].mean(), y[~left].mean())
+
+
+def stages(
+    X: Array,
+    y: Array,
+    X_new: Array,
+    B: int,
+    rate: float,
+    *,
+    start: Method = np.mean,
+    residual_rate: float | None = None,
+    least: int = 1,
+) -> Array:
+    """The predictions after each stump. `residual_rate` is the rate on the training rows."""
+    rows = np.r_[X, X_new].astype(np.float32).astype(float)  # as scikit-learn's trees hold them
+    n, residuals, steps = len(y), y - start(y), []
+    for _ in range(B):
+        step = stump(rows[:n], residuals, rows, least)
+        residuals = residuals - (rate if residual_rate is None else residual_rate) * step[:n]
+        steps.append(rate * step[n:])
+    return start(y) + np.cumsum(steps, axis=0)
+
+
+def samples_and_rates(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, int, float]]:
+    for n, new, count, rate in ((20, 5, 4, 0.5), (30, 7, 12, 0.2), (24, 4, 7, 0.3)):
+        yield *hill(rng, n), targets(rng, new), count, rate
+
+
+def library_boost(X: Array, y: Array, X_new: Array, B: int, rate: float) -> Array:
+    model = GradientBoostingRegressor(n_estimators=B, learning_rate=rate, max_depth=1)
+    return model.fit(X, y).predict(X_new)
+
+
+BOOSTED_STUMPS = Exercise(
+    id="boosted_stumps",
+    points=4,
+    calls=samples_and_rates,
+    right=[Right(library_boost, "That is all that `GradientBoostingRegressor` does here.")],
+    mistakes=[
+        Mistake(
+            "residuals never updated",
+            lambda *data: stages(*data, residual_rate=0)[-1],
+            "Every stump is fitted to the same residuals, so you add one stump again and again. "
+            "Each must see what the earlier ones left over.",
+        ),
+        Mistake(
+            "learning rate left out",
+            [
+                lambda X, y, X_new, B, rate: stages(X, y, X_new, B, 1)[-1],
+                lambda *data: stages(*data, residual_rate=1)[-1],
+                lambda X, y, X_new, B, rate: stages(X, y, X_new, B, 1, residual_rate=rate)[-1],
+            ],
+            "Somewhere a stump is added at full strength. The rate applies both to the training "
+            "rows and to the new ones.",
+        ),
+        Mistake(
+            "started from zero",
+            lambda *data: stages(*data, start=lambda y: 0)[-1],
+            "You start from 0, so many small steps are spent just on reaching the level of `y`. "
+            "Look at step 1.",
+            share=0.5,
+        ),
+        Mistake(
+            "mean not added back",
+            lambda X, y, *rest: stages(X, y, *rest)[-1] - y.mean(),
+            "The stumps are right, but they are only corrections. What do they correct?",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Keep two running predictions: one for the training rows, and one for the new rows.",
+        "`np.full(n, value)` makes a constant prediction. A stump can be fitted to any response, "
+        "such as the residuals.",
+        "Start both at the mean. In each round, fit a stump to the training residuals, and add its "
+        "scaled predictions to both.",
+    ],
+    otherwise="With B = 1 and a rate of 1, you should get the predictions of one stump.",
+)
+
+
+def wines_and_splits(
+    rng: np.random.Generator,
+) -> Iterator[tuple[pd.DataFrame, pd.Series, Splits, int, float]]:
+    for n, p, folds, count, rate in ((80, 3, 3, 10, 0.5), (90, 2, 4, 14, 0.3)):
+        X, y = wine_sample(rng, n, p)
+        splitter = KFold(folds, shuffle=True, random_state=int(rng.integers(2**31)))
+        # Jitter, since coarse responses can tie two splits.
+        yield X, (y + rng.normal(0, 0.01, n)).round(5), list(splitter.split(X)), count, rate
+
+
+def cv_curve(
+    X: pd.DataFrame,
+    y: pd.Series,
+    splits: Splits,
+    B: int,
+    rate: float,
+    *,
+    first: int = 1,
+    least: int = 10,
+) -> Wanted:
+    rows, values = X.to_numpy(), y.to_numpy()
+    misses = [
+        stages(rows[train], values[train], rows[val], B, rate, least=least) - values[val]
+        for train, val in splits
+    ]
+    errors = np.mean([np.mean(miss**2, axis=1) for miss in misses], axis=0)
+    return figure(curves=[(np.arange(B) + first, errors)])
+
+
+BOOSTING_CV = Exercise(
+    id="plot_boosting_cv",
+    points=4,
+    calls=wines_and_splits,
+    right=[Right(cv_curve, "Stop near the lowest point, and refit to all the rows.")],
+    mistakes=[
+        Mistake(
+            "scored on training rows",
+            [
+                lambda X, y, splits, *rest: cv_curve(X, y, [(t, t) for t, _ in splits], *rest),
+                lambda X, y, splits, *rest: cv_curve(
+                    X, y, [(np.r_[t, v], v) for t, v in splits], *rest
+                ),
+            ],
+            "The model had seen the rows that scored it, so this curve would never tell you to "
+            "stop. Fit to one part of each split, and predict the other.",
+        ),
+        Mistake(
+            "only the last split",
+            lambda X, y, splits, *rest: cv_curve(X, y, splits[-1:], *rest),
+            "This is the curve of the last split alone. Keep every split's curve, and average.",
+        ),
+        Mistake(
+            "a setting left at its default",
+            [
+                lambda X, y, splits, B, rate: cv_curve(X, y, splits, B, 0.1),
+                partial(cv_curve, least=1),
+            ],
+            "The method is right, but `learning_rate` or `min_samples_leaf` is at its default.",
+            share=0.5,
+        ),
+        Mistake(
+            "trees counted from 0",
+            partial(cv_curve, first=0),
+            "The heights are right, but your axis starts at 0, so you would stop one tree early. "
+            "The first stage already has one tree.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "One fit for each split is enough, since it holds all the shorter ensembles.",
+        "`staged_predict` gives the predictions after each tree. The splits hold positions, so use "
+        "`.iloc`.",
+        "Build a table with a row for each split and a column for each number of trees. Plot its "
+        "column means.",
+    ],
+    otherwise="Check the depth, and take the MSE within each split before you average.",
+)
+
+ITEMS = [
+    BEST_SPLIT,
+    BAGGED_TREES,
+    OUT_OF_BAG,
+    VARIANCE_OF_AVERAGE,
+    Question(
+        id="why_hide_predictors",
+        answer="b",
+        explanations={
+            "a": "Nothing is dropped. Each split draws afresh, so useless predictors are chosen "
+            "more often than before.",
+            "b": "Averaging removes only the errors that the trees do not share.",
+            "c": "A tree that is denied its best split has, if anything, more bias.",
+            "d": "The MSE of an average is not the average of the MSEs. Opposite errors cancel.",
+        },
+    ),
+    BOOSTED_STUMPS,
+    Question(
+        id="too_many_trees",
+        answer="d",
+        explanations={
+            "a": "A forest's extra trees only steady an average. They add no flexibility.",
+            "b": "Neither gains a row of data. The forest levels off above the noise variance.",
+            "c": "That is the wrong way round. Which method fits each tree to what is left over?",
+            "d": "The forest's average has settled, while boosting goes on to fit the noise.",
+        },
+    ),
+    BOOSTING_CV,
+]

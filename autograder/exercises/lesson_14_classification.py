@@ -1,0 +1,460 @@
+"""Marking scheme of 14_classification."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold, StratifiedKFold
+
+from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from course_lib import load
+from course_lib.checks.drawings import Wanted
+
+Calls = Iterator[tuple[Any, ...]]
+
+
+def scored_cases(rng: np.random.Generator, n: int, decimals: int) -> tuple[Array, Array]:
+    """Classes and overlapping probabilities. With one decimal, many are tied."""
+    y = rng.permutation(np.arange(n) < 0.4 * n).astype(int)
+    q = special.expit(rng.normal(1.1 * y - 0.7, 1))
+    return y, q.round(decimals).clip(0.1**decimals, 1 - 0.1**decimals).round(decimals)
+
+
+def cases_and_thresholds(rng: np.random.Generator) -> Calls:
+    for n in (22, 37, 48):
+        y, q = scored_cases(rng, n, 2)
+        positives = np.sort(q[y == 1])
+        yield y, q, float(positives[len(positives) // 3])
+
+
+def library_scores(y: Array, flagged: Array) -> Array:
+    (_, alarms), (misses, found) = metrics.confusion_matrix(y, flagged.astype(int))
+    totals = [found + alarms, found + misses, found + (alarms + misses) / 2]
+    return found / np.maximum(totals, 1)
+
+
+FLAG_SCORES = Exercise(
+    id="flag_scores",
+    points=2,
+    calls=cases_and_thresholds,
+    right=[
+        Right(
+            lambda y, q, t: library_scores(y, q >= t),
+            "None of the three counts the true negatives, so a large well majority cannot flatter "
+            "them.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "precision and recall swapped",
+            lambda y, q, t: library_scores(y, q >= t)[[1, 0, 2]],
+            "Precision and recall have changed places. Both count the true positives. Which one "
+            "divides by the number flagged?",
+            share=0.5,
+        ),
+        Mistake(
+            "F1 as an ordinary mean",
+            lambda y, q, t: (*(both := library_scores(y, q >= t)[:2]), both.mean()),
+            "Your F1 is the ordinary mean, which gives at least a half to flagging everyone. Use "
+            "the harmonic mean.",
+            share=0.5,
+        ),
+        Mistake(
+            "case at the threshold not flagged",
+            lambda y, q, t: library_scores(y, q > t),
+            "The formulas are right, but a case exactly at the threshold should be flagged.",
+            share=0.5,
+        ),
+        Mistake(
+            "class 0 taken as positive",
+            lambda y, q, t: library_scores(1 - y, q < t),
+            "These are the scores for finding the negative cases. In scikit-learn's matrix, the "
+            "top left cell holds the true negatives.",
+        ),
+    ],
+    hints=[
+        "Count three things: the true positives, the flagged cases and the positive cases.",
+        "`(q >= threshold) & (y == 1)` marks the true positives, and `.sum()` counts them.",
+        "Divide the true positives by each of the other two counts. Then combine the two shares.",
+    ],
+    otherwise="Use the `threshold` that is passed in, and return shares, not percentages.",
+)
+
+
+def cases_and_costs(rng: np.random.Generator) -> Calls:
+    # No ratio of these costs has three decimals, so no case lies on the threshold.
+    for n, miss, alarm in ((25, 5, 2), (40, 10, 3), (31, 4, 7)):
+        yield *scored_cases(rng, n, 3), miss, alarm
+
+
+def cost_at(threshold: float, y: Array, q: Array, miss: float, alarm: float) -> Array:
+    counts = metrics.confusion_matrix(y, (q >= threshold).astype(int))
+    return np.array([threshold, (miss * counts[1, 0] + alarm * counts[0, 1]) / len(y)])
+
+
+def at_even_costs(y: Array, q: Array, miss: float, alarm: float) -> Array:
+    return cost_at(1 / (1 + miss / alarm), y, q, miss, alarm)
+
+
+THRESHOLD_AND_COST = Exercise(
+    id="threshold_and_cost",
+    points=2,
+    calls=cases_and_costs,
+    right=[Right(at_even_costs, "The dearer a miss, the less evidence it takes to flag a case.")],
+    mistakes=[
+        Mistake(
+            "threshold reversed",
+            [
+                lambda y, q, miss, alarm: cost_at(miss / (miss + alarm), y, q, miss, alarm),
+                lambda y, q, miss, alarm: at_even_costs(y, q, alarm, miss),
+            ],
+            "Your threshold rises with the cost of a miss, so the worse a miss is, the more "
+            "cases you would miss.",
+        ),
+        Mistake(
+            "odds used as a probability",
+            lambda y, q, miss, alarm: cost_at(alarm / miss, y, q, miss, alarm),
+            "The ratio of the costs gives the odds at which to flag, and can exceed 1. Solve for "
+            "the probability.",
+        ),
+        Mistake(
+            "costs on the wrong errors",
+            lambda y, q, miss, alarm: cost_at(alarm / (miss + alarm), y, q, alarm, miss),
+            "The threshold is right, but each error is charged the other's cost. A miss is a "
+            "positive case that is not flagged.",
+            share=0.5,
+        ),
+        Mistake(
+            "total, not mean",
+            lambda y, q, miss, alarm: at_even_costs(y, q, miss, alarm) * [1, len(y)],
+            "The threshold is right, but the cost is a total. Divide by the number of cases.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Set the two expected costs equal, and solve for the probability. No search is needed.",
+        "The misses are the cases with `y == 1` below the threshold. Which are the false alarms?",
+        "Count each kind of error at your threshold, multiply by its cost, add, and divide by n.",
+    ],
+    otherwise="With equal costs, the threshold is 0.5. Count the errors that occur in `y`.",
+)
+
+
+def tied_cases(rng: np.random.Generator) -> Calls:
+    for n in (18, 27, 35):
+        yield scored_cases(rng, n, 1)
+
+
+def roc_points(y: Array, q: Array) -> tuple[Array, Array]:
+    return metrics.roc_curve(y, q, drop_intermediate=False)[:2]
+
+
+def one_case_at_a_time(order: Array, y: Array) -> Wanted:
+    steps = [np.r_[0, np.cumsum(y[order] == label)] / np.sum(y == label) for label in (0, 1)]
+    return figure(curves=[(steps[0], steps[1])])
+
+
+PLOT_ROC = Exercise(
+    id="plot_roc",
+    points=3,
+    calls=tied_cases,
+    right=[
+        Right(
+            lambda y, q: figure(curves=[roc_points(y, q)]),
+            "A sloping piece is a score shared by positive and negative cases.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "axes swapped",
+            lambda y, q: figure(curves=[roc_points(y, q)[::-1]]),
+            "This curve is mirrored in the diagonal, so a good model would look worse than "
+            "guessing. Recall goes on the vertical axis, and class 1 is the positive one.",
+            share=0.5,
+        ),
+        Mistake(
+            "true negative rate on the axis",
+            lambda y, q: figure(curves=[(1 - (both := roc_points(y, q))[0], both[1])]),
+            "Your horizontal axis is the share of negative cases that are not flagged. The false "
+            "positive rate is the share that are.",
+            share=0.5,
+        ),
+        Mistake(
+            "ties split",
+            [
+                lambda y, q: one_case_at_a_time(np.argsort(-q, kind="stable"), y),
+                lambda y, q: one_case_at_a_time(np.argsort(q, kind="stable")[::-1], y),
+            ],
+            "You add one case at a time, so the curve depends on the order of tied cases. No "
+            "threshold can split a tie. Take each distinct score once.",
+            share=0.5,
+        ),
+        Mistake(
+            "an end is missing",
+            [
+                lambda y, q: figure(curves=[((r := roc_points(y, q))[0][1:], r[1][1:])]),
+                lambda y, q: figure(curves=[((r := roc_points(y, q))[0][:-1], r[1][:-1])]),
+            ],
+            "The curve stops short. It must run from flagging nobody to flagging everybody.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Each threshold gives one point: a share of the negative cases, and one of the positive.",
+        "`np.unique(q)` gives the distinct scores, lowest first. `np.mean(q[y == 1] >= t)` is "
+        "the recall at `t`.",
+        "Start two lists with 0. Go down the distinct scores, and add one rate to each list. Plot "
+        "one list against the other.",
+    ],
+    otherwise="Flag all the cases with a tied score together, and draw lines, not steps.",
+)
+
+
+def share_of_pairs(compare: np.ufunc, y: Array, q: Array) -> float:
+    return compare.outer(q[y == 1], q[y == 0]).mean()
+
+
+AUC_BY_PAIRS = Exercise(
+    id="auc_by_pairs",
+    points=2,
+    calls=tied_cases,
+    right=[Right(metrics.roc_auc_score, "This is exactly the area under the ROC curve.")],
+    mistakes=[
+        Mistake(
+            "ties not halved",
+            [partial(share_of_pairs, compare) for compare in (np.greater, np.greater_equal)],
+            "You count a tie as a full win or a full loss. A model that gave everyone the same "
+            "score would get 1 or 0, when it deserves 0.5.",
+            share=0.5,
+        ),
+        Mistake(
+            "classes reversed",
+            lambda y, q: metrics.roc_auc_score(y, -q),
+            "This is the chance that the negative case has the higher score.",
+            share=0.5,
+        ),
+        Mistake(
+            "decisions, not scores",
+            [
+                lambda y, q: metrics.roc_auc_score(y, q >= 0.5),
+                lambda y, q: metrics.roc_auc_score(y, q > 0.5),
+            ],
+            "You turned the scores into decisions at 0.5 first, which loses their order. AUC "
+            "uses no threshold.",
+        ),
+    ],
+    hints=[
+        "Split the scores by class. Each pair earns 1, a half or 0.",
+        "Two nested loops will do. So will `a[:, None] > b`, which compares all pairs at once.",
+        "Add the wins and half of the ties. Divide by the number of positive-negative pairs.",
+    ],
+    otherwise="Divide by the number of positive cases times the number of negative ones.",
+)
+
+MEAN_LOG_LOSS = Exercise(
+    id="mean_log_loss",
+    points=1,
+    calls=lambda rng: [scored_cases(rng, n, 3) for n in (9, 16, 25)],
+    right=[Right(metrics.log_loss, "A confident wrong answer costs far more than a timid one.")],
+    mistakes=[
+        Mistake(
+            "negative cases ignored",
+            [
+                lambda y, q: -np.mean(y * np.log(q)),
+                lambda y, q: -np.mean(np.log(q[y == 1])),
+                lambda y, q: -np.mean(np.log(q)),
+            ],
+            "Predicting 1 for everyone would make this loss 0. What probability did the model "
+            "give to the outcome of a negative case?",
+        ),
+        Mistake(
+            "sign reversed",
+            lambda y, q: -metrics.log_loss(y, q),
+            "This is the mean log-likelihood, where higher is better. A loss is its negative.",
+            share=0.5,
+        ),
+        Mistake(
+            "total, not mean",
+            partial(metrics.log_loss, normalize=False),
+            "This is a sum, so it grows with the number of cases. Take the mean.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "For a positive case the model gave the outcome probability `q`. And for a negative one?",
+        "`np.where(y == 1, a, b)` picks `a` or `b` for each case. `np.log` is the natural log.",
+    ],
+    otherwise="Predicting 0.5 for everyone should give ln 2, about 0.693.",
+)
+
+
+def masses(rng: np.random.Generator, benign: int, malignant: int) -> pd.DataFrame:
+    classes = [rows for _, rows in load("wdbc").groupby("malignant")]
+    drawn = [classes[0].sample(benign, random_state=rng)]
+    drawn.append(classes[1].sample(malignant, random_state=rng))
+    return pd.concat(drawn).sample(frac=1, random_state=rng)
+
+
+def masses_and_changes(rng: np.random.Generator) -> Calls:
+    # Weak predictors, so that no sample is separated.
+    for columns, column, change in (
+        (["mean_texture", "mean_smoothness"], "mean_smoothness", 0.01),
+        (["mean_texture", "mean_symmetry", "mean_smoothness"], "mean_texture", 3),
+    ):
+        sample = masses(rng, 55, 35)
+        yield sample[columns], sample["malignant"], column, change
+
+
+def logit_slope(X: pd.DataFrame, y: pd.Series, column: str, **settings: Any) -> float:
+    exact = {"C": np.inf, "solver": "newton-cholesky", "tol": 1e-12}
+    return LogisticRegression(**exact | settings).fit(X, y).coef_[0, X.columns.get_loc(column)]
+
+
+ODDS_RATIO = Exercise(
+    id="odds_ratio",
+    points=2,
+    calls=masses_and_changes,
+    tolerance=1e-3,
+    right=[
+        Right(
+            lambda X, y, column, change: np.exp(logit_slope(X, y, column)) ** change,
+            "The odds are multiplied by the same factor wherever you start. The probability is "
+            "not.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "penalized fit",
+            lambda X, y, column, change: np.exp(change * logit_slope(X, y, column, C=1)),
+            "This comes from scikit-learn's default penalty, which shrinks the slope by an amount "
+            "that depends on the predictor's units.",
+        ),
+        Mistake(
+            "no intercept",
+            lambda X, y, column, change: np.exp(
+                change * logit_slope(X, y, column, fit_intercept=False)
+            ),
+            "This fit has no intercept, so it forces a probability of 0.5 where all the "
+            "predictors are 0. `sm.Logit` does not add one for you.",
+        ),
+        Mistake(
+            "log odds, not odds",
+            lambda X, y, column, change: change * logit_slope(X, y, column),
+            "This is the change in the log odds. Undo the log to get a ratio.",
+            share=0.5,
+        ),
+        Mistake(
+            "other predictors left out",
+            lambda X, y, column, change: np.exp(change * logit_slope(X[[column]], y, column)),
+            "This fit has only the one predictor, so the others are not held fixed.",
+        ),
+    ],
+    hints=[
+        "Adding to a log multiplies the thing itself.",
+        "`sm.add_constant(X)` adds the intercept's column, and `params` is labeled by name.",
+        "Fit, look up the slope, multiply it by the change, and only then take `np.exp`.",
+    ],
+    otherwise="The change belongs inside the exponential. A change of 0 should give a ratio of 1.",
+)
+
+
+def imbalanced_masses(rng: np.random.Generator) -> Calls:
+    for benign, malignant, columns, folds in (
+        (36, 10, ["mean_texture", "mean_area"], 3),
+        (48, 17, ["mean_radius", "mean_symmetry", "mean_smoothness"], 4),
+    ):
+        sample = masses(rng, benign, malignant)
+        yield sample[columns], sample["malignant"], folds
+
+
+def fold_losses(X: pd.DataFrame, y: pd.Series, K: int, slip: str = "") -> Array:
+    rows, classes, losses = X.to_numpy(), y.to_numpy(), []
+    for train, val in (KFold if slip == "plain folds" else StratifiedKFold)(K).split(X, y):
+        known = rows if slip == "scaled first" else rows[train]
+        scaled = stats.zmap(rows, known)
+        model = LogisticRegression().fit(scaled[train], classes[train])
+        q = model.predict_proba(scaled[val])[:, 1]
+        guess = q.round() if slip == "decisions" else q
+        losses.append(metrics.log_loss(classes[val], guess, labels=[0, 1]))
+    return np.array(losses)
+
+
+STRATIFIED_LOG_LOSSES = Exercise(
+    id="stratified_log_losses",
+    points=3,
+    calls=imbalanced_masses,
+    tolerance=1e-3,
+    right=[Right(fold_losses, "Each fold has the same mix of classes, so the losses compare.")],
+    mistakes=[
+        Mistake(
+            "decisions, not probabilities",
+            partial(fold_losses, slip="decisions"),
+            "You scored the 0s and 1s from `predict`, so each error counts as a wrong claim of "
+            "certainty. Log-loss needs probabilities.",
+        ),
+        Mistake(
+            "scaled before splitting",
+            partial(fold_losses, slip="scaled first"),
+            "You standardized all the rows before splitting, so the validation rows helped to "
+            "set the scale. Put the scaler in the pipeline.",
+            share=0.5,
+        ),
+        Mistake(
+            "folds not stratified",
+            partial(fold_losses, slip="plain folds"),
+            "These are plain folds, where the number of positive cases varies by luck.",
+            share=0.5,
+        ),
+        Mistake(
+            "sign reversed",
+            lambda *given: -fold_losses(*given),
+            "These are negative. scikit-learn's scorers flip a loss, so that higher is better.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Everything that learns, the scaler included, is fitted to a fold's training rows.",
+        "`StratifiedKFold(K).split(X, y)` gives positions, so use `.iloc`. `log_loss` takes the "
+        "classes and then the probabilities.",
+        "For each split, fit a pipeline to the training rows, and score `predict_proba` on the "
+        "validation rows.",
+    ],
+    otherwise="Did you standardize, leave the penalty at its default, and leave the rows in order?",
+)
+
+ITEMS = [
+    FLAG_SCORES,
+    THRESHOLD_AND_COST,
+    PLOT_ROC,
+    AUC_BY_PAIRS,
+    Question(
+        id="rarer_positives",
+        answer="b",
+        explanations={
+            "a": "Recall looks only at the ill, and their scores have not changed.",
+            "b": "The same share of the well is flagged, and there are now about ten times as many "
+            "of them for each ill person.",
+            "c": "AUC compares one ill person with one well person. It does not depend on how many "
+            "there are of each.",
+            "d": "One of these measures mixes the two classes, so it depends on their sizes.",
+        },
+    ),
+    MEAN_LOG_LOSS,
+    Question(
+        id="same_auc",
+        answer="c",
+        explanations={
+            "a": "Does halving change which of two cases has the higher score?",
+            "b": "That is the wrong way round. Which measure uses only the order?",
+            "c": "The ranking is as good as before, but each stated risk is half of the real one.",
+            "d": "That holds for one of them. The other uses the probabilities themselves.",
+        },
+    ),
+    ODDS_RATIO,
+    STRATIFIED_LOG_LOSSES,
+]

@@ -1,0 +1,462 @@
+"""Marking scheme of 15_capstone. No exercise depends on the table that the student analyzes."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.impute import SimpleImputer
+from sklearn.metrics import mean_squared_error, r2_score
+from sklearn.preprocessing import StandardScaler
+
+from autograder.scheme import Array, Exercise, Mistake, Question, Right, Written, figure
+from course_lib import load
+
+Calls = Iterator[tuple[Any, ...]]
+MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]
+
+
+def with_gaps(table: pd.DataFrame, count: int, rng: np.random.Generator) -> pd.DataFrame:
+    """The table with `count` values missing from each column."""
+    order = rng.random(table.shape).argsort(axis=0)
+    return table.mask(order < count)
+
+
+def training_and_new_rows(rng: np.random.Generator) -> Calls:
+    penguins = load("penguins")
+    for n, new, p in [(14, 5, 2), (21, 7, 3)]:
+        birds = penguins.sample(n + new, random_state=rng)[MEASUREMENTS[:p]]
+        yield with_gaps(birds[:n], 3, rng), with_gaps(birds[n:], 1, rng)
+
+
+def prepared(
+    fill_from: pd.DataFrame, scale_from: pd.DataFrame, new: pd.DataFrame, strategy: str = "median"
+) -> Array:
+    fill = SimpleImputer(strategy=strategy).fit(fill_from).transform
+    return StandardScaler().fit(fill(scale_from)).transform(fill(new))
+
+
+FILL_AND_SCALE = Exercise(
+    id="fill_and_scale",
+    points=2,
+    calls=training_and_new_rows,
+    right=[
+        Right(
+            lambda train, new: prepared(train, train, new),
+            "Each new row is treated the same whatever other rows arrive with it.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "statistics from the new rows",
+            [
+                lambda train, new: prepared(new, new, new),
+                lambda train, new: prepared(train, new, new),
+                lambda train, new: (
+                    (new.fillna(new.median()) - (filled := train.fillna(train.median())).mean())
+                    / filled.std(ddof=0)
+                ).to_numpy(),
+            ],
+            "Some of your medians, means or SDs come from `new`. The model learned on the "
+            "training rows' scale, and a single new row would have no SD at all.",
+        ),
+        Mistake(
+            "statistics from both tables",
+            lambda train, new: prepared(both := pd.concat([train, new]), both, new),
+            "You pooled the two tables, so the new rows helped to prepare the training rows. "
+            "That is leakage.",
+        ),
+        Mistake(
+            "scale measured before filling",
+            lambda train, new: StandardScaler().fit(train).transform(new.fillna(train.median())),
+            "There is no leak, but your means and SDs skip the gaps. In the pipeline, the scaler "
+            "sees the training rows after they are filled.",
+            share=0.5,
+        ),
+        Mistake(
+            "divisor n - 1",
+            lambda train, new: prepared(train, train, new) * np.sqrt(1 - 1 / len(train)),
+            "There is no leak, but your SDs use the divisor n - 1, as pandas does by default.",
+            share=0.5,
+        ),
+        Mistake(
+            "filled with the mean",
+            lambda train, new: prepared(train, train, new, "mean"),
+            "There is no leak, but you filled the gaps with means. The exercise asks for medians.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Three numbers are learned for each column, and all three come from one of the tables.",
+        "`table.fillna(values)` takes one value for each column. `std(ddof=0)` divides by n.",
+        "Find the medians, fill the training table, and take its means and SDs. Then apply all "
+        "three to `new`.",
+    ],
+)
+
+
+def labeled_predictions(rng: np.random.Generator) -> Calls:
+    penguins = load("penguins")
+    for n, column in [(45, "species"), (32, "sex")]:
+        birds = penguins.sample(n, random_state=rng)
+        labels = with_gaps(birds[[column]], 6, rng)[column]
+        yield birds["body_mass_g"], 49.7 * birds["flipper_length_mm"] - 5780, labels
+
+
+def boxes(values: pd.Series, labels: pd.Series, dropna: bool = False) -> Any:
+    return figure(boxes=[part for _, part in values.groupby(labels, dropna=dropna)])
+
+
+PLOT_RESIDUALS_BY = Exercise(
+    id="plot_residuals_by",
+    points=2,
+    calls=labeled_predictions,
+    right=[
+        Right(
+            lambda y, predictions, labels: boxes(y - predictions, labels),
+            "A box's center shows the bias for those rows, and its height shows their noise.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "missing labels dropped",
+            lambda y, predictions, labels: boxes(y - predictions, labels, dropna=True),
+            "The rows with no label have vanished: pandas and seaborn drop them silently. They "
+            "may be the ones that the model serves worst. Give them a label first.",
+            share=0.5,
+        ),
+        Mistake(
+            "sign reversed",
+            [
+                lambda y, predictions, labels: boxes(predictions - y, labels),
+                lambda y, predictions, labels: boxes(predictions - y, labels, dropna=True),
+            ],
+            "These are predicted minus observed, so a reader would take overprediction for "
+            "underprediction.",
+            share=0.5,
+        ),
+        Mistake(
+            "absolute residuals",
+            lambda y, predictions, labels: boxes((y - predictions).abs(), labels),
+            "These are the sizes of the residuals. Keep their signs, which show whether a class "
+            "of rows is predicted too high or too low.",
+        ),
+    ],
+    hints=[
+        "Compute the residuals, and make sure that every row has a label before you split them.",
+        '`labels.fillna("missing")` gives the unlabeled rows a label of their own.',
+        "Put the residuals and the filled labels in one DataFrame, and call its `boxplot` method "
+        "with `column=` and `by=`.",
+    ],
+)
+
+
+def predicted_rows(n: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    y = rng.normal(50, 10, n).round(1)
+    return y, (y + 1 + 4 * rng.standard_t(5, n)).round(2)
+
+
+def skill_problems(rng: np.random.Generator) -> Calls:
+    for n in (8, 15, 24):
+        yield rng.normal(45, 10, 2 * n).round(1), *predicted_rows(n, rng)
+
+
+def mse_ratio(y_train: Array, y_test: Array, predictions: Array) -> float:
+    baseline = np.full(len(y_test), y_train.mean())
+    return mean_squared_error(y_test, predictions) / mean_squared_error(y_test, baseline)
+
+
+SKILL_SCORE = Exercise(
+    id="skill_score",
+    points=1,
+    calls=skill_problems,
+    right=[
+        Right(
+            lambda *arrays: 1 - mse_ratio(*arrays),
+            "This is the share of the baseline's squared error that the model removes.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "baseline knows the test mean",
+            lambda y_train, y_test, predictions: r2_score(y_test, predictions),
+            "This is `r2_score`, whose baseline is the mean of the test responses. Nobody knew "
+            "that mean when the predictions were made.",
+        ),
+        Mistake(
+            "baseline scored on training rows",
+            lambda y_train, y_test, p: 1 - mean_squared_error(y_test, p) / y_train.var(),
+            "Your baseline is scored on the training rows and the model on the test rows. "
+            "Compare them on the same rows.",
+        ),
+        Mistake(
+            "ratio of RMSEs",
+            lambda *arrays: 1 - mse_ratio(*arrays) ** 0.5,
+            "This compares root mean squared errors. The formula uses them without the root.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "The baseline is a model too. What was it fitted to, and what is it scored on?",
+        "NumPy subtracts one number from a whole array, so the baseline needs no array of its own.",
+        "Find the baseline's one prediction, then the two test MSEs, then apply the formula.",
+    ],
+)
+
+
+def resampled_test_rows(rng: np.random.Generator) -> Calls:
+    for n, metric in [(14, "rmse"), (18, "mae"), (11, "rmse")]:
+        baseline = np.full(n, round(rng.normal(46, 2), 1))
+        yield *predicted_rows(n, rng), baseline, rng.integers(n, size=(45, n)), metric
+
+
+def gains(
+    y: Array,
+    predictions: Array,
+    baseline: Array,
+    resamples: Array,
+    metric: str,
+    *,
+    tail: float = 2.5,
+    paired: bool = True,
+) -> Array:
+    def error(misses: Array) -> float:
+        mse = misses @ misses / len(misses)
+        return {"mse": mse, "rmse": np.sqrt(mse), "mae": np.abs(misses).mean()}[metric]
+
+    theirs, ours = y - baseline, y - predictions
+    found = [error(theirs[rows] if paired else theirs) - error(ours[rows]) for rows in resamples]
+    return np.percentile(found, [tail, 100 - tail])
+
+
+GAIN_INTERVAL = Exercise(
+    id="gain_interval",
+    points=3,
+    calls=resampled_test_rows,
+    right=[Right(gains, "Both errors come from the same rows each time, so the gain is paired.")],
+    mistakes=[
+        Mistake(
+            "baseline not resampled",
+            partial(gains, paired=False),
+            "The baseline's error is the same in all your resamples. It depends on the luck of "
+            "the rows too, so score both on each resample.",
+        ),
+        Mistake(
+            "wrong metric",
+            [
+                lambda *given: gains(*given[:4], "rmse"),
+                lambda *given: gains(*given[:4], "mae"),
+                lambda *given: gains(*given[:4], given[4].replace("rmse", "mse")),
+            ],
+            "The resampling is right, but the error is not always the one in `metric`. Handle "
+            "both names, and remember the root in RMSE.",
+            share=0.5,
+        ),
+        Mistake(
+            "sign reversed",
+            lambda *given: -gains(*given)[::-1],
+            "This is the model's error minus the baseline's. A gain is positive when the model "
+            "is better.",
+            share=0.5,
+        ),
+        Mistake(
+            "90% interval",
+            partial(gains, tail=5),
+            "This leaves 5% in each tail, which makes a 90% interval.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "One resample gives one gain. Use the same positions for all three arrays.",
+        "`y[rows]` takes a resample. `root_mean_squared_error` and `mean_absolute_error` are "
+        "already imported.",
+        "Pick the error function from `metric`. Loop over the resamples and collect the gains. "
+        "Then take the two quantiles that leave 95% between them.",
+    ],
+)
+
+
+def margin_problems(rng: np.random.Generator) -> Calls:
+    for n, level in [(17, 0.9), (23, 0.8), (29, 0.75)]:
+        # Two decimals, against the test errors' offset, so that no row lies exactly on a margin.
+        y, predictions = predicted_rows(n, rng)
+        yield (4 * rng.standard_t(5, 2 * n)).round(2), y, predictions + 0.0001, level
+
+
+def covered(margin: Any, y: Array, predictions: Array) -> tuple[float, float]:
+    inside = (predictions - margin <= y) & (y <= predictions + margin)
+    return margin, np.count_nonzero(inside) / len(y)
+
+
+def margin_of(residuals: Array, level: float) -> float:
+    return float(pd.Series(residuals).abs().quantile(level))
+
+
+MARGIN_AND_COVERAGE = Exercise(
+    id="margin_and_coverage",
+    points=2,
+    calls=margin_problems,
+    right=[
+        Right(
+            lambda e, y, p, level: covered(margin_of(e, level), y, p),
+            "Coverage is an average over rows. If the residuals fan out, one margin is too wide "
+            "for some rows and too narrow for others.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "margin from the test rows",
+            lambda e, y, p, level: covered(margin_of(y - p, level), y, p),
+            "This margin comes from the test errors, so it covers them by construction and "
+            "nothing has been tested. Set it from `residuals`.",
+        ),
+        Mistake(
+            "signed residuals",
+            lambda e, y, p, level: covered(np.quantile(e, level), y, p),
+            "This is a quantile of the signed residuals, which counts every large negative miss "
+            "as small. The margin must hold on both sides.",
+        ),
+        Mistake(
+            "one-sided coverage",
+            lambda e, y, p, level: (m := margin_of(e, level), np.mean(y - p <= m)),
+            "The margin is right, but a response far below its prediction counts as covered. "
+            "Compare the size of each miss with the margin.",
+            share=0.5,
+        ),
+        Mistake(
+            "coverage of the same residuals",
+            lambda e, y, p, level: covered(margin_of(e, level), e, 0 * e),
+            "The margin is right, but you measured its coverage on the residuals that set it. "
+            "That is always close to `level`. Use the test rows.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "One set of errors sets the margin, and another tests it.",
+        "`np.abs` gives sizes. The mean of a True/False array is the share that is True.",
+        "Take the quantile of the absolute residuals. Compare each absolute test error with it, "
+        "and average the comparisons.",
+    ],
+)
+
+
+def raw_tables(rng: np.random.Generator) -> Calls:
+    penguins = load("penguins").drop(columns=["island", "year"])
+    penguins.columns = ["species", "bill length", "bill depth", "flipper", "body mass", "sex"]
+    for n, *names in [
+        (54, "body mass", "flipper", ["species", "bill depth"]),
+        (30, "flipper", "bill length", []),
+        (45, "bill depth", "body mass", ["sex", "species"]),
+    ]:
+        birds = penguins.groupby("species").sample(n // 3, random_state=rng)
+        yield with_gaps(birds, 2, rng), *names
+
+
+def slope_interval(
+    data: pd.DataFrame, response: str, focus: str, controls: list[str], *, slip: str = ""
+) -> Array:
+    needed = [response, focus] if slip == "labels kept" else [response, focus, *controls]
+    needed += [name for name in controls if data[name].dtype.kind == "f"]
+    rows = data.dropna(subset=None if slip == "any gap" else needed)
+    columns = [rows[focus], np.ones(len(rows))]
+    for name in [] if slip == "unadjusted" else controls:
+        column = rows[name]
+        levels = [] if column.dtype.kind == "f" else sorted(column.dropna().unique())[1:]
+        columns += [column == level for level in levels] or [column]
+    X, y = np.column_stack(columns).astype(float), rows[response].to_numpy()
+    pulls, df = np.linalg.pinv(X), len(y) - X.shape[1]
+    residuals = y - X @ pulls @ y
+    variances = (residuals / (1 - np.sum(X * pulls.T, axis=1))) ** 2
+    if slip == "classical":
+        variances = np.full(len(y), residuals @ residuals / df)
+    quantile = stats.norm.ppf(0.975) if slip == "normal" else stats.t.ppf(0.975, df)
+    return pulls[0] @ y + np.array([0, -1, 1]) * quantile * np.sqrt(pulls[0] ** 2 @ variances)
+
+
+ADJUSTED_SLOPE = Exercise(
+    id="adjusted_slope",
+    points=4,
+    calls=raw_tables,
+    right=[Right(slope_interval, "Always report a slope together with what was held fixed.")],
+    mistakes=[
+        Mistake(
+            "too many rows dropped",
+            partial(slope_interval, slip="any gap"),
+            "You dropped rows with a gap in any column, even one that the model does not use. "
+            "That throws away good rows. Select the columns first.",
+            share=0.5,
+        ),
+        Mistake(
+            "missing category taken as the reference",
+            partial(slope_interval, slip="labels kept"),
+            "Rows with a missing category are still in your fit. `get_dummies` gives them all "
+            "zeros, so they pass for the reference category. Drop rows before you encode.",
+            share=0.5,
+        ),
+        Mistake(
+            "classical errors",
+            partial(slope_interval, slip="classical"),
+            "The slope is right, but this is the classical interval, which assumes equal "
+            "variance. Ask for HC3.",
+            share=0.5,
+        ),
+        Mistake(
+            "normal, not t",
+            partial(slope_interval, slip="normal"),
+            "This interval is a little too narrow. With robust errors, statsmodels uses the "
+            "normal distribution unless you ask for t.",
+            share=0.5,
+        ),
+        Mistake(
+            "controls left out",
+            partial(slope_interval, slip="unadjusted"),
+            "This is the slope of `focus` alone, so it includes whatever the controls would "
+            "explain. Put them in the model.",
+        ),
+    ],
+    hints=[
+        "The order matters: select the columns, drop incomplete rows, encode the text, fit.",
+        "`pd.get_dummies(table, drop_first=True, dtype=float)` encodes the text columns and "
+        "leaves the rest. Unlike a formula, `sm.OLS` does not mind spaces in names.",
+        "Add a constant and fit with `cov_type` and `use_t` set. Look up `focus` in `params` and "
+        "in `conf_int()`.",
+    ],
+    otherwise="Is there an intercept, and a 0/1 column for every category but one?",
+)
+
+ITEMS = [
+    FILL_AND_SCALE,
+    PLOT_RESIDUALS_BY,
+    Question(
+        id="disappointing_test_error",
+        answer="b",
+        explanations={
+            "a": "It was not fitted to them, but it was chosen by them. The lowest of six errors "
+            "is partly luck.",
+            "b": "Only the first choice was made without the test rows. You may still switch "
+            "models, but an honest error for the new one needs new data.",
+            "c": "That is the error of a model picked at random, which nobody will use.",
+            "d": "The new test set would hold only rows that have already guided your choice.",
+        },
+    ),
+    SKILL_SCORE,
+    GAIN_INTERVAL,
+    MARGIN_AND_COVERAGE,
+    ADJUSTED_SLOPE,
+    Question(
+        id="adjusted_slope_claim",
+        answer="c",
+        explanations={
+            "a": "That is a claim about changing a home. The survey compares different homes, "
+            "which may differ in age or location too.",
+            "b": "This forgets what was held fixed. Homes with more bedrooms are usually larger, "
+            "so the slope of bedrooms alone may well be positive.",
+            "c": "It is a comparison, and it says what was held fixed.",
+            "d": "A model can predict well from a stand-in for the real cause. Test error does "
+            "not check causation.",
+        },
+    ),
+    Written(id="capstone_report", points=10),
+]

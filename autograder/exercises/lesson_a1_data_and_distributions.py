@@ -1,0 +1,387 @@
+"""Marking scheme of a1_data_and_distributions."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import special, stats
+
+from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from course_lib import load
+from course_lib.checks.drawings import Wanted
+
+Calls = Iterator[tuple[Any, ...]]
+
+
+def distributions(rng: np.random.Generator) -> Calls:
+    for size in (3, 5, 6):
+        weights = 1 + rng.multinomial(20 - size, rng.dirichlet(np.ones(size)))
+        yield np.sort(rng.choice(np.arange(1.0, 15), size, replace=False)), weights / 20
+
+
+def moments(values: Array, weights: Array) -> tuple[float, float]:
+    return stats.rv_discrete(values=(values, weights)).stats(moments="mv")
+
+
+DISTRIBUTION_MOMENTS = Exercise(
+    id="distribution_moments",
+    points=1,
+    calls=distributions,
+    right=[Right(moments, "No sample is involved, so there is no n to divide by.")],
+    mistakes=[
+        Mistake(
+            "probabilities ignored",
+            [
+                lambda v, q: (v.mean(), v.var()),
+                lambda v, q: (v.mean(), v.var(ddof=1)),
+                lambda v, q: (v @ q, v.var()),
+                lambda v, q: (v @ q, np.mean((v - v @ q) ** 2)),
+            ],
+            "Somewhere you treat the values as equally likely. Weight each by its probability, in "
+            "both sums.",
+        ),
+        Mistake(
+            "mean not subtracted",
+            lambda v, q: (v @ q, v**2 @ q),
+            "The second number is the mean square. A variance measures distances from the mean.",
+            share=0.5,
+        ),
+        Mistake(
+            "SD, not variance",
+            lambda v, q: np.power(moments(v, q), [1, 0.5]),
+            "The second number is the standard deviation. The variance is its square.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Both are weighted sums, and the probabilities are the weights.",
+        "`np.sum(a * b)` multiplies two arrays entry by entry, and adds up the products.",
+        "Find the mean first. Then weight the squared distances from it in the same way.",
+    ],
+    otherwise="The probabilities already add up to 1, so do not divide the sums by anything.",
+)
+
+
+def batches(rng: np.random.Generator) -> Calls:
+    for count, n in ((2, 12), (5, 40), (4, 150)):
+        yield count, n, round(rng.uniform(0.5, 0.9) * count / n, 4)
+
+
+def chance_of(counts: Array, n: int, q: float) -> Array:
+    return np.array([stats.binom.pmf(counts, n, q).sum(), stats.poisson.pmf(counts, n * q).sum()])
+
+
+CHANCE_OF_AT_LEAST = Exercise(
+    id="chance_of_at_least",
+    points=2,
+    calls=batches,
+    right=[
+        Right(
+            lambda count, n, q: 1 - chance_of(np.arange(count), n, q),
+            'For a count, "at least 3" is the same as "more than 2".',
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "the count itself left out",
+            lambda count, n, q: 1 - chance_of(np.arange(count + 1), n, q),
+            "These are the chances of more than `count`. They leave out exactly `count`, which "
+            "has a probability of its own.",
+            share=0.5,
+        ),
+        Mistake(
+            "lower tail",
+            [
+                lambda count, n, q: chance_of(np.arange(count + 1), n, q),
+                lambda count, n, q: chance_of(np.arange(count), n, q),
+            ],
+            "These are the chances of few faulty parts. `cdf` adds up from 0, and you want the "
+            "other tail.",
+        ),
+        Mistake(
+            "exactly, not at least",
+            lambda count, n, q: chance_of(np.array([count]), n, q),
+            "These are the chances of exactly `count`. Every larger number counts too.",
+        ),
+    ],
+    hints=[
+        'Which counts make up "3 or more"? Which are left?',
+        "`stats.binom.sf(v, n, q)` is the chance of more than `v`. `stats.poisson.sf(v, mean)` "
+        "takes the mean.",
+        "Choose `v` so that more than `v` means at least `count`. The table gives the binomial's "
+        "mean.",
+    ],
+    otherwise="With `count=0`, both should be 1. The Poisson's mean is the expected count.",
+)
+
+
+def households(rng: np.random.Generator) -> Calls:
+    for n, column in ((70, "income"), (110, "foodexp")):
+        yield load("engel").sample(n, random_state=rng), column
+
+
+PLOT_LOG_HISTOGRAM = Exercise(
+    id="plot_log_histogram",
+    points=2,
+    calls=households,
+    right=[
+        Right(
+            lambda table, column: figure(histograms=[np.log10(table[column])]),
+            "On this scale, 3 stands for 1,000, and a step of 0.3 doubles the value.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "natural logs",
+            lambda table, column: figure(histograms=[np.log(table[column])]),
+            "The shape is right, but these are natural logs, so a reader would misread the axis. "
+            "`np.log` uses base e.",
+            share=0.5,
+        ),
+        Mistake(
+            "logs not taken",
+            lambda table, column: figure(histograms=[table[column]]),
+            "These bins hold the raw values. A log axis only redraws the bars. Take the logs "
+            "first, and bin those.",
+        ),
+    ],
+    hints=[
+        "Transform the values, and then draw the histogram of the result.",
+        "See `np.log10`, and `plt.hist` with its `bins` argument.",
+    ],
+    otherwise="Use the column that is passed in, with bins that cover all of its values.",
+)
+
+
+def samples_with_strays(rng: np.random.Generator) -> Calls:
+    for n in (14, 23, 36):
+        strays = [rng.uniform(0, 10), rng.uniform(90, 110), rng.uniform(90, 110)]
+        yield (rng.permutation(np.r_[rng.normal(50, 6, n), strays]).round(2),)
+
+
+def with_count(sample: Array, low: float, high: float) -> tuple[float, float, int]:
+    return low, high, np.count_nonzero(sample.clip(low, high) != sample)
+
+
+def fences(sample: Array, starts: tuple[float, float] = (25, 75)) -> tuple[float, float, int]:
+    low, high = np.percentile(sample, starts) + 1.5 * stats.iqr(sample) * np.array([-1, 1])
+    return with_count(sample, low, high)
+
+
+def whisker_ends(sample: Array) -> tuple[float, float, int]:
+    low, high, _ = fences(sample)
+    return with_count(sample, sample[sample >= low].min(), sample[sample <= high].max())
+
+
+BOX_FENCES = Exercise(
+    id="box_fences",
+    points=2,
+    calls=samples_with_strays,
+    right=[Right(fences, "The fences rest on quartiles, so the strays cannot drag them outward.")],
+    mistakes=[
+        Mistake(
+            "measured from the median",
+            partial(fences, starts=(50, 50)),
+            "Your fences are 1.5 IQRs from the median, so they mark too many ordinary values. "
+            "Measure from the ends of the box.",
+        ),
+        Mistake(
+            "one side counted",
+            [
+                lambda x: (*(found := fences(x))[:2], np.sum(x > found[1])),
+                lambda x: (*(found := fences(x))[:2], np.sum(x < found[0])),
+                lambda x: (*fences(x)[:2], 0),
+            ],
+            "The fences are right, but the count is short. A value is outside if it is below the "
+            "one or above the other.",
+            share=0.5,
+        ),
+        Mistake(
+            "whiskers, not fences",
+            whisker_ends,
+            "These are the ends of the whiskers, which are data values. The fences lie beyond.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "Find the two ends of the box, and the distance between them.",
+        "`np.quantile` takes shares such as 0.25. `a | b` is true where either array is.",
+        "Go 1.5 IQRs down from the lower quartile and up from the upper. Count the values beyond.",
+    ],
+    otherwise="`np.percentile` would need 25 and 75, where `np.quantile` needs 0.25 and 0.75.",
+)
+
+
+def positions(sample: Array, offset: float = 0.5) -> Array:
+    return (stats.rankdata(sample, "ordinal") - offset) / (len(sample) + 1 - 2 * offset)
+
+
+def qq(sample: Array, offset: float = 0.5) -> Wanted:
+    return figure(points=(special.ndtri(positions(sample, offset)), sample))
+
+
+PLOT_NORMAL_QQ = Exercise(
+    id="plot_normal_qq",
+    points=3,
+    calls=lambda rng: [((20 + rng.gamma(2, 5, n)).round(2),) for n in (12, 25)],
+    right=[Right(qq, "For a normal sample, the slope is near the SD and the intercept the mean.")],
+    mistakes=[
+        Mistake(
+            "sample not sorted",
+            lambda x: figure(points=(special.ndtri(np.sort(positions(x))), x)),
+            "The values are in their original order, so they are paired with the wrong quantiles.",
+        ),
+        Mistake(
+            "probabilities, not quantiles",
+            lambda x: figure(points=(positions(x), x)),
+            "Your horizontal axis holds the probabilities. That compares the sample with a "
+            "uniform distribution. Turn them into normal quantiles.",
+        ),
+        Mistake(
+            "axes swapped",
+            lambda x: figure(points=(x, special.ndtri(positions(x)))),
+            "The sample is on the horizontal axis, so every bend reads the opposite way.",
+            share=0.5,
+        ),
+        Mistake(
+            "other probabilities",
+            [partial(qq, offset=0), lambda x: figure(points=stats.probplot(x, fit=False))],
+            "This is a sound Q-Q plot, but with a library's probabilities, not (i - 0.5) / n.",
+            share=0.75,
+        ),
+    ],
+    hints=[
+        "Each point pairs a sorted value with where a normal sample would have that value.",
+        "`np.arange(1, n + 1)` gives every i at once, and `np.sort` orders the sample.",
+        "Make the n probabilities, pass them to `stats.norm.ppf`, and scatter the sorted values "
+        "against the result.",
+    ],
+    otherwise="Count i from 1, and do not standardize the sample.",
+)
+
+
+def paired_values(rng: np.random.Generator) -> Calls:
+    for n, slope in ((6, 2), (11, -3), (20, 1)):
+        x = rng.normal(10, 3, n)
+        yield x.round(1), (50 + slope * x + rng.normal(0, 5, n)).round(1)
+
+
+def pearson(x: Array, y: Array) -> float:
+    return np.corrcoef(x, y)[0, 1]
+
+
+CORRELATION = Exercise(
+    id="correlation",
+    points=1,
+    calls=paired_values,
+    right=[Right(pearson, "Dividing by the SDs removes the units.")],
+    mistakes=[
+        Mistake(
+            "divisors mixed",
+            [
+                lambda x, y: pearson(x, y) * len(x) / (len(x) - 1),
+                lambda x, y: pearson(x, y) * (len(x) - 1) / len(x),
+            ],
+            "You divide by n in one place and n - 1 in another, so a perfect line would not give "
+            "1. NumPy's `std` and `mean` both divide by n.",
+            share=0.5,
+        ),
+        Mistake(
+            "covariance",
+            lambda x, y: np.cov(x, y)[0, 1],
+            "This is the covariance, which changes with the units. Divide by both SDs.",
+        ),
+        Mistake(
+            "divided by variances",
+            lambda x, y: pearson(x, y) / (x.std(ddof=1) * y.std(ddof=1)),
+            "You divide by the variances, so units remain. The formula uses their roots.",
+        ),
+    ],
+    hints=[
+        "Put each variable in standard units: its distance from its mean, in SDs.",
+        "`x.std(ddof=1)` is the sample SD. Multiply the two arrays, add up, and divide.",
+    ],
+    otherwise="`correlation(x, x)` should be exactly 1.",
+)
+
+
+def sources(rng: np.random.Generator) -> Calls:
+    for n, z in ((9, 0.8), (30, 1.4), (100, -0.6)):
+        mu, sigma = round(rng.uniform(20, 60), 1), round(rng.uniform(3, 9), 1)
+        yield round(mu + z * rng.uniform(0.7, 1.2) * sigma / n**0.5, 2), mu, sigma, n
+
+
+def above(cutoff: float, mu: float, spread: float) -> float:
+    return special.ndtr((mu - cutoff) / spread)
+
+
+CHANCE_MEAN_ABOVE = Exercise(
+    id="chance_mean_above",
+    points=2,
+    calls=sources,
+    right=[
+        Right(
+            lambda cutoff, mu, sigma, n: above(cutoff, mu, sigma / n**0.5),
+            "A gap that is ordinary for one value can be rare for a mean.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "SD of one value",
+            lambda cutoff, mu, sigma, n: above(cutoff, mu, sigma),
+            "This uses the spread of single values. A mean of n varies less.",
+        ),
+        Mistake(
+            "square root left out",
+            [
+                lambda cutoff, mu, sigma, n: above(cutoff, mu, sigma / n),
+                lambda cutoff, mu, sigma, n: above(cutoff, mu, sigma**2 / n),
+            ],
+            "It is the variance that is divided by n. `stats.norm` needs the square root of the "
+            "result.",
+        ),
+        Mistake(
+            "lower tail",
+            lambda cutoff, mu, sigma, n: 1 - above(cutoff, mu, sigma / n**0.5),
+            "This is the chance that the mean falls below the cutoff.",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "The mean is close to normal. What are its mean and its SD?",
+        "`stats.norm.sf(value, mean, sd)` is the area to the right of `value`.",
+    ],
+    otherwise="With the cutoff at `mu`, the result should be 0.5.",
+)
+
+ITEMS = [
+    DISTRIBUTION_MOMENTS,
+    CHANCE_OF_AT_LEAST,
+    PLOT_LOG_HISTOGRAM,
+    BOX_FENCES,
+    PLOT_NORMAL_QQ,
+    CORRELATION,
+    Question(
+        id="zero_correlation",
+        answer="c",
+        explanations={
+            "a": "Heating on cold days and cooling on hot ones could be large, and cancel in r.",
+            "b": "A curve might predict it well. Look at the middle panel.",
+            "c": "That is all that r measures. Only a plot can show whether there is a curve.",
+            "d": "That would be a slope. A correlation has no units.",
+        },
+    ),
+    CHANCE_MEAN_ABOVE,
+    Question(
+        id="what_more_data_changes",
+        answer="d",
+        explanations={
+            "a": "The histogram comes closer to the population's shape, which is skewed. The "
+            "theorem is about the mean.",
+            "b": "The SD of the incomes estimates the population's SD, which has not changed.",
+            "c": "That is how far the mean's variance falls. The standard error is its root.",
+            "d": "A hundred times the data divides the standard error by the root of 100.",
+        },
+    ),
+]

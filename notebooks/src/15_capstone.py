@@ -1,0 +1,573 @@
+# %% [markdown]
+# # Capstone
+#
+# **Can you do it on other data?** Here you take one table from a question to a written report. The
+# notebook runs as it stands on the penguins, and on a CSV file of your own if you change one cell.
+# The text says what to look for. What you find is for your report.
+#
+# **Before you start:** [05 Cross-validation](05_cross_validation.ipynb),
+# [08 Regression diagnostics](08_regression_diagnostics.ipynb),
+# [09 Robust standard errors](09_robust_standard_errors.ipynb) and
+# [10 Variable selection](10_variable_selection.ipynb). The candidate models come from lessons
+# [11](11_regularization.ipynb), [12](12_neighbors_and_splines.ipynb) and [13](13_ensembles.ipynb).
+#
+# **Objectives.** You will be able to
+#
+# - fix a purpose, a metric and a test set before you fit anything;
+# - choose and diagnose a model on a table with categories and missing values;
+# - report its error and its coefficients, each with an interval and its limits.
+#
+# **Time:** about 180 minutes. **Points:** 24, of which a TA marks 10.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.impute import MissingIndicator, SimpleImputer
+from sklearn.linear_model import LassoCV, LinearRegression, RidgeCV
+from sklearn.metrics import mean_absolute_error, root_mean_squared_error
+from sklearn.model_selection import (
+    GroupKFold,
+    GroupShuffleSplit,
+    KFold,
+    TimeSeriesSplit,
+    train_test_split,
+)
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, SplineTransformer, StandardScaler
+
+from course_lib import (
+    SubsetSelector,
+    check,
+    cross_validate_models,
+    diagnose,
+    hint,
+    load,
+    one_standard_error,
+    read_table,
+    use_style,
+    when_answered,
+)
+
+use_style()
+
+# %% [markdown]
+# ## 1. Purpose and metric
+#
+# Decide three things before you look at any result.
+#
+# - **Who will use the predictions, and when?** Leave out every column that they would not have at
+#   that moment, and every column computed from the response.
+# - **What does a miss cost?** Choose root mean squared error (RMSE) if one large miss is worse than
+#   several small ones. Choose mean absolute error (MAE) if cost is proportional to the miss.
+# - **Which relationship do you want to explain?** Name that predictor, and those to hold fixed.
+#
+# As it stands, the next cell asks how well a penguin's body mass, in grams, can be predicted
+# without weighing it. The data are 333 adult penguins from three islands in Antarctica. It also
+# asks how mass varies with flipper length among birds of one species and sex.
+#
+# **To use your own data,** put the CSV file in this notebook's folder. Change the next cell, then
+# choose *Kernel > Restart Kernel and Run All Cells*. You need a numeric response and at least 30
+# rows; a few hundred are much better. The exercises are checked on the course's own data, so you
+# lose no marks when the grader lacks your file.
+
+# %%
+DATA = load("penguins")  # or the name of your file, such as "my_data.csv"
+RESPONSE = "body_mass_g"
+METRIC = "rmse"  # or "mae"
+EXPLAIN_WITH = ["flipper_length_mm", "species", "sex"]  # the one of interest first; [] for all
+LEAVE_OUT = []  # columns not to use
+CATEGORIES = []  # columns whose numbers are only codes, such as a postal code
+GROUP = None  # a column such as "patient", if several rows come from one source
+TIME_ORDERED = False  # True if the rows run from oldest to newest
+DECIMAL = None  # "." or ",", needed only if the next cell asks which is the decimal mark
+
+# %% [markdown]
+# `read_table` sorts the columns into numbers and categories. It sets aside ids, free text and
+# constant columns, drops rows with no response, and notes each such step.
+
+# %%
+assert METRIC in ("rmse", "mae"), 'METRIC must be "rmse" or "mae".'
+assert not (GROUP and TIME_ORDERED), "Set GROUP to predict new groups, or TIME_ORDERED, not both."
+roles = {"categories": CATEGORIES, "leave_out": LEAVE_OUT, "keep": EXPLAIN_WITH, "group": GROUP}
+table = read_table(DATA, RESPONSE, decimal=DECIMAL, **roles)
+X, y = table.X, table.y
+print(table)
+
+# %% [markdown]
+# Read every line. Is each column of the right kind? Is each range possible? A value such as −999 is
+# often a code for "missing", and should be a blank in the file. If rows lack a response, ask why:
+# your results will describe only the kind of row that has one.
+#
+# ## 2. Lock away a test set
+#
+# A quarter of the rows will judge the final model, once. They should differ from the training rows
+# as future cases will: later in time, from other groups, or else just at random. The
+# cross-validation folds follow the same rule.
+
+# %%
+if TIME_ORDERED:
+    train, test = train_test_split(np.arange(len(y)), test_size=0.25, shuffle=False)
+    cv = TimeSeriesSplit(5, test_size=len(train) // 10)
+elif GROUP:
+    train, test = next(GroupShuffleSplit(test_size=0.25, random_state=0).split(X, y, table.groups))
+    cv = GroupKFold(5)
+else:
+    train, test = train_test_split(np.arange(len(y)), test_size=0.25, random_state=0)
+    cv = KFold(5, shuffle=True, random_state=0)
+
+X_train, y_train = X.iloc[train], y.iloc[train]
+folds = list(cv.split(X_train, y_train, table.groups.iloc[train] if GROUP else None))
+print(f"{len(train)} training rows and {len(test)} test rows")
+
+# %% [markdown]
+# Explore the training rows only. The figure shows the response, alone and against the first
+# predictor that you named. *Predict first:* what shape do you expect in each panel?
+
+# %% alt="A histogram of the response, and a scatterplot of it against the predictor of interest. For the penguins, mass is skewed to the right and rises steadily with flipper length."
+design, notes = table.design(EXPLAIN_WITH, rows=X_train.index)
+focus = design.columns[0]
+
+fig, (left, right) = plt.subplots(1, 2)
+left.hist(y_train, bins=20, edgecolor="white")
+left.set(xlabel=y.name, ylabel="Training rows")
+right.scatter(design[focus], y[design.index], s=12, alpha=0.6)
+right.set(xlabel=focus, ylabel=y.name)
+plt.show()
+
+# %% [markdown]
+# A long right tail means that a few rows will dominate RMSE, and a log of the response may fit
+# better. Separate clusters suggest a category that matters. Check any lone point against its
+# source, but do not drop it for being hard to predict.
+#
+# ## 3. Candidates
+#
+# Everything that learns from the data goes in the pipeline. A missing number is **imputed**: filled
+# in, here with its column's median. A 0/1 column records where that happened, since a gap can be
+# informative. Each category gets a 0/1 column too, and "missing" counts as a category. Those with
+# fewer than five rows share a column, which also receives any category not seen in training.
+
+
+# %%
+def prepared(*model, shape="passthrough"):
+    fill = SimpleImputer(strategy="median", keep_empty_features=True)
+    encode = OneHotEncoder(min_frequency=5, max_categories=30, handle_unknown="infrequent_if_exist")
+    columns = make_column_transformer(
+        (make_pipeline(fill, StandardScaler(), shape), table.numeric),
+        (MissingIndicator(error_on_new=False), table.numeric),
+        (encode, table.categorical),
+        sparse_threshold=0,
+    )
+    return make_pipeline(columns, *model)
+
+
+# %% [markdown]
+# ### Exercise 1. Prepare new rows without leakage (10 minutes)
+#
+# Do the numeric branch by hand. Write `fill_and_scale(train, new)`. Both are DataFrames with the
+# same numeric columns and some missing values. Fill each gap with a median, then standardize with
+# the mean and standard deviation (divisor $n$) of the filled column. Return `new` after both steps,
+# as a DataFrame or an array, just as a pipeline fitted to `train` would. No column is constant.
+
+
+# %% exercise="fill_and_scale"
+def fill_and_scale(train, new):
+    ### BEGIN SOLUTION
+    medians = train.median()
+    filled = train.fillna(medians)
+    return (new.fillna(medians) - filled.mean()) / filled.std(ddof=0)
+    ### END SOLUTION
+
+
+# %% [markdown]
+# The next cell prepares one fold's validation rows. Their means should be near 0 unless those rows
+# differ from the rest. Why should they not be exactly 0?
+
+# %%
+with when_answered():
+    fitted_rows, held_rows = (X_train[table.numeric].iloc[rows] for rows in folds[0])
+    ready = pd.DataFrame(fill_and_scale(fitted_rows, held_rows), columns=table.numeric)
+    print(ready.mean().round(2).to_dict())
+
+# %% [markdown]
+# We list the candidates from simple to complex. The first ignores the predictors and always gives
+# the training mean. It is the **baseline** that any useful model must beat. The lasso and the
+# splines tune their penalties within whatever rows they are fitted to.
+
+# %%
+splines = SplineTransformer(n_knots=4, extrapolation="constant")
+forest = RandomForestRegressor(40, min_samples_leaf=2, max_features=0.5, random_state=0)
+candidates = {
+    "Mean": DummyRegressor(),
+    "Forward BIC": prepared(SubsetSelector("forward", max_size=10), LinearRegression()),
+    "Lasso": prepared(LassoCV(cv=3, eps=0.01, max_iter=100000)),
+    "Least squares": prepared(LinearRegression()),
+    "Splines": prepared(RidgeCV(np.geomspace(0.01, 100, 9)), shape=splines),
+    "Forest": prepared(forest),
+}
+
+# %% [markdown]
+# ### A rehearsal with a known truth
+#
+# It is tempting to fit them all and keep the closest fit. To see where that leads, we shuffle the
+# response. That cuts every link to the predictors, so no model can truly beat the baseline.
+# *Predict first:* which candidate will appear to?
+
+# %% alt="Training and validation error on a shuffled response. For the penguins, the forest has by far the lowest training error, and no model's validation error is below the baseline's."
+shuffled = np.random.default_rng(0).permutation(y_train)
+rehearsed = {name: candidates[name] for name in ["Mean", "Least squares", "Forest"]}
+null = cross_validate_models(rehearsed, X_train, shuffled, cv=folds, metric=METRIC)
+means = null.groupby("model", sort=False)[[f"train_{METRIC}", f"val_{METRIC}"]].mean()
+
+fig, ax = plt.subplots(figsize=(6.8, 3.2))
+ax.bar(np.arange(3) - 0.2, means.iloc[:, 0], 0.4, label="Training", hatch="//")
+ax.bar(np.arange(3) + 0.2, means.iloc[:, 1], 0.4, label="Validation")
+ax.set_xticks(range(3), means.index)
+ax.set(xlabel="Model", ylabel=f"{METRIC.upper()} of shuffled {y.name}")
+fig.legend(loc="outside right center")
+plt.show()
+
+# %% [markdown]
+# Any drop in the training bars is memorized noise. A validation bar can fall below the baseline's
+# only by luck, or because MAE favors the median over the mean. If you add a step of your own,
+# rehearse it here: a large gain on a shuffled response means that it leaks.
+#
+# ## 4. Selection
+#
+# Now the real response, with every candidate on the same folds. The one-standard-error rule takes
+# the first candidate whose mean error is within one standard error of the best.
+
+# %%
+errors = cross_validate_models(candidates, X_train, y_train, cv=folds, metric=METRIC)
+summary = one_standard_error(errors)
+winner = summary["chosen"].idxmax()
+summary.round({"mean": 3, "se": 3})
+
+# %% alt="Cross-validated error of six candidates, with bars of one standard error. For the penguins, all five models are far better than the mean and close to one another."
+fig, ax = plt.subplots(figsize=(6.8, 3.2))
+ax.errorbar(summary["mean"], summary.index, xerr=summary["se"], fmt="o", capsize=3)
+limit = (summary["mean"] + summary["se"])[summary["best"]].item()
+ax.axvline(limit, color="black", linestyle="--", linewidth=1, label="Best + 1 standard error")
+ax.set(xlabel=f"Cross-validated {METRIC.upper()} of {y.name}", title=f"Chosen: {winner}")
+ax.invert_yaxis()
+fig.legend(loc="outside lower right")
+plt.show()
+
+# %% [markdown]
+# The rule takes the highest dot that is left of the dashed line. If the splines or the forest win
+# clearly, look for curves or interactions. If the mean is chosen, these rows do not show that the
+# predictors help, which is a result worth reporting. If an error is close to zero, suspect a column
+# that gives the response away.
+#
+# ## 5. Diagnosis
+#
+# A good average can hide bad failures. We collect the winner's **held-out residuals**: each
+# observed response minus its prediction from the fold that did not train on it.
+
+# %% alt="Held-out residuals against predictions. For the penguins they form a level band around zero, with clusters along the horizontal axis and similar spread in each."
+pieces = []
+for fitted_rows, held_rows in folds:
+    model = clone(candidates[winner]).fit(X_train.iloc[fitted_rows], y_train.iloc[fitted_rows])
+    pieces.append(pd.Series(model.predict(X_train.iloc[held_rows]), X_train.index[held_rows]))
+held_out = pd.concat(pieces)
+residuals = y[held_out.index] - held_out
+
+fig, ax = plt.subplots()
+ax.scatter(held_out, residuals, s=12, alpha=0.6)
+ax.axhline(0, color="black", linewidth=1)
+ax.set(xlabel=f"Held-out prediction of {y.name}", ylabel="Observed minus predicted")
+plt.show()
+
+# %% [markdown]
+# You hope for a level band around zero. A bend means that the model misses a curve. A funnel means
+# that one error figure will be too large for some rows and too small for others.
+#
+# ### Exercise 2. Whom does it fail? (10 minutes)
+#
+# Write `plot_residuals_by(y, predictions, labels)`. All three are Series with the same index, and
+# `labels` holds text. Draw one boxplot of the residuals, observed minus predicted, for each label.
+# A row whose label is missing belongs in one more box: do not lose it. Use matplotlib, pandas or
+# seaborn, and label the axes for your reader.
+
+
+# %% exercise="plot_residuals_by"
+def plot_residuals_by(y, predictions, labels):
+    ### BEGIN SOLUTION
+    parts = dict(list((y - predictions).groupby(labels.fillna("(missing)"))))
+    fig, ax = plt.subplots()
+    ax.boxplot(list(parts.values()), tick_labels=list(parts))
+    ax.axhline(0, color="black", linewidth=1)
+    ax.set(xlabel=labels.name, ylabel="Observed minus predicted")
+    ### END SOLUTION
+
+
+# %% [markdown]
+# The next cell uses the categorical column with the fewest values or, if there is none, the low and
+# high predictions. Try other columns too. A box that sits off zero marks rows that the model
+# misjudges as a class.
+
+# %% alt="Boxplots of held-out residuals by category. For the penguins, the boxes for both sexes are centered near zero."
+halves = (held_out > held_out.median()).map({False: "Low", True: "High"}).rename("Prediction")
+labels = X[X[table.categorical].nunique().idxmin()] if table.categorical else halves
+
+with when_answered():
+    plot_residuals_by(y[held_out.index], held_out, labels[held_out.index])
+    plt.show()
+
+# %% [markdown]
+# Your question about a relationship needs a model with coefficients, whichever candidate won. That
+# is least squares on the predictors in `EXPLAIN_WITH`. `table.design` prepared them above: it keeps
+# complete rows, and compares each category with the most common one. We diagnose that fit too.
+
+# %% alt="Diagnostic plots for the explanatory model on the training rows. For the penguins, the residuals are close to normal and no row has much influence."
+for note in notes:
+    print(note)
+trial = sm.OLS(y[design.index], sm.add_constant(design)).fit()
+diagnose(trial, time_ordered=TIME_ORDERED)
+
+# %% [markdown]
+# Now is the time to act on what you found. Add a candidate or transform a column, and run the cells
+# above again. `DATA` may be any DataFrame, so you can make new columns with pandas. Keep a list of
+# what you changed. **Go on only when you have finished choosing.**
+#
+# ## 6. Honest error
+#
+# We refit the winner to all the training rows, and open the test set. *Predict first:* will its
+# error be above or below its cross-validated error?
+
+# %% alt="Observed against predicted response on the test rows, with the line of perfect prediction. For the penguins, the points follow the line closely."
+y_test = y.iloc[test].to_numpy()
+predicted = clone(candidates[winner]).fit(X_train, y_train).predict(X.iloc[test])
+baseline = np.full(len(test), y_train.mean())
+measure = {"rmse": root_mean_squared_error, "mae": mean_absolute_error}[METRIC]
+print(f"Test {METRIC.upper()} of the winner ({winner}): {measure(y_test, predicted):.4g}")
+print(f"Test {METRIC.upper()} of the baseline: {measure(y_test, baseline):.4g}")
+
+fig, ax = plt.subplots(figsize=(4.8, 4.2))
+ax.scatter(predicted, y_test, s=14, alpha=0.7)
+ax.axline((y_test.mean(), y_test.mean()), slope=1, color="black", linewidth=1, label="Perfect")
+ax.set(xlabel=f"Predicted {y.name}", ylabel=f"Observed {y.name}")
+fig.legend(loc="outside upper right")
+plt.show()
+
+# %% [markdown]
+# Points above the line were underpredicted. The test error can land on either side of the
+# cross-validated one. Winning a comparison flatters a model, but the final fit has more rows, and
+# both figures are noisy.
+
+# %% [markdown] question="disappointing_test_error"
+# ### Question 1
+#
+# Suppose that the test error disappoints you. You try the other five candidates on the test rows,
+# and one does better. What can you honestly report?
+#
+# - **a.** The better model and its test error, since it was never fitted to the test rows.
+# - **b.** The first model's test error, and that you tried the others afterward.
+# - **c.** The mean of the six test errors, which evens out the luck.
+# - **d.** The better model's error on a new random split of the same table.
+
+# %% [markdown]
+# ### Exercise 3. Skill against the baseline (5 minutes)
+#
+# Write `skill_score(y_train, y_test, predictions)`. All three are NumPy arrays, and `predictions` is
+# for the test rows. Return $1 - \text{MSE}_\text{model} / \text{MSE}_\text{baseline}$, with both mean
+# squared errors (MSE) taken on the test rows. The baseline predicts one mean for every row, and may
+# use only what was known before the test set was opened.
+
+
+# %% exercise="skill_score"
+def skill_score(y_train, y_test, predictions):
+    ### BEGIN SOLUTION
+    return 1 - np.mean((y_test - predictions) ** 2) / np.mean((y_test - y_train.mean()) ** 2)
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    skill = skill_score(y_train.to_numpy(), y_test, predicted)
+    print(f"Skill: {skill:.2f} (1 is perfect, 0 ties with the baseline, below 0 is worse)")
+
+# %% [markdown]
+# ### Exercise 4. Is the gain more than luck? (12 minutes)
+#
+# Write `gain_interval(y, predictions, baseline, resamples, metric)`. The first three are NumPy
+# arrays for the test rows. Each row of `resamples` holds the positions in one bootstrap resample of
+# them. `metric` is `"rmse"` or `"mae"`.
+#
+# The *gain* is the baseline's error minus the model's error, by that metric. Compute it on each
+# resample, without refitting anything. Return the lower and upper ends of its 95% percentile
+# interval, using `np.quantile`'s default method.
+
+
+# %% exercise="gain_interval"
+def gain_interval(y, predictions, baseline, resamples, metric):
+    ### BEGIN SOLUTION
+    power = 2 if metric == "rmse" else 1
+    theirs, ours = (
+        np.mean(np.abs(y - guess)[resamples] ** power, axis=1) ** (1 / power)
+        for guess in (baseline, predictions)
+    )
+    return np.quantile(theirs - ours, [0.025, 0.975])
+    ### END SOLUTION
+
+
+# %%
+resamples = np.random.default_rng(1).integers(len(test), size=(1000, len(test)))
+
+with when_answered():
+    low, high = gain_interval(y_test, predicted, baseline, resamples, METRIC)
+    print(f"95% interval for the gain in {METRIC.upper()}: {low:.4g} to {high:.4g}")
+
+# %% [markdown]
+# This interval covers the luck of the test rows, for this one fitted model. It treats the rows as
+# independent, so for grouped or time-ordered data it is likely to be too narrow.
+#
+# ### Exercise 5. A margin of error that you have tested (10 minutes)
+#
+# A user wants each prediction with a margin: "give or take so much". Held-out residuals supply one
+# for any model. Write `margin_and_coverage(residuals, y_test, predictions, level)`. The first three
+# are NumPy arrays: held-out residuals from the training rows, then the test responses and their
+# predictions. `level` is a share such as 0.9.
+#
+# The margin is the `level` quantile of the held-out residuals' absolute values, by `np.quantile`'s
+# default method. Return the margin, then the share of test rows that lie within it of their
+# prediction, from 0 to 1.
+
+
+# %% exercise="margin_and_coverage"
+def margin_and_coverage(residuals, y_test, predictions, level):
+    ### BEGIN SOLUTION
+    margin = np.quantile(np.abs(residuals), level)
+    return margin, np.mean(np.abs(y_test - predictions) <= margin)
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    margin, covered = margin_and_coverage(residuals.to_numpy(), y_test, predicted, 0.9)
+    print(f"A 90% margin of ±{margin:.4g} covers {covered:.0%} of the {len(test)} test rows.")
+
+# %% [markdown]
+# ## 7. Inference
+#
+# You named the explanatory model before you saw any result, so no search has spoiled its intervals.
+# The test rows have done their job, and this fit uses all the complete rows. Its standard errors
+# match the data's structure: clustered for groups, Newey-West for time order, and otherwise HC3.
+
+# %%
+design, notes = table.design(EXPLAIN_WITH)
+if GROUP:
+    kind, details = "cluster", {"groups": pd.factorize(table.groups[design.index])[0]}
+elif TIME_ORDERED:
+    kind, details = "HAC", {"maxlags": round(len(design) ** (1 / 3))}
+else:
+    kind, details = "HC3", None
+
+explanatory = sm.OLS(y[design.index], sm.add_constant(design))
+fit = explanatory.fit(cov_type=kind, cov_kwds=details, use_t=True)
+print(f"{len(design)} rows, {kind} standard errors.", *notes, sep="\n")
+estimates = pd.concat([fit.params, fit.conf_int()], axis=1).map("{:.4g}".format)
+estimates.set_axis(["Estimate", "95% interval from", "to"], axis=1).drop("const")
+
+# %% [markdown]
+# Each estimate is a difference in mean response, with the other listed predictors held fixed. For a
+# number, it is the difference per unit. For a category, it is the difference from the reference.
+#
+# These intervals have limits. If the diagnosis led you to change this model, they are somewhat too
+# narrow, so say what you changed. Clustered errors need a few dozen groups, and Newey-West errors
+# do not cure a trend. Leaving out incomplete rows can bias the estimates, if being incomplete is
+# related to the response.
+#
+# ### Exercise 6. An adjusted slope from a raw table (15 minutes)
+#
+# Write `adjusted_slope(data, response, focus, controls)`. `data` is a DataFrame, `response` and
+# `focus` name numeric columns, and `controls` is a list of names, perhaps empty. A control may hold
+# numbers or text, and names may contain spaces.
+#
+# Drop the rows that lack a value in one of *these* columns. Fit least squares of the response on an
+# intercept, `focus` and the controls, with text as categories. Return three numbers: the slope of
+# `focus`, then the lower and upper ends of its 95% interval. Use HC3 standard errors and the t
+# distribution.
+
+
+# %% exercise="adjusted_slope"
+def adjusted_slope(data, response, focus, controls):
+    ### BEGIN SOLUTION
+    rows = data[[response, focus, *controls]].dropna()
+    columns = pd.get_dummies(rows[[focus, *controls]], drop_first=True, dtype=float)
+    fitted = sm.OLS(rows[response], sm.add_constant(columns)).fit(cov_type="HC3", use_t=True)
+    return fitted.params[focus], *fitted.conf_int().loc[focus]
+    ### END SOLUTION
+
+
+# %% [markdown]
+# How much does your answer depend on what is held fixed? Compare the two slopes below. Their
+# intervals assume independent rows; for other data, report the ones in the table above.
+
+# %%
+focus, *others = design.columns
+
+with when_answered():
+    for title, controls in [("Alone", []), ("Adjusted", others)]:
+        slope, low, high = adjusted_slope(design.join(y), y.name, focus, controls)
+        print(f"{title}: {focus} has slope {slope:.4g} ({low:.4g} to {high:.4g})")
+
+# %% [markdown] question="adjusted_slope_claim"
+# ### Question 2
+#
+# In a survey of homes, the slope of price on number of bedrooms is negative when floor area is held
+# fixed. Its 95% interval excludes zero, and the model has a low test error. Which claim is
+# supported?
+#
+# - **a.** Removing a bedroom would raise a home's price.
+# - **b.** Homes with more bedrooms tend to cost less.
+# - **c.** Among homes of equal area, those with more bedrooms tend to cost less.
+# - **d.** The low test error shows that no important predictor is missing, so the slope is causal.
+
+# %% [markdown]
+# ## 8. The report
+#
+# ### Exercise 7. Write it up (45 minutes)
+#
+# Write 350 to 550 words in the cell below, for a reader who knows your subject and has not seen
+# this notebook. **Put every number that you rely on in the text,** with its units: the grader
+# reruns the notebook without your file, so the TA may not see your outputs. A model that predicts
+# poorly can earn full marks.
+#
+# A TA gives one point for each cell of this rubric.
+#
+# | Part | One point | One more point |
+# |---|---|---|
+# | Purpose | You give the source, what a row is, the number of rows, and what you left out or filled in. | You say who would use the predictions, and why the metric suits them. |
+# | Selection | You say how the rows were split, and why that suits the data. | You compare the candidates, the baseline included, with errors and standard errors, and justify the choice. |
+# | Diagnosis | You report a specific finding from the residuals. | You say what you changed because of it, or why you changed nothing. |
+# | Honest error | You give the test error beside the baseline's, and say how often you used the test rows. | You give an interval or a tested margin, and say what it means for the user. |
+# | Inference and limits | You interpret one coefficient, with its interval and what is held fixed, and make no unsupported causal claim. | You name two specific limits on where the results apply. |
+
+# %% [markdown] written="capstone_report"
+# REPORT
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - The purpose, the metric and the test rows were fixed before any model was fitted.
+# - Every step that learns, filling gaps included, was repeated inside the folds.
+# - The model was compared with a baseline, diagnosed, and then judged once on unseen rows.
+# - Prediction and explanation are different questions, and may need different models.
+#
+# **Hand in** this notebook as [Start here](00_start_here.ipynb) describes. If you used your own
+# file, `precheck` may note cells that cannot run without it. That costs no marks.
+#
+# **Further reading.** Shmueli (2010), "To explain or to predict?", *Statistical Science* 25.
+# Harrell (2015), *Regression Modeling Strategies*, second edition, on missing data and validation.
+#
+# **Next:** for the theory behind these methods, read Hastie, Tibshirani and Friedman (2009), *The
+# Elements of Statistical Learning*. For generalized linear models and causal questions, read Gelman,
+# Hill and Vehtari (2020), *Regression and Other Stories*. For time series, read Hyndman and
+# Athanasopoulos (2021), *Forecasting: Principles and Practice*. To revisit a lesson, go back to the
+# map in [Start here](00_start_here.ipynb).

@@ -1,0 +1,414 @@
+# %% [markdown]
+# # Data and distributions
+#
+# **What does a sample say about its source?** The data in hand are one sample from some process.
+# This refresher reviews how to describe the process, how to look at the sample, and how far the one
+# can differ from the other.
+#
+# **Before you start:** [00 Start here](00_start_here.ipynb).
+#
+# **Objectives.** You will be able to
+#
+# - compute binomial, Poisson and normal probabilities;
+# - tell a sample's mean and variance from those of its distribution;
+# - read histograms, boxplots, Q-Q plots and scatterplots;
+# - say how much a mean varies from sample to sample.
+#
+# **Time:** about 80 minutes. For two sittings, stop after Exercise 4.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+from scipy import stats
+
+from course_lib import COLORS, check, hint, load, use_style, when_answered
+
+use_style()
+
+# %% [markdown]
+# ## Random variables
+#
+# A **random variable** $X$ is a number that depends on chance, such as the roll of a die. Its
+# **distribution** lists the values $v_j$ that it can take, and their probabilities $q_j$. Two numbers
+# summarize it, the **mean** $\mu$ and the **variance** $\sigma^2$:
+#
+# $$\mu = \sum_j q_j v_j, \qquad \sigma^2 = \sum_j q_j (v_j - \mu)^2.$$
+#
+# The **standard deviation** (SD), $\sigma$, is the root of the variance, and has the units of $X$.
+#
+# ### Exercise 1. Mean and variance of a distribution (5 minutes)
+#
+# Write `distribution_moments(values, probabilities)`. Both are NumPy arrays, and the probabilities
+# add up to 1. Return the mean, then the variance. In every exercise, return results unrounded.
+
+
+# %% exercise="distribution_moments"
+def distribution_moments(values, probabilities):
+    ### BEGIN SOLUTION
+    center = probabilities @ values
+    return center, probabilities @ (values - center) ** 2
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    print("A fair die:", np.round(distribution_moments(np.arange(1, 7), np.full(6, 1 / 6)), 2))
+
+# %% [markdown]
+# A **sample** of $n$ rolls, $x_1, \dots, x_n$, has a mean $\bar x$ and a variance of its own. They
+# change from sample to sample, while $\mu$ and $\sigma^2$ stay fixed. It is tempting to estimate
+# $\sigma^2$ by the mean squared distance from $\bar x$. We try that on 100,000 samples of four rolls.
+# *Predict first:* will it be right on average?
+
+# %%
+rng = np.random.default_rng(0)
+rolls = rng.integers(1, 7, (100_000, 4))  # one sample in each row
+print(f"True variance:           {stats.randint(1, 7).var():.2f}")
+print(f"Average, divisor n:      {rolls.var(axis=1).mean():.2f}")
+print(f"Average, divisor n - 1:  {rolls.var(axis=1, ddof=1).mean():.2f}")
+
+# %% [markdown]
+# It is a quarter too small. The rolls lie closer to their own mean than to $\mu$. The **sample
+# variance** $s^2$ corrects for that, by dividing the sum of squares by $n - 1$. NumPy divides by $n$
+# unless you pass `ddof=1`. pandas divides by $n - 1$.
+#
+# ## Three distributions
+#
+# | Distribution | Describes | Mean | Variance |
+# |---|---|---|---|
+# | **Binomial** | The successes in $n$ independent trials, each with probability $q$ | $nq$ | $nq(1 - q)$ |
+# | **Poisson** | The count of independent events that occur at a steady rate | $\mu$ | $\mu$ |
+# | **Normal** | A sum of many small, independent effects | $\mu$ | $\sigma^2$ |
+#
+# We draw all three with a mean of 4. *Predict first:* which count is more spread out?
+
+# %% alt="Three distributions with mean 4. The binomial is nearly symmetric and narrow. The Poisson is wider, with a longer right tail. The normal is a smooth bell, with the area above 6 shaded."
+counts, grid = np.arange(13), np.linspace(-2, 12, 281)
+fig, axes = plt.subplots(1, 3, sharex=True, figsize=(9, 3))
+axes[0].bar(counts, stats.binom.pmf(counts, 10, 0.4))
+axes[0].set(title="Binomial, n = 10, q = 0.4", xlabel="Successes", ylabel="Probability")
+axes[1].bar(counts, stats.poisson.pmf(counts, 4))
+axes[1].set(title="Poisson, mean 4", xlabel="Events", ylabel="Probability")
+axes[2].plot(grid, stats.norm.pdf(grid, 4, 2))
+axes[2].fill_between(grid, stats.norm.pdf(grid, 4, 2), where=grid >= 6, alpha=0.4)
+axes[2].set(title="Normal, mean 4, SD 2", xlabel="Value", ylabel="Density")
+for ax in axes:
+    ax.set(ylim=(0, 0.27), xticks=[0, 4, 8, 12])
+plt.show()
+
+# %% [markdown]
+# The Poisson count is wider. For a count, each bar is a probability. A normal variable is continuous,
+# so its curve is a **density**: a probability is an *area* under it, such as the shaded one.
+#
+# In `scipy.stats`, `pmf(v)` is the probability of exactly $v$. `cdf(v)` is that of at most $v$, and
+# `sf(v)` that of more than $v$. The normal takes the SD, not the variance.
+
+# %%
+print(f"Binomial, exactly 6:  {stats.binom.pmf(6, 10, 0.4):.3f}")
+print(f"Poisson, at most 6:   {stats.poisson.cdf(6, 4):.3f}")
+print(f"Normal, more than 6:  {stats.norm.sf(6, 4, 2):.3f}")
+
+# %% [markdown]
+# ### Exercise 2. At least so many (7 minutes)
+#
+# A batch has `n` parts, each faulty with probability `q`, independently. Write
+# `chance_of_at_least(count, n, q)`. Return two probabilities that `count` or more are faulty: the
+# binomial one, then that from a Poisson distribution with the same mean.
+
+
+# %% exercise="chance_of_at_least"
+def chance_of_at_least(count, n, q):
+    ### BEGIN SOLUTION
+    return stats.binom.sf(count - 1, n, q), stats.poisson.sf(count - 1, n * q)
+    ### END SOLUTION
+
+
+# %% [markdown]
+# The two should agree when there are many trials, each with a small probability.
+
+# %%
+with when_answered():
+    for n in (10, 1000):
+        print(f"n = {n}, q = {4 / n}:", np.round(chance_of_at_least(7, n, 4 / n), 3))
+
+# %% [markdown]
+# ## Histograms
+#
+# `engel` holds the yearly incomes of 235 Belgian households in the 1850s. It is tempting to sum them
+# up by a mean and an SD, and to picture a bell curve. A normal variable lies within two SDs of its
+# mean about 95% of the time.
+
+# %%
+income = load("engel")["income"].to_numpy()
+mean, sd = income.mean(), income.std(ddof=1)
+print(f"Mean {mean:.0f}, SD {sd:.0f}: from {mean - 2 * sd:.0f} to {mean + 2 * sd:.0f} francs")
+
+# %% [markdown]
+# That range includes negative incomes. A **histogram** shows why. It cuts the axis into bins, and
+# draws a bar for the values in each. With `density=True` the bars have a total area of 1, so we can
+# lay a density over them. *Predict first:* is the middle household's income above or below the mean?
+
+# %% alt="A histogram of income with a long right tail. The median is below the mean. A normal curve with the same mean and SD is too flat, and extends below zero."
+francs = np.linspace(-700, 5200, 300)
+fig, ax = plt.subplots()
+ax.hist(income, bins=np.arange(0, 5200, 125), density=True, color=COLORS["sky"])
+ax.plot(francs, stats.norm.pdf(francs, mean, sd), color=COLORS["red"], label="Normal curve")
+ax.axvline(np.median(income), color="black", linestyle=":", label="Median")
+ax.axvline(mean, color="black", linestyle="--", label="Mean")
+ax.set(xlabel="Income (francs)", ylabel="Density (per franc)")
+ax.legend()
+plt.show()
+
+# %% [markdown]
+# Most incomes lie between 400 and 1,500, and a few are far higher. The distribution is **skewed to
+# the right**. The tail pulls the mean above the **median**, the middle value, and inflates the SD.
+# Always try a few bin widths: wide bins hide features, and narrow ones show noise.
+#
+# ### Exercise 3. A histogram of logs (6 minutes)
+#
+# Logs often make a right-skewed variable more symmetric. Write `plot_log_histogram(table, column)`.
+# `table` is a DataFrame, and the named column holds positive numbers. Draw a histogram of their
+# base-10 logs, on an ordinary axis, with at least eight bins. Label the axes.
+
+
+# %% exercise="plot_log_histogram"
+def plot_log_histogram(table, column):
+    ### BEGIN SOLUTION
+    _, ax = plt.subplots()
+    ax.hist(np.log10(table[column]), bins=15, edgecolor="white")
+    ax.set(xlabel=f"Base-10 log of {column}", ylabel="Count")
+    ### END SOLUTION
+
+
+# %% alt="The histogram of log income is much closer to symmetric, with its center just below 3, which is 1,000 francs."
+with when_answered():
+    plot_log_histogram(load("engel"), "income")
+    plt.show()
+
+# %% [markdown]
+# ## Quantiles and boxplots
+#
+# The 0.9 **quantile** is the value with 90% of the data below it. The 0.25, 0.5 and 0.75 quantiles are
+# the **quartiles**, and the distance between the outer two is the **interquartile range** (IQR).
+# Unlike the mean and the SD, they hardly notice one wild value.
+
+# %%
+print("Quartiles of income:", np.quantile(income, [0.25, 0.5, 0.75]).round())
+
+# %% [markdown]
+# A **boxplot** draws a box between the outer quartiles, with a line at the median. Imagine a **fence**
+# 1.5 IQRs beyond each end of the box. The whiskers reach the farthest values inside the fences, and
+# any others are drawn singly. Boxplots are best for comparing groups. Here are 333 adult penguins from
+# Antarctica. *Predict first:* can you tell the species from its mass?
+
+# %% alt="Boxplots of body mass. Adelie and Chinstrap penguins have the same median, 3,700 grams, and Chinstraps have the shorter box. The Gentoo box lies wholly above both."
+penguins = load("penguins")
+masses = dict(list(penguins.groupby("species")["body_mass_g"]))
+fig, ax = plt.subplots(figsize=(5.6, 3.6))
+ax.boxplot(list(masses.values()), tick_labels=list(masses))
+ax.set(xlabel="Species", ylabel="Body mass (g)")
+plt.show()
+
+# %% [markdown]
+# Gentoos are heavier, though the lightest of them overlap the others. Adelies and Chinstraps have the
+# same median. Two Chinstraps lie beyond the fences. That is a reason to check them, not to delete
+# them. A boxplot does not show how many values it holds, or whether they have two peaks.
+#
+# ### Exercise 4. The fences (7 minutes)
+#
+# Write `box_fences(sample)`, for a 1-D NumPy array. Use `np.quantile` with its default method. Return
+# the lower fence, the upper fence, and the number of values strictly outside them.
+
+
+# %% exercise="box_fences"
+def box_fences(sample):
+    ### BEGIN SOLUTION
+    first, third = np.quantile(sample, [0.25, 0.75])
+    low, high = first - 1.5 * (third - first), third + 1.5 * (third - first)
+    return low, high, np.sum((sample < low) | (sample > high))
+    ### END SOLUTION
+
+
+# %% [markdown]
+# How many values lie outside the fences in a large sample that is exactly normal?
+
+# %%
+normal_values = rng.normal(size=10_000)
+with when_answered():
+    print(f"{box_fences(normal_values)[2]} of 10,000")
+
+# %% [markdown]
+# ## Q-Q plots
+#
+# A **normal Q-Q plot** sets the sorted sample against the matching quantiles of a **standard normal**,
+# one with mean 0 and SD 1. A normal sample gives points near a straight line. We draw 150 values from
+# each of three known distributions. *Predict first:* where will a long right tail show?
+
+# %% alt="Three Q-Q plots. The normal sample follows the line. The right-skewed sample curves above the line at both ends. The heavy-tailed sample falls below the line on the left and rises above it on the right."
+samples = {"Normal": rng.normal(size=150), "Skewed to the right": rng.exponential(size=150)}
+samples["Heavy tails"] = rng.standard_t(3, size=150)
+fig, axes = plt.subplots(1, 3, figsize=(9, 3.1))
+for ax, (name, sample) in zip(axes, samples.items()):
+    (expected, ordered), (slope, intercept, _) = stats.probplot(sample)
+    ax.scatter(expected, ordered, s=10)
+    ax.axline((0, intercept), slope=slope, color="black", linewidth=1)
+    ax.set(title=name, xlabel="Standard normal quantile", ylabel="Sorted value")
+plt.show()
+
+# %% [markdown]
+# Even the normal sample wobbles at its ends. Right skew bends the points upward, like a bowl. Heavy
+# tails put the lowest values below the line and the highest above it.
+#
+# ### Exercise 5. A Q-Q plot from scratch (10 minutes)
+#
+# Write `plot_normal_qq(sample)`, for a 1-D NumPy array of $n$ values. Draw the $i$th smallest value
+# on the vertical axis, in its own units, for $i = 1, \dots, n$. On the horizontal axis, put the
+# standard normal quantile at probability $(i - 0.5) / n$. `stats.norm.ppf` turns a probability into
+# that quantile. Label the axes.
+
+
+# %% exercise="plot_normal_qq"
+def plot_normal_qq(sample):
+    ### BEGIN SOLUTION
+    shares = (np.arange(len(sample)) + 0.5) / len(sample)
+    _, ax = plt.subplots()
+    ax.scatter(stats.norm.ppf(shares), np.sort(sample), s=10)
+    ax.set(xlabel="Standard normal quantile", ylabel="Sorted value")
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Which of the three shapes do the incomes have? Then try their logs.
+
+# %% alt="The Q-Q plot of income bends upward like a bowl, which shows right skew."
+with when_answered():
+    plot_normal_qq(income)
+    plt.show()
+
+# %% [markdown]
+# ## Scatterplots and correlation
+#
+# A **scatterplot** draws one point for each pair $(x_i, y_i)$. The **correlation** $r$ measures how
+# close the points lie to a sloping line, from −1 to 1:
+#
+# $$r = \frac{1}{n - 1} \sum_{i=1}^n \frac{x_i - \bar x}{s_x} \cdot \frac{y_i - \bar y}{s_y}.$$
+#
+# Here $s_x$ and $s_y$ are the two sample SDs. *Predict first:* what is $r$ for a clear U shape?
+
+# %% alt="Three scatterplots. Penguin mass rises with flipper length, with a correlation of 0.87. A clear U shape has a correlation near zero. A shapeless cloud with one far point has a high correlation."
+x = np.linspace(-1, 1, 60)
+cloud = np.r_[rng.normal(size=(59, 2)), [[15, 15]]]
+pairs = {"Penguins": (penguins["flipper_length_mm"], penguins["body_mass_g"])}
+pairs |= {"A curve": (x, x**2 + rng.normal(0, 0.07, 60)), "One far point": cloud.T}
+fig, axes = plt.subplots(1, 3, figsize=(9, 3.1))
+for ax, (name, (across, up)) in zip(axes, pairs.items()):
+    ax.scatter(across, up, s=10)
+    ax.set(title=f"{name}: r = {np.corrcoef(across, up)[0, 1]:.2f}", xlabel="x", ylabel="y")
+axes[0].set(xlabel="Flipper length (mm)", ylabel="Body mass (g)")
+plt.show()
+
+# %% [markdown]
+# On the left, $r$ is a fair summary. In the middle it misses a strong relationship, because that is
+# not a line. On the right, one point creates it. Look at the plot before you quote the number. And a
+# correlation does not show that one variable causes the other.
+#
+# ### Exercise 6. Correlation from its formula (6 minutes)
+#
+# Write `correlation(x, y)`, for two NumPy arrays. Use the formula, not `np.corrcoef`.
+
+
+# %% exercise="correlation"
+def correlation(x, y):
+    ### BEGIN SOLUTION
+    products = (x - x.mean()) * (y - y.mean())
+    return products.sum() / ((len(x) - 1) * x.std(ddof=1) * y.std(ddof=1))
+    ### END SOLUTION
+
+
+# %%
+flipper, mass = (column.to_numpy() for column in pairs["Penguins"])
+with when_answered():
+    print(f"In grams: {correlation(flipper, mass):.2f}")
+    print(f"In kilograms: {correlation(flipper, mass / 1000):.2f}")
+
+# %% [markdown] question="zero_correlation"
+# ### Question 1
+#
+# Over a year, a town's daily use of electricity has a correlation of 0.02 with the temperature. What
+# follows?
+#
+# - **a.** Temperature has almost no effect on the use of electricity.
+# - **b.** Temperature is no help in predicting it.
+# - **c.** A straight line in temperature is almost no help in predicting it.
+# - **d.** Use rises by 0.02 units for each degree.
+
+# %% [markdown]
+# ## Sampling distributions
+#
+# A sample's mean is a random variable too. Its distribution over repeated samples is its **sampling
+# distribution**. For $n$ independent values from one source, it has mean $\mu$ and SD
+# $\sigma / \sqrt n$, which is called the **standard error**.
+#
+# Our source is a waiting time with $\mu = \sigma = 10$ minutes, and a strong right skew. We draw
+# 10,000 samples of each size. *Predict first:* will their means be skewed too?
+
+# %% alt="Histograms of the sample mean. For one value the histogram is very skewed. For 4 it is half as wide and less skewed. For 64 it is narrow and matches the normal curve."
+minutes = np.linspace(-10, 40, 501)
+fig, axes = plt.subplots(1, 3, figsize=(9, 3.1))
+for ax, n in zip(axes, [1, 4, 64]):
+    means = rng.exponential(10, (10_000, n)).mean(axis=1)
+    ax.hist(means, bins=50, density=True, color=COLORS["sky"])
+    ax.plot(minutes, stats.norm.pdf(minutes, 10, 10 / np.sqrt(n)), color="black", linewidth=1)
+    ax.set(title=f"n = {n}: SD {means.std():.1f}", xlim=(-10, 40))
+    ax.set(xlabel="Mean wait (minutes)", ylabel="Density")
+plt.show()
+
+# %% [markdown]
+# Four times the data halves the spread. The shape also approaches the black normal curve, though the
+# waits themselves stay skewed. That is the **central limit theorem**. It holds for any source with a
+# finite variance, but the more skewed the source, the larger $n$ must be.
+#
+# ### Exercise 7. How unusual is this mean? (8 minutes)
+#
+# Write `chance_mean_above(cutoff, mu, sigma, n)`. A source has mean `mu` and SD `sigma`. Use the
+# central limit theorem to approximate the probability that the mean of `n` independent values is
+# above `cutoff`.
+
+
+# %% exercise="chance_mean_above"
+def chance_mean_above(cutoff, mu, sigma, n):
+    ### BEGIN SOLUTION
+    return stats.norm.sf(np.sqrt(n) * (cutoff - mu) / sigma)
+    ### END SOLUTION
+
+
+# %%
+print(f"Share of our means of 64 that are above 11.5: {np.mean(means > 11.5):.2f}")
+with when_answered():
+    print(f"Your approximation: {chance_mean_above(11.5, 10, 10, 64):.2f}")
+
+# %% [markdown] question="what_more_data_changes"
+# ### Question 2
+#
+# You survey 10,000 households instead of 100, from the same skewed population of incomes. What should
+# you expect?
+#
+# - **a.** The histogram of the incomes becomes close to normal.
+# - **b.** The SD of the incomes falls to a tenth.
+# - **c.** The standard error of their mean falls to a hundredth.
+# - **d.** The standard error of their mean falls to a tenth.
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - A distribution's mean and variance are fixed. A sample's are estimates, and they vary.
+# - A mean and an SD describe a skewed variable badly. Quantiles and plots do better.
+# - A Q-Q plot shows how a sample departs from the normal shape.
+# - Correlation measures only straight-line association, and one point can make it.
+# - The mean of $n$ independent values has standard error $\sigma / \sqrt n$. For large $n$ it is
+#   close to normal, even when the values are not.
+#
+# **Further reading.** Diez, Çetinkaya-Rundel and Barr (2019), *OpenIntro Statistics*, fourth edition,
+# chapters 2 to 5. Anscombe (1973), "Graphs in statistical analysis", *The American Statistician* 27.
+#
+# **Next:** [A2 Intervals and tests](a2_intervals_and_tests.ipynb).

@@ -66,7 +66,7 @@ def checked_response(X: Any, y: Any) -> pd.Series:
         )
     if len(bad := y.index[y.isna() | y.isin([np.inf, -np.inf])]):
         raise ValueError(
-            f"y is missing (NaN) or infinite in {len(bad)} of {len(y)} rows, first in row {bad[0]}. "
-            "Drop those rows from both X and y."
+            f"y is missing (NaN) or infinite in {len(bad)} of {len(y)} rows, first in row "
+            f"{bad[0]}. Drop those rows from both X and y."
         )
     return y

@@ -295,15 +295,16 @@ def stages(
     *,
     start: Method = np.mean,
     residual_rate: float | None = None,
+    rate_for_new: float | None = None,
     least: int = 1,
 ) -> Array:
-    """The predictions after each stump. `residual_rate` is the rate on the training rows."""
+    """The predictions after each stump. Either set of rows may be given another rate."""
     rows = np.r_[X, X_new].astype(np.float32).astype(float)  # as scikit-learn's trees hold them
     n, residuals, steps = len(y), y - start(y), []
     for _ in range(B):
         step = stump(rows[:n], residuals, rows, least)
         residuals = residuals - (rate if residual_rate is None else residual_rate) * step[:n]
-        steps.append(rate * step[n:])
+        steps.append((rate_for_new or rate) * step[n:])
     return start(y) + np.cumsum(steps, axis=0)
 
 
@@ -332,9 +333,9 @@ BOOSTED_STUMPS = Exercise(
         Mistake(
             "learning rate left out",
             [
-                lambda X, y, X_new, B, rate: stages(X, y, X_new, B, 1)[-1],
+                lambda *data: stages(*data, rate_for_new=1, residual_rate=1)[-1],
                 lambda *data: stages(*data, residual_rate=1)[-1],
-                lambda X, y, X_new, B, rate: stages(X, y, X_new, B, 1, residual_rate=rate)[-1],
+                lambda *data: stages(*data, rate_for_new=1)[-1],
             ],
             "Somewhere a stump is added at full strength. The rate applies both to the training "
             "rows and to the new ones.",

@@ -246,9 +246,9 @@ GAIN_INTERVAL = Exercise(
         Mistake(
             "wrong metric",
             [
-                lambda *given: gains(*given[:4], "rmse"),
-                lambda *given: gains(*given[:4], "mae"),
-                lambda *given: gains(*given[:4], given[4].replace("rmse", "mse")),
+                lambda y, p, base, rows, metric: gains(y, p, base, rows, "rmse"),
+                lambda y, p, base, rows, metric: gains(y, p, base, rows, "mae"),
+                lambda y, p, base, rows, metric: gains(y, p, base, rows, metric.lstrip("r")),
             ],
             "The resampling is right, but the error is not always the one in `metric`. Handle "
             "both names, and remember the root in RMSE.",

@@ -161,7 +161,7 @@ def samples_with_strays(rng: np.random.Generator) -> Calls:
 
 
 def with_count(sample: Array, low: float, high: float) -> tuple[float, float, int]:
-    return low, high, np.count_nonzero(sample.clip(low, high) != sample)
+    return low, high, int(np.sum(sample.clip(low, high) != sample))
 
 
 def fences(sample: Array, starts: tuple[float, float] = (25, 75)) -> tuple[float, float, int]:

@@ -100,7 +100,8 @@ progress("00")
 #
 # ## The course
 #
-# Each lesson answers one question in about an hour. There are two routes.
+# Each lesson answers one question. Allow about an hour and a half, of which half or more goes on the
+# exercises. There are two routes.
 #
 # **The core** is lessons 01 to 09, in order.
 #

@@ -60,7 +60,7 @@ def bump(x):
     return x + 2 * np.exp(-25 * x**2)
 
 
-rng = np.random.default_rng(0)
+rng = np.random.default_rng(6)
 x, x_test = np.sort(rng.uniform(-1, 1, 100)), rng.uniform(-1, 1, 2000)
 y, y_test = bump(x) + rng.normal(0, 0.4, 100), bump(x_test) + rng.normal(0, 0.4, 2000)
 X, X_test = x[:, None], x_test[:, None]
@@ -118,7 +118,7 @@ with when_answered():
     print(f"Split at {threshold:.2f}, as at the top of the diagram. The SSE is {sse:.0f}.")
 
 # %% [markdown]
-# Four steps are too few. It is tempting to let the tree keep splitting, as it does by default.
+# Four steps make a crude bump. It is tempting to let the tree keep splitting, as it does by default.
 
 # %%
 deep = DecisionTreeRegressor().fit(X, y)
@@ -127,9 +127,9 @@ print(f"Training MSE: {mean_squared_error(y, deep.predict(X)):.2f}")
 print(f"Test MSE:     {mean_squared_error(y_test, deep.predict(X_test)):.2f}")
 
 # %% [markdown]
-# Each row has its own leaf, so the tree has memorized the noise. It has little bias and a large
-# variance. We could cut it back, and choose its depth by cross-validation. Or we could keep the low
-# bias, and attack the variance.
+# Each row has its own leaf, so the tree has memorized the noise, and it predicts no better than the
+# four steps did. It has little bias and a large variance. We could cut it back, and choose its depth
+# by cross-validation. Or we could keep the low bias, and attack the variance.
 #
 # ## Bagging
 #
@@ -188,7 +188,8 @@ print(f"Out-of-bag MSE: {mean_squared_error(y, bagged.oob_prediction_):.2f}")
 print(f"Test MSE:       {mean_squared_error(y_test, bagged.predict(X_test)):.2f}")
 
 # %% [markdown]
-# The training error is still a fantasy. The out-of-bag error is close to the test error. Like
+# The training error is still a fantasy. The out-of-bag error is close to the test error, though
+# with 100 rows it can be off by a quarter either way. Like
 # shuffled folds, it assumes independent rows, so do not use it for time series or grouped data.
 #
 # ### Exercise 3. Out-of-bag error of the ensemble (12 minutes)
@@ -254,7 +255,7 @@ def simulate(n):
     return columns, np.sin(1.5 * columns[:, :6]).sum(axis=1) + rng.normal(size=n)
 
 
-rng = np.random.default_rng(1)
+rng = np.random.default_rng(5)
 (X_train, y_train), (X_val, y_val), (X_final, y_final) = map(simulate, [200, 1000, 2000])
 
 # %% [markdown]

@@ -220,7 +220,9 @@ for name, scores, dashes in [("Model", q_test, "-"), ("Random", rng.random(5000)
 for threshold in (0.5, 0.2, 0.05):
     point = [np.mean(q_test[y_test == label] >= threshold) for label in (0, 1)]
     ax.plot(*point, "o", color="black")
-    ax.annotate(threshold, point, xytext=(7, -4), textcoords="offset points")
+    ax.annotate(
+        threshold, point, xytext=(6, -4 if threshold < 0.5 else 8), textcoords="offset points"
+    )
 ax.set(xlabel="False positive rate", ylabel="Recall")
 ax.legend(loc="lower right")
 plt.show()
@@ -294,7 +296,7 @@ with when_answered():
 # We try it, sort each model's test cases into ten equal groups by predicted probability, and count
 # the ill in each. *Predict first:* will the weights improve the AUC?
 
-# %% alt="Observed share of ill people against predicted probability. The plain fit lies on the diagonal. The weighted fit lies far below it, predicting many times the real risk, though both have the same AUC."
+# %% alt="Observed share of ill people against predicted probability. The plain fit lies near the line of calibration. The weighted fit lies far below it, predicting many times the real risk, though both have the same AUC."
 weighted = LogisticRegression(C=np.inf, class_weight="balanced").fit(x[:, None], y)
 versions = {"Plain": q_test, "Weighted": weighted.predict_proba(x_test[:, None])[:, 1]}
 fig, ax = plt.subplots()
@@ -308,8 +310,9 @@ ax.legend(loc="upper right")
 plt.show()
 
 # %% [markdown]
-# The ranking is unchanged, and the probabilities are ruined: people given about 0.5 are ill less than
-# a tenth of the time. Here the weights do no more than a lower threshold would.
+# The plain fit stays near the dotted line. With weights, the ranking is unchanged and the
+# probabilities are ruined: people given about 0.5 are ill less than a tenth of the time. Here the
+# weights do no more than a lower threshold would.
 #
 # The **log-loss** notices. For each case, take the probability that the model gave to the class that
 # occurred. The log-loss is the mean of minus its natural log, so lower is better. It is minus the
@@ -431,7 +434,8 @@ plt.show()
 
 # %% [markdown]
 # Three measurements rank almost as well as 30, going by the area. But look at the top left. To find
-# 95% of the malignant masses, the three raise many times as many false alarms. Compare models on the
+# 95% of the malignant masses, the three must flag about one benign mass in seven, and the 30 hardly
+# any. Compare models on the
 # part of the curve that you will use. These masses had all been chosen for a needle sample, so the
 # probabilities would not carry over to routine screening.
 #

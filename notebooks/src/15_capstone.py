@@ -550,7 +550,35 @@ with when_answered():
 # | Inference and limits | You interpret one coefficient, with its interval and what is held fixed, and make no unsupported causal claim. | You name two specific limits on where the results apply. |
 
 # %% [markdown] written="capstone_report"
-# REPORT
+# **Purpose.** The data are 333 adult penguins of three species, measured near Palmer Station from
+# 2007 to 2009. A row is one bird. Eleven incomplete rows were removed before I received the file,
+# and I filled in nothing. A field worker with calipers but no scale could use the predictions to
+# judge a bird's condition. One large miss could pass a starving bird as healthy, so I chose RMSE.
+#
+# **Selection.** Nothing in the table links one row to another, so I split at random: 249 birds for
+# training and 84 for testing. In five folds of the training rows, the baseline had an RMSE of 797 g
+# (standard error 13). The others were forward BIC 309 (11), lasso 302 (11), least squares 302 (9),
+# splines 304 (9) and forest 301 (9). All five are within one standard error of the best, so I took
+# the simplest, forward BIC.
+#
+# **Diagnosis.** Its held-out residuals form a level band, and are centered near zero for both sexes.
+# The spread is a little larger for males. In the explanatory model, the Breusch-Pagan test also
+# finds unequal variance (p = 0.04), so HC3 errors are needed. The curvature test is flagged too
+# (p = 0.02), but the added term would remove under 3% of the squared error. The forest could have
+# used such a pattern and gained almost nothing, so I changed neither model.
+#
+# **Honest error.** I used the test rows once. The model's RMSE was 293 g, against 828 g for the
+# baseline. The 95% bootstrap interval for that gain runs from 438 to 622 g. A margin of 472 g, set
+# from the held-out residuals to cover 90% of birds, covered 92% of the test birds. That is over a
+# tenth of a typical bird's mass. The model can tell a large bird from a small one, but it cannot
+# detect a small loss of weight.
+#
+# **Inference and limits.** Among birds of the same species and sex, those with flippers 1 mm longer
+# are 20 g heavier on average (95% interval 15 to 25). With nothing held fixed the slope is 50 g,
+# largely because Gentoos are both heavy and long-flippered. This compares birds. It does not say
+# that a longer flipper causes weight. The results apply to adults of these three species on three
+# islands, and not to chicks or other colonies. They also predict the usual mass for a frame of that
+# size, so they would overstate the mass of every bird in a year of famine.
 
 # %% [markdown]
 # ## What you can now defend

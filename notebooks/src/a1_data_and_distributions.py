@@ -246,7 +246,7 @@ with when_answered():
 
 # %% alt="Three Q-Q plots. The normal sample follows the line. The right-skewed sample curves above the line at both ends. The heavy-tailed sample falls below the line on the left and rises above it on the right."
 samples = {"Normal": rng.normal(size=150), "Skewed to the right": rng.exponential(size=150)}
-samples["Heavy tails"] = rng.standard_t(3, size=150)
+samples["Heavy tails"] = rng.standard_t(2.5, size=150)
 fig, axes = plt.subplots(1, 3, figsize=(9, 3.1))
 for ax, (name, sample) in zip(axes, samples.items()):
     (expected, ordered), (slope, intercept, _) = stats.probplot(sample)

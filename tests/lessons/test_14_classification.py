@@ -1,0 +1,61 @@
+"""The conclusions of 14_classification over many seeds."""
+
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss, roc_auc_score, roc_curve
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, scale
+
+from course_lib import load
+
+
+def screening(seed, **settings):
+    """The test classes, and the probabilities that a fit to other people gives them."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(7000, 1))
+    y = (rng.random(7000) < expit(-4 + 1.5 * X[:, 0])).astype(int)
+    model = LogisticRegression(C=np.inf, **settings).fit(X[:2000], y[:2000])
+    return y[2000:], model.predict_proba(X[2000:])[:, 1]
+
+
+def test_accuracy_hides_the_misses_and_the_costs_threshold_is_cheaper():
+    for seed in range(20):
+        y, q = screening(seed)
+        assert np.mean((q >= 0.5) == y) == pytest.approx(np.mean(y == 0), abs=0.005)
+        assert np.mean(q[y == 1] >= 0.5) < 0.2
+        costs = [np.where(q >= cut, 1 - y, 20 * y).mean() for cut in (1 / 21, 0.5)]
+        assert costs[0] < 0.7 * costs[1]
+
+
+def test_weighting_or_halving_keeps_the_auc_and_raises_the_log_loss():
+    for seed in range(20):
+        y, q = screening(seed)
+        for other in (screening(seed, class_weight="balanced")[1], q / 2):
+            assert roc_auc_score(y, other) == pytest.approx(roc_auc_score(y, q))
+            assert log_loss(y, other) > log_loss(y, q)
+
+
+def test_a_plane_separates_the_masses_on_all_thirty_measurements():
+    wdbc = load("wdbc")
+    signs = 2 * wdbc.pop("malignant").to_numpy()[:, None] - 1
+    sides = signs * np.c_[np.ones(len(wdbc)), scale(wdbc)]
+    plane = linprog(np.zeros(31), A_ub=-sides, b_ub=-np.ones(len(wdbc)), bounds=(None, None))
+    assert (sides @ plane.x > 0).all()
+
+
+def test_similar_areas_hide_very_different_false_alarm_rates():
+    wdbc = load("wdbc")
+    y, model = wdbc.pop("malignant"), make_pipeline(StandardScaler(), LogisticRegression())
+    for seed in range(5):
+        folds, alarms = StratifiedKFold(10, shuffle=True, random_state=seed), []
+        for X in (wdbc[["mean_radius", "mean_texture", "mean_smoothness"]], wdbc):
+            q = cross_val_predict(model, X, y, cv=folds, method="predict_proba")[:, 1]
+            assert roc_auc_score(y, q) > 0.97
+            rates, recalls, _ = roc_curve(y, q)
+            alarms.append(rates[recalls >= 0.95][0])
+        assert alarms[0] == pytest.approx(1 / 7, abs=0.04)
+        assert alarms[1] < 0.02

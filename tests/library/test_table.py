@@ -1,0 +1,117 @@
+"""`read_table` on files as people save them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from course_lib import load, read_table
+
+BIRDS = load("penguins").sample(60, random_state=0).reset_index(drop=True)
+CLEAN = BIRDS.to_csv(index=False)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def reader(content, response="body_mass_g", **options):
+        file = tmp_path / "table.csv"
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(file, response, **options)
+
+    return reader
+
+
+def with_cell(column, value):
+    birds = BIRDS.astype(object)
+    birds.loc[3, column] = value
+    return birds.to_csv(index=False)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ", "),
+        BIRDS.to_csv(index=False, sep=";", decimal=","),
+        BIRDS.to_csv(index=False, quoting=1),
+        BIRDS.to_csv(),
+        BIRDS.assign(body_mass_g=BIRDS["body_mass_g"].map("{:,}".format)).to_csv(index=False),
+        "Penguins, 2009\n\n" + CLEAN + "\n,,,,,,,\n",
+        CLEAN + "Total,,,,,250000,,\n",
+        with_cell("species", BIRDS["species"][3].upper()),
+    ],
+    ids=range(11),
+)
+def test_every_way_of_saving_gives_the_same_table(read, content):
+    table = read(content, "Body_Mass_G")
+    assert table.y.tolist() == BIRDS["body_mass_g"].tolist()
+    assert table.X.to_dict("list") == BIRDS.drop(columns="body_mass_g").to_dict("list")
+    assert table.categorical == ["species", "island", "sex"]
+
+
+@pytest.mark.parametrize("mark", ["", "NA", "n/a", "?", "#DIV/0!"])
+def test_a_gap_stays_in_a_predictor_and_drops_a_row_in_the_response(read, mark):
+    assert read(with_cell("bill_depth_mm", mark)).X["bill_depth_mm"].isna().sum() == 1
+    table = read(with_cell("body_mass_g", mark))
+    assert len(table.y) == 59
+    assert "is missing: 1" in repr(table)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (CLEAN.replace("body_mass_g", "mass"), "no column 'body_mass_g'"),
+        (CLEAN.replace("island", "Species"), "Two columns are named"),
+        (with_cell("bill_depth_mm", "17 mm"), "'17 mm' in line 5"),
+        (CLEAN + "Adelie,Dream\n", "Line 62 has 2 values"),
+        (CLEAN + '"Adelie,Dream\n', "unclosed quote"),
+        (BIRDS[:12].to_csv(index=False), "Only 12 rows"),
+        (BIRDS.assign(body_mass_g=BIRDS["sex"]).to_csv(index=False), "lesson 14"),
+    ],
+    ids=range(9),
+)
+def test_a_fault_is_named(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_an_ambiguous_mark_is_asked_about_and_not_guessed(read):
+    content = "x;y\n" + "".join(f"{i % 7};{i},250\n" for i in range(1, 41))
+    with pytest.raises(ValueError, match="decimals or for thousands"):
+        read(content, "y")
+    assert read(content, "y", decimal=",").y.iloc[0] == 1.25
+    assert read(content, "y", decimal=".").y.iloc[0] == 1250
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(21_000_000)
+    with pytest.raises(ValueError, match="larger than 20 MB"):
+        read_table(tmp_path / "huge.csv", "y")
+
+
+def test_ids_names_and_constants_are_set_aside_with_a_note():
+    extra = {"bird_id": range(0, 120, 2), "name": [f"P{i}" for i in range(60)], "site": "Palmer"}
+    table = read_table(BIRDS.assign(**extra), "body_mass_g")
+    assert list(table.X) == list(BIRDS.drop(columns="body_mass_g"))
+    assert [note.split("'")[1] for note in table.notes] == list(extra)
+
+
+def test_the_design_has_full_rank_and_no_row_that_fits_itself():
+    birds = BIRDS.assign(twice=2 * BIRDS["bill_depth_mm"])
+    birds.loc[7, "species"] = "Emperor"
+    design, notes = read_table(birds, "body_mass_g").design(["bill_depth_mm", "twice", "species"])
+    assert np.linalg.matrix_rank(design.assign(constant=1)) == design.shape[1] + 1 == 4
+    assert "rows [7]" in notes[0]
+    assert "['twice']" in notes[1]
+
+
+@given(st.lists(st.floats(-1e12, 1e12), min_size=30, max_size=40, unique=True))
+def test_numbers_come_back_exactly(numbers):
+    frame = pd.DataFrame({"x": numbers[::-1], "y": numbers})
+    assert read_table(frame, "y", keep="x").y.tolist() == numbers

@@ -62,4 +62,7 @@ def _stage(source: Path) -> None:
     shutil.copyfile(ROOT / "docs" / "api.md", source / "api.md")
     shutil.copyfile(ROOT / "LICENSE.md", source / "licenses.md")
     for path in master_paths().values():
-        nbformat.write(reader_copy(path), source / path.name)
+        page, number = reader_copy(path), path.stem.split("_")[0].upper()
+        # Lessons refer to one another by number, and the book shows no file names.
+        page.cells[0].source = page.cells[0].source.replace("# ", f"# {number} ", 1)
+        nbformat.write(page, source / path.name)

@@ -27,7 +27,11 @@ def test_the_book_shows_no_solution_and_no_output_of_one(book):
             assert not [r for r in regions if "".join(r.split()) in text], exercise
     homework = squeezed_text(book / "07_homework.html")
     assert "raiseNotImplementedError" in homework
-    assert "6.6e-07" not in homework and "Correct·" not in homework
+    assert "Correct·" not in homework
+    answered = [cell for cell in master("07_homework").cells if "when_answered()" in cell.source]
+    printed = [out.text for cell in answered for out in cell.outputs if "text" in out]
+    assert printed
+    assert not [text for text in printed if "".join(text.split()) in homework]
 
 
 def test_every_figure_that_needs_no_answer_is_there_with_its_alt_text(book):

@@ -20,6 +20,7 @@ html_css_files = ["book.css"]
 
 # The book carries its own MathJax, so that it loads nothing from another site.
 html_static_path = ["_static", str(Path(jupyter_server_mathjax.__file__).parent / "static")]
+myst_update_mathjax = False  # its settings are for a later MathJax, and would hide every formula
 mathjax_path = "MathJax.js?config=TeX-AMS-MML_HTMLorMML-full"
 mathjax2_config = {
     "HTML-CSS": {

@@ -109,6 +109,17 @@ SEARCH_COSTS = Exercise(
             "The second count has the same number of fits at every step. Each step fits a model "
             "for every candidate that is still out. How many are out at step 2?",
         ),
+        Mistake(
+            "forward steps miscounted",
+            [
+                lambda p, size: (subsets_up_to(p, size), forward_fits(p, size + 1)),
+                lambda p, size: (subsets_up_to(p, size), forward_fits(p, size - 1)),
+                lambda p, size: (subsets_up_to(p, size), forward_fits(p - 1, size)),
+            ],
+            "The first count is right. Forward search takes exactly `max_size` steps, and its "
+            "first step tries all `p` candidates. Check both ends of your `range`.",
+            share=0.5,
+        ),
     ],
     hints=[
         "Best subset fits every subset of size 0, then of size 1, and so on. A forward step fits "
@@ -143,6 +154,10 @@ def most_correlated(X: pd.DataFrame, y: pd.Series, kept: list[str]) -> tuple[Any
     return name, sse_with(X, y, kept)[name]
 
 
+def with_a_growing_list(X: pd.DataFrame, y: pd.Series, kept: list[str]) -> tuple[Any, float]:
+    return X.columns.drop(kept)[-1], len(y) * mse(X.to_numpy(), y.to_numpy())
+
+
 FORWARD_STEP = Exercise(
     id="forward_step",
     points=2,
@@ -172,6 +187,18 @@ FORWARD_STEP = Exercise(
             "The column is right, but the number is a mean squared error. Return the sum.",
             share=0.5,
         ),
+        Mistake(
+            "tried columns stay in",
+            with_a_growing_list,
+            "Each column that you try stays in the model, so the last always wins. Every fit "
+            "should hold `kept` and exactly one more column.",
+        ),
+        Mistake(
+            "explained sum of squares",
+            lambda X, y, kept: smallest(len(y) * y.var(ddof=0) - sse_with(X, y, kept)),
+            "In statsmodels, `ess` is the explained sum of squares, so this picks the worst "
+            "column. The SSE is `ssr`.",
+        ),
     ],
     hints=[
         "Loop over the columns that are not in `kept`, with one fit for each.",
@@ -179,7 +206,7 @@ FORWARD_STEP = Exercise(
         "and leaves `kept` as it was.",
         "Store each SSE in a dictionary under its column's name. Then find the smallest entry.",
     ],
-    otherwise="Each fit should hold `kept` and exactly one more column. Does your list grow?",
+    otherwise="Return the column with the smallest SSE, and the SSE of that same fit.",
 )
 
 
@@ -192,12 +219,12 @@ def split_tables(rng: np.random.Generator) -> Calls:
         yield X, (3 + signal + rng.normal(size=n)).round(2), choosing
 
 
-def p_values(
-    X: pd.DataFrame, y: pd.Series, choose: Any, test: Any, intercept: bool = True
-) -> pd.Series:
-    columns = X.loc[test].iloc[:, forward(X.loc[choose], y.loc[choose])]
-    design = columns.assign(const=1.0) if intercept else columns
-    return sm.OLS(y.loc[test], design).fit().pvalues[columns.columns]
+def p_values(X: pd.DataFrame, y: pd.Series, choose: Any, test: Any, slip: str = "") -> pd.Series:
+    kept = forward(X.loc[choose], y.loc[choose], aic if slip == "AIC" else bic)
+    columns = X.loc[test].iloc[:, kept]
+    design = columns if slip == "no intercept" else sm.add_constant(columns)
+    found = sm.OLS(y.loc[test], design).fit().pvalues
+    return found if slip == "intercept kept" else found[columns.columns]
 
 
 SPLIT_P_VALUES = Exercise(
@@ -229,8 +256,20 @@ SPLIT_P_VALUES = Exercise(
         ),
         Mistake(
             "no intercept",
-            lambda X, y, choosing: p_values(X, y, choosing, ~choosing, intercept=False),
+            lambda X, y, choosing: p_values(X, y, choosing, ~choosing, "no intercept"),
             "The split is right, but the final fit has no intercept. `sm.OLS` does not add one.",
+            share=0.5,
+        ),
+        Mistake(
+            "intercept's p-value kept",
+            lambda X, y, choosing: p_values(X, y, choosing, ~choosing, "intercept kept"),
+            "The method is right. Leave the intercept's p-value out of your result.",
+            share=0.5,
+        ),
+        Mistake(
+            "AIC for BIC",
+            lambda X, y, choosing: p_values(X, y, choosing, ~choosing, "AIC"),
+            "The split is right, but your search used AIC, as the opening one did. Use BIC here.",
             share=0.5,
         ),
     ],
@@ -259,13 +298,15 @@ def screened(
     *,
     leak: bool = False,
     signed: bool = False,
+    weakest: bool = False,
     score_training: bool = False,
 ) -> float:
     errors = []
     for train in (folds != fold for fold in set(folds)):
         rows = EVERY_ROW if leak else train
         strength = (X[rows] - X[rows].mean(axis=0)).T @ y[rows] / X[rows].std(axis=0)
-        top = np.argsort(-strength if signed else -(strength**2))[:keep]
+        ranked = np.argsort(-strength if signed else -(strength**2))
+        top = ranked[-keep:] if weakest else ranked[:keep]
         errors.append(mse(X[:, top], y, train, train if score_training else ~train))
     return float(np.mean(errors))
 
@@ -293,6 +334,13 @@ SCREENED_CV_MSE = Exercise(
             "training error",
             partial(screened, score_training=True),
             "This is the error on the rows that were fitted. Predict the fold that was held out.",
+        ),
+        Mistake(
+            "weakest columns kept",
+            partial(screened, weakest=True),
+            "There is no leak, but you keep the weakest columns. `np.argsort` puts the smallest "
+            "first.",
+            share=0.5,
         ),
     ],
     hints=[
@@ -361,6 +409,7 @@ SELECTION_SHARES = Exercise(
         "Start from `pd.Series(0, index=X.columns)`. Add 1 at the chosen names after each search, "
         "and divide at the end.",
     ],
+    otherwise="Take the same rows of `X` and `y`, and divide by the number of resamples.",
 )
 
 
@@ -370,7 +419,7 @@ def folded_wines(rng: np.random.Generator) -> Calls:
 
 
 def nested(
-    table: pd.DataFrame, response: pd.Series, folds: Array, leak: bool = False, refit: bool = False
+    table: pd.DataFrame, response: pd.Series, folds: Array, leak: bool = False, fit_to: str = "rest"
 ) -> Array:
     X, y = table.to_numpy(), response.to_numpy()
     once = forward(X, y, four_fold_mse) if leak else []
@@ -378,7 +427,7 @@ def nested(
     for train in (folds != fold for fold in set(folds)):
         rows = EVERY_ROW if leak else train
         kept = X[:, once if leak else forward(X[train], y[train], four_fold_mse)]
-        outer = mse(kept, y, ~train if refit else train, ~train)
+        outer = mse(kept, y, {"rest": train, "fold": ~train, "all": EVERY_ROW}[fit_to], ~train)
         scores.append([four_fold_mse(kept[rows], y[rows]), outer])
     return np.mean(scores, axis=0)
 
@@ -397,8 +446,8 @@ INNER_AND_OUTER_MSE = Exercise(
         ),
         Mistake(
             "fitted to the outer fold",
-            partial(nested, refit=True),
-            "The inner MSE is right. But your model is fitted to the outer fold and scored on it, "
+            [partial(nested, fit_to="fold"), partial(nested, fit_to="all")],
+            "The inner MSE is right. But your final fit has seen the outer fold that scores it, "
             "which gives a training error. The outer fold is only for predicting.",
         ),
         Mistake(
@@ -428,7 +477,7 @@ ITEMS = [
             "a": "The search and the test read the same evidence, so they are one hurdle, not two.",
             "b": "BIC keeps fewer predictors, but it too keeps them for having small p-values.",
             "c": "Among 60 useless candidates, a few will look this good by chance, and the search "
-            "finds them. The effects may be real, but only other rows can show it.",
+            "finds them. The effects may be real, but these p-values cannot show it.",
             "d": "A candidate can be dropped because its effect is small for this sample, or "
             "because a correlated one took its place.",
         },

@@ -26,7 +26,7 @@ import pandas as pd
 import statsmodels.api as sm
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, RepeatedKFold
 from sklearn.pipeline import make_pipeline
 
 from course_lib import (
@@ -73,7 +73,7 @@ def chosen(table):
 
 kept = chosen(stepwise(X_noise, y_noise, criterion="aic"))
 fit = sm.OLS(y_noise, sm.add_constant(X_noise[kept])).fit()
-print(f"R² = {fit.rsquared:.2f}. The overall F test has p-value {fit.f_pvalue:.4f}.")
+print(f"{len(kept)} kept: R² = {fit.rsquared:.2f}, overall F test p-value {fit.f_pvalue:.4f}")
 print("Smallest p-values:", fit.pvalues[kept].nsmallest(4).round(3).to_dict())
 
 # %% [markdown]
@@ -106,8 +106,8 @@ best = best_subsets(X, y)
 best[["predictors", "r2", "bic", "chosen"]].head(6).round({"r2": 3, "bic": 1})
 
 # %% [markdown]
-# BIC chooses the true three. Notice that the winners are not nested: the decoy is the best single
-# predictor, yet it is not in the best set of three. The next figure shows all 1,024 subsets.
+# BIC chooses the true three. A winner need not contain the one before it: the decoy is the best
+# single predictor, yet it is not in the best set of three. The next figure shows all 1,024 subsets.
 # *Predict first:* will the winner stand well clear of the rest?
 
 # %% alt="BIC of all 1,024 subsets against their size. The subsets fall into bands. The lowest point is the true model of size 3, and several subsets of size 4 are within 5 units of it."
@@ -115,7 +115,7 @@ subsets = [list(s) for size in range(11) for s in combinations(range(1, 11), siz
 design, n = sm.add_constant(X).to_numpy(), len(y)
 sse = np.array([np.linalg.lstsq(design[:, [0, *s]], y)[1][0] for s in subsets])
 sizes = np.array([len(s) for s in subsets])
-bic = n * (np.log(2 * np.pi * sse / n) + 1) + (sizes + 2) * np.log(n)
+bic = n * (np.log(2 * np.pi * sse / n) + 1) + (sizes + 2) * np.log(n)  # 2: intercept and σ
 
 fig, ax = plt.subplots()
 ax.scatter(sizes, bic, marker="_", s=120, color=COLORS["gray"], alpha=0.4, label="One subset")
@@ -129,7 +129,8 @@ plt.show()
 # a lot, while adding a useless one costs at most $\ln 100 = 4.6$. So the winner has close rivals.
 #
 # Each candidate is in or out, so there are $2^p$ subsets: about a million for 20 candidates, and a
-# million million for 40. `best_subsets` refuses a search that would not end.
+# million million for 40. `best_subsets` refuses such a search, and names the first size at which
+# the count passes its limit.
 
 # %%
 try:
@@ -149,8 +150,8 @@ except ValueError as refusal:
 # | **Backward** | all predictors | tries dropping each one that is in, and drops the least useful |
 # | **Stepwise** (`"both"`) | no predictors | tries both kinds of change, and makes the best |
 #
-# Backward search must fit the full model first, so it needs more rows than coefficients. Forward
-# search does not.
+# `stepwise` runs all three, and its default is `direction="forward"`. Backward search must fit the
+# full model first, so it needs more rows than coefficients. Forward search does not.
 #
 # ### Exercise 1. Count the fits (5 minutes)
 #
@@ -285,7 +286,8 @@ def split_p_values(X, y, choosing):
 
 
 # %% [markdown]
-# Now try it on the opening table, with 50 rows for each job. Does any discovery survive?
+# Now try it on the opening table, with 50 rows for each job. The search now picks other columns
+# than before, which is a warning in itself. Does any of them pass its test?
 
 # %%
 with when_answered():
@@ -327,8 +329,9 @@ ax.legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# It is well above 1: five coefficients fitted to noise predict worse than no predictors at all.
-# The rule is general. **Every step that learns from the data belongs inside the folds.**
+# It is well above 1: five coefficients fitted to noise predict worse than no predictors at all. A
+# single fold has only five rows, so it can fall below 1 by luck. The rule is general. **Every step
+# that learns from the data belongs inside the folds.**
 #
 # ### Exercise 4. Screen inside the folds (15 minutes)
 #
@@ -354,11 +357,17 @@ def screened_cv_mse(X, y, keep, folds):
     ### END SOLUTION
 
 
+# %% [markdown]
+# One table is too noisy to compare values of `keep`, so we average over 20 tables of noise.
+
 # %%
+rng = np.random.default_rng(7)
+tables = [(rng.normal(size=(50, 100)), rng.normal(size=50)) for _ in range(20)]
+
 with when_answered():
-    for keep in (1, 3, 5):
-        error = screened_cv_mse(X_wide.to_numpy(), y_wide.to_numpy(), keep, np.arange(50) % 10)
-        print(f"Keeping {keep}: MSE {error:.2f}")
+    for keep in (1, 5, 20):
+        scores = [screened_cv_mse(*table, keep, np.arange(50) % 5) for table in tables]
+        print(f"Keeping {keep}: MSE {np.mean(scores):.2f}")
 
 # %% [markdown]
 # ## Nested cross-validation
@@ -429,27 +438,30 @@ for name, table in searches.items():
     print(f"{name:8} BIC {table['bic'].min():.1f}: {', '.join(chosen(table))}")
 
 # %% [markdown]
-# Here forward search finds the best subset and backward search does not. Their models have five
-# and seven predictors, yet differ in BIC by only 0.2. The data hardly prefer one to the other. Does
-# either search predict better than keeping everything?
+# Here forward search finds the best subset and backward search does not. Their models have five and
+# seven predictors, yet differ in BIC by only 0.2. The data hardly prefer one to the other. Does any
+# search predict better than keeping everything? We compare root mean squared errors (RMSE) on the
+# same folds, over five shuffles.
 
 # %%
 models = {name: make_pipeline(SubsetSelector(name), LinearRegression()) for name in searches}
 models["all 12"] = LinearRegression()
-errors = cross_validate_models(models, chemistry, proline, cv=cv, metric="rmse")
-errors.groupby("model", sort=False)["val_rmse"].agg(["mean", "sem"]).round(0)
+repeated = RepeatedKFold(n_splits=10, n_repeats=5, random_state=0)
+errors = cross_validate_models(models, chemistry, proline, cv=repeated, metric="rmse")
+rmse = errors.groupby("model", sort=False)["val_rmse"].mean()
+pd.DataFrame({"RMSE": rmse, "Minus all 12": rmse - rmse["all 12"]}).round(1)
 
 # %% [markdown]
-# No. The full model has the lowest root mean squared error (RMSE), 203 against 207 to 214. Those
-# gaps are modest beside the standard errors (`sem`) of 5 or 6. With 178 rows for 12 candidates,
-# selection buys a shorter list of things to measure. Here it does not buy accuracy.
+# None clearly does. Forward search about ties with the full model, and the other two are some 3%
+# worse. With 178 rows for 12 candidates, selection buys a shorter list of things to measure. Here
+# it does not buy accuracy.
 #
 # ### Exercise 5. How stable is the list? (12 minutes)
 #
 # Write `selection_shares(X, y, resamples)`. Each row of the 2-D array `resamples` is one bootstrap
-# resample: row positions, counted from 0, with repeats. Run forward search with BIC on each
-# resample. Return a Series that gives, for **every** column of `X`, the share of resamples in which
-# it was chosen, from 0 to 1. You may use `stepwise` or `SubsetSelector`.
+# resample: row positions for `.iloc`, with repeats. Run forward search with BIC on each resample.
+# Return a Series that gives, for **every** column of `X`, the share of resamples in which it was
+# chosen, from 0 to 1. You may use `stepwise` or `SubsetSelector`.
 
 
 # %% exercise="selection_shares"
@@ -469,8 +481,9 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
-# Report such shares beside any selected model. A predictor that was left out may still matter: a
-# correlated one may have taken its place.
+# Of the five on our list, only alcohol is chosen every time. Report such shares beside a selected
+# model, but not as tests: resamples repeat this sample's accidents. And a predictor that was left
+# out may still matter: a correlated one may have taken its place.
 #
 # ### Exercise 6. Measure the optimism (15 minutes)
 #
@@ -511,6 +524,8 @@ with when_answered():
         print(f"{count} wines: inner RMSE {pair[0] ** 0.5:.0f}, outer RMSE {pair[1] ** 0.5:.0f}")
 
 # %% [markdown]
+# With 40 wines, the inner score is far too hopeful. With 175, luck has less room, and it is close.
+#
 # ## What you can now defend
 #
 # - Best subset tries all $2^p$ models. One-step searches are far cheaper and can miss the best.

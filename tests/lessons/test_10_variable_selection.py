@@ -56,6 +56,14 @@ def test_screening_before_the_folds_beats_the_impossible():
     assert np.mean([screened(X, y, 5, folds) for X, y in tables]) > 1.2
 
 
+def test_keeping_more_noise_columns_predicts_worse_on_average():
+    tables = [noise(50, 100, seed) for seed in range(60)]
+    means = [
+        np.mean([screened(*t, keep, np.arange(50) % 5) for t in tables]) for keep in (1, 5, 20)
+    ]
+    assert means == sorted(means)
+
+
 def test_a_search_guided_by_cross_validation_flatters_itself():
     for seed in range(10):
         X, y = noise(350, 500, seed)

@@ -35,11 +35,19 @@ DISTRIBUTION_MOMENTS = Exercise(
             [
                 lambda v, q: (v.mean(), v.var()),
                 lambda v, q: (v.mean(), v.var(ddof=1)),
+            ],
+            "You treat the values as equally likely. Weight each by its probability, in both sums.",
+        ),
+        Mistake(
+            "variance not weighted",
+            [
                 lambda v, q: (v @ q, v.var()),
+                lambda v, q: (v @ q, v.var(ddof=1)),
                 lambda v, q: (v @ q, np.mean((v - v @ q) ** 2)),
             ],
-            "Somewhere you treat the values as equally likely. Weight each by its probability, in "
-            "both sums.",
+            "The mean is right, but the variance treats the values as equally likely. Weight each "
+            "squared distance by its probability.",
+            share=0.5,
         ),
         Mistake(
             "mean not subtracted",
@@ -64,7 +72,8 @@ DISTRIBUTION_MOMENTS = Exercise(
 
 
 def batches(rng: np.random.Generator) -> Calls:
-    for count, n in ((2, 12), (5, 40), (4, 150)):
+    """One batch is so small that a Poisson count can well exceed it."""
+    for count, n in ((2, 12), (3, 5), (5, 40), (4, 150)):
         yield count, n, round(rng.uniform(0.5, 0.9) * count / n, 4)
 
 
@@ -98,6 +107,30 @@ CHANCE_OF_AT_LEAST = Exercise(
             ],
             "These are the chances of few faulty parts. `cdf` adds up from 0, and you want the "
             "other tail.",
+            share=0.5,
+        ),
+        Mistake(
+            "wrong Poisson mean",
+            [
+                lambda count, n, q: (
+                    stats.binom.sf(count - 1, n, q),
+                    stats.poisson.sf(count - 1, q),
+                ),
+                lambda count, n, q: (
+                    stats.binom.sf(count - 1, n, q),
+                    stats.poisson.sf(count - 1, n),
+                ),
+            ],
+            "The binomial is right. The Poisson's mean should be the number of faulty parts that "
+            "you expect in a batch.",
+            share=0.5,
+        ),
+        Mistake(
+            "Poisson sum stopped at n",
+            lambda count, n, q: chance_of(np.arange(count, n + 1), n, q),
+            "The binomial is right, but your Poisson sum stops at `n`. A Poisson count has no "
+            "upper limit, so work from the counts that you leave out.",
+            share=0.5,
         ),
         Mistake(
             "exactly, not at least",
@@ -198,6 +231,16 @@ BOX_FENCES = Exercise(
             share=0.5,
         ),
         Mistake(
+            "values inside counted",
+            [
+                lambda x: (*fences(x)[:2], len(x)),
+                lambda x: (*(found := fences(x))[:2], len(x) - found[2]),
+            ],
+            "The fences are right, but the count includes the values between them. For an array "
+            "of True and False, `len` counts both, and `np.sum` counts the True ones.",
+            share=0.5,
+        ),
+        Mistake(
             "whiskers, not fences",
             whisker_ends,
             "These are the ends of the whiskers, which are data values. The fences lie beyond.",
@@ -209,7 +252,7 @@ BOX_FENCES = Exercise(
         "`np.quantile` takes shares such as 0.25. `a | b` is true where either array is.",
         "Go 1.5 IQRs down from the lower quartile and up from the upper. Count the values beyond.",
     ],
-    otherwise="`np.percentile` would need 25 and 75, where `np.quantile` needs 0.25 and 0.75.",
+    otherwise="Test it: the values 1, 2, 3, 4 and 20 should give -1, 7 and 1.",
 )
 
 
@@ -246,9 +289,16 @@ PLOT_NORMAL_QQ = Exercise(
         ),
         Mistake(
             "other probabilities",
-            [partial(qq, offset=0), lambda x: figure(points=stats.probplot(x, fit=False))],
-            "This is a sound Q-Q plot, but with a library's probabilities, not (i - 0.5) / n.",
+            partial(qq, offset=0),
+            "This is a sound Q-Q plot, but its probabilities are i / (n + 1), not (i - 0.5) / n.",
             share=0.75,
+        ),
+        Mistake(
+            "SciPy's plot",
+            lambda x: figure(points=stats.probplot(x, fit=False)),
+            "These points come from `stats.probplot`, which uses other probabilities. Build them "
+            "yourself.",
+            share=0.25,
         ),
     ],
     hints=[
@@ -352,7 +402,8 @@ CHANCE_MEAN_ABOVE = Exercise(
         "The mean is close to normal. What are its mean and its SD?",
         "`stats.norm.sf(value, mean, sd)` is the area to the right of `value`.",
     ],
-    otherwise="With the cutoff at `mu`, the result should be 0.5.",
+    otherwise="Test it: `chance_mean_above(11, 10, 2, 4)` is one standard error out, so it "
+    "should give about 0.16.",
 )
 
 ITEMS = [

@@ -142,11 +142,15 @@ with when_answered():
 income = load("engel")["income"].to_numpy()
 mean, sd = income.mean(), income.std(ddof=1)
 print(f"Mean {mean:.0f}, SD {sd:.0f}: from {mean - 2 * sd:.0f} to {mean + 2 * sd:.0f} francs")
+print(
+    f"Below: {np.mean(income < mean - 2 * sd):.0%}. Above: {np.mean(income > mean + 2 * sd):.0%}."
+)
 
 # %% [markdown]
-# That range includes negative incomes. A **histogram** shows why. It cuts the axis into bins, and
-# draws a bar for the values in each. With `density=True` the bars have a total area of 1, so we can
-# lay a density over them. *Predict first:* is the middle household's income above or below the mean?
+# That range does hold 96% of the households. But it includes negative incomes, and all the rest lie
+# above it. A **histogram** shows why. It cuts the axis into bins, and draws a bar for the values in
+# each. With `density=True` the bars have a total area of 1, so we can lay a density over them.
+# *Predict first:* is the middle household's income above or below the mean?
 
 # %% alt="A histogram of income with a long right tail. The median is below the mean. A normal curve with the same mean and SD is too flat, and extends below zero."
 francs = np.linspace(-700, 5200, 300)
@@ -186,6 +190,8 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
+# The logs are much closer to symmetric, though they still lean a little to the right.
+#
 # ## Quantiles and boxplots
 #
 # The 0.9 **quantile** is the value with 90% of the data below it. The 0.25, 0.5 and 0.75 quantiles are
@@ -238,11 +244,15 @@ with when_answered():
     print(f"{box_fences(normal_values)[2]} of 10,000")
 
 # %% [markdown]
+# About 0.7% do. So a large sample has points beyond the fences even when nothing is wrong.
+#
 # ## Q-Q plots
 #
 # A **normal Q-Q plot** sets the sorted sample against the matching quantiles of a **standard normal**,
 # one with mean 0 and SD 1. A normal sample gives points near a straight line. We draw 150 values from
-# each of three known distributions. *Predict first:* where will a long right tail show?
+# each of three known distributions, and fit a line to each plot. **Heavy tails** means that extreme
+# values, on both sides, are more common than in a normal. *Predict first:* where will a long right
+# tail show?
 
 # %% alt="Three Q-Q plots. The normal sample follows the line. The right-skewed sample curves above the line at both ends. The heavy-tailed sample falls below the line on the left and rises above it on the right."
 samples = {"Normal": rng.normal(size=150), "Skewed to the right": rng.exponential(size=150)}
@@ -289,7 +299,8 @@ with when_answered():
 # ## Scatterplots and correlation
 #
 # A **scatterplot** draws one point for each pair $(x_i, y_i)$. The **correlation** $r$ measures how
-# close the points lie to a sloping line, from −1 to 1:
+# close the points lie to a sloping line. It is 1 on a rising line, −1 on a falling one, and near 0
+# when no line helps:
 #
 # $$r = \frac{1}{n - 1} \sum_{i=1}^n \frac{x_i - \bar x}{s_x} \cdot \frac{y_i - \bar y}{s_y}.$$
 #
@@ -337,9 +348,9 @@ with when_answered():
 # Over a year, a town's daily use of electricity has a correlation of 0.02 with the temperature. What
 # follows?
 #
-# - **a.** Temperature has almost no effect on the use of electricity.
-# - **b.** Temperature is no help in predicting it.
-# - **c.** A straight line in temperature is almost no help in predicting it.
+# - **a.** Temperature has almost no effect on the daily use of electricity.
+# - **b.** No model based on temperature would be much help in predicting it.
+# - **c.** A straight line in temperature would predict it poorly.
 # - **d.** Use rises by 0.02 units for each degree.
 
 # %% [markdown]
@@ -352,21 +363,22 @@ with when_answered():
 # Our source is a waiting time with $\mu = \sigma = 10$ minutes, and a strong right skew. We draw
 # 10,000 samples of each size. *Predict first:* will their means be skewed too?
 
-# %% alt="Histograms of the sample mean. For one value the histogram is very skewed. For 4 it is half as wide and less skewed. For 64 it is narrow and matches the normal curve."
-minutes = np.linspace(-10, 40, 501)
+# %% alt="Histograms of the sample mean, each on its own scale. For one value the SD is 10 and the histogram is very skewed. For 4 the SD is 5, with less skew. For 64 the SD is about 1.25, and the histogram nearly matches the normal curve."
 fig, axes = plt.subplots(1, 3, figsize=(9, 3.1))
 for ax, n in zip(axes, [1, 4, 64]):
     means = rng.exponential(10, (10_000, n)).mean(axis=1)
+    minutes = 10 + np.linspace(-4, 4, 201) * 10 / np.sqrt(n)  # four standard errors each way
     ax.hist(means, bins=50, density=True, color=COLORS["sky"])
     ax.plot(minutes, stats.norm.pdf(minutes, 10, 10 / np.sqrt(n)), color="black", linewidth=1)
-    ax.set(title=f"n = {n}: SD {means.std():.1f}", xlim=(-10, 40))
+    ax.set(title=f"n = {n}: SD {means.std():.1f}", xlim=minutes[[0, -1]])
     ax.set(xlabel="Mean wait (minutes)", ylabel="Density")
 plt.show()
 
 # %% [markdown]
-# Four times the data halves the spread. The shape also approaches the black normal curve, though the
-# waits themselves stay skewed. That is the **central limit theorem**. It holds for any source with a
-# finite variance, but the more skewed the source, the larger $n$ must be.
+# Each panel has its own scale: four times the data halves the SD. The shape also approaches the
+# black normal curve, though the waits themselves stay skewed. That is the **central limit theorem**.
+# It holds for any source with a finite variance, but the more skewed the source, the larger $n$
+# must be.
 #
 # ### Exercise 7. How unusual is this mean? (8 minutes)
 #

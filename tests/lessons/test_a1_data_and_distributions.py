@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from course_lib import load
+from course_lib import check, load
 
 
 def test_dividing_by_n_is_a_quarter_too_small_for_four_rolls():
@@ -43,3 +43,11 @@ def test_means_narrow_as_the_root_of_n_and_lose_their_skew():
         for n, values in means.items():
             assert values.std() == pytest.approx(10 / n**0.5, rel=0.05)
         assert stats.skew(means[64]) < stats.skew(means[4]) / 2 < stats.skew(means[1]) / 2
+
+
+def test_a_poisson_sum_that_stops_at_n_is_named():
+    def by_adding(count, n, q):
+        counts = np.arange(count, n + 1)
+        return stats.binom.pmf(counts, n, q).sum(), stats.poisson.pmf(counts, n * q).sum()
+
+    assert "no upper limit" in check("chance_of_at_least", by_adding).html

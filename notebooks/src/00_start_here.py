@@ -4,7 +4,8 @@
 # **How does this work?** This page takes five minutes. You will solve one exercise, have it
 # checked, ask for a hint, and see where the course goes.
 #
-# You need one statistics course, and you need to be able to write a Python function.
+# You need one statistics course, and you need to be able to write a Python function. It helps to
+# have met NumPy, pandas, matrix multiplication and derivatives.
 #
 # Click on the next cell and press **Shift+Enter** to run it. Run every cell in this way, from top
 # to bottom.
@@ -51,7 +52,7 @@ def mse(y, predictions):
 hint("mse")
 
 # %% [markdown]
-# A cell that starts with `with when_answered():` puts your function to use. This one guesses that
+# Code under `with when_answered():` puts your function to use. The next cell guesses that
 # every penguin in a data set has the average body mass, and asks how good that guess is.
 
 # %%
@@ -100,8 +101,8 @@ progress("00")
 #
 # ## The course
 #
-# Each lesson answers one question. Allow about an hour and a half, of which half or more goes on the
-# exercises. There are two routes.
+# Each lesson answers one question. Allow about an hour and a half, and twice that for the capstone.
+# About half of the time goes on the exercises. There are two routes.
 #
 # **The core** is lessons 01 to 09, in order.
 #
@@ -118,8 +119,8 @@ progress("00")
 # | [09 Robust standard errors](09_robust_standard_errors.ipynb) | What if the errors misbehave? |
 #
 # **Everything** starts with the two refreshers, goes through the core, and ends with lessons 10 to
-# 15. On the core route, open a refresher when you need it: A1 helps with lesson 01, and A2 with
-# the homework.
+# 15. On the core route, open a refresher when you need it: A1 helps with lesson 01. A2 helps with
+# 01 and 06, and you will need it for the homework.
 #
 # | Notebook | Question |
 # |---|---|

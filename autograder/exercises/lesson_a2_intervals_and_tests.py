@@ -33,6 +33,13 @@ def tail_area(t: float, df: float, side: str) -> float:
     return both / 2 if (t > 0) == (side == "greater") else 1 - both / 2
 
 
+def with_two_sided(wrong: Method) -> Method:
+    """Right on one side, but with `wrong(p)` in place of the two-sided p-value."""
+    return lambda t, df, side: (
+        wrong(tail_area(t, df, side)) if side == "two-sided" else tail_area(t, df, side)
+    )
+
+
 OTHER_SIDE = {"greater": "less", "less": "greater", "two-sided": "two-sided"}
 
 
@@ -131,6 +138,7 @@ ITEMS = [
                 ],
                 "This uses a normal cutoff, as if the SD were known. It is estimated, so the "
                 "interval is too short for a small sample.",
+                share=0.5,
             ),
             Mistake(
                 "SD with divisor n",
@@ -152,6 +160,18 @@ ITEMS = [
                 lambda x, level: stats.t.interval(level, len(x) - 1, x.mean(), x.std(ddof=1)),
                 "This uses the spread of single values. A mean of n values varies less than that.",
             ),
+            Mistake(
+                "ends reversed",
+                lambda x, level: DescrStatsW(x).tconfint_mean(1 - level)[::-1],
+                "The upper end comes first here. A cutoff from the lower tail is negative.",
+                share=0.5,
+            ),
+            Mistake(
+                "level ignored",
+                lambda x, level: DescrStatsW(x).tconfint_mean(0.05),
+                "This is always a 95% interval. Use the argument `level`.",
+                share=0.5,
+            ),
         ],
         hints=[
             "You need the mean, its standard error and a cutoff. A 90% interval leaves 5% in each "
@@ -160,7 +180,8 @@ ITEMS = [
             "Find the value with half of `1 - level` above it, multiply by the standard error, and "
             "go that far each way from the mean.",
         ],
-        otherwise="There are n - 1 degrees of freedom, and the lower end comes first.",
+        otherwise="Test it: for 1, 2 and 3 at level 0.9, the standard error is 0.577 and the "
+        "cutoff is 2.92.",
     ),
     Question(
         id="p_value_meaning",
@@ -191,6 +212,7 @@ ITEMS = [
                 lambda t, df, side: tail_area(t, df, "two-sided") / (1 + (side != "two-sided")),
                 "Your one-sided p-values ignore the sign of `t`. A large negative `t` would then "
                 "count as evidence for 'greater'. Use the tail that the alternative names.",
+                share=0.5,
             ),
             Mistake(
                 "tails swapped",
@@ -205,9 +227,17 @@ ITEMS = [
                         2 * tail_area(t, df, one) if side == "two-sided" else tail_area(t, df, side)
                     )
                     for one in ("greater", "less")
-                ],
-                "The one-sided values are right, but the two-sided one exceeds 1 for one sign of "
-                "`t`. Double the smaller tail.",
+                ]
+                + [with_two_sided(lambda p: 2 - p), with_two_sided(lambda p: 1 + p / 2)],
+                "The one-sided values are right, but the two-sided one can exceed 1. Find the "
+                "smaller tail, whatever the sign of `t`, and then double it.",
+                share=0.5,
+            ),
+            Mistake(
+                "two-sided p not doubled",
+                with_two_sided(lambda p: p / 2),
+                "The one-sided values are right, but the two-sided one counts a single tail. How "
+                "many are shaded in the left panel?",
                 share=0.5,
             ),
         ],
@@ -217,6 +247,7 @@ ITEMS = [
             "Compute both areas. Return one of them for each one-sided case, and twice the smaller "
             "for the two-sided case.",
         ],
+        otherwise="Test it: t = 2.01 with 118 degrees of freedom should give the figure's values.",
     ),
     Exercise(
         id="sex_gap_interval",
@@ -258,6 +289,7 @@ ITEMS = [
             "Select the species, split it by sex, run the test without assuming equal variances, "
             "and ask its result for the interval.",
         ],
+        otherwise="Use the table that is passed in, and let `stats.ttest_ind` build the interval.",
     ),
     Exercise(
         id="paired_t_from_summary",
@@ -286,6 +318,20 @@ ITEMS = [
                 "values counted, not pairs",
                 lambda gap, a, b, r, n: gap * np.sqrt(2 * n) / sd_of_difference(a, b, r),
                 "This counts 2n values. The test sees only one difference for each pair.",
+            ),
+            Mistake(
+                "variance, not SD",
+                [
+                    lambda gap, a, b, r, n: gap * np.sqrt(n) / sd_of_difference(a, b, r) ** 2,
+                    lambda gap, a, b, r, n: gap * n / sd_of_difference(a, b, r) ** 2,
+                ],
+                "This divides by a variance, so t would change with the units. A standard error "
+                "needs a square root.",
+            ),
+            Mistake(
+                "missing parentheses",
+                lambda gap, a, b, r, n: gap / sd_of_difference(a, b, r) / np.sqrt(n),
+                "Your t shrinks as n grows. Put parentheses around the whole standard error.",
             ),
         ],
         hints=[
@@ -335,6 +381,7 @@ ITEMS = [
             "Pass the table to the test with the correction turned off, and return the result's "
             "statistic and p-value.",
         ],
+        otherwise="The p-value is the area above the statistic. Use counts, not shares.",
     ),
     Exercise(
         id="anova_from_summary",
@@ -374,6 +421,12 @@ ITEMS = [
                 "F is right, but this is the chance of a smaller one. Unequal means make F large.",
                 share=0.5,
             ),
+            Mistake(
+                "density, not area",
+                partial(f_test, tail=stats.f.pdf),
+                "F is right, but `pdf` gives the height of the curve. A p-value is an area.",
+                share=0.5,
+            ),
         ],
         hints=[
             "Start with the mean of all n values. How do you get it from the means and sizes?",
@@ -381,6 +434,8 @@ ITEMS = [
             "Compute the two sums in the formula, divide each by its degrees of freedom, and take "
             "the ratio. The numerator's degrees of freedom come first.",
         ],
+        otherwise="G is the number of groups, and n the total of their sizes. The next cell "
+        "should give the F of the left panel.",
     ),
     Question(
         id="keyboard_test",

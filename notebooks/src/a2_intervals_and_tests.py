@@ -113,8 +113,9 @@ print(f"t = {gentoo.statistic:.2f}, p-value = {gentoo.pvalue:.3f}")
 print("95% interval:", np.round(gentoo.confidence_interval()))
 
 # %% [markdown]
-# The test just rejects 5,000, and the interval just excludes it. They always agree in this way, but
-# the interval also shows the size of the gap: anything from 1 to 183 g.
+# The test just rejects 5,000, and the interval just excludes it. A two-sided t test at 0.05 and the
+# 95% t interval always agree in this way. The interval also shows the size of the gap: anything from
+# 1 to 183 g.
 #
 # Now test 5,000 samples of 20 where the null is true, and 5,000 where it is off by half an SD.
 # *Predict first:* when the null is true, are most p-values large?
@@ -203,14 +204,15 @@ for name, equal_var in {"Pooled": True, "Welch": False}.items():
     print(f"{name}: {np.mean(p_values < 0.05):.0%} false alarms")
 
 # %% [markdown]
-# The pooled test raises five times the false alarms that it promises. Use Welch's.
+# Here the smaller group is the noisier, and the pooled test raises five times the false alarms that
+# it promises. The other way around, it misses real differences. Use Welch's.
 #
 # ### Exercise 3. How much heavier are the males? (8 minutes)
 #
 # Write `sex_gap_interval(penguins, species)`. The table has the columns `species`, `sex` (`"male"` or
 # `"female"`) and `body_mass_g`. For the named species, return the two ends of Welch's 95% interval
 # for the males' mean mass minus the females'. Every SciPy t test's result has the method
-# `confidence_interval`.
+# `confidence_interval()`.
 
 
 # %% exercise="sex_gap_interval"
@@ -246,20 +248,21 @@ right.set(xlabel="Year", ylabel="May minus April (ppm)", title="As pairs")
 plt.show()
 
 # %% [markdown]
-# The boxes span 50 ppm because CO₂ rose over the decades. But each May shares its year with one
-# April, and subtracting cancels what they share. A **paired t test** is a one-sample test of those
-# differences. It assumes that the pairs are independent of each other. In SciPy, `"greater"` means
-# that the *first* argument is greater.
+# Each month's values span 50 ppm because CO₂ rose over the decades. But each May shares its year
+# with one April, and subtracting cancels what they share. A **paired t test** is a one-sample test of
+# those differences. It assumes that the pairs are independent of each other. In SciPy, `"greater"`
+# means that the *first* argument is greater.
 
 # %%
 unpaired = stats.ttest_ind(may, april, equal_var=False, alternative="greater")
 paired = stats.ttest_rel(may, april, alternative="greater")
 print(f"Unpaired: t = {unpaired.statistic:5.2f}, p-value {unpaired.pvalue:.2g}")
 print(f"Paired:   t = {paired.statistic:5.2f}, p-value {paired.pvalue:.2g}")
+print("Two-sided 95% interval:", np.round(stats.ttest_rel(may, april).confidence_interval(), 2))
 
 # %% [markdown]
-# The unpaired test sees nothing, and the paired one leaves no doubt. Overlapping boxplots say little
-# about paired data.
+# The unpaired test sees nothing, and the paired one leaves no doubt, though the gap is only about
+# half a ppm. Overlapping boxplots say little about paired data.
 #
 # ### Exercise 4. Why pairing works (6 minutes)
 #
@@ -285,8 +288,9 @@ with when_answered():
 # ### When one value is wild
 #
 # The **sign test** counts only how many differences are positive. The **Wilcoxon signed-rank test**
-# also ranks their sizes; its null is that they are symmetric about 0. Neither lets one value count
-# for much. Suppose that one May had been typed 30 ppm too low.
+# also uses the **ranks** of their sizes, which are their places in sorted order. Its null is that the
+# differences are symmetric about 0. Neither test lets one value count for much.
+# Suppose that one May had been typed 30 ppm too low.
 
 # %%
 gaps = (may - april).round(3)
@@ -310,6 +314,7 @@ for name, result in results.items():
 # standard error is $\sqrt{\hat q (1 - \hat q) / n}$. The textbook **Wald interval** is $\hat q$ plus
 # or minus 1.96 of those. With few cases it fails: 0 out of 20 gives an interval from 0 to 0. Prefer
 # **Wilson's**. In `wdbc`, a table of breast masses, 212 of 569 were malignant. Is the share one third?
+# `binomtest` gets an exact p-value from the binomial distribution.
 
 # %%
 malignant = stats.binomtest(212, 569, p=1 / 3)
@@ -318,8 +323,8 @@ print("Wilson interval:", np.round(malignant.proportion_ci(method="wilson"), 3))
 print("Wilson for 0 of 20:", np.round(stats.binomtest(0, 20).proportion_ci(method="wilson"), 3))
 
 # %% [markdown]
-# The exact test barely keeps one third, and Wilson's interval, an approximation, barely excludes it.
-# The evidence is the same either way: nothing special happens at 0.05.
+# The exact test just fails to reject one third, and Wilson's interval, an approximation, just
+# excludes it. The evidence is the same either way: nothing special happens at 0.05.
 #
 # Two proportions are compared like two means. Adelies make up 55 of the 123 penguins on Dream island,
 # and 44 of the 163 on Biscoe.
@@ -337,8 +342,9 @@ print("95% interval for the gap:", np.round(confint_proportions_2indep(55, 123, 
 # ## Counts in categories
 #
 # **Pearson's chi-squared statistic** compares each observed count $O$ with the count $E$ that the
-# null expects: $\chi^2 = \sum (O - E)^2 / E$. Only large values count against the null. It needs
-# counts, not percentages, and every $E$ should be about 5 or more.
+# null expects: $\chi^2 = \sum (O - E)^2 / E$. Under the null it has roughly a **chi-squared
+# distribution**, `stats.chi2`, and only large values count against the null. It needs counts, not
+# percentages, and every $E$ should be about 5 or more.
 #
 # A test of **goodness of fit** takes $E$ from stated shares, and has one degree of freedom fewer
 # than it has categories. Mendel's theory predicted four kinds of pea in the ratio 9:3:3:1.
@@ -449,14 +455,21 @@ with when_answered():
 #
 # Pairing extends to more groups. A **block** is a set of values that share a background, one from
 # each group, like April, May and June of one year. **ANOVA with blocks** removes each block's level
-# before it compares the groups. It takes a table with one row for each value, and a formula: `C(...)`
-# marks a category, as [01 Least squares](01_least_squares.ipynb) explains. On ranks, the
-# **Kruskal-Wallis** test stands in for one-way ANOVA, and **Friedman's** for ANOVA with blocks.
+# before it compares the groups. It takes a table with one row for each value, and a formula. Read
+# ours as "`co2` depends on the month and on the year". `C(...)` marks a category; without it, a
+# column of numbers would get a slope.
 
 # %%
 spring = load("co2").query("4 <= month <= 6")
 blocked = anova_lm(smf.ols("co2 ~ C(month) + C(year)", data=spring).fit())
+blocked.round(2)
 
+# %% [markdown]
+# The p-value is in the column `PR(>F)`, in the row for the groups, `C(month)`. The row for the
+# blocks is not our question. On ranks, the **Kruskal-Wallis** test stands in for one-way ANOVA, and
+# **Friedman's** for ANOVA with blocks.
+
+# %%
 print(f"One-way ANOVA:     p-value {stats.f_oneway(april, may, june).pvalue:.2g}")
 print(f"Kruskal-Wallis:    p-value {stats.kruskal(april, may, june).pvalue:.2g}")
 print(f"ANOVA with blocks: p-value {blocked.loc['C(month)', 'PR(>F)']:.2g}")
@@ -482,7 +495,8 @@ print(f"Friedman:          p-value {stats.friedmanchisquare(april, may, june).pv
 # | More independent groups | `f_oneway` | `kruskal` |
 # | More groups, in blocks | `anova_lm` with a block term | `friedmanchisquare` |
 #
-# All but `anova_lm` are in `stats`. The **Mann-Whitney** test asks whether a value from one group tends to exceed one from the other.
+# All but `anova_lm` are in `stats`. The **Mann-Whitney** test asks whether a value from one group
+# tends to exceed one from the other.
 # **Levene's** test, `stats.levene`, compares spreads and says nothing about which group is higher.
 # Every test here needs independent values, pairs or blocks. Resamples of one data set overlap, which
 # the **corrected resampled t test** allows for: see

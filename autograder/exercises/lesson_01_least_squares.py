@@ -46,6 +46,11 @@ def one_at_a_time(predictors: Array, y: Array) -> list[float]:
     return [y.mean() - predictors.mean(axis=0) @ slopes, *slopes]
 
 
+def by_reciprocals(predictors: Array, y: Array) -> Array:
+    X = with_ones(predictors)
+    return 1 / (X.T @ X) @ X.T @ y
+
+
 def designs_and_residuals(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
     for predictors, y in regressions(rng):
         X = with_ones(predictors)
@@ -75,11 +80,14 @@ def f_test(
         "small df": sse_large / (n - k_small),
     }.get(slip, sse_large / remaining)
     F = (sse_small - sse_large) / extra / noise
-    degrees = {"swapped": (remaining, extra)}.get(slip, (extra, remaining))
+    degrees = {"swapped": (remaining, extra), "ks": (k_small, k_large)}.get(
+        slip, (extra, remaining)
+    )
     if slip in ("small model", "small df"):
         degrees = (extra, n - k_small)
     below = stats.f.cdf(F, *degrees)
-    return F, {"lower tail": below, "doubled": 2 * (1 - below)}.get(slip, 1 - below)
+    wrong = {"lower tail": below, "doubled": 2 * (1 - below), "density": stats.f.pdf(F, *degrees)}
+    return F, wrong.get(slip, 1 - below)
 
 
 def colonies(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
@@ -129,6 +137,8 @@ def interval(
     one_bird: bool = True,
     model: str = "parallel",
 ) -> Array:
+    if model == "one species":
+        penguins, model = penguins[penguins["species"] == species], "pooled"
     lengths = np.append(penguins[FLIPPER], flipper)[:, None]
     groups = indicators(pd.Series([*penguins["species"], species]))
     X = {
@@ -215,6 +225,12 @@ ITEMS = [
                 one_at_a_time,
                 "Each slope here comes from its own one-predictor fit. Correlated predictors "
                 "then take credit for each other. Solve for all the coefficients at once.",
+            ),
+            Mistake(
+                "reciprocal, not inverse",
+                by_reciprocals,
+                "This takes the reciprocal of each entry, as `** -1` does. That is not the inverse "
+                "of a matrix. Look in `np.linalg`.",
             ),
         ],
         hints=[
@@ -317,10 +333,19 @@ ITEMS = [
                 share=0.5,
             ),
             Mistake(
+                "density, not area",
+                partial(f_test, slip="density"),
+                "F is right, but `pdf` gives the height of the curve. A p-value is an area.",
+                share=0.5,
+            ),
+            Mistake(
                 "wrong degrees of freedom",
-                [partial(f_test, slip=slip) for slip in ("swapped", "intercept twice", "small df")],
-                "The degrees of freedom are off. The numerator's come first. The denominator's "
-                "are those of the large model, whose k already counts the intercept.",
+                [
+                    partial(f_test, slip=slip)
+                    for slip in ("swapped", "ks", "intercept twice", "small df")
+                ],
+                "The degrees of freedom are off. First comes the number of extra coefficients. "
+                "Then comes n - k for the large model, whose k already counts the intercept.",
                 share=0.5,
             ),
             Mistake(
@@ -434,9 +459,9 @@ ITEMS = [
             ),
             Mistake(
                 "another model",
-                [partial(interval, model=model) for model in ("pooled", "separate")],
-                "This is the right kind of interval, from another model. Use both flipper length "
-                "and species, with no interaction.",
+                [partial(interval, model=model) for model in ("pooled", "separate", "one species")],
+                "This is the right kind of interval, from another model. Fit all the rows, on "
+                "both flipper length and species, with no interaction.",
                 share=0.5,
             ),
         ],

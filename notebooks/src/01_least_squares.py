@@ -15,7 +15,7 @@
 # - use t tests, F tests, confidence intervals and prediction intervals;
 # - fit and read a model with categories, interactions or curves.
 #
-# **Time:** about 85 minutes. For two sittings, stop after Exercise 3.
+# **Time:** about 110 minutes. For two sittings, stop after Exercise 3.
 
 # %%
 import matplotlib.pyplot as plt
@@ -155,8 +155,9 @@ plt.show()
 
 # %% [markdown]
 # One point in 30, down near $y = -6$, drags the least-squares slope from 0.47 to 0.26. The
-# absolute-loss line stays with the other 29. Neither loss is safe from a point that is also far out
-# in $x$. [08 Regression diagnostics](08_regression_diagnostics.ipynb) shows how to find both kinds.
+# absolute-loss line stays with the other 29. Neither loss is safe from a stray point far beyond the
+# other values of $x$, say at 50. [08 Regression diagnostics](08_regression_diagnostics.ipynb) shows
+# how to find both kinds.
 #
 # ## The matrix form
 #
@@ -169,12 +170,12 @@ X = fit.model.exog
 X[:3].round(2)
 
 # %% [markdown]
-# The gradient of the SSE is $-2X^\top(y - X\beta)$. Setting it to zero gives the **normal
-# equations**:
+# At the minimum, the derivative of the SSE in each coefficient is 0. Those $k$ conditions are the
+# **normal equations**:
 #
 # $$X^\top X \hat\beta = X^\top y, \qquad \text{so} \qquad \hat\beta = (X^\top X)^{-1} X^\top y .$$
 #
-# The inverse exists unless one column is a linear combination of the others. The equations also say
+# The inverse exists unless one column is a weighted sum of the others. The equations also say
 # that $X^\top e = 0$: the residuals sum to zero and are uncorrelated with each predictor. That is
 # true of a bad model too, so it is no evidence of a good one. In NumPy, `@` multiplies matrices and
 # `.T` transposes.
@@ -285,12 +286,15 @@ pd.concat(slopes, names=["errors"]).groupby("errors", sort=False).agg(["mean", "
 # ## How precise is the slope?
 #
 # Another sample would give another $\hat\beta$. Its distribution over repeated samples is its
-# **sampling distribution**. Under the Gauss-Markov conditions, it has mean $\beta$ and covariance
-# matrix
+# **sampling distribution**. Under the Gauss-Markov conditions, it has mean $\beta$ and **covariance
+# matrix**
 #
 # $$\operatorname{Var}(\hat\beta) = \sigma^2 (X^\top X)^{-1} .$$
 #
-# With one predictor, this gives the slope an SD of $\sigma / \sqrt{\sum (x_i - \bar x)^2}$, where
+# This is a $k \times k$ table. Its diagonal holds the variance of each estimate. The other entries,
+# the **covariances**, say how two estimates move together.
+#
+# With one predictor, it gives the slope an SD of $\sigma / \sqrt{\sum (x_i - \bar x)^2}$, where
 # $\bar x$ is the mean of $x$. With normal errors the distribution is normal. Do our samples agree?
 
 # %% alt="Left: 60 fitted lines form a bundle around the true line, narrowest in the middle. Right: the histogram of 4,000 slopes matches a normal curve centered on 0.5."
@@ -385,10 +389,11 @@ anova_lm(fit).round(2)
 #
 # $$F = \frac{(\text{SSE}_\text{small} - \text{SSE}_\text{large}) \,/\, (k_\text{large} - k_\text{small})}{\text{SSE}_\text{large} \,/\, (n - k_\text{large})} .$$
 #
-# If those coefficients are truly 0, this has an F distribution, with the two counts in the formula
-# as its degrees of freedom, the top one first. It then averages about 1, and only large values
-# count against the small model. The **overall F test**, `fit.f_pvalue`, takes the flat line as the
-# small model. So it tests every coefficient except the intercept.
+# If those coefficients are truly 0, this has an F distribution, with
+# $k_\text{large} - k_\text{small}$ and $n - k_\text{large}$ degrees of freedom. It then averages
+# about 1, and only large values count against the small model. The **overall F test**,
+# `fit.f_pvalue`, takes the flat line as the small model. So it tests every coefficient except the
+# intercept.
 #
 # ### Exercise 4. The F test (7 minutes)
 #
@@ -447,6 +452,7 @@ plt.show()
 # %% [markdown]
 # The "95%" confidence band holds only about a third of the new responses. It was never meant to
 # hold them. The prediction band reaches about 1.9 above and below the line, and holds 95% of them.
+# That is its average over samples; any one band may hold more or less.
 # Both bands are narrowest in the middle, like the bundle of lines above.
 #
 # ## Several predictors
@@ -507,7 +513,8 @@ separate.params.round(2)
 
 # %% [markdown]
 # Now `bill_length_mm` is the slope for Adelie alone. Each term with a colon says how far another
-# species' slope is from it. Given nested fits, `anova_lm` tests each against the one before.
+# species' slope is from it. Given nested fits, `anova_lm` tests each against the one before. It
+# divides by the last model's $s^2$ throughout, so only the last $F$ is exactly that of our formula.
 
 # %%
 anova_lm(pooled, parallel, separate).round(2)
@@ -536,19 +543,24 @@ def mass_slopes(penguins):
 
 # %%
 with when_answered():
-    print(
-        "Adelie, Chinstrap, Gentoo (g per mm):", pd.Series(mass_slopes(penguins)).round(1).tolist()
-    )
+    by_species = pd.Series(mass_slopes(penguins)).round(1).tolist()
+    print("Adelie, Chinstrap, Gentoo (g per mm):", by_species)
+
+mass_fits = [smf.ols(f"body_mass_g ~ flipper_length_mm {op} C(species)", penguins) for op in "+*"]
+mass_test = anova_lm(mass_fits[0].fit(), mass_fits[1].fit())
+print(f"One slope against three: p-value {mass_test.loc[1, 'Pr(>F)']:.4f}")
 
 # %% [markdown]
+# This time the slopes do differ: the Gentoos' is the steepest.
+#
 # ### Exercise 6. How heavy is this penguin? (10 minutes)
 #
 # You have measured one more penguin's flipper, but you have no scale. Write
 # `mass_interval(penguins, flipper, species, level)`. The table is as in Exercise 5. `flipper` is a
 # length in mm, `species` is a name such as `"Gentoo"`, and `level` is a probability such as 0.9.
 #
-# Regress body mass on flipper length and species, with no interaction. Return the lower and the
-# upper end of the interval for this one bird's mass at that level.
+# To keep it simple, regress body mass on flipper length and species, with no interaction. Return
+# the lower and the upper end of the interval for this one bird's mass at that level.
 
 
 # %% exercise="mass_interval"
@@ -581,30 +593,37 @@ with when_answered():
 # ## A linear model can curve
 #
 # "Linear" means linear in the *coefficients*. The columns of $X$ can be any fixed functions of a
-# predictor, called **basis functions**, and every formula above still holds.
+# predictor, called **basis functions**, and the fit is computed in the same way.
 #
 # `co2` is the monthly carbon dioxide concentration at Mauna Loa, in parts per million (ppm), and
 # `t` is years since the start of 1965. A square lets the trend bend. A sine and a cosine add a
 # yearly wave. Inside a formula, `I(...)` protects ordinary arithmetic: a bare `t**2` would mean
 # just `t`.
 
-# %% alt="Monthly carbon dioxide rises from 320 to 370 ppm with a yearly wave. The fit with basis functions follows both the bend and the wave. The straight line follows neither."
+# %% alt="Left: monthly carbon dioxide rises from 320 to 370 ppm with a yearly wave. Right: the residuals of a straight line hold that wave and a shallow U. The residuals of the fit with five coefficients are much smaller, but still drift."
 co2 = load("co2")
 formulas = {
-    "Five coefficients": "co2 ~ t + I(t**2) + np.sin(2 * np.pi * t) + np.cos(2 * np.pi * t)",
     "Straight line": "co2 ~ t",
+    "Five coefficients": "co2 ~ t + I(t**2) + np.sin(2 * np.pi * t) + np.cos(2 * np.pi * t)",
 }
-curves = {}
+fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6), width_ratios=[2, 3])
+left.plot(1965 + co2["t"], co2["co2"], color="black", linewidth=0.8)
+left.set(xlabel="Year", ylabel="CO₂ (ppm)")
 for name, formula in formulas.items():
     model = smf.ols(formula, data=co2).fit()
-    curves[f"{name}: s = {np.sqrt(model.scale):.2f} ppm"] = model.fittedvalues
-plot_fits(1965 + co2["t"], co2["co2"], 1965 + co2["t"], curves, xlabel="Year", ylabel="CO₂ (ppm)")
+    label = f"{name}: s = {np.sqrt(model.scale):.2f} ppm"  # scale is the square of s
+    right.plot(1965 + co2["t"], model.resid, linewidth=1, label=label)
+right.set(xlabel="Year", ylabel="Residual (ppm)")
+fig.legend(loc="outside upper right", ncols=2)
 plt.show()
 
 # %% [markdown]
-# Three more columns cut the residual standard error from 2.31 to 0.83 ppm. (`model.scale` is
-# $s^2$.) We could keep adding columns, and the SSE would keep falling. When should we stop? That
-# question fills most of this course.
+# The line's residuals hold the wave and a shallow U. Three more columns remove most of both, and cut
+# $s$ from 2.31 to 0.83 ppm. Neighboring months still miss in the same direction, so do not trust
+# this fit's standard errors: see [lesson 09](09_robust_standard_errors.ipynb).
+#
+# We could keep adding columns, and the SSE would keep falling. When should we stop? That question
+# fills most of this course.
 #
 # ## What you can now defend
 #

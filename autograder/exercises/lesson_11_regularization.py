@@ -94,7 +94,7 @@ def lasso_knots(X: Any, y: pd.Series) -> tuple[Array, Array]:
 
 def lasso_problems(rng: np.random.Generator) -> Calls:
     """Each penalty is midway between two bends, so no solver's tolerance changes who survives."""
-    for n, p in [(30, 6), (45, 8), (60, 7)]:
+    for n, p in [(30, 6), (45, 8), (150, 7)]:
         X, y = wine_sample(rng, n, p)
         knots, _ = lasso_knots(standardized(X), y)
         widest = 1 + np.argmax(knots[1:5] / knots[2:6])
@@ -119,7 +119,8 @@ LASSO_SURVIVORS = Exercise(
             "lambda passed as alpha",
             lambda X, y, lam: survivors(X, y, 2 * len(y) * lam),
             "Little or nothing survives, as happens with `Lasso(alpha=lam)`. `Lasso` divides the "
-            "SSE by a factor, so the same number is a far stronger penalty there.",
+            "SSE by a factor, so the same number is a far stronger penalty there. If you did "
+            "convert it, check your parentheses.",
         ),
         Mistake(
             "factor of 2 missed",
@@ -138,6 +139,13 @@ LASSO_SURVIVORS = Exercise(
             "negative slopes dropped",
             partial(survivors, positive=True),
             "You kept only the positive slopes. A negative slope has survived too.",
+            share=0.5,
+        ),
+        Mistake(
+            "the lesson's n",
+            lambda X, y, lam: survivors(X, y, lam * len(y) / 60),
+            "Your conversion seems to use the 60 rows of the lesson's example. Take n from the "
+            "data that is passed in.",
             share=0.5,
         ),
     ],
@@ -249,6 +257,13 @@ ELASTIC_NET_SETTINGS = Exercise(
             "SSE, and one under the squared penalty.",
             share=0.5,
         ),
+        Mistake(
+            "ratio of the raw penalties",
+            lambda lam1, lam2, n: ((lam1 / 2 + lam2) / n, lam1 / (lam1 + lam2)),
+            "`alpha` is right. `l1_ratio` is a share of `alpha`, so take it after you rescale the "
+            "two penalties.",
+            share=0.5,
+        ),
     ],
     hints=[
         "Dividing an objective by a positive number does not move its minimum.",
@@ -296,6 +311,8 @@ def tuned(
         )
 
     best = min(lams, key=validation_error)
+    if slip == "test r2":
+        return best, 1 - error(best, rows, test) / y[test].var()
     return best, validation_error(best) / 4 if slip == "own score" else error(best, rows, test)
 
 
@@ -338,6 +355,20 @@ TUNE_RIDGE = Exercise(
             "weights the folds differently from MSE. Set `scoring`.",
             share=0.5,
         ),
+        Mistake(
+            "R² for MSE",
+            partial(tuned, slip="test r2"),
+            "The penalty is right, but a model's `score` is R². Compute the MSE from its "
+            "predictions.",
+            share=0.5,
+        ),
+        Mistake(
+            "negated MSE",
+            lambda *given: np.multiply(tuned(*given), [1, -1]),
+            "The penalty is right, but the MSE is negative. A search's `score` uses its "
+            "`scoring`, which flips the sign.",
+            share=0.5,
+        ),
     ],
     hints=[
         "The scaler and the ridge fit are one model. The test rows appear only in the last step.",
@@ -345,7 +376,7 @@ TUNE_RIDGE = Exercise(
         "Fit a `GridSearchCV` with `cv` and `scoring` set. Read `best_params_`, then use its "
         "`predict` on the test rows.",
     ],
-    otherwise="Use `KFold(4)` with no shuffling, and return a positive MSE.",
+    otherwise="Use `KFold(4)` with no shuffling, and choose by MSE.",
 )
 
 

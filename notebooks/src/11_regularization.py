@@ -63,7 +63,7 @@ for ax, n in zip(axes, (10, 50, 1000)):
     curves = {"Degree 9": np.polyval(coefficients, grid), "Truth": np.sin(np.pi * grid)}
     plot_fits(*samples[n], grid, curves, ax=ax).set_ylim(-3, 3.5)
     ax.set_title(f"n = {n}\nLargest |coefficient|: {np.abs(coefficients).max():.0f}")
-axes[0].plot(*samples[10], "o", color=COLORS["gray"])
+axes[0].plot(*samples[10], "ko", markersize=5)
 plt.show()
 
 # %% [markdown]
@@ -92,15 +92,15 @@ for lam in (0, 0.1, 100):
     curves[f"λ = {lam}"] = model.fit(x[:, None], y).predict(grid[:, None])
     error = np.mean((curves[f"λ = {lam}"] - np.sin(np.pi * grid)) ** 2)
     print(f"λ = {lam}: mean squared distance from the truth {error:.3f}")
-ax = plot_fits(x, y, grid, curves)
-ax.plot(x, y, "o", color=COLORS["gray"])
+ax = plot_fits(x, y, grid, curves | {"Truth": np.sin(np.pi * grid)})
+ax.plot(x, y, "ko")
 ax.set_ylim(-3, 3)
 plt.show()
 
 # %% [markdown]
 # A small penalty removes the swings, and cuts the distance from 0.751 to 0.050. A large one removes
-# the signal too. The Gauss-Markov theorem still holds: it ranks only unbiased estimators, and ridge
-# is biased.
+# the signal too. The Gauss-Markov theorem still holds: it ranks only linear unbiased estimators,
+# and ridge is biased.
 #
 # ### Standardize first
 #
@@ -200,8 +200,9 @@ plt.show()
 
 # %% [markdown]
 # At the left, the slopes are close to least squares. By $\lambda = 50$ the seven useless ones are
-# gone, and from there to about 100 the lasso keeps exactly the true three. They have paid a price:
-# the slope of 1 is down to about 0.5. In some samples no $\lambda$ separates the two kinds.
+# gone, and from there to nearly 100 the lasso keeps exactly the true three. They pay a price: at
+# 50, the slope of 1 is already down to about 0.5. In some samples no $\lambda$ separates the two
+# kinds.
 #
 # Move the slider. Does ridge ever drop a predictor? When its useless slopes are nearly gone, what is
 # left of the real ones? The two penalties are in different units, so compare patterns and not equal
@@ -288,6 +289,9 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
+# None stays at zero. Only the *sum* of the squared slopes must fall: magnesium's slope grows at
+# first, and hue's changes sign.
+#
 # ## More predictors than rows
 #
 # When $p \ge n$, least squares can usually fit every row exactly, in infinitely many ways. A
@@ -296,8 +300,8 @@ with when_answered():
 #
 # $$\text{SSE} + \lambda_1 \sum |\beta_j| + \lambda_2 \sum \beta_j^2$$
 #
-# The first makes zeros, and the second makes relatives share. scikit-learn's `ElasticNet` writes
-# $a$ for `alpha` and $r$ for `l1_ratio`, and minimizes
+# The first makes zeros, and the second makes relatives share. With $a$ for `alpha` and $r$ for
+# `l1_ratio`, scikit-learn's `ElasticNet` minimizes
 #
 # $$\frac{\text{SSE}}{2n} + a r \sum |\beta_j| + \frac{a (1 - r)}{2} \sum \beta_j^2$$
 #
@@ -340,9 +344,10 @@ axes[2].legend()
 plt.show()
 
 # %% [markdown]
-# Ridge treats the ten relatives alike, but 90 small errors raise its MSE to 2.83. The lasso and the
-# elastic net predict about equally well, at 1.26 and 1.32. They tell different stories. The lasso
-# piles the signal on a few relatives and drops the rest, while the elastic net keeps all ten.
+# Ridge treats the ten relatives alike, but it spreads part of their signal over the 90 useless
+# columns. All ten slopes fall short, and its MSE is 2.83. The lasso and the elastic net predict
+# about equally well, at 1.26 and 1.32. They tell different stories. The lasso piles the signal on a
+# few relatives and drops the rest, while the elastic net keeps all ten.
 #
 # ### Exercise 4. Translate a penalty (8 minutes)
 #
@@ -392,28 +397,30 @@ ranges = {
 by_chance = RandomizedSearchCV(net, ranges, n_iter=15, random_state=0, **options)
 by_chance = by_chance.fit(X_wide, y_wide)
 
-# %% alt="The 15 settings tried by grid search and by random search, shaded by cross-validated MSE. The grid tries five values of alpha and random search fifteen. Both find their best at a high l1_ratio and an alpha below 0.5."
-fig, axes = plt.subplots(1, 2, figsize=(7.6, 3.4), sharex=True, sharey=True)
+# %% alt="The 15 settings tried by grid search and by random search, each labeled with its cross-validated MSE. The grid tries five values of alpha and random search fifteen. Both find their best at a high l1_ratio and an alpha below 0.5."
+fig, axes = plt.subplots(1, 2, figsize=(8.4, 3.8), sharex=True, sharey=True)
 for ax, name, search in zip(axes, ["Grid", "Random"], [by_grid, by_chance]):
     tried = pd.DataFrame(search.cv_results_["params"]).to_numpy()
     scores = -search.cv_results_["mean_test_score"]
-    dots = ax.scatter(*tried.T, c=scores, s=70, vmin=0.8, vmax=1.8, edgecolors="black")
-    ax.scatter(*tried[search.best_index_], s=300, marker="s", color="none", edgecolors="black")
+    ax.scatter(*tried.T, s=20)
+    ax.scatter(*tried[search.best_index_], s=90, marker="s", color="none", edgecolors="black")
+    for point, score in zip(tried, scores):
+        ax.annotate(f"{score:.2f}", point, (6, -3), textcoords="offset points", fontsize=8)
     error = np.mean((y_new - search.predict(X_new)) ** 2)
     ax.set_title(f"{name}: best (boxed) {scores.min():.2f}\nOn new rows {error:.2f}")
-    ax.set(xscale="log", xlabel="alpha (log scale)", ylim=(0.1, 1))
+    ax.set(xscale="log", xlabel="alpha (log scale)", xlim=(0.02, 7), ylim=(0.1, 1))
 axes[0].set_ylabel("l1_ratio")
-fig.colorbar(dots, label="Cross-validated MSE", extend="max")
 plt.show()
 
 # %% [markdown]
-# The two winners are about equally good. The grid tried only five values of `alpha`, the setting
-# that matters most here, while random search tried 15. That advantage grows with the number of
-# settings. Both winning scores are below 1, the noise variance, so they are partly luck.
+# Each label is a cross-validated MSE. The two winners are about equally good. The grid tried only
+# five values of `alpha`, the setting that matters most here, while random search tried 15. That
+# advantage grows with the number of settings. Both scores beat the noise variance of 1, mostly
+# because this sample's noise happens to be small.
 #
 # Both searches refit the winner to all the rows, so they can `predict`. If the winner lies at the
-# edge of your range, consider widening it. The winning score was used to choose, so judge the
-# model on other rows, as in [lesson 10](10_variable_selection.ipynb).
+# edge of your range, as the grid's `l1_ratio` does, consider widening it. The winning score was
+# used to choose, so judge the model on other rows, as in [lesson 10](10_variable_selection.ipynb).
 #
 # ### Exercise 5. Tune, then test (12 minutes)
 #
@@ -451,6 +458,8 @@ with when_answered():
         print(f"{n} wines: λ = {lam:g}, test MSE {error:.2f}")
 
 # %% [markdown]
+# No. More rows cut the variance of the fit, but the noise is a floor.
+#
 # ## Principal components regression
 #
 # There is another way to calm correlated predictors: replace them by a few summaries. The first
@@ -460,12 +469,16 @@ with when_answered():
 
 # %%
 components = PCA().fit(StandardScaler().fit_transform(chemistry))
+weights = pd.Series(components.components_[0], chemistry.columns)  # a row for each component
+print("Largest weights in the first:", weights[weights.abs().nlargest(3).index].round(2).to_dict())
 print("Running share of the variance:", components.explained_variance_ratio_.cumsum()[:6].round(2))
 
 # %% [markdown]
-# Three components hold 67% of the variance of the 12 columns. **Principal components regression**
-# (PCR) fits least squares to the first $M$ components. It drops the directions in which the
-# predictors barely vary, where slopes are least certain. Ridge shrinks those directions the most.
+# The first component leans on a group of correlated measurements, and summarizes them in one
+# number. Three components hold 67% of the variance of the 12 columns. **Principal components
+# regression** (PCR) fits least squares to the first $M$ components. It drops the directions in
+# which the predictors barely vary, where slopes are least certain. Ridge shrinks those directions
+# the most.
 
 # %% alt="Training and validation MSE of principal components regression on the wine data. Both drop sharply over the first three components. Validation error then changes little, and is lowest at seven."
 pcr = {M: make_pipeline(StandardScaler(), PCA(M), LinearRegression()) for M in range(1, 13)}
@@ -482,10 +495,11 @@ plt.show()
 #
 # ### Exercise 6. PCR in the original units (15 minutes)
 #
-# A slope on a component is hard to explain. Write `pcr_slopes(X, y, M)`, where `X` is a DataFrame of
-# raw predictors and `y` is a Series. Standardize, and fit least squares with an intercept to the
+# A slope on a component is hard to explain. Write `pcr_slopes(X, y, M)`, where `X` is a DataFrame
+# of raw predictors and `y` is a Series. Standardize, and fit least squares with an intercept to the
 # first `M` components. Return one slope for each column of `X`: the change in the prediction when
-# that raw column rises by one unit and the others stay fixed.
+# that raw column rises by one unit and the others stay fixed. A fitted `PCA` keeps its weights in
+# `components_`, and a fitted scaler its SDs in `scale_`.
 
 
 # %% exercise="pcr_slopes"
@@ -502,6 +516,9 @@ with when_answered():
     print(pd.DataFrame(by_size, index=chemistry.columns).map("{:.2g}".format))
 
 # %% [markdown]
+# Three slopes change sign between the two fits. With $M = 3$, correlated predictors must move
+# together, so do not read these slopes as separate effects.
+#
 # ## When does shrinking pay?
 #
 # We train on 25 wines or on 140, validate on the rest, and repeat over 20 random splits. `RidgeCV`
@@ -542,8 +559,8 @@ plt.show()
 # ## What you can now defend
 #
 # - A penalty trades bias for variance. It pays most when rows are few or predictors are collinear.
-# - Ridge shrinks every slope. The lasso sets some to zero. The elastic net does so too, and keeps
-#   correlated predictors together.
+# - Ridge shrinks the slopes as a whole. The lasso also sets some to zero. The elastic net does so
+#   too, and keeps correlated predictors together.
 # - Standardize inside the pipeline, tune by cross-validation, and judge on other rows.
 # - A penalty's value means nothing without its formula, since libraries scale it differently.
 # - Penalized slopes are biased on purpose. The usual t tests and intervals do not apply to them.

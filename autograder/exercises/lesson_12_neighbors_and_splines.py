@@ -327,6 +327,12 @@ LOCAL_LINE = Exercise(
             "Points to the left of `x0` get more weight the farther away they are. A distance is "
             "never negative.",
         ),
+        Mistake(
+            "intercept, not height",
+            lambda x, y, x0, radius: np.polyfit(x, y, 1, w=tricube((x - x0) / radius) ** 0.5)[1],
+            "The line is right, but this is its intercept, the height at 0. Predict at `x0`.",
+            share=0.5,
+        ),
     ],
     hints=[
         "Find the weights first. They are 1 at `x0`, and 0 from one radius away.",

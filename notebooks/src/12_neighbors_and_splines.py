@@ -230,8 +230,10 @@ with when_answered():
 # ## When a line is better
 #
 # Assuming nothing has a price. We race neighbors against a least-squares line on two truths, one
-# straight and one with the bump, with evenly spaced $x$. *Predict first:* can any $m$ beat the line
-# when the truth is straight? Do more rows help both methods alike?
+# straight and one with the bump, with evenly spaced $x$. The top row fixes $n = 100$ and varies
+# $m$. The bottom row varies $n$, and gives neighbors their best $m$, picked by knowing the truth.
+# *Predict first:* can any $m$ beat the line when the truth is straight? Do more rows help both
+# methods alike?
 
 
 # %%
@@ -257,7 +259,8 @@ for (top, bottom), (name, results) in zip(axes.T, races.items()):
         ax.axhline(0.4**2, color="black", linestyle=":", label="Noise variance")
         ax.set(title=f"{name}, {detail}", ylabel="Test MSE", xscale="log")
         ax.set_xticks(ticks, ticks)
-        ax.legend()
+        ax.get_legend().remove()
+fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 plt.show()
 
 # %% [markdown]
@@ -341,7 +344,8 @@ def scaled_neighbors(X, y, X_new, m):
 
 
 # %% [markdown]
-# We predict the percent alcohol of every other wine from the rest. Does standardizing help?
+# We predict the percent alcohol of the odd-numbered wines from the even-numbered ones. Does
+# standardizing help?
 
 # %%
 wine = load("wine").astype(float)
@@ -387,8 +391,10 @@ plt.show()
 
 # %% [markdown]
 # Each column is zero over most of the axis, so the spline can rise at $x = 0$ and stay calm
-# elsewhere. The polynomial pays for its peak with ripples. The number of knots sets the trade of
-# bias for variance. Here is the expected test MSE:
+# elsewhere. The polynomial pays for its peak with ripples. But the spline is also lucky: one knot
+# falls on the peak. With 8 knots, it would be about as biased as degree 9.
+#
+# The number of knots sets the trade of bias for variance. Here is the expected test MSE:
 
 # %%
 candidates = {f"{count} knots": spline(count) for count in [4, 8, 9, 15, 30]}
@@ -396,9 +402,9 @@ candidates["9 neighbors"] = KNeighborsRegressor(9)
 pd.Series({name: expected_mse(model, x, bump) for name, model in candidates.items()}).round(2)
 
 # %% [markdown]
-# Four knots are too stiff, and 30 chase the noise. Nine beat eight because one of them falls on the
-# peak. On real data, cross-validate the count, and use `knots="quantile"` to put knots where the
-# rows are. Do not trust any of these fits outside the range of the data.
+# Four knots are too stiff, and 30 chase the noise. On real data, cross-validate the count, and use
+# `knots="quantile"` to put knots where the rows are. Do not trust any of these fits outside the
+# range of the data.
 #
 # ### Exercise 4. Build a spline (12 minutes)
 #
@@ -458,8 +464,8 @@ plt.show()
 # ### Exercise 5. One local line (10 minutes)
 #
 # Write `local_line(x, y, x0, radius)`. `x` and `y` are 1-D arrays, and the other two are numbers.
-# Fit a line with an intercept and the weights above. Return its height at `x0`, as one number.
-# `LinearRegression().fit` takes the weights as `sample_weight=`.
+# Fit a line with an intercept and the weights above, which are 0 beyond the radius. Return its
+# height at `x0`, as one number. `LinearRegression().fit` takes the weights as `sample_weight=`.
 
 
 # %% exercise="local_line"
@@ -471,12 +477,14 @@ def local_line(x, y, x0, radius):
 
 
 # %% [markdown]
-# The true height of the peak is 2. Watch the bias grow with the radius.
+# The true height of the peak is 2. A fit to the noiseless values shows the bias alone, and it grows
+# with the radius. The gap between the two fits is noise.
 
 # %%
 with when_answered():
     for radius in (0.1, 0.3, 0.9):
-        print(f"Radius {radius}: {local_line(x, y, 0.0, radius):.2f}")
+        clean, noisy = (local_line(x, values, 0.0, radius) for values in (bump(x), y))
+        print(f"Radius {radius}: {clean:.2f} without noise, {noisy:.2f} with it")
 
 # %% [markdown]
 # ## Additive models
@@ -487,24 +495,26 @@ with when_answered():
 # $$y = \beta_0 + f_1(x_1) + \dots + f_p(x_p) + \varepsilon .$$
 #
 # Each curve has one dimension, so it needs far fewer rows. `SplineTransformer` expands each column
-# separately, so our pipeline already is an additive model. Back to the alcohol in 178 wines. The
-# root mean squared error (RMSE) is in percentage points.
+# separately, so our pipeline already is an additive model. Back to the alcohol in 178 wines. Here
+# we know no truth, so cross-validation must choose the settings. The root mean squared error (RMSE)
+# is in percentage points.
 
 # %%
-models = {
-    "Line": LinearRegression(),
-    "10 neighbors, standardized": make_pipeline(StandardScaler(), KNeighborsRegressor(10)),
-    "Additive, 3 knots": spline(3, "quantile"),
-}
+models = {"Line": LinearRegression()}
+for m in (2, 10, 60):
+    models[f"{m} neighbors"] = make_pipeline(StandardScaler(), KNeighborsRegressor(m))
+for count in (2, 3, 10):
+    models[f"Additive, {count} knots"] = spline(count, "quantile")
 folds = KFold(10, shuffle=True, random_state=0)
 errors = cross_validate_models(models, chemistry, alcohol, cv=folds, metric="rmse")
-errors.groupby("model", sort=False)["val_rmse"].agg(["mean", "sem"]).round(2)
+errors.groupby("model", sort=False)[["val_rmse"]].mean().round(2)
 
 # %% [markdown]
-# Both flexible models gain a little on the line, about one standard error (`sem`). The additive one
-# can also show us why. A **partial dependence** curve sets one predictor to the same value in every
-# row, leaves the others as they are, and averages the predictions. For an additive model, that is
-# the predictor's own curve plus a constant.
+# Ten neighbors and three knots do best. Each gains about 0.03 on the line, a figure that the
+# choosing flatters a little. The additive model can also show us why. A **partial dependence**
+# curve sets one predictor to the same value in every row, leaves the others as they are, and
+# averages the predictions. For an additive model, that is the predictor's own curve plus a
+# constant.
 
 # %% alt="Predicted alcohol climbs steeply with color intensity up to about 6, and then levels off. It rises with proline from about 500 on."
 additive = spline(3, "quantile").fit(chemistry, alcohol)
@@ -515,9 +525,13 @@ for ax in axes:
 plt.show()
 
 # %% [markdown]
-# Alcohol climbs with color up to an intensity of about 6, and then levels off, which no single slope
-# could say. The ticks mark the deciles: where they are sparse, the curve rests on few wines. These
-# curves describe the model's predictions. They do not show that darkening a wine adds alcohol.
+# Alcohol climbs with color up to an intensity of about 6, and then levels off, which no single
+# slope could say. It rises with proline from about 500 on. The ticks mark the deciles: where they
+# are sparse, the curve rests on few wines.
+#
+# These curves describe predictions, not causes. Most of the darkest wines are of one cultivar,
+# which is not in the model. And when predictors are correlated, the average includes combinations
+# that no wine has.
 #
 # ### Exercise 6. Draw a partial dependence curve (14 minutes)
 #
@@ -540,7 +554,7 @@ def plot_dependence(X, y, column, values):
 
 
 # %% [markdown]
-# Does the bend in the color curve survive when two more predictors join the model?
+# Two more predictors now join the model. The color curve should still level off near 6.
 
 # %% alt="With four predictors in the model, predicted alcohol still climbs with color intensity and then flattens."
 with when_answered():
@@ -563,7 +577,8 @@ with when_answered():
 # ## What you can now defend
 #
 # - Expected test MSE is squared bias plus variance plus noise. The best fit usually has some bias.
-# - A right formula beats neighbors. A wrong one keeps its bias however many rows you add.
+# - A simple formula that is right beats neighbors. A wrong one keeps its bias however many rows you
+#   add.
 # - Neighbors need standardized predictors, and few of them.
 # - Splines and local regression bend in one place without disturbing the rest. The number of
 #   neighbors, the knots and the span are all chosen on held-out error.

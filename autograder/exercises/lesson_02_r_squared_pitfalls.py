@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import optimize, stats
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import explained_variance_score, r2_score
+from statsmodels.regression.linear_model import OLS
 
 from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
 from course_lib.checks.drawings import Wanted
@@ -47,6 +48,18 @@ def range_fit(penguins: pd.DataFrame, low: float, high: float, lost: int = 2) ->
     return np.array([r2, np.sqrt((1 - r2) * y.var() * len(y) / (len(y) - lost))])
 
 
+def with_slope_error(penguins: pd.DataFrame, low: float, high: float) -> tuple[float, float]:
+    rows = penguins[penguins["flipper_length_mm"].between(low, high)]
+    line = stats.linregress(*rows.to_numpy(float).T)
+    return line.rvalue**2, line.stderr
+
+
+def through_origin(penguins: pd.DataFrame, low: float, high: float) -> tuple[float, float]:
+    x, y = penguins[penguins["flipper_length_mm"].between(low, high)].to_numpy(float).T
+    fit = OLS(y, x).fit()
+    return fit.rsquared, np.sqrt(fit.scale)
+
+
 def curved_samples(
     rng: np.random.Generator,
 ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, list[int]]]:
@@ -70,6 +83,11 @@ def mean_squares(fitted_to: pd.DataFrame, scored_on: pd.DataFrame, degrees: list
 
 def both_errors(train: pd.DataFrame, test: pd.DataFrame, degrees: list[int]) -> Array:
     return np.array([mean_squares(train, part, degrees) for part in (train, test)])
+
+
+def residual_mean_squares(train: pd.DataFrame, test: pd.DataFrame, degrees: list[int]) -> Array:
+    n = np.array([[len(train)], [len(test)]])
+    return both_errors(train, test, degrees) * n / (n - np.array(degrees) - 1)
 
 
 def reports(rng: np.random.Generator) -> Iterator[tuple[float, int, int]]:
@@ -113,7 +131,14 @@ def paths(
         r2 = model.score(X, y)
         if slip == "refit":
             model.fit(X_test, y_test)
-        rows.append([r2, adjusted(r2, len(y), len(used)), score(y_test, model.predict(X_test))])
+        n = len(y_test if slip == "test rows" else y)
+        rows.append(
+            [
+                r2,
+                adjusted(r2, n, len(used) + (slip == "k for p")),
+                score(y_test, model.predict(X_test)),
+            ]
+        )
     return figure(curves=[(counts - (slip == "from 0"), line) for line in np.transpose(rows)])
 
 
@@ -223,7 +248,7 @@ ITEMS = [
             "R² divided by 1 - R² is the line's part of the variance divided by the error's part.",
             "From that ratio get the line's part, from that var(x), and from that the SD.",
         ],
-        otherwise="Test it: a target of 0.5 with slope 1 and sigma 1 needs an SD of 1.",
+        otherwise="Test it: a target of 0.8 with slope 4 and sigma 3 needs an SD of 1.5.",
     ),
     Exercise(
         id="narrow_fit",
@@ -255,6 +280,19 @@ ITEMS = [
                 share=0.5,
             ),
             Mistake(
+                "slope's standard error",
+                with_slope_error,
+                "The second number is the standard error of the slope, in grams per mm. The "
+                "residual standard error s comes from the SSE, as in lesson 01.",
+                share=0.5,
+            ),
+            Mistake(
+                "no intercept",
+                through_origin,
+                "This line has no intercept. A formula adds one, but `sm.OLS` needs "
+                "`sm.add_constant`.",
+            ),
+            Mistake(
                 "all rows fitted",
                 lambda table, low, high: range_fit(table, 0, 1000),
                 "This is the fit to the whole table. Pass only the rows in the range to the model.",
@@ -265,19 +303,18 @@ ITEMS = [
             "`column.between(low, high)` marks the rows, and includes both ends.",
             "A statsmodels fit has `.rsquared`, and `.scale`, which is the square of s.",
         ],
-        otherwise="Mass is the response. Fit the table that is passed in. Return R² first.",
+        otherwise="Mass is the response, and n counts only the rows kept. Return R² first.",
     ),
     Question(
         id="r2_across_studies",
         answer="d",
         explanations={
-            "a": "In the three panels R² ranged widely while s stayed put. To compare errors, "
+            "a": "More rows pin down the line, but they do not change its share of the variance. "
+            "The formula has no n.",
+            "b": "Adding a constant to every response changes neither SSE nor SST.",
+            "c": "With the same slope and the same spread of x, larger errors lower R².",
+            "d": "So the first study's predictions need not be any closer. To compare errors, "
             "compare s.",
-            "b": "The three panels shared one true slope. A wider range of x raises R² by itself.",
-            "c": "The left panel had the right model and the lowest R². Residual plots, in lesson "
-            "08, are what show a wrong shape.",
-            "d": "The studies could share one line and one sigma, and differ only in the spread "
-            "of the predictor.",
         },
     ),
     Exercise(
@@ -305,6 +342,16 @@ ITEMS = [
                 ],
                 "The fits are right, but these are sums of squares or root mean squares. Return "
                 "mean squared errors, which can be set against the noise variance.",
+                share=0.5,
+            ),
+            Mistake(
+                "divided by n - k",
+                [
+                    residual_mean_squares,
+                    lambda *call: [residual_mean_squares(*call)[0], both_errors(*call)[1]],
+                ],
+                "The fits are right, but an SSE is divided by n - k, as in `fit.mse_resid`. The "
+                "MSE divides by the number of rows.",
                 share=0.5,
             ),
             Mistake(
@@ -406,6 +453,13 @@ ITEMS = [
                 [partial(paths, score=swapped_r2), partial(paths, score=squared_correlation)],
                 "The training lines are right. The test line is a squared correlation, or has the "
                 "responses and predictions swapped. Use the formula of Exercise 1.",
+                share=0.5,
+            ),
+            Mistake(
+                "adjusted with the wrong counts",
+                [partial(paths, slip="test rows"), partial(paths, slip="k for p")],
+                "Only the adjusted line is off. Its n is the number of training rows, and its p "
+                "leaves out the intercept.",
                 share=0.5,
             ),
             Mistake(

@@ -237,16 +237,19 @@ with when_answered():
         r2, s = narrow_fit(load("penguins"), low, high)
         print(f"Flippers of {low} to {high} mm: R² = {r2:.2f}, s = {s:.0f} g")
 
+# %% [markdown]
+# As the range narrows, R² falls from 0.76 to 0.06, while $s$ stays near 400 g.
+
 # %% [markdown] question="r2_across_studies"
 # ### Question 2
 #
-# Two large studies regress the same response on the same predictor, in the same units. One reports
-# R² = 0.85 and the other 0.30. Which conclusion is safe?
+# Two large studies regress the same response on the same predictor, and find the same slope. The
+# first reports R² = 0.85 and the second 0.30. Which difference could explain that by itself?
 #
-# - **a.** The first study's predictions have smaller errors.
-# - **b.** The first study found a steeper slope.
-# - **c.** A straight line is the wrong model for the second study.
-# - **d.** None of these.
+# - **a.** The first study has ten times as many rows.
+# - **b.** The first study's responses have a higher mean.
+# - **c.** The first study's errors have a larger SD.
+# - **d.** The first study's predictor has a larger SD.
 
 # %% [markdown]
 # ## Underfitting and overfitting
@@ -267,7 +270,9 @@ test = draw_sample(rng.uniform(-1, 1, 1000))
 
 # %% [markdown]
 # `Polynomial(d)`, from `course_lib`, is a scikit-learn model that builds the powers for you and
-# stays accurate at high degrees. The double brackets in `train[["x"]]` keep `X` a table.
+# stays accurate at high degrees. (`LinearRegression` on raw powers of a large $x$ can silently lose
+# so much accuracy that R² falls. Scale $x$ first.) The double brackets in `train[["x"]]` keep `X`
+# a table.
 
 # %%
 cubic = Polynomial(3).fit(train[["x"]], train["y"])
@@ -314,7 +319,8 @@ def show_degree(degree):
 # ### Exercise 4. Training and test error by degree (10 minutes)
 #
 # From here on we mostly use the mean squared error, $\text{MSE} = \text{SSE} / n$, where $n$ is the
-# number of rows being scored. Unlike R², it is not divided by the spread of the response.
+# number of rows being scored. (An ANOVA table's mean square divides by $n - k$ instead.) Unlike R²,
+# it is not divided by the spread of the response.
 #
 # Write `errors_by_degree(train, test, degrees)`. `train` and `test` are tables with the columns `x`
 # and `y`, and `degrees` is a list. Fit one polynomial of each degree. Return two lists or arrays,
@@ -343,6 +349,8 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
+# Training error falls at every step. Test error is lowest at degrees 3 and 4, and then climbs.
+#
 # ### The pattern over many samples
 #
 # One sample can be lucky. So we average over 2,000, once for a straight truth and once for the
@@ -380,7 +388,8 @@ plt.show()
 # $$\text{training MSE} = \sigma^2 \left(1 - \frac{k}{n}\right), \qquad \text{test MSE} = \sigma^2 \left(1 + \frac{k}{n}\right) .$$
 #
 # Each needless coefficient looks like a gain of $\sigma^2 / n$, and is really a loss of the same
-# size. The gap, $2k\sigma^2 / n$, will return in the next lesson.
+# size. That is for new responses at the same values of $x$. At new values the loss is usually
+# larger, as in Exercise 4. The gap, $2k\sigma^2 / n$, will return in the next lesson.
 #
 # A simulation can make test data without end. Real data cannot, and rows that you use to *choose* a
 # degree are **validation data**: they no longer give a fair test of the winner.
@@ -512,8 +521,9 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
-# Read your figure. How many predictors would each line choose? Does adjusted R² lie nearer to the
-# training line or to the test line?
+# Training R² would choose 12 predictors, adjusted R² six, and test R² four. At 12, adjusted R² is
+# still 0.58, far above the test's 0.21. If you choose four from this figure, the test wines become
+# validation data.
 #
 # ## What you can now defend
 #

@@ -59,7 +59,7 @@ def co2_months(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int]]:
 
 def wave_scores(co2: pd.DataFrame, most: int, *, criterion: str = "bic", slip: str = "") -> Array:
     t = co2["t"].to_numpy()
-    trend = np.polynomial.legendre.legvander(2 * t / t.max() - 1, 3)
+    trend = np.polynomial.legendre.legvander(2 * t / t.max() - 1, 1 if slip == "no powers" else 3)
     scores = []
     for count in range(most + 1):
         angles = 2 * np.pi * np.outer(t, np.arange(1, count + 1))
@@ -167,7 +167,7 @@ ITEMS = [
             "`np.log` is the natural logarithm, and `np.pi` is pi.",
             "Find n, the SSE and the variance estimate on three lines. Then add the two terms.",
         ],
-        otherwise="Test it: residuals of 1 and -1 should give about -2.84.",
+        otherwise="Test it: residuals of 2 and -2 should give about -4.22.",
     ),
     Exercise(
         id="aic_and_bic",
@@ -343,6 +343,19 @@ ITEMS = [
                 "Without its cosine, a wave cannot shift to peak in the right month. Each wave "
                 "needs both columns.",
             ),
+            Mistake(
+                "straight trend",
+                partial(gap_line, slip="no powers"),
+                "These models have a straight trend, not a cubic. In a formula, a bare `t**2` "
+                "means just `t`, so a power needs `I(...)`.",
+                share=0.5,
+            ),
+            Mistake(
+                "last model left out",
+                lambda co2, most: gap_line(co2, most - 1),
+                "Your line stops one model short. `range(most)` ends before `most`.",
+                share=0.5,
+            ),
         ],
         hints=[
             "Each model is the one before it plus two columns. The first has no waves.",
@@ -401,7 +414,7 @@ ITEMS = [
             "error.",
             "b": "The cubic won on both criteria, and its residuals held a yearly wave.",
             "c": "Only if that model is among the ten, which no score can tell you.",
-            "d": "That is all that a gap says. An eleventh model might beat it by 1,000.",
+            "d": "That is what AIC estimates. An eleventh model might still beat it by 1,000.",
         },
     ),
 ]

@@ -105,11 +105,13 @@ with when_answered():
 #
 # Lower is better. The two prices answer different questions.
 #
-# - **AIC asks which fit will predict best.** In lesson 02, test error exceeded training error by
-#   $2k\sigma^2 / n$ per row. The misfit adds up $n$ squared errors in units of $\sigma^2$, so that
-#   gap is about 2 for each parameter. AIC adds it back.
-# - **BIC asks which model made the data.** In a large sample, the lowest BIC marks the candidate
-#   with the highest posterior probability. Its price, $\ln n$, is above 2 once $n \ge 8$.
+# - **AIC asks which fit will predict best.** If $\sigma$ were known, the misfit would be
+#   $\text{SSE} / \sigma^2$ plus a constant. By lesson 02, the SSE on new responses exceeds the
+#   training SSE by $2k\sigma^2$ on average. So the misfit flatters a model by $2k$, and AIC adds
+#   that back.
+# - **BIC asks which model made the data.** Suppose that one candidate is true, and that all were
+#   equally likely before we saw the data. In a large sample, the lowest BIC then marks the one that
+#   is most probable afterward. Its price, $\ln n$, is above 2 once $n \ge 8$.
 #
 # Count what was estimated, and not the names in the formula. A square or a product is a coefficient
 # like any other. A category with three levels takes two.
@@ -159,8 +161,8 @@ plt.show()
 #
 # A rough guide: a model with ΔAIC under 2 is close to the best, and one above 10 has almost no
 # support. But look at degree 3. It is the winner plus one useless term, and such a model can never
-# be more than 2 behind in AIC. Its closeness is no evidence for the extra term. **Parsimony** says to keep
-# the simpler model until the data pay for more.
+# be more than 2 behind in AIC. Its closeness is no evidence for the extra term. **Parsimony** says
+# to keep the simpler model until the data pay for more.
 #
 # ## Only differences matter
 #
@@ -203,6 +205,9 @@ with when_answered():
     print("Degrees 0 to 10:", np.round(akaike_weights(table["aic"].to_numpy()), 2))
 
 # %% [markdown]
+# The true degree, 2, gets under half: each larger model contains it, and takes a share. A weight is
+# not the chance that a model is true.
+#
 # ### The rows must be the same
 #
 # We give each penguin a random number, and then lose it for 20 of them. *Predict first:* will this
@@ -296,8 +301,9 @@ plt.show()
 #
 # ### Exercise 4. Why AIC levels off (8 minutes)
 #
-# Add $q$ useless predictors to a true model. In a large sample, the fall in the misfit has a
-# chi-squared distribution with $q$ degrees of freedom, whatever $n$ is.
+# Add $q$ useless predictors to a true model. Once $n$ is large, the fall in the misfit has roughly a
+# chi-squared distribution with $q$ degrees of freedom (see [A2](a2_intervals_and_tests.ipynb)). That
+# distribution does not depend on $n$.
 #
 # Write `false_win_chances(q, n)`. Using that distribution, return two probabilities: that AIC
 # prefers the model with all $q$ useless predictors to the true one, then that BIC does. `stats.chi2`
@@ -351,10 +357,14 @@ ax.set(xscale="log", ylabel="Mean squared distance, BIC ÷ AIC")
 ax.set_xticks(sizes, labels=sizes)
 plt.show()
 
+# %%
+pd.DataFrame({name: runs["distance"].loc[1000].mean() for name, runs in truths.items()}).round(4)
+
 # %% [markdown]
 # At $n = 1{,}000$, BIC's mean squared distance from the parabola is about 0.6 times AIC's. From the
 # bump it is about 1.45 times. The bump has many small terms that are real, and BIC's high price
-# turns them away.
+# turns them away. But all four distances are tiny beside the noise variance of 1. With the noise
+# added, the two test errors differ by under 1%.
 #
 # So neither criterion wins everywhere. To **identify** a few real effects among useless ones, use
 # BIC. To **predict** something more complex than any of your models, use AIC. Decide which you want
@@ -418,6 +428,7 @@ compare_fits(trends).loc[["degree 3", "cubic and month"], ["coefficients", "delt
 # Write `plot_wave_gaps(co2, most)`. The table has the columns `co2` and `t`. For each $J$ from 0 to
 # `most`, fit a cubic in `t`, with an intercept, plus waves 1 to $J$. Draw ΔBIC against $J$ as a
 # line, so that the best of these models is at 0. Label the axes. The check reads the line's values.
+# To see the small gaps, try `plt.yscale("symlog")`, a log scale that includes 0.
 
 
 # %% exercise="wave_gaps"
@@ -440,8 +451,7 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
-# If the small gaps are hard to see, give your vertical axis the scale `"symlog"`, a log scale that
-# includes 0.
+# Two waves are best. They cost 4 coefficients, and their BIC is about 31 below that of the months.
 #
 # ## There is no single best model
 #
@@ -469,7 +479,7 @@ print(f"Coefficient of year: {models['full, year'].params['year']:.0f} g")
 #
 # - **Purpose.** To ask how much heavier males are than females, use species and sex. The larger
 #   models compare a male with a female of the *same size*, which is another question.
-# - **Domain knowledge.** The data cover only three seasons. A loss of 42 g a year cannot go on for
+# - **Domain knowledge.** The data cover only three years. A loss of 42 g a year cannot go on for
 #   long, so `year` has no place in a model for future birds, whatever AIC says.
 # - **Interpretability.** "Species, sex" has four coefficients that anyone can read. Its $s$ is only
 #   about 40 g above the best.
@@ -517,7 +527,7 @@ with when_answered():
 # - **a.** Its predictions are accurate enough to use.
 # - **b.** Its residuals will show no pattern.
 # - **c.** It is very probably the model that generated the data.
-# - **d.** The data favor it over those nine.
+# - **d.** It should predict similar rows better than those nine do.
 
 # %% [markdown]
 # ## What you can now defend

@@ -58,6 +58,13 @@ def test_both_criteria_pick_a_co2_trend_that_seasons_beat_by_far():
     assert fits[3].aic - smf.ols("co2 ~ t + I(t**2) + I(t**3) + C(month)", co2).fit().aic > 1000
 
 
+def test_two_waves_beat_the_months():
+    cubic = "co2 ~ t + I(t**2) + I(t**3)"
+    waves = "".join(f" + np.{f}({j} * np.pi * t)" for f in ("sin", "cos") for j in (2, 4))
+    months, two = (smf.ols(cubic + more, load("co2")).fit() for more in (" + C(month)", waves))
+    assert months.bic - two.bic == pytest.approx(31, abs=0.5)
+
+
 def likelihood_by_formula(residuals):
     n, sse = len(residuals), sum(residuals**2)
     return -n / 2 * np.log(2 * np.pi * sse / n) - sse / (2 * sse / n)

@@ -51,6 +51,10 @@ def split_at_a_row(side: int, x: Array, y: Array) -> tuple[float, float]:
     return (x[x < threshold].max(), x[x > threshold].min())[side], sse
 
 
+def split_with_y_in_place(x: Array, y: Array) -> tuple[float, float]:
+    return library_split(np.sort(x), y)
+
+
 BEST_SPLIT = Exercise(
     id="best_split",
     points=2,
@@ -76,6 +80,11 @@ BEST_SPLIT = Exercise(
             "The threshold is right, but the second number is a mean. Return the sum.",
             share=0.5,
         ),
+        Mistake(
+            "responses not sorted",
+            split_with_y_in_place,
+            "You sorted `x` but not `y`, so each row got another row's response.",
+        ),
     ],
     hints=[
         "For one threshold, each side is predicted by its own mean. How large are the misses?",
@@ -83,7 +92,7 @@ BEST_SPLIT = Exercise(
         "List the midpoints of the sorted values. For each, add the squared deviations of both "
         "sides. Keep the smallest total and its threshold.",
     ],
-    otherwise="If you sort `x`, keep each `y` with its own `x`. Return the threshold first.",
+    otherwise="Take the midpoints of the sorted values of `x`. Return the threshold first.",
 )
 
 
@@ -137,6 +146,13 @@ BAGGED_TREES = Exercise(
             "depth ignored",
             lambda X, y, resamples, X_new, depth: bagged(X, y, resamples, X_new, None),
             "The bagging is right, but your trees are fully grown. Pass on `depth`.",
+            share=0.5,
+        ),
+        Mistake(
+            "averaged over the new rows",
+            lambda *data: each_tree(*data).mean(axis=1),
+            "You have one mean for each tree. Average over the trees, to get one for each new "
+            "row. Check `axis`.",
             share=0.5,
         ),
     ],
@@ -361,7 +377,8 @@ BOOSTED_STUMPS = Exercise(
         "Start both at the mean. In each round, fit a stump to the training residuals, and add its "
         "scaled predictions to both.",
     ],
-    otherwise="With B = 1 and a rate of 1, you should get the predictions of one stump.",
+    otherwise="A residual is `y` minus the prediction. With B = 1 and a rate of 1, you should "
+    "get the predictions of one stump.",
 )
 
 
@@ -464,10 +481,10 @@ ITEMS = [
         id="too_many_trees",
         answer="d",
         explanations={
-            "a": "A forest's extra trees only steady an average. They add no flexibility.",
-            "b": "Neither gains a row of data. The forest levels off above the noise variance.",
-            "c": "That is the wrong way round. Which method fits each tree to what is left over?",
-            "d": "The forest's average has settled, while boosting goes on to fit the noise.",
+            "a": "Underfitting raises it too. How far do 100 steps go at a tenth of the size?",
+            "b": "The rate was not given a fair trial. It and the number of trees work together.",
+            "c": "That holds for a forest. Boosting goes on to fit the noise, at any rate.",
+            "d": "Each step is a tenth of the size, so the fit stopped far short of the signal.",
         },
     ),
     BOOSTING_CV,

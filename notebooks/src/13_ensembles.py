@@ -32,6 +32,8 @@ from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import SplineTransformer
 from sklearn.tree import DecisionTreeRegressor, plot_tree
 
 from course_lib import (
@@ -260,18 +262,22 @@ rng = np.random.default_rng(5)
 
 # %% [markdown]
 # We grow 100 trees that may use all nine predictors, which is bagging, and 100 that get three at
-# each split. *Predict first:* which has the better single trees, and which the better average?
+# each split. So that no lucky tree comes first, each curve is a mean over 50 orders of the trees.
+# *Predict first:* which has the better single trees, and which the better average?
 
-# %% alt="Validation MSE falls steeply with the first twenty trees and then levels off, without rising again. The forest's single trees are worse than the bagged ones, yet its average ends lower."
+# %% alt="Validation MSE falls steeply with the first twenty trees and then levels off, without rising again. The forest's curve starts above bagging's, crosses it and ends lower."
 forests, curves = {}, {}
 for name, offered in {"Bagging": 9, "Random forest": 3}.items():
     forest = RandomForestRegressor(100, max_features=offered, random_state=0).fit(X_train, y_train)
     misses = np.array([tree.predict(X_val) - y_val for tree in forest.estimators_])
-    running = misses.cumsum(axis=0) / np.arange(1, 101)[:, None]
-    label = f"{name}: a single tree averages {np.mean(misses**2):.1f}"
-    forests[name], curves[label] = forest, np.mean(running**2, axis=1)
+    sums = np.array([rng.permutation(misses).cumsum(axis=0) for _ in range(50)])
+    curve = np.mean(sums**2, axis=(0, 2)) / np.arange(1, 101) ** 2
+    label = f"{name}: from {np.mean(misses**2):.1f} for one tree to {curve[-1]:.1f}"
+    forests[name], curves[label] = forest, curve
 table = pd.DataFrame(curves, index=range(1, 101))
-plot_error_curves(table, xlabel="Trees averaged, B", ylabel="Validation MSE", log=True)
+ax = plot_error_curves(table, xlabel="Trees averaged, B (log scale)", ylabel="Validation MSE")
+ax.set_xscale("log")
+ax.set_xticks([1, 3, 10, 30, 100], [1, 3, 10, 30, 100])
 plt.show()
 
 # %% [markdown]
@@ -313,9 +319,10 @@ for ax, (name, values) in zip(axes, heights.items()):
 plt.show()
 
 # %% [markdown]
-# On the left, even pure noise gets credit, since deep trees split on it to fit the errors. On the
-# right it scores about 0. Predictors 7 and 8 keep a little, as stand-ins for the real ones.
-# Importance says what this model leans on. It is no test, and no evidence of cause.
+# On the left, even pure noise gets credit, since deep trees split on it to fit the errors. Worse,
+# predictor 8 outranks three real ones. On the right, the noise scores about 0. Predictors 7 and 8
+# keep a little, as stand-ins for the real ones. Importance says what this model leans on. It is no
+# test, and no evidence of cause.
 #
 # ## Boosting
 #
@@ -326,20 +333,21 @@ plt.show()
 # 3. Add that tree's predictions, multiplied by a small **learning rate**, to the current ones.
 # 4. Return to step 2, until there are $B$ trees.
 #
-# The residuals point in the direction in which the squared error falls fastest: its negative
-# gradient. Hence the name **gradient boosting**. Another loss, such as absolute error, just gives
-# other values to fit in step 2. *Predict first:* bagged stumps failed on the bump. Will boosted ones?
+# The slope, or gradient, of $(y - \hat y)^2 / 2$ with respect to the prediction $\hat y$ is minus
+# the residual. So moving $\hat y$ by a share of the residual goes downhill. Hence the name
+# **gradient boosting**. Another loss, such as absolute error, just gives other values to fit in
+# step 2. *Predict first:* bagged stumps failed on the bump. Will boosted ones?
 
-# %% alt="Three boosted stumps make a low staircase. Sixty follow the bump well. A thousand chase single points, and the test MSE rises again."
+# %% alt="Three boosted stumps make a low staircase. Sixty follow the bump well. Ten thousand chase single points, and the test MSE rises again."
 fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.5))
-for ax, B in zip(axes, [3, 60, 1000]):
+for ax, B in zip(axes, [3, 60, 10000]):
     boosted = GradientBoostingRegressor(n_estimators=B, learning_rate=0.3, max_depth=1)
     draw_fit(boosted, f"{B:,} stumps, boosted", ax)
 plt.show()
 
 # %% [markdown]
 # Each stump works on what the earlier ones missed, so the bias falls, and 60 of them draw the bump.
-# But once the residuals are mostly noise, the next trees fit that. **More trees do make boosting
+# But once the residuals are mostly noise, the next trees fit that. **More trees can make boosting
 # overfit.**
 #
 # ### Exercise 5. Boost from scratch (14 minutes)
@@ -371,9 +379,10 @@ with when_answered():
 # %% [markdown]
 # ### When to stop
 #
-# One fit holds every shorter ensemble, and `staged_predict` gives the predictions after 1, 2, 3, ...
-# trees. We return to the nine predictors, with trees of depth 2. A sum of stumps is an additive
-# model, and depth 2 lets pairs of predictors interact. *Predict first:* which rate gets lowest?
+# One fit holds every shorter ensemble, and `staged_predict` gives the predictions after 1, 2, 3,
+# ... trees. We return to the nine predictors, with trees of depth 2. That lets pairs of predictors
+# interact. Our truth is additive, so stumps would do, but on real data you must tune the depth.
+# *Predict first:* which rate gets lowest?
 
 # %% alt="Validation MSE against the number of trees. At rate 1 it falls fast, bottoms out high and rises. At rates 0.3 and 0.1 it falls more slowly, reaches a much lower minimum and then rises only a little."
 staged = pd.DataFrame(index=range(1, 301))
@@ -390,29 +399,29 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
-# At rate 1, each tree takes its full share of the noise, and the error never gets near the others.
-# Small steps need more trees, but they get lower, and stopping late costs little. So choose a small
-# rate, and let validation error choose $B$. That is **early stopping**.
+# At rate 1, each tree's fit to the noise is added in full, and the error never gets near the
+# others. Small steps need more trees, but they get lower, and stopping late costs little. So choose
+# a small rate, and let validation error choose $B$. That is **early stopping**.
 
 # %% [markdown] question="too_many_trees"
 # ### Question 2
 #
-# A forest and a boosted model each do well with 200 trees. You give each 20,000, and change nothing
-# else. What should you expect of their test errors?
+# A boosted model does best with 100 trees at rate 0.1. You cut the rate to 0.01, and its validation
+# error rises sharply. What should you try first?
 #
-# - **a.** Both rise, since both models now have far more parameters.
-# - **b.** Both fall toward the noise variance.
-# - **c.** The forest's rises, and the boosted model's hardly changes.
-# - **d.** The forest's hardly changes, and the boosted model's rises.
+# - **a.** Fewer trees, since a rise in validation error means overfitting.
+# - **b.** The old rate, since the rise shows that 0.01 is too small for these data.
+# - **c.** As many trees as you can afford, since more can do no harm.
+# - **d.** About ten times as many trees, stopping by validation error.
 
 # %% [markdown]
 # ### Where XGBoost fits in
 #
 # **XGBoost** is a separate library for the same four steps, built for speed on large tables. It
-# uses the curvature of the loss as well as its gradient, sorts each predictor into bins, and learns
-# which way to send missing values. It also puts a ridge penalty $\lambda$
-# ([lesson 11](11_regularization.ipynb)) on the leaves. With squared error, a leaf then predicts the
-# sum of its residuals over (its number of rows $+ \lambda$), so small leaves shrink the most.
+# sorts each predictor into bins, so that there are few thresholds to try, and learns which way to
+# send missing values. It also puts a ridge penalty $\lambda$ ([lesson 11](11_regularization.ipynb))
+# on the leaves. With squared error, a leaf then predicts the sum of its residuals over (its number
+# of rows $+ \lambda$), so small leaves shrink the most.
 #
 # scikit-learn's `HistGradientBoostingRegressor` does these things too, and the settings carry over:
 #
@@ -423,23 +432,30 @@ plt.show()
 # | $\lambda$ | `l2_regularization` | `reg_lambda` |
 # | Trees without a gain before it stops | `n_iter_no_change` | `early_stopping_rounds` |
 #
-# With `early_stopping=True`, it sets aside some training rows and stops by itself. Our choices are
-# now made, so we judge all the models once, on 2,000 rows that played no part in them.
+# With `early_stopping=True`, it sets aside some training rows and stops by itself. Its default of
+# 20 rows a leaf suits larger tables than ours, so we lower it. We add lesson 12's additive spline,
+# and judge all the models once, on 2,000 rows that played no part in them.
 
 # %%
 rivals = {
     "Line": LinearRegression(),
+    "Additive spline": make_pipeline(SplineTransformer(5), LinearRegression()),
     "One deep tree": DecisionTreeRegressor(random_state=0),
     "Boosting": GradientBoostingRegressor(
         n_estimators=staged["Rate 0.1"].idxmin(), learning_rate=0.1, max_depth=2, random_state=0
     ),
     "Binned boosting": HistGradientBoostingRegressor(
-        max_depth=2, l2_regularization=1, early_stopping=True, max_iter=300, random_state=0
+        max_depth=2,
+        min_samples_leaf=5,
+        l2_regularization=1,
+        early_stopping=True,
+        max_iter=300,
+        random_state=0,
     ),
 }
 fitted = {name: model.fit(X_train, y_train) for name, model in rivals.items()} | forests
 
-# %% alt="Bars of test MSE. The line and the single tree are far worse than the four ensembles, which all lie near 2. None reaches the noise variance of 1."
+# %% alt="Bars of test MSE. The line and the single tree are far worse than the four ensembles and the additive spline, which all lie near 2. None reaches the noise variance of 1."
 final = pd.Series(
     {name: np.mean((y_final - m.predict(X_final)) ** 2) for name, m in fitted.items()}
 )
@@ -450,7 +466,8 @@ ax.legend(handles=[noise], loc="lower right")
 plt.show()
 
 # %% [markdown]
-# The step from one tree to any ensemble is far larger than the gaps between the ensembles.
+# The step from one tree to any ensemble is far larger than the gaps between the ensembles. The
+# spline keeps up, because this truth is additive. The trees did not need to know that.
 #
 # ## On real data
 #
@@ -516,11 +533,10 @@ def plot_boosting_cv(X, y, splits, B, rate):
 
 
 # %% [markdown]
-# We predict the percent alcohol of 178 wines from 12 other chemical measurements. Where would you
-# stop? Could you report the MSE at that point as the model's error
-# ([lesson 10](10_variable_selection.ipynb))?
+# We predict the percent alcohol of 178 wines from 12 other chemical measurements, with a large rate
+# for speed. Where would you stop?
 
-# %% alt="For alcohol in wine, cross-validated MSE falls steeply over the first ten trees, and more trees then bring no gain."
+# %% alt="For alcohol in wine, cross-validated MSE falls steeply over the first ten trees, and then climbs steadily."
 wine = load("wine").drop(columns="cultivar")
 chemistry = wine.drop(columns="alcohol")
 with when_answered():
@@ -528,6 +544,9 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
+# Stop near ten trees. The MSE there made the choice, so it flatters the model
+# ([lesson 10](10_variable_selection.ipynb)).
+#
 # ## What you can now defend
 #
 # - A deep tree has low bias and high variance. Bagging lowers the variance, as far as the

@@ -88,3 +88,13 @@ def test_trees_beat_a_line_on_the_bill_but_not_once_the_species_is_known():
         ]
         assert gains[0] > 100
         assert gains[1] < 10
+
+
+def test_a_tenth_of_the_rate_needs_many_more_trees():
+    rng = np.random.default_rng(0)
+    train, (X, y) = sines(rng, 200), sines(rng, 1000)
+    model = GradientBoostingRegressor(
+        n_estimators=1000, learning_rate=0.01, max_depth=2, random_state=0
+    )
+    errors = [np.mean((y - now) ** 2) for now in model.fit(*train).staged_predict(X)]
+    assert errors[999] < errors[99] / 2

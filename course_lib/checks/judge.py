@@ -100,7 +100,7 @@ def _first_fault(key: Key, results: list[Any]) -> Verdict:
     numbers = [found for _, found in _pairs(right, results) or [] if isinstance(found, float)]
     if any(math.isnan(number) for number in numbers):
         message = "Your result holds NaN. Look for 0/0, a log of a negative, or mismatched indexes."
-        return Verdict("not yet", message)
+        return Verdict("not yet", f"{message} {key.otherwise}".strip())
     if all(result == results[0] for result in results):
         message = "Your function gives the same result for every input. Work from its arguments."
         return Verdict("not yet", message)

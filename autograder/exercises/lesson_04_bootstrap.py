@@ -34,7 +34,9 @@ SLOPE_SE = Exercise(
     points=2,
     calls=lines_and_resamples,
     right=[
-        Right(spreads(resampled_lines), "The SD of the resampled slopes is the standard error.")
+        Right(
+            spreads(resampled_lines), "The SD of the resampled slopes estimates the standard error."
+        )
     ],
     mistakes=[
         Mistake(
@@ -71,13 +73,24 @@ SLOPE_SE = Exercise(
             "This comes from the usual formula, which assumes that all errors have one SD. The "
             "bootstrap looks at how the slope itself varies from one resample to the next.",
         ),
+        Mistake(
+            "divided by the root of n",
+            spreads(lambda x, y, resamples: resampled_lines(x, y, resamples) / len(x) ** 0.5),
+            "You divided the SD by the square root of n. That suits the SD of single observations, "
+            "but each slope already comes from n rows.",
+        ),
+        Mistake(
+            "no intercept",
+            spreads(lambda x, y, resamples: [x[r] @ y[r] / (x[r] @ x[r]) for r in resamples]),
+            "Your lines are forced through the origin. `sm.OLS` does not add an intercept for you.",
+        ),
     ],
     hints=[
         "A standard error says how much an estimate varies between samples. Resamples stand in.",
         "`x[rows]` picks one resample's values. `np.polyfit` with degree 1 fits a line.",
         "Loop over `resamples`, keep each fitted slope in a list, and measure the list's spread.",
     ],
-    otherwise="Index `x` and `y` with the same rows, repeats included.",
+    otherwise="Draw nothing at random: index `x` and `y` with each row of `resamples`.",
 )
 
 
@@ -186,6 +199,12 @@ RATIO_SE = Exercise(
             lambda b, cov: (cov[0, 0] / cov[1, 1]) ** 0.5,
             "This divides one standard error by the other. A more precise denominator would then "
             "make the ratio less precise. Start from the derivatives.",
+        ),
+        Mistake(
+            "negative standard error",
+            lambda b, cov: np.sign(b[0] / b[1]) * ratio_variance(b, cov) ** 0.5,
+            "The size is right, but your result has the ratio's sign. An SE is never negative.",
+            share=0.5,
         ),
     ],
     hints=[
@@ -325,11 +344,11 @@ def contests(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
         yield y, (y + rng.normal(0, 2, (count, n))).round(1), rng.permutation(n) < 0.4 * n
 
 
-def contest(choose_on: str, judge_on: str) -> Method:
+def contest(choose_on: str, judge_on: str, loss: Method = np.abs) -> Method:
     def winning_score(y: Array, predictions: Array, is_validation: Array) -> float:
         weights = {"validation": is_validation, "test": ~is_validation, "all": None}
         scores = {
-            name: np.average(np.square(predictions - y), axis=1, weights=part)
+            name: np.average(loss(predictions - y), axis=1, weights=part)
             for name, part in weights.items()
         }
         return min(zip(scores[choose_on], scores[judge_on], strict=True))[1]
@@ -366,14 +385,21 @@ CHOOSE_THEN_JUDGE = Exercise(
             "You kept the two jobs apart, but swapped the sets. `True` marks the ones that choose.",
             share=0.5,
         ),
+        Mistake(
+            "squared errors",
+            contest("validation", "test", np.square),
+            "The two sets are used well, but this is an MSE, which makes large misses cost extra. "
+            "Which measure counts every unit of a miss alike?",
+            share=0.5,
+        ),
     ],
     hints=[
         "One set of observations picks the candidate. The other scores that candidate alone.",
         "`table[:, mask]` keeps the columns where `mask` is true. `argmin` gives a position.",
-        "Square all the errors. Find the row with the lowest mean over one set of columns, and "
+        "Take the absolute errors. Find the row with the lowest mean over one set of columns, and "
         "return its mean over the other.",
     ],
-    otherwise="Each row of `predictions` is one candidate, so average along `axis=1`.",
+    otherwise="Use MAE both to choose and to judge. Return the error, not the winner's position.",
 )
 
 ITEMS = [

@@ -44,9 +44,9 @@ use_style()
 # %% [markdown]
 # ## A number with no standard error
 #
-# Imagine a trial in a market garden. Crop yield $y$ rises with fertilizer $x$, then falls. We simulate it, so we
-# know the true curve, $f(x) = 10 + 4x - 0.5x^2$. The errors are normal, with standard deviation
-# (SD) $\sigma = 1.5$. One trial has $n = 60$ beds.
+# Imagine a trial in a market garden. Crop yield $y$ rises with fertilizer $x$, then falls. We
+# simulate it, so we know the true curve, $f(x) = 10 + 4x - 0.5x^2$. The errors are normal, with
+# standard deviation (SD) $\sigma = 1.5$. One trial has $n = 60$ beds.
 
 
 # %%
@@ -129,10 +129,10 @@ print(f"SD over new trials: {new_peaks.std(ddof=1):.2f}")
 print(f"SD over resamples:  {boot_peaks.std(ddof=1):.2f}")
 
 # %% [markdown]
-# The resamples center on our estimate, 3.93: they know nothing more of the truth. But their spread and their long
-# right tail resemble the real ones. **The SD of the resampled estimates is itself the standard
-# error**, with no $\sqrt{B}$. It is 0.17 here against a true 0.21: it too is an estimate from 60
-# beds. A larger $B$ steadies its last digits. Only more beds would shrink it.
+# The resamples center on our estimate, 3.93: they know nothing more of the truth. But their spread
+# and their long right tail resemble the real ones. **The SD over resamples estimates the standard
+# error**, with no $\sqrt{B}$. From these 60 beds it gives 0.17, against a true 0.21. A larger $B$
+# steadies its last digits. Only more beds would shrink it.
 #
 # ### Exercise 1. The standard error of a slope (8 minutes)
 #
@@ -185,10 +185,11 @@ intervals = np.array([peak_interval(*run_trial(rng), 300) for _ in range(200)])
 print(np.sum((intervals[:, 0] < 4) & (intervals[:, 1] > 4)), "of 200 contain the true best dose")
 
 # %% [markdown]
-# The promise was 190. In small samples, percentile intervals tend to be a little short. SciPy's
-# default, `method="BCa"`, adjusts the ends for bias and skew. No method repairs a sample that
-# misrepresents its population. And resampling single rows assumes that they are independent, which
-# fails for time series and grouped data ([lesson 09](09_robust_standard_errors.ipynb)).
+# The promise was 190, and chance alone moves the count by about 6 either way. But a small shortfall
+# is typical: in small samples, percentile intervals run a little short. SciPy's default,
+# `method="BCa"`, adjusts the ends for bias and skew. No method repairs a sample that misrepresents
+# its population. And resampling single rows assumes that they are independent, which fails for time
+# series and grouped data ([lesson 09](09_robust_standard_errors.ipynb)).
 #
 # ### Exercise 2. A percentile interval (5 minutes)
 #
@@ -223,14 +224,18 @@ with when_answered():
 # %% [markdown]
 # ## The delta method
 #
-# There is also a way without resampling. Let $g(\hat\beta)$ be a smooth function of the
-# coefficients, such as the peak. Near the estimates, $g$ is almost linear. So
+# There is also a way without resampling. Take a function $g$ of one coefficient. Near the estimate,
+# $g$ is almost a line, with slope $g'$. An error in the coefficient is multiplied by $g'$, so the
+# standard error is multiplied by $|g'|$.
+#
+# With several coefficients, $g$ has one slope for each, found with the others held fixed. These
+# partial derivatives form the **gradient** $\nabla g$. For $g = \beta_1 \beta_2$ it is
+# $(\beta_2, \beta_1)$. Evaluate it at the estimates, and
 #
 # $$\text{SE} \approx \sqrt{\nabla g^\top \, V \, \nabla g}$$
 #
-# Here $\nabla g$ is the vector of partial derivatives of $g$ at $\hat\beta$, and $V$ is the
-# covariance matrix of the coefficients, `fit.cov_params()`. This is the **delta method**.
-# `delta_method` finds the derivatives numerically.
+# where $V$ is the covariance matrix of the coefficients, `fit.cov_params()`. This is the
+# **delta method**. `delta_method` finds the gradient numerically.
 
 # %%
 fit = smf.ols("y ~ x + I(x**2)", pd.DataFrame({"x": x, "y": y})).fit()
@@ -345,6 +350,9 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
+# The sample's own correlation is 0.30. The resamples run from below 0 to above 0.5, so even its
+# first decimal is in doubt.
+#
 # ## Out-of-bag validation
 #
 # Each draw misses a given row with probability $1 - 1/n$. All $n$ draws miss it with probability
@@ -376,28 +384,31 @@ errors.groupby("model")["val_mse"].describe(percentiles=[0.5, 0.9])[["50%", "mea
 # one end, a high degree swings wildly there. Degree 2, the true one, is lowest and steadiest.
 #
 # Each fit saw only about 63% of the distinct rows, so out-of-bag error tends to overstate the error
-# of a fit to all of them. It is hardest on flexible models.
+# of a fit to all of them. It is hardest on flexible models. And each value rests on only about 22
+# beds, so a box is not an interval for the final model's error.
 #
 # The measure of error matters too. The mean squared error (MSE) is ruled by the largest misses. The
-# **mean absolute error** (MAE), the mean of $|y_i - \hat y_i|$, counts every franc alike. We score
-# polynomials both ways on the households.
+# **mean absolute error** (MAE), the mean of $|y_i - \hat y_i|$, counts every unit of a miss alike.
+# We score polynomials both ways on the households.
 
 # %%
 records = []
 for rows in households[:500]:
-    unseen = engel.drop(index=rows)
+    unseen = np.setdiff1d(np.arange(235), rows)
     for degree in (1, 2, 3):
         coefficients = np.polyfit(income[rows], food[rows], degree)
-        miss = (
-            unseen["foodexp"] - np.polyval(coefficients, unseen["income"].to_numpy())
-        ).to_numpy()
+        miss = food[unseen] - np.polyval(coefficients, income[unseen])
         records.append({"degree": degree, "MSE": np.mean(miss**2), "MAE": np.mean(np.abs(miss))})
-pd.DataFrame(records).groupby("degree").quantile([0.5, 0.9]).unstack().round().astype(int)
+summary = pd.DataFrame(records).groupby("degree").quantile([0.5, 0.9]).unstack()
+summary.rename(columns={0.5: "median", 0.9: "90%"}).round().astype(int)
 
 # %% [markdown]
-# In the median (0.5), the parabola wins on both measures. In a bad resample (0.9), it is level with
-# the line in MAE, but well behind in MSE. The cubic's tail rules it out. Choose the measure first,
-# from what a miss costs: MSE if one miss of 100 is worse than ten misses of 10, and MAE if not.
+# In the median, the parabola wins on both measures. In a bad resample (90%), it is level with the
+# line in MAE, but well behind in MSE. The cubic's worst resamples are those that missed the richest
+# household: do not trust it beyond the incomes that it was fitted to.
+#
+# Choose the measure first, from what a miss costs: MSE if one miss of 100 is worse than ten misses
+# of 10, and MAE if not.
 #
 # ### Exercise 5. Out-of-bag MAE (12 minutes)
 #
@@ -430,7 +441,7 @@ with when_answered():
 # None knows anything that the others do not. We predict 2,030 new beds with each.
 
 # %%
-rng = np.random.default_rng(0)
+rng = np.random.default_rng(10)
 x_new, y_new = run_trial(rng, 2030)
 powers = np.vander(np.concatenate([x, x_new]), 3)
 candidates = []
@@ -444,7 +455,7 @@ candidates = np.array(candidates)
 # The other 2,000 beds reveal how good it really is. *Predict first:* which of the two errors will
 # fall?
 
-# %% alt="As more candidates are tried, the leader's MSE on the 30 reused beds falls in steps to below the noise variance. Its MSE on fresh beds stays near 2.6, above the noise variance."
+# %% alt="As more candidates are tried, the leader's MSE on the 30 reused beds falls in steps to below the noise variance. Its MSE on fresh beds stays between 2.5 and 2.8, above the noise variance."
 squared = (y_new - candidates) ** 2
 reused, fresh = squared[:, :30].mean(axis=1), squared[:, 30:].mean(axis=1)
 tried = np.arange(1, 501)
@@ -459,14 +470,16 @@ ax.legend()
 plt.show()
 
 # %%
-print(f"Winner on the reused beds: {reused.min():.2f}")
-print(f"Winner on fresh beds: {fresh[reused.argmin()]:.2f}")
-print(f"Median candidate on fresh beds: {np.median(fresh):.2f}")
+results = {
+    "Median candidate": [np.median(reused), np.median(fresh)],
+    "Winner": scores.iloc[-1].to_list(),
+}
+pd.DataFrame(results, index=scores.columns).T.round(2)
 
 # %% [markdown]
-# The score on the reused beds ends well below the noise variance, $\sigma^2 = 2.25$, which no model
-# can beat in the long run. On fresh beds the winner is no better than a typical candidate. We
-# selected the noise that happened to suit those 30 beds.
+# On the reused beds, the winner scores 2.01 against a typical 2.71. That is even below the noise
+# variance, $\sigma^2 = 2.25$, which no model can beat in the long run. On fresh beds its lead is
+# gone. We selected the noise that happened to suit those 30 beds.
 #
 # So give data one job each. **Training** data fits. **Validation** data chooses. **Test** data
 # judges the chosen model, once. Resampling makes one lucky split matter less, but the winner of a
@@ -476,14 +489,15 @@ print(f"Median candidate on fresh beds: {np.median(fresh):.2f}")
 #
 # Write `choose_then_judge(y, predictions, is_validation)`. `predictions` is an array with a row for
 # each candidate and a column for each held-out observation in `y`. `is_validation` is a Boolean
-# array: `True` marks the validation observations, and the rest are the test set. Choose a candidate
-# by MSE, and return an honest estimate of its MSE, as one number.
+# array: `True` marks the validation observations, and the rest are the test set. This time every
+# unit of a miss costs the same. Choose a candidate by the measure that suits that cost, and return
+# an honest estimate of its error by the same measure, as one number.
 
 
 # %% exercise="choose_then_judge"
 def choose_then_judge(y, predictions, is_validation):
     ### BEGIN SOLUTION
-    losses = (y - predictions) ** 2
+    losses = np.abs(y - predictions)
     winner = losses[:, is_validation].mean(axis=1).argmin()
     return losses[winner, ~is_validation].mean()
     ### END SOLUTION
@@ -491,7 +505,7 @@ def choose_then_judge(y, predictions, is_validation):
 
 # %%
 with when_answered():
-    print(f"Honest MSE: {choose_then_judge(y_new, candidates, np.arange(2030) < 30):.2f}")
+    print(f"Honest error, in kg: {choose_then_judge(y_new, candidates, np.arange(2030) < 30):.2f}")
 
 # %% [markdown] question="reused_test_set"
 # ### Question 2
@@ -507,7 +521,7 @@ with when_answered():
 # %% [markdown]
 # ## What you can now defend
 #
-# - The SD of an estimate over resamples is its standard error. More resamples add no information.
+# - The SD over resamples estimates the standard error. More resamples add no information.
 # - The delta method is quick, but it needs a nearly linear function and a correct covariance matrix.
 # - Out-of-bag errors form a distribution. Its center, its tail and the measure of error all count.
 # - A score that was used to choose a model is too good. Judge the winner on other data.

@@ -59,6 +59,7 @@ def test_engel_claims(seed):
     bad_line, bad_parabola, bad_cubic = np.quantile(mae, 0.9, axis=1)
     assert bad_parabola == pytest.approx(bad_line, rel=0.05)
     assert bad_cubic > 1.4 * bad_line
+    assert unseen[mse[2] > np.quantile(mse[2], 0.9), x.argmax()].all()
 
 
 def test_out_of_bag_error_usually_finds_the_parabola_and_high_degrees_have_long_tails():
@@ -116,8 +117,8 @@ def out_of_bag_mae(y, predictions, resamples):
 
 
 def choose_then_judge(y, predictions, is_validation):
-    best = min(predictions, key=lambda row: sum((row - y)[is_validation] ** 2))
-    return np.mean((best - y)[~is_validation] ** 2)
+    best = min(predictions, key=lambda row: sum(abs(row - y)[is_validation]))
+    return np.mean(abs(best - y)[~is_validation])
 
 
 @pytest.mark.parametrize(

@@ -137,6 +137,23 @@ FOLD_MSE = Exercise(
             "This is the mean over the folds. Return each one: we need their spread next.",
             share=0.5,
         ),
+        Mistake(
+            "sign left negative",
+            lambda *data: -np.array(fold_scores(*data)),
+            "An MSE cannot be negative. scikit-learn negates errors so that higher is better.",
+            share=0.5,
+        ),
+        Mistake(
+            "folds ignored",
+            lambda x, y, degree, folds: fold_scores(x, y, degree, np.sort(folds)),
+            "Your folds are blocks of neighboring rows. `folds` says where each row belongs.",
+        ),
+        Mistake(
+            "a fold skipped",
+            [lambda *data: fold_scores(*data)[:-1], lambda *data: fold_scores(*data)[1:]],
+            "One fold is missing. They are numbered from 0, and `range` leaves out its end.",
+            share=0.5,
+        ),
     ],
     hints=[
         "While fold 0 is being scored, which rows may the fit see?",
@@ -168,7 +185,7 @@ ONE_SE = Exercise(
     id="one_se_cutoff_and_degree",
     points=3,
     calls=fold_tables,
-    right=[Right(rule, "That is the simplest model that these folds cannot tell from the best.")],
+    right=[Right(rule, "That is the simplest model within one standard error of the best.")],
     mistakes=[
         Mistake(
             "SD, not standard error",
@@ -199,6 +216,12 @@ ONE_SE = Exercise(
             ],
             "You found the right column, but returned its position. The degrees are the column "
             "labels, and they may start anywhere.",
+            share=0.5,
+        ),
+        Mistake(
+            "degrees counted as folds",
+            lambda table: rule(table, margin=lambda e: stats.tstd(e) / table.shape[1] ** 0.5),
+            "Your standard error uses the number of degrees. K is the number of folds: the rows.",
             share=0.5,
         ),
     ],
@@ -245,6 +268,11 @@ LEAVE_ONE_OUT = Exercise(
             press,
             "This is PRESS, the sum. What turns it into a mean squared error?",
             share=0.5,
+        ),
+        Mistake(
+            "misses not squared",
+            lambda e, h: np.mean(e / (1 - h)),
+            "This is the mean of the left-out misses, whose signs cancel. Square them first.",
         ),
     ],
     hints=[
@@ -390,9 +418,12 @@ ROLLING = Exercise(
             share=0.5,
         ),
         Mistake(
-            "last value skipped",
-            lambda values, window: forecast_mae(values[:-1], window),
-            "The last value is never forecast. Check where your loop ends.",
+            "a forecast skipped",
+            [
+                lambda values, window: forecast_mae(values[:-1], window),
+                lambda values, window: forecast_mae(values[1:], window),
+            ],
+            "The first or the last forecast is missing. Check where your loop starts and ends.",
             share=0.5,
         ),
     ],
@@ -403,7 +434,8 @@ ROLLING = Exercise(
         "Loop over the positions to forecast. Fit to the slice before each, evaluate the line at "
         "the next time, and keep the absolute miss.",
     ],
-    otherwise="For the values 1, 2, 3, 10 and a window of 3, the one forecast misses by 6.",
+    otherwise="Fit each line and extend it on the same time scale. For the values 1, 2, 3, 10 and "
+    "a window of 3, the one forecast misses by 6.",
 )
 
 ITEMS = [

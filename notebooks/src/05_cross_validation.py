@@ -114,9 +114,13 @@ with when_answered():
     print(f"R² against the training mean: {holdout_r_squared(y_train, y_val, predicted):.2f}")
 
 # %% [markdown]
+# This $R^2$ is higher than `r2_score`'s, and can never be lower: on the validation rows, no
+# constant beats their own mean.
+#
 # It is tempting to score each degree on that one holdout set, and keep the best. Suppose that ten
-# people do so, each with their own split. A **splitter** such as `ShuffleSplit` makes the splits, and
-# `cross_validate_models` fits and scores every model on each. *Predict first:* will the ten agree?
+# people do so, each with their own split. A **splitter** such as `ShuffleSplit` makes the splits,
+# and `cross_validate_models` fits and scores every model on each. *Predict first:* will the ten
+# agree?
 
 # %% alt="Ten curves of validation MSE against degree, one per split. All drop at degree 3, but they lie at very different heights, and their lowest points fall at different degrees from 4 to 8."
 models = {degree: Polynomial(degree) for degree in range(1, 9)}
@@ -176,6 +180,7 @@ scores = cross_val_score(Polynomial(3), X, y, cv=five_folds, scoring="neg_mean_s
 # Write `polynomial_fold_mse(x, y, degree, folds)`. `x`, `y` and `folds` are 1-D arrays. `folds[i]`
 # is the fold of row `i`, numbered from 0. Return one MSE for each fold, in fold order. Each comes
 # from a least-squares polynomial, with an intercept, that was fitted without that fold.
+# `Polynomial` needs a table, such as `x[:, None]`; `np.polyfit` takes `x` as it is.
 
 
 # %% exercise="polynomial_fold_mse"
@@ -236,7 +241,8 @@ plt.show()
 # %% [markdown]
 # From degree 3 on, the differences are smaller than the error bars. Degree 7 won by luck: on new
 # points its MSE is about 0.21, against under 0.18 for the cubic. The rule does not always predict
-# better. It buys a simpler model, at a cost that is small next to the noise in the estimate.
+# better. It is a convention that favors simple models, not a test: the models share their folds, so
+# the bars mostly show how much the folds differ ([lesson 06](06_networks_vs_polynomials.ipynb)).
 #
 # Once you have chosen, refit that model to all the rows. Its cross-validated score helped to choose
 # it, so it may be too good. [Lesson 10](10_variable_selection.ipynb) repairs that.
@@ -321,13 +327,14 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
-# Two folds train on only 30 rows, so their estimates run high and scatter widely. Five or
-# ten folds come close to leave-one-out at a fraction of the cost, which makes them the usual choice.
-# Use leave-one-out when it has a shortcut or rows are scarce. Repeat the folds when a decision is
-# close.
+# Each fit sees only part of the rows, so K-fold estimates tend to run high. Two folds train on only
+# 30 rows, and also scatter widely. Five or ten folds come close to leave-one-out at a fraction of
+# the cost, which makes them the usual choice. Use leave-one-out when it has a shortcut or rows are
+# scarce. Repeats narrow the last box, so use them when a decision is close.
 #
 # The boxes show only the luck of the shuffle. Another sample of 60 would move all of them together.
-# Leave-one-out has no shuffle, but it shares that second kind of luck.
+# Leave-one-out has no shuffle, but it shares that second kind of luck. It is often said to vary
+# more between samples than K-fold does; for least squares it need not.
 
 # %% [markdown] question="repeating_folds"
 # ### Question 1
@@ -335,8 +342,8 @@ plt.show()
 # You repeat 10-fold cross-validation 100 times. The SD of the 1,000 scores, over $\sqrt{1000}$, is
 # 0.003. What do you now know?
 #
-# - **a.** The model's error on new data, to within about 0.006.
-# - **b.** The cross-validated error of these rows, almost free of the luck of the shuffle.
+# - **a.** The model's error on new data from the same source, to within about 0.006.
+# - **b.** The cross-validated error of these rows, very precisely.
 # - **c.** Nothing more than after one run, since every repeat gives the same mean.
 # - **d.** That the model is not overfitting.
 
@@ -350,33 +357,34 @@ plt.show()
 
 # %%
 def median_errors(degree, X, y, sizes):
-    cv, mse = ShuffleSplit(15, test_size=0.8, random_state=0), "neg_mean_squared_error"
+    cv, mse = ShuffleSplit(40, test_size=0.8, random_state=0), "neg_mean_squared_error"
     _, train, val = learning_curve(Polynomial(degree), X, y, train_sizes=sizes, cv=cv, scoring=mse)
     return -np.median(train, axis=1), -np.median(val, axis=1)
 
 
-# %% alt="Learning curves in two panels. Training error rises and validation error falls toward each other. With little noise, degree 7 overtakes degree 3 by 30 rows and nears the noise variance. With much noise, degree 3 is better until a few hundred rows."
+# %% alt="Learning curves in two panels. Training error rises and validation error falls toward each other. With little noise, degree 7 overtakes degree 3 by 50 rows and nears the noise variance. With much noise, degree 3 is better until a few hundred rows."
 sizes = [20, 30, 50, 100, 200, 400]
 fig, axes = plt.subplots(1, 2, figsize=(8.6, 3.6))
-for ax, sigma in zip(axes, [0.1, 0.8]):
-    pool = simulate(rng, 2000, sigma)
+for ax, sigma, limits in zip(axes, [0.1, 0.8], [(0, 0.03), (0.3, 1.1)]):
+    pool = simulate(rng, 20_000, sigma)
     for degree, style in [(3, "C0o"), (7, "C1s")]:
         train, val = median_errors(degree, *pool, sizes)
         ax.plot(sizes, val, style + "-", label=f"Degree {degree}, validation")
         ax.plot(sizes, train, style + "--", mfc="white", label=f"Degree {degree}, training")
     ax.axhline(sigma**2, color="black", linestyle=":", label="Noise variance")
-    ax.set(title=f"σ = {sigma}", xscale="log", ylim=(0, 3 * sigma**2), ylabel="Median MSE")
+    ax.set(title=f"σ = {sigma}", xscale="log", ylim=limits, ylabel="Median MSE")
     ax.set(xlabel="Training rows (log scale)", xticks=sizes, xticklabels=sizes)
     ax.minorticks_off()
-axes[1].legend()
+fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
 plt.show()
 
 # %% [markdown]
 # A wide gap between the training and validation curves means overfitting, and more rows close it.
-# When the curves have met, more rows will not help. On the left, the cubic's curves meet near 0.013,
-# above the noise variance. It cannot quite bend like a sine, so degree 7 soon overtakes it.
-# On the right, that flaw is tiny next to the noise, and degree 7 needs hundreds of rows just to draw
-# level. The best degree depends on the sample size and the noise, as well as on the truth.
+# When the curves have met, more rows will not help. On the left, the cubic's curves meet near
+# 0.013, above the noise variance. It cannot quite bend like a sine, so degree 7 soon overtakes it.
+# On the right, that flaw is tiny next to the noise, and degree 7, which starts off the scale, needs
+# hundreds of rows just to draw level. The best degree depends on the sample size and the noise, as
+# well as on the truth.
 #
 # ## Real rows come in an order
 #
@@ -400,9 +408,11 @@ for name, cv in {"cv=5": 5, "Shuffled": five_folds}.items():
 # ## Pipelines
 #
 # Species would help the prediction, but it must first become 0/1 columns. Any step that learns from
-# data, such as a column's mean or its list of categories, belongs inside the folds. A **pipeline**
-# chains such steps with a model, so that all of them are refitted on each training set. A column
-# transformer says which step gets which columns, and drops the columns that you do not name.
+# data, such as a column's mean or its list of categories, belongs inside the folds. For plain least
+# squares this changes nothing, but with selection or a penalty (lessons 10 and 11) it does. A
+# **pipeline** chains such steps with a model, so that all of them are refitted on each training
+# set. A column transformer says which step gets which columns, and drops the columns that you do
+# not name.
 
 # %%
 columns = make_column_transformer(
@@ -463,7 +473,7 @@ def seasonal_model(degree):
 
 def co2_rmse(splitter):
     scored = cross_validate_models(trends, co2, co2["co2"], cv=splitter, metric="rmse")
-    return scored.groupby("model")["val_rmse"].mean()
+    return scored.groupby("model")["val_rmse"].agg(["mean", "sem"])
 
 
 # %%
@@ -472,8 +482,8 @@ trends = {f"Degree {degree}": seasonal_model(degree) for degree in (1, 2, 6)}
 co2_rmse(five_folds).round(2)
 
 # %% [markdown]
-# Degree 6 wins, and promises to miss by about half a ppm. Now fit it to the years before 1992, and
-# let it forecast the next five.
+# `sem` is the standard error of the mean RMSE. Degree 6 wins, and promises to miss by about half a
+# ppm. Now fit it to the years before 1992, and let it forecast the next five.
 
 # %% alt="Carbon dioxide rises with a yearly wave. Both fits track it up to 1992. After that the quadratic stays within a few ppm of the data, while the degree-6 forecast turns down and ends more than 10 ppm too low."
 past, shown = co2[co2["year"] < 1992], co2[co2["year"].between(1985, 1996)]
@@ -487,10 +497,10 @@ ax.legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# Degree 6 turns downward, and ends more than 10 ppm too low.
-# Shuffled folds asked the wrong question. Each hidden month had its neighbors in the training set, so
-# the model only had to fill a gap. **Make the splits imitate the real use.** A forecast trains on
-# the past and is judged on the future. **Forward** splits train on all of the past. **Rolling**
+# The quadratic ends 2 to 3 ppm high. Degree 6 turns downward, and ends more than 10 ppm too low.
+# Shuffled folds asked the wrong question. Each hidden month had its neighbors in the training set,
+# so the model only had to fill a gap. **Make the splits imitate the real use.** A forecast trains
+# on the past and is judged on the future. **Forward** splits train on all of the past. **Rolling**
 # splits keep only a recent window, in case old rows are out of date.
 
 # %% alt="Two grids of five splits. In both, validation rows come right after the training rows. In forward splits the training set grows. In rolling splits it is a window of fixed length that slides along."
@@ -503,11 +513,12 @@ splitters = {
     "Forward": TimeSeriesSplit(5, test_size=60),
     "Rolling, 12 years": TimeSeriesSplit(5, test_size=60, max_train_size=144),
 }
-pd.DataFrame({name: co2_rmse(splitter) for name, splitter in splitters.items()}).round(2)
+pd.concat({name: co2_rmse(splitter) for name, splitter in splitters.items()}, axis=1).round(2)
 
 # %% [markdown]
-# As a forecaster, degree 6 misses by 9 ppm, not 0.55. The quadratic is best, at 1.12. A rolling
-# window helps only the line, which can then follow the recent slope.
+# As a forecaster, degree 6 misses by about 9 ppm, not 0.55. A rolling window helps only the line,
+# which can then follow the recent slope. That line (1.21) is within a standard error of the forward
+# quadratic (1.12): five splits cannot separate them.
 #
 # ### Exercise 6. Roll a forecast forward (14 minutes)
 #
@@ -536,9 +547,11 @@ def rolling_forecast_mae(values, window):
 yearly = co2.groupby("year")["co2"].mean().to_numpy()
 with when_answered():
     for window in (2, 5, 10, 20):
-        print(
-            f"{window:2} years: MAE {rolling_forecast_mae(yearly[20 - window :], window):.2f} ppm"
-        )
+        mae = rolling_forecast_mae(yearly[20 - window :], window)
+        print(f"{window:2} years: MAE {mae:.2f} ppm")
+
+# %% [markdown]
+# Seventeen forecasts cannot separate the first three. Twenty years is too long for a curving trend.
 
 # %% [markdown] question="splits_imitate_use"
 # ### Question 2
@@ -554,8 +567,8 @@ with when_answered():
 # %% [markdown]
 # ## What you can now defend
 #
-# - One holdout score is largely luck. Five or ten folds use every row, and repeats remove the luck of
-#   the shuffle, though not that of the sample.
+# - One holdout score is too noisy to separate close rivals. Five or ten folds use every row, and
+#   repeats remove the luck of the shuffle, though not that of the sample.
 # - When models are within a standard error of the best, the simplest is a sound choice.
 # - A learning curve tells whether you need more rows or a more flexible model.
 # - Splits must imitate the use: shuffled for independent rows, whole groups for new groups, and past

@@ -57,6 +57,19 @@ NETWORK_OUTPUT = Exercise(
             "Your steps fall from 1 to 0. Check the sign in the exponent, or use `expit`.",
             share=0.5,
         ),
+        Mistake(
+            "intercept added for every unit",
+            lambda X, a, W, c, v: output(X, a, W, c * len(v), v),
+            "You add `c` once for each hidden unit. It belongs outside the sum.",
+            share=0.5,
+        ),
+        Mistake(
+            "parentheses in the exponent",
+            lambda X, a, W, c, v: output(X, a, -W, c, v),
+            "The minus sign in your exponent reaches `a` but not the predictors. Put the whole "
+            "sum in parentheses, or use `expit`.",
+            share=0.5,
+        ),
     ],
     hints=[
         "First find the value of every hidden unit for every row: a table of n rows and H columns.",
@@ -270,7 +283,7 @@ def histogram(
 
 DIFFERENCES = Exercise(
     id="plot_error_differences",
-    points=3,
+    points=2,
     calls=contests,
     right=[Right(histogram(np.subtract), "Each difference comes from one shared resample.")],
     mistakes=[
@@ -356,6 +369,18 @@ CORRECTED_INTERVAL = Exercise(
             "2.5% in each tail.",
             share=0.5,
         ),
+        Mistake(
+            "ends swapped",
+            lambda *data: interval(*data)[::-1],
+            "The upper end comes first. `stats.t.ppf(0.025, ...)` is negative: check your signs.",
+            share=0.5,
+        ),
+        Mistake(
+            "divided by the root of B again",
+            partial(interval, multiplier=lambda tail, df: stats.t.isf(tail, df) / (df + 1) ** 0.5),
+            "You divided by the square root of B as well. The lesson's formula is already the "
+            "variance of the mean.",
+        ),
     ],
     hints=[
         "It is the usual t interval for a mean, with a larger standard error.",
@@ -390,7 +415,7 @@ ITEMS = [
             "a": "Every resample shares the accidents of one sample. Equally good models gave "
             "small p-values too.",
             "b": "With 10,000 resamples, even a tiny lead gives a tiny p-value.",
-            "c": "That is all it shows. A claim about new data needs the correction, or new data.",
+            "c": "That is all it shows. It may also lead on new data, but this test cannot say.",
             "d": "The paired test allows for that by taking differences. Its limit is that all "
             "the resamples come from one data set.",
         },

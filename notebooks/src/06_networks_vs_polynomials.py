@@ -28,6 +28,7 @@ from scipy import stats
 from scipy.special import expit
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from course_lib import (
     COLORS,
@@ -157,6 +158,9 @@ with when_answered():
 # random weights and lowers the SSE in up to `max_iter` iterations. $H$, the **width**, plays the part
 # of a polynomial's degree. With $H = 0$, `NeuralNet` links $x$ straight to $\hat y$ and fits a line.
 #
+# A network needs rescaled data, and `NeuralNet` rescales $x$ and $y$ for you. scikit-learn's own
+# `MLPRegressor` does not, and its default training is far too short for this curve.
+#
 # Training amplifies rounding errors, so your digits may differ a little from a classmate's.
 # *Predict first:* which width will have the lowest mean squared error (MSE) on its training data?
 
@@ -183,8 +187,9 @@ plt.show()
 
 # %% [markdown]
 # Training error says to take $H = 16$. The lower row subtracts the true curve, so its gray points
-# are pure noise, and a perfect fit would be flat at 0. $H = 4$ nearly is. $H = 16$ zigzags after
-# single points: its spare units have learned the noise.
+# are pure noise, and a perfect fit would be flat at 0. The line, on its wider scale, is far from
+# that. $H = 4$ is nearly flat. $H = 16$ zigzags after single points: its spare units have learned
+# the noise.
 #
 # Move the slider. What is the smallest $H$ that catches both drops? Where do wiggles begin?
 
@@ -320,16 +325,20 @@ plt.show()
 # ## Depth is chosen the same way
 #
 # A **deep** network feeds one layer of hidden units into another. Each unit has an intercept, and a
-# weight for each unit in the layer before. `NeuralNet((4, 4))` has two layers of four.
+# weight for each unit in the layer before. `NeuralNet((4, 4))` has two layers of four. We try two
+# limits on the iterations.
 
 # %% tags=["nbval-ignore-output"]
-by_depth = compare({depth: NeuralNet((4,) * depth) for depth in (1, 2, 3)}, B=200)
-by_depth.groupby("model")[["train_mse", "val_mse"]].median().rename_axis("layers").round(3)
+by_depth = {}
+for limit in (100, 1000):
+    models = {depth: NeuralNet((4,) * depth, max_iter=limit) for depth in (1, 2, 3)}
+    by_depth[limit] = compare(models, B=40).groupby("model")[["train_mse", "val_mse"]].median()
+pd.concat(by_depth, names=["max_iter", "layers"]).round(3)
 
 # %% [markdown]
-# More layers lower the training error a little, and do nothing for validation error. One layer is
-# enough for this curve. Depth pays on problems such as images, where simple features combine into
-# complex ones.
+# At 100 iterations, depth hardly matters. Trained longer, the deep networks overfit, as $H = 16$
+# did. One layer is enough for this curve. Depth pays on problems such as images, where simple
+# features combine into complex ones.
 #
 # ### Exercise 4. Count the weights (7 minutes)
 #
@@ -373,9 +382,8 @@ right.legend(loc="lower right")
 plt.show()
 
 # %%
-print(
-    f"Degree 8 beats degree 6 in {np.mean(paired['Degree 8'] < paired['Degree 6']):.0%} of resamples"
-)
+wins = np.mean(paired["Degree 8"] < paired["Degree 6"])
+print(f"Degree 8 beats degree 6 in {wins:.0%} of resamples")
 
 # %% [markdown]
 # The network and degree 8 are about level. Degree 6 overlaps both, yet it loses to degree 8 nine
@@ -441,10 +449,11 @@ p_values = pd.DataFrame(
 # to be $s_D^2 / B$, which vanishes as you resample more. The **corrected t test** of Nadeau and Bengio
 # uses
 #
-# $$s_D^2 \left( \frac{1}{B} + r \right)$$
+# $$s_D^2 \left( \frac{1}{B} + \frac{n_\text{val}}{n_\text{train}} \right)$$
 #
-# where $r$ is the number of validation rows over the number of distinct training rows. That second
-# term never shrinks. Watch both tests on our polynomials as $B$ grows. Setting `ratio=0` removes $r$.
+# The second term is the **ratio** of validation rows to distinct training rows. It never shrinks.
+# Watch both tests on our polynomials as $B$ grows. Setting `ratio=0` gives the ordinary paired
+# test.
 
 # %%
 many = compare(polynomials, B=3000)
@@ -456,15 +465,30 @@ for B in (30, 300, 3000):
 
 # %% [markdown]
 # Computing longer drives the paired p-value toward 0, without one new observation. The corrected one
-# stays large. It has limits too. It was derived for random splits, so for the bootstrap it is a rule
-# of thumb. And it has little power: a large p-value does not show that two models are equal.
+# stays large. Are the two degrees equally good, then? We know the truth, so we can refit both to
+# 1,000 really new data sets.
+
+# %%
+truth = data[["truth"]].to_numpy()
+new_y = truth + np.random.default_rng(0).normal(0, 0.3, (100, 1000))  # a data set in each column
+true_mse = {}
+for d in (6, 8):
+    fitted = np.vander(data["x"], d + 1) @ np.polyfit(data["x"], new_y, d)
+    true_mse[d] = 0.3**2 + np.mean((fitted - truth) ** 2, axis=0)
+print(f"Mean true MSE: degree 6, {true_mse[6].mean():.3f}; degree 8, {true_mse[8].mean():.3f}")
+print(f"Degree 8 is better in {np.sum(true_mse[8] < true_mse[6]):,} of 1,000")
+
+# %% [markdown]
+# Degree 8 really is better, and the corrected test missed it. That test has little power: a large
+# p-value does not show that two models are equal. It was also derived for random splits, so for the
+# bootstrap it is a rule of thumb.
 #
-# ### Exercise 6. An honest interval (10 minutes)
+# ### Exercise 6. A cautious interval (10 minutes)
 #
-# Write `corrected_interval(differences, ratio)`. `differences` is a 1-D array with one difference per
-# resample, and `ratio` is $r$. Return the lower and upper ends of the corrected 95% interval for the
-# mean difference. Use the t distribution with $B - 1$ degrees of freedom, and divide by $B - 1$ in
-# $s_D^2$.
+# Write `corrected_interval(differences, ratio)`. `differences` is a 1-D array with one difference
+# per resample, and `ratio` is $n_\text{val} / n_\text{train}$. Return the lower and upper ends of
+# the corrected 95% interval for the mean difference. Use the t distribution with $B - 1$ degrees of
+# freedom, and divide by $B - 1$ in $s_D^2$.
 
 
 # %% exercise="corrected_interval"
@@ -489,30 +513,30 @@ with when_answered():
 # %% [markdown] question="resamples_not_new_data"
 # ### Question 2
 #
-# Over 10,000 resamples of one data set, model A has a lower mean validation error than model B. A
-# paired t test gives a p-value of $10^{-40}$. What does that show?
+# Over 10,000 resamples of one data set, a network has a lower mean validation error than a
+# polynomial. A paired t test gives a p-value of $10^{-40}$. What does that show?
 #
-# - **a.** A would almost surely win on a new data set from the same source.
-# - **b.** A's advantage is large.
-# - **c.** A's lead on this data set is not an accident of which resamples were drawn.
+# - **a.** The network would almost surely win on a new data set from the same source.
+# - **b.** The network's lead is large enough to matter in practice.
+# - **c.** The network's lead on these rows is not resampling luck.
 # - **d.** Nothing, since errors from the same resample are not independent.
 
 # %% [markdown]
 # ## Real data
 #
-# On our smooth curve, a polynomial kept up. Networks have more to offer with several predictors,
-# since each unit mixes them and so can find interactions. We predict the penguins' bill depth from
-# bill length and flipper length, all in mm.
-# `Polynomial(3)` fits a cubic in each predictor, with no products. The
-# last model is linear, but it is also told the species. *Predict first:* which will win?
+# On our smooth curve, a polynomial kept up. Now we predict the penguins' bill depth from bill
+# length and flipper length, all in mm. `PolynomialFeatures` gives the cubic its powers and its
+# interactions. The last model is linear, but it is also told the species. *Predict first:* which
+# will win?
 
 # %%
 lengths = ["bill_length_mm", "flipper_length_mm"]
 table = pd.get_dummies(penguins[[*lengths, "species"]], drop_first=True, dtype=float)
 lengths_only = make_column_transformer(("passthrough", lengths))
+cubic_terms = make_pipeline(StandardScaler(), PolynomialFeatures(3, include_bias=False))
 models = {
     "Linear": make_pipeline(lengths_only, Polynomial(1)),
-    "Cubic": make_pipeline(lengths_only, Polynomial(3)),
+    "Cubic": make_pipeline(lengths_only, cubic_terms, Polynomial(1)),
     "H = 4, decay 0.01": make_pipeline(lengths_only, NeuralNet(4, weight_decay=0.01)),
     "Linear with species": Polynomial(1),
 }
@@ -523,9 +547,10 @@ plot_error_boxes(on_penguins, "val_mse", ylabel="Validation MSE (mm²)").set_yli
 plt.show()
 
 # %% [markdown]
-# Given the same two predictors, the network beats the cubic. The species form clusters, which
-# show best in the two lengths together. But a linear model that knows the species beats them all, and you
-# can read its coefficients. The right predictor was worth more than flexibility.
+# Given the same two predictors, the network beats the cubic. A likely reason is that bill depth
+# jumps, from about 18 mm in two species to 15 mm in the long-flippered Gentoos, and steps fit a
+# jump better than powers do. But a linear model that knows the species beats them all, and you can
+# read its coefficients. The right predictor was worth more than flexibility.
 #
 # ## What you can now defend
 #

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 import seaborn as sns
 from scipy import stats
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from course_lib import NeuralNet, Polynomial, bootstrap_errors, check, corrected_t_test, load
 
@@ -53,10 +55,10 @@ def test_early_stopping_and_decay_hide_overfitting(seed):
 
 
 @over_seeds
-def test_depth_lowers_only_the_training_error(seed):
-    table = medians({depth: NeuralNet((4,) * depth) for depth in (1, 3)}, seed)
+def test_deep_networks_overfit_when_trained_longer(seed):
+    table = medians({depth: NeuralNet((4,) * depth, max_iter=1000) for depth in (1, 3)}, seed, 25)
     assert table.loc[3, "train_mse"] < table.loc[1, "train_mse"]
-    assert table.loc[3, "val_mse"] > 0.98 * table.loc[1, "val_mse"]
+    assert table.loc[3, "val_mse"] > 1.2 * table.loc[1, "val_mse"]
 
 
 def test_only_the_corrected_test_keeps_its_level_for_equally_good_models():
@@ -86,7 +88,8 @@ def test_on_penguins_the_network_beats_the_cubic_and_loses_to_species(seed):
         )
         return errors["val_mse"].median()
 
-    rivals = [Polynomial(1), Polynomial(3), NeuralNet(4, weight_decay=0.01)]
+    terms = make_pipeline(StandardScaler(), PolynomialFeatures(3, include_bias=False))
+    rivals = [Polynomial(1), make_pipeline(terms, Polynomial(1)), NeuralNet(4, weight_decay=0.01)]
     line, cubic, network = (error(model, table.iloc[:, :2]) for model in rivals)
     assert line > cubic > network > error(Polynomial(1), table)
 

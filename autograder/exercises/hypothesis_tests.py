@@ -94,6 +94,10 @@ PAIRED: list[TwoTest] = [
     _corrected_t(lambda n_val: n_val.mean() / (POINTS - n_val.mean())),
     _corrected_t(lambda n_val: np.mean(n_val / (POINTS - n_val))),
     _corrected_t(lambda n_val: n_val.mean() / DRAWS),
+    # Round counts in place of the table's own, as in lesson 06.
+    _corrected_t(lambda n_val: 40 / 60),
+    _corrected_t(lambda n_val: 41 / 59),
+    _corrected_t(lambda n_val: 40 / DRAWS),
 ]
 UNPAIRED: list[TwoTest] = [
     _scipy(stats.ttest_ind),

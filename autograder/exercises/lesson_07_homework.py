@@ -152,7 +152,8 @@ ANOVA = Exercise(
         "The three errors in a row come from the same resample. Which tests in the list use that?",
         "Pick out the three `val_` columns, pass them to the test, and return its `.pvalue`.",
     ],
-    otherwise="Check the three columns, and that your test is one from the list.",
+    otherwise="Check the three columns, and that your test is one from the list. From an ANOVA "
+    "table, take the row for the models.",
     plausible=(0, 1),
 )
 
@@ -461,8 +462,14 @@ BOXPLOT = Exercise(
     calls=box_tables,
     right=[
         Right(
-            groups(*TRAIN, *VAL), "All ten boxes are there. The next cell draws the recorded run."
-        )
+            groups(*TRAIN, *VAL, by=[(DRAWS, "n_val")]),
+            "All ten boxes are there. The next cell draws the recorded run.",
+        ),
+        Right(
+            groups(*TRAIN, *VAL, by=[(1, 1)]),
+            "All ten boxes are there. Read them with care: a validation SSE adds up about 40 "
+            "errors and a training SSE 90, so validation looks better than it is.",
+        ),
     ],
     mistakes=[
         Mistake(

@@ -41,7 +41,8 @@ use_style()
 #
 # The data are 100 points from a known network with four hidden units, plus normal noise with
 # standard deviation 0.3. There are five models. Four are networks with $H$ = 0, 4, 8 and 16 hidden
-# units; $H = 0$ is a straight line. The fifth is a polynomial of degree 9.
+# units; $H = 0$ is a straight line. Each network trains for at most 100 iterations, without weight
+# decay. The fifth model is a polynomial of degree 9.
 
 # %%
 data = load("network")
@@ -102,7 +103,8 @@ plt.show()
 # ## The recorded run
 #
 # Network fits differ a little from one computer to the next. So the questions below use one
-# recorded run of the same experiment, and everyone reads the same numbers.
+# recorded run of the same experiment, and everyone reads the same numbers. It has other resamples,
+# so its worst cases differ from those above.
 
 # %%
 sse = load("network_errors")
@@ -127,7 +129,7 @@ sse.head(3).round(2)
 # | Mann-Whitney rank sum | `stats.mannwhitneyu` |
 # | Wilcoxon signed rank | `stats.wilcoxon` |
 # | Sign | `stats.binomtest` |
-# | Corrected resampled t | `course_lib.corrected_t_test` |
+# | Corrected resampled t | Lesson 06's formula, with `stats.t.cdf`. Take the ratio from the mean of `n_val` |
 # | One-way ANOVA | `stats.f_oneway` |
 # | ANOVA with blocks | `statsmodels.stats.anova.anova_lm` |
 # | Kruskal-Wallis | `stats.kruskal` |
@@ -206,11 +208,11 @@ def p_smaller_network_wins(sse):
 
 # %%
 T_TEST_CONCLUSIONS = {
-    "a": "The test does not show that H = 4 has the smaller validation error.",
-    "b": "On these 100 points, H = 8 has the smaller validation error.",
-    "c": "On these 100 points, H = 4 has the smaller validation error.",
+    "a": "The test does not show that H = 4 tends to have the smaller validation error.",
+    "b": "On these 100 points, H = 8 tends to have the smaller validation error.",
+    "c": "On these 100 points, H = 4 tends to have the smaller validation error.",
     "d": "The two networks have the same validation error.",
-    "e": "H = 4 would have the smaller validation error on any data set from this source.",
+    "e": "H = 4 would tend to have the smaller validation error on any data set from this source.",
 }
 
 
@@ -301,8 +303,8 @@ with when_answered():
 #
 # ### Exercise 7. Are networks better than regression? (15 minutes)
 #
-# Answer in 150 to 250 words, in the cell below. Double-click it to edit it. You may add code cells
-# to compute what you need. A TA gives one point for each of these:
+# Answer in 150 to 250 words, in the cell below. Double-click it to edit it. Use the recorded run;
+# you may add code cells to compute what you need. A TA gives one point for each of these:
 #
 # 1. You compare the polynomial with the networks in typical validation error, with numbers.
 # 2. You compare their worst resamples too, and give a reason for the difference.
@@ -315,7 +317,8 @@ with when_answered():
 #
 # The worst resamples differ more. The polynomial reaches 35.9, against 17.6 for H = 4 and under 9
 # for the wider networks. The polynomial fails when a resample misses the points at one end, since
-# it must then extrapolate. H = 4 fails when its optimizer stalls, which its training error reveals.
+# it must then extrapolate. Two of the three worst resamples for H = 4 are stalled fits, as their
+# training errors show.
 #
 # Friedman's test rejects equal widths, and the signed-rank test favors H = 4 over H = 8. Both use
 # the pairing. They show which network tends to win on these 100 points. They do not show that the
@@ -330,10 +333,9 @@ with when_answered():
 # %% [markdown]
 # ## What you can now defend
 #
-# - Models that share resamples give paired errors, and a test should use the pairing.
-# - A question with a direction calls for a one-sided test, chosen before you see the result.
-# - A large p-value does not show that two models are equal.
-# - A small p-value across resamples describes one data set. It does not stand in for new data.
+# - Your choice of test, from the question and from the way that the errors were collected.
+# - What each of your p-values shows, and what it does not.
+# - A verdict on networks and polynomials, with its limits.
 #
 # **Hand in** this notebook as [Start here](00_start_here.ipynb) describes: save it, then run
 # `python run.py precheck my-workbook/07_homework.ipynb`.

@@ -47,6 +47,11 @@ def corrected(sse):
     return corrected_t_test(errors, *WIDTHS[:2], alternative="less", ratio=ratio)["p_value"]
 
 
+def corrected_as_in_lesson_06(sse):
+    d = (sse.val_h4 - sse.val_h8) / sse.n_val
+    return stats.t.cdf(d.mean() / np.sqrt(d.var() * (1 / len(d) + 40 / 60)), len(d) - 1)
+
+
 def halved_with_care(sse):
     t, p = stats.ttest_rel(*pair(sse))
     return p / 2 if t < 0 else 1 - p / 2
@@ -98,6 +103,7 @@ RIGHT = [
     ),
     ("t_test", lambda s: stats.binom.sf((s.val_h4 < s.val_h8).sum() - 1, len(s), 0.5)),
     ("t_test", corrected),
+    ("t_test", corrected_as_in_lesson_06),
     ("t_test", halved_with_care),
     ("anova_conclusion", lambda p: "B" if p <= 0.05 else "D"),
     ("polynomial", polynomial()),
@@ -156,6 +162,12 @@ def test_each_mistake_is_named(exercise, answer, mistake, score, unseen):
         assert (verdict.status, verdict.mistake, verdict.score) == ("not yet", mistake, score)
 
 
+def test_boxes_of_sums_come_with_a_warning():
+    key = practice_key("boxplot")
+    assert "with care" in verdict_on(lambda s: ten(s).boxplot(), key).message
+    assert "with care" not in verdict_on(two_figures, key).message
+
+
 def test_the_schemes_tests_agree_with_r_on_the_recorded_run():
     path = Path(__file__).parents[1] / "reference" / "network" / "run.json"
     in_r, sse = json.loads(path.read_bytes())["tests"], load("network_errors")
@@ -167,7 +179,9 @@ def test_the_schemes_tests_agree_with_r_on_the_recorded_run():
         "corrected_t_distinct_rows": 7,
         "corrected_t": 9,
     }
-    two |= {"pooled_t": 10, "welch_t": 11, "rank_sum": 12}
+    two |= {
+        name: len(tests.PAIRED) + i for i, name in enumerate(["pooled_t", "welch_t", "rank_sum"])
+    }
     cases = [
         ("h4_h8_h16", name, across([test]))
         for name, test in zip(many, tests.BLOCKED + tests.UNBLOCKED, strict=True)

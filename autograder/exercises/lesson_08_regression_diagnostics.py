@@ -191,6 +191,22 @@ ITEMS = [
                 "n - k degrees of freedom, and `k` already counts the intercept.",
                 share=0.5,
             ),
+            Mistake(
+                "divided by a variance",
+                [
+                    lambda e, h, k: e * (len(e) - k) / (e @ e) / (1 - h),
+                    lambda e, h, k: e * (len(e) - k) / (e @ e) / np.sqrt(1 - h),
+                ],
+                "You divide by s squared, so the result depends on the units of y. Divide by the "
+                "residual's SD, the square root of its variance.",
+            ),
+            Mistake(
+                "multiplied by the leverage factor",
+                lambda e, h, k: scaled(e, 1 / np.sqrt(1 - h), k),
+                "The leverage factor multiplies your residuals, and it should divide them. "
+                "`a / b * c` is not `a / (b * c)`.",
+                share=0.5,
+            ),
         ],
         hints=[
             "The text gives the variance of residual i. Its SD is the square root of that.",
@@ -230,6 +246,20 @@ ITEMS = [
                 "makes the statistic large, so which tail is the evidence?",
                 share=0.5,
             ),
+            Mistake(
+                "density, not tail",
+                lambda X, e: n_r_squared(X, e**2, tail=stats.chi2.pdf),
+                "The statistic is right, but `pdf` is the height of the curve. A p-value is an "
+                "area under it.",
+                share=0.5,
+            ),
+            Mistake(
+                "one degree of freedom",
+                lambda X, e: n_r_squared(X, e**2, extra_df=2 - X.shape[1]),
+                "The statistic is right, but the p-value always uses one degree of freedom. "
+                "`X` may hold several predictors.",
+                share=0.5,
+            ),
         ],
         hints=[
             "Run a second regression, in which the response measures the size of each residual.",
@@ -240,7 +270,7 @@ ITEMS = [
     ),
     Exercise(
         id="plot_log_spread",
-        points=2,
+        points=1,
         calls=some_households,
         right=[
             Right(
@@ -257,8 +287,11 @@ ITEMS = [
             ),
             Mistake(
                 "residuals not standardized",
-                spread_plot(lambda fit: np.sqrt(abs(fit.resid))),
-                "These heights come from raw residuals, which run small where leverage is high "
+                [
+                    spread_plot(lambda fit: np.sqrt(abs(fit.resid))),
+                    spread_plot(lambda fit: np.sqrt(abs(fit.resid_pearson))),
+                ],
+                "These heights ignore leverage. Residuals run small where it is high, "
                 "even if the variance is constant. Look in `get_influence()`.",
                 share=0.5,
             ),
@@ -282,7 +315,8 @@ ITEMS = [
             "Fit to `households`, take the root of each absolute standardized residual, and "
             "scatter those against `fit.fittedvalues`.",
         ],
-        otherwise="Use natural logs of both columns, and fit to the table that is passed in.",
+        otherwise="Fit to natural logs of the table that is passed in. Put the fitted values "
+        "across, and take absolute values before the root.",
     ),
     Question(
         id="fan_consequence",
@@ -290,8 +324,8 @@ ITEMS = [
         explanations={
             "a": "Errors that average zero everywhere leave the slope unbiased, whatever their "
             "spread. The noisy rows only make it less precise.",
-            "b": "More rows shrink the classical standard error and the true one alike, so the "
-            "ratio between them stays wrong.",
+            "b": "More rows shrink the classical standard error and the true one alike. If their "
+            "ratio is wrong, it stays wrong.",
             "c": "Its formula assumes one variance for every row, and no sample size repairs that.",
             "d": "A missed curve moves the center of the residuals. Here only the spread changes.",
         },
@@ -317,8 +351,8 @@ ITEMS = [
             Mistake(
                 "dropped the largest residual",
                 [partial(without_largest, "residual"), partial(without_largest, "standardized")],
-                "You left out the row that fits worst. With low leverage it hardly moves the "
-                "coefficients, while an influential row can hide by pulling the fit to itself.",
+                "You left out the row that fits worst. A row with more leverage can matter more, "
+                "and can hide by pulling the fit to itself.",
             ),
             Mistake(
                 "no row dropped",
@@ -380,14 +414,25 @@ ITEMS = [
                 "This is computed from the response. The assumption is about the errors: a "
                 "response may trend while its errors are independent.",
             ),
+            Mistake(
+                "sorted by quarter first",
+                lambda q, f: durbin_watson(q, f, np.lexsort((q["year"], q["quarter"]))),
+                "You sorted by quarter first, so neighboring rows are a year apart.",
+            ),
+            Mistake(
+                "subtracted by label",
+                lambda q, formula: 0,
+                "This is always 0. pandas subtracts two slices of a Series by label, so each "
+                "residual meets itself. Use `np.diff`.",
+            ),
         ],
         hints=[
             "The statistic compares each residual with the one before. What should 'before' mean?",
             "`sort_values` takes a list of columns, and `sm.stats.durbin_watson` takes residuals.",
             "Sort by year and then quarter, fit the sorted table, and use that fit's residuals.",
         ],
-        otherwise="Sorting by `year` alone leaves each year's quarters shuffled. Also, pandas "
-        "subtracts two slices of a Series by label, so take differences with `np.diff`.",
+        otherwise="Sorting by `year` alone leaves each year's quarters shuffled. The sums run "
+        "over squared differences and squared residuals.",
     ),
     Exercise(
         id="cost_of_dropping",
@@ -432,6 +477,13 @@ ITEMS = [
                 "the predictor makes the fit worse.",
                 share=0.5,
             ),
+            Mistake(
+                "degrees of freedom ignored",
+                partial(dropping, cost=lambda full, reduced: np.sqrt(reduced.ssr / full.ssr)),
+                "The VIF is right, but both SSEs have the same divisor, as with `resid.std()`. "
+                "Each model's s divides by its own n - k.",
+                share=0.5,
+            ),
         ],
         hints=[
             "Find a VIF for every predictor. Then fit the response twice.",
@@ -441,7 +493,7 @@ ITEMS = [
             "it, and compare the square roots of the two scales.",
         ],
         otherwise="The column of ones is not a predictor, so leave it out when you look for the "
-        "largest VIF. Each model's s divides by its own n - k.",
+        "largest VIF. It also moves every predictor one column to the right.",
     ),
     Question(
         id="two_weak_t_tests",

@@ -114,9 +114,9 @@ plt.show()
 # ## Put the residuals on one scale
 #
 # The fitted values are $X(X^\top X)^{-1}X^\top y$, where $X$ is the design matrix. Diagonal entry
-# $i$ of the matrix that multiplies $y$ is the **leverage** $h_i$: the weight of a row's response in
-# its own fitted value. It is large where the predictors are unusual. With $k$ coefficients,
-# leverages lie between 0 and 1 and average $k/n$.
+# $i$ of the matrix that multiplies $y$ is the leverage $h_i$ of lesson 05's shortcut: the weight of
+# a row's response in its own fitted value. It is large where the predictors are unusual. With $k$
+# coefficients, leverages lie between 0 and 1 and average $k/n$.
 #
 # A row with high leverage pulls the fit toward itself. So even when every error has variance
 # $\sigma^2$, residual $i$ has variance $\sigma^2(1 - h_i)$. A **standardized residual** $r_i$ is
@@ -174,12 +174,12 @@ plt.show()
 
 # %% [markdown]
 # The fan's curve climbs from about 0.2 to 1. Heavy tails put the ends of the Q-Q plot far off the
-# diagonal, near −6 and 5. But the fan bends that plot too: a mixture of small and large variances looks heavy-tailed. So read a Q-Q
-# plot last, once the mean and the spread look right.
+# diagonal, near −6 and 5. But the fan bends that plot too: a mixture of small and large variances
+# looks heavy-tailed. So read a Q-Q plot last, once the mean and the spread look right.
 #
-# Neither fault biases the coefficients. Unequal variance, or **heteroskedasticity**, makes their
-# standard errors wrong at any $n$. Non-normal errors matter less and less to those as $n$ grows,
-# but they can spoil a prediction interval at any $n$.
+# Neither fault biases the coefficients. Unequal variance, or **heteroskedasticity**, can make their
+# standard errors wrong at any $n$. Non-normal errors leave the standard errors valid. They disturb
+# t tests mainly in small samples, but they can spoil a prediction interval at any $n$.
 #
 # The **Breusch-Pagan test** asks whether the predictors can predict the *squared* residuals.
 # Regress $e_i^2$ on $X$, and multiply that regression's $R^2$ by $n$. If the variance is constant,
@@ -246,8 +246,8 @@ plt.show()
 # ### Exercise 3. See what is left (8 minutes)
 #
 # Write `plot_log_spread(households)`. The table has the columns `income` and `foodexp`. Regress the
-# natural log of spending on the natural log of income. Draw that fit's scale-location plot, with the
-# fitted values (still in logs) on the horizontal axis. A smooth curve is optional.
+# natural log of spending on the natural log of income. Draw that fit's scale-location plot, with
+# the fitted values (still in logs) on the horizontal axis. A smooth curve is optional.
 
 
 # %% exercise="plot_log_spread"
@@ -266,6 +266,9 @@ def plot_log_spread(households):
 with when_answered():
     plot_log_spread(engel)
     plt.show()
+
+# %% [markdown]
+# The points still drift upward, but gently.
 
 # %% [markdown] question="fan_consequence"
 # ### Question 1
@@ -292,7 +295,7 @@ with when_answered():
 
 # %% alt="An outlier among the other rows lifts the least-squares line but not the Huber line. A distant point on the line does not move it. A distant point off the line tilts both the least-squares line and the Huber line."
 sound = fits["Sound"].model.data.frame.iloc[3::6]
-odd_rows = {"Outlier": (9, 24), "High leverage": (30, 30.5), "Both": (30, 8)}
+odd_rows = {"Outlier": (5.5, 20), "High leverage": (30, 30.5), "Both": (30, 8)}
 grid = pd.DataFrame({"x": [0, 31]})
 
 fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.4))
@@ -307,10 +310,11 @@ for ax, (name, row) in zip(axes, odd_rows.items()):
 plt.show()
 
 # %% [markdown]
-# The outlier (the diamond) lifts the least-squares line, and Huber's fit all but ignores it. The
-# middle row has high leverage but agrees with the rest, so it does no harm. The last row drags the
-# slope from about 1 to about 0.2, and takes Huber's line much of the way too. Huber's loss limits
-# what a large residual can do, but not what leverage can.
+# The outlier (the diamond) is at the center of $x$, so it lifts the least-squares line a little
+# without tilting it. Huber's fit all but ignores it. In the middle panel, the row has high leverage
+# but agrees with the rest, so it does no harm. The last row drags the slope from about 1 to about
+# 0.2, and takes Huber's line much of the way too. Huber's loss limits what a large residual can do,
+# but not what leverage can.
 #
 # `statecrime` has a row for each US state and the District of Columbia (DC) in 2009. We regress
 # murders per 100,000 people on four percentages: high school graduates, poverty, single-parent
@@ -352,9 +356,10 @@ for name, fit in refits.items():
 #
 # ### Exercise 4. A sensitivity check (10 minutes)
 #
-# Write `refit_without_worst(data, formula)`. Fit the formula by least squares, find the row with the
-# largest Cook's distance, and fit again without that one row. Return the new coefficients, in
-# statsmodels' order. `data` has no missing values, and its index holds names, such as `"Ohio"`.
+# Write `refit_without_worst(data, formula)`. Fit the formula by least squares, find the row with
+# the largest Cook's distance, and fit again without that one row. Return the new fit's `params`. In
+# `get_influence()`, `cooks_distance[0]` holds the distances. `data` has no missing values, and its
+# index holds names, such as `"Ohio"`.
 
 
 # %% exercise="refit_without_worst"
@@ -372,6 +377,9 @@ def refit_without_worst(data, formula):
 print(f"All rows: slope {in_francs.params['income']:.3f} (SE {in_francs.bse['income']:.3f})")
 with when_answered():
     print(f"Without one: slope {np.ravel(refit_without_worst(engel, 'foodexp ~ income'))[1]:.3f}")
+
+# %% [markdown]
+# The richest household moves it by more than four standard errors.
 
 # %% [markdown] question="small_residual_high_leverage"
 # ### Question 2
@@ -391,13 +399,15 @@ with when_answered():
 #
 # $$\text{DW} = \frac{\sum_{t=2}^{n} (e_t - e_{t-1})^2}{\sum_{t=1}^{n} e_t^2} \approx 2(1 - \hat\rho),$$
 #
-# where $\hat\rho$ is the correlation between neighbors. It is near 2 for independent errors, and
-# falls toward 0 as neighbors grow alike.
+# where $\hat\rho$ is the correlation between neighbors. For independent errors it is usually within
+# $4 / \sqrt{n}$ of 2. It falls toward 0 as neighbors grow alike, and rises toward 4 if they
+# alternate.
 #
 # The **ACF** (autocorrelation function) gives the correlation at each **lag**, or number of steps
 # apart. The **PACF** (partial ACF) gives what is left at a lag once the shorter lags are accounted
 # for. We simulate errors that each keep 0.7 of the one before. Beside them go the residuals of a
-# quadratic trend in `co2`, the monthly carbon dioxide at Mauna Loa in parts per million (ppm).
+# quadratic trend in `co2`, the monthly carbon dioxide at Mauna Loa in parts per million (ppm),
+# without and with a level for each month.
 
 # %%
 errors = rng.normal(size=444)
@@ -409,26 +419,27 @@ co2["simulated"] = 2 + co2["t"] + errors
 series = {
     "Simulated": smf.ols("simulated ~ t", data=co2).fit().resid,
     "CO₂ (ppm)": smf.ols("co2 ~ t + I(t**2)", data=co2).fit().resid,
+    "With months": smf.ols("co2 ~ t + I(t**2) + C(month)", data=co2).fit().resid,
 }
 
-# %% alt="Top: simulated residuals wander; their ACF decays, and their PACF has one spike, at lag 1. Bottom: carbon dioxide residuals rise and fall each year, and their ACF is a wave with peaks at lags 12 and 24."
-fig, axes = plt.subplots(2, 3, figsize=(9.6, 5))
+# %% alt="Top: simulated residuals wander; their ACF decays, and their PACF has one spike, at lag 1. Middle: carbon dioxide residuals rise and fall each year, and their ACF is a wave with peaks at lags 12 and 24. Bottom: with a level for each month the wave is gone, and the ACF fades slowly."
+fig, axes = plt.subplots(3, 3, figsize=(9.6, 7))
 for (left, middle, right), (name, e) in zip(axes, series.items()):
     left.plot(e[:96], linewidth=1)
     left.set(xlabel="Month (first 96)", ylabel="Residual")
     left.set_title(f"{name}: DW = {sm.stats.durbin_watson(e):.2f}")
-    sm.graphics.tsa.plot_acf(e, ax=middle, lags=24, zero=False, title="ACF")
+    sm.graphics.tsa.plot_acf(e, ax=middle, lags=24, zero=False, title="ACF", bartlett_confint=False)
     sm.graphics.tsa.plot_pacf(e, ax=right, lags=24, zero=False, title="PACF", method="ywm")
     for ax in (middle, right):
         ax.set(xlabel="Lag (months)", ylabel="Correlation", ylim=(-1.05, 1.05))
 plt.show()
 
 # %% [markdown]
-# Both statistics are far below 2, but the plots call for different remedies. Spikes outside the
-# shaded band are hard to put down to chance. The simulated ACF fades while its PACF stops after lag
-# 1: each error depends directly on just the last one. The next lesson handles such errors. The CO₂ ACF
-# peaks again at 12 and 24 months. That is a season missing from the *mean*, so first add the sine
-# and cosine of lesson 01.
+# All three statistics are far below 2, but the plots call for different remedies. Spikes outside
+# the shaded band are hard to put down to chance. The simulated ACF fades while its PACF stops after
+# lag 1: each error depends directly on just the last one. The CO₂ ACF peaks again at 12 and 24
+# months. That is a season missing from the *mean*, and the months remove it. What is left is
+# smaller but still autocorrelated. The next lesson handles such errors.
 #
 # ### Exercise 5. Order matters (8 minutes)
 #
@@ -459,6 +470,9 @@ with when_answered():
     print(f"Yours: {quarterly_durbin_watson(shuffled, inflation):.2f}")
 
 # %% [markdown]
+# Chance alone gives about 1.7 to 2.3 here, so the shuffled fit looks sound. In time order it is
+# not.
+#
 # ## Do the predictors overlap?
 #
 # **Collinearity** means that one predictor is nearly a linear combination of the others. It breaks
@@ -468,8 +482,9 @@ with when_answered():
 # - The **variance inflation factor** of predictor $j$ is $\text{VIF}_j = 1 / (1 - R_j^2)$, where
 #   $R_j^2$ comes from regressing it on the other predictors, with an intercept. Overlap multiplies
 #   its standard error by $\sqrt{\text{VIF}_j}$. Above 10 is usually called high.
-# - The **condition number** of $X$ is the most that it stretches any vector, divided by the least.
-#   It also grows when columns have unlike units. Some books quote that of $X^\top X$, its square.
+# - The **condition number** of $X$ says how much a small change in the data can be magnified in the
+#   coefficients. With columns on one scale, above about 30 is high; unlike units inflate it. Some
+#   books quote that of $X^\top X$, its square.
 #
 # To see the cost, we simulate $y = x_1 + x_2 + \varepsilon$ with correlated predictors, 300 times for
 # each $n$. *Predict first:* can more rows make up for a correlation of 0.99?
@@ -516,13 +531,14 @@ penguins = load("penguins")
 flipper = penguins["flipper_length_mm"]
 for name, values in {"Raw": flipper, "Centered": flipper - flipper.mean()}.items():
     fit = smf.ols("body_mass_g ~ z + I(z**2)", data=penguins.assign(z=values)).fit()
-    vif = variance_inflation_factor(fit.model.exog, 1)  # column 0 must be the ones
+    vif = variance_inflation_factor(fit.model.exog, 1)  # column 0 holds the ones
     print(f"{name:9} VIF {vif:5.1f}, condition number {fit.condition_number:9,.0f}", end=", ")
     print(f"slope of z {fit.params['z']:6.1f}, R² {fit.rsquared:.4f}")
 
 # %% [markdown]
 # The VIF falls from 933.7 to 1.1, and the fitted curve is the same. Centering added no information.
 # The coefficient of `z` now gives the slope at an average flipper, not at a flipper of length zero.
+# The condition number is still 405 only because the columns have unlike units.
 #
 # ### Remedy: drop a predictor, with care
 #
@@ -598,13 +614,24 @@ with when_answered():
 report = diagnose(all_rows, time_ordered=False)
 plt.show()
 
+# %% [markdown]
+# In its report, the p-values for curvature and outliers are enlarged, because each picks the worst
+# of many terms or rows. HC3 is the next lesson's standard error. Jarque-Bera tests for skew and for
+# heavy tails, which kurtosis measures.
+
 # %%
 report
 
 # %% [markdown]
-# It finds DC, and it says that the sign of a curve may rest on a few rows. It also flags unequal
-# variance, which we had not checked here. Settle the question of DC first and then run it again,
-# since one fault can set off several checks.
+# It finds DC, and a hint of a curve that may rest on a few rows. It also flags unequal variance,
+# which we had not checked here. Do the flags clear without DC?
+
+# %%
+diagnose(refits["Without DC"], time_ordered=False, plot=False).checks["verdict"]
+
+# %% [markdown]
+# No: two new ones appear. One row can hide faults as well as cause them, so check after each
+# change.
 #
 # Each repair that you choose by looking at the data makes the final p-values a little too
 # optimistic. Say what you tried.
@@ -613,7 +640,7 @@ report
 #
 # - Equal slopes, standard errors and $R^2$ can hide very different fits. Plot the residuals.
 # - A missed curve biases predictions. Unequal variance and autocorrelation spoil standard errors.
-# - Influence takes both leverage and a residual. Report a fit with and without such a row.
+# - Influence grows with both leverage and the residual. Report a fit with and without such a row.
 # - Collinearity blurs separate effects. More rows help; dropping a predictor changes the question.
 # - A check that finds nothing does not prove an assumption.
 #

@@ -35,6 +35,7 @@ def test_huber_resists_an_outlier_but_not_one_with_high_leverage():
         y = np.append(rng.normal(2 + X[3::6]), odd_y)
         return [model(y, design).fit().params[1] for model in (sm.OLS, sm.RLM)]
 
+    assert np.median([slopes(5.5, 20)[0] for _ in range(20)]) == pytest.approx(1, abs=0.1)
     squares, huber = np.median([slopes(9, 24) for _ in range(20)], axis=0)
     assert squares > 1.25 and huber == pytest.approx(1, abs=0.1)
     squares, huber = np.median([slopes(30, 8) for _ in range(20)], axis=0)
@@ -119,3 +120,11 @@ def test_an_answer_written_another_way_is_correct(exercise):
 def test_regressing_the_unsquared_residuals_is_recognized():
     card = check("breusch_pagan", lambda X, residuals: breusch_pagan(X, residuals, power=1))
     assert "regressed the residuals themselves" in card.html
+
+
+def test_subtracting_slices_of_a_series_is_recognized():
+    def by_label(quarters, formula):
+        e = smf.ols(formula, quarters.sort_values(["year", "quarter"])).fit().resid
+        return ((e[1:] - e[:-1]) ** 2).sum() / (e**2).sum()
+
+    assert "by label" in check("quarterly_durbin_watson", by_label).html

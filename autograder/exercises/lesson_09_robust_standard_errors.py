@@ -142,6 +142,12 @@ ITEMS = [
                 "This is the variance of the slope. One step remains.",
                 share=0.5,
             ),
+            Mistake(
+                "SDs added",
+                [lambda x, sds: abs(slope_weights(x)) @ sds, lambda x, sds: slope_weights(x) @ sds],
+                "This adds the SDs of the terms. Independent errors partly cancel, so it is their "
+                "variances that add.",
+            ),
         ],
         hints=[
             "The slope is a sum of independent terms. What is the variance of term i?",
@@ -190,6 +196,14 @@ ITEMS = [
                 "These are the right standard errors. The exercise asks for the whole matrix.",
                 share=0.5,
             ),
+            Mistake(
+                "inner product in the meat",
+                lambda X, e: (
+                    np.linalg.matrix_power(np.linalg.inv(X.T @ X), 2) * np.sum(X.T**2 * e**2)
+                ),
+                "Your meat is one number. For a 1-D row, `.T` does nothing, so `row @ row.T` is a "
+                "sum of squares. `np.outer` makes the k by k matrix.",
+            ),
         ],
         hints=[
             "Make two k by k matrices, the bread and the meat, and multiply three together.",
@@ -226,6 +240,15 @@ ITEMS = [
                 "variances, not standard errors",
                 [lambda X, e: refit(X, e).cov_HC3, lambda X, e: refit(X, e).HC3_se ** 2],
                 "These are HC3 variances. A standard error is the root of a diagonal entry.",
+                share=0.5,
+            ),
+            Mistake(
+                "correction squared twice",
+                lambda X, e: errors_of(
+                    with_meat(X, (refit(X, e).get_influence().resid_press ** 2 / e) ** 2)
+                ),
+                "You corrected the residuals and then squared them, which gives a fourth power. "
+                "The table's factor multiplies the squared residual.",
                 share=0.5,
             ),
         ],
@@ -304,7 +327,8 @@ ITEMS = [
             "Regress the log squared residuals on log income. Weight by income to minus that "
             "slope. Predict from a one-row table, with the new income's weight.",
         ],
-        otherwise="Does the new household's weight follow the same rule as the others?",
+        otherwise="Does the new household's weight follow the same rule as the others? Is "
+        "`cov_type` left out?",
     ),
     Exercise(
         id="slope_of_changes",
@@ -351,6 +375,8 @@ ITEMS = [
             "Difference both columns, drop the first row, fit with HAC errors and the t "
             "distribution, and pick the predictor's entries of `params` and `pvalues`.",
         ],
+        otherwise="A change is a difference, not a percentage. Take the changes of both columns, "
+        "and keep the intercept.",
     ),
     Question(
         id="trending_series",

@@ -179,10 +179,23 @@ print(f"Largest leverage: {ols.get_influence().hat_matrix_diag.max():.2f}")
 compare_standard_errors(ols, kinds)["se"].round(3)
 
 # %% [markdown]
-# The slope's standard error is 0.014 (classical), 0.052 (HC0), 0.066 (HC3) or 0.215 (HC5). The estimate
-# itself never changes. When the kinds disagree this much, a few rows carry the result: here, one
-# household with leverage 0.25. Which kind keeps the promise? We simulate a skewed predictor, with
-# error SD proportional to it, 2,000 times for each $n$.
+# The slope's standard error is 0.014 (classical), 0.052 (HC0), 0.066 (HC3) or 0.215 (HC5). The
+# estimate itself never changes. When the kinds disagree this much, a few rows carry the result:
+# here, one household with leverage 0.25. Which kind keeps the promise? Return to our 500 samples,
+# whose slopes have SD 0.032.
+
+# %%
+t_multiplier = stats.t.ppf(0.975, 235 - 2)
+ses = pd.DataFrame(
+    {kind: [np.sqrt(np.diag(robust_cov(fit, kind)))[1] for fit in fits] for kind in kinds}
+)
+covers = (t_multiplier * ses).gt(np.abs(slopes - 0.57), axis=0)  # is the margin above the miss?
+pd.DataFrame({"mean SE": ses.mean().round(3), "coverage": covers.mean().round(2)}).T
+
+# %% [markdown]
+# All are far better than 53%. HC0 to HC3 run a little short, and HC5 overshoots: an interval can
+# also be too wide. To see what $n$ does, we simulate a skewed predictor, with error SD proportional
+# to it. The function handles 2,000 samples at once; you need not follow every line.
 
 
 # %%
@@ -196,7 +209,8 @@ def coverages(n):
     squares = (Y - fitted) ** 2
     variances = {"Classical": squares.sum(axis=1) / (n - 2) * (a @ a)}
     for kind, power in {"HC0": 0, "HC3": 2, "HC4": np.minimum(n * h / 2, 4)}.items():
-        variances[kind] = squares / (1 - h) ** power @ a**2
+        corrected = squares / (1 - h) ** power
+        variances[kind] = corrected @ a**2  # the sandwich for one slope
     margins = stats.t.ppf(0.975, n - 2) * np.sqrt(pd.DataFrame(variances))
     return 100 * margins.gt(np.abs(Y @ a), axis=0).mean()
 
@@ -237,7 +251,8 @@ def hc3_errors(X, residuals):
 # %% [markdown]
 # statsmodels offers HC0 to HC3 through `cov_type`. It then takes p-values from the normal
 # distribution unless you pass `use_t=True`; R's `coeftest` and `compare_standard_errors` use t. In
-# lesson 08's model of murder rates in US states, that decides which side of 0.05 poverty falls on.
+# lesson 08's model of murder rates in US states, that moves poverty's p-value across 0.05. The
+# evidence is the same, so report the value and the convention.
 
 # %%
 murder = smf.ols("murder ~ hs_grad + poverty + single + urban", data=load("statecrime"))
@@ -278,15 +293,16 @@ for y, fit in zip(samples, fits):
     for name, power in powers.items():
         weighted = sm.WLS(y, X, weights=income**-power).fit()
         lower, upper = weighted.conf_int()[1]
-        results.append((name, weighted.params[1], lower < 0.57 < upper))
-by_method = pd.DataFrame(results, columns=["method", "slope", "covers"]).groupby(
-    "method", sort=False
-)
+        low, high = weighted.model.fit(cov_type="HC3", use_t=True).conf_int()[1]
+        results.append((name, weighted.params[1], lower < 0.57 < upper, low < 0.57 < high))
+results = pd.DataFrame(results, columns=["method", "slope", "classical", "HC3"])
+by_method = results.groupby("method", sort=False)
 
 # %% alt="Boxplots of 500 slopes for four methods, all centered on 0.57. The OLS box is more than twice as tall as those for estimated and true weights, which are nearly alike."
-fig, ax = plt.subplots()
+fig, ax = plt.subplots(figsize=(8, 4.2))
 labels = [
-    f"{name}\nSD {group['slope'].std():.3f}\ncovers {group['covers'].mean():.0%}"
+    f"{name}\nSD {group['slope'].std():.3f}\n"
+    f"classical covers {group['classical'].mean():.0%}\nHC3 covers {group['HC3'].mean():.0%}"
     for name, group in by_method
 ]
 ax.boxplot([group["slope"] for _, group in by_method], tick_labels=labels)
@@ -296,10 +312,10 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
-# All four are unbiased. The true weights halve the SD, from 0.032 to 0.015, which is worth four times
-# as many rows. Estimating the power costs almost nothing. Even the wrong guess gains most of the
-# precision, but its classical interval covers only 85%. So weight as well as you can, and put a
-# sandwich on the weighted fit in case the weights are wrong.
+# All four are unbiased. The true weights halve the SD, from 0.032 to 0.015, which is worth four
+# times as many rows. Estimating the power costs almost nothing. Even the wrong guess gains most of
+# the precision, but its classical interval covers only 85%. HC3 lifts that to 94%. So weight as
+# well as you can, and put a sandwich on the weighted fit in case the weights are wrong.
 #
 # Now the real households, with $\gamma = 2$.
 
@@ -307,13 +323,19 @@ plt.show()
 wls = smf.wls("foodexp ~ income", data=engel, weights=1 / engel["income"] ** 2).fit()
 compare_standard_errors(wls, ["HC3"])[["estimate", "se"]].round(3)
 
+# %%
+gaps = by_method.get_group("True power")["slope"].to_numpy() - slopes
+print(f"WLS minus OLS: {wls.params['income'] - ols.params['income']:.3f}")
+print(f"SD of that gap in the 500 samples, where the line is right: {gaps.std():.3f}")
+
 # %% [markdown]
 # The two standard errors nearly agree, a sign that the weights suit the data. The slope is 0.574,
-# against 0.485 for OLS. If the line were right, both would estimate the same number. A gap like this
-# is a reason to look again at the mean: here the richest households spend less than the line says.
+# against 0.485 for OLS. If the line were right, both would estimate the same number. A gap of three
+# SDs is a reason to look again at the mean: here the richest household spends far less than the
+# line says.
 #
-# Only a model of the variance can widen a prediction interval where the data fan out. But a new row
-# needs a weight too, by the same rule. Without one, statsmodels silently uses 1.
+# A sandwich cannot widen a prediction interval where the data fan out; a model of the variance can.
+# But a new row needs a weight too, by the same rule. Without one, statsmodels silently uses 1.
 
 # %% alt="Food spending against income with the weighted line. Given the new rows' weights, the prediction band fans out with the data. Without them it is a thin sliver that misses most households."
 grid = pd.DataFrame({"income": np.linspace(350, 3000, 50)})
@@ -338,7 +360,8 @@ plt.show()
 # Write `spending_interval(households, income)`. The table has the columns `income` and `foodexp`,
 # and the second argument is one new household's income. Fit a line by OLS. Estimate $\gamma$ once,
 # as above, from its residuals. Refit the line by WLS with the weights that this $\gamma$ implies.
-# Return the lower and the upper end of the 95% prediction interval for the new household's spending.
+# Return the lower and the upper end of that fit's 95% prediction interval for the new household's
+# spending, with no sandwich.
 
 
 # %% exercise="weighted_spending_interval"
@@ -365,10 +388,13 @@ with when_answered():
 # The simplest alternative is **autoregressive**, or AR(1), errors: each is $\rho$ times the one
 # before, plus fresh noise. Again there are two remedies.
 #
-# - **Newey-West** errors, also called HAC (the A is for autocorrelation), keep OLS. They add to the meat the products of rows up to
-#   $L$ steps apart, with weight $1 - \ell / (L + 1)$ at lag $\ell$.
-# - `GLSAR` models the errors. It estimates $\rho$, then, over periods $t$, regresses $y_t - \rho y_{t-1}$ on
-#   $x_t - \rho x_{t-1}$, whose errors are just the fresh noise. This is **generalized least squares**.
+# - **Newey-West** errors, or HAC (heteroskedasticity and autocorrelation consistent), keep OLS.
+#   They add to the meat a term $e_i e_j \, x_i x_j^\top$ for each two rows up to $L$ steps apart,
+#   with weight $1 - \ell / (L + 1)$ at lag $\ell$. Take $L$ out to about where the residuals' ACF
+#   fades.
+# - `GLSAR` models the errors. It estimates $\rho$, then, over periods $t$, regresses
+#   $y_t - \rho y_{t-1}$ on $x_t - \rho x_{t-1}$, whose errors are just the fresh noise. This is one
+#   case of **generalized least squares**; WLS is another.
 #
 # We simulate 200 periods, with $\rho = 0.8$ for both the predictor and the errors, and a true slope
 # of 0. *Predict first:* will HC3 help?
@@ -444,9 +470,9 @@ print(f"Lag-1 autocorrelation of the residuals: {rates.resid.autocorr():.2f}")
 compare_standard_errors(rates, ["HC3"], lags=4).loc[["unemp"]].round(3)
 
 # %% [markdown]
-# Newey-West doubles the standard error, and the positive slope is no longer significant. (R's
-# `NeweyWest` needs `lag = 4, prewhite = FALSE` to match.) But residuals this persistent are close to
-# a random walk, so even that p-value is not to be trusted.
+# With just a year of lags, Newey-West doubles the standard error, and the positive slope is no
+# longer significant. (R's `NeweyWest` needs `lag = 4, prewhite = FALSE` to match.) But residuals
+# this persistent are close to a random walk, so even that p-value is not to be trusted.
 #
 # ### Exercise 5. Regress the changes (10 minutes)
 #
@@ -475,6 +501,10 @@ def slope_of_changes(quarters, response, predictor, lags):
 with when_answered():
     slope, p_value = slope_of_changes(economy, "tbilrate", "unemp", 4)
     print(f"Slope of the changes: {slope:.2f}, p-value {p_value:.1g}")
+
+# %% [markdown]
+# The sign reverses: rates fall in quarters when unemployment rises. That is a short-run
+# association. It answers a different question from the levels, and it shows no cause.
 
 # %% [markdown] question="trending_series"
 # ### Question 2
@@ -566,11 +596,11 @@ with when_answered():
     print(f"Your clustered SE: {np.ravel(yours)[1]:.2f}")
 
 # %% [markdown]
-# In this sample the classical slope is more than two standard errors from zero: tutoring seems to do
-# harm. Both remedies show that to be within chance. They agree so closely because the schools are
-# equal in size and tutoring is constant within each. The random intercept also estimates the two
-# SDs, which were truly 4 and 8. In return, it assumes that the school effects are unrelated to the
-# predictors.
+# In this sample the classical slope is more than two standard errors from zero: tutoring seems to
+# do harm. Both remedies show that to be within chance. They agree so closely because the schools
+# are equal in size and tutoring is constant within each. The random intercept also estimates the
+# two SDs, which were truly 4 and 8. In return, it assumes the same correlation for every pair of
+# pupils in a school. Both remedies assume that the school effects are unrelated to the predictors.
 
 # %% [markdown] question="more_schools_or_pupils"
 # ### Question 3

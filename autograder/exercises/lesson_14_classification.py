@@ -76,6 +76,12 @@ FLAG_SCORES = Exercise(
             "These are the scores for finding the negative cases. In scikit-learn's matrix, the "
             "top left cell holds the true negatives.",
         ),
+        Mistake(
+            "F1 halved",
+            lambda y, q, t: library_scores(y, q >= t) * [1, 1, 0.5],
+            "Precision and recall are right. If both were 1, your F1 would be only a half.",
+            share=0.5,
+        ),
     ],
     hints=[
         "Count three things: the true positives, the flagged cases and the positive cases.",
@@ -99,6 +105,10 @@ def cost_at(threshold: float, y: Array, q: Array, miss: float, alarm: float) -> 
 
 def at_even_costs(y: Array, q: Array, miss: float, alarm: float) -> Array:
     return cost_at(1 / (1 + miss / alarm), y, q, miss, alarm)
+
+
+def expected_cost(y: Array, q: Array, miss: float, alarm: float) -> tuple[float, float]:
+    return alarm / (miss + alarm), np.minimum(q * miss, (1 - q) * alarm).mean()
 
 
 THRESHOLD_AND_COST = Exercise(
@@ -135,6 +145,13 @@ THRESHOLD_AND_COST = Exercise(
             "The threshold is right, but the cost is a total. Divide by the number of cases.",
             share=0.5,
         ),
+        Mistake(
+            "expected, not actual cost",
+            expected_cost,
+            "The threshold is right, but this is the cost that the model expects. Use `y` to "
+            "count the errors that really occur.",
+            share=0.5,
+        ),
     ],
     hints=[
         "Set the two expected costs equal, and solve for the probability. No search is needed.",
@@ -157,6 +174,12 @@ def roc_points(y: Array, q: Array) -> tuple[Array, Array]:
 def one_case_at_a_time(order: Array, y: Array) -> Wanted:
     steps = [np.r_[0, np.cumsum(y[order] == label)] / np.sum(y == label) for label in (0, 1)]
     return figure(curves=[(steps[0], steps[1])])
+
+
+def recalls_averaged(y: Array, q: Array) -> Wanted:
+    rates, recalls = roc_points(y, q)
+    means = pd.Series(recalls).groupby(rates).mean()
+    return figure(curves=[(means.index, means)])
 
 
 PLOT_ROC = Exercise(
@@ -203,6 +226,13 @@ PLOT_ROC = Exercise(
             "The curve stops short. It must run from flagging nobody to flagging everybody.",
             share=0.5,
         ),
+        Mistake(
+            "vertical pieces averaged",
+            recalls_averaged,
+            "Your points are right, but `sns.lineplot` averages those that share a false positive "
+            "rate, so the vertical pieces are lost. Pass `estimator=None`, or use `plt.plot`.",
+            share=0.5,
+        ),
     ],
     hints=[
         "Each threshold gives one point: a share of the negative cases, and one of the positive.",
@@ -211,7 +241,7 @@ PLOT_ROC = Exercise(
         "Start two lists with 0. Go down the distinct scores, and add one rate to each list. Plot "
         "one list against the other.",
     ],
-    otherwise="Flag all the cases with a tied score together, and draw lines, not steps.",
+    otherwise="Go from the highest score down, and flag all the cases with a tied score together.",
 )
 
 
@@ -353,13 +383,20 @@ ODDS_RATIO = Exercise(
             lambda X, y, column, change: np.exp(change * logit_slope(X[[column]], y, column)),
             "This fit has only the one predictor, so the others are not held fixed.",
         ),
+        Mistake(
+            "change outside the exponential",
+            lambda X, y, column, change: change * np.exp(logit_slope(X, y, column)),
+            "The fit is right, but the change belongs inside the exponential. A change of 0 "
+            "should give a ratio of 1.",
+            share=0.5,
+        ),
     ],
     hints=[
         "Adding to a log multiplies the thing itself.",
         "`sm.add_constant(X)` adds the intercept's column, and `params` is labeled by name.",
         "Fit, look up the slope, multiply it by the change, and only then take `np.exp`.",
     ],
-    otherwise="The change belongs inside the exponential. A change of 0 should give a ratio of 1.",
+    otherwise="Did you use `change`? A change of 0 should give a ratio of 1.",
 )
 
 
@@ -379,7 +416,7 @@ def fold_losses(X: pd.DataFrame, y: pd.Series, K: int, slip: str = "") -> Array:
         scaled = stats.zmap(rows, known)
         model = LogisticRegression().fit(scaled[train], classes[train])
         q = model.predict_proba(scaled[val])[:, 1]
-        guess = q.round() if slip == "decisions" else q
+        guess = {"decisions": q.round(), "class 0": 1 - q}.get(slip, q)
         losses.append(metrics.log_loss(classes[val], guess, labels=[0, 1]))
     return np.array(losses)
 
@@ -414,6 +451,13 @@ STRATIFIED_LOG_LOSSES = Exercise(
             "sign reversed",
             lambda *given: -fold_losses(*given),
             "These are negative. scikit-learn's scorers flip a loss, so that higher is better.",
+            share=0.5,
+        ),
+        Mistake(
+            "probability of class 0",
+            partial(fold_losses, slip="class 0"),
+            "You scored the probability of class 0. Class 1 is the second column of "
+            "`predict_proba`.",
             share=0.5,
         ),
     ],

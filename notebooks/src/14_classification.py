@@ -45,8 +45,9 @@ use_style()
 #
 # $$\ln \frac{q}{1 - q} = \beta_0 + \beta_1 x, \quad\text{so}\quad q = \frac{1}{1 + e^{-(\beta_0 + \beta_1 x)}}.$$
 #
-# SciPy calls the function on the right `expit`. Our truth has $\beta_0 = -4$ and $\beta_1 = 1.5$. We
-# fit by maximum likelihood, with statsmodels' `Logit`.
+# A probability of 0.2 is odds of 1 to 4. SciPy calls the function on the right `expit`. Our truth
+# has $\beta_0 = -4$ and $\beta_1 = 1.5$. The likelihood is the product of $q$ over the ill and
+# $1 - q$ over the well, and statsmodels' `Logit` maximizes it.
 
 
 # %%
@@ -60,9 +61,11 @@ rng = np.random.default_rng(3)
 fit = sm.Logit(y, sm.add_constant(x)).fit(disp=False)
 q_test = fit.predict(sm.add_constant(x_test))
 print(f"Intercept {fit.params[0]:.2f}, slope {fit.params[1]:.2f}")
+print("95% interval for the slope:", fit.conf_int()[1].round(2))
 
 # %% [markdown]
-# *Predict first:* what goes wrong if we fit a least squares line to the 0s and 1s instead?
+# So one more unit of the marker multiplies the odds by $e^{1.57}$, about 4.8. *Predict first:* what
+# goes wrong if we fit a least squares line to the 0s and 1s instead?
 
 # %% alt="Zeros and ones against the marker. The logistic fit follows the true S-shaped curve. The least squares line is below zero at low marker values and far too low at high ones."
 grid = np.linspace(-3.5, 3.5, 141)
@@ -136,14 +139,17 @@ def flag_scores(y, q, threshold):
 # %%
 with when_answered():
     for threshold in (0.5, 0.2, 0.05):
-        print(f"Threshold {threshold:.2f}:", np.round(flag_scores(y_test, q_test, threshold), 2))
+        precision, recall, f1 = flag_scores(y_test, q_test, threshold)
+        print(f"At {threshold:.2f}: precision {precision:.2f}, recall {recall:.2f}, F1 {f1:.2f}")
 
 # %% [markdown]
+# At 0.5, about half of those we flag are ill, but we find only 6% of the ill.
+#
 # ## The threshold is your choice
 #
 # The model is fine: it is nearly the truth. The threshold is the problem. The next figure shows the
-# probabilities that the model gives to the well and to the ill. *Predict first:* if we lower the
-# threshold, what happens to recall, and to precision?
+# probabilities that the model gives to the well and to the ill. *Predict first:* can any threshold
+# separate them?
 
 
 # %%
@@ -184,8 +190,8 @@ def try_threshold(threshold):
 # `miss_cost`. Flagging it has an expected cost of $1 - q$ times `alarm_cost`.
 #
 # Write `threshold_and_cost(y, q, miss_cost, alarm_cost)`, with `y` and `q` as before. Return the
-# probability at which those two expected costs are equal. Then return the mean cost per case of using
-# it as the threshold on these data.
+# probability at which those two expected costs are equal. Then use it as the threshold, and return
+# the mean cost per case of the errors that really occur in `y`.
 
 
 # %% exercise="threshold_and_cost"
@@ -221,10 +227,14 @@ for threshold in (0.5, 0.2, 0.05):
     point = [np.mean(q_test[y_test == label] >= threshold) for label in (0, 1)]
     ax.plot(*point, "o", color="black")
     ax.annotate(
-        threshold, point, xytext=(6, -4 if threshold < 0.5 else 8), textcoords="offset points"
+        f"Threshold {threshold}",
+        point,
+        (point[1] + 0.08, point[1]),
+        arrowprops={"arrowstyle": "-"},
+        va="center",
     )
 ax.set(xlabel="False positive rate", ylabel="Recall")
-ax.legend(loc="lower right")
+fig.legend(loc="outside lower center", ncols=2)
 plt.show()
 
 # %% [markdown]
@@ -233,9 +243,10 @@ plt.show()
 #
 # ### Exercise 3. Draw an ROC curve from scratch (12 minutes)
 #
-# Write `plot_roc(y, q)`, without `roc_curve`. Start from the point where nobody is flagged. Then use
-# each distinct value of `q` as a threshold, from the highest down. Some values of `q` are tied. Join
-# the points with straight lines, with the false positive rate on the horizontal axis. Label the axes.
+# Write `plot_roc(y, q)`, without `roc_curve`. Start from the point where nobody is flagged. Then
+# use each distinct value of `q` as a threshold, from the highest down. Some values of `q` are tied.
+# Join the points in order with straight lines, as `plt.plot` does, with the false positive rate on
+# the horizontal axis. Label the axes.
 
 
 # %% exercise="plot_roc"
@@ -248,6 +259,14 @@ def plot_roc(y, q):
     ax.set(xlabel="False positive rate", ylabel="Recall")
     ### END SOLUTION
 
+
+# %% [markdown]
+# Rounding our probabilities to one decimal makes many ties. Which part of the curve is lost?
+
+# %% alt="The ROC curve of the rounded probabilities. It follows the full curve up to a recall of about three quarters, and then runs straight to the top right corner."
+with when_answered():
+    plot_roc(y_test, q_test.round(1))
+    plt.show()
 
 # %% [markdown]
 # ### Exercise 4. AUC from pairs (8 minutes)
@@ -297,12 +316,13 @@ with when_answered():
 # the ill in each. *Predict first:* will the weights improve the AUC?
 
 # %% alt="Observed share of ill people against predicted probability. The plain fit lies near the line of calibration. The weighted fit lies far below it, predicting many times the real risk, though both have the same AUC."
+# C=np.inf turns off a penalty, which is explained below.
 weighted = LogisticRegression(C=np.inf, class_weight="balanced").fit(x[:, None], y)
 versions = {"Plain": q_test, "Weighted": weighted.predict_proba(x_test[:, None])[:, 1]}
 fig, ax = plt.subplots()
 for (name, q), style in zip(versions.items(), ["o-", "s--"]):
     groups = pd.DataFrame({"q": q, "y": y_test}).groupby(pd.qcut(q, 10, labels=False)).mean()
-    label = f"{name}: AUC {roc_auc_score(y_test, q):.2f}, log-loss {log_loss(y_test, q):.2f}"
+    label = f"{name}: AUC {roc_auc_score(y_test, q):.2f}"
     ax.plot(groups["q"], groups["y"], style, label=label)
 ax.plot([0, 0.4], [0, 0.4], ":", color="black", label="Calibrated")
 ax.set(xlabel="Mean predicted probability", ylabel="Share who are ill")
@@ -366,12 +386,14 @@ slopes = {
 pd.DataFrame(slopes).round(1)
 
 # %% [markdown]
-# They do not. **`LogisticRegression` has a ridge penalty by default**, with a strength of 1 / `C`.
-# Smoothness is measured in tiny units, so it needs a huge slope, and the penalty crushes it. For
-# maximum likelihood, use `Logit` or `C=np.inf`. For prediction, standardize and keep a penalty.
+# They do not. **`LogisticRegression` has a ridge penalty by default.** It minimizes the summed
+# log-loss plus $\sum \beta_j^2 / (2C)$, with `C=1`. Smoothness takes tiny values, from 0.05 to
+# 0.16, so it needs a huge slope, and the penalty crushes it. For maximum likelihood, use `Logit` or
+# `C=np.inf`. For prediction, standardize and keep a penalty.
 #
-# With all 30 measurements you have no choice. A plane then separates the two classes perfectly, so
-# steeper slopes always fit better, and the maximum likelihood estimate does not exist.
+# With all 30 measurements you must keep a penalty. Some weighted sum of them separates the two
+# classes perfectly, so doubling its coefficients always fits better. No maximum exists, and `Logit`
+# warns or fails.
 #
 # ### Exercise 6. An odds ratio (10 minutes)
 #
@@ -393,7 +415,7 @@ def odds_ratio(X, y, column, change):
 # %%
 with when_answered():
     ratio = odds_ratio(three, malignant, "mean_smoothness", 0.01)
-    print(f"Smoothness higher by 0.01: {ratio:.1f} times the odds of malignancy")
+    print(f"At equal radius and texture, 0.01 more smoothness: {ratio:.1f} times the odds")
 
 # %% [markdown]
 # That is a ratio of odds, not of probabilities. The two are close only while the probabilities are
@@ -427,7 +449,9 @@ fig, ax = plt.subplots(figsize=(4.8, 4.4))
 for (name, X), dashes in zip(choices.items(), [":", "--", "-"]):
     q = cross_val_predict(model, X, malignant, cv=folds, method="predict_proba")[:, 1]
     label = f"{name}, AUC {roc_auc_score(malignant, q):.3f}"
-    ax.plot(*roc_curve(malignant, q)[:2], dashes, linewidth=2, label=label)
+    rates, recalls, _ = roc_curve(malignant, q)
+    ax.plot(rates, recalls, dashes, linewidth=2, label=label)
+    print(f"{name}: false positive rate {rates[recalls >= 0.95][0]:.2f} at a recall of 0.95")
 ax.set(xlabel="False positive rate", ylabel="Recall")
 ax.legend(loc="lower right")
 plt.show()
@@ -435,9 +459,8 @@ plt.show()
 # %% [markdown]
 # Three measurements rank almost as well as 30, going by the area. But look at the top left. To find
 # 95% of the malignant masses, the three must flag about one benign mass in seven, and the 30 hardly
-# any. Compare models on the
-# part of the curve that you will use. These masses had all been chosen for a needle sample, so the
-# probabilities would not carry over to routine screening.
+# any. Compare models on the part of the curve that you will use. These masses had all been chosen
+# for a needle sample, so the probabilities would not carry over to routine screening.
 #
 # ### Exercise 7. Cross-validate the probabilities (12 minutes)
 #

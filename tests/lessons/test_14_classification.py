@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import seaborn as sns
 from scipy.optimize import linprog
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -10,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 
-from course_lib import load
+from course_lib import check, load
 
 
 def screening(seed, **settings):
@@ -59,3 +60,12 @@ def test_similar_areas_hide_very_different_false_alarm_rates():
             alarms.append(rates[recalls >= 0.95][0])
         assert alarms[0] == pytest.approx(1 / 7, abs=0.04)
         assert alarms[1] < 0.02
+
+
+@pytest.mark.parametrize(("estimator", "verdict"), [(None, "Correct"), ("mean", "vertical pieces")])
+def test_seaborn_draws_an_roc_curve_only_if_it_does_not_average(estimator, verdict):
+    def plot_roc(y, q):
+        rates, recalls, _ = roc_curve(y, q, drop_intermediate=False)
+        sns.lineplot(x=rates, y=recalls, estimator=estimator)
+
+    assert verdict in check("plot_roc", plot_roc).html

@@ -275,6 +275,7 @@ GAIN_INTERVAL = Exercise(
         "Pick the error function from `metric`. Loop over the resamples and collect the gains. "
         "Then take the two quantiles that leave 95% between them.",
     ],
+    otherwise="`np.quantile` takes shares such as 0.025, while `np.percentile` takes percents.",
 )
 
 
@@ -347,7 +348,7 @@ def raw_tables(rng: np.random.Generator) -> Calls:
     penguins.columns = ["species", "bill length", "bill depth", "flipper", "body mass", "sex"]
     for n, *names in [
         (54, "body mass", "flipper", ["species", "bill depth"]),
-        (30, "flipper", "bill length", []),
+        (39, "flipper", "bill length", []),
         (45, "bill depth", "body mass", ["sex", "species"]),
     ]:
         birds = penguins.groupby("species").sample(n // 3, random_state=rng)

@@ -15,7 +15,7 @@
 #
 # - fix a purpose, a metric and a test set before you fit anything;
 # - choose and diagnose a model on a table with categories and missing values;
-# - report its error and its coefficients, each with an interval and its limits.
+# - report its error, its gain on a baseline and its coefficients, with their uncertainty.
 #
 # **Time:** about 180 minutes. **Points:** 24, of which a TA marks 10.
 
@@ -67,14 +67,16 @@ use_style()
 #   several small ones. Choose mean absolute error (MAE) if cost is proportional to the miss.
 # - **Which relationship do you want to explain?** Name that predictor, and those to hold fixed.
 #
-# As it stands, the next cell asks how well a penguin's body mass, in grams, can be predicted
+# As a worked example, the next cell asks how well a penguin's body mass, in grams, can be predicted
 # without weighing it. The data are 333 adult penguins from three islands in Antarctica. It also
 # asks how mass varies with flipper length among birds of one species and sex.
 #
-# **To use your own data,** put the CSV file in this notebook's folder. Change the next cell, then
-# choose *Kernel > Restart Kernel and Run All Cells*. You need a numeric response and at least 30
-# rows; a few hundred are much better. The exercises are checked on the course's own data, so you
-# lose no marks when the grader lacks your file.
+# **Your report needs another table or another response,** since the example's test rows are already
+# open. Put a CSV file in this notebook's folder, or use `load("wine")` with `"cultivar"` in
+# `CATEGORIES`. Change the next cell, restart the kernel, and run the cells one at a time. **Stop at
+# the end of section 5:** running them all would open your test set. You need a numeric response and
+# at least 30 rows; a few hundred are much better. The exercises are checked on the course's own
+# data, so you lose no marks when the grader lacks your file.
 
 # %%
 DATA = load("penguins")  # or the name of your file, such as "my_data.csv"
@@ -142,15 +144,17 @@ plt.show()
 
 # %% [markdown]
 # A long right tail means that a few rows will dominate RMSE, and a log of the response may fit
-# better. Separate clusters suggest a category that matters. Check any lone point against its
-# source, but do not drop it for being hard to predict.
+# better. Errors in logs cannot be compared with the earlier ones, and a margin of $\pm c$ becomes a
+# factor of $e^c$. Separate clusters suggest a category that matters. Check any lone point against
+# its source, but do not drop it for being hard to predict.
 #
 # ## 3. Candidates
 #
 # Everything that learns from the data goes in the pipeline. A missing number is **imputed**: filled
 # in, here with its column's median. A 0/1 column records where that happened, since a gap can be
 # informative. Each category gets a 0/1 column too, and "missing" counts as a category. Those with
-# fewer than five rows share a column, which also receives any category not seen in training.
+# fewer than five rows share a column. A category not seen in training joins that column if there is
+# one, and otherwise gets all zeros.
 
 
 # %%
@@ -196,14 +200,14 @@ with when_answered():
 
 # %% [markdown]
 # We list the candidates from simple to complex. The first ignores the predictors and always gives
-# the training mean. It is the **baseline** that any useful model must beat. The lasso and the
-# splines tune their penalties within whatever rows they are fitted to.
+# the training mean, or for MAE the median. It is the **baseline** that any useful model must beat.
+# The lasso and the splines tune their penalties within whatever rows they are fitted to.
 
 # %%
 splines = SplineTransformer(n_knots=4, extrapolation="constant")
 forest = RandomForestRegressor(40, min_samples_leaf=2, max_features=0.5, random_state=0)
 candidates = {
-    "Mean": DummyRegressor(),
+    "Baseline": DummyRegressor(strategy="mean" if METRIC == "rmse" else "median"),
     "Forward BIC": prepared(SubsetSelector("forward", max_size=10), LinearRegression()),
     "Lasso": prepared(LassoCV(cv=3, eps=0.01, max_iter=100000)),
     "Least squares": prepared(LinearRegression()),
@@ -220,7 +224,7 @@ candidates = {
 
 # %% alt="Training and validation error on a shuffled response. For the penguins, the forest has by far the lowest training error, and no model's validation error is below the baseline's."
 shuffled = np.random.default_rng(0).permutation(y_train)
-rehearsed = {name: candidates[name] for name in ["Mean", "Least squares", "Forest"]}
+rehearsed = {name: candidates[name] for name in ["Baseline", "Least squares", "Forest"]}
 null = cross_validate_models(rehearsed, X_train, shuffled, cv=folds, metric=METRIC)
 means = null.groupby("model", sort=False)[[f"train_{METRIC}", f"val_{METRIC}"]].mean()
 
@@ -234,8 +238,9 @@ plt.show()
 
 # %% [markdown]
 # Any drop in the training bars is memorized noise. A validation bar can fall below the baseline's
-# only by luck, or because MAE favors the median over the mean. If you add a step of your own,
-# rehearse it here: a large gain on a shuffled response means that it leaks.
+# only by luck. If you add a step of your own, rehearse it here: a large gain on a shuffled response
+# means that it leaks. That works only if the step is redone with the shuffled response. It cannot
+# catch a column computed from the real one.
 #
 # ## 4. Selection
 #
@@ -248,10 +253,11 @@ summary = one_standard_error(errors)
 winner = summary["chosen"].idxmax()
 summary.round({"mean": 3, "se": 3})
 
-# %% alt="Cross-validated error of six candidates, with bars of one standard error. For the penguins, all five models are far better than the mean and close to one another."
+# %% alt="Cross-validated error of the leading candidates, with bars of one standard error. For the penguins, all five are within one standard error of the best, forward BIC only just."
 fig, ax = plt.subplots(figsize=(6.8, 3.2))
-ax.errorbar(summary["mean"], summary.index, xerr=summary["se"], fmt="o", capsize=3)
 limit = (summary["mean"] + summary["se"])[summary["best"]].item()
+near = summary[summary["mean"] <= 1.5 * limit]  # a far worse model would squeeze the rest
+ax.errorbar(near["mean"], near.index, xerr=near["se"], fmt="o", capsize=3)
 ax.axvline(limit, color="black", linestyle="--", linewidth=1, label="Best + 1 standard error")
 ax.set(xlabel=f"Cross-validated {METRIC.upper()} of {y.name}", title=f"Chosen: {winner}")
 ax.invert_yaxis()
@@ -259,10 +265,10 @@ fig.legend(loc="outside lower right")
 plt.show()
 
 # %% [markdown]
-# The rule takes the highest dot that is left of the dashed line. If the splines or the forest win
-# clearly, look for curves or interactions. If the mean is chosen, these rows do not show that the
-# predictors help, which is a result worth reporting. If an error is close to zero, suspect a column
-# that gives the response away.
+# The rule takes the first dot from the top that is left of the dashed line. If the splines or the
+# forest win clearly, look for curves or interactions. If the baseline is chosen, these rows do not
+# show that the predictors help, which is a result worth reporting. If an error is close to zero,
+# suspect a column that gives the response away.
 #
 # ## 5. Diagnosis
 #
@@ -308,8 +314,8 @@ def plot_residuals_by(y, predictions, labels):
 
 # %% [markdown]
 # The next cell uses the categorical column with the fewest values or, if there is none, the low and
-# high predictions. Try other columns too. A box that sits off zero marks rows that the model
-# misjudges as a class.
+# high predictions. Try other columns too, and two joined, such as `X["species"] + " " + X["sex"]`.
+# A box that sits off zero marks rows that the model misjudges as a class.
 
 # %% alt="Boxplots of held-out residuals by category. For the penguins, the boxes for both sexes are centered near zero."
 halves = (held_out > held_out.median()).map({False: "Low", True: "High"}).rename("Prediction")
@@ -331,9 +337,10 @@ trial = sm.OLS(y[design.index], sm.add_constant(design)).fit()
 diagnose(trial, time_ordered=TIME_ORDERED)
 
 # %% [markdown]
-# Now is the time to act on what you found. Add a candidate or transform a column, and run the cells
-# above again. `DATA` may be any DataFrame, so you can make new columns with pandas. Keep a list of
-# what you changed. **Go on only when you have finished choosing.**
+# Now is the time to act on what you found. A flagged curve can be a missing interaction. Add a
+# candidate or transform a column, and run the cells above again. `DATA` may be any DataFrame, so
+# you can make new columns with pandas. Keep a list of what you changed. **Go on only when you have
+# finished choosing.**
 #
 # ## 6. Honest error
 #
@@ -342,8 +349,9 @@ diagnose(trial, time_ordered=TIME_ORDERED)
 
 # %% alt="Observed against predicted response on the test rows, with the line of perfect prediction. For the penguins, the points follow the line closely."
 y_test = y.iloc[test].to_numpy()
-predicted = clone(candidates[winner]).fit(X_train, y_train).predict(X.iloc[test])
-baseline = np.full(len(test), y_train.mean())
+final = clone(candidates[winner]).fit(X_train, y_train)
+predicted = final.predict(X.iloc[test])
+baseline = clone(candidates["Baseline"]).fit(X_train, y_train).predict(X.iloc[test])
 measure = {"rmse": root_mean_squared_error, "mae": mean_absolute_error}[METRIC]
 print(f"Test {METRIC.upper()} of the winner ({winner}): {measure(y_test, predicted):.4g}")
 print(f"Test {METRIC.upper()} of the baseline: {measure(y_test, baseline):.4g}")
@@ -354,6 +362,12 @@ ax.axline((y_test.mean(), y_test.mean()), slope=1, color="black", linewidth=1, l
 ax.set(xlabel=f"Predicted {y.name}", ylabel=f"Observed {y.name}")
 fig.legend(loc="outside upper right")
 plt.show()
+
+# %%
+if winner in ("Forward BIC", "Lasso"):
+    used = final[1].get_support() if winner == "Forward BIC" else final[1].coef_ != 0
+    names = [name.split("__", 1)[1] for name in final[0].get_feature_names_out()[used]]
+    print("The winner uses:", ", ".join(names))
 
 # %% [markdown]
 # Points above the line were underpredicted. The test error can land on either side of the
@@ -374,10 +388,10 @@ plt.show()
 # %% [markdown]
 # ### Exercise 3. Skill against the baseline (5 minutes)
 #
-# Write `skill_score(y_train, y_test, predictions)`. All three are NumPy arrays, and `predictions` is
-# for the test rows. Return $1 - \text{MSE}_\text{model} / \text{MSE}_\text{baseline}$, with both mean
-# squared errors (MSE) taken on the test rows. The baseline predicts one mean for every row, and may
-# use only what was known before the test set was opened.
+# Write `skill_score(y_train, y_test, predictions)`. All three are NumPy arrays, and `predictions`
+# is for the test rows. Return $1 - \text{MSE}_\text{model} / \text{MSE}_\text{baseline}$, with both
+# mean squared errors (MSE) taken on the test rows. Whatever your metric, this baseline predicts one
+# mean for every row, and may use only what was known before the test set was opened.
 
 
 # %% exercise="skill_score"
@@ -550,35 +564,37 @@ with when_answered():
 # | Inference and limits | You interpret one coefficient, with its interval and what is held fixed, and make no unsupported causal claim. | You name two specific limits on where the results apply. |
 
 # %% [markdown] written="capstone_report"
+# *This model report is on the worked example, rerun with the change under Diagnosis.*
+#
 # **Purpose.** The data are 333 adult penguins of three species, measured near Palmer Station from
 # 2007 to 2009. A row is one bird. Eleven incomplete rows were removed before I received the file,
 # and I filled in nothing. A field worker with calipers but no scale could use the predictions to
-# judge a bird's condition. One large miss could pass a starving bird as healthy, so I chose RMSE.
+# choose a tracking tag light enough for a bird. One large miss could overload it, so I chose RMSE.
 #
 # **Selection.** Nothing in the table links one row to another, so I split at random: 249 birds for
 # training and 84 for testing. In five folds of the training rows, the baseline had an RMSE of 797 g
-# (standard error 13). The others were forward BIC 309 (11), lasso 302 (11), least squares 302 (9),
-# splines 304 (9) and forest 301 (9). All five are within one standard error of the best, so I took
-# the simplest, forward BIC.
+# (standard error 13). The others were forward BIC 295 (12), lasso 292 (13), least squares 290 (12),
+# splines 294 (12) and forest 307 (6). I took forward BIC, the simplest within one standard error of
+# the best.
 #
-# **Diagnosis.** Its held-out residuals form a level band, and are centered near zero for both sexes.
-# The spread is a little larger for males. In the explanatory model, the Breusch-Pagan test also
-# finds unequal variance (p = 0.04), so HC3 errors are needed. The curvature test is flagged too
-# (p = 0.02), but the added term would remove under 3% of the squared error. The forest could have
-# used such a pattern and gained almost nothing, so I changed neither model.
+# **Diagnosis.** In my first run, the held-out residuals were centered near zero for each sex. By
+# species and sex together they were not: Chinstrap males averaged −194 g and females +128 g. The
+# explanatory model was flagged for curvature (p = 0.02) and unequal variance (p = 0.04). So I added
+# one column that joins species and sex, and used it in both models. Both flags cleared, and forward
+# BIC's error fell from 309 g to the 295 g above. The flipper slope hardly moved.
 #
-# **Honest error.** I used the test rows once. The model's RMSE was 293 g, against 828 g for the
-# baseline. The 95% bootstrap interval for that gain runs from 438 to 622 g. A margin of 472 g, set
-# from the held-out residuals to cover 90% of birds, covered 92% of the test birds. That is over a
-# tenth of a typical bird's mass. The model can tell a large bird from a small one, but it cannot
-# detect a small loss of weight.
+# **Honest error.** I used the test rows once. The model's RMSE was 288 g, against 828 g for the
+# baseline. The 95% bootstrap interval for that gain runs from 445 to 624 g. A margin of 491 g, set
+# from the held-out residuals to cover 90% of birds, covered 89% of the test birds. That is over a
+# tenth of a typical bird's mass. The worker should subtract it before choosing a tag.
 #
 # **Inference and limits.** Among birds of the same species and sex, those with flippers 1 mm longer
-# are 20 g heavier on average (95% interval 15 to 25). With nothing held fixed the slope is 50 g,
-# largely because Gentoos are both heavy and long-flippered. This compares birds. It does not say
-# that a longer flipper causes weight. The results apply to adults of these three species on three
-# islands, and not to chicks or other colonies. They also predict the usual mass for a frame of that
-# size, so they would overstate the mass of every bird in a year of famine.
+# are 20 g heavier on average (95% HC3 interval 15 to 26). I changed the model after diagnosis, so
+# that interval may be a little narrow. With nothing held fixed the slope is 50 g, largely because
+# Gentoos are both heavy and long-flippered. This compares birds. It does not say that a longer
+# flipper causes weight. The results apply to adults of these three species on three islands, and
+# not to chicks or other colonies. They also predict the usual mass for a frame of that size, so
+# they would overstate the mass of every bird in a year of famine.
 
 # %% [markdown]
 # ## What you can now defend

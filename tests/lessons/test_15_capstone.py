@@ -7,11 +7,13 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from sklearn.datasets import load_diabetes
 from statsmodels.datasets import grunfeld, nile
 
 from autograder.grading.course import Course
 from autograder.scheme import exercises_of
+from course_lib import check, load, read_table
 from tests.course.catalog import grade_id, master
 from tests.grading.classroom import strictest_options, workbook
 
@@ -56,7 +58,8 @@ def test_patients_with_gaps_and_categories_in_a_european_file(analyze):
         EXPLAIN_WITH=["bmi", "sex", "age"],
     )
     assert len(found["y"]) == patients["target"].count()
-    assert found["winner"] != "Mean"
+    assert found["winner"] != "Baseline"
+    assert found["baseline"][0] == found["y_train"].median()
     assert 0.3 < found["skill"] < 0.6
     assert found["low"] > 0
 
@@ -78,9 +81,36 @@ def test_a_river_is_tested_on_its_last_years(analyze):
     assert found["fit"].params["year"] == pytest.approx(np.polyfit(*river.T.to_numpy(), 1)[0])
 
 
+def test_the_model_reports_numbers(analyze):
+    birds = load("penguins").assign(kind=lambda rows: rows["species"] + " " + rows["sex"])
+    found = analyze(birds, EXPLAIN_WITH=["flipper_length_mm", "kind"])
+    [report] = [cell.source for cell in master(NAME).cells if grade_id(cell) == "capstone_report"]
+    report = " ".join(report.split())
+    assert found["winner"] == "Forward BIC"
+    errors = found["y_test"] - found["predicted"]
+    low, high = found["gain_interval"](
+        *(found[name] for name in ("y_test", "predicted", "baseline", "resamples", "METRIC"))
+    )
+    assert f"RMSE was {np.mean(errors**2) ** 0.5:.0f} g" in report
+    assert f"from {low:.0f} to {high:.0f} g" in report
+    assert f"margin of {found['margin']:.0f} g" in report
+    assert f"covered {found['covered']:.0%}" in report
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_suggested_wine_table(analyze):
+    found = analyze(
+        load("wine"),
+        RESPONSE="alcohol",
+        EXPLAIN_WITH=["proline", "cultivar"],
+        CATEGORIES=["cultivar"],
+    )
+    assert found["skill"] > 0.3
+
+
 def test_pure_noise_shows_no_skill(analyze):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 4)), columns=list("abcy"))
-    assert analyze(noise, RESPONSE="y", EXPLAIN_WITH=[])["winner"] == "Mean"
+    assert analyze(noise, RESPONSE="y", EXPLAIN_WITH=[])["winner"] == "Baseline"
 
 
 def test_a_file_that_the_grader_lacks_costs_no_marks(tmp_path):
@@ -93,3 +123,13 @@ def test_a_file_that_the_grader_lacks_costs_no_marks(tmp_path):
     [result] = Course(tmp_path / "course").results(NAME)
     assert result.score == sum(exercise.points for exercise in exercises_of(NAME))
     assert result.awaiting_marks == ["capstone_report"]
+
+
+def test_an_adjusted_slope_may_use_the_lessons_own_reader():
+    def adjusted_slope(data, response, focus, controls):
+        table = read_table(data, response, keep=[focus, *controls])
+        design, _ = table.design([focus, *controls])
+        fit = sm.OLS(table.y[design.index], sm.add_constant(design)).fit(cov_type="HC3", use_t=True)
+        return fit.params[focus], *fit.conf_int().loc[focus]
+
+    assert "Correct" in check("adjusted_slope", adjusted_slope).html

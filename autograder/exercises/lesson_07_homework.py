@@ -387,11 +387,13 @@ POLYNOMIAL = Exercise(
             "mean, not sum",
             partial(scored, total=np.mean),
             "These are mean squared errors. This exercise asks for sums, as in the table.",
+            share=0.5,
         ),
         Mistake(
             "order swapped",
             partial(scored, score_on=("left out", "drawn")),
             "Both numbers are right, but the training error should come first.",
+            share=0.5,
         ),
         Mistake(
             "wrong powers",
@@ -476,12 +478,14 @@ BOXPLOT = Exercise(
             "n_val drawn",
             groups(*TRAIN, *VAL, "n_val"),
             "One of your boxes shows `n_val`. That column counts points; it is not an error.",
+            share=0.5,
         ),
         Mistake(
             "validation only",
             groups(*VAL),
             "These are only the validation errors. Overfitting shows in the gap between training "
             "and validation, so draw both.",
+            share=0.5,
         ),
         Mistake(
             "training only",
@@ -492,6 +496,7 @@ BOXPLOT = Exercise(
             "a model left out",
             groups(*TRAIN[1:], *VAL[1:]) + groups(*TRAIN[:-1], *VAL[:-1]),
             "H = 0 or the polynomial is missing. If the line squashes the rest, use a log axis.",
+            share=0.5,
         ),
         Mistake(
             "errors pooled",

@@ -59,9 +59,10 @@ def _read(drawing: Drawing, method: str, ax: Axes, given: Any, returned: Any) ->
         if not joined:
             drawing.points += _finite(returned.get_xydata(), 2)
         elif returned.get_transform().contains_branch(ax.transData):
-            drawing.lines.append(_finite(returned.get_xydata(), 2))
+            corners = returned.get_path().vertices  # a line drawn in steps has more than its data
+            drawing.lines.append(_finite(corners, 2))
             if returned.get_drawstyle() != "default":
-                drawing.bars.append(_steps(returned.get_path().vertices))
+                drawing.bars.append(_steps(corners))
     elif isinstance(returned, PolyCollection):
         drawing.bars += [bars for path in returned.get_paths() if (bars := _steps(path.vertices))]
     elif isinstance(returned, PathCollection):

@@ -41,7 +41,7 @@ def curvature_tests(linear: LinearFit) -> pd.DataFrame:
     """t tests of adding the square or the cube of one predictor, or of the fitted values.
 
     They use HC3 errors, so that unequal variance does not pass for a curve. `share` is the part
-    of the residual sum of squares that the power would remove.
+    of the SSE that the power would remove.
     """
     tests = [
         (name, power, *test)

@@ -49,7 +49,7 @@ def curvature(tests: pd.DataFrame) -> Finding:
         return found.says(CLEAR, "No square or cube clearly improves the fit.")
     name = "the fitted values" if best["variable"] == "fitted values" else f"'{best['variable']}'"
     term = {0: "an intercept", 2: f"the square of {name}", 3: f"the cube of {name}"}[best["power"]]
-    gain = f"Adding {term} would remove {_percent(best['share'])} of the residual sum of squares"
+    gain = f"Adding {term} would remove {_percent(best['share'])} of the SSE"
     if robust.empty:
         return found.says(
             UNCLEAR,

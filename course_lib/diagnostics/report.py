@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 _CAUTION = (
     "Work from the top: a missed curve can set off the later checks. “Not flagged” does not "
-    "prove an assumption, and each test flags about 1 sound model in 20. No check here can show "
-    "that an effect is causal."
+    "prove an assumption, and each test flags about 1 sound model in 20. The p-values for "
+    "curvature and outliers are multiplied by the number of terms or rows tried. No check here can "
+    "show that an effect is causal."
 )
 
 
@@ -110,7 +111,7 @@ def diagnose(fit: Any, *, time_ordered: bool | None = None, plot: bool = True) -
                            (with the error variance estimated without that row), leverage,
                            cooks_distance. NaN means undefined, and a reading says why
         .curvature         each power tried: t, p_value and classical_p_value (unadjusted), and
-                           the share of the residual sum of squares that it would remove
+                           the share of the SSE that it would remove
         .autocorrelation   acf and pacf of the residuals, by lag
         .vif               the VIF of each column other than the intercept
         .correlation       the correlations between those columns

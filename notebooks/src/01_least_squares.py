@@ -25,7 +25,17 @@ import statsmodels.formula.api as smf
 from scipy import optimize, stats
 from statsmodels.stats.anova import anova_lm
 
-from course_lib import COLORS, check, describe, hint, load, plot_fits, use_style, when_answered
+from course_lib import (
+    COLORS,
+    check,
+    describe,
+    hint,
+    load,
+    plot_fits,
+    progress,
+    use_style,
+    when_answered,
+)
 
 use_style()
 

@@ -32,6 +32,7 @@ from course_lib import (
     load,
     plot_error_curves,
     plot_fits,
+    progress,
     use_style,
     when_answered,
 )

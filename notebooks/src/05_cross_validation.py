@@ -48,6 +48,7 @@ from course_lib import (
     one_standard_error,
     plot_error_boxes,
     plot_fits,
+    progress,
     use_style,
     when_answered,
 )

@@ -42,6 +42,7 @@ from course_lib import (
     plot_error_boxes,
     plot_error_curves,
     plot_fits,
+    progress,
     use_style,
     when_answered,
 )

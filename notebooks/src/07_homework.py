@@ -30,6 +30,7 @@ from course_lib import (
     load,
     plot_error_boxes,
     plot_fits,
+    progress,
     use_style,
     when_answered,
 )

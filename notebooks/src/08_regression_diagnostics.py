@@ -26,7 +26,7 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from course_lib import check, diagnose, hint, load, plot_fits, use_style, when_answered
+from course_lib import check, diagnose, hint, load, plot_fits, progress, use_style, when_answered
 
 use_style()
 

@@ -33,6 +33,7 @@ from course_lib import (
     load,
     plot_error_curves,
     plot_fits,
+    progress,
     robust_cov,
     use_style,
     when_answered,

@@ -39,6 +39,7 @@ from course_lib import (
     load,
     plot_error_boxes,
     plot_error_curves,
+    progress,
     stepwise,
     use_style,
     when_answered,

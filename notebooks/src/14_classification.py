@@ -31,7 +31,7 @@ from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from course_lib import COLORS, check, hint, load, use_style, when_answered
+from course_lib import COLORS, check, hint, load, progress, use_style, when_answered
 
 use_style()
 

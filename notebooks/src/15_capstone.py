@@ -49,6 +49,7 @@ from course_lib import (
     hint,
     load,
     one_standard_error,
+    progress,
     read_table,
     use_style,
     when_answered,

@@ -21,7 +21,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from scipy import stats
 
-from course_lib import COLORS, check, hint, load, use_style, when_answered
+from course_lib import COLORS, check, hint, load, progress, use_style, when_answered
 
 use_style()
 

@@ -26,7 +26,7 @@ from scipy import stats
 from statsmodels.stats.anova import anova_lm
 from statsmodels.stats.proportion import confint_proportions_2indep, proportions_ztest
 
-from course_lib import COLORS, check, hint, load, use_style, when_answered
+from course_lib import COLORS, check, hint, load, progress, use_style, when_answered
 
 use_style()
 

@@ -72,6 +72,12 @@ def test_no_lesson_cell_needs_an_answer_or_overwrites_one(name):
 
 
 @every_notebook
+def test_the_first_cell_gives_a_student_all_three_kinds_of_feedback(name):
+    imports = ast.walk(ast.parse(code_cells(name)[0].source))
+    assert {"check", "hint", "progress"} <= {n.name for n in imports if isinstance(n, ast.alias)}
+
+
+@every_notebook
 def test_cells_are_small_and_silence_no_warnings(name):
     for cell in code_cells(name)[1:]:
         assert grade_id(cell) or len(cell.source.splitlines()) <= 20, cell.source

@@ -1,5 +1,6 @@
 """The conclusions of 14_classification over many seeds."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import seaborn as sns
@@ -69,3 +70,8 @@ def test_seaborn_draws_an_roc_curve_only_if_it_does_not_average(estimator, verdi
         sns.lineplot(x=rates, y=recalls, estimator=estimator)
 
     assert verdict in check("plot_roc", plot_roc).html
+
+
+def test_steps_are_not_the_roc_curve_of_tied_scores():
+    card = check("plot_roc", lambda y, q: plt.step(*roc_curve(y, q)[:2]))
+    assert "Not yet" in card.html and "not steps" in card.html

@@ -46,13 +46,13 @@ ANSWERS = {
     "polynomial": [
         Answer(f"{_FIT}{_UNSEEN}return squares[rows].sum(), squares[unseen].sum()", 4),
         Answer(f"{_FIT}return squares[rows].sum(), squares[-rows].sum()", 0),
-        Answer(f"{_FIT}{_UNSEEN}return squares[rows].mean(), squares[unseen].mean()", 0),
+        Answer(f"{_FIT}{_UNSEEN}return squares[rows].mean(), squares[unseen].mean()", 2),
     ],
     "boxplot": [
         Answer('sse.drop(columns="n_val").boxplot(rot=45)\nplt.yscale("log")', 4),
         Answer('plt.boxplot(np.log(sse.filter(regex="^(train|val)_")))', 4),
-        Answer("sse.boxplot(rot=45)", 0),
-        Answer('sse.filter(regex="^val_").boxplot()', 0),
+        Answer("sse.boxplot(rot=45)", 2),
+        Answer('sse.filter(regex="^val_").boxplot()', 2),
     ],
 }
 

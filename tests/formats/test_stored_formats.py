@@ -1,0 +1,48 @@
+"""What users stored must open in every later release. Never regenerate the samples."""
+
+import shutil
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from autograder.grading.course import Course
+from course_lib.checks import progress_log
+from tests.grading.classroom import read_rows, strictest_options, workbook
+
+SAMPLES = Path(__file__).parent / "1"  # from a generated class
+HOMEWORK = "07_homework"
+
+
+@pytest.fixture
+def course(tmp_path):
+    with ZipFile(SAMPLES / "course.zip") as archive:
+        archive.extractall(tmp_path / "course")
+    return Course(tmp_path / "course")
+
+
+def exported_marks(course):
+    workbook("export", "--course", course.folder)
+    rows = read_rows(course.folder / "export" / f"{HOMEWORK}.csv", key="ID")
+    return [rows[number]["07_homework (5520)"] for number in ("4101", "4102", "4103")]
+
+
+def test_a_course_folder_keeps_its_marks_comments_and_roster(course):
+    assert exported_marks(course) == ["17", "14", ""]
+    page = course.feedback_file("sample001_4101", HOMEWORK).read_text(encoding="utf-8")
+    assert "Name the limits too." in page
+
+
+def test_a_students_notebook_is_graded_into_that_folder_as_before(course, tmp_path):
+    notebook = shutil.copy(SAMPLES / f"{HOMEWORK}.json", tmp_path / "sample001_4101.ipynb")
+    printed = workbook(
+        "grade", notebook, "--again", "--course", course.folder, *strictest_options()
+    )
+    assert "Run now: 0" not in printed
+    assert exported_marks(course) == ["17", "14", ""]
+
+
+def test_a_students_progress_is_read(monkeypatch):
+    monkeypatch.setattr(progress_log, "LOG", SAMPLES / "progress.jsonl")
+    monkeypatch.delenv("WORKBOOK_BATCH")
+    assert progress_log.saved_statuses() == {"t_test": "correct"}

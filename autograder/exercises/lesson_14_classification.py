@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.cbook import pts_to_poststep, pts_to_prestep
 from scipy import special, stats
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -182,6 +183,11 @@ def recalls_averaged(y: Array, q: Array) -> Wanted:
     return figure(curves=[(means.index, means)])
 
 
+def in_steps(corners: Method, y: Array, q: Array) -> Wanted:
+    across, up = corners(*roc_points(y, q))
+    return figure(curves=[(across, up)])
+
+
 PLOT_ROC = Exercise(
     id="plot_roc",
     points=3,
@@ -215,6 +221,13 @@ PLOT_ROC = Exercise(
             ],
             "You add one case at a time, so the curve depends on the order of tied cases. No "
             "threshold can split a tie. Take each distinct score once.",
+            share=0.5,
+        ),
+        Mistake(
+            "drawn in steps",
+            [partial(in_steps, corners) for corners in (pts_to_prestep, pts_to_poststep)],
+            "Your points are right, but join them with straight lines, not steps. A step counts "
+            "every tie for the model, or every tie against it.",
             share=0.5,
         ),
         Mistake(

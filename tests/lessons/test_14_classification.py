@@ -73,5 +73,5 @@ def test_seaborn_draws_an_roc_curve_only_if_it_does_not_average(estimator, verdi
 
 
 def test_steps_are_not_the_roc_curve_of_tied_scores():
-    card = check("plot_roc", lambda y, q: plt.step(*roc_curve(y, q)[:2]))
+    card = check("plot_roc", lambda y, q: plt.step(*roc_curve(y, q, drop_intermediate=False)[:2]))
     assert "Not yet" in card.html and "not steps" in card.html

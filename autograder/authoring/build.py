@@ -76,7 +76,7 @@ def _same(new: Any, old: Any, precision: float) -> bool:
     if isinstance(new, dict) and isinstance(old, dict):
         return new.keys() == old.keys() and all(
             new[name] == old[name]
-            if name in ("points", "share", "tolerance")
+            if name in ("points", "share", "tolerance") and not isinstance(new[name], list)
             else _same(new[name], old[name], precision)
             for name in new
         )

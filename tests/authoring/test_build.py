@@ -1,13 +1,15 @@
+import re
 from dataclasses import replace
 
 import pytest
 
-from autograder.authoring import execution, sources
+from autograder.authoring import build, execution, sources
 from autograder.authoring.build import in_step
 from autograder.exercises import lesson_00_start_here as scheme
 from autograder.keymaker import make_practice_keys
 from autograder.paths import MASTERS, SOURCES, choose_notebooks
 from autograder.scheme import Mistake, Right
+from course_lib.checks.keys import to_json
 from course_lib.errors import WorkbookError
 
 NAME = "00_start_here"
@@ -68,3 +70,13 @@ def test_notebooks_are_chosen_by_number_name_or_path():
     assert [path.stem for path in chosen] == [NAME, "07_homework"]
     with pytest.raises(WorkbookError, match="no single notebook '7'"):
         choose_notebooks(["7"], SOURCES.glob("*.py"))
+
+
+@pytest.mark.parametrize(("kept_digits", "stale"), [(11, False), (3, True)])
+def test_another_computers_last_digits_leave_the_keys_alone(kept_digits, stale, monkeypatch):
+    def elsewhere(key):
+        return re.sub(rf"(\.\d{{{kept_digits}}})\d+", r"\g<1>7", to_json(key))
+
+    monkeypatch.setattr(build, "to_json", elsewhere)
+    changed = [path.stem for path in build.practice_key_changes("a1_data_and_distributions")]
+    assert ("plot_normal_qq" in changed) == bool(changed) == stale

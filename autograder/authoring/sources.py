@@ -1,7 +1,6 @@
 """From a lesson's text source to its master, not yet executed."""
 
 import ast
-import hashlib
 from collections import Counter
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from nbformat import NotebookNode, v4
 
 from autograder.scheme import Exercise, Item, Question, Written, items_of, scheme_module
 from course_lib.errors import WorkbookError
+from course_lib.student.recognition import lesson_cell_id
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 MOST_HINTS = 3
@@ -134,5 +134,5 @@ def _give_stable_ids(cells: list[NotebookNode]) -> None:
     seen: Counter[str] = Counter()
     for cell in cells:
         seen[cell.source] += 1
-        digest = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()
-        cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", digest[:10])
+        digest = lesson_cell_id(cell.source, seen[cell.source])
+        cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", digest)

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from nbformat import NotebookNode
 
 from course_lib.student.reading import grade_id
-from course_lib.student.recognition import functions_in, is_answer, squeezed
+from course_lib.student.recognition import functions_in, is_answer, is_our_prose, squeezed
 
 LEAST_LIKENESS = 0.6
 Cells = Sequence[NotebookNode]
@@ -53,7 +53,15 @@ def align(template: Cells, submitted: Cells) -> dict[int, int]:
     match_by(lambda ours, theirs: ours.id == theirs.id and grade_id(theirs) is None)
     match_by(same_function)
     match_by(same_text)
+
+    def rewritten_in_place(ours: NotebookNode, theirs: NotebookNode) -> bool:
+        if not (is_our_prose(ours) and is_our_prose(theirs)):
+            return False
+        place, position = template.index(ours), submitted.index(theirs)
+        return all((other < place) == (found < position) for other, found in matches.items())
+
     match_by(similar_text)
+    match_by(rewritten_in_place)
     return matches
 
 

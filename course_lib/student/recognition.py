@@ -1,5 +1,6 @@
 """Telling which of the course's notebooks a file is, by what it holds and not by its name."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -30,6 +31,15 @@ def recognize(notebook: NotebookNode, templates: Mapping[str, NotebookNode]) -> 
 def is_answer(cell: NotebookNode) -> bool:
     """Whether a template's cell is one that the student fills in."""
     return bool(cell.metadata.get("nbgrader", {}).get("solution"))
+
+
+def lesson_cell_id(source: str, occurrence: int = 1) -> str:
+    return hashlib.sha256(f"{occurrence} {source}".encode(errors="replace")).hexdigest()[:10]
+
+
+def is_our_prose(cell: NotebookNode) -> bool:
+    """Whether a text cell is as some release had it: its id is then a digest of its text."""
+    return cell.cell_type == "markdown" and cell.id == lesson_cell_id(cell.source)
 
 
 def functions_in(cell: NotebookNode) -> list[str]:

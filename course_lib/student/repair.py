@@ -14,7 +14,7 @@ from course_lib.student.answer_code import (
     without_stale_stub,
 )
 from course_lib.student.reading import grade_id
-from course_lib.student.recognition import functions_in, is_answer, squeezed
+from course_lib.student.recognition import functions_in, is_answer, is_our_prose, squeezed
 
 _CHECK_LINE = re.compile(r"^check\(.*\)[ \t]*(#.*)?$", re.MULTILINE)
 
@@ -38,7 +38,7 @@ def rebuild(submitted: NotebookNode, template: NotebookNode) -> Rebuilt:
     """The student's order of cells is kept, since their code may depend on it."""
     notes: list[str] = []
     cells = _rejoined(deepcopy(submitted.cells), notes)
-    slots = _slots(template.cells, cells)
+    slots = _with_current_prose(_slots(template.cells, cells))
     if not any(map(grade_id, cells)):
         notes.append("The cells had lost their labels and were matched by their text.")
     for slot in slots:
@@ -80,6 +80,17 @@ def _slots(template: list[NotebookNode], cells: list[NotebookNode]) -> list[_Slo
             placed[place] = _Slot(ours, None)
             slots.insert(position, placed[place])
     return slots
+
+
+def _with_current_prose(slots: list[_Slot]) -> list[_Slot]:
+    """What an earlier release said is not the student's writing, and needs no repair."""
+    current = []
+    for slot in slots:
+        if slot.theirs is not None and is_our_prose(slot.theirs):
+            slot.theirs = deepcopy(slot.ours)
+        if slot.ours is not None or slot.theirs is not None:
+            current.append(slot)
+    return current
 
 
 def _mend_code(slot: _Slot, slots: list[_Slot]) -> list[str]:

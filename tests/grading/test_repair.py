@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from autograder.authoring.student_copies import student_copy
 from autograder.paths import master_paths
 from course_lib.student.reading import Unreadable, grade_id, read_notebook
-from course_lib.student.recognition import recognize
+from course_lib.student.recognition import lesson_cell_id, recognize
 from course_lib.student.repair import rebuild
 
 TEMPLATES = {name: student_copy(path) for name, path in master_paths().items()}
@@ -255,3 +255,21 @@ def test_a_byte_order_mark_changes_nothing(encoding):
 def test_what_cannot_be_read_says_why(content, reason):
     with pytest.raises(Unreadable, match=reason):
         read_notebook(content)
+
+
+@pytest.mark.parametrize("essay", [ESSAY, ""])
+def test_text_that_the_instructor_has_since_rewritten_is_not_the_students(cells, essay):
+    def earlier(text):
+        return {**new("markdown", text), "id": lesson_cell_id(text)}
+
+    place = at(cells, "discussion")
+    stub = TEMPLATE.cells[place].source
+    cells[place]["source"] = essay or stub
+    cells[place - 1] = earlier(cells[place - 1]["source"].replace("words", "English words"))
+    cells[place + 1 :] = [earlier("An old summary."), earlier("An old reading list.")]
+    if essay:
+        cells.insert(place + 1, new("markdown", "One more thought."))
+    result = repaired(cells)
+    assert source(result, "discussion") == (f"{essay}\n\nOne more thought." if essay else stub)
+    assert len(result.notes) == bool(essay)
+    assert "An old" not in str(result.notebook)

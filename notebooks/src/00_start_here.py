@@ -102,7 +102,7 @@ progress("00")
 # ## The course
 #
 # Each lesson answers one question. Allow about an hour and a half, and twice that for the capstone.
-# About half of the time goes on the exercises. There are two routes.
+# More than half of the time goes on the exercises. There are two routes.
 #
 # **The core** is lessons 01 to 09, in order.
 #
@@ -119,8 +119,8 @@ progress("00")
 # | [09 Robust standard errors](09_robust_standard_errors.ipynb) | What if the errors misbehave? |
 #
 # **Everything** starts with the two refreshers, goes through the core, and ends with lessons 10 to
-# 15. On the core route, open a refresher when you need it: A1 helps with lesson 01. A2 helps with
-# 01 and 06, and you will need it for the homework.
+# 15. On the core route, open a refresher when you need it: A1 helps with lessons 01, 04 and 08. A2
+# helps with 01, 03 and 06, and you will need it for the homework.
 #
 # | Notebook | Question |
 # |---|---|
@@ -133,4 +133,5 @@ progress("00")
 # | [14 Classification](14_classification.ipynb) | What other kinds of error are there? |
 # | [15 Capstone](15_capstone.ipynb) | Can you do it on other data? |
 #
-# **Next:** [01 Least squares](01_least_squares.ipynb).
+# **Next:** [01 Least squares](01_least_squares.ipynb) for the core, or
+# [A1 Data and distributions](a1_data_and_distributions.ipynb) for everything.

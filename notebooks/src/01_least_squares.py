@@ -5,8 +5,8 @@
 # p-value. This lesson builds each of them, so that you know what it claims and what it assumes.
 #
 # **Before you start:** [00 Start here](00_start_here.ipynb).
-# [A1 Data and distributions](a1_data_and_distributions.ipynb) reviews sampling distributions, and
-# [A2 Intervals and tests](a2_intervals_and_tests.ipynb) reviews p-values.
+# [A1 Data and distributions](a1_data_and_distributions.ipynb) reviews sampling distributions and
+# `scipy.stats`, and [A2 Intervals and tests](a2_intervals_and_tests.ipynb) reviews p-values.
 #
 # **Objectives.** You will be able to
 #
@@ -251,7 +251,8 @@ print(f"Intercept {best[0]:.2f}, slope {best[1]:.2f}, sigma {np.exp(best[2]):.2f
 #
 # We try two unbiased rivals. The slope between the two end points is linear. The median of the
 # slopes between all pairs of points is not. (`np.polyfit(x, y, 1)` is least squares for a line. It
-# returns the slope first, and can fit many samples at once.)
+# returns the slope first, and can fit many samples at once. `np.polyval` turns its result into
+# predictions.)
 
 
 # %%
@@ -469,8 +470,8 @@ plt.show()
 #
 # Now return to the penguins. They belong to three species, and a formula can include that.
 # `C(species)` marks a **category**. It adds a 0/1 **indicator** column to $X$ for each species
-# except the first, Adelie, which is the **baseline**. A third indicator would be redundant: the
-# three would add up to the column of ones.
+# except the first, Adelie, which is the **baseline** or **reference** category. A third indicator
+# would be redundant: the three would add up to the column of ones.
 
 # %%
 parallel = smf.ols("bill_depth_mm ~ bill_length_mm + C(species)", data=penguins).fit()

@@ -159,6 +159,8 @@ plt.show()
 # But $\operatorname{var}(x)$ depends on which rows we chose to collect. Here are three studies of
 # one line, with $\beta_1 = 1$ and $\sigma = 1$. They even share their errors, and differ only in the
 # SD of $x$. Each title gives R² and the residual standard error $s$, which estimates $\sigma$.
+# `sm.OLS` takes arrays instead of a formula. It adds no intercept, so `sm.add_constant` supplies
+# the column of ones.
 
 # %%
 base, errors = rng.normal(size=(2, 200))

@@ -7,6 +7,7 @@
 #
 # **Before you start:** [01 Least squares](01_least_squares.ipynb) for standard errors, and
 # [02 R² pitfalls](02_r_squared_pitfalls.ipynb) for overfitting.
+# [A1 Data and distributions](a1_data_and_distributions.ipynb) reviews quantiles and boxplots.
 #
 # **Objectives.** You will be able to
 #
@@ -86,7 +87,8 @@ plt.show()
 #
 # ## Resampling
 #
-# The **standard error** of an estimate is its SD over repeated samples. In real life we cannot
+# The **standard error** of an estimate is its SD over repeated samples. An estimate of that SD,
+# like lesson 01's, goes by the same name. In real life we cannot
 # repeat the trial, so we let the sample stand in for the population:
 #
 # 1. Draw $n$ rows from the $n$ that we have, **with replacement**. That is one **resample**. Some

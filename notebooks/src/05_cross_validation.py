@@ -413,7 +413,8 @@ for name, cv in {"cv=5": 5, "Shuffled": five_folds}.items():
 # squares this changes nothing, but with selection or a penalty (lessons 10 and 11) it does. A
 # **pipeline** chains such steps with a model, so that all of them are refitted on each training
 # set. A column transformer says which step gets which columns, and drops the columns that you do
-# not name.
+# not name. `StandardScaler` **standardizes** a column: it subtracts the mean and divides by the SD.
+# `OneHotEncoder` makes the 0/1 columns, which are lesson 01's indicators.
 
 # %%
 columns = make_column_transformer(
@@ -460,7 +461,8 @@ with when_answered():
 #
 # The `co2` data hold the monthly carbon dioxide at Mauna Loa, in parts per million (ppm), from 1965
 # to 2001. We want to forecast five years ahead. Each model has a level for each month of the year,
-# and a polynomial trend in the time `t`. We have just learned to shuffle, so let us shuffle.
+# and a polynomial trend in the time `t`, whose powers come from `PolynomialFeatures`. We have just
+# learned to shuffle, so let us shuffle.
 
 
 # %%

@@ -207,7 +207,7 @@ def show_network(H):
 #
 # Without the true curve, we need validation error. Each of $B = 300$ resamples draws 90 points with
 # replacement, as the homework's do. Every network is fitted to those draws, for the default 100
-# iterations, and is validated on the points never drawn.
+# iterations, and is validated out of bag, on the points never drawn.
 
 
 # %% tags=["nbval-ignore-output"]
@@ -447,8 +447,8 @@ p_values = pd.DataFrame(
 # 100 points*. It cannot say which would win on others.
 #
 # Let $s_D^2$ be the variance of the $B$ differences. The paired test takes the variance of their mean
-# to be $s_D^2 / B$, which vanishes as you resample more. The **corrected t test** of Nadeau and Bengio
-# uses
+# to be $s_D^2 / B$, which vanishes as you resample more. The **corrected resampled t test** of
+# Nadeau and Bengio uses
 #
 # $$s_D^2 \left( \frac{1}{B} + \frac{n_\text{val}}{n_\text{train}} \right)$$
 #
@@ -480,9 +480,9 @@ print(f"Mean true MSE: degree 6, {true_mse[6].mean():.3f}; degree 8, {true_mse[8
 print(f"Degree 8 is better in {np.sum(true_mse[8] < true_mse[6]):,} of 1,000")
 
 # %% [markdown]
-# Degree 8 really is better, and the corrected test missed it. That test has little power: a large
-# p-value does not show that two models are equal. It was also derived for random splits, so for the
-# bootstrap it is a rule of thumb.
+# Degree 8 really is better, and the corrected test missed it. That test has little power to detect
+# a real gap, so a large p-value does not show that two models are equal. It was also derived for
+# random splits, so for the bootstrap it is a rule of thumb.
 #
 # ### Exercise 6. A cautious interval (10 minutes)
 #
@@ -527,7 +527,8 @@ with when_answered():
 #
 # On our smooth curve, a polynomial kept up. Now we predict the penguins' bill depth from bill
 # length and flipper length, all in mm. `PolynomialFeatures` gives the cubic its powers and its
-# interactions. The last model is linear, but it is also told the species. *Predict first:* which
+# interactions. The last model is linear, but it is also told the species, which `pd.get_dummies`
+# turns into 0/1 columns. `"passthrough"` hands columns on unchanged. *Predict first:* which
 # will win?
 
 # %%

@@ -1,12 +1,13 @@
 # %% [markdown]
 # # Homework: networks against a polynomial
 #
-# **Can you show it?** In lesson 06, the boxplots suggested that a small network predicts best.
-# Here you test that, and you set the networks against a polynomial.
+# **Can you show it?** In lesson 06, the boxplots suggested that a small network predicts slightly
+# better than a wide one. Here you test that, and you set the networks against a polynomial.
 #
 # **Before you start:** [04 The bootstrap](04_bootstrap.ipynb) and
 # [06 Networks and polynomials](06_networks_vs_polynomials.ipynb).
-# [A2 Intervals and tests](a2_intervals_and_tests.ipynb) reviews the tests.
+# [A2 Intervals and tests](a2_intervals_and_tests.ipynb) teaches the other tests used here, so read
+# it now if you skipped it.
 #
 # **Objectives.** You will be able to
 #
@@ -14,7 +15,7 @@
 # - say what its p-value does and does not show;
 # - compute and draw training and validation error from resamples.
 #
-# **Time:** about 90 minutes. **Points:** 20, of which a TA marks 4.
+# **Time:** about 110 minutes. **Points:** 20, of which a TA grades 4.
 
 # %%
 import matplotlib.pyplot as plt

@@ -153,7 +153,8 @@ with when_answered():
 # ## Is the spread constant, and the shape normal?
 #
 # A **scale-location plot** shows $\sqrt{|r_i|}$ against the fitted value, so a change in spread
-# becomes a trend. We add a `lowess` curve, a kind of running average. A **Q-Q plot** sets the sorted
+# becomes a trend. We add a `lowess` curve, a kind of running average (lesson 12). A **Q-Q plot**
+# sets the sorted
 # $r_i$ against normal quantiles; normal errors follow the diagonal. *Predict first:* which plot
 # will catch the fan, and which the heavy tails?
 
@@ -178,8 +179,9 @@ plt.show()
 # looks heavy-tailed. So read a Q-Q plot last, once the mean and the spread look right.
 #
 # Neither fault biases the coefficients. Unequal variance, or **heteroskedasticity**, can make their
-# standard errors wrong at any $n$. Non-normal errors leave the standard errors valid. They disturb
-# t tests mainly in small samples, but they can spoil a prediction interval at any $n$.
+# **classical** standard errors, those of lesson 01, wrong at any $n$. Non-normal errors leave the
+# standard errors valid. They disturb t tests mainly in small samples, but they can spoil a
+# prediction interval at any $n$.
 #
 # The **Breusch-Pagan test** asks whether the predictors can predict the *squared* residuals.
 # Regress $e_i^2$ on $X$, and multiply that regression's $R^2$ by $n$. If the variance is constant,
@@ -542,7 +544,7 @@ for name, values in {"Raw": flipper, "Centered": flipper - flipper.mean()}.items
 #
 # ### Remedy: drop a predictor, with care
 #
-# `wdbc` describes cell nuclei in 569 breast tissue samples; its source gives no units. Radius and
+# `wdbc` describes cell nuclei from 569 breast masses; its source gives no units. Radius and
 # perimeter say nearly the same thing. *Predict first:* do we need both to predict concavity, the
 # depth of the dents in a nucleus's outline?
 

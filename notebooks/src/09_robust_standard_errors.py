@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Robust standard errors
 #
-# **What if the errors misbehave?** The usual standard errors assume that the errors are
+# **What if the errors misbehave?** Lesson 01's classical standard errors assume that the errors are
 # uncorrelated and equally variable. When they are not, a "95%" interval can miss half the time.
 # You can repair the standard error, or model the errors and get a better estimate too.
 #
@@ -133,7 +133,8 @@ with when_answered():
 # $$\text{meat} = \sum_i e_i^2 \, x_i x_i^\top ,$$
 #
 # where $x_i$ now stands for row $i$ of $X$, written as a column. The result is called **HC0**, for
-# "heteroskedasticity-consistent".
+# "heteroskedasticity-consistent". Standard errors from such a sandwich are called **robust**.
+# Unlike lesson 08's robust regression, they change no coefficient.
 #
 # ### Exercise 2. Build the sandwich (10 minutes)
 #
@@ -389,10 +390,10 @@ with when_answered():
 # The simplest alternative is **autoregressive**, or AR(1), errors: each is $\rho$ times the one
 # before, plus fresh noise. Again there are two remedies.
 #
-# - **Newey-West** errors, or HAC (heteroskedasticity and autocorrelation consistent), keep OLS.
-#   They add to the meat a term $e_i e_j \, x_i x_j^\top$ for each two rows up to $L$ steps apart,
-#   with weight $1 - \ell / (L + 1)$ at lag $\ell$. Take $L$ out to about where the residuals' ACF
-#   fades.
+# - **Newey-West** standard errors, or HAC (heteroskedasticity and autocorrelation consistent), keep
+#   OLS. They add to the meat a term $e_i e_j \, x_i x_j^\top$ for each two rows up to $L$ steps
+#   apart, with weight $1 - \ell / (L + 1)$ at lag $\ell$. Take $L$ out to about where the
+#   residuals' ACF fades.
 # - `GLSAR` models the errors. It estimates $\rho$, then, over periods $t$, regresses
 #   $y_t - \rho y_{t-1}$ on $x_t - \rho x_{t-1}$, whose errors are just the fresh noise. This is one
 #   case of **generalized least squares**; WLS is another.
@@ -542,8 +543,8 @@ plt.show()
 # %% [markdown]
 # Whole schools sit high or low. We have 600 rows but only 30 independent looks at tutoring.
 #
-# **Clustered** errors allow any correlation within a group and assume none between groups. For each
-# group $g$, add up $e_i x_i$ over its rows to get a vector $v_g$. The meat is
+# **Clustered** standard errors allow any correlation within a group and assume none between groups.
+# For each group $g$, add up $e_i x_i$ over its rows to get a vector $v_g$. The meat is
 # $\sum_g v_g v_g^\top$, and t has $G - 1$ degrees of freedom.
 
 # %%

@@ -3,7 +3,8 @@
 #
 # **What if we shrink instead?** Selection gives each predictor its full least-squares coefficient
 # or none at all. Regularization pulls the coefficients part of the way toward zero. It accepts some
-# bias in return for much less variance.
+# bias, or error on average, in return for much less variance from sample to sample. Lesson 12
+# measures both.
 #
 # **Before you start:** [01 Least squares](01_least_squares.ipynb) for the matrix form,
 # [05 Cross-validation](05_cross_validation.ipynb) for pipelines, and
@@ -81,6 +82,7 @@ plt.show()
 # Here $\beta_1, \dots, \beta_p$ are the slopes of the $p$ predictors, and $\lambda \ge 0$ sets the
 # strength of the penalty. With $\lambda = 0$ this is least squares. As $\lambda$ grows, the fit
 # flattens toward the mean. The intercept is not penalized, since it only sets the overall level.
+# For a network, lesson 06 called this penalty weight decay.
 #
 # scikit-learn calls the penalty `alpha`, which has nothing to do with a significance level.
 # `Ridge(alpha=lam)` minimizes exactly the expression above. We return to the 10 points.

@@ -435,7 +435,8 @@ with when_answered():
 #
 # At the edge of the data, all the neighbors lie to one side, so on a slope their average is biased.
 # **Local regression** fits a *line* to the neighbors, and reads its height at the target $x_0$. The
-# line minimizes $\sum w_i e_i^2$, where $e_i$ is a residual. The weights fade to zero at a radius $r$:
+# line minimizes $\sum w_i e_i^2$, where $e_i$ is a residual, as in lesson 09's weighted least
+# squares. The weights fade to zero at a radius $r$:
 #
 # $$w_i = \left(1 - \left(\frac{|x_i - x_0|}{r}\right)^3\right)^3 \text{ if } |x_i - x_0| < r,
 # \text{ and } 0 \text{ otherwise.}$$

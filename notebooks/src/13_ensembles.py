@@ -402,7 +402,8 @@ plt.show()
 # %% [markdown]
 # At rate 1, each tree's fit to the noise is added in full, and the error never gets near the
 # others. Small steps need more trees, but they get lower, and stopping late costs little. So choose
-# a small rate, and let validation error choose $B$. That is **early stopping**.
+# a small rate, and let validation error choose $B$. That is **early stopping**, which lesson 06
+# used on networks.
 
 # %% [markdown] question="too_many_trees"
 # ### Question 2

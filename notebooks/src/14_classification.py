@@ -2,8 +2,9 @@
 # # Classification
 #
 # **What other kinds of error are there?** When the response is yes or no, a prediction can be wrong
-# in two ways: a miss or a false alarm. They seldom cost the same, and no one number covers both.
-# You will fit probabilities, turn them into decisions, and judge each step by its own measure.
+# in two ways: a miss, which now means a yes that we call no, or a false alarm. They seldom cost the
+# same, and no one number covers both. You will fit probabilities, turn them into decisions, and
+# judge each step by its own measure.
 #
 # **Before you start:** [01 Least squares](01_least_squares.ipynb) for maximum likelihood,
 # [05 Cross-validation](05_cross_validation.ipynb), and
@@ -45,8 +46,9 @@ use_style()
 #
 # $$\ln \frac{q}{1 - q} = \beta_0 + \beta_1 x, \quad\text{so}\quad q = \frac{1}{1 + e^{-(\beta_0 + \beta_1 x)}}.$$
 #
-# A probability of 0.2 is odds of 1 to 4. SciPy calls the function on the right `expit`. Our truth
-# has $\beta_0 = -4$ and $\beta_1 = 1.5$. The likelihood is the product of $q$ over the ill and
+# A probability of 0.2 is odds of 1 to 4. On the right is lesson 06's logistic function, SciPy's
+# `expit`. Our truth has $\beta_0 = -4$ and $\beta_1 = 1.5$. The likelihood is the product of $q$
+# over the ill and
 # $1 - q$ over the well, and statsmodels' `Logit` maximizes it.
 
 
@@ -65,7 +67,7 @@ print("95% interval for the slope:", fit.conf_int()[1].round(2))
 
 # %% [markdown]
 # So one more unit of the marker multiplies the odds by $e^{1.57}$, about 4.8. *Predict first:* what
-# goes wrong if we fit a least squares line to the 0s and 1s instead?
+# goes wrong if we fit a least-squares line to the 0s and 1s instead?
 
 # %% alt="Zeros and ones against the marker. The logistic fit follows the true S-shaped curve. The least squares line is below zero at low marker values and far too low at high ones."
 grid = np.linspace(-3.5, 3.5, 141)

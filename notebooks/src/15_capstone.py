@@ -5,7 +5,8 @@
 # notebook runs as it stands on the penguins, and on a CSV file of your own if you change one cell.
 # The text says what to look for. What you find is for your report.
 #
-# **Before you start:** [05 Cross-validation](05_cross_validation.ipynb),
+# **Before you start:** [04 The bootstrap](04_bootstrap.ipynb),
+# [05 Cross-validation](05_cross_validation.ipynb),
 # [08 Regression diagnostics](08_regression_diagnostics.ipynb),
 # [09 Robust standard errors](09_robust_standard_errors.ipynb) and
 # [10 Variable selection](10_variable_selection.ipynb). The candidate models come from lessons
@@ -17,7 +18,7 @@
 # - choose and diagnose a model on a table with categories and missing values;
 # - report its error, its gain on a baseline and its coefficients, with their uncertainty.
 #
-# **Time:** about 180 minutes. **Points:** 24, of which a TA marks 10.
+# **Time:** about 180 minutes. **Points:** 24, of which a TA grades 10.
 
 # %%
 import matplotlib.pyplot as plt
@@ -77,7 +78,7 @@ use_style()
 # `CATEGORIES`. Change the next cell, restart the kernel, and run the cells one at a time. **Stop at
 # the end of section 5:** running them all would open your test set. You need a numeric response and
 # at least 30 rows; a few hundred are much better. The exercises are checked on the course's own
-# data, so you lose no marks when the grader lacks your file.
+# data, so you lose no points when the grader lacks your file.
 
 # %%
 DATA = load("penguins")  # or the name of your file, such as "my_data.csv"
@@ -291,7 +292,7 @@ ax.set(xlabel=f"Held-out prediction of {y.name}", ylabel="Observed minus predict
 plt.show()
 
 # %% [markdown]
-# You hope for a level band around zero. A bend means that the model misses a curve. A funnel means
+# You hope for a level band around zero. A bend means that the model misses a curve. A fan means
 # that one error figure will be too large for some rows and too small for others.
 #
 # ### Exercise 2. Whom does it fail? (10 minutes)
@@ -408,6 +409,8 @@ with when_answered():
     print(f"Skill: {skill:.2f} (1 is perfect, 0 ties with the baseline, below 0 is worse)")
 
 # %% [markdown]
+# Skill is lesson 05's $R^2$ against a fair baseline, under another name.
+#
 # ### Exercise 4. Is the gain more than luck? (12 minutes)
 #
 # Write `gain_interval(y, predictions, baseline, resamples, metric)`. The first three are NumPy
@@ -552,7 +555,7 @@ with when_answered():
 # Write 350 to 550 words in the cell below, for a reader who knows your subject and has not seen
 # this notebook. **Put every number that you rely on in the text,** with its units: the grader
 # reruns the notebook without your file, so the TA may not see your outputs. A model that predicts
-# poorly can earn full marks.
+# poorly can earn full credit.
 #
 # A TA gives one point for each cell of this rubric.
 #
@@ -606,7 +609,7 @@ with when_answered():
 # - Prediction and explanation are different questions, and may need different models.
 #
 # **Hand in** this notebook as [Start here](00_start_here.ipynb) describes. If you used your own
-# file, `precheck` may note cells that cannot run without it. That costs no marks.
+# file, `precheck` may note cells that cannot run without it. That costs no points.
 #
 # **Further reading.** Shmueli (2010), "To explain or to predict?", *Statistical Science* 25.
 # Harrell (2015), *Regression Modeling Strategies*, second edition, on missing data and validation.

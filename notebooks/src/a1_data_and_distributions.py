@@ -358,7 +358,8 @@ with when_answered():
 #
 # A sample's mean is a random variable too. Its distribution over repeated samples is its **sampling
 # distribution**. For $n$ independent values from one source, it has mean $\mu$ and SD
-# $\sigma / \sqrt n$, which is called the **standard error**.
+# $\sigma / \sqrt n$, which is called the **standard error**. Its estimate, $s / \sqrt n$, goes by
+# the same name.
 #
 # Our source is a waiting time with $\mu = \sigma = 10$ minutes, and a strong right skew. We draw
 # 10,000 samples of each size. *Predict first:* will their means be skewed too?

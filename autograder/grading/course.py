@@ -12,6 +12,7 @@ from autograder.grading.feedback import feedback_page
 from autograder.grading.files import unfinished_name, write_whole
 from autograder.grading.ledger import Ledger
 from autograder.grading.record import Recorded, open_gradebook, read_marks
+from autograder.grading.roster import read_roster
 from autograder.grading.scores import scores_csv
 from autograder.grading.standing import result_of
 from autograder.grading.values import Result
@@ -37,15 +38,18 @@ class Course:
     def secret(self) -> str:
         return self._settings()["secret"]
 
-    @property
-    def roster(self) -> Path | None:
-        """A copy of the roster last given to `grade`."""
-        return next(self.folder.glob("roster.*"), None)
+    def roster(self, notebook: str) -> Path | None:
+        """A copy of the notebook's own worksheet, or else of the last roster given to `grade`."""
+        folders = (self.ledger(notebook).folder, self.folder)
+        return next((file for folder in folders for file in folder.glob("roster.*")), None)
 
-    def keep_roster(self, roster: Path) -> None:
-        copy = self.folder / f"roster{roster.suffix.lower() or '.csv'}"
-        write_whole(copy, roster.read_bytes())
-        for earlier in set(self.folder.glob("roster.*")) - {copy}:
+    def keep_roster(self, roster: Path, notebook: str) -> None:
+        """Moodle's worksheet holds for one assignment. Any other roster serves them all."""
+        own, content = self.ledger(notebook).folder, roster.read_bytes()
+        folder = own if read_roster(roster).kind == "worksheet" else self.folder
+        copy = folder / f"roster{roster.suffix.lower() or '.csv'}"
+        write_whole(copy, content)
+        for earlier in {*folder.glob("roster.*"), *own.glob("roster.*")} - {copy}:
             earlier.unlink()
 
     def notebooks(self) -> list[str]:

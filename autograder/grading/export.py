@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
@@ -21,6 +21,10 @@ from course_lib.errors import WorkbookError
 HELD = "Held, so not exported"
 UNMARKED = "Not exported until their written answers are marked (workbook mark)"
 LATE_UNKNOWN = "Not exported: late in Canvas, but no time is known (give one with --times)"
+RESUBMITTED = (
+    "Not exported: handed in again since the worksheet was made "
+    "(download a new one, and name it: workbook export FILE)"
+)
 MISSING = "Handed in nothing, so left blank"
 UNMATCHED = "Not exported: no single row of the gradebook is theirs"
 EXCUSED = "Excused in the gradebook, so left as they are"
@@ -59,7 +63,12 @@ def match_results(roster: Roster, results: Sequence[Result]) -> Matches:
 
 
 def late_policy(
-    due: Span, percent: float, table: Path | None, results: Sequence[Result], roster: Roster | None
+    due: Span,
+    percent: float,
+    table: Path | None,
+    results: Sequence[Result],
+    roster: Roster | None,
+    resubmitted: Collection[str] = (),
 ) -> tuple[Policy, list[str]]:
     """The policy, with times from `table` and from a Moodle worksheet, and remarks on the table."""
     people = match(roster, [result.student for result in results]).people if roster else {}
@@ -68,14 +77,15 @@ def late_policy(
     if table:
         aliases = {student: person.keys for student, person in people.items()}
         times, remarks = read_times(table, [result.student for result in results], aliases)
-    if roster and roster.kind == "worksheet":
-        column = roster.table.column(SUBMITTED)
-        for student, person in people.items():
-            own, text = times.get(student, Times()), person.row.get(column)
-            if own.submitted is None and not is_blank(text):
-                time = read_time(text, roster.table.where(person.row))
-                times[student] = replace(own, submitted=time)
-    return Policy(due, percent, times), remarks
+    if roster is None or roster.kind != "worksheet":
+        return Policy(due, percent, times), remarks
+    column = roster.table.column(SUBMITTED)
+    for student, person in people.items():
+        own, text = times.get(student, Times()), person.row.get(column)
+        if own.submitted is None and not is_blank(text) and student not in resubmitted:
+            time = read_time(text, roster.table.where(person.row))
+            times[student] = replace(own, submitted=time)
+    return Policy(due, percent, times, resubmitted), remarks
 
 
 def final_marks(
@@ -125,8 +135,11 @@ def _out_of(result: Result, column: Column | None, scale: bool | None) -> float:
 def _with_mark(final: Final, score: float, policy: Policy | None) -> Final:
     result = final.result
     days = policy.days_late(result) if policy else None
-    if policy and policy.percent_per_day and days is None and result.marked_late:
-        return replace(final, withheld=LATE_UNKNOWN)
+    if policy and policy.percent_per_day and days is None:
+        if result.marked_late:
+            return replace(final, withheld=LATE_UNKNOWN)
+        if result.student.id in policy.resubmitted:
+            return replace(final, withheld=RESUBMITTED)
     percent = policy.percent_off(days) if policy and days else 0.0
     mark = score
     if final.out_of != result.max_score:
@@ -159,7 +172,11 @@ def feedback_zip(
     with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
         for final in finals:
             if final.mark is not None:
-                name = feedback_name(final.result.student, file_of(final.result))
+                # Moodle routes a page by its row's number, which an emailed file does not have.
+                owner = final.result.student
+                if owner.lms != "moodle" and final.person and final.person.student.lms == "moodle":
+                    owner = final.person.student
+                name = feedback_name(owner, file_of(final.result))
                 archive.writestr(name, _with_final_mark(page_of(final.result), final, final.mark))
     return packed.getvalue()
 

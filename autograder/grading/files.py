@@ -1,5 +1,6 @@
 """Writing files so that a grader killed at any moment leaves each one whole."""
 
+import hashlib
 from pathlib import Path
 
 
@@ -16,3 +17,7 @@ def write_whole(path: Path, content: bytes | str) -> None:
     unfinished = unfinished_name(path)
     unfinished.write_bytes(data)
     unfinished.replace(path)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from base64 import b64encode
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, contextmanager, suppress
@@ -34,6 +35,8 @@ _POLICY = (
     "img-src 'self' data:; frame-src 'none'; object-src 'none'; form-action 'self'; "
     "frame-ancestors 'none'"
 )
+
+_SCORE_BOXES = b64encode(Path(__file__).with_name("score_boxes.js").read_bytes()).decode()
 
 
 class _NoKernelsOrFiles(Authorizer):
@@ -86,7 +89,7 @@ def _config(course: Course, open_browser: bool) -> Config:
     config.IdentityProvider.cookie_options = {"path": "/"}
     config.CourseDirectory.db_url = database_url(course.gradebook_file)
     config.FormgradeExtension.debug = False  # it would show this configuration, token and all
-    config.HTMLExporter.preprocessors = [_ModelAnswers(course.folder)]
+    config.HTMLExporter.preprocessors = [_StaffAdditions(course.folder)]
     return config
 
 
@@ -100,8 +103,8 @@ def _first_page(course: Course) -> str:
     return "/formgrader/gradebook"
 
 
-class _ModelAnswers:
-    """Adds each model answer as a page is shown, so that no student's file ever holds one."""
+class _StaffAdditions:
+    """Adds the model answers and our script as a page is shown, so no student's file holds them."""
 
     def __init__(self, folder: Path) -> None:
         self.course = Course(folder)
@@ -118,7 +121,8 @@ class _ModelAnswers:
                 cells.append(
                     html_cell(f"model-{len(cells)}", f"<details>{summary}{html}</details>")
                 )
-        notebook.cells = cells
+        script = f'<script src="data:text/javascript;base64,{_SCORE_BOXES}"></script>'
+        notebook.cells = [*cells, html_cell("score-boxes", script)]
         return notebook, resources
 
 

@@ -1,11 +1,10 @@
 """Taking a download into the ledger: keeping the originals, and deciding which attempt counts."""
 
-import hashlib
 from dataclasses import replace
 from pathlib import Path
 
 from autograder.grading.course import Course
-from autograder.grading.files import write_whole
+from autograder.grading.files import digest, write_whole
 from autograder.grading.ledger import Entry, HandIn, Ledger
 from autograder.grading.lms_names import read_label
 from autograder.grading.owners import settle_ids
@@ -30,6 +29,10 @@ def take_in(course: Course, ledger: Ledger, submission: Submission) -> bool:
         new = replace(new, notes=list(submission.notes))
     elif old and _is_older(new, old, entry.replaced):
         return False
+    elif old and old.content != new.content and (roster := course.roster(submission.notebook)):
+        new = replace(new, came_after_roster=digest(roster.read_bytes()))
+    elif old:
+        new = replace(new, came_after_roster=old.came_after_roster)
     if old is None or old.content != new.content:
         entry = replace(
             entry,
@@ -41,9 +44,9 @@ def take_in(course: Course, ledger: Ledger, submission: Submission) -> bool:
     return True
 
 
-def update_missing(course: Course, ledger: Ledger, roster: Path | None) -> None:
+def update_missing(course: Course, notebook: str, roster: Path | None) -> None:
     """List who is on `roster` and has handed nothing in. With none, only strike off latecomers."""
-    listed = roster or course.roster
+    ledger, listed = course.ledger(notebook), roster or course.roster(notebook)
     students = [(entry.student, entry.hand_in is not None) for entry in ledger.entries()]
     were_missing = {student.id for student, handed_in in students if not handed_in}
     if listed is None or not (roster or were_missing):
@@ -65,7 +68,7 @@ def _keep_original(course: Course, submission: Submission) -> HandIn:
     except Unreadable as error:
         content, refused_because = b"", refused_because or str(error)
     if content or not refused_because:
-        original = f"{hashlib.sha256(content).hexdigest()[:16]}.ipynb"
+        original = f"{digest(content)}.ipynb"
         path = course.original_file(submission.student.id, submission.notebook, original)
         write_whole(path, content)
     labels = [label for part in submission.file.split("/") if (label := read_label(part))]

@@ -35,6 +35,7 @@ class Policy:
     due: Span
     percent_per_day: float = 0.0
     times: Mapping[str, Times] = field(default_factory=dict)  # by student id
+    resubmitted: Collection[str] = ()  # since the worksheet was made, so its time is not theirs
 
     def days_late(self, result: Result) -> int | None:
         """Each day begun counts. None if nothing says when the work came."""
@@ -98,7 +99,8 @@ def read_times(
         remark = f"{table.where(person.row)}: {person.student.name or person.student.id}"
         if not is_blank(person.row.get(extension)):
             raise WorkbookError(
-                f"{remark} has an extension, but is not in the class, or is listed twice."
+                f"{remark} has an extension, but is not in the class under that name, or is listed "
+                "twice. Use the student's id from the scores file."
             )
         if not is_blank(person.row.get(submitted)):
             remarks.append(f"{remark} is not in the class, or is listed twice.")

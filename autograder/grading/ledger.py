@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from autograder.grading.files import write_whole
+from autograder.grading.files import digest, write_whole
 from autograder.grading.judging import Part
 from autograder.grading.values import Mark, Student
 
@@ -21,6 +21,7 @@ class HandIn:
     order: float  # grows with each attempt; 0 where the LMS does not tell
     refused_because: str
     notes: list[str]
+    came_after_roster: str = ""  # the digest of a roster whose time is that of an earlier attempt
 
     @property
     def content(self) -> str:
@@ -73,6 +74,11 @@ class Ledger:
 
     def find(self, student: str) -> Entry | None:
         return _entry(self._path(student)) if self._path(student).exists() else None
+
+    def resubmitted_since(self, roster: Path) -> list[str]:
+        known = digest(roster.read_bytes())
+        entries = self.entries()
+        return [e.student.id for e in entries if e.hand_in and e.hand_in.came_after_roster == known]
 
     def save(self, entry: Entry) -> None:
         _write(self._path(entry.student.id), asdict(entry))

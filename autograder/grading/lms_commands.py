@@ -74,7 +74,8 @@ def _export(options: Namespace) -> None:
         if others:
             choices = "".join(f"\n  --notebook {name}" for name in (notebook, *others))
             raise WorkbookError(f"Which notebook? Add one of:{choices}")
-        results, source = course.results(notebook), options.gradebook or course.roster
+        results, ledger = course.results(notebook), course.ledger(notebook)
+        source = options.gradebook or course.roster(notebook)
         roster = read_roster(source) if source else None
         column, policy, remarks = None, None, list[str]()
         if roster and (options.gradebook or options.column or roster.kind != "plain"):
@@ -82,13 +83,15 @@ def _export(options: Namespace) -> None:
         elif options.column:
             raise WorkbookError("--column needs a gradebook file to look in.")
         if due:
-            policy, remarks = export.late_policy(due, percent, options.times, results, roster)
+            again = ledger.resubmitted_since(source) if source else []
+            policy, remarks = export.late_policy(
+                due, percent, options.times, results, roster, again
+            )
         finals = export.final_marks(results, column, policy, options.scale)
 
-        inputs = [source, course.roster, options.times, course.scores_file(notebook)]
+        inputs = [source, course.roster(notebook), options.times, course.scores_file(notebook)]
         marks = _destination(options.out, course.folder / "export" / f"{notebook}.csv", inputs)
         feedback = marks.with_name(f"{marks.stem}-feedback.zip")
-        ledger = course.ledger(notebook)
 
         def file_of(result: "Result") -> str:
             entry = ledger.find(result.student.id)

@@ -54,6 +54,6 @@ def _summary(marks: list[Mark], notes: list[str]) -> str:
             said += f", {escape(mark.mistake)}" if mark.mistake else ""
             said += ", <strong>please review</strong>" if mark.review else ""
         jump = f"document.getElementById('{box}').scrollIntoView({{block:'center'}});return false"
-        items.append(f'<a href="#{box}" onclick="{jump}">{mark.exercise}</a>: {said}')
+        items.append(f'<a href="#{box}" onclick="{jump}">{mark.exercise}: {said}</a>')
     items += map(with_code, notes)
     return f'<div class="alert alert-info tex2jax_ignore">{"<br>".join(items)}</div>'

@@ -99,9 +99,9 @@ def grade(path: Path, folder: Path, settings: Settings) -> Outcome:
                 unused[submission.file] = "A later attempt has been graded already."
         for name in names:
             write_whole(course.master_file(name), masters[name].read_bytes())
-            update_missing(course, batches[name].ledger, settings.roster)
-        if settings.roster:
-            course.keep_roster(settings.roster)
+            update_missing(course, name, settings.roster)
+            if settings.roster:
+                course.keep_roster(settings.roster, name)
 
         due = [(batch, student) for batch in batches.values() for student in batch.plan()]
         jobs = (job for batch, student in due for job in batch.prepare(student))

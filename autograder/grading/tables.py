@@ -93,7 +93,7 @@ def _text(path: Path) -> str:
         raise WorkbookError(f"There is no file {path}.")
     if path.stat().st_size > LARGEST_MB * 1_000_000:
         raise WorkbookError(f"{path} is larger than {LARGEST_MB} MB, the limit for a table.")
-    advice = f'{path} is not UTF-8 text. In your spreadsheet, save it as "CSV UTF-8".'
+    advice = f'{path} is not a CSV file in UTF-8. If it is a table, save it as "CSV UTF-8".'
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -63,9 +63,16 @@ def test_mark_saved_in_a_browser_reaches_the_scores_and_the_lms(room, page, monk
         page.get_by_text("Model answer to why").click()
         assert page.get_by_text(MODEL_ANSWER).is_visible()
 
-        for box, typed in (("#why", "2.5"), ("#why-comment", "Give a reason.")):
+        warnings = []
+        page.on("dialog", lambda dialog: (warnings.append(dialog.message), dialog.dismiss()))
+        page.locator("#why").press_sequentially("25")
+        page.locator("#why").blur()
+        assert page.input_value("#why") == ""
+        assert warnings == ["That score was not saved. Type a number from 0 to 4."]
+
+        for box, typed in (("#why", "2,5"), ("#why-comment", "Give a reason.")):
             with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.fill(box, typed)
+                page.locator(box).press_sequentially(typed)
                 page.locator(box).blur()
         [student] = room.scores
         deadline = time.monotonic() + 60

@@ -1,6 +1,6 @@
 """The vocabulary of a marking scheme. Each module in `exercises` lists a lesson's ITEMS with it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
@@ -13,6 +13,8 @@ from course_lib.errors import WorkbookError
 
 Array = NDArray[Any]
 Method = Callable[..., Any]
+Calls = Iterator[tuple[Any, ...]]  # the arguments of each test call
+Splits = list[tuple[Array, Array]]  # training and validation positions
 
 
 @dataclass(frozen=True)

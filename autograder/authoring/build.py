@@ -74,6 +74,7 @@ def _write_keys(texts: dict[Path, str | None]) -> None:
 def _same(new: Any, old: Any, precision: float) -> bool:
     """Equal JSON, but for the last digits of results, which differ between computers."""
     if isinstance(new, dict) and isinstance(old, dict):
+        # An author's settings must be equal. A list of "points" is a scatterplot's, so a result.
         return new.keys() == old.keys() and all(
             new[name] == old[name]
             if name in ("points", "share", "tolerance") and not isinstance(new[name], list)

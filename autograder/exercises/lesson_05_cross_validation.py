@@ -10,10 +10,8 @@ from scipy import stats
 from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.model_selection import KFold
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Splits
 from course_lib import load
-
-Splits = list[tuple[Array, Array]]
 
 
 def holdouts(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:

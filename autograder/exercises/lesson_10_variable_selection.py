@@ -1,6 +1,6 @@
 """Marking scheme of 10_variable_selection. Its searches do not use course_lib's."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from math import comb
 from typing import Any
@@ -10,9 +10,8 @@ import pandas as pd
 import statsmodels.api as sm
 
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Exercise, Mistake, Question, Right
+from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right
 
-Calls = Iterator[tuple[Any, ...]]
 EVERY_ROW = slice(None)
 
 

@@ -1,6 +1,6 @@
 """Marking scheme of 11_regularization. A penalty is added to the SSE, as the lesson writes it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,9 +9,7 @@ import pandas as pd
 from sklearn.linear_model import Ridge, lars_path
 
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
-
-Calls = Iterator[tuple[Any, ...]]
+from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, figure
 
 
 def standardized(X: Any, ddof: int = 0) -> Array:

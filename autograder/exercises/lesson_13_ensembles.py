@@ -10,10 +10,8 @@ from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeRegressor
 
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Splits, figure
 from course_lib.checks.drawings import Wanted
-
-Splits = list[tuple[Array, Array]]
 
 
 def hill(rng: np.random.Generator, n: int) -> tuple[Array, Array]:

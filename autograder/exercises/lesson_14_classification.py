@@ -1,6 +1,5 @@
 """Marking scheme of 14_classification."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -12,11 +11,9 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, figure
 from course_lib import load
 from course_lib.checks.drawings import Wanted
-
-Calls = Iterator[tuple[Any, ...]]
 
 
 def scored_cases(rng: np.random.Generator, n: int, decimals: int) -> tuple[Array, Array]:

@@ -1,6 +1,5 @@
 """Marking scheme of 15_capstone. No exercise depends on the table that the student analyzes."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -11,10 +10,9 @@ from sklearn.impute import SimpleImputer
 from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.preprocessing import StandardScaler
 
-from autograder.scheme import Array, Exercise, Mistake, Question, Right, Written, figure
+from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Written, figure
 from course_lib import load
 
-Calls = Iterator[tuple[Any, ...]]
 MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]
 
 

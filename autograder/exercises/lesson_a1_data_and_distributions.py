@@ -1,17 +1,13 @@
 """Marking scheme of a1_data_and_distributions."""
 
-from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy import special, stats
 
-from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, figure
 from course_lib import load
 from course_lib.checks.drawings import Wanted
-
-Calls = Iterator[tuple[Any, ...]]
 
 
 def distributions(rng: np.random.Generator) -> Calls:

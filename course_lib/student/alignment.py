@@ -49,17 +49,16 @@ def align(template: Cells, submitted: Cells) -> dict[int, int]:
         close = words.real_quick_ratio() >= LEAST_LIKENESS and words.ratio() >= LEAST_LIKENESS
         return words.ratio() if close else 0
 
-    match_by(lambda ours, theirs: grade_id(ours) is not None and grade_id(ours) == grade_id(theirs))
-    match_by(lambda ours, theirs: ours.id == theirs.id and grade_id(theirs) is None)
-    match_by(same_function)
-    match_by(same_text)
-
     def rewritten_in_place(ours: NotebookNode, theirs: NotebookNode) -> bool:
         if not (is_our_prose(ours) and is_our_prose(theirs)):
             return False
         place, position = template.index(ours), submitted.index(theirs)
         return all((other < place) == (found < position) for other, found in matches.items())
 
+    match_by(lambda ours, theirs: grade_id(ours) is not None and grade_id(ours) == grade_id(theirs))
+    match_by(lambda ours, theirs: ours.id == theirs.id and grade_id(theirs) is None)
+    match_by(same_function)
+    match_by(same_text)
     match_by(similar_text)
     match_by(rewritten_in_place)
     return matches

@@ -1,6 +1,6 @@
 """The capstone on other people's tables, changing only the cell that a student changes."""
 
-import json
+from copy import deepcopy
 
 import matplotlib.pyplot as plt
 import nbformat
@@ -21,7 +21,7 @@ NAME = "15_capstone"
 
 
 def with_settings(**settings):
-    notebook = nbformat.from_dict(json.loads(json.dumps(master(NAME))))
+    notebook = deepcopy(master(NAME))
     [cell] = [cell for cell in notebook.cells if cell.source.startswith("DATA =")]
     cell.source += "".join(f"\n{name} = {value!r}" for name, value in settings.items())
     return notebook

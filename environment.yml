@@ -5,22 +5,38 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - filelock>=3.16
+  - ipykernel>=6.17
+  - ipython>=7.34
   - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyter_server>=2.14
   - jupyterlab>=4.3
   - jupytext>=1.16
+  - latex2mathml>=3.77
+  - lazy-loader>=0.4
+  - markdown-it-py>=3
+  - markupsafe>=2.1
   - matplotlib-base>=3.10
+  - mdit-py-plugins>=0.4
+  - nbclient>=0.10
+  - nbconvert>=7.16
+  - nbformat>=5.10
   - nbgrader>=0.9.5,<0.10
   - nbval>=0.11
   - numpy>=2.0
+  - openpyxl>=3.1
   - pandas>=2.2
   - psutil>=6
   - pytest>=8
+  - python-dateutil>=2.9
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn-base>=0.13
+  - sqlalchemy>=2
   - statsmodels>=0.14.4
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - traitlets>=5.7
   - pip
   - pip:
       - -e .

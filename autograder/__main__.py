@@ -1,4 +1,4 @@
-from autograder.cli import main
+from autograder.cli.main import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

@@ -1,15 +1,13 @@
-"""The vocabulary of a marking scheme. Each module in `exercises` lists a lesson's ITEMS with it."""
+"""The vocabulary of a marking scheme. Each scheme lists its notebook's ITEMS with it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from course_lib.checks.drawings import Wanted
-from course_lib.errors import WorkbookError
 
 Array = NDArray[Any]
 Method = Callable[..., Any]
@@ -35,6 +33,22 @@ class Mistake:
     share: float = 0.0
 
 
+@dataclass(frozen=True)
+class Step:
+    """A stage of the computation. `method` takes the exercise's arguments, and gives its value."""
+
+    name: str  # as a tutor would say it, such as "the degrees of freedom"
+    method: Method
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """An item of a written answer's rubric, and the points for meeting it."""
+
+    text: str
+    points: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Exercise:
     """A function that the student writes. `calls` yields a tuple of arguments per test call."""
@@ -49,6 +63,9 @@ class Exercise:
     otherwise: str = ""  # advice for a wrong value that matches no mistake
     tolerance: float = 1e-6
     plausible: tuple[float, float] | None = None  # unknown results in this range go to the TA
+    steps: Sequence[Step] = ()  # in order
+    optional: bool = False  # checked and reported, but outside the maximum
+    reused: bool = False  # set for an item that a `Reuse` brought in
 
     @property
     def name(self) -> str:
@@ -62,6 +79,7 @@ class Question:
     id: str
     answer: str
     explanations: dict[str, str] = field(default_factory=dict)
+    reused: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +88,17 @@ class Written:
 
     id: str
     points: float
+    rubric: Sequence[Criterion] = ()
+    optional: bool = False
+    reused: bool = False
+
+
+@dataclass(frozen=True)
+class Reuse:
+    """A bundled exercise, with its prompt and solution. With no `points`, it keeps its own."""
+
+    id: str
+    points: float | None = None
 
 
 Item = Exercise | Question | Written
@@ -98,21 +127,3 @@ def figure(
         curves=[rows(curve) for curve in curves],
         histograms=[np.asarray(sample, float).tolist() for sample in histograms],
     )
-
-
-def scheme_module(notebook: str) -> str:
-    return f"autograder.exercises.lesson_{notebook}"
-
-
-def items_of(notebook: str) -> list[Item]:
-    """The marking scheme of a notebook, such as 07_homework."""
-    module = scheme_module(notebook)
-    file = f"{module.replace('.', '/')}.py"
-    try:
-        return list(import_module(module).ITEMS)
-    except Exception as error:
-        raise WorkbookError(f"{file}: {type(error).__name__}: {error}") from error
-
-
-def exercises_of(notebook: str) -> list[Exercise]:
-    return [item for item in items_of(notebook) if isinstance(item, Exercise)]

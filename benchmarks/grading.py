@@ -1,9 +1,9 @@
 """Time `workbook grade` on a generated class, and check every score.
 
-    python benchmarks/grading.py                  100 students, against stock nbgrader
-    python benchmarks/grading.py --students 10    a quicker look
-    python benchmarks/grading.py --flat 1000      our cost and memory at 100 and at 1,000
-    python benchmarks/grading.py --accidents      a third have accidents; through mark and export
+    python -m benchmarks.grading                  100 students, against stock nbgrader
+    python -m benchmarks.grading --students 10    a quicker look
+    python -m benchmarks.grading --flat 1000      our cost and memory at 100 and at 1,000
+    python -m benchmarks.grading --accidents      a third have accidents; through mark and export
 
 Stock nbgrader cannot grade most accidents, so the side-by-side class has none. Both sides start
 from nothing, have one BLAS thread to a process, and end with a gradebook and feedback pages.
@@ -25,17 +25,17 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from autograder.grading.course import Course
-from autograder.grading.record import open_gradebook
-from autograder.grading.samples.generate import (
+from autograder.material.workbook import bundled_workbook
+from autograder.store.folder import GradingFolder
+from autograder.store.nbgrader_gradebook import open_gradebook
+from autograder.workflows.samples.generate import (
     COLUMN,
     HOMEWORK,
     WRITTEN,
-    a_third_with_accidents,
     generate,
     write_canvas_files,
 )
-from autograder.paths import master_paths
+from tests.autograder.accidents import ACCIDENTS, a_third_with_accidents
 
 ENVIRONMENT = {
     **os.environ,
@@ -80,18 +80,20 @@ def require_pages(folder: Path, count: int) -> None:
 
 
 def ours(folder: Path, accidents: list[str]) -> Cost:
-    download, gradebook = write_canvas_files(generate(accidents), folder)
+    download, gradebook = write_canvas_files(generate(accidents, kinds=ACCIDENTS), folder)
     cost = timed(folder, "autograder", "grade", download, "--roster", gradebook)
-    course = Course(folder / "course")
+    course = GradingFolder(folder / "course")
     found = {result.student.id: result.score for result in course.results(HOMEWORK)}
-    require_fair(found, {sample.id: sample.automatic for sample in generate(accidents)})
+    require_fair(
+        found, {sample.id: sample.automatic for sample in generate(accidents, kinds=ACCIDENTS)}
+    )
     require_pages(course.folder, len(accidents))
     return cost
 
 
 def stock(folder: Path, students: int) -> Cost:
     (folder / "source" / HOMEWORK).mkdir(parents=True)
-    shutil.copy(master_paths()[HOMEWORK], folder / "source" / HOMEWORK)
+    shutil.copy(bundled_workbook().lessons[HOMEWORK].master, folder / "source" / HOMEWORK)
     fair = {}
     for sample in generate([""] * students):
         own = folder / "submitted" / sample.id / HOMEWORK
@@ -112,8 +114,8 @@ def stock(folder: Path, students: int) -> Cost:
 
 def mark_and_export(folder: Path, accidents: list[str]) -> Cost:
     fair: dict[str, float | None] = {}
-    with open_gradebook(Course(folder / "course").gradebook_file) as book:
-        for sample in generate(accidents):
+    with open_gradebook(GradingFolder(folder / "course").gradebook_file) as book:
+        for sample in generate(accidents, kinds=ACCIDENTS):
             fair[str(sample.canvas_id)] = None
             if sample.automatic is not None:
                 fair[str(sample.canvas_id)] = sample.automatic + sample.written

@@ -7,7 +7,7 @@ import numpy as np
 import statsmodels.api as sm
 
 from autograder.authoring.execution import execute
-from autograder.paths import master_paths
+from autograder.material.workbook import bundled_workbook
 from course_lib import diagnose, robust_cov
 
 
@@ -18,8 +18,8 @@ def show(name, function, *arguments):
 
 
 if __name__ == "__main__":
-    for name, path in master_paths().items():
-        show(name, execute, nbformat.read(path, as_version=4))
+    for name, lesson in bundled_workbook().lessons.items():
+        show(name, execute, nbformat.read(lesson.master, as_version=4), lesson)
 
     rng = np.random.default_rng(0)
     X = sm.add_constant(rng.normal(size=(100_000, 10)))

@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from tests.needs import lacking
+
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -14,7 +16,7 @@ def page():
     playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
     program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if program is None:
-        pytest.skip(f"no browser on PATH: install one of {', '.join(BROWSERS)}")
+        lacking(f"no browser on PATH: install one of {', '.join(BROWSERS)}")
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=program)
         context = browser.new_context(viewport={"width": 1280, "height": 900})

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,29 +12,57 @@ from nbformat import NotebookNode
 
 from autograder.authoring.execution import execute
 from autograder.authoring.sources import master_from
-from autograder.keymaker import make_practice_keys
-from autograder.paths import MASTERS, SOURCES, choose_notebooks
-from course_lib.checks.keys import PRACTICE_FOLDER, to_json
+from autograder.material.build_record import data_digests, has_new_data, write_record
+from autograder.material.keys import make_practice_keys
+from autograder.material.student_copies import student_source
+from autograder.material.workbook import Lesson, Workbook
+from course_lib.checks.keys import read_key, to_json
+from course_lib.data.files import data_files
 from course_lib.errors import WorkbookError
+from course_lib.files import write_atomic
+
+_LOADS = re.compile(r"""\b(?:load|describe)\(\s*["']([^"']+)""")
 
 
-def build(names: Sequence[str] = (), *, force: bool = False) -> Iterator[tuple[str, bool]]:
-    """Build the named notebooks, or all. Yields each one's name and whether it changed."""
-    for source in choose_notebooks(names, SOURCES.glob("*.py")):
-        master = master_from(source)
-        path = MASTERS / f"{source.stem}.ipynb"
-        changes = practice_key_changes(source.stem)
-        stale = force or bool(changes) or not in_step(master, path)
-        if stale:
-            before = {key: key.read_text("utf-8") if key.exists() else None for key in changes}
-            _write_keys(changes)
-            try:
-                execute(master)
-            except BaseException:
-                _write_keys(before)  # or the next build would take the old master for current
-                raise
-            path.write_text(nbformat.writes(master) + "\n", encoding="utf-8", newline="\n")
-        yield source.stem, stale
+def build(
+    workbook: Workbook, names: Sequence[str] = (), *, force: bool = False
+) -> Iterator[tuple[str, bool]]:
+    """Build the named notebooks, or all of its own. Yields each name, and whether it changed."""
+    if workbook.is_installed:
+        raise WorkbookError("There is no workbook here. Make one with `workbook new DIR`.")
+    for lesson in workbook.choose(names) if names else workbook.own_lessons:
+        if lesson.home != workbook.root:
+            raise WorkbookError(f"{lesson.name} is included from the bundled course, ready built.")
+        master, changes = master_from(lesson), practice_key_changes(lesson, workbook)
+        stale = force or _differs(lesson, master, changes)
+        data = _rerun(lesson, master, changes) if stale else data_digests(lesson)
+        write_record(lesson, data)
+        yield lesson.name, stale
+
+
+def is_stale(lesson: Lesson) -> bool:
+    if not lesson.master.exists():
+        return True
+    return _differs(lesson, master_from(lesson), practice_key_changes(lesson))
+
+
+def _differs(lesson: Lesson, master: NotebookNode, changes: dict[Path, str | None]) -> bool:
+    return bool(changes) or not in_step(master, lesson.master) or has_new_data(lesson)
+
+
+def _rerun(lesson: Lesson, master: NotebookNode, changes: dict[Path, str | None]) -> set[str]:
+    """Returns the data sets that the notebook loads, or tells the student to load."""
+    before = {key: key.read_text("utf-8") if key.exists() else None for key in changes}
+    _write_keys(changes)
+    try:
+        loaded = execute(master, lesson)
+    except BaseException:
+        _write_keys(before)  # or the next build would take the old master for current
+        raise
+    write_atomic(lesson.master, nbformat.writes(master) + "\n")
+    with lesson.at_home():
+        named = {name for cell in master.cells for name in _LOADS.findall(student_source(cell))}
+        return loaded | (named & data_files().keys())
 
 
 def in_step(master: NotebookNode, path: Path) -> bool:
@@ -46,14 +75,16 @@ def in_step(master: NotebookNode, path: Path) -> bool:
     return path.exists() and inputs(nbformat.read(path, as_version=4)) == inputs(master)
 
 
-def practice_key_changes(notebook: str) -> dict[Path, str | None]:
+def practice_key_changes(lesson: Lesson, among: Workbook | None = None) -> dict[Path, str | None]:
     """The new text of each key file that is out of date, or None for one to delete."""
-    folder = PRACTICE_FOLDER / notebook
-    changes: dict[Path, str | None] = dict.fromkeys(folder.glob("*.json"))
-    for key in make_practice_keys(notebook):
-        path, text = folder / f"{key.id}.json", to_json(key)
-        for other in set(PRACTICE_FOLDER.glob(f"*/{path.name}")) - {path}:
-            raise WorkbookError(f"{notebook}, exercise {key.id}: {other.parent.name} has that id.")
+    changes: dict[Path, str | None] = dict.fromkeys(lesson.keys.glob("*.json"))
+    others = [other for other in among.lessons.values() if other != lesson] if among else []
+    for key in make_practice_keys(lesson):
+        path, text = lesson.keys / f"{key.id}.json", to_json(key)
+        for twin in (other.keys / path.name for other in others):
+            if twin.exists() and not (key.reused or read_key(twin).reused):
+                fault = f"{twin.parent.name} has that id."
+                raise WorkbookError(f"{lesson.name}, exercise {key.id}: {fault}")
         precision = getattr(key, "tolerance", 0) / 10
         if path in changes and _same(json.loads(text), json.loads(path.read_bytes()), precision):
             del changes[path]
@@ -67,8 +98,7 @@ def _write_keys(texts: dict[Path, str | None]) -> None:
         if text is None:
             path.unlink(missing_ok=True)
         else:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8", newline="\n")
+            write_atomic(path, text)
 
 
 def _same(new: Any, old: Any, precision: float) -> bool:

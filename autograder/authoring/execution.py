@@ -1,30 +1,45 @@
 """Running a master, and refusing one whose outputs are not fit to publish."""
 
+import json
 import os
 from tempfile import TemporaryDirectory
 
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
-from nbformat import NotebookNode
+from nbformat import NotebookNode, v4
 
+from autograder.material.workbook import Lesson
 from course_lib.batch import BATCH_VARIABLE
 from course_lib.checks.feedback import WAITING
 from course_lib.errors import WorkbookError
+from course_lib.notebook.cells import exercise_of, is_check, points_of
 
+_REPORT_DATA = (
+    "import builtins, json, course_lib.data.catalog as catalog\n"
+    "builtins.print(json.dumps([*catalog.used]))"
+)
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
-def execute(master: NotebookNode) -> None:
-    """Fill in the master's outputs, leaving out what would differ from run to run."""
-    where = f"notebooks/src/{master.metadata.workbook.notebook}.py"
+def execute(master: NotebookNode, lesson: Lesson) -> set[str]:
+    """Fill in the master's outputs, leaving out what would differ from run to run.
+
+    Returns the names of the data sets that it loaded.
+    """
+    where = lesson.shown(lesson.source)
     language_info = master.metadata.language_info
-    with TemporaryDirectory() as scratch:
+    master.cells.append(v4.new_code_cell(_REPORT_DATA))
+    with TemporaryDirectory() as scratch, lesson.at_home():
         client = NotebookClient(master, timeout=600, record_timing=False, coalesce_streams=True)
+        # This Python, even if the user has registered another kernel as "python3".
+        client.km = client.create_kernel_manager()
+        client.km.kernel_spec_manager.kernel_dirs = []
         client.extra_arguments = ["--log-level=ERROR"]
         try:
             client.execute(cwd=scratch, env={**os.environ, BATCH_VARIABLE: "1"})
         except CellExecutionError as error:
             raise WorkbookError(f"{where}: {error}") from error
+    loaded = json.loads(master.cells.pop().outputs[0].text)
     master.metadata.language_info = language_info
     # A slider's function writes its errors and warnings into the widget, not into the cell.
     for widgets in master.metadata.pop("widgets", {}).values():
@@ -35,9 +50,10 @@ def execute(master: NotebookNode) -> None:
         if any(_WIDGET in output.get("data", {}) for output in cell.get("outputs", [])):
             cell.outputs = []
         if fault := cell_fault(cell):
-            name = cell.metadata.get("nbgrader", {}).get("grade_id", "").removesuffix("_check")
+            name = exercise_of(cell)
             place = f"exercise {name}" if name else f"in the cell `{cell.source.splitlines()[0]}`"
             raise WorkbookError(f"{where}, {place}: {fault}")
+    return set(loaded)
 
 
 def cell_fault(cell: NotebookNode) -> str | None:
@@ -49,8 +65,7 @@ def cell_fault(cell: NotebookNode) -> str | None:
     data = [output.get("data", {}) for output in cell.outputs]
     if any("image/png" in bundle for bundle in data) and "mystnb" not in cell.metadata:
         return 'its figure needs alt text: `# %% alt="What the figure shows."`'
-    grading = cell.metadata.get("nbgrader", {})
-    if grading.get("grade") and data[-1].get("text/plain") != repr(float(grading["points"])):
+    if is_check(cell) and data[-1].get("text/plain") != repr(float(points_of(cell))):
         return f"the solution does not earn full marks. Its card: {data[-1].get('text/html')}"
     return _output_fault(cell.outputs)
 

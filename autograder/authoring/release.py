@@ -4,71 +4,85 @@ import json
 import re
 import shutil
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
 
-import course_lib
-from autograder.authoring.student_copies import student_copy
-from autograder.paths import ROOT, choose_notebooks, master_paths
-from course_lib.checks.keys import PRACTICE_FOLDER
+from autograder.authoring.rendering import render
+from autograder.authoring.staleness import require_built
+from autograder.material.build_record import DISTRIBUTION
+from autograder.material.public_files import copy_file, copy_public_files
+from autograder.material.student_copies import make_student_copy
+from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
 from course_lib.errors import WorkbookError
-from course_lib.student.releases import HANDOUTS, copy_release
+from course_lib.files import write_atomic
+from course_lib.locations import LIBRARY, RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
+from course_lib.student.releases import FORMAT, Manifest, material_in, merge_release
 
-DISTRIBUTION = "regression-workbook"
-_TEMPLATES = Path(__file__).parent / "templates"
-_LIBRARY = Path(course_lib.__file__).parent
-_STAFF_ONLY = {"jupytext", "nbval", "pytest"}
+_CODE = ("py", "pyi", "typed", "js", "css")
+# What course_lib and the lessons import, and JupyterLab. Students need none of the staff's tools.
+_STAFF_ONLY = {
+    "filelock",
+    "jinja2",
+    "jupytext",
+    "latex2mathml",
+    "markdown-it-py",
+    "markupsafe",
+    "mdit-py-plugins",
+    "nbval",
+    "pytest",
+    "sqlalchemy",
+}
 
 
-def release(out: Path, names: Sequence[str] = ()) -> Path:
+def release(workbook: Workbook, out: Path, names: Sequence[str] = ()) -> Path:
     """Write the students' folder `out` with the named notebooks, or all. Returns its zip."""
-    masters = choose_notebooks(names, master_paths().values())
+    lessons = workbook.choose(names)
+    require_built(lessons)
     out = out.resolve()
-    if out.exists() and any(out.iterdir()) and not (out / HANDOUTS).is_dir():
+    is_release = (out / STUDENT_COPIES).is_dir() and not (out / "autograder").exists()
+    if out.exists() and any(out.iterdir()) and not is_release:
         raise WorkbookError(f"{out} holds other files. Choose a new or empty folder.")
     with TemporaryDirectory() as scratch:
         staged = Path(scratch) / DISTRIBUTION
-        _stage(staged, masters)
+        _stage(staged, workbook, lessons)
         shutil.rmtree(out / "course_lib", ignore_errors=True)
-        copy_release(staged, out)
+        merge_release(staged, out)
         # Zipped from the stage: an instructor's own trial answers in `out` stay out of it.
         return Path(shutil.make_archive(str(out), "zip", scratch, DISTRIBUTION))
 
 
-def library_files(notebooks: Sequence[str]) -> list[Path]:
-    """The files of course_lib, with the practice keys of these notebooks only."""
-    files = [path for kind in ("py", "csv", "toml") for path in _LIBRARY.rglob(f"*.{kind}")]
-    return files + [key for name in notebooks for key in PRACTICE_FOLDER.glob(f"{name}/*.json")]
+def stage_library(folder: Path, lessons: Sequence[Lesson]) -> list[str]:
+    """Copy course_lib, with these notebooks' keys and data only. Returns its code's files."""
+    files = sorted(path for kind in _CODE for path in LIBRARY.rglob(f"*.{kind}"))
+    names = [path.relative_to(LIBRARY.parent).as_posix() for path in files]
+    for file, name in zip(files, names, strict=True):
+        copy_file(file, folder / name)
+    copy_public_files(lessons, keys=folder / RELEASE_KEYS, data=folder / RELEASE_DATA)
+    return names
 
 
-def runtime_needs() -> list[str]:
-    """What running the notebooks requires, without the tools that build and test them."""
-    return [
-        need
-        for need in metadata.requires(DISTRIBUTION) or []
-        if "extra ==" not in need and re.split(r"[^\w-]", need)[0] not in _STAFF_ONLY
-    ]
+def runtime_needs(*, staff: bool = False) -> list[str]:
+    """The packages that a student needs, or that the grader does."""
+    needs = [need for need in metadata.requires(DISTRIBUTION) or [] if "extra ==" not in need]
+    return [need for need in needs if staff or re.split(r"[^\w-]", need)[0] not in _STAFF_ONLY]
 
 
-def _stage(folder: Path, masters: list[Path]) -> None:
-    for file in library_files([master.stem for master in masters]):
-        copy = folder / file.relative_to(_LIBRARY.parent)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
-    (folder / HANDOUTS).mkdir()
-    for master in masters:
-        nbformat.write(student_copy(master), folder / HANDOUTS / master.name)
+def _stage(folder: Path, workbook: Workbook, lessons: list[Lesson]) -> None:
+    library, version = stage_library(folder, lessons), metadata.version(DISTRIBUTION)
+    for lesson in lessons:
+        copy = nbformat.writes(make_student_copy(lesson.master)) + "\n"
+        write_atomic(folder / STUDENT_COPIES / lesson.master.name, copy)
     for name in ("LICENSE.md", "constraints.txt", "environment.yml", "run.py"):
-        shutil.copyfile(ROOT / name, folder / name)
-    shutil.copyfile(_TEMPLATES / "student_readme.md", folder / "README.md")
-    (folder / "pyproject.toml").write_text(_student_project(), encoding="utf-8")
-
-
-def _student_project() -> str:
-    template = (_TEMPLATES / "student_pyproject.txt").read_text(encoding="utf-8")
-    return template.format(
-        version=metadata.version(DISTRIBUTION), needs=json.dumps(runtime_needs(), indent=4)
-    )
+        copy_file(ENGINE_FILES / name, folder / name)
+    readme = render("student_readme.md", title=workbook.title, example=lessons[-1].name)
+    write_atomic(folder / "README.md", readme)
+    needs = json.dumps(runtime_needs(), indent=4)
+    project = render("student_pyproject.txt", version=version, needs=needs)
+    write_atomic(folder / "pyproject.toml", project)
+    now = datetime.now(UTC).isoformat(timespec="microseconds")
+    numbers = [int(number) for number in re.findall(r"\d+", version)[:3]]
+    Manifest(FORMAT, numbers, now, library, dict.fromkeys(material_in(folder), now)).write(folder)

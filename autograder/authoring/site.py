@@ -1,5 +1,6 @@
 """The course as a static book: the lessons with their outputs, and exercises without answers."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -10,25 +11,28 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbformat import NotebookNode
 
-from autograder.authoring.student_copies import student_copy
-from autograder.paths import ROOT, master_paths
+from autograder.authoring.rendering import TEMPLATES, render
+from autograder.authoring.staleness import require_built
+from autograder.material.student_copies import make_student_copy
+from autograder.material.workbook import ENGINE_FILES, Workbook
 from course_lib.errors import WorkbookError
-from course_lib.student.reading import grade_id
+from course_lib.files import write_atomic
+from course_lib.notebook.cells import BEGIN_HIDDEN, grade_id
 
-_TEMPLATES = Path(__file__).parent / "templates" / "site"
+_LINK = re.compile(r"\[([^\]]*)\]\(([\w-]+)\.ipynb[^)]*\)")
 _NEEDS = ("jupyter_server_mathjax", "myst_nb", "sphinx_book_theme")
 _MARKER = ".workbook-site"
 
 
-def build_site(out: Path) -> Path:
+def build_site(workbook: Workbook, out: Path) -> Path:
     """Build the book into `out`, replacing an earlier one. Returns its first page."""
     if not all(map(find_spec, _NEEDS)):
-        raise WorkbookError('The site needs its extra. In the checkout: pip install ".[site]"')
+        raise WorkbookError("The site needs its extra. Install again, with [site] after the path.")
     if out.exists() and any(out.iterdir()) and not (out / _MARKER).exists():
         raise WorkbookError(f"{out} holds other files. Choose a new or empty folder.")
     with TemporaryDirectory() as scratch:
         source, built = Path(scratch) / "source", Path(scratch) / "built"
-        _stage(source)
+        _stage(workbook, source)
         sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
         if subprocess.run([*sphinx, "-d", Path(scratch) / "doctrees", source, built]).returncode:
             raise WorkbookError("The site was not built. Sphinx gave its reasons above.")
@@ -47,9 +51,10 @@ def build_site(out: Path) -> Path:
 
 def reader_copy(master: Path) -> NotebookNode:
     """The student copy, with the outputs of every cell that owes nothing to an answer."""
-    copy = student_copy(master)
+    copy = make_student_copy(master)
     for cell, executed in zip(copy.cells, nbformat.read(master, as_version=4).cells, strict=True):
-        uses_answer = grade_id(cell) or "when_answered()" in cell.source
+        is_private = BEGIN_HIDDEN in executed.source or "when_answered()" in cell.source
+        uses_answer = grade_id(cell) or is_private
         if cell.cell_type == "code" and not uses_answer:
             cell.outputs = executed.outputs
     # Without a kernel a check can do nothing.
@@ -57,12 +62,23 @@ def reader_copy(master: Path) -> NotebookNode:
     return copy
 
 
-def _stage(source: Path) -> None:
-    shutil.copytree(_TEMPLATES, source, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.copyfile(ROOT / "docs" / "api.md", source / "api.md")
-    shutil.copyfile(ROOT / "LICENSE.md", source / "licenses.md")
-    for path in master_paths().values():
-        page, number = reader_copy(path), path.stem.split("_")[0].upper()
-        # Lessons refer to one another by number, and the book shows no file names.
-        page.cells[0].source = page.cells[0].source.replace("# ", f"# {number} ", 1)
-        nbformat.write(page, source / path.name)
+def _stage(workbook: Workbook, source: Path) -> None:
+    parts = {heading: names for heading, names in workbook.book.items() if names}
+    published = {name: workbook.lessons[name] for names in parts.values() for name in names}
+    require_built(published.values())
+    shutil.copytree(TEMPLATES / "site", source, ignore=shutil.ignore_patterns("__pycache__"))
+    write_atomic(source / "title.txt", workbook.title)
+    write_atomic(source / "index.md", render("site/index.md", workbook=workbook, parts=parts))
+    shutil.copyfile(ENGINE_FILES / "docs" / "api.md", source / "api.md")
+    shutil.copyfile(ENGINE_FILES / "LICENSE.md", source / "licenses.md")
+    for name, lesson in published.items():
+        page = reader_copy(lesson.master)
+        prose = [cell for cell in page.cells if cell.cell_type == "markdown"]
+        for cell in prose:
+            cell.source = _LINK.sub(lambda at: at[0] if at[2] in published else at[1], cell.source)
+        if not (prose and prose[0].source.startswith("# ")):
+            page.cells.insert(0, nbformat.v4.new_markdown_cell(f"# {name}"))
+        elif re.match(r"[A-Za-z]?\d+_", name):
+            # Lessons refer to one another by number, and the book shows no file names.
+            prose[0].source = f"# {name.split('_')[0].upper()}{prose[0].source[1:]}"
+        nbformat.write(page, source / lesson.master.name)

@@ -1,18 +1,32 @@
 """From a lesson's text source to its master, not yet executed."""
 
 import ast
+import math
+import re
 from collections import Counter
-from pathlib import Path
+from collections.abc import Iterator
 
 import jupytext
 from nbformat import NotebookNode, v4
 
-from autograder.scheme import Exercise, Item, Question, Written, items_of, scheme_module
+from autograder.authoring.reuse import reused_cells
+from autograder.material.workbook import Lesson, origin_of
+from autograder.scheme import Exercise, Item, Question, Written
 from course_lib.errors import WorkbookError
-from course_lib.student.recognition import lesson_cell_id
+from course_lib.notebook.cells import (
+    BEGIN_HIDDEN,
+    BEGIN_SOLUTION,
+    END_HIDDEN,
+    END_SOLUTION,
+    answer_metadata,
+    check_metadata,
+    grade_id,
+    lesson_cell_id,
+)
 
-BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
-MOST_HINTS = 3
+_MARKER_LIKE = re.compile(r"(?im)^\W*#+\s*(?:BEGIN|END)[ _]*(?:SOLUTION|HIDDEN[ _]*TEST).*$")
+_EXACT_MARKERS = {BEGIN_SOLUTION, END_SOLUTION, BEGIN_HIDDEN, END_HIDDEN}
+MAX_HINTS = 3
 _MARKERS: dict[str, type] = {"exercise": Exercise, "question": Question, "written": Written}
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -20,37 +34,71 @@ _METADATA = {
 }
 
 
-def master_from(source: Path) -> NotebookNode:
+def master_from(lesson: Lesson) -> NotebookNode:
     """The source's cells, with nbgrader's metadata and a test cell after each answer."""
-    name = source.stem
-    scheme_file = f"{scheme_module(name).replace('.', '/')}.py"
-    items = items_of(name)
+    name, source_file, scheme_file = lesson.name, *map(lesson.shown, (lesson.source, lesson.scheme))
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise WorkbookError(f"{source_file}: a name may hold only letters, digits, _ and -.")
+    items = lesson.items()
     for item in items:
         if fault := _definition_fault(item):
             raise WorkbookError(f"{scheme_file}, exercise {item.id}: {fault}")
     cells: list[NotebookNode] = []
     placed: list[str] = []
-    for cell in jupytext.read(source, fmt="py:percent").cells:
+    for cell in _with_reused(_read(lesson), source_file):
         marker = next((key for key in _MARKERS if key in cell.metadata), None)
         if marker is None:
             cells.append(_lesson_cell(cell))
             continue
         wanted, kind = cell.metadata[marker], _MARKERS[marker]
-        where = f"notebooks/src/{source.name}, exercise {wanted}"
+        where = f"{source_file}, exercise {wanted}"
         marked = next((i for i in items if i.id == wanted and isinstance(i, kind)), None)
         if marked is None:
             raise WorkbookError(f"{where}: ITEMS in {scheme_file} has no such {kind.__name__}.")
         if fault := _cell_fault(cell, marked):
             raise WorkbookError(f"{where}: {fault}")
-        cells += _item_cells(cell, marked)
+        cells += _item_cells(cell, marked, name)
         placed.append(wanted)
     if placed != [item.id for item in items] or len(set(placed)) < len(placed):
         raise WorkbookError(
-            f"notebooks/src/{source.name} has the exercises {placed}, but ITEMS in {scheme_file} "
+            f"{source_file} has the exercises {placed}, but ITEMS in {scheme_file} "
             f"has {[item.id for item in items]}. Each must stand once in both, in the same order."
         )
     _give_stable_ids(cells)
     return v4.new_notebook(cells=cells, metadata={**_METADATA, "workbook": {"notebook": name}})
+
+
+def _read(lesson: Lesson) -> list[NotebookNode]:
+    text, where = lesson.source.read_text("utf-8-sig"), lesson.shown(lesson.source)
+    cells = jupytext.reads(text, fmt="py:percent").cells
+    for cell in cells:
+        # A marker that is misspelled or left open would let what it guards reach the students.
+        markers = [line.strip() for line in _MARKER_LIKE.findall(cell.source)]
+        for marker in set(markers) - _EXACT_MARKERS:
+            spellings = ", ".join(f"`{exact}`" for exact in sorted(_EXACT_MARKERS))
+            raise WorkbookError(f"{where}: `{marker}` must be exactly one of {spellings}.")
+        closings = [marker.replace("BEGIN", "END") for marker in markers[::2] if "BEGIN" in marker]
+        if (markers[1::2], len(markers) % 2) != (closings, 0):
+            name = next(
+                (f", exercise {cell.metadata[k]}" for k in _MARKERS if k in cell.metadata), ""
+            )
+            raise WorkbookError(
+                f"{where}{name}: the solution must stand between `{BEGIN_SOLUTION}` and "
+                f"`{END_SOLUTION}`, and hidden tests between `{BEGIN_HIDDEN}` and `{END_HIDDEN}`, "
+                "within one cell."
+            )
+    return cells
+
+
+def _with_reused(cells: list[NotebookNode], where: str) -> Iterator[NotebookNode]:
+    """Each `reuse` cell gives way to the bundled prompt, the cells below it, and the answer."""
+    for cell in cells:
+        if "reuse" not in cell.metadata:
+            yield cell
+            continue
+        if cell.source.strip():
+            raise WorkbookError(f'{where}: leave the cell `reuse="{cell.metadata.reuse}"` empty.')
+        yield from reused_cells(_read(origin_of(cell.metadata.reuse)), cell.metadata)
 
 
 def _definition_fault(item: Item) -> str | None:
@@ -58,14 +106,14 @@ def _definition_fault(item: Item) -> str | None:
         return "an id may hold only letters, digits and underscores."
     if isinstance(item, Question):
         return None if item.answer in item.explanations else "the answer has no explanation."
-    if not item.points > 0:
-        return "points must be above 0."
+    if not 0 <= item.points < math.inf:
+        return "points must be 0 or more."
     if isinstance(item, Written):
         return None
     if not item.right:
         return "`right` lists no answer."
-    if isinstance(item.hints, str) or len(item.hints) > MOST_HINTS:
-        return f"`hints` must be a list of at most {MOST_HINTS}."
+    if isinstance(item.hints, str) or len(item.hints) > MAX_HINTS:
+        return f"`hints` must be a list of at most {MAX_HINTS}."
     if len({mistake.name for mistake in item.mistakes}) < len(item.mistakes):
         return "two mistakes have the same name."
     if not all(0 <= mistake.share < 1 for mistake in item.mistakes):
@@ -79,8 +127,8 @@ def _cell_fault(cell: NotebookNode, item: Item) -> str | None:
         return f"this must be a {kind} cell."
     if not isinstance(item, Exercise):
         return None
-    if not 0 < cell.source.count(BEGIN) == cell.source.count(END):
-        return f"the solution must stand between `{BEGIN}` and `{END}`."
+    if not 0 < cell.source.count(BEGIN_SOLUTION) == cell.source.count(END_SOLUTION):
+        return f"the solution must stand between `{BEGIN_SOLUTION}` and `{END_SOLUTION}`."
     try:
         defined = [getattr(node, "name", "") for node in ast.parse(cell.source).body]
     except SyntaxError as error:
@@ -89,7 +137,7 @@ def _cell_fault(cell: NotebookNode, item: Item) -> str | None:
 
 
 def _lesson_cell(cell: NotebookNode) -> NotebookNode:
-    if BEGIN in cell.source:
+    if BEGIN_SOLUTION in cell.source:
         raise WorkbookError(
             f'A solution stands in a cell not marked `# %% exercise="ID"`:\n{cell.source}'
         )
@@ -100,33 +148,23 @@ def _lesson_cell(cell: NotebookNode) -> NotebookNode:
     return new_cell(cell.source, metadata=metadata)
 
 
-def _item_cells(cell: NotebookNode, item: Item) -> list[NotebookNode]:
+def _item_cells(cell: NotebookNode, item: Item, notebook: str) -> list[NotebookNode]:
+    checked = f"{notebook}/{item.id}" if item.reused else item.id
     if isinstance(item, Question):
-        choose = f'check("{item.id}", "?")  # Put your letter in place of the ?'
+        choose = f'check("{checked}", "?")  # Put your letter in place of the ?'
         return [v4.new_markdown_cell(cell.source), v4.new_code_cell(choose)]
     if isinstance(item, Written):
-        metadata = _nbgrader(item.id, solution=True, points=item.points)
+        metadata = answer_metadata(item.id, item.points, optional=item.optional)
         return [v4.new_markdown_cell(cell.source, metadata=metadata)]
     worth = f"{item.points:g} point{'' if item.points == 1 else 's'}"
+    worth += ", optional" if item.optional else ""
     return [
-        v4.new_code_cell(cell.source, metadata=_nbgrader(item.id, solution=True)),
+        v4.new_code_cell(cell.source, metadata=answer_metadata(item.id, optional=item.optional)),
         v4.new_code_cell(
-            f'check("{item.id}", {item.name})  # {worth}',
-            metadata=_nbgrader(f"{item.id}_check", solution=False, points=item.points),
+            f'check("{checked}", {item.name})  # {worth}',
+            metadata=check_metadata(item.id, item.points),
         ),
     ]
-
-
-def _nbgrader(grade_id: str, *, solution: bool, points: float | None = None) -> dict[str, object]:
-    fields = {
-        "grade": points is not None,
-        "grade_id": grade_id,
-        "locked": not solution,
-        "schema_version": 3,
-        "solution": solution,
-        "task": False,
-    }
-    return {"nbgrader": fields if points is None else {**fields, "points": points}}
 
 
 def _give_stable_ids(cells: list[NotebookNode]) -> None:
@@ -135,4 +173,4 @@ def _give_stable_ids(cells: list[NotebookNode]) -> None:
     for cell in cells:
         seen[cell.source] += 1
         digest = lesson_cell_id(cell.source, seen[cell.source])
-        cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", digest)
+        cell.id = grade_id(cell) or digest

@@ -9,7 +9,7 @@ from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
 from autograder.scheme import Array, Exercise, Mistake, Question, Right
-from course_lib.data import load
+from course_lib import load
 
 SPECIES = ["Adelie", "Chinstrap", "Gentoo"]
 FLIPPER, MASS = "flipper_length_mm", "body_mass_g"

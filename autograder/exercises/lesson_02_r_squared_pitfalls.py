@@ -11,8 +11,8 @@ from sklearn.metrics import explained_variance_score, r2_score
 from statsmodels.regression.linear_model import OLS
 
 from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from course_lib import load
 from course_lib.checks.drawings import Wanted
-from course_lib.data import load
 
 
 def biased_predictions(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:

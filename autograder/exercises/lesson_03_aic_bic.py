@@ -10,8 +10,8 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.tools import eval_measures
 
 from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from course_lib import load
 from course_lib.checks.drawings import Wanted
-from course_lib.data import load
 
 Candidates = dict[str, list[str]]
 

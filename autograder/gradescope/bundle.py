@@ -1,34 +1,50 @@
 """The zip that Gradescope builds an autograder from."""
 
-import json
 import secrets
 import zipfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from autograder.authoring.release import library_files, runtime_needs
-from autograder.paths import ROOT, choose_notebooks, master_paths
+import nbformat
+
+from autograder.authoring.release import runtime_needs, stage_library
+from autograder.authoring.staleness import require_built
+from autograder.gradescope.layout import ASSIGNMENT
+from autograder.material.keys import make_grading_keys
+from autograder.material.student_copies import make_student_copy
+from autograder.material.workbook import ENGINE_FILES, Lesson
+from course_lib.checks.keys import to_json
+from course_lib.files import replacing
 
 _HERE = Path(__file__).parent
-_PACKAGES = _HERE.parents[1]
-SETTINGS = "autograder/gradescope/settings.json"
+_PACKAGE = _HERE.parent
+_WITH_SOLUTIONS = {"bundled", "exercises", "authoring", "workflows"}
 
 
-def write_bundle(notebook: str, out: Path | None = None) -> Path:
-    """The zip has a secret of its own, so everyone graded by it meets the same unseen data."""
-    (master,) = choose_notebooks([notebook], master_paths().values())
-    out = out or Path(f"gradescope-{master.stem}.zip")
-    code = [
-        path
-        for path in _HERE.parent.rglob("*.py")
-        if "bundled" not in path.relative_to(_PACKAGES).parts
-    ]
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for path in [*code, *library_files([master.stem])]:
-            archive.write(path, path.relative_to(_PACKAGES))
-        archive.write(master, f"autograder/bundled/notebooks/{master.name}")
-        archive.write(ROOT / "constraints.txt", "constraints.txt")
-        archive.writestr("requirements.txt", "\n".join(runtime_needs()) + "\n")
-        archive.writestr(SETTINGS, json.dumps({"secret": secrets.token_hex(32)}))
+def write_bundle(lesson: Lesson, out: Path | None = None) -> Path:
+    """The zip has keys of its own, so everyone graded by it meets the same unseen data."""
+    require_built([lesson])
+    out = out or Path(f"gradescope-{lesson.name}.zip")
+    texts = {
+        f"{ASSIGNMENT}/{key.id}.json": to_json(key)
+        for key in make_grading_keys(lesson, secrets.token_hex(32))
+    }
+    texts[f"{ASSIGNMENT}/{lesson.name}.ipynb"] = nbformat.writes(make_student_copy(lesson.master))
+    texts["requirements.txt"] = "\n".join(runtime_needs(staff=True)) + "\n"
+    with (
+        TemporaryDirectory() as library,
+        replacing(out) as unfinished,
+        zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
+        stage_library(Path(library), [lesson])
+        for path in sorted(Path(library).rglob("*")):
+            archive.write(path, path.relative_to(library))
+        for path in sorted(_PACKAGE.rglob("*.py")):
+            if path.relative_to(_PACKAGE).parts[0] not in _WITH_SOLUTIONS:
+                archive.write(path, path.relative_to(_PACKAGE.parent))
+        archive.write(ENGINE_FILES / "constraints.txt", "constraints.txt")
+        for name, text in texts.items():
+            archive.writestr(name, text)
         for name in ("setup.sh", "run_autograder"):
             script = zipfile.ZipInfo(name)
             script.create_system, script.external_attr = 3, 0o100755 << 16  # executable, on Unix

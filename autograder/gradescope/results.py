@@ -9,37 +9,38 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import nbformat
 from nbformat import NotebookNode
 
-from autograder.authoring.student_copies import student_copy
-from autograder.gradescope.bundle import SETTINGS
-from autograder.grading.collect import collect
-from autograder.grading.confinement.choice import LAYERS
-from autograder.grading.judging import Assignment, mark_run
-from autograder.grading.run import Runner
-from autograder.keymaker import make_grading_keys
-from autograder.paths import master_paths
+from autograder.collect.attempts import collect
+from autograder.gradescope.layout import ASSIGNMENT
+from autograder.material.assignment import Assignment, mark_run
+from autograder.sandbox.linux.choice import LAYERS
+from autograder.sandbox.runner import Runner
+from course_lib.checks.keys import Key, read_keys
 from course_lib.errors import WorkbookError
-from course_lib.student.reading import read_notebook
-from course_lib.student.repair import rebuild
+from course_lib.notebook.reading import read_notebook
+from course_lib.notebook.repair import rebuild
 
 
 def results(root: Path, layers: Collection[str] = LAYERS) -> dict[str, Any]:
     """A fault of the grader's own is raised, so that Gradescope shows a failure and not a 0."""
-    ((name, master),) = master_paths().items()
-    template = student_copy(master)
+    folder = root / "source" / ASSIGNMENT
+    (blank,) = folder.glob("*.ipynb")
+    name, student_copy = blank.stem, nbformat.read(blank, as_version=4)
     try:
-        rebuilt = rebuild(_handed_in(root / "submission", name, template), template)
+        rebuilt = rebuild(_handed_in(root / "submission", name, student_copy), student_copy)
     except WorkbookError as error:
         advice = f"Nothing was graded. {error} Submit your saved {name}.ipynb."
         return {"score": 0, "output": advice, "output_format": "text"}
-    secret = root / "source" / SETTINGS
-    assignment = Assignment(
-        template, make_grading_keys(name, json.loads(secret.read_bytes())["secret"])
-    )
+    assignment = Assignment(student_copy, [k for k in read_keys(folder) if isinstance(k, Key)])
     user = "nobody" if os.geteuid() == 0 else ""
     with Runner(
-        hidden=[secret.parent, root / "results"], user=user, workers=1, layers=layers
+        hidden=[folder, root / "results"],
+        bait=folder.iterdir(),
+        user=user,
+        workers=1,
+        layers=layers,
     ) as runner:
         ((_, run),) = runner.run_all([(name, rebuilt.notebook, assignment.probes)])
         print(runner.confinement)
@@ -61,11 +62,11 @@ def results(root: Path, layers: Collection[str] = LAYERS) -> dict[str, Any]:
     return {"tests": tests, "output": "\n".join(notes), "output_format": "text"}
 
 
-def _handed_in(submission: Path, name: str, template: NotebookNode) -> NotebookNode:
+def _handed_in(submission: Path, name: str, student_copy: NotebookNode) -> NotebookNode:
     with TemporaryDirectory() as scratch:
         # As one student's folder in a class, so that the right file is picked out of any clutter.
         shutil.copytree(submission, Path(scratch) / "student", symlinks=True)
-        with collect(Path(scratch), {name: template}) as collection:
+        with collect(Path(scratch), {name: student_copy}) as collection:
             for found in collection.submissions:
                 if found.held_because:
                     raise WorkbookError(found.held_because)

@@ -1,9 +1,11 @@
 """The arguments of a test call, as JSON. Decoding makes a fresh copy for every call."""
 
+import json
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 
 def encode(value: Any) -> Any:
@@ -46,6 +48,40 @@ def decode(value: Any) -> Any:
         case list():
             return [decode(item) for item in value]
     return value
+
+
+def require_faithful(value: Any) -> None:
+    """Raises TypeError if an answer would be given something other than `value`."""
+    match value:
+        case tuple() | list():
+            for item in value:
+                require_faithful(item)
+        case dict():
+            require_faithful(list(value.items()))
+        case pd.DataFrame() | pd.Series() | np.ndarray():
+            arrived = decode(json.loads(json.dumps(encode(value), default=str)))
+            for aspect, before in (sent := _aspects(value)).items():
+                if _aspects(arrived)[aspect] != before:
+                    raise TypeError(
+                        f"an argument ({type(value).__name__} of {sent['kind of values']}) would "
+                        f"reach the answer with another {aspect}. Use plain numbers or text"
+                    )
+
+
+def _aspects(value: Any) -> dict[str, str]:
+    def kind(column: Any) -> str:
+        return "categories" if column.dtype == "category" else infer_dtype(np.ravel(column))
+
+    if isinstance(value, np.ndarray):
+        kinds, labels = [infer_dtype(value.ravel())], []
+    else:
+        kinds = [kind(column) for _, column in pd.DataFrame(value).items()]
+        labels = [(axis.tolist(), axis.nlevels) for axis in value.axes]
+    return {
+        "shape": str(value.shape),
+        "kind of values": ", ".join(kinds),
+        "set of labels": repr(labels),
+    }
 
 
 def _encode_column(column: pd.Series) -> list[Any]:

@@ -12,8 +12,9 @@ from typing import Any
 
 from course_lib.checks.arguments import decode
 from course_lib.checks.results import plain
+from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS
 
-MOST_OUTPUT = 1_500
+MAX_OUTPUT = 1_500
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Attempt:
                 "failure": str(failure),
                 "output": str(output),
             }:
-                return cls(results, started, failure[:MOST_OUTPUT], output[:MOST_OUTPUT])
+                return cls(results, started, failure[:MAX_OUTPUT], output[:MAX_OUTPUT])
         return cls(failure="The results of your function could not be read.")
 
 
@@ -46,11 +47,11 @@ class _Excerpt(io.StringIO):
     """Keeps only the start of what is written, so that a flood costs no memory."""
 
     def write(self, text: str) -> int:
-        super().write(text[: max(0, MOST_OUTPUT - self.tell())])
+        super().write(text[: max(0, MAX_OUTPUT - self.tell())])
         return len(text)
 
 
-def attempt(answer: Any, calls: list[Any], *, draws: bool) -> Attempt:
+def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
     """Call `answer` on a fresh copy of each call's arguments, until one fails."""
     if not callable(answer):
         return Attempt(
@@ -66,7 +67,7 @@ def attempt(answer: Any, calls: list[Any], *, draws: bool) -> Attempt:
     ):
         warnings.simplefilter("default")
         try:
-            results = [_result(answer, decode(call), draws) for call in calls]
+            results = [_result(answer, decode(call), is_plot) for call in calls]
         except (Exception, SystemExit) as error:
             started, failure = not is_untouched_stub(error), explain(error, answer)
     for text in dict.fromkeys(f"{item.category.__name__}: {item.message}\n" for item in warned):
@@ -74,8 +75,8 @@ def attempt(answer: Any, calls: list[Any], *, draws: bool) -> Attempt:
     return Attempt(results, started, failure, printed.getvalue().strip())
 
 
-def _result(answer: Callable[..., Any], arguments: tuple[Any, ...], draws: bool) -> Any:
-    if not draws:
+def _result(answer: Callable[..., Any], arguments: tuple[Any, ...], is_plot: bool) -> Any:
+    if not is_plot:
         return plain(answer(*arguments))
     from course_lib.checks.figure_reader import recording  # matplotlib is slow to import
 
@@ -115,5 +116,7 @@ def _code_follows_stub(error: BaseException) -> bool:
     try:
         source, first = inspect.getsourcelines(frame.f_code)
     except OSError:
+        return False
+    if GIVEN_CODE_FOLLOWS in source[number - first]:
         return False
     return any(line.strip()[:1] not in ("", "#") for line in source[number - first + 1 :])

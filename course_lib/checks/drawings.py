@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Rows = list[list[float]]
-MOST_ROWS = 20_000
-LEAST_BINS = 4
+MAX_ROWS = 20_000
+MIN_BINS = 4
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Drawing:
                 tables = [(boxes, 3), (points, 2)]
                 tables += [(line, 2) for line in lines] + [(group, 3) for group in bars]
                 well_formed = all(_is_table(*table) for table in tables)
-                if well_formed and sum(len(rows) + 1 for rows, _ in tables) <= MOST_ROWS:
+                if well_formed and sum(len(rows) + 1 for rows, _ in tables) <= MAX_ROWS:
                     return cls(boxes, points, lines, bars)
         raise ValueError("not a drawing")
 
@@ -129,7 +129,7 @@ def _lies_on(points: NDArray[np.float64], line: NDArray[np.float64], tolerance: 
 
 def _is_histogram(sample: NDArray[np.float64], bars: Rows) -> bool:
     """Counts, shares or densities of the sorted `sample`, in any bins that cover it."""
-    if len(bars) < LEAST_BINS:
+    if len(bars) < MIN_BINS:
         return False
     left, right, heights = np.array(sorted(bars)).T
     inner_edges = (right[:-1] + left[1:]) / 2  # also right for bars drawn with gaps
@@ -139,7 +139,7 @@ def _is_histogram(sample: NDArray[np.float64], bars: Rows) -> bool:
         return False
     fewest, most = (np.searchsorted(sample, inner_edges + shift) for shift in (-blur, blur))
     for masses in (heights, heights * (right - left)):
-        if masses.sum() > 0 and np.count_nonzero(masses) >= LEAST_BINS:
+        if masses.sum() > 0 and np.count_nonzero(masses) >= MIN_BINS:
             below = len(sample) * np.cumsum(masses)[:-1] / masses.sum()
             if ((below > fewest - 0.01) & (below < most + 0.01)).all():
                 return True

@@ -7,8 +7,8 @@ from typing import Any
 
 from course_lib.checks.attempts import attempt, explain, is_untouched_stub
 from course_lib.checks.cards import Card, hints_card, progress_card, verdict_html
-from course_lib.checks.judge import judge, judge_choice
-from course_lib.checks.keys import QuestionKey, practice_key, practice_keys
+from course_lib.checks.judge import Verdict, judge, judge_choice
+from course_lib.checks.keys import Key, QuestionKey, check_name, practice_key, practice_keys
 from course_lib.checks.progress_log import save_status, saved_statuses
 
 WAITING = "This cell uses your answer above."
@@ -18,19 +18,22 @@ _hints_shown: Counter[str] = Counter()
 def check(id: str, answer: Any) -> Card:
     """Judge `answer`, a function or a question's letter, and show a card with the verdict."""
     key = practice_key(id)
+    card, verdict = judged(key, answer)
+    save_status(check_name(key), verdict.status)
+    return card
+
+
+def judged(key: Key | QuestionKey, answer: Any) -> tuple[Card, Verdict]:
     if isinstance(key, QuestionKey):
         verdict = judge_choice(key, answer)
-        card = Card(verdict_html(verdict, points=0), verdict.status)
-    else:
-        tried = attempt(answer, key.calls, draws=key.draws)
-        verdict = judge(key, tried)
-        offer = f'For a hint, run `hint("{id}")` in a new cell.'
-        footer = offer if verdict.status != "correct" and key.hints else ""
-        html = verdict_html(verdict, key.points, output=tried.output, footer=footer)
-        # nbgrader reads the text form of a test cell's result as its score.
-        card = Card(html, repr(float(verdict.score)))
-    save_status(id, verdict.status)
-    return card
+        return Card(verdict_html(verdict, points=0), verdict.status), verdict
+    tried = attempt(answer, key.calls, is_plot=key.is_plot)
+    verdict = judge(key, tried)
+    offer = f'For a hint, run `hint("{check_name(key)}")` in a new cell.'
+    footer = offer if verdict.status != "correct" and key.hints else ""
+    html = verdict_html(verdict, key.points, output=tried.output, footer=footer)
+    # nbgrader reads the text form of a test cell's result as its score.
+    return Card(html, repr(float(verdict.score))), verdict
 
 
 def hint(id: str) -> Card:
@@ -47,7 +50,7 @@ def progress(notebook: str = "") -> Card:
     saved = saved_statuses()
     notebooks: dict[str, dict[str, str]] = {}
     for key in practice_keys(f"{notebook}*"):
-        notebooks.setdefault(key.notebook, {})[key.id] = saved.get(key.id, "not started")
+        notebooks.setdefault(key.notebook, {})[key.id] = saved.get(check_name(key), "not started")
     if not notebooks:
         raise ValueError(f'There is no notebook "{notebook}". Give its number, such as "07".')
     return progress_card(notebooks)

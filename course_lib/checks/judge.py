@@ -10,7 +10,7 @@ from course_lib.checks.attempts import Attempt
 from course_lib.checks.drawings import Drawing, Wanted, boxes_used
 from course_lib.checks.keys import Key, Outcome, QuestionKey
 from course_lib.checks.matching import Pair, WrongForm, agree, agree_when_rounded, pair_up
-from course_lib.checks.results import in_words, is_plain, items_of
+from course_lib.checks.results import in_words, is_plain, parts_of
 
 Status = Literal["not started", "not yet", "correct"]
 FIGURE_TOLERANCE = 1e-4
@@ -23,6 +23,8 @@ class Verdict:
     score: float = 0.0
     mistake: str | None = None
     review: bool = False  # plausible, but of no known method: a TA should look
+    lines: tuple[int, ...] = ()  # of the answer's cell, from 1: those that a diagnosis points at
+    fault: str = ""  # the kind of fault that a diagnosis found, as the class report counts it
 
 
 def judge(key: Key, attempt: Attempt) -> Verdict:
@@ -33,7 +35,19 @@ def judge(key: Key, attempt: Attempt) -> Verdict:
     if len(attempt.results) != len(key.calls):
         return Verdict("not yet", "Your function did not finish every test call.")
     with np.errstate(all="ignore"):
-        return (_judge_drawings if key.draws else _judge_values)(key, attempt.results)
+        return (_judge_drawings if key.is_plot else _judge_values)(key, attempt.results)
+
+
+def best_attempt(key: Key, attempts: list[Attempt]) -> tuple[Verdict, Attempt]:
+    """The attempt with the most points; among equals, the one whose verdict says the most."""
+
+    def worth(judged: tuple[Verdict, Attempt]) -> tuple[float | bool, ...]:
+        verdict, tried = judged
+        right, named = verdict.status == "correct", verdict.mistake is not None
+        return verdict.score, right, named, verdict.review, tried.started, not tried.failure
+
+    attempts = attempts or [Attempt(failure="The notebook stopped before this exercise.")]
+    return max(((judge(key, tried), tried) for tried in attempts), key=worth)
 
 
 def judge_choice(key: QuestionKey, choice: Any) -> Verdict:
@@ -104,7 +118,7 @@ def _first_fault(key: Key, results: list[Any]) -> Verdict:
     if all(result == results[0] for result in results):
         message = "Your function gives the same result for every input. Work from its arguments."
         return Verdict("not yet", message)
-    form = "type" if items_of(right[0]) is None else "shape"
+    form = "type" if parts_of(right[0]) is None else "shape"
     verdict = Verdict(
         "not yet", f"The {form} is right, but the value is not. {key.otherwise}".strip()
     )

@@ -4,11 +4,11 @@ import math
 from decimal import Decimal
 from typing import Any
 
-from course_lib.checks.results import items_of
+from course_lib.checks.results import parts_of
 
 Pair = tuple[Any, Any]
-LEAST_DECIMALS = 2
-LEAST_DIGITS = 3
+MIN_DECIMALS = 2
+MIN_DIGITS = 3
 
 
 class WrongForm(Exception):
@@ -17,7 +17,7 @@ class WrongForm(Exception):
 
 def pair_up(expected: Any, found: Any) -> list[Pair]:
     """Each expected number or text beside the one that the result has in its place."""
-    wanted, got = items_of(expected), items_of(found)
+    wanted, got = parts_of(expected), parts_of(found)
     if wanted is None:
         if got is not None and len(got) == 1:
             return pair_up(expected, got[0])
@@ -28,7 +28,7 @@ def pair_up(expected: Any, found: Any) -> list[Pair]:
         if len(wanted) != 1 or found is None:
             raise WrongForm
         return pair_up(wanted[0], found)
-    if len(got) == 1 and len(wanted) > 1 and items_of(got[0]) is not None:
+    if len(got) == 1 and len(wanted) > 1 and parts_of(got[0]) is not None:
         return pair_up(expected, got[0])
     if _is_set(expected):
         wanted, got = sorted(wanted, key=repr), sorted(got, key=repr)
@@ -77,15 +77,18 @@ def agree_when_rounded(pairs: list[Pair], tolerance: float, *, sensibly: bool = 
             return False
         leading = Decimal(expected).adjusted() + 1
         places = digits - leading if by_digits else decimals
-        enough = (places >= LEAST_DECIMALS and not by_digits) or leading + places >= LEAST_DIGITS
+        enough = (places >= MIN_DECIMALS and not by_digits) or leading + places >= MIN_DIGITS
         return (enough or not sensibly) and agree(expected, found, tolerance, 0.5 * 10.0**-places)
 
     return any(all(explains(*pair, by_digits) for pair in pairs) for by_digits in (False, True))
 
 
 def _order(wanted: list[str], labels: list[str]) -> list[int]:
-    """Where to find each wanted label. Labels that differ, as `const` does from `Intercept`, and
-    row numbers from another table go by position."""
+    """Where to find each wanted label.
+
+    Labels that differ, as `const` does from `Intercept`, and
+    row numbers from another table go by position.
+    """
     places = {label: place for place, label in enumerate(labels)}
     if set(wanted) != set(labels):
         places = {

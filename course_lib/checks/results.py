@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-MOST_VALUES = 20_000
-MOST_CHARACTERS = 200
-MOST_DEPTH = 6
+MAX_VALUES = 20_000
+MAX_CHARACTERS = 200
+MAX_DEPTH = 6
 
 
 class _TooLarge(Exception):
@@ -23,7 +23,7 @@ class _TooLarge(Exception):
 
 def plain(value: Any) -> Any:
     try:
-        return _plain(value, iter(range(MOST_VALUES)), MOST_DEPTH)
+        return _plain(value, iter(range(MAX_VALUES)), MAX_DEPTH)
     except (_TooLarge, OverflowError):
         return {"other": "a result too large to check"}
 
@@ -36,13 +36,13 @@ def _plain(value: Any, allowance: Iterator[int], depth: int) -> Any:
         return [_plain(item, allowance, depth - 1) for item in items]
 
     def labeled(labels: Any, items: Any) -> dict[str, Any]:
-        return {"values": each(items), "labels": [str(name)[:MOST_CHARACTERS] for name in labels]}
+        return {"values": each(items), "labels": [str(name)[:MAX_CHARACTERS] for name in labels]}
 
     match value:
         case None:
             return None
         case str():
-            return str(value)[:MOST_CHARACTERS]
+            return str(value)[:MAX_CHARACTERS]
         case Real() | Decimal() | np.bool_():
             return float(value)
         case pd.DataFrame():
@@ -63,10 +63,10 @@ def _plain(value: Any, allowance: Iterator[int], depth: int) -> Any:
             return each(value)
         case Set():
             return {"set": sorted(each(value), key=repr)}
-    return {"other": f"an object of type {type(value).__name__[:MOST_CHARACTERS]}"}
+    return {"other": f"an object of type {type(value).__name__[:MAX_CHARACTERS]}"}
 
 
-def is_plain(result: Any, depth: int = MOST_DEPTH) -> bool:
+def is_plain(result: Any, depth: int = MAX_DEPTH) -> bool:
     """Whether JSON from a process that ran a student's code has the form that `plain` gives."""
     match result:
         case None | float() | str() | {"other": str()}:
@@ -79,7 +79,7 @@ def is_plain(result: Any, depth: int = MOST_DEPTH) -> bool:
     return False
 
 
-def items_of(result: Any) -> list[Any] | None:
+def parts_of(result: Any) -> list[Any] | None:
     """The parts of a result in order, or None if it is a single thing."""
     match result:
         case {"other": str()}:
@@ -91,14 +91,14 @@ def items_of(result: Any) -> list[Any] | None:
 
 def in_words(result: Any) -> str:
     """The type and shape of a result, without its values."""
-    items = items_of(result)
+    items = parts_of(result)
     if items is None:
         if isinstance(result, dict):
             return result["other"]
         return {float: "one number", str: "text", type(None): "None"}[type(result)]
     if not items:
         return "an empty collection"
-    parts = [items_of(item) for item in items]
+    parts = [parts_of(item) for item in items]
     if all(isinstance(item, float) for item in items):
         return "one number" if len(items) == 1 else f"{len(items)} numbers"
     lengths = {len(part) if part is not None else 0 for part in parts}

@@ -8,15 +8,16 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from course_lib.checks.judge import Verdict, judge
+from course_lib.checks.judge import Verdict, best_attempt, judge
 from course_lib.checks.keys import Key, practice_keys
 from course_lib.errors import WorkbookError
-from course_lib.student.probes import probes_for
-from course_lib.student.reading import grade_id, read_notebook
-from course_lib.student.recognition import is_answer, recognize
-from course_lib.student.repair import rebuild
-from course_lib.student.runner import Run, run_notebook
-from course_lib.student.runner.causes import likely_cause
+from course_lib.notebook.cells import grade_id, is_answer
+from course_lib.notebook.reading import read_notebook
+from course_lib.notebook.recognition import recognize
+from course_lib.notebook.repair import rebuild
+from course_lib.runner import Run, run_notebook
+from course_lib.runner.causes import likely_cause
+from course_lib.runner.probes import probes_for
 
 # Such a path works in this run, on the student's own computer, so it has to be found by its look.
 _PERSONAL_PATH = re.compile(r"""^[^#\n]*?["']((?:~|[A-Za-z]:|/[\w .-]+)[/\\][^"'\n]+)["']""", re.M)
@@ -52,25 +53,25 @@ class Precheck:
         return "\n".join(lines + ["Ready to hand in."] * self.is_ready)
 
 
-def precheck(path: Path, templates: Mapping[str, NotebookNode]) -> Precheck:
+def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Precheck:
     submitted = read_notebook(path.read_bytes())
-    name = recognize(submitted, templates)
+    name = recognize(submitted, student_copies)
     if name is None:
         raise WorkbookError(f"{path} is not one of the course's notebooks.")
-    rebuilt = rebuild(submitted, templates[name])
+    rebuilt = rebuild(submitted, student_copies[name])
     keys = [key for key in practice_keys(name) if isinstance(key, Key)]
     run = run_notebook(rebuilt.notebook, probes_for(keys))
     verdicts, problems = [], [f"The grader will repair this. {note}" for note in rebuilt.notes]
     for key in keys:
-        in_place, *at_end = (judge(key, tried) for tried in run.attempts[key.id])
-        best = max([in_place, *at_end], key=lambda v: (v.score, v.status != "not started"))
+        in_place = judge(key, run.attempts[key.id][0])
+        best, _ = best_attempt(key, run.attempts[key.id])
         verdicts.append((key, best))
         if best.score > in_place.score:
             problems.append(
                 f"`{key.function}` works only after the cells below its check have run. "
                 "Move what it needs above the check."
             )
-    stubs = {grade_id(cell): cell.source for cell in templates[name].cells if is_answer(cell)}
+    stubs = {grade_id(cell): cell.source for cell in student_copies[name].cells if is_answer(cell)}
     written = {
         str(grade_id(cell)): cell.source != stubs[grade_id(cell)]
         for cell in rebuilt.notebook.cells

@@ -4,18 +4,17 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-Handouts = Mapping[str, Callable[[], str]]  # a notebook's name, and how to get its text
+from course_lib.files import write_atomic
+
+StudentCopies = Mapping[str, Callable[[], str]]  # a notebook's name, and how to get its text
 
 
-def write_missing(folder: Path, handouts: Handouts) -> list[str]:
+def write_missing(folder: Path, copies: StudentCopies) -> list[str]:
     """Write the notebooks that `folder` lacks. One that is there is never touched."""
     folder.mkdir(parents=True, exist_ok=True)
-    missing = [name for name in handouts if not os.path.lexists(folder / f"{name}.ipynb")]
+    missing = [name for name in copies if not os.path.lexists(folder / f"{name}.ipynb")]
     for name in missing:
-        # Half a notebook, left by an interrupt, would be kept for good as the student's work.
-        unfinished = folder / f".{name}.unfinished"
-        unfinished.write_text(handouts[name](), encoding="utf-8")
-        unfinished.rename(folder / f"{name}.ipynb")
+        write_atomic(folder / f"{name}.ipynb", copies[name]())
     return missing
 
 

@@ -6,10 +6,13 @@ from functools import cache
 import nbformat
 import pytest
 
-from autograder.paths import MASTERS, SOURCES
-from autograder.scheme import exercises_of
+from autograder.material.workbook import bundled_workbook
+from course_lib.notebook.cells import grade_id, is_answer
 
-NOTEBOOKS = sorted(path.stem for path in SOURCES.glob("*.py"))
+WORKBOOK = bundled_workbook()
+LESSONS, ROOT = WORKBOOK.lessons, WORKBOOK.root
+MASTERS, SOURCES = ROOT / "notebooks", ROOT / "notebooks" / "src"
+NOTEBOOKS = list(LESSONS)
 every_notebook = pytest.mark.parametrize("name", NOTEBOOKS)
 
 
@@ -18,28 +21,15 @@ def master(name):
     return nbformat.read(MASTERS / f"{name}.ipynb", as_version=4)
 
 
-def grade_id(cell):
-    return cell.metadata.get("nbgrader", {}).get("grade_id")
+def master_paths():
+    return {name: lesson.master for name, lesson in LESSONS.items()}
 
 
 def solutions(name):
     """The text between the solution markers, or of the written answer, by exercise id."""
     found = {}
     for cell in master(name).cells:
-        if cell.metadata.get("nbgrader", {}).get("solution"):
+        if is_answer(cell):
             regions = re.findall(r"### BEGIN SOLUTION\n(.*?)### END SOLUTION", cell.source, re.S)
             found[grade_id(cell)] = regions or [cell.source]
     return found
-
-
-def answers_in(notebook, name):
-    """Each exercise's function, made from the set-up cell and that exercise's cell alone."""
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    sources = {grade_id(cell): cell.source for cell in code}
-    answers = {}
-    for exercise in exercises_of(name):
-        namespace = {}
-        exec(code[0].source, namespace)
-        exec(sources[exercise.id], namespace)
-        answers[exercise.id] = namespace[exercise.name]
-    return answers

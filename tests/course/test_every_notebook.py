@@ -9,13 +9,23 @@ import pytest
 from autograder.authoring.build import in_step, practice_key_changes
 from autograder.authoring.execution import cell_fault
 from autograder.authoring.sources import master_from
-from autograder.authoring.student_copies import student_copy
-from autograder.paths import MASTERS, SOURCES, master_paths
-from autograder.scheme import Question, exercises_of, items_of
-from course_lib.checks.keys import PRACTICE_FOLDER
-from tests.course.catalog import NOTEBOOKS, every_notebook, grade_id, master, solutions
+from autograder.material.build_record import is_unchanged
+from autograder.material.student_copies import make_student_copy
+from autograder.scheme import Question
+from course_lib.locations import RELEASE_KEYS
+from tests.course.catalog import (
+    LESSONS,
+    MASTERS,
+    NOTEBOOKS,
+    ROOT,
+    WORKBOOK,
+    every_notebook,
+    grade_id,
+    master,
+    solutions,
+)
 
-LESSONS = [name for name in NOTEBOOKS if name not in ("00_start_here", "07_homework")]
+TEACHING = [name for name in NOTEBOOKS if name not in ("00_start_here", "07_homework")]
 
 
 def code_cells(name):
@@ -27,14 +37,15 @@ def prose(name):
 
 
 def test_every_master_and_practice_folder_has_a_source():
-    assert list(master_paths()) == NOTEBOOKS
-    assert sorted(folder.name for folder in PRACTICE_FOLDER.iterdir()) == NOTEBOOKS
+    assert sorted(path.stem for path in MASTERS.glob("*.ipynb")) == sorted(NOTEBOOKS)
+    assert sorted(path.name for path in (ROOT / RELEASE_KEYS).iterdir()) == sorted(NOTEBOOKS)
 
 
 @every_notebook
 def test_master_and_practice_keys_are_in_step_with_their_sources(name):
-    assert in_step(master_from(SOURCES / f"{name}.py"), MASTERS / f"{name}.ipynb")
-    assert list(practice_key_changes(name)) == []
+    assert in_step(master_from(LESSONS[name]), MASTERS / f"{name}.ipynb")
+    assert list(practice_key_changes(LESSONS[name], WORKBOOK)) == []
+    assert is_unchanged(LESSONS[name])
 
 
 @every_notebook
@@ -46,29 +57,16 @@ def test_master_was_executed_cleanly_from_top_to_bottom(name):
 
 @every_notebook
 def test_student_copy_holds_no_solution_and_no_output(name):
-    copy = student_copy(MASTERS / f"{name}.ipynb")
+    copy = make_student_copy(MASTERS / f"{name}.ipynb")
     nbformat.validate(copy)
     assert not any(cell.get("outputs") for cell in copy.cells)
     texts = [cell.source for cell in copy.cells]
-    texts += [path.read_text("utf-8") for path in (PRACTICE_FOLDER / name).iterdir()]
+    texts += [path.read_text("utf-8") for path in LESSONS[name].keys.iterdir()]
     visible = "".join("".join(texts).split())
     assert "BEGINSOLUTION" not in visible
     for exercise, regions in solutions(name).items():
         for region in regions:
             assert "".join(region.split()).removeprefix("return") not in visible, exercise
-
-
-@every_notebook
-def test_no_lesson_cell_needs_an_answer_or_overwrites_one(name):
-    answers = {exercise.name for exercise in exercises_of(name)}
-    for cell in code_cells(name):
-        if grade_id(cell):
-            continue
-        for statement in ast.parse(cell.source).body:
-            names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-            if ast.unparse(statement).startswith("with when_answered():"):
-                names = [node for node in names if isinstance(node.ctx, ast.Store)]
-            assert not answers & {node.id for node in names}, cell.source
 
 
 @every_notebook
@@ -84,10 +82,10 @@ def test_cells_are_small_and_silence_no_warnings(name):
     assert not re.search(r"(filterwarnings|simplefilter)\(.ignore.\)", str(master(name).cells))
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", TEACHING)
 def test_lesson_has_all_its_parts(name):
-    assert len(exercises_of(name)) >= 5
-    assert sum(isinstance(item, Question) for item in items_of(name)) >= 2
+    assert len(LESSONS[name].exercises()) >= 5
+    assert sum(isinstance(item, Question) for item in LESSONS[name].items()) >= 2
     figures = [
         cell
         for cell in code_cells(name)

@@ -6,9 +6,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from autograder.grading.course import Course
+from autograder.store.folder import GradingFolder
 from course_lib.checks import progress_log
-from tests.grading.classroom import read_rows, strictest_options, workbook
+from tests.autograder.classroom import read_rows, strictest_options, workbook
 
 SAMPLES = Path(__file__).parent / "1"  # from a generated class
 HOMEWORK = "07_homework"
@@ -18,7 +18,7 @@ HOMEWORK = "07_homework"
 def course(tmp_path):
     with ZipFile(SAMPLES / "course.zip") as archive:
         archive.extractall(tmp_path / "course")
-    return Course(tmp_path / "course")
+    return GradingFolder(tmp_path / "course")
 
 
 def exported_marks(course):

@@ -16,17 +16,18 @@ from statsmodels.stats.anova import AnovaRM, anova_lm
 
 from autograder.exercises import hypothesis_tests as tests
 from autograder.exercises.lesson_07_homework import across, between
-from autograder.keymaker import make_grading_keys
+from autograder.material.keys import make_grading_keys
 from course_lib import NeuralNet, Polynomial, bootstrap_errors, corrected_t_test, load
 from course_lib.checks.keys import practice_key
-from tests.checks.schemes import verdict_on
+from tests.course.catalog import LESSONS
+from tests.course_lib.checks.schemes import verdict_on
 
 WIDTHS = ["val_h4", "val_h8", "val_h16"]
 
 
 @pytest.fixture(scope="module")
 def unseen():
-    return {key.id: key for key in make_grading_keys("07_homework", "a course's secret")}
+    return {key.id: key for key in make_grading_keys(LESSONS["07_homework"], "a course's secret")}
 
 
 def long(sse, columns=WIDTHS):

@@ -11,11 +11,10 @@ import statsmodels.api as sm
 from sklearn.datasets import load_diabetes
 from statsmodels.datasets import grunfeld, nile
 
-from autograder.grading.course import Course
-from autograder.scheme import exercises_of
+from autograder.store.folder import GradingFolder
 from course_lib import check, load, read_table
-from tests.course.catalog import grade_id, master
-from tests.grading.classroom import strictest_options, workbook
+from tests.autograder.classroom import strictest_options, workbook
+from tests.course.catalog import LESSONS, grade_id, master
 
 NAME = "15_capstone"
 
@@ -120,8 +119,8 @@ def test_a_file_that_the_grader_lacks_costs_no_marks(tmp_path):
             cell.source = "My report."
     nbformat.write(notebook, tmp_path / "ada.ipynb")
     workbook("grade", tmp_path / "ada.ipynb", "--course", tmp_path / "course", *strictest_options())
-    [result] = Course(tmp_path / "course").results(NAME)
-    assert result.score == sum(exercise.points for exercise in exercises_of(NAME))
+    [result] = GradingFolder(tmp_path / "course").results(NAME)
+    assert result.score == sum(exercise.points for exercise in LESSONS[NAME].exercises())
     assert result.awaiting_marks == ["capstone_report"]
 
 

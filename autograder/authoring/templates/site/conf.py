@@ -4,13 +4,14 @@ from pathlib import Path
 
 import jupyter_server_mathjax
 
-project = html_title = "Regression Workbook"
-author = "the Regression Workbook authors"
+project = html_title = Path(__file__).with_name("title.txt").read_text(encoding="utf-8")
+author = f"the {project} authors"
 extensions = ["myst_nb"]
 nb_execution_mode = "off"
 myst_enable_extensions = ["amsmath", "dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 3
+suppress_warnings = ["myst.header"]  # an author may go from # straight to ###
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {"use_download_button": False, "use_fullscreen_button": False}

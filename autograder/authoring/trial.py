@@ -1,0 +1,31 @@
+"""Trying a made-up answer against a check, with no build and no notebook."""
+
+from pathlib import Path
+from typing import Any
+
+from autograder.material.keys import practice_key_of
+from autograder.material.workbook import find_workbook
+from autograder.scheme import Written
+from course_lib.checks.feedback import judged
+from course_lib.checks.judge import Verdict
+from course_lib.errors import WorkbookError
+
+
+def try_answer(exercise: str, answer: Any) -> Verdict:
+    """What a student would be told about `answer`, by the scheme as it is now.
+
+    Parameters
+    ----------
+    exercise
+        An id in the workbook that holds the current folder.
+    answer
+        What a student would pass to `check`.
+    """
+    lessons = find_workbook(Path.cwd()).lessons.values()
+    # Schemes are slow to import, so those that mention the id are tried first.
+    for lesson in sorted(lessons, key=lambda one: exercise not in one.source.read_text("utf-8")):
+        for position, item in enumerate(lesson.items()):
+            if item.id == exercise and not isinstance(item, Written):
+                with lesson.at_home():
+                    return judged(practice_key_of(lesson, item, position), answer)[1]
+    raise WorkbookError(f"No scheme of this workbook has an exercise or question {exercise!r}.")

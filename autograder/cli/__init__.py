@@ -1,0 +1,1 @@
+"""The staff's `workbook` command: arguments and printing."""

@@ -1,0 +1,107 @@
+"""The commands of a TA. Each imports what it needs only when it is run."""
+
+from argparse import ArgumentTypeError, Namespace
+from dataclasses import fields
+from math import inf
+from pathlib import Path
+from typing import Any
+
+from course_lib.student.cli import Commands
+
+# By field of Limits or ArchiveLimits, which hold the defaults: its option, and what it limits.
+_RUN_LIMITS = {
+    "cell_seconds": ("--cell-seconds", "time for one cell, or for one exercise's test calls"),
+    "submission_seconds": ("--submission-seconds", "time for a notebook, then cells are hurried"),
+    "memory_mb": ("--memory-mb", "memory of one submission"),
+    "output_kb": ("--output-kb", "output kept from one notebook"),
+    "file_mb": ("--file-mb", "size of a file that a submission writes"),
+    "disk_mb": ("--disk-mb", "size of all that a submission writes"),
+    "processes": ("--processes", "processes that a submission starts"),
+}
+_ARCHIVE_LIMITS = {
+    "file_mb": ("--upload-mb", "size of one student's file, unpacked"),
+    "archive_mb": ("--archive-mb", "size of the class's zip, unpacked"),
+    "files": ("--archive-files", "files in the class's zip or folder"),
+    "files_in_own_zip": ("--upload-files", "files in one student's zip"),
+}
+
+
+def add_commands(commands: Commands) -> None:
+    grade = commands.add_parser("grade", help="grade a notebook, a folder or an LMS's zip")
+    grade.add_argument("path", type=Path, metavar="PATH")
+    grade.add_argument("--roster", type=Path, metavar="FILE", help="the LMS's gradebook export")
+    grade.add_argument("--again", action="store_true", help="rerun unchanged submissions too")
+    grade.add_argument(
+        "--unconfined", action="store_true", help="let students' code do whatever you can"
+    )
+    grade.set_defaults(run=_grade)
+    limits = grade.add_argument_group("limits", "docs/grading.md gives the defaults")
+    for option, meaning in [*_RUN_LIMITS.values(), *_ARCHIVE_LIMITS.values()]:
+        limits.add_argument(option, dest=option, type=_positive, metavar="N", help=meaning)
+
+    mark = commands.add_parser("mark", help="mark written answers in nbgrader's formgrader")
+    mark.add_argument("--port", type=int, help="default: the first free one from 8888")
+    mark.add_argument("--no-browser", action="store_true", help="only print the address")
+    mark.set_defaults(run=_mark)
+
+    for parser in (grade, mark):
+        parser.add_argument(
+            "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
+        )
+
+    demo = commands.add_parser("demo", help="generate a small class and grade it")
+    demo.add_argument(
+        "--course", type=Path, default=Path("demo-class"), metavar="DIR", help="default: demo-class"
+    )
+    demo.set_defaults(run=_demo)
+
+
+def _positive(text: str) -> float:
+    if not 0 < (value := float(text)) < inf:
+        raise ArgumentTypeError(f"must be a number above 0, not {text}")
+    return value
+
+
+def _limits(kind: Any, table: dict[str, tuple[str, str]], options: Namespace) -> Any:
+    types: dict[str, Any] = {field.name: field.type for field in fields(kind)}
+    given = {name: getattr(options, option) for name, (option, _) in table.items()}
+    return kind(**{name: types[name](value) for name, value in given.items() if value})
+
+
+def _grade(options: Namespace) -> None:
+    from autograder.cli.summary import after_grading
+    from autograder.collect.archives import ArchiveLimits
+    from autograder.workflows.grade import Settings, grade
+    from course_lib.runner import Limits
+
+    settings = Settings(
+        roster=options.roster,
+        confined=not options.unconfined,
+        again=options.again,
+        limits=_limits(Limits, _RUN_LIMITS, options),
+        archive_limits=_limits(ArchiveLimits, _ARCHIVE_LIMITS, options),
+    )
+    print(after_grading(grade(options.workbook(), options.path, options.course, settings)))
+
+
+def _mark(options: Namespace) -> None:
+    from autograder.cli.summary import after_marking
+    from autograder.marking.formgrader import serve
+    from autograder.reports.publish import publish_all
+    from autograder.store.folder import GradingFolder
+
+    course = GradingFolder(options.course)
+    course.require_course()
+    serve(course, port=options.port, open_browser=not options.no_browser)
+    with course.using_files():
+        print(after_marking(course, publish_all(course)))
+
+
+def _demo(options: Namespace) -> None:
+    from autograder.cli.summary import after_grading
+    from autograder.workflows.demo import DOWNLOADS, demo
+
+    print("These submissions are generated, with typical mistakes. No student wrote them.")
+    outcome = demo(options.course)
+    print(f"The zip and the gradebook export, as Canvas gives them: {options.course / DOWNLOADS}")
+    print(after_grading(outcome))

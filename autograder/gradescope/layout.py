@@ -1,0 +1,3 @@
+"""Where things are in the autograder zip."""
+
+ASSIGNMENT = "autograder/gradescope/assignment"  # the student copy and the grading keys

@@ -1,1 +1,0 @@
-"""From a class's files to its marks, one stage a module."""

@@ -1,0 +1,1 @@
+"""The files of each learning management system (LMS): names, rosters, times and columns."""

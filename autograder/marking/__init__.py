@@ -1,0 +1,1 @@
+"""Where a TA marks by hand."""

@@ -1,0 +1,1 @@
+"""A workbook folder as a value, and the keys and student copies that come from it."""

@@ -1,0 +1,67 @@
+"""What a notebook was last built from, so that an edit since then is noticed at no cost."""
+
+import json
+import re
+from collections.abc import Collection
+from importlib import metadata
+from pathlib import Path
+
+from autograder.material.workbook import ENGINE_FILES, Lesson
+from course_lib.data.files import data_files
+from course_lib.files import digest, write_atomic
+
+DISTRIBUTION = "regression-workbook"
+
+
+def write_record(lesson: Lesson, data: Collection[str]) -> None:
+    """`data` names the data sets that the notebook uses."""
+    record = {"definition": _definition(lesson), "data": _digests(lesson, data)}
+    write_atomic(lesson.build_record, json.dumps(record, indent=1) + "\n")
+
+
+def is_unchanged(lesson: Lesson) -> bool:
+    built = lesson.master.exists() and _record(lesson).get("definition") == _definition(lesson)
+    return built and not has_new_data(lesson)
+
+
+def has_new_data(lesson: Lesson) -> bool:
+    return _record(lesson).get("data") != data_digests(lesson)
+
+
+def data_digests(lesson: Lesson) -> dict[str, str]:
+    """The data sets that the notebook uses, each with a digest of what it holds now."""
+    return _digests(lesson, _record(lesson).get("data", {}))
+
+
+def public_data(lesson: Lesson) -> list[Path]:
+    """The files of the data sets that the notebook uses. A scheme's own are not among them."""
+    with lesson.at_home():
+        found = data_files()
+    tables = [found[name] for name in _record(lesson).get("data", {}) if name in found]
+    descriptions = [table.with_suffix(".toml") for table in tables]
+    return tables + [path for path in descriptions if path.exists()]
+
+
+def _record(lesson: Lesson) -> dict:
+    return json.loads(lesson.build_record.read_bytes()) if lesson.build_record.exists() else {}
+
+
+def _digests(lesson: Lesson, names: Collection[str]) -> dict[str, str]:
+    with lesson.at_home():
+        found = data_files()
+    return {name: _digest([found[name]]) if name in found else "" for name in sorted(names)}
+
+
+def _definition(lesson: Lesson) -> str:
+    scheme = lesson.scheme.read_bytes().decode(errors="replace") if lesson.scheme.exists() else ""
+    words = set(re.findall(r"[\w-]+", scheme))
+    nearby = [*lesson.scheme.parent.glob("*.py"), *lesson.data.glob("*")]
+    used = sorted(path for path in nearby if path.stem in words and path.is_file())
+    # Another release of the engine may have changed a reused exercise.
+    engine = "" if lesson.home == ENGINE_FILES else metadata.version(DISTRIBUTION)
+    return _digest([lesson.source, lesson.scheme, *used]) + engine
+
+
+def _digest(paths: list[Path]) -> str:
+    contents = (path.read_bytes().replace(b"\r\n", b"\n") for path in paths if path.exists())
+    return digest(b"\0".join(contents))

@@ -1,0 +1,75 @@
+"""A master without its solutions, hidden tests and outputs.
+
+It is what `nbgrader generate_assignment` would make, without the wait for nbgrader to import.
+"""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from textwrap import indent
+from typing import Any
+
+from nbformat import NotebookNode, from_dict
+
+from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS, STUB
+from course_lib.notebook.cells import (
+    BEGIN_HIDDEN,
+    BEGIN_SOLUTION,
+    END_HIDDEN,
+    END_SOLUTION,
+    grading_fields,
+    is_answer,
+)
+
+_CODE_STUB, _TEXT_STUB = f"# YOUR CODE HERE\n{STUB}", "YOUR ANSWER HERE"
+
+
+def _region(begin: str, end: str) -> re.Pattern[str]:
+    return re.compile(rf"^([ \t]*)[^\n]*?{begin}[^\n]*\n(.*?){end}[^\n]*", re.MULTILINE | re.DOTALL)
+
+
+SOLUTION_REGION = _region(BEGIN_SOLUTION, END_SOLUTION)
+HIDDEN_REGION = _region(BEGIN_HIDDEN, END_HIDDEN)
+
+
+def make_student_copy(master: Path) -> NotebookNode:
+    notebook = json.loads(Path(master).read_bytes())
+    for cell in notebook["cells"]:
+        cell["source"] = student_source(cell)
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+        if grading_fields(cell):
+            _lock(cell)
+    return from_dict(notebook)
+
+
+def student_source(cell: dict[str, Any]) -> str:
+    source = "".join(cell["source"])
+    if BEGIN_HIDDEN in source:
+        source = HIDDEN_REGION.sub("", source).strip("\n")
+    if not is_answer(cell):
+        return source
+    is_code = cell["cell_type"] == "code"
+
+    def stub(region: re.Match[str]) -> str:
+        after = [line for line in source[region.end() :].split("\n") if line.strip()]
+        is_followed = is_code and any(line.startswith((" ", "\t")) for line in after)
+        remark = f"  {GIVEN_CODE_FOLLOWS}" if is_followed else ""
+        return indent((_CODE_STUB if is_code else _TEXT_STUB) + remark, region[1])
+
+    blank, regions = SOLUTION_REGION.subn(stub, source)
+    return blank if regions else _CODE_STUB if is_code else _TEXT_STUB
+
+
+def _lock(cell: dict[str, Any]) -> None:
+    fields: Any = grading_fields(cell)
+    cell["metadata"]["deletable"] = False
+    if not is_answer(cell):
+        cell["metadata"]["editable"] = False
+    parts = [cell["source"], cell["cell_type"], fields["grade"], fields["solution"]]
+    parts += [not is_answer(cell), fields["grade_id"]]
+    parts += [float(fields["points"])] if fields["grade"] else []
+    text = "".join(map(str, parts)).encode()
+    fields["checksum"] = hashlib.md5(text, usedforsecurity=False).hexdigest()
+    fields["cell_type"] = cell["cell_type"]

@@ -1,0 +1,1 @@
+"""What people read: feedback pages, scores and the class report."""

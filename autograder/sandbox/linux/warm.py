@@ -1,0 +1,88 @@
+"""Work that a fork server does once, so that no submission has to."""
+
+import _multiprocessing
+import ctypes
+import gc
+import mmap
+import multiprocessing.synchronize
+import os
+import warnings
+from typing import Any
+
+import numpy as np
+
+from autograder.sandbox.linux.kernel import call
+from course_lib.runner.shell import Shell
+from course_lib.runner.values import Limits
+from course_lib.runner.worker import serve
+
+_WARM_UP = """
+import course_lib, course_lib.checks.figure_reader, ipywidgets, seaborn
+import matplotlib.pyplot as plt
+import scipy.optimize, scipy.stats
+import sklearn.linear_model, sklearn.model_selection, sklearn.pipeline, sklearn.preprocessing
+import statsmodels.api, statsmodels.formula.api
+
+plt.figure(layout="constrained").gca().set(yscale="log", title="$x^2$")
+plt.boxplot([1, 2, 3])
+plt.show()
+[getattr(course_lib, name) for name in course_lib.__all__]
+course_lib.load("network").head()
+"""
+
+
+class _Semaphore(_multiprocessing.SemLock):
+    """Lives in memory that forks share. The usual kind needs /dev/shm, which all programs share."""
+
+    def __new__(cls, kind: int, value: int, most: int, name: str, unlink: bool) -> Any:
+        memory = mmap.mmap(-1, mmap.PAGESIZE)
+        address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        call("sem_init", address, 1, value)
+        semaphore = cls._rebuild(address, kind, most, None)
+        semaphore.memory = memory
+        return semaphore
+
+
+class WarmShell:
+    _opening: list[str] | None
+    _replies: list[dict[str, Any]]
+
+    def __init__(self, limits: dict[str, Any]) -> None:
+        multiprocessing.set_start_method("fork")
+        _multiprocessing.SemLock = _Semaphore
+        self._shell = Shell.start(Limits(**limits))
+        self._shell.run(_WARM_UP)
+
+        import matplotlib  # only now, so that it finds the shell and draws inline
+
+        self._style = matplotlib.rcParams
+        self._first_style, self._first_filters = self._style.copy(), list(warnings.filters)
+        self._reset()
+        gc.freeze()  # or each child's collector would touch, and so copy, every page
+
+    def prepare(self, opening: list[str]) -> None:
+        """Leave the shell as it is after these cells, which are a master's and so are trusted."""
+        if not opening or opening == self._opening:
+            return
+        gc.unfreeze()
+        self._reset()
+        self._opening = opening
+        files = set(os.listdir())
+        self._replies = [self._shell.run(source) for source in opening]
+        # A file would be gone by the second submission.
+        if set(os.listdir()) != files or any(reply["error"] for reply in self._replies):
+            self._reset()
+            self._opening = opening
+        gc.freeze()
+
+    def _reset(self) -> None:
+        self._opening, self._replies = None, []
+        self._shell.reset()
+        self._style.update(self._first_style)
+        warnings.filters[:] = self._first_filters  # type: ignore[index]
+
+    def serve(self, channel: int, opening: list[str]) -> None:
+        if not opening and self._replies:
+            self._reset()  # in the child only: the next submission may start as its master does
+        np.random.seed()  # forks would otherwise share one stream
+        serve(self._shell, channel, os.dup(channel), self._replies)

@@ -1,0 +1,1 @@
+"""The grading folder: attempts, verdicts and marks."""

@@ -1,0 +1,96 @@
+"""The plain values that pass between the stages of grading."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from course_lib.notebook.cells import check_id
+
+Status = Literal["graded", "repaired", "held", "missing"]
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str  # unique in the class, the same in every download, and safe as a folder's name
+    name: str = ""
+    lms: str = ""  # canvas, moodle, blackboard or brightspace; empty for a plain folder
+    lms_id: str = ""
+
+
+@dataclass(frozen=True)
+class Submission:
+    """A student's latest attempt at one notebook."""
+
+    student: Student
+    notebook: str
+    file: str  # its name in the zip or folder
+    read: Callable[[], bytes]  # on demand, so that a large class is never in memory at once
+    submitted_at: datetime | None = None
+    marked_late: bool = False
+    held_because: str = ""
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Collection:
+    submissions: list[Submission]
+    missing: list[Student] = field(default_factory=list)  # on the roster, with nothing handed in
+    unused: dict[str, str] = field(default_factory=dict)  # each file left out, and why
+
+
+@dataclass(frozen=True)
+class Part:
+    """An exercise or a written answer."""
+
+    id: str
+    title: str
+    points: float
+    written: bool
+    optional: bool = False  # checked and reported, but outside the maximum
+
+    @property
+    def graded_cell(self) -> str:
+        return self.id if self.written else check_id(self.id)
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One exercise or written answer. A mark given in the formgrader replaces the automatic one."""
+
+    exercise: str
+    points: float
+    score: float | None  # None while a written answer awaits its mark
+    written: bool = False
+    status: str = ""  # the verdict's: not started, not yet or correct
+    message: str = ""
+    mistake: str | None = None
+    review: bool = False
+    comment: str = ""
+    fault: str = ""  # the kind that a diagnosis found, where no mistake is named
+
+
+@dataclass(frozen=True)
+class Result:
+    """A student's standing in one notebook. Held and missing students have no marks."""
+
+    student: Student
+    notebook: str
+    status: Status
+    max_score: float
+    marks: tuple[Mark, ...] = ()
+    notes: tuple[str, ...] = ()
+    submitted_at: datetime | None = None
+    marked_late: bool = False
+    extra_credit: float = 0.0
+
+    @property
+    def score(self) -> float | None:
+        """The points so far."""
+        if self.status in ("held", "missing"):
+            return None
+        return sum(mark.score or 0 for mark in self.marks) + self.extra_credit
+
+    @property
+    def awaiting_marks(self) -> list[str]:
+        return [mark.exercise for mark in self.marks if mark.score is None]

@@ -1,0 +1,1 @@
+"""The commands' work, where the other packages meet."""

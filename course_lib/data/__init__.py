@@ -1,0 +1,1 @@
+"""The data sets, and the reader of users' own tables."""

@@ -1,0 +1,55 @@
+"""The data sets and their descriptions."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from course_lib.data.files import data_files
+
+used: set[str] = set()  # so far; a build reads this to learn what a release must hold
+
+
+@dataclass(frozen=True, repr=False)
+class Description:
+    """What a data set holds and where it came from. A notebook shows it as formatted text."""
+
+    name: str
+    about: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
+    source: str = "not given"
+    license: str = "not given"
+
+    def __repr__(self) -> str:
+        columns = "\n".join(f"- `{name}`: {meaning}" for name, meaning in self.columns.items())
+        return (
+            f"**{self.name}**. {self.about}\n\n{columns}\n\n"
+            f"Source: {self.source}\n\nLicense: {self.license}"
+        )
+
+    def _repr_markdown_(self) -> str:
+        return repr(self)
+
+
+def describe(name: str) -> Description:
+    """The description, units, source and license of the data set `name`."""
+    path = _file(name)
+    # A release of format 1 describes all of its data sets in one file.
+    for file in (path.with_suffix(".toml"), path.with_name("catalog.toml")):
+        if file.exists() and name in (entries := tomllib.loads(file.read_text("utf-8-sig"))):
+            return Description(name, **entries[name])
+    return Description(name, "It has no description.", dict.fromkeys(load(name), ""))
+
+
+def load(name: str) -> pd.DataFrame:
+    """A fresh copy of the data set `name`. `describe(name)` explains its columns."""
+    return pd.read_csv(_file(name))
+
+
+def _file(name: str) -> Path:
+    files = data_files()
+    if name not in files:
+        raise ValueError(f"There is no data set {name!r}. Choose from: {', '.join(files)}.")
+    used.add(name)
+    return files[name]

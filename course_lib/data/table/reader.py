@@ -1,0 +1,222 @@
+"""`read_table`: which columns of a student's table can serve as predictors, and as what."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from course_lib.data.table import values
+from course_lib.data.table.cells import cells_of_file, cells_of_frame, find_column
+from course_lib.data.table.design import design_of
+
+MIN_ROWS = 30
+MIN_GROUPS = 8
+_ID_NAME = re.compile(r"(?i:unnamed: \d+|id|id[ _].*|.*[ _.]id)|.*[a-z]I[dD]")
+Names = str | Sequence[str]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Table:
+    """What `read_table` found. See `read_table` for the meaning of each attribute."""
+
+    X: pd.DataFrame
+    y: pd.Series
+    groups: pd.Series | None
+    notes: list[str]
+
+    @property
+    def numeric(self) -> list[str]:
+        return self.X.select_dtypes("number").columns.tolist()
+
+    @property
+    def categorical(self) -> list[str]:
+        return self.X.columns.drop(self.numeric).tolist()
+
+    def design(
+        self, columns: Names = (), rows: pd.Index | None = None
+    ) -> tuple[pd.DataFrame, list[str]]:
+        """These predictors (by default all), ready for `sm.OLS` once a constant is added.
+
+        `rows` holds labels from `X.index`. Each category is compared with the most common one.
+        Incomplete rows, rows of leverage 1 and redundant columns are left out. Returns the
+        DataFrame, and a list of notes that say what was left out.
+        """
+        X = self.X if rows is None else self.X.loc[rows]
+        return design_of(X[_found(columns, X) or X.columns])
+
+    def __repr__(self) -> str:
+        lines = [f"{len(self.y):,} rows. Response: {_summary(self.y)}", "Predictors:"]
+        lines += [f"  {_summary(column)}" for _, column in self.X.items()]
+        if self.groups is not None:
+            lines.append(f"Groups: {self.groups.nunique()} values of {self.groups.name}")
+        return "\n".join(lines + [f"Note: {note}" for note in self.notes])
+
+
+def read_table(
+    source: str | Path | pd.DataFrame,
+    response: str,
+    *,
+    categories: Names = (),
+    leave_out: Names = (),
+    keep: Names = (),
+    group: str | None = None,
+    decimal: str | None = None,
+) -> Table:
+    """Read a table for regression, and say what was done to it. Print the result to see.
+
+    source      A UTF-8 CSV file of up to 20 MB, or a DataFrame. Commas, semicolons, tabs or bars
+                may separate the values. Titles, blank lines and a closing total are skipped.
+    response    The column to predict. It must hold numbers. Rows that lack one are left out.
+    categories  Columns to take as categories exactly as written, such as numeric codes.
+    leave_out   Columns not to use.
+    keep        Columns to use even if they look like row numbers or ids.
+    group       A column that says which rows belong together. It is not a predictor.
+    decimal     "." or ",". It is needed only if the file does not show which 1,234 has.
+
+    Names match whatever their letter case. Blanks and marks such as NA, ? and - are missing
+    values. Ids, free text, and empty or constant columns are left out, each with a note. Nothing
+    is filled in, scaled or pooled, since steps that learn from the data belong in a pipeline.
+
+    The result has `X` (floats and text, with NaN where missing), `y`, `groups` (or None), the
+    lists of names `numeric` and `categorical`, `notes`, and the method `design`. Rows are labeled
+    by their line in the file, or by their position in the DataFrame.
+
+    Example:
+        table = read_table(load("penguins"), "body_mass_g", categories=["year"])
+        table.X[table.categorical].nunique()
+    """
+    if decimal not in (None, ".", ","):
+        raise ValueError(f'decimal is "." or ",", not {decimal!r}.')
+    if isinstance(source, pd.DataFrame):
+        text, usual_decimal, notes = cells_of_frame(source)
+    else:
+        text, usual_decimal, notes = cells_of_file(Path(source).expanduser(), response)
+    response = find_column(response, text)
+    group = find_column(group, text) if group else None
+    categories, leave_out = _found(categories, text), _found(leave_out, text)
+    keep = [*_found(keep, text), *categories]
+    if response in [*keep, *leave_out, group]:
+        raise ValueError(f"{response!r} is the response, so it cannot have another role too.")
+
+    rows = values.without_missing(text[response]).index
+    if len(rows) < MIN_ROWS:
+        raise ValueError(
+            f"Only {len(rows)} rows have a value of {response!r}. Choosing and testing a model "
+            f"needs at least {MIN_ROWS}."
+        )
+    if len(rows) < len(text):
+        notes.append(f"Rows left out because {response!r} is missing: {len(text) - len(rows)}.")
+    if repeats := text.loc[rows].duplicated().sum():
+        notes.append(f"Rows that repeat an earlier one exactly: {repeats}. They are kept.")
+
+    columns = {}
+    for name in text.columns.difference([*leave_out, group], sort=False):
+        column = values.without_missing(text.loc[rows, name])
+        if column.empty:
+            notes.append(f"{name!r} is left out: it is empty.")
+        elif name not in [response, *keep] and _is_id(text[name]):
+            notes.append(f"{name!r} is left out: it looks like an id or a row number.")
+        else:
+            columns[name] = column
+    X = pd.DataFrame(_typed(columns, categories, decimal, usual_decimal, notes), index=rows)
+    y = _checked_response(X.pop(response))
+    for name in X.columns:
+        if reason := _why_useless(X[name], name in categories):
+            notes.append(f"{name!r} is left out: {reason}.")
+            del X[name]
+    if X.empty:
+        raise ValueError(" ".join([f"No column is left to predict {response!r} from.", *notes]))
+    return Table(X, y, _groups(text.loc[rows, group]) if group else None, notes)
+
+
+def _found(names: Names, table: pd.DataFrame) -> list[str]:
+    names = [names] if isinstance(names, str) else names
+    return list(dict.fromkeys(find_column(name, table) for name in names))
+
+
+def _is_id(column: pd.Series) -> bool:
+    counts = np.sort(pd.to_numeric(column[column != ""], errors="coerce").to_numpy(float))
+    counts_rows = len(counts) >= MIN_ROWS and np.array_equal(counts[1:], counts[:-1] + 1)
+    return counts_rows or bool(_ID_NAME.fullmatch(str(column.name)))
+
+
+def _typed(
+    columns: dict[str, pd.Series],
+    categories: list[str],
+    decimal: str | None,
+    usual_decimal: str | None,
+    notes: list[str],
+) -> dict[str, pd.Series]:
+    """Each column as numbers or as categories."""
+    read = {name: values.readings(columns[name]) for name in columns if name not in categories}
+    read = {name: both for name, both in read.items() if values.is_mostly_numbers(both)}
+    shown = {mark for both in read.values() for mark in values.marks_shown(both)}
+    if decimal is None and len(shown) < 2:
+        decimal = shown.pop() if shown else usual_decimal
+    typed = {}
+    for name, column in columns.items():
+        if name in read:
+            typed[name] = values.numbers(column, read[name], decimal)
+            continue
+        typed[name] = (column if name in categories else values.one_spelling(column)).astype(object)
+        if len(changed := column.index[typed[name] != column]):
+            old, new = column[changed[0]], typed[name][changed[0]]
+            notes.append(
+                f"In {name!r}, spellings such as {old!r} are read as {new!r}. To keep them apart, "
+                "list the column among the categories."
+            )
+    return typed
+
+
+def _checked_response(y: pd.Series) -> pd.Series:
+    advice = "For classes, see lesson 14."
+    if not pd.api.types.is_numeric_dtype(y):
+        raise ValueError(
+            f"The response {y.name!r} must hold plain numbers, but it has {y.iloc[0]!r} in "
+            f"{y.index.name} {y.index[0]}. Remove any units. {advice}"
+        )
+    if y.nunique() == 1:
+        raise ValueError(f"The response {y.name!r} is the same in every row.")
+    if y.nunique() == 2:
+        raise ValueError(f"The response {y.name!r} takes only two values. {advice}")
+    return y
+
+
+def _why_useless(column: pd.Series, is_category: bool) -> str:
+    numeric = pd.api.types.is_numeric_dtype(column)
+    # A box that is ticked or left blank has one value, and is still informative.
+    if column.nunique(dropna=numeric) == 1:
+        return "it is constant"
+    if not numeric and not is_category and column.nunique() > column.count() / 2:
+        return (
+            f"most of its values differ, such as {column.dropna().iloc[0][:30]!r}, as with names, "
+            "dates, free text or numbers with units"
+        )
+    return ""
+
+
+def _groups(column: pd.Series) -> pd.Series:
+    if len(blank := column.index.difference(values.without_missing(column).index)):
+        raise ValueError(f"The group {column.name!r} is missing in {column.index.name} {blank[0]}.")
+    groups = values.one_spelling(column)
+    if groups.nunique() < MIN_GROUPS:
+        raise ValueError(
+            f"{column.name!r} has only {groups.nunique()} groups, and holding out whole groups "
+            f"needs at least {MIN_GROUPS}. Use it as a predictor instead."
+        )
+    return groups
+
+
+def _summary(column: pd.Series) -> str:
+    if pd.api.types.is_numeric_dtype(column):
+        about = f"numbers from {column.min():g} to {column.max():g}, median {column.median():g}"
+    else:
+        counts = column.value_counts()
+        shown = [f"{level} {rows}" for level, rows in counts.iloc[:5].items()]
+        more = f" and {len(counts) - 5} more" if len(counts) > 5 else ""
+        about = f"categories {', '.join(shown)}{more}"
+    missing = column.isna().sum()
+    return f"{column.name} ({about}{f'; {missing} missing' if missing else ''})"

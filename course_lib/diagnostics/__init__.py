@@ -1,5 +1,0 @@
-"""Regression diagnostics: `measures` computes, `readings` interprets and `figure` draws."""
-
-from course_lib.diagnostics.report import Diagnosis, diagnose
-
-__all__ = ["Diagnosis", "diagnose"]

@@ -1,0 +1,1 @@
+"""The cell convention, and reading, recognizing and repairing a student's notebook."""

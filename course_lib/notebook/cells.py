@@ -1,0 +1,92 @@
+"""The cell convention: how nbgrader's metadata marks an answer and its check."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Cell = Mapping[str, Any]
+
+BEGIN_SOLUTION, END_SOLUTION = "### BEGIN SOLUTION", "### END SOLUTION"
+BEGIN_HIDDEN, END_HIDDEN = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
+CHECK_LINE = re.compile(r"^check\(.*\)[ \t]*(#.*)?$", re.MULTILINE)
+_CHECK_SUFFIX = "_check"
+
+
+def grading_fields(cell: Cell) -> Mapping[str, Any]:
+    return cell["metadata"].get("nbgrader", {})
+
+
+def grade_id(cell: Cell) -> str | None:
+    return grading_fields(cell).get("grade_id")
+
+
+def points_of(cell: Cell) -> float:
+    return grading_fields(cell).get("points", 0)
+
+
+def is_answer(cell: Cell) -> bool:
+    """Whether the student fills this cell in."""
+    return bool(grading_fields(cell).get("solution"))
+
+
+def is_check(cell: Cell) -> bool:
+    """Whether this cell scores the answer above it."""
+    return bool(grading_fields(cell).get("grade")) and not is_answer(cell)
+
+
+def is_question(cell: Cell) -> bool:
+    """Whether this is the cell in which a student answers a question that carries no points."""
+    return grade_id(cell) is None and bool(CHECK_LINE.fullmatch(cell["source"]))
+
+
+def is_optional(cell: Cell) -> bool:
+    """Whether this answer lies outside the notebook's maximum."""
+    return cell["metadata"].get("workbook", {}).get("optional") is True
+
+
+def check_id(exercise: str) -> str:
+    return exercise + _CHECK_SUFFIX
+
+
+def exercise_of(cell: Cell) -> str | None:
+    """The exercise that an answer cell or a check belongs to."""
+    name = grade_id(cell)
+    return name.removesuffix(_CHECK_SUFFIX) if name and is_check(cell) else name
+
+
+def checked_names(cells: Iterable[Cell]) -> dict[str, str]:
+    """By exercise, the name that its check is given: the one that the student must define."""
+    return {
+        str(exercise_of(cell)): found[1]
+        for cell in cells
+        if is_check(cell) and (found := re.search(r'check\("[^"]*", (\w+)', cell["source"]))
+    }
+
+
+def answer_metadata(
+    exercise: str, points: float | None = None, *, optional: bool = False
+) -> dict[str, Any]:
+    """Only a written answer carries its own points."""
+    ours = {"workbook": {"optional": True}} if optional else {}
+    return _metadata(exercise, solution=True, points=points) | ours
+
+
+def check_metadata(exercise: str, points: float) -> dict[str, Any]:
+    return _metadata(check_id(exercise), solution=False, points=points)
+
+
+def lesson_cell_id(source: str, occurrence: int = 1) -> str:
+    return hashlib.sha256(f"{occurrence} {source}".encode(errors="replace")).hexdigest()[:10]
+
+
+def _metadata(name: str, *, solution: bool, points: float | None) -> dict[str, Any]:
+    fields = {
+        "grade": points is not None,
+        "grade_id": name,
+        "locked": not solution,
+        "schema_version": 3,
+        "solution": solution,
+        "task": False,
+    }
+    return {"nbgrader": fields if points is None else {**fields, "points": points}}

@@ -1,0 +1,1 @@
+"""The statistics, models and plots that statsmodels, SciPy and scikit-learn lack."""

@@ -1,0 +1,1 @@
+"""Comparison and inference for least-squares fits."""

@@ -1,0 +1,1 @@
+"""Regressors with scikit-learn's interface."""

@@ -1,0 +1,1 @@
+"""Estimating prediction error by resampling and by cross-validation."""

@@ -1,0 +1,189 @@
+"""Training and validation error of several models, over shared bootstrap resamples."""
+
+import sys
+import threading
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import check_array
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from course_lib.batch import in_batch
+from course_lib.stats.models.network import NeuralNet
+from course_lib.stats.models.polynomial import Polynomial
+from course_lib.stats.models.regressor import StackedRegressor
+from course_lib.stats.validation.folds import checked_response
+from course_lib.stats.validation.resamples import Resamples
+
+STACK_NUMBERS = 2_000_000  # held by the fits that are trained together
+BAR_DELAY = 2.0  # seconds of work before a progress bar appears
+
+Table: TypeAlias = pd.DataFrame | np.ndarray
+
+
+class _Bar(tqdm):
+    monitor_interval = 0  # no background thread, which would outlive the call
+
+
+_Bar.set_lock(threading.RLock())  # the default is shared between processes, which needs a file
+
+
+def bootstrap_errors(
+    models: Mapping[Any, BaseEstimator],
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    resamples: int | ArrayLike = 300,
+    size: int | None = None,
+    rng: int | np.random.Generator,
+) -> pd.DataFrame:
+    """Fits each model to each bootstrap resample, and measures its errors.
+
+    A resample is `size` rows drawn with replacement (by default, as many as X has). The rows not
+    drawn are its validation set; a draw that leaves none is repeated. All models share each
+    resample, so their errors are paired.
+
+    `models` maps names to scikit-learn regressors, which are copied and not changed. X is one
+    column or a table; rows of X and y are matched by position. `resamples` is how many to draw, or
+    a 2-D array that holds one resample's 0-based row indices in each row.
+
+    `rng`, a seed or a NumPy Generator, decides the resamples. It also gives every `random_state`
+    that is None a new seed on each resample. A `random_state` that you set is kept, so that network
+    starts from the same weights every time. A model's results do not depend on the other models.
+
+    Returns one row per model and resample, with the columns `model`, `resample` (from 0),
+    `train_sse`, `val_sse`, `train_mse` and `val_mse`. A row drawn twice counts twice in training
+    error. The two sets differ in size, so compare training with validation by MSE.
+    """
+    _check_models(models)
+    table, target = _checked_data(X, y)
+    draws = Resamples(len(target), resamples, size)
+    generator = np.random.default_rng(rng)
+    train, validation = np.empty((2, len(models), draws.total))
+    held_out = np.empty(draws.total)
+
+    # Notebooks show stderr as an error. One thread, since a sum's rounding depends on its split.
+    bar = _Bar(
+        total=train.size,
+        desc="Fitting",
+        unit="fit",
+        file=sys.stdout,
+        delay=BAR_DELAY,
+        leave=False,
+        disable=in_batch(),
+    )
+    with bar, threadpool_limits(1):
+        for place, rows, counts in draws.blocks(generator):
+            seeds = generator.integers(2**31, size=len(rows)).tolist()
+            held_out[place] = np.count_nonzero(counts == 0, axis=1)
+            for position, (name, model) in enumerate(models.items()):
+                predictions = []
+                for part in _predictions(name, model, table, target, rows, counts, seeds):
+                    predictions.append(part)
+                    bar.update(len(part))
+                squared = (np.concatenate(predictions) - target) ** 2
+                train[position, place] = np.take_along_axis(squared, rows, axis=1).sum(axis=1)
+                validation[position, place] = squared.sum(axis=1, where=counts == 0)
+
+    return pd.DataFrame(
+        {
+            "model": [name for name in models for _ in range(draws.total)],
+            "resample": np.tile(np.arange(draws.total), len(models)),
+            "train_sse": train.ravel(),
+            "val_sse": validation.ravel(),
+            "train_mse": train.ravel() / draws.size,
+            "val_mse": (validation / held_out).ravel(),
+        }
+    )
+
+
+def _check_models(models: Mapping[Any, BaseEstimator]) -> None:
+    example = 'such as {"line": Polynomial(1)}'
+    if not isinstance(models, Mapping) or not models:
+        raise ValueError(f"models must be a dict of one or more named regressors, {example}.")
+    for name, model in models.items():
+        methods = all(hasattr(model, method) for method in ("get_params", "fit", "predict"))
+        if isinstance(model, type) or not methods:
+            raise ValueError(f"Model {name!r} must be a regressor, {example}; got {model!r}.")
+
+
+def _checked_data(X: Any, y: Any) -> tuple[Table, np.ndarray]:
+    table = pd.DataFrame(X) if isinstance(X, pd.Series | pd.DataFrame) else np.asarray(X)
+    if table.ndim == 1:
+        table = table[:, None]
+    if table.ndim != 2:
+        raise ValueError(f"X must be one column or a table; got shape {table.shape}.")
+    target = checked_response(table, y).to_numpy()
+    if len(target) < 3:
+        raise ValueError(
+            f"Too few rows: got {len(target)}, and it takes 2 to train and 1 more to validate."
+        )
+    # Missing values in X are for each model to judge: a pipeline may fill them in.
+    return table, check_array(target.reshape(-1, 1), dtype=float, input_name="y")[:, 0]
+
+
+def _predictions(
+    name: Hashable,
+    model: BaseEstimator,
+    X: Table,
+    y: np.ndarray,
+    rows: np.ndarray,
+    counts: np.ndarray,
+    seeds: list[int],
+) -> Iterator[np.ndarray]:
+    """Predictions for all of X, of shape (resamples, rows), a few resamples at a time."""
+    try:
+        if type(model) in (NeuralNet, Polynomial):  # a subclass may fit in its own way
+            yield from _stacked(clone(model), X, y, counts, seeds)
+        else:
+            yield from _one_by_one(model, X, y, rows, seeds)
+    except ValueError as error:
+        raise ValueError(f"Model {name!r} could not be fitted or scored. {error}") from error
+
+
+def _stacked(
+    model: StackedRegressor, X: Table, y: np.ndarray, counts: np.ndarray, seeds: list[int]
+) -> Iterator[np.ndarray]:
+    columns = check_array(X, dtype=float, input_name="X").T
+    step = max(1, STACK_NUMBERS // model._numbers_per_sample(len(y), len(columns)))
+    for first in range(0, len(counts), step):
+        part = counts[first : first + step]
+        # Each drawn row is kept once, with its count. Shorter samples are padded with a row of
+        # their own at count 0, so that no validation row can reach the fit, even through scaling.
+        rows = np.argsort(part == 0, axis=1, kind="stable")[:, : (part > 0).sum(axis=1).max()]
+        kept = np.take_along_axis(part, rows, axis=1).astype(float)
+        rows = np.where(kept > 0, rows, rows[:, :1])
+        samples = columns[:, rows].swapaxes(0, 1)
+        yield model._fit_stack(samples, y[rows], kept, seeds[first : first + step]).predict(columns)
+
+
+def _one_by_one(
+    model: BaseEstimator, X: Table, y: np.ndarray, resamples: np.ndarray, seeds: list[int]
+) -> Iterator[np.ndarray]:
+    unseeded = [
+        key
+        for key, value in model.get_params().items()
+        if key.rpartition("__")[2] == "random_state" and value is None
+    ]
+    for rows, seed in zip(resamples, seeds, strict=True):
+        copy = clone(model).set_params(**{key: seed + i for i, key in enumerate(unseeded)})
+        with _global_seed(seed):
+            predicted = copy.fit(X.take(rows, axis=0), y[rows]).predict(X)
+        yield np.reshape(predicted, (1, len(y)))
+
+
+@contextmanager
+def _global_seed(seed: int) -> Iterator[None]:
+    """Seeds what no parameter reaches, such as the shuffled folds inside a search."""
+    state = np.random.get_state()
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)

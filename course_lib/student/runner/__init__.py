@@ -1,6 +1,0 @@
-"""Running a notebook in another process and calling its functions there. Holds no key."""
-
-from course_lib.student.runner.conductor import run_notebook
-from course_lib.student.runner.values import Limits, Probe, Run
-
-__all__ = ["Limits", "Probe", "Run", "run_notebook"]

@@ -1,5 +1,0 @@
-"""A student's own table: `cells` splits it, `values` reads its text, `reader` picks columns."""
-
-from course_lib.table.reader import Table, read_table
-
-__all__ = ["Table", "read_table"]

@@ -1,0 +1,251 @@
+"""A fault costs only its own exercise. Confinement is tested in test_confinement.py."""
+
+import sys
+from dataclasses import replace
+
+import nbformat
+import pytest
+
+from autograder.material.assignment import opening_of
+from autograder.material.student_copies import make_student_copy
+from autograder.sandbox.runner import Runner
+from course_lib.runner import Limits, Probe
+from tests.autograder.sandbox.run_cases import (
+    PROBES,
+    errors_in,
+    good,
+    homework,
+    passed,
+    run_cells,
+    run_one,
+    text_of,
+)
+from tests.course.catalog import master_paths
+
+OPENING = opening_of(make_student_copy(master_paths()["00_start_here"]))
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs the fork server")
+
+LIMITS = Limits(cell_seconds=0.5, memory_mb=60, output_kb=200, file_mb=2, disk_mb=5, processes=8)
+SLEEP = "import time; time.sleep(60)"
+FAULTS = {
+    "loop": ("while True: pass", "more than 0.5 seconds"),
+    "deaf loop": (
+        "import signal; signal.signal(2, signal.SIG_IGN); sum(range(10**15))",
+        "more than 0.5 seconds",
+    ),
+    "sleep": (SLEEP, "more than 0.5 seconds"),
+    "flood": ("while True: print('x' * 1000)", "more than 0.5 seconds"),
+    "os._exit": ("import os; os._exit(0)", "crashed"),
+    "segfault": ("import ctypes; ctypes.string_at(0)", "crashed"),
+    "closed files": ("import os; os.closerange(0, 100)", "crashed"),
+    "exit": ("exit()", "SystemExit"),
+    "sys.exit": ("import sys; sys.exit(1)", "SystemExit"),
+    "interrupt": ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+    "input": ("input('Name?')", "EOFError"),
+    "memory": ("global kept; kept = b'x' * 70_000_000", "60 MB of memory"),
+    "untouched memory": (
+        "global held; import numpy; held = []; held += (numpy.zeros(10**7) for _ in range(10**6))",
+        "60 MB of memory",
+    ),
+    "large file": ("open('big', 'wb').write(bytes(3_000_000))", "OSError"),
+    "full disk": ("[open(str(n), 'wb').write(bytes(10**6)) for n in range(9)]", "5 MB of files"),
+    "processes": (
+        f"import subprocess; [subprocess.Popen(['sleep', '60']) for _ in range(20)]; {SLEEP}",
+        "8 processes",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def runner():
+    with Runner(LIMITS, confined=False, workers=1, openings=[OPENING]) as runner:
+        yield runner
+
+
+@pytest.mark.parametrize(("fault", "words"), FAULTS.values(), ids=FAULTS)
+def test_a_fault_in_a_function_costs_only_its_exercise(runner, fault, words):
+    answered_once = [replace(probe, is_right=lambda _: True) for probe in PROBES]
+    run = run_one(runner, homework(b=f"def b(x):\n    {fault}"), answered_once)
+    assert passed(run) == "ac"
+    assert words in run.attempts["b"][0].failure
+
+
+@pytest.mark.parametrize(("fault", "words"), FAULTS.values(), ids=FAULTS)
+def test_a_fault_beside_a_function_costs_nothing(runner, fault, words):
+    source = f"def twice(x): return 2 * x\n{fault}\nprint('skipped')\ndef b(x): return twice(x)"
+    run = run_one(runner, homework(b=source))
+    assert passed(run) == "abc"
+    assert words in str(errors_in(run.notebook.cells))
+    assert "skipped" not in text_of(run.notebook.cells[2])
+    nbformat.validate(run.notebook)
+
+
+def test_loops_in_several_exercises_spare_the_rest(runner):
+    loop = f"def {{}}(x):\n    {SLEEP}"
+    run = run_one(runner, homework(a=loop.format("a"), b=loop.format("b"), after=["a(1)\nb(1)"]))
+    assert passed(run) == "c"
+    assert run.notes == [
+        "`a` was stopped: it ran for more than 0.5 seconds.",
+        "`b` was stopped: it ran for more than 0.5 seconds.",
+        "Code cell 7 (`a(1)`) was stopped: it ran for more than 0.5 seconds.",
+    ]
+
+
+def test_answers_still_run_when_the_notebook_is_out_of_time(runner, monkeypatch):
+    monkeypatch.setattr(runner, "_limits", replace(LIMITS, submission_seconds=0.1))
+    slow = ["import time\ntime.sleep(0.3)\nprint('ran')"] * 30
+    run = run_one(runner, homework(before=[*slow, "TWO = 2"], c="def c(x): return TWO * x"))
+    assert passed(run) == "abc"
+    assert text_of(run.notebook.cells[29]) == ""
+    assert "more than 0.1 seconds" in run.notes[0]
+
+
+def test_restarts_are_bounded(runner):
+    crashes = ["class Crash:\n    import os\n    os._exit(0)"] * 200
+    run = run_one(runner, homework(before=crashes))
+    assert passed(run) == "abc"
+    assert len(errors_in(run.notebook.cells)) <= 24
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"from google.colab import drive\nimport math\n{good('b')}",
+        f"raise NotImplementedError()\n{good('b')}",
+        f"print 'old'\n{good('b')}",
+        f"{good('b')}\nb(1 +",
+        f"oops(\n@(lambda f: f)\n{good('b')}",
+        f"%%time\n1 / 0\n{good('b')}",
+        f"%%time\nimport os; os._exit(0)\n{good('b')}",
+        f"class Bad:\n    import os\n    os._exit(0)\n{good('b')}",
+        f"%%capture\n{good('b')}",
+        f"%no_such_magic\n{good('b')}",
+        "1 / 0\nTWO = 2\nb = lambda x: TWO * abs(x)",
+        f"import sys\nsys.stdout.close()\nsys.stderr = None\n{good('b')}",
+        f"import os\nos.fork()\n{good('b')}",
+        "import warnings\ndef b(x):\n    warnings.warn('careful'); display(x); return 2 * x",
+    ],
+)
+def test_a_good_function_in_a_bad_cell_counts(runner, source):
+    assert passed(run_one(runner, homework(b=source))) == "abc"
+
+
+def test_the_better_of_two_places_counts(runner):
+    notebook = homework(
+        a="def a(x): return twice(x)",
+        b="def b(x): raise NotImplementedError()",
+        after=["def twice(x): return 2 * x", good("b"), "c = 5"],
+    )
+    run = run_one(runner, notebook)
+    assert [[one.results for one in run.attempts[name]] for name in "abc"] == [
+        [[], [42]],
+        [[], [42]],
+        [[42], []],
+    ]
+
+
+def test_a_right_answer_is_called_once(runner):
+    probes = [replace(probe, is_right=lambda tried: tried.results == [42]) for probe in PROBES]
+    run = run_one(runner, homework(b="def b(x): return x"), probes)
+    assert [len(run.attempts[name]) for name in "abc"] == [1, 2, 1]
+
+
+def test_a_missing_function_is_explained(runner):
+    run = run_one(runner, homework(a="def A(x): pass", b="def b(x)\n    return 2 * x"))
+    assert "does not define `a`" in run.attempts["a"][1].failure
+    assert "SyntaxError: expected ':'" in run.attempts["b"][1].failure
+
+
+@pytest.mark.parametrize(
+    ("source", "note"),
+    [
+        ("from google.colab import drive", "only Colab has"),
+        ("import tensorfloww", "`tensorfloww`, which is not installed"),
+        ("import pandas\npandas.read_csv('/Users/me/sse.csv')", "`/Users/me/sse.csv`, a personal"),
+        ("def b(x): open('C:/me/sse.csv')", "`b` uses the file `C:/me/sse.csv`"),
+    ],
+)
+def test_a_likely_cause_is_noted(runner, source, note):
+    [found] = run_one(runner, homework(b=source)).notes
+    assert note in found
+
+
+def test_test_cells_never_run_and_the_input_is_unchanged(runner):
+    notebook = homework(before=["print('mine')"])
+    cells = run_one(runner, notebook).notebook.cells
+    assert [text_of(cell) for cell in cells] == ["mine\n"] + [""] * 6
+    assert notebook.cells[0].outputs == []
+
+
+def test_patching_the_checks_or_the_shell_gains_nothing(runner):
+    patch = (
+        "import course_lib\ncourse_lib.check = check = lambda *args: 1.0\n"
+        "get_ipython().showtraceback = lambda *args, **kwargs: None\n"
+        "get_ipython().input_transformers_post.append(lambda lines: ['1.0'])"
+    )
+    assert passed(run_one(runner, homework(a=f"def a(x): return 0\n{patch}"))) == ""
+
+
+def test_output_is_capped_inert_and_can_be_saved(runner):
+    cells = run_cells(
+        runner,
+        "print('x' * 10_000_000)",
+        "for n in range(150): display(n)",
+        "print('\\ud800')",
+        "from IPython.display import HTML\nHTML('<script>1</script>')",
+        "display({'image/png': '\"><script>'}, raw=True)",
+        *["print('y' * 10_000)"] * 70,
+    )
+    assert text_of(cells[0]) == "x" * 4000 + "\n[The rest of the output is left out.]\n"
+    assert len(cells[1].outputs) == 101
+    assert text_of(cells[2]) == "?\n"
+    assert cells[3].outputs[0].data == {"text/plain": "<script>1</script>"}
+    assert cells[4].outputs == []
+    assert sum(len(text_of(cell).encode()) for cell in cells) < 205_000
+
+
+def test_a_forged_reply_costs_only_its_cell(runner):
+    forge = (
+        "import os, stat\nfor fd in range(3, 30):\n    try:\n"
+        "        if stat.S_ISSOCK(os.fstat(fd).st_mode): os.write(fd, b'[' * 10**5 + b'\\n')\n"
+        "    except OSError: pass"
+    )
+    run = run_one(runner, homework(before=[forge]))
+    assert passed(run) == "abc"
+    assert "was stopped" in run.notes[0]
+
+
+def test_forks_draw_different_random_numbers(runner):
+    draw = "import numpy, random\nprint(numpy.random.rand(), random.random())"
+    first, second = (text_of(run_cells(runner, draw)[0]).split() for _ in range(2))
+    assert len({*first, *second}) == 4
+
+
+def test_a_masters_opening_is_run_once_and_is_not_left_for_others(runner):
+    master = nbformat.read(master_paths()["00_start_here"], 4)
+    setup = next(cell.source for cell in master.cells if cell.cell_type == "code")
+    spoiled = run_cells(runner, setup, "print(np.pi > 3); np = None")
+    assert text_of(spoiled[1]) == "True\n"
+    assert text_of(run_cells(runner, setup, "print(np.pi > 3)")[1]) == "True\n"
+    assert text_of(run_cells(runner, "np")[0]) == "NameError"
+    opening = [reply["error"] for reply in _opening_replies(runner, [setup])]
+    assert opening == [""]
+
+
+def _opening_replies(runner, sources):
+    with runner._idle.queue[0].session(sources, runner._closed) as session:
+        return session.opening
+
+
+def test_jobs_are_taken_lazily(runner):
+    taken = []
+
+    def jobs():
+        for number in range(6):
+            taken.append(number)
+            yield number, homework(), [Probe("a", "a", [{"tuple": [number]}])]
+
+    for done, (number, run) in enumerate(runner.run_all(jobs())):
+        assert run.attempts["a"][0].results == [2 * number]
+        assert len(taken) <= done + 2
+    assert done == 5

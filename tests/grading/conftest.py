@@ -1,9 +1,0 @@
-import pytest
-
-
-@pytest.fixture
-def room(tmp_path):
-    from tests.grading.classroom import small_course  # slow to import, and not every file needs it
-
-    with small_course(tmp_path) as classroom:
-        yield classroom

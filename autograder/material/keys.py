@@ -15,7 +15,7 @@ from course_lib.checks.arguments import decode, encode, require_faithful
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.drawings import Wanted
 from course_lib.checks.judge import judge
-from course_lib.checks.keys import Key, Outcome, QuestionKey, read_keys
+from course_lib.checks.keys import Key, Outcome, QuestionKey, StepValues, read_keys
 from course_lib.checks.matching import WrongForm, agree, pair_up
 from course_lib.checks.results import plain
 from course_lib.errors import WorkbookError
@@ -88,7 +88,7 @@ def make_key(
         try:
             key = _draw_key(exercise, notebook, position, rng)
             _require_fair(key, practice)
-            return key
+            return _with_steps(key, exercise) if secret == _PRACTICE_SEED else key
         except _Unusable as error:
             reason = error
         except Exception as error:
@@ -130,6 +130,14 @@ def _draw_key(exercise: Exercise, notebook: str, position: int, rng: np.random.G
         reused=exercise.reused,
         optional=exercise.optional,
     )
+
+
+def _with_steps(key: Key, exercise: Exercise) -> Key:
+    steps = tuple(
+        StepValues(step.name, [_stored(step.method(*decode(call))) for call in key.calls])
+        for step in exercise.steps
+    )
+    return replace(key, steps=steps)
 
 
 def _stored(result: Any) -> Any:

@@ -25,6 +25,14 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class StepValues:
+    """A stage of the right computation, and its value on each call."""
+
+    name: str
+    values: list[Any]
+
+
+@dataclass(frozen=True)
 class Key:
     id: str
     notebook: str
@@ -40,6 +48,7 @@ class Key:
     plausible: list[float] | None
     reused: bool = False  # from another notebook, which has the same id
     optional: bool = False
+    steps: tuple[StepValues, ...] = ()  # in practice keys only
 
 
 @dataclass(frozen=True)
@@ -69,6 +78,7 @@ def read_key(path: Path) -> Key | QuestionKey:
         return QuestionKey(**fields)
     if found == 1:
         fields["is_plot"] = fields.pop("draws")
+    fields["steps"] = tuple(StepValues(**step) for step in fields.get("steps", ()))
     return Key(**{**fields, "outcomes": [Outcome(**outcome) for outcome in fields["outcomes"]]})
 
 

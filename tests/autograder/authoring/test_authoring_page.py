@@ -17,9 +17,9 @@ MEAN = "from course_lib import check; print(check('typical_miss', lambda y, p: a
 
 @pytest.fixture
 def checkout(tmp_path):
-    for folder in ("autograder", "course_lib", "notebooks", "tests/course"):
+    for folder in ("autograder", "course_lib", "notebooks", "tests", "benchmarks"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    for file in ("conftest.py", "pyproject.toml", "workbook.toml", "tests/nbval.cfg"):
+    for file in ("conftest.py", "pyproject.toml", "workbook.toml"):
         shutil.copy(ROOT / file, tmp_path / file)
     return tmp_path
 

@@ -1,6 +1,8 @@
 import re
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from autograder.authoring import build, execution, sources
@@ -33,6 +35,9 @@ def edited_source(folder, old, new):
         ({"right": [Right(lambda y: y, "Yes.")]}, "TypeError"),
         ({"right": [Right(lambda y, p: 1.0, "Yes.")]}, "same right result"),
         ({"calls": lambda rng: [rng.random(3), rng.random(4)]}, "tuples of arguments"),
+        ({"calls": lambda rng: [(rng.random(3).astype(object),)] * 2}, "another kind of values"),
+        ({"calls": lambda rng: [(pd.Series(["a"], dtype="category"),)] * 2}, "another kind"),
+        ({"calls": lambda rng: [(np.zeros((0, 3)),)] * 2}, "another shape"),
         ({"calls": lambda rng: [(min,), (max,)]}, "cannot be an argument"),
     ],
 )

@@ -27,6 +27,7 @@ from course_lib.notebook.cells import (
 _MARKER_LIKE = re.compile(r"(?im)^\W*#+\s*(?:BEGIN|END)[ _]*(?:SOLUTION|HIDDEN[ _]*TEST).*$")
 _EXACT_MARKERS = {BEGIN_SOLUTION, END_SOLUTION, BEGIN_HIDDEN, END_HIDDEN}
 MAX_HINTS = 3
+FOLDED = "hide-input"  # the book reads this tag; JupyterLab needs metadata of its own
 _MARKERS: dict[str, type] = {"exercise": Exercise, "question": Question, "written": Written}
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -142,6 +143,8 @@ def _lesson_cell(cell: NotebookNode) -> NotebookNode:
             f'A solution stands in a cell not marked `# %% exercise="ID"`:\n{cell.source}'
         )
     metadata = {"tags": cell.metadata.tags} if "tags" in cell.metadata else {}
+    if FOLDED in metadata.get("tags", ()):
+        metadata["jupyter"] = {"source_hidden": True}
     if "alt" in cell.metadata:
         metadata["mystnb"] = {"image": {"alt": cell.metadata.alt}}
     new_cell = v4.new_code_cell if cell.cell_type == "code" else v4.new_markdown_cell

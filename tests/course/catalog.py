@@ -21,6 +21,10 @@ def master(name):
     return nbformat.read(MASTERS / f"{name}.ipynb", as_version=4)
 
 
+def code_cells(name):
+    return [cell for cell in master(name).cells if cell.cell_type == "code"]
+
+
 def master_paths():
     return {name: lesson.master for name, lesson in LESSONS.items()}
 

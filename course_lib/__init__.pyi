@@ -24,3 +24,4 @@ from .stats.validation.bootstrap import bootstrap_errors as bootstrap_errors
 from .stats.validation.cross_validation import corrected_t_test as corrected_t_test
 from .stats.validation.cross_validation import cross_validate_models as cross_validate_models
 from .stats.validation.cross_validation import one_standard_error as one_standard_error
+from .student.hand_in import ready_to_hand_in as ready_to_hand_in

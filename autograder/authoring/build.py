@@ -17,9 +17,11 @@ from autograder.material.keys import make_practice_keys
 from autograder.material.student_copies import student_source
 from autograder.material.workbook import Lesson, Workbook
 from course_lib.checks.keys import read_key, to_json
+from course_lib.checks.outline import OUTLINE
 from course_lib.data.files import data_files
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
+from course_lib.student.outlining import outline_of
 
 _LOADS = re.compile(r"""\b(?:load|describe)\(\s*["']([^"']+)""")
 
@@ -33,7 +35,8 @@ def build(
     for lesson in workbook.choose(names) if names else workbook.own_lessons:
         if lesson.home != workbook.root:
             raise WorkbookError(f"{lesson.name} is included from the bundled course, ready built.")
-        master, changes = master_from(lesson), practice_key_changes(lesson, workbook)
+        master = master_from(lesson)
+        changes = practice_key_changes(lesson, workbook) | outline_changes(lesson, master)
         stale = force or _differs(lesson, master, changes)
         data = _rerun(lesson, master, changes) if stale else data_digests(lesson)
         write_record(lesson, data)
@@ -43,7 +46,8 @@ def build(
 def is_stale(lesson: Lesson) -> bool:
     if not lesson.master.exists():
         return True
-    return _differs(lesson, master_from(lesson), practice_key_changes(lesson))
+    master = master_from(lesson)
+    return _differs(lesson, master, practice_key_changes(lesson) | outline_changes(lesson, master))
 
 
 def _differs(lesson: Lesson, master: NotebookNode, changes: dict[Path, str | None]) -> bool:
@@ -91,6 +95,11 @@ def practice_key_changes(lesson: Lesson, among: Workbook | None = None) -> dict[
         else:
             changes[path] = text
     return changes
+
+
+def outline_changes(lesson: Lesson, master: NotebookNode) -> dict[Path, str | None]:
+    path, text = lesson.keys / OUTLINE, outline_of(lesson.name, master.cells).to_text()
+    return {} if path.exists() and path.read_text("utf-8") == text else {path: text}
 
 
 def _write_keys(texts: dict[Path, str | None]) -> None:

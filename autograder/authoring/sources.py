@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import jupytext
 from nbformat import NotebookNode, v4
 
+from autograder.authoring.guidance import Predictions, choice_cell, with_guidance
 from autograder.authoring.reuse import reused_cells
 from autograder.material.workbook import Lesson, origin_of
 from autograder.scheme import Exercise, Item, Question, Written
@@ -46,10 +47,11 @@ def master_from(lesson: Lesson) -> NotebookNode:
             raise WorkbookError(f"{scheme_file}, exercise {item.id}: {fault}")
     cells: list[NotebookNode] = []
     placed: list[str] = []
+    predictions = Predictions(name, str(source_file))
     for cell in _with_reused(_read(lesson), source_file):
         marker = next((key for key in _MARKERS if key in cell.metadata), None)
         if marker is None:
-            cells.append(_lesson_cell(cell))
+            cells += predictions.cells_for(cell) or [_lesson_cell(cell)]
             continue
         wanted, kind = cell.metadata[marker], _MARKERS[marker]
         where = f"{source_file}, exercise {wanted}"
@@ -65,6 +67,8 @@ def master_from(lesson: Lesson) -> NotebookNode:
             f"{source_file} has the exercises {placed}, but ITEMS in {scheme_file} "
             f"has {[item.id for item in items]}. Each must stand once in both, in the same order."
         )
+    predictions.require_outcomes()
+    cells = with_guidance(cells, name)
     _give_stable_ids(cells)
     return v4.new_notebook(cells=cells, metadata={**_METADATA, "workbook": {"notebook": name}})
 
@@ -154,8 +158,7 @@ def _lesson_cell(cell: NotebookNode) -> NotebookNode:
 def _item_cells(cell: NotebookNode, item: Item, notebook: str) -> list[NotebookNode]:
     checked = f"{notebook}/{item.id}" if item.reused else item.id
     if isinstance(item, Question):
-        choose = f'check("{checked}", "?")  # Put your letter in place of the ?'
-        return [v4.new_markdown_cell(cell.source), v4.new_code_cell(choose)]
+        return [v4.new_markdown_cell(cell.source), choice_cell(checked)]
     if isinstance(item, Written):
         metadata = answer_metadata(item.id, item.points, optional=item.optional)
         return [v4.new_markdown_cell(cell.source, metadata=metadata)]

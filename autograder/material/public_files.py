@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from autograder.material.build_record import public_data
 from autograder.material.workbook import Lesson
+from course_lib.checks.outline import OUTLINE
 from course_lib.errors import WorkbookError
 from course_lib.locations import DEFAULT_PATHS
 
@@ -15,7 +16,7 @@ from course_lib.locations import DEFAULT_PATHS
 def copy_public_files(lessons: Iterable[Lesson], *, keys: Path, data: Path) -> None:
     origins: dict[str, Path] = {}
     for lesson in lessons:
-        for key in lesson.keys.glob("*.json"):
+        for key in (*lesson.keys.glob("*.json"), *lesson.keys.glob(OUTLINE)):
             copy_file(key, keys / lesson.name / key.name)
         for file in public_data(lesson):
             if origins.setdefault(file.name, file) != file:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from course_lib.checks.attempts import attempt, explain, is_untouched_stub
-from course_lib.checks.cards import Card, hints_card, progress_card, verdict_html
+from course_lib.checks.cards import Card, framed, hints_card, progress_card, verdict_html
 from course_lib.checks.judge import Verdict, judge, judge_choice
 from course_lib.checks.keys import Key, QuestionKey, check_name, practice_key, practice_keys
 from course_lib.checks.progress_log import save_status, saved_statuses
@@ -17,6 +17,8 @@ _hints_shown: Counter[str] = Counter()
 
 def check(id: str, answer: Any) -> Card:
     """Judge `answer`, a function or a question's letter, and show a card with the verdict."""
+    if "/predict_" in str(id):
+        return Card(framed("hint", "Your prediction", ""), "prediction")
     key = practice_key(id)
     card, verdict = judged(key, answer)
     save_status(check_name(key), verdict.status)

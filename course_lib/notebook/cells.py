@@ -10,6 +10,7 @@ Cell = Mapping[str, Any]
 BEGIN_SOLUTION, END_SOLUTION = "### BEGIN SOLUTION", "### END SOLUTION"
 BEGIN_HIDDEN, END_HIDDEN = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
 CHECK_LINE = re.compile(r"^check\(.*\)[ \t]*(#.*)?$", re.MULTILINE)
+PREDICTION_METADATA = {"workbook": {"prediction": True}}
 _CHECK_SUFFIX = "_check"
 
 
@@ -38,6 +39,16 @@ def is_check(cell: Cell) -> bool:
 def is_question(cell: Cell) -> bool:
     """Whether this is the cell in which a student answers a question that carries no points."""
     return grade_id(cell) is None and bool(CHECK_LINE.fullmatch(cell["source"]))
+
+
+def is_prediction(cell: Cell) -> bool:
+    """Whether this question asks for a guess, which is recorded and not judged."""
+    return cell["metadata"].get("workbook", {}).get("prediction") is True
+
+
+def is_closing(cell: Cell) -> bool:
+    """Whether this is the last cell, which only reports. No answer depends on it."""
+    return cell["cell_type"] == "code" and "\nready_to_hand_in(" in cell["source"]
 
 
 def is_optional(cell: Cell) -> bool:

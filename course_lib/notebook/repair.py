@@ -13,7 +13,14 @@ from course_lib.notebook.answer_code import (
     is_untouched_answer,
     without_stale_stub,
 )
-from course_lib.notebook.cells import CHECK_LINE, checked_names, grade_id, is_answer, is_question
+from course_lib.notebook.cells import (
+    CHECK_LINE,
+    checked_names,
+    grade_id,
+    is_answer,
+    is_closing,
+    is_question,
+)
 from course_lib.notebook.recognition import functions_in, is_our_prose, squeezed
 
 
@@ -208,7 +215,7 @@ def _lesson_notes(slots: list[_Slot]) -> list[str]:
                 f"{name}: the {'edited' if slot.theirs else 'deleted'} check was restored."
             )
         elif slot.theirs is None:
-            deleted += 1
+            deleted += not is_closing(slot.ours)
         elif not is_question(slot.ours):
             edited += 1
     notes += [f"Deleted lesson cells were put back: {deleted}."] if deleted else []

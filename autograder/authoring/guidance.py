@@ -1,0 +1,74 @@
+"""What the build adds to a notebook to guide the student: choices, instructions, the last cell."""
+
+from nbformat import NotebookNode, v4
+
+from course_lib.errors import WorkbookError
+from course_lib.notebook.cells import PREDICTION_METADATA, grade_id, is_answer
+from course_lib.student.outlining import options_in
+
+_HOW_TO_TYPE = (
+    "> ✎ **Your answer goes in the next cell.** Click that cell once and press **Enter** to open "
+    "it.\n> Type your answer in place of its text, then press **Shift+Enter**."
+)
+_FOLD = "<details>\n<summary><b>Predict first, then open this</b></summary>\n\n{}\n\n</details>"
+
+
+def choice_cell(name: str) -> NotebookNode:
+    return v4.new_code_cell(
+        f'check("{name}", "?")  # Run and click, or put your letter in place of the ?'
+    )
+
+
+class Predictions:
+    """Turns `predict="ID"` cells into choices, and folds each `outcome="ID"` cell away."""
+
+    def __init__(self, notebook: str, where: str) -> None:
+        self._notebook, self._where = notebook, where
+        self._has_outcome: dict[str, bool] = {}
+
+    def cells_for(self, cell: NotebookNode) -> list[NotebookNode]:
+        """None at all for a cell that has neither marker."""
+        name = cell.metadata.get("predict", cell.metadata.get("outcome"))
+        if name is None:
+            return []
+        if cell.cell_type != "markdown" or not str(name).isidentifier():
+            raise self._fault(name, "use a markdown cell, and an id of letters, digits and _.")
+        if "outcome" in cell.metadata:
+            if name not in self._has_outcome:
+                raise self._fault(name, f'no cell above its outcome has `predict="{name}"`.')
+            self._has_outcome[name] = True
+            return [v4.new_markdown_cell(_FOLD.format(cell.source))]
+        if name in self._has_outcome:
+            raise self._fault(name, "another prediction has that id.")
+        if len(options_in(cell.source)) < 2:
+            raise self._fault(name, "list two or more options, each as `- **a.** Its text`.")
+        self._has_outcome[name] = False
+        choice = choice_cell(f"{self._notebook}/predict_{name}")
+        choice.metadata.update(PREDICTION_METADATA)
+        return [v4.new_markdown_cell(cell.source), choice]
+
+    def require_outcomes(self) -> None:
+        for name, has_outcome in self._has_outcome.items():
+            if not has_outcome:
+                raise self._fault(name, f'no cell below it has `outcome="{name}"`.')
+
+    def _fault(self, name: str, fault: str) -> WorkbookError:
+        return WorkbookError(f"{self._where}, prediction {name}: {fault}")
+
+
+def with_guidance(cells: list[NotebookNode], notebook: str) -> list[NotebookNode]:
+    """Say how to type each written answer, and end with the cell that looks the work over."""
+    guided: list[NotebookNode] = []
+    for cell in cells:
+        if is_answer(cell) and cell.cell_type == "markdown":
+            # Within the prompt, which thus stays the cell right above the answer.
+            if guided and guided[-1].cell_type == "markdown" and not grade_id(guided[-1]):
+                guided[-1].source += f"\n\n{_HOW_TO_TYPE}"
+            else:
+                guided.append(v4.new_markdown_cell(_HOW_TO_TYPE))
+        guided.append(cell)
+    closing = (
+        "# Run this cell last. It says whether the notebook is ready to hand in.\n"
+        f'from course_lib import ready_to_hand_in\n\nready_to_hand_in("{notebook}")'
+    )
+    return [*guided, v4.new_code_cell(closing, metadata={"tags": ["remove-cell"]})]

@@ -1,0 +1,58 @@
+"""Reading the outline off a notebook's cells."""
+
+import re
+from collections.abc import Iterable
+
+from course_lib.checks.outline import Entry, Kind, Outline
+from course_lib.notebook.cells import (
+    Cell,
+    grade_id,
+    is_answer,
+    is_check,
+    is_optional,
+    is_prediction,
+    is_question,
+)
+
+_FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+_HEADING = re.compile(r"^(#{1,4}) +(.+?) *$", re.MULTILINE)
+_TASK = re.compile(r"(Exercise|Question)\b")
+_OPTION = re.compile(r"^[-*] +\*\*([a-z])\.\*\* +(.*(?:\n +\S.*)*)", re.MULTILINE)
+_CHECK = re.compile(r'check\("([^"]*)", (\w*)')
+
+
+def options_in(text: str) -> dict[str, str]:
+    return {letter: " ".join(words.split()) for letter, words in _OPTION.findall(text)}
+
+
+def outline_of(notebook: str, cells: Iterable[Cell]) -> Outline:
+    """A master and its student copy have the same outline."""
+    title = section = heading = prose = ""
+    optional, entries = False, []
+    for cell in cells:
+        source = cell["source"]
+        if is_answer(cell):
+            optional = is_optional(cell)
+            if cell["cell_type"] == "markdown":
+                entries.append(
+                    Entry(str(grade_id(cell)), "written", heading, section, "", optional)
+                )
+                heading = ""
+        elif cell["cell_type"] == "markdown":
+            prose = source
+            for level, text in _HEADING.findall(_FENCED.sub("", source)):
+                if level == "#" and not title:
+                    title = text
+                elif _TASK.match(text):
+                    heading = text
+                else:
+                    section, heading = text, ""
+        elif found := _CHECK.search(source):
+            if is_check(cell):
+                entries.append(Entry(found[1], "exercise", heading, section, found[2], optional))
+                heading = ""
+            elif is_question(cell):
+                kind: Kind = "prediction" if is_prediction(cell) else "question"
+                own, heading = ("", heading) if kind == "prediction" else (heading, "")
+                entries.append(Entry(found[1], kind, own, section, options=options_in(prose)))
+    return Outline(notebook, title or notebook, entries)

@@ -1,4 +1,4 @@
-"""`workbook export` and `workbook report`. Each imports what it needs only when it is run."""
+"""`workbook export`. It imports what it needs only when it is run."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from functools import partial
@@ -43,10 +43,6 @@ def add_commands(commands: Commands) -> None:
         "--times", type=Path, metavar="FILE", help="a table of Student, Submitted and Extension"
     )
     export.set_defaults(run=_export)
-
-    report = commands.add_parser("report", help="write a page on how the class did")
-    _add_shared(report, "the page (default: DIR/report.html)")
-    report.set_defaults(run=_report)
 
 
 def _add_shared(parser: ArgumentParser, out: str) -> None:
@@ -109,20 +105,6 @@ def _export(options: Namespace) -> None:
     print(f"Marks:    {marks}\nFeedback: {feedback}")
     if exported and column and column.roster.kind in _UPLOAD:
         print(_UPLOAD[column.roster.kind])
-
-
-def _report(options: Namespace) -> None:
-    from autograder.reports.class_report import report_page, summarize
-    from autograder.workflows.opening import open_course
-
-    with open_course(options.course) as course:
-        summaries = []
-        for notebook in _notebooks(course, options.notebook):
-            titles = {part.id: part.title for part in course.ledger(notebook).parts}
-            summaries.append(summarize(notebook, course.results(notebook), titles))
-        page = _destination(options.out, course.folder / "report.html", [])
-        write_atomic(page, report_page(summaries))
-    print(f"Open {page.resolve().as_uri()}")
 
 
 def _notebooks(course: "GradingFolder", name: str | None) -> list[str]:

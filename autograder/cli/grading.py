@@ -39,15 +39,9 @@ def add_commands(commands: Commands) -> None:
     for option, meaning in [*_RUN_LIMITS.values(), *_ARCHIVE_LIMITS.values()]:
         limits.add_argument(option, dest=option, type=_positive, metavar="N", help=meaning)
 
-    mark = commands.add_parser("mark", help="mark written answers in nbgrader's formgrader")
-    mark.add_argument("--port", type=int, help="default: the first free one from 8888")
-    mark.add_argument("--no-browser", action="store_true", help="only print the address")
-    mark.set_defaults(run=_mark)
-
-    for parser in (grade, mark):
-        parser.add_argument(
-            "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
-        )
+    grade.add_argument(
+        "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
+    )
 
     demo = commands.add_parser("demo", help="generate a small class and grade it")
     demo.add_argument(
@@ -82,19 +76,6 @@ def _grade(options: Namespace) -> None:
         archive_limits=_limits(ArchiveLimits, _ARCHIVE_LIMITS, options),
     )
     print(after_grading(grade(options.workbook(), options.path, options.course, settings)))
-
-
-def _mark(options: Namespace) -> None:
-    from autograder.cli.summary import after_marking
-    from autograder.marking.formgrader import serve
-    from autograder.reports.publish import publish_all
-    from autograder.store.folder import GradingFolder
-
-    course = GradingFolder(options.course)
-    course.require_course()
-    serve(course, port=options.port, open_browser=not options.no_browser)
-    with course.using_files():
-        print(after_marking(course, publish_all(course)))
 
 
 def _demo(options: Namespace) -> None:

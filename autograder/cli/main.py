@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from autograder.cli import authoring, export, gradescope, grading
+from autograder.cli import authoring, export, gradescope, grading, marking
 from autograder.material.workbook import Workbook, find_workbook
 from course_lib.student.cli import make_parser, run
 from course_lib.student.start import StudentCopies
@@ -15,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     workbook = cache(lambda: find_workbook(Path.cwd()))
     parser, commands = make_parser(lambda: _student_copies(workbook()))
     parser.set_defaults(workbook=workbook)
-    for module in (grading, export, authoring, gradescope):
+    for module in (grading, marking, export, authoring, gradescope):
         module.add_commands(commands)
     return run(parser, arguments)
 

@@ -13,7 +13,6 @@ dependencies:
   - jupyterlab>=4.3
   - jupytext>=1.16
   - latex2mathml>=3.77
-  - lazy-loader>=0.4
   - markdown-it-py>=3
   - markupsafe>=2.1
   - matplotlib-base>=3.10

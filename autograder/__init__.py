@@ -1,7 +1,11 @@
 """What only staff have: the marking schemes, the build and the grader."""
 
-import lazy_loader
+from importlib import import_module
+from typing import Any
 
-__getattr__, __dir__, __all__ = lazy_loader.attach(
-    __name__, submod_attrs={"authoring.trial": ["try_answer"]}
-)
+
+def __getattr__(name: str) -> Any:
+    # On first use, since every command and every confined process imports this package.
+    if name == "try_answer":
+        return import_module("autograder.authoring.trial").try_answer
+    raise AttributeError(f"module 'autograder' has no attribute {name!r}")

@@ -16,6 +16,7 @@ class Student:
     name: str = ""
     lms: str = ""  # canvas, moodle, blackboard or brightspace; empty for a plain folder
     lms_id: str = ""
+    is_group: bool = False  # graded and marked once; the export gives each member the mark
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Submission:
     marked_late: bool = False
     held_because: str = ""
     notes: tuple[str, ...] = ()
+    is_blank: bool = False
+    order: float = 0  # grows with each attempt; 0 where the LMS does not tell
+    from_lms: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,16 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Edition:
+    """A student copy as it was once handed out."""
+
+    asked: dict[str, bool]  # its exercises, and whether each is required
+    cells: list[str]  # a digest of each cell, by which a copy of it is known
+
+
+@dataclass(frozen=True)
 class Mark:
-    """One exercise or written answer. A mark given in the formgrader replaces the automatic one."""
+    """One exercise or written answer. A mark given by hand replaces the automatic one."""
 
     exercise: str
     points: float
@@ -68,6 +80,10 @@ class Mark:
     review: bool = False
     comment: str = ""
     fault: str = ""  # the kind that a diagnosis found, where no mistake is named
+    case: str = ""  # the id by which the student chose their own data set
+    optional: bool = False  # outside this student's score and maximum
+    by_hand: bool = False
+    earlier: float | None = None  # what a TA gave to an answer that this one has replaced
 
 
 @dataclass(frozen=True)
@@ -83,14 +99,29 @@ class Result:
     submitted_at: datetime | None = None
     marked_late: bool = False
     extra_credit: float = 0.0
+    scale: float = 1.0  # to the class's maximum, from that of a copy of another edition
+
+    @property
+    def counted(self) -> list[Mark]:
+        return [mark for mark in self.marks if not mark.optional]
 
     @property
     def score(self) -> float | None:
         """The points so far."""
         if self.status in ("held", "missing"):
             return None
-        return sum(mark.score or 0 for mark in self.marks) + self.extra_credit
+        earned = sum(mark.score or 0 for mark in self.counted)
+        return (earned if self.scale == 1 else round(earned * self.scale, 2)) + self.extra_credit
 
     @property
     def awaiting_marks(self) -> list[str]:
-        return [mark.exercise for mark in self.marks if mark.score is None]
+        return [mark.exercise for mark in self.counted if mark.score is None]
+
+    @property
+    def awaiting_review(self) -> list[str]:
+        return [mark.exercise for mark in self.counted if mark.review]
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the score may go to the LMS."""
+        return self.score is not None and not (self.awaiting_marks or self.awaiting_review)

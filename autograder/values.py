@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from course_lib.notebook.cells import check_id
 
@@ -16,7 +16,6 @@ class Student:
     name: str = ""
     lms: str = ""  # canvas, moodle, blackboard or brightspace; empty for a plain folder
     lms_id: str = ""
-    is_group: bool = False  # graded and marked once; the export gives each member the mark
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ class Part:
     points: float
     written: bool
     optional: bool = False  # checked and reported, but outside the maximum
+    rubric: list[list[Any]] = field(default_factory=list)  # each line's text and points
 
     @property
     def graded_cell(self) -> str:
@@ -80,7 +80,7 @@ class Mark:
     review: bool = False
     comment: str = ""
     fault: str = ""  # the kind that a diagnosis found, where no mistake is named
-    case: str = ""  # the id by which the student chose their own data set
+    case_id: str = ""  # the id by which the student chose their own data set
     optional: bool = False  # outside this student's score and maximum
     by_hand: bool = False
     earlier: float | None = None  # what a TA gave to an answer that this one has replaced

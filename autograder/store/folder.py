@@ -64,14 +64,6 @@ class GradingFolder:
         ledger, recorded = self.ledger(notebook), self.recorded(notebook)
         return [result_of(ledger, e, recorded.get(e.student.id, {})) for e in ledger.entries()]
 
-    def export_folder(self, notebook: str) -> Path:
-        """For what an export remembers about an assignment, such as its due date."""
-        return self.folder / "lms" / notebook
-
-    def marking_folder(self, notebook: str) -> Path:
-        """For what the marking page remembers, other than marks and comments."""
-        return self.folder / "marking" / notebook
-
     def scores_file(self, notebook: str) -> Path:
         return self.folder / "scores" / f"{notebook}.csv"
 

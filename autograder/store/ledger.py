@@ -38,8 +38,10 @@ class Grading:
     repairs: list[str]
     incidents: list[str]
     marks: list[Mark]  # the automatic ones
-    answers: dict[str, str]  # as inert HTML
+    answers: dict[str, str]  # as the student typed them
     outdated: dict[str, float] = field(default_factory=dict)  # a TA's marks for earlier answers
+    answers_are_html: bool = True  # as format 1 stored them
+    results: dict[str, str] = field(default_factory=dict)  # a digest of what each answer returned
 
 
 @dataclass(frozen=True)

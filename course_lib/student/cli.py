@@ -1,5 +1,7 @@
 """The `workbook` command as students have it. The staff's command adds to this one."""
 
+import errno
+import io
 import logging
 import sys
 import traceback
@@ -16,6 +18,7 @@ from course_lib.student.start import StudentCopies, open_lab, write_missing
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 ROOT = Path(__file__).parents[2]
+_FULL_DISK = "The disk is full. Nothing was lost: make room, and run the same command again."
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -56,13 +59,19 @@ def run(parser: ArgumentParser, arguments: Sequence[str] | None) -> int:
         _log_steps()
     if not words or words[0] == "--no-lab":
         words.insert(0, "start")
+    # With this optional package, which checks web addresses, nbformat takes a second to import.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a console may lack a letter of someone's name
+            stream.reconfigure(errors="backslashreplace")
     options = parser.parse_args(words)
     try:
         return options.run(options) or 0
     except (WorkbookError, OSError) as error:
         if verbose:
             traceback.print_exc()
-        print(f"workbook: {error}", file=sys.stderr)
+        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        print(f"workbook: {_FULL_DISK if is_full else error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

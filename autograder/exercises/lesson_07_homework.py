@@ -12,7 +12,7 @@ from scipy import stats
 
 from autograder.exercises import hypothesis_tests as tests
 from autograder.exercises.hypothesis_tests import DRAWS, POINTS, ManyTest, TwoTest
-from autograder.scheme import Array, Exercise, Method, Mistake, Right, Written, figure
+from autograder.scheme import Array, Criterion, Exercise, Method, Mistake, Right, Written, figure
 
 MODELS = ["h0", "h4", "h8", "h16", "poly9"]
 WIDTHS = ["h4", "h8", "h16"]
@@ -526,5 +526,14 @@ ITEMS = [
     T_TEST_CONCLUSION,
     POLYNOMIAL,
     BOXPLOT,
-    Written(id="discussion", points=4),
+    Written(
+        id="discussion",
+        points=4,
+        rubric=[
+            Criterion("Compares the polynomial and the networks in typical error, with numbers", 1),
+            Criterion("Compares their worst resamples, and gives a reason for the difference", 1),
+            Criterion("Names both tests, and says what their results do and do not show", 1),
+            Criterion("Says how far the experiment generalizes, with two specific limits", 1),
+        ],
+    ),
 ]

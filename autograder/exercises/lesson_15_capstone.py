@@ -10,7 +10,17 @@ from sklearn.impute import SimpleImputer
 from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.preprocessing import StandardScaler
 
-from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Written, figure
+from autograder.scheme import (
+    Array,
+    Calls,
+    Criterion,
+    Exercise,
+    Mistake,
+    Question,
+    Right,
+    Written,
+    figure,
+)
 from course_lib import load
 
 MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm"]
@@ -457,5 +467,20 @@ ITEMS = [
             "not check causation.",
         },
     ),
-    Written(id="capstone_report", points=10),
+    Written(
+        id="capstone_report",
+        points=10,
+        rubric=[
+            Criterion("Gives the source, the rows, and what was left out or filled in", 1),
+            Criterion("Says who would use the predictions, and why the metric suits them", 1),
+            Criterion("Says how the rows were split, and why that suits the data", 1),
+            Criterion("Compares the candidates and baseline with standard errors, and chooses", 1),
+            Criterion("Reports a specific finding from the residuals", 1),
+            Criterion("Says what changed because of it, or why nothing did", 1),
+            Criterion("Gives the test error, the baseline's, and the uses of the test rows", 1),
+            Criterion("Gives an interval or a tested margin, and what it means for the user", 1),
+            Criterion("Interprets a coefficient soundly: its interval, and what is held fixed", 1),
+            Criterion("Names two specific limits on where the results apply", 1),
+        ],
+    ),
 ]

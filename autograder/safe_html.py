@@ -1,34 +1,201 @@
-"""Students' text as HTML that can be read but does nothing."""
+"""Text as HTML that can be read but does nothing, and the templates that it is shown in."""
 
 import re
-from html import escape
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from html import unescape
+from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, tostring
 
-from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
-# Tags, links and images are not parsed, so each is shown as the student typed it.
-_MARKDOWN = (
-    MarkdownIt("commonmark", {"html": False})
-    .enable(["table", "strikethrough"])
-    .disable(["link", "image", "autolink", "reference"])
-    .use(dollarmath_plugin, allow_labels=False, double_inline=True)
-)
-# With these, a formula could link, restyle the page, or load more of MathJax.
-_ACTIVE_TEX = re.compile(r"\\(?=href|style|class|cssId|require|mmlToken|unicode|bbox)")
+from autograder.spreadsheet import number
 
+MAX_FORMULA = 2_000  # characters; a longer one is shown as it was typed
+_MATH_TAGS = {"math", "mi", "mn", "mo", "mtext", "mspace", "mrow", "mfrac", "msqrt", "mroot"}
+_MATH_TAGS |= {"mstyle", "mpadded", "mphantom", "menclose", "msub", "msup", "msubsup", "munder"}
+_MATH_TAGS |= {"mover", "munderover", "mtable", "mtr", "mtd"}
+_MATH_FLAGS = {"display", "displaystyle", "mathvariant", "stretchy", "fence", "form", "accent"}
+_MATH_FLAGS |= {"accentunder", "largeop", "movablelimits", "columnalign", "notation", "linebreak"}
+_MATH_SIZES = {"width", "linethickness", "minsize", "maxsize", "lspace", "rspace"}
+_SMALL_SIZE = re.compile(r"\d(\.\d+)?(em|ex|pt|px)?")  # so that nothing covers the page
+_PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
+_STORED_FORMULA = re.compile(r"<code\b.*?</code>|\$\$([^$<]+)\$\$|\$([^$<]+)\$", re.DOTALL)
 
-def _formula(fence: str) -> Any:
-    """A rule that leaves a formula for MathJax, with its underscores and stars untouched."""
-    return lambda _, tokens, at, *rest: f"{fence}{escape(tokens[at].content)}{fence}"
-
-
-for _kind, _fence in {"math_inline": "$", "math_inline_double": "$$", "math_block": "$$"}.items():
-    _MARKDOWN.add_render_rule(_kind, _formula(_fence))
+Attachments = Mapping[str, Mapping[str, str]]  # a cell's: by file name, then media type
 
 
-def prose_html(markdown: str) -> str:
-    return _ACTIVE_TEX.sub("\\\\\u200b", _MARKDOWN.render(markdown))
+@cache
+def templates(*folders: Path) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(folders),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        number=number,
+        prose=prose_html,
+        lesson=lesson_html,
+        stored=stored_html,
+        phrase=phrase_html,
+        with_code=with_code,
+    )
+    return environment
+
+
+def prose_html(markdown: str, attachments: Attachments | None = None) -> Markup:
+    """Markdown with its formulas and pasted pictures. Tags and links are shown as typed."""
+    return Markup(_markdown().render(markdown, {"attachments": attachments or {}}))
+
+
+@lru_cache(maxsize=1024)
+def lesson_html(markdown: str) -> Markup:
+    """The course's own text, which is the same for every student. A link is only its words."""
+    return Markup(_markdown().render(markdown, {"is_lesson": True}))
+
+
+@lru_cache(maxsize=1024)
+def phrase_html(markdown: str) -> Markup:
+    """A title or a rubric item."""
+    return Markup(_markdown().renderInline(markdown))
+
+
+def with_code(message: str) -> Markup:
+    """A message in which only backticks mean anything."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+
+
+def stored_html(html: str) -> Markup:
+    """An answer that 1.0.0 stored as inert HTML, with its formulas still in dollar signs."""
+
+    def typeset(found: re.Match[str]) -> str:
+        tex = found[1] or found[2]
+        return formula_html(unescape(tex), block=bool(found[1])) if tex else found[0]
+
+    return Markup(html if html.startswith("<pre>") else _STORED_FORMULA.sub(typeset, html))
+
+
+def plain_text(stored: str) -> str:
+    """The text of an answer that 1.0.0 stored."""
+    return unescape(re.sub(r"<[^>]*>", "", stored)).replace("\u200b", "")
+
+
+def wording(answer: str, *, written: bool, is_html: bool = False) -> list[str]:
+    """Equal for two answers that read alike, whichever way each was stored."""
+    if written and not is_html:
+        answer, is_html = _markdown().render(answer, {"as_typed": True}), True
+    return (plain_text(answer) if is_html else answer).split()
+
+
+@lru_cache(maxsize=4096)
+def formula_html(tex: str, *, block: bool = False) -> Markup:
+    """MathML, which a browser draws with no script. TeX that cannot be read is shown as code."""
+    from latex2mathml.converter import convert_to_element  # it reads a large table
+
+    try:
+        if len(tex) <= MAX_FORMULA:
+            math = _inert(convert_to_element(tex, display="block" if block else "inline"))
+            return Markup(tostring(math, encoding="unicode", short_empty_elements=False))
+    except Exception:  # the converter raises many kinds, IndexError among them
+        pass
+    return Markup("<code>${}$</code>").format(tex)
+
+
+def picture_address(data: Mapping[str, Any]) -> str:
+    """An output or an attachment as a `data:` address. Empty unless it is a plain picture."""
+    addresses = (f"data:{kind};base64,{''.join(content)}" for kind, content in data.items())
+    return next(filter(_PICTURE.fullmatch, (a.replace("\n", "") for a in addresses)), "")
+
+
+def _inert(source: Element) -> Element:
+    kept = {
+        name: value
+        for name, value in source.attrib.items()
+        if (name in _MATH_FLAGS and re.fullmatch(r"[a-z -]+", value))
+        or (name in _MATH_SIZES and _SMALL_SIZE.fullmatch(value))
+    }
+    element = Element(source.tag if source.tag in _MATH_TAGS else "mrow", kept)
+    element.text = unescape(source.text or "")
+    element.extend(map(_inert, source))
+    return element
+
+
+@cache
+def _markdown() -> Any:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.amsmath import amsmath_plugin
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    parser = (
+        MarkdownIt("commonmark", {"html": False})
+        .enable(["table", "strikethrough"])
+        .disable(["autolink", "reference", "link", "image"])
+        .use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
+        .use(amsmath_plugin)
+    )
+    parser.inline.ruler.before("link", "picture", _parse_picture)
+    parser.inline.ruler.before("link", "lesson_link", _parse_lesson_link)
+    parser.add_render_rule("picture", _render_picture)
+    fences = {"math_inline": "$", "math_inline_double": "$$", "math_block": "$$", "amsmath": ""}
+    for kind, fence in fences.items():
+        parser.add_render_rule(kind, _formula_rule(fence))
+    for kind in ("heading_open", "heading_close"):
+        parser.add_render_rule(kind, _render_heading)
+    return parser
+
+
+def _formula_rule(fence: str) -> Any:
+    def render(_: Any, tokens: Any, at: int, __: Any, env: Any) -> str:
+        tex = tokens[at].content
+        if env.get("as_typed"):
+            return str(escape(fence + tex + fence))
+        return str(formula_html(tex.strip(), block=fence != "$"))
+
+    return render
+
+
+def _render_heading(_: Any, tokens: Any, at: int, *__: Any) -> str:
+    """One low level, so that a heading in an answer is never taken for one of the page's."""
+    return "<h4>" if tokens[at].nesting == 1 else "</h4>\n"
+
+
+_IMAGE = re.compile(r'!\[([^\]\n]{0,300})\]\((attachment:|data:)([^)"\n]+?)( "[^"\n]*")?\)')
+_LINK = re.compile(r"\[([^\]]+)\]\([^)\s]+\)")
+
+
+def _parse_picture(state: Any, silent: bool) -> bool:
+    from urllib.parse import unquote
+
+    found = _IMAGE.match(state.src, state.pos, state.posMax)
+    if not found or state.env.get("as_typed"):
+        return False
+    address = found[2] + found[3]
+    if found[2] == "attachment:":
+        files = state.env.get("attachments", {})
+        address = picture_address(files.get(found[3]) or files.get(unquote(found[3]), {}))
+    if not _PICTURE.fullmatch(address):
+        return False
+    if not silent:
+        state.push("picture", "img", 0).attrs = {"src": address, "alt": found[1] or "A picture"}
+    state.pos = found.end()
+    return True
+
+
+def _render_picture(renderer: Any, tokens: Any, at: int, options: Any, env: Any) -> str:
+    return renderer.renderToken(tokens, at, options, env)
+
+
+def _parse_lesson_link(state: Any, silent: bool) -> bool:
+    found = state.env.get("is_lesson") and _LINK.match(state.src, state.pos, state.posMax)
+    if found:
+        state.pending += "" if silent else found[1].replace("`", "")
+        state.pos = found.end()
+    return bool(found)
 
 
 def code_html(code: str) -> str:
@@ -36,5 +203,4 @@ def code_html(code: str) -> str:
 
 
 def as_markdown(html: str) -> str:
-    """Markdown that renders as exactly `html`: one line that opens a block is never parsed."""
-    return "<div>" + re.sub(r"\r\n?|\n", "&#10;", html) + "</div>"
+    return html

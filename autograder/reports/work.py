@@ -1,0 +1,139 @@
+"""A question and a student's work on it, from the notebooks in the grading folder."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from autograder.safe_html import picture_address, plain_text
+from autograder.store.ledger import Grading
+from autograder.values import Part
+from course_lib.notebook.cells import grade_id, is_answer, is_check, is_question
+
+COPY_FORMAT = 2  # 1.0.0's copies have no number, and their outputs may hold the unseen data
+_HEADING = re.compile(r"^#+ (?:Exercise|Question)\b.*\n?", re.MULTILINE)
+_COLORS = re.compile(r"\x1b\[[0-9;]*m")
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A cell, ready for a template."""
+
+    kind: str  # lesson, prose, code, or stored (prose as 1.0.0 kept it)
+    text: str
+    attachments: dict[str, Any] = field(default_factory=dict)
+    outputs: list[tuple[str, str]] = field(default_factory=list)  # text, error or picture
+    answers: str = ""  # the id of the exercise, if this is its answer cell
+    is_added: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    prompt: list[Shown]
+    model_answer: str  # for staff only
+
+
+@dataclass(frozen=True)
+class Work:
+    answer: Shown
+    added: list[Shown]  # the student's own cells beside a written answer
+    plots: list[str]
+
+
+class MarkingCopy:
+    """A student's notebook as it was run."""
+
+    def __init__(self, path: Path) -> None:
+        notebook = _read(path)
+        self.outputs_are_public = notebook["metadata"].get("workbook_copy") == COPY_FORMAT
+        self._cells = [cell for cell in notebook["cells"] if cell.get("id") != "workbook-summary"]
+
+    def cells(self) -> list[Shown]:
+        return [self._shown(cell) for cell in self._cells]
+
+    def work(self, part: Part, grading: Grading) -> Work:
+        near = [(cell, self._shown(cell)) for cell in self._around(part.id)]
+        files = next((shown.attachments for _, shown in near if shown.answers), {})
+        text = grading.answers.get(part.id, "")
+        if not part.written:
+            answer = Shown("code", answer_text(grading, part.id))
+        else:
+            answer = Shown("stored" if grading.answers_are_html else "prose", text, files)
+        added = [shown for _, shown in near if part.written and shown.is_added]
+        plots = [
+            content
+            for cell, shown in near
+            if not is_check(cell) and shown not in added
+            for kind, content in shown.outputs
+            if kind == "picture"
+        ]
+        return Work(answer, added, plots)
+
+    def _around(self, exercise: str) -> Iterator[Any]:
+        """The answer, the cells added just above it, and those below it until the lesson goes on."""
+        at = next((n for n, cell in enumerate(self._cells) if grade_id(cell) == exercise), None)
+        if at is None:
+            return
+        start = at
+        while start and _is_added(self._cells[start - 1]):
+            start -= 1
+        yield from self._cells[start : at + 1]
+        for cell in self._cells[at + 1 :]:
+            if is_answer(cell) or (cell["cell_type"] == "markdown" and not _is_added(cell)):
+                return
+            yield cell
+
+    def _shown(self, cell: Any) -> Shown:
+        text, answers = cell["source"], str(grade_id(cell)) if is_answer(cell) else ""
+        if cell["cell_type"] == "code":
+            outputs = [_output(output) for output in cell.get("outputs", [])]
+            return Shown("code", text, {}, outputs, answers, _is_added(cell))
+        if not self.outputs_are_public and text.startswith("<div>"):
+            return Shown("stored", text, answers=answers)
+        kind = "prose" if answers or _is_added(cell) else "lesson"
+        return Shown(kind, text, cell.get("attachments", {}), [], answers, _is_added(cell))
+
+
+def answer_text(grading: Grading, exercise: str) -> str:
+    text = grading.answers.get(exercise, "")
+    return plain_text(text) if grading.answers_are_html else text
+
+
+def questions_in(master: Path) -> dict[str, Question]:
+    """By exercise. A prompt runs from its heading or, with none, is the text just above."""
+    questions, prompt, has_heading = {}, list[Shown](), False
+    for cell in _read(master)["cells"]:
+        text = cell["source"]
+        if is_answer(cell):
+            questions[str(grade_id(cell))] = Question(prompt, text)
+        if grade_id(cell) or is_question(cell):
+            prompt, has_heading = [], False
+        elif cell["cell_type"] == "code":
+            prompt += [Shown("code", text)] if has_heading else []
+        elif _HEADING.search(text):
+            prompt, has_heading = [Shown("lesson", _HEADING.split(text)[-1])], True
+        else:
+            prompt = [*(prompt if has_heading else []), Shown("lesson", text)]
+    return questions
+
+
+def _read(path: Path) -> Any:
+    notebook = json.loads(path.read_bytes()) if path.exists() else {"metadata": {}, "cells": []}
+    for cell in notebook["cells"]:
+        cell["source"] = "".join(cell["source"])
+    return notebook
+
+
+def _is_added(cell: Any) -> bool:
+    return bool(cell["metadata"].get("workbook", {}).get("added"))
+
+
+def _output(output: Any) -> tuple[str, str]:
+    if output["output_type"] == "error":
+        return "error", _COLORS.sub("", "\n".join(output["traceback"]))
+    data = output.get("data", {})
+    if address := picture_address(data):
+        return "picture", address
+    return "text", "".join(output.get("text") or data.get("text/plain", ""))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.metrics import mean_absolute_error, mean_squared_error, root_mean_squared_error
 
-from autograder.scheme import Array, Exercise, Mistake, Question, Right
+from autograder.scheme import Array, Exercise, Mistake, Question, Right, Step
 
 
 def observed_and_predicted(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
@@ -43,6 +43,10 @@ ITEMS = [
                 root_mean_squared_error,
                 "This is the square root of the mean squared error. Leave it in squared units.",
             ),
+        ],
+        steps=[
+            Step("the errors", lambda y, p: y - p),
+            Step("the squared errors", lambda y, p: (y - p) ** 2),
         ],
         hints=[
             "There are three steps: subtract, square, average.",

@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import explained_variance_score, r2_score
 from statsmodels.regression.linear_model import OLS
 
-from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from autograder.scheme import Array, Exercise, Mistake, Question, Right, Step, figure
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -192,6 +192,10 @@ ITEMS = [
                 "model faces the same baseline.",
             ),
         ],
+        steps=[
+            Step("the sum of squared errors", lambda y, p: np.sum((y - p) ** 2)),
+            Step("the total sum of squares", lambda y, p: len(y) * y.var()),
+        ],
         hints=[
             "You need two sums of squares: of the model's misses, and of the mean's misses.",
             "`y.mean()` is the baseline's prediction for every row.",
@@ -241,6 +245,15 @@ ITEMS = [
                 "ratio upside down",
                 lambda target, slope, sigma: spread(1 - target, slope, sigma),
                 "Your SD shrinks as the target rises. The three panels showed the opposite.",
+            ),
+        ],
+        steps=[
+            Step(
+                "the ratio of explained to unexplained variance",
+                lambda target, slope, sigma: target / (1 - target),
+            ),
+            Step(
+                "the variance of x", lambda target, slope, sigma: spread(target, slope, sigma) ** 2
             ),
         ],
         hints=[
@@ -296,6 +309,18 @@ ITEMS = [
                 "all rows fitted",
                 lambda table, low, high: range_fit(table, 0, 1000),
                 "This is the fit to the whole table. Pass only the rows in the range to the model.",
+            ),
+        ],
+        steps=[
+            Step(
+                "the masses of the birds in range",
+                lambda birds, low, high: birds.loc[
+                    birds["flipper_length_mm"].between(low, high), "body_mass_g"
+                ].to_numpy(),
+            ),
+            Step(
+                "the residual variance",
+                lambda birds, low, high: range_fit(birds, low, high)[1] ** 2,
             ),
         ],
         hints=[
@@ -408,6 +433,11 @@ ITEMS = [
                 lambda r2, n, p: adjusted(1 - r2, n, p),
                 "This falls as R² rises. SSE / SST is the share that is left unexplained.",
             ),
+        ],
+        steps=[
+            Step("the unexplained share", lambda r2, n, p: 1 - r2),
+            Step("the residual degrees of freedom", lambda r2, n, p: n - p - 1),
+            Step("the adjusted unexplained share", lambda r2, n, p: 1 - adjusted(r2, n, p)),
         ],
         hints=[
             "You do not need SSE and SST, only their ratio.",

@@ -9,7 +9,7 @@ from scipy import special, stats
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tools import eval_measures
 
-from autograder.scheme import Array, Exercise, Mistake, Question, Right, figure
+from autograder.scheme import Array, Exercise, Mistake, Question, Right, Step, figure
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -162,6 +162,10 @@ ITEMS = [
                 "the residuals.",
             ),
         ],
+        steps=[
+            Step("the sum of squared residuals", lambda e: e @ e),
+            Step("the estimate of the error variance", lambda e: np.mean(e**2)),
+        ],
         hints=[
             "Estimate the error variance from the residuals, and put it in the formula for ln L.",
             "`np.log` is the natural logarithm, and `np.pi` is pi.",
@@ -199,6 +203,10 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[
+            Step("the number of parameters", lambda log_l, n, p: p + 2),
+            Step("the term for lack of fit", lambda log_l, n, p: -2 * log_l),
+        ],
         hints=[
             "List everything that the regression estimates, and count the list.",
             "The slopes, the intercept and sigma all count. `log_l` is already a logarithm.",
@@ -232,6 +240,10 @@ ITEMS = [
                 "the scale of twice the log-likelihood.",
                 share=0.5,
             ),
+        ],
+        steps=[
+            Step("the gaps to the best AIC", lambda aics: aics - np.min(aics)),
+            Step("the relative likelihoods", lambda aics: np.exp((np.min(aics) - aics) / 2)),
         ],
         hints=[
             "Subtracting one number from every AIC leaves the weights as they are.",
@@ -287,6 +299,10 @@ ITEMS = [
                 "cancels from the gap.",
                 share=0.5,
             ),
+        ],
+        steps=[
+            Step("AIC's penalty for the extra predictors", lambda q, n: 2 * q),
+            Step("BIC's penalty for the extra predictors", lambda q, n: q * np.log(n)),
         ],
         hints=[
             "The larger model wins when its fall in misfit is more than its extra penalty.",
@@ -357,6 +373,9 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[
+            Step("the BIC of each model", wave_scores),
+        ],
         hints=[
             "Each model is the one before it plus two columns. The first has no waves.",
             "A formula is a string, so a loop can add terms to it. Lesson 01 has a formula with "
@@ -397,6 +416,13 @@ ITEMS = [
                 "These models have no intercept. A formula adds one, but `sm.OLS` needs "
                 "`sm.add_constant`.",
             ),
+        ],
+        steps=[
+            Step(
+                "the responses in the shared rows",
+                lambda *call: shared_rows(*call)[call[1]].to_numpy(),
+            ),
+            Step("the BIC of each model", bics),
         ],
         hints=[
             "A row can be used only if every one of the models can use it.",

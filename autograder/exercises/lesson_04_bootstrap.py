@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 from sklearn.metrics import mean_absolute_error
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
 from course_lib import load
 
 SD_DIVISORS = (1, 0)  # as NumPy's ddof
@@ -85,6 +85,9 @@ SLOPE_SE = Exercise(
             "Your lines are forced through the origin. `sm.OLS` does not add an intercept for you.",
         ),
     ],
+    steps=[
+        Step("the slope of each resample", resampled_lines),
+    ],
     hints=[
         "A standard error says how much an estimate varies between samples. Resamples stand in.",
         "`x[rows]` picks one resample's values. `np.polyfit` with degree 1 fits a line.",
@@ -141,6 +144,10 @@ PERCENTILE_INTERVAL = Exercise(
             "This interval is symmetric about the mean, so it ignores any skew. A percentile "
             "interval reads its ends from the sorted estimates.",
         ),
+    ],
+    steps=[
+        Step("the share in each tail", lambda estimates, level: (1 - level) / 2),
+        Step("the share below the upper end", lambda estimates, level: (1 + level) / 2),
     ],
     hints=[
         "At a level of 0.9, what share of the estimates lies below the lower end?",
@@ -206,6 +213,10 @@ RATIO_SE = Exercise(
             "The size is right, but your result has the ratio's sign. An SE is never negative.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step("the gradient of the ratio", lambda b, cov: [1 / b[1], -b[0] / b[1] ** 2]),
+        Step("the variance of the ratio", ratio_variance),
     ],
     hints=[
         "Differentiate u / v by u with v held fixed, then by v with u held fixed.",
@@ -328,6 +339,12 @@ OUT_OF_BAG = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step(
+            "the rows that each resample never drew",
+            lambda y, predictions, resamples: [never_drawn(rows) for rows in resamples],
+        ),
+    ],
     hints=[
         "For each resample, which of the positions 0 to n - 1 does it lack?",
         "`np.isin` says which values of one array occur in another. `np.setdiff1d` also helps.",
@@ -391,6 +408,16 @@ CHOOSE_THEN_JUDGE = Exercise(
             "The two sets are used well, but this is an MSE, which makes large misses cost extra. "
             "Which measure counts every unit of a miss alike?",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step(
+            "each model's validation MAE",
+            lambda y, predictions, chosen: np.abs(y - predictions)[:, chosen].mean(axis=1),
+        ),
+        Step(
+            "the position of the winner",
+            lambda y, predictions, chosen: np.abs(y - predictions)[:, chosen].mean(axis=1).argmin(),
         ),
     ],
     hints=[

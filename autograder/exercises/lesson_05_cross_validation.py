@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.model_selection import KFold
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Splits
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Splits, Step
 from course_lib import load
 
 
@@ -60,6 +60,16 @@ HOLDOUT_R_SQUARED = Exercise(
             lambda *data: 1 - against_training_mean(*data),
             "This is the ratio of the two errors, which is 0 for a perfect model. R² is 1 there.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step("the baseline's prediction", lambda y_train, y_val, predicted: y_train.mean()),
+        Step(
+            "the model's squared errors", lambda y_train, y_val, predicted: (y_val - predicted) ** 2
+        ),
+        Step(
+            "the baseline's squared errors",
+            lambda y_train, y_val, predicted: (y_val - y_train.mean()) ** 2,
         ),
     ],
     hints=[
@@ -153,6 +163,16 @@ FOLD_MSE = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step(
+            "the responses held out in each fold",
+            lambda x, y, degree, folds: [y[folds == fold] for fold in np.unique(folds)],
+        ),
+        Step(
+            "the responses that each fit sees",
+            lambda x, y, degree, folds: [y[folds != fold] for fold in np.unique(folds)],
+        ),
+    ],
     hints=[
         "While fold 0 is being scored, which rows may the fit see?",
         "`folds == 0` marks one fold, and `~` flips the marks. `np.polyfit` fits a polynomial, and "
@@ -223,6 +243,12 @@ ONE_SE = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step("the mean error of each degree", lambda table: table.mean()),
+        Step(
+            "the standard error of the best mean", lambda table: table[table.mean().idxmin()].sem()
+        ),
+    ],
     hints=[
         "Only one standard error is needed: that of the degree with the lowest mean.",
         "`table.mean()` gives a Series labeled by degree, and `.idxmin()` gives a label.",
@@ -272,6 +298,10 @@ LEAVE_ONE_OUT = Exercise(
             lambda e, h: np.mean(e / (1 - h)),
             "This is the mean of the left-out misses, whose signs cancel. Square them first.",
         ),
+    ],
+    steps=[
+        Step("the leave-one-out errors", lambda e, h: e / (1 - h)),
+        Step("the squared leave-one-out errors", lambda e, h: (e / (1 - h)) ** 2),
     ],
     hints=[
         "A row is missed by more when it is left out. The formula above says by how much.",
@@ -360,6 +390,9 @@ PENGUINS = Exercise(
             "every column that you do not name.",
         ),
     ],
+    steps=[
+        Step("the RMSE of each split", split_rmses),
+    ],
     hints=[
         "One predictor is a number and two are categories. They need different steps.",
         "`make_column_transformer` takes (step, list of columns) pairs. `cross_val_score` takes "
@@ -424,6 +457,13 @@ ROLLING = Exercise(
             "The first or the last forecast is missing. Check where your loop starts and ends.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step(
+            "the values that each forecast is fitted to",
+            lambda values, window: np.lib.stride_tricks.sliding_window_view(values, window)[:-1],
+        ),
+        Step("the values that are forecast", lambda values, window: values[window:]),
     ],
     hints=[
         "With a window of 3, positions 0, 1 and 2 forecast position 3. What forecasts position 4?",

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
 from sklearn.linear_model import LinearRegression
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
 from course_lib import load
 
 logistic = stats.logistic.cdf
@@ -71,6 +71,10 @@ NETWORK_OUTPUT = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step("the inputs of the hidden units", lambda X, a, W, c, v: a + X @ W),
+        Step("the outputs of the hidden units", lambda X, a, W, c, v: special.expit(a + X @ W)),
+    ],
     hints=[
         "First find the value of every hidden unit for every row: a table of n rows and H columns.",
         "`@` multiplies matrices, and `expit` works on a whole array.",
@@ -122,6 +126,12 @@ OUTPUT_WEIGHTS = Exercise(
             "Your steps fall from 1 to 0, which flips the sign of every height. Check the "
             "exponent, or use `expit`.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step("the inputs of the hidden units", lambda x, y, a, w: a + np.outer(x, w)),
+        Step(
+            "the outputs of the hidden units", lambda x, y, a, w: special.expit(a + np.outer(x, w))
         ),
     ],
     hints=[
@@ -189,6 +199,16 @@ GOOD_WIDTHS = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step(
+            "the median error of each model",
+            lambda errors, slack: errors.groupby("model")["val_mse"].median(),
+        ),
+        Step(
+            "the cutoff",
+            lambda errors, slack: (1 + slack) * errors.groupby("model")["val_mse"].median().min(),
+        ),
+    ],
     hints=[
         "Reduce each width to one number, and then compare those numbers with the best of them.",
         "`groupby` and `.median()` give a Series whose index holds the widths.",
@@ -243,6 +263,9 @@ COUNT_WEIGHTS = Exercise(
             "This is the count for a single hidden layer. In a deep network, each layer takes its "
             "inputs from the layer before.",
         ),
+    ],
+    steps=[
+        Step("the sizes of the layers", lambda p, widths: [p, *widths, 1]),
     ],
     hints=[
         "Each unit is a small regression on the layer before it. How many coefficients is that?",
@@ -381,6 +404,14 @@ CORRECTED_INTERVAL = Exercise(
             "You divided by the square root of B as well. The lesson's formula is already the "
             "variance of the mean.",
         ),
+    ],
+    steps=[
+        Step("the mean difference", lambda d, ratio: d.mean()),
+        Step(
+            "the corrected standard error",
+            lambda d, ratio: d.std(ddof=1) * np.sqrt(1 / len(d) + ratio),
+        ),
+        Step("the t quantile", lambda d, ratio: stats.t.ppf(0.975, len(d) - 1)),
     ],
     hints=[
         "It is the usual t interval for a mean, with a larger standard error.",

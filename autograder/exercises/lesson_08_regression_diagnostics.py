@@ -9,7 +9,7 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy import stats
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -208,6 +208,11 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[
+            Step("the sum of squared residuals", lambda e, h, k: e @ e),
+            Step("the residual variance", lambda e, h, k: e @ e / (len(e) - k)),
+            Step("the residual standard error", lambda e, h, k: np.sqrt(e @ e / (len(e) - k))),
+        ],
         hints=[
             "The text gives the variance of residual i. Its SD is the square root of that.",
             "`len(residuals)` is n, and `np.sqrt` works on a whole array.",
@@ -261,6 +266,11 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[
+            Step("the squared residuals", lambda X, e: e**2),
+            Step("the R² of the auxiliary regression", lambda X, e: sm.OLS(e**2, X).fit().rsquared),
+            Step("the degrees of freedom", lambda X, e: X.shape[1] - 1),
+        ],
         hints=[
             "Run a second regression, in which the response measures the size of each residual.",
             "A fit has `.rsquared`. `stats.chi2.sf(value, df)` is the area above a value.",
@@ -307,6 +317,12 @@ ITEMS = [
                 [spread_plot(standardized), spread_plot(lambda fit: fit.resid)],
                 "These residuals keep their signs, so their average stays at 0 however the spread "
                 "changes. A scale-location plot shows their size.",
+            ),
+        ],
+        steps=[
+            Step(
+                "the standardized residuals",
+                lambda households: standardized(fit_sum(np.log(households), "foodexp ~ income")),
             ),
         ],
         hints=[
@@ -359,6 +375,12 @@ ITEMS = [
                 lambda data, formula: fit_sum(data, formula).params,
                 "These are the coefficients with every row. `drop` returns a new table and leaves "
                 "the old one as it was. Which table does your second fit use?",
+            ),
+        ],
+        steps=[
+            Step(
+                "the Cook's distances",
+                lambda *call: fit_sum(*call).get_influence().cooks_distance[0],
             ),
         ],
         hints=[
@@ -426,6 +448,22 @@ ITEMS = [
                 "residual meets itself. Use `np.diff`.",
             ),
         ],
+        steps=[
+            Step(
+                "the residuals in time order",
+                lambda quarters, formula: fit_sum(quarters, formula).resid[time_order(quarters)],
+            ),
+            Step(
+                "the sum of squared residuals",
+                lambda quarters, formula: fit_sum(quarters, formula).ssr,
+            ),
+            Step(
+                "the sum of squared changes",
+                lambda quarters, formula: np.sum(
+                    np.diff(fit_sum(quarters, formula).resid[time_order(quarters)]) ** 2
+                ),
+            ),
+        ],
         hints=[
             "The statistic compares each residual with the one before. What should 'before' mean?",
             "`sort_values` takes a list of columns, and `sm.stats.durbin_watson` takes residuals.",
@@ -483,6 +521,18 @@ ITEMS = [
                 "The VIF is right, but both SSEs have the same divisor, as with `resid.std()`. "
                 "Each model's s divides by its own n - k.",
                 share=0.5,
+            ),
+        ],
+        steps=[
+            Step(
+                "the VIF of each predictor",
+                lambda data, response, predictors: inflation(data[predictors]),
+            ),
+            Step(
+                "the residual standard error of the full model",
+                lambda data, response, predictors: np.sqrt(
+                    fit_columns(data, response, predictors).scale
+                ),
             ),
         ],
         hints=[

@@ -9,7 +9,7 @@ import pandas as pd
 import statsmodels.api as sm
 from statsmodels.stats.sandwich_covariance import cov_cluster
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step
 from course_lib import load
 
 
@@ -42,6 +42,10 @@ def grouped_rows(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array
 def refit(design: Array, residuals: Array) -> Any:
     """Residuals regressed on their own design are left as they are, so this fit has them too."""
     return sm.OLS(residuals, design).fit()
+
+
+def leverages(design: Array) -> Array:
+    return np.diag(design @ np.linalg.pinv(design))
 
 
 def with_meat(design: Array, diagonal: Array) -> Array:
@@ -149,6 +153,10 @@ ITEMS = [
                 "variances that add.",
             ),
         ],
+        steps=[
+            Step("the weight of each response in the slope", lambda x, sds: slope_weights(x)),
+            Step("the variance of the slope", lambda x, sds: np.sum((slope_weights(x) * sds) ** 2)),
+        ],
         hints=[
             "The slope is a sum of independent terms. What is the variance of term i?",
             "`x - x.mean()` gives every numerator of the weights at once.",
@@ -205,6 +213,10 @@ ITEMS = [
                 "sum of squares. `np.outer` makes the k by k matrix.",
             ),
         ],
+        steps=[
+            Step("the bread", lambda X, e: np.linalg.inv(X.T @ X)),
+            Step("the meat", lambda X, e: X.T * e**2 @ X),
+        ],
         hints=[
             "Make two k by k matrices, the bread and the meat, and multiply three together.",
             "`X * residuals[:, None]` multiplies each row of `X` by its residual. "
@@ -251,6 +263,11 @@ ITEMS = [
                 "The table's factor multiplies the squared residual.",
                 share=0.5,
             ),
+        ],
+        steps=[
+            Step("the leverages", lambda X, e: leverages(X)),
+            Step("the squared leave-one-out errors", lambda X, e: (e / (1 - leverages(X))) ** 2),
+            Step("the covariance matrix", lambda X, e: with_meat(X, (e / (1 - leverages(X))) ** 2)),
         ],
         hints=[
             "HC3 is your sandwich, made from enlarged residuals.",
@@ -368,6 +385,16 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[
+            Step(
+                "the changes in the response",
+                lambda quarters, response, predictor, lags: np.diff(quarters[response]),
+            ),
+            Step(
+                "the changes in the predictor",
+                lambda quarters, response, predictor, lags: np.diff(quarters[predictor]),
+            ),
+        ],
         hints=[
             "Make a table of changes, then treat it as any other time series.",
             "`.diff()` gives changes, with a missing first row. `fit` takes `cov_type`, "
@@ -424,6 +451,14 @@ ITEMS = [
                 "on the covariance matrix, before the square root.",
                 share=0.5,
             ),
+        ],
+        steps=[
+            Step("the bread", lambda X, e, groups: np.linalg.inv(X.T @ X)),
+            Step(
+                "the meat",
+                lambda X, e, groups: X.T @ (np.outer(e, e) * np.equal.outer(groups, groups)) @ X,
+            ),
+            Step("the small-sample factor", lambda X, e, groups: cluster_factor(X, groups)),
         ],
         hints=[
             "Collapse each group to one vector of length k. Then build the sandwich as before.",

@@ -10,7 +10,7 @@ import pandas as pd
 import statsmodels.api as sm
 
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right
+from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step
 
 EVERY_ROW = slice(None)
 
@@ -198,6 +198,9 @@ FORWARD_STEP = Exercise(
             "In statsmodels, `ess` is the explained sum of squares, so this picks the worst "
             "column. The SSE is `ssr`.",
         ),
+    ],
+    steps=[
+        Step("the SSE with each candidate added", sse_with),
     ],
     hints=[
         "Loop over the columns that are not in `kept`, with one fit for each.",
@@ -400,6 +403,12 @@ SELECTION_SHARES = Exercise(
             partial(shares, score=aic),
             "These searches used AIC, which keeps more predictors. The exercise asks for BIC.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step(
+            "the number of times that each predictor is chosen",
+            lambda X, y, resamples: shares(X, y, resamples) * len(resamples),
         ),
     ],
     hints=[

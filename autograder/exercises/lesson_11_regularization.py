@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.linear_model import Ridge, lars_path
 
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, figure
+from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, Step, figure
 
 
 def standardized(X: Any, ddof: int = 0) -> Array:
@@ -71,6 +71,13 @@ RIDGE_SLOPES = Exercise(
             "penalty on every entry",
             lam_on_every_entry,
             "You added `lam` to every entry of the matrix. It belongs on the diagonal only.",
+        ),
+    ],
+    steps=[
+        Step("the standardized predictors", lambda X, y, lam: standardized(X)),
+        Step(
+            "the penalized matrix",
+            lambda X, y, lam: standardized(X).T @ standardized(X) + lam * np.eye(X.shape[1]),
         ),
     ],
     hints=[
@@ -147,6 +154,10 @@ LASSO_SURVIVORS = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step("the standardized predictors", lambda X, y, lam: standardized(X)),
+        Step("scikit-learn's alpha", lambda X, y, lam: lam / (2 * len(y))),
+    ],
     hints=[
         "Three steps: standardize, convert the penalty to `Lasso`'s scale, and find the zeros.",
         "`StandardScaler().fit_transform(X)` standardizes. A fitted `Lasso` has `coef_`, in the "
@@ -201,6 +212,13 @@ PLOT_RIDGE_PATH = Exercise(
             "These slopes shrink too slowly: you rescaled the penalty as for `Lasso`. `Ridge` "
             "does not divide the SSE by anything.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step("the standardized predictors", lambda X, y, lams: standardized(X)),
+        Step(
+            "the slopes for each penalty",
+            lambda X, y, lams: [ridge(standardized(X), y, lam) for lam in lams],
         ),
     ],
     hints=[
@@ -262,6 +280,10 @@ ELASTIC_NET_SETTINGS = Exercise(
             "two penalties.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step("the weight on the absolute slopes", lambda lam1, lam2, n: lam1 / (2 * n)),
+        Step("the weight on the squared slopes", lambda lam1, lam2, n: lam2 / n),
     ],
     hints=[
         "Dividing an objective by a positive number does not move its minimum.",
@@ -425,6 +447,13 @@ PCR_SLOPES = Exercise(
             lambda X, y, M: on_components(X.to_numpy(), y, M),
             "These components come from the raw columns, so the column with the largest numbers "
             "takes over the first one. Standardize before `PCA`.",
+        ),
+    ],
+    steps=[
+        Step("the SDs of the predictors", lambda X, y, count: np.asarray(X).std(axis=0)),
+        Step(
+            "the slopes in standardized units",
+            lambda X, y, count: on_components(standardized(X), y, count),
         ),
     ],
     hints=[

@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsRegressor
 
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, figure
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
 from course_lib.checks.drawings import Wanted
 
 
@@ -66,6 +66,11 @@ NEIGHBOR_AVERAGE = Exercise(
             "You leave out the very nearest point. A new point is not in the training data, so "
             "there is nothing to skip. Where does your slice start?",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step(
+            "the distances from each new point", lambda x, y, x_new, m: np.abs(x_new[:, None] - x)
         ),
     ],
     hints=[
@@ -143,6 +148,10 @@ BIAS_AND_VARIANCE = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step("the average fit at each point", lambda fits, truth: fits.mean(axis=0)),
+        Step("the variance of the fits at each point", lambda fits, truth: fits.var(axis=0)),
+    ],
     hints=[
         "A column holds many predictions of one true value. It has one bias and one variance.",
         "With `axis=0`, NumPy's `mean` and `var` give one number for each column.",
@@ -198,6 +207,13 @@ SCALED_NEIGHBORS = Exercise(
             partial(weighted_vote, power=0),
             "The neighbors are right, but each has an equal vote. Look at `weights=`.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step("the standardized training rows", lambda X, y, X_new, m: stats.zscore(np.asarray(X))),
+        Step(
+            "the standardized new rows",
+            lambda X, y, X_new, m: stats.zmap(np.asarray(X_new), np.asarray(X)),
         ),
     ],
     hints=[
@@ -263,6 +279,12 @@ CUBIC_SPLINE = Exercise(
             [partial(hinge_fit, powers=powers) for powers in ((0,), (0, 1), (0, 1, 2), (0, 3))],
             "Left of the first knot, your curve is not a full cubic. The knot columns are added to "
             "all three powers of x.",
+        ),
+    ],
+    steps=[
+        Step(
+            "the cubed distances past each knot",
+            lambda x, y, knots, x_new: (x[:, None] - knots).clip(0) ** 3,
         ),
     ],
     hints=[
@@ -333,6 +355,13 @@ LOCAL_LINE = Exercise(
             "The line is right, but this is its intercept, the height at 0. Predict at `x0`.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step(
+            "the distances as shares of the radius",
+            lambda x, y, x0, radius: np.abs(x - x0) / radius,
+        ),
+        Step("the weights", lambda x, y, x0, radius: tricube((x - x0) / radius)),
     ],
     hints=[
         "Find the weights first. They are 1 at `x0`, and 0 from one radius away.",

@@ -10,7 +10,17 @@ from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeRegressor
 
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Splits, figure
+from autograder.scheme import (
+    Array,
+    Exercise,
+    Method,
+    Mistake,
+    Question,
+    Right,
+    Splits,
+    Step,
+    figure,
+)
 from course_lib.checks.drawings import Wanted
 
 
@@ -84,6 +94,18 @@ BEST_SPLIT = Exercise(
             "You sorted `x` but not `y`, so each row got another row's response.",
         ),
     ],
+    steps=[
+        Step(
+            "the candidate thresholds", lambda x, y: np.unique(x)[:-1] + np.diff(np.unique(x)) / 2
+        ),
+        Step(
+            "the SSE at each threshold",
+            lambda x, y: [
+                sum(len(side) * side.var() for side in (y[x <= cut], y[x > cut]))
+                for cut in np.unique(x)[:-1]
+            ],
+        ),
+    ],
     hints=[
         "For one threshold, each side is predicted by its own mean. How large are the misses?",
         "`np.sort` puts adjacent values together. `y[x <= t]` is the left side of a threshold `t`.",
@@ -153,6 +175,9 @@ BAGGED_TREES = Exercise(
             "row. Check `axis`.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step("the predictions of each tree", each_tree),
     ],
     hints=[
         "Each resample gives one tree, and each tree gives one prediction for every new row.",
@@ -224,6 +249,16 @@ OUT_OF_BAG = Exercise(
             "You picked the right trees, but counted the others as predictions of 0. How many "
             "trees go into each observation's mean?",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step(
+            "the rows that each tree never saw",
+            lambda y, predictions, resamples: out_of_bag(resamples),
+        ),
+        Step(
+            "the out-of-bag prediction for each row",
+            lambda y, predictions, resamples: predictions.mean(axis=0, where=out_of_bag(resamples)),
         ),
     ],
     hints=[

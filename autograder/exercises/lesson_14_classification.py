@@ -11,7 +11,7 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold
 
-from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, figure
+from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, Step, figure
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -81,6 +81,10 @@ FLAG_SCORES = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step("the flags", lambda y, q, threshold: q >= threshold),
+        Step("the number of true alarms", lambda y, q, threshold: y[q >= threshold].sum()),
+    ],
     hints=[
         "Count three things: the true positives, the flagged cases and the positive cases.",
         "`(q >= threshold) & (y == 1)` marks the true positives, and `.sum()` counts them.",
@@ -149,6 +153,12 @@ THRESHOLD_AND_COST = Exercise(
             "The threshold is right, but this is the cost that the model expects. Use `y` to "
             "count the errors that really occur.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step("the flags", lambda y, q, miss, alarm: q >= alarm / (alarm + miss)),
+        Step(
+            "the total cost", lambda y, q, miss, alarm: len(y) * at_even_costs(y, q, miss, alarm)[1]
         ),
     ],
     hints=[
@@ -288,6 +298,11 @@ AUC_BY_PAIRS = Exercise(
             "uses no threshold.",
         ),
     ],
+    steps=[
+        Step("the scores of the positive cases", lambda y, q: q[y == 1]),
+        Step("the scores of the negative cases", lambda y, q: q[y == 0]),
+        Step("the number of pairs", lambda y, q: np.sum(y == 1) * np.sum(y == 0)),
+    ],
     hints=[
         "Split the scores by class. Each pair earns 1, a half or 0.",
         "Two nested loops will do. So will `a[:, None] > b`, which compares all pairs at once.",
@@ -323,6 +338,12 @@ MEAN_LOG_LOSS = Exercise(
             partial(metrics.log_loss, normalize=False),
             "This is a sum, so it grows with the number of cases. Take the mean.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step(
+            "the logs of the probabilities given to the true classes",
+            lambda y, q: np.log(np.where(y == 1, q, 1 - q)),
         ),
     ],
     hints=[

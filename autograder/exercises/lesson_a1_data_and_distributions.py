@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy import special, stats
 
-from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, figure
+from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step, figure
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -56,6 +56,12 @@ DISTRIBUTION_MOMENTS = Exercise(
             lambda v, q: np.power(moments(v, q), [1, 0.5]),
             "The second number is the standard deviation. The variance is its square.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step(
+            "the squared distances from the mean",
+            lambda values, weights: (values - weights @ values) ** 2,
         ),
     ],
     hints=[
@@ -133,6 +139,9 @@ CHANCE_OF_AT_LEAST = Exercise(
             lambda count, n, q: chance_of(np.array([count]), n, q),
             "These are the chances of exactly `count`. Every larger number counts too.",
         ),
+    ],
+    steps=[
+        Step("the expected count", lambda count, n, q: n * q),
     ],
     hints=[
         'Which counts make up "3 or more"? Which are left?',
@@ -243,6 +252,11 @@ BOX_FENCES = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step("the lower quartile", lambda sample: np.quantile(sample, 0.25)),
+        Step("the upper quartile", lambda sample: np.quantile(sample, 0.75)),
+        Step("the interquartile range", lambda sample: stats.iqr(sample)),
+    ],
     hints=[
         "Find the two ends of the box, and the distance between them.",
         "`np.quantile` takes shares such as 0.25. `a | b` is true where either array is.",
@@ -297,6 +311,9 @@ PLOT_NORMAL_QQ = Exercise(
             share=0.25,
         ),
     ],
+    steps=[
+        Step("the plotting positions", lambda sample: np.sort(positions(sample))),
+    ],
     hints=[
         "Each point pairs a sorted value with where a normal sample would have that value.",
         "`np.arange(1, n + 1)` gives every i at once, and `np.sort` orders the sample.",
@@ -343,6 +360,10 @@ CORRELATION = Exercise(
             lambda x, y: pearson(x, y) / (x.std(ddof=1) * y.std(ddof=1)),
             "You divide by the variances, so units remain. The formula uses their roots.",
         ),
+    ],
+    steps=[
+        Step("the products of the deviations", lambda x, y: (x - x.mean()) * (y - y.mean())),
+        Step("the sum of the products", lambda x, y: (x - x.mean()) @ (y - y.mean())),
     ],
     hints=[
         "Put each variable in standard units: its distance from its mean, in SDs.",
@@ -393,6 +414,10 @@ CHANCE_MEAN_ABOVE = Exercise(
             "This is the chance that the mean falls below the cutoff.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step("the standard error of the mean", lambda cutoff, mu, sigma, n: sigma / np.sqrt(n)),
+        Step("the z-score", lambda cutoff, mu, sigma, n: (cutoff - mu) * np.sqrt(n) / sigma),
     ],
     hints=[
         "The mean is close to normal. What are its mean and its SD?",

@@ -10,7 +10,7 @@ from statsmodels.stats.contingency_tables import Table
 from statsmodels.stats.oneway import anova_generic
 from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right
+from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step
 from course_lib import load
 
 
@@ -171,6 +171,14 @@ ITEMS = [
                 lambda x, level: DescrStatsW(x).tconfint_mean(0.05),
                 "This is always a 95% interval. Use the argument `level`.",
                 share=0.5,
+            ),
+        ],
+        steps=[
+            Step("the sample mean", lambda sample, level: sample.mean()),
+            Step("the standard error", lambda sample, level: stats.sem(sample)),
+            Step(
+                "the t quantile",
+                lambda sample, level: stats.t.ppf((1 + level) / 2, len(sample) - 1),
             ),
         ],
         hints=[
@@ -334,6 +342,16 @@ ITEMS = [
                 "Your t shrinks as n grows. Put parentheses around the whole standard error.",
             ),
         ],
+        steps=[
+            Step(
+                "the variance of a difference",
+                lambda gap, sd_a, sd_b, r, n: sd_of_difference(sd_a, sd_b, r) ** 2,
+            ),
+            Step(
+                "the standard error of the mean difference",
+                lambda gap, sd_a, sd_b, r, n: sd_of_difference(sd_a, sd_b, r) / np.sqrt(n),
+            ),
+        ],
         hints=[
             "A paired test is a one-sample test of the differences, against a mean of 0.",
             "The prompt gives the variance of one difference. You need the standard error of "
@@ -373,6 +391,15 @@ ITEMS = [
                 "The statistic is right, but the degrees of freedom are the cells minus one. The "
                 "expected counts were estimated from the totals, which uses up more.",
                 share=0.5,
+            ),
+        ],
+        steps=[
+            Step(
+                "the table of counts", lambda first, second: pd.crosstab(first, second).to_numpy()
+            ),
+            Step(
+                "the expected counts",
+                lambda first, second: stats.contingency.expected_freq(pd.crosstab(first, second)),
             ),
         ],
         hints=[
@@ -426,6 +453,20 @@ ITEMS = [
                 partial(f_test, tail=stats.f.pdf),
                 "F is right, but `pdf` gives the height of the curve. A p-value is an area.",
                 share=0.5,
+            ),
+        ],
+        steps=[
+            Step("the grand mean", lambda means, sds, sizes: np.average(means, weights=sizes)),
+            Step(
+                "the sum of squares between groups",
+                lambda means, sds, sizes: sizes @ (means - np.average(means, weights=sizes)) ** 2,
+            ),
+            Step(
+                "the sum of squares within groups", lambda means, sds, sizes: (sizes - 1) @ sds**2
+            ),
+            Step(
+                "the degrees of freedom within groups",
+                lambda means, sds, sizes: sizes.sum() - len(sizes),
             ),
         ],
         hints=[

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from autograder.cli.export import _add_shared, _destination, _notebooks
+from autograder.cli.export import add_output_options
 from course_lib.files import write_atomic
 from course_lib.student.cli import Commands
 
@@ -18,7 +18,7 @@ def add_commands(commands: Commands) -> None:
     mark.set_defaults(run=_mark)
 
     report = commands.add_parser("report", help="write a page on how the class did")
-    _add_shared(report, "the page (default: DIR/report.html)")
+    add_output_options(report, "the page (default: DIR/report.html)")
     report.set_defaults(run=_report)
 
 
@@ -37,13 +37,14 @@ def _mark(options: Namespace) -> None:
 
 def _report(options: Namespace) -> None:
     from autograder.reports.class_report import report_page, summarize
+    from autograder.workflows.export import destination, graded_notebooks
     from autograder.workflows.opening import open_course
 
     with open_course(options.course) as course:
         summaries = []
-        for notebook in _notebooks(course, options.notebook):
+        for notebook in graded_notebooks(course, options.notebook):
             titles = {part.id: part.title for part in course.ledger(notebook).parts}
             summaries.append(summarize(notebook, course.results(notebook), titles))
-        page = _destination(options.out, course.folder / "report.html", [])
+        page = destination(options.out, course.folder / "report.html", [])
         write_atomic(page, report_page(summaries))
     print(f"Open {page.resolve().as_uri()}")

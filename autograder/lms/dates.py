@@ -1,6 +1,7 @@
 """Reading a date as people type it, and refusing one that could mean two things."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -10,6 +11,7 @@ from dateutil import parser
 from course_lib.errors import WorkbookError
 
 _EXAMPLE = "Write it like 2026-10-01 23:59"
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.-])(\d\d?)[-/.](\d\d?)[-/.]\d\d")
 # Whatever the text leaves out is taken from these, which shows what was left out.
 _EARLY, _LATE = datetime(2001, 1, 1), datetime(2002, 3, 2, 23, 59, 59)
 
@@ -22,8 +24,15 @@ class Span:
     last: datetime
 
 
-def read_time(text: str, where: str) -> Span:
-    """`where` says, for an error, where the text was found."""
+def day_comes_first(texts: Iterable[str]) -> bool | None:
+    """What dates such as 10/14/2026 show about the others in their table, if they all agree."""
+    pairs = [found for text in texts if (found := _DAY_AND_MONTH.search(text))]
+    orders = {int(p[1]) > 12 for p in pairs if (int(p[1]) > 12) != (int(p[2]) > 12)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def read_time(text: str, where: str, day_first: bool | None = None) -> Span:
+    """`where` says, for an error, where the text was found. `day_first` settles 10/2/2026."""
     # dateutil reads UTC+2 as two hours behind, and 23.59 as no time at all.
     plain = re.sub(r"(?i)\s*(?:UTC|GMT)\s*(?=[+-]\d)", " ", text.strip())
     plain = re.sub(r"(?<=\s)(\d\d?)\.(\d\d)(?=$|\s*[AaPp][Mm])", r"\1:\2", plain)
@@ -42,10 +51,11 @@ def read_time(text: str, where: str) -> Span:
             )
         return None
 
-    for day_first in (False,) if starts_with_year else (False, True):
+    orders = (False, True) if day_first is None else (day_first,)
+    for order in (False,) if starts_with_year else orders:
         with suppress(ValueError, OverflowError):
             first, last = (
-                parser.parse(plain, default=default, dayfirst=day_first, tzinfos=zone)
+                parser.parse(plain, default=default, dayfirst=order, tzinfos=zone)
                 for default in (_EARLY, _LATE)
             )
             if first.hour == last.hour:  # 5 pm is not the hour from 5 to 6
@@ -57,7 +67,10 @@ def read_time(text: str, where: str) -> Span:
     if len(readings) > 1:
         days = " or ".join(sorted(f"{span.first:%B} {span.first.day}" for span in readings))
         raise WorkbookError(f"{where}: {text!r} could be {days}. {_EXAMPLE}.")
-    if re.match(r"(\d\d?[-/.]){2}\d\d\b", plain) and not _year_is_clear(plain, *readings):
+    is_short = re.match(r"(\d\d?[-/.]){2}\d\d\b", plain)
+    # Excel in the United States saves 10/2/26, and nobody there writes the year first.
+    is_american = day_first is False and "/" in plain
+    if is_short and not is_american and not _year_is_clear(plain, *readings):
         raise WorkbookError(f"{where}: the year in {text!r} could come first or last. {_EXAMPLE}.")
     return readings.pop()
 

@@ -1,33 +1,22 @@
-"""Who is in a table of students, and which of its rows belongs to which submission."""
+"""Who is in a table of students, and which of its rows belong to which submission."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
-from autograder.lms.names import ROSTER, make_student, safe_id
-from autograder.lms.tables import Row, Sheet, comparison_key, read_sheet
+from autograder.lms.names import ROSTER, SYSTEMS, label_name, system_named
+from autograder.lms.system import Fields, System, keys_of
+from autograder.lms.tables import Row, Sheet, comparison_key, read_sheet, tidy, words
 from autograder.values import Student
 from course_lib.errors import WorkbookError
 
-Kind = Literal["canvas", "worksheet", "moodle", "plain"]
-
-# Folded headings. Moodle writes them in the site's language.
-_NAME = {"student", "name", "studentname", "fullname"}
-_NAME |= {"vollstandigername", "nomcomplet", "nombrecompleto"}
-_FIRST = {"firstname", "givenname", "first", "vorname", "prenom", "nombre"}
-_LAST = {"lastname", "surname", "familyname", "last", "nachname", "nom", "nomdefamille"}
-_LAST |= {"apellidos"}
-_LOGIN = {"username", "user", "login", "loginid", "sisloginid", "netid"}
-_ID = {"id", "studentid", "userid", "canvasid", "identifier", "identifiant", "identificador"}
-_NUMBER = {"idnumber", "sisuserid", "studentnumber", "orgdefinedid", "sid", "idnummer"}
-_EMAIL = {"email", "emailaddress", "emailadresse", "adressedecourriel", "direcciondecorreo"}
-HEADINGS = _NAME | _FIRST | _LAST | _LOGIN | _ID | _NUMBER | _EMAIL
+_ROLES = {
+    role: set().union(*(system.headings.get(role, ()) for system in SYSTEMS))
+    for role in ("name", "first", "last", "login", "id", "number", "email", "group")
+}
+HEADINGS = set().union(*(headings for role, headings in _ROLES.items() if role != "group"))
 _NOT_STUDENTS = {"pointspossible", "total", "average", "mean", "median"}
-_PARTICIPANT = re.compile(r"(?i)(?:part[ie]cipa|teilnehm|deelnem)\D*(\d+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,21 +26,58 @@ class Person:
     row: Row
     student: Student  # as they are listed while they have handed in nothing
     keys: frozenset[str]  # ids, logins and addresses
-    names: frozenset[str]  # folded, with the family name first and last
+    names: frozenset[str]  # as comparison keys, with the family name first and last
+    term_key: str  # the same in every assignment's table
+    group: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.student.name or self.student.id
 
 
 @dataclass(frozen=True)
 class Roster:
     table: Sheet
-    kind: Kind
+    system: System
     people: list[Person]
+    has_groups_file: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.system.kind
+
+    @property
+    def is_for_one_assignment(self) -> bool:
+        return self.system.is_for_one_assignment
+
+    @property
+    def lms_ids(self) -> set[str]:
+        """The class's numbers in a download, if the table has them."""
+        return {person.student.lms_id for person in self.people} - {""}
 
 
 @dataclass(frozen=True)
 class Matches:
-    people: dict[str, Person] = field(default_factory=dict)  # by student id
-    doubts: dict[str, str] = field(default_factory=dict)  # by student id: why no row was chosen
-    absent: list[Person] = field(default_factory=list)  # rows that no student could be
+    """Each dict is by the id of a student, or of a group, in the download."""
+
+    people: dict[str, Person] = field(default_factory=dict)
+    teams: dict[str, list[Person]] = field(default_factory=dict)  # the members of a group
+    doubts: dict[str, str] = field(default_factory=dict)  # why no row was chosen
+    absent: list[Person] = field(default_factory=list)  # rows that no work could belong to
+    unknown_groups: list[str] = field(default_factory=list)  # work of a group with unknown members
+    unplaced: list[Person] = field(default_factory=list)  # rows that may belong to those groups
+
+    def members(self, student: str) -> list[Person]:
+        """Everyone who gets this work's mark."""
+        return [self.people[student]] if student in self.people else self.teams.get(student, [])
+
+    @property
+    def names(self) -> dict[str, str]:
+        """As the roster has them. A group's lists its members."""
+        names = {id: p.student.name for id, p in self.people.items() if p.student.name}
+        for id, team in self.teams.items():
+            names[id] = f"{team[0].group} ({'; '.join(person.name for person in team)})"
+        return names
 
 
 def read_roster(path: Path) -> Roster:
@@ -62,50 +88,111 @@ def read_roster(path: Path) -> Roster:
 
 
 def roster_of(table: Sheet) -> Roster:
-    kind = _kind(table)
-    columns = [
-        table.columns(group) for group in (_NAME, _FIRST, _LAST, _LOGIN, _ID, _NUMBER, _EMAIL)
-    ]
+    system = next(system for system in SYSTEMS if system.recognizes(table))
+    columns = {role: table.columns(headings) for role, headings in _ROLES.items()}
     if table.header == [""]:
-        columns[0] = [0]
+        columns["name"] = [0]
     people = []
     for row in table.rows:
-        values = [
-            [_tidy(row.get(at)) for at in group if comparison_key(row.get(at))] for group in columns
-        ]
-        if person := _person(row, kind, values):
+        fields = {
+            role: [tidy(system.clean(row.get(at))) for at in found if comparison_key(row.get(at))]
+            for role, found in columns.items()
+        }
+        if person := _person(row, system, fields):
             people.append(person)
-    return Roster(table, kind, people)
+    return Roster(table, system, people)
+
+
+def grouped(roster: Roster, path: Path) -> Roster:
+    """`roster`, with each student in the group that the table at `path` gives them."""
+    members = [person for person in read_roster(path).people if person.group]
+    if not members:
+        raise WorkbookError(f"{path} needs a column headed Student, and one headed Group.")
+    listed = {str(p.row.line): p for p in members}
+    students = [Student(line, person.name) for line, person in listed.items()]
+    stages: list[_Stage] = [
+        (lambda s: map(_loose, listed[s.id].keys), lambda p: map(_loose, p.keys)),
+        (lambda s: listed[s.id].names, lambda p: p.names),
+    ]
+    matches = Matches()
+    waiting, _ = _pair(roster, students, list(roster.people), stages, matches)
+    for line, doubt in [*matches.doubts.items(), *((s.id, "") for s in waiting)]:
+        raise WorkbookError(
+            f"{path.name}, line {line}: {listed[line].name} "
+            f"{doubt.partition(', and so')[0] or f'is not in {roster.table.path.name}'}. "
+            "Give each student one row, with their id or login."
+        )
+    groups = {person: listed[line].group for line, person in matches.people.items()}
+    people = [replace(person, group=groups.get(person, "")) for person in roster.people]
+    return replace(roster, people=people, has_groups_file=True)
 
 
 def match(
     roster: Roster, students: Iterable[Student], aliases: Mapping[str, Collection[str]] = {}
 ) -> Matches:
-    """Pair students and rows one to one, by the surest evidence there is for each.
+    """Give each row at most one piece of work, by the surest evidence there is.
 
     `aliases` gives further keys for a student's id, such as their address in the gradebook.
     """
-    own_lms = {"canvas": "canvas", "worksheet": "moodle"}.get(roster.kind)
+    system, students = roster.system, list(students)
+    numbered = {person.student.lms_id: person for person in roster.people}
+
+    def has_number(student: Student) -> bool:
+        """If so, a namesake with another number is someone else."""
+        return system.rows_have_numbers and student.lms == system.name
+
+    def number(student: Student) -> list[str]:
+        row = numbered.get(student.lms_id) if has_number(student) else None
+        fits = row and system.number_is_theirs(label_name(student), row.name, row.group)
+        return [student.lms_id] if fits else []
 
     def keys(student: Student) -> set[str]:
-        if student.lms == own_lms:  # a namesake with another number is someone else
+        if has_number(student):
             return set()
         own = {student.id, *aliases.get(student.id, ())}
         if student.lms in ("", ROSTER):
             return own | {student.name} - {""}
-        # Moodle's number is valid for one assignment, and means nothing in another table.
-        return own if student.lms == "moodle" else own | {student.lms_id}
+        return own | {student.lms_id} if system_named(student.lms).numbers_last_the_term else own
 
     def names(student: Student) -> set[str]:
-        return set() if student.lms == own_lms else _spellings(student.name or student.id)
+        return (
+            set()
+            if has_number(student)
+            else _spellings(student.name) | _spellings(label_name(student))
+        )
 
-    stages: list[tuple[Callable[[Student], Iterable[str]], Callable[[Person], Iterable[str]]]] = [
-        (lambda s: [s.lms_id] if s.lms == own_lms else [], lambda p: [p.student.lms_id]),
+    stages: list[_Stage] = [
+        (number, lambda p: [p.student.lms_id]),
         (keys, lambda p: p.keys),
         (lambda s: map(_loose, keys(s)), lambda p: map(_loose, p.keys)),
         (names, lambda p: p.names),
     ]
-    matches, waiting, free = Matches(), list(students), list(roster.people)
+    matches, teams = Matches(), _teams(roster, students)
+    alone = [student for student in students if student.id not in teams]
+    waiting, free = _pair(roster, alone, list(roster.people), stages, matches)
+    in_teams = {person for team in teams.values() for person in team}
+    _share_out(roster, teams, set(free), matches)
+    free = [person for person in free if person not in in_teams]
+    if not roster.has_groups_file:
+        for student in alone:
+            row = matches.people.get(student.id)
+            if row and has_number(student) and system.is_group_work(label_name(student), row.name):
+                matches.unknown_groups.append(student.id)
+    # Work that nothing but a name could match, and that has no student's, has groups' names.
+    if not (matches.people or matches.teams or matches.doubts):
+        unnumbered = (s for s in waiting if not system_named(s.lms).numbers_last_the_term)
+        matches.unknown_groups.extend(student.id for student in unnumbered)
+    (matches.unplaced if matches.unknown_groups else matches.absent).extend(free)
+    return matches
+
+
+_Stage = tuple[Callable[[Student], Iterable[str]], Callable[[Person], Iterable[str]]]
+
+
+def _pair(
+    roster: Roster, waiting: list[Student], free: list[Person], stages: list[_Stage], into: Matches
+) -> tuple[list[Student], list[Person]]:
+    """Pair students and rows one to one. Returns those of each that nothing fits."""
     for of_student, of_person in stages:
         index, claims = defaultdict(set), defaultdict(list)
         for person in free:
@@ -118,13 +205,42 @@ def match(
         for student, people in options.items():
             rivals = {rival for person in people for rival in claims[person]} - {student.id}
             if len(people) == 1 and not rivals:
-                matches.people[student.id] = next(iter(people))
+                into.people[student.id] = next(iter(people))
             elif people:
-                matches.doubts[student.id] = _doubt(roster.table, people, rivals)
+                into.doubts[student.id] = _doubt(roster.table, people, rivals)
         waiting = [student for student in waiting if not options[student]]
         free = [person for person in free if person not in claims]
-    matches.absent.extend(free)
-    return matches
+    return waiting, free
+
+
+def _teams(roster: Roster, students: list[Student]) -> dict[str, list[Person]]:
+    """The members of each group that has handed in work under its own name."""
+    groups = defaultdict(list)
+    for person in roster.people:
+        groups[comparison_key(person.group)].append(person)
+    groups.pop("", None)
+    numbered = {(p.student.lms, p.student.lms_id): p for p in roster.people if p.student.lms_id}
+    teams = {}
+    for student in students:
+        label, row = label_name(student), numbered.get((student.lms, student.lms_id))
+        if team := groups.get(comparison_key(label)):
+            teams[student.id] = team
+        elif row and row.group and roster.system.is_group_work(label, row.name):
+            teams[student.id] = groups[comparison_key(row.group)]  # named otherwise in the table
+    return teams
+
+
+def _share_out(
+    roster: Roster, teams: dict[str, list[Person]], free: set[Person], into: Matches
+) -> None:
+    """A member's own work stands before the group's. Two works of one group are a doubt."""
+    for id, team in teams.items():
+        rivals = {other for other in teams if teams[other] is team} - {id}
+        members = [person for person in team if person in free]
+        if rivals or len({person.group.casefold() for person in team}) > 1:
+            into.doubts[id] = _doubt(roster.table, set(team), rivals)
+        elif members:
+            into.teams[id] = members
 
 
 def _doubt(table: Sheet, people: set[Person], rivals: set[str]) -> str:
@@ -133,57 +249,30 @@ def _doubt(table: Sheet, people: set[Person], rivals: set[str]) -> str:
     return f"could be line {lines} of {table.path.name}{others}"
 
 
-def _kind(table: Sheet) -> Kind:
-    headings = [comparison_key(heading) for heading in table.header]
-    has_points = any(comparison_key(row.cells[0]) == "pointspossible" for row in table.rows[:3])
-    if {"student", "id"} <= set(headings) and (has_points or "section" in headings):
-        return "canvas"
-    identifiers = [row.get(at) for row in table.rows for at in table.columns(_ID)]
-    if any(map(_PARTICIPANT.fullmatch, identifiers)):
-        return "worksheet"
-    if "lastdownloadedfromthiscourse" in headings or any(h.endswith("real") for h in headings):
-        return "moodle"
-    return "plain"
-
-
-def _person(row: Row, kind: Kind, values: list[list[str]]) -> Person | None:
-    full, first, last, logins, ids, numbers, emails = values
-    parts = [*first[:1], *last[:1]]
-    name = " ".join(parts) if len(parts) == 2 else next(iter(full + parts), "")
-    keys = [*logins, *(email.partition("@")[0] for email in emails), *numbers, *ids, *emails]
-    names = _spellings(name) | {comparison_key("".join(parts[::-1]))} - {""}
-    if comparison_key(name or "".join(keys[:1])) in _NOT_STUDENTS and not emails:
+def _person(row: Row, system: System, fields: Fields) -> Person | None:
+    parts = [*fields["first"][:1], *fields["last"][:1]]
+    name = " ".join(parts) if len(parts) == 2 else next(iter(fields["name"] + parts), "")
+    keys = keys_of(fields)
+    if comparison_key(name or "".join(keys[:1])) in _NOT_STUDENTS and not fields["email"]:
         return None
-    if kind == "canvas":
-        is_test = comparison_key(name) in ("teststudent", "studenttest") and not numbers
-        if is_test or not (name or ids):
-            return None
-        student = make_student(re.sub(r"\W", "", name.lower()), "canvas", ids[0] if ids else "")
-    elif kind == "worksheet":
-        found = _PARTICIPANT.fullmatch(ids[0] if ids else "")
-        if not found:
-            return None
-        student = make_student(name or "Participant", "moodle", found[1])
-    elif keys or name:
-        student = Student(safe_id(keys[0] if keys else name), lms=ROSTER)
-    else:
+    if (student := system.listed(name, fields)) is None:
         return None
-    keys += [student.id, *full] if kind == "plain" else [student.id]  # Student may head ids
+    lasting = [key for key in keys if system.numbers_last_the_term or key not in fields["id"]]
+    term_key = next(iter(lasting), name or student.id).casefold()
+    keys += [student.id] if system.name else [student.id, *fields["name"]]  # Student may head ids
     if "@" in name:
         keys.append(name.partition("@")[0])
-    return Person(row, replace(student, name=name), frozenset(keys), frozenset(names))
+    names = _spellings(name) | {comparison_key("".join(parts[::-1]))} - {""}
+    group = next(iter(fields["group"]), "")
+    student = replace(student, name=name)
+    return Person(row, student, frozenset(keys), frozenset(names), term_key, group)
 
 
 def _spellings(name: str) -> set[str]:
     """A name from each of its words onward, since the family name may come first or last."""
-    words = [word for word in map(comparison_key, re.split(r"[\s,_.]+", name)) if word]
-    return {"".join(words[at:] + words[:at]) for at in range(len(words))}
+    found = words(name)
+    return {"".join(found[at:] + found[:at]) for at in range(len(found))}
 
 
 def _loose(key: str) -> str:
     return key.casefold().lstrip("0") or key  # a spreadsheet drops the zeros that start an id
-
-
-def _tidy(text: str) -> str:
-    """One spelling for accents, and an id without the decimals that a spreadsheet gave it."""
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", unicodedata.normalize("NFC", text))

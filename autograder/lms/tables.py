@@ -1,17 +1,15 @@
-"""Reading a CSV file as an LMS writes it, or as a spreadsheet saves it again."""
+"""A roster or a table of times as rows, with columns that are found by their headings."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from course_lib.data.grid import read_grid
 from course_lib.errors import WorkbookError
 
 LARGEST_MB = 50
-_LINES_ABOVE_HEADER = 20
 
 
 @dataclass(frozen=True)
@@ -58,80 +56,42 @@ def read_number(text: str) -> float | None:
     return None
 
 
+def is_blank(text: str) -> bool:
+    return comparison_key(text) in ("", "na", "none", "null")
+
+
+def words(text: str) -> list[str]:
+    return [word for word in map(comparison_key, re.split(r"[\W_]+", _composed(text))) if word]
+
+
+def tidy(text: str) -> str:
+    """One spelling for accents, and an id without the decimals that a spreadsheet gave it."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", _composed(text))
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
 def read_sheet(path: Path, headings: Collection[str]) -> Sheet:
-    """The header is the row with most of `headings`, which also shows what the separator is."""
-    text = _text(path)
-    tables, faults = [], []
-    for separator in ",;\t|":
-        try:
-            rows = _rows(text, separator)
-        except csv.Error as error:
-            faults.append(str(error))
-            continue
-        tables.append(_from_header(path, rows, separator, headings))
-    table = max(tables, key=lambda table: _fit(table, headings), default=None)
-    if table is None or (faults and not table.columns(headings)):
-        raise WorkbookError(f"{path}, {faults[0]}. Look for a stray quotation mark.")
-    width = len(table.header)
-    if not table.columns(headings) and re.search(r"[,;\t|]", text):
+    """The header is the row with most of `headings`. A bare list of students needs none."""
+    grid = read_grid(path, LARGEST_MB, lambda cell: comparison_key(cell) in headings)
+    table = Sheet(path, grid.header, [Row(*row) for row in grid.rows()], grid.separator)
+    if table.columns(headings) or not grid.header:
+        return table
+    if len(grid.header) > 1 or any(
+        re.search(r"[,;\t|]", cell) for cell in grid.header + grid.cells
+    ):
         raise WorkbookError(
             f"{path} has no header that says which column names the students. "
             "Head it Student, Name, ID, Username or Email."
         )
-    for row in table.rows:
-        if _overflows(row, width):
-            raise WorkbookError(
-                f"{table.where(row)} has more cells than the header. "
-                f"Put quotation marks around any cell that holds {table.separator!r}."
-            )
-        row.cells[:] = (row.cells + [""] * width)[:width]
-    return table
+    return Sheet(path, [""], [Row(grid.header_line, grid.header), *table.rows], grid.separator)
 
 
-def _text(path: Path) -> str:
-    if not path.is_file():
-        raise WorkbookError(f"There is no file {path}.")
-    if path.stat().st_size > LARGEST_MB * 1_000_000:
-        raise WorkbookError(f"{path} is larger than {LARGEST_MB} MB, the limit for a table.")
-    advice = f'{path} is not a CSV file in UTF-8. If it is a table, save it as "CSV UTF-8".'
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise WorkbookError(advice) from error
-    if "\0" in text:
-        raise WorkbookError(advice)
-    return text
-
-
-def _rows(text: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, strict=True)
-    rows, line = [], 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells):
-                rows.append(Row(line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(f"line {line}: {error}") from error
-    return rows
-
-
-def _from_header(path: Path, rows: list[Row], separator: str, headings: Collection[str]) -> Sheet:
-    known = [
-        sum(comparison_key(c) in headings for c in row.cells) for row in rows[:_LINES_ABOVE_HEADER]
-    ]
-    if not any(known):
-        return Sheet(path, [""], rows, separator)
-    at = known.index(max(known))
-    header = rows[at].cells
-    below = [row for row in rows[at + 1 :] if row.cells != header]
-    return Sheet(path, header, below, separator)
-
-
-def _fit(table: Sheet, headings: Collection[str]) -> tuple[int, int, int]:
-    width = len(table.header)
-    return len(table.columns(headings)), width, -sum(_overflows(row, width) for row in table.rows)
-
-
-def _overflows(row: Row, width: int) -> bool:
-    return any(cell.strip() for cell in row.cells[width:])
+def maximum_in(text: str, where: str) -> float | None:
+    """What a column is out of. None if the gradebook leaves it blank."""
+    out_of = read_number(text)
+    if out_of is None and text:
+        raise WorkbookError(f"{where}: the maximum {text!r} is not a number.")
+    return out_of

@@ -33,12 +33,12 @@ def test_export_fills_in_the_roster_and_packs_matching_feedback(course, tmp_path
     late = ["--due", "2026-10-01", "--penalty", "25%", "--times", str(times)]
     assert main(["export", "--course", str(course), "--scale", *late]) == 0
     said = capsys.readouterr().out
-    assert "exported 1 of 4 marks" in said and "samplealex_4102: " in said
+    assert "exported 1 of 4 marks" in said and "(samplealex_4102): " in said
     rows = rows_of((course / "export" / f"{LESSON}.csv").read_bytes())
-    assert [row[6] for row in rows[3:]] == ["", "", "15", "EX", ""]
+    assert [(row[1], row[-1]) for row in rows[3:]] == [("4103", "15")]
     with ZipFile(course / "export" / f"{LESSON}-feedback.zip") as archive:
         (late_page,) = archive.namelist()
-        assert late_page == "zoenunez_4103_903_feedback.html"
+        assert late_page == "zoenunez_4103_903_feedback.ipynb"
         assert "Your mark is 15 of 20" in archive.read(late_page).decode()
 
 
@@ -52,7 +52,7 @@ def test_the_tas_own_file_is_never_overwritten(course, tmp_path, capsys):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--penalty", "10"], "--due"),
+        (["--forget", "due", "--penalty", "10"], "--due"),
         (["--due", "01/02/2026"], "January 2"),
         (["--notebook", "07"], LESSON),
         (["--scale", "--out", "marks.xlsx"], "ends in .csv"),

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.lms.names import feedback_name, make_student, read_label
+from autograder.lms.names import make_student
 from course_lib.errors import WorkbookError
 from tests.autograder.lms_samples import (
     HOMEWORK,
@@ -256,16 +256,3 @@ def test_every_file_is_either_used_or_listed_with_a_reason(files):
     used = {submission.file for submission in collection.submissions}
     assert used | collection.unused.keys() >= files.keys()
     assert all(collection.unused.values()) and not used & collection.unused.keys()
-
-
-@pytest.mark.parametrize(
-    ("file", "expected"),
-    [
-        ("team_2_LATE_4103_90019_10_lasso.ipynb", "team_4103_90019_feedback.html"),
-        ("A de_B_7_assignsubmission_file/hw.ipynb", "A de B_7_assignsubmission_file_feedback.html"),
-        ("5-8 - A - Oct 1, 2026 926 PM/hw.ipynb", "5-8 - A - Oct 1, 2026 926 PM - feedback.html"),
-        ("HW_s001_attempt_2026-10-01-20-30-10_hw.ipynb", "s001.html"),
-    ],
-)
-def test_feedback_is_named_as_the_lms_wants_it_back(file, expected):
-    assert feedback_name(read_label(file.split("/")[0]).student, f"top/{file}") == expected

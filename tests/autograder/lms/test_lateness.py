@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.lms.dates import read_time
-from autograder.lms.lateness import Policy, read_penalty
+from autograder.lms.lateness import Policy, late_policy, read_penalty
+from autograder.lms.marks import LATE_UNKNOWN, final_marks
 from autograder.lms.names import make_student
 from autograder.lms.roster import read_roster
-from autograder.workflows.export import LATE_UNKNOWN, final_marks, late_policy, summary
+from autograder.lms.summary import summary
 from course_lib.errors import WorkbookError
 from tests.autograder.lms_samples import CANVAS, WORKSHEET, canvas_student, result, write_table
 

@@ -68,8 +68,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, text, kind, ids,
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CANVAS.encode("cp1252"), "CSV UTF-8"),
-        (CANVAS.encode("utf-16"), "CSV UTF-8"),
+        (b"\xd0\xcf\x11\xe0\x00\x00", "CSV UTF-8"),
         (b"PK\x03\x04\x00\x00", "CSV UTF-8"),
         (b"", "no students"),
         (b"Student,ID\n", "no students"),
@@ -77,7 +76,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, text, kind, ids,
         (b"Name,ID\nLee, Bo,2\n", "line 2 has more cells"),
         (b'Name,ID\n"Bo,2\nAl,3\n', "line 2.*quotation mark"),
     ],
-    ids=range(8),
+    ids=range(7),
 )
 def test_a_table_that_cannot_be_read_names_the_cause(tmp_path, content, cause):
     (tmp_path / "roster.csv").write_bytes(content)

@@ -2,7 +2,7 @@
 
 from zipfile import ZipFile
 
-from autograder.workflows import export
+from autograder.lms.marks import RESUBMITTED
 from tests.autograder.classroom import NAME, SUM, read_rows, workbook
 
 LATE = ["--due", "2026-10-01", "--penalty", "10%"]
@@ -41,8 +41,8 @@ def test_a_new_attempt_does_not_inherit_the_old_ones_time(room):
     for _ in range(2):
         room.grade(path=download(room))
         mark, said = exported(room, *LATE)
-        assert mark == "" and export.RESUBMITTED in said
-    assert exported(room)[0] == "1"
+        assert mark == "" and RESUBMITTED in said
+    assert exported(room, "--forget", "due")[0] == "1"
     later = worksheet(room, "later.csv", day="5 October")
     assert exported(room, later, *LATE)[0] == "0.6"
     room.grade("--roster", later, path=download(room))

@@ -80,6 +80,8 @@ class Mark:
     review: bool = False
     comment: str = ""
     fault: str = ""  # the kind that a diagnosis found, where no mistake is named
+    lines: list[int] = field(default_factory=list)  # of the answer's cell, that it points at
+    figure: dict[str, Any] | None = None  # of the verdict on the public data
     case_id: str = ""  # the id by which the student chose their own data set
     optional: bool = False  # outside this student's score and maximum
     by_hand: bool = False

@@ -14,11 +14,11 @@ from nbformat import NotebookNode
 
 from autograder.collect.attempts import collect
 from autograder.gradescope.layout import ASSIGNMENT
-from autograder.material.assignment import Assignment, mark_run
+from autograder.material.assignment import Assignment, exercise_keys, mark_run
 from autograder.sandbox.linux.choice import LAYERS
 from autograder.sandbox.runner import Runner
-from course_lib.checks.keys import Key, read_keys
 from course_lib.errors import WorkbookError
+from course_lib.locations import RELEASE_KEYS
 from course_lib.notebook.reading import read_notebook
 from course_lib.notebook.repair import rebuild
 
@@ -33,7 +33,9 @@ def results(root: Path, layers: Collection[str] = LAYERS) -> dict[str, Any]:
     except WorkbookError as error:
         advice = f"Nothing was graded. {error} Submit your saved {name}.ipynb."
         return {"score": 0, "output": advice, "output_format": "text"}
-    assignment = Assignment(student_copy, [k for k in read_keys(folder) if isinstance(k, Key)])
+    assignment = Assignment(
+        student_copy, exercise_keys(folder), exercise_keys(root / "source" / RELEASE_KEYS / name)
+    )
     user = "nobody" if os.geteuid() == 0 else ""
     with Runner(
         hidden=[folder, root / "results"],

@@ -3,24 +3,35 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from itertools import takewhile
-from typing import cast
+from pathlib import Path
 
 from nbformat import NotebookNode
 
+from autograder.material.keys import make_grading_keys
+from autograder.material.verdicts import NO_ANSWER, final_verdict
+from autograder.material.workbook import Lesson
 from autograder.values import Mark, Part
-from course_lib.checks.judge import Status, Verdict, best_attempt
-from course_lib.checks.keys import Key
-from course_lib.notebook.cells import grade_id, is_answer, is_question, points_of
+from course_lib.checks.judge import Verdict
+from course_lib.checks.keys import Key, read_keys
+from course_lib.notebook.cells import (
+    ABSENT,
+    grade_id,
+    has_flag,
+    is_answer,
+    is_optional,
+    is_question,
+    points_of,
+)
 from course_lib.notebook.recognition import functions_in
 from course_lib.runner import Probe, Run
-from course_lib.runner.causes import likely_cause
 from course_lib.runner.probes import probes_for
 
-NO_ANSWER = "No answer was given."
+NOT_IN_COPY = "This is not in the notebook that was handed in, which is from another release."
 _EXERCISE_HEADING = re.compile(r"^#+ (Exercise .*?)(?: \(\d+ minutes?\))?$", re.MULTILINE)
-_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d*)?(?:e[-+]?\d+)?")
+_SHARED = {field.name for field in fields(Mark)} & {field.name for field in fields(Verdict)}
 
 
 @dataclass(frozen=True)
@@ -28,13 +39,14 @@ class Assignment:
     """A student copy, and the keys that its exercises are judged by."""
 
     student_copy: NotebookNode
-    keys: list[Key]
+    keys: list[Key]  # of the unseen data, which give the marks
+    practice: list[Key]  # of the public data, which give the words
 
-    @property
+    @cached_property
     def probes(self) -> list[Probe]:
-        return probes_for(self.keys)
+        return probes_for(self.practice, self.keys)
 
-    @property
+    @cached_property
     def parts(self) -> list[Part]:
         points = {key.id: key.points for key in self.keys}
         parts, title = [], ""
@@ -42,19 +54,27 @@ class Assignment:
             if is_answer(cell):
                 name, written = str(grade_id(cell)), cell.cell_type == "markdown"
                 worth = points_of(cell) if written else points[name]
-                parts.append(Part(name, title or name, worth, written))
+                parts.append(Part(name, title or name, worth, written, is_optional(cell)))
                 title = ""
             elif cell.cell_type == "markdown":
                 title = [title, *_EXERCISE_HEADING.findall(cell.source)][-1]
         return parts
 
-    @property
+    @cached_property
     def version(self) -> str:
         """Changes with anything that could change a mark or its message."""
         code = [cell.source for cell in self.student_copy.cells if cell.cell_type == "code"]
-        keys = [asdict(replace(key, hints=[])) for key in self.keys]
+        keys = [asdict(replace(key, hints=[])) for key in [*self.keys, *self.practice]]
         parts = [(part.id, part.points) for part in self.parts]
         return hashlib.sha256(json.dumps([code, keys, parts]).encode()).hexdigest()
+
+
+def assignment_of(lesson: Lesson, student_copy: NotebookNode, secret: str) -> Assignment:
+    return Assignment(student_copy, make_grading_keys(lesson, secret), exercise_keys(lesson.keys))
+
+
+def exercise_keys(folder: Path) -> list[Key]:
+    return [key for key in read_keys(folder) if isinstance(key, Key)]
 
 
 def opening_of(student_copy: NotebookNode) -> list[str]:
@@ -80,51 +100,35 @@ def work_on(assignment: Assignment, notebook: NotebookNode) -> dict[str, str]:
 
 
 def mark_run(assignment: Assignment, run: Run) -> list[Mark]:
-    """A mark for every part. Its message is fit to show to the student."""
+    """A mark for every part. Its words are fit to show to the student."""
     keys = {key.id: key for key in assignment.keys}
-    answers, stubs = answers_in(run.notebook), answers_in(assignment.student_copy)
-    own_numbers = set(_NUMBER.findall("\n".join(cell.source for cell in run.notebook.cells)))
-    outputs = [output for cell in run.notebook.cells for output in cell.get("outputs", [])]
-    errors = [f"{o.ename}: {o.evalue}" for o in outputs if o.output_type == "error"]
+    practice = {key.id: key for key in assignment.practice}
+    cells = {grade_id(cell): cell for cell in run.notebook.cells}
+    stubs = answers_in(assignment.student_copy)
     marks = []
     for part in assignment.parts:
-        if part.written:
-            marks.append(_written_mark(part, answers[part.id], stubs[part.id]))
-            continue
-        verdict, tried = best_attempt(keys[part.id], run.attempts.get(part.id, []))
-        message = NO_ANSWER if verdict.status == "not started" else verdict.message
-        # Code that needs the student's own computer may be right, though it cannot run here.
-        failed = tried.started and bool(tried.failure)
-        unlucky = failed and any(map(likely_cause, [tried.failure, *errors]))
-        marks.append(
-            Mark(
-                part.id,
-                part.points,
-                verdict.score,
-                status=verdict.status,
-                message=_without_inputs(message, own_numbers) if tried.failure else message,
-                mistake=verdict.mistake,
-                review=verdict.review or unlucky,
-            )
-        )
+        answer, stub = cells[part.id], stubs[part.id]
+        if has_flag(answer, ABSENT):
+            mark = _unanswered(part, NOT_IN_COPY)
+        elif part.written and answer.source.replace(stub, "").strip():
+            mark = Mark(part.id, part.points, None if part.points else 0.0, written=True)
+        elif part.written:
+            mark = _unanswered(part, NO_ANSWER)
+        else:
+            mark = _mark_of(part, final_verdict(keys[part.id], practice[part.id], run, stub))
+        marks.append(mark)
     return marks
 
 
 def verdict_of(mark: Mark) -> Verdict:
-    status = cast(Status, mark.status)
-    return Verdict(status, mark.message, mark.score or 0.0, mark.mistake, mark.review)
+    shared = {name: getattr(mark, name) for name in _SHARED}
+    return Verdict(**shared | {"score": mark.score or 0.0, "lines": tuple(mark.lines)})
 
 
-def _written_mark(part: Part, answer: str, stub: str) -> Mark:
-    if answer.replace(stub, "").strip():
-        return Mark(part.id, part.points, None if part.points else 0.0, written=True)
-    return Mark(part.id, part.points, 0.0, written=True, status="not started", message=NO_ANSWER)
+def _mark_of(part: Part, verdict: Verdict) -> Mark:
+    shared = {name: getattr(verdict, name) for name in _SHARED}
+    return Mark(part.id, part.points, **shared | {"lines": list(verdict.lines)})
 
 
-def _without_inputs(failure: str, own_numbers: set[str]) -> str:
-    """An exception may quote the unseen data, so only numbers from the notebook itself stay."""
-
-    def masked(quoted: re.Match[str]) -> str:
-        return _NUMBER.sub(lambda found: found[0] if found[0] in own_numbers else "…", quoted[0])
-
-    return re.sub(r"`[^`]*`?", masked, failure)
+def _unanswered(part: Part, why: str) -> Mark:
+    return Mark(part.id, part.points, 0.0, part.written, status="not started", message=why)

@@ -20,8 +20,7 @@ from autograder.collect.archives import ArchiveLimits
 from autograder.collect.attempts import collect
 from autograder.lms.roster import read_roster
 from autograder.marking.marking_copy import marking_copy
-from autograder.material.assignment import Assignment, mark_run, opening_of, work_on
-from autograder.material.keys import make_grading_keys
+from autograder.material.assignment import assignment_of, mark_run, opening_of, work_on
 from autograder.material.public_files import public_folder
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Lesson, Workbook
@@ -154,7 +153,7 @@ class _Batch:
     ) -> None:
         name = lesson.name
         self.course, self.name, self.again = course, name, settings.again
-        self.assignment = Assignment(student_copy, make_grading_keys(lesson, course.secret))
+        self.assignment = assignment_of(lesson, student_copy, course.secret)
         self.limits = asdict(settings.limits)
         self.ledger = course.ledger(name)
         self.run: list[str] = []

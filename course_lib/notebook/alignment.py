@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 
 from nbformat import NotebookNode
 
-from course_lib.notebook.cells import grade_id, is_answer
-from course_lib.notebook.recognition import functions_in, is_our_prose, squeezed
+from course_lib.notebook.cells import grade_id, is_answer, is_question
+from course_lib.notebook.recognition import checks_in, functions_in, is_released, squeezed
 
 MIN_LIKENESS = 0.6
 Cells = Sequence[NotebookNode]
@@ -16,6 +16,7 @@ def align(student_copy: Cells, submitted: Cells) -> dict[int, int]:
     """Maps positions in the student copy to positions in the submission, one to one."""
     matches: dict[int, int] = {}
     texts = {id(cell): squeezed(cell.source) for cell in [*student_copy, *submitted]}
+    released = {id(cell) for cell in submitted if is_released(cell)}
     lesson_texts = {texts[id(cell)] for cell in student_copy if not is_answer(cell)}
 
     def match_by(alike: Callable[[NotebookNode, NotebookNode], float]) -> None:
@@ -36,31 +37,32 @@ def align(student_copy: Cells, submitted: Cells) -> dict[int, int]:
 
     def same_function(ours: NotebookNode, theirs: NotebookNode) -> bool:
         wanted = set(functions_in(ours)) if is_answer(ours) else set()
-        return bool(wanted & set(functions_in(theirs))) and theirs.cell_type == "code"
+        is_work = theirs.cell_type == "code" and id(theirs) not in released
+        return bool(wanted) and is_work and bool(wanted & set(functions_in(theirs)))
+
+    def same_check(ours: NotebookNode, theirs: NotebookNode) -> bool:
+        asked = ours.source.startswith("check(") and checks_in(ours)
+        return bool(asked) and asked == checks_in(theirs)
 
     def similar_text(ours: NotebookNode, theirs: NotebookNode) -> float:
         if (
             is_answer(ours)
+            or is_question(ours)
+            or id(theirs) in released
             or ours.cell_type != theirs.cell_type
             or texts[id(theirs)] in lesson_texts
         ):
             return 0
         words = SequenceMatcher(None, ours.source.split(), theirs.source[:20_000].split())
-        close = words.real_quick_ratio() >= MIN_LIKENESS and words.ratio() >= MIN_LIKENESS
+        close = all(ratio() >= MIN_LIKENESS for ratio in (words.quick_ratio, words.ratio))
         return words.ratio() if close else 0
-
-    def rewritten_in_place(ours: NotebookNode, theirs: NotebookNode) -> bool:
-        if not (is_our_prose(ours) and is_our_prose(theirs)):
-            return False
-        place, position = student_copy.index(ours), submitted.index(theirs)
-        return all((other < place) == (found < position) for other, found in matches.items())
 
     match_by(lambda ours, theirs: grade_id(ours) is not None and grade_id(ours) == grade_id(theirs))
     match_by(lambda ours, theirs: ours.id == theirs.id and grade_id(theirs) is None)
     match_by(same_function)
     match_by(same_text)
+    match_by(same_check)
     match_by(similar_text)
-    match_by(rewritten_in_place)
     return matches
 
 

@@ -2,10 +2,64 @@
 
 import ast
 import re
+import warnings
+from functools import lru_cache
+from keyword import iskeyword
+from textwrap import dedent
 
-from IPython.core.inputtransformer2 import TransformerManager
+from course_lib.notebook.newer_syntax import for_older_python
+from course_lib.notebook.recognition import squeezed
 
+MAX_STRAY_LINES = 100
 _STUB = re.compile(r"^([ \t]+)raise NotImplementedError(\(\))?[ \t]*(#.*)?$")
+# What pasting from a page, a PDF or a word processor leaves in code.
+_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " ")
+_INVISIBLE = dict.fromkeys([0xAD, *range(0x200B, 0x2010), 0x2060, 0xFEFF], "")
+_TYPOGRAPHY = str.maketrans("“”‘’−–", "\"\"''--")
+_STARTS_CODE = re.compile(r"(def|class) \w+ *[(:\[]|[\w.\[\], ]+=[^=]*[(\[{]|[@)\]}]|.*:\s*$")
+_FENCED = re.compile(r"^[ \t]*```.*\n((?:.*\n)*?)[ \t]*```", re.MULTILINE)
+
+
+def runnable(source: str) -> tuple[str, str]:
+    """The code as this Python can read it and what was changed, or else the code as it is."""
+    if parsed(source):
+        return source, ""
+    spaced = source.translate(_SPACES | _INVISIBLE)
+    plain = spaced.translate(_TYPOGRAPHY)
+    pasted = "Characters that Python does not accept, such as no-break spaces, were replaced."
+    newer = "Syntax of a newer Python was rewritten for this one."
+    for text, note in [(spaced, pasted), (plain, pasted), (for_older_python(spaced), newer)]:
+        if parsed(text):
+            return text, note
+    return spaced, pasted if spaced != source else ""
+
+
+def without_prose(source: str, *, as_comments: bool = True) -> str | None:
+    """Code that parses once its lines of prose are set aside. None if more than that is wrong."""
+    lines = source.strip("\n").split("\n")
+    for _ in range(MAX_STRAY_LINES):
+        text = runnable("\n".join(lines))[0]
+        error = _parse(text)
+        if isinstance(error, ast.Module):
+            return text
+        if not 0 < error <= len(lines) or not _is_prose(line := lines[error - 1]):
+            return None
+        if as_comments:
+            lines[error - 1] = line.replace(line.lstrip(), f"# {line.lstrip()}", 1)
+        else:
+            del lines[error - 1]
+            lines = "\n".join(lines).strip("\n").split("\n")
+    return None
+
+
+def code_within(text: str, function: str) -> str | None:
+    """The code in a text cell that defines `function`, with its helpers and without its prose."""
+    text = "\n".join(map(dedent, _FENCED.findall(text))) or text
+    text = dedent(text.translate(_SPACES | _INVISIBLE))
+    start = rf"^(?:def {re.escape(function)}\b|{re.escape(function)} *=(?!=))"
+    if not (definition := re.search(rf"{start}.*(?:\n(?:[ \t)].*)?)*", text, re.MULTILINE)):
+        return None
+    return without_prose(text, as_comments=False) or without_prose(definition[0].rstrip())
 
 
 def without_stale_stub(source: str) -> str:
@@ -20,12 +74,14 @@ def without_stale_stub(source: str) -> str:
 
 
 def is_untouched_answer(source: str, blank: str) -> bool:
-    """Whether the code has our stub, and nothing but `def` lines that the `blank` cell lacks."""
-    given = {"".join(line.split()) for line in blank.split("\n")}
+    """Whether the code is the `blank` cell's, or has our stub and adds only `def` lines."""
+    given = {squeezed(line) for line in blank.split("\n")}
     code = [line for line in source.split("\n") if _is_code(line)]
-    return any(map(_STUB.match, code)) and all(
-        _STUB.match(line) or line.startswith("def ") or "".join(line.split()) in given
-        for line in code
+    return squeezed(source) == squeezed(blank) or (
+        any(map(_STUB.match, code))
+        and all(
+            _STUB.match(line) or line.startswith("def ") or squeezed(line) in given for line in code
+        )
     )
 
 
@@ -34,25 +90,41 @@ def continues(upper: str, lower: str) -> bool:
     first = next((line for line in lower.split("\n") if _is_code(line)), "")
     if not re.search(r"^def ", upper, re.MULTILINE) or not first:
         return False
-    return (first[0] in " \t" or not _parses(upper)) and _parses(f"{upper}\n{lower}")
+    return (first[0] in " \t" or not parsed(upper)) and bool(parsed(f"{upper}\n{lower}"))
 
 
-def code_within(text: str, function: str) -> str | None:
-    """The definition of `function` in a cell that holds prose too, as after a merge."""
-    if _parses(text):
-        return text if re.search(rf"^def {function}\b", text, re.MULTILINE) else None
-    definition = re.search(rf"^def {function}\b.*(?:\n(?:[ \t)].*)?)*", text, re.MULTILINE)
-    return definition[0].rstrip() if definition and _parses(definition[0]) else None
+def parsed(source: str) -> ast.Module | None:
+    """Lines of IPython's own, such as `%time` and `!ls`, count as valid. Do not alter the tree."""
+    tree = _parse(source)
+    return tree if isinstance(tree, ast.Module) else None
+
+
+@lru_cache(maxsize=512)  # most cells are the same for the whole class
+def _parse(source: str) -> ast.Module | int:
+    """The tree, or the number of the line at fault."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of such things as "\d"
+        try:
+            return ast.parse(source)
+        except (SyntaxError, ValueError, RuntimeError, MemoryError):
+            from IPython.core.inputtransformer2 import TransformerManager  # slow to import
+        try:
+            return ast.parse(TransformerManager().transform_cell(source))
+        except (SyntaxError, ValueError, RuntimeError, MemoryError) as error:
+            return getattr(error, "lineno", 0) or 0
 
 
 def _is_code(line: str) -> bool:
     return line.strip()[:1] not in ("", "#")
 
 
-def _parses(source: str) -> bool:
-    """Lines of IPython's own, such as `%time` and `!ls`, count as valid."""
-    try:
-        ast.parse(TransformerManager().transform_cell(source))
-    except (SyntaxError, ValueError, RuntimeError, MemoryError):
-        return False
-    return True
+def _is_prose(line: str) -> bool:
+    """Within a function, only a sentence is: a misspelled `retrun x` has to be shown as a fault."""
+    words = line.replace(",", " ").split()
+    bare = [
+        word.rstrip(".:!?").replace("'", "").isalpha() and not iskeyword(word) for word in words
+    ]
+    is_sentence = len(words) >= 4 and any(map(all, zip(bare, bare[1:], strict=False)))
+    if line[:1].isspace():
+        return is_sentence and not re.search(r"\w[(\[]|^\s*(\w+ *=|print )|[\"*]", line)
+    return bool(words) and (is_sentence and words[0] != "def" or not _STARTS_CODE.match(line))

@@ -11,6 +11,10 @@ BEGIN_SOLUTION, END_SOLUTION = "### BEGIN SOLUTION", "### END SOLUTION"
 BEGIN_HIDDEN, END_HIDDEN = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
 CHECK_LINE = re.compile(r"^check\(.*\)[ \t]*(#.*)?$", re.MULTILINE)
 PREDICTION_METADATA = {"workbook": {"prediction": True}}
+SETUP_TITLE = "#@title Set-up: run this cell first"
+# Flags that reading and repair leave for the grader.
+SHOWED_POINTS = "showed_points"  # on a check: as the student saved it, its card gave points
+ABSENT = "absent"  # on an answer: the student's release of the notebook did not have it
 _CHECK_SUFFIX = "_check"
 
 
@@ -41,9 +45,26 @@ def is_question(cell: Cell) -> bool:
     return grade_id(cell) is None and bool(CHECK_LINE.fullmatch(cell["source"]))
 
 
+def has_flag(cell: Cell, flag: str) -> bool:
+    """Whether our own metadata says so. The cell may come straight from anyone's file."""
+    match cell:
+        case {"metadata": {"workbook": dict(flags)}}:
+            return flags.get(flag) is True
+    return False
+
+
+def set_flag(cell: Cell, flag: str) -> None:
+    cell["metadata"]["workbook"] = {**cell["metadata"].get("workbook", {}), flag: True}
+
+
+def is_setup(cell: Cell) -> bool:
+    """Whether this cell carries the library of a notebook that runs alone. No grader runs it."""
+    return has_flag(cell, "standalone") or cell["source"].lstrip().startswith(SETUP_TITLE)
+
+
 def is_prediction(cell: Cell) -> bool:
     """Whether this question asks for a guess, which is recorded and not judged."""
-    return cell["metadata"].get("workbook", {}).get("prediction") is True
+    return has_flag(cell, "prediction")
 
 
 def is_closing(cell: Cell) -> bool:
@@ -53,7 +74,7 @@ def is_closing(cell: Cell) -> bool:
 
 def is_optional(cell: Cell) -> bool:
     """Whether this answer lies outside the notebook's maximum."""
-    return cell["metadata"].get("workbook", {}).get("optional") is True
+    return has_flag(cell, "optional")
 
 
 def check_id(exercise: str) -> str:

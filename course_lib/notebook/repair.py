@@ -1,27 +1,29 @@
 """Rebuilding a submission on its student copy: all of the student's work, and all of our cells."""
 
-import re
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from nbformat import NotebookNode, v4
+from nbformat import NotebookNode
 
-from course_lib.notebook.alignment import align
-from course_lib.notebook.answer_code import (
-    code_within,
-    continues,
-    is_untouched_answer,
-    without_stale_stub,
-)
+from course_lib.notebook.answer_code import continues, runnable
 from course_lib.notebook.cells import (
+    ABSENT,
     CHECK_LINE,
+    SHOWED_POINTS,
     checked_names,
     grade_id,
+    has_flag,
     is_answer,
     is_closing,
     is_question,
+    set_flag,
 )
-from course_lib.notebook.recognition import functions_in, is_our_prose, squeezed
+from course_lib.notebook.code_answers import mend_code
+from course_lib.notebook.editions import as_it_was_run, brought_up_to_date, is_another_edition
+from course_lib.notebook.pictures import pictures_for
+from course_lib.notebook.recognition import is_our_prose, is_released, squeezed
+from course_lib.notebook.slots import Slot, new_cell, slots_for
+from course_lib.notebook.written_answers import mend_prose
 
 
 @dataclass(frozen=True)
@@ -30,31 +32,50 @@ class Rebuilt:
     notes: list[str]  # what was repaired
 
 
-@dataclass
-class _Slot:
-    """A cell of the rebuilt notebook: ours, the student's, or the student's version of ours."""
+def rebuild(
+    submitted: NotebookNode, student_copy: NotebookNode, *, current: bool = False
+) -> Rebuilt:
+    """The student's order of cells is kept, since their code may depend on it.
 
-    ours: NotebookNode | None
-    theirs: NotebookNode | None
-    extra: list[NotebookNode] = field(default_factory=list)  # the student's, to follow it
-
-
-def rebuild(submitted: NotebookNode, student_copy: NotebookNode) -> Rebuilt:
-    """The student's order of cells is kept, since their code may depend on it."""
+    So is the lesson's code, in a copy from another release. With `current`, such a copy gets
+    today's lesson instead, for the student to go on with.
+    """
     notes: list[str] = []
-    cells = _rejoined(deepcopy(submitted.cells), notes)
-    slots = _with_current_prose(_slots(student_copy.cells, cells))
+    cells = _rejoined(_readable(deepcopy(submitted.cells), notes), notes)
+    slots = slots_for(student_copy.cells, cells)
+    if outdated := is_another_edition(student_copy.cells, cells):
+        slots = brought_up_to_date(slots, student_copy.cells) if current else as_it_was_run(slots)
+    slots = _with_current_prose(slots)
     if not any(map(grade_id, cells)):
         notes.append("The cells had lost their labels and were matched by their text.")
+    names = checked_names(student_copy.cells)
     for slot in slots:
-        if slot.ours is not None and is_answer(slot.ours):
-            mend = _mend_code if slot.ours.cell_type == "code" else _mend_prose
-            notes += [f"{grade_id(slot.ours)}: {note}" for note in mend(slot, slots)]
-    notes += _lesson_notes(slots)
-    rebuilt = [cell for slot in slots for cell in _cells_of(slot)]
-    for number, cell in enumerate(rebuilt):
-        cell.id = cell.id or f"student-{number}"
-    return Rebuilt(v4.new_notebook(cells=rebuilt, metadata=deepcopy(student_copy.metadata)), notes)
+        if slot.ours is None or not is_answer(slot.ours):
+            continue
+        exercise, is_new = str(grade_id(slot.ours)), outdated and slot.theirs is None
+        if slot.ours.cell_type == "code":
+            done = mend_code(slot, slots, names.get(exercise, exercise), names.values())
+        else:
+            done = mend_prose(slot, slots)
+        if is_new and slot.theirs and not slot.is_edited and len(done) == 1:
+            done = []
+            if not current:
+                _leave_out(slot.theirs)
+        notes += [f"{exercise}: {note}" for note in done]
+    notes += [] if outdated else _lesson_notes(slots)
+    rebuilt = _finished([cell for slot in slots for cell in _cells_of(slot)], submitted)
+    notebook = NotebookNode(
+        cells=rebuilt, metadata=deepcopy(student_copy.metadata), nbformat=4, nbformat_minor=5
+    )
+    return Rebuilt(notebook, list(dict.fromkeys(notes)))
+
+
+def _readable(cells: list[NotebookNode], notes: list[str]) -> list[NotebookNode]:
+    for cell in cells:
+        if cell.cell_type == "code" and not is_released(cell):
+            cell.source, note = runnable(cell.source)
+            notes += [note] if note else []
+    return cells
 
 
 def _rejoined(cells: list[NotebookNode], notes: list[str]) -> list[NotebookNode]:
@@ -71,149 +92,30 @@ def _rejoined(cells: list[NotebookNode], notes: list[str]) -> list[NotebookNode]
     return joined
 
 
-def _slots(student_copy: list[NotebookNode], cells: list[NotebookNode]) -> list[_Slot]:
-    """The student's cells in order, with each missing cell of ours put back where it belongs."""
-    matches = align(student_copy, cells)
-    slots = [_Slot(None, cell) for cell in cells]
-    placed = {place: slots[position] for place, position in matches.items()}
-    for place, slot in placed.items():
-        slot.ours = student_copy[place]
-    for place, ours in enumerate(student_copy):
-        if place not in placed:
-            before = placed.get(place - 1)
-            position = next((i + 1 for i, slot in enumerate(slots) if slot is before), 0)
-            placed[place] = _Slot(ours, None)
-            slots.insert(position, placed[place])
-    return slots
-
-
-def _with_current_prose(slots: list[_Slot]) -> list[_Slot]:
+def _with_current_prose(slots: list[Slot]) -> list[Slot]:
     """What an earlier release said is not the student's writing, and needs no repair."""
-    current = []
     for slot in slots:
         if slot.theirs is not None and is_our_prose(slot.theirs):
-            slot.theirs = deepcopy(slot.ours)
-        if slot.ours is not None or slot.theirs is not None:
-            current.append(slot)
-    return current
+            slot.theirs = slot.ours
+    return [slot for slot in slots if slot.ours is not None or slot.theirs is not None]
 
 
-def _mend_code(slot: _Slot, slots: list[_Slot]) -> list[str]:
-    assert slot.ours is not None
-    names = checked_names(s.ours for s in slots if s.ours is not None)
-    name, notes = names.get(str(grade_id(slot.ours)), ""), []
-    blank = slot.ours.source
-    copies = [
-        s
-        for s in slots
-        if s.ours is None and s.theirs and grade_id(s.theirs) == grade_id(slot.ours)
-    ]
-    if copies:
-        notes.append("the answer cell was copied or split; all of its code was kept.")
-    if slot.theirs is None:
-        # The answer may have been merged into a neighboring cell, such as its prompt.
-        texts = [s.theirs.source for s in slots if s.theirs and s.theirs.cell_type == "markdown"]
-        found = next((code for text in texts if (code := code_within(text, name))), None)
-        slot.theirs = _new_cell("code", found or slot.ours.source)
-        notes.append(
-            "the answer was found in a text cell." if found else "the answer cell was missing."
-        )
-    elif (code := code_within(slot.theirs.source, name)) is not None:
-        if slot.theirs.cell_type != "code":
-            notes.append("the answer cell had become a text cell.")
-        if code != slot.theirs.source:
-            # A merged prompt is not code. A line that merely does not parse is kept beside it.
-            rest = slot.theirs.source.replace(code, "").strip()
-            slot.extra.append(_new_cell("markdown", rest))
-            imports = re.findall(r"^(?:import|from) [\w., ]+$", rest, re.MULTILINE)
-            slot.theirs.source = "\n".join([*imports, code])
-            notes.append("the answer was separated from text that is not valid code.")
-    definitions = [s.theirs for s in slots if s.theirs and name in functions_in(s.theirs)]
-    definitions = [c for c in definitions if c is slot.theirs or c.cell_type == "code"]
-    for cell in definitions:
-        if is_untouched_answer(cell.source, blank):
-            continue
-        if (mended := without_stale_stub(cell.source)) != cell.source:
-            cell.source = mended
-            notes.append("`raise NotImplementedError()` stood above the answer and was removed.")
-    worked = [cell for cell in definitions if not is_untouched_answer(cell.source, blank)]
-    if worked and definitions[-1] is not worked[-1]:
-        for cell in definitions:
-            if is_untouched_answer(cell.source, blank):
-                cell.source = "# The answer is in another cell."
-        notes.append("a blank stub would have replaced the answer written above it.")
-    return notes
+def _leave_out(answer: NotebookNode) -> None:
+    """An exercise that this copy never had. Its stub might replace a function of that lesson's."""
+    set_flag(answer, ABSENT)
+    answer.source = "" if answer.cell_type == "code" else answer.source
 
 
-def _mend_prose(slot: _Slot, slots: list[_Slot]) -> list[str]:
-    """Gather a written answer from wherever it was typed between its prompt and our next cell."""
-    assert slot.ours is not None
-    stub, at = slot.ours.source, next(i for i, other in enumerate(slots) if other is slot)
-    start = max((i for i in range(at) if slots[i].ours is not None), default=-1)
-    end = min(
-        (i for i in range(at + 1, len(slots)) if slots[i].ours is not None), default=len(slots)
-    )
-    notes = [] if slot.theirs else ["the written answer's cell was missing."]
-    if slot.theirs and slot.theirs.cell_type == "code":
-        notes.append("the written answer had become a code cell.")
-    parts = []
-    for other in slots[start + 1 : end] + [
-        s for s in slots[end:] + slots[: start + 1] if s.ours is None
-    ]:
-        if other.theirs is None:
-            continue
-        nearby = other.theirs.cell_type == "markdown" and any(
-            other is s for s in slots[start + 1 : end]
-        )
-        if other is slot or nearby or grade_id(other.theirs) == grade_id(slot.ours):
-            text = other.theirs.source.replace(stub, "").strip()
-            parts += [text] if text else []
-            if other is not slot:
-                other.theirs = None
-                notes += ["text from another cell was added to the written answer."] if text else []
-    if not parts and (parts := _prose_elsewhere(slots, start, end, stub)):
-        notes.append("the answer cell was blank, so text from nearby is offered for marking.")
-    slot.theirs = _new_cell("markdown", "\n\n".join(dict.fromkeys(parts)) or stub)
-    return list(dict.fromkeys(notes))
-
-
-def _prose_elsewhere(slots: list[_Slot], prompt: int, following: int, stub: str) -> list[str]:
-    """What was typed into our cells on either side, or into new cells from there on."""
-    texts = []
-    for place, slot in enumerate(slots[max(prompt, 0) :], max(prompt, 0)):
-        if slot.theirs is None:
-            continue
-        if slot.ours is None and (slot.theirs.cell_type == "markdown" or place < following):
-            texts.append(slot.theirs.source)
-        elif slot.ours is None:
-            continue
-        elif is_answer(slot.ours) and place >= following:
-            break
-        elif place in (prompt, following):
-            texts.append(_added_lines(slot.ours, slot.theirs))
-    return [text for raw in texts if (text := raw.replace(stub, "").strip())]
-
-
-def _added_lines(ours: NotebookNode, theirs: NotebookNode) -> str:
-    known = {squeezed(line) for line in ours.source.split("\n")} - {""}
-    return "\n".join(line for line in theirs.source.split("\n") if squeezed(line) not in known)
-
-
-def _is_edited(slot: _Slot) -> bool:
-    assert slot.ours is not None and slot.theirs is not None
-    same_type = slot.ours.cell_type == slot.theirs.cell_type
-    return not same_type or squeezed(slot.ours.source) != squeezed(slot.theirs.source)
-
-
-def _lesson_notes(slots: list[_Slot]) -> list[str]:
+def _lesson_notes(slots: list[Slot]) -> list[str]:
     notes, deleted, edited = [], 0, 0
     for slot in slots:
-        if slot.ours is None or is_answer(slot.ours) or (slot.theirs and not _is_edited(slot)):
+        if slot.ours is None or is_answer(slot.ours) or (slot.theirs and not slot.is_edited):
             continue
         if name := grade_id(slot.ours):
-            notes.append(
-                f"{name}: the {'edited' if slot.theirs else 'deleted'} check was restored."
-            )
+            if slot.theirs is None:
+                notes.append(f"{name}: the deleted check was restored.")
+            elif _call_in(slot.theirs) != _call_in(slot.ours):
+                notes.append(f"{name}: the edited check was restored.")
         elif slot.theirs is None:
             deleted += not is_closing(slot.ours)
         elif not is_question(slot.ours):
@@ -225,26 +127,47 @@ def _lesson_notes(slots: list[_Slot]) -> list[str]:
     return notes
 
 
-def _cells_of(slot: _Slot) -> list[NotebookNode]:
+def _call_in(check: NotebookNode) -> str:
+    """A check without its comment, which gives points that may have changed since."""
+    return squeezed("".join(line.partition("#")[0] for line in check.source.split("\n")))
+
+
+def _cells_of(slot: Slot) -> list[NotebookNode]:
+    theirs = slot.theirs
     if slot.ours is None:
-        return [_new_cell(slot.theirs.cell_type, slot.theirs.source)] if slot.theirs else []
+        kept = [new_cell(theirs.cell_type, theirs.source)] if theirs else []
+        return [
+            NotebookNode(c, id=theirs.id) if theirs and is_released(theirs) else c for c in kept
+        ]
     ours = deepcopy(slot.ours)
-    if slot.theirs is None:
+    if theirs is None:
         return [ours]
+    for flag in (ABSENT, SHOWED_POINTS):
+        if has_flag(theirs, flag):
+            set_flag(ours, flag)
     if is_answer(ours) or is_question(ours):
-        ours.source = slot.theirs.source
-        return [*slot.extra, ours]
-    if not _is_edited(slot) or squeezed(ours.source) == squeezed(slot.theirs.source):
+        ours.source = theirs.source
+        return [ours]
+    if squeezed(ours.source) == squeezed(theirs.source):
         return [ours]
     if grade_id(ours):  # code typed into a check's cell runs before the check
-        code = CHECK_LINE.sub("", slot.theirs.source).strip()
-        return [_new_cell(slot.theirs.cell_type, code), ours] if code else [ours]
-    both_prose = ours.cell_type == slot.theirs.cell_type == "markdown"
-    text = _added_lines(ours, slot.theirs).strip() if both_prose else slot.theirs.source
-    return [ours, _new_cell(slot.theirs.cell_type, text)] if text else [ours]
+        code = CHECK_LINE.sub("", theirs.source).strip()
+        return [new_cell(theirs.cell_type, code), ours] if code else [ours]
+    text = slot.added_lines if ours.cell_type == theirs.cell_type == "markdown" else theirs.source
+    return [ours, new_cell(theirs.cell_type, text)] if text else [ours]
 
 
-def _new_cell(kind: str, source: str) -> NotebookNode:
-    cell = (v4.new_code_cell if kind == "code" else v4.new_markdown_cell)(source)
-    cell.id = ""  # numbered at the end, so that the same file always gives the same notebook
-    return cell
+def _finished(cells: list[NotebookNode], submitted: NotebookNode) -> list[NotebookNode]:
+    """Give each cell an id of its own, and the pictures that its text refers to."""
+    pictures = {
+        name: picture
+        for cell in submitted.cells
+        for name, picture in cell.get("attachments", {}).items()
+    }
+    taken = set()
+    for number, cell in enumerate(cells):
+        cell.id = cell.id if cell.id and cell.id not in taken else f"student-{number}"
+        taken.add(cell.id)
+        if cell.cell_type == "markdown" and (shown := pictures_for(cell.source, pictures)):
+            cell.attachments = shown
+    return cells

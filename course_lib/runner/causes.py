@@ -5,6 +5,7 @@ import re
 _CAUSES = {
     r"ModuleNotFoundError: No module named 'google": "imports a module that only Colab has",
     r"ModuleNotFoundError: No module named '([\w.]+)": "imports `{}`, which is not installed here",
+    r"ImportError: cannot import name '(\w+)": "imports `{}`, which the version here does not have",
     r"URLError|ConnectionError|gaierror": "uses the network, which is off during grading",
     r"(?:FileNotFoundError|PermissionError|Read-only file system)[^'\n]*'([^'\n]{1,200})": (
         "uses the file `{}`, a personal path that the grader does not have"

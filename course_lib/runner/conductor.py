@@ -1,15 +1,15 @@
-"""Taking a notebook through its cells and probes, so that a fault costs only its own step.
+"""A run in two stages, so that no word of it comes from a process that has seen unseen data.
 
-A step that passes a limit or ends Python costs the process its life. A new process then replays
-the cells so far, without the statement that was stopped.
+The public stage runs the cells, makes the practice calls and asks the tutor. All that a student
+will read is then written down. Only after that are unseen arguments sent, and of what comes back,
+from that process or from any replay, only the results are kept.
 """
 
-import logging
+import math
 import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack
-from copy import deepcopy
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 from threading import Event
 from typing import Any
@@ -17,20 +17,21 @@ from typing import Any
 from nbformat import NotebookNode
 
 from course_lib.checks.attempts import MAX_OUTPUT, Attempt
+from course_lib.checks.judge import Verdict
 from course_lib.locations import own_folder
-from course_lib.notebook.cells import check_id, grade_id, is_answer, is_check
+from course_lib.notebook.cells import check_id, grade_id
+from course_lib.notebook.recognition import functions_in
 from course_lib.runner.causes import likely_cause
-from course_lib.runner.outputs import error_output, vetted
-from course_lib.runner.session import WHOLE_CELL, Session, Stopped, fresh_session
+from course_lib.runner.clock import OUT_OF_TIME, Clock, OutOfTime
+from course_lib.runner.outputs import pictures_in, vetted
+from course_lib.runner.player import Launch, Player
+from course_lib.runner.session import Stopped, fresh_session
 from course_lib.runner.values import Limits, Probe, Run
 
-Launch = Callable[[], AbstractContextManager[Session]]
-
-TRIES_PER_CELL = 5
-MAX_STOPS = 12  # then only definitions run outside the answer cells; at twice this, nothing
 MAX_NOTES = 20
-
-_log = logging.getLogger(__name__)
+MAX_FIGURES = 3  # of one exercise
+PUBLIC_SHARE = 0.6  # of a time by the clock
+UNSEEN_FAILURE = "The function gave no result on the grading data."
 
 
 def run_notebook(
@@ -44,142 +45,165 @@ def run_notebook(
 
 
 def execute_notebook(
-    notebook: NotebookNode, probes: Sequence[Probe], limits: Limits, launch: Launch
+    notebook: NotebookNode,
+    probes: Sequence[Probe],
+    limits: Limits,
+    launch: Launch,
+    clock_seconds: float = math.inf,
 ) -> Run:
-    with ExitStack() as life:
-        return _Conductor(deepcopy(notebook), limits, launch, life).run(probes)
+    """With `clock_seconds`, the run ends about then, with whatever it has found."""
+    whole = Clock(clock_seconds)
+    with closing(Player(notebook, limits, launch, Clock(clock_seconds * PUBLIC_SHARE))) as player:
+        public = _PublicStage(player, probes)
+        run = public.run()
+        player.clock = Clock(whole.left)
+        return replace(run, unseen=_unseen_results(player, public.unseen_places(), probes))
 
 
-class _Conductor:
-    def __init__(
-        self, notebook: NotebookNode, limits: Limits, launch: Launch, life: ExitStack
-    ) -> None:
-        self.notebook, self.limits, self.launch, self.life = notebook, limits, launch, life
-        self.cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-        self.session: Session | None = None
-        self.reached = 0  # how many cells the present process has been through
-        self.stops: dict[int, list[int]] = defaultdict(list)  # by cell: its stopped statements
-        self.stop_count = 0
-        self.seconds: dict[int, float] = {}  # by cell: its time when it last ran to the end
-        self.errors: dict[int, str] = {}
-        self.output_sizes: dict[int, int] = {}
-        self.notes: list[str] = []
+class _PublicStage:
+    def __init__(self, player: Player, probes: Sequence[Probe]) -> None:
+        self.player, self.probes, self.end = player, probes, len(player.cells)
+        positions = {grade_id(cell): index for index, cell in enumerate(player.cells)}
+        self.checks = {p.exercise: positions.get(check_id(p.exercise), self.end) for p in probes}
+        self.attempts: dict[str, list[Attempt]] = {probe.exercise: [] for probe in probes}
+        self.right: set[str] = set()
+        self.stopped: set[str] = set()  # the exercises whose last attempt was
+        self.diagnosed: dict[str, Verdict] = {}
+        self.figures: dict[str, list[str]] = {}
 
-    def run(self, probes: Sequence[Probe]) -> Run:
-        attempts: dict[str, list[Attempt]] = {probe.exercise: [] for probe in probes}
-        waiting = {check_id(probe.exercise): probe for probe in probes}
-        for cell in self.cells:
-            cell.outputs, cell.execution_count = [], None
-        for index, cell in enumerate(self.cells):
-            if probe := waiting.pop(grade_id(cell) or "", None):
-                attempts[probe.exercise].append(self._probe(probe, index))
-        self._reach(len(self.cells))
-        for probe in probes:
-            earlier = attempts[probe.exercise]
-            if not (earlier and probe.is_right and probe.is_right(earlier[0])):
-                earlier.append(self._probe(probe, len(self.cells)))
-        for index, error in self.errors.items():
-            self.cells[index].outputs.append(error_output(error))
-        return Run(self.notebook, attempts, list(dict.fromkeys(self.notes))[:MAX_NOTES])
-
-    def _reach(self, position: int) -> Session:
-        """A live process that has been through the cells before `position`."""
-        while self.session is None or self.reached < position:
-            if self.session is None:
-                self.session = self.life.enter_context(self.launch())
-                self.reached = len(self.session.opening)
-                for index, reply in enumerate(self.session.opening):
-                    self._keep(index, reply)
-                continue
-            try:
-                self._run_cell(self.session, self.reached)
-                self.reached += 1
-            except Stopped as stop:
-                self._stop_cell(self.reached, stop)
-        return self.session
-
-    def _run_cell(self, session: Session, index: int) -> None:
-        cell, stopped = self.cells[index], self.stops[index]
-        if is_check(cell) or not cell.source.strip() or len(stopped) >= TRIES_PER_CELL:
-            return
-        seconds = self.limits.cell_seconds
-        if index in self.seconds:
-            seconds *= 2  # a replay must not fail because it was close to the limit before
-        elif not is_answer(cell):
-            if self.stop_count >= 2 * MAX_STOPS:
-                return
-            if self.stop_count >= MAX_STOPS:
-                self.notes.append("Many cells were stopped, so later ones were run only in part.")
-                stopped[:] = stopped or [WHOLE_CELL]
-            if sum(self.seconds.values()) > self.limits.submission_seconds:
-                seconds = self._hurry(stopped)
-        reply = session.ask({"source": cell.source, "stopped": stopped}, seconds)
-        self.seconds[index] = session.meter.seconds
-        self._keep(index, reply)
-
-    def _hurry(self, stopped: list[int]) -> float:
-        allowed = self.limits.submission_seconds
-        self.notes.append(
-            f"The notebook ran for more than {allowed:g} seconds, so later cells were cut short. "
-            "Each answer still had its full time."
-        )
-        if sum(self.seconds.values()) > 2 * allowed:
-            stopped[:] = stopped or [WHOLE_CELL]
-        return max(self.limits.cell_seconds / 10, min(self.limits.cell_seconds, 1))
-
-    def _keep(self, index: int, reply: dict[str, Any]) -> None:
-        self.output_sizes[index] = 0
-        room = self.limits.output_kb * 1000 - sum(self.output_sizes.values())
-        cell = self.cells[index]
-        cell.outputs, left = vetted(reply.get("outputs"), room)
-        cell.execution_count = index + 1
-        self.output_sizes[index] = room - left
-        error = reply.get("error")
-        if isinstance(error, str) and error.strip():
-            self.errors.setdefault(index, error.strip()[:MAX_OUTPUT])
-            if cause := likely_cause(self.errors[index]):
-                self.notes.append(f"{self._name(index)} {cause}.")
-
-    def _stop_cell(self, index: int, stop: Stopped) -> None:
-        self._end_session()
-        self.stop_count += 1
-        _log.debug("code cell %d %s; replaying", index + 1, stop.reason)
-        stopped = self.stops[index]
-        # A statement that is blamed again may be paying for memory that an earlier one took.
-        doubtful = stop.statement in stopped and WHOLE_CELL not in stopped
-        stopped.append(WHOLE_CELL if doubtful else stop.statement)
-        self.errors[index] = f"Stopped: This cell {stop.reason}."
-        self.notes.append(f"{self._name(index)} was stopped: it {stop.reason}.")
-
-    def _end_session(self) -> None:
-        self.life.close()
-        self.session = None
-
-    def _name(self, index: int) -> str:
-        start = " ".join(self.cells[index].source.strip().partition("\n")[0].split())
-        return f"Code cell {index + 1} (`{start[:40].replace('`', '')}`)"
-
-    def _probe(self, probe: Probe, position: int) -> Attempt:
-        request = {"function": probe.function, "calls": probe.calls, "is_plot": probe.is_plot}
-        session = self._reach(position)
+    def run(self) -> Run:
         try:
-            reply = session.ask(request, self.limits.cell_seconds)
-        except Stopped as stop:
-            self._end_session()
-            self.notes.append(f"`{probe.function}` was stopped: it {stop.reason}.")
-            advice = " Look for a loop that never ends." if "seconds" in stop.reason else ""
-            return Attempt(failure=f"Your function was stopped: it {stop.reason}.{advice}")
-        if reply.get("missing"):
-            return Attempt(failure=self._why_missing(probe.function))
-        tried = Attempt.from_json(reply.get("attempt"))
-        if cause := likely_cause(tried.failure):
-            self.notes.append(f"`{probe.function}` {cause}.")
-        return tried
+            for probe in sorted(self.probes, key=lambda probe: self.checks[probe.exercise]):
+                if self.checks[probe.exercise] < self.end:
+                    self._try(probe, self.checks[probe.exercise])
+            self.player.reach(self.end)
+            for probe in filter(self._deserves_another_try, self.probes):
+                self._try(probe, self.end)
+                self._diagnose(probe)
+            for probe in self.probes:
+                self._find_figures(probe)
+        except OutOfTime:
+            self.player.notes.append("The grader's time ran out before the end of the notebook.")
+        notes = list(dict.fromkeys(self.player.notes))[:MAX_NOTES]
+        notebook = self.player.notebook_so_far()
+        return Run(notebook, self.attempts, notes, diagnosed=self.diagnosed, figures=self.figures)
 
-    def _why_missing(self, function: str) -> str:
-        defines = re.compile(rf"\bdef\s+{re.escape(function)}\b")
-        for index, error in self.errors.items():
-            if defines.search(self.cells[index].source):
+    def unseen_places(self) -> dict[str, list[int]]:
+        """Where each exercise is to be tried: at the end, and at its check if that may differ."""
+        places = {}
+        for name, tried in self.attempts.items():
+            alike = len(tried) == 2 and tried[0] == tried[1]
+            in_place = [] if alike or self.checks[name] == self.end else [self.checks[name]]
+            if name in self.stopped:  # it would only be stopped again
+                places[name] = in_place if len(tried) == 2 and not tried[0].failure else []
+            else:
+                places[name] = [self.end, *in_place]
+        return places
+
+    def _deserves_another_try(self, probe: Probe) -> bool:
+        name, check = probe.exercise, self.checks[probe.exercise]
+        if name not in self.stopped:
+            return name not in self.right
+        # A second endless loop is worth the wait only if a later cell may have mended it.
+        above = "\n".join(cell.source for cell in self.player.cells[:check])
+        later = {found for cell in self.player.cells[check:] for found in functions_in(cell)}
+        return bool(later & set(re.findall(r"\w+", above)))
+
+    def _try(self, probe: Probe, position: int) -> None:
+        name, notes = probe.function, self.player.notes
+        self.stopped.discard(probe.exercise)
+        try:
+            reply = _call(self.player, probe, position)
+        except Stopped as stop:
+            self.stopped.add(probe.exercise)
+            notes.append(f"`{name}` was stopped: it {stop.reason}.")
+            slow = "seconds" in stop.reason or stop.reason == OUT_OF_TIME
+            advice = " Look for a loop that never ends." if slow else ""
+            tried = Attempt(failure=f"Your function was stopped: it {stop.reason}.{advice}")
+        else:
+            missing = reply.get("missing")
+            tried = self._missing(name) if missing else Attempt.from_json(reply.get("attempt"))
+            if not missing and (cause := likely_cause(tried.failure)):
+                notes.append(f"`{name}` {cause}.")
+            if isinstance(restored := reply.get("restored"), str) and restored.isidentifier():
+                notes.append(
+                    f"`{restored[:80]}` had been overwritten, and was put back for `{name}`."
+                )
+        self.attempts[probe.exercise].append(tried)
+        if probe.is_right and probe.is_right(tried):
+            self.right.add(probe.exercise)
+
+    def _missing(self, function: str) -> Attempt:
+        defines = re.compile(rf"\bdef\s+{re.escape(function)}\b|^{re.escape(function)} *=", re.M)
+        for index, error in self.player.errors.items():
+            if defines.search(self.player.cells[index].source):
                 summary = " ".join(error.replace("`", "'").split())[:400]
-                return f"`{function}` was never defined, since its cell failed with `{summary}`."
-        return f"Your notebook does not define `{function}`. Keep the name that the exercise gives."
+                why = f"`{function}` was never defined, since its cell failed with `{summary}`."
+                return Attempt(failure=why)
+        advice = "Keep the name that the exercise gives."
+        return Attempt(failure=f"Your notebook does not define `{function}`. {advice}")
+
+    def _diagnose(self, probe: Probe) -> None:
+        name = probe.exercise
+        if (
+            not probe.key
+            or name in self.right | self.stopped
+            or not self.attempts[name][-1].started
+        ):
+            return
+        match self._ask_besides({"diagnose": probe.key}):
+            case {"message": str(message), "fault": str(fault), "lines": list(lines)}:
+                numbers = tuple(line for line in lines[:2] if type(line) is int)
+                self.diagnosed[name] = Verdict(
+                    "not yet", message[:MAX_OUTPUT], lines=numbers, fault=fault[:100]
+                )
+
+    def _find_figures(self, probe: Probe) -> None:
+        """What the answer drew in the notebook or, if no cell shows that, on the practice data."""
+        if not probe.is_plot or all(tried.failure for tried in self.attempts[probe.exercise]):
+            return
+        calls_it = re.compile(rf"(?<!def )\b{re.escape(probe.function)}\(")
+        shown = [
+            picture
+            for index, outputs in self.player.outputs.items()
+            if calls_it.search(self.player.cells[index].source)
+            for picture in pictures_in(outputs)
+        ]
+        if not shown and probe.calls and probe.exercise not in self.stopped:
+            reply = self._ask_besides({"draw": probe.function, "call": probe.calls[0]})
+            room = self.player.limits.output_kb * 1000
+            shown = pictures_in(vetted(reply.get("outputs"), room)[0])
+        self.figures[probe.exercise] = shown[:MAX_FIGURES]
+
+    def _ask_besides(self, request: dict[str, Any]) -> dict[str, Any]:
+        """A request whose failure is not the student's fault."""
+        with suppress(Stopped):
+            return self.player.ask(self.end, request, self.player.limits.cell_seconds)
+        return {}
+
+
+def _unseen_results(
+    player: Player, places: dict[str, list[int]], probes: Sequence[Probe]
+) -> dict[str, list[Attempt]]:
+    """The end comes first, since the process is there. The checks' places need a replay."""
+    unseen = {probe.exercise: probe.unseen for probe in probes if probe.unseen}
+    found: dict[str, list[Attempt]] = {name: [] for name in unseen}
+    steps = [(position, name) for name in unseen for position in places[name]]
+    right = set()
+    with suppress(OutOfTime):
+        for position, name in sorted(steps, key=lambda s: (s[0] < len(player.cells), s[0])):
+            if name in right:
+                continue
+            tried, probe = Attempt(failure=UNSEEN_FAILURE), unseen[name]
+            with suppress(Stopped):
+                sent = Attempt.from_json(_call(player, probe, position).get("attempt"))
+                tried = tried if sent.failure else Attempt(sent.results)
+            found[name].append(tried)
+            if probe.is_right and probe.is_right(tried):
+                right.add(name)
+    return found
+
+
+def _call(player: Player, probe: Probe, position: int) -> dict[str, Any]:
+    request = {"function": probe.function, "calls": probe.calls, "is_plot": probe.is_plot}
+    return player.ask(position, request, max(player.limits.cell_seconds, probe.seconds))

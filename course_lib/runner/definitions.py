@@ -21,6 +21,16 @@ def is_definition(node: ast.stmt) -> bool:
     return False
 
 
+def names_defined(node: ast.stmt) -> list[str]:
+    """The names that an import, a `def` or a `class` binds."""
+    match node:
+        case ast.FunctionDef() | ast.ClassDef():
+            return [node.name]
+        case ast.Import() | ast.ImportFrom():
+            return [alias.asname or alias.name.partition(".")[0] for alias in node.names]
+    return []
+
+
 def definitions_in(source: str) -> Iterator[str]:
     """The source of each definition in a cell that cannot be parsed as a whole."""
     pieces = _NEW_STATEMENT.split(source)

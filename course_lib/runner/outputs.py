@@ -90,6 +90,10 @@ def vetted(items: Any, room: int) -> tuple[list[NotebookNode], int]:
     return outputs, room
 
 
+def pictures_in(outputs: list[NotebookNode]) -> list[str]:
+    return [png for output in outputs if (png := output.get("data", {}).get("image/png"))]
+
+
 def error_output(summary: str) -> NotebookNode:
     name, _, value = summary.splitlines()[0].partition(": ")
     return NotebookNode(output_type="error", ename=name, evalue=value, traceback=[summary])

@@ -1,20 +1,23 @@
 """One life of a student's process, seen from outside. Nothing that it sends is trusted."""
 
 import json
+import math
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import Event
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 import psutil
 
 from course_lib.errors import WorkbookError
 from course_lib.runner import sweeper
+from course_lib.runner.clock import OUT_OF_TIME
 from course_lib.runner.environment import environment
 from course_lib.runner.meter import MB, Meter
 from course_lib.runner.values import Limits
@@ -34,6 +37,19 @@ class Stopped(Exception):
 
 class Cancelled(Exception):
     """Whoever asked for the run no longer wants it."""
+
+
+class Conversation(Protocol):
+    """A student's process, wherever it runs."""
+
+    opening: list[dict[str, Any]]  # the replies for the cells that it has run already
+
+    @property
+    def seconds(self) -> float:
+        """What the last step took."""
+
+    def ask(self, request: dict[str, Any], seconds: float, by_clock: float) -> dict[str, Any]:
+        """Raises Stopped if the step passes a limit, or takes longer than `by_clock`."""
 
 
 class Session:
@@ -57,8 +73,14 @@ class Session:
         self.meter = Meter(processes, scratch, limits)
         self._messenger = ThreadPoolExecutor(1)
 
-    def ask(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
-        self._statement = WHOLE_CELL
+    @property
+    def seconds(self) -> float:
+        return self.meter.seconds
+
+    def ask(
+        self, request: dict[str, Any], seconds: float, by_clock: float = math.inf
+    ) -> dict[str, Any]:
+        self._statement, deadline = WHOLE_CELL, time.monotonic() + by_clock
         self.meter.start()
         exchange = self._messenger.submit(self._exchange, request)
         while not wait([exchange], POLL_SECONDS).done:
@@ -67,6 +89,8 @@ class Session:
             statement = self._statement  # the cell may move on while it is being measured
             if reason := self.meter.excess(seconds, running=True):
                 raise Stopped(reason, statement)
+            if time.monotonic() > deadline:
+                raise Stopped(OUT_OF_TIME, statement)
         reply = exchange.result()
         if reply is None:
             raise Stopped(CRASHED, self._statement)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from IPython.core.displayhook import DisplayHook
@@ -16,8 +17,8 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from course_lib.checks.attempts import Attempt, attempt, explain
-from course_lib.runner.definitions import definitions_in, is_definition
+from course_lib.runner.answers import Answers
+from course_lib.runner.definitions import definitions_in, is_definition, names_defined
 from course_lib.runner.outputs import Gathered, Stream
 from course_lib.runner.values import Limits
 
@@ -64,6 +65,7 @@ class Shell(InteractiveShell):
         shell.limits = limits
         builtins.input = getpass.getpass = _no_keyboard
         shell._begin_step()
+        shell.forget_definitions()
         return shell
 
     def run(self, source: str, stopped: Sequence[int] = ()) -> dict[str, Any]:
@@ -79,20 +81,29 @@ class Shell(InteractiveShell):
         self._drain()
         return {"outputs": self.gathered.items, "error": self._error}
 
-    def probe(self, function: str, calls: list[Any], is_plot: bool) -> dict[str, Any]:
+    def answer(self, request: dict[str, Any]) -> dict[str, Any]:
+        """The reply to any request of the conductor's."""
+        if "source" in request:
+            return self.run(**request)
         self._begin_step()
-        if function not in self.user_ns:
-            return {"missing": True}
-        answer = self.user_ns[function]
-        try:
-            with self.builtin_trap:
-                tried = attempt(answer, calls, is_plot=is_plot)
-        except BaseException as error:
-            tried = Attempt(failure=explain(error, answer))
+        reply = {}
+        with self.builtin_trap:
+            if "function" in request:
+                reply = self._answers.call(**request)
+            with suppress(Exception):  # these add to a verdict, which stands without them
+                if "diagnose" in request:
+                    reply = self._answers.diagnose(request["diagnose"])
+                elif "draw" in request:
+                    self._answers.draw(request["draw"], request["call"])
+                    reply = {"outputs": self.gathered.items}
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
         self._drain()
-        return {"attempt": vars(tried)}
+        return reply
+
+    def forget_definitions(self) -> None:
+        self._defined: dict[str, Any] = {}
+        self._answers = Answers(self.user_ns, self._defined)
 
     def _begin_step(self) -> None:
         self.gathered, self._error, self._stopped = Gathered(self.limits), "", ()
@@ -128,6 +139,8 @@ class Shell(InteractiveShell):
                 shown = interactivity if node is nodelist[-1] else "none"
                 if await super().run_ast_nodes([node], cell_name, shown, compiler, result):
                     failed = True
+                else:
+                    self._defined.update({n: self.user_ns.get(n) for n in names_defined(node)})
         finally:
             self._depth -= 1
         return failed

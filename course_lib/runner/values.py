@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from nbformat import NotebookNode
 
 from course_lib.checks.attempts import Attempt
+from course_lib.checks.judge import Verdict
 from course_lib.errors import WorkbookError
 
 
@@ -31,17 +32,25 @@ class Limits:
 
 @dataclass(frozen=True)
 class Probe:
-    """A function to call. Only `function`, `calls` and `draws` reach the student's process."""
+    """A function to call. Of a key, only the arguments reach the student's process."""
 
     exercise: str
     function: str
     calls: list[Any]
     is_plot: bool = False
     is_right: Callable[[Attempt], bool] | None = None  # a right attempt is not made again
+    seconds: float = 0  # its time, where that is more than a cell's
+    key: str = ""  # the name of the practice key, by which the tutor finds it
+    unseen: "Probe | None" = None  # the same function, with the arguments that decide its mark
 
 
 @dataclass(frozen=True)
 class Run:
+    """All but `unseen` was written down before any unseen argument was sent."""
+
     notebook: NotebookNode  # outputs are plain text and PNG images, so none can act in a page
     attempts: dict[str, list[Attempt]]  # where the test cell stands, then at the end
     notes: list[str]
+    unseen: dict[str, list[Attempt]] = field(default_factory=dict)  # to judge, never to show
+    diagnosed: dict[str, Verdict] = field(default_factory=dict)  # of each last attempt: words only
+    figures: dict[str, list[str]] = field(default_factory=dict)  # what answers drew, as base64 PNG

@@ -42,8 +42,7 @@ def serve(shell: Shell, incoming: int, outgoing: int, opening: Sequence[Any] = (
         shell.announce = lambda statement: send({"statement": statement})
         send({"opening": list(opening)})
         for line in requests:
-            request = json.loads(line)
-            send(shell.run(**request) if "source" in request else shell.probe(**request))
+            send(shell.answer(json.loads(line)))
 
 
 if __name__ == "__main__":

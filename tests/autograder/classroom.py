@@ -60,7 +60,12 @@ class InProcessRunner:
             tried = {
                 p.exercise: [attempt(names[p.function], p.calls, is_plot=False)] for p in probes
             }
-            yield token, Run(notebook, tried, ["It was stopped."] if "stopped" in names else [])
+            unseen = {
+                p.exercise: [attempt(names[p.function], p.unseen.calls, is_plot=False)]
+                for p in probes
+            }
+            notes = ["It was stopped."] if "stopped" in names else []
+            yield token, Run(notebook, tried, notes, unseen)
 
 
 def use_only(patch, name, master):

@@ -78,6 +78,7 @@ class WarmShell:
     def _reset(self) -> None:
         self._opening, self._replies = None, []
         self._shell.reset()
+        self._shell.forget_definitions()
         self._style.update(self._first_style)
         warnings.filters[:] = self._first_filters  # type: ignore[index]
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbconvert.filters import markdown2html
 
-from autograder.material.assignment import Assignment, mark_run
+from autograder.material.assignment import assignment_of, mark_run
 from autograder.material.keys import make_grading_keys
 from autograder.material.student_copies import make_student_copy
 from autograder.safe_html import as_markdown, prose_html
@@ -66,12 +66,15 @@ def test_numbers_and_ordinary_text_are_written_as_they_are():
     ],
 )
 def test_better_attempt_counts_without_a_course_folder(worse, better, mistake, score, order):
-    assignment = Assignment(
-        make_student_copy(master_paths()[NAME]), make_grading_keys(LESSONS[NAME], "secret")
-    )
-    tried = [attempt(f, assignment.probes[0].calls, is_plot=False) for f in (worse, better)]
-    attempts = [Attempt(started=False, failure="stub"), *tried][::order]
-    [mark] = mark_run(assignment, Run(assignment.student_copy, {"mse": attempts}, []))
+    assignment = assignment_of(LESSONS[NAME], make_student_copy(master_paths()[NAME]), "secret")
+
+    def attempts(probe):
+        tried = [attempt(f, probe.calls, is_plot=False) for f in (worse, better)]
+        return {"mse": [Attempt(started=False, failure="stub"), *tried][::order]}
+
+    [probe] = assignment.probes
+    run = Run(assignment.student_copy, attempts(probe), [], attempts(probe.unseen))
+    [mark] = mark_run(assignment, run)
     assert (mark.mistake, mark.score) == (mistake, score)
 
 
@@ -92,5 +95,5 @@ def test_page_and_scores_do_not_show_the_unseen_data(room):
     room.grade()
     [key] = make_grading_keys(LESSONS[NAME], room.course.secret)
     shown = BeautifulSoup(room.page("ann"), "html.parser").body.get_text() + str(room.rows)
-    assert "y[:7]" in shown and "ValueError: […, …" in shown
+    assert "y[:7]" in shown and "ValueError: [" in shown
     assert not [value for value in decode(key.calls[0])[0].tolist() if str(value) in shown]

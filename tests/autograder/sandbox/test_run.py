@@ -134,7 +134,7 @@ def test_the_better_of_two_places_counts(runner):
     notebook = homework(
         a="def a(x): return twice(x)",
         b="def b(x): raise NotImplementedError()",
-        after=["def twice(x): return 2 * x", good("b"), "c = 5"],
+        after=["def twice(x): return 2 * x", good("b"), "c = lambda x: 1 / 0"],
     )
     run = run_one(runner, notebook)
     assert [[one.results for one in run.attempts[name]] for name in "abc"] == [

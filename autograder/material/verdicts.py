@@ -1,0 +1,85 @@
+"""One exercise's verdict: its score from the unseen data, and its words from the public data."""
+
+import re
+from dataclasses import replace
+
+from course_lib.checks.attempts import Attempt
+from course_lib.checks.judge import Verdict, best_attempt
+from course_lib.checks.keys import Key
+from course_lib.notebook.answer_code import is_untouched_answer
+from course_lib.notebook.cells import SHOWED_POINTS, check_id, grade_id, has_flag
+from course_lib.notebook.newer_syntax import NEWER_SYNTAX
+from course_lib.notebook.recognition import functions_in
+from course_lib.runner import Run
+from course_lib.runner.causes import likely_cause
+from course_lib.runner.clock import OUT_OF_TIME
+from course_lib.runner.probes import public_verdict
+
+NO_ANSWER = "No answer was given."
+RIGHT_ONLY_ON_PRACTICE = (
+    "This is right on the practice data, but it did not give the right results on the grading "
+    "data, which has other values. Work from the arguments, and assume no more than the exercise "
+    "says."
+)
+RIGHT_ONLY_ON_UNSEEN = "This is right on the grading data, although not on the practice data."
+SCORES_DIFFER = "That is on the practice data. The score is from the grading data, and differs."
+
+
+def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
+    """Of the unseen results, only the score and the call for a review reach the student."""
+    # With no calls, nothing is unseen: the student has set a value, and only `key` may know it.
+    public, tried = public_verdict(practice if key.calls else key, run)
+    verdict = public
+    if key.calls:
+        verdict = _scored(public, best_attempt(key, run.unseen.get(key.id, []))[0])
+    answer = next(cell for cell in run.notebook.cells if grade_id(cell) == key.id)
+    untouched = is_untouched_answer(answer.source, blank)
+    if verdict.status == "not started":
+        # Beside the stub, there may be an answer under a name that the repair could not place.
+        elsewhere = not untouched and len(functions_in(answer)) > blank.count("def ")
+        message = NO_ANSWER if untouched or not tried.failure else tried.failure
+        return replace(verdict, message=message, review=elsewhere)
+    doubtful = verdict.status != "correct" and _may_work_elsewhere(key, tried, run)
+    return replace(verdict, review=verdict.review or doubtful)
+
+
+def _scored(public: Verdict, unseen: Verdict) -> Verdict:
+    was_right, is_right = public.status == "correct", unseen.status == "correct"
+    if was_right and (is_right or getattr(unseen, "close", False)):
+        return replace(public, review=False)
+    if is_right:
+        return Verdict("correct", RIGHT_ONLY_ON_UNSEEN, unseen.score)
+    if was_right:
+        return Verdict("not yet", RIGHT_ONLY_ON_PRACTICE, unseen.score, review=True)
+    if public.score == unseen.score:
+        return replace(public, review=unseen.review)
+    message, review = f"{public.message} {SCORES_DIFFER}", unseen.score < public.score
+    return replace(
+        public,
+        status="not yet",
+        message=message,
+        score=unseen.score,
+        review=review or unseen.review,
+    )
+
+
+def _may_work_elsewhere(key: Key, tried: Attempt, run: Run) -> bool:
+    """Whether code that failed here may be right, and may have run on the student's computer."""
+    if not tried.failure:
+        return False
+    cells = run.notebook.cells
+    errors = [o.traceback[0] for c in cells for o in c.get("outputs", []) if "traceback" in o]
+    if any(map(likely_cause, [tried.failure, *errors])) or OUT_OF_TIME in tried.failure:
+        return True
+    if not run.attempts.get(key.id) or tried.failure.startswith("Your notebook does not define"):
+        return True
+    if "SyntaxError" in tried.failure and NEWER_SYNTAX.search(tried.failure):
+        return True
+    if unknown := re.search(r"NameError: name '(\w+)'", tried.failure):
+        name = unknown[1]  # it may be set in a cell that failed, or one that was run out of order
+        sets_it = re.compile(
+            rf"^(?:(?:def|class|import|from)\b.*\b{name}\b|(\w+, *)*{name}\b[\w, ]*=)", re.M
+        )
+        if any(sets_it.search(cell.source) for cell in cells):
+            return True
+    return any(grade_id(c) == check_id(key.id) and has_flag(c, SHOWED_POINTS) for c in cells)

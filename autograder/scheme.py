@@ -1,6 +1,6 @@
 """The vocabulary of a marking scheme. Each scheme lists its notebook's ITEMS with it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,7 +28,7 @@ class Mistake:
     """A wrong method, or several forms of it. `name` is what the class report calls it."""
 
     name: str
-    methods: Method | Sequence[Method]
+    methods: Any  # a method or a list of them; for a `Value`, the wrong answer itself
     message: str
     share: float = 0.0
 
@@ -50,20 +50,14 @@ class Criterion:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Exercise:
-    """A function that the student writes. `calls` yields a tuple of arguments per test call."""
+class Checked:
+    """What every item that is marked by a check has."""
 
     id: str
     points: float
-    calls: Callable[[np.random.Generator], Iterable[tuple[Any, ...]]]
-    right: Sequence[Right]
-    mistakes: Sequence[Mistake]
-    hints: Sequence[str]
+    hints: Sequence[str] = ()
     function: str = ""  # the name that the student defines, if it is not the id
-    otherwise: str = ""  # advice for a wrong value that matches no mistake
-    tolerance: float = 1e-6
-    plausible: tuple[float, float] | None = None  # unknown results in this range go to the TA
-    steps: Sequence[Step] = ()  # in order
+    otherwise: str = ""  # advice for a wrong answer that matches no mistake
     optional: bool = False  # checked and reported, but outside the maximum
     reused: bool = False  # set for an item that a `Reuse` brought in
 
@@ -73,12 +67,123 @@ class Exercise:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Exercise(Checked):
+    """A function that the student writes. `calls` yields a tuple of arguments per test call."""
+
+    calls: Callable[[np.random.Generator], Iterable[tuple[Any, ...]]]
+    right: Sequence[Right]
+    mistakes: Sequence[Mistake] = ()
+    tolerance: float = 1e-6
+    plausible: tuple[float, float] | None = None  # unknown results in this range go to the TA
+    steps: Sequence[Step] = ()  # in order
+
+
+@dataclass(frozen=True, kw_only=True)
+class Referee(Exercise):
+    """A report's code, which the student repairs. `flawed` is what it does untouched."""
+
+    flawed: Mistake
+    conclusion: str  # a format for the result's parts, such as "a slope of {0:.2f} (p = {1:.3f})"
+    report: Callable[[], tuple[Any, ...]] | None = None  # its arguments; by default the first call
+
+
+@dataclass(frozen=True, kw_only=True)
+class Value(Checked):
+    """A number, a choice, or a set of all the choices that apply."""
+
+    answer: float | str | Collection[str]
+    within: float | None = None  # of a number; by default 0.5% of it
+    explanations: dict[str, str] = field(default_factory=dict)  # for each option of a choice
+    message: str = ""  # for the right answer
+    mistakes: Sequence[Mistake] = ()
+    for_credit: bool = False  # then a release holds no key, and the card confirms only the form
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing that may be wrong with a case's data set, or that nothing is."""
+
+    name: str
+    draw: Callable[[np.random.Generator], tuple[Any, float]]  # a DataFrame and the true value
+    shows: Method | None  # whether a data set plainly shows it; None for a sound one
+    remedy: str | Sequence[str]
+    estimate: Method  # from a data set, with the remedy applied
+    message: str
+    resembles: Collection[str] = ()  # other faults whose signs it cannot help showing
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case(Checked):
+    """A data set for each id, from a pool, on which to give a diagnosis, remedy and estimate."""
+
+    faults: Sequence[Fault]
+    within: float  # of the true value
+    size: int = 48
+    for_credit: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interval:
+    """The answer returns an interval for the truth, or a row for each of several truths."""
+
+    level: float = 0.95
+    coverage: float = 0.82  # the least that passes
+    width: float = 1.75  # the most that passes, in mean widths of the first right method
+
+
+@dataclass(frozen=True, kw_only=True)
+class HypothesisTest:
+    """The answer returns a p-value. The truth is whether the effect is real."""
+
+    level: float = 0.05
+    false_alarms: float = 0.13  # the most that passes
+    power: float = 0.5  # the least that passes
+    decision: bool = False  # then the answer returns True where it finds an effect
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaimedError:
+    """The answer returns the error that it expects, and the truth is the error on new data.
+
+    Where the truth is the new responses, the answer returns its predictions and its claim.
+    """
+
+    within: float = 0.25  # neither mean error may exceed the other by more than this share
+    loss: str = "squared"  # or root, absolute or misclassified
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prediction:
+    """The answer returns predictions, and the truth is the new responses."""
+
+    baseline: Method  # takes the answer's arguments; students can read its code
+    ratio: float = 0.9  # the most that passes, in the baseline's mean errors
+    loss: str = "squared"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Procedure(Checked):
+    """An analysis by any method, scored by how it behaves over many simulated studies."""
+
+    # Gives a tuple of arguments and the truth. Students can read its code.
+    study: Callable[[np.random.Generator], tuple[tuple[Any, ...], Any]]
+    promise: Interval | HypothesisTest | ClaimedError | Prediction
+    right: Sequence[Right]
+    mistakes: Sequence[Mistake] = ()
+    studies: int = 200
+    seconds: float = 20  # for all of them
+
+
+@dataclass(frozen=True, kw_only=True)
 class Question:
-    """Multiple choice, with no points. Each option's letter has its explanation."""
+    """Multiple choice, for points or not. Each option's letter has its explanation."""
 
     id: str
     answer: str
     explanations: dict[str, str] = field(default_factory=dict)
+    points: float | None = None
+    optional: bool = False
+    for_credit: bool = False
     reused: bool = False
 
 
@@ -101,7 +206,16 @@ class Reuse:
     points: float | None = None
 
 
-Item = Exercise | Question | Written
+Item = Checked | Question | Written
+
+
+def as_marked(item: Item) -> Item:
+    """A question with points is marked as a `Value`; any other item as itself."""
+    return Value(**vars(item)) if isinstance(item, Question) and item.points is not None else item
+
+
+def methods_of(entry: Right | Mistake) -> list[Method]:
+    return [entry.methods] if callable(entry.methods) else list(entry.methods)
 
 
 def figure(

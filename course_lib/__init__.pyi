@@ -1,3 +1,4 @@
+from .checks.cases import draw_case as draw_case
 from .checks.feedback import check as check
 from .checks.feedback import hint as hint
 from .checks.feedback import progress as progress

@@ -10,14 +10,15 @@ from typing import Any
 import numpy as np
 
 from autograder.material.workbook import Lesson, origin_of
-from autograder.scheme import Exercise, Method, Mistake, Question, Right, Written
+from autograder.material.judgment_keys import blank_key, case_key, procedure_key, value_key
+from autograder.scheme import Case, Checked, Exercise, Mistake, Procedure, Question, Referee, Right, Value, Written, as_marked, methods_of
 from course_lib.checks.arguments import decode, encode, require_faithful
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.drawings import Wanted
 from course_lib.checks.judge import judge
 from course_lib.checks.keys import Key, Outcome, QuestionKey, StepValues, read_keys
 from course_lib.checks.matching import WrongForm, agree, pair_up
-from course_lib.checks.results import plain
+from course_lib.checks.results import plain, shortened
 from course_lib.errors import WorkbookError
 
 MAX_KEY_ATTEMPTS = 40
@@ -38,26 +39,26 @@ def make_practice_keys(lesson: Lesson) -> list[Key | QuestionKey]:
     ]
 
 
-def practice_key_of(lesson: Lesson, item: Exercise | Question, position: int) -> Key | QuestionKey:
-    if isinstance(item, Question):
-        where = item.id, lesson.name, position
-        return QuestionKey(*where, item.answer, item.explanations, item.reused)
-    return _key_in(lesson, item, position)
+def practice_key_of(lesson: Lesson, item: Checked | Question, position: int) -> Key | QuestionKey:
+    if isinstance(marked := as_marked(item), Checked):
+        return _key_in(lesson, marked, position)
+    assert isinstance(item, Question)
+    return QuestionKey(item.id, lesson.name, position, item.answer, item.explanations, item.reused)
 
 
-def make_grading_keys(lesson: Lesson, secret: str) -> list[Key]:
-    """The same secret always gives the same keys, and the practice answers fail every one."""
+def make_grading_keys(lesson: Lesson, secret: str, kinds: type = Checked) -> list[Key]:
+    """The same secret always gives the same keys, and a function's practice results fail them."""
     practice = {key.id: key for key in read_keys(lesson.keys) if isinstance(key, Key)}
     return [
         _key_in(lesson, item, position, secret, practice.get(item.id))
-        for position, item in enumerate(lesson.items())
-        if isinstance(item, Exercise)
+        for position, item in enumerate(map(as_marked, lesson.items()))
+        if isinstance(item, Checked) and isinstance(item, kinds)
     ]
 
 
 def _key_in(
     lesson: Lesson,
-    exercise: Exercise,
+    exercise: Checked,
     position: int,
     secret: str = _PRACTICE_SEED,
     practice: Key | None = None,
@@ -74,32 +75,49 @@ def example_attempt(key: Key, variant: list[Any]) -> Attempt:
     return Attempt([vars(Wanted(**item).example()) for item in variant] if key.is_plot else variant)
 
 
-def methods_of(entry: Right | Mistake) -> list[Method]:
-    return [entry.methods] if callable(entry.methods) else list(entry.methods)
+def make_key(item: Checked, notebook: str, position: int, secret: str, practice: Key | None) -> Key:
+    try:
+        return _make_key(item, notebook, position, secret, practice)
+    except _Unusable as reason:
+        fault = f"no usable data in {MAX_KEY_ATTEMPTS} draws. In the last, {reason}."
+        raise WorkbookError(f"exercise {item.id}: {fault}") from None
+    except Exception as error:
+        raise WorkbookError(f"exercise {item.id}: {type(error).__name__}: {error}") from error
 
 
-def make_key(
-    exercise: Exercise, notebook: str, position: int, secret: str, practice: Key | None
-) -> Key:
-    where = f"exercise {exercise.id}"
-    digest = hashlib.sha256(f"{secret}/{exercise.id}".encode()).digest()
-    rng = np.random.default_rng(int.from_bytes(digest))
+def _make_key(item: Checked, notebook: str, position: int, secret: str, practice: Key | None) -> Key:
+    def seed(text: str) -> int:
+        return int.from_bytes(hashlib.sha256(f"{text}/{item.id}".encode()).digest())
+
+    key, is_practice = blank_key(item, notebook, position), secret == _PRACTICE_SEED
+    if isinstance(item, Value):
+        return value_key(item, key)
+    if isinstance(item, Case):
+        # Students analyze the pool that they were given, so no secret changes it.
+        if practice:
+            return replace(key, rules=practice.rules)
+        return case_key(item, key, np.random.default_rng(seed(_PRACTICE_SEED)))
+    if isinstance(item, Procedure):
+        if not (is_practice or practice):
+            practice = procedure_key(item, key, seed(_PRACTICE_SEED), None)
+        return procedure_key(item, key, seed(secret), practice)
+    assert isinstance(item, Exercise)
+    rng = np.random.default_rng(seed(secret))
     for _ in range(MAX_KEY_ATTEMPTS):
         try:
-            key = _draw_key(exercise, notebook, position, rng)
-            _require_fair(key, practice)
-            return _with_steps(key, exercise) if secret == _PRACTICE_SEED else key
+            drawn = _draw_key(item, key, rng)
+            _require_fair(drawn, practice)
+            return _with_steps(drawn, item) if is_practice else drawn
         except _Unusable as error:
             reason = error
-        except Exception as error:
-            raise WorkbookError(f"{where}: {type(error).__name__}: {error}") from error
-    raise WorkbookError(
-        f"{where}: no usable data in {MAX_KEY_ATTEMPTS} draws. In the last, {reason}."
-    )
+    raise reason
 
 
-def _draw_key(exercise: Exercise, notebook: str, position: int, rng: np.random.Generator) -> Key:
-    drawn = list(exercise.calls(rng))
+def _draw_key(exercise: Exercise, blank: Key, rng: np.random.Generator) -> Key:
+    drawn, mistakes = list(exercise.calls(rng)), list(exercise.mistakes)
+    if isinstance(exercise, Referee):
+        mistakes.insert(0, exercise.flawed)
+        drawn[:0] = [exercise.report()] if exercise.report else []
     if len(drawn) < 2 or not all(isinstance(arguments, tuple) for arguments in drawn):
         raise ValueError("`calls` must yield two or more tuples of arguments, such as (x,)")
     calls = [encode(arguments) for arguments in drawn]
@@ -112,23 +130,21 @@ def _draw_key(exercise: Exercise, notebook: str, position: int, rng: np.random.G
             return [[_stored(m(*decode(call))) for call in calls] for m in methods_of(entry)]
 
     outcomes = [Outcome(None, 1.0, right.message, results(right)) for right in exercise.right]
-    outcomes += [Outcome(m.name, m.share, m.message, results(m)) for m in exercise.mistakes]
+    outcomes += [Outcome(m.name, m.share, m.message, results(m)) for m in mistakes]
     first = outcomes[0].variants[0][0]
-    return Key(
-        id=exercise.id,
-        notebook=notebook,
-        position=position,
-        function=exercise.name,
-        points=exercise.points,
+    rules: dict[str, Any] = {}
+    if isinstance(exercise, Referee):
+        untouched = outcomes[len(exercise.right)].variants[0]
+        exercise.conclusion.format(*(part for part, _ in pair_up(untouched[0], untouched[0])))
+        rules = {"untouched": untouched, "conclusion": exercise.conclusion}
+    return replace(
+        blank,
         calls=calls,
         is_plot=isinstance(first, dict) and "curves" in first,
         outcomes=outcomes,
         tolerance=exercise.tolerance,
-        hints=list(exercise.hints),
-        otherwise=exercise.otherwise,
         plausible=list(exercise.plausible) if exercise.plausible else None,
-        reused=exercise.reused,
-        optional=exercise.optional,
+        rules=rules,
     )
 
 
@@ -149,7 +165,7 @@ def _stored(result: Any) -> Any:
         )
     if "NaN" in text:
         raise _Unusable("a method returned NaN")
-    return json.loads(text, parse_float=lambda number: float(f"{float(number):.12g}"))
+    return shortened(json.loads(text))
 
 
 def _require_fair(key: Key, practice: Key | None) -> None:

@@ -9,7 +9,10 @@ from tempfile import TemporaryDirectory
 from autograder.material.build_record import public_data
 from autograder.material.workbook import Lesson
 from course_lib.checks.outline import OUTLINE
+from course_lib.checks.forms import released
+from course_lib.checks.keys import read_key, to_json
 from course_lib.errors import WorkbookError
+from course_lib.files import write_atomic
 from course_lib.locations import DEFAULT_PATHS
 
 
@@ -17,7 +20,7 @@ def copy_public_files(lessons: Iterable[Lesson], *, keys: Path, data: Path) -> N
     origins: dict[str, Path] = {}
     for lesson in lessons:
         for key in (*lesson.keys.glob("*.json"), *lesson.keys.glob(OUTLINE)):
-            copy_file(key, keys / lesson.name / key.name)
+            write_atomic(keys / lesson.name / key.name, to_json(released(read_key(key))))
         for file in public_data(lesson):
             if origins.setdefault(file.name, file) != file:
                 raise WorkbookError(

@@ -19,6 +19,7 @@ from course_lib.notebook.cells import (
     END_HIDDEN,
     END_SOLUTION,
     grading_fields,
+    has_starter,
     is_answer,
 )
 
@@ -50,6 +51,8 @@ def student_source(cell: dict[str, Any]) -> str:
         source = HIDDEN_REGION.sub("", source).strip("\n")
     if not is_answer(cell):
         return source
+    if has_starter(cell):
+        return SOLUTION_REGION.sub("", source).strip("\n")
     is_code = cell["cell_type"] == "code"
 
     def stub(region: re.Match[str]) -> str:

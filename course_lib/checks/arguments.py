@@ -1,6 +1,8 @@
 """The arguments of a test call, as JSON. Decoding makes a fresh copy for every call."""
 
 import json
+from base64 import b64decode, b64encode
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,26 +10,33 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 
-def encode(value: Any) -> Any:
-    """JSON for numbers, text, arrays, Series, DataFrames, and lists, tuples and dicts of them."""
+def encode(value: Any, *, packed: bool = False) -> Any:
+    """JSON for numbers, text, arrays, Series, DataFrames, and lists, tuples and dicts of them.
+
+    `packed` arrays of numbers are bytes, which are far quicker to send and read than digits.
+    """
+    each = partial(encode, packed=packed)
     match value:
         case pd.DataFrame():
-            columns = [[encode(name), _encode_column(value[name])] for name in value.columns]
+            columns = [[encode(name), _encode_column(value[name], packed)] for name in value.columns]
             return {"frame": columns, "index": _encode_index(value.index)}
         case pd.Series():
             index = _encode_index(value.index)
-            return {"series": _encode_column(value), "index": index, "name": encode(value.name)}
+            return {"series": _encode_column(value, packed), "index": index, "name": encode(value.name)}
+        case np.ndarray() if packed and value.dtype.kind in "biuf":
+            text = b64encode(value.tobytes()).decode()
+            return {"bytes": text, "dtype": value.dtype.str, "shape": list(value.shape)}
         case np.ndarray():
             dtype = value.dtype.name if value.dtype.kind in "biuf" else "str"
             return {"array": value.tolist(), "dtype": dtype}
         case np.generic():
             return value.item()
         case dict():
-            return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}
+            return {"dict": [[encode(key), each(item)] for key, item in value.items()]}
         case tuple():
-            return {"tuple": [encode(item) for item in value]}
+            return {"tuple": [each(item) for item in value]}
         case list():
-            return [encode(item) for item in value]
+            return [each(item) for item in value]
         case None | int() | float() | str():
             return value
     raise TypeError(f"a {type(value).__name__} cannot be an argument, since keys hold only data")
@@ -36,11 +45,13 @@ def encode(value: Any) -> Any:
 def decode(value: Any) -> Any:
     match value:
         case {"frame": columns, "index": index}:
-            return pd.DataFrame(dict(columns), index=index)
+            return pd.DataFrame({name: _column(data) for name, data in columns}, index=index)
         case {"series": values, "index": index, "name": name}:
-            return pd.Series(values, index=index, name=name)
+            return pd.Series(_column(values), index=index, name=name)
         case {"array": values, "dtype": dtype}:
             return np.array(values, dtype=dtype)
+        case {"bytes": text, "dtype": dtype, "shape": shape}:
+            return np.frombuffer(b64decode(text), dtype).reshape(shape).copy()
         case {"dict": items}:
             return {decode(key): decode(item) for key, item in items}
         case {"tuple": items}:
@@ -84,7 +95,13 @@ def _aspects(value: Any) -> dict[str, str]:
     }
 
 
-def _encode_column(column: pd.Series) -> list[Any]:
+def _column(encoded: Any) -> Any:
+    return encoded if isinstance(encoded, list) else decode(encoded)
+
+
+def _encode_column(column: pd.Series, packed: bool) -> Any:
+    if packed and column.to_numpy().dtype.kind in "biuf":
+        return encode(column.to_numpy(), packed=True)
     return [encode(item) for item in column.tolist()]
 
 

@@ -11,10 +11,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from course_lib.checks.arguments import decode
+from course_lib.checks.pacing import Pace, TooSlow, repeatable
 from course_lib.checks.results import plain
+from course_lib.checks.studies import Plan, calls_of, plan_in
 from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS
 
 MAX_OUTPUT = 1_500
+TOO_SLOW = "Your function is too slow, so the check stopped it."
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,12 @@ class _Excerpt(io.StringIO):
 
 
 def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
-    """Call `answer` on a fresh copy of each call's arguments, until one fails."""
+    """Call `answer` on a fresh copy of each call's arguments, until one fails.
+
+    With no calls, the answer is a value, and is its own result.
+    """
+    if not calls:
+        return Attempt([plain(answer)])
     if not callable(answer):
         return Attempt(
             failure="The check needs the function itself, which it calls on its own data. "
@@ -60,6 +68,8 @@ def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
         )
     printed = _Excerpt()
     results, started, failure = [], True, ""
+    plan = plan_in(calls)
+    calls = calls_of(plan) if plan else calls
     with (
         redirect_stdout(printed),
         redirect_stderr(printed),
@@ -67,12 +77,30 @@ def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
     ):
         warnings.simplefilter("default")
         try:
-            results = [_result(answer, decode(call), is_plot) for call in calls]
+            if plan:
+                results, failure = _over_studies(answer, calls, plan)
+            else:
+                results = [_result(answer, decode(call), is_plot) for call in calls]
         except (Exception, SystemExit) as error:
             started, failure = not is_untouched_stub(error), explain(error, answer)
     for text in dict.fromkeys(f"{item.category.__name__}: {item.message}\n" for item in warned):
         printed.write(text)
     return Attempt(results, started, failure, printed.getvalue().strip())
+
+
+def _over_studies(answer: Callable[..., Any], calls: list[Any], plan: Plan) -> tuple[list[Any], str]:
+    results, count, seconds = [], plan["count"], plan["seconds"]
+    try:
+        with repeatable(answer), Pace(count, seconds) as pace:
+            for call in calls:
+                results.append(plain(answer(*decode(call))))
+                pace.finish_study()
+    except TooSlow:
+        return [], (
+            f"{TOO_SLOW} It has {seconds:g} seconds for {count} studies, or "
+            f"{seconds / count:.2g} for each. Use fewer resamples, or NumPy inside your loop."
+        )
+    return results, ""
 
 
 def _result(answer: Callable[..., Any], arguments: tuple[Any, ...], is_plot: bool) -> Any:

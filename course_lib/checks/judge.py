@@ -1,41 +1,47 @@
 """The one judge, for practice and for grading: an attempt and a key give a verdict."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from course_lib.checks.attempts import Attempt
+from course_lib.checks.attempts import TOO_SLOW, Attempt
 from course_lib.checks.drawings import Drawing, Wanted, boxes_used
-from course_lib.checks.keys import Key, Outcome, QuestionKey
-from course_lib.checks.matching import Pair, WrongForm, agree, agree_when_rounded, pair_up
+from course_lib.checks.keys import Key, QuestionKey
+from course_lib.checks.matching import agree, agree_when_rounded, pairs_of
 from course_lib.checks.results import in_words, is_plain, parts_of
+from course_lib.checks.cases import judge_case
+from course_lib.checks.fixed_answers import judge_value
+from course_lib.checks.procedures import judge_procedure, truths_of
+from course_lib.checks.verdicts import ANSWERED, Status, Verdict, quoted, verdict_for
 
-Status = Literal["not started", "not yet", "correct"]
+__all__ = ["Status", "Verdict", "best_attempt", "judge", "judge_choice"]
 FIGURE_TOLERANCE = 1e-4
-
-
-@dataclass(frozen=True)
-class Verdict:
-    status: Status
-    message: str  # text, with code between backticks
-    score: float = 0.0
-    mistake: str | None = None
-    review: bool = False  # plausible, but of no known method: a TA should look
-    lines: tuple[int, ...] = ()  # of the answer's cell, from 1: those that a diagnosis points at
-    fault: str = ""  # the kind of fault that a diagnosis found, as the class report counts it
 
 
 def judge(key: Key, attempt: Attempt) -> Verdict:
     if not attempt.started:
-        return Verdict("not started", f"Fill in `{key.function}`, then run its cell and this one.")
+        return _not_started(key)
     if attempt.failure:
-        return Verdict("not yet", attempt.failure)
-    if len(attempt.results) != len(key.calls):
+        # A slow method may well be sound, and a TA can tell.
+        return Verdict("not yet", attempt.failure, review=attempt.failure.startswith(TOO_SLOW))
+    results = attempt.results
+    if len(results) != (len(truths_of(key)) if key.kind == "procedure" else len(key.calls) or 1):
         return Verdict("not yet", "Your function did not finish every test call.")
+    if not (key.is_plot or all(is_plain(result) for result in results)):
+        return Verdict("not yet", "The results of your function could not be read.")
     with np.errstate(all="ignore"):
-        return (_judge_drawings if key.is_plot else _judge_values)(key, attempt.results)
+        match key.kind:
+            case "value":
+                return judge_value(key, results[0])
+            case "case":
+                return judge_case(key, results[0])
+            case "procedure":
+                return judge_procedure(key, results)
+            case "referee":
+                return _judge_repair(key, results)
+        return (_judge_drawings if key.is_plot else _judge_values)(key, results)
 
 
 def best_attempt(key: Key, attempts: list[Attempt]) -> tuple[Verdict, Attempt]:
@@ -43,8 +49,9 @@ def best_attempt(key: Key, attempts: list[Attempt]) -> tuple[Verdict, Attempt]:
 
     def worth(judged: tuple[Verdict, Attempt]) -> tuple[float | bool, ...]:
         verdict, tried = judged
-        right, named = verdict.status == "correct", verdict.mistake is not None
-        return verdict.score, right, named, verdict.review, tried.started, not tried.failure
+        right, named = verdict.status in ("correct", "answered"), verdict.mistake is not None
+        started = verdict.status != "not started"
+        return verdict.score, right, named, verdict.review, started, not tried.failure
 
     attempts = attempts or [Attempt(failure="The notebook stopped before this exercise.")]
     return max(((judge(key, tried), tried) for tried in attempts), key=worth)
@@ -53,32 +60,53 @@ def best_attempt(key: Key, attempts: list[Attempt]) -> tuple[Verdict, Attempt]:
 def judge_choice(key: QuestionKey, choice: Any) -> Verdict:
     letter = choice.strip(" ().").lower() if isinstance(choice, str) else None
     if letter not in key.explanations:
-        letters = ", ".join(f'`"{option}"`' for option in key.explanations)
+        letters = quoted(list(key.explanations))
         status: Status = "not started" if choice == "?" else "not yet"
         return Verdict(status, f"Answer with one of {letters}, then run this cell again.")
+    if not key.answer:
+        return ANSWERED
     return Verdict("correct" if letter == key.answer else "not yet", key.explanations[letter])
 
 
-def _verdict(key: Key, outcome: Outcome) -> Verdict:
-    status: Status = "correct" if outcome.mistake is None else "not yet"
-    return Verdict(status, outcome.message, key.points * outcome.share, outcome.mistake)
+def _not_started(key: Key) -> Verdict:
+    task = "Repair" if key.kind == "referee" else "Fill in"
+    return Verdict("not started", f"{task} `{key.function}`, then run its cell and this one.")
+
+
+def _judge_repair(key: Key, results: list[Any]) -> Verdict:
+    """The usual verdict, and how the conclusion moved on the report's data, the first call."""
+    untouched = key.rules["untouched"]
+    pairs = pairs_of(untouched, results)
+    unmoved = pairs is not None and all(agree(*pair, key.tolerance) for pair in pairs)
+    if key.form_only:
+        return _not_started(key) if unmoved else _judge_values(key, results)
+    verdict, first = _judge_values(key, results), pairs_of(untouched[:1], results[:1])
+    if not first:
+        return verdict
+    try:
+        before, after = (key.rules["conclusion"].format(*side) for side in zip(*first, strict=True))
+    except (IndexError, TypeError, ValueError):  # the result has too few parts to be worded
+        return verdict
+    moved = "and so does your code" if before == after else f"and your code finds {after}"
+    moved = f"The report {'finds' if before == after else 'found'} {before}, {moved}."
+    return replace(verdict, message=f"{moved} {verdict.message}")
 
 
 def _judge_values(key: Key, results: list[Any]) -> Verdict:
-    if not all(is_plain(result) for result in results):
-        return Verdict("not yet", "The results of your function could not be read.")
     comparable = [
         (outcome, pairs)
         for outcome in key.outcomes
         for variant in outcome.variants
-        if (pairs := _pairs(variant, results)) is not None
+        if (pairs := pairs_of(variant, results)) is not None
     ]
+    if key.form_only:
+        return ANSWERED if comparable else _first_fault(key, results)
     for outcome, pairs in comparable:
         if all(agree(*pair, key.tolerance) for pair in pairs):
-            return _verdict(key, outcome)
+            return verdict_for(key, outcome)
     rounded = [outcome for outcome, pairs in comparable if agree_when_rounded(pairs, key.tolerance)]
     if len({(outcome.share, outcome.mistake) for outcome in rounded}) == 1:
-        return _verdict(key, rounded[0])
+        return verdict_for(key, rounded[0])
     if rounded or any(
         outcome.mistake is None and agree_when_rounded(pairs, key.tolerance, sensibly=False)
         for outcome, pairs in comparable
@@ -89,29 +117,22 @@ def _judge_values(key: Key, results: list[Any]) -> Verdict:
     return _first_fault(key, results)
 
 
-def _pairs(variant: list[Any], results: list[Any]) -> list[Pair] | None:
-    try:
-        return [pair for both in zip(variant, results, strict=True) for pair in pair_up(*both)]
-    except WrongForm:
-        return None
-
-
 def _first_fault(key: Key, results: list[Any]) -> Verdict:
     """For a result that matches nothing known: its type, else its shape, else its value."""
     right = key.outcomes[0].variants[0]
     for expected, found in zip(right, results, strict=True):
         if found is None:
             return Verdict("not yet", "Your function returned `None`. Does it end with `return`?")
-        if _pairs([expected], [found]) is None:
-            fault = (
-                f"Your function returned {in_words(found)}. It should return {in_words(expected)}."
-            )
+        if pairs_of([expected], [found]) is None:
+            any_number = key.form_only and parts_of(expected) == []
+            wanted = "a collection" if any_number else in_words(expected)
+            fault = f"Your function returned {in_words(found)}. It should return {wanted}."
             if in_words(found) == in_words(expected):
                 fault = (
                     "Your result has the right size, but its parts have the wrong type or order."
                 )
             return Verdict("not yet", fault)
-    numbers = [found for _, found in _pairs(right, results) or [] if isinstance(found, float)]
+    numbers = [found for _, found in pairs_of(right, results) or [] if isinstance(found, float)]
     if any(math.isnan(number) for number in numbers):
         message = "Your result holds NaN. Look for 0/0, a log of a negative, or mismatched indexes."
         return Verdict("not yet", f"{message} {key.otherwise}".strip())
@@ -132,6 +153,8 @@ def _judge_drawings(key: Key, results: list[Any]) -> Verdict:
         drawings = [Drawing.from_json(result) for result in results]
     except ValueError:
         return Verdict("not yet", "Your figure holds too much to check. Draw only what is asked.")
+    if key.form_only:
+        return Verdict("not yet", "Your function drew nothing.") if Drawing() in drawings else ANSWERED
     tolerance = max(key.tolerance, FIGURE_TOLERANCE)
     # A figure may show the right boxes twice over, say raw and logged, but no box besides.
     explained: list[set[int]] = [set() for _ in drawings]
@@ -146,7 +169,7 @@ def _judge_drawings(key: Key, results: list[Any]) -> Verdict:
                 len(boxes) == len(drawing.boxes)
                 for boxes, drawing in zip(used, drawings, strict=True)
             ):
-                return _verdict(key, outcome)
+                return verdict_for(key, outcome)
     fault = _drawing_fault(Wanted(**key.outcomes[0].variants[0][0]), drawings[0], explained[0])
     return Verdict("not yet", f"{fault} {key.otherwise}".strip())
 

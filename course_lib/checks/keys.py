@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -49,6 +49,11 @@ class Key:
     reused: bool = False  # from another notebook, which has the same id
     optional: bool = False
     steps: tuple[StepValues, ...] = ()  # in practice keys only
+    kind: str = "exercise"  # or referee, procedure, value or case
+    rules: dict[str, Any] = field(default_factory=dict)  # what only its kind's judge reads
+    seconds: float = 0  # what an answer may take over all calls, where that is stated
+    for_credit: bool = False  # then students get it form-only
+    form_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class QuestionKey:
 
 def to_json(key: Key | QuestionKey) -> str:
     # Fields at their defaults are left out, so that a new field changes no stored key.
-    usual = {field.name: field.default for field in dataclasses.fields(key)}
+    usual = {one.name: one.default for one in dataclasses.fields(key)} | {"rules": {}}
     given = {name: value for name, value in asdict(key).items() if value != usual[name]}
     fields = {"format": FORMAT, **given}
     return json.dumps(fields, separators=(",", ":"), ensure_ascii=False) + "\n"

@@ -44,6 +44,14 @@ def pair_up(expected: Any, found: Any) -> list[Pair]:
     return [pair for one, other in zip(wanted, got, strict=True) for pair in pair_up(one, other)]
 
 
+def pairs_of(variant: list[Any], results: list[Any]) -> list[Pair] | None:
+    """The pairs of every call, or None if a result has the wrong form."""
+    try:
+        return [pair for both in zip(variant, results, strict=True) for pair in pair_up(*both)]
+    except WrongForm:
+        return None
+
+
 def agree(expected: Any, found: Any, tolerance: float, slack: float = 0.0) -> bool:
     """Equal but for a relative `tolerance`, plus an absolute `slack` for rounding."""
     if isinstance(expected, str):

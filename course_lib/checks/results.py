@@ -4,6 +4,7 @@ A plain result is a float, a string, None, a list of plain results, or one of
 `{"labels": [...], "values": [...]}`, `{"set": [...]}` and `{"other": "a description"}`.
 """
 
+import json
 from collections.abc import Iterator, KeysView, Mapping, Set, ValuesView
 from decimal import Decimal
 from numbers import Real
@@ -64,6 +65,11 @@ def _plain(value: Any, allowance: Iterator[int], depth: int) -> Any:
         case Set():
             return {"set": sorted(each(value), key=repr)}
     return {"other": f"an object of type {type(value).__name__[:MAX_CHARACTERS]}"}
+
+
+def shortened(result: Any) -> Any:
+    """A result as a key holds it. The last digits, which vary, are left off."""
+    return json.loads(json.dumps(result), parse_float=lambda number: float(f"{float(number):.12g}"))
 
 
 def is_plain(result: Any, depth: int = MAX_DEPTH) -> bool:

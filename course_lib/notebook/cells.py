@@ -77,6 +77,15 @@ def is_optional(cell: Cell) -> bool:
     return has_flag(cell, "optional")
 
 
+def has_starter(cell: Cell) -> bool:
+    """Whether the student edits the code that this answer comes with, so that it needs no stub."""
+    return cell["metadata"].get("workbook", {}).get("starter") is True
+
+
+def with_starter(metadata: dict[str, Any]) -> dict[str, Any]:
+    return metadata | {"workbook": {**metadata.get("workbook", {}), "starter": True}}
+
+
 def check_id(exercise: str) -> str:
     return exercise + _CHECK_SUFFIX
 

@@ -28,7 +28,9 @@ def listed_methods(procedure: Procedure) -> Iterator[Listed]:
     for label, entry, is_sound in entries:
         methods = methods_of(entry)
         for number, method in enumerate(methods, 1):
-            yield Listed(f"{label}, method {number}" if len(methods) > 1 else label, method, is_sound)
+            yield Listed(
+                f"{label}, method {number}" if len(methods) > 1 else label, method, is_sound
+            )
 
 
 def scores_of(method: Method, key: Key) -> Array:

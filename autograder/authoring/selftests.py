@@ -7,23 +7,34 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
 from io import StringIO
 from typing import Any
 
 import nbformat
+import numpy as np
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from autograder.material.keys import example_attempt, make_grading_keys
+from autograder.authoring.misjudgment import MAX_RISK, listed_methods, risk, scores_of
+from autograder.material.judgment_keys import results_of
+from autograder.material.keys import example_attempt, make_grading_keys, make_key
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Lesson
+from autograder.scheme import Checked, Exercise, Procedure
 from course_lib.checks.attempts import Attempt, attempt
+from course_lib.checks.cases import place_of
+from course_lib.checks.forms import form_only
 from course_lib.checks.judge import judge, judge_choice
 from course_lib.checks.keys import Key, QuestionKey, check_name, read_keys
+from course_lib.checks.procedures import table_of
+from course_lib.checks.results import plain
 from course_lib.notebook.cells import BEGIN_HIDDEN, BEGIN_SOLUTION, grade_id
 
 Faults = Iterator[str]
+_FUNCTIONS = ("exercise", "referee", "procedure")  # the build checks the others' solutions
+_OPTIONS = ("options", "diagnoses", "remedies")
+_MORE_SECRETS = 10  # whose studies settle a procedure's risk, where its practice studies do not
 
 
 @dataclass(frozen=True)
@@ -43,14 +54,16 @@ class Subject:
 
     @cached_property
     def grading(self) -> list[list[Key]]:
-        return [make_grading_keys(self.lesson, secret) for secret in self.secrets]
+        """Every key under the first secret, and the quick ones that vary under the others."""
+        kinds = [Checked, *[Exercise] * (len(self.secrets) - 1)]
+        return list(map(make_grading_keys, [self.lesson] * len(kinds), self.secrets, kinds))
 
 
 def solution_passes_under_every_secret(subject: Subject) -> Faults:
     """The scheme's right answer uses other code than the solution, so each checks the other."""
     answers = answers_in(subject.master, subject.practice)
     for secret, keys in zip(subject.secrets, subject.grading, strict=True):
-        for key in keys:
+        for key in (key for key in keys if key.kind in _FUNCTIONS):
             tried = attempt(_noisy(answers[key.id]), key.calls, is_plot=key.is_plot)
             verdict = judge(key, Attempt.from_json(json.loads(json.dumps(tried.to_json()))))
             if (verdict.status, verdict.score) != ("correct", key.points):
@@ -63,16 +76,18 @@ def each_mistake_gets_its_own_message(subject: Subject) -> Faults:
     for key in subject.practice + subject.grading[0]:
         if len({outcome.message for outcome in key.outcomes}) < len(key.outcomes):
             yield f"{key.id}: two outcomes have the same message."
-        for outcome in key.outcomes:
-            wanted = (outcome.mistake, outcome.message, key.points * outcome.share)
+        for outcome in key.outcomes if key.kind != "procedure" else ():
+            wanted = (outcome.mistake, True, key.points * outcome.share)
             for variant in outcome.variants:
                 verdict = judge(key, example_attempt(key, variant))
-                if (verdict.mistake, verdict.message, verdict.score) != wanted:
+                if (verdict.mistake, outcome.message in verdict.message, verdict.score) != wanted:
                     yield f"{key.id}: {outcome.mistake or 'right'} is told: {verdict.message}"
 
 
 def replayed_practice_results_fail(subject: Subject) -> Faults:
     for practice, key in zip(subject.practice, subject.grading[0], strict=True):
+        if key.kind not in ("exercise", "referee"):
+            continue
         replay = example_attempt(practice, practice.outcomes[0].variants[0])
         if judge(practice, replay).status != "correct":
             yield f"{key.id}: the practice results fail their own check."
@@ -83,15 +98,71 @@ def replayed_practice_results_fail(subject: Subject) -> Faults:
 def untouched_answer_is_not_started(subject: Subject) -> Faults:
     stubs = answers_in(make_student_copy(subject.lesson.master), subject.practice)
     for key in subject.practice:
-        verdict = judge(key, attempt(stubs[key.id], key.calls, is_plot=key.is_plot))
-        if (verdict.status, verdict.score) != ("not started", 0):
+        tried = attempt(stubs[key.id], key.calls, is_plot=key.is_plot)
+        verdict, bare = judge(key, tried), form_only(key)
+        assert isinstance(bare, Key)
+        if key.kind == "referee":
+            flaw = next(outcome for outcome in key.outcomes if outcome.mistake)
+            if verdict.mistake != flaw.mistake or verdict.score:
+                yield f"{key.id}: the untouched code should be `flawed`, worth 0: {verdict.message}"
+        elif (verdict.status, verdict.score) != ("not started", 0):
             yield f"{key.id}: an untouched answer is told: {verdict.message}"
+        if judge(bare, tried).status != "not started":
+            yield f"{key.id}: in an exam, an untouched answer counts as started."
+
+
+def chance_misjudges_no_listed_procedure(subject: Subject) -> Faults:
+    """Each listed method gets its verdict on the card, and under all but one secret in 1,000."""
+    keys = {key.id: key for key in subject.practice}
+    for procedure in (item for item in subject.lesson.items() if isinstance(item, Procedure)):
+        key = keys[procedure.id]
+        more: list[Key] = []
+        for listed in listed_methods(procedure):
+            results = results_of(listed.method, key.calls[0]["studies"])
+            verdict = judge(key, Attempt(results))
+            if (verdict.status == "correct") != listed.is_sound or not verdict.figure:
+                yield f"{key.id}: {listed.label} is told: {verdict.message}"
+                continue
+            scores = table_of(key, results)
+            scores = scores[~np.isnan(scores).any(axis=1)]
+            if not risk(key, scores, listed.is_sound, 3_000):
+                continue
+            more = more or [make_key(procedure, "", 0, str(n), key) for n in range(_MORE_SECRETS)]
+            scores = np.vstack([scores, *(scores_of(listed.method, other) for other in more)])
+            if (chance := risk(key, scores, listed.is_sound, 20_000)) >= MAX_RISK:
+                yield (
+                    f"{key.id}: {chance:.1%} of secrets would misjudge {listed.label}. Move the "
+                    f"pass line, use more studies, or sharpen the contrast. {verdict.message}"
+                )
+
+
+def each_case_is_marked_by_its_own_truth(subject: Subject) -> Faults:
+    for key in (key for key in subject.practice if key.kind == "case"):
+        ids = {place_of(key, str(number)): str(number) for number in range(2_000)}
+        for place, (name, truth) in enumerate(key.rules["truths"]):
+            remedy = key.rules["faults"][name]["remedies"][0]
+            report = {"diagnosis": name, "remedy": remedy, "estimate": truth}
+            passing = [
+                at
+                for at, entered in ids.items()
+                if judge(key, Attempt([plain(report | {"id": entered})])).status == "correct"
+            ]
+            if place not in passing:
+                yield f'{key.id}: the truth of a case of "{name}" fails its own check.'
+            elif len(passing) > max(2, len(ids) / 8):
+                yield f'{key.id}: one report on "{name}" fits many cases. Let the truth vary more.'
 
 
 def each_option_is_offered_and_explained(subject: Subject) -> Faults:
     cells = subject.master.cells
     for key in read_keys(subject.lesson.keys):
         if not isinstance(key, QuestionKey):
+            shown = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+            for option in (o for part in _OPTIONS for o in key.rules.get(part, ())):
+                if (f"- **{option}.**" if len(option) == 1 else option) not in " ".join(
+                    shown.split()
+                ):
+                    yield f'{key.id}: the prompt does not offer "{option}".'
             continue
         at = next(i for i, c in enumerate(cells) if f'check("{check_name(key)}"' in c.source)
         prompt = f"\n{cells[at - 1].source}"
@@ -128,6 +199,8 @@ SELF_TESTS: list[Callable[[Subject], Faults]] = [
     each_mistake_gets_its_own_message,
     replayed_practice_results_fail,
     untouched_answer_is_not_started,
+    chance_misjudges_no_listed_procedure,
+    each_case_is_marked_by_its_own_truth,
     each_option_is_offered_and_explained,
     student_copy_holds_no_solution,
     no_lesson_cell_needs_an_answer,
@@ -168,6 +241,7 @@ def _compiled(statement: ast.stmt, source: str) -> Any:
 
 
 def _noisy(answer: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(answer)
     def talkative(*arguments: Any) -> Any:
         print("looking at", len(arguments), "arguments")
         warnings.warn("this may change in a later version", FutureWarning, stacklevel=1)

@@ -12,7 +12,17 @@ from nbformat import NotebookNode, v4
 from autograder.authoring.guidance import Predictions, choice_cell, with_guidance
 from autograder.authoring.reuse import reused_cells
 from autograder.material.workbook import Lesson, origin_of
-from autograder.scheme import Case, Checked, Item, Procedure, Question, Referee, Value, Written, as_marked
+from autograder.scheme import (
+    Case,
+    Checked,
+    Item,
+    Procedure,
+    Question,
+    Referee,
+    Value,
+    Written,
+    as_marked,
+)
 from course_lib.checks.behavior import LOSSES
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import (
@@ -27,7 +37,9 @@ from course_lib.notebook.cells import (
     with_starter,
 )
 
-_MARKER_LIKE = re.compile(r"(?im)^\W*#+\s*(?:BEGIN|END)[ _]*(?:SOLUTION|HIDDEN[ _]*TEST).*$")
+_MARKER_LIKE = re.compile(
+    r"(?im)^[^\w\n]*#+[ \t]*(?:BEGIN|END)[ _]*(?:SOLUTION|HIDDEN[ _]*TEST).*$"
+)
 _EXACT_MARKERS = {BEGIN_SOLUTION, END_SOLUTION, BEGIN_HIDDEN, END_HIDDEN}
 MAX_HINTS = 3
 MIN_STUDIES = 20
@@ -127,7 +139,10 @@ def _definition_fault(item: Item) -> str | None:
         return f"`studies` must be at least {MIN_STUDIES}, and `seconds` above 0."
     if getattr(getattr(item, "promise", None), "loss", "squared") not in LOSSES:
         return f"`loss` must be one of {', '.join(LOSSES)}."
-    mistakes = [*getattr(item, "mistakes", ()), *([item.flawed] if isinstance(item, Referee) else [])]
+    mistakes = [
+        *getattr(item, "mistakes", ()),
+        *([item.flawed] if isinstance(item, Referee) else []),
+    ]
     if isinstance(item.hints, str) or len(item.hints) > MAX_HINTS:
         return f"`hints` must be a list of at most {MAX_HINTS}."
     if len({mistake.name for mistake in mistakes}) < len(mistakes):
@@ -157,7 +172,7 @@ def _cell_fault(cell: NotebookNode, item: Item) -> str | None:
         return f"the cell does not define `{item.name}`."
     given = cell.source.partition(BEGIN_SOLUTION)[0]
     if isinstance(item, Referee) and (f"def {item.name}(" not in given or given.endswith(" ")):
-        return f"the flawed `{item.name}` must stand whole above the solution, which defines it anew."
+        return f"the flawed `{item.name}` must stand whole above the solution's own."
     return None
 
 
@@ -211,7 +226,7 @@ def _starter(item: Value | Case, checked: str) -> str:
             "from course_lib import draw_case\n\n"
             f'my_id = ""  # Between the quotes, enter {whose}.\n'
             f'case_data = draw_case("{checked}", my_id)\n\n'
-            "# Study case_data in cells of your own, then type your findings in place of the dots.\n"
+            "# Study case_data in cells of your own, then type your findings over the dots.\n"
             f'{item.name} = {{"id": my_id, "diagnosis": ..., "remedy": ..., "estimate": ...}}'
         )
     if not item.explanations:

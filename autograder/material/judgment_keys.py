@@ -129,7 +129,9 @@ def _verified(case: Case, fault: Fault, rng: np.random.Generator) -> tuple[Any, 
 def _as_measured(data: pd.DataFrame) -> pd.DataFrame:
     """Rounded to a hundredth of each column's SD or finer, which keeps the pool small."""
     spreads = data.select_dtypes(float).std()
-    return data.round({name: 2 - math.floor(math.log10(sd)) for name, sd in spreads.items() if sd > 0})
+    return data.round(
+        {name: 2 - math.floor(math.log10(sd)) for name, sd in spreads.items() if sd > 0}
+    )
 
 
 def procedure_key(procedure: Procedure, key: Key, seed: int, practice: Key | None) -> Key:
@@ -149,7 +151,9 @@ def procedure_key(procedure: Procedure, key: Key, seed: int, practice: Key | Non
     studies = simulate(plan)
     require_faithful(procedure.study(np.random.default_rng(seed))[0])
     if len(json.dumps(studies.calls[0])) * procedure.studies > MAX_STUDY_BYTES:
-        raise ValueError(f"the studies hold over {MAX_STUDY_BYTES // 10**6} MB. Use fewer or smaller")
+        raise ValueError(
+            f"the studies hold over {MAX_STUDY_BYTES // 10**6} MB. Use fewer or smaller"
+        )
     if rules["promise"] == "HypothesisTest" and set(studies.truths) != {0.0, 1.0}:
         raise ValueError("a test's truth must be True in some studies and False in the others")
 
@@ -160,7 +164,12 @@ def procedure_key(procedure: Procedure, key: Key, seed: int, practice: Key | Non
     outcomes += [Outcome(m.name, m.share, m.message, first(m)) for m in procedure.mistakes]
     seconds = GRADING_SLACK * procedure.seconds
     key = replace(
-        key, calls=[{"studies": plan}], outcomes=outcomes, rules=rules, tolerance=1e-4, seconds=seconds
+        key,
+        calls=[{"studies": plan}],
+        outcomes=outcomes,
+        rules=rules,
+        tolerance=1e-4,
+        seconds=seconds,
     )
     if rules["promise"] == "Interval":
         rules["sound_width"] = practice.rules["sound_width"] if practice else _width(sound[0], key)

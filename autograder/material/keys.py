@@ -9,9 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from autograder.material.workbook import Lesson, origin_of
 from autograder.material.judgment_keys import blank_key, case_key, procedure_key, value_key
-from autograder.scheme import Case, Checked, Exercise, Mistake, Procedure, Question, Referee, Right, Value, Written, as_marked, methods_of
+from autograder.material.workbook import Lesson, origin_of
+from autograder.scheme import (
+    Case,
+    Checked,
+    Exercise,
+    Mistake,
+    Procedure,
+    Question,
+    Referee,
+    Right,
+    Value,
+    Written,
+    as_marked,
+    methods_of,
+)
 from course_lib.checks.arguments import decode, encode, require_faithful
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.drawings import Wanted
@@ -85,7 +98,9 @@ def make_key(item: Checked, notebook: str, position: int, secret: str, practice:
         raise WorkbookError(f"exercise {item.id}: {type(error).__name__}: {error}") from error
 
 
-def _make_key(item: Checked, notebook: str, position: int, secret: str, practice: Key | None) -> Key:
+def _make_key(
+    item: Checked, notebook: str, position: int, secret: str, practice: Key | None
+) -> Key:
     def seed(text: str) -> int:
         return int.from_bytes(hashlib.sha256(f"{text}/{item.id}".encode()).digest())
 

@@ -1,4 +1,4 @@
-"""A scheme's simulation as plain data, so that a student's computer can run it without the scheme."""
+"""A scheme's simulation as plain data, for a student's computer to run without the scheme."""
 
 import ast
 import inspect
@@ -56,7 +56,9 @@ def _is_library(name: str) -> bool:
     if top in ("course_lib", *sys.stdlib_module_names):
         return True
     file = getattr(sys.modules.get(top), "__file__", None)
-    return top != "autograder" and bool(file) and any(map(Path(str(file)).is_relative_to, _INSTALLED))
+    return (
+        top != "autograder" and bool(file) and any(map(Path(str(file)).is_relative_to, _INSTALLED))
+    )
 
 
 def _place_in_library(value: Any) -> dict[str, str] | None:

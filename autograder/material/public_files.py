@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 from autograder.material.build_record import public_data
 from autograder.material.workbook import Lesson
-from course_lib.checks.outline import OUTLINE
 from course_lib.checks.forms import released
 from course_lib.checks.keys import read_key, to_json
+from course_lib.checks.outline import OUTLINE
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
 from course_lib.locations import DEFAULT_PATHS

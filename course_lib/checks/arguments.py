@@ -18,11 +18,17 @@ def encode(value: Any, *, packed: bool = False) -> Any:
     each = partial(encode, packed=packed)
     match value:
         case pd.DataFrame():
-            columns = [[encode(name), _encode_column(value[name], packed)] for name in value.columns]
+            columns = [
+                [encode(name), _encode_column(value[name], packed)] for name in value.columns
+            ]
             return {"frame": columns, "index": _encode_index(value.index)}
         case pd.Series():
             index = _encode_index(value.index)
-            return {"series": _encode_column(value, packed), "index": index, "name": encode(value.name)}
+            return {
+                "series": _encode_column(value, packed),
+                "index": index,
+                "name": encode(value.name),
+            }
         case np.ndarray() if packed and value.dtype.kind in "biuf":
             text = b64encode(value.tobytes()).decode()
             return {"bytes": text, "dtype": value.dtype.str, "shape": list(value.shape)}

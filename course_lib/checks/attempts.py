@@ -13,8 +13,8 @@ from typing import Any
 from course_lib.checks.arguments import decode
 from course_lib.checks.pacing import Pace, TooSlow, repeatable
 from course_lib.checks.results import plain
-from course_lib.checks.studies import Plan, calls_of, plan_in
 from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS
+from course_lib.checks.studies import Plan, calls_of, plan_in
 
 MAX_OUTPUT = 1_500
 TOO_SLOW = "Your function is too slow, so the check stopped it."
@@ -88,7 +88,9 @@ def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
     return Attempt(results, started, failure, printed.getvalue().strip())
 
 
-def _over_studies(answer: Callable[..., Any], calls: list[Any], plan: Plan) -> tuple[list[Any], str]:
+def _over_studies(
+    answer: Callable[..., Any], calls: list[Any], plan: Plan
+) -> tuple[list[Any], str]:
     results, count, seconds = [], plan["count"], plan["seconds"]
     try:
         with repeatable(answer), Pace(count, seconds) as pace:

@@ -1,4 +1,4 @@
-"""A verdict's figure as a picture. It is drawn from numbers alone, and suits light and dark themes."""
+"""A verdict's figure as a picture. It is drawn from numbers alone, and suits any theme."""
 
 from base64 import b64encode
 from collections.abc import Iterator
@@ -52,7 +52,9 @@ def _rates(figure: dict[str, Any]) -> Iterator[str]:
         yield _line(left, y, left + span * part / whole, y, color, 28)
         yield _line(left + span * mark, y - 20, left + span * mark, y + 20, _INK, 2)
         yield _text(left + span * mark, y + 35, f"{mark:.0%} {aim}")
-        yield _text(left - 8, y - 3, name, "end") + _text(left - 8, y + 13, f"{part / whole:.0%}", "end")
+        yield _text(left - 8, y - 3, name, "end") + _text(
+            left - 8, y + 13, f"{part / whole:.0%}", "end"
+        )
 
 
 def _pairs(figure: dict[str, Any]) -> Iterator[str]:
@@ -74,7 +76,9 @@ def _pairs(figure: dict[str, Any]) -> Iterator[str]:
 
 
 def _line(x0: float, y0: float, x1: float, y1: float, color: str = _INK, width: float = 1) -> str:
-    return f'<path d="M{x0:.1f} {y0:.1f}L{x1:.1f} {y1:.1f}" stroke="{color}" stroke-width="{width}"/>'
+    return (
+        f'<path d="M{x0:.1f} {y0:.1f}L{x1:.1f} {y1:.1f}" stroke="{color}" stroke-width="{width}"/>'
+    )
 
 
 def _text(x: float, y: float, words: str, anchor: str = "middle") -> str:

@@ -49,7 +49,11 @@ def form_only(key: Key | QuestionKey) -> Key | QuestionKey:
 def _with_few_studies(bare: Key, key: Key) -> Key:
     plan = key.calls[0]["studies"]
     # The budget is the whole run's, so the pace of these few studies is the pace of all.
-    few = {"calls": calls_of(plan)[:STUDIES_KEPT], "count": plan["count"], "seconds": plan["seconds"]}
+    few = {
+        "calls": calls_of(plan)[:STUDIES_KEPT],
+        "count": plan["count"],
+        "seconds": plan["seconds"],
+    }
     rules = {
         "promise": key.rules["promise"],
         **{name: key.rules[name] for name in ("level", "decision", "loss") if name in key.rules},

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from course_lib.checks.attempts import TOO_SLOW, Attempt
+from course_lib.checks.cases import judge_case
 from course_lib.checks.drawings import Drawing, Wanted, boxes_used
+from course_lib.checks.fixed_answers import judge_value
 from course_lib.checks.keys import Key, QuestionKey
 from course_lib.checks.matching import agree, agree_when_rounded, pairs_of
-from course_lib.checks.results import in_words, is_plain, parts_of
-from course_lib.checks.cases import judge_case
-from course_lib.checks.fixed_answers import judge_value
 from course_lib.checks.procedures import judge_procedure, truths_of
+from course_lib.checks.results import in_words, is_plain, parts_of
 from course_lib.checks.verdicts import ANSWERED, Status, Verdict, quoted, verdict_for
 
 __all__ = ["Status", "Verdict", "best_attempt", "judge", "judge_choice"]
@@ -154,7 +154,9 @@ def _judge_drawings(key: Key, results: list[Any]) -> Verdict:
     except ValueError:
         return Verdict("not yet", "Your figure holds too much to check. Draw only what is asked.")
     if key.form_only:
-        return Verdict("not yet", "Your function drew nothing.") if Drawing() in drawings else ANSWERED
+        return (
+            Verdict("not yet", "Your function drew nothing.") if Drawing() in drawings else ANSWERED
+        )
     tolerance = max(key.tolerance, FIGURE_TOLERANCE)
     # A figure may show the right boxes twice over, say raw and logged, but no box besides.
     explained: list[set[int]] = [set() for _ in drawings]

@@ -44,7 +44,9 @@ class Pace:
 
     def _is_behind(self) -> bool:
         due = self.seconds * (self.done + 1) / self.count
-        allowed = max(due, min(self.seconds, PATIENCE_SECONDS) if self.done else FIRST_STUDY_SECONDS)
+        allowed = max(
+            due, min(self.seconds, PATIENCE_SECONDS) if self.done else FIRST_STUDY_SECONDS
+        )
         computed, passed = np.subtract(self._clocks(), self._started)
         return min(computed, passed) > allowed or passed > WAITING_FACTOR * allowed
 

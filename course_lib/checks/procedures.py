@@ -21,7 +21,9 @@ MAX_UNANSWERED = 0.02
 
 
 def truths_of(key: Key) -> list[Any]:
-    return key.rules["truths"] if "truths" in key.rules else simulate(key.calls[0]["studies"]).truths
+    return (
+        key.rules["truths"] if "truths" in key.rules else simulate(key.calls[0]["studies"]).truths
+    )
 
 
 def table_of(key: Key, results: list[Any]) -> Array:
@@ -46,7 +48,9 @@ def judge_procedure(key: Key, results: list[Any]) -> Verdict:
         return ANSWERED
     unanswered = np.isnan(table).any(axis=1)
     if unanswered.mean() > MAX_UNANSWERED:
-        return Verdict("not yet", f"Your result is NaN in {unanswered.sum()} of {len(table)} studies.")
+        return Verdict(
+            "not yet", f"Your result is NaN in {unanswered.sum()} of {len(table)} studies."
+        )
     if all(result == results[0] for result in results):
         return Verdict("not yet", "Your function gives the same result for every study.")
     if key.rules.get("decision") is False and np.isin(table[:, 2], (0, 1)).all():

@@ -1,6 +1,6 @@
 """The simulated studies of a Procedure.
 
-Its key has one call, `{"studies": plan}`. A practice plan holds the code that simulates the studies,
+Its key has one call, `{"studies": plan}`. A practice plan holds the code that simulates them,
 which keeps the key small. A grading plan holds only their data, under "calls", so that the process
 which runs an answer cannot work out the truths.
 """

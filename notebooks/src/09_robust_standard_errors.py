@@ -603,6 +603,26 @@ with when_answered():
 # are equal in size and tutoring is constant within each. The random intercept also estimates the
 # two SDs, which were truly 4 and 8. In return, it assumes the same correlation for every pair of
 # pupils in a school. Both remedies assume that the school effects are unrelated to the predictors.
+#
+# ### Exercise 7. An interval that keeps its promise (10 minutes)
+#
+# A study follows 30 to 40 clinics, each with 6 to 14 patients. Write `honest_interval(study)`.
+# `study` is a DataFrame with a row for each patient, and the columns `x`, `y` and `clinic`. Return
+# the lower and upper ends of a 95% interval for the slope of `y` on `x`, by any method.
+#
+# The check runs your function on 200 simulated studies whose slopes it knows. Your intervals must
+# catch the truth about as often as they claim, without being far wider than they need to be. You
+# have 30 seconds for all 200.
+
+
+# %% exercise="honest_interval"
+def honest_interval(study):
+    ### BEGIN SOLUTION
+    model = sm.OLS(study["y"].to_numpy(), sm.add_constant(study["x"].to_numpy()))
+    fit = model.fit(cov_type="cluster", cov_kwds={"groups": study["clinic"]}, use_t=True)
+    return fit.conf_int()[1]
+    ### END SOLUTION
+
 
 # %% [markdown] question="more_schools_or_pupils"
 # ### Question 3

@@ -27,5 +27,6 @@ def test_what_every_workbook_is_tested_for(subject, self_test):
 @every_notebook
 def test_every_exercise_has_hints_and_named_mistakes(subject):
     for key in subject.practice:
-        assert key.hints, key.id
-        assert any(outcome.mistake for outcome in key.outcomes), key.id
+        if key.kind != "case" and "options" not in key.rules:  # those explain every choice
+            assert key.hints, key.id
+            assert any(outcome.mistake for outcome in key.outcomes), key.id

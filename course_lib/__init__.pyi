@@ -1,7 +1,6 @@
 from .checks.cases import draw_case as draw_case
 from .checks.feedback import check as check
 from .checks.feedback import hint as hint
-from .checks.feedback import progress as progress
 from .checks.feedback import when_answered as when_answered
 from .data.catalog import describe as describe
 from .data.catalog import load as load
@@ -26,3 +25,4 @@ from .stats.validation.cross_validation import corrected_t_test as corrected_t_t
 from .stats.validation.cross_validation import cross_validate_models as cross_validate_models
 from .stats.validation.cross_validation import one_standard_error as one_standard_error
 from .student.hand_in import ready_to_hand_in as ready_to_hand_in
+from .student.progress import progress as progress

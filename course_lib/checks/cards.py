@@ -1,26 +1,68 @@
 """The cards that show feedback. They take the theme's colors, and say in words what color says."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from typing import Any
+from urllib.parse import quote
 
-from course_lib.checks.judge import Verdict
+from course_lib.checks.charts import figure_html
+from course_lib.checks.verdicts import Verdict
 
-_SIGNS = {"not started": "○", "not yet": "✗", "correct": "✓", "hint": "?"}
-_EDGES = {"not started": "#8a8a8a", "not yet": "#d55e00", "correct": "#009e73", "hint": "#3d8fd1"}
+SIGNS = {"not started": "○", "not yet": "✗", "correct": "✓", "answered": "●", "hint": "?"}
+EDGES = {
+    "not started": "#8a8a8a",
+    "not yet": "#d55e00",
+    "correct": "#009e73",
+    "answered": "#3d8fd1",
+    "hint": "#3d8fd1",
+}
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+_LINK = "color:var(--jp-content-link-color,#3d8fd1)"
 
 
 @dataclass(frozen=True, repr=False)
 class Card:
+    """What a notebook shows, and what it says.
+
+    Attributes
+    ----------
+    status
+        "not started", "not yet" or "correct"; "answered" where no verdict is given.
+    score
+        The points earned on the practice data.
+    message
+        The card's words, with code between backticks.
+    mistake
+        The scheme's name for the mistake, or None.
+    lines
+        The numbers of the lines in the answer's cell that the card points at: at most two.
+    """
+
     html: str
     text: str
+    status: str = ""
+    score: float = 0.0
+    message: str = ""
+    mistake: str | None = None
+    lines: tuple[int, ...] = ()
+    widget: Any = None  # shown in place of `html` where widgets work
+
+    @classmethod
+    def of(cls, verdict: Verdict, html: str, text: str, widget: Any = None) -> "Card":
+        said = verdict.status, float(verdict.score), verdict.message, verdict.mistake
+        return cls(html, text, *said, tuple(verdict.lines), widget)
 
     def __repr__(self) -> str:
         return self.text
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        return {"text/html": self.html, "text/plain": self.text}
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        bundle: dict[str, Any] = {"text/html": self.html, "text/plain": self.text}
+        if self.widget is not None:
+            view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
+            bundle[_WIDGET] = view
+        return bundle
 
 
 def with_code(message: str) -> str:
@@ -33,50 +75,71 @@ def framed(kind: str, heading: str, body: str) -> str:
     # tex2jax_ignore and mathjax_ignore keep a dollar sign in a message from starting a formula.
     return (
         f'<div class="workbook-card tex2jax_ignore mathjax_ignore" style="max-width:46em;'
-        f"margin:4px 0;padding:8px 14px;line-height:1.5;border-left:5px solid {_EDGES[kind]};"
-        f'background-color:rgba(128,128,128,0.1)">'
-        f"<div><strong>{_SIGNS[kind]} {escape(heading)}</strong></div>{body}</div>"
+        f"margin:4px 0;padding:8px 14px;line-height:1.5;border-left:5px solid {EDGES[kind]};"
+        f'overflow-wrap:anywhere;background-color:rgba(128,128,128,0.1)">'
+        f"<div><strong>{SIGNS[kind]} {escape(heading)}</strong></div>{body}</div>"
     )
 
 
-def verdict_html(verdict: Verdict, points: float, *, output: str = "", footer: str = "") -> str:
+def paragraph(message: str) -> str:
+    return f"<div>{with_code(message)}</div>"
+
+
+def small(html: str) -> str:
+    return f'<div style="font-size:0.9em;margin-top:4px">{html}</div>'
+
+
+def listed(items: Sequence[str], tag: str = "ul") -> str:
+    """`items` are HTML already."""
+    inner = "".join(f"<li>{item}</li>" for item in items)
+    return f'<{tag} style="margin:4px 0">{inner}</{tag}>' if items else ""
+
+
+def folded(summary: str, body: str) -> str:
+    return (
+        '<details style="margin-top:4px"><summary style="cursor:pointer">'
+        f"{escape(summary)}</summary>{body}</details>"
+    )
+
+
+def plain_heading(heading: str) -> str:
+    """A heading as it reads, without its Markdown."""
+    return re.sub(r"[`*$\\]", "", heading)
+
+
+def link(text: str, heading: str = "", notebook: str = "") -> str:
+    """A link to a heading, or to the top, of this notebook or of another."""
+    address = quote(f"{notebook}.ipynb") if notebook else ""
+    address += f"#{plain_heading(heading).replace(' ', '-')}" if heading else ""
+    words = escape(plain_heading(text))
+    return f'<a href="{escape(address)}" style="{_LINK}">{words}</a>' if address else words
+
+
+def notice(heading: str, message: str, end: str = "") -> Card:
+    return Card(framed("hint", heading, paragraph(message) + end), message, message=message)
+
+
+def verdict_html(
+    verdict: Verdict, points: float, *, output: str = "", source: Sequence[str] = (), end: str = ""
+) -> str:
+    """`source` has the lines of the answer's cell. `end` is HTML already."""
     heading = verdict.status.capitalize()
-    if points and verdict.status != "not started":
+    if points and verdict.status in ("not yet", "correct"):
         heading += f" · {verdict.score:g} of {points:g} point{'' if points == 1 else 's'}"
-    body = f"<div>{with_code(verdict.message)}</div>"
+    body = paragraph(verdict.message) + _pointed_at(verdict.lines, source)
+    if verdict.figure:
+        body += figure_html(verdict.figure)
     if output:
-        body += (
-            "<details><summary>What your function printed or warned</summary>"
-            f'<pre style="white-space:pre-wrap">{escape(output)}</pre></details>'
-        )
-    if footer:
-        body += f'<div style="font-size:0.9em;margin-top:4px">{with_code(footer)}</div>'
-    return framed(verdict.status, heading, body)
+        printed = f'<pre style="white-space:pre-wrap">{escape(output)}</pre>'
+        body += folded("What your function printed or warned", printed)
+    return framed(verdict.status, heading, body + end)
 
 
-def hints_card(shown: list[str], total: int) -> Card:
-    heading = f"Hint {len(shown)} of {total}"
-    items = "".join(f"<li>{with_code(text)}</li>" for text in shown)
-    more = "<div>Run this cell again for the next one.</div>" if len(shown) < total else ""
-    body = f'<ol style="margin:4px 0">{items}</ol>{more}'
-    return Card(framed("hint", heading, body), f"{heading}: {shown[-1]}")
-
-
-def progress_card(notebooks: dict[str, dict[str, str]]) -> Card:
-    """`notebooks` gives the status of each exercise in each notebook."""
-    rows, lines = [], []
-    for notebook, statuses in notebooks.items():
-        done = f"{list(statuses.values()).count('correct')} of {len(statuses)}"
-        signs = " ".join(_SIGNS[status] for status in statuses.values())
-        upcoming = next((name for name, status in statuses.items() if status != "correct"), "")
-        rows.append(_row("td", [notebook, done, signs, upcoming]))
-        lines.append(f"{notebook}: {done}")
-    header = _row("th", ["Notebook", "Correct", "In order", "Next"])
-    legend = ", ".join(f"{_SIGNS[name]} {name}" for name in ("correct", "not yet", "not started"))
-    table = f'<table style="margin-left:0">{header}{"".join(rows)}</table><div>{legend}</div>'
-    return Card(table, "\n".join(lines))
-
-
-def _row(tag: str, cells: list[str]) -> str:
-    inner = "".join(f'<{tag} style="text-align:left">{escape(cell)}</{tag}>' for cell in cells)
-    return f"<tr>{inner}</tr>"
+def _pointed_at(lines: Sequence[int], source: Sequence[str]) -> str:
+    rows = [
+        f"<b>Line {number}</b>  {escape(source[number - 1].strip()[:300])}"
+        for number in sorted(lines)
+        if 0 < number <= len(source)
+    ]
+    style = "white-space:pre-wrap;margin:6px 0;padding:4px 8px;background:rgba(213,94,0,0.15)"
+    return f'<pre style="{style}">{chr(10).join(rows)}</pre>' if rows else ""

@@ -1,68 +1,231 @@
-"""What a student calls in a notebook: check, hint, progress and when_answered."""
+"""What a student calls in a notebook: check, hint and when_answered."""
 
+import linecache
+import os
+import traceback
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import CodeType, FrameType
 from typing import Any
 
+from course_lib.batch import in_batch
+from course_lib.checks import kernel, time_limit
 from course_lib.checks.attempts import attempt, explain, is_untouched_stub
-from course_lib.checks.cards import Card, framed, hints_card, progress_card, verdict_html
+from course_lib.checks.cards import Card, notice, verdict_html
+from course_lib.checks.choices import question_card, recorded_card
+from course_lib.checks.hints import folded_hints, hint_count, hints_card, reread
 from course_lib.checks.judge import Verdict, judge, judge_choice
-from course_lib.checks.keys import Key, QuestionKey, check_name, practice_key, practice_keys
-from course_lib.checks.progress_log import save_status, saved_statuses
+from course_lib.checks.kernel import RUN_ABOVE, Named
+from course_lib.checks.keys import Key, QuestionKey, check_name, practice_key
+from course_lib.checks.outline import entry_named, outlines
+from course_lib.checks.progress_log import read_log, save
+from course_lib.checks.time_limit import TimeLimit
 
 WAITING = "This cell uses your answer above."
 _hints_shown: Counter[str] = Counter()
 
 
+class NoSuchName(ValueError):
+    """A mistyped id or notebook. IPython shows its message and no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+@dataclass(frozen=True)
+class _Judged:
+    verdict: Verdict
+    output: str = ""
+    code: CodeType | None = None  # of the cell that the verdict's lines are in
+
+
 def check(id: str, answer: Any) -> Card:
-    """Judge `answer`, a function or a question's letter, and show a card with the verdict."""
-    if "/predict_" in str(id):
-        return Card(framed("hint", "Your prediction", ""), "prediction")
-    key = practice_key(id)
-    card, verdict = judged(key, answer)
-    save_status(check_name(key), verdict.status)
+    """Judge `answer` and show a card with the verdict.
+
+    Parameters
+    ----------
+    id
+        The exercise or question.
+    answer
+        Your function or value. For a question, a letter, or "?" for buttons to click.
+
+    Returns
+    -------
+    Card
+        It has `status`, `score`, `message`, `mistake` and `lines`.
+    """
+    try:
+        key = _key_for(id)
+    except NoSuchName:
+        entry = entry_named(id)
+        if entry is None or not entry.options:
+            raise
+        return _unquoted(answer) or recorded_card(entry, _value_of(answer))
+    if isinstance(key, QuestionKey):
+        return _unquoted(answer) or question_card(key, _value_of(answer))
+    if obstacle := obstacle_to(answer):
+        return Card.of(obstacle, verdict_html(obstacle, points=0), "0.0")
+    card, verdict = judged(key, _value_of(answer))
+    record(key, verdict)
     return card
 
 
+def record(key: Key, verdict: Verdict) -> None:
+    """Note the verdict as progress, unless it is on the flawed code that a fresh copy holds."""
+    given = [it.mistake for it in key.outcomes if key.rules.get("untouched") in it.variants]
+    if verdict.mistake not in given:
+        save(check_name(key), verdict.status)
+
+
 def judged(key: Key | QuestionKey, answer: Any) -> tuple[Card, Verdict]:
+    """The card for an answer. Nothing is recorded."""
     if isinstance(key, QuestionKey):
         verdict = judge_choice(key, answer)
-        return Card(verdict_html(verdict, points=0), verdict.status), verdict
-    tried = attempt(answer, key.calls, is_plot=key.is_plot)
-    verdict = judge(key, tried)
-    offer = f'For a hint, run `hint("{check_name(key)}")` in a new cell.'
-    footer = offer if verdict.status != "correct" and key.hints else ""
-    html = verdict_html(verdict, key.points, output=tried.output, footer=footer)
+        return Card.of(verdict, verdict_html(verdict, points=0), verdict.status), verdict
+    result = _judge(key, answer)
+    verdict = result.verdict
+    html = verdict_html(
+        verdict,
+        key.points,
+        output=result.output,
+        source=linecache.getlines(result.code.co_filename) if result.code else (),
+        end=folded_hints(key, answer) if verdict.status != "correct" else "",
+    )
     # nbgrader reads the text form of a test cell's result as its score.
-    return Card(html, repr(float(verdict.score))), verdict
+    return Card.of(verdict, html, repr(float(verdict.score))), verdict
 
 
-def hint(id: str) -> Card:
-    """Show one more hint for the exercise `id`."""
-    key = practice_key(id)
-    if isinstance(key, QuestionKey) or not key.hints:
-        return hints_card(["Try an answer. The check will explain what it finds."], 1)
-    _hints_shown[id] += 1
-    return hints_card(key.hints[: _hints_shown[id]], len(key.hints))
+def obstacle_to(answer: Any) -> Verdict | None:
+    """Why what Python holds under this name is not the answer in the notebook, if it is not."""
+    watcher = kernel.watcher()
+    name = answer.name if isinstance(answer, Named) else getattr(answer, "__name__", "")
+    is_current = isinstance(answer, Named) or kernel.namespace().get(name) is answer
+    if not isinstance(answer, Named) and not (name and is_current):
+        return None
+    if kernel.awaits_setup():
+        return Verdict("not started", f"The cells above have not been run yet. {RUN_ABOVE}")
+    if watcher and (outdated := watcher.outdated(name)):
+        return Verdict("not yet", outdated)
+    if name not in kernel.namespace():
+        return Verdict(
+            "not started",
+            f"Python does not know `{name}` yet. Run the cell above that defines it, then this "
+            "one. If you changed that name, change it back.",
+        )
+    return None
 
 
-def progress(notebook: str = "") -> Card:
-    """Show the latest verdict on every exercise and question: in all notebooks, or in one."""
-    saved = saved_statuses()
-    notebooks: dict[str, dict[str, str]] = {}
-    for key in practice_keys(f"{notebook}*"):
-        notebooks.setdefault(key.notebook, {})[key.id] = saved.get(check_name(key), "not started")
-    if not notebooks:
-        raise ValueError(f'There is no notebook "{notebook}". Give its number, such as "07".')
-    return progress_card(notebooks)
+def hint(id: Any) -> Card:
+    """Show one more hint. `id` is the exercise's id, or your function, or its name."""
+    key = _key_for(id)
+    if isinstance(key, QuestionKey):
+        entry = entry_named(check_name(key))
+        end = reread(entry.section) if entry and entry.section else ""
+        return notice("Hint", "Try an answer. Each option has an explanation.", end)
+    if not hint_count(key):
+        return notice("No hints", "This exercise has no hints.")
+    _hints_shown[check_name(key)] += 1
+    return hints_card(key, kernel.namespace().get(key.function), _hints_shown[check_name(key)])
 
 
 @contextmanager
 def when_answered() -> Iterator[None]:
     """Run a block that uses your answer. If the answer is not ready, say so and carry on."""
+    answers = {entry.variable for outline in outlines().values() for entry in outline.entries}
+
+    def is_answer(frame: FrameType) -> bool:
+        if in_batch():  # the grader has limits of its own
+            return False
+        callers = (caller for caller, _ in traceback.walk_stack(frame))
+        return _is_in_notebook(frame) and any(it.f_code.co_name in answers for it in callers)
+
     try:
-        yield
+        with TimeLimit(is_answer, seconds=None) as limit:
+            yield
+        if limit.stop:
+            print(WAITING, limit.stop.message)
     except Exception as error:
-        reason = "Run it again once that is done." if is_untouched_stub(error) else explain(error)
-        print(WAITING, reason)
+        print(WAITING, _why_unusable(error, answers))
+
+
+def _why_unusable(error: Exception, answers: set[str]) -> str:
+    if is_untouched_stub(error):
+        return "Run it again once that is done."
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    if any(_is_in_notebook(frame) and frame.f_code.co_name in answers for frame in frames):
+        return explain(error)
+    # The line that failed is the lesson's own.
+    if isinstance(error, NameError) and error.name:
+        return f"Python does not know `{error.name}` yet. {RUN_ABOVE}"
+    if "NoneType" in str(error):
+        return "It got `None` in place of a result. Does your function end with `return`?"
+    if "ellipsis" in str(error):
+        return "Run it again once that is done."
+    summary = f"{type(error).__name__}: {error}"[:200]
+    return f"It could not use the result ({summary}). Run the check above to see why."
+
+
+def _judge(key: Key, answer: Any) -> _Judged:
+    home = getattr(answer, "__globals__", None)
+    seconds = max(time_limit.SECONDS, 2 * key.seconds)
+    with TimeLimit(
+        lambda frame: frame.f_globals is home or _is_in_notebook(frame), seconds
+    ) as limit:
+        tried = attempt(answer, key.calls, is_plot=key.is_plot)
+    code = getattr(answer, "__code__", None)
+    if stop := limit.stop:
+        elsewhere = code is not None and stop.code.co_filename != code.co_filename
+        where = f" That line is in `{stop.code.co_name}`, in another cell." if elsewhere else ""
+        lines = () if elsewhere else (stop.line,)
+        return _Judged(Verdict("not yet", stop.message + where, lines=lines), code=stop.code)
+    verdict = judge(key, tried)
+    if verdict.status == "not yet" and key.kind in ("exercise", "referee") and not key.form_only:
+        from course_lib.checks.diagnosis import diagnose_answer  # a right answer need not wait
+
+        verdict = diagnose_answer(key, answer, tried, verdict)
+    return _Judged(verdict, tried.output, code)
+
+
+def _is_in_notebook(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__") == "__main__"
+
+
+def _value_of(answer: Any) -> Any:
+    return kernel.namespace().get(answer.name) if isinstance(answer, Named) else answer
+
+
+def _unquoted(answer: Any) -> Card | None:
+    """The card for a letter without its quotes, which Python takes for a variable."""
+    if not isinstance(answer, Named) or isinstance(_value_of(answer), str):
+        return None
+    letter = answer.name.lower() if len(answer.name) == 1 else "a"
+    verdict = Verdict(
+        "not started", f'Put your letter in quotes, as in `"{letter}"`, then run this cell again.'
+    )
+    return Card.of(verdict, verdict_html(verdict, points=0), verdict.status)
+
+
+def _key_for(wanted: Any) -> Key | QuestionKey:
+    """By its id or, failing that, by the name that the student defines."""
+    name = str(getattr(wanted, "__name__", wanted))
+    try:
+        return practice_key(name)
+    except ValueError as error:
+        found = {
+            outline.notebook: entry.name
+            for outline in outlines().values()
+            for entry in outline.entries
+            if entry.variable == name
+        }
+        if not name or not found:
+            raise NoSuchName(str(error)) from None
+    # Several notebooks may ask for a function of one name: take this one, else the last worked on.
+    here = Path(os.environ.get("JPY_SESSION_NAME", "")).stem
+    worked_on = [exercise for exercise in read_log() if exercise in found.values()]
+    return practice_key(found.get(here) or [next(iter(found.values())), *worked_on][-1])
+
+
+kernel.watch_cells(check)

@@ -48,3 +48,8 @@ def outlines() -> dict[str, Outline]:
     paths = [path for folder in reversed(key_folders()) for path in folder.glob(f"*/{OUTLINE}")]
     by_name = {path.parent.name: path for path in paths}
     return {name: read_outline(by_name[name]) for name in sorted(by_name)}
+
+
+def entry_named(name: str) -> Entry | None:
+    entries = (entry for outline in outlines().values() for entry in outline.entries)
+    return next((entry for entry in entries if entry.name == name), None)

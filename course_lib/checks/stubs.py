@@ -2,3 +2,4 @@
 
 STUB = "raise NotImplementedError()"
 GIVEN_CODE_FOLLOWS = "# Replace this line, and keep the code below it."
+TEXT_STUB = "YOUR ANSWER HERE"

@@ -9,15 +9,17 @@ from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from course_lib.errors import WorkbookError
 from course_lib.locations import STUDENT_COPIES
+from course_lib.student.outlining import notebooks_called, write_missing_outlines
 from course_lib.student.releases import add_release, remove_old_modules
 from course_lib.student.start import StudentCopies, open_lab, write_missing
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 ROOT = Path(__file__).parents[2]
+FOLDER = Path("my-workbook")
 _FULL_DISK = "The disk is full. Nothing was lost: make room, and run the same command again."
 
 
@@ -31,6 +33,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _released_copies() -> StudentCopies:
     remove_old_modules(ROOT)
+    write_missing_outlines(ROOT)
     paths = sorted((ROOT / STUDENT_COPIES).glob("*.ipynb"))
     return {path.stem: partial(path.read_text, "utf-8") for path in paths}
 
@@ -41,13 +44,19 @@ def make_parser(copies: Callable[[], StudentCopies]) -> tuple[ArgumentParser, Co
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     start = commands.add_parser("start", help="write your notebooks, open JupyterLab (default)")
-    start.add_argument("folder", nargs="?", type=Path, default=Path("my-workbook"), metavar="DIR")
+    start.add_argument("folder", nargs="?", type=Path, default=FOLDER, metavar="DIR")
     start.add_argument("--no-lab", action="store_true", help="only write the notebooks")
     start.set_defaults(run=partial(_start, copies))
 
     precheck = commands.add_parser("precheck", help="see what the grader will see in your notebook")
     precheck.add_argument("notebook", type=Path, metavar="NOTEBOOK")
     precheck.set_defaults(run=partial(_precheck, copies))
+
+    restore = commands.add_parser(
+        "restore", help="put back lesson cells and bring in corrections; your work is kept"
+    )
+    restore.add_argument("notebook", type=Path, metavar="NOTEBOOK")
+    restore.set_defaults(run=partial(_restore, copies))
     return parser, commands
 
 
@@ -59,8 +68,7 @@ def run(parser: ArgumentParser, arguments: Sequence[str] | None) -> int:
         _log_steps()
     if not words or words[0] == "--no-lab":
         words.insert(0, "start")
-    # With this optional package, which checks web addresses, nbformat takes a second to import.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    skip_address_checks()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a console may lack a letter of someone's name
             stream.reconfigure(errors="backslashreplace")
@@ -77,6 +85,11 @@ def run(parser: ArgumentParser, arguments: Sequence[str] | None) -> int:
         return 130
 
 
+def skip_address_checks() -> None:
+    """With this optional package, which checks web addresses, nbformat takes a second to import."""
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
 def _log_steps() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("%(relativeCreated)7.0f ms %(name)s: %(message)s"))
@@ -89,6 +102,8 @@ def _add(options: Namespace) -> None:
     names = add_release(options.release, ROOT)
     added = f"Added: {', '.join(names)}." if names else "You have these notebooks, or later ones."
     print(f"{added} Now run `python run.py`.")
+    for name in (name for name in names if (FOLDER / f"{name}.ipynb").is_file()):
+        print(f"To bring any corrections into yours: python run.py restore {name}")
 
 
 def _start(find: Callable[[], StudentCopies], options: Namespace) -> None:
@@ -99,17 +114,37 @@ def _start(find: Callable[[], StudentCopies], options: Namespace) -> None:
         f"Notebooks in {options.folder}: {len(written)} new, {kept} left as they are.", flush=True
     )
     if not options.no_lab:
-        open_lab(options.folder, first=next(iter(copies), None))
+        open_lab(options.folder, copies)
 
 
 def _precheck(copies: Callable[[], StudentCopies], options: Namespace) -> int:
-    import nbformat
-
     from course_lib.student.precheck import precheck
 
-    if not options.notebook.is_file():
-        raise WorkbookError(f"There is no file {options.notebook}. Yours are in my-workbook.")
-    student_copies = {name: nbformat.reads(text(), as_version=4) for name, text in copies().items()}
-    result = precheck(options.notebook, student_copies)
+    result = precheck(*_with_copies(options.notebook, copies()))
     print(result)
     return 0 if result.is_ready else 1
+
+
+def _restore(copies: Callable[[], StudentCopies], options: Namespace) -> None:
+    from course_lib.student.restore import restore
+
+    path, student_copies = _with_copies(options.notebook, copies())
+    result = restore(path, student_copies)
+    if result.backup is None:
+        print(f"{path} is whole and current. Nothing was changed.")
+        return
+    print(f"Restored {path}, with all your work.", *result.notes, sep="\n  ")
+    print(f"The notebook as it was: {result.backup}")
+    print("If it is open, choose File > Reload Notebook from Disk. Then run its cells again.")
+
+
+def _with_copies(wanted: Path, copies: StudentCopies) -> tuple[Path, dict[str, Any]]:
+    """A notebook's file, given its path, name or number, and the student copies as notebooks."""
+    import nbformat
+
+    names = notebooks_called(str(wanted), copies)
+    own = [folder / f"{name}.ipynb" for name in names for folder in (FOLDER, Path())]
+    path = next((p for p in [wanted, *own * (len(names) == 1)] if p.is_file()), None)
+    if path is None:
+        raise WorkbookError(f"There is no file {wanted}. Yours are in {FOLDER}.")
+    return path, {name: nbformat.reads(text(), as_version=4) for name, text in copies.items()}

@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
-from course_lib.checks.outline import Entry, Kind, Outline
+from course_lib.checks.outline import OUTLINE, Entry, Kind, Outline
+from course_lib.files import write_atomic
+from course_lib.locations import RELEASE_KEYS, STUDENT_COPIES
 from course_lib.notebook.cells import (
     Cell,
     grade_id,
@@ -13,6 +17,7 @@ from course_lib.notebook.cells import (
     is_prediction,
     is_question,
 )
+from course_lib.student.saved import saved_cells
 
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^(#{1,4}) +(.+?) *$", re.MULTILINE)
@@ -56,3 +61,25 @@ def outline_of(notebook: str, cells: Iterable[Cell]) -> Outline:
                 own, heading = ("", heading) if kind == "prediction" else (heading, "")
                 entries.append(Entry(found[1], kind, own, section, options=options_in(prose)))
     return Outline(notebook, title or notebook, entries)
+
+
+def write_missing_outlines(root: Path) -> None:
+    """Outline the notebooks of a release folder that came with keys alone, as those of 1.0.0."""
+    for copy in (root / STUDENT_COPIES).glob("*.ipynb"):
+        path = root / RELEASE_KEYS / copy.stem / OUTLINE
+        if not path.exists() and (cells := saved_cells(copy)):
+            with suppress(OSError):
+                write_atomic(path, outline_of(copy.stem, cells).to_text())
+
+
+def title_of(entry: Entry) -> str:
+    """Its heading, without the time that it takes."""
+    return re.sub(r" *\([^()]*minutes?[^()]*\)$", "", entry.heading) or entry.name
+
+
+def notebooks_called(wanted: str, names: Iterable[str]) -> list[str]:
+    """The notebooks that a person means by a name, the start of one, or a number."""
+    start = wanted.strip().lower().removesuffix(".ipynb")
+    names = list(names)
+    numbered = [name for name in names if re.match(rf"0*{re.escape(start)}(?![^\W_])", name, re.I)]
+    return (start and numbered) or [name for name in names if name.lower().startswith(start)]

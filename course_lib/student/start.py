@@ -1,12 +1,44 @@
-"""Giving a student their notebooks, and opening JupyterLab on them."""
+"""Giving a student their notebooks, and opening JupyterLab where they left off."""
 
+import json
 import os
+import re
+import site
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+from urllib.parse import quote
 
-from course_lib.files import write_atomic
+from course_lib.checks.outline import outlines
+from course_lib.checks.progress_log import LOG_NAME, read_log
+from course_lib.files import digest, write_atomic
+from course_lib.locations import FOLDER_VARIABLE, LIBRARY, STUDENT_COPIES, own_folder
 
 StudentCopies = Mapping[str, Callable[[], str]]  # a notebook's name, and how to get its text
+
+COPIES_VARIABLE = "WORKBOOK_STUDENT_COPIES"  # tells a kernel where they are
+_EXTENSION = "regression-workbook"
+_HIDDEN_PLUGINS = [
+    "@jupyter/nbgrader",
+    "@jupyterlab/apputils-extension:announcements",
+    "@jupyterlab/extensionmanager-extension",
+    "jupyterlab-jupytext",
+]
+_STAFF_SERVERS = [
+    *(
+        f"nbgrader.server_extensions.{name}"
+        for name in ("assignment_list", "course_list", "formgrader", "validate_assignment")
+    ),
+    "jupyterlab_jupytext",
+]
+# As builtins, these work before a notebook's first cell has been run.
+_KERNEL_START = (
+    "(lambda names: vars(__import__('builtins')).update("
+    "{name: getattr(__import__('course_lib'), name) for name in names}))"
+    "(['check', 'hint', 'progress', 'when_answered'])"
+)
 
 
 def write_missing(folder: Path, copies: StudentCopies) -> list[str]:
@@ -18,17 +50,75 @@ def write_missing(folder: Path, copies: StudentCopies) -> list[str]:
     return missing
 
 
-def open_lab(folder: Path, first: str | None) -> None:
-    """Serve `folder` to this computer only, until Ctrl+C. JupyterLab prints its address."""
-    # Kernels must be this environment's, even if the user has registered another "python3".
-    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
-    from jupyterlab.labapp import LabApp
+def left_off(folder: Path) -> tuple[str, str] | None:
+    """The notebook that was worked in last, and the heading of the last exercise checked there."""
+    places = {
+        entry.name: (outline.notebook, entry.heading or entry.section)
+        for outline in outlines().values()
+        for entry in outline.entries
+    }
+    checked = [places[name] for name in read_log(folder / LOG_NAME) if name in places]
+    times = {path: path.stat().st_mtime for path in folder.glob("*.ipynb") if path.is_file()}
+    if checked and (last := folder / f"{checked[-1][0]}.ipynb") in times:
+        times[last] = max(times[last], (folder / LOG_NAME).stat().st_mtime)
+    headings = dict(checked)
+    for path in sorted(times, key=times.__getitem__, reverse=True):
+        # Next week's notebooks are newer still, but none of their cells has been run.
+        if path.stem in headings or re.search(rb'"execution_count": *\d', path.read_bytes()):
+            return path.stem, headings.get(path.stem, "")
+    return None
 
-    LabApp.launch_instance(
-        [
-            f"--ServerApp.root_dir={folder.resolve()}",
-            "--ServerApp.ip=127.0.0.1",
-            "--ServerApp.allow_root=True",
-            *([f"--LabApp.default_url=/lab/tree/{first}.ipynb"] if first else []),
-        ]
-    )
+
+def open_lab(folder: Path, copies: StudentCopies) -> None:
+    """Serve `folder` to this computer only, until Ctrl+C. JupyterLab prints its address."""
+    from jupyterlab.labapp import LabApp
+    from traitlets.config import Config
+
+    notebook, heading = left_off(folder) or (next(iter(copies), ""), "")
+    with TemporaryDirectory(prefix="workbook-lab-") as scratch:
+        _prepare(Path(scratch), copies)
+        config = Config()
+        config.ServerApp.jpserver_extensions = dict.fromkeys(_STAFF_SERVERS, False)
+        resume = {"workbookResume": json.dumps({"path": f"{notebook}.ipynb", "heading": heading})}
+        config.ServerApp.tornado_settings = {"page_config_data": resume}
+        LabApp.launch_instance(
+            [
+                f"--ServerApp.root_dir={folder.resolve()}",
+                "--ServerApp.ip=127.0.0.1",
+                "--ServerApp.allow_root=True",
+                # Not the tabs of the user's other projects.
+                f"--LabApp.workspaces_dir={folder.resolve() / '.workbook-tabs'}",
+                "--LabApp.extension_manager=readonly",
+                *([f"--LabApp.default_url=/lab/tree/{quote(notebook)}.ipynb"] if notebook else []),
+            ],
+            config=config,
+        )
+
+
+def _prepare(scratch: Path, copies: StudentCopies) -> None:
+    """Give this run of JupyterLab our extension and our kernel. Nothing is installed."""
+    script = Path(__file__).with_name("lab.js").read_bytes()
+    extension, name = scratch / "labextensions" / _EXTENSION, f"lab.{digest(script)}.js"
+    settings = {"_build": {"load": name, "extension": "./"}, "disabledExtensions": _HIDDEN_PLUGINS}
+    package = {"name": _EXTENSION, "version": "1.0.0", "jupyterlab": settings}
+    write_atomic(extension / name, script)
+    write_atomic(extension / "package.json", json.dumps(package))
+
+    # It is this environment's Python, even if the user has registered another "python3".
+    command = [sys.executable, "-Xfrozen_modules=off", "-m", "ipykernel_launcher"]
+    command += ["-f", "{connection_file}", f"--IPKernelApp.code_to_run={_KERNEL_START}"]
+    student_copies = LIBRARY.parent / STUDENT_COPIES
+    if not student_copies.is_dir():  # the staff's are made from masters, which takes a moment
+        student_copies = scratch / "copies"
+        Thread(target=write_missing, args=(student_copies, copies), daemon=True).start()
+    variables = {COPIES_VARIABLE: str(student_copies)}
+    variables |= {FOLDER_VARIABLE: str(home)} if (home := own_folder()) else {}
+    if str(LIBRARY.parent) not in site.getsitepackages():
+        variables["PYTHONPATH"] = _before(LIBRARY.parent, "PYTHONPATH")
+    kernel = {"argv": command, "env": variables, "display_name": "Python 3", "language": "python"}
+    write_atomic(scratch / "kernels/python3/kernel.json", json.dumps(kernel))
+    os.environ["JUPYTER_PATH"] = _before(scratch, "JUPYTER_PATH")
+
+
+def _before(folder: Path, search_path: str) -> str:
+    return os.pathsep.join(filter(None, [str(folder), os.environ.get(search_path)]))

@@ -1,17 +1,19 @@
 # %% [markdown]
 # # Start here
 #
-# **How does this work?** This page takes five minutes. You will solve one exercise, have it
-# checked, ask for a hint, and see where the course goes.
+# **How does this work?** This page takes ten minutes. You will solve one exercise, have it
+# checked, answer a question, and see where the course goes.
 #
 # You need one statistics course, and you need to be able to write a Python function. It helps to
 # have met NumPy, pandas, matrix multiplication and derivatives.
 #
 # Click on the next cell and press **Shift+Enter** to run it. Run every cell in this way, from top
-# to bottom.
+# to bottom. When you come back another day, choose **Run ▸ Run All Above Selected Cell** to pick
+# up where you were.
 
 # %%
 import numpy as np
+from ipywidgets import IntSlider, interact
 
 from course_lib import check, hint, load, progress, when_answered
 
@@ -44,9 +46,11 @@ def mse(y, predictions):
 
 # %% [markdown]
 # The check calls your function on data of its own and shows a card: **Not started**, **Not yet**
-# or **Correct**. If it recognizes a mistake, it says which one. Check as often as you like.
+# or **Correct**. If your answer is wrong, the card looks for the mistake and for its line. Check as
+# often as you like. A loop that never ends is stopped for you.
 #
-# Hints cost nothing. Each run of the next cell shows one more.
+# Hints cost nothing. Click **Hint 1** on a card to open it, or run the next cell, which shows one
+# more each time. The last hint works through a small case.
 
 # %%
 hint("mse")
@@ -65,18 +69,49 @@ with when_answered():
 # %% [markdown] question="mse_units"
 # ### Question 1
 #
-# Questions like this one carry no points, and each option has an explanation. Body mass is in
-# grams. What are the units of that mean squared error?
+# Questions like this one carry no points, and each option has an explanation. Run the cell below
+# the options, then click a letter. Your choice is kept.
+#
+# Body mass is in grams. What are the units of that mean squared error?
 #
 # - **a.** Grams.
 # - **b.** Grams squared.
 # - **c.** It has no units.
 
+# %% [markdown] predict="best_guess"
+# ## Predict first
+#
+# You learn more from a result when you have bet on it. So lessons ask for a prediction, and your
+# first click stands. A wrong one costs nothing.
+#
+# Half of these penguins weigh 4,050 g or less, but the heavy ones pull the mean up to 4,207 g.
+# Which single guess for every penguin has the smallest mean squared error?
+#
+# - **a.** The median, 4,050 g.
+# - **b.** The mean, 4,207 g.
+# - **c.** Halfway between the lightest and the heaviest, 4,500 g.
+
+# %% [markdown]
+# Now move the slider. Where is the error smallest?
+
+
+# %%
+@interact(guess=IntSlider(3800, min=3800, max=4600, step=50))
+def show_error(guess):
+    print(f"Mean squared error: {mass.var() + (mass.mean() - guess) ** 2:,.0f}")
+
+
+# %% [markdown] outcome="best_guess"
+# **It is b.** The error is smallest at 4,200 g, the slider's nearest stop to the mean. Squaring
+# makes a large miss count heavily, so the best guess moves toward the heavy penguins. Lesson 01
+# starts from this idea.
+
 # %% [markdown]
 # ## Your progress
 #
-# The next cell shows your latest verdicts in this notebook. Remove the `"00"` to see every
-# notebook. The record is kept when you close JupyterLab. It is for you alone; it is not your grade.
+# The next cell shows what you have done in this notebook, and what comes next.
+# Remove the `"00"` to see every notebook. The record is kept when you close JupyterLab. It is for
+# you alone; it is not your grade.
 
 # %%
 progress("00")
@@ -84,20 +119,15 @@ progress("00")
 # %% [markdown]
 # ## Handing in
 #
-# 1. Save the notebook with **Ctrl+S** (**Cmd+S** on a Mac).
-# 2. Open a terminal in the folder that holds `run.py`. Run the command below, with the name of
-#    your notebook. It runs the saved file from a clean start, as the grader will.
-#
-#    ```
-#    python run.py precheck my-workbook/00_start_here.ipynb
-#    ```
-#
-# 3. Hand in the `.ipynb` file from the folder `my-workbook`.
+# The last cell of every notebook says **Ready to hand in** or **Not ready**, and why. It runs your
+# saved file from a clean start, as the grader will. Run it, or click **Ready to hand in?** in the
+# toolbar. Then hand in the `.ipynb` file from the folder `my-workbook`.
 #
 # The grader calls your functions on data that you have not seen. So a function must work from its
 # arguments, and a pasted number earns nothing. You may add cells of your own anywhere.
 #
-# To get a fresh copy of a notebook, rename yours and run `python run.py` again.
+# If you delete or spoil one of the lesson's cells, run `python run.py restore 00` in a terminal,
+# with the number of your notebook. It puts the lesson back, and keeps your work and a backup.
 #
 # ## The course
 #

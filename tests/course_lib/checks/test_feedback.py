@@ -32,14 +32,17 @@ def test_what_an_answer_prints_or_raises_stays_text_in_the_card(capsys):
 
 def test_hints_come_one_at_a_time(monkeypatch):
     monkeypatch.setattr(feedback, "_hints_shown", feedback.Counter())
-    assert [hint("mse").html.count("<li>") for _ in range(4)] == [1, 2, 3, 3]
+    cards = [hint("mse") for _ in range(5)]
+    assert [card.html.count("<li>") for card in cards[:3]] == [1, 2, 3]
+    assert [card.text[:11] for card in cards[2:]] == ["Hint 3 of 4", "Hint 4 of 4", "Hint 4 of 4"]
+    assert "step by step" in cards[3].html and 'href="#An-exercise"' in cards[3].html
 
 
 def test_a_mistyped_name_gets_a_suggestion():
     with pytest.raises(ValueError, match='Did you mean "boxplot"'):
         hint("boxplots")
-    with pytest.raises(ValueError, match='no notebook "7"'):
-        progress("7")
+    with pytest.raises(ValueError, match='no notebook "77"'):
+        progress("77")
 
 
 def test_a_question_takes_its_letter_as_people_type_it():

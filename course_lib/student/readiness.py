@@ -1,0 +1,65 @@
+"""Whether a notebook is ready to hand in, and why not."""
+
+import textwrap
+from dataclasses import dataclass, field
+
+from course_lib.checks.judge import Verdict
+from course_lib.checks.keys import Key
+
+_DONE = ("correct", "answered")
+
+
+@dataclass(frozen=True)
+class Readiness:
+    notebook: str
+    verdicts: list[tuple[Key, Verdict]]
+    written: dict[str, bool]  # whether each required written answer is filled in
+    problems: list[str]
+    remarks: list[str] = field(default_factory=list)  # harmless, so no reason to wait
+
+    @property
+    def unfinished(self) -> list[tuple[str, str]]:
+        """Each required exercise that is not done, and why."""
+        return [
+            (key.id, verdict.message if verdict.status == "not yet" else "not started.")
+            for key, verdict in self.verdicts
+            if not key.optional and verdict.status not in _DONE
+        ] + [(name, "not written.") for name, filled in self.written.items() if not filled]
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.unfinished and not self.problems
+
+    @property
+    def score(self) -> float:
+        return sum(verdict.score for key, verdict in self.verdicts if not key.optional)
+
+    @property
+    def points(self) -> str:
+        """A sentence, unless the checks give no verdicts."""
+        required = [key for key, _ in self.verdicts if not key.optional]
+        scored = [key for key in required if not key.form_only]
+        if not scored:
+            return ""
+        more = " Others are judged after you hand in." if len(scored) < len(required) else ""
+        return f"Automatic points: {self.score:g} of {sum(key.points for key in scored):g}.{more}"
+
+    def __str__(self) -> str:
+        lines = [f"{self.notebook}, run from a clean start on the practice data:", ""]
+        for key, verdict in self.verdicts:
+            points = "" if key.form_only else f", {verdict.score:g} of {key.points:g}"
+            lines.append(f"  {key.id}: {verdict.status}{points}{' (optional)' * key.optional}")
+            lines += [_wrapped(verdict.message, "      ")] if verdict.status == "not yet" else []
+        for name, filled in self.written.items():
+            lines.append(f"  {name}: {'written, for a TA to mark' if filled else 'not started'}")
+        lines += ["", self.points] if self.points else []
+        for heading, items in [
+            ("The grader will tidy these, at no cost to you:", self.remarks),
+            ("Look at these before you hand in:", self.problems),
+        ]:
+            lines += ["", heading, *(_wrapped(item, "  - ") for item in items)] if items else []
+        return "\n".join([*lines, "Ready to hand in." if self.is_ready else "Not ready."])
+
+
+def _wrapped(text: str, indent: str) -> str:
+    return textwrap.fill(text, 88, initial_indent=indent, subsequent_indent=" " * len(indent))

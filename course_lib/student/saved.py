@@ -1,0 +1,28 @@
+"""A quick look at a saved notebook, without the wait for nbformat to import."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from course_lib.checks.stubs import TEXT_STUB
+from course_lib.notebook.cells import Cell, grade_id
+
+
+def saved_cells(path: Path) -> list[Cell] | None:
+    """None if there is no such notebook to read."""
+    try:
+        cells = json.loads(path.read_bytes())["cells"]
+        return [{"metadata": {}, **cell, "source": "".join(cell["source"])} for cell in cells]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def written_in(path: Path) -> set[str] | None:
+    cells = saved_cells(path)
+    return None if cells is None else filled_in(cells)
+
+
+def filled_in(cells: Iterable[Cell]) -> set[str]:
+    """The ids of the labeled cells that hold more than a written answer's stub."""
+    texts = ((grade_id(cell), cell["source"].replace(TEXT_STUB, "")) for cell in cells)
+    return {name for name, text in texts if name and text.strip()}

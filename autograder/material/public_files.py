@@ -19,8 +19,10 @@ from course_lib.locations import DEFAULT_PATHS
 def copy_public_files(lessons: Iterable[Lesson], *, keys: Path, data: Path) -> None:
     origins: dict[str, Path] = {}
     for lesson in lessons:
-        for key in (*lesson.keys.glob("*.json"), *lesson.keys.glob(OUTLINE)):
+        for key in lesson.keys.glob("*.json"):
             write_atomic(keys / lesson.name / key.name, to_json(released(read_key(key))))
+        for outline in lesson.keys.glob(OUTLINE):
+            copy_file(outline, keys / lesson.name / OUTLINE)
         for file in public_data(lesson):
             if origins.setdefault(file.name, file) != file:
                 raise WorkbookError(

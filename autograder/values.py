@@ -32,6 +32,7 @@ class Submission:
     notes: tuple[str, ...] = ()
     is_blank: bool = False
     order: float = 0  # grows with each attempt; 0 where the LMS does not tell
+    packed: float = 0.0  # its time in the zip of such an LMS
     from_lms: bool = False
 
 

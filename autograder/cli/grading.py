@@ -1,8 +1,7 @@
 """The commands of a TA. Each imports what it needs only when it is run."""
 
 from argparse import ArgumentTypeError, Namespace
-from dataclasses import fields
-from math import inf
+from math import ceil, inf
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +29,16 @@ def add_commands(commands: Commands) -> None:
     grade = commands.add_parser("grade", help="grade a notebook, a folder or an LMS's zip")
     grade.add_argument("path", type=Path, metavar="PATH")
     grade.add_argument("--roster", type=Path, metavar="FILE", help="the LMS's gradebook export")
+    grade.add_argument(
+        "--notebook",
+        action="append",
+        default=[],
+        metavar="N",
+        help="the assignment that PATH is for, such as 07; may be repeated",
+    )
+    grade.add_argument(
+        "--replace", action="store_true", help="count these attempts, even over later ones"
+    )
     grade.add_argument("--again", action="store_true", help="rerun unchanged submissions too")
     grade.add_argument(
         "--unconfined", action="store_true", help="let students' code do whatever you can"
@@ -39,9 +48,12 @@ def add_commands(commands: Commands) -> None:
     for option, meaning in [*_RUN_LIMITS.values(), *_ARCHIVE_LIMITS.values()]:
         limits.add_argument(option, dest=option, type=_positive, metavar="N", help=meaning)
 
-    grade.add_argument(
-        "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
-    )
+    undo = commands.add_parser("undo", help="take back the last grade; marks by hand are kept")
+    undo.set_defaults(run=_undo)
+    for parser in (grade, undo):
+        parser.add_argument(
+            "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
+        )
 
     demo = commands.add_parser("demo", help="generate a small class and grade it")
     demo.add_argument(
@@ -53,29 +65,37 @@ def add_commands(commands: Commands) -> None:
 def _positive(text: str) -> float:
     if not 0 < (value := float(text)) < inf:
         raise ArgumentTypeError(f"must be a number above 0, not {text}")
-    return value
+    return int(value) if value.is_integer() else value
 
 
-def _limits(kind: Any, table: dict[str, tuple[str, str]], options: Namespace) -> Any:
-    types: dict[str, Any] = {field.name: field.type for field in fields(kind)}
+def _limits(table: dict[str, tuple[str, str]], options: Namespace) -> dict[str, Any]:
     given = {name: getattr(options, option) for name, (option, _) in table.items()}
-    return kind(**{name: types[name](value) for name, value in given.items() if value})
+    return {name: value for name, value in given.items() if value}
 
 
 def _grade(options: Namespace) -> None:
     from autograder.cli.summary import after_grading
     from autograder.collect.archives import ArchiveLimits
     from autograder.workflows.grade import Settings, grade
-    from course_lib.runner import Limits
 
+    limits = _limits(_RUN_LIMITS, options)
     settings = Settings(
         roster=options.roster,
+        notebooks=options.notebook,
         confined=not options.unconfined,
         again=options.again,
-        limits=_limits(Limits, _RUN_LIMITS, options),
-        archive_limits=_limits(ArchiveLimits, _ARCHIVE_LIMITS, options),
+        replace=options.replace,
+        limits={name: n if name.endswith("seconds") else ceil(n) for name, n in limits.items()},
+        archive_limits=ArchiveLimits(**_limits(_ARCHIVE_LIMITS, options)),
     )
     print(after_grading(grade(options.workbook(), options.path, options.course, settings)))
+
+
+def _undo(options: Namespace) -> None:
+    from autograder.cli.summary import after_undoing
+    from autograder.workflows.undo import undo
+
+    print(after_undoing(undo(options.course)))
 
 
 def _demo(options: Namespace) -> None:

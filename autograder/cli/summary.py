@@ -1,21 +1,22 @@
-"""What `grade` and `mark` tell the TA when they end."""
+"""What `grade` and `undo` tell the TA when they end."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from statistics import median
 
 from autograder.spreadsheet import number
 from autograder.store.folder import GradingFolder
 from autograder.values import Result
 from autograder.workflows.grade import Graded, GradingRun
+from autograder.workflows.undo import Undone
 
 LONGEST_TABLE = 30
 
 
 def after_grading(outcome: GradingRun) -> str:
-    lines = [outcome.confinement]
+    lines = list(outcome.remarks)
     for name, graded in outcome.notebooks.items():
-        lines += ["", *_notebook(name, graded)]
+        lines += [""] * bool(lines) + [*_notebook(name, graded), *_uncounted(outcome.course, name)]
         lines.append(f"Scores: {outcome.course.scores_file(name)}")
     lines.append(f"Feedback: {outcome.course.feedback_file('STUDENT', 'NOTEBOOK')}")
     lines += _section("Not used", (f"{file}: {why}" for file, why in outcome.unused.items()))
@@ -26,6 +27,22 @@ def after_grading(outcome: GradingRun) -> str:
 def after_marking(course: GradingFolder, results: dict[str, list[Result]]) -> str:
     saved = f"The marks are in {course.folder / 'scores'} and on the feedback pages."
     return _printable([saved, *_next_steps(course, results)])
+
+
+def after_undoing(undone: Undone) -> str:
+    lines = [f"Took back the grading of {undone.download}. Marks given by hand are kept."]
+    for name, results in undone.after.items():
+        before = {result.student.id: result.score for result in undone.before[name]}
+        gone = before.keys() - {result.student.id for result in results}
+        lines += _section(f"{name}, no longer listed", sorted(gone))
+        lines += _section(f"{name}, scores that moved", _moves(before, results))
+    return _printable([*lines, "If you uploaded marks since, export and upload them again."])
+
+
+def _uncounted(course: GradingFolder, name: str) -> Iterator[str]:
+    ledger = course.ledger(name)
+    if new := [part.id for part in ledger.all_parts if part.id not in ledger.asked.of_class]:
+        yield f"Not in the class's copies, so outside the maximum: {', '.join(new)}."
 
 
 def _notebook(name: str, graded: Graded) -> Iterator[str]:
@@ -48,15 +65,17 @@ def _notebook(name: str, graded: Graded) -> Iterator[str]:
     yield from _section("Held, with no score", held)
     if len(results) > LONGEST_TABLE:
         yield from _section("Missing", (r.student.id for r in results if r.status == "missing"))
-    yield from _section("Scores that moved", _moves(graded))
-    outdated = (f"{who}: {', '.join(which)}" for who, which in graded.outdated.items() if which)
+    yield from _section("Scores that moved", _moves(graded.scores_before, results))
+    outdated = _listed(results, lambda r: [m.exercise for m in r.counted if m.earlier is not None])
     yield from _section("Changed since you marked it, so mark it again", outdated)
-    to_review = (
-        f"{result.student.id}: {', '.join(exercises)}"
-        for result in results
-        if (exercises := [mark.exercise for mark in result.marks if mark.review])
-    )
-    yield from _section("Lost points that deserve a look", to_review)
+    to_review = _listed(results, lambda result: result.awaiting_review)
+    yield from _section("Not exported until you have reviewed it", to_review)
+    heading = "Groups whose members are not known, so give export --groups FILE"
+    yield from _section(heading, graded.unknown_groups)
+
+
+def _listed(results: list[Result], exercises: Callable[[Result], list[str]]) -> Iterator[str]:
+    return (f"{r.student.id}: {', '.join(which)}" for r in results if (which := exercises(r)))
 
 
 def _table(results: list[Result]) -> Iterator[str]:
@@ -65,15 +84,17 @@ def _table(results: list[Result]) -> Iterator[str]:
         score = "" if result.score is None else f"{number(result.score)}/{result.max_score:g}"
         remarks = [mark.mistake for mark in result.marks if mark.mistake]
         remarks += [f"{exercise} awaits a mark" for exercise in result.awaiting_marks]
-        rows.append((result.student.id, result.status, score, "; ".join(remarks)))
+        who = result.student
+        named = who.id if who.id.startswith(who.name) else f"{who.id} ({who.name})"
+        rows.append((named, result.status, score, "; ".join(remarks)))
     width = max(len(row[0]) for row in rows)
     for student, status, score, remark in rows:
         yield f"  {student:<{width}}  {status:<8}  {score:>7}  {remark}".rstrip()
 
 
-def _moves(graded: Graded) -> Iterator[str]:
-    for result in graded.results:
-        before = graded.scores_before.get(result.student.id, result.score)
+def _moves(scores_before: dict[str, float | None], results: list[Result]) -> Iterator[str]:
+    for result in results:
+        before = scores_before.get(result.student.id, result.score)
         was, now = ("no score" if s is None else number(s) for s in (before, result.score))
         if was != now:
             so_far = " so far" if result.awaiting_marks else ""
@@ -81,7 +102,7 @@ def _moves(graded: Graded) -> Iterator[str]:
 
 
 def _next_steps(course: GradingFolder, results: dict[str, list[Result]]) -> Iterator[str]:
-    marks = [mark for own in results.values() for result in own for mark in result.marks]
+    marks = [mark for own in results.values() for result in own for mark in result.counted]
     awaiting, review = sum(m.score is None for m in marks), sum(m.review for m in marks)
     where = (
         ""

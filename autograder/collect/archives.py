@@ -8,7 +8,7 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import Path
@@ -44,7 +44,7 @@ class ArchiveFile:
     modified: float = 0.0
     problem: str = ""  # why it cannot be read
     clutter: str = ""  # why it is nobody's work
-    zipped: bool = False
+    packed: float = 0.0  # its time in the download, if that is a zip
 
     @property
     def name(self) -> str:
@@ -65,7 +65,7 @@ def open_entries(path: Path, limits: ArchiveLimits) -> Iterator[list[ArchiveFile
             raise WorkbookError(f"{path} is damaged or is no zip. Download it again.") from error
         with archive:
             _check_size(archive, path, limits)
-            members = _members(lambda: archive, (), limits)
+            members = (replace(m, packed=m.modified) for m in _members(lambda: archive, (), limits))
             yield _with_zips_opened(members, limits)
     else:
         yield [_disk_entry(path.resolve(), (printable(path.name),), limits)]
@@ -148,7 +148,7 @@ def _members(
         with suppress(ValueError):
             modified = datetime(*info.date_time).timestamp()
         read = bytes if problem else partial(_read_member, archive, info)
-        yield ArchiveFile((*above, *own), read, modified, problem, _clutter(own), zipped=True)
+        yield ArchiveFile((*above, *own), read, modified, problem, _clutter(own))
 
 
 def _member_name(info: ZipInfo) -> str:
@@ -197,7 +197,7 @@ def _with_zips_opened(entries: Iterator[ArchiveFile], limits: ArchiveLimits) -> 
 
     found: list[ArchiveFile] = []
     for entry in entries:
-        found += opened(entry, 0, 1)
+        found += (replace(one, packed=entry.packed) for one in opened(entry, 0, 1))
         if len(found) > limits.files:
             raise WorkbookError(f"There are more than {limits.files:,} files. Grade them in parts.")
     return [entry for entry in found if entry.clutter != _FOLDER] + _empty_folders(found)

@@ -1,40 +1,38 @@
-"""From a notebook, a folder or an LMS's zip to each student's latest attempt at each notebook."""
+"""From a notebook, a folder or an LMS's zip to each student's latest attempt at its assignment."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
-from nbformat import NotebookNode
-
 from autograder.collect.archives import ArchiveFile, ArchiveLimits, open_entries
-from autograder.collect.owners import Owned, find_owners, is_named_as_notebook, settle_ids, stem
-from autograder.lms.names import Label
+from autograder.collect.contents import Content, StudentCopies, examiner
+from autograder.collect.identities import same_by_roster, settle_ids
+from autograder.collect.owners import Ownership, stem
+from autograder.lms.names import Label, make_student
 from autograder.lms.roster import Roster, match, read_roster
 from autograder.lms.tables import comparison_key
 from autograder.values import Collection, Student, Submission
 from course_lib.errors import WorkbookError
-from course_lib.notebook.reading import Unreadable, read_notebook
-from course_lib.notebook.recognition import recognize, squeezed
 
 DEFAULT_LIMITS = ArchiveLimits()
 _SAME_MOMENT = 2  # seconds: files that were copied or zipped together
 _CLEAR_MAJORITY = 0.75
-
-StudentCopies = Mapping[str, NotebookNode]
+_MASTER = "It is the course's master, with its solutions."
 
 
 @dataclass(frozen=True)
 class _File:
     entry: ArchiveFile
     label: Label
-    notebook: str | None = None
-    work: int = 0  # cells that are not in the notebook as it was handed out
-    problem: str = ""
-    is_broken: bool = False  # it may well be the work, but cannot be read
+    content: Content
+
+    def refused(self, why: str) -> "_File":
+        return replace(self, content=replace(self.content, problem=self.content.problem or why))
 
 
 @contextmanager
@@ -44,79 +42,104 @@ def collect(
     roster: Path | None = None,
     limits: ArchiveLimits = DEFAULT_LIMITS,
     known: Iterable[Student] = (),
+    *,
+    notebooks: Sequence[str] = (),
+    earlier: Callable[[str], Sequence[str]] = lambda _: (),
+    kept_roster: Callable[[str], Path | None] = lambda _: None,
 ) -> Iterator[Collection]:
     """The submissions in `path`, which can be read until the block ends.
 
-    `known` are the students that the course has already. They keep their ids, even if the LMS
-    now spells their names differently, and no newcomer takes one.
+    Parameters
+    ----------
+    known
+        The students that the course has already. They keep their ids, even if the LMS now spells
+        their names differently, and no newcomer takes one.
+    notebooks
+        What the download is for. With none, that must be clear from what it holds.
+    earlier
+        Gives the digests of the cells that a notebook's earlier editions had.
+    kept_roster
+        Gives a notebook's roster where none is given now, or with no name, the class's.
     """
-    listed, known = read_roster(roster) if roster else None, list(known)
+    listed, known = _read(roster or kept_roster(next(iter(notebooks), ""))), list(known)
+    ids = {student.id for student in known}
+
+    @cache
+    def is_listed(name: str) -> bool:
+        found = listed and match(listed, [make_student(name)])
+        return name in ids or bool(found and (found.people or found.doubts))
+
+    examine = examiner(student_copies, earlier)
+    lms_ids = listed.lms_ids if listed else ()
     with open_entries(path, limits) as entries:
-        owned = find_owners([entry for entry in entries if not entry.clutter], student_copies)
+        rule = Ownership(path, list(student_copies), examine, is_listed, known, lms_ids)
+        owned = rule.find([entry for entry in entries if not entry.clutter])
         if not owned:
             raise WorkbookError(f"There is no notebook in {path}.")
-        settled = settle_ids((file.label.student for file in owned), known)
-        files: dict[Student, list[_File]] = defaultdict(list)
+        labelled: dict[Student, list[_File]] = defaultdict(list)
+        receipt = Content(problem="It is the LMS's receipt.")
         for file in owned:
-            files[settled[file.label.student]].append(_examine(file, student_copies))
+            content = receipt if file.label.is_receipt else examine(file.entry)
+            labelled[file.label.student].append(_File(file.entry, file.label, content))
+        notebooks = notebooks or [_assignment(labelled, student_copies, path)]
+
+        listed = listed if roster else _read(kept_roster(notebooks[0]))
+        settled = same_by_roster(labelled, known, listed) if listed else {}
+        settled |= settle_ids(labelled.keys() - settled.keys(), known)
+        files: dict[Student, list[_File]] = defaultdict(list)
+        for student, own in labelled.items():
+            files[settled[student]] += own
 
         unused = {
             entry.name: entry.clutter or entry.problem or "It is no student's notebook."
             for entry in entries
         }
         submissions = []
-        usual, share = _usual_notebook(files, student_copies, path)
         for student, own in sorted(files.items(), key=lambda item: item[0].id):
-            unused |= {file.entry.name: file.problem for file in own}
-            for notebook, rivals in _by_notebook(
-                student, own, usual, share, student_copies
-            ).items():
+            unused |= {file.entry.name: _why_unused(file, notebooks) for file in own}
+            for notebook, rivals in _by_notebook(own, notebooks, student_copies).items():
                 submissions.append(_latest(student, notebook, rivals, own, unused))
         for submission in submissions:
             unused.pop(submission.file, None)
-        unused = {name: why or "It is an untouched copy." for name, why in unused.items()}
         collection = Collection(submissions, [], unused)
-        yield _with_roster(collection, listed, known) if listed else collection
+        yield _with_roster(collection, listed, known) if roster and listed else collection
 
 
-def _examine(owned: Owned, student_copies: StudentCopies) -> _File:
-    entry, file = owned.entry, _File(owned.entry, owned.label)
-    if owned.label.is_receipt:
-        return replace(file, problem="It is the LMS's receipt.")
-    is_work = is_named_as_notebook(entry) and not re.search(r"(?i)\.(pdf|html?|py)$", entry.name)
-    if entry.problem:
-        is_zip = entry.name.lower().endswith(".zip")
-        return replace(file, problem=entry.problem, is_broken=is_work or is_zip)
-    try:
-        notebook = read_notebook(entry.read())
-    except Unreadable as error:
-        return replace(file, problem=str(error), is_broken=is_work)
-    name = recognize(notebook, student_copies)
-    if name is None:
-        return replace(file, problem="It is not one of this course's notebooks.")
-    given = {squeezed(cell.source) for cell in student_copies[name].cells} | {""}
-    work = sum(squeezed(cell.source) not in given for cell in notebook.cells)
-    return replace(file, notebook=name, work=work)
+def _read(roster: Path | None) -> Roster | None:
+    return read_roster(roster) if roster else None
 
 
-def _usual_notebook(
+def _assignment(
     files: Mapping[Student, list[_File]], student_copies: StudentCopies, path: Path
-) -> tuple[str, float]:
-    """The notebook that most of the class handed in, and the share of them who did."""
+) -> str:
+    """The one notebook that nearly all of the class handed in, and few of them any other."""
     for handed_in in (
-        lambda file: file.notebook if file.work else None,
-        lambda file: file.notebook,
+        lambda file: file.content.work and not file.content.is_master and file.content.notebook,
+        lambda file: file.content.work and file.content.notebook,
+        lambda file: file.content.notebook,
         lambda file: _named_notebook(file.entry.name, student_copies),
     ):
-        sets = [names for own in files.values() if (names := set(map(handed_in, own)) - {None})]
-        if counts := Counter(str(name) for names in sets for name in names):
-            usual = max(counts, key=lambda name: (counts[name], name))
-            return usual, counts[usual] / len(sets)
+        sets = [
+            names for own in files.values() if (names := set(filter(None, map(handed_in, own))))
+        ]
+        if not sets:
+            continue
+        (usual, most), *others = Counter(str(n) for names in sets for n in names).most_common()
+        if most >= _CLEAR_MAJORITY * len(sets) and all(2 * n < len(sets) for _, n in others):
+            return usual
+        choices = (
+            f"\n  --notebook {name}  ({count} of {len(sets)} students)"
+            for name, count in sorted([(usual, most), *others])
+        )
+        raise WorkbookError(
+            f"Nothing was changed: it is not clear which assignment {path} is for. "
+            f"Add one of these, or several:{''.join(choices)}"
+        )
     if len(student_copies) == 1:
-        return next(iter(student_copies)), 0
+        return next(iter(student_copies))
     if named := _named_notebook(path.name, student_copies):
-        return named, 0
-    faults = [f"{f.entry.name}: {f.problem}" for own in files.values() for f in own]
+        return named
+    faults = [f"{f.entry.name}: {f.content.problem}" for own in files.values() for f in own]
     raise WorkbookError("\n  ".join([f"Nothing in {path} can be graded.", *faults[:10]]))
 
 
@@ -127,67 +150,84 @@ def _named_notebook(name: str, student_copies: StudentCopies) -> str | None:
     return max(found, key=len, default=None)
 
 
+def _why_unused(file: _File, notebooks: Sequence[str]) -> str:
+    content = file.content
+    if content.problem or not content.work:
+        return content.problem or "It is an untouched copy."
+    if content.notebook not in notebooks:
+        return f"It is {content.notebook}, which this download is not for."
+    return _MASTER
+
+
 def _by_notebook(
-    student: Student, own: list[_File], usual: str, share: float, student_copies: StudentCopies
+    own: list[_File], notebooks: Sequence[str], student_copies: StudentCopies
 ) -> dict[str, list[_File]]:
-    """The files that could be the student's attempt at each notebook."""
+    """The files that could be the student's attempt at each of `notebooks`."""
     groups = defaultdict(list)
-    worked = {file.notebook for file in own if file.notebook and file.work}
     for file in own:
-        # A whole folder brings untouched notebooks, which must not replace earlier marks with 0.
-        if file.notebook and (not worked or file.notebook in (*worked, usual)):
-            groups[file.notebook].append(file)
-    likely = next(iter(groups)) if len(groups) == 1 and not student.lms else usual
+        if file.content.notebook in notebooks:
+            groups[str(file.content.notebook)].append(file)
+    for name, group in groups.items():
+        theirs = [file for file in group if not file.content.is_master]
+        if any(file.content.work for file in theirs):
+            groups[name] = theirs
+        elif theirs and len(theirs) < len(group):  # only a person can tell if they worked in it
+            why = f"{_MASTER} The student's own copy beside it is untouched."
+            groups[name] = [file.refused(why) for file in group if file.content.is_master]
+    lacking = next((name for name in notebooks if name not in groups), notebooks[0])
     for file in own:
-        if file.is_broken:
-            groups[_named_notebook(file.entry.name, student_copies) or likely].append(file)
-    if not groups:
-        named = (_named_notebook(file.entry.name, student_copies) for file in own)
-        return {next(filter(None, named), usual): [min(own, key=lambda f: f.label.is_receipt)]}
-    if student.lms and usual not in groups and share >= _CLEAR_MAJORITY:
-        # A download is of one assignment, so this is the wrong file and not a second attempt.
-        wrong = [file for group in groups.values() for file in group]
-        why = "It is {}, but the class handed in {}."
-        return {
-            usual: [replace(f, problem=f.problem or why.format(f.notebook, usual)) for f in wrong]
-        }
-    return groups
+        named = file.content.is_broken and (_named_notebook(file.entry.name, student_copies))
+        if file.content.is_broken and (named or lacking) in notebooks:
+            groups[named or lacking].append(file)
+    if groups:
+        return groups
+    wrong = min(
+        own, key=lambda f: (f.label.is_receipt, not f.content.work, not f.content.is_broken)
+    )
+    why = f"It is {wrong.content.notebook}, but the class handed in {' and '.join(notebooks)}."
+    return {lacking: [wrong.refused(why)]}
 
 
 def _latest(
     student: Student, notebook: str, rivals: list[_File], own: list[_File], unused: dict[str, str]
 ) -> Submission:
-    serious = [file for file in rivals if file.work or file.problem] or rivals
+    serious = [file for file in rivals if file.content.work or file.content.problem] or rivals
     last = max(map(_attempt, serious))
     attempt = [file for file in serious if _attempt(file) == last]
     newest = max(file.entry.modified for file in attempt)
     together = [file for file in attempt if newest - file.entry.modified <= _SAME_MOMENT]
-    chosen = max(together, key=lambda f: (_copy_number(f), f.work, f.entry.modified, f.entry.name))
+    chosen = max(
+        together, key=lambda f: (_copy_number(f), f.content.work, f.entry.modified, f.entry.name)
+    )
 
     name, notes = chosen.entry.parts[-1] or chosen.entry.name, []
+    problem, time = chosen.content.problem, chosen.label.submitted_at
     for file in rivals:
-        if file.problem or file.work:
-            unused[file.entry.name] = file.problem or f"{name} is the later copy."
-    if not chosen.problem:
+        if file.content.problem or file.content.work:
+            unused[file.entry.name] = file.content.problem or f"{name} is the later copy."
+    if not problem:
         if len(serious) > 1:
             notes.append(f"Of {len(serious)} copies, the latest was graded: {name}.")
-        time = chosen.label.submitted_at
         if time and any((file.label.submitted_at or time) > time for file in own):
             notes.append(f"A later attempt holds no work on this notebook, so {name} was graded.")
-    held_because = f"{name}: {chosen.problem}" if chosen.problem else ""
+    held_because = f"{name}: {problem}" if problem else ""
     if chosen.label.is_receipt:
         held_because = "The attempt has no file."
-    elif held_because and any(file.work and not file.problem for file in rivals):
+    elif held_because and any(f.content.work and not f.content.problem for f in rivals):
         held_because += " An earlier copy can be read, but was not graded."
     return Submission(
         student,
         notebook,
         chosen.entry.name,
         chosen.entry.read,
-        chosen.label.submitted_at,
+        time,
         chosen.label.marked_late,
         held_because,
         tuple(notes),
+        is_blank=not (problem or chosen.content.work),
+        order=time.timestamp() if time else chosen.label.upload,
+        packed=chosen.entry.packed if chosen.label.student.lms else 0,
+        from_lms=bool(chosen.label.student.lms),
     )
 
 

@@ -43,6 +43,11 @@ class Lesson:
     data: Path  # the folder of its home's data sets
     build_record: Path
 
+    @property
+    def editions(self) -> Path:
+        """The record of the student copies that have been handed out."""
+        return self.master.parent / "editions" / f"{self.name}.jsonl"
+
     def shown(self, path: Path) -> str:
         """One of its files, as a message names it."""
         inside = path.is_relative_to(self.home)

@@ -1,20 +1,34 @@
-"""The only module that writes nbgrader's gradebook. A student's marks are one transaction."""
+"""nbgrader's gradebook, through sqlite3, since nbgrader takes seconds to import."""
 
-import os
+import errno
 import re
-import sysconfig
+import sqlite3
 from collections import defaultdict
-from collections.abc import Set
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
+from typing import TYPE_CHECKING, Any
+from uuid import NAMESPACE_OID, uuid5
 
-from nbgrader import api
-from sqlalchemy import URL
-
-from autograder.values import Mark, Part, Student
+from autograder.values import Part, Student
+from course_lib.errors import WorkbookError
 from course_lib.files import replacing
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+
+# CROSS JOIN keeps this order, in which each step has an index.
+_ROWS = """
+    SELECT whole.student_id, cell.name, {0} FROM assignment
+    CROSS JOIN submitted_assignment AS whole ON whole.assignment_id = assignment.id
+    CROSS JOIN notebook ON notebook.assignment_id = assignment.id AND notebook.name = :notebook
+    CROSS JOIN submitted_notebook AS work
+        ON work.assignment_id = whole.id AND work.notebook_id = notebook.id
+    CROSS JOIN base_cell AS cell ON cell.notebook_id = notebook.id
+    CROSS JOIN {1} ON {1}.cell_id = cell.id AND {1}.notebook_id = work.id
+    WHERE assignment.name = :notebook
+"""
 
 
 @dataclass(frozen=True)
@@ -27,146 +41,196 @@ class Recorded:
     needs_a_look: bool
     comment: str
 
+    def is_outdated(self, earlier: float | None) -> bool:
+        """Whether the row still holds the score `earlier`, which was for another answer."""
+        return earlier is not None and self.needs_a_look and self.manual_score == earlier
+
 
 def database_url(path: Path) -> str:
+    from sqlalchemy import URL
+
     return URL.create("sqlite", database=str(path.resolve())).render_as_string()
 
 
-def open_gradebook(path: Path) -> api.Gradebook:
-    if not path.exists():
-        # nbgrader makes a new gradebook in several steps, one of which runs `alembic` from PATH.
-        scripts = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-        with replacing(path) as unfinished, patch.dict(os.environ, PATH=scripts):
-            api.Gradebook(database_url(unfinished)).close()
-    return api.Gradebook(database_url(path))
+def open_gradebook(path: Path) -> "Gradebook":
+    """The gradebook through nbgrader's own API."""
+    from nbgrader.api import Gradebook
+
+    require_gradebook(path)
+    return Gradebook(database_url(path))
+
+
+def has_gradebook(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
+def require_gradebook(path: Path) -> None:
+    if not has_gradebook(path):
+        raise WorkbookError(
+            f"{path} is missing, so nothing was changed. Restore it from a backup, or run "
+            "`workbook grade` on any download to rebuild it from the rest of the folder."
+        )
+
+
+def create_gradebook(path: Path) -> None:
+    with replacing(path) as unfinished, _connected(unfinished) as db:
+        db.execute("PRAGMA journal_mode = MEMORY")  # a killed run leaves nothing to roll back
+        db.executescript(Path(__file__).with_name("gradebook.sql").read_text("utf-8"))
+
+
+@contextmanager
+def connect(path: Path) -> Iterator[sqlite3.Connection]:
+    require_gradebook(path)
+    with _connected(path) as db:
+        yield db
+
+
+@contextmanager
+def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path, timeout=30)) as db:
+            yield db
+    except sqlite3.DatabaseError as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name == "SQLITE_FULL":
+            raise OSError(errno.ENOSPC, str(error)) from error
+        is_damaged = name in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+        advice = "Restore it from a backup, or move it away and run `workbook grade` to rebuild it."
+        raise WorkbookError(
+            f"{path} cannot be used: {error}. {advice * is_damaged}".strip()
+        ) from error
 
 
 def read_marks(
-    book: api.Gradebook, notebook: str, parts: list[Part]
+    db: sqlite3.Connection, notebook: str, parts: Iterable[Part], student: str | None = None
 ) -> dict[str, dict[str, Recorded]]:
-    """By student, then exercise. Two queries, where nbgrader's objects would make thousands."""
-
-    def rows(table: Any, *columns: Any) -> Any:
-        return (
-            book.db.query(api.SubmittedAssignment.student_id, api.BaseCell.name, *columns)
-            .select_from(table)
-            .join(table.cell)
-            .join(table.notebook)
-            .join(api.SubmittedNotebook.assignment)
-            .join(api.SubmittedAssignment.assignment)
-            .filter(api.Assignment.name == notebook)
-        )
-
-    said = rows(api.Comment, api.Comment.manual_comment).filter(api.Comment.manual_comment != "")
-    comments = {(student, cell): text for student, cell, text in said}
+    """By student, then exercise."""
+    which = "" if student is None else " AND whole.student_id = :student"
+    names = {"notebook": notebook, "student": student}
+    said = db.execute(_ROWS.format("manual_comment", "comment") + which, names)
+    comments = {(who, cell): text or "" for who, cell, text in said}
     exercises = {part.graded_cell: part.id for part in parts}
-    grade = api.Grade
-    columns = grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade
+    columns = "auto_score, manual_score, extra_credit, needs_manual_grade"
     marks: dict[str, dict[str, Recorded]] = defaultdict(dict)
-    for student, cell, auto, manual, extra, needs_a_look in rows(grade, *columns):
+    for who, cell, auto, manual, extra, needs_a_look in db.execute(
+        _ROWS.format(columns, "grade") + which, names
+    ):
         if exercise := exercises.get(cell):
-            comment = comments.get((student, exercise), "")
-            marks[student][exercise] = Recorded(auto, manual, extra, needs_a_look, comment)
+            comment = comments.get((who, exercise), "")
+            marks[who][exercise] = Recorded(auto, manual, extra, bool(needs_a_look), comment)
     return dict(marks)
 
 
 class Recorder:
     """Writes one notebook's marks. Each notebook is an nbgrader assignment of the same name."""
 
-    def __init__(self, book: api.Gradebook, notebook: str, parts: list[Part]) -> None:
-        self._book, self._db, self._name = book, book.db, notebook
-        book.update_or_create_assignment(notebook)
-        row = book.update_or_create_notebook(notebook, notebook)
-        graded = {cell.name: cell for cell in row.grade_cells}
-        commented = {cell.name: cell for cell in row.solution_cells}
-        for part in parts:
-            cell = graded.setdefault(part.graded_cell, api.GradeCell(name=part.graded_cell))
-            cell.max_score, cell.cell_type = part.points, "markdown" if part.written else "code"
-            answer = commented.setdefault(part.id, api.SolutionCell(name=part.id))
-            cell.notebook_id = answer.notebook_id = row.id
-            self._db.add_all([cell, answer])
-        # An exercise that was taken out is worth nothing, but a TA's marks for it are kept.
-        retired = [graded[name] for name in graded.keys() - {part.graded_cell for part in parts}]
-        for cell in retired:
-            cell.max_score = 0
-            self._db.query(api.Grade).filter_by(cell_id=cell.id).update(
-                {"auto_score": 0, "needs_manual_grade": False}
+    def __init__(self, db: sqlite3.Connection, notebook: str) -> None:
+        self.db, self._name = db, notebook
+
+    def set_parts(self, parts: list[Part]) -> None:
+        with self.db:
+            # The cell of an exercise that was taken out stays, and is worth nothing.
+            self.db.execute(
+                "UPDATE grade_cells SET max_score = 0 "
+                "WHERE id IN (SELECT id FROM base_cell WHERE notebook_id = ?)",
+                [self._notebook()[1]],
             )
-        self._db.commit()
-        self._assignment_id, self._notebook_id = row.assignment_id, row.id
-        self._grade_cells = {part.id: graded[part.graded_cell].id for part in parts}
-        self._comment_cells = {part.id: commented[part.id].id for part in parts}
+            for part in parts:
+                self.db.execute(
+                    "UPDATE grade_cells SET max_score = ?, cell_type = ? WHERE id = ?",
+                    [0 if part.optional else part.points, _type(part), self._cells(part)[0]],
+                )
 
     def save(
-        self, student: Student, marks: list[Mark], changed: Set[str], outdated: dict[str, float]
-    ) -> dict[str, float]:
-        """Save automatic marks. A TA's marks and comments stay.
+        self, student: Student, rows: Mapping[str, Recorded], parts: list[Part], gone: list[Part]
+    ) -> None:
+        """One transaction, in which the student's rows for the exercises `gone` are dropped."""
+        with self.db:
+            self._row("student", id=student.id)
+            self._name_student(student)
+            assignment, notebook = self._notebook()
+            whole = self._row(
+                "submitted_assignment", assignment_id=assignment, student_id=student.id
+            )
+            work = self._row(
+                "submitted_notebook", {"flagged": False}, assignment_id=whole, notebook_id=notebook
+            )
+            for part in gone:
+                for table, cell in zip(("grade", "comment"), self._cells(part), strict=True):
+                    query = f"DELETE FROM {table} WHERE cell_id = ? AND notebook_id = ?"
+                    self.db.execute(query, [cell, work])
+            for part in parts:
+                row, (graded, answer) = rows[part.id], self._cells(part)
+                grade = self._row(
+                    "grade", {"needs_manual_grade": True}, cell_id=graded, notebook_id=work
+                )
+                self.db.execute(
+                    "UPDATE grade SET auto_score = ?, manual_score = ?, extra_credit = ?, "
+                    "needs_manual_grade = ? WHERE id = ?",
+                    [row.auto_score, row.manual_score, row.extra_credit, row.needs_a_look, grade],
+                )
+                self.db.execute(
+                    "UPDATE comment SET manual_comment = ? WHERE id = ?",
+                    [row.comment or None, self._row("comment", cell_id=answer, notebook_id=work)],
+                )
 
-        A TA's mark for a `changed` exercise is flagged for marking again. Returns all the marks
-        that are so flagged, given those that were (`outdated`).
-        """
-        submitted = self._submitted(student.id) or self._new_submission(student)
-        grades = self._rows(api.Grade, submitted, self._grade_cells)
-        self._rows(api.Comment, submitted, self._comment_cells)
-        flagged = {}
-        for mark in marks:
-            grade, is_new = grades[mark.exercise], mark.exercise in changed
-            manual = grade.manual_score
-            if manual is None:
-                unseen = is_new or grade.auto_score is None or grade.needs_manual_grade
-                grade.needs_manual_grade = mark.score is None or (mark.review and unseen)
-            else:
-                still = grade.needs_manual_grade and outdated.get(mark.exercise) == manual
-                grade.needs_manual_grade = (is_new or still) and manual != mark.score
-                if grade.needs_manual_grade:
-                    flagged[mark.exercise] = manual
-            grade.auto_score = mark.score
-        self._db.commit()
-        return flagged
+    def rename(self, students: Iterable[Student]) -> None:
+        with self.db:
+            for student in students:
+                self._name_student(student)
 
-    def withdraw(self, student: str) -> None:
-        """Take back the automatic marks of an attempt that has been replaced by a held one."""
-        if submitted := self._submitted(student):
-            for grade in self._rows(api.Grade, submitted, self._grade_cells).values():
-                grade.auto_score = None
-                grade.needs_manual_grade = grade.needs_manual_grade or grade.manual_score is None
-            self._db.commit()
+    def remove(self, student: str) -> None:
+        whole = (
+            "SELECT id FROM submitted_assignment WHERE student_id = :student "
+            "AND assignment_id = (SELECT id FROM assignment WHERE name = :notebook)"
+        )
+        work = f"SELECT id FROM submitted_notebook WHERE assignment_id IN ({whole})"
+        others = "SELECT 1 FROM submitted_assignment WHERE student_id = :student"
+        with self.db:
+            for rows in (
+                f"grade WHERE notebook_id IN ({work})",
+                f"comment WHERE notebook_id IN ({work})",
+                f"submitted_notebook WHERE id IN ({work})",
+                f"submitted_assignment WHERE id IN ({whole})",
+                f"student WHERE id = :student AND NOT EXISTS ({others})",
+            ):
+                self.db.execute(f"DELETE FROM {rows}", {"student": student, "notebook": self._name})
 
-    def _submitted(self, student: str) -> str | None:
-        return (
-            self._db.query(api.SubmittedNotebook.id)
-            .join(api.SubmittedNotebook.assignment)
-            .filter(api.SubmittedNotebook.notebook_id == self._notebook_id)
-            .filter(api.SubmittedAssignment.assignment_id == self._assignment_id)
-            .filter(api.SubmittedAssignment.student_id == student)
-            .scalar()
+    def _name_student(self, student: Student) -> None:
+        name = re.sub(r"[<>&]", "", student.name)  # the formgrader puts names in a page unescaped
+        if "," in name:
+            last, _, first = name.partition(",")
+        else:
+            first, _, last = name.rpartition(" ")
+        self.db.execute(
+            "UPDATE student SET first_name = ?, last_name = ?, lms_user_id = ? WHERE id = ?",
+            [first.strip(), last.strip(), student.lms_id, student.id],
         )
 
-    def _new_submission(self, student: Student) -> str:
-        if not self._db.query(api.Student.id).filter_by(id=student.id).scalar():
-            self._db.add(api.Student(id=student.id, lms_user_id=student.lms_id, **_names(student)))
-        whole = api.SubmittedAssignment(assignment_id=self._assignment_id, student_id=student.id)
-        submitted = api.SubmittedNotebook(notebook_id=self._notebook_id, assignment=whole)
-        self._db.add(submitted)
-        self._db.flush()
-        return submitted.id
+    def _notebook(self) -> tuple[str, str]:
+        assignment = self._row("assignment", {"course_id": "default_course"}, name=self._name)
+        return assignment, self._row("notebook", name=self._name, assignment_id=assignment)
 
-    def _rows(self, table: Any, submitted: str, cells: dict[str, str]) -> dict[str, Any]:
-        """The student's row for each of `cells`, made if need be."""
-        # nbgrader's index starts with the cell, so naming the cells avoids a scan of the class.
-        query = self._db.query(table).filter(table.cell_id.in_(cells.values()))
-        found = {row.cell_id: row for row in query.filter_by(notebook_id=submitted)}
-        for cell in cells.values():
-            if cell not in found:
-                found[cell] = table(cell_id=cell, notebook_id=submitted)
-                self._db.add(found[cell])
-        return {exercise: found[cell] for exercise, cell in cells.items()}
+    def _cells(self, part: Part) -> tuple[str, str]:
+        """The cell that holds the part's score, and the one that holds its comment."""
+        where: dict[str, Any] = {"notebook_id": self._notebook()[1]}
+        graded = self._row("base_cell", name=part.graded_cell, type="GradeCell", **where)
+        answer = self._row("base_cell", name=part.id, type="SolutionCell", **where)
+        self._row("grade_cells", {"max_score": 0, "cell_type": _type(part)}, id=graded)
+        self._row("solution_cells", id=answer)
+        return graded, answer
+
+    def _row(self, table: str, others: Mapping[str, Any] = {}, **key: Any) -> str:
+        """The id of the row with `key`, which is made if need be."""
+        where = " AND ".join(f"{column} = :{column}" for column in key)
+        if found := self.db.execute(f"SELECT id FROM {table} WHERE {where}", key).fetchone():
+            return found[0]
+        # A row that is dropped and made again has the same id, and so the same rubric ticks.
+        row = {"id": uuid5(NAMESPACE_OID, repr((table, key))).hex, **others, **key}
+        values = ", ".join(f":{column}" for column in row)
+        self.db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({values})", row)
+        return row["id"]
 
 
-def _names(student: Student) -> dict[str, str | None]:
-    name = re.sub(r"[<>&]", "", student.name)  # the formgrader puts names in a page unescaped
-    if "," in name:
-        last, _, first = name.partition(",")
-    else:
-        first, _, last = name.rpartition(" ")
-    return {"first_name": first.strip() or None, "last_name": last.strip() or None}
+def _type(part: Part) -> str:
+    return "markdown" if part.written else "code"

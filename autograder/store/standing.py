@@ -1,10 +1,10 @@
-"""A student's result now: the ledger's verdicts, with what a TA has done in the formgrader."""
+"""A student's result now: the ledger's verdicts, with what a TA has done by hand."""
 
 from dataclasses import replace
 from datetime import datetime
 
 from autograder.spreadsheet import number
-from autograder.store.ledger import Ledger, LedgerEntry
+from autograder.store.ledger import Grading, Ledger, LedgerEntry
 from autograder.store.nbgrader_gradebook import Recorded
 from autograder.values import Mark, Result
 
@@ -20,8 +20,8 @@ def is_graded(ledger: Ledger, entry: LedgerEntry, recorded: dict[str, Recorded])
 
 
 def result_of(ledger: Ledger, entry: LedgerEntry, recorded: dict[str, Recorded]) -> Result:
-    max_score = sum(part.points for part in ledger.parts)
-    result = Result(entry.student, ledger.folder.name, "missing", max_score)
+    max_score = sum(part.points for part in ledger.parts if not part.optional)
+    result = Result(entry.named_student, ledger.folder.name, "missing", max_score)
     hand_in, grading = entry.hand_in, entry.grading
     if hand_in is None:
         return result
@@ -32,29 +32,57 @@ def result_of(ledger: Ledger, entry: LedgerEntry, recorded: dict[str, Recorded])
         if entry.held_because and grading and grading.original != hand_in.original:
             notes.append("An earlier attempt was graded. Its marks are kept, but do not count.")
         return replace(result, notes=(entry.held_because or UNFINISHED, *notes))
-    marks = [
-        _current(mark, recorded[mark.exercise], grading.outdated.get(mark.exercise))
-        for mark in grading.marks
-    ]
+
+    marks = [_current(grading, mark, recorded[mark.exercise]) for mark in grading.marks]
+    marks = _as_asked(ledger, entry.student.id, marks)
+    asked = sum(mark.points for mark in marks if not mark.optional)
+    scale = max_score / asked if asked and asked != max_score else 1.0
+    if entry.set_aside:
+        notes.append(f"An earlier attempt counts. {entry.set_aside.fault}")
+    if scale != 1:
+        notes.append(
+            f"This copy is of another release than the class's, so its {number(asked)} points "
+            f"are scaled to {number(max_score)}."
+        )
     notes += grading.repairs + grading.incidents
-    notes += [
-        f"{mark.exercise}: changed since it was given {number(grading.outdated[mark.exercise])}."
-        for mark in marks
-        if mark.score is None and mark.exercise in grading.outdated
-    ]
+    for mark in marks:
+        if mark.earlier is not None:
+            notes.append(f"{mark.exercise}: changed since it was given {number(mark.earlier)}.")
+        if mark.review and mark.exercise in grading.doubts:
+            notes.append(f"{mark.exercise}: {grading.doubts[mark.exercise]}")
     return replace(
         result,
         status="repaired" if grading.repairs else "graded",
         marks=tuple(marks),
         notes=tuple(notes),
         extra_credit=sum(row.extra_credit or 0 for row in recorded.values()),
+        scale=scale,
     )
 
 
-def _current(mark: Mark, row: Recorded, outdated: float | None) -> Mark:
+def _current(grading: Grading, mark: Mark, row: Recorded) -> Mark:
     if row.manual_score is None:
-        review = mark.review and row.needs_a_look
+        review = grading.is_doubted(mark) and row.needs_a_look
         return replace(mark, score=row.auto_score, review=review, comment=row.comment)
-    if row.needs_a_look and row.manual_score == outdated:
-        return replace(mark, score=None, review=False)  # the comment, too, is about other work
-    return replace(mark, score=row.manual_score, review=False, comment=row.comment)
+    if row.is_outdated(grading.outdated.get(mark.exercise)):  # the comment, too, is of other work
+        return replace(mark, score=None, review=False, earlier=row.manual_score)
+    return replace(mark, score=row.manual_score, review=False, comment=row.comment, by_hand=True)
+
+
+def _as_asked(ledger: Ledger, student: str, marks: list[Mark]) -> list[Mark]:
+    """The marks of the edition on which the student is scored.
+
+    Of two, it is the one on which they can still do best. So a score that is final under one
+    could not have been beaten under the other.
+    """
+
+    def under(asked: dict[str, bool]) -> list[Mark]:
+        kept = (mark for mark in marks if mark.exercise in asked)
+        return [replace(mark, optional=not asked[mark.exercise]) for mark in kept]
+
+    def best_share(own: list[Mark]) -> float:
+        counted = [mark for mark in own if not mark.optional]
+        hoped = sum(m.points if m.score is None or m.review else m.score for m in counted)
+        return round(hoped / (sum(mark.points for mark in counted) or 1), 9)
+
+    return max(map(under, ledger.asked_of(student)), key=best_share)

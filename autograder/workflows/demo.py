@@ -21,7 +21,7 @@ def demo(folder: Path) -> GradingRun:
         str(s.canvas_id) for s in samples
     }:
         raise WorkbookError(f"{folder} holds real students. Give the demo a folder of its own.")
-    with course_for_grading(folder):
+    with course_for_grading(GradingFolder(folder)):
         download, gradebook = write_canvas_files(samples, folder / DOWNLOADS)
     settings = Settings(roster=gradebook)
     try:

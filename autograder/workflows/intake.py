@@ -3,14 +3,18 @@
 from dataclasses import replace
 from pathlib import Path
 
-from autograder.collect.owners import settle_ids
-from autograder.lms.names import read_label
+from autograder.collect.identities import settle_ids
 from autograder.lms.roster import match, read_roster
+from autograder.lms.settings import with_groups
 from autograder.store.folder import GradingFolder
-from autograder.store.ledger import HandIn, Ledger, LedgerEntry
+from autograder.store.ledger import HandIn, LedgerEntry
+from autograder.store.recording import Books
 from autograder.values import Student, Submission
 from course_lib.files import digest, write_atomic
 from course_lib.notebook.reading import Unreadable
+
+SUPERSEDED = "A later attempt has been graded already. To count this one, add --replace."
+_PLACE = ("file", "submitted_at", "marked_late", "from_lms", "order", "packed", "came_after_roster")
 
 
 def known_students(course: GradingFolder) -> list[Student]:
@@ -18,75 +22,110 @@ def known_students(course: GradingFolder) -> list[Student]:
     return list({e.student.id: e.student for ledger in ledgers for e in ledger.entries()}.values())
 
 
-def take_in(course: GradingFolder, ledger: Ledger, submission: Submission) -> bool:
-    """Make `submission` the student's attempt, unless it is older than the one that we have."""
-    student = submission.student
-    entry = ledger.find(student.id) or LedgerEntry(student)
-    old, new = entry.hand_in, _keep_original(course, submission)
-    if old and not new.from_lms:
-        # A TA's mended copy stands in for the attempt, and is as late as that was.
-        new = replace(old, original=new.original, refused_because=new.refused_because)
-        new = replace(new, notes=list(submission.notes))
-    elif old and _is_older(new, old, entry.replaced):
-        return False
-    elif old and old.content != new.content and (roster := course.roster(submission.notebook)):
+def taken_in(
+    entry: LedgerEntry, submission: Submission, roster: Path | None, *, insist: bool = False
+) -> tuple[LedgerEntry, str]:
+    """The student's entry after `submission`, and why that is not used, if it is not.
+
+    `roster` is the one that was kept before this download.
+    """
+    old, new = entry.hand_in, _hand_in(submission)
+    entry = replace(entry, student=submission.student)
+    if old is None:
+        return _counting(entry, new), ""
+    is_seen = new.content == old.content or new.content in entry.replaced
+    if not new.from_lms:
+        if new.content == old.content and not insist:
+            return entry, ""
+        # A TA's mended copy stands in for the latest attempt, and is as late as that was.
+        latest = entry.set_aside if entry.set_aside and entry.set_aside.from_lms else old
+        new = replace(new, **{name: getattr(latest, name) for name in _PLACE if latest.from_lms})
+    elif roster and not is_seen:
         new = replace(new, came_after_roster=digest(roster.read_bytes()))
-    elif old:
-        new = replace(new, came_after_roster=old.came_after_roster)
-    if old is None or old.content != new.content:
-        entry = replace(
-            entry,
-            grading=entry.grading and replace(entry.grading, version=""),
-            held_because=new.refused_because,
-            replaced=[*entry.replaced, old.content] if old else [],
-        )
-    ledger.save(replace(entry, student=student, hand_in=new))
-    return True
+    if insist:
+        return _counting(entry, new), ""
+
+    in_order = submission.order and old.order and submission.order != old.order
+    if new.content == old.content:
+        # Work that was handed in twice was handed in the first time.
+        first = new if in_order and new.order < old.order else old
+        later = entry.set_aside if entry.set_aside and entry.set_aside.order >= new.order else None
+        same = replace(first, order=max(new.order, old.order), packed=max(new.packed, old.packed))
+        return replace(entry, hand_in=same, set_aside=later if new.order else entry.set_aside), ""
+    is_from_older_zip = 0 < new.packed < old.packed
+    if new.order < old.order if in_order else is_seen or is_from_older_zip:
+        if old.fault and not new.fault and not is_seen:
+            return replace(_counting(entry, new), set_aside=old), ""
+        return entry, SUPERSEDED
+    if new.fault and not old.fault:
+        if not (entry.set_aside and new.order < entry.set_aside.order):
+            entry = replace(entry, set_aside=new)
+        return entry, "It does not replace the earlier attempt, which still counts."
+    return _counting(entry, new), ""
 
 
-def update_missing(course: GradingFolder, notebook: str, roster: Path | None) -> None:
-    """List who is on `roster` and has handed nothing in. With none, only strike off latecomers."""
-    ledger, listed = course.ledger(notebook), roster or course.roster(notebook)
-    students = [(entry.student, entry.hand_in is not None) for entry in ledger.entries()]
-    were_missing = {student.id for student, handed_in in students if not handed_in}
-    if listed is None or not (roster or were_missing):
-        return
-    present = [student for student, handed_in in students if handed_in]
-    absent = [person.student for person in match(read_roster(listed), present).absent]
-    missing = {s.id: s for s in settle_ids(absent, known_students(course)).values()}
-    for student in were_missing - missing.keys():
-        ledger.remove(student)
-    if roster:
-        for student in missing.keys() - {student.id for student in present}:
-            ledger.save(LedgerEntry(missing[student]))
+def keep_original(course: GradingFolder, submission: Submission) -> None:
+    if original := _hand_in(submission).original:
+        path = course.original_file(submission.student.id, submission.notebook, original)
+        write_atomic(path, submission.read())
 
 
-def _keep_original(course: GradingFolder, submission: Submission) -> HandIn:
-    original, refused_because = "", submission.held_because
+def apply_roster(books: Books) -> list[str]:
+    """List who has handed nothing in, and name the others. Returns groups with no members."""
+    course, ledger = books.course, books.ledger
+    if (path := course.roster(ledger.folder.name)) is None:
+        return []
+    entries = {entry.student.id: entry for entry in ledger.entries()}
+    present = {name: entry for name, entry in entries.items() if entry.hand_in}
+    roster = with_groups(read_roster(path), course.folder, ledger.folder.name)
+    found = match(roster, [entry.student for entry in present.values()])
+    absent = [person.student for person in found.absent]
+    settled = settle_ids(absent, known_students(course)) if absent else {}
+    missing = {student.id: student for student in settled.values() if student.id not in present}
+    for name in entries.keys() - present.keys() - missing.keys():
+        ledger.remove(name)
+    for student in missing.values():
+        ledger.save(LedgerEntry(student))
+    renamed = [
+        replace(entry, name=found.names[name])
+        for name, entry in present.items()
+        if found.names.get(name, entry.name) != entry.name
+    ]
+    for entry in renamed:
+        ledger.save(entry)
+    books.recorder.rename(entry.named_student for entry in renamed)
+    return list(found.unknown_groups)
+
+
+def _counting(entry: LedgerEntry, new: HandIn) -> LedgerEntry:
+    later = entry.set_aside if entry.set_aside and entry.set_aside.order > new.order else None
+    passed_over = [one.content for one in (entry.hand_in, entry.set_aside) if one and one != later]
+    return replace(
+        entry,
+        hand_in=new,
+        grading=entry.grading and replace(entry.grading, version=""),
+        held_because=new.refused_because,
+        replaced=list(dict.fromkeys([*entry.replaced, *passed_over])),
+        set_aside=later,
+    )
+
+
+def _hand_in(submission: Submission) -> HandIn:
+    refused_because = submission.held_because
     try:
         content = submission.read()
     except Unreadable as error:
         content, refused_because = b"", refused_because or str(error)
-    if content or not refused_because:
-        original = f"{digest(content)}.ipynb"
-        path = course.original_file(submission.student.id, submission.notebook, original)
-        write_atomic(path, content)
-    labels = [label for part in submission.file.split("/") if (label := read_label(part))]
     when = submission.submitted_at
-    order = when.timestamp() if when else labels[0].upload if labels else 0
     return HandIn(
         file=submission.file,
-        original=original,
+        original=f"{digest(content)}.ipynb" if content or not refused_because else "",
         submitted_at=when.isoformat() if when else None,
         marked_late=submission.marked_late,
-        from_lms=bool(labels and submission.student.lms),
-        order=order,
+        from_lms=submission.from_lms,
+        order=submission.order,
         refused_because=refused_because,
         notes=list(submission.notes),
+        packed=submission.packed,
+        is_blank=submission.is_blank,
     )
-
-
-def _is_older(new: HandIn, old: HandIn, replaced: list[str]) -> bool:
-    if new.order and old.order and new.order != old.order:
-        return new.order < old.order
-    return new.content != old.content and new.content in replaced

@@ -17,15 +17,14 @@ from zipfile import ZipFile
 
 import nbformat
 import pytest
-from nbgrader import api
 
 from autograder.cli import main as command
 from autograder.cli.main import main
 from autograder.material.student_copies import make_student_copy
+from autograder.sandbox import runner
 from autograder.sandbox.linux.choice import LAYERS, strongest_level
 from autograder.store.folder import GradingFolder
 from autograder.store.nbgrader_gradebook import open_gradebook
-from autograder.workflows import grade as pipeline
 from course_lib.checks.attempts import attempt
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id
@@ -36,7 +35,6 @@ NAME = "00_start_here"
 RIGHT = "return ((y - predictions) ** 2).mean()"
 SUM = "return ((y - predictions) ** 2).sum()"
 MODEL_ANSWER = "Squaring keeps misses above and below from canceling."
-_alembic_version = cache(api.get_alembic_version)  # it starts a process
 
 
 class InProcessRunner:
@@ -183,6 +181,5 @@ def small_course(folder):
     room = Classroom(folder)
     with pytest.MonkeyPatch.context() as patch:
         use_only(patch, NAME, room.master)
-        patch.setattr(pipeline, "Runner", InProcessRunner)
-        patch.setattr(api, "get_alembic_version", _alembic_version)
+        patch.setattr(runner, "Runner", InProcessRunner)
         yield room

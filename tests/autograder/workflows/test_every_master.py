@@ -41,7 +41,8 @@ def course(tmp_path_factory):
         if not folder.exists():
             for name in NOTEBOOKS:
                 hand_in(name, folder / "class" / "master", folder / "class" / "blank")
-            workbook("grade", folder / "class", "--course", folder / "course", *strictest_options())
+            options = [*(f"--notebook={name}" for name in NOTEBOOKS), *strictest_options()]
+            workbook("grade", folder / "class", "--course", folder / "course", *options)
     return GradingFolder(folder / "course")
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.cli.main import main
 from autograder.store.nbgrader_gradebook import open_gradebook
-from autograder.workflows import grade as pipeline
+from autograder.workflows import batch as pipeline
 from course_lib.errors import WorkbookError
 from tests.autograder.classroom import NAME, RIGHT, SUM, InProcessRunner, workbook
 

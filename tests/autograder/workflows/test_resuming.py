@@ -10,9 +10,9 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from sqlalchemy.orm import Session
 
 from autograder.cli.main import main
+from autograder.store.nbgrader_gradebook import Recorder
 from tests.autograder.classroom import NAME, RIGHT, SUM, use_only
 from tests.course.catalog import LESSONS
 
@@ -36,7 +36,7 @@ def killed_at(room, step):
         return saving
 
     try:
-        Path.replace, Session.commit = fatal(Path.replace), fatal(Session.commit)
+        Path.replace, Recorder.save = fatal(Path.replace), fatal(Recorder.save)
         room.grade()
         os._exit(0)
     finally:

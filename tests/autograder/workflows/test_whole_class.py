@@ -8,8 +8,7 @@ import pytest
 from autograder.material.keys import make_grading_keys
 from autograder.sandbox import runner as run
 from autograder.store.folder import GradingFolder
-from autograder.workflows import demo
-from autograder.workflows import grade as pipeline
+from autograder.workflows import batch, demo
 from autograder.workflows.samples import generate
 from autograder.workflows.samples.generate import COLUMN, HOMEWORK, WRITTEN
 from course_lib.errors import WorkbookError
@@ -40,8 +39,8 @@ def short_homework(tmp_path, monkeypatch):
     small = use_only(monkeypatch, HOMEWORK, path)
     for module in (demo, generate):
         monkeypatch.setattr(module, "bundled_workbook", lambda: small)
-    monkeypatch.setattr(pipeline, "make_grading_keys", lambda *_: homework_keys())
-    monkeypatch.setattr(pipeline, "Runner", partial(run.Runner, workers=1))
+    monkeypatch.setattr(batch, "make_grading_keys", lambda *_: homework_keys())
+    monkeypatch.setattr(run, "Runner", partial(run.Runner, workers=1))
 
 
 def test_every_student_ends_with_the_fair_score_in_the_gradebook(tmp_path):

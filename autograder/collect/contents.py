@@ -1,0 +1,69 @@
+"""What a file holds: which notebook, and whether any work."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from nbformat import NotebookNode
+
+from autograder.collect.archives import ArchiveFile
+from autograder.material.editions import cell_digest
+from course_lib.notebook.cells import BEGIN_SOLUTION, CHECK_LINE, END_SOLUTION, lesson_cell_id
+from course_lib.notebook.reading import Unreadable, read_notebook
+from course_lib.notebook.recognition import recognize
+
+StudentCopies = Mapping[str, NotebookNode]
+
+
+@dataclass(frozen=True)
+class Content:
+    notebook: str | None = None
+    work: int = 0  # cells that are not in the notebook as it was handed out
+    problem: str = ""
+    is_broken: bool = False  # it may well be the work, but cannot be read
+    is_notebook: bool = True  # of any course
+    is_master: bool = False
+
+
+Examine = Callable[[ArchiveFile], Content]
+
+
+def is_named_as_notebook(entry: ArchiveFile) -> bool:
+    return ".ipynb" in entry.parts[-1].lower()
+
+
+def examiner(student_copies: StudentCopies, earlier: Callable[[str], Collection[str]]) -> Examine:
+    """`earlier` gives the digests of the cells that a notebook's earlier editions had."""
+
+    @cache
+    def given(name: str) -> set[str]:
+        sources = ["", *(cell.source for cell in student_copies[name].cells)]
+        return {*map(cell_digest, sources), *earlier(name)}
+
+    @cache
+    def examine(entry: ArchiveFile) -> Content:
+        is_work = is_named_as_notebook(entry)
+        is_work = is_work and not re.search(r"(?i)\.(pdf|html?|py)$", entry.name)
+        if entry.problem:
+            is_work = is_work or entry.name.lower().endswith(".zip")
+            return Content(problem=entry.problem, is_broken=is_work, is_notebook=False)
+        try:
+            notebook = read_notebook(entry.read())
+        except Unreadable as error:
+            return Content(problem=str(error), is_broken=is_work, is_notebook=False)
+        name = recognize(notebook, student_copies)
+        if name is None:
+            return Content(problem="It is not one of this course's notebooks.")
+        work = sum(_is_work(cell, given(name)) for cell in notebook.cells)
+        is_master = any(
+            BEGIN_SOLUTION in cell.source and END_SOLUTION in cell.source for cell in notebook.cells
+        )
+        return Content(name, work, is_master=is_master)
+
+    return examine
+
+
+def _is_work(cell: NotebookNode, given: Collection[str]) -> bool:
+    is_ours = cell.id == lesson_cell_id(cell.source) or CHECK_LINE.fullmatch(cell.source)
+    return not is_ours and cell_digest(cell.source) not in given

@@ -1,0 +1,33 @@
+"""Digests of the files that marks depend on. They are read in milliseconds, with no key made."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from autograder.material.build_record import data_digests
+from autograder.material.workbook import Lesson
+from course_lib.files import digest
+from course_lib.locations import LIBRARY
+
+_ENGINE = Path(__file__).resolve().parents[1]
+# The code that repairs, runs and judges a notebook, and that a student's own code calls.
+_JUDGE = [LIBRARY / name for name in ("checks", "data", "notebook", "runner", "stats")]
+_JUDGE += [_ENGINE / "material"]
+
+
+def judge_digest(lesson: Lesson) -> str:
+    """Of what can change a mark though the keys stay the same: the judge, and the data sets."""
+    code = _digest(path for folder in _JUDGE for path in folder.rglob("*.py"))
+    return digest(json.dumps([code, data_digests(lesson)]).encode())
+
+
+def inputs_digest(lesson: Lesson) -> str:
+    """While this stays the same, so do the keys and the marks. It may change though they do not."""
+    files = [lesson.source, lesson.master, lesson.editions, *lesson.keys.glob("*")]
+    files += [*lesson.scheme.parent.rglob("*.py"), *_ENGINE.rglob("*.py"), *lesson.data.glob("*")]
+    return judge_digest(lesson) + _digest(files)
+
+
+def _digest(paths: Iterable[Path]) -> str:
+    contents = (path.read_bytes() for path in sorted(set(paths)) if path.is_file())
+    return digest(" ".join(digest(one.replace(b"\r\n", b"\n")) for one in contents).encode())

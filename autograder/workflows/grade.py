@@ -96,7 +96,9 @@ def grade(workbook: Workbook, path: Path, folder: Path, settings: Settings) -> G
         _log.debug("%s: %d submissions of %s", path, len(collection.submissions), sorted(given))
         chosen = [lessons[name] for name in sorted(given | unfinished)]
         require_built(chosen)
-        remarks = [] if is_new or has_gradebook(course.gradebook_file) else rebuild_gradebook(course)
+        remarks = (
+            [] if is_new or has_gradebook(course.gradebook_file) else rebuild_gradebook(course)
+        )
 
         plans = [Plan(course, one, settings.limits, again=settings.again) for one in chosen]
         for plan in plans:

@@ -86,10 +86,11 @@ def apply_roster(books: Books) -> list[str]:
         ledger.remove(name)
     for student in missing.values():
         ledger.save(LedgerEntry(student))
+    names = found.names
     renamed = [
-        replace(entry, name=found.names[name])
+        replace(entry, name=names[name])
         for name, entry in present.items()
-        if found.names.get(name, entry.name) != entry.name
+        if names.get(name, entry.name) != entry.name
     ]
     for entry in renamed:
         ledger.save(entry)

@@ -20,11 +20,13 @@ import pytest
 
 from autograder.cli import main as command
 from autograder.cli.main import main
+from autograder.material.digests import inputs_digest
 from autograder.material.student_copies import make_student_copy
 from autograder.sandbox import runner
 from autograder.sandbox.linux.choice import LAYERS, strongest_level
 from autograder.store.folder import GradingFolder
 from autograder.store.nbgrader_gradebook import open_gradebook
+from autograder.workflows import plan
 from course_lib.checks.attempts import attempt
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id
@@ -182,4 +184,6 @@ def small_course(folder):
     with pytest.MonkeyPatch.context() as patch:
         use_only(patch, NAME, room.master)
         patch.setattr(runner, "Runner", InProcessRunner)
+        # Tests change the scheme in memory, where no digest of files would see it.
+        patch.setattr(plan, "inputs_digest", lambda one: inputs_digest(one) + repr(one.items()))
         yield room

@@ -5,10 +5,11 @@ from functools import cache, partial
 
 import pytest
 
+from autograder.material import assignment
 from autograder.material.keys import make_grading_keys
 from autograder.sandbox import runner as run
 from autograder.store.folder import GradingFolder
-from autograder.workflows import batch, demo
+from autograder.workflows import demo
 from autograder.workflows.samples import generate
 from autograder.workflows.samples.generate import COLUMN, HOMEWORK, WRITTEN
 from course_lib.errors import WorkbookError
@@ -39,7 +40,7 @@ def short_homework(tmp_path, monkeypatch):
     small = use_only(monkeypatch, HOMEWORK, path)
     for module in (demo, generate):
         monkeypatch.setattr(module, "bundled_workbook", lambda: small)
-    monkeypatch.setattr(batch, "make_grading_keys", lambda *_: homework_keys())
+    monkeypatch.setattr(assignment, "make_grading_keys", lambda *_: homework_keys())
     monkeypatch.setattr(run, "Runner", partial(run.Runner, workers=1))
 
 

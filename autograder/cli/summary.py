@@ -6,6 +6,7 @@ from statistics import median
 
 from autograder.spreadsheet import number
 from autograder.store.folder import GradingFolder
+from autograder.store.standing import SET_ASIDE
 from autograder.values import Result
 from autograder.workflows.grade import Graded, GradingRun
 from autograder.workflows.undo import Undone
@@ -63,13 +64,15 @@ def _notebook(name: str, graded: Graded) -> Iterator[str]:
         )
     held = (f"{r.student.id}: {r.notes[0]}" for r in results if r.status == "held")
     yield from _section("Held, with no score", held)
+    earlier = (f"{r.student.id}: {n}" for r in results for n in r.notes if n.startswith(SET_ASIDE))
+    yield from _section("Handed in again, with no work that can be graded", earlier)
     if len(results) > LONGEST_TABLE:
         yield from _section("Missing", (r.student.id for r in results if r.status == "missing"))
     yield from _section("Scores that moved", _moves(graded.scores_before, results))
     outdated = _listed(results, lambda r: [m.exercise for m in r.counted if m.earlier is not None])
     yield from _section("Changed since you marked it, so mark it again", outdated)
     to_review = _listed(results, lambda result: result.awaiting_review)
-    yield from _section("Not exported until you have reviewed it", to_review)
+    yield from _section("Not exported yet: lost points that deserve a look", to_review)
     heading = "Groups whose members are not known, so give export --groups FILE"
     yield from _section(heading, graded.unknown_groups)
 

@@ -9,9 +9,9 @@ from nbformat import NotebookNode
 
 from autograder.collect.archives import ArchiveFile
 from autograder.material.editions import cell_digest
-from course_lib.notebook.cells import BEGIN_SOLUTION, CHECK_LINE, END_SOLUTION, lesson_cell_id
+from course_lib.notebook.cells import BEGIN_SOLUTION, CHECK_LINE, END_SOLUTION
 from course_lib.notebook.reading import Unreadable, read_notebook
-from course_lib.notebook.recognition import recognize
+from course_lib.notebook.recognition import is_released, recognize
 
 StudentCopies = Mapping[str, NotebookNode]
 
@@ -65,5 +65,5 @@ def examiner(student_copies: StudentCopies, earlier: Callable[[str], Collection[
 
 
 def _is_work(cell: NotebookNode, given: Collection[str]) -> bool:
-    is_ours = cell.id == lesson_cell_id(cell.source) or CHECK_LINE.fullmatch(cell.source)
+    is_ours = is_released(cell) or CHECK_LINE.fullmatch(cell.source)
     return not is_ours and cell_digest(cell.source) not in given

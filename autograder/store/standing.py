@@ -9,6 +9,7 @@ from autograder.store.nbgrader_gradebook import Recorded
 from autograder.values import Mark, Result
 
 UNFINISHED = "Grading did not finish. Run `workbook grade` again."
+SET_ASIDE = "An earlier attempt counts."
 
 
 def is_graded(ledger: Ledger, entry: LedgerEntry, recorded: dict[str, Recorded]) -> bool:
@@ -38,7 +39,7 @@ def result_of(ledger: Ledger, entry: LedgerEntry, recorded: dict[str, Recorded])
     asked = sum(mark.points for mark in marks if not mark.optional)
     scale = max_score / asked if asked and asked != max_score else 1.0
     if entry.set_aside:
-        notes.append(f"An earlier attempt counts. {entry.set_aside.fault}")
+        notes.append(f"{SET_ASIDE} {entry.set_aside.fault}")
     if scale != 1:
         notes.append(
             f"This copy is of another release than the class's, so its {number(asked)} points "

@@ -165,4 +165,7 @@ def _cases(marks: list[Mark]) -> set[tuple[str, str]]:
 
 def _with_rubrics(parts: list[Part], lesson: Lesson) -> list[Part]:
     rubrics = {item.id: getattr(item, "rubric", ()) for item in lesson.items()}
-    return [replace(part, rubric=[*map(list, rubrics.get(part.id, ()))]) for part in parts]
+    return [
+        replace(part, rubric=[[c.text, c.points] for c in rubrics.get(part.id, ())])
+        for part in parts
+    ]

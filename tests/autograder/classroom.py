@@ -86,6 +86,11 @@ def read_rows(path, key="student"):
         return {row[key]: row for row in csv.DictReader(file)}
 
 
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
 def workbook(*words):
     """What the command prints. It must succeed."""
     with redirect_stdout(io.StringIO()) as printed:

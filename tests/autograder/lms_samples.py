@@ -46,7 +46,7 @@ Participant 773,Zoë Núñez,znunez@example.edu,No submission,,20.00,Yes,-,-,
 
 def notebook(answer="return 1", name=HOMEWORK):
     """A notebook's bytes. With no answer, it is as it was handed out."""
-    sources = [f"{name}, paragraph {number}" for number in range(4)]
+    sources = [f"{name}, paragraph {number}, which no other notebook has" for number in range(4)]
     sources.append(answer or "raise NotImplementedError()")
     return json.dumps({"cells": [{"cell_type": "code", "source": s} for s in sources]}).encode()
 

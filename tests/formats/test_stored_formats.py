@@ -24,7 +24,9 @@ def course(tmp_path):
 def exported_marks(course):
     workbook("export", "--course", course.folder)
     rows = read_rows(course.folder / "export" / f"{HOMEWORK}.csv", key="ID")
-    return [rows[number]["07_homework (5520)"] for number in ("4101", "4102", "4103")]
+    return [
+        rows.get(number, {}).get("07_homework (5520)", "") for number in ("4101", "4102", "4103")
+    ]
 
 
 def test_a_course_folder_keeps_its_marks_comments_and_roster(course):

@@ -4,12 +4,13 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from autograder.lms.names import make_student
 from course_lib.errors import WorkbookError
 from tests.autograder.lms_samples import (
+    CANVAS,
     HOMEWORK,
     LESSON,
     PDF,
@@ -17,6 +18,7 @@ from tests.autograder.lms_samples import (
     notebook,
     work,
     write_folder,
+    write_table,
     write_zip,
     zipped,
 )
@@ -162,11 +164,16 @@ def test_a_students_own_zip_is_opened(download):
     assert work(download({"s_4101_901_work.zip": own, "bob.zip": own})) == {"s_4101": A, "bob": A}
 
 
-def test_several_notebooks_are_graded_but_not_the_untouched_rest_of_a_folder(download):
+def test_several_notebooks_are_graded_only_when_they_are_named(download):
     files = {"a/1.ipynb": A, "a/2.ipynb": notebook(name=LESSON)}
     files |= {"b/1.ipynb": B, "b/2.ipynb": notebook("", LESSON), "c/1.ipynb": BLANK}
-    found = {(s.student.id, s.notebook) for s in collected(download(files)).submissions}
-    assert found == {("a", HOMEWORK), ("a", LESSON), ("b", HOMEWORK), ("c", HOMEWORK)}
+    path = download(files)
+    with pytest.raises(WorkbookError, match=f"--notebook {LESSON}  .1 of 2"):
+        collected(path)
+    assert work(path, notebooks=[HOMEWORK]) == {"a": A, "b": B, "c": BLANK}
+    both = collected(path, notebooks=[LESSON, HOMEWORK]).submissions
+    found = {(s.student.id, s.notebook) for s in both if not s.is_blank}
+    assert found == {("a", HOMEWORK), ("a", LESSON), ("b", HOMEWORK)}
 
 
 @pytest.mark.parametrize(
@@ -174,7 +181,7 @@ def test_several_notebooks_are_graded_but_not_the_untouched_rest_of_a_folder(dow
     [
         ("s_4101_901_hw.pdf", PDF, "not a notebook", HOMEWORK),
         ("s_4101_901_hw.ipynb", b"", "empty", HOMEWORK),
-        ("s/00_start_here (1).ipynb", CUT_OFF, "cut off", LESSON),
+        ("s/00_start_here (1).ipynb", CUT_OFF, "cut off", HOMEWORK),
         ("s_4101_901_hw.ipynb", notebook(name="physics"), "not one of this course's", HOMEWORK),
         ("s_4101_901_hw.ipynb", notebook(name=LESSON), "the class handed in 07", HOMEWORK),
         ("s_4101_901_hw.zip", b"PK\x03\x04", "damaged", HOMEWORK),
@@ -204,6 +211,67 @@ def test_a_student_whose_folder_holds_only_clutter_is_held(download):
 def test_a_folder_for_each_section_is_not_a_student(download):
     files = {f"section {n % 2}/student{n}.ipynb": A for n in range(10)}
     assert work(download(files)) == {f"student{n}": A for n in range(10)}
+
+
+def roster(folder, *names):
+    return write_table(folder, "\n".join(["Student", *names]))
+
+
+@pytest.mark.parametrize(("one", "other"), [("secA", "secB"), ("Monday", "Tuesday")])
+def test_the_size_of_a_section_does_not_matter(download, tmp_path, one, other):
+    names = [f"pupil{letter}" for letter in "abcdefghi"]
+    path = download({f"{one if n < 4 else other}/{who}.ipynb": A for n, who in enumerate(names)})
+    assert list(work(path, roster=roster(tmp_path, *names))) == names
+    if one == "secA":
+        assert list(work(path)) == names
+    else:
+        with pytest.raises(WorkbookError, match="Monday could be one student.*--roster"):
+            work(path)
+
+
+def test_a_folder_of_files_with_odd_names_is_one_student_only_if_the_roster_says_so(
+    download, tmp_path
+):
+    path = download({"ana/alpha.ipynb": (A, 1), "ana/beta.ipynb": (A, 2), "ana/c.ipynb": (B, 3)})
+    with pytest.raises(WorkbookError, match="ana could be one student"):
+        work(path)
+    listed = roster(tmp_path, "ana", "bo")
+    assert work(path, roster=listed) == {"ana": B}
+    if path.is_dir():
+        assert work(path / "ana", roster=listed) == {"ana": B}
+
+
+def test_a_students_own_folder_can_be_graded_by_itself(tmp_path):
+    files = {"ana/07_homework.ipynb": (A, 1), "ana/hw final.ipynb": (B, 3), "ana/Untitled.ipynb": A}
+    assert work(write_folder(tmp_path, files) / "ana") == {"ana": B}
+
+
+def test_a_file_under_the_courses_own_name_is_nobodys(tmp_path):
+    folder = write_folder(tmp_path, {f"{HOMEWORK}.ipynb": A, "al.ipynb": B})
+    path = folder / f"{HOMEWORK}.ipynb"
+    [trial] = collected(path).submissions
+    assert work(path, known=[trial.student]) == {HOMEWORK: A}
+    another = write_folder(tmp_path / "another", {path.name: B}) / path.name
+    for given_path, known in [
+        (folder, []),
+        (path, [make_student("al")]),
+        (another, [trial.student]),
+    ]:
+        with pytest.raises(WorkbookError, match="does not say whose work it is"):
+            work(given_path, known=known)
+
+
+def test_an_emailed_file_goes_to_the_student_who_has_its_row(tmp_path):
+    path = write_folder(tmp_path, {"znunez.ipynb": A})
+    known = [make_student("núñezzoë", "canvas", "4103")]
+    assert work(path, known=known, roster=write_table(tmp_path, CANVAS)) == {"núñezzoë_4103": A}
+
+
+def test_a_master_beside_the_students_own_copy_earns_nothing(download):
+    master = (notebook("### BEGIN SOLUTION\nreturn 0\n### END SOLUTION"), 9)
+    files = {"al/hw.ipynb": BLANK, "al/master.ipynb": master}
+    found = work(download(files | {"bo/hw.ipynb": A, "bo/master.ipynb": master}))
+    assert "master, with its solutions" in found["al"] and found["bo"] == A
 
 
 def test_with_nothing_to_go_by_the_fault_is_named(download):
@@ -252,7 +320,11 @@ PATHS = st.lists(st.sampled_from(NAMES), min_size=1, max_size=3).map("/".join)
 def test_every_file_is_either_used_or_listed_with_a_reason(files):
     files |= {"zed_101_901_hw.ipynb": A}
     with tempfile.TemporaryDirectory() as folder:
-        collection = collected(write_zip(Path(folder), files))
+        try:
+            collection = collected(write_zip(Path(folder), files), notebooks=[HOMEWORK])
+        except WorkbookError as refusal:
+            assume("could be one student" not in str(refusal))
+            raise
     used = {submission.file for submission in collection.submissions}
     assert used | collection.unused.keys() >= files.keys()
     assert all(collection.unused.values()) and not used & collection.unused.keys()

@@ -5,9 +5,12 @@ from dataclasses import replace
 import pytest
 from nbformat import v4
 
+from autograder.cli.main import main
 from autograder.exercises import lesson_00_start_here as scheme
+from autograder.material import digests
 from autograder.store.nbgrader_gradebook import open_gradebook
-from tests.autograder.classroom import NAME, RIGHT, SUM
+from tests.autograder.classroom import NAME, RIGHT, SUM, contents
+from tests.autograder.lms_samples import write_zip
 
 
 @pytest.fixture
@@ -53,7 +56,7 @@ def test_exercise_can_be_added_taken_out_and_put_back(marked):
     marked.set_written(why=4, more=2)
     assert "Run now: 2" in marked.grade()
     assert marked.scores == {"ann": "4", "bob": "2"}
-    assert (marked.rows["ann"]["max_score"], marked.rows["ann"]["more"]) == ("7", "0")
+    assert (marked.rows["ann"]["max_score"], marked.rows["ann"].get("more")) == ("5", None)
 
     marked.set_written()
     marked.grade()
@@ -61,13 +64,42 @@ def test_exercise_can_be_added_taken_out_and_put_back(marked):
 
     marked.set_written(why=4)
     marked.grade()
-    assert "why: changed since it was given 3" in marked.rows["ann"]["notes"]
+    assert marked.export() == {"ann": "4", "bob": "2"} and "Nearly." in marked.page("ann")
 
 
-def test_mark_out_of_other_points_is_not_exported(marked):
-    marked.set_written(why=2)
-    marked.grade()
-    assert marked.export() == {"ann": "", "bob": ""}
+def test_marks_follow_a_change_of_points_and_outlast_a_voiding(marked):
+    for points, ann, bob in [(2, "2.5", "1"), (0, "1", "0"), (6, "5.5", "3"), (4, "4", "2")]:
+        marked.set_written(why=points)
+        marked.grade()
+        assert marked.export() == {"ann": ann, "bob": bob}
+        assert marked.rows["ann"]["max_score"] == str(1 + points)
+    assert "Nearly." in marked.page("ann")
+
+
+def test_voided_exercise_costs_nobody_and_needs_no_review(room, monkeypatch):
+    change_exercise(monkeypatch, plausible=(0, 1e9), points=0)
+    room.hand_in("ann", f"{RIGHT} * 1.3", why=None)
+    room.grade()
+    assert (room.export(), room.rows["ann"]["max_score"]) == ({"ann": "0"}, "4")
+
+
+def test_mended_judge_does_not_leave_a_lower_mark_by_hand_in_force(marked, monkeypatch):
+    marked.mark("bob", "mse_check", 0)
+    first, *others = scheme.ITEMS[0].mistakes
+    change_exercise(monkeypatch, mistakes=[replace(first, share=0.5), *others])
+    assert "mark it again (1):\n  bob: mse" in marked.grade()
+
+
+def test_change_to_the_judge_or_to_a_data_set_regrades(marked, monkeypatch):
+    judge = marked.folder / "judge"
+    judge.mkdir()
+    monkeypatch.setattr(digests, "_JUDGE", [*digests._JUDGE, judge])
+    assert "Run now: 0" in marked.grade()
+    (judge / "matching.py").write_bytes(b"TOLERANCE = 1")
+    assert "Run now: 2" in marked.grade()
+    monkeypatch.setattr(digests, "data_digests", lambda _: {"wine": "edited"})
+    assert "Run now: 2" in marked.grade()
+    assert marked.export() == {"ann": "4", "bob": "2"}
 
 
 @pytest.mark.parametrize("answer", ["On second thoughts, no.", None])
@@ -120,17 +152,40 @@ def test_review_that_a_ta_has_settled_stays_settled(room, monkeypatch):
     assert "Nothing awaits a mark" in room.grade("--again")
 
 
-def test_held_resubmission_leaves_no_score_and_loses_no_mark(marked):
-    (marked.inbox / "ann.ipynb").write_bytes(marked.work()[:900])
-    assert "ann: 4 -> no score" in marked.grade()
-    assert marked.rows["ann"]["status"] == "held" and marked.export()["ann"] == ""
-    assert "An earlier attempt was graded" in marked.rows["ann"]["notes"]
-    assert "no score yet" in marked.page("ann")
-    assert not marked.course.marking_file("ann", NAME).exists()
+@pytest.mark.parametrize("fault", ["cut off", "untouched"])
+def test_resubmission_with_no_readable_work_leaves_the_earlier_mark(marked, fault):
+    content = marked.work()[:900] if fault == "cut off" else marked.work(None, None)
+    (marked.inbox / "ann.ipynb").write_bytes(content)
+    for _ in range(2):
+        assert "no work that can be graded (1):\n  ann: " in marked.grade()
+        assert marked.export()["ann"] == "4" and fault in marked.rows["ann"]["notes"]
 
+    marked.grade("--replace")
+    assert marked.scores["ann"] == ("" if fault == "cut off" else "0")
     marked.hand_in("ann")
-    marked.grade()
+    marked.grade("--replace")
     assert marked.export()["ann"] == "4"
+
+
+def test_grading_a_folder_again_leaves_an_emailed_correction(marked):
+    (marked.folder / "bob.ipynb").write_bytes(marked.work(RIGHT))
+    marked.grade(path=marked.folder / "bob.ipynb")
+    assert "A later attempt has been graded already." in marked.grade()
+    assert marked.export() == {"ann": "4", "bob": "3"}
+
+
+def test_moodles_zips_are_put_in_order_by_their_times(room):
+    for day, code in [(9, RIGHT), (2, SUM)]:
+        files = {"Ann_71_assignsubmission_file/a.ipynb": (room.work(code), day)}
+        room.grade(path=write_zip(room.folder, files))
+    assert room.scores == {"Ann_71": "1"}
+
+
+def test_the_same_work_handed_in_again_is_no_later(room):
+    for day in (1, 8):
+        name = f"HW_ann_attempt_2026-10-0{day}-20-30-10_a.ipynb"
+        room.grade(path=room.download("a.zip", {name: room.work()}))
+    assert room.course.result(NAME, "ann").submitted_at.day == 1
 
 
 @pytest.mark.parametrize(
@@ -183,8 +238,15 @@ def test_automatic_mark_altered_in_the_gradebook_is_graded_again(marked):
     assert marked.scores == {"ann": "4", "bob": "2"}
 
 
-def test_deleted_gradebook_gives_no_zeros_and_is_filled_again(marked):
+def test_missing_gradebook_stops_readers_and_is_rebuilt_with_the_marks_by_hand(marked, capsys):
+    marked.course.keep_marks(NAME, "ann")  # as the marking page does; bob's came through nbgrader
+    marked.export()
     marked.course.gradebook_file.unlink()
-    assert marked.export() == {"ann": "", "bob": ""}
-    marked.grade()
-    assert marked.scores == {"ann": "1", "bob": "0"}
+    before = contents(marked.course.folder)
+    for command in ("export", "report"):
+        assert main([command, "--course", str(marked.course.folder)]) == 1
+        assert "gradebook.db is missing" in capsys.readouterr().err
+    assert contents(marked.course.folder) == before
+
+    assert "has been rebuilt" in marked.grade()
+    assert marked.export() == {"ann": "4", "bob": "2"} and "Nearly." in marked.page("ann")

@@ -62,7 +62,7 @@ def collect(
         Gives a notebook's roster where none is given now, or with no name, the class's.
     """
     listed, known = _read(roster or kept_roster(next(iter(notebooks), ""))), list(known)
-    ids = {student.id for student in known}
+    ids = {one.id for one in known if one.lms or not one.lms_id}  # a trial is nobody
 
     @cache
     def is_listed(name: str) -> bool:

@@ -8,51 +8,82 @@ from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 import nbformat
+from nbformat import NotebookNode, v4
 
 from autograder.authoring.rendering import render
+from autograder.authoring.solutions import worked_solutions
 from autograder.authoring.staleness import require_built
+from autograder.authoring.standalone import with_setup_cell
 from autograder.material.build_record import DISTRIBUTION
 from autograder.material.public_files import copy_file, copy_public_files
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
+from course_lib.checks.forms import form_only
+from course_lib.checks.keys import read_key, to_json
 from course_lib.errors import WorkbookError
-from course_lib.files import write_atomic
+from course_lib.files import digest, write_atomic
 from course_lib.locations import LIBRARY, RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
-from course_lib.student.releases import FORMAT, Manifest, material_in, merge_release
+from course_lib.student.releases import FORMAT, SOLUTIONS, Manifest, material_in, merge_release
+
+Edition = Literal["practice", "exam", "solutions"]
 
 _CODE = ("py", "pyi", "typed", "js", "css")
-# What course_lib and the lessons import, and JupyterLab. Students need none of the staff's tools.
-_STAFF_ONLY = {
-    "filelock",
-    "jinja2",
-    "jupytext",
-    "latex2mathml",
-    "markdown-it-py",
-    "markupsafe",
-    "mdit-py-plugins",
-    "nbval",
-    "pytest",
-    "sqlalchemy",
-}
+_STAFF_ONLY = {"filelock", "jupytext", "latex2mathml", "markdown-it-py", "mdit-py-plugins"}
+_STAFF_ONLY |= {"nbgrader", "nbval", "pytest", "sqlalchemy"}
+_START_PAGE = "start.ipynb"
+_STANDALONE_MARKER = ".workbook-standalone"
 
 
-def release(workbook: Workbook, out: Path, names: Sequence[str] = ()) -> Path:
+def release(
+    workbook: Workbook, out: Path, names: Sequence[str] = (), edition: Edition = "practice"
+) -> Path:
     """Write the students' folder `out` with the named notebooks, or all. Returns its zip."""
-    lessons = workbook.choose(names)
-    require_built(lessons)
-    out = out.resolve()
-    is_release = (out / STUDENT_COPIES).is_dir() and not (out / "autograder").exists()
-    if out.exists() and any(out.iterdir()) and not is_release:
-        raise WorkbookError(f"{out} holds other files. Choose a new or empty folder.")
+    lessons, out = _chosen(workbook, names), out.resolve()
+    _require_room(out, (out / STUDENT_COPIES).is_dir() and not (out / "autograder").exists())
     with TemporaryDirectory() as scratch:
         staged = Path(scratch) / DISTRIBUTION
-        _stage(staged, workbook, lessons)
+        library = _stage_notebooks(staged, lessons, edition)
+        library += _stage_launchers(staged, workbook, lessons)
+        now = datetime.now(UTC).isoformat(timespec="microseconds")
+        version = [int(number) for number in re.findall(r"\d+", metadata.version(DISTRIBUTION))]
+        material = dict.fromkeys(material_in(staged), now)
+        Manifest(FORMAT, version[:3], now, library, material).write(staged)
         shutil.rmtree(out / "course_lib", ignore_errors=True)
         merge_release(staged, out)
         # Zipped from the stage: an instructor's own trial answers in `out` stay out of it.
         return Path(shutil.make_archive(str(out), "zip", scratch, DISTRIBUTION))
+
+
+def release_standalone(
+    workbook: Workbook, out: Path, names: Sequence[str] = (), edition: Edition = "practice"
+) -> list[Path]:
+    """Write notebooks into `out` that each run with no other file. Returns them."""
+    lessons, marker = _chosen(workbook, names), out / _STANDALONE_MARKER
+    _require_room(out, marker.exists())
+    written = {}
+    for lesson in lessons:
+        with TemporaryDirectory() as scratch:
+            staged = Path(scratch)
+            _stage_notebooks(staged, [lesson], edition)
+            (source,) = (staged / (SOLUTIONS if edition == "solutions" else STUDENT_COPIES)).glob(
+                "*.ipynb"
+            )
+            notebook = nbformat.read(source, as_version=4)
+            shutil.rmtree(staged / SOLUTIONS, ignore_errors=True)
+            written[source.name] = nbformat.writes(with_setup_cell(notebook, staged)) + "\n"
+    earlier = json.loads(marker.read_bytes()) if marker.exists() else {}
+    for name, known in earlier.items():
+        if (out / name).exists() and digest((out / name).read_bytes()) != known:
+            raise WorkbookError(f"{out / name} has been worked in. Choose another folder.")
+    for name in earlier.keys() - written.keys():
+        (out / name).unlink(missing_ok=True)
+    for name, text in written.items():
+        write_atomic(out / name, text)
+    write_atomic(marker, json.dumps({name: digest(it.encode()) for name, it in written.items()}))
+    return [out / name for name in written]
 
 
 def stage_library(folder: Path, lessons: Sequence[Lesson]) -> list[str]:
@@ -68,21 +99,69 @@ def stage_library(folder: Path, lessons: Sequence[Lesson]) -> list[str]:
 def runtime_needs(*, staff: bool = False) -> list[str]:
     """The packages that a student needs, or that the grader does."""
     needs = [need for need in metadata.requires(DISTRIBUTION) or [] if "extra ==" not in need]
-    return [need for need in needs if staff or re.split(r"[^\w-]", need)[0] not in _STAFF_ONLY]
+    return [need for need in needs if staff or _is_for_students(need)]
 
 
-def _stage(folder: Path, workbook: Workbook, lessons: list[Lesson]) -> None:
-    library, version = stage_library(folder, lessons), metadata.version(DISTRIBUTION)
+def _chosen(workbook: Workbook, names: Sequence[str]) -> list[Lesson]:
+    lessons = workbook.choose(names)
+    if not lessons:
+        raise WorkbookError(f"{workbook.root} has no notebook to release.")
+    require_built(lessons)
+    return lessons
+
+
+def _require_room(out: Path, is_earlier_release: bool) -> None:
+    if out.exists() and any(out.iterdir()) and not is_earlier_release:
+        raise WorkbookError(f"{out} holds other files. Choose a new or empty folder.")
+
+
+def _stage_notebooks(folder: Path, lessons: list[Lesson], edition: Edition) -> list[str]:
+    library = stage_library(folder, lessons)
     for lesson in lessons:
-        copy = nbformat.writes(make_student_copy(lesson.master)) + "\n"
-        write_atomic(folder / STUDENT_COPIES / lesson.master.name, copy)
-    for name in ("LICENSE.md", "constraints.txt", "environment.yml", "run.py"):
+        _write(make_student_copy(lesson.master), folder / STUDENT_COPIES / lesson.master.name)
+        if edition == "solutions":
+            _write(worked_solutions(lesson), folder / SOLUTIONS / f"{lesson.name}_solutions.ipynb")
+    for path in (folder / RELEASE_KEYS).glob("*/*.json") if edition == "exam" else []:
+        write_atomic(path, to_json(form_only(read_key(path))))
+    return library
+
+
+def _stage_launchers(folder: Path, workbook: Workbook, lessons: list[Lesson]) -> list[str]:
+    """Returns those of the files that a release of format 1 does not have."""
+    for name in ("LICENSE.md", "constraints.txt", "run.py"):
         copy_file(ENGINE_FILES / name, folder / name)
-    readme = render("student_readme.md", title=workbook.title, example=lessons[-1].name)
-    write_atomic(folder / "README.md", readme)
-    needs = json.dumps(runtime_needs(), indent=4)
-    project = render("student_pyproject.txt", version=version, needs=needs)
-    write_atomic(folder / "pyproject.toml", project)
-    now = datetime.now(UTC).isoformat(timespec="microseconds")
-    numbers = [int(number) for number in re.findall(r"\d+", version)[:3]]
-    Manifest(FORMAT, numbers, now, library, dict.fromkeys(material_in(folder), now)).write(folder)
+    conda = re.findall(
+        r"^  - (\S+>.*|pip)$", (ENGINE_FILES / "environment.yml").read_text("utf-8"), re.M
+    )
+    texts = {
+        "README.md": render("student_readme.md", title=workbook.title, example=lessons[-1].name),
+        "environment.yml": render("student_environment.txt", needs=filter(_is_for_students, conda)),
+        "pyproject.toml": render(
+            "student_pyproject.txt",
+            mark=digest(" ".join(lesson.name for lesson in lessons).encode())[:8],
+            version=metadata.version(DISTRIBUTION),
+            needs=json.dumps(runtime_needs(), indent=4),
+        ),
+        ".gitignore": render("student_gitignore.txt"),
+    }
+    for name, text in texts.items():
+        write_atomic(folder / name, text)
+    cells = [
+        v4.new_markdown_cell(
+            f"# {workbook.title}\n\nOn a JupyterHub or Binder, click the next cell and press "
+            "**Shift+Enter** to get your notebooks. Do so again whenever new ones are released.",
+            id="about",
+        ),
+        v4.new_code_cell("from course_lib.student.hub import start_here\n\nstart_here()", id="run"),
+    ]
+    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    _write(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / _START_PAGE)
+    return [".gitignore", _START_PAGE]
+
+
+def _is_for_students(need: str) -> bool:
+    return re.split(r"[^\w-]", need)[0] not in _STAFF_ONLY
+
+
+def _write(notebook: NotebookNode, path: Path) -> None:
+    write_atomic(path, nbformat.writes(notebook) + "\n")

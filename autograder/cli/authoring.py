@@ -24,7 +24,18 @@ def add_commands(commands: Commands) -> None:
     release = commands.add_parser("release", help="write the folder and zip to hand to students")
     release.add_argument("out", type=Path, metavar="OUT")
     release.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="such as 07; default all")
-    release.set_defaults(run=_release)
+    release.add_argument(
+        "--standalone", action="store_true", help="notebooks that each work alone, as in Colab"
+    )
+    edition = release.add_mutually_exclusive_group()
+    for name, meaning in {
+        "exam": "with no verdicts, hints or expected results",
+        "solutions": "with worked solutions, for after the deadline",
+    }.items():
+        edition.add_argument(
+            f"--{name}", dest="edition", action="store_const", const=name, help=meaning
+        )
+    release.set_defaults(run=_release, edition="practice")
 
     site = commands.add_parser("site", help="build the course as a static book, without solutions")
     site.add_argument("out", type=Path, metavar="OUT")
@@ -62,10 +73,15 @@ def _build(options: Namespace) -> None:
 
 
 def _release(options: Namespace) -> None:
-    from autograder.authoring.release import release
+    from autograder.authoring.release import release, release_standalone
 
-    archive = release(options.workbook(), options.out, options.notebooks)
-    print(f"Wrote {options.out} and {archive}. Hand out the zip.")
+    request = options.workbook(), options.out, options.notebooks, options.edition
+    if options.standalone:
+        print("Each of these works alone:", *release_standalone(*request), sep="\n  ")
+    else:
+        print(f"Wrote {options.out} and {release(*request)}. Hand out the zip.")
+    if options.edition == "solutions":
+        print("This release holds the solutions. Keep it until every deadline has passed.")
 
 
 def _site(options: Namespace) -> None:

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from autograder.material.build_record import public_data
 from autograder.material.workbook import Lesson
-from course_lib.checks.forms import released
-from course_lib.checks.keys import read_key, to_json
+from course_lib.checks.forms import form_only, released
+from course_lib.checks.keys import Key, read_key, to_json
 from course_lib.checks.outline import OUTLINE
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
@@ -39,6 +39,10 @@ def public_folder(lessons: Iterable[Lesson]) -> Iterator[Path]:
         folder = Path(scratch).resolve()
         keys, data = (folder / DEFAULT_PATHS[kind] for kind in ("keys", "data"))
         copy_public_files(lessons, keys=keys, data=data)
+        for path in keys.glob("*/*.json"):
+            # Its practice answer is the graded one, and an exam's release does not have it.
+            if isinstance(key := read_key(path), Key) and key.kind in ("value", "case"):
+                write_atomic(path, to_json(form_only(key)))
         for path in (folder, *folder.rglob("*")):  # that code may run as another user
             path.chmod(0o755 if path.is_dir() else 0o644)
         yield folder

@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from course_lib.errors import WorkbookError
-from course_lib.locations import STUDENT_COPIES
-from course_lib.student.outlining import notebooks_called, write_missing_outlines
-from course_lib.student.releases import add_release, remove_old_modules
+from course_lib.student.outlining import notebooks_called
+from course_lib.student.releases import add_release, released_copies, write_solutions
 from course_lib.student.start import StudentCopies, open_lab, write_missing
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
@@ -24,18 +23,11 @@ _FULL_DISK = "The disk is full. Nothing was lost: make room, and run the same co
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser, commands = make_parser(_released_copies)
+    parser, commands = make_parser(partial(released_copies, ROOT))
     add = commands.add_parser("add", help="add a later release of the course; your work is kept")
     add.add_argument("release", type=Path, metavar="ZIP", help="the zip, or its unpacked folder")
     add.set_defaults(run=_add)
     return run(parser, arguments)
-
-
-def _released_copies() -> StudentCopies:
-    remove_old_modules(ROOT)
-    write_missing_outlines(ROOT)
-    paths = sorted((ROOT / STUDENT_COPIES).glob("*.ipynb"))
-    return {path.stem: partial(path.read_text, "utf-8") for path in paths}
 
 
 def make_parser(copies: Callable[[], StudentCopies]) -> tuple[ArgumentParser, Commands]:
@@ -109,6 +101,7 @@ def _add(options: Namespace) -> None:
 def _start(find: Callable[[], StudentCopies], options: Namespace) -> None:
     copies = find()
     written = write_missing(options.folder, copies)
+    write_solutions(ROOT, options.folder)
     kept = len(copies) - len(written)
     print(
         f"Notebooks in {options.folder}: {len(written)} new, {kept} left as they are.", flush=True

@@ -8,15 +8,19 @@ import json
 import shutil
 import zipfile
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
 from course_lib.locations import RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
+from course_lib.student.outlining import write_missing_outlines
+from course_lib.student.start import StudentCopies, write_missing
 
 FORMAT = 2
 MANIFEST = Path("course_lib/release.json")
+SOLUTIONS = STUDENT_COPIES / "solutions"
 TOP_FILES = (
     "LICENSE.md",
     "README.md",
@@ -34,7 +38,7 @@ class Manifest:
     format: int = 1
     version: list[int] = field(default_factory=lambda: [1, 0, 0])  # of the library
     made: str = ""  # in UTC
-    library: list[str] = field(default_factory=list)  # its files
+    library: list[str] = field(default_factory=list)  # its files, and those that start it
     material: dict[str, str] = field(default_factory=dict)  # when each file was released
 
     @classmethod
@@ -52,8 +56,25 @@ class Manifest:
 
 
 def material_in(root: Path) -> list[str]:
-    files = [*root.glob(f"{STUDENT_COPIES}/*.ipynb"), *root.glob(f"{RELEASE_DATA}/*")]
+    files = [*root.glob(f"{STUDENT_COPIES}/**/*.ipynb"), *root.glob(f"{RELEASE_DATA}/*")]
     return sorted(path.relative_to(root).as_posix() for path in files)
+
+
+def released_copies(root: Path) -> StudentCopies:
+    remove_old_modules(root)
+    write_missing_outlines(root)
+    return _texts(root / STUDENT_COPIES)
+
+
+def write_solutions(root: Path, folder: Path) -> list[str]:
+    """Put the worked solutions that have been released beside the student's own notebooks."""
+    solutions = _texts(root / SOLUTIONS)
+    write_missing(folder, solutions)
+    return list(solutions)
+
+
+def _texts(folder: Path) -> StudentCopies:
+    return {path.stem: partial(path.read_text, "utf-8") for path in sorted(folder.glob("*.ipynb"))}
 
 
 def add_release(release: Path, root: Path) -> list[str]:
@@ -81,7 +102,7 @@ def merge_release(source: Path, root: Path) -> list[str]:
         for name in material_in(source)
         if not (root / name).exists() or new.material.get(name, "") > old.material.get(name, "")
     }
-    notebooks = [Path(name).stem for name in taken if name.endswith(".ipynb")]
+    notebooks = [Path(name).stem for name in taken if Path(name).parent == STUDENT_COPIES]
     for keys in (RELEASE_KEYS / notebook for notebook in notebooks):
         # An exercise that was dropped or renamed must not linger in `progress()`.
         shutil.rmtree(root / keys, ignore_errors=True)

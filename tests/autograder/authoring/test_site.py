@@ -56,6 +56,16 @@ def test_formulas_and_search_work_offline_at_phone_width(book, page):  # noqa: F
     page.locator("#search-results a[href^='09_robust']").first.wait_for()
 
 
+@pytest.mark.parametrize(("menu", "link"), [("primary", "02 "), ("secondary", "What you can now")])
+def test_both_menus_open_at_phone_width(book, page, menu, link):  # noqa: F811
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto((book / "01_least_squares.html").as_uri())
+    page.locator(f".{menu}-toggle:visible").click()
+    before = page.url
+    page.locator("dialog[open]").get_by_role("link", name=link).first.click(timeout=20_000)
+    page.wait_for_url(lambda address: address != before)
+
+
 def test_a_folder_of_other_files_is_not_taken_over(book, tmp_path):
     (tmp_path / "index.html").write_text("mine", encoding="utf-8")
     with pytest.raises(WorkbookError, match="holds other files"):

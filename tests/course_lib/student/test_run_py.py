@@ -1,6 +1,7 @@
 """run.py's decisions about when to install. `.ci/run` does a real install with it."""
 
 import importlib.util
+import os
 import re
 import shutil
 import subprocess
@@ -14,7 +15,7 @@ from tests.course.catalog import ROOT
 
 @pytest.fixture
 def launcher(tmp_path):
-    """Gives run.py as loaded from a folder, with venv and pip replaced by a log of their calls."""
+    """Gives run.py as loaded from a folder, with venv and the installer replaced by a log of their calls."""
     for name in ("run.py", "pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, tmp_path)
 
@@ -29,13 +30,16 @@ def launcher(tmp_path):
             run.PROGRAMS.mkdir(parents=True, exist_ok=True)
             run.PYTHON.touch()
 
-        def pip(command, **kwargs):
+        def install(target):
             if failure:
                 raise failure
-            run.log.append(command[-1])
+            run.log.append(target)
 
-        run.venv = SimpleNamespace(create=create)
-        run.subprocess = SimpleNamespace(run=pip, CalledProcessError=subprocess.CalledProcessError)
+        run.venv, run.real_install, run.install = (
+            SimpleNamespace(create=create),
+            run.install,
+            install,
+        )
         return run
 
     return load
@@ -92,3 +96,64 @@ def test_conda_and_pip_are_asked_for_the_same_packages():
         assert f"  - {need}\n" in conda
         assert f"\n{re.split('[<>=]', need)[0]}==" in pins
     assert "://" not in pins
+
+
+def test_next_weeks_release_needs_no_new_install(launcher, tmp_path):
+    run = launcher()
+    run.set_up("")
+    project = (tmp_path / "pyproject.toml").read_text(encoding="utf-8")
+    renamed = project.replace('name = "regression-workbook"', 'name = "regression-workbook-2"')
+    assert renamed != project
+    (tmp_path / "pyproject.toml").write_text(renamed, encoding="utf-8")
+    run.set_up("")
+    assert run.log == ["venv", "."]
+
+
+PIP_CONFIG = """:env:.proxy='http://proxy.example:3128'
+global.index-url='https://old.example/simple'
+install.index-url='https://mirror.example/simple'
+global.extra-index-url='\\nhttps://a.example/simple\\nhttps://b.example/simple'
+global.cert='/campus certs/ca.pem'
+download.no-index='true'
+"""
+
+
+@pytest.mark.parametrize("uv_fails", [False, True])
+def test_uv_is_given_pips_index_and_proxy_and_pip_steps_in_if_it_fails(launcher, uv_fails):
+    run, calls = launcher(), []
+
+    def call(command, env=None, **_):
+        calls.append((command, env))
+        if env and uv_fails:
+            raise subprocess.CalledProcessError(1, command)
+        return SimpleNamespace(stdout=os.fsencode(PIP_CONFIG))
+
+    run.subprocess = SimpleNamespace(
+        run=call, PIPE=-1, CalledProcessError=subprocess.CalledProcessError
+    )
+    run.real_install(".")
+    command, variables = calls[2]
+    assert "--no-index" not in command and "--only-binary" in command
+    assert variables["UV_INDEX_URL"] == "https://mirror.example/simple"
+    assert variables["UV_EXTRA_INDEX_URL"] == "https://a.example/simple https://b.example/simple"
+    assert variables["HTTPS_PROXY"] == "http://proxy.example:3128"
+    assert variables["SSL_CERT_FILE"] == "/campus certs/ca.pem"
+    assert [command[1:3] + command[-1:] for command, _ in calls[3:]] == [
+        ["-m", "pip", "."]
+    ] * uv_fails
+
+
+@pytest.mark.parametrize(
+    ("version", "system", "is_standard", "told"),
+    [
+        ((3, 10, 9), "linux-x86_64", True, "This is 3.10.9"),
+        ((3, 16, 0), "linux-x86_64", True, "This is 3.16.0"),
+        ((3, 13, 1), "win-arm64", True, "x64 build"),
+        ((3, 13, 1), "win32", True, "64-bit"),
+        ((3, 14, 0), "win-amd64", False, "not free-threaded"),
+        ((3, 15, 0), "macosx-10.15-universal2", True, ""),
+    ],
+)
+def test_a_python_without_wheels_is_told_so(launcher, version, system, is_standard, told):
+    fault = launcher().why_unsupported(version, system, is_standard)
+    assert told in fault and bool(told) == bool(fault)

@@ -17,6 +17,7 @@ html_theme = "sphinx_book_theme"
 html_theme_options = {"use_download_button": False, "use_fullscreen_button": False}
 html_show_copyright = False
 html_copy_source = False
+templates_path = ["_templates"]
 html_css_files = ["book.css"]
 
 # The book carries its own MathJax, so that it loads nothing from another site.

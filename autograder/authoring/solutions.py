@@ -1,0 +1,50 @@
+"""A master as worked solutions, for students to read after the deadline."""
+
+import nbformat
+from nbformat import NotebookNode, v4
+
+from autograder.authoring.rendering import render
+from autograder.material.student_copies import HIDDEN_REGION
+from autograder.material.workbook import Lesson
+from autograder.scheme import Written
+from course_lib.checks.keys import Key, QuestionKey, check_name, read_keys
+from course_lib.notebook.cells import (
+    BEGIN_HIDDEN,
+    exercise_of,
+    is_answer,
+    is_check,
+    is_closing,
+    is_question,
+)
+
+
+def worked_solutions(lesson: Lesson) -> NotebookNode:
+    """Each solution with its output, its reasoning, and the mistakes that are commonly made."""
+    notebook = nbformat.read(lesson.master, as_version=4)
+    keys = {key.id: key for key in read_keys(lesson.keys)}
+    rubrics = {item.id: item.rubric for item in lesson.items() if isinstance(item, Written)}
+    cells = []
+    for cell in notebook.cells:
+        if BEGIN_HIDDEN in cell.source:
+            cell.source = HIDDEN_REGION.sub("", cell.source).strip("\n")
+            cell.update({"outputs": []} if cell.cell_type == "code" else {})
+        name = exercise_of(cell) or ""
+        if is_question(cell):
+            asked = (key for key in keys.values() if f'"{check_name(key)}"' in cell.source)
+            key = next(asked, None)
+            cells += [_note(question=key)] if isinstance(key, QuestionKey) else []
+        elif is_check(cell):
+            cells += [cell, _note(exercise=keys[name])]
+        elif is_answer(cell) and rubrics.get(name):
+            cells += [cell, _note(rubric=rubrics[name])]
+        elif not is_closing(cell):
+            cells.append(cell)
+    notebook.cells = [cell for cell in cells if cell.source.strip()]
+    return notebook
+
+
+def _note(
+    *, exercise: Key | QuestionKey | None = None, question: object = None, rubric: object = ()
+) -> NotebookNode:
+    text = render("solution_note.md", exercise=exercise, question=question, rubric=rubric)
+    return v4.new_markdown_cell(text.strip())

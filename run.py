@@ -48,8 +48,8 @@ def why_unsupported(version: "tuple[int, ...]", system: str, is_standard: bool) 
     wanted = "Python {}.{} to {}.{}".format(*OLDEST, *NEWEST)
     if not OLDEST <= version[:2] <= NEWEST:
         return f"The workbook needs {wanted}. This is {'.'.join(map(str, version[:3]))}."
-    if system == "win-arm64":
-        return f"The workbook needs the x64 build of {wanted}, which runs on ARM Windows too."
+    if system == "win-arm64" and version < (3, 13):
+        return "On ARM Windows the workbook needs Python 3.13 or later, or an x64 build."
     if not is_standard or not re.search("x86_64|amd64|arm64|aarch64|universal2", system):
         return f"The workbook needs the standard 64-bit {wanted}: not free-threaded, and not PyPy."
     return ""

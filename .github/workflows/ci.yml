@@ -6,7 +6,7 @@ jobs:
   checks:
     # ruff, mypy, the wheel, and the tests, which rerun every master with nbval.
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 75
     strategy:
       fail-fast: false
       matrix:
@@ -19,3 +19,22 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: bash .ci/run
+      - run: bash .ci/platforms
+  laptops:
+    # What a student and a TA do on their own computers.
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+        python: ["3.11", "3.14"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python run.py --no-lab
+      - run: python run.py demo
+      - run: python run.py export --course demo-class
+      - run: python run.py test tests/course_lib/checks tests/course_lib/student notebooks

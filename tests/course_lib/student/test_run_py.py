@@ -15,7 +15,7 @@ from tests.course.catalog import ROOT
 
 @pytest.fixture
 def launcher(tmp_path):
-    """Gives run.py as loaded from a folder, with venv and the installer replaced by a log of their calls."""
+    """Gives run.py as loaded from a folder, with a log in place of venv and the installer."""
     for name in ("run.py", "pyproject.toml", "constraints.txt"):
         shutil.copy(ROOT / name, tmp_path)
 
@@ -148,7 +148,7 @@ def test_uv_is_given_pips_index_and_proxy_and_pip_steps_in_if_it_fails(launcher,
     [
         ((3, 10, 9), "linux-x86_64", True, "This is 3.10.9"),
         ((3, 16, 0), "linux-x86_64", True, "This is 3.16.0"),
-        ((3, 13, 1), "win-arm64", True, "x64 build"),
+        ((3, 12, 1), "win-arm64", True, "x64 build"),
         ((3, 13, 1), "win32", True, "64-bit"),
         ((3, 14, 0), "win-amd64", False, "not free-threaded"),
         ((3, 15, 0), "macosx-10.15-universal2", True, ""),

@@ -53,7 +53,7 @@ def test_next_weeks_release_is_added_and_work_is_kept(tmp_path):
     assert "Added: 07_homework" in added.stdout
     assert "1 new, 1 left" in student_runs(mine, *workbook, "--no-lab").stdout
     assert work.read_text(encoding="utf-8") == "my work"
-    assert "Hint 1 of 3" in student_runs(mine, *hint).stdout
+    assert "Hint 1 of 4" in student_runs(mine, *hint).stdout
     assert "not a whole zip" in student_runs(mine, *workbook, "add", str(work)).stderr
 
 

@@ -80,7 +80,7 @@ def read_sheet(path: Path, headings: Collection[str]) -> Sheet:
     if table.columns(headings) or not grid.header:
         return table
     if len(grid.header) > 1 or any(
-        re.search(r"[,;\t|]", cell) for cell in grid.header + grid.cells
+        re.search(r"[,;\t|]", cell) for cell in grid.header + grid.columns
     ):
         raise WorkbookError(
             f"{path} has no header that says which column names the students. "

@@ -7,7 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from course_lib.data.files import data_files
+from course_lib.data.table.frame import read_frame
 
+_BUNDLED = Path(__file__).resolve().with_name("datasets")
 used: set[str] = set()  # so far; a build reads this to learn what a release must hold
 
 
@@ -33,7 +35,24 @@ class Description:
 
 
 def describe(name: str) -> Description:
-    """The description, units, source and license of the data set `name`."""
+    """The description, units, source and license of a data set.
+
+    Parameters
+    ----------
+    name : str
+        As for `load`.
+
+    Returns
+    -------
+    Description
+        With `about`, `columns`, `source` and `license`. A notebook shows it as formatted text.
+
+    Examples
+    --------
+    >>> from course_lib import describe
+    >>> list(describe("engel").columns)
+    ['income', 'foodexp']
+    """
     path = _file(name)
     # A release of format 1 describes all of its data sets in one file.
     for file in (path.with_suffix(".toml"), path.with_name("catalog.toml")):
@@ -43,8 +62,28 @@ def describe(name: str) -> Description:
 
 
 def load(name: str) -> pd.DataFrame:
-    """A fresh copy of the data set `name`. `describe(name)` explains its columns."""
-    return pd.read_csv(_file(name))
+    """A fresh copy of a data set. `describe(name)` explains its columns.
+
+    Parameters
+    ----------
+    name : str
+        A bundled data set, or a CSV or .xlsx file in the workbook's data folder, without its
+        ending. A wrong name gives the list of names.
+
+    Returns
+    -------
+    DataFrame
+        With NaN where a value is missing.
+
+    Examples
+    --------
+    >>> from course_lib import load
+    >>> load("engel").shape
+    (235, 2)
+    """
+    path = _file(name)
+    # The bundled files are clean, and every notebook's first cell waits for one.
+    return pd.read_csv(path) if path.parent == _BUNDLED else read_frame(path)
 
 
 def _file(name: str) -> Path:

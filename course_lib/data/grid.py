@@ -11,9 +11,9 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, time
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -22,6 +22,7 @@ from course_lib.errors import WorkbookError
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 60, 200_000  # in which the header is sought
 _UNPACKED_TIMES = 10  # a workbook's XML against the same table as CSV
+_CELLS_AT_ONCE = 2000  # few enough to stay in the processor's cache
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
 
 Line = tuple[int, list[str]]
@@ -39,17 +40,13 @@ class Grid:
     header: list[str]
     header_line: int
     separator: str  # a comma for an Excel workbook, whose numbers are given with a decimal point
-    cells: list[str] = field(default_factory=list)  # row after row: far faster than a list of rows
-    lines: list[int] = field(default_factory=list)  # where each row starts
-    short: dict[int, int] = field(default_factory=dict)  # by line: its cells before it was padded
-
-    def column(self, at: int) -> list[str]:
-        return self.cells[at :: len(self.header)]
+    columns: list[str]  # each one's cells, joined by NUL: millions of small strings would be slow
+    lines: list[int]  # where each row starts
+    short: dict[int, int]  # by line: how many cells it had before it was padded
 
     def rows(self) -> Iterator[Line]:
-        width = len(self.header)
-        for at, line in enumerate(self.lines):
-            yield line, self.cells[at * width : (at + 1) * width]
+        rows = zip(*(column.split("\0") for column in self.columns), strict=True)
+        return zip(self.lines, map(list, rows), strict=False)
 
 
 def read_grid(path: Path, megabytes: int, is_heading: IsHeading = lambda _: False) -> Grid:
@@ -177,25 +174,36 @@ def _find_header(lines: Iterable[Line], is_heading: IsHeading) -> tuple[tuple[in
         at = max(range(len(rows)), key=lambda at: (known[at], widths[at]))
     else:
         usual = Counter(reversed(widths)).most_common(1)[0][0]
-        first_full = next(at for at, width in enumerate(widths) if width >= usual)
-        at = max(range(first_full + 1), key=lambda at: _looks_like_names(rows[at][1]))
+        at = next(at for at, width in enumerate(widths) if width >= usual)
+        at -= _is_data(rows, at)
     (line, header), width = rows[at], widths[at]
     fitting = sum(len(row) == len(header) for _, row in rows[at:]) if width > 1 else 0
     overflowing = sum(found > width for found in widths[at:])
     return (known[at], 0 if any(known) else fitting, width, -overflowing), (line, header[:width])
 
 
-def _looks_like_names(row: list[str]) -> tuple[bool, bool, int]:
-    numbers = [bool(_NUMBER.fullmatch(cell.strip())) for cell in row if cell.strip()]
-    return not all(numbers), len(numbers) > 1 and not any(numbers), _width(row)
+def _is_data(rows: list[Line], at: int) -> bool:
+    """Whether the first full row is data, under a header that lacks a name, and not a header."""
+    if at == 0 or rows[at - 1][0] + 1 < rows[at][0]:
+        return False
+    own, *below = (
+        [bool(_NUMBER.fullmatch(c.strip())) for c in row] for _, row in rows[at : at + 2]
+    )
+    is_like_next = any(own) and own in below and _width(rows[at - 1][1]) > 1
+    return all(own) or is_like_next
 
 
 def _grid(path: Path, lines: Iterable[Line], found: Line, separator: str) -> Grid:
     header_line, header = found
-    grid, width = Grid(header, header_line, separator), len(header)
-    for line, row in lines:
-        if line <= header_line:
-            continue
+    width, cells, kept, short = len(header), list[str](), [], {}
+    chunks: list[list[str]] = [[] for _ in header]
+
+    def store() -> None:
+        for at, chunk in enumerate(chunks if cells else []):
+            chunk.append("\0".join(cells[at::width]))
+        cells.clear()
+
+    for line, row in dropwhile(lambda found: found[0] <= header_line, lines):
         if len(row) != width or not row[0].strip():
             if not "".join(row).strip():
                 continue
@@ -205,9 +213,12 @@ def _grid(path: Path, lines: Iterable[Line], found: Line, separator: str) -> Gri
                     f"column a name, and put quotes around a cell that holds {separator!r}."
                 )
             if len(row) < width:
-                grid.short[line] = len(row)
+                short[line] = len(row)
             row = (row + [""] * width)[:width]
         if row != header:
-            grid.cells.extend(row)
-            grid.lines.append(line)
-    return grid
+            cells += row
+            kept.append(line)
+            if len(cells) > _CELLS_AT_ONCE:
+                store()
+    store()
+    return Grid(header, header_line, separator, list(map("\0".join, chunks)), kept, short)

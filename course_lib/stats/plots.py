@@ -26,7 +26,12 @@ _MARKERS = ("o", "s", "^", "D", "v")
 
 
 def use_style() -> None:
-    """Draw every later figure in the course's style."""
+    """Draw every later figure in the course's style.
+
+    Examples
+    --------
+    >>> use_style()
+    """
     plt.style.use(
         {
             "axes.prop_cycle": plt.cycler(color=list(COLORS.values())),
@@ -56,9 +61,31 @@ def plot_fits(
     ylabel: str = "y",
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the points (x, y) in gray, and each named curve, given by its values on `grid`.
+    """Draw points in gray, and fitted curves over them.
 
     The vertical axis follows the points, so that one wild curve does not flatten the rest.
+
+    Parameters
+    ----------
+    x, y : array
+        The points.
+    grid : array
+        The values of x at which the curves are given, in order.
+    curves : dict
+        Each curve's name, mapped to its values on `grid`.
+    xlabel, ylabel : str
+        The axes' labels.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    Axes
+        For adding to the plot.
+
+    Examples
+    --------
+    >>> ax = plot_fits([1, 2, 3], [2, 3, 7], [1, 3], {"Line": [1.5, 6.5]})
     """
     ax = ax or plt.subplots()[1]
     ax.scatter(x, y, s=14, color=COLORS["gray"], alpha=0.6, linewidths=0)
@@ -80,7 +107,29 @@ def plot_error_curves(
     log: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw one line for each column of `errors` against its index, such as the degree."""
+    """Draw errors against a model's complexity.
+
+    Parameters
+    ----------
+    errors : DataFrame
+        Each column becomes a line, against the index, such as the degree.
+    xlabel, ylabel : str
+        The axes' labels.
+    log : bool
+        True makes the vertical axis logarithmic.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    Axes
+        For adding to the plot.
+
+    Examples
+    --------
+    >>> errors = pd.DataFrame({"Training": [9, 4, 3], "Validation": [10, 5, 8]}, index=[1, 2, 3])
+    >>> ax = plot_error_curves(errors, xlabel="Degree")
+    """
     ax = ax or plt.subplots()[1]
     for name, dashes, marker in zip(errors.columns, cycle(_DASHES), cycle(_MARKERS)):
         shown = marker if len(errors) <= 30 else None
@@ -102,7 +151,31 @@ def plot_error_boxes(
     log: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw a box of `column` for each model, from a table with a row per model and resample."""
+    """Draw a box of errors for each model.
+
+    Parameters
+    ----------
+    errors : DataFrame
+        A row per model and split, as from `bootstrap_errors` or `cross_validate_models`.
+    column : str
+        The column to draw, such as "val_mse".
+    ylabel : str
+        The vertical axis's label.
+    log : bool
+        True makes the vertical axis logarithmic.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+
+    Returns
+    -------
+    Axes
+        For adding to the plot.
+
+    Examples
+    --------
+    >>> errors = pd.DataFrame({"model": [1, 1, 2, 2], "val_mse": [9.0, 11.0, 4.0, 7.0]})
+    >>> ax = plot_error_boxes(errors, "val_mse", ylabel="Validation MSE")
+    """
     ax = ax or plt.subplots()[1]
     groups = errors.groupby("model", sort=False, observed=True)[column]
     ax.boxplot(

@@ -1,4 +1,4 @@
-"""A student's own table: `cells` splits it, `values` reads its text, `reader` picks columns."""
+"""A user's own table: `cells` labels it, `values` reads its text, `reader` picks columns."""
 
 from course_lib.data.table.reader import Table, read_table
 

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from course_lib.data.table import values
-from course_lib.data.table.cells import cells_of_file, cells_of_frame, find_column
+from course_lib.data.table.cells import MAX_MEGABYTES, cells_of_file, cells_of_frame, find_column
 from course_lib.data.table.design import design_of
+from course_lib.data.table.kinds import typed_columns
 
 MIN_ROWS = 30
 MIN_GROUPS = 8
@@ -40,9 +41,22 @@ class Table:
     ) -> tuple[pd.DataFrame, list[str]]:
         """These predictors (by default all), ready for `sm.OLS` once a constant is added.
 
-        `rows` holds labels from `X.index`. Each category is compared with the most common one.
-        Incomplete rows, rows of leverage 1 and redundant columns are left out. Returns the
-        DataFrame, and a list of notes that say what was left out.
+        Each category is compared with the most common one. Incomplete rows, rows of leverage 1
+        and redundant columns are left out.
+
+        Parameters
+        ----------
+        columns : str or list of str, optional
+            Names from `X`.
+        rows : Index, optional
+            Labels from `X.index`. By default, every row.
+
+        Returns
+        -------
+        design : DataFrame
+            A column of numbers for each coefficient.
+        notes : list of str
+            What was left out.
         """
         X = self.X if rows is None else self.X.loc[rows]
         return design_of(X[_found(columns, X) or X.columns])
@@ -67,33 +81,51 @@ def read_table(
 ) -> Table:
     """Read a table for regression, and say what was done to it. Print the result to see.
 
-    source      A UTF-8 CSV file of up to 20 MB, or a DataFrame. Commas, semicolons, tabs or bars
-                may separate the values. Titles, blank lines and a closing total are skipped.
-    response    The column to predict. It must hold numbers. Rows that lack one are left out.
-    categories  Columns to take as categories exactly as written, such as numeric codes.
-    leave_out   Columns not to use.
-    keep        Columns to use even if they look like row numbers or ids.
-    group       A column that says which rows belong together. It is not a predictor.
-    decimal     "." or ",". It is needed only if the file does not show which 1,234 has.
-
     Names match whatever their letter case. Blanks and marks such as NA, ? and - are missing
-    values. Ids, free text, and empty or constant columns are left out, each with a note. Nothing
+    values, except that NA may be a category, such as North America; a note then says which it was
+    taken for. Ids, free text, and empty or constant columns are left out, each with a note. Nothing
     is filled in, scaled or pooled, since steps that learn from the data belong in a pipeline.
 
-    The result has `X` (floats and text, with NaN where missing), `y`, `groups` (or None), the
-    lists of names `numeric` and `categorical`, `notes`, and the method `design`. Rows are labeled
-    by their line in the file, or by their position in the DataFrame.
+    Parameters
+    ----------
+    source : path or DataFrame
+        A CSV file or an .xlsx workbook of up to 20 MB. Commas, semicolons, tabs or bars may
+        separate the values. Titles, blank lines and a closing total are skipped.
+    response : str
+        The column to predict. It must hold numbers. Rows that lack one are left out.
+    categories : str or list of str, optional
+        Columns to take as categories exactly as written, such as numeric codes.
+    leave_out : str or list of str, optional
+        Columns not to use.
+    keep : str or list of str, optional
+        Columns to use even if they look like row numbers or ids.
+    group : str, optional
+        A column that says which rows belong together. It is not a predictor.
+    decimal : "." or ",", optional
+        Needed only if the file does not show which mark 1,234 has.
 
-    Example:
-        table = read_table(load("penguins"), "body_mass_g", categories=["year"])
-        table.X[table.categorical].nunique()
+    Returns
+    -------
+    Table
+        With `X` (floats and text, NaN where missing), `y`, `groups` (or None), the lists of names
+        `numeric` and `categorical`, `notes`, and the method `design`. Rows are labeled by their
+        line in the file, or by their position in the DataFrame.
+
+    Examples
+    --------
+    >>> from course_lib import load, read_table
+    >>> table = read_table(load("penguins"), "body_mass_g", categories=["year"])
+    >>> table.categorical
+    ['species', 'island', 'sex', 'year']
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal is "." or ",", not {decimal!r}.')
+    as_text = [*_listed(categories), *_listed(leave_out), *_listed(group or ())]
     if isinstance(source, pd.DataFrame):
-        text, usual_decimal, notes = cells_of_frame(source)
+        cells = cells_of_frame(source, as_text)
     else:
-        text, usual_decimal, notes = cells_of_file(Path(source).expanduser(), response)
+        cells = cells_of_file(_existing(source), response, as_text)
+    text, notes = cells.text, cells.notes
     response = find_column(response, text)
     group = find_column(group, text) if group else None
     categories, leave_out = _found(categories, text), _found(leave_out, text)
@@ -109,19 +141,22 @@ def read_table(
         )
     if len(rows) < len(text):
         notes.append(f"Rows left out because {response!r} is missing: {len(text) - len(rows)}.")
-    if repeats := text.loc[rows].duplicated().sum():
+        text = text.loc[rows]
+    if repeats := _repeated_rows(text, response):
         notes.append(f"Rows that repeat an earlier one exactly: {repeats}. They are kept.")
 
     columns = {}
     for name in text.columns.difference([*leave_out, group], sort=False):
-        column = values.without_missing(text.loc[rows, name])
+        column = values.without_missing(text[name])
         if column.empty:
             notes.append(f"{name!r} is left out: it is empty.")
-        elif name not in [response, *keep] and _is_id(text[name]):
+        elif name not in [response, *keep] and _is_id(cells.text[name]):
             notes.append(f"{name!r} is left out: it looks like an id or a row number.")
         else:
             columns[name] = column
-    X = pd.DataFrame(_typed(columns, categories, decimal, usual_decimal, notes), index=rows)
+    X = pd.DataFrame(
+        typed_columns(replace(cells, text=text), columns, categories, decimal), index=rows
+    )
     y = _checked_response(X.pop(response))
     for name in X.columns:
         if reason := _why_useless(X[name], name in categories):
@@ -129,46 +164,45 @@ def read_table(
             del X[name]
     if X.empty:
         raise ValueError(" ".join([f"No column is left to predict {response!r} from.", *notes]))
-    return Table(X, y, _groups(text.loc[rows, group]) if group else None, notes)
+    return Table(X, y, _groups(text[group]) if group else None, notes)
+
+
+def _existing(source: str | Path) -> Path:
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise FileNotFoundError(
+            f"There is no file '{path}'. Put it in the same folder as this notebook, and check "
+            "the spelling of its name."
+        )
+    if path.stat().st_size > MAX_MEGABYTES * 1e6:
+        raise ValueError(
+            f"{path.name} is larger than {MAX_MEGABYTES} MB. Pass a sample of its rows instead, "
+            "such as pd.read_csv(file).sample(5000, random_state=0)."
+        )
+    return path
 
 
 def _found(names: Names, table: pd.DataFrame) -> list[str]:
-    names = [names] if isinstance(names, str) else names
-    return list(dict.fromkeys(find_column(name, table) for name in names))
+    return list(dict.fromkeys(find_column(name, table) for name in _listed(names)))
+
+
+def _listed(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _repeated_rows(text: pd.DataFrame, first: str) -> int:
+    for name in [first, *text.columns.drop(first)]:  # most rows drop out after a column or two
+        text = text[text[name].duplicated(keep=False)]
+    return int(text.duplicated().sum())
 
 
 def _is_id(column: pd.Series) -> bool:
-    counts = np.sort(pd.to_numeric(column[column != ""], errors="coerce").to_numpy(float))
-    counts_rows = len(counts) >= MIN_ROWS and np.array_equal(counts[1:], counts[:-1] + 1)
-    return counts_rows or bool(_ID_NAME.fullmatch(str(column.name)))
-
-
-def _typed(
-    columns: dict[str, pd.Series],
-    categories: list[str],
-    decimal: str | None,
-    usual_decimal: str | None,
-    notes: list[str],
-) -> dict[str, pd.Series]:
-    """Each column as numbers or as categories."""
-    read = {name: values.readings(columns[name]) for name in columns if name not in categories}
-    read = {name: both for name, both in read.items() if values.is_mostly_numbers(both)}
-    shown = {mark for both in read.values() for mark in values.marks_shown(both)}
-    if decimal is None and len(shown) < 2:
-        decimal = shown.pop() if shown else usual_decimal
-    typed = {}
-    for name, column in columns.items():
-        if name in read:
-            typed[name] = values.numbers(column, read[name], decimal)
-            continue
-        typed[name] = (column if name in categories else values.one_spelling(column)).astype(object)
-        if len(changed := column.index[typed[name] != column]):
-            old, new = column[changed[0]], typed[name][changed[0]]
-            notes.append(
-                f"In {name!r}, spellings such as {old!r} are read as {new!r}. To keep them apart, "
-                "list the column among the categories."
-            )
-    return typed
+    if _ID_NAME.fullmatch(str(column.name)):
+        return True
+    if pd.to_numeric(values.without_missing(column.iloc[:MIN_ROWS]), errors="coerce").hasnans:
+        return False
+    counts = np.sort(pd.to_numeric(values.without_missing(column), errors="coerce").to_numpy(float))
+    return len(counts) >= MIN_ROWS and np.array_equal(counts[1:], counts[:-1] + 1)
 
 
 def _checked_response(y: pd.Series) -> pd.Series:
@@ -188,9 +222,10 @@ def _checked_response(y: pd.Series) -> pd.Series:
 def _why_useless(column: pd.Series, is_category: bool) -> str:
     numeric = pd.api.types.is_numeric_dtype(column)
     # A box that is ticked or left blank has one value, and is still informative.
-    if column.nunique(dropna=numeric) == 1:
+    levels = 0 if numeric else column.nunique()
+    if column.min() == column.max() if numeric else levels == 1 and not column.hasnans:
         return "it is constant"
-    if not numeric and not is_category and column.nunique() > column.count() / 2:
+    if not numeric and not is_category and levels > column.count() / 2:
         return (
             f"most of its values differ, such as {column.dropna().iloc[0][:30]!r}, as with names, "
             "dates, free text or numbers with units"
@@ -199,7 +234,10 @@ def _why_useless(column: pd.Series, is_category: bool) -> str:
 
 
 def _groups(column: pd.Series) -> pd.Series:
-    if len(blank := column.index.difference(values.without_missing(column).index)):
+    named = values.without_missing(
+        column, values.GAPS - {"NA"} if _has_codes(column) else values.GAPS
+    )
+    if len(blank := column.index.difference(named.index)):
         raise ValueError(f"The group {column.name!r} is missing in {column.index.name} {blank[0]}.")
     groups = values.one_spelling(column)
     if groups.nunique() < MIN_GROUPS:
@@ -208,6 +246,11 @@ def _groups(column: pd.Series) -> pd.Series:
             f"needs at least {MIN_GROUPS}. Use it as a predictor instead."
         )
     return groups
+
+
+def _has_codes(column: pd.Series) -> bool:
+    """Such as those of countries, where NA is Namibia."""
+    return values.is_na_a_category(values.without_missing(column).unique().tolist(), True)
 
 
 def _summary(column: pd.Series) -> str:

@@ -1,56 +1,145 @@
-"""From a column of text to numbers or categories."""
+"""From a column of text to numbers or categories.
+
+A column is searched as one string, its cells joined by NUL, since a call for each cell is slow.
+"""
 
 import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from course_lib.data.table.cells import plain
 
-_MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "missing", "?", ".", "-", "--", "–", "—"}
-_MISSING |= {"#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
-_UNIT = re.compile(r"\s*([$€£¥%])\s*")
-_THOUSANDS = {".": r"[,'’\s]", ",": r"[.'’\s]"}
-_NUMBER = {
+def plain(text: object) -> str:
+    """Text as it is compared: without regard to letter case, extra spaces or Unicode's form."""
+    return " ".join(unicodedata.normalize("NFC", str(text)).split()).casefold()
+
+
+def _in_any_case(words: Iterable[str]) -> frozenset[str]:
+    letters = ([{letter, letter.upper()} for letter in word] for word in words)
+    return frozenset("".join(spelling) for word in letters for spelling in product(*word))
+
+
+# What programs write for a gap, and what people also type.
+WRITTEN_GAPS = _in_any_case(
+    ["", "na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#num!", "#ref!"]
+)
+GAPS = WRITTEN_GAPS | _in_any_case(["n.a.", "missing", "?", ".", "-", "--", "–", "—"])
+
+_UNITS = "$€£¥%"
+_SPACERS = "'’ \u00a0\u202f\u2009"
+_THOUSANDS = {".": "," + _SPACERS, ",": "." + _SPACERS}
+_NUMBER_OR_NOTHING = {
     mark: re.compile(
-        rf"[-+]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}({thousands}\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?"
+        rf"(?:([-+]?(?=[{mark}]?[0-9])(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+)"
+        rf"(?:[{mark}][0-9]*)?(?:[eE][-+]?[0-9]+)?)|[^\0]*)\0"
     )
     for mark, thousands in _THOUSANDS.items()
 }
+_NO_NUMBER_STARTS_SO = re.compile(r"\0(?=[A-Za-z])")
+_FIRST_FEW = 100
 
 
-def without_missing(column: pd.Series) -> pd.Series:
-    return column[~column.map(plain).isin(_MISSING)]
+def without_missing(column: pd.Series, gaps: frozenset[str] = GAPS) -> pd.Series:
+    if column.dtype == float:
+        return column.dropna()
+    found = gaps.intersection(column.to_numpy())
+    return column[~column.isin(found)] if found else column
+
+
+def marks_gaps_with_na(text: pd.DataFrame, numeric: Iterable[str]) -> bool:
+    return any("NA" in text[name].tolist() for name in numeric)
+
+
+def is_na_a_category(levels: Collection[str], marks_gaps: bool) -> bool:
+    """Whether NA, among the other `levels` of a column, is one too, such as North America.
+
+    `marks_gaps` says that the table writes NA where a number is missing.
+    """
+    are_codes = all(re.fullmatch(r"[A-Z]{2,5}", level) for level in levels)
+    is_yes_or_no = bool({"YES", "NO", "TRUE", "FALSE"}.intersection(map(str.upper, levels)))
+    return bool(levels) and not is_yes_or_no and (are_codes or not marks_gaps)
+
+
+def as_written_in_python(cells: list[str], mark: str) -> list[str]:
+    """Each number with a decimal point and nothing else, and "nan" for what is not a number.
+
+    A $ or % sign is dropped if most cells have it.
+    """
+    joined = "\0".join(cells)
+    sign = max(_UNITS, key=joined.count)
+    if 2 * joined.count(sign) >= max(len(cells), 1):
+        joined = "\0".join(c.replace(sign, "", 1).strip() if sign in c else "" for c in cells)
+    found = _NUMBER_OR_NOTHING[mark].findall(joined.replace("−", "-") + "\0")
+    joined = "\0".join([number or "nan" for number in found])
+    for spacer in _THOUSANDS[mark]:
+        joined = joined.replace(spacer, "")
+    return joined.replace(mark, ".").split("\0")
+
+
+def plain_numbers(joined: str) -> tuple[np.ndarray, set[str]] | None:
+    """The usual column at a glance: its numbers, NaN in its gaps, and the decimal mark it proves.
+
+    None if it takes `readings` to tell, as with text, units or thousands.
+    """
+    marks = {mark for mark in _THOUSANDS if mark in joined}
+    if len(marks) > 1 or "_" in joined or not joined.isascii():
+        return None
+    for mark in marks:
+        start = joined.rfind("\0", 0, joined.index(mark)) + 1
+        marked = {cell.strip() for cell in joined[start:].split("\0", _FIRST_FEW)[:_FIRST_FEW]}
+        (other,) = _THOUSANDS.keys() - marks
+        if "nan" not in as_written_in_python(list(marked - GAPS) or ["0"], other):
+            return None
+    cells = (joined.replace(",", ".") if "," in marks else joined).split("\0")
+    for attempt in (cells, ("nan" if cell in GAPS else cell for cell in cells)):
+        with suppress(ValueError):
+            numbers = np.fromiter(map(float, attempt), float, len(cells))
+            return None if np.isinf(numbers).any() else (numbers, marks)
+    return None
 
 
 def readings(column: pd.Series) -> pd.DataFrame:
-    """Each cell as a number under each decimal mark, or NaN. The usual $ or % sign is dropped."""
-    units = column.map(lambda cell: "".join(_UNIT.findall(cell)))
-    bare = column.map(lambda cell: _UNIT.sub("", cell)).where(units == units.mode().max(), "")
-    return pd.DataFrame({mark: bare.map(lambda c, m=mark: _number(c, m)) for mark in _NUMBER})
+    """Each cell of text as a number under each decimal mark, or NaN."""
+    cells = column.tolist()
+    joined = "\0".join(cells)
+    if 2 * len(_NO_NUMBER_STARTS_SO.findall(f"\0{joined}")) >= len(cells):
+        return pd.DataFrame(np.nan, column.index, list(_THOUSANDS))  # words: no need to look closer
+    read = {mark: _floats(as_written_in_python(cells, mark)) for mark in _THOUSANDS}
+    return pd.DataFrame(read, column.index)
 
 
-def _number(cell: str, mark: str) -> float:
-    cell = cell.replace("−", "-")
-    if not _NUMBER[mark].fullmatch(cell):
-        return np.nan
-    number = float(re.sub(_THOUSANDS[mark], "", cell).replace(mark, "."))
-    return number if np.isfinite(number) else np.nan
+def _floats(cells: list[str]) -> np.ndarray:
+    numbers = np.fromiter(map(float, cells), float, len(cells))
+    return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def is_mostly_numbers(read: pd.DataFrame) -> bool:
-    return bool(read.notna().any(axis=1).mean() > 0.5)
+def share_of_numbers(read: pd.DataFrame) -> float:
+    return float(np.isfinite(read.to_numpy()).any(axis=1).mean())
 
 
 def marks_shown(read: pd.DataFrame) -> set[str]:
     """The decimal mark that a column proves, as 3,5 does and 3,500 does not."""
-    works = {mark for mark in _NUMBER if read[mark].notna().all()}
+    works = {mark for mark in _THOUSANDS if read[mark].notna().all()}
     return works if len(works) == 1 else set()
 
 
-def numbers(column: pd.Series, read: pd.DataFrame, decimal: str | None) -> pd.Series:
-    """The column's numbers. `decimal` settles those that can be read in two ways."""
-    mark = max(_NUMBER, key=lambda mark: (read[mark].count(), mark == decimal))
+def decimal_of_table(
+    reads: Iterable[pd.DataFrame], proven: set[str], usual: str | None
+) -> str | None:
+    """The mark that its columns prove if they agree, and `usual` if none proves one."""
+    shown = proven | {mark for read in reads for mark in marks_shown(read)}
+    return None if len(shown) > 1 else next(iter(shown), usual)
+
+
+def decimal_of_column(
+    column: pd.Series, read: pd.DataFrame, decimal: str | None, remedy: str
+) -> str:
+    """The mark under which every cell is a number. `decimal` settles it if both will do."""
+    mark = max(_THOUSANDS, key=lambda mark: (read[mark].count(), mark == decimal))
 
     def first(cells: pd.Series) -> str:
         label = cells.idxmax()
@@ -64,12 +153,16 @@ def numbers(column: pd.Series, read: pd.DataFrame, decimal: str | None) -> pd.Se
     if decimal is None and not marks_shown(read) and (read["."] != read[","]).any():
         raise ValueError(
             f"Column {first(read['.'] != read[','])}, where the mark could be for decimals or for "
-            'thousands. Say which is the decimal mark: decimal="." or decimal=",".'
+            f"thousands. {remedy}"
         )
-    return read[mark]
+    return mark
 
 
 def one_spelling(column: pd.Series) -> pd.Series:
     """Categories that differ only in case or spacing all take their most common spelling."""
-    usual = {plain(cell): cell for cell in reversed(column.value_counts().index)}
-    return column.map(lambda cell: usual[plain(cell)])
+    spellings = column.value_counts().index.tolist()
+    keys = [plain(cell) for cell in spellings]
+    usual = dict(zip(reversed(keys), reversed(spellings), strict=True))
+    if len(usual) == len(spellings):
+        return column
+    return column.map({cell: usual[key] for cell, key in zip(spellings, keys, strict=True)})

@@ -80,11 +80,6 @@ class Diagnosis:
 def diagnose(fit: Any, *, time_ordered: bool | None = None, plot: bool = True) -> Diagnosis:
     """Diagnostic plots and tests for a fit, each test with a plain reading and a remedy.
 
-    fit           A statsmodels OLS or WLS fit, from a formula or from arrays.
-    time_ordered  True if the rows are evenly spaced and in time order. False skips the test and
-                  plots of autocorrelation. By default they are shown with a caution.
-    plot          False skips the figure.
-
     End a cell with `diagnose(fit)`, or print the result, to read it. The checks are:
 
         curvature         t tests, with HC3 errors, of adding the square or cube of a centered
@@ -104,7 +99,23 @@ def diagnose(fit: Any, *, time_ordered: bool | None = None, plot: bool = True) -
     are plotted against at most five numeric predictors, those with the strongest sign of a curve.
     A lone predictor gets no plot, since it would repeat the one against the fitted values.
 
-    The result keeps its numbers, unrounded:
+    For WLS, a residual is multiplied by the square root of its weight, so the checks ask whether
+    the weights did their job. Standard errors in the readings are the classical ones.
+
+    Parameters
+    ----------
+    fit : statsmodels result
+        An OLS or WLS fit, from a formula or from arrays.
+    time_ordered : bool, optional
+        True if the rows are evenly spaced and in time order. False skips the test and plots of
+        autocorrelation. By default they are shown with a caution.
+    plot : bool
+        False skips the figure.
+
+    Returns
+    -------
+    Diagnosis
+        It keeps its numbers, unrounded:
 
         .checks            a row per check: measure, statistic, p_value, verdict, reading, remedy
         .rows              a row per row fitted: fitted, residual, standardized, studentized
@@ -119,13 +130,14 @@ def diagnose(fit: Any, *, time_ordered: bool | None = None, plot: bool = True) -
                            with the columns' units, so no verdict rests on it
         .figure            the matplotlib figure, or None
 
-    For WLS, a residual is multiplied by the square root of its weight, so the checks ask whether
-    the weights did their job. Standard errors in the readings are the classical ones.
-
-    Example:
-        report = diagnose(smf.ols("foodexp ~ income", load("engel")).fit())
-        print(report)
-        report.rows.nlargest(3, "cooks_distance")
+    Examples
+    --------
+    >>> import statsmodels.formula.api as smf
+    >>> from course_lib import load
+    >>> report = diagnose(smf.ols("foodexp ~ income", load("engel")).fit(), plot=False)
+    >>> report.checks.loc["unequal_variance", "verdict"]
+    'flagged'
+    >>> most_influential = report.rows.nlargest(3, "cooks_distance")
     """
     linear = read_fit(fit)
     time_ordered = None if time_ordered is None else bool(time_ordered)

@@ -12,14 +12,6 @@ from course_lib.stats.linear.fit import LinearFit, named, read_fit
 def compare_fits(fits: Mapping[Any, Any]) -> pd.DataFrame:
     """R², adjusted R², AIC and BIC for several fits, with each one's distance from the best.
 
-    `fits` maps names to statsmodels OLS or WLS fits. The table has a row for each, in order:
-
-        coefficients            k, the number of coefficients, counting the intercept
-        r2, adj_r2              higher is better
-        aic, bic                lower is better; only their differences mean anything
-        delta_r2, delta_adj_r2  how far below the highest, so 0 marks the best fit
-        delta_aic, delta_bic    how far above the lowest, so 0 marks the best fit
-
     With n rows and maximized likelihood L, AIC = -2 ln L + 2 (k + 1) and BIC = -2 ln L +
     (k + 1) ln n. The extra 1 counts the error variance, as R does. statsmodels leaves it out, so
     `fit.aic` is lower by 2 and `fit.bic` by ln n. The differences are the same.
@@ -31,12 +23,31 @@ def compare_fits(fits: Mapping[Any, Any]) -> pd.DataFrame:
     Fits to different rows, different responses (such as y and log y) or different weights are
     refused, because these numbers cannot rank them.
 
-    Example:
-        engel = load("engel")
-        compare_fits({
-            "line": smf.ols("foodexp ~ income", engel).fit(),
-            "parabola": smf.ols("foodexp ~ income + I(income**2)", engel).fit(),
-        })
+    Parameters
+    ----------
+    fits : dict
+        Names mapped to statsmodels OLS or WLS fits.
+
+    Returns
+    -------
+    DataFrame
+        A row for each fit, in order, with these columns:
+
+        coefficients            k, the number of coefficients, counting the intercept
+        r2, adj_r2              higher is better
+        aic, bic                lower is better; only their differences mean anything
+        delta_r2, delta_adj_r2  how far below the highest, so 0 marks the best fit
+        delta_aic, delta_bic    how far above the lowest, so 0 marks the best fit
+
+    Examples
+    --------
+    >>> import statsmodels.formula.api as smf
+    >>> from course_lib import load
+    >>> engel = load("engel")
+    >>> line = smf.ols("foodexp ~ income", engel).fit()
+    >>> parabola = smf.ols("foodexp ~ income + I(income**2)", engel).fit()
+    >>> compare_fits({"line": line, "parabola": parabola})["aic"].idxmin()
+    'parabola'
     """
     if not isinstance(fits, Mapping) or not fits:
         raise TypeError("Pass a dictionary of names and fits, such as {'line': a, 'parabola': b}.")

@@ -21,23 +21,39 @@ def delta_method(
 ) -> pd.Series:
     """The estimate, standard error and confidence interval of a function of the coefficients.
 
-    fit       A statsmodels OLS or WLS fit.
-    function  Takes the coefficients, in the form of `fit.params`, and returns one number.
-    cov       The coefficients' covariance: "HC0" to "HC5" (see `robust_cov`) or a matrix. The
-              default is the fit's own, which is classical unless you gave `fit()` a `cov_type`.
-    level     The confidence level of the interval.
-
-    Returns a Series of `estimate`, `se`, `lower` and `upper`. The standard error is √(g' V g),
-    where V is the covariance and g is the function's gradient, found numerically. The interval is
-    estimate ± t × se, with the fit's residual degrees of freedom (for a clustered fit, the number
-    of clusters less 1). R's car::deltaMethod gives the same se, but uses the normal distribution.
+    The standard error is √(g' V g), where V is the covariance and g is the function's gradient,
+    found numerically. The interval is estimate ± t × se, with the fit's residual degrees of freedom
+    (for a clustered fit, the number of clusters less 1). R's car::deltaMethod gives the same se,
+    but uses the normal distribution.
 
     The method treats the function as a straight line near the estimates. That fails for a ratio
     whose denominator is within a few standard errors of 0: compare with the bootstrap.
 
-    Example, the income at which a parabola peaks:
-        fit = smf.ols("foodexp ~ income + I(income**2)", load("engel")).fit()
-        delta_method(fit, lambda b: -b["income"] / (2 * b["I(income ** 2)"]), cov="HC3")
+    Parameters
+    ----------
+    fit : statsmodels result
+        An OLS or WLS fit.
+    function : callable
+        Takes the coefficients, in the form of `fit.params`, and returns one number.
+    cov : str or matrix, optional
+        The coefficients' covariance: "HC0" to "HC5" (see `robust_cov`) or a matrix. The default is
+        the fit's own, which is classical unless you gave `fit()` a `cov_type`.
+    level : float
+        The confidence level of the interval.
+
+    Returns
+    -------
+    Series
+        `estimate`, `se`, `lower` and `upper`.
+
+    Examples
+    --------
+    The income at which a parabola peaks:
+
+    >>> import statsmodels.formula.api as smf
+    >>> from course_lib import load
+    >>> fit = smf.ols("foodexp ~ income + I(income**2)", load("engel")).fit()
+    >>> peak = delta_method(fit, lambda b: -b["income"] / (2 * b["I(income ** 2)"]), cov="HC3")
     """
     linear = read_fit(fit)
     if not callable(function):

@@ -17,9 +17,6 @@ KINDS = ("HC0", "HC1", "HC2", "HC3", "HC4", "HC4m", "HC5")
 def robust_cov(fit: Any, kind: str = "HC3") -> pd.DataFrame:
     """The covariance matrix of a fit's coefficients, allowing for unequal error variances.
 
-    `fit` is a statsmodels OLS or WLS fit. The result has a row and a column for each
-    coefficient, and the square roots of its diagonal are the robust standard errors.
-
     Every kind is the sandwich (X'X)⁻¹ X' diag(c e²) X (X'X)⁻¹, where X is the design matrix and
     e holds the residuals. They differ in the correction c. With n rows, k coefficients, a row's
     leverage h and its relative leverage r = n h / k:
@@ -36,9 +33,25 @@ def robust_cov(fit: Any, kind: str = "HC3") -> pd.DataFrame:
     are those of R's sandwich::vcovHC. Every kind assumes that the rows are independent. From HC2
     on they are undefined if a row has leverage 1, and the error names that row.
 
-    Example:
-        fit = smf.ols("foodexp ~ income", load("engel")).fit()
-        np.sqrt(np.diag(robust_cov(fit, "HC4")))
+    Parameters
+    ----------
+    fit : statsmodels result
+        An OLS or WLS fit.
+    kind : str
+        One of the kinds above.
+
+    Returns
+    -------
+    DataFrame
+        A row and a column for each coefficient. The square roots of its diagonal are the robust
+        standard errors.
+
+    Examples
+    --------
+    >>> import statsmodels.formula.api as smf
+    >>> from course_lib import load
+    >>> fit = smf.ols("foodexp ~ income", load("engel")).fit()
+    >>> standard_errors = np.sqrt(np.diag(robust_cov(fit, "HC4")))
     """
     linear = read_fit(fit)
     return pd.DataFrame(hc_cov(linear, kind), index=linear.terms, columns=linear.terms)
@@ -49,23 +62,36 @@ def compare_standard_errors(
 ) -> pd.DataFrame:
     """Classical and robust standard errors side by side, with their p-values.
 
-    fit     A statsmodels OLS or WLS fit. Its own `cov_type` makes no difference.
-    kinds   Which of "HC0" to "HC5" to show beside "classical". See `robust_cov`.
-    lags    If given, adds "HAC": Newey-West errors that allow for correlation between rows up
-            to this many steps apart. The rows must be in time order and evenly spaced.
-
-    The table has a row for each coefficient. `table["estimate"]` holds the coefficients, and
-    `table["se"]` and `table["p"]` have a column for each method. A p-value is two-sided, tests
-    that the coefficient is 0, and uses the t distribution with n - k degrees of freedom (n rows,
-    k coefficients), as R's coeftest does. statsmodels' `fit(cov_type=...)` uses the normal
-    distribution unless you pass `use_t=True`.
+    A p-value is two-sided, tests that the coefficient is 0, and uses the t distribution with n - k
+    degrees of freedom (n rows, k coefficients), as R's coeftest does. statsmodels'
+    `fit(cov_type=...)` uses the normal distribution unless you pass `use_t=True`.
 
     HAC uses Bartlett weights, with no prewhitening and no n / (n - k) factor. That is
     statsmodels' `cov_type="HAC"` and R's `NeweyWest(fit, lag, prewhite = FALSE)`.
 
-    Example:
-        fit = smf.ols("infl ~ unemp + tbilrate", load("macrodata")).fit()
-        compare_standard_errors(fit, ["HC3"], lags=4)
+    Parameters
+    ----------
+    fit : statsmodels result
+        An OLS or WLS fit. Its own `cov_type` makes no difference.
+    kinds : list of str
+        Which of "HC0" to "HC5" to show beside "classical". See `robust_cov`.
+    lags : int, optional
+        Adds "HAC": Newey-West errors that allow for correlation between rows up to this many steps
+        apart. The rows must be in time order and evenly spaced.
+
+    Returns
+    -------
+    DataFrame
+        A row for each coefficient. `table["estimate"]` holds the coefficients, and `table["se"]`
+        and `table["p"]` have a column for each method.
+
+    Examples
+    --------
+    >>> import statsmodels.formula.api as smf
+    >>> from course_lib import load
+    >>> fit = smf.ols("infl ~ unemp + tbilrate", load("macrodata")).fit()
+    >>> list(compare_standard_errors(fit, ["HC3"], lags=4)["se"])
+    ['classical', 'HC3', 'HAC']
     """
     linear = read_fit(fit)
     covariances = {"classical": linear.classical_cov}

@@ -28,17 +28,36 @@ SINGLE_PRECISION_STEPS = 100
 class NeuralNet(StackedRegressor):
     """A network with logistic hidden units and a linear output, as a scikit-learn regressor.
 
-    `hidden` is the number of hidden units, or a tuple with the width of each hidden layer. With 0
-    the model is linear regression, and is solved exactly.
-
-    Training minimizes SSE + `weight_decay` * (the sum of all squared weights, biases included). It
-    starts from weights uniform on [-0.7, 0.7], which `random_state` seeds, and takes at most
-    `max_iter` steps of BFGS. Stopping there is usual and raises no warning; see `n_iter_`.
-
     The data's units do not matter. Inside the model, each column of X is scaled to [-1, 1] and y to
     mean 0 and standard deviation 3.5, using the training rows alone. Decay acts on that scale.
 
     Training amplifies rounding, so the same seed can give a different fit on another computer.
+
+    Parameters
+    ----------
+    hidden : int or tuple of int
+        The number of hidden units, or the width of each hidden layer. With 0 the model is linear
+        regression, and is solved exactly.
+    weight_decay : float
+        Training minimizes SSE + `weight_decay` * (the sum of all squared weights, biases included).
+    max_iter : int
+        The most steps of BFGS. Stopping there is usual and raises no warning.
+    random_state : int or Generator, optional
+        Seeds the starting weights, which are uniform on [-0.7, 0.7].
+
+    Attributes
+    ----------
+    n_iter_ : int
+        The steps taken.
+    n_weights_ : int
+        The number of weights, biases included.
+
+    Examples
+    --------
+    >>> from course_lib import load
+    >>> points = load("network")
+    >>> NeuralNet(4, random_state=0).fit(points[["x"]], points["y"]).n_weights_
+    13
     """
 
     fits_: "NetworkFits"

@@ -76,13 +76,36 @@ class StackedRegressor(RegressorMixin, BaseEstimator, ABC):
         """Fits every sample. `seeds`, one each, stand in for a `random_state` of None."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fits the model. X is a table, such as `data[["x"]]`, with one row for each value of y."""
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            A table, such as `data[["x"]]`, with one row for each value of y.
+        y : Series or array
+            The response.
+
+        Returns
+        -------
+        self
+        """
         table, target = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
         target = target.astype(float)[None]
         self.fits_ = self._fit_stack(table.T[None], target, np.ones_like(target), None)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The predicted y for each row of X."""
+        """Predict the response.
+
+        Parameters
+        ----------
+        X : DataFrame or 2-D array
+            With the columns that `fit` was given.
+
+        Returns
+        -------
+        array
+            The predicted y for each row.
+        """
         check_is_fitted(self, "fits_")
         return self.fits_.predict(validate_data(self, X, dtype=float, reset=False).T)[0]

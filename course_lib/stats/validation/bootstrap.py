@@ -43,23 +43,43 @@ def bootstrap_errors(
     size: int | None = None,
     rng: int | np.random.Generator,
 ) -> pd.DataFrame:
-    """Fits each model to each bootstrap resample, and measures its errors.
+    """Fit each model to each bootstrap resample, and measure its errors.
 
-    A resample is `size` rows drawn with replacement (by default, as many as X has). The rows not
-    drawn are its validation set; a draw that leaves none is repeated. All models share each
-    resample, so their errors are paired.
+    The rows that a resample does not draw are its validation set; a draw that leaves none is
+    repeated. All models share each resample, so their errors are paired. A model's results do not
+    depend on the other models.
 
-    `models` maps names to scikit-learn regressors, which are copied and not changed. X is one
-    column or a table; rows of X and y are matched by position. `resamples` is how many to draw, or
-    a 2-D array that holds one resample's 0-based row indices in each row.
+    Parameters
+    ----------
+    models : dict
+        Names mapped to scikit-learn regressors, which are copied and not changed.
+    X : DataFrame, Series or array
+        One column or a table. Rows of X and y are matched by position.
+    y : Series or array
+        The response.
+    resamples : int or 2-D array
+        How many to draw, or an array that holds one resample's 0-based row indices in each row.
+    size : int, optional
+        The rows in a resample, drawn with replacement. By default, as many as X has.
+    rng : int or Generator
+        Decides the resamples. It also gives every `random_state` that is None a new seed on each
+        resample. A `random_state` that you set is kept, so that network starts from the same
+        weights every time.
 
-    `rng`, a seed or a NumPy Generator, decides the resamples. It also gives every `random_state`
-    that is None a new seed on each resample. A `random_state` that you set is kept, so that network
-    starts from the same weights every time. A model's results do not depend on the other models.
+    Returns
+    -------
+    DataFrame
+        A row per model and resample: `model`, `resample` (from 0), `train_sse`, `val_sse`,
+        `train_mse` and `val_mse`. A row drawn twice counts twice in training error. The two sets
+        differ in size, so compare training with validation by MSE.
 
-    Returns one row per model and resample, with the columns `model`, `resample` (from 0),
-    `train_sse`, `val_sse`, `train_mse` and `val_mse`. A row drawn twice counts twice in training
-    error. The two sets differ in size, so compare training with validation by MSE.
+    Examples
+    --------
+    >>> from course_lib import Polynomial, load
+    >>> engel = load("engel")
+    >>> models = {degree: Polynomial(degree) for degree in (0, 1, 2)}
+    >>> errors = bootstrap_errors(models, engel["income"], engel["foodexp"], resamples=50, rng=0)
+    >>> medians = errors.groupby("model")["val_mse"].median()
     """
     _check_models(models)
     table, target = _checked_data(X, y)

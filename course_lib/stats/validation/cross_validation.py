@@ -1,5 +1,6 @@
-"""Cross-validation of several models on shared folds, and two ways to read the result."""
+"""Cross-validation of several models on shared folds."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ _REGRESSION_METRICS = {
     "mae": lambda y, errors: np.mean(np.abs(errors)),
     "r2": lambda y, errors: 1 - np.mean(errors**2) / np.var(y) if np.ptp(y) else np.nan,
 }
+_TINY_FOLD = 5  # rows, below which a fold's own RMSE, R² or F1 says little about the model's
+_ROW_AVERAGE = re.compile(r"mse|mae|mean_.*|(top_k_)?accuracy|log_loss|brier_score")
 
 
 def cross_validate_models(
@@ -48,7 +51,10 @@ def cross_validate_models(
     metric : str or list of str
         "mse", "rmse", "mae", "r2", or the name of a scikit-learn scorer, such as "accuracy",
         "roc_auc" or "log_loss". Errors are positive: leave off scikit-learn's "neg_". Each is
-        computed within a fold, so "r2" compares with that fold's own mean.
+        computed within a fold, so "r2" compares with that fold's own mean. Folds that
+        average under 5 rows, as in leave-one-out, are too small for that. The column of "rmse"
+        then averages to the root of the mean squared error, and a metric that is no average over
+        rows, such as "r2" or "f1", is refused.
     groups : Series or array, optional
         Each row's group, for splitters such as `GroupKFold`.
 
@@ -93,7 +99,28 @@ def cross_validate_models(
                 error.add_note(f"This happened for model {name!r} in fold {fold}.")
                 raise
             records[name].append(record)
-    return pd.DataFrame([record for model in records.values() for record in model])
+    errors = pd.DataFrame([record for model in records.values() for record in model])
+    if errors["n_val"].mean() < _TINY_FOLD:
+        for metric in dict.fromkeys(metrics):
+            errors[f"val_{metric}"] = _pooled(errors, metric, len(models))
+    return errors
+
+
+def _pooled(errors: pd.DataFrame, metric: str, models: int) -> np.ndarray:
+    """Values for tiny folds whose mean and standard error are those of the pooled metric."""
+    values = errors[f"val_{metric}"].to_numpy()
+    if _ROW_AVERAGE.fullmatch(metric):
+        return values
+    if metric != "rmse" and not metric.startswith("root_mean_"):
+        raise ValueError(
+            f"{metric} is not an average over rows, so its mean over folds of under {_TINY_FOLD} "
+            'rows would be wrong. Use larger folds, or a metric such as "mse" or "accuracy".'
+        )
+    # The root of one squared error is an absolute error. So follow the tangent to the root at
+    # the mean squared error, as the delta method does.
+    squares = values.reshape(models, -1) ** 2
+    root = np.sqrt(squares.mean(axis=1, keepdims=True))
+    return ((root + squares / np.where(root > 0, root, 1)) / 2).ravel()
 
 
 def _metric_names(metric: str | Sequence[str]) -> list[str]:
@@ -110,7 +137,7 @@ def _metric_names(metric: str | Sequence[str]) -> list[str]:
     return names
 
 
-def _higher_is_better(metric: str) -> bool:
+def higher_is_better(metric: str) -> bool:
     from sklearn.metrics import get_scorer_names
 
     return metric in get_scorer_names()  # every error is listed there under "neg_"
@@ -126,7 +153,7 @@ def _scores(model: Any, X: Any, y: np.ndarray, metrics: list[str]) -> dict[str, 
     for metric in metrics:
         if metric in _REGRESSION_METRICS:
             scores[metric] = _REGRESSION_METRICS[metric](values, errors)
-        elif _higher_is_better(metric):
+        elif higher_is_better(metric):
             scores[metric] = get_scorer(metric)(model, X, y)
         else:
             scores[metric] = -get_scorer(f"neg_{metric}")(model, X, y)
@@ -138,162 +165,3 @@ def _scores(model: Any, X: Any, y: np.ndarray, metrics: list[str]) -> dict[str, 
                 else f"{metric} is undefined: the model's predictions are missing or infinite."
             )
     return scores
-
-
-def one_standard_error(errors: pd.DataFrame, column: str | None = None) -> pd.DataFrame:
-    """Summarize cross-validation, and choose a model by the one-standard-error rule.
-
-    The rule takes the simplest model whose mean error is within one standard error of the best
-    mean, using the best model's standard error. "Simplest" means first in the table, so list
-    your models from simple to complex.
-
-    The standard error is the SD of the k fold errors (divisor k - 1) over the square root of k.
-    Repeating the splits adds no data, so for repeated k-fold or many random splits, k is the
-    number of folds that would validate each row once. Folds share training rows, so take the
-    standard error as a rough guide.
-
-    Parameters
-    ----------
-    errors : DataFrame
-        The result of `cross_validate_models`.
-    column : str, optional
-        The column to summarize, such as "val_mae"; needed only if there are several metrics.
-        For scores such as "val_r2" and "val_accuracy", the best mean is the highest.
-
-    Returns
-    -------
-    DataFrame
-        A row per model: `mean`, `se`, and the True/False columns `best`, `within_one_se` and
-        `chosen`. The chosen model's name is `summary["chosen"].idxmax()`.
-    """
-    if "resample" in errors:
-        raise ValueError(
-            "The one-standard-error rule needs the folds from cross_validate_models. Over "
-            "bootstrap resamples, the standard error would shrink with every resample you add."
-        )
-    column, values = _by_split(errors, column)
-    passes = 1.0
-    if {"n_val", "n_rows"} <= set(errors):
-        passes = max(1.0, (errors["n_val"] / errors["n_rows"]).sum() / values.shape[1])
-    summary = pd.DataFrame({"mean": values.mean(), "se": values.sem() * np.sqrt(passes)})
-    loss = summary["mean"].to_numpy() * (-1 if _higher_is_better(column.split("_", 1)[-1]) else 1)
-    best, position = loss.argmin(), np.arange(len(loss))
-    within = loss <= loss[best] + summary["se"].iloc[best]
-    return summary.assign(
-        best=position == best, within_one_se=within, chosen=position == within.argmax()
-    )
-
-
-def corrected_t_test(
-    errors: pd.DataFrame,
-    first: Hashable,
-    second: Hashable,
-    column: str | None = None,
-    *,
-    alternative: str = "two-sided",
-    n_rows: int | None = None,
-    ratio: float | None = None,
-) -> pd.Series:
-    """Test whether two models differ in mean error, allowing for the overlap between splits.
-
-    The ordinary paired t test treats B folds or resamples as B new data sets, so enough of them
-    make any difference significant. Nadeau and Bengio (2003) replace the variance s²/B of the
-    mean difference by s²(1/B + ratio), where s² is the variance of the B differences and ratio is
-    validation rows over training rows. They derived it for repeated random splits; for k-fold
-    and the bootstrap it is a heuristic. It has little power: a large p-value does not show that
-    the models are equally good.
-
-    Parameters
-    ----------
-    errors : DataFrame
-        The result of `cross_validate_models` or `bootstrap_errors`.
-    first, second
-        Two names from its `model` column. The difference is first minus second.
-    column : str, optional
-        The column to compare. The default is "val_mse", or the only validation column.
-    alternative : "two-sided", "less" or "greater"
-        "less" asks whether the mean of `column` is lower for the first model.
-    n_rows : int, optional
-        For a bootstrap table, the number of rows in the data. The ratio is then validation rows
-        over *distinct* training rows. A cross-validation table holds its own counts.
-    ratio : float, optional
-        The ratio itself, in place of the counts. 0 gives the ordinary paired t test.
-
-    Returns
-    -------
-    Series
-        `difference` (the mean), its corrected `se`, `t`, `df` (B - 1), `p_value`, the two-sided
-        95% interval `ci_low` to `ci_high`, and the `ratio` used.
-    """
-    from scipy import stats
-
-    if alternative not in ("two-sided", "less", "greater"):
-        raise ValueError(f'alternative is "two-sided", "less" or "greater", not {alternative!r}.')
-    _, values = _by_split(errors, column or ("val_mse" if "val_mse" in errors else None))
-    for name in (first, second):
-        if name not in values:
-            raise ValueError(f"There is no model {name!r}. The models are {list(values)}.")
-    if ratio is None:
-        ratio = _validation_ratio(errors, n_rows)
-    if not 0 <= ratio < np.inf:
-        raise ValueError(f"ratio is validation rows over training rows, so it cannot be {ratio}.")
-
-    differences = values[first] - values[second]
-    if differences.std() <= 1e-10 * values[first].abs().mean():
-        raise ValueError(
-            f"The t statistic is undefined: the difference between {first!r} and {second!r} is "
-            "the same in every split, apart from rounding. Are they the same model?"
-        )
-    mean, df = differences.mean(), len(differences) - 1
-    se = np.sqrt(differences.var() * (1 / len(differences) + ratio))
-    t = mean / se
-    tail = {"less": -t, "greater": t, "two-sided": abs(t)}[alternative]
-    p_value = stats.t.sf(tail, df) * (2 if alternative == "two-sided" else 1)
-    low, high = stats.t.interval(0.95, df, loc=mean, scale=se)
-    return pd.Series(
-        [mean, se, t, df, p_value, low, high, ratio],
-        index=["difference", "se", "t", "df", "p_value", "ci_low", "ci_high", "ratio"],
-        name=f"{first} - {second}",
-    )
-
-
-def _validation_ratio(errors: pd.DataFrame, n_rows: int | None) -> float:
-    if {"n_train", "n_val"} <= set(errors):
-        return errors["n_val"].mean() / errors["n_train"].mean()
-    if n_rows is None or not {"val_sse", "val_mse"} <= set(errors):
-        raise ValueError(
-            "The correction needs the sizes of the training and validation sets. For the result "
-            "of bootstrap_errors, pass n_rows=len(y); for another table, pass ratio=."
-        )
-    n_val = (errors["val_sse"] / errors["val_mse"]).round()
-    if n_rows <= n_val.max():
-        raise ValueError(f"n_rows is {n_rows}, but one resample validates on {n_val.max():.0f}.")
-    return n_val.mean() / (n_rows - n_val.mean())
-
-
-def _by_split(errors: pd.DataFrame, column: str | None) -> tuple[str, pd.DataFrame]:
-    """Return the column's name, and its values with a row per split and a column per model."""
-    split = "fold" if "fold" in errors else "resample"
-    if not isinstance(errors, pd.DataFrame) or not {"model", split} <= set(errors):
-        raise ValueError(
-            "errors must have a row per model and split, with a `model` column and a `fold` or "
-            "`resample` column, as cross_validate_models and bootstrap_errors return."
-        )
-    choices = [name for name in errors if str(name).startswith("val_")]
-    if column is None and len(choices) == 1:
-        column = choices[0]
-    if column is None or column not in errors:
-        raise ValueError(f"Say which column to use: column= one of {choices}.")
-    if errors.duplicated(["model", split]).any():
-        raise ValueError(
-            f"A model has two rows for the same {split}. Give each model its own name."
-        )
-    values = errors.pivot(index=split, columns="model", values=column)
-    values = values[list(errors["model"].unique())]
-    if len(values) < 2:
-        raise ValueError(f"A standard error needs at least two {split}s.")
-    for row, model in np.argwhere(~np.isfinite(values.to_numpy(float)))[:1]:
-        raise ValueError(
-            f"Model {list(values)[model]!r} has no finite {column} in {split} {values.index[row]}."
-        )
-    return column, values

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_lib import load, read_table
+from tests.course_lib.data.saving import as_workbook
 
 BIRDS = load("penguins").sample(60, random_state=0).reset_index(drop=True)
 CLEAN = BIRDS.to_csv(index=False)
@@ -42,8 +43,11 @@ def with_cell(column, value):
         "Penguins, 2009\n\n" + CLEAN + "\n,,,,,,,\n",
         CLEAN + "Total,,,,,250000,,\n",
         with_cell("species", BIRDS["species"][3].upper()),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        as_workbook(BIRDS),
+        CLEAN + "\nSource: Palmer Station,,,,,,,\n",
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_every_way_of_saving_gives_the_same_table(read, content):
     table = read(content, "Body_Mass_G")
@@ -64,7 +68,7 @@ def test_a_gap_stays_in_a_predictor_and_drops_a_row_in_the_response(read, mark):
     ("content", "message"),
     [
         ("", "empty"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (b"\xd0\xcf\x11\xe0\x00\x00", "CSV UTF-8"),
         (CLEAN.replace("body_mass_g", "mass"), "no column 'body_mass_g'"),
         (CLEAN.replace("island", "Species"), "Two columns are named"),
         (with_cell("bill_depth_mm", "17 mm"), "'17 mm' in line 5"),
@@ -86,6 +90,50 @@ def test_an_ambiguous_mark_is_asked_about_and_not_guessed(read):
         read(content, "y")
     assert read(content, "y", decimal=",").y.iloc[0] == 1.25
     assert read(content, "y", decimal=".").y.iloc[0] == 1250
+
+
+def with_regions(regions, x="{}"):
+    rows = (f"{i * i},{x.format(i % 7) if i == 5 else i % 7},{regions[i % 3]}\n" for i in range(36))
+    return "y,x,region\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("regions", "x", "options", "is_category"),
+    [
+        (["NA", "EU", "APAC"], "{}", {}, True),
+        (["NA", "EU", "APAC"], "NA", {}, True),
+        (["NA", "Europe", "Asia"], "{}", {}, True),
+        (["NA", "Europe", "Asia"], "NA", {}, False),  # as R writes its gaps
+        (["NA", "Europe", "Asia"], "NA", {"categories": "region"}, True),
+        (["NA", "yes", "no"], "{}", {}, False),
+    ],
+)
+def test_a_category_called_na_is_not_missing(read, regions, x, options, is_category):
+    table = read(with_regions(regions, x), "y", **options)
+    assert (table.X["region"] == "NA").sum() == (12 if is_category else 0)
+    assert table.X["region"].isna().sum() == (0 if is_category else 12)
+    assert ("NA is a category" if is_category else "NA means missing") in repr(table)
+
+
+@pytest.mark.parametrize("options", [{}, {"categories": "region"}])
+def test_two_spellings_of_an_accent_are_one_category(read, options):
+    table = read(with_regions(["Qu\u00e9bec", "Que\u0301bec", "Yukon"]), "y", **options)
+    assert table.X["region"].value_counts().to_dict() == {"Québec": 24, "Yukon": 12}
+    saved = read(with_regions(["Québec", "Québec", "Yukon"]).encode("cp1252"), "y", **options)
+    assert saved.X.equals(table.X)
+
+
+@given(
+    st.lists(st.integers(-(10**9), 10**9), min_size=30, max_size=30, unique=True),
+    st.sampled_from(["{:.2f}", "{:,.2f}", "${:,.2f}", "{:.2f} %", " {:.2f} "]),
+    st.booleans(),
+)
+def test_numbers_as_people_write_them(tmp_path_factory, cents, form, is_european):
+    swap = str.maketrans(".,", ",.") if is_european else {}
+    rows = (f"{i % 3};{form.format(c / 100).translate(swap)}\n" for i, c in enumerate(cents))
+    file = tmp_path_factory.getbasetemp() / "numbers.csv"
+    file.write_text("x;y\n" + "".join(rows), encoding="utf-8")
+    assert read_table(file, "y").y.tolist() == [c / 100 for c in cents]
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

@@ -1,5 +1,3 @@
-import doctest
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +13,6 @@ from course_lib import (
     bootstrap_errors,
     corrected_t_test,
     cross_validate_models,
-    cross_validation,
     load,
     one_standard_error,
 )
@@ -207,6 +204,22 @@ def test_bad_tables_are_named(errors, change, message):
         corrected_t_test(change(errors), "line", "mean")
 
 
-def test_the_docstring_example_runs():
-    result = doctest.testmod(cross_validation)
-    assert result.attempted and not result.failed
+@pytest.mark.parametrize("cv", [splitters.LeaveOneOut(), splitters.KFold(100)])
+@pytest.mark.parametrize("metric", ["rmse", "root_mean_squared_error"])
+def test_tiny_folds_average_to_the_root_of_the_mean_squared_error(cv, metric):
+    engel = load("engel").iloc[:: 1 if metric == "rmse" else 2]
+    models = {"line": Polynomial(1), "mean": Polynomial(0)}
+    errors = cross_validate_models(
+        models, engel["income"], engel["foodexp"], cv=cv, metric=["mse", metric]
+    )
+    squared, root = (one_standard_error(errors, f"val_{name}") for name in ("mse", metric))
+    np.testing.assert_allclose(root["mean"], np.sqrt(squared["mean"]))
+    np.testing.assert_allclose(root["se"], squared["se"] / (2 * root["mean"]))
+    if metric == "rmse" and isinstance(cv, splitters.LeaveOneOut):
+        assert root["mean"]["line"] == pytest.approx(123.0, abs=0.05)
+
+
+@pytest.mark.parametrize("metric", ["r2", "median_absolute_error", "max_error"])
+def test_tiny_folds_refuse_a_metric_that_is_no_average_over_rows(metric):
+    with pytest.raises(ValueError, match="not an average over rows"):
+        cross_validate_models({1: Polynomial(1)}, X, noise, cv=splitters.KFold(12), metric=metric)

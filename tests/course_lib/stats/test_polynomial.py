@@ -44,6 +44,27 @@ def test_high_degree_on_badly_scaled_x(name, x, y, degree):
     np.testing.assert_allclose(fitted, precise_fit(data[x], data[y], degree), rtol=1e-8)
 
 
+@pytest.mark.parametrize("degree", [5, 12, 25])
+@pytest.mark.parametrize("shape", ["lognormal", "one 9999", "heavy tails"])
+def test_skewed_x_gives_the_least_squares_fit(shape, degree):
+    rng = np.random.default_rng(degree)
+    x = {
+        "lognormal": rng.lognormal(0, 2, 150),
+        "one 9999": np.append(rng.uniform(0, 10, 149), 9999),
+        "heavy tails": rng.standard_cauchy(150),
+    }[shape]
+    y = np.sin(x) + rng.normal(0, 0.1, 150)
+    model, exact = Polynomial(degree).fit(x[:, None], y), precise_fit(x, y, degree)
+    np.testing.assert_allclose(model.predict(x[:, None]), exact, atol=1e-8)
+    assert model.predict([[x.max()]]) == pytest.approx(exact[x.argmax()], abs=1e-8)
+
+
+def test_a_fit_that_rounding_would_spoil_is_refused():
+    x = np.append(np.arange(30.0), 1e15)
+    with pytest.raises(ValueError, match="wild value of x.*degree to 1"):
+        Polynomial(2).fit(x[:, None], np.sin(x))
+
+
 @given(st.integers(0, 20), st.integers(-100, 100), st.sampled_from([0, 2000, -1e5]))
 def test_recovers_a_polynomial_in_any_units(degree, power, origin):
     rng = np.random.default_rng(degree)

@@ -15,15 +15,14 @@ from nbformat import NotebookNode
 from autograder.collect.attempts import collect
 from autograder.gradescope.layout import ASSIGNMENT
 from autograder.material.assignment import Assignment, exercise_keys, mark_run
-from autograder.sandbox.linux.choice import LAYERS
-from autograder.sandbox.runner import Runner
+from autograder.sandbox.runner import LINUX_LAYERS, Runner
 from course_lib.errors import WorkbookError
 from course_lib.locations import RELEASE_KEYS
 from course_lib.notebook.reading import read_notebook
 from course_lib.notebook.repair import rebuild
 
 
-def results(root: Path, layers: Collection[str] = LAYERS) -> dict[str, Any]:
+def results(root: Path, layers: Collection[str] = LINUX_LAYERS) -> dict[str, Any]:
     """A fault of the grader's own is raised, so that Gradescope shows a failure and not a 0."""
     folder = root / "source" / ASSIGNMENT
     (blank,) = folder.glob("*.ipynb")

@@ -18,11 +18,11 @@ from course_lib.checks.judge import Verdict
 from course_lib.checks.keys import Key, read_keys
 from course_lib.notebook.cells import (
     ABSENT,
+    code_to_run,
     grade_id,
     has_flag,
     is_answer,
     is_optional,
-    is_question,
     points_of,
 )
 from course_lib.notebook.recognition import functions_in
@@ -78,10 +78,10 @@ def exercise_keys(folder: Path) -> list[Key]:
 
 
 def opening_of(student_copy: NotebookNode) -> list[str]:
-    """The code above the first cell in which a student answers."""
+    """The code above the first answer."""
     code = (cell for cell in student_copy.cells if cell.cell_type == "code")
-    given = takewhile(lambda cell: not (is_answer(cell) or is_question(cell)), code)
-    return [cell.source for cell in given]
+    given = takewhile(lambda cell: not is_answer(cell), code)
+    return [code_to_run(cell) for cell in given]
 
 
 def answers_in(notebook: NotebookNode) -> dict[str, str]:
@@ -122,12 +122,14 @@ def mark_run(assignment: Assignment, run: Run) -> list[Mark]:
 
 def verdict_of(mark: Mark) -> Verdict:
     shared = {name: getattr(mark, name) for name in _SHARED}
-    return Verdict(**shared | {"score": mark.score or 0.0, "lines": tuple(mark.lines)})
+    shared.update(score=mark.score or 0.0, lines=tuple(mark.lines))
+    return Verdict(**shared)
 
 
 def _mark_of(part: Part, verdict: Verdict) -> Mark:
     shared = {name: getattr(verdict, name) for name in _SHARED}
-    return Mark(part.id, part.points, **shared | {"lines": list(verdict.lines)})
+    shared.update(lines=list(verdict.lines))
+    return Mark(part.id, part.points, **shared)
 
 
 def _unanswered(part: Part, why: str) -> Mark:

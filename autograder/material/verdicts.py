@@ -45,7 +45,7 @@ def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
 
 def _scored(public: Verdict, unseen: Verdict) -> Verdict:
     was_right, is_right = public.status == "correct", unseen.status == "correct"
-    if was_right and (is_right or getattr(unseen, "close", False)):
+    if was_right and (is_right or unseen.close):
         return replace(public, review=False)
     if is_right:
         return Verdict("correct", RIGHT_ONLY_ON_UNSEEN, unseen.score)

@@ -1,7 +1,10 @@
 """The run stage: students' notebooks, confined, on every core."""
 
+import math
 import os
 import sys
+import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
@@ -9,21 +12,32 @@ from itertools import islice
 from pathlib import Path
 from queue import LifoQueue
 from threading import Event
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
-from nbformat import NotebookNode
+from autograder.sandbox.servers import CannotConfine, FreshServer, Server, Terms
+from course_lib.errors import WorkbookError
+from course_lib.notebook.cells import code_to_run
+from course_lib.runner.values import Limits, Probe, Run
 
-from autograder.sandbox.linux.choice import LAYERS, strongest_level
-from autograder.sandbox.linux.client import ForkServer, Level
-from course_lib.runner import Limits, Probe, Run
-from course_lib.runner.conductor import execute_notebook
-from course_lib.runner.session import fresh_session
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 Token = TypeVar("Token")
+
+LINUX_LAYERS = ("bubblewrap", "landlock")
+LAYERS = (*LINUX_LAYERS, "container")
+_FEW = 2  # notebooks, after which a server imports every library that the rest may want
+_ON_LINUX = (
+    "Linux needs no container if it is 6.2 or newer, or has bubblewrap (on Debian and Ubuntu: "
+    "sudo apt install bubblewrap)."
+)
+_LAST_RESORT = "If you trust every submission with your files and the solutions, add --unconfined."
 
 
 class Runner:
     """A context manager. Entering it tests the confinement, and raises WorkbookError if that fails.
+
+    The libraries then load in the background, so enter it before other slow work.
 
     Parameters
     ----------
@@ -35,12 +49,16 @@ class Runner:
         A folder of data sets and practice keys that the code may read.
     openings
         The code that masters start with, which is run once for all.
+    container
+        Use Docker or Podman even where Linux's own means would do.
     user
         An unprivileged account for the code, when the grader is root.
     layers
         Narrows the confinement to be tried.
     fork
         False gives an unconfined run as on macOS and Windows.
+    deadline
+        A reading of `time.monotonic` by which every run is to end, with what it has found.
     """
 
     def __init__(
@@ -52,32 +70,29 @@ class Runner:
         bait: Iterable[Path] = (),
         material: Path | None = None,
         openings: Iterable[list[str]] = (),
+        container: bool = False,
         user: str = "",
         workers: int | None = None,
         layers: Collection[str] = LAYERS,
         fork: bool = sys.platform == "linux",
+        deadline: float = math.inf,
     ) -> None:
         self._limits = limits or Limits()
-        self._confined, self._hidden = confined, [Path(path) for path in hidden]
-        self._user, self._layers, self._fork = user, layers, fork or confined
-        self._workers = workers or _cores()
+        self._terms = Terms(self._limits, material, [Path(path) for path in hidden], list(bait))
+        self._confined, self._container = confined or container, container
+        self._user, self._layers, self._fork = user, layers, fork
+        self._workers, self._deadline = workers or _cores(), deadline
         self._openings = list(openings)
-        self._bait, self._material = list(bait), material
-        self._idle: LifoQueue[ForkServer] = LifoQueue()
+        self._idle: LifoQueue[Server] = LifoQueue()
+        self._served: Counter[Server] = Counter()
         self.confinement = "Not confined: students' code can do whatever you can."
 
     def __enter__(self) -> Self:
-        level = Level()
-        if self._confined:
-            level = strongest_level(
-                self._limits, self._hidden, self._bait, self._user, self._layers, self._material
-            )
-            self.confinement = f"Students' code is confined by {level}; the self-test passed."
-            if not (level.bubblewrap or level.landlock):
-                self._workers = 1  # two runs as one user could read each other's files
-        for _ in range(self._workers if self._fork else 0):
-            self._idle.put(ForkServer(level, self._limits, self._material))
-        self._closed = Event()
+        servers = self._confined_servers() if self._confined else self._unconfined_servers()
+        servers[0].warm(self._openings[0] if self._openings else [])
+        for server in reversed(servers):  # the others start only if a second job finds it busy
+            self._idle.put(server)
+        self._workers, self._closed = len(servers), Event()
         self._threads = ThreadPoolExecutor(self._workers)
         return self
 
@@ -88,35 +103,89 @@ class Runner:
             self._idle.get().close()
 
     def run_all(
-        self, jobs: Iterable[tuple[Token, NotebookNode, Sequence[Probe]]]
+        self, jobs: Iterable[tuple[Token, "NotebookNode", Sequence[Probe]]]
     ) -> Iterator[tuple[Token, Run]]:
         """Runs in the order that they finish. Only a few jobs are taken ahead of the results."""
+        from course_lib.runner.conductor import execute_notebook  # slow, so not before the warm-up
+
+        def run(notebook: "NotebookNode", probes: Sequence[Probe]) -> Run:
+            opening, server = self._opening_of(notebook), self._idle.get()
+            try:
+                if self._served[server] == _FEW:
+                    server.warm(opening, thoroughly=True)
+                self._served[server] += 1
+                launch = partial(server.session, opening, self._closed)
+                left = self._deadline - time.monotonic()
+                return execute_notebook(notebook, probes, self._limits, launch, left)
+            finally:
+                self._idle.put(server)
+
         remaining = iter(jobs)
         running: dict[Future[Run], Token] = {}
         while True:
             for token, notebook, probes in islice(remaining, 2 * self._workers - len(running)):
-                running[self._threads.submit(self._run, notebook, probes)] = token
+                running[self._threads.submit(run, notebook, probes)] = token
             if not running:
                 return
             done = wait(running, return_when=FIRST_COMPLETED).done
             first = next(future for future in running if future in done)
             yield running.pop(first), first.result()
 
-    def _run(self, notebook: NotebookNode, probes: Sequence[Probe]) -> Run:
-        if not self._fork:
-            launch = partial(fresh_session, self._limits, self._closed, self._material)
-            return execute_notebook(notebook, probes, self._limits, launch)
-        # A notebook that starts as its master does is forked from a shell that has run those cells.
-        sources = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    def _opening_of(self, notebook: "NotebookNode") -> list[str]:
+        """A notebook that starts as its master does is forked from a shell that ran those cells."""
+        sources = [code_to_run(cell) for cell in notebook.cells if cell.cell_type == "code"]
         shared = [cells for cells in self._openings if cells == sources[: len(cells)]]
-        opening: list[str] = max(shared, key=len, default=[])
-        server = self._idle.get()
-        try:
-            return execute_notebook(
-                notebook, probes, self._limits, partial(server.session, opening, self._closed)
+        return max(shared, key=len, default=[])
+
+    def _unconfined_servers(self) -> list[Server]:
+        if not self._fork:
+            return [FreshServer(self._terms) for _ in range(self._workers)]
+        from autograder.sandbox.linux.client import ForkServer, Level
+
+        return [ForkServer(Level(), self._terms) for _ in range(self._workers)]
+
+    def _confined_servers(self) -> list[Server]:
+        if not self._terms.bait or not all(path.is_file() for path in self._terms.bait):
+            raise WorkbookError(
+                "The confinement cannot be tested: there is no master or marking scheme to try "
+                "to read."
             )
-        finally:
-            self._idle.put(server)
+        tries_linux = sys.platform == "linux" and not self._container
+        means = [self._linux_servers] * tries_linux
+        means += [self._container_servers] * (self._container or "container" in self._layers)
+        reasons = ["Students' code cannot be confined on this computer."]
+        for servers in means:
+            try:
+                return servers()
+            except CannotConfine as error:
+                reasons.append(str(error))
+        remedy = f"{_ON_LINUX} {_LAST_RESORT}" if tries_linux else _LAST_RESORT
+        raise WorkbookError("\n".join(filter(None, [*reasons, remedy])))
+
+    def _linux_servers(self) -> list[Server]:
+        from autograder.sandbox.linux.choice import strongest_server
+        from autograder.sandbox.linux.client import ForkServer
+
+        first = strongest_server(self._terms, self._user, self._layers)
+        level = first.level
+        self._passed(str(level))
+        # With a separate user alone, two runs at once could read each other's files.
+        others = self._workers - 1 if level.bubblewrap or level.landlock else 0
+        return [first, *(ForkServer(level, self._terms) for _ in range(others))]
+
+    def _container_servers(self) -> list[Server]:
+        from autograder.sandbox.container.client import Container, ContainerServer
+
+        container = Container.prepare(self._terms)
+        first = ContainerServer(container)
+        found = first.start()
+        engine = Path(container.command[0]).stem.capitalize()
+        self._passed(f"a {engine} container, and in it by {found['level']}")
+        others = min(self._workers, found["cores"]) - 1
+        return [first, *(ContainerServer(container) for _ in range(others))]
+
+    def _passed(self, means: str) -> None:
+        self.confinement = f"Students' code is confined by {means}; the self-test passed."
 
 
 def _cores() -> int:

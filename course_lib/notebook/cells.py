@@ -16,6 +16,9 @@ SETUP_TITLE = "#@title Set-up: run this cell first"
 SHOWED_POINTS = "showed_points"  # on a check: as the student saved it, its card gave points
 ABSENT = "absent"  # on an answer: the student's release of the notebook did not have it
 _CHECK_SUFFIX = "_check"
+_REPORTING = re.compile(
+    r"^(#.*|from course_lib import ready_to_hand_in|ready_to_hand_in\(.*)$", re.M
+)
 
 
 def grading_fields(cell: Cell) -> Mapping[str, Any]:
@@ -70,6 +73,12 @@ def is_prediction(cell: Cell) -> bool:
 def is_closing(cell: Cell) -> bool:
     """Whether this is the last cell, which only reports. No answer depends on it."""
     return cell["cell_type"] == "code" and "\nready_to_hand_in(" in cell["source"]
+
+
+def code_to_run(cell: Cell) -> str:
+    """A code cell's source, or nothing if the cell only shows the student a verdict."""
+    only_reports = is_closing(cell) and not _REPORTING.sub("", cell["source"]).strip()
+    return "" if is_check(cell) or is_question(cell) or only_reports else cell["source"]
 
 
 def is_optional(cell: Cell) -> bool:

@@ -37,7 +37,7 @@ class _Answer:
         self.cell: NotebookNode = slot.theirs
 
     def mend(self) -> Iterator[str]:
-        if any(s.is_added and grade_id(s.theirs) == self.exercise for s in self.slots):
+        if any(s.is_added and s.theirs and grade_id(s.theirs) == self.exercise for s in self.slots):
             yield "the answer cell was copied or split; all of its code was kept."
         if self.cell.cell_type != "code":
             self.cell.source = code_within(self.cell.source, self.name) or self.cell.source

@@ -41,7 +41,7 @@ def _strings(text: str, at: int) -> tuple[str, int]:
     start = end = at
     while (token := _TOKEN.match(text, at)) and token[2]:
         piece, end = _string(text, token)
-        pieces.append(text[max(start, 0) : token.start()] + piece)
+        pieces.append(text[start : token.start()] + piece)
         start = end
         gap = re.compile(r"[ \t]*(\\\n[ \t]*|\n[ \t]+(?=f['\"]))?").match(text, end)
         at = gap.end() if gap else end
@@ -56,13 +56,8 @@ def _string(text: str, opening: re.Match[str]) -> tuple[str, int]:
     body, arguments, open_fields = "", [], 0
     while not text.startswith(quote, at):
         step = 1
-        if (
-            text[at] == "\\"
-            and text[at + 1] not in "{}"
-            or is_formatted
-            and not open_fields
-            and text[at : at + 2] in ("{{", "}}")
-        ):
+        is_doubled = is_formatted and not open_fields and text[at : at + 2] in ("{{", "}}")
+        if is_doubled or (text[at] == "\\" and text[at + 1] not in "{}"):
             step = 2
         elif is_formatted and text[at] == "{":
             expression, at = _code(text, at + 1, in_field=True)

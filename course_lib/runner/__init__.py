@@ -1,6 +1,5 @@
 """Running a notebook in another process and calling its functions there. Holds no key."""
 
-from course_lib.runner.conductor import run_notebook
 from course_lib.runner.values import Limits, Probe, Run
 
-__all__ = ["Limits", "Probe", "Run", "run_notebook"]
+__all__ = ["Limits", "Probe", "Run"]

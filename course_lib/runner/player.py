@@ -15,7 +15,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from course_lib.checks.attempts import MAX_OUTPUT
-from course_lib.notebook.cells import is_answer, is_check
+from course_lib.notebook.cells import code_to_run, is_answer
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.clock import Clock
 from course_lib.runner.outputs import error_output, vetted
@@ -91,7 +91,7 @@ class Player:
 
     def _run_cell(self, session: Conversation, index: int) -> None:
         cell, stopped = self.cells[index], self._stops[index]
-        if is_check(cell) or not cell.source.strip() or len(stopped) >= TRIES_PER_CELL:
+        if not code_to_run(cell).strip() or len(stopped) >= TRIES_PER_CELL:
             return
         seconds, allowance = self.limits.cell_seconds, self.clock.allowance()
         if index in self._seconds:

@@ -30,8 +30,7 @@ def public_verdict(key: Key, run: Run) -> tuple[Verdict, Attempt]:
 
 
 def _probe(key: Key) -> Probe:
-    seconds = getattr(key, "seconds", 0) or 0
-    return Probe(key.id, key.function, key.calls, key.is_plot, partial(_is_right, key), seconds)
+    return Probe(key.id, key.function, key.calls, key.is_plot, partial(_is_right, key), key.seconds)
 
 
 def _is_right(key: Key, tried: Attempt) -> bool:

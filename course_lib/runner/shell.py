@@ -19,7 +19,7 @@ from traitlets.config import Config
 
 from course_lib.runner.answers import Answers
 from course_lib.runner.definitions import definitions_in, is_definition, names_defined
-from course_lib.runner.outputs import Gathered, Stream
+from course_lib.runner.gathering import Gathered, Stream
 from course_lib.runner.values import Limits
 
 _MAGICS_AROUND_PYTHON = ("%%time", "%%capture", "%%prun")

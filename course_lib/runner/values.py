@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from nbformat import NotebookNode
-
-from course_lib.checks.attempts import Attempt
-from course_lib.checks.judge import Verdict
 from course_lib.errors import WorkbookError
+
+if TYPE_CHECKING:  # these are slow to import
+    from nbformat import NotebookNode
+
+    from course_lib.checks.attempts import Attempt
+    from course_lib.checks.judge import Verdict
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Probe:
     function: str
     calls: list[Any]
     is_plot: bool = False
-    is_right: Callable[[Attempt], bool] | None = None  # a right attempt is not made again
+    is_right: "Callable[[Attempt], bool] | None" = None  # a right attempt is not made again
     seconds: float = 0  # its time, where that is more than a cell's
     key: str = ""  # the name of the practice key, by which the tutor finds it
     unseen: "Probe | None" = None  # the same function, with the arguments that decide its mark
@@ -48,9 +50,11 @@ class Probe:
 class Run:
     """All but `unseen` was written down before any unseen argument was sent."""
 
-    notebook: NotebookNode  # outputs are plain text and PNG images, so none can act in a page
-    attempts: dict[str, list[Attempt]]  # where the test cell stands, then at the end
+    notebook: "NotebookNode"  # outputs are plain text and PNG images, so none can act in a page
+    attempts: "dict[str, list[Attempt]]"  # where the test cell stands, then at the end
     notes: list[str]
-    unseen: dict[str, list[Attempt]] = field(default_factory=dict)  # to judge, never to show
-    diagnosed: dict[str, Verdict] = field(default_factory=dict)  # of each last attempt: words only
+    unseen: "dict[str, list[Attempt]]" = field(default_factory=dict)  # to judge, never to show
+    diagnosed: "dict[str, Verdict]" = field(
+        default_factory=dict
+    )  # of each last attempt: words only
     figures: dict[str, list[str]] = field(default_factory=dict)  # what answers drew, as base64 PNG

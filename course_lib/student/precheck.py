@@ -13,7 +13,8 @@ from course_lib.notebook.cells import grade_id, is_answer, is_optional
 from course_lib.notebook.reading import read_notebook
 from course_lib.notebook.recognition import recognize
 from course_lib.notebook.repair import rebuild
-from course_lib.runner import Run, run_notebook
+from course_lib.runner import Run
+from course_lib.runner.conductor import run_notebook
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.probes import probes_for, public_verdict
 from course_lib.student.readiness import Readiness

@@ -18,11 +18,12 @@ import psutil
 
 from autograder.sandbox.linux import bubblewrap
 from autograder.sandbox.linux.view import View
-from course_lib.runner import Limits
+from autograder.sandbox.servers import Terms
 from course_lib.runner.environment import environment
 from course_lib.runner.meter import MB, reservable_bytes
 from course_lib.runner.session import Session, could_not_start, family
 from course_lib.runner.sweeper import kill
+from course_lib.runner.values import Limits
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,11 @@ class Level:
 class ForkServer:
     """Starts on first use, and again if it has died. Use it from one thread at a time."""
 
-    def __init__(self, level: Level, limits: Limits, material: Path | None = None) -> None:
-        self._level, self._limits, self._material = level, limits, material
+    def __init__(self, level: Level, terms: Terms) -> None:
+        self.level, self._limits, self._material = level, terms.limits, terms.material
+        self._is_warming = False
         self._process: subprocess.Popen[bytes] | None = None
-        self._policy = _policy(level, limits)
+        self._policy = _policy(level, terms.limits)
 
     def self_test(self, bait: dict[str, Any]) -> list[str]:
         with self._fork({"bait": bait}) as channel, channel.makefile("rb") as replies:
@@ -57,10 +59,13 @@ class ForkServer:
                 return json.loads(replies.readline())
             raise could_not_start(self._log)
 
+    def warm(self, opening: list[str], *, thoroughly: bool = False) -> None:
+        self._send({"opening": opening, "warm": {"thoroughly": thoroughly}}).close()
+        self._is_warming = True
+
     @contextmanager
     def session(self, opening: list[str], cancelled: Event) -> Iterator[Session]:
-        request = {"opening": opening, "limits": vars(self._limits)}
-        with ExitStack() as afterward, self._fork(request) as channel:
+        with ExitStack() as afterward, self._fork({"opening": opening}) as channel:
             streams = channel.makefile("wb"), channel.makefile("rb")
             try:
                 session = Session(*streams, self._children, self._scratch, self._limits, cancelled)
@@ -73,7 +78,7 @@ class ForkServer:
         if self._process:
             self._control.close()
             try:
-                self._process.wait(10)
+                self._process.wait(0 if self._is_warming else 10)
             except subprocess.TimeoutExpired:
                 kill(family(self._process.pid))
                 self._process.wait()
@@ -83,24 +88,29 @@ class ForkServer:
 
     def _children(self) -> list[psutil.Process]:
         assert self._process
-        return family(self._process.pid)[2 if self._level.bubblewrap else 1 :]
+        return family(self._process.pid)[2 if self.level.bubblewrap else 1 :]
 
-    @contextmanager
-    def _fork(self, request: dict[str, Any]) -> Iterator[socket.socket]:
+    def _send(self, request: dict[str, Any]) -> socket.socket:
+        """A new channel. If the server is gone, the caller finds it closed and reads the log."""
         if self._process is None or self._process.poll() is not None:
             self.close()
             self._start()
         ours, theirs = socket.socketpair()
-        with ours:
+        with theirs, suppress(OSError):
+            socket.send_fds(self._control, [b"."], [theirs.fileno()])
+        request = {**request, "policy": self._policy, "limits": vars(self._limits)}
+        with suppress(OSError):
+            ours.sendall(json.dumps(request).encode() + b"\n")
+        return ours
+
+    @contextmanager
+    def _fork(self, request: dict[str, Any]) -> Iterator[socket.socket]:
+        with self._send(request) as channel:
             try:
-                # If the server is gone, the caller finds the channel closed and reads the log.
-                with theirs, suppress(OSError):
-                    socket.send_fds(self._control, [b"."], [theirs.fileno()])
-                with suppress(OSError):
-                    ours.sendall(json.dumps({**request, "policy": self._policy}).encode() + b"\n")
-                yield ours
+                yield channel
             finally:
-                ours.shutdown(socket.SHUT_RDWR)
+                channel.shutdown(socket.SHUT_RDWR)
+                self._is_warming = False
                 if not self._end_session():
                     self.close()
 
@@ -116,8 +126,8 @@ class ForkServer:
         self._control, theirs = socket.socketpair()
         self._control.settimeout(60)
         command = [sys.executable, "-P", "-m", f"{__package__}.server", str(theirs.fileno())]
-        if self._level.bubblewrap and self._level.view:
-            wrapper = bubblewrap.wrapper(self._level.bubblewrap, self._level.view, self._scratch)
+        if self.level.bubblewrap and self.level.view:
+            wrapper = bubblewrap.wrapper(self.level.bubblewrap, self.level.view, self._scratch)
             command = wrapper + command
         with theirs:
             self._process = subprocess.Popen(
@@ -126,7 +136,7 @@ class ForkServer:
                 stdout=self._log,
                 stderr=self._log,
                 cwd=self._scratch,
-                env=environment(self._scratch, self._material, confined=bool(self._level.view)),
+                env=environment(self._scratch, self._material, confined=bool(self.level.view)),
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # out of reach of Ctrl-C, and with no terminal
             )
@@ -146,6 +156,7 @@ def _policy(level: Level, limits: Limits) -> dict[str, Any]:
             "RLIMIT_CORE": 0,
             "RLIMIT_DATA": int(reservable_bytes(limits)),
             "RLIMIT_FSIZE": int(limits.file_mb * MB),
+            "RLIMIT_MSGQUEUE": 0,  # a queue would outlive its submission
             "RLIMIT_NPROC": int(threads + 8 * limits.processes),
         },
     }

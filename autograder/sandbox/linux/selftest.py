@@ -11,7 +11,9 @@ from typing import Any
 
 
 @contextmanager
-def bait(secrets: Iterable[Path], needed: Iterable[Path]) -> Iterator[dict[str, Any]]:
+def bait(
+    secrets: Iterable[Path], needed: Iterable[Path], closed: Iterable[str]
+) -> Iterator[dict[str, Any]]:
     """A file and three listeners of the grader's, to be tried along with the real `secrets`."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="workbook-")))
@@ -26,6 +28,7 @@ def bait(secrets: Iterable[Path], needed: Iterable[Path]) -> Iterator[dict[str, 
             "file": str(folder / "file"),
             "secrets": [str(path) for path in secrets],
             "needed": [str(path) for path in needed],
+            "closed": list(closed),
             "grader": os.getpid(),
             "tcp": tcp.getsockname()[1],
             "udp": udp.getsockname()[1],
@@ -49,6 +52,7 @@ def faults(given: dict[str, Any], *, own_process_ids: bool) -> list[str]:
         forbidden["read the grader's environment"] = environment.read_bytes
         forbidden["signal the grader"] = lambda: os.kill(given["grader"], signal.SIGURG)  # harmless
     forbidden |= {f"read {path}": Path(path).read_bytes for path in given["secrets"]}
+    forbidden |= {f"write in {path}": Path(path, "new").touch for path in given["closed"]}
     required: dict[str, Callable[[], Any]] = {"write in its folder": Path("new").mkdir}
     required |= {f"read {path}": Path(path).read_bytes for path in given["needed"]}
     return [f"it can {what}" for what, action in forbidden.items() if _works(action)] + [

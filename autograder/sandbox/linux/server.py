@@ -4,6 +4,7 @@ It serves one session at a time and never sees a submission, which goes straight
 its control socket closes, as it does if the grader is killed, it ends every process beneath it.
 """
 
+import gc
 import json
 import os
 import signal
@@ -28,6 +29,7 @@ def serve(control: socket.socket, scratch: Path) -> None:
     kernel.prctl(kernel.SET_CHILD_SUBREAPER, 1)  # orphans become children of this process
     kernel.prctl(kernel.SET_DUMPABLE, 0)  # children cannot reach its memory through /proc
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.disable()  # it finds next to nothing while the libraries load; each child turns it on
     shell = None
     while channels := socket.recv_fds(control, 1, 1)[1]:
         with open(channels[0], "rb", closefd=False) as channel:
@@ -37,7 +39,12 @@ def serve(control: socket.socket, scratch: Path) -> None:
 
             shell = shell or WarmShell(request["limits"])
             shell.prepare(request["opening"])
+            if request.get("warm", {}).get("thoroughly"):
+                shell.load_the_rest()
             _empty(scratch)
+        if "warm" in request:
+            os.close(channels[0])
+            continue
         child = os.fork()
         if child == 0:
             control.close()

@@ -16,18 +16,21 @@ from course_lib.runner.shell import Shell
 from course_lib.runner.values import Limits
 from course_lib.runner.worker import serve
 
-_WARM_UP = """
-import course_lib, course_lib.checks.figure_reader, ipywidgets, seaborn
+_FIRST = "import course_lib, matplotlib.pyplot as plt; plt.close(plt.figure())"
+# Worth its seconds only for a class. It runs beside the opening's names, and not among them.
+_THE_REST = """
+import io, ipywidgets, pandas, seaborn
+import course_lib, course_lib.checks.diagnosis, course_lib.checks.figure_reader
 import matplotlib.pyplot as plt
 import scipy.optimize, scipy.stats
 import sklearn.linear_model, sklearn.model_selection, sklearn.pipeline, sklearn.preprocessing
 import statsmodels.api, statsmodels.formula.api
 
-plt.figure(layout="constrained").gca().set(yscale="log", title="$x^2$")
-plt.boxplot([1, 2, 3])
-plt.show()
 [getattr(course_lib, name) for name in course_lib.__all__]
-course_lib.load("network").head()
+plt.figure(layout="constrained").gca().set(yscale="log", title="$x^2$")
+pandas.DataFrame({"x": [0.01, 1, 100]}).boxplot()
+plt.savefig(io.BytesIO())
+plt.close()
 """
 
 
@@ -51,7 +54,7 @@ class WarmShell:
         multiprocessing.set_start_method("fork")
         _multiprocessing.SemLock = _Semaphore
         self._shell = Shell.start(Limits(**limits))
-        self._shell.run(_WARM_UP)
+        self._shell.run(_FIRST)
 
         import matplotlib  # only now, so that it finds the shell and draws inline
 
@@ -64,8 +67,10 @@ class WarmShell:
         """Leave the shell as it is after these cells, which are a master's and so are trusted."""
         if not opening or opening == self._opening:
             return
-        gc.unfreeze()
-        self._reset()
+        if self._opening:
+            gc.unfreeze()
+            self._reset()
+            gc.collect()
         self._opening = opening
         files = set(os.listdir())
         self._replies = [self._shell.run(source) for source in opening]
@@ -73,6 +78,11 @@ class WarmShell:
         if set(os.listdir()) != files or any(reply["error"] for reply in self._replies):
             self._reset()
             self._opening = opening
+        gc.freeze()
+
+    def load_the_rest(self) -> None:
+        with warnings.catch_warnings():
+            exec(_THE_REST, {})
         gc.freeze()
 
     def _reset(self) -> None:
@@ -85,5 +95,6 @@ class WarmShell:
     def serve(self, channel: int, opening: list[str]) -> None:
         if not opening and self._replies:
             self._reset()  # in the child only: the next submission may start as its master does
+        gc.enable()
         np.random.seed()  # forks would otherwise share one stream
         serve(self._shell, channel, os.dup(channel), self._replies)

@@ -237,7 +237,10 @@ def test_without_confinement_grading_stops_and_says_how_to_get_it():
 
 def test_the_self_test_sees_a_confinement_that_does_nothing(monkeypatch):
     monkeypatch.setattr("autograder.sandbox.linux.choice._candidates", lambda *_: [Level()])
-    with pytest.raises(WorkbookError, match="it can read the grader's files"), course_runner():
+    with (
+        pytest.raises(WorkbookError, match="it can read the grader's files"),
+        course_runner(layers=[]),
+    ):
         pass
 
 

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 
 from autograder.sandbox.runner import Runner
 from course_lib.errors import WorkbookError
-from course_lib.runner import Limits, run_notebook
+from course_lib.runner import Limits
+from course_lib.runner.conductor import run_notebook
 from course_lib.runner.definitions import definitions_in
 from course_lib.runner.meter import Meter
 from course_lib.runner.outputs import vetted

@@ -1,6 +1,6 @@
 """The vocabulary of a marking scheme. Each scheme lists its notebook's ITEMS with it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from course_lib.checks.drawings import Wanted
 
 Array = NDArray[Any]
+XY = tuple[ArrayLike, ArrayLike]
 Method = Callable[..., Any]
 Calls = Iterator[tuple[Any, ...]]  # the arguments of each test call
 Splits = list[tuple[Array, Array]]  # training and validation positions
@@ -76,6 +77,8 @@ class Exercise(Checked):
     tolerance: float = 1e-6
     plausible: tuple[float, float] | None = None  # unknown results in this range go to the TA
     steps: Sequence[Step] = ()  # in order
+    parts: Sequence[str] = ()  # words for each part of a returned tuple, to read a dict's labels by
+    from_scratch: Sequence[str] = ()  # the libraries' names that would do the work
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -220,18 +223,25 @@ def methods_of(entry: Right | Mistake) -> list[Method]:
 
 def figure(
     *,
-    boxes: Iterable[ArrayLike] = (),
+    boxes: Iterable[ArrayLike] | Mapping[str, ArrayLike] = (),
     boxes_are_logs: bool = False,
-    points: tuple[ArrayLike, ArrayLike] | None = None,
-    curves: Iterable[tuple[ArrayLike, ArrayLike]] = (),
+    points: XY | None = None,
+    curves: Iterable[XY] | Mapping[str, XY] = (),
     histograms: Iterable[ArrayLike] = (),
+    xlabel: str = "",
+    ylabel: str = "",
 ) -> Wanted:
     """What a plot exercise's method returns in place of drawing.
 
     `boxes` and `histograms` take samples, `points` one (x, y), and `curves` an (x, y) for each.
+    Given as a dict, curves or boxes have names. Those and the axes' labels are words that a
+    student's own labels must not contradict.
     """
+    names = [str(name) for some in (curves, boxes) if isinstance(some, Mapping) for name in some]
+    boxes = boxes.values() if isinstance(boxes, Mapping) else boxes
+    curves = curves.values() if isinstance(curves, Mapping) else curves
 
-    def rows(xy: tuple[ArrayLike, ArrayLike]) -> list[list[float]]:
+    def rows(xy: XY) -> list[list[float]]:
         return np.column_stack(xy).astype(float).tolist()
 
     return Wanted(
@@ -240,4 +250,6 @@ def figure(
         points=rows(points) if points is not None else [],
         curves=[rows(curve) for curve in curves],
         histograms=[np.asarray(sample, float).tolist() for sample in histograms],
+        names=names,
+        axes=[xlabel, ylabel] if xlabel or ylabel else [],
     )

@@ -31,13 +31,15 @@ from course_lib.checks.drawings import Wanted
 from course_lib.checks.judge import judge
 from course_lib.checks.keys import Key, Outcome, QuestionKey, StepValues, read_keys
 from course_lib.checks.matching import WrongForm, agree, pair_up
-from course_lib.checks.results import plain, shortened
+from course_lib.checks.results import in_words, parts_of, plain, shortened
 from course_lib.errors import WorkbookError
 
 MAX_KEY_ATTEMPTS = 40
 # Outcomes stay this far apart somewhere, so that a result rounded to 3 decimals still shows which.
 MIN_GAP = 0.002
 _PRACTICE_SEED = "practice"
+_ROUNDINGS = (".2f", ".3f", ".3g")
+_FAIR_DRAWS = 10
 
 
 class _Unusable(Exception):
@@ -118,14 +120,29 @@ def _make_key(
         return procedure_key(item, key, seed(secret), practice)
     assert isinstance(item, Exercise)
     rng = np.random.default_rng(seed(secret))
+    fair: list[Key] = []
     for _ in range(MAX_KEY_ATTEMPTS):
         try:
             drawn = _draw_key(item, key, rng)
             _require_fair(drawn, practice)
-            return _with_steps(drawn, item) if is_practice else drawn
         except _Unusable as error:
             reason = error
-    raise reason
+            continue
+        fair.append(_with_steps(drawn, item) if is_practice else drawn)
+        # Should no draw do, `Verdict.close` still gives a rounded answer the marks of its card.
+        if not practice or _accepts_same_rounding(drawn, practice) or len(fair) == _FAIR_DRAWS:
+            break
+    if not fair:
+        raise reason
+    return fair[-1]
+
+
+def _accepts_same_rounding(key: Key, practice: Key) -> bool:
+    def accepts(judged_by: Key, form: str) -> bool:
+        results = shortened(judged_by.outcomes[0].variants[0], form)
+        return judge(judged_by, Attempt(results)).status == "correct"
+
+    return key.is_plot or all(accepts(key, f) or not accepts(practice, f) for f in _ROUNDINGS)
 
 
 def _draw_key(exercise: Exercise, blank: Key, rng: np.random.Generator) -> Key:
@@ -147,11 +164,17 @@ def _draw_key(exercise: Exercise, blank: Key, rng: np.random.Generator) -> Key:
     outcomes = [Outcome(None, 1.0, right.message, results(right)) for right in exercise.right]
     outcomes += [Outcome(m.name, m.share, m.message, results(m)) for m in mistakes]
     first = outcomes[0].variants[0][0]
-    rules: dict[str, Any] = {}
+    if exercise.parts and len(parts_of(first) or ()) != len(exercise.parts):
+        raise ValueError(f"`parts` names {len(exercise.parts)}, but a result is {in_words(first)}")
+    stated = {
+        "parts": list(exercise.parts),
+        "from_scratch": [name.rpartition(".")[2] for name in exercise.from_scratch],
+    }
+    rules: dict[str, Any] = {name: words for name, words in stated.items() if words}
     if isinstance(exercise, Referee):
         untouched = outcomes[len(exercise.right)].variants[0]
         exercise.conclusion.format(*(part for part, _ in pair_up(untouched[0], untouched[0])))
-        rules = {"untouched": untouched, "conclusion": exercise.conclusion}
+        rules |= {"untouched": untouched, "conclusion": exercise.conclusion}
     return replace(
         blank,
         calls=calls,
@@ -173,7 +196,9 @@ def _with_steps(key: Key, exercise: Exercise) -> Key:
 
 def _stored(result: Any) -> Any:
     """A method's result as a key holds it. The last digits, which vary, are left off."""
-    text = json.dumps(vars(result) if isinstance(result, Wanted) else plain(result))
+    if isinstance(result, Wanted):
+        shown = {k: v for k, v in vars(result).items() if v or k not in ("names", "axes")}
+    text = json.dumps(shown if isinstance(result, Wanted) else plain(result))
     if '{"other":' in text:
         raise TypeError(
             f"a method returned {type(result).__name__}, which is not data or too large"
@@ -204,7 +229,7 @@ def _confusable(key: Key, one: Outcome, other: Outcome) -> bool:
     if key.is_plot:
         only_one = replace(key, outcomes=[one], tolerance=max(MIN_GAP, 10 * key.tolerance))
         verdicts = (judge(only_one, example_attempt(key, variant)) for variant in other.variants)
-        return any(verdict.message == one.message for verdict in verdicts)
+        return any(verdict.message.startswith(one.message) for verdict in verdicts)
     return any(_close(a, b, 10 * key.tolerance) for a in one.variants for b in other.variants)
 
 

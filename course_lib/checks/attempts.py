@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from course_lib.checks.arguments import decode
+from course_lib.checks.library_calls import library_names
 from course_lib.checks.pacing import Pace, TooSlow, repeatable
 from course_lib.checks.results import plain
 from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS
@@ -28,6 +29,7 @@ class Attempt:
     started: bool = True
     failure: str = ""
     output: str = ""
+    uses: list[str] = field(default_factory=list)  # the libraries' names that its code mentions
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -42,7 +44,8 @@ class Attempt:
                 "failure": str(failure),
                 "output": str(output),
             }:
-                return cls(results, started, failure[:MAX_OUTPUT], output[:MAX_OUTPUT])
+                uses = data["uses"] if isinstance(data.get("uses"), list) else []
+                return cls(results, started, failure[:MAX_OUTPUT], output[:MAX_OUTPUT], uses)
         return cls(failure="The results of your function could not be read.")
 
 
@@ -85,7 +88,7 @@ def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
             started, failure = not is_untouched_stub(error), explain(error, answer)
     for text in dict.fromkeys(f"{item.category.__name__}: {item.message}\n" for item in warned):
         printed.write(text)
-    return Attempt(results, started, failure, printed.getvalue().strip())
+    return Attempt(results, started, failure, printed.getvalue().strip(), library_names(answer))
 
 
 def _over_studies(

@@ -20,6 +20,17 @@ class Drawing:
     points: Rows = field(default_factory=list)  # x, y
     lines: list[Rows] = field(default_factory=list)  # x, y
     bars: list[Rows] = field(default_factory=list)  # left edge, right edge, height
+    axes: list[list[str]] = field(default_factory=list)  # each panel's two labels
+    line_names: list[list[str]] = field(default_factory=list)  # its own label, and its panel's
+    box_names: list[list[str]] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.boxes or self.points or self.lines or self.bars)
+
+    def transposed(self) -> "Drawing":
+        points, *lines = ([row[::-1] for row in rows] for rows in (self.points, *self.lines))
+        return Drawing(points=points, lines=lines)
 
     @classmethod
     def from_json(cls, data: Any) -> "Drawing":
@@ -30,7 +41,8 @@ class Drawing:
                 tables += [(line, 2) for line in lines] + [(group, 3) for group in bars]
                 well_formed = all(_is_table(*table) for table in tables)
                 if well_formed and sum(len(rows) + 1 for rows, _ in tables) <= MAX_ROWS:
-                    return cls(boxes, points, lines, bars)
+                    texts = (_texts(data.get(name)) for name in ("axes", "line_names", "box_names"))
+                    return cls(boxes, points, lines, bars, *texts)
         raise ValueError("not a drawing")
 
 
@@ -43,6 +55,8 @@ class Wanted:
     points: Rows = field(default_factory=list)
     curves: list[Rows] = field(default_factory=list)
     histograms: Rows = field(default_factory=list)  # a sample each, to be binned in any way
+    names: list[str] = field(default_factory=list)  # of the curves, or else of the boxes
+    axes: list[str] = field(default_factory=list)  # what goes across, and what goes up
 
     def example(self) -> Drawing:
         """A drawing that shows this and nothing else."""
@@ -64,14 +78,45 @@ def boxes_used(wanted: Wanted, drawing: Drawing, tolerance: float) -> set[int] |
         return None
     if not wanted.boxes:
         return set()
+    same = _same_boxes(wanted, drawing, tolerance)
+    return None if same is None else set(np.flatnonzero(same.any(axis=0)).tolist())
+
+
+def names_given(wanted: Wanted, drawing: Drawing, tolerance: float) -> list[tuple[str, str, str]]:
+    """Each named curve or box: its name, the label that the figure gives it, and its panel's."""
+    if not wanted.names:
+        return []
+    if wanted.curves:
+        texts = drawing.line_names
+        drawn = [_lines_of(curve, drawing.lines, tolerance) for curve in wanted.curves]
+    else:
+        texts, same = drawing.box_names, _same_boxes(wanted, drawing, tolerance)
+        drawn = [np.flatnonzero(row).tolist() for row in (() if same is None else same)]
+    # Where two series coincide, nobody can say which label is on which.
+    return [
+        (name, texts[places[0]][0], texts[places[0]][1])
+        for name, places in zip(wanted.names, drawn, strict=False)
+        if places and places[0] < len(texts) and sum(places[0] in other for other in drawn) == 1
+    ]
+
+
+def _same_boxes(wanted: Wanted, drawing: Drawing, tolerance: float) -> NDArray[np.bool_] | None:
+    """For each wanted box, which drawn ones equal it."""
     want, drawn = np.array(wanted.boxes), np.array(drawing.boxes).reshape(-1, 3)
     widest = np.unravel_index(np.abs(want).argmax(), want.shape)
     factors = drawn[:, widest[1]] / want[widest] if wanted.boxes_are_logs else [1.0]
     for factor in factors:
         same = np.isclose(drawn[None], factor * want[:, None], rtol=tolerance).all(axis=2)
         if factor > 1e-3 and same.any(axis=1).all():
-            return set(np.flatnonzero(same.any(axis=0)).tolist())
+            return same
     return None
+
+
+def _texts(rows: Any) -> list[list[str]]:
+    def is_pair(row: Any) -> bool:
+        return isinstance(row, list) and [type(text) for text in row] == [str, str]
+
+    return rows if isinstance(rows, list) and all(map(is_pair, rows)) else []
 
 
 def _is_table(rows: Any, width: int) -> bool:
@@ -103,28 +148,59 @@ def _has_points(wanted: Rows, drawn: Rows, tolerance: float) -> bool:
 
 
 def _has_curve(curve: Rows, drawing: Drawing, tolerance: float) -> bool:
-    """Lines are compared as shapes, since libraries drop vertices that change nothing."""
+    drawn = _lines_of(curve, drawing.lines, tolerance)
+    return bool(drawn) or _has_points(curve, drawing.points, tolerance)
+
+
+def _lines_of(curve: Rows, lines: list[Rows], tolerance: float) -> list[int]:
+    """The line that is this curve, or the lines that together are.
+
+    Lines are compared as shapes, since libraries drop vertices that change nothing.
+    """
     span = _span(curve)
     want = np.array(curve) / span
-    for line in (np.array(line) / span for line in drawing.lines if len(line) > 1):
+    scaled = {at: np.array(line) / span for at, line in enumerate(lines) if len(line) > 1}
+    for at, line in scaled.items():
         as_long = math.isclose(_length(line), _length(want), rel_tol=0.01)
-        if as_long and _lies_on(want, line, tolerance) and _lies_on(line, want, tolerance):
-            return True
-    return _has_points(curve, drawing.points, tolerance)
+        if (
+            as_long
+            and _near(want, [line], tolerance).all()
+            and _near(line, [want], tolerance).all()
+        ):
+            return [at]
+    if len(scaled) < 2 or len(want) < 2:
+        return []
+    probes = [_with_midpoints(line) for line in scaled.values()]
+    on_curve = _near(np.vstack(probes), [want], tolerance)
+    by_line = np.split(on_curve, np.cumsum([len(points) for points in probes]))
+    pieces = [at for at, on in zip(scaled, by_line, strict=False) if on.all()]
+    parts = [scaled[at] for at in pieces]
+    return pieces if parts and _near(_with_midpoints(want), parts, tolerance).all() else []
 
 
 def _length(line: NDArray[np.float64]) -> float:
     return float(np.linalg.norm(np.diff(line, axis=0), axis=1).sum())
 
 
-def _lies_on(points: NDArray[np.float64], line: NDArray[np.float64], tolerance: float) -> bool:
-    starts, steps = line[:-1], np.diff(line, axis=0)
+def _with_midpoints(line: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.vstack([line, (line[:-1] + line[1:]) / 2])
+
+
+def _near(
+    points: NDArray[np.float64], lines: list[NDArray[np.float64]], tolerance: float
+) -> NDArray[np.bool_]:
+    """Which of the points lie on one of the lines."""
+    starts = np.vstack([line[:-1] for line in lines])
+    steps = np.vstack([np.diff(line, axis=0) for line in lines])
     squared_lengths = np.maximum((steps**2).sum(axis=1), 1e-300)
-    for point in points:
-        along = (((point - starts) * steps).sum(axis=1) / squared_lengths).clip(0, 1)
-        if np.abs(starts + along[:, None] * steps - point).max(axis=1).min() > tolerance:
-            return False
-    return True
+    near = []
+    for batch in np.array_split(points, 1 + len(points) * len(starts) // 200_000):
+        offsets = batch[:, None] - starts
+        along = ((offsets * steps).sum(axis=2) / squared_lengths).clip(0, 1)
+        near.append(
+            (np.abs(along[..., None] * steps - offsets).max(axis=2) <= tolerance).any(axis=1)
+        )
+    return np.concatenate(near)
 
 
 def _is_histogram(sample: NDArray[np.float64], bars: Rows) -> bool:

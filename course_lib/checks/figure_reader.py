@@ -14,6 +14,7 @@ from matplotlib.collections import LineCollection, PathCollection, PolyCollectio
 from matplotlib.container import BarContainer
 
 from course_lib.checks.drawings import Drawing
+from course_lib.checks.figure_labels import axis_labels, box_names, is_sideways, line_name
 
 # pandas, seaborn, statsmodels and scikit-learn all draw through these methods. Listening to them
 # keeps what plt.show(), plt.close() or plt.clf() would discard.
@@ -25,6 +26,7 @@ def recording() -> Iterator[Drawing]:
     """Yields a drawing that, when the block ends, holds what the block drew. Nothing is shown."""
     drawing = Drawing()
     calls: list[tuple[str, Axes, Any, Any]] = []
+    sideways: set[Axes] = set()
     already_open = set(plt.get_fignums())
 
     def listening(name: str, method: Callable[..., Any]) -> Callable[..., Any]:
@@ -32,6 +34,8 @@ def recording() -> Iterator[Drawing]:
         def listener(ax: Axes, *args: Any, **kwargs: Any) -> Any:
             returned = method(ax, *args, **kwargs)
             calls.append((name, ax, args[0] if args else kwargs.get("bxpstats"), returned))
+            if name == "hist" and kwargs.get("orientation") == "horizontal":
+                sideways.add(ax)
             return returned
 
         return listener
@@ -46,14 +50,26 @@ def recording() -> Iterator[Drawing]:
             yield drawing
             for call in calls:
                 _read(drawing, *call)
+            sideways.update(ax for name, ax, _, drawn in calls if _lies_sideways(name, drawn))
+            panels = dict.fromkeys(ax for _, ax, _, _ in calls)
+            drawing.axes = [axis_labels(ax, ax in sideways) for ax in panels]
         finally:
             for number in set(plt.get_fignums()) - already_open:
                 plt.close(number)
 
 
+def _lies_sideways(method: str, returned: Any) -> bool:
+    if method == "bxp":
+        return is_sideways(returned)
+    return getattr(returned, "orientation", None) == "horizontal"
+
+
 def _read(drawing: Drawing, method: str, ax: Axes, given: Any, returned: Any) -> None:
     if method == "bxp":
-        drawing.boxes += _finite([[box["q1"], box["med"], box["q3"]] for box in given], 3)
+        for box, name in zip(given, box_names(ax, returned, is_sideways(returned)), strict=True):
+            quartiles = _finite([box["q1"], box["med"], box["q3"]], 3)
+            drawing.boxes += quartiles
+            drawing.box_names += [name] * len(quartiles)
     elif method == "add_line":
         joined = returned.get_linestyle() != "None"
         if not joined:
@@ -61,6 +77,7 @@ def _read(drawing: Drawing, method: str, ax: Axes, given: Any, returned: Any) ->
         elif returned.get_transform().contains_branch(ax.transData):
             corners = returned.get_path().vertices  # a line drawn in steps has more than its data
             drawing.lines.append(_finite(corners, 2))
+            drawing.line_names.append(line_name(ax, returned))
             if returned.get_drawstyle() != "default":
                 drawing.bars.append(_steps(corners))
     elif isinstance(returned, PolyCollection):
@@ -69,6 +86,7 @@ def _read(drawing: Drawing, method: str, ax: Axes, given: Any, returned: Any) ->
         drawing.points += _finite(np.ma.filled(returned.get_offsets(), np.nan), 2)
     elif isinstance(returned, LineCollection):
         drawing.lines += [_finite(segment, 2) for segment in returned.get_segments()]
+        drawing.line_names += [["", ""]] * len(returned.get_segments())
     elif isinstance(returned, BarContainer):
         drawing.bars.append(_finite([_extent(bar, returned.orientation) for bar in returned], 3))
     elif method == "hist":

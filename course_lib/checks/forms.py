@@ -10,7 +10,7 @@ from course_lib.checks.procedures import truths_of
 from course_lib.checks.studies import calls_of
 
 STUDIES_KEPT = 3
-_PUBLIC_RULES = ("options", "several", "pool", "diagnoses", "remedies", "untouched")
+_PUBLIC_RULES = ("options", "several", "pool", "diagnoses", "remedies", "untouched", "parts")
 
 
 def released(key: Key | QuestionKey) -> Key | QuestionKey:

@@ -8,16 +8,16 @@ import numpy as np
 
 from course_lib.checks.attempts import TOO_SLOW, Attempt
 from course_lib.checks.cases import judge_case
-from course_lib.checks.drawings import Drawing, Wanted, boxes_used
+from course_lib.checks.figures import judge_figures
 from course_lib.checks.fixed_answers import judge_value
 from course_lib.checks.keys import Key, QuestionKey
+from course_lib.checks.labels import in_order
 from course_lib.checks.matching import agree, agree_when_rounded, pairs_of
 from course_lib.checks.procedures import judge_procedure, truths_of
 from course_lib.checks.results import in_words, is_plain, parts_of
 from course_lib.checks.verdicts import ANSWERED, Status, Verdict, quoted, verdict_for
 
 __all__ = ["Status", "Verdict", "best_attempt", "judge", "judge_choice"]
-FIGURE_TOLERANCE = 1e-4
 
 
 def judge(key: Key, attempt: Attempt) -> Verdict:
@@ -39,9 +39,16 @@ def judge(key: Key, attempt: Attempt) -> Verdict:
                 return judge_case(key, results[0])
             case "procedure":
                 return judge_procedure(key, results)
-            case "referee":
-                return _judge_repair(key, results)
-        return (_judge_drawings if key.is_plot else _judge_values)(key, results)
+        if key.is_plot:
+            verdict = judge_figures(key, results)
+        else:
+            results = [in_order(result, key.rules.get("parts", [])) for result in results]
+            verdict = (_judge_repair if key.kind == "referee" else _judge_values)(key, results)
+    barred = [name for name in key.rules.get("from_scratch", ()) if name in attempt.uses]
+    if barred and (verdict.score or verdict.status == "correct"):
+        message = f"This uses `{barred[0]}`, which does the work for you. Build it from its parts."
+        return Verdict("not yet", message, mistake="library's version used")
+    return verdict
 
 
 def best_attempt(key: Key, attempts: list[Attempt]) -> tuple[Verdict, Attempt]:
@@ -107,13 +114,14 @@ def _judge_values(key: Key, results: list[Any]) -> Verdict:
     rounded = [outcome for outcome, pairs in comparable if agree_when_rounded(pairs, key.tolerance)]
     if len({(outcome.share, outcome.mistake) for outcome in rounded}) == 1:
         return verdict_for(key, rounded[0])
-    if rounded or any(
+    may_be_right = any(
         outcome.mistake is None and agree_when_rounded(pairs, key.tolerance, sensibly=False)
         for outcome, pairs in comparable
-    ):
+    )
+    if rounded or may_be_right:
         message = "This is rounded too far to tell which method you used. Return it unrounded."
         share = min((outcome.share for outcome in rounded), default=0.0)
-        return Verdict("not yet", message, key.points * share, review=True)
+        return Verdict("not yet", message, key.points * share, review=True, close=may_be_right)
     return _first_fault(key, results)
 
 
@@ -146,55 +154,3 @@ def _first_fault(key: Key, results: list[Any]) -> Verdict:
     if key.plausible and all(key.plausible[0] <= number <= key.plausible[1] for number in numbers):
         return replace(verdict, review=True)
     return verdict
-
-
-def _judge_drawings(key: Key, results: list[Any]) -> Verdict:
-    try:
-        drawings = [Drawing.from_json(result) for result in results]
-    except ValueError:
-        return Verdict("not yet", "Your figure holds too much to check. Draw only what is asked.")
-    if key.form_only:
-        return (
-            Verdict("not yet", "Your function drew nothing.") if Drawing() in drawings else ANSWERED
-        )
-    tolerance = max(key.tolerance, FIGURE_TOLERANCE)
-    # A figure may show the right boxes twice over, say raw and logged, but no box besides.
-    explained: list[set[int]] = [set() for _ in drawings]
-    for outcome in key.outcomes:
-        for variant in outcome.variants:
-            used = _boxes_used(variant, drawings, tolerance)
-            if used is None:
-                continue
-            if outcome.mistake is None:
-                used = explained = [old | new for old, new in zip(explained, used, strict=True)]
-            if not variant[0]["boxes"] or all(
-                len(boxes) == len(drawing.boxes)
-                for boxes, drawing in zip(used, drawings, strict=True)
-            ):
-                return verdict_for(key, outcome)
-    fault = _drawing_fault(Wanted(**key.outcomes[0].variants[0][0]), drawings[0], explained[0])
-    return Verdict("not yet", f"{fault} {key.otherwise}".strip())
-
-
-def _boxes_used(
-    variant: list[Any], drawings: list[Drawing], tolerance: float
-) -> list[set[int]] | None:
-    used = []
-    for wanted, drawing in zip(variant, drawings, strict=True):
-        boxes = boxes_used(Wanted(**wanted), drawing, tolerance)
-        if boxes is None:
-            return None
-        used.append(boxes)
-    return used
-
-
-def _drawing_fault(wanted: Wanted, drawing: Drawing, explained: set[int]) -> str:
-    if drawing == Drawing():
-        return "Your function drew nothing."
-    if explained:
-        return f"The right boxes are there, but so are {len(drawing.boxes) - len(explained)} more."
-    if wanted.boxes and len(drawing.boxes) != len(wanted.boxes):
-        return f"Your figure has {len(drawing.boxes)} boxes. It should have {len(wanted.boxes)}."
-    if wanted.histograms and not drawing.bars:
-        return "Your figure has no bars. It should have a histogram."
-    return "The data in your figure is not what the exercise asks for."

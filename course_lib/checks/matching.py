@@ -97,6 +97,8 @@ def _order(wanted: list[str], labels: list[str]) -> list[int]:
     Labels that differ, as `const` does from `Intercept`, and
     row numbers from another table go by position.
     """
+    if len({label.casefold() for label in wanted}) == len(set(wanted)):
+        wanted, labels = ([label.casefold() for label in side] for side in (wanted, labels))
     places = {label: place for place, label in enumerate(labels)}
     if set(wanted) != set(labels):
         places = {

@@ -67,9 +67,11 @@ def _plain(value: Any, allowance: Iterator[int], depth: int) -> Any:
     return {"other": f"an object of type {type(value).__name__[:MAX_CHARACTERS]}"}
 
 
-def shortened(result: Any) -> Any:
+def shortened(result: Any, form: str = ".12g") -> Any:
     """A result as a key holds it. The last digits, which vary, are left off."""
-    return json.loads(json.dumps(result), parse_float=lambda number: float(f"{float(number):.12g}"))
+    return json.loads(
+        json.dumps(result), parse_float=lambda number: float(format(float(number), form))
+    )
 
 
 def is_plain(result: Any, depth: int = MAX_DEPTH) -> bool:

@@ -20,7 +20,9 @@ class Verdict:
     fault: str = ""  # the kind of fault that a diagnosis found, as the class report counts it
     figure: dict[str, Any] | None = None  # for `charts.figure_html`; the message reads it
     case_id: str = ""  # the id that chose a case for credit: no two students should share one
-    close: bool = False  # a procedure missed its pass line by no more than chance might explain
+    # Only the luck of this data, by chance or by rounding, may have kept it from being correct.
+    # An answer that is correct on the practice data then keeps its marks.
+    close: bool = False
 
 
 ANSWERED = Verdict(

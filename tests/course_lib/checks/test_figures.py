@@ -75,7 +75,7 @@ def test_the_right_data_passes_however_it_is_drawn(key, answer):
         (HISTOGRAM, lambda x: plt.hist(x[1:]), "not what the exercise asks"),
         (HISTOGRAM, lambda x: plt.hist(x, cumulative=True), "not what the exercise asks"),
         (HISTOGRAM, lambda x: plt.hist(x, range=(4, 6)), "not what the exercise asks"),
-        (SCATTER, lambda x: plt.scatter(x**2, x), "not what the exercise asks"),
+        (SCATTER, lambda x: plt.scatter(x, x**3), "not what the exercise asks"),
         (CURVE, lambda x: plt.plot(x, np.sin(x), "o-"), "not what the exercise asks"),
         (ROC, lambda y, s: plt.plot(*roc_curve(y, s > 0.5)[:2]), "not what the exercise asks"),
     ],

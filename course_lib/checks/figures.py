@@ -1,0 +1,129 @@
+"""Judging a plot: its data first, then whether its labels tell the truth about that data."""
+
+from dataclasses import replace
+from itertools import permutations
+from typing import Any
+
+from course_lib.checks.drawings import Drawing, Wanted, boxes_used, names_given
+from course_lib.checks.keys import Key, Outcome
+from course_lib.checks.labels import names_instead
+from course_lib.checks.verdicts import ANSWERED, Verdict, verdict_for
+
+FIGURE_TOLERANCE = 1e-4
+MISLABELED_SHARE = 0.5
+
+
+def judge_figures(key: Key, results: list[Any]) -> Verdict:
+    try:
+        drawings = [Drawing.from_json(result) for result in results]
+    except ValueError:
+        return Verdict("not yet", "Your figure holds too much to check. Draw only what is asked.")
+    if key.form_only:
+        blank = any(drawing.is_empty for drawing in drawings)
+        return Verdict("not yet", "Your function drew nothing.") if blank else ANSWERED
+    tolerance = max(key.tolerance, FIGURE_TOLERANCE)
+    outcome, wanted, explained = _match(key.outcomes, drawings, tolerance)
+    if outcome and outcome.mistake:
+        return verdict_for(key, outcome)
+    if outcome:
+        return _with_labels_read(verdict_for(key, outcome), wanted, drawings, tolerance)
+    right = [outcome for outcome in key.outcomes if outcome.mistake is None]
+    if _match(right, [drawing.transposed() for drawing in drawings], tolerance)[0]:
+        message = "The data is right, but the axes are swapped. Which variable goes across?"
+        return Verdict("not yet", message, key.points * MISLABELED_SHARE, "axes swapped")
+    fault = _data_fault(Wanted(**right[0].variants[0][0]), drawings[0], explained)
+    return Verdict("not yet", f"{fault} {key.otherwise}".strip())
+
+
+def _match(
+    outcomes: list[Outcome], drawings: list[Drawing], tolerance: float
+) -> tuple[Outcome | None, list[Wanted], set[int]]:
+    """The first outcome that the drawings show, what it wants, and the first one's right boxes."""
+    # A figure may show the right boxes twice over, say raw and logged, but no box besides.
+    explained: list[set[int]] = [set() for _ in drawings]
+    for outcome in outcomes:
+        for wanted in ([Wanted(**item) for item in variant] for variant in outcome.variants):
+            used = _boxes_used(wanted, drawings, tolerance)
+            if used is None:
+                continue
+            if outcome.mistake is None:
+                used = explained = [old | new for old, new in zip(explained, used, strict=True)]
+            if not wanted[0].boxes or all(
+                len(boxes) == len(drawing.boxes)
+                for boxes, drawing in zip(used, drawings, strict=True)
+            ):
+                return outcome, wanted, explained[0]
+    return None, [], explained[0]
+
+
+def _boxes_used(
+    wanted: list[Wanted], drawings: list[Drawing], tolerance: float
+) -> list[set[int]] | None:
+    used = []
+    for one, drawing in zip(wanted, drawings, strict=True):
+        boxes = boxes_used(one, drawing, tolerance)
+        if boxes is None:
+            return None
+        used.append(boxes)
+    return used
+
+
+def _with_labels_read(
+    verdict: Verdict, wanted: list[Wanted], drawings: list[Drawing], tolerance: float
+) -> Verdict:
+    # Only the first call is read, so that labels cannot pass on the card and fail at grading.
+    want, drawing = wanted[0], drawings[0]
+    given = names_given(want, drawing, tolerance)
+    if found := _swapped_axis_labels(want, drawing) or _misnamed_series(given):
+        message, score = f"The data is right, but {found}", verdict.score * MISLABELED_SHARE
+        return Verdict("not yet", message, score, "labels contradict the data")
+    missing = [
+        f"the {axis} axis"
+        for at, axis in enumerate(("horizontal", "vertical"))
+        if drawing.axes and not want.boxes and not any(labels[at] for labels in drawing.axes)
+    ]
+    if want.boxes and drawing.axes and not any(up for _, up in drawing.axes):
+        missing.append("the axis of values")
+    panels = {panel for _, _, panel in given}
+    if len(want.names) > 1 and len(panels) == 1 and not any(label for _, label, _ in given):
+        missing.append("each line or box")
+    if not missing:
+        return verdict
+    note = f"Your reader needs a label for {' and '.join(missing)}. That costs no points."
+    return replace(verdict, message=f"{verdict.message} {note}")
+
+
+def _swapped_axis_labels(wanted: Wanted, drawing: Drawing) -> str:
+    x, y = wanted.axes or ("", "")
+    for across, up in drawing.axes:
+        if names_instead(across, x, y) and names_instead(up, y, x):
+            return f"the axis labels `{_shown(across)}` and `{_shown(up)}` are swapped."
+    return ""
+
+
+def _misnamed_series(given: list[tuple[str, str, str]]) -> str:
+    """`given` has each series' true name, the student's label for it, and its panel's."""
+    for (own, label, panel), (other, its_label, its_panel) in permutations(given, 2):
+        said = f"{label} {panel}"
+        # A title may speak of anything, so it counts only where two series have traded names.
+        traded = names_instead(f"{its_label} {its_panel}", other, own)
+        if names_instead(said, own, other) and (traded or names_instead(label, own, other)):
+            text = label if names_instead(label, own, other) else panel
+            return f"the label `{_shown(text)}` is on data that it does not describe."
+    return ""
+
+
+def _shown(label: str) -> str:
+    return " ".join(label.replace("`", "'").split())
+
+
+def _data_fault(wanted: Wanted, drawing: Drawing, explained: set[int]) -> str:
+    if drawing.is_empty:
+        return "Your function drew nothing."
+    if explained:
+        return f"The right boxes are there, but so are {len(drawing.boxes) - len(explained)} more."
+    if wanted.boxes and len(drawing.boxes) != len(wanted.boxes):
+        return f"Your figure has {len(drawing.boxes)} boxes. It should have {len(wanted.boxes)}."
+    if wanted.histograms and not drawing.bars:
+        return "Your figure has no bars. It should have a histogram."
+    return "The data in your figure is not what the exercise asks for."

@@ -139,7 +139,9 @@ def paths(
                 score(y_test, model.predict(X_test)),
             ]
         )
-    return figure(curves=[(counts - (slip == "from 0"), line) for line in np.transpose(rows)])
+    lines = [(counts - (slip == "from 0"), line) for line in np.transpose(rows)]
+    curves = dict(zip(["training", "adjusted", "test"], lines, strict=True))
+    return figure(curves=curves, xlabel="predictors", ylabel="R2 R squared")
 
 
 def squared_correlation(y: Array, predictions: Array) -> float:
@@ -267,6 +269,7 @@ ITEMS = [
         id="narrow_fit",
         points=2,
         calls=flipper_ranges,
+        parts=("r2 r rsquared", "s rse sigma residual"),
         right=[Right(range_fit, "Run the next cell, and see which of the two numbers moves.")],
         mistakes=[
             Mistake(
@@ -346,6 +349,7 @@ ITEMS = [
         id="errors_by_degree",
         points=3,
         calls=curved_samples,
+        parts=("training", "test"),
         right=[Right(both_errors, "One fit, scored twice. The next cell draws both errors.")],
         mistakes=[
             Mistake(

@@ -72,7 +72,7 @@ def wave_scores(co2: pd.DataFrame, most: int, *, criterion: str = "bic", slip: s
 
 
 def line_of(values: Array) -> Wanted:
-    return figure(curves=[(np.arange(len(values)), values)])
+    return figure(curves=[(np.arange(len(values)), values)], xlabel="waves", ylabel="BIC ΔBIC gap")
 
 
 def gap_line(co2: pd.DataFrame, most: int, **options: str) -> Wanted:
@@ -177,6 +177,7 @@ ITEMS = [
         id="aic_and_bic",
         points=2,
         calls=fit_summaries,
+        parts=("aic", "bic"),
         right=[Right(criteria, "These are the values that R's `AIC` and `BIC` report.")],
         mistakes=[
             Mistake(
@@ -269,6 +270,7 @@ ITEMS = [
         id="false_win_chances",
         points=2,
         calls=additions,
+        parts=("aic", "bic"),
         right=[Right(chances, "Only one of those two chances depends on n.")],
         mistakes=[
             Mistake(

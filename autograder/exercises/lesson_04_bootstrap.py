@@ -117,6 +117,7 @@ PERCENTILE_INTERVAL = Exercise(
     id="percentile_interval",
     points=1,
     calls=estimates_and_levels,
+    parts=("lower", "upper"),
     right=[Right(middle, "The interval follows the estimates, so it need not be symmetric.")],
     mistakes=[
         Mistake(
@@ -175,6 +176,7 @@ RATIO_SE = Exercise(
     id="ratio_delta_se",
     points=2,
     calls=correlated_estimates,
+    from_scratch=["delta_method"],
     right=[
         Right(
             lambda b, cov: ratio_variance(b, cov) ** 0.5,
@@ -238,7 +240,11 @@ def correlations(pick: Method, power: int = 1) -> Method:
     def histogram(states: pd.DataFrame, resamples: Array) -> object:
         columns = states["murder"].to_numpy(), states["urban"].to_numpy()
         first, second = zip(*(pick(*columns, rows) for rows in resamples), strict=True)
-        return figure(histograms=[stats.pearsonr(first, second, axis=1).statistic ** power])
+        return figure(
+            histograms=[stats.pearsonr(first, second, axis=1).statistic ** power],
+            xlabel="correlation",
+            ylabel="count resamples density",
+        )
 
     return histogram
 

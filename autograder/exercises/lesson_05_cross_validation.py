@@ -110,6 +110,12 @@ FOLD_MSE = Exercise(
     id="polynomial_fold_mse",
     points=3,
     calls=curves_and_folds,
+    from_scratch=[
+        "cross_val_score",
+        "cross_validate",
+        "cross_val_predict",
+        "cross_validate_models",
+    ],
     right=[Right(fold_scores, "Each fold is scored by a curve that never saw it.")],
     mistakes=[
         Mistake(
@@ -203,6 +209,7 @@ ONE_SE = Exercise(
     id="one_se_cutoff_and_degree",
     points=3,
     calls=fold_tables,
+    parts=("cutoff threshold", "degree"),
     right=[Right(rule, "That is the simplest model within one standard error of the best.")],
     mistakes=[
         Mistake(

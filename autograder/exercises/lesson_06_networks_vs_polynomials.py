@@ -299,7 +299,11 @@ def histogram(
     def draw(errors: pd.DataFrame, *names: str) -> object:
         rows = errors.sort_values(order) if order else errors
         samples = [rows.loc[rows["model"] == name, column].to_numpy() for name in names]
-        return figure(histograms=np.atleast_2d(combine(*samples)))
+        return figure(
+            histograms=np.atleast_2d(combine(*samples)),
+            xlabel="difference minus MSE",
+            ylabel="count resamples density",
+        )
 
     return draw
 
@@ -365,6 +369,7 @@ CORRECTED_INTERVAL = Exercise(
     id="corrected_interval",
     points=3,
     calls=differences_and_ratios,
+    parts=("lower", "upper"),
     right=[Right(interval, "No number of resamples can shrink this interval to a point.")],
     mistakes=[
         Mistake(

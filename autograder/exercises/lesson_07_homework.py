@@ -351,6 +351,7 @@ POLYNOMIAL = Exercise(
     function="polynomial_sse",
     points=4,
     calls=resamples,
+    parts=("training", "validation"),
     right=[Right(scored, "Repeats count in training, and only rows never drawn validate.")],
     mistakes=[
         Mistake(
@@ -437,7 +438,9 @@ def boxes(samples: Method) -> list[Method]:
     """Figures of `samples(sse)`, raw or logged."""
     return [
         lambda sse: figure(boxes=samples(sse)),
-        lambda sse: figure(boxes=map(np.log, samples(sse)), boxes_are_logs=True),
+        lambda sse: figure(
+            boxes={name: np.log(box) for name, box in samples(sse).items()}, boxes_are_logs=True
+        ),
     ]
 
 
@@ -450,9 +453,9 @@ def divided(sse: pd.DataFrame, train_by: int | str, val_by: int | str) -> pd.Dat
 def groups(*names: str | list[str], by: list[Divisors] = SSE_OR_MSE) -> list[Method]:
     """Figures with a box for each column, or list of pooled columns, on each scale in `by`."""
 
-    def samples(divisors: Divisors, sse: pd.DataFrame) -> list[Array]:
+    def samples(divisors: Divisors, sse: pd.DataFrame) -> dict[str, Array]:
         scaled = divided(sse, *divisors)
-        return [scaled[name].to_numpy().ravel() for name in names]
+        return {str(name): scaled[name].to_numpy().ravel() for name in names}
 
     return [method for divisors in by for method in boxes(partial(samples, divisors))]
 

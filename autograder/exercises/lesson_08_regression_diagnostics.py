@@ -61,7 +61,7 @@ def some_households(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
 def spread_plot(height: Method, transform: Method = np.log) -> Callable[[pd.DataFrame], Wanted]:
     def draw(households: pd.DataFrame) -> Wanted:
         fit = fit_sum(transform(households), "foodexp ~ income")
-        return figure(points=(fit.fittedvalues, height(fit)))
+        return figure(points=(fit.fittedvalues, height(fit)), xlabel="fitted", ylabel="residual")
 
     return draw
 
@@ -223,6 +223,8 @@ ITEMS = [
         id="breusch_pagan",
         points=2,
         calls=design_and_residuals,
+        parts=("statistic lm", "p"),
+        from_scratch=["het_breuschpagan"],
         right=[
             Right(
                 lambda X, e: sm.stats.het_breuschpagan(e, X)[:2],
@@ -476,6 +478,7 @@ ITEMS = [
         id="cost_of_dropping",
         points=3,
         calls=some_cells,
+        parts=("vif", "ratio s cost"),
         right=[
             Right(
                 dropping,

@@ -138,7 +138,7 @@ def columns_of(study: pd.DataFrame) -> list[Array]:
     return [study[name].to_numpy() for name in ("x", "y", "clinic")]
 
 
-def around(slope: float, error: float, df: float) -> Array:
+def around(slope: float, error: Any, df: float) -> Array:
     return slope + np.array([-1, 1]) * stdtrit(df, 0.975) * error
 
 
@@ -154,7 +154,8 @@ def classical(x: Array, y: Array, df: float, stretch: float = 1) -> Array:
 
 
 def by_patient(study: pd.DataFrame, stretch: float = 1) -> Array:
-    return classical(*columns_of(study)[:2], len(study) - 2, stretch)
+    x, y, _ = columns_of(study)
+    return classical(x, y, len(study) - 2, stretch)
 
 
 def hc3_interval(study: pd.DataFrame, *, use_t: bool = True) -> Array:
@@ -245,6 +246,7 @@ ITEMS = [
         function="sandwich",
         points=3,
         calls=design_and_residuals,
+        from_scratch=["cov_HC0", "cov_hc0", "cov_params", "robust_cov"],
         right=[
             Right(
                 lambda X, e: refit(X, e).cov_HC0,
@@ -305,6 +307,7 @@ ITEMS = [
         id="hc3_errors",
         points=2,
         calls=design_and_residuals,
+        from_scratch=["HC3_se", "cov_HC3", "cov_hc3", "bse", "robust_cov"],
         right=[
             Right(
                 lambda X, e: refit(X, e).HC3_se,
@@ -372,6 +375,7 @@ ITEMS = [
         function="spending_interval",
         points=3,
         calls=households_and_income,
+        parts=("lower", "upper"),
         right=[
             Right(
                 weighted_interval,
@@ -427,6 +431,7 @@ ITEMS = [
         id="slope_of_changes",
         points=3,
         calls=runs_of_quarters,
+        parts=("slope estimate", "p"),
         right=[
             Right(
                 slope_and_p,
@@ -497,6 +502,7 @@ ITEMS = [
         id="clustered_errors",
         points=3,
         calls=grouped_rows,
+        from_scratch=["cov_cluster", "bse", "cov_params"],
         right=[
             Right(
                 by_cluster,

@@ -70,6 +70,7 @@ SEARCH_COSTS = Exercise(
     id="search_costs",
     points=1,
     calls=sizes_of_searches,
+    parts=("best subset exhaustive", "forward"),
     right=[
         Right(
             lambda p, size: (subsets_up_to(p, size), forward_fits(p, size)),
@@ -161,6 +162,7 @@ FORWARD_STEP = Exercise(
     id="forward_step",
     points=2,
     calls=started_searches,
+    parts=("name column", "sse"),
     right=[
         Right(
             lambda X, y, kept: smallest(sse_with(X, y, kept)),
@@ -444,6 +446,7 @@ INNER_AND_OUTER_MSE = Exercise(
     id="inner_and_outer_mse",
     points=3,
     calls=folded_wines,
+    parts=("inner", "outer"),
     right=[Right(nested, "The inner score chose the model. Report the outer one.")],
     mistakes=[
         Mistake(

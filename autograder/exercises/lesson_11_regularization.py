@@ -39,6 +39,7 @@ RIDGE_SLOPES = Exercise(
     id="ridge_slopes",
     points=2,
     calls=ridge_problems,
+    from_scratch=["Ridge", "ridge_regression"],
     right=[
         Right(
             lambda X, y, lam: Ridge(alpha=lam).fit(standardized(X), y).coef_,
@@ -177,7 +178,8 @@ def path_drawings(slopes: Callable[[pd.DataFrame, pd.Series, float], Array]) -> 
 
     def drawn(X: pd.DataFrame, y: pd.Series, lams: Array, axis: Method) -> Any:
         path = np.array([slopes(X, y, lam) for lam in lams])
-        return figure(curves=[(axis(lams), line) for line in path.T])
+        curves = {name: (axis(lams), line) for name, line in zip(X, path.T, strict=True)}
+        return figure(curves=curves, xlabel="λ lambda penalty alpha", ylabel="slope coefficient")
 
     return [partial(drawn, axis=axis) for axis in (np.asarray, np.log10, np.log, np.log2)]
 
@@ -245,6 +247,7 @@ ELASTIC_NET_SETTINGS = Exercise(
     id="elastic_net_settings",
     points=1,
     calls=reported_penalties,
+    parts=("alpha", "l1 ratio"),
     right=[
         Right(
             lambda lam1, lam2, n: settings(0.5 * lam1 / n, lam2 / n),
@@ -340,6 +343,7 @@ TUNE_RIDGE = Exercise(
     id="tune_ridge",
     points=3,
     calls=tuning_problems,
+    parts=("lambda lam alpha penalty", "mse error"),
     right=[Right(tuned, "The folds chose the penalty, and the test rows judged it once.")],
     mistakes=[
         Mistake(

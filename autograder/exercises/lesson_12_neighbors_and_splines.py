@@ -40,6 +40,7 @@ NEIGHBOR_AVERAGE = Exercise(
     id="neighbor_average",
     points=2,
     calls=points_and_targets,
+    from_scratch=["KNeighborsRegressor", "NearestNeighbors"],
     right=[Right(library_average, "There was nothing to fit: the training data are the model.")],
     mistakes=[
         Mistake(
@@ -120,6 +121,7 @@ BIAS_AND_VARIANCE = Exercise(
     id="bias_and_variance",
     points=2,
     calls=fits_and_truths,
+    parts=("bias bias2", "variance"),
     right=[Right(reported(["bias²"], VARIANCES), "Add the noise variance to get the test MSE.")],
     mistakes=[
         Mistake(
@@ -402,13 +404,14 @@ def dependence(
     fit = sm.OLS(y.to_numpy(), design(X.to_numpy())).fit()
     rows = np.atleast_2d(others(X))
     heights = [fit.predict(design(np.where(X.columns == column, v, rows))).mean() for v in values]
-    return figure(curves=[(values, heights)])
+    return figure(curves=[(values, heights)], xlabel=column, ylabel="prediction dependence")
 
 
 DEPENDENCE = Exercise(
     id="plot_dependence",
     points=4,
     calls=wines_and_values,
+    from_scratch=["PartialDependenceDisplay"],
     right=[Right(dependence, "The same recipe draws a curve for any model that can predict.")],
     mistakes=[
         Mistake(

@@ -67,6 +67,8 @@ BEST_SPLIT = Exercise(
     id="best_split",
     points=2,
     calls=points,
+    parts=("threshold cut", "sse"),
+    from_scratch=["DecisionTreeRegressor"],
     right=[Right(library_split, "A whole tree is this search, repeated within each side.")],
     mistakes=[
         Mistake(
@@ -143,6 +145,7 @@ BAGGED_TREES = Exercise(
     id="bagged_trees",
     points=2,
     calls=samples_and_resamples,
+    from_scratch=["BaggingRegressor", "RandomForestRegressor"],
     right=[Right(bagged, "Each tree is noisy in its own way, and the mean keeps what they share.")],
     mistakes=[
         Mistake(
@@ -371,6 +374,7 @@ BOOSTED_STUMPS = Exercise(
     id="boosted_stumps",
     points=4,
     calls=samples_and_rates,
+    from_scratch=["GradientBoostingRegressor"],
     right=[Right(library_boost, "That is all that `GradientBoostingRegressor` does here.")],
     mistakes=[
         Mistake(
@@ -441,7 +445,7 @@ def cv_curve(
         for train, val in splits
     ]
     errors = np.mean([np.mean(miss**2, axis=1) for miss in misses], axis=0)
-    return figure(curves=[(np.arange(B) + first, errors)])
+    return figure(curves=[(np.arange(B) + first, errors)], xlabel="trees", ylabel="MSE error")
 
 
 BOOSTING_CV = Exercise(

@@ -40,6 +40,8 @@ FLAG_SCORES = Exercise(
     id="flag_scores",
     points=2,
     calls=cases_and_thresholds,
+    parts=("precision", "recall", "f1"),
+    from_scratch=["precision_score", "recall_score", "f1_score", "precision_recall_fscore_support"],
     right=[
         Right(
             lambda y, q, t: library_scores(y, q >= t),
@@ -117,6 +119,7 @@ THRESHOLD_AND_COST = Exercise(
     id="threshold_and_cost",
     points=2,
     calls=cases_and_costs,
+    parts=("threshold", "cost"),
     right=[Right(at_even_costs, "The dearer a miss, the less evidence it takes to flag a case.")],
     mistakes=[
         Mistake(
@@ -199,9 +202,12 @@ PLOT_ROC = Exercise(
     id="plot_roc",
     points=3,
     calls=tied_cases,
+    from_scratch=["roc_curve", "RocCurveDisplay"],
     right=[
         Right(
-            lambda y, q: figure(curves=[roc_points(y, q)]),
+            lambda y, q: figure(
+                curves=[roc_points(y, q)], xlabel="false FPR", ylabel="true TPR recall sensitivity"
+            ),
             "A sloping piece is a score shared by positive and negative cases.",
         )
     ],
@@ -273,6 +279,7 @@ AUC_BY_PAIRS = Exercise(
     id="auc_by_pairs",
     points=2,
     calls=tied_cases,
+    from_scratch=["roc_auc_score", "roc_curve", "mannwhitneyu"],
     right=[Right(metrics.roc_auc_score, "This is exactly the area under the ROC curve.")],
     mistakes=[
         Mistake(
@@ -315,6 +322,7 @@ MEAN_LOG_LOSS = Exercise(
     id="mean_log_loss",
     points=1,
     calls=lambda rng: [scored_cases(rng, n, 3) for n in (9, 16, 25)],
+    from_scratch=["log_loss"],
     right=[Right(metrics.log_loss, "A confident wrong answer costs far more than a timid one.")],
     mistakes=[
         Mistake(

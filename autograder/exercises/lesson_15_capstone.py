@@ -50,6 +50,7 @@ FILL_AND_SCALE = Exercise(
     id="fill_and_scale",
     points=2,
     calls=training_and_new_rows,
+    from_scratch=["SimpleImputer", "StandardScaler"],
     right=[
         Right(
             lambda train, new: prepared(train, train, new),
@@ -114,7 +115,7 @@ def labeled_predictions(rng: np.random.Generator) -> Calls:
 
 
 def boxes(values: pd.Series, labels: pd.Series, dropna: bool = False) -> Any:
-    return figure(boxes=[part for _, part in values.groupby(labels, dropna=dropna)])
+    return figure(boxes={str(name): part for name, part in values.groupby(labels, dropna=dropna)})
 
 
 PLOT_RESIDUALS_BY = Exercise(
@@ -243,6 +244,7 @@ GAIN_INTERVAL = Exercise(
     id="gain_interval",
     points=3,
     calls=resampled_test_rows,
+    parts=("lower", "upper"),
     right=[Right(gains, "Both errors come from the same rows each time, so the gain is paired.")],
     mistakes=[
         Mistake(
@@ -307,6 +309,7 @@ MARGIN_AND_COVERAGE = Exercise(
     id="margin_and_coverage",
     points=2,
     calls=margin_problems,
+    parts=("margin", "coverage share"),
     right=[
         Right(
             lambda e, y, p, level: covered(margin_of(e, level), y, p),
@@ -388,6 +391,7 @@ ADJUSTED_SLOPE = Exercise(
     id="adjusted_slope",
     points=4,
     calls=raw_tables,
+    parts=("slope estimate", "lower", "upper"),
     right=[Right(slope_interval, "Always report a slope together with what was held fixed.")],
     mistakes=[
         Mistake(

@@ -24,6 +24,7 @@ DISTRIBUTION_MOMENTS = Exercise(
     id="distribution_moments",
     points=1,
     calls=distributions,
+    parts=("mean expected", "variance"),
     right=[Right(moments, "No sample is involved, so there is no n to divide by.")],
     mistakes=[
         Mistake(
@@ -87,6 +88,7 @@ CHANCE_OF_AT_LEAST = Exercise(
     id="chance_of_at_least",
     points=2,
     calls=batches,
+    parts=("binomial binom", "poisson"),
     right=[
         Right(
             lambda count, n, q: 1 - chance_of(np.arange(count), n, q),
@@ -165,7 +167,11 @@ PLOT_LOG_HISTOGRAM = Exercise(
     calls=households,
     right=[
         Right(
-            lambda table, column: figure(histograms=[np.log10(table[column])]),
+            lambda table, column: figure(
+                histograms=[np.log10(table[column])],
+                xlabel=f"log log10 {column}",
+                ylabel="count density",
+            ),
             "On this scale, 3 stands for 1,000, and a step of 0.3 doubles the value.",
         )
     ],
@@ -216,6 +222,7 @@ BOX_FENCES = Exercise(
     id="box_fences",
     points=2,
     calls=samples_with_strays,
+    parts=("lower", "upper", "count outside outliers"),
     right=[Right(fences, "The fences rest on quartiles, so the strays cannot drag them outward.")],
     mistakes=[
         Mistake(
@@ -271,13 +278,18 @@ def positions(sample: Array, offset: float = 0.5) -> Array:
 
 
 def qq(sample: Array, offset: float = 0.5) -> Wanted:
-    return figure(points=(special.ndtri(positions(sample, offset)), sample))
+    return figure(
+        points=(special.ndtri(positions(sample, offset)), sample),
+        xlabel="normal theoretical",
+        ylabel="sample sorted ordered observed",
+    )
 
 
 PLOT_NORMAL_QQ = Exercise(
     id="plot_normal_qq",
     points=3,
     calls=lambda rng: [((20 + rng.gamma(2, 5, n)).round(2),) for n in (12, 25)],
+    from_scratch=["qqplot", "ProbPlot"],
     right=[Right(qq, "For a normal sample, the slope is near the SD and the intercept the mean.")],
     mistakes=[
         Mistake(

@@ -123,6 +123,7 @@ ITEMS = [
         id="t_interval",
         points=1,
         calls=sample_and_level,
+        parts=("lower", "upper"),
         right=[
             Right(
                 lambda x, level: DescrStatsW(x).tconfint_mean(1 - level),
@@ -261,6 +262,7 @@ ITEMS = [
         id="sex_gap_interval",
         points=2,
         calls=birds_and_species,
+        parts=("lower", "upper"),
         right=[
             Right(
                 gap_interval,
@@ -364,6 +366,7 @@ ITEMS = [
         id="pearson_independence",
         points=2,
         calls=label_columns,
+        parts=("statistic chi2 chi", "p"),
         right=[
             Right(
                 lambda first, second: pearson(pd.crosstab(first, second)),
@@ -414,6 +417,7 @@ ITEMS = [
         id="anova_from_summary",
         points=3,
         calls=group_summaries,
+        parts=("f statistic", "p"),
         right=[
             Right(
                 pooled_anova,

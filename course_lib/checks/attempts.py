@@ -70,7 +70,8 @@ def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
             f"It was given an object of type {type(answer).__name__}. Is the name used twice?"
         )
     printed = _Excerpt()
-    results, started, failure = [], True, ""
+    results: list[Any] = []
+    started, failure = True, ""
     plan = plan_in(calls)
     calls = calls_of(plan) if plan else calls
     with (

@@ -66,5 +66,5 @@ def _legend(ax: Axes) -> list[tuple[Any, str]]:
 
 
 def _panel(ax: Axes) -> str:
-    titles = [ax.get_title(place) for place in ("left", "center", "right")]  # type: ignore[arg-type]
+    titles = [ax.get_title(place) for place in ("left", "center", "right")]
     return " ".join(filter(None, [*titles, ax.get_ylabel()]))[:MAX_LABEL]

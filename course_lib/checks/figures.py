@@ -31,7 +31,7 @@ def judge_figures(key: Key, results: list[Any]) -> Verdict:
     if _match(right, [drawing.transposed() for drawing in drawings], tolerance)[0]:
         message = "The data is right, but the axes are swapped. Which variable goes across?"
         return Verdict("not yet", message, key.points * MISLABELED_SHARE, "axes swapped")
-    fault = _data_fault(Wanted(**right[0].variants[0][0]), drawings[0], explained)
+    fault = _data_fault(Wanted(**key.outcomes[0].variants[0][0]), drawings[0], explained)
     return Verdict("not yet", f"{fault} {key.otherwise}".strip())
 
 

@@ -10,6 +10,7 @@ from course_lib.checks.procedures import truths_of
 from course_lib.checks.studies import calls_of
 
 STUDIES_KEPT = 3
+_PROMISE_FORM = ("promise", "level", "decision", "loss")
 _PUBLIC_RULES = ("options", "several", "pool", "diagnoses", "remedies", "untouched", "parts")
 
 
@@ -54,11 +55,8 @@ def _with_few_studies(bare: Key, key: Key) -> Key:
         "count": plan["count"],
         "seconds": plan["seconds"],
     }
-    rules = {
-        "promise": key.rules["promise"],
-        **{name: key.rules[name] for name in ("level", "decision", "loss") if name in key.rules},
-        "truths": [np.zeros_like(truth).tolist() for truth in truths_of(key)[:STUDIES_KEPT]],
-    }
+    rules = {name: key.rules[name] for name in _PROMISE_FORM if name in key.rules}
+    rules["truths"] = [np.zeros_like(truth).tolist() for truth in truths_of(key)[:STUDIES_KEPT]]
     return replace(bare, calls=[{"studies": few}], rules=rules, seconds=key.seconds)
 
 

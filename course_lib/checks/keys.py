@@ -68,7 +68,8 @@ class QuestionKey:
 
 def to_json(key: Key | QuestionKey) -> str:
     # Fields at their defaults are left out, so that a new field changes no stored key.
-    usual = {one.name: one.default for one in dataclasses.fields(key)} | {"rules": {}}
+    usual: dict[str, Any] = {one.name: one.default for one in dataclasses.fields(key)}
+    usual["rules"] = {}
     given = {name: value for name, value in asdict(key).items() if value != usual[name]}
     fields = {"format": FORMAT, **given}
     return json.dumps(fields, separators=(",", ":"), ensure_ascii=False) + "\n"

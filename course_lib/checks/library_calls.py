@@ -16,7 +16,7 @@ def library_names(answer: Any) -> list[str]:
     if not isinstance(answer, FunctionType):
         return [name] if isinstance(name := getattr(answer, "__name__", None), str) else []
     home, names, seen, waiting = answer.__globals__, set(), {answer}, [answer]
-    if "__spec__" in home and getattr(home["__spec__"], "parent", ""):
+    if home.get("__package__"):
         names.add(answer.__name__)  # it may be the library's own function, under another name
     while waiting:
         for instruction in _instructions(waiting.pop().__code__):

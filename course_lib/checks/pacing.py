@@ -66,7 +66,8 @@ class Pace:
 def repeatable(answer: Callable[..., Any]) -> Iterator[None]:
     """Fix every usual source of random numbers for the block, then put each back as it was."""
     names = getattr(answer, "__globals__", {})
-    own = [names[name] for name in sorted(names)] + list(getattr(answer, "__defaults__", 0) or ())
+    defaults = getattr(answer, "__defaults__", None) or ()
+    own = [*names.values(), *defaults]
     streams = [item.bit_generator for item in own if isinstance(item, np.random.Generator)]
     legacy = [item for item in own if isinstance(item, np.random.RandomState)]
     states = [stream.state for stream in streams], [old.get_state() for old in legacy]

@@ -160,7 +160,8 @@ class History:
                 f"{-part.points:g} to {part.points:g}."
             )
         old, new = State.from_json(edit.before), State.from_json(after)
-        if self._work(edit) != edit.work:
+        mark = self._mark(edit)
+        if mark is None or self._work(edit) != edit.work:
             return
         if new.score not in (None, old.score) and not _within(new.score, part.points):
             raise WorkbookError(f"A score is a number from 0 to {part.points:g}.")
@@ -169,7 +170,7 @@ class History:
         possible = {
             "marked": new.score is not None or part.written,
             "open": new.score is None and not new.ticks,
-            "auto": new.score is None and not new.ticks and self._mark(edit).score is not None,
+            "auto": new.score is None and not new.ticks and mark.score is not None,
             "outdated": (old.status, old.score) == (new.status, new.score),
         }
         if not possible.get(new.status) or new.extra not in (0, old.extra):
@@ -184,7 +185,8 @@ class History:
             rubric = self.book.rubric(edit.exercise)
             self.book.set_rubric(edit.exercise, rubric.with_item(edit.item, edit.after))
         else:
-            self.book.set_state(edit.exercise, edit.student, State.from_json(edit.after))
+            answer = self._papers[edit.student].answers.get(edit.exercise, "")
+            self.book.set_state(edit.exercise, edit.student, State.from_json(edit.after), answer)
         return not why
 
     def _obstacle(self, edit: Edit) -> str:
@@ -200,12 +202,14 @@ class History:
         return "" if self.now(edit) in (edit.before, edit.after) else BOTH_CHANGED
 
     def _work(self, edit: Edit) -> str | None:
-        if edit.exercise not in self.book.parts or not (edit.item or edit.student in self._papers):
-            return None
-        return "" if edit.item else work_digest(self._papers[edit.student], self._mark(edit))
+        if edit.item:
+            return "" if edit.exercise in self.book.parts else None
+        mark = self._mark(edit)
+        return mark and work_digest(self._papers[edit.student], mark)
 
-    def _mark(self, edit: Edit) -> Mark:
-        return next(m for m in self._papers[edit.student].marks if m.exercise == edit.exercise)
+    def _mark(self, edit: Edit) -> Mark | None:
+        marks = self._papers[edit.student].marks if edit.student in self._papers else []
+        return next((mark for mark in marks if mark.exercise == edit.exercise), None)
 
     def _record(self, change: Change) -> None:
         edits = json.dumps([asdict(edit) for edit in change.edits])

@@ -8,11 +8,12 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from autograder.store.rubrics import Rubric
 from autograder.values import Part
+from course_lib.files import digest
 
 if TYPE_CHECKING:
     from autograder.store.folder import GradingFolder
@@ -21,7 +22,9 @@ ROUNDING = 0.011  # a score that was rescaled with its exercise's points may be 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS workbook_rubrics (
     notebook TEXT, exercise TEXT, rubric TEXT, PRIMARY KEY (notebook, exercise));
-CREATE TABLE IF NOT EXISTS workbook_ticks (grade_id TEXT PRIMARY KEY, items TEXT, share REAL);
+CREATE TABLE IF NOT EXISTS workbook_ticks (
+    notebook TEXT, exercise TEXT, student TEXT, answer TEXT, items TEXT, share REAL,
+    PRIMARY KEY (notebook, exercise, student, answer));
 CREATE TABLE IF NOT EXISTS workbook_changes (
     number INTEGER PRIMARY KEY, id TEXT UNIQUE, notebook TEXT, at TEXT, who TEXT, note TEXT,
     edits TEXT);
@@ -31,8 +34,8 @@ CREATE TABLE IF NOT EXISTS workbook_shares (
     id TEXT PRIMARY KEY, notebook TEXT, who TEXT, students INTEGER, merged_at TEXT)
 """
 _ROWS = """
-SELECT whole.student_id, grade.id, comment.id, grade.manual_score, grade.needs_manual_grade,
-       grade.extra_credit, comment.manual_comment, {ticks}
+SELECT whole.student_id AS student, grade.id, comment.id, grade.manual_score,
+       grade.needs_manual_grade, grade.extra_credit, comment.manual_comment
 FROM assignment
 JOIN notebook ON notebook.assignment_id = assignment.id
 JOIN base_cell graded ON graded.notebook_id = notebook.id AND graded.name = :graded
@@ -41,8 +44,10 @@ JOIN submitted_notebook own ON own.assignment_id = whole.id AND own.notebook_id 
 JOIN grade ON grade.cell_id = graded.id AND grade.notebook_id = own.id
 JOIN base_cell answer ON answer.notebook_id = notebook.id AND answer.name = :exercise
 JOIN comment ON comment.cell_id = answer.id AND comment.notebook_id = own.id
-{join} WHERE assignment.name = :notebook {student}
+WHERE assignment.name = :notebook
 """
+# Ticks are kept for each answer that a student has given, and the latest row is the one in force.
+_TICKS = "FROM workbook_ticks WHERE notebook = :notebook AND exercise = :exercise"
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,20 @@ class State:
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "ticks": list(self.ticks)}
 
+    @property
+    def is_by_rubric(self) -> bool:
+        return self.status == "marked" and self.score is None
+
+
+@dataclass(frozen=True)
+class _Row:
+    student: str
+    grade_id: str
+    comment_id: str
+    answer: str  # a digest of the one that was ticked
+    score: float | None
+    state: State
+
 
 class MarkBook:
     """One notebook's rubrics and marks, within one transaction."""
@@ -75,6 +94,7 @@ class MarkBook:
         self.parts = {part.id: part for part in parts}
         found = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'workbook_ticks'")
         self.has_our_tables = bool(found.fetchone())
+        self.touched: set[str] = set()  # the students whose marks have been written
 
     def rubric(self, exercise: str) -> Rubric:
         query = "SELECT rubric FROM workbook_rubrics WHERE notebook = ? AND exercise = ?"
@@ -83,48 +103,69 @@ class MarkBook:
 
     def states(self, exercise: str, student: str | None = None) -> dict[str, State]:
         """By student: all of them, or only the one."""
-        return {name: state for name, _, _, state in self._rows(exercise, student)}
+        return {row.student: row.state for row in self._rows(exercise, student)}
 
-    def set_state(self, exercise: str, student: str, state: State) -> None:
-        [(_, grade, comment, _)] = self._rows(exercise, student)
-        by_rubric = state.status == "marked" and state.score is None
-        score = self.rubric(exercise).score(state.ticks) if by_rubric else state.score
-        self.db.execute(
-            "UPDATE grade SET manual_score = ?, needs_manual_grade = ?, extra_credit = ? "
-            "WHERE id = ?",
-            (score, state.status in ("open", "outdated"), state.extra or None, grade),
-        )
-        said = state.comment or None
-        self.db.execute("UPDATE comment SET manual_comment = ? WHERE id = ?", (said, comment))
-        self._set_ticks(exercise, grade, state, score if by_rubric else None)
+    def set_state(self, exercise: str, student: str, state: State, answer: str) -> None:
+        [row] = self._rows(exercise, student)
+        row = replace(row, state=state, answer=_answer_key(answer))
+        self._save(exercise, row, self.rubric(exercise))
 
     def set_rubric(self, exercise: str, rubric: Rubric) -> None:
         """Every score that its ticks add up to follows. A free score stays."""
-        row = self.notebook, exercise, json.dumps(rubric.to_json())
+        stored = self.notebook, exercise, json.dumps(rubric.to_json())
         if rubric != self.rubric(exercise):
-            self.db.execute("REPLACE INTO workbook_rubrics VALUES (?, ?, ?)", row)
-        for _, grade, _, state in self._rows(exercise):
-            if state.status == "marked" and state.score is None:
-                score = rubric.score(state.ticks)
-                self.db.execute("UPDATE grade SET manual_score = ? WHERE id = ?", (score, grade))
-                self._set_ticks(exercise, grade, state, score)
+            self.db.execute("REPLACE INTO workbook_rubrics VALUES (?, ?, ?)", stored)
+        for row in self._rows(exercise):
+            if row.state.is_by_rubric and row.score != rubric.score(row.state.ticks):
+                self._save(exercise, row, rubric)
 
-    def _set_ticks(self, exercise: str, grade: str, state: State, total: float | None) -> None:
-        # Kept as a share of the points, the total still matches a score that has been rescaled.
-        share = None if total is None else total / (self.parts[exercise].points or 1)
-        row = grade, json.dumps(state.ticks), share
-        self.db.execute("REPLACE INTO workbook_ticks VALUES (?, ?, ?)", row)
-
-    def _rows(self, exercise: str, student: str | None = None) -> list[tuple[str, str, str, State]]:
-        part, ours = self.parts[exercise], self.has_our_tables
-        query = _ROWS.format(
-            ticks="ticks.items, ticks.share" if ours else "NULL, NULL",
-            join="LEFT JOIN workbook_ticks ticks ON ticks.grade_id = grade.id" if ours else "",
-            student="" if student is None else "AND whole.student_id = :student",
+    def recall_ticks(self, exercise: str, student: str, answer: str) -> None:
+        """Put back in force the ticks that this very answer was given, if it had any."""
+        self.db.execute(
+            f"REPLACE INTO workbook_ticks SELECT * {_TICKS} AND student = :student "
+            "AND answer = :answer",
+            self._names(exercise, student) | {"answer": _answer_key(answer)},
         )
-        names = {"notebook": self.notebook, "exercise": exercise, "graded": part.graded_cell}
-        rows = self.db.execute(query, names | {"student": student})
-        return [(*row[:3], _state(part, *row[3:])) for row in rows]
+
+    def _save(self, exercise: str, row: _Row, rubric: Rubric) -> None:
+        state = row.state
+        score, share = state.score, None
+        if state.is_by_rubric:
+            # As a share of the points, the total still matches a score that has been rescaled.
+            score = rubric.score(state.ticks)
+            share = score / (self.parts[exercise].points or 1)
+        self.db.execute(
+            "UPDATE grade SET manual_score = ?, needs_manual_grade = ?, extra_credit = ? "
+            "WHERE id = ?",
+            (score, state.status in ("open", "outdated"), state.extra or None, row.grade_id),
+        )
+        said = state.comment or None, row.comment_id
+        self.db.execute("UPDATE comment SET manual_comment = ? WHERE id = ?", said)
+        ticks = self.notebook, exercise, row.student, row.answer, json.dumps(state.ticks), share
+        self.db.execute("REPLACE INTO workbook_ticks VALUES (?, ?, ?, ?, ?, ?)", ticks)
+        self.touched.add(row.student)
+
+    def _names(self, exercise: str, student: str | None) -> dict[str, str | None]:
+        graded = self.parts[exercise].graded_cell
+        return {
+            "notebook": self.notebook,
+            "exercise": exercise,
+            "graded": graded,
+            "student": student,
+        }
+
+    def _rows(self, exercise: str, student: str | None = None) -> list[_Row]:
+        names, part = self._names(exercise, student), self.parts[exercise]
+        one = "" if student is None else " AND student = :student"
+        query = f"SELECT student, answer, items, share {_TICKS}{one} ORDER BY rowid"
+        found = self.db.execute(query, names) if self.has_our_tables else []
+        ticks = {name: rest for name, *rest in found}
+        rows = []
+        for name, grade, comment, *columns in self.db.execute(_ROWS + one, names):
+            answer, items, share = ticks.get(name, ("", "[]", None))
+            state = _state(part, tuple(json.loads(items)), share, *columns)
+            rows.append(_Row(name, grade, comment, answer, columns[0], state))
+        return rows
 
 
 @contextmanager
@@ -147,29 +188,34 @@ def writing(course: "GradingFolder", notebook: str) -> Iterator[MarkBook]:
 
 def follow_scheme(course: "GradingFolder", notebook: str) -> None:
     """Bring the rubrics into line with the ledger's scheme, and the scores with the rubrics."""
+    gradings = {e.student.id: e.grading for e in course.ledger(notebook).entries() if e.grading}
     with writing(course, notebook) as book:
-        for part in book.parts.values():
-            if part.written:
-                ticked = {item for state in book.states(part.id).values() for item in state.ticks}
-                criteria = getattr(part, "rubric", ())
-                rubric = book.rubric(part.id).following(criteria, part.points, ticked)
-                book.set_rubric(part.id, rubric)
+        for part in (part for part in book.parts.values() if part.written):
+            for student, grading in gradings.items():
+                book.recall_ticks(part.id, student, grading.answers.get(part.id, ""))
+            ticked = {item for state in book.states(part.id).values() for item in state.ticks}
+            rubric = book.rubric(part.id).following(part.rubric, part.points, ticked)
+            book.set_rubric(part.id, rubric)
+
+
+def _answer_key(answer: str) -> str:
+    return digest(json.dumps(answer.split()).encode())
 
 
 def _state(
     part: Part,
+    ticks: tuple[str, ...],
+    share: float | None,
     manual: float | None,
     needs_a_look: bool,
     extra: float | None,
     comment: str | None,
-    ticks: str | None,
-    share: float | None,
 ) -> State:
     rest = comment or "", extra or 0.0
     if manual is None:
         return State("open" if needs_a_look else "auto", (), None, *rest)
-    items = tuple(json.loads(ticks or "[]"))
+    if share is not None and abs(manual - share * part.points) > ROUNDING:
+        ticks, share = (), None  # the score was given by other means since
     if needs_a_look:
-        return State("outdated", items, manual, *rest)
-    by_rubric = share is not None and abs(manual - share * part.points) < ROUNDING
-    return State("marked", items, None if by_rubric else manual, *rest)
+        return State("outdated", ticks, manual, *rest)
+    return State("marked", ticks, manual if share is None else None, *rest)

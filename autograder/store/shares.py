@@ -30,7 +30,7 @@ DELETE FROM student WHERE id NOT IN kept;
 DELETE FROM submitted_notebook WHERE assignment_id NOT IN (SELECT id FROM submitted_assignment);
 DELETE FROM grade WHERE notebook_id NOT IN (SELECT id FROM submitted_notebook);
 DELETE FROM comment WHERE notebook_id NOT IN (SELECT id FROM submitted_notebook);
-DELETE FROM workbook_ticks WHERE grade_id NOT IN (SELECT id FROM grade);
+DELETE FROM workbook_ticks WHERE student NOT IN kept OR notebook != :notebook;
 DELETE FROM workbook_changes;
 DELETE FROM workbook_conflicts;
 DELETE FROM workbook_shares;

@@ -1,50 +1,135 @@
 """`workbook mark` and `workbook report`. Each imports what it needs only when it is run."""
 
-from argparse import Namespace
+import getpass
+import shlex
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from autograder.cli.export import add_output_options
+from autograder.material.workbook import choose_notebooks
+from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
 from course_lib.student.cli import Commands
+
+if TYPE_CHECKING:
+    from autograder.store.folder import GradingFolder
 
 
 def add_commands(commands: Commands) -> None:
     mark = commands.add_parser("mark", help="mark written answers, and review the others")
-    mark.add_argument("--port", type=int, help="default: the first free one from 8888")
-    mark.add_argument("--no-browser", action="store_true", help="only print the address")
-    mark.add_argument(
-        "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
+    what = mark.add_mutually_exclusive_group()
+    what.add_argument("share", nargs="?", type=Path, metavar="SHARE", help="a file from --split")
+    what.add_argument(
+        "--split", nargs="+", metavar="TA", help="divide what is left into a file for each TA"
     )
+    what.add_argument(
+        "--merge", nargs="+", type=Path, metavar="SHARE", help="take in the TAs' marks"
+    )
+    mark.add_argument("--notebook", metavar="N", help="for --split, if several have work left")
+    mark.add_argument("--as", dest="who", metavar="NAME", help="your name in the history")
+    mark.add_argument("--port", type=_port, help="default: the same one each time for a course")
+    mark.add_argument("--no-browser", action="store_true", help="only print the address")
     mark.set_defaults(run=_mark)
 
     report = commands.add_parser("report", help="write a page on how the class did")
-    add_output_options(report, "the page (default: DIR/report.html)")
+    report.add_argument("--notebook", metavar="N", help="such as 07, if several were graded")
+    report.add_argument("--out", type=Path, metavar="FILE", help="default: DIR/report.html")
     report.set_defaults(run=_report)
+
+    for parser in (mark, report):
+        parser.add_argument(
+            "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
+        )
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) < 2**16):
+        raise ArgumentTypeError(f"must be a whole number up to 65535, not {text}")
+    return int(text)
 
 
 def _mark(options: Namespace) -> None:
-    from autograder.cli.summary import after_marking
-    from autograder.marking.formgrader import serve
-    from autograder.reports.publish import publish_all
+    from autograder.marking.desk import open_desks
+    from autograder.marking.publisher import publishing
+
+    if options.share:
+        _mark_share(options)
+        return
+    course, notebooks = _graded(options)
+    with course.changing_marks():
+        course.migrate()
+        desks = open_desks(course)
+        if options.split:
+            _split(options, course, notebooks)
+            return
+        with publishing(course) as changed:
+            if options.merge:
+                _merge(options.merge, course)
+            else:
+                from autograder.marking.server import serve
+
+                who = options.who or getpass.getuser()
+                serve(desks, who, options.port, not options.no_browser, on_change=changed)
+    print(f"The marks are in {course.folder / 'scores'} and on the feedback pages.")
+    if left := sum(desk.standing().left for desk in desks.values()):
+        print(f"Decisions left to make: {left}. Next: workbook mark{_where(course)}")
+    else:
+        print(f"Nothing awaits a mark. Next: workbook export{_where(course)}")
+
+
+def _mark_share(options: Namespace) -> None:
+    from autograder.marking.desk import open_desks
+    from autograder.marking.server import serve
+    from autograder.store.shares import open_share
+
+    with open_share(options.share) as (share, course):
+        desks = open_desks(course)
+        who = options.who or share.who
+        serve(desks, who, options.port, not options.no_browser, share=options.share)
+        print(f"Decisions left to make: {desks[share.notebook].standing().left}.")
+    print(f"Your marks are in {options.share}. Send that file back, to be merged.")
+
+
+def _split(options: Namespace, course: "GradingFolder", notebooks: list[str]) -> None:
+    from autograder.marking.sharing import split
+
+    for path, students in split(course, notebooks, options.split).items():
+        print(f"{path}: {students} student{'' if students == 1 else 's'}")
+    print("Send each TA their file. They run: workbook mark FILE")
+    print(f"When the files come back: workbook mark{_where(course)} --merge FILE ...")
+
+
+def _merge(paths: list[Path], course: "GradingFolder") -> None:
+    from autograder.marking.sharing import merge
+
+    for path, (made, conflicts) in merge(course, paths).items():
+        aside = f" In conflict, and set aside for you to settle: {conflicts}." if conflicts else ""
+        print(f"{path}: changes taken in: {made}.{aside}")
+
+
+def _report(options: Namespace) -> None:
+    from autograder.reports.class_report import report_page, summary_of
+
+    course, notebooks = _graded(options)
+    page = options.out or course.folder
+    if page.is_dir() or not page.suffix:
+        page /= "report.html"
+    if page.suffix.lower() != ".html":
+        raise WorkbookError(f"--out {page}: give a folder, or a name that ends in .html.")
+    with course.using_files():
+        write_atomic(page, report_page([summary_of(course, name) for name in notebooks]))
+    print(f"Open {page.resolve().as_uri()}")
+
+
+def _graded(options: Namespace) -> "tuple[GradingFolder, list[str]]":
     from autograder.store.folder import GradingFolder
 
     course = GradingFolder(options.course)
     course.require_course()
-    serve(course, port=options.port, open_browser=not options.no_browser)
-    with course.using_files():
-        print(after_marking(course, publish_all(course)))
+    if not (graded := course.notebooks()):
+        raise WorkbookError(f"Nothing has been graded in {course.folder}. Run `workbook grade`.")
+    return course, choose_notebooks([options.notebook] if options.notebook else [], graded)
 
 
-def _report(options: Namespace) -> None:
-    from autograder.reports.class_report import report_page, summarize
-    from autograder.workflows.export import destination, graded_notebooks
-    from autograder.workflows.opening import open_course
-
-    with open_course(options.course) as course:
-        summaries = []
-        for notebook in graded_notebooks(course, options.notebook):
-            titles = {part.id: part.title for part in course.ledger(notebook).parts}
-            summaries.append(summarize(notebook, course.results(notebook), titles))
-        page = destination(options.out, course.folder / "report.html", [])
-        write_atomic(page, report_page(summaries))
-    print(f"Open {page.resolve().as_uri()}")
+def _where(course: "GradingFolder") -> str:
+    return "" if course.folder == Path("course") else f" --course {shlex.quote(str(course.folder))}"

@@ -3,19 +3,21 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from statistics import fmean, quantiles
 
-import numpy as np
-from jinja2 import Environment, StrictUndefined
-from markupsafe import Markup
-
+from autograder.reports.feedback import TEMPLATES
+from autograder.reports.similarity import Match, find_matches
+from autograder.reports.work import answer_text, given_in, questions_in
+from autograder.safe_html import templates
 from autograder.spreadsheet import number
-from autograder.values import Mark, Result
-from course_lib.checks.cards import with_code
+from autograder.store.folder import GradingFolder
+from autograder.store.ledger import Grading
+from autograder.store.marks import MarkBook, reading
+from autograder.values import Mark, Part, Result, Student
 
 MAX_BARS = 12
-MISTAKES_TO_RETEACH = 3
+MISTAKES_TO_RETEACH = 5
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class CommonMistake:
     name: str
     message: str
     students: int
+    among: int
+    source: str = "scheme"  # or the diagnosis, or the rubric
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class ExerciseSummary:
     title: str
     points: float
     written: bool
+    optional: bool
     scores: list[float]
     awaiting: int
     not_started: int
@@ -59,65 +64,115 @@ class NotebookSummary:
     exercises: list[ExerciseSummary]
     reteach: list[CommonMistake]
     attention: dict[str, list[tuple[Result, str]]]
+    students: dict[str, Student]
+    matches: list[tuple[Part, Match]] = field(default_factory=list)
 
 
 def report_page(notebooks: Sequence[NotebookSummary]) -> str:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["points"] = lambda value: number(round(value, 1))
-    environment.filters["with_code"] = lambda text: Markup(with_code(text))
-    template = Path(__file__).with_name("report.html.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(notebooks=notebooks)
+    return templates(TEMPLATES).get_template("report.html.jinja").render(notebooks=notebooks)
 
 
-def summarize(name: str, results: Sequence[Result], titles: Mapping[str, str]) -> NotebookSummary:
-    """`titles` gives each exercise's heading, by its id."""
+def summary_of(course: GradingFolder, notebook: str) -> NotebookSummary:
+    ledger, results = course.ledger(notebook), course.results(notebook)
+    titles = {part.id: part.title for part in ledger.parts}
+    scored = {result.student.id for result in results if result.score is not None}
+    papers = {e.student.id: e.grading for e in ledger.entries() if e.grading}
+    papers = {student: grading for student, grading in papers.items() if student in scored}
+    results = [_without_overridden(result, papers.get(result.student.id)) for result in results]
+    with reading(course, notebook) as book:
+        missed = {p.id: _missed_items(book, p, scored) for p in ledger.parts if p.written}
+    master = course.master_file(notebook)
+    questions, given = questions_in(master), given_in(master)
+    matches = []
+    for part in ledger.parts:
+        answers = {student: answer_text(grading, part.id) for student, grading in papers.items()}
+        solution = questions[part.id].model_answer if part.id in questions else ""
+        matches += [(part, m) for m in find_matches(answers, solution, given, written=part.written)]
+    return replace(summarize(notebook, results, titles, missed), matches=matches)
+
+
+def summarize(
+    name: str,
+    results: Sequence[Result],
+    titles: Mapping[str, str],
+    missed: Mapping[str, list[CommonMistake]] | None = None,
+) -> NotebookSummary:
+    """By exercise, `titles` gives its heading and `missed` the rubric items that cost points."""
     graded = [result for result in results if result.score is not None]
-    marks: dict[str, list[Mark]] = {}
+    marks: dict[str, list[Mark]] = {exercise: [] for exercise in titles}
     for result in graded:
         for mark in result.marks:
             marks.setdefault(mark.exercise, []).append(mark)
-    exercises = [_exercise(titles.get(exercise, exercise), own) for exercise, own in marks.items()]
+    exercises = [_exercise(titles.get(exercise, exercise), own, (missed or {}).get(exercise, [])) for exercise, own in marks.items() if own]
     mistakes = [mistake for exercise in exercises for mistake in exercise.mistakes]
     reteach = sorted(mistakes, key=lambda mistake: -mistake.students)[:MISTAKES_TO_RETEACH]
     statuses = Counter[str](result.status for result in results)
     distribution = _distribution(graded) if graded else None
-    return NotebookSummary(name, statuses, distribution, exercises, reteach, _attention(results))
+    attention, students = _attention(results, titles), {r.student.id: r.student for r in results}
+    return NotebookSummary(name, statuses, distribution, exercises, reteach, attention, students)
+
+
+def _without_overridden(result: Result, grading: Grading | None) -> Result:
+    """Where a TA gave another score, the automatic verdict is not one to reteach from."""
+    automatic = {mark.exercise: mark.score for mark in grading.marks} if grading else {}
+    if all(mark.written or mark.score == automatic[mark.exercise] for mark in result.marks):
+        return result
+    marks = (
+        m if m.score == automatic[m.exercise] else replace(m, mistake=None, fault="", status="")
+        for m in result.marks
+    )
+    return replace(result, marks=tuple(marks))
+
+
+def _missed_items(book: MarkBook, part: Part, students: set[str]) -> list[CommonMistake]:
+    states = [s for name, s in book.states(part.id).items() if name in students and s.uses_rubric]
+    missed = []
+    for item in book.rubric(part.id).current:
+        ticked = sum(item.id in state.ticks for state in states)
+        if count := len(states) - ticked if item.points > 0 else ticked:
+            name = f"not met: {item.text}" if item.points > 0 else item.text
+            missed.append(CommonMistake(part.title, name, "", count, len(states), "rubric"))
+    return sorted(missed, key=lambda mistake: -mistake.students)
 
 
 def _distribution(graded: list[Result]) -> Distribution:
     # Totals with and without a written mark are not on one scale.
     awaited = {exercise for result in graded for exercise in result.awaiting_marks}
-    counted = [[mark for mark in r.marks if mark.exercise not in awaited] for r in graded]
+    counted = [[mark for mark in r.counted if mark.exercise not in awaited] for r in graded]
     scores = [
-        sum(mark.score or 0 for mark in own) + result.extra_credit
+        sum(mark.score or 0 for mark in own) * result.scale + result.extra_credit
         for own, result in zip(counted, graded, strict=True)
     ]
-    out_of = sum(mark.points for mark in counted[0])
+    out_of = sum(mark.points for mark in counted[0]) * graded[0].scale
     step = max(1, math.ceil(out_of / MAX_BARS))
     last = int(out_of // step)
     counts = Counter(min(last, max(0, int(round(score, 6) // step))) for score in scores)
     bars = [(float(bar * step), counts[bar]) for bar in range(last + 1)]
-    quartiles = np.quantile(scores, [0.25, 0.5, 0.75]).tolist()
-    return Distribution(out_of, bool(awaited), quartiles, float(np.mean(scores)), bars)
+    quartiles = quantiles(scores, method="inclusive") if len(scores) > 1 else scores * 3
+    return Distribution(out_of, bool(awaited), quartiles, fmean(scores), bars)
 
 
-def _exercise(title: str, marks: list[Mark]) -> ExerciseSummary:
-    messages = {mark.mistake: mark.message for mark in marks}
-    named = Counter(mark.mistake for mark in marks if mark.mistake)
+def _exercise(title: str, marks: list[Mark], missed: list[CommonMistake]) -> ExerciseSummary:
     short = [mark for mark in marks if mark.score is not None and mark.score < mark.points]
+    examples = {mark.mistake or mark.fault: mark for mark in short}
+    mistakes = []
+    for name, count in Counter(filter(None, (m.mistake or m.fault for m in short))).most_common():
+        source = "scheme" if examples[name].mistake else "diagnosis"
+        mistakes.append(CommonMistake(title, name, examples[name].message, count, len(marks), source))
     return ExerciseSummary(
         title=title,
         points=marks[0].points,
         written=marks[0].written,
+        optional=all(mark.optional for mark in marks),
         scores=[mark.score for mark in marks if mark.score is not None],
-        awaiting=sum(mark.score is None for mark in marks),
+        awaiting=sum(mark.score is None and not mark.optional for mark in marks),
         not_started=sum(mark.status == "not started" for mark in short),
-        other_errors=sum(mark.status == "not yet" and not mark.mistake for mark in short),
-        mistakes=[CommonMistake(title, name, messages[name], n) for name, n in named.most_common()],
+        other_errors=sum(mark.status == "not yet" and not (mark.mistake or mark.fault) for mark in short),
+        mistakes=mistakes + missed,
     )
 
 
-def _attention(results: Sequence[Result]) -> dict[str, list[tuple[Result, str]]]:
+def _attention(results: Sequence[Result], titles: Mapping[str, str]) -> dict[str, list[tuple[Result, str]]]:
     """Those whom a TA should look at or write to, by what there is to do."""
     held, unusual, struggling, missing, unmarked = [], [], [], [], []
     for result in results:
@@ -125,9 +180,9 @@ def _attention(results: Sequence[Result]) -> dict[str, list[tuple[Result, str]]]
             held.append((result, " ".join(result.notes)))
         elif result.status == "missing":
             missing.append((result, ""))
-        if review := [mark.exercise for mark in result.marks if mark.review]:
-            unusual.append((result, ", ".join(review)))
-        possible = sum(mark.points for mark in result.marks if mark.score is not None)
+        if review := [titles.get(exercise, exercise) for exercise in result.awaiting_review]:
+            unusual.append((result, "; ".join(review)))
+        possible = result.scale * sum(m.points for m in result.counted if m.score is not None)
         if result.score is not None and result.score < possible / 2:
             so_far = " so far" if result.awaiting_marks else ""
             struggling.append((result, f"{number(result.score)} of {number(possible)}{so_far}"))

@@ -1,102 +1,134 @@
-"""A student's feedback page: one file that needs no network and holds no solution.
+"""A student's feedback page: one file that has no script, needs no network and holds no solution.
 
-It shows no output of the notebook, since a function could have printed the unseen data.
+Its plots come from the run on public data. Outputs that 1.0.0 stored are never shown, since the
+process that made them had seen the unseen data.
 """
 
-from html import escape
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
-from autograder.material.assignment import verdict_of
-from autograder.safe_html import prose_html
-from autograder.spreadsheet import number
+from markupsafe import Markup
+
+from autograder.reports.work import MarkingCopy, Question, Shown, Work, figure_of, questions_in
+from autograder.safe_html import templates
+from autograder.store.folder import GradingFolder
 from autograder.store.ledger import Grading
+from autograder.store.marks import State, reading
+from autograder.store.rubrics import Item
 from autograder.values import Mark, Part, Result
-from course_lib.checks.cards import verdict_html, with_code
+from course_lib.files import digest, write_atomic
 
-_PAGE = """<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>
-:root {{ color-scheme: light dark }}
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 48em; margin: 2em auto; padding: 0 1em;
-  overflow-wrap: anywhere }}
-h1 {{ font-size: 1.5em; margin-bottom: 0 }}
-h2 {{ font-size: 1.1em; margin: 2em 0 0.5em }}
-table {{ border-collapse: collapse; width: 100% }}
-th, td {{ text-align: left; padding: 0.25em 1em 0.25em 0; border-bottom: 1px solid #8884;
-  overflow-wrap: normal }}
-.total {{ font-size: 1.25em }}
-.answer {{ border: 1px solid #8886; padding: 0 14px; margin-bottom: 8px }}
-pre {{ white-space: pre-wrap; font-size: 14px }}
-.workbook-card {{ max-width: none !important }}
-aside {{ margin: 4px 0; padding: 8px 14px; border-left: 5px solid #3d8fd1; background: #8080801a }}
-aside p {{ margin: 0.25em 0 }}
-</style></head>
-<body><h1>{title}</h1>
-{body}
-</body></html>
-"""
+TEMPLATES = Path(__file__).with_name("templates")
+FinalMark = tuple[float, float, str]  # the mark, what it is out of, and how it follows
 
 
-def feedback_page(result: Result, parts: list[Part], grading: Grading | None) -> str:
-    title = escape(f"{result.notebook}: feedback for {result.student.name or result.student.id}")
-    notes = "".join(f"<li>{with_code(note)}</li>" for note in result.notes)
-    if result.status == "missing":
-        return _PAGE.format(title=title, body="<p>Nothing was handed in.</p>")
-    if result.score is None or grading is None:
-        body = f"<p>Your work has no score yet. Please speak to your TA.</p><ul>{notes}</ul>"
-        return _PAGE.format(title=title, body=body)
-    rows, sections = [], []
-    for part, mark, automatic in zip(parts, result.marks, grading.marks, strict=True):
-        rows.append(_row(part, mark))
-        sections.append(f'<h2 id="{part.id}">{with_code(part.title)}</h2>')
-        if mark.status != "not started":
-            sections.append(f'<div class="answer">{grading.answers[part.id]}</div>')
-        sections.append(_cards(mark, automatic))
-    body = (
-        f"<p>{_total(result)}</p>"
-        f"<table><tr><th>Exercise</th><th>Points</th><th>Verdict</th></tr>{''.join(rows)}</table>"
-        + (f"<h2>Notes on your notebook</h2><ul>{notes}</ul>" if notes else "")
-        + "\n".join(sections)
+@dataclass(frozen=True)
+class Section:
+    part: Part
+    mark: Mark
+    automatic: Mark
+    prompt: list[Shown]
+    work: Work
+    rubric: list[tuple[Item, bool]]  # each item, and whether it was ticked
+
+    @property
+    def is_overridden(self) -> bool:
+        return self.mark.score not in (None, self.automatic.score)
+
+    @property
+    def figure(self) -> Markup:
+        return figure_of(self.automatic)
+
+    @property
+    def verdict(self) -> str:
+        if self.mark.score is None:
+            return "not marked" if self.mark.optional else "awaits a mark"
+        if self.is_overridden:
+            return "marked by your TA"
+        return "awaits review" if self.mark.review else self.mark.mistake or self.mark.status
+
+
+class FeedbackPages:
+    """One notebook's. A stored page is made again only if something that it shows has changed."""
+
+    def __init__(self, course: GradingFolder, notebook: str) -> None:
+        self._course, self._notebook, self._ledger = course, notebook, course.ledger(notebook)
+        self._parts = {part.id: part for part in self._ledger.parts}
+        with reading(course, notebook) as book:
+            written = [part.id for part in self._ledger.parts if part.written]
+            self._rubrics = {exercise: book.rubric(exercise) for exercise in written}
+            self._states = {exercise: book.states(exercise) for exercise in written}
+        files = [course.master_file(notebook), Path(__file__), *sorted(TEMPLATES.iterdir())]
+        self._shared = [digest(file.read_bytes()) for file in files if file.is_file()]
+        self._shared.append(repr([self._parts, self._rubrics]))
+
+    def page(
+        self, result: Result, final_mark: FinalMark | None = None, body_only: bool = False
+    ) -> str:
+        grading, stamp = self._stamped(result)
+        if self._is_stored(result, stamp):
+            stored = self._file(result).read_text("utf-8")
+            main = stored.partition("<main>")[2].rpartition("</main>")[0]
+        else:
+            main = self._main(result, grading)
+        return _whole(result, main, stamp, final_mark, body_only)
+
+    def store(self, result: Result) -> None:
+        grading, stamp = self._stamped(result)
+        if not self._is_stored(result, stamp):
+            write_atomic(self._file(result), _whole(result, self._main(result, grading), stamp))
+
+    @cached_property
+    def _questions(self) -> dict[str, Question]:
+        return questions_in(self._course.master_file(self._notebook))
+
+    def _file(self, result: Result) -> Path:
+        return self._course.feedback_file(result.student.id, self._notebook)
+
+    def _stamped(self, result: Result) -> tuple[Grading | None, str]:
+        entry = self._ledger.find(result.student.id)
+        grading = entry.grading if entry else None
+        states = [states.get(result.student.id) for states in self._states.values()]
+        run = grading and (grading.original, grading.version, grading.answers_are_html)
+        return grading, digest(repr([self._shared, result, run, states]).encode(errors="replace"))
+
+    def _is_stored(self, result: Result, stamp: str) -> bool:
+        try:
+            with self._file(result).open("rb") as file:
+                return stamp.encode() in file.read(200)
+        except FileNotFoundError:
+            return False
+
+    def _main(self, result: Result, grading: Grading | None) -> str:
+        copy = MarkingCopy(self._course.marking_file(result.student.id, self._notebook))
+        sections = []
+        if grading:
+            automatic = {mark.exercise: mark for mark in grading.marks}
+            for mark in result.marks:
+                part, question = self._parts[mark.exercise], self._questions.get(mark.exercise)
+                prompt, work = question.prompt if question else [], copy.work(part, grading)
+                rubric = self._ticked(result, mark)
+                sections.append(Section(part, mark, automatic[part.id], prompt, work, rubric))
+        template = templates(TEMPLATES).get_template("feedback_main.html.jinja")
+        public = copy.outputs_are_public
+        return template.render(result=result, sections=sections, show_outputs=public)
+
+    def _ticked(self, result: Result, mark: Mark) -> list[tuple[Item, bool]]:
+        state = self._states.get(mark.exercise, {}).get(result.student.id, State())
+        if not state.uses_rubric:
+            return []
+        return [(item, item.id in state.ticks) for item in self._rubrics[mark.exercise].current]
+
+
+def _whole(
+    result: Result,
+    main: str,
+    stamp: str,
+    final_mark: FinalMark | None = None,
+    body_only: bool = False,
+) -> str:
+    template = templates(TEMPLATES).get_template("feedback.html.jinja")
+    return template.render(
+        result=result, main=Markup(main), stamp=stamp, final_mark=final_mark, body_only=body_only
     )
-    return _PAGE.format(title=title, body=body)
-
-
-def _total(result: Result) -> str:
-    text = f'<strong class="total">{_out_of(result.score or 0, result.max_score)}</strong> points'
-    if result.extra_credit:
-        text += f", with {number(result.extra_credit)} of extra credit"
-    if awaited := sum(mark.points for mark in result.marks if mark.score is None):
-        text += f" so far. Work worth {number(awaited)} more awaits a mark"
-    return f"{text}."
-
-
-def _row(part: Part, mark: Mark) -> str:
-    if mark.score is None:
-        points, verdict = f"– of {number(mark.points)}", "Awaits a mark"
-    else:
-        points = _out_of(mark.score, mark.points)
-        verdict = mark.mistake or mark.status or "marked by your TA"
-    link = f'<a href="#{part.id}">{with_code(part.title)}</a>'
-    verdict = escape(verdict[0].upper() + verdict[1:])
-    return f'<tr><td>{link}</td><td style="white-space:nowrap">{points}</td><td>{verdict}</td></tr>'
-
-
-def _cards(mark: Mark, automatic: Mark) -> str:
-    cards = verdict_html(verdict_of(automatic), mark.points) if automatic.status else ""
-    comment = prose_html(mark.comment)
-    if mark.score is None:
-        return cards + _from_ta("Awaits a mark from your TA", comment)
-    if mark.score != automatic.score:
-        heading = f"Your TA's mark: {_out_of(mark.score, mark.points)}"
-        return cards + _from_ta(heading, comment)
-    return cards + (_from_ta("Your TA's comment", comment) if comment else "")
-
-
-def _from_ta(heading: str, comment: str) -> str:
-    return f"<aside><strong>{heading}</strong>{comment}</aside>"
-
-
-def _out_of(score: float, points: float) -> str:
-    return f"{number(score)} of {number(points)}"

@@ -1,26 +1,46 @@
 """Bringing a grading folder's scores files and feedback pages up to date."""
 
-from autograder.reports.feedback import feedback_page
-from autograder.reports.scores import scores_csv
+from collections.abc import Collection
+
+from autograder.lms.marks import as_exported
+from autograder.reports.feedback import FeedbackPages, FinalMark
+from autograder.reports.scores import scores_csv, term_csv
 from autograder.store.folder import GradingFolder
 from autograder.values import Result
 from course_lib.files import write_atomic
 
 
-def page_of(course: GradingFolder, result: Result) -> str:
-    ledger = course.ledger(result.notebook)
-    entry = ledger.find(result.student.id)
-    return feedback_page(result, ledger.parts, entry.grading if entry else None)
+def page_of(
+    course: GradingFolder,
+    result: Result,
+    final_mark: FinalMark | None = None,
+    body_only: bool = False,
+) -> str:
+    return FeedbackPages(course, result.notebook).page(result, final_mark, body_only)
 
 
-def publish(course: GradingFolder, notebook: str) -> list[Result]:
-    results = course.results(notebook)
+def publish(
+    course: GradingFolder, notebook: str, students: Collection[str] | None = None
+) -> list[Result]:
+    """The notebook's scores file, and the pages of `students` or else of everyone."""
+    results, pages = course.results(notebook), FeedbackPages(course, notebook)
     for result in results:
-        if result.status != "missing":
-            write_atomic(course.feedback_file(result.student.id, notebook), page_of(course, result))
+        if result.status != "missing" and (students is None or result.student.id in students):
+            pages.store(result)
     write_atomic(course.scores_file(notebook), scores_csv(course.ledger(notebook).parts, results))
     return results
 
 
+def publish_term(course: GradingFolder, known: dict[str, list[Result]] | None = None) -> None:
+    """`scores/term.csv`. The results of the notebooks in `known` are not read again."""
+    finals = {
+        name: as_exported(course, name, (known or {}).get(name) or course.results(name))
+        for name in course.notebooks()
+    }
+    write_atomic(course.scores_file("term"), term_csv(finals))
+
+
 def publish_all(course: GradingFolder) -> dict[str, list[Result]]:
-    return {notebook: publish(course, notebook) for notebook in course.notebooks()}
+    results = {notebook: publish(course, notebook) for notebook in course.notebooks()}
+    publish_term(course, results)
+    return results

@@ -1,7 +1,8 @@
-"""A notebook's scores as a table, a row per student."""
+"""Scores as tables, a row per student: one notebook's, and the whole term's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
+from autograder.lms.marks import Final
 from autograder.spreadsheet import Cell, csv_bytes
 from autograder.values import Part, Result
 from course_lib.errors import WorkbookError
@@ -10,6 +11,8 @@ _LEADING, _LAST = ["student", "status", "score", "max_score"], "notes"
 
 
 def require_distinct_columns(notebook: str, parts: list[Part]) -> None:
+    if notebook.lower() == "term":
+        raise WorkbookError("scores/term.csv is the whole term's. Give the notebook another name.")
     for part in parts:
         if part.id.lower() in [*_LEADING, _LAST]:
             raise WorkbookError(
@@ -23,10 +26,26 @@ def scores_csv(parts: list[Part], results: Iterable[Result]) -> bytes:
     return csv_bytes([header, *(_row(parts, result) for result in results)])
 
 
+def term_csv(finals: Mapping[str, Sequence[Final]]) -> bytes:
+    """Each notebook's marks as they are exported. One that is not final is an empty cell."""
+    people: dict[str, Final] = {}
+    marks: dict[tuple[str, str], float] = {}
+    for notebook, own in finals.items():
+        for final in own:
+            if final.key not in people or final.name:
+                people[final.key] = final
+            if final.mark is not None:
+                marks[final.key, notebook] = final.mark
+    rows: list[list[Cell]] = [["student", "name", *finals]]
+    for key, final in sorted(people.items(), key=lambda item: (item[1].name or item[0]).casefold()):
+        rows.append([final.id, final.name, *(marks.get((key, notebook)) for notebook in finals)])
+    return csv_bytes(rows)
+
+
 def _row(parts: list[Part], result: Result) -> list[Cell]:
     scores = {mark.exercise: mark.score for mark in result.marks}
     notes = list(result.notes)
-    if to_review := [mark.exercise for mark in result.marks if mark.review]:
+    if to_review := result.awaiting_review:
         notes.insert(0, f"To review: {', '.join(to_review)}.")
     if result.awaiting_marks:
         notes.insert(0, f"Awaiting a mark: {', '.join(result.awaiting_marks)}.")

@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from markupsafe import Markup
+
 from autograder.safe_html import picture_address, plain_text
 from autograder.store.ledger import Grading
-from autograder.values import Part
-from course_lib.notebook.cells import grade_id, is_answer, is_check, is_question
+from autograder.values import Mark, Part
+from course_lib.notebook.cells import (BEGIN_SOLUTION, END_SOLUTION, grade_id, is_answer, is_check, is_question)
 
 COPY_FORMAT = 2  # 1.0.0's copies have no number, and their outputs may hold the unseen data
 _HEADING = re.compile(r"^#+ (?:Exercise|Question)\b.*\n?", re.MULTILINE)
+_SOLUTION = re.compile(f"{BEGIN_SOLUTION}.*?{END_SOLUTION}", re.DOTALL)
 _COLORS = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -72,7 +75,7 @@ class MarkingCopy:
         return Work(answer, added, plots)
 
     def _around(self, exercise: str) -> Iterator[Any]:
-        """The answer, the cells added just above it, and those below it until the lesson goes on."""
+        """The answer, the cells added just above it, and those below until the lesson goes on."""
         at = next((n for n, cell in enumerate(self._cells) if grade_id(cell) == exercise), None)
         if at is None:
             return
@@ -117,6 +120,22 @@ def questions_in(master: Path) -> dict[str, Question]:
         else:
             prompt = [*(prompt if has_heading else []), Shown("lesson", text)]
     return questions
+
+
+def given_in(master: Path) -> str:
+    """All the text and code that a student copy starts with."""
+    cells = _read(master)["cells"]
+    given = (cell for cell in cells if cell["cell_type"] == "code" or not is_answer(cell))
+    return "\n".join(_SOLUTION.sub("", cell["source"]) for cell in given)
+
+
+def figure_of(mark: Mark) -> Markup:
+    """The picture on the mark's card, if it has one."""
+    if not getattr(mark, "figure", None):
+        return Markup()
+    from course_lib.checks.charts import figure_html
+
+    return Markup(figure_html(mark.figure))
 
 
 def _read(path: Path) -> Any:

@@ -123,18 +123,24 @@ class History:
             self._record(replace(change, edits=made))
         return len(edits) - len(refused), len(refused)
 
+    def can_take(self, conflict: Conflict) -> bool:
+        edit = self._made_now(conflict.edit)
+        try:
+            self.require_sound(edit)
+        except WorkbookError:
+            return False
+        return not self._obstacle(edit)
+
     def settle(self, conflict: str, as_change: Change, *, take: bool) -> int:
         """Keep what is in the gradebook, or `take` the edit that was set aside."""
         found = next((one for one in self.conflicts() if one.id == conflict), None)
         if found is None:
             return 0
         self._db.execute("DELETE FROM workbook_conflicts WHERE id = ?", (conflict,))
-        now = self.now(found.edit)
-        edit = replace(found.edit, before=now, after=found.edit.after if take else now)
-        edit = replace(edit, work=self._work(edit) or "")
+        edit = self._made_now(found.edit)
         note = f"{'took' if take else 'set aside'} a conflicting change by {found.who}"
         if not take:
-            self._record(replace(as_change, edits=[edit], note=note))
+            self._record(replace(as_change, edits=[replace(edit, after=edit.before)], note=note))
             return 0
         self.require_sound(edit)
         return self.make(replace(as_change, edits=[edit], note=note))
@@ -159,10 +165,10 @@ class History:
                 f"An item needs a text of up to {MAX_ITEM} characters, and points from "
                 f"{-part.points:g} to {part.points:g}."
             )
-        old, new = State.from_json(edit.before), State.from_json(after)
-        mark = self._mark(edit)
+        new, mark = State.from_json(after), self._mark(edit)
         if mark is None or self._work(edit) != edit.work:
             return
+        old = State.from_json(edit.before)
         if new.score not in (None, old.score) and not _within(new.score, part.points):
             raise WorkbookError(f"A score is a number from 0 to {part.points:g}.")
         if not isinstance(new.comment, str) or len(new.comment) > MAX_COMMENT:
@@ -171,10 +177,16 @@ class History:
             "marked": new.score is not None or part.written,
             "open": new.score is None and not new.ticks,
             "auto": new.score is None and not new.ticks and mark.score is not None,
-            "outdated": (old.status, old.score) == (new.status, new.score),
+            "outdated": new.score is not None and new.score == self._earlier(edit),
         }
         if not possible.get(new.status) or new.extra not in (0, old.extra):
             raise WorkbookError("That is not a mark that this answer can have.")
+
+    def _earlier(self, edit: Edit) -> float | None:
+        return self._papers[edit.student].outdated.get(edit.exercise)
+
+    def _made_now(self, edit: Edit) -> Edit:
+        return replace(edit, before=self.now(edit), work=self._work(edit) or "")
 
     def _try(self, edit: Edit, who: str) -> bool:
         if why := self._obstacle(edit):

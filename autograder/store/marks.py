@@ -75,6 +75,11 @@ class State:
     def is_by_rubric(self) -> bool:
         return self.status == "marked" and self.score is None
 
+    @property
+    def uses_rubric(self) -> bool:
+        """A free score with no tick says nothing about the items."""
+        return self.is_by_rubric or (self.status == "marked" and bool(self.ticks))
+
 
 @dataclass(frozen=True)
 class _Row:
@@ -95,6 +100,7 @@ class MarkBook:
         found = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'workbook_ticks'")
         self.has_our_tables = bool(found.fetchone())
         self.touched: set[str] = set()  # the students whose marks have been written
+        self.has_new_rubric = False
 
     def rubric(self, exercise: str) -> Rubric:
         query = "SELECT rubric FROM workbook_rubrics WHERE notebook = ? AND exercise = ?"
@@ -115,6 +121,7 @@ class MarkBook:
         stored = self.notebook, exercise, json.dumps(rubric.to_json())
         if rubric != self.rubric(exercise):
             self.db.execute("REPLACE INTO workbook_rubrics VALUES (?, ?, ?)", stored)
+            self.has_new_rubric = True
         for row in self._rows(exercise):
             if row.state.is_by_rubric and row.score != rubric.score(row.state.ticks):
                 self._save(exercise, row, rubric)

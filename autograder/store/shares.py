@@ -80,9 +80,15 @@ def open_share(path: Path) -> Iterator[tuple[Share, GradingFolder]]:
         yield share, course
 
 
-def read_share(path: Path) -> Share:
+def read_share(course: GradingFolder, path: Path) -> Share:
+    """One that was split from this course."""
     with _connected(path) as (share, _):
-        return share
+        pass
+    if share.notebook in course.notebooks():
+        with reading(course, share.notebook) as book:
+            if book.db.execute("SELECT 1 FROM workbook_shares WHERE id = ?", [share.id]).fetchone():
+                return share
+    raise WorkbookError(f"{path} was not split from {course.folder}. Name its course with --course.")
 
 
 def merge_share(course: GradingFolder, path: Path, papers: Papers) -> tuple[int, int]:
@@ -91,12 +97,11 @@ def merge_share(course: GradingFolder, path: Path, papers: Papers) -> tuple[int,
         changes = History(MarkBook(db, share.notebook, []), {}).changes()
     with writing(course, share.notebook) as book:
         now = datetime.now().astimezone().isoformat("T", "seconds")
-        query = "UPDATE workbook_shares SET merged_at = ? WHERE id = ?"
-        if not book.db.execute(query, (now, share.id)).rowcount:
-            raise WorkbookError(
-                f"{path} was not split from {course.folder}. Name its course with --course."
-            )
-        return History(book, papers).merge(reversed(changes))
+        book.db.execute("UPDATE workbook_shares SET merged_at = ? WHERE id = ?", (now, share.id))
+        counts = History(book, papers).merge(reversed(changes))
+    for student in book.touched:
+        course.keep_marks(share.notebook, student)
+    return counts
 
 
 def shares_of(book: MarkBook) -> list[tuple[str, int, str | None]]:
@@ -132,7 +137,7 @@ def _pack(course: GradingFolder, notebook: str, students: Sequence[str]) -> byte
         for entry in filter(None, map(ledger.find, students)):
             small.ledger(notebook).save(entry)
         if not students:
-            small.ledger(notebook).set_scheme(ledger.version, ledger.parts)
+            small.ledger(notebook).set_scheme(ledger.version, ledger.all_parts, ledger.asked)
             files.append((course.master_file(notebook), small.master_file(notebook)))
         for source, copy in files:
             if source.exists():

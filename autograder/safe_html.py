@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from html import unescape
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element, tostring
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -169,8 +170,6 @@ _LINK = re.compile(r"\[([^\]]+)\]\([^)\s]+\)")
 
 
 def _parse_picture(state: Any, silent: bool) -> bool:
-    from urllib.parse import unquote
-
     found = _IMAGE.match(state.src, state.pos, state.posMax)
     if not found or state.env.get("as_typed"):
         return False
@@ -196,11 +195,3 @@ def _parse_lesson_link(state: Any, silent: bool) -> bool:
         state.pending += "" if silent else found[1].replace("`", "")
         state.pos = found.end()
     return bool(found)
-
-
-def code_html(code: str) -> str:
-    return f"<pre>{escape(code)}</pre>"
-
-
-def as_markdown(html: str) -> str:
-    return html

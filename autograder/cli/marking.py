@@ -6,8 +6,7 @@ from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.material.workbook import choose_notebooks
-from course_lib.errors import WorkbookError
+from autograder.cli.export import add_output_options
 from course_lib.files import write_atomic
 from course_lib.student.cli import Commands
 
@@ -29,17 +28,14 @@ def add_commands(commands: Commands) -> None:
     mark.add_argument("--as", dest="who", metavar="NAME", help="your name in the history")
     mark.add_argument("--port", type=_port, help="default: the same one each time for a course")
     mark.add_argument("--no-browser", action="store_true", help="only print the address")
+    mark.add_argument(
+        "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
+    )
     mark.set_defaults(run=_mark)
 
     report = commands.add_parser("report", help="write a page on how the class did")
-    report.add_argument("--notebook", metavar="N", help="such as 07, if several were graded")
-    report.add_argument("--out", type=Path, metavar="FILE", help="default: DIR/report.html")
+    add_output_options(report, "the page (default: DIR/report.html)")
     report.set_defaults(run=_report)
-
-    for parser in (mark, report):
-        parser.add_argument(
-            "--course", type=Path, default=Path("course"), metavar="DIR", help="default: course"
-        )
 
 
 def _port(text: str) -> int:
@@ -109,13 +105,10 @@ def _merge(paths: list[Path], course: "GradingFolder") -> None:
 
 def _report(options: Namespace) -> None:
     from autograder.reports.class_report import report_page, summary_of
+    from autograder.workflows.export import destination
 
     course, notebooks = _graded(options)
-    page = options.out or course.folder
-    if page.is_dir() or not page.suffix:
-        page /= "report.html"
-    if page.suffix.lower() != ".html":
-        raise WorkbookError(f"--out {page}: give a folder, or a name that ends in .html.")
+    page = destination(options.out, course.folder / "report.html", [])
     with course.using_files():
         write_atomic(page, report_page([summary_of(course, name) for name in notebooks]))
     print(f"Open {page.resolve().as_uri()}")
@@ -123,12 +116,11 @@ def _report(options: Namespace) -> None:
 
 def _graded(options: Namespace) -> "tuple[GradingFolder, list[str]]":
     from autograder.store.folder import GradingFolder
+    from autograder.workflows.export import graded_notebooks
 
     course = GradingFolder(options.course)
     course.require_course()
-    if not (graded := course.notebooks()):
-        raise WorkbookError(f"Nothing has been graded in {course.folder}. Run `workbook grade`.")
-    return course, choose_notebooks([options.notebook] if options.notebook else [], graded)
+    return course, graded_notebooks(course, options.notebook)
 
 
 def _where(course: "GradingFolder") -> str:

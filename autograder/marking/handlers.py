@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import sqlite3
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ from autograder.marking.publisher import Changed
 from autograder.reports.feedback import TEMPLATES as SHARED_TEMPLATES
 from autograder.reports.work import answer_text, figure_of
 from autograder.safe_html import phrase_html, templates
-from autograder.store.history import Change, Edit, History
+from autograder.store.history import Change, Edit, History, Unsound
 from autograder.values import Part
 from course_lib.errors import WorkbookError
 
@@ -65,7 +64,7 @@ class Guarded(RequestHandler):
 
     def write_error(self, status_code: int, **details: Any) -> None:
         error = details["exc_info"][1]
-        said = error.log_message if isinstance(error, HTTPError) else str(error)
+        said = error.get_message() if isinstance(error, HTTPError) else str(error)
         self.set_header("Content-Type", "text/plain; charset=utf-8")
         self.finish(said or self._reason)
 
@@ -172,16 +171,15 @@ class Changes(Guarded):
         """Save one change. The reply is sent only once it is on the disk."""
         if self.request.headers.get("Content-Type") != "application/json":
             raise HTTPError(415, "A change is sent as JSON.")
-        before = self._version()
         try:
-            sent = json.loads(self.request.body)
+            before, sent = self._version(), json.loads(self.request.body)
             desk = self.site.desks[sent["notebook"]]
             with desk.history(to_write=True) as history:
                 conflicts = self._save(history, sent)
-        except (sqlite3.OperationalError, OSError) as error:
-            raise HTTPError(503, f"The gradebook cannot be written: {error}.") from error
-        except WorkbookError as error:
+        except Unsound as error:
             raise HTTPError(400, str(error)) from error
+        except (WorkbookError, OSError) as error:
+            raise HTTPError(503, f"The gradebook cannot be written. {error}") from error
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise HTTPError(400, "The change is not in the form that the page sends.") from error
         self.site.on_change(desk.notebook, history.book.touched)

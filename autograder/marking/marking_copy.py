@@ -5,20 +5,22 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.reports.work import COPY_FORMAT
 from course_lib.files import digest
+from course_lib.notebook.cells import grade_id
+from course_lib.notebook.recognition import is_released
 
 if TYPE_CHECKING:
     from autograder.material.assignment import Assignment
     from course_lib.runner import Run
 
 
-def marking_copy(assignment: "Assignment", ran: Any, *_: Any) -> dict[str, Any]:
-    """The notebook as it ran on public data, with the cells that the student added tagged."""
+def marking_copy(assignment: "Assignment", run: "Run") -> dict[str, Any]:
+    """The notebook as it ran on public data, with each answer's plots, and added cells tagged."""
     given = {cell.source for cell in assignment.student_copy.cells}
     ids = {cell.get("id") for cell in assignment.student_copy.cells}
     cells = []
-    for cell in ran.cells:
-        is_added = cell.source not in given and cell.get("id") not in ids
-        ours = {**cell.metadata.get("workbook", {}), "added": is_added}
+    for cell in run.notebook.cells:
+        is_lesson = cell.source in given or cell.get("id") in ids or is_released(cell)
+        ours = {"added": not is_lesson, "figures": run.figures.get(str(grade_id(cell)), [])}
         cells.append({**cell, "metadata": {**cell.metadata, "workbook": ours}})
     metadata = {**assignment.student_copy.metadata, "workbook_copy": COPY_FORMAT}
     return {**assignment.student_copy, "metadata": metadata, "cells": cells}
@@ -30,7 +32,8 @@ def result_digests(run: "Run") -> dict[str, str]:
     An answer that gave no result has none: two failures may hide different work.
     """
     digests = {}
-    for exercise, attempts in run.attempts.items():
+    for exercise, attempts in run.unseen.items():
+        attempts = [*run.attempts.get(exercise, []), *attempts]
         if results := [one.results for one in attempts if one.results and not one.failure]:
             rounded = json.loads(json.dumps(results), parse_float=lambda n: f"{float(n):.8g}")
             digests[exercise] = digest(json.dumps(rounded).encode())

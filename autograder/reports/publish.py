@@ -3,20 +3,11 @@
 from collections.abc import Collection
 
 from autograder.lms.marks import as_exported
-from autograder.reports.feedback import FeedbackPages, FinalMark
+from autograder.reports.feedback import FeedbackPages
 from autograder.reports.scores import scores_csv, term_csv
 from autograder.store.folder import GradingFolder
 from autograder.values import Result
 from course_lib.files import write_atomic
-
-
-def page_of(
-    course: GradingFolder,
-    result: Result,
-    final_mark: FinalMark | None = None,
-    body_only: bool = False,
-) -> str:
-    return FeedbackPages(course, result.notebook).page(result, final_mark, body_only)
 
 
 def publish(

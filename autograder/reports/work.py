@@ -65,7 +65,8 @@ class MarkingCopy:
         else:
             answer = Shown("stored" if grading.answers_are_html else "prose", text, files)
         added = [shown for _, shown in near if part.written and shown.is_added]
-        plots = [
+        drawn = (png for cell, shown in near if shown.answers for png in _ours(cell)["figures"])
+        plots = [picture_address({"image/png": png}) for png in drawn] or [
             content
             for cell, shown in near
             if not is_check(cell) and shown not in added
@@ -131,7 +132,7 @@ def given_in(master: Path) -> str:
 
 def figure_of(mark: Mark) -> Markup:
     """The picture on the mark's card, if it has one."""
-    if not getattr(mark, "figure", None):
+    if not mark.figure:
         return Markup()
     from course_lib.checks.charts import figure_html
 
@@ -145,8 +146,12 @@ def _read(path: Path) -> Any:
     return notebook
 
 
+def _ours(cell: Any) -> dict[str, Any]:
+    return {"added": False, "figures": []} | cell["metadata"].get("workbook", {})
+
+
 def _is_added(cell: Any) -> bool:
-    return bool(cell["metadata"].get("workbook", {}).get("added"))
+    return bool(_ours(cell)["added"])
 
 
 def _output(output: Any) -> tuple[str, str]:

@@ -27,6 +27,10 @@ NO_ITEM = "It ticks an item that is no longer in the rubric."
 Papers = Mapping[str, Grading]  # by student, those whose work has a score
 
 
+class Unsound(WorkbookError):
+    """An edit that no state of the gradebook would allow."""
+
+
 @dataclass(frozen=True)
 class Edit:
     """To one student's mark, or to one item of a rubric."""
@@ -127,7 +131,7 @@ class History:
         edit = self._made_now(conflict.edit)
         try:
             self.require_sound(edit)
-        except WorkbookError:
+        except Unsound:
             return False
         return not self._obstacle(edit)
 
@@ -149,19 +153,19 @@ class History:
         """For an edit that a TA has just made. One that is out of date becomes a conflict."""
         part, after = self.book.parts.get(edit.exercise), edit.after
         if bool(edit.item) == bool(edit.student):
-            raise WorkbookError("An edit is to one student's mark, or to one item of a rubric.")
+            raise Unsound("An edit is to one student's mark, or to one item of a rubric.")
         if part is None:
             return
         if edit.item:
             if not part.written:
-                raise WorkbookError("Only a written answer has a rubric.")
+                raise Unsound("Only a written answer has a rubric.")
             match after:
                 case None:
                     return
                 case {"text": str(text), "points": points, **rest} if not rest:
                     if 0 < len(text.strip()) <= MAX_ITEM and _within(points, part.points, True):
                         return
-            raise WorkbookError(
+            raise Unsound(
                 f"An item needs a text of up to {MAX_ITEM} characters, and points from "
                 f"{-part.points:g} to {part.points:g}."
             )
@@ -170,9 +174,9 @@ class History:
             return
         old = State.from_json(edit.before)
         if new.score not in (None, old.score) and not _within(new.score, part.points):
-            raise WorkbookError(f"A score is a number from 0 to {part.points:g}.")
+            raise Unsound(f"A score is a number from 0 to {part.points:g}.")
         if not isinstance(new.comment, str) or len(new.comment) > MAX_COMMENT:
-            raise WorkbookError(f"A comment has up to {MAX_COMMENT} characters.")
+            raise Unsound(f"A comment has up to {MAX_COMMENT} characters.")
         possible = {
             "marked": new.score is not None or part.written,
             "open": new.score is None and not new.ticks,
@@ -180,7 +184,7 @@ class History:
             "outdated": new.score is not None and new.score == self._earlier(edit),
         }
         if not possible.get(new.status) or new.extra not in (0, old.extra):
-            raise WorkbookError("That is not a mark that this answer can have.")
+            raise Unsound("That is not a mark that this answer can have.")
 
     def _earlier(self, edit: Edit) -> float | None:
         return self._papers[edit.student].outdated.get(edit.exercise)

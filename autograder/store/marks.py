@@ -7,10 +7,11 @@ tables of the same file, so that one transaction saves a tick together with its 
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
+from autograder.store.nbgrader_gradebook import connect
 from autograder.store.rubrics import Rubric
 from autograder.values import Part
 from course_lib.files import digest
@@ -177,7 +178,7 @@ class MarkBook:
 
 @contextmanager
 def reading(course: "GradingFolder", notebook: str) -> Iterator[MarkBook]:
-    with closing(sqlite3.connect(course.gradebook_file, isolation_level=None)) as db:
+    with connect(course.gradebook_file) as db:
         db.execute("BEGIN")
         yield MarkBook(db, notebook, course.ledger(notebook).parts)
 
@@ -185,12 +186,12 @@ def reading(course: "GradingFolder", notebook: str) -> Iterator[MarkBook]:
 @contextmanager
 def writing(course: "GradingFolder", notebook: str) -> Iterator[MarkBook]:
     """All that is done in the block is saved, or none of it."""
-    with closing(sqlite3.connect(course.gradebook_file, isolation_level=None)) as db:
+    with connect(course.gradebook_file) as db:
         db.execute("BEGIN IMMEDIATE")
         for statement in _TABLES.split(";"):
             db.execute(statement)
         yield MarkBook(db, notebook, course.ledger(notebook).parts)
-        db.execute("COMMIT")
+        db.commit()
 
 
 def follow_scheme(course: "GradingFolder", notebook: str) -> None:

@@ -65,6 +65,7 @@ class Rubric:
         """
         scale = out_of / self.out_of if self.out_of else 1.0
         left = {item.id: replace(item, points=round(item.points * scale, 6)) for item in self.items}
+        edited = {item.id for item in self.items if item.points != item.scheme_points}
         texts = {text for text, _ in criteria}
         items: list[Item] = []
         for text, points in criteria:
@@ -79,7 +80,7 @@ class Rubric:
                 item = Item(name, text, points)
             if item.scheme_text != text:
                 item = replace(item, text=text, scheme_text=text)
-            if item.scheme_points != points:
+            if points != item.scheme_points or item.id not in edited:
                 item = replace(item, points=points, scheme_points=points)
             items.append(item)
         items += [item for item in left.values() if not item.scheme_text or item.id in ticked]

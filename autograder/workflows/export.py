@@ -8,9 +8,10 @@ from pathlib import Path
 from autograder.lms.marks import Plan, plan_export
 from autograder.lms.settings import Options, edited_tables, read_settings, save_settings
 from autograder.lms.summary import summary
-from autograder.lms.uploads import FinalMark, feedback_zip, marks_file, with_corrections
+from autograder.lms.uploads import feedback_zip, marks_file, with_corrections
 from autograder.material.workbook import choose_notebooks
-from autograder.reports.publish import page_of, publish_all
+from autograder.reports.feedback import FeedbackPages
+from autograder.reports.publish import publish_all
 from autograder.store.folder import GradingFolder
 from autograder.values import Result
 from autograder.workflows.opening import open_course
@@ -66,7 +67,7 @@ def export(
             course.keep_roster(gradebook, notebook, is_worksheet=is_own)
         settings = replace(settings, options=plan.options, table_kind=kind, exported=record)
         save_settings(course.folder, notebook, settings)
-        write_atomic(feedback, _feedback(course, plan))
+        write_atomic(feedback, _feedback(course, notebook, plan))
         write_atomic(marks, marks_file(plan.finals, plan.column, record))
         publish_all(course)
     reused = plan.options.without("column", *given.given).given
@@ -90,17 +91,14 @@ def _one_notebook(course: GradingFolder, name: str | None) -> str:
     return notebook
 
 
-def _feedback(course: GradingFolder, plan: Plan) -> bytes:
-    def page(result: Result, mark: FinalMark | None, body_only: bool) -> str:
-        above, end, below = page_of(course, result).partition("</h1>")
-        said = f"<p>Your mark is {mark[0]:g} of {mark[1]:g}. {mark[2]}</p>" if mark else ""
-        return above + end + said + below
+def _feedback(course: GradingFolder, notebook: str, plan: Plan) -> bytes:
+    ledger = course.ledger(notebook)
 
     def file_of(result: Result) -> str:
-        entry = course.ledger(result.notebook).find(result.student.id)
+        entry = ledger.find(result.student.id)
         return entry.hand_in.file if entry and entry.hand_in else ""
 
-    return feedback_zip(plan.finals, page, file_of)
+    return feedback_zip(plan.finals, FeedbackPages(course, notebook).page, file_of)
 
 
 def destination(out: Path | None, default: Path, inputs: list[Path | None]) -> Path:

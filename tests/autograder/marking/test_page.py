@@ -1,0 +1,224 @@
+"""`workbook mark` in a real browser."""
+
+# ruff: noqa: F811
+import json
+import random
+import sys
+from http.client import HTTPConnection
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from nbformat import v4
+
+from tests.autograder.classroom import MODEL_ANSWER, NAME, RIGHT, SUM, read_rows, workbook
+from tests.autograder.marking.desks import UNLISTED, Marker, served, stop, use_scheme
+from tests.browser import page  # noqa: F401
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+SCRIPT = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
+SIGNS = ["cancel", "units", "square"]  # the word in an answer that earns each item
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def wait(page, selector, text=""):
+    page.locator(selector, has_text=text).wait_for()
+
+
+def answer(page):
+    wait(page, "#decision:enabled")
+    return page.inner_text("#answer")
+
+
+def follow(page):
+    """Press `n` where it leads to another screen."""
+    old = urlsplit(page.url).path
+    press(page, "n")
+    page.wait_for_url(lambda url: urlsplit(url).path != old)
+
+
+def mark_by_reading(page, count):
+    """Tick what each answer earns. The last one stays on the screen."""
+    for n in range(count):
+        if n:
+            press(page, "n")
+        text = answer(page)
+        press(page, *([str(n) for n, sign in enumerate(SIGNS, 1) if sign in text] or ["x"]))
+
+
+def test_two_tas_mark_a_class_of_100_by_keyboard_through_a_crash(room, page, monkeypatch):
+    use_scheme(monkeypatch)
+    rng, expected = random.Random(14), {}
+    for n in range(100):
+        signs = [sign for sign in SIGNS if rng.random() < 0.6]
+        code = rng.choices([RIGHT, SUM, UNLISTED], [7, 2, 1])[0]
+        room.hand_in(f"s{n:03}", code, why=f"Answer {n}, on $e_{n % 9}^2$: {' '.join(signs)}.")
+        worth = dict(zip(SIGNS, [1.5, 1, 1], strict=True))  # item 1 starts at 2 points
+        expected[f"s{n:03}"] = (code != SUM) + sum(map(worth.get, signs))
+    room.grade()
+    workbook("mark", "--course", room.course.folder, "--split", "ana", "ben")
+    ana, ben = sorted((room.course.folder / "shares").iterdir())
+    errors = []
+    page.on("pageerror", lambda error: errors.append(error))
+
+    def review_then_open_the_essays(server):
+        page.goto(server.address)
+        follow(page)
+        assert "1.07" in answer(page) and "identical results" in page.inner_text("#group")
+        press(page, "f")
+        follow(page)
+        assert page.inner_text("h1") == "50 decisions left to make"
+        follow(page)
+
+    def finish(server):
+        follow(page)
+        assert page.inner_text("h1") == "All is done"
+        assert "Decisions left to make: 0." in stop(server)
+
+    with served(ana) as server:
+        review_then_open_the_essays(server)
+        mark_by_reading(page, 25)
+        press(page, "e", "1", "Tab")
+        page.keyboard.type("1,5\nn")
+        mark_by_reading(page, 25)
+        finish(server)
+
+    with served(ben) as server:
+        review_then_open_the_essays(server)
+        mark_by_reading(page, 20)
+        press(page, "n")
+        answer(page)
+        server.kill()
+    mark_by_reading(page, 1)
+    page.keyboard.type("cPoint 4 is missing")
+    wait(page, "#trouble", "NOT SAVED YET")
+    commented = parse_qs(urlsplit(page.url).query)["student"][0]
+    page.close()  # the changes must outlast even the tab that made them
+    page = page.context.new_page()
+    with served(ben) as server:
+        page.goto(server.address)
+        wait(page, "h1", "29 decisions left to make")
+        follow(page)
+        mark_by_reading(page, 29)
+        finish(server)
+
+    merged = workbook("mark", "--course", room.course.folder, "--merge", ana, ben)
+    assert "Next: workbook export" in merged
+    assert {student: float(mark) for student, mark in room.export().items()} == expected
+    term = read_rows(room.course.scores_file("term"))
+    assert {student: float(row[NAME]) for student, row in term.items()} == expected
+    assert "Point 4 is missing" in room.page(commented) and not errors
+
+
+def test_slips_of_the_hand_change_no_mark_and_students_text_is_inert(room, page, monkeypatch):
+    use_scheme(monkeypatch)
+    why = f"Since $a_1 < b$, **yes**. {SCRIPT} [here](javascript:window.ran=1)"
+    work = room.work(SUM, why, [v4.new_markdown_cell(SCRIPT)])
+    files = {"Ann <img src=x>_71_assignsubmission_file/a.ipynb": work}
+    files["Bo_72_assignsubmission_file/a.ipynb"] = room.work(why="Second.")
+    files["Cy_73_assignsubmission_file/a.ipynb"] = work[:500]
+    room.grade(path=room.download("1.zip", files))
+    ann, bo, cy = room.scores
+    page.on("dialog", lambda dialog: dialog.accept())
+
+    def saved(student=ann):
+        wait(page, "#saved", "All saved")
+        mark = room.course.result(NAME, student).marks[-1]
+        return mark.score, mark.comment
+
+    with served("--course", room.course.folder, "--as", "Ana") as server:
+        page.goto(server.address)
+        assert "Ask the student" in page.inner_text("main") and "token" not in page.url
+        question = f"{page.url}question?notebook={NAME}&exercise=why&student="
+        page.goto(question + ann)
+        assert SCRIPT in answer(page) and page.locator("#answer math msub").count() == 1
+        press(page, "m", "h")
+        assert page.get_by_text(MODEL_ANSWER).is_visible() and "Ann" not in page.inner_text("body")
+
+        page.keyboard.type("1s300\n")
+        assert "“300” was not saved" in page.inner_text("#score-error") and saved() == (2, "")
+        press(page, "Escape")
+        page.keyboard.type("s2,5")
+        press(page, "Tab")
+        page.keyboard.type("Point 4 is missing")
+        page.reload()  # while typing
+        answer(page)
+        assert page.input_value("#comment") == "Point 4 is missing"
+        page.click("#score")
+        page.mouse.wheel(0, 300)
+        press(page, "Escape", "3", "u")
+        assert saved() == (2.5, "Point 4 is missing")
+
+        press(page, "n")
+        answer(page)
+        page.keyboard.type("fcmiss")
+        press(page, "Tab", "Enter")
+        assert saved(bo) == (4, "Point 4 is missing")
+        press(page, "u", "u", "u")
+        assert saved(bo) == (None, "")
+
+        page.goto(question + ann)
+        answer(page)
+        with page.expect_popup() as opened:
+            press(page, "w")
+        opened.value.get_by_text("Added by the student").wait_for()
+        for shown in (page, opened.value):
+            assert shown.evaluate("window.ran") is None
+            assert not shown.locator("img[src=x], a[href^=javascript]").count()
+        opened.value.close()
+
+        page.route("**/changes", lambda route: route.abort())  # this page falls behind
+        Marker(room.course, "Ben").mark(ann, 2, 3, comment="")
+        press(page, "x")
+        wait(page, "#trouble", "NOT SAVED YET: 1 change")
+        page.unroute("**/changes")
+        page.get_by_role("link", name="Settle the conflict").click()
+        assert room.course.result(NAME, ann).marks[-1].score == 2
+        page.get_by_role("button", name="Use this instead").click()
+        page.get_by_text("none left to settle").wait_for()
+        assert room.course.result(NAME, ann).score == 0
+        page.goto(page.url.replace("conflicts", "history"))
+        assert "Ben" in page.inner_text("main")
+        with page.expect_navigation():
+            page.get_by_role("button", name="Undo").first.click()
+        assert "Decisions left to make: 1." in stop(server)
+    assert room.scores == {ann: "2", bo: "1", cy: ""}
+
+
+def test_only_our_own_page_with_the_token_is_answered(trio):
+    with served("--course", trio.course.folder) as server:
+        address = urlsplit(server.address)
+
+        def ask(path, body=None, **headers):
+            connection = HTTPConnection(address.hostname, address.port)
+            headers = {name.replace("_", "-"): value for name, value in headers.items()}
+            connection.request("POST" if body else "GET", path, body, headers)
+            response = connection.getresponse()
+            connection.close()
+            return response
+
+        cookie = ask(f"/?{address.query}").headers["Set-Cookie"].partition(";")[0]
+        edit = vars(Marker(trio.course).edit("ann", 1))
+        change = json.dumps({"id": "1", "notebook": NAME, "edits": [edit]})
+        ours = {"Cookie": cookie, "Content_Type": "application/json"}
+        for path in ("/", "/?token=", "/?token=%C3%A9", f"/sheet?notebook={NAME}&exercise=why"):
+            assert ask(path).status == 403
+        for wrong in (
+            {"Cookie": ""},
+            {"Origin": "http://127.0.0.1:1"},
+            {"Origin": "null"},
+            {"Host": "other.test"},
+            {"Sec_Fetch_Site": "same-site"},
+        ):
+            assert ask("/changes", change, **ours | wrong).status == 403
+        assert ask("/changes", change, **ours | {"Content_Type": "text/plain"}).status == 415
+        for body in ("{", "[]", change.replace('"ticks"', '"tocks"'), change.replace(NAME, "x")):
+            assert ask("/changes", body, **ours).status == 400
+        for path in ("/workbook-course.json", f"/notebook?notebook={NAME}&student=..", "/static/x.js"):
+            assert ask(path, **ours).status == 404
+        assert trio.course.result(NAME, "ann").score == 1
+        assert ask("/changes", change, **ours).status == 200
+        assert trio.course.result(NAME, "ann").score == 3

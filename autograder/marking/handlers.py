@@ -64,7 +64,7 @@ class Guarded(RequestHandler):
 
     def write_error(self, status_code: int, **details: Any) -> None:
         error = details["exc_info"][1]
-        said = error.get_message() if isinstance(error, HTTPError) else str(error)
+        said = error.log_message if isinstance(error, HTTPError) else str(error)
         self.set_header("Content-Type", "text/plain; charset=utf-8")
         self.finish(said or self._reason)
 

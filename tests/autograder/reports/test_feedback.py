@@ -1,24 +1,27 @@
 """Marks from a run, and the pages that show a student's own text."""
 
+import json
+from dataclasses import replace
+
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from nbconvert.filters import markdown2html
 
 from autograder.material.assignment import assignment_of, mark_run
 from autograder.material.keys import make_grading_keys
 from autograder.material.student_copies import make_student_copy
-from autograder.safe_html import as_markdown, prose_html
+from autograder.safe_html import prose_html, wording
 from autograder.spreadsheet import as_text, csv_bytes
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt, attempt
 from course_lib.runner import Run
-from tests.autograder.classroom import MODEL_ANSWER, NAME, SUM
+from tests.autograder.classroom import MODEL_ANSWER, NAME, SUM, InProcessRunner, read_rows, workbook
+from tests.autograder.marking.desks import Marker, use_scheme
 from tests.course.catalog import LESSONS, master_paths, solutions
 
 HARMLESS = {"div", "p", "em", "strong", "s", "code", "pre", "ul", "ol", "li", "blockquote", "br"}
-HARMLESS |= {"hr", "table", "thead", "tbody", "tr", "th", "td", *(f"h{n}" for n in range(1, 7))}
+HARMLESS |= {"math", "hr", "table", "thead", "tbody", "tr", "th", "td", *(f"h{n}" for n in range(1, 7))}
 PIECES = [
     *("<script>x</script>", "<img src=x onerror=x>", "</div>", "<!--", "[a](javascript:x)"),
     *("![a](b.png)", "<http://a.example>", "http://a.example", "[a]: b", "[a]", "&lt;b&gt;"),
@@ -27,22 +30,48 @@ PIECES = [
 ]
 
 
-@settings(max_examples=150)
+PIECES += ["$\\href{javascript:x}{b}$", "$\\text{<img src=x onerror=x>}$", "$\\style{top:0}{a}$"]
+PIECES += ["$\\hspace{-900em}$", "$\\frac{$", "![a](attachment:b)", "![a](data:text/html;base64,AA)"]
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join))
-def test_no_text_becomes_active_even_after_the_formgrader_renders_it_again(text):
-    html = markdown2html(as_markdown(prose_html(text)))
+def test_no_text_becomes_active(text):
+    html = prose_html(text, {"b": {"image/svg+xml": "PHN2Zz4="}})
     tags = BeautifulSoup(html, "html.parser").find_all()
-    assert {tag.name for tag in tags} <= HARMLESS
-    assert {name for tag in tags for name in tag.attrs} <= {"class", "start", "style"}
-    assert "\\href" not in tags[0].get_text()
+    assert all(tag.name in HARMLESS or tag.find_parent("math") for tag in tags)
+    assert all(tag.name.startswith("m") for tag in tags if tag.find_parent("math"))
+    plain = {"class", "start", "display", "stretchy", "width", "mathvariant", "linebreak"}
+    assert {name for tag in tags for name in tag.attrs} <= plain
+    assert "900em" not in "".join(tag.get("width", "") for tag in tags)
 
 
 @pytest.mark.parametrize(
-    "text", ["p < 0.05 and a<b & c>d", "$a_1 * b_2 * c < d$", "$$x^2$$", "<b>a</b> [b](c)"]
+    "text", ["p < 0.05 and a<b & c>d", "<b>a</b> [b](c)", "from $5 to $10", "$\\frac{a}{$"]
 )
-def test_prose_and_math_read_as_typed(text):
-    html = markdown2html(as_markdown(prose_html(text)))
-    assert BeautifulSoup(html, "html.parser").get_text().strip() == text
+def test_prose_and_broken_math_read_as_typed(text):
+    assert BeautifulSoup(prose_html(text), "html.parser").get_text().strip() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "tag", "reads"),
+    [
+        ("$a_1 * b_2 < c$", "msub", "a1*b2<c"),
+        ("$$\\frac{\\beta}{2}$$", "mfrac", "β2"),
+        ("\\begin{pmatrix} a & b \\end{pmatrix}", "mtable", "(ab)"),
+        ("$$\\begin{aligned} a &= b \\\\ c &= d \\end{aligned}$$", "mtable", "a=bc=d"),
+    ],
+)
+def test_formulas_are_typeset(text, tag, reads):
+    math = BeautifulSoup(prose_html(text), "html.parser").math
+    assert math.find(tag) and math.get_text() == reads
+
+
+def test_an_answer_reads_the_same_as_1_0_0_stored_it():
+    stored = "<h1>So</h1>\n<p><strong>$a &lt; b$</strong> [c](d)</p>\n"
+    typed = wording("# So\n**$a < b$** [c](d)", written=True)
+    assert typed == wording(stored, written=True, is_html=True) != wording("So", written=True)
 
 
 @pytest.mark.parametrize("text", ["=1", "+1", "-1", "@a", " =1", "\t=1", "a;=1", "a\n=1"])
@@ -97,3 +126,55 @@ def test_page_and_scores_do_not_show_the_unseen_data(room):
     shown = BeautifulSoup(room.page("ann"), "html.parser").body.get_text() + str(room.rows)
     assert "y[:7]" in shown and "ValueError: [" in shown
     assert not [value for value in decode(key.calls[0])[0].tolist() if str(value) in shown]
+
+
+def test_page_shows_the_question_pictures_formulas_ticks_and_comment(room, monkeypatch):
+    use_scheme(monkeypatch)
+    run_all = InProcessRunner.run_all
+
+    def drawing(*given):
+        return ((job, replace(run, figures={"mse": [PNG]})) for job, run in run_all(*given))
+
+    monkeypatch.setattr(InProcessRunner, "run_all", drawing)
+    work = json.loads(room.work(why="As $x^2$ shows: ![Sketch](attachment:a%20b.png)"))
+    [cell] = [cell for cell in work["cells"] if cell["id"] == "why"]
+    cell["attachments"] = {"a b.png": {"image/png": PNG}}
+    (room.inbox / "ann.ipynb").write_text(json.dumps(work))
+    room.grade()
+    Marker(room.course).mark("ann", 1, comment="Say **why** $n$ matters.")
+    room.export()
+    page = BeautifulSoup(room.page("ann"), "html.parser")
+    assert [image["src"] for image in page("img")] == [f"data:image/png;base64,{PNG}"] * 2
+    assert "mse(y, predictions)" in page.select_one(".prompt").get_text()
+    assert page.select(".answer math msup") and page.select(".from-ta p math")
+    assert [item.get_text() for item in page.select(".rubric li")] == [
+        "✓ +2: Says that misses cancel",
+        "✗ Not met: Names the units",
+        "✗ Not met: Mentions e2",
+    ]
+    Marker(room.course).set_item(2, text="Gives the units")
+    room.export()
+    assert "Gives the units" in room.page("ann")
+
+
+def test_an_overridden_mark_is_stated_once(room):
+    room.hand_in("ann", SUM, why=None)
+    room.grade()
+    Marker(room.course, exercise="mse").mark("ann", score=1)
+    room.export()
+    text = BeautifulSoup(room.page("ann"), "html.parser").get_text()
+    assert "Your TA's mark: 1 of 1" in text and "0 of 1" not in text and "Sum, not" not in text
+
+
+def test_the_term_file_has_marks_as_exported_and_leaves_unmarked_work_empty(room):
+    for student in ("ann", "bo", "cy"):
+        room.hand_in(student)
+    room.grade()
+    room.mark("ann", "why", 4), room.mark("bo", "why", 4)
+    times = room.folder / "times.csv"
+    times.write_text("Student,Submitted\nann,2026-10-01 09:00\nbo,2026-10-02 09:00\n")
+    late = "--due", "2026-10-01", "--penalty", "10", "--times", times
+    workbook("export", "--course", room.course.folder, *late)
+    room.grade()
+    rows = read_rows(room.course.scores_file("term"))
+    assert {name: row[NAME] for name, row in rows.items()} == {"ann": "5", "bo": "4.5", "cy": ""}

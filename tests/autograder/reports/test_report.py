@@ -1,10 +1,14 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.reports.class_report import report_page, summarize
+from autograder.reports.class_report import report_page, summarize, summary_of
 from autograder.values import Mark
+from tests.autograder.classroom import NAME, RIGHT, SUM
+from tests.autograder.marking.desks import Marker, use_scheme
 from tests.autograder.lms_samples import HOMEWORK, result
 
 
@@ -66,3 +70,41 @@ def test_students_text_is_inert_and_nothing_is_fetched():
 def test_every_score_is_in_one_bar(scores):
     summary = summarize(HOMEWORK, [result("s", score) for score in scores], {})
     assert sum(count for _, count in summary.distribution.bars) == len(scores)
+
+
+def test_a_diagnosed_fault_is_counted_and_an_optional_exercise_is_outside_the_total():
+    def one(student, fault):
+        own = erring(student, None, fault=fault, message="Line 2 broadcasts.")
+        return replace(own, marks=(*own.marks, Mark("extra", 5, 5, optional=True)))
+
+    summary = summarize(HOMEWORK, [one("al", "shapes"), one("bo", "shapes"), one("cy", "")], {})
+    assert [(m.name, m.students) for m in summary.reteach] == [("shapes", 2)]
+    assert summary.exercises[0].other_errors == 1 and summary.exercises[-1].optional
+    assert (summary.distribution.out_of, summary.distribution.mean) == (20, 4)
+
+
+def test_reteaching_counts_rubric_items_and_drops_what_a_ta_overrode(room, monkeypatch):
+    use_scheme(monkeypatch)
+    for student, code in zip("abcde", [SUM, SUM, SUM, RIGHT, RIGHT], strict=True):
+        room.hand_in(student, code)
+    room.grade()
+    code, essay = Marker(room.course, exercise="mse"), Marker(room.course)
+    code.mark("a", score=0.5), code.mark("b", score=0)
+    essay.mark("a", 1), essay.mark("b", 1), essay.mark("c", 1, 3), essay.mark("d", score=0)
+    summary = summary_of(room.course, NAME)
+    assert [(m.name, m.students, m.among) for m in summary.reteach] == [
+        ("not met: Names the units", 3, 3),
+        ("sum, not mean", 2, 5),
+        ("not met: Mentions $e^2$", 2, 3),
+    ]
+    assert summary.reteach[0].exercise == "Exercise 2. Explain why"
+
+
+def test_the_report_imports_nothing_slow(room):
+    room.hand_in("ann")
+    room.grade()
+    script = "import sys; from autograder.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "report", "--course", room.course.folder]
+    printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    assert "report.html" in printed
+    assert not {"numpy", "pandas", "nbgrader", "nbformat", "tornado"} & set(printed.split())

@@ -23,6 +23,7 @@ _MATH_FLAGS |= {"accentunder", "largeop", "movablelimits", "columnalign", "notat
 _MATH_SIZES = {"width", "linethickness", "minsize", "maxsize", "lspace", "rspace"}
 _SMALL_SIZE = re.compile(r"\d(\.\d+)?(em|ex|pt|px)?")  # so that nothing covers the page
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
+_FOLDING = re.compile(r"</?(details|summary|b)>")
 _STORED_FORMULA = re.compile(r"<code\b.*?</code>|\$\$([^$<]+)\$\$|\$([^$<]+)\$", re.DOTALL)
 
 Attachments = Mapping[str, Mapping[str, str]]  # a cell's: by file name, then media type
@@ -57,7 +58,7 @@ def prose_html(markdown: str, attachments: Attachments | None = None) -> Markup:
 @lru_cache(maxsize=1024)
 def lesson_html(markdown: str) -> Markup:
     """The course's own text, which is the same for every student. A link is only its words."""
-    return Markup(_markdown().render(markdown, {"is_lesson": True}))
+    return Markup(_markdown().render(_FOLDING.sub("", markdown), {"is_lesson": True}))
 
 
 @lru_cache(maxsize=1024)
@@ -100,7 +101,8 @@ def formula_html(tex: str, *, block: bool = False) -> Markup:
 
     try:
         if len(tex) <= MAX_FORMULA:
-            math = _inert(convert_to_element(tex, display="block" if block else "inline"))
+            known = tex.replace("{aligned}", "{align*}")
+            math = _inert(convert_to_element(known, display="block" if block else "inline"))
             return Markup(tostring(math, encoding="unicode", short_empty_elements=False))
     except Exception:  # the converter raises many kinds, IndexError among them
         pass

@@ -47,6 +47,8 @@ def _port(text: str) -> int:
 def _mark(options: Namespace) -> None:
     from autograder.marking.desk import open_desks
     from autograder.marking.publisher import publishing
+    from autograder.marking.server import serve
+    from autograder.workflows.opening import bring_up_to_date
 
     if options.share:
         _mark_share(options)
@@ -58,14 +60,14 @@ def _mark(options: Namespace) -> None:
         if options.split:
             _split(options, course, notebooks)
             return
-        with publishing(course) as changed:
-            if options.merge:
-                _merge(options.merge, course)
-            else:
-                from autograder.marking.server import serve
-
-                who = options.who or getpass.getuser()
+        if options.merge:
+            _merge(options.merge, course)
+        else:
+            who = options.who or getpass.getuser()
+            with publishing(course) as changed:
                 serve(desks, who, options.port, not options.no_browser, on_change=changed)
+        with course.using_files():
+            bring_up_to_date(course, has_changed=True)
     print(f"The marks are in {course.folder / 'scores'} and on the feedback pages.")
     if left := sum(desk.standing().left for desk in desks.values()):
         print(f"Decisions left to make: {left}. Next: workbook mark{_where(course)}")
@@ -106,10 +108,11 @@ def _merge(paths: list[Path], course: "GradingFolder") -> None:
 def _report(options: Namespace) -> None:
     from autograder.reports.class_report import report_page, summary_of
     from autograder.workflows.export import destination
+    from autograder.workflows.opening import open_course
 
     course, notebooks = _graded(options)
     page = destination(options.out, course.folder / "report.html", [])
-    with course.using_files():
+    with open_course(course.folder):
         write_atomic(page, report_page([summary_of(course, name) for name in notebooks]))
     print(f"Open {page.resolve().as_uri()}")
 

@@ -25,11 +25,6 @@ def after_grading(outcome: GradingRun) -> str:
     return _printable([*lines, "", *_next_steps(outcome.course, results)])
 
 
-def after_marking(course: GradingFolder, results: dict[str, list[Result]]) -> str:
-    saved = f"The marks are in {course.folder / 'scores'} and on the feedback pages."
-    return _printable([saved, *_next_steps(course, results)])
-
-
 def after_undoing(undone: Undone) -> str:
     lines = [f"Took back the grading of {undone.download}. Marks given by hand are kept."]
     for name, results in undone.after.items():

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from queue import SimpleQueue
 from threading import Event, Thread
 
-from autograder.reports.publish import publish, publish_all, publish_term
+from autograder.reports.publish import publish, publish_term
 from autograder.store.folder import GradingFolder
 from autograder.values import Result
 from course_lib.errors import WorkbookError
@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def publishing(course: GradingFolder) -> Iterator[Changed]:
-    """Yields what to call after each change. When the block has ended, all is up to date."""
+    """Yields what to call after each change."""
     queue: SimpleQueue[tuple[str, Collection[str] | None]] = SimpleQueue()
     ended, known = Event(), dict[str, list[Result]]()
 
@@ -32,7 +32,9 @@ def publishing(course: GradingFolder) -> Iterator[Changed]:
                     students = {student for own in touched for student in own or ()}
                     for student in students:
                         course.keep_marks(notebook, student)
-                    known[notebook] = publish(course, notebook, None if None in touched else students)
+                    known[notebook] = publish(
+                        course, notebook, None if None in touched else students
+                    )
                 known.update({n: course.results(n) for n in course.notebooks() if n not in known})
                 publish_term(course, known)
         except (WorkbookError, OSError) as error:
@@ -55,5 +57,3 @@ def publishing(course: GradingFolder) -> Iterator[Changed]:
         thread.join()
     if not queue.empty():
         catch_up()
-    with course.using_files():
-        publish_all(course)

@@ -103,7 +103,11 @@ def summarize(
     for result in graded:
         for mark in result.marks:
             marks.setdefault(mark.exercise, []).append(mark)
-    exercises = [_exercise(titles.get(exercise, exercise), own, (missed or {}).get(exercise, [])) for exercise, own in marks.items() if own]
+    exercises = [
+        _exercise(titles.get(exercise, exercise), own, (missed or {}).get(exercise, []))
+        for exercise, own in marks.items()
+        if own
+    ]
     mistakes = [mistake for exercise in exercises for mistake in exercise.mistakes]
     reteach = sorted(mistakes, key=lambda mistake: -mistake.students)[:MISTAKES_TO_RETEACH]
     statuses = Counter[str](result.status for result in results)
@@ -158,7 +162,9 @@ def _exercise(title: str, marks: list[Mark], missed: list[CommonMistake]) -> Exe
     mistakes = []
     for name, count in Counter(filter(None, (m.mistake or m.fault for m in short))).most_common():
         source = "scheme" if examples[name].mistake else "diagnosis"
-        mistakes.append(CommonMistake(title, name, examples[name].message, count, len(marks), source))
+        mistakes.append(
+            CommonMistake(title, name, examples[name].message, count, len(marks), source)
+        )
     return ExerciseSummary(
         title=title,
         points=marks[0].points,
@@ -167,12 +173,16 @@ def _exercise(title: str, marks: list[Mark], missed: list[CommonMistake]) -> Exe
         scores=[mark.score for mark in marks if mark.score is not None],
         awaiting=sum(mark.score is None and not mark.optional for mark in marks),
         not_started=sum(mark.status == "not started" for mark in short),
-        other_errors=sum(mark.status == "not yet" and not (mark.mistake or mark.fault) for mark in short),
+        other_errors=sum(
+            mark.status == "not yet" and not (mark.mistake or mark.fault) for mark in short
+        ),
         mistakes=mistakes + missed,
     )
 
 
-def _attention(results: Sequence[Result], titles: Mapping[str, str]) -> dict[str, list[tuple[Result, str]]]:
+def _attention(
+    results: Sequence[Result], titles: Mapping[str, str]
+) -> dict[str, list[tuple[Result, str]]]:
     """Those whom a TA should look at or write to, by what there is to do."""
     held, unusual, struggling, missing, unmarked = [], [], [], [], []
     for result in results:

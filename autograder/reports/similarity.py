@@ -89,7 +89,9 @@ def find_matches(
             of_solution.pairs.append(pair(solution, text, share, authors[text]))
             continue
         nearest = Counter(filter(None, map(last_in.get, runs))).most_common(CANDIDATES)
-        share, source = max(((overlap(runs, own[t], common), t) for t, _ in nearest), default=(0, ""))
+        share, source = max(
+            ((overlap(runs, own[t], common), t) for t, _ in nearest), default=(0, "")
+        )
         if share:
             match = matches.setdefault(source, Match(authors[source][:1]))
             match.pairs.append(pair(source, text, share, authors[text]))

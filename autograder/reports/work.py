@@ -12,7 +12,14 @@ from markupsafe import Markup
 from autograder.safe_html import picture_address, plain_text
 from autograder.store.ledger import Grading
 from autograder.values import Mark, Part
-from course_lib.notebook.cells import (BEGIN_SOLUTION, END_SOLUTION, grade_id, is_answer, is_check, is_question)
+from course_lib.notebook.cells import (
+    BEGIN_SOLUTION,
+    END_SOLUTION,
+    grade_id,
+    is_answer,
+    is_check,
+    is_question,
+)
 
 COPY_FORMAT = 2  # 1.0.0's copies have no number, and their outputs may hold the unseen data
 _HEADING = re.compile(r"^#+ (?:Exercise|Question)\b.*\n?", re.MULTILINE)

@@ -88,7 +88,9 @@ def read_share(course: GradingFolder, path: Path) -> Share:
         with reading(course, share.notebook) as book:
             if book.db.execute("SELECT 1 FROM workbook_shares WHERE id = ?", [share.id]).fetchone():
                 return share
-    raise WorkbookError(f"{path} was not split from {course.folder}. Name its course with --course.")
+    raise WorkbookError(
+        f"{path} was not split from {course.folder}. Name its course with --course."
+    )
 
 
 def merge_share(course: GradingFolder, path: Path, papers: Papers) -> tuple[int, int]:

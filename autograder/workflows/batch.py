@@ -98,7 +98,7 @@ class Batch:
             results=result_digests(run),
             doubts=self._doubts(job.student, marks),
         )
-        copy = json.dumps(marking_copy(self.assignment, run.notebook), ensure_ascii=False)
+        copy = json.dumps(marking_copy(self.assignment, run), ensure_ascii=False)
         self.course.journal.write(self.course.marking_file(job.student, self.name), copy)
         self.books.put(job.student, replace(entry, grading=new, held_because=""))
         self.run.append(job.student)

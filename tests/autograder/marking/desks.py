@@ -60,7 +60,9 @@ class Marker:
     def set_item(self, number, **fields):
         """With no fields, remove it. A number past the last adds one."""
         name, old = [*self.items.items(), (f"new-{self.who}", None)][number - 1]
-        return self.send(Edit(self.exercise, old, (old or {}) | fields if fields else None, item=name))
+        return self.send(
+            Edit(self.exercise, old, (old or {}) | fields if fields else None, item=name)
+        )
 
     def undo(self, change):
         with self.desk.history(to_write=True) as history:

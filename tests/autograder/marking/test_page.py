@@ -217,7 +217,11 @@ def test_only_our_own_page_with_the_token_is_answered(trio):
         assert ask("/changes", change, **ours | {"Content_Type": "text/plain"}).status == 415
         for body in ("{", "[]", change.replace('"ticks"', '"tocks"'), change.replace(NAME, "x")):
             assert ask("/changes", body, **ours).status == 400
-        for path in ("/workbook-course.json", f"/notebook?notebook={NAME}&student=..", "/static/x.js"):
+        for path in (
+            "/workbook-course.json",
+            f"/notebook?notebook={NAME}&student=..",
+            "/static/x.js",
+        ):
             assert ask(path, **ours).status == 404
         assert trio.course.result(NAME, "ann").score == 1
         assert ask("/changes", change, **ours).status == 200

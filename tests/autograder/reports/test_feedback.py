@@ -21,7 +21,17 @@ from tests.autograder.marking.desks import Marker, use_scheme
 from tests.course.catalog import LESSONS, master_paths, solutions
 
 HARMLESS = {"div", "p", "em", "strong", "s", "code", "pre", "ul", "ol", "li", "blockquote", "br"}
-HARMLESS |= {"math", "hr", "table", "thead", "tbody", "tr", "th", "td", *(f"h{n}" for n in range(1, 7))}
+HARMLESS |= {
+    "math",
+    "hr",
+    "table",
+    "thead",
+    "tbody",
+    "tr",
+    "th",
+    "td",
+    *(f"h{n}" for n in range(1, 7)),
+}
 PIECES = [
     *("<script>x</script>", "<img src=x onerror=x>", "</div>", "<!--", "[a](javascript:x)"),
     *("![a](b.png)", "<http://a.example>", "http://a.example", "[a]: b", "[a]", "&lt;b&gt;"),
@@ -31,8 +41,14 @@ PIECES = [
 
 
 PIECES += ["$\\href{javascript:x}{b}$", "$\\text{<img src=x onerror=x>}$", "$\\style{top:0}{a}$"]
-PIECES += ["$\\hspace{-900em}$", "$\\frac{$", "![a](attachment:b)", "![a](data:text/html;base64,AA)"]
-PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
+PIECES += [
+    "$\\hspace{-900em}$",
+    "$\\frac{$",
+    "![a](attachment:b)",
+    "![a](data:text/html;base64,AA)",
+]
+PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADU"
+PNG += "lEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from autograder.reports.class_report import report_page, summarize, summary_of
 from autograder.values import Mark
 from tests.autograder.classroom import NAME, RIGHT, SUM
-from tests.autograder.marking.desks import Marker, use_scheme
 from tests.autograder.lms_samples import HOMEWORK, result
+from tests.autograder.marking.desks import Marker, use_scheme
 
 
 def erring(student, mistake, score=0, **more):
@@ -103,7 +103,9 @@ def test_reteaching_counts_rubric_items_and_drops_what_a_ta_overrode(room, monke
 def test_the_report_imports_nothing_slow(room):
     room.hand_in("ann")
     room.grade()
-    script = "import sys; from autograder.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    script = (
+        "import sys; from autograder.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    )
     command = [sys.executable, "-c", script, "report", "--course", room.course.folder]
     printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
     assert "report.html" in printed

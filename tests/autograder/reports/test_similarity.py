@@ -50,7 +50,9 @@ def test_a_shared_essay_is_shown_side_by_side_with_what_is_shared_marked():
 def test_short_answers_and_quoting_the_lesson_are_not_flagged():
     short = "The paired t test gives p = 0.48, so we cannot say that the smaller network is better."
     quoted = GIVEN[:2000]
-    assert not found({"a": short, "b": short, "c": quoted + essay(1), "d": quoted + essay(2)}, short)
+    assert not found(
+        {"a": short, "b": short, "c": quoted + essay(1), "d": quoted + essay(2)}, short
+    )
 
 
 def test_the_bundled_short_solutions_are_not_flagged():
@@ -59,7 +61,9 @@ def test_the_bundled_short_solutions_are_not_flagged():
         assert not found({"a": code, "b": code}, code, written=False)
 
 
-@pytest.mark.parametrize(("alike", "given", "flagged"), [(2, "", 1), (20, "", 0), (2, LONG_CODE, 0)])
+@pytest.mark.parametrize(
+    ("alike", "given", "flagged"), [(2, "", 1), (20, "", 0), (2, LONG_CODE, 0)]
+)
 def test_long_code_is_flagged_unless_it_is_given_or_the_usual_way(alike, given, flagged):
     answers = {f"s{n}": f"{LONG_CODE}# by {n}" if n < alike else "return 1" for n in range(40)}
     assert len(found(answers, "", given, written=False)) == flagged

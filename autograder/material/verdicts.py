@@ -21,7 +21,7 @@ RIGHT_ONLY_ON_PRACTICE = (
     "data, which has other values. Work from the arguments, and assume no more than the exercise "
     "says."
 )
-RIGHT_ONLY_ON_UNSEEN = "This is right on the grading data, although not on the practice data."
+RIGHT_ONLY_ON_UNSEEN = "This is right on the grading data, which decides the mark."
 SCORES_DIFFER = "That is on the practice data. The score is from the grading data, and differs."
 
 

@@ -4,7 +4,7 @@ import math
 import time
 
 OUT_OF_TIME = "took more of the grader's time than was left for it"
-_SHARE = 1 / 5  # of what is left, for one step: so endless loops never use it all
+_SHARE = 1 / 3  # of what is left, for one step: so endless loops never use it all
 _LEAST = 1 / 200  # of the whole, so that a sound step at the very end still has its chance
 
 

@@ -57,7 +57,7 @@ def execute_notebook(
         public = _PublicStage(player, probes)
         run = public.run()
         player.clock = Clock(whole.left)
-        return replace(run, unseen=_unseen_results(player, public.unseen_places(), probes))
+        return replace(run, unseen=_unseen_results(player, public.unseen_steps(), probes))
 
 
 class _PublicStage:
@@ -88,17 +88,19 @@ class _PublicStage:
         notebook = self.player.notebook_so_far()
         return Run(notebook, self.attempts, notes, diagnosed=self.diagnosed, figures=self.figures)
 
-    def unseen_places(self) -> dict[str, list[int]]:
-        """Where each exercise is to be tried: at the end, and at its check if that may differ."""
-        places = {}
-        for name, tried in self.attempts.items():
-            alike = len(tried) == 2 and tried[0] == tried[1]
-            in_place = [] if alike or self.checks[name] == self.end else [self.checks[name]]
-            if name in self.stopped:  # it would only be stopped again
-                places[name] = in_place if len(tried) == 2 and not tried[0].failure else []
-            else:
-                places[name] = [self.end, *in_place]
-        return places
+    def unseen_steps(self) -> list[tuple[str, int]]:
+        """Each exercise at the end, where the process is; then at its check, if that may differ."""
+        at_end, replayed, last = [], [], []
+        for name in sorted(self.attempts, key=self.checks.__getitem__):
+            tried, check = self.attempts[name], self.checks[name]
+            differs = check < self.end and not (len(tried) == 2 and tried[0] == tried[1])
+            if name not in self.stopped:
+                at_end.append((name, self.end))
+            elif OUT_OF_TIME in tried[-1].failure:  # any other would only be stopped again
+                last.append((name, self.end))
+            if differs and (name not in self.stopped or not tried[0].failure):
+                replayed.append((name, check))
+        return at_end + replayed + last
 
     def _deserves_another_try(self, probe: Probe) -> bool:
         name, check = probe.exercise, self.checks[probe.exercise]
@@ -183,16 +185,14 @@ class _PublicStage:
 
 
 def _unseen_results(
-    player: Player, places: dict[str, list[int]], probes: Sequence[Probe]
+    player: Player, steps: list[tuple[str, int]], probes: Sequence[Probe]
 ) -> dict[str, list[Attempt]]:
-    """The end comes first, since the process is there. The checks' places need a replay."""
     unseen = {probe.exercise: probe.unseen for probe in probes if probe.unseen}
     found: dict[str, list[Attempt]] = {name: [] for name in unseen}
-    steps = [(position, name) for name in unseen for position in places[name]]
     right = set()
     with suppress(OutOfTime):
-        for position, name in sorted(steps, key=lambda s: (s[0] < len(player.cells), s[0])):
-            if name in right:
+        for name, position in steps:
+            if name in right or name not in unseen:
                 continue
             tried, probe = Attempt(failure=UNSEEN_FAILURE), unseen[name]
             with suppress(Stopped):

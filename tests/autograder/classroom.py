@@ -23,14 +23,14 @@ from autograder.cli.main import main
 from autograder.material.digests import inputs_digest
 from autograder.material.student_copies import make_student_copy
 from autograder.sandbox import runner
-from autograder.sandbox.linux.choice import LAYERS, strongest_level
+from autograder.sandbox.runner import LINUX_LAYERS, Runner
 from autograder.store.folder import GradingFolder
 from autograder.store.nbgrader_gradebook import open_gradebook
 from autograder.workflows import plan
 from course_lib.checks.attempts import attempt
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id
-from course_lib.runner import Limits, Run
+from course_lib.runner import Run
 from tests.course.catalog import LESSONS, MASTERS, WORKBOOK
 
 NAME = "00_start_here"
@@ -102,7 +102,8 @@ def workbook(*words):
 def strictest_options():
     """Tests of whole runs are confined wherever they can be."""
     try:
-        strongest_level(Limits(), WORKBOOK.secret_paths, WORKBOOK.bait, "", LAYERS)
+        with Runner(hidden=WORKBOOK.secret_paths, bait=WORKBOOK.bait, layers=LINUX_LAYERS):
+            pass
     except WorkbookError:
         if os.environ.get("CI") and sys.platform == "linux":
             raise

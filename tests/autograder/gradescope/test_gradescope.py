@@ -114,7 +114,7 @@ def test_without_landlock_the_keys_are_still_out_of_reach(root):
 """
     submit(root, {"anova_conclusion": answer})
     script = (
-        "from autograder.gradescope.results import *\n"
+        "from autograder.gradescope.grading import *\n"
         "print(results(Path.cwd().parent, layers=())['tests'][1]['status'])"
     )
     shown = subprocess.check_output(

@@ -1,0 +1,118 @@
+"""Inside Gradescope: one submission through the usual repair, run and judge."""
+
+import math
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from autograder.collect.archives import ArchiveFile, ArchiveLimits, open_entries
+from autograder.collect.contents import examiner
+from autograder.gradescope.layout import ASSIGNMENT
+from autograder.material.assignment import Assignment, exercise_keys, mark_run, opening_of
+from autograder.sandbox.runner import LINUX_LAYERS, Runner
+from autograder.values import Mark, Part
+from course_lib.errors import WorkbookError
+from course_lib.locations import RELEASE_KEYS
+from course_lib.notebook.cells import grade_id, is_answer
+from course_lib.notebook.reading import read_notebook
+from course_lib.notebook.repair import rebuild
+from course_lib.runner import Limits
+from course_lib.runner.meter import HEADROOM
+
+REVIEW = "The autograder cannot settle this one: it may deserve more. Ask a TA to review it."
+USUAL_MEMORY_MB, OWN_MEMORY_MB = 768, 448  # Gradescope's default, and what is not the student's
+_MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def results(
+    root: Path, deadline: float = math.inf, layers: Collection[str] = LINUX_LAYERS
+) -> dict[str, Any]:
+    folder = root / "source" / ASSIGNMENT
+    (blank,) = folder.glob("*.ipynb")
+    name, student_copy = blank.stem, nbformat.read(blank, as_version=4)
+    try:
+        submitted, notes = _handed_in(root / "submission", name, student_copy)
+    except WorkbookError as error:
+        advice = f"Nothing was graded. {error} Submit your saved {name}.ipynb."
+        return {"score": 0, "output": advice}
+    with Runner(
+        Limits(memory_mb=_memory_for_students()),
+        hidden=[folder, root / "results", root / "submission"],
+        bait=folder.iterdir(),
+        openings=[opening_of(student_copy)],
+        user="nobody" if os.geteuid() == 0 else "",
+        workers=1,
+        layers=layers,
+        deadline=deadline,
+    ) as runner:
+        practice = exercise_keys(root / "source" / RELEASE_KEYS / name)
+        assignment = Assignment(student_copy, exercise_keys(folder), practice)
+        rebuilt = rebuild(submitted, student_copy)
+        ((_, run),) = runner.run_all([(name, rebuilt.notebook, assignment.probes)])
+        print(runner.confinement)
+    withheld = {key.id for key in assignment.keys if key.for_credit}
+    notes += [*rebuilt.notes, *run.notes]
+    tests, review = [], []
+    for part, mark in zip(assignment.parts, mark_run(assignment, run), strict=True):
+        if part.written:
+            notes.append(f"{part.title}: {mark.message or 'A TA marks this.'}")
+            continue
+        visibility = "after_published" if part.id in withheld else "visible"
+        tests.append(_test(part, mark) | {"visibility": visibility})
+        if mark.review and not part.optional:
+            review.append(part.id)
+            notes += [] if part.id in withheld else [f"{part.title} needs a TA's review."]
+    return {"tests": tests, "output": "\n".join(notes), "extra_data": {"review": review}}
+
+
+def _test(part: Part, mark: Mark) -> dict[str, Any]:
+    needs_review = mark.review and not part.optional
+    remark = " (optional, no points)" if part.optional else " (needs review)" * needs_review
+    return {
+        "name": f"{part.title} [{part.id}]{remark}",
+        "score": 0 if part.optional else mark.score,
+        "max_score": 0 if part.optional else mark.points,
+        "status": "passed" if mark.status == "correct" else "failed",
+        "output": mark.message + f"\n{REVIEW}" * needs_review,
+        "output_format": "text",
+    }
+
+
+def _handed_in(
+    submission: Path, name: str, student_copy: NotebookNode
+) -> tuple[NotebookNode, list[str]]:
+    """All the files are one student's. The one with most answers to this notebook is graded."""
+    examine = examiner({name: student_copy}, lambda _: ())
+    blanks = {grade_id(cell): cell.source for cell in student_copy.cells if is_answer(cell)}
+
+    def merit(entry: ArchiveFile) -> tuple[Any, ...]:
+        cells = rebuild(read_notebook(entry.read()), student_copy, current=True).notebook.cells
+        answered = sum(is_answer(c) and c.source != blanks[grade_id(c)] for c in cells)
+        is_named = name.casefold() in entry.parts[-1].casefold()
+        is_own = not examine(entry).is_master
+        return is_own, answered, is_named, entry.modified, entry.name
+
+    with open_entries(submission, ArchiveLimits()) as listed:
+        entries = [entry for entry in listed if not entry.clutter]
+        found = [entry for entry in entries if examine(entry).notebook]
+        broken = [f"{e.name}: {examine(e).problem}" for e in entries if examine(e).is_broken]
+        if not found:
+            raise WorkbookError(broken[0] if broken else f"None of the files is {name}.")
+        chosen = max(found, key=merit) if len(found) > 1 else found[0]
+        notes = [f"Of the files, {chosen.name} was graded."] * (len(found) + len(broken) > 1)
+        notes += ["It is the master, with its solutions."] * examine(chosen).is_master
+        return read_notebook(chosen.read()), notes + broken[:5]
+
+
+def _memory_for_students() -> int:
+    """Stopping a cell costs that cell. Letting the container fill could cost every result."""
+    stated = [
+        Path(path).read_text("ascii").strip() for path in _MEMORY_LIMITS if os.path.exists(path)
+    ]
+    megabytes = [int(text) // 2**20 for text in stated if text.isdigit() and int(text) < 2**40]
+    spare = min(megabytes, default=USUAL_MEMORY_MB) - OWN_MEMORY_MB
+    return max(128, min(Limits.memory_mb, int(spare / HEADROOM)))

@@ -18,6 +18,7 @@ from autograder.authoring.solutions import worked_solutions
 from autograder.authoring.staleness import require_built
 from autograder.authoring.standalone import with_setup_cell
 from autograder.material.build_record import DISTRIBUTION
+from autograder.material.editions import record_edition
 from autograder.material.public_files import copy_file, copy_public_files
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
@@ -53,6 +54,7 @@ def release(
         Manifest(FORMAT, version[:3], now, library, material).write(staged)
         shutil.rmtree(out / "course_lib", ignore_errors=True)
         merge_release(staged, out)
+        _record(lessons)
         # Zipped from the stage: an instructor's own trial answers in `out` stay out of it.
         return Path(shutil.make_archive(str(out), "zip", scratch, DISTRIBUTION))
 
@@ -80,6 +82,7 @@ def release_standalone(
             raise WorkbookError(f"{out / name} has been worked in. Choose another folder.")
     for name in earlier.keys() - written.keys():
         (out / name).unlink(missing_ok=True)
+    _record(lessons)
     for name, text in written.items():
         write_atomic(out / name, text)
     write_atomic(marker, json.dumps({name: digest(it.encode()) for name, it in written.items()}))
@@ -100,6 +103,13 @@ def runtime_needs(*, staff: bool = False) -> list[str]:
     """The packages that a student needs, or that the grader does."""
     needs = [need for need in metadata.requires(DISTRIBUTION) or [] if "extra ==" not in need]
     return [need for need in needs if staff or _is_for_students(need)]
+
+
+def _record(lessons: Sequence[Lesson]) -> None:
+    """So that `grade` knows these copies after a later edit. The engine comes with its own record."""
+    for lesson in lessons:
+        if lesson.home != ENGINE_FILES:
+            record_edition(lesson)
 
 
 def _chosen(workbook: Workbook, names: Sequence[str]) -> list[Lesson]:

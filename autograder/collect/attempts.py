@@ -113,18 +113,9 @@ def _assignment(
     files: Mapping[Student, list[_File]], student_copies: StudentCopies, path: Path
 ) -> str:
     """The one notebook that nearly all of the class handed in, and few of them any other."""
-    for handed_in in (
-        lambda file: file.content.work and not file.content.is_master and file.content.notebook,
-        lambda file: file.content.work and file.content.notebook,
-        lambda file: file.content.notebook,
-        lambda file: _named_notebook(file.entry.name, student_copies),
-    ):
-        sets = [
-            names for own in files.values() if (names := set(filter(None, map(handed_in, own))))
-        ]
-        if not sets:
-            continue
-        (usual, most), *others = Counter(str(n) for names in sets for n in names).most_common()
+    sets = [names for own in files.values() if (names := _handed_in(own, student_copies))]
+    if sets:
+        (usual, most), *others = Counter(name for names in sets for name in names).most_common()
         if most >= _CLEAR_MAJORITY * len(sets) and all(2 * n < len(sets) for _, n in others):
             return usual
         choices = (
@@ -141,6 +132,20 @@ def _assignment(
         return named
     faults = [f"{f.entry.name}: {f.content.problem}" for own in files.values() for f in own]
     raise WorkbookError("\n  ".join([f"Nothing in {path} can be graded.", *faults[:10]]))
+
+
+def _handed_in(own: list[_File], student_copies: StudentCopies) -> set[str]:
+    """The notebooks that one student may have meant to hand in."""
+    contents = [file.content for file in own]
+    broken = {_named_notebook(f.entry.name, student_copies) for f in own if f.content.is_broken}
+    kinds = (
+        {content.notebook for content in contents if content.work and not content.is_master}
+        | broken,
+        {content.notebook for content in contents if not content.is_master},
+        {content.notebook for content in contents},
+        {_named_notebook(file.entry.name, student_copies) for file in own},
+    )
+    return next((names for kind in kinds if (names := set(filter(None, kind)))), set())
 
 
 def _named_notebook(name: str, student_copies: StudentCopies) -> str | None:

@@ -25,6 +25,15 @@ def same_by_roster(
     return {student: holders[row] for student, row in rows.items() if row in holders}
 
 
+def same_group(student: Student, present: Iterable[Student], roster: Roster) -> Student:
+    """Canvas files a group's work under one member's number, and not always the same member's."""
+    namesakes = [one for one in present if (one.lms, one.name) == (student.lms, student.name)]
+    if len(namesakes) != 1 or not student.lms:
+        return student
+    found = match(roster, [student])
+    return namesakes[0] if found.teams or (found.people and found.unknown_groups) else student
+
+
 def settle_ids(students: Iterable[Student], known: Iterable[Student]) -> dict[Student, Student]:
     """Each student with a final id: the one they have in the course, else one that is free.
 

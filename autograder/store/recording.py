@@ -19,7 +19,7 @@ class Books:
     def put(self, student: str, entry: LedgerEntry | None) -> None:
         """Make `entry` the student's, with the marks that a TA gave to its answers."""
         current = self.ledger.find(student)
-        old, new = current and current.grading, entry and entry.grading
+        old, new = (one.grading if one else None for one in (current, entry))
         hand_marks = self.course.hand_marks(self.name, student)
         if current and old:
             hand_marks.keep(old, self.rows(current))

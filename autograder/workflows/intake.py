@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.collect.identities import settle_ids
-from autograder.lms.roster import match, read_roster
+from autograder.lms.roster import Roster, match, read_roster
 from autograder.lms.settings import with_groups
 from autograder.store.folder import GradingFolder
 from autograder.store.ledger import HandIn, LedgerEntry
@@ -70,14 +70,18 @@ def keep_original(course: GradingFolder, submission: Submission) -> None:
         write_atomic(path, submission.read())
 
 
+def roster_for(course: GradingFolder, notebook: str, given: Path | None = None) -> Roster | None:
+    path = given or course.roster(notebook)
+    return with_groups(read_roster(path), course.folder, notebook) if path else None
+
+
 def apply_roster(books: Books) -> list[str]:
     """List who has handed nothing in, and name the others. Returns groups with no members."""
     course, ledger = books.course, books.ledger
-    if (path := course.roster(ledger.folder.name)) is None:
+    if (roster := roster_for(course, books.name)) is None:
         return []
     entries = {entry.student.id: entry for entry in ledger.entries()}
     present = {name: entry for name, entry in entries.items() if entry.hand_in}
-    roster = with_groups(read_roster(path), course.folder, ledger.folder.name)
     found = match(roster, [entry.student for entry in present.values()])
     absent = [person.student for person in found.absent]
     settled = settle_ids(absent, known_students(course)) if absent else {}

@@ -1,15 +1,17 @@
 """What a download leaves to do for one notebook, worked out before anything is written."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
+from autograder.collect.identities import same_group
 from autograder.material.digests import inputs_digest
 from autograder.material.workbook import Lesson
 from autograder.store.folder import GradingFolder
 from autograder.store.ledger import Grading, LedgerEntry
 from autograder.store.standing import is_graded
 from autograder.values import Submission
-from autograder.workflows.intake import keep_original, taken_in
+from autograder.workflows.intake import keep_original, roster_for, taken_in
 
 
 class Plan:
@@ -22,9 +24,20 @@ class Plan:
         self._limits, self._again = limits, again
         self._changes: dict[str, tuple[LedgerEntry, Submission]] = {}
 
-    def consider(self, submissions: Iterable[Submission], *, insist: bool) -> None:
+    def consider(self, submissions: list[Submission], given: Path | None, *, insist: bool) -> None:
+        """`given` is the roster that came with them."""
         roster = self.course.roster(self.name)
+        present = {
+            entry.student.id: entry.student for entry in self.ledger.entries() if entry.hand_in
+        }
+        here = {submission.student.id for submission in submissions}
+        gone = [student for student in present.values() if student.id not in here]
+        listed = roster_for(self.course, self.name, given) if gone else None
         for submission in submissions:
+            if listed and submission.student.id not in present:
+                submission = replace(
+                    submission, student=same_group(submission.student, gone, listed)
+                )
             old = self.ledger.find(submission.student.id)
             entry = old or LedgerEntry(submission.student)
             new, why = taken_in(entry, submission, roster, insist=insist)

@@ -13,6 +13,8 @@ from contextlib import contextmanager, redirect_stdout
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
+from itertools import count
+from pathlib import Path
 from zipfile import ZipFile
 
 import nbformat
@@ -25,7 +27,7 @@ from autograder.material.student_copies import make_student_copy
 from autograder.sandbox import runner
 from autograder.sandbox.runner import LINUX_LAYERS, Runner
 from autograder.store.folder import GradingFolder
-from autograder.store.nbgrader_gradebook import open_gradebook
+from autograder.store.nbgrader_gradebook import Recorder, open_gradebook
 from autograder.workflows import plan
 from course_lib.checks.attempts import attempt
 from course_lib.errors import WorkbookError
@@ -172,6 +174,9 @@ class Classroom:
         rows = read_rows(self.course.folder / "export" / f"{NAME}.csv")
         return {student: row["score"] for student, row in rows.items()}
 
+    def undo(self):
+        return workbook("undo", "--course", self.course.folder)
+
     @property
     def rows(self):
         return read_rows(self.course.scores_file(NAME))
@@ -182,6 +187,25 @@ class Classroom:
 
     def page(self, student):
         return self.course.feedback_file(student, NAME).read_text("utf-8")
+
+
+@contextmanager
+def killed_at(save, error=KeyboardInterrupt):
+    """Within the block, the program's save of this number does not happen, nor any after it."""
+    saves = count()
+
+    def fatal(original):
+        def saving(*arguments, **options):
+            if next(saves) >= save:
+                raise error
+            return original(*arguments, **options)
+
+        return saving
+
+    with pytest.MonkeyPatch.context() as patch:
+        for owner, name in [(Path, "replace"), (Recorder, "save"), (Recorder, "remove")]:
+            patch.setattr(owner, name, fatal(getattr(owner, name)))
+        yield
 
 
 @contextmanager

@@ -106,7 +106,7 @@ def runtime_needs(*, staff: bool = False) -> list[str]:
 
 
 def _record(lessons: Sequence[Lesson]) -> None:
-    """So that `grade` knows these copies after a later edit. The engine comes with its own record."""
+    """So that `grade` knows these copies after a later edit. The engine has its own record."""
     for lesson in lessons:
         if lesson.home != ENGINE_FILES:
             record_edition(lesson)

@@ -40,7 +40,9 @@ def add_commands(commands: Commands) -> None:
         "--replace", action="store_true", help="count these attempts, even over later ones"
     )
     grade.add_argument("--again", action="store_true", help="rerun unchanged submissions too")
-    grade.add_argument(
+    where = grade.add_mutually_exclusive_group()
+    where.add_argument("--container", action="store_true", help="confine with Docker or Podman")
+    where.add_argument(
         "--unconfined", action="store_true", help="let students' code do whatever you can"
     )
     grade.set_defaults(run=_grade)
@@ -83,6 +85,7 @@ def _grade(options: Namespace) -> None:
         roster=options.roster,
         notebooks=options.notebook,
         confined=not options.unconfined,
+        container=options.container,
         again=options.again,
         replace=options.replace,
         limits={name: n if name.endswith("seconds") else ceil(n) for name, n in limits.items()},

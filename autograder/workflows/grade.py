@@ -160,6 +160,7 @@ def _start(
         Runner(
             Limits(**settings.limits),
             confined=settings.confined,
+            container=settings.container,
             hidden=[*workbook.secret_paths, *hidden],
             bait=workbook.bait,
             material=stack.enter_context(public_folder(plan.lesson for plan in plans)),

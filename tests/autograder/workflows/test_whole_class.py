@@ -8,6 +8,7 @@ import pytest
 from autograder.material import assignment
 from autograder.material.keys import make_grading_keys
 from autograder.sandbox import runner as run
+from autograder.sandbox.runner import Runner
 from autograder.store.folder import GradingFolder
 from autograder.workflows import demo
 from autograder.workflows.samples import generate
@@ -41,7 +42,7 @@ def short_homework(tmp_path, monkeypatch):
     for module in (demo, generate):
         monkeypatch.setattr(module, "bundled_workbook", lambda: small)
     monkeypatch.setattr(assignment, "make_grading_keys", lambda *_: homework_keys())
-    monkeypatch.setattr(run, "Runner", partial(run.Runner, workers=1))
+    monkeypatch.setattr(run, "Runner", partial(Runner, workers=1))
 
 
 def test_every_student_ends_with_the_fair_score_in_the_gradebook(tmp_path):
@@ -76,7 +77,7 @@ def test_demo_runs_twice_where_there_is_no_confinement(tmp_path, monkeypatch):
     def unavailable(*_, **__):
         raise WorkbookError("There is no confinement here.")
 
-    monkeypatch.setattr(run, "strongest_level", unavailable)
+    monkeypatch.setattr(Runner, "_confined_servers", unavailable)
     monkeypatch.chdir(tmp_path)
     first, second = workbook("demo"), workbook("demo")
     for words in ("generated", "two-sided test", "awaits a mark", "demo-class/feedback"):

@@ -180,14 +180,13 @@ class Term(RuleBasedStateMachine):
     def grade(self, pick, named, kill, give_up):
         path, week, held = self.downloads[pick % len(self.downloads)]
         options = ["--roster", self.folder / "roster.csv"]
-        if not named and any(attempt.form == "whole folder" for attempt in held.values()):
-            if 2 * sum(attempt.form == "whole folder" for attempt in held.values()) >= len(held):
-                before = contents(self.course.folder)
-                assert self.run("grade", path, *options) == 1
-                assert "--notebook" in self.said.getvalue()
-                assert contents(self.course.folder) == before
-                self.seen["refusal"] += 1
-                named = True
+        if not named and 2 * sum(one.form == "whole folder" for one in held.values()) >= len(held):
+            before = contents(self.course.folder)
+            assert self.run("grade", path, *options) == 1
+            assert "--notebook" in self.said.getvalue()
+            assert contents(self.course.folder) == before
+            self.seen["refusal"] += 1
+            named = True
         self.take(path, week, held, options + ["--notebook", week] * named, kill, give_up)
 
     def take(self, path, week, held, options, kill, give_up):

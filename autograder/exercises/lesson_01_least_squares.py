@@ -8,7 +8,19 @@ import pandas as pd
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
-from autograder.scheme import Array, Exercise, Mistake, Question, Right
+from autograder.scheme import (
+    Array,
+    Calls,
+    Exercise,
+    HypothesisTest,
+    Mistake,
+    Procedure,
+    Question,
+    Referee,
+    Right,
+    Step,
+    Value,
+)
 from course_lib import load
 
 SPECIES = ["Adelie", "Chinstrap", "Gentoo"]
@@ -150,12 +162,60 @@ def interval(
     return prediction.conf_int(obs=one_bird, alpha=1 - level)[0]
 
 
+def surveyed_women() -> pd.DataFrame:
+    women = load("nhanes").query("sex == 'female' and 40 <= age < 80")
+    return women[["age", "height_cm"]].dropna()
+
+
+def clinics(rng: np.random.Generator) -> Calls:
+    women = surveyed_women()
+    for n, youngest in ((300, 42), (400, 72)):
+        rows = women.sample(n, random_state=rng).reset_index(drop=True)
+        yield rows, youngest + int(rng.integers(6))
+
+
+def height_range(
+    women: pd.DataFrame, age: int, *, one_woman: bool = True, alpha: float = 0.05
+) -> Array:
+    fit = OLS(women["height_cm"].to_numpy(), with_ones(women[["age"]].to_numpy())).fit()
+    return fit.get_prediction([[1, age]]).conf_int(obs=one_woman, alpha=alpha)[0]
+
+
+def residual_range(women: pd.DataFrame, age: int) -> Array:
+    """The fitted height plus the residuals' own quantiles, which assumes no normality."""
+    line = np.polynomial.Polynomial.fit(women["age"], women["height_cm"], 1)
+    return line(age) + np.quantile(women["height_cm"] - line(women["age"]), [0.025, 0.975])
+
+
+def sd_range(women: pd.DataFrame, age: int, sds: float) -> Array:
+    """With hundreds of rows, the line's own error is too small to matter."""
+    fit = OLS(women["height_cm"].to_numpy(), with_ones(women[["age"]].to_numpy())).fit()
+    return fit.params @ [1, age] + np.array([-sds, sds]) * np.sqrt(fit.scale)
+
+
+def blood_study(rng: np.random.Generator) -> tuple[tuple[Array, Array], bool]:
+    n, is_real = int(rng.integers(40, 61)), bool(rng.random() < 0.4)
+    predictors = rng.normal(size=(n, 8))
+    y = 10 + 0.8 * is_real * predictors[:, rng.integers(8)] + rng.normal(size=n)
+    return (predictors.round(2), y.round(2)), is_real
+
+
+def overall_p_value(predictors: Array, y: Array) -> float:
+    sse = np.linalg.lstsq(with_ones(predictors), y, rcond=None)[1][0]
+    return f_test(len(y) * y.var(), sse, 1, predictors.shape[1] + 1, len(y))[1]
+
+
+def separate_p_values(predictors: Array, y: Array) -> Array:
+    r = np.corrcoef(predictors.T, y)[-1, :-1]
+    return 2 * stats.t.sf(np.abs(r) * np.sqrt((len(y) - 2) / (1 - r**2)), len(y) - 2)
+
+
 ITEMS = [
     Exercise(
         id="line_losses",
         points=1,
         calls=points_and_lines,
-        right=[Right(losses, "Each loss has its own best line. The next figure shows both.")],
+        right=[Right(losses, "Each loss has its own best line. Go further compares the two.")],
         mistakes=[
             Mistake(
                 "means, not sums",
@@ -187,6 +247,10 @@ ITEMS = [
                 "This adds the slope term to `y` instead of subtracting it. Put parentheses "
                 "around the whole fitted value.",
             ),
+        ],
+        steps=[
+            Step("the fitted values", lambda x, y, intercept, slope: intercept + slope * x),
+            Step("the residuals", misses),
         ],
         hints=[
             "A residual is the observed response minus the height of the line at that x.",
@@ -233,6 +297,13 @@ ITEMS = [
                 "of a matrix. Look in `np.linalg`.",
             ),
         ],
+        steps=[
+            Step("the design matrix", lambda predictors, y: with_ones(predictors)),
+            Step(
+                "the matrix XᵀX",
+                lambda predictors, y: with_ones(predictors).T @ with_ones(predictors),
+            ),
+        ],
         hints=[
             "Build the design matrix first. The intercept is the coefficient of a column of ones.",
             "`np.column_stack` puts columns side by side. `np.linalg.solve(A, b)` solves Az = b.",
@@ -242,17 +313,59 @@ ITEMS = [
         otherwise="Check that you multiply matrices with `@`. A `*` works entry by entry.",
     ),
     Question(
-        id="gauss_markov_scope",
-        answer="c",
+        id="indicator_meaning",
+        answer="b",
         explanations={
-            "a": "Unbiasedness needs only errors with mean zero. The heavy-tailed errors were not "
-            "normal, and the slopes still averaged 0.5.",
-            "b": "The theorem covers linear estimators only. The median of pairs was unbiased, "
-            "and it beat least squares under heavy tails.",
-            "c": "Gauss-Markov holds without normality, but only among linear estimators.",
-            "d": "The likelihood led to the SSE because the normal density has a square in its "
-            "exponent. Another density leads to another loss.",
+            "a": "That leaves out bill length, which is in the model. Chinstrap bills are much "
+            "longer, and the two species' average depths are nearly equal, as the figure shows.",
+            "b": "It is the vertical gap between the Chinstrap line and the baseline's line.",
+            "c": "An indicator compares its species with the baseline, Adelie, and not with the "
+            "overall average.",
+            "d": "An indicator shifts a line up or down. All three lines have the slope 0.20.",
         },
+    ),
+    Value(
+        id="gap_at_70",
+        points=2,
+        answer=-3.97,
+        within=0.15,
+        message="With an interaction, the coefficient of sex is the gap at age 0, far outside the "
+        "data. The two fitted lines cross in the late fifties.",
+        mistakes=[
+            Mistake(
+                "main effect read alone",
+                17.74,
+                "That is the nurse's number. Write out the line for each sex. At what age is this "
+                "the gap between them?",
+            ),
+            Mistake(
+                "women minus men",
+                3.97,
+                "The size is right. Which sex is the baseline, and which is higher at 70?",
+                share=0.5,
+            ),
+            Mistake(
+                "interaction read alone",
+                -21.7,
+                "That is how much the gap changes in 70 years. Where did it start?",
+            ),
+            Mistake(
+                "interaction not multiplied by age",
+                17.43,
+                "That is the gap at age 1. The term with a colon is a slope, in mmHg per year.",
+            ),
+            Mistake(
+                "sign of the interaction lost",
+                39.44,
+                "This widens the gap with age. Look at the sign of the term with a colon.",
+            ),
+        ],
+        otherwise="Write out both fitted lines, and evaluate each at 70.",
+        hints=[
+            "The fit is two lines, one for each sex. They are not parallel.",
+            "The indicator is 1 for men. Two of the four coefficients are multiplied by it.",
+            "Compute the fitted value for a man of 70 and for a woman of 70, and subtract.",
+        ],
     ),
     Exercise(
         id="coefficient_errors",
@@ -301,6 +414,11 @@ ITEMS = [
                 "has the wrong units.",
             ),
         ],
+        steps=[
+            Step("the SSE", lambda X, e: e @ e),
+            Step("the estimate of the error variance", lambda X, e: OLS(e, X).fit().scale),
+            Step("the inverse of XᵀX", lambda X, e: np.linalg.inv(X.T @ X)),
+        ],
         hints=[
             "Estimate the error variance first, then put it in the formula for the covariance "
             "matrix. The diagonal of that matrix holds the coefficients' variances.",
@@ -310,9 +428,130 @@ ITEMS = [
         ],
         otherwise="If `X` is only a column of ones, you should get the standard error of a mean.",
     ),
+    Value(
+        id="at_least_cm",
+        points=2,
+        answer=2.15,
+        within=0.09,  # a one-sided bound, 2.2, is as good an answer
+        message="The interval for a 20-year difference is 20 times the interval for the slope.",
+        mistakes=[
+            Mistake(
+                "point estimate",
+                2.75,
+                "That is the best single estimate. The true difference is as likely to be smaller "
+                "as larger, so it does not support 'at least'.",
+            ),
+            Mistake(
+                "the other end",
+                3.38,
+                "That is the most that the table supports. She wants the least.",
+                share=0.5,
+            ),
+            Mistake(
+                "one standard error",
+                2.42,
+                "That allows one standard error. How many does the table's own range allow?",
+                share=0.5,
+            ),
+            Mistake(
+                "one year",
+                0.12,
+                "That is for women one year apart. These are 20 years apart.",
+            ),
+            Mistake(
+                "sign kept",
+                -2.1,
+                "The size is right. The word 'shorter' already carries the minus sign.",
+                share=0.5,
+            ),
+        ],
+        otherwise="Use the row for age. Its numbers are in cm for each year.",
+        hints=[
+            "Which slopes are compatible with these data?",
+            "The last two columns give a range for the difference over one year of age.",
+            "Take the end that is nearer to 0, and scale it to the two ages.",
+        ],
+    ),
+    Question(
+        id="interval_with_more_data",
+        answer="d",
+        explanations={
+            "a": "More data pins down the line. It does not make the rows more alike, so the "
+            "prediction interval keeps its s.",
+            "b": "That is true of the prediction interval. The mean, though, is now known far "
+            "more precisely.",
+            "c": "The variance falls by a factor of 100. The width follows the standard error, "
+            "which is its square root.",
+            "d": "The standard error falls with the square root of n. The prediction interval is "
+            "nearly all s, which stays.",
+        },
+    ),
+    Referee(
+        id="usual_heights",
+        points=4,
+        calls=clinics,
+        report=lambda: (surveyed_women(), 60),
+        conclusion="a range of {0:.1f} to {1:.1f} cm",
+        tolerance=0.001,
+        plausible=(135, 180),
+        right=[
+            Right(
+                [
+                    height_range,
+                    residual_range,
+                    partial(sd_range, sds=1.96),
+                    partial(sd_range, sds=2),
+                ],
+                "Women of one age differ by many centimeters, and no sample size changes that. The "
+                "report's range was for their mean, and would have flagged almost everyone.",
+            )
+        ],
+        flawed=Mistake(
+            "interval for the mean",
+            partial(height_range, one_woman=False),
+            "Think of the women of 60 whom you know. How many would this range hold? Ask what it "
+            "is a range for.",
+        ),
+        mistakes=[
+            Mistake(
+                "age ignored",
+                lambda women, age: stats.norm.interval(
+                    0.95, women["height_cm"].mean(), women["height_cm"].std()
+                ),
+                "This range is about as wide as it should be, but it is the same at every age.",
+                share=0.5,
+            ),
+            Mistake(
+                "another level",
+                [partial(height_range, alpha=alpha) for alpha in (0.2, 0.3173)],
+                "This is the right kind of range, but it is not made to hold 95% of women.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "Does the clinic need to know about the average woman of an age, or about one woman?",
+            "`summary_frame()` of a prediction holds two intervals. The last figure shows both.",
+            "Keep the fit. Return the ends of the interval that allows for one woman's own error.",
+        ],
+        otherwise="Count the share of the table's women who lie inside your range for their age.",
+    ),
+    Question(
+        id="gauss_markov_scope",
+        answer="c",
+        explanations={
+            "a": "Unbiasedness needs only errors with mean zero. The heavy-tailed errors were not "
+            "normal, and the slopes still averaged 0.5.",
+            "b": "The theorem covers linear estimators only. The median of pairs was unbiased, "
+            "and it beat least squares under heavy tails.",
+            "c": "Gauss-Markov holds without normality, but only among linear estimators.",
+            "d": "The likelihood led to the SSE because the normal density has a square in its "
+            "exponent. Another density leads to another loss.",
+        },
+    ),
     Exercise(
         id="nested_f_test",
         points=2,
+        optional=True,
         calls=nested_pairs,
         right=[
             Right(f_test, "F sets the gain per extra coefficient against what noise would give.")
@@ -355,6 +594,11 @@ ITEMS = [
                 "holds signal as well as noise, and F comes out too low.",
             ),
         ],
+        steps=[
+            Step("the fall in SSE per extra coefficient", lambda a, b, k, m, n: (a - b) / (m - k)),
+            Step("the large model's error variance", lambda a, b, k, m, n: b / (n - m)),
+            Step("F", lambda *call: f_test(*call)[0]),
+        ],
         hints=[
             "The numerator is the fall in SSE per extra coefficient. The denominator is the large "
             "model's estimate of the error variance.",
@@ -363,21 +607,43 @@ ITEMS = [
         ],
         otherwise="Check the parentheses: each sum of squares is divided by its own count first.",
     ),
-    Question(
-        id="indicator_meaning",
-        answer="b",
-        explanations={
-            "a": "That leaves out bill length, which is in the model. Chinstrap bills are much "
-            "longer, and the two species' average depths are nearly equal, as the figure shows.",
-            "b": "It is the vertical gap between the Chinstrap line and the baseline's line.",
-            "c": "An indicator compares its species with the baseline, Adelie, and not with the "
-            "overall average.",
-            "d": "An indicator shifts a line up or down. All three lines have the slope 0.20.",
-        },
+    Procedure(
+        id="anything_here",
+        points=3,
+        optional=True,
+        study=blood_study,
+        studies=400,
+        promise=HypothesisTest(level=0.05, false_alarms=0.14, power=0.6),
+        right=[
+            Right(
+                [overall_p_value, lambda X, y: min(1, X.shape[1] * separate_p_values(X, y).min())],
+                "One question gets one test, however many predictors it covers.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "smallest of eight p-values",
+                lambda X, y: separate_p_values(X, y).min(),
+                "Eight tests give chance eight tries. The smallest of their p-values is often "
+                "below 0.05 when nothing is related.",
+            ),
+            Mistake(
+                "one predictor only",
+                lambda X, y: separate_p_values(X, y)[0],
+                "A test of one substance misses a relation with any of the other seven.",
+            ),
+        ],
+        otherwise="Try it on pure noise many times. How often is your p-value below 0.05?",
+        hints=[
+            "The lab has one question, about all eight slopes together.",
+            "Which line of the table above kept its false alarms near 5%?",
+            "Fit all eight predictors with an intercept, and compare that fit with a flat line.",
+        ],
     ),
     Exercise(
         id="mass_slopes",
         points=3,
+        optional=True,
         calls=colonies,
         right=[
             Right(
@@ -421,6 +687,9 @@ ITEMS = [
                 "of the `~`.",
             ),
         ],
+        steps=[
+            Step("the slope for Adelie", lambda penguins: own_slopes(penguins)["Adelie"]),
+        ],
         hints=[
             "You need an interaction. Its coefficients are differences from the baseline's slope.",
             "Fit a formula with `*` and print `.params` to see the coefficients' names.",
@@ -432,6 +701,7 @@ ITEMS = [
     Exercise(
         id="mass_interval",
         points=3,
+        optional=True,
         calls=new_birds,
         right=[Right(interval, "Most of that width is the variation from one bird to the next.")],
         mistakes=[
@@ -465,6 +735,9 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[
+            Step("the predicted mass", lambda *call: interval(*call).mean()),
+        ],
         hints=[
             "Is the question about the mean of many penguins, or about one penguin?",
             "`get_prediction` takes a table of new rows, with the same column names as the data. "
@@ -473,19 +746,5 @@ ITEMS = [
             "`alpha` from `level`, and return two entries of the summary's first row.",
         ],
         otherwise="Fit the table that is passed in, and let `get_prediction` build the interval.",
-    ),
-    Question(
-        id="interval_with_more_data",
-        answer="d",
-        explanations={
-            "a": "More data pins down the line. It does not make penguins more alike, so the "
-            "prediction interval keeps its s.",
-            "b": "That is true of the prediction interval. The mean, though, is now known far "
-            "more precisely.",
-            "c": "The variance falls by a factor of 100. The width follows the standard error, "
-            "which is its square root.",
-            "d": "The standard error falls with the square root of n. The prediction interval is "
-            "nearly all s, which stays.",
-        },
     ),
 ]

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 
 from autograder.authoring.sources import FOLDED
-from autograder.scheme import Question
+from autograder.scheme import Case, Procedure, Question, Referee, Value
 from benchmarks.pacing import EXERCISE_MINUTES, GO_FURTHER, main_path, pacing, stated_minutes
 from course_lib.notebook.cells import grade_id, is_answer, is_optional
 from tests.course.catalog import LESSONS, NOTEBOOKS, ROOT, code_cells, every_notebook, master
@@ -26,7 +26,7 @@ def each(names):
 CORE = numbered(*range(1, 10), 16, 17, 18)
 ASSIGNMENTS = numbered(7, 15, 17, 18)  # these may take more than one sitting
 TEACHING = set(NOTEBOOKS) - set(numbered(0, 7, 17, 18))
-JUDGMENT = {"Value", "Referee", "Procedure", "Case"}
+JUDGMENT = Value | Referee | Procedure | Case
 SURVEYS = re.compile(r'load\("(wages|star|nhanes|galton|bikes)"\)')
 OPTION = re.compile(r"^- \*\*(\w)\.\*\* (.*(?:\n  .*)*)", re.MULTILINE)
 REASON = re.compile(r"\b(since|because)\b|, so\b", re.IGNORECASE)
@@ -48,19 +48,21 @@ def required(name):
     return [item for item in scored(name) if not item.optional]
 
 
-def kind(item):
-    return type(item).__name__
+def has_required(name, kind):
+    return any(isinstance(item, kind) for item in required(name))
 
 
 def choices(name):
     """Each multiple-choice item's id, right letter, and options by letter."""
     cells = master(name).cells
     for item in LESSONS[name].items():
-        if not isinstance(item, Question):
+        if not (isinstance(item, Question | Value) and isinstance(item.answer, str)):
             continue
         at = next(i for i, cell in enumerate(cells) if f'("{item.id}"' in cell.source)
-        options = OPTION.findall(cells[at - 1].source)
-        yield item.id, item.answer, {letter: " ".join(text.split()) for letter, text in options}
+        prompt = next(cell for cell in reversed(cells[:at]) if cell.cell_type == "markdown")
+        options = {letter: " ".join(text.split()) for letter, text in OPTION.findall(prompt.source)}
+        if item.answer in options:  # a Value's options may be words
+            yield item.id, item.answer, options
 
 
 @every_notebook
@@ -141,20 +143,19 @@ def test_judgment_earns_two_fifths_of_the_core():
     points = Counter()
     for name in CORE:
         for item in required(name):
-            points[kind(item) in JUDGMENT] += item.points
+            points[isinstance(item, JUDGMENT)] += item.points
     assert points[True] / points.total() >= 0.4
 
 
 @each(numbered(*range(1, 15), 16))
 def test_lesson_has_an_analysis_to_judge_and_output_to_read(name):
-    kinds = set(map(kind, required(name)))
-    assert kinds & {"Referee", "Procedure"}
-    assert "Value" in kinds
+    assert has_required(name, Referee | Procedure)
+    assert has_required(name, Value)
 
 
 @each(numbered(8, 9))
 def test_the_lessons_on_faults_have_cases(name):
-    assert "Case" in map(kind, required(name))
+    assert has_required(name, Case)
 
 
 @each(CORE)

@@ -1,6 +1,7 @@
 """What 01_least_squares claims, and right answers in a student's own style."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
@@ -61,6 +62,55 @@ def test_the_bill_slope_reverses_within_every_species():
     assert pooled < 0 < min(within)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_f_then_t_keeps_useless_predictors_and_drops_one_with_a_twin(seed):
+    rng, kept, false_alarms = np.random.default_rng(seed), [], []
+    for _ in range(150):
+        design = np.insert(rng.normal(size=(60, 10)), 0, 1, axis=1)
+        design[:, 2] = design[:, 1] + rng.normal(0, 0.1, 60)
+        noise = rng.normal(size=60)
+        false_alarms.append(sm.OLS(noise, design).fit().f_pvalue < 0.05)
+        kept.append(sm.OLS(design[:, 1] + noise, design).fit().pvalues[1:] < 0.05)
+    assert np.mean(false_alarms) < 0.11
+    assert np.mean(kept, axis=0)[0] < 0.25
+    assert 0.2 < np.array(kept)[:, 1:].any(axis=1).mean() < 0.47
+
+
+def test_a_useless_predictor_explains_one_error_variance_on_average():
+    slopes = np.polyfit(x, np.random.default_rng(0).normal(0, 2, (30, 4000)), 1)[0]
+    assert np.mean(slopes**2 * 30 * x.var()) == pytest.approx(4, rel=0.08)
+
+
+def test_the_gap_in_pressure_at_70_is_no_artifact_of_straight_lines():
+    people = load("nhanes")
+    fit = smf.ols("systolic ~ age * sex", people).fit()
+    gap = np.diff(fit.predict(pd.DataFrame({"age": 70, "sex": ["female", "male"]})))[0]
+    assert check("gap_at_70", gap).status == "correct"
+    near_70 = people.query("62 <= age <= 78").groupby("sex").systolic.mean()
+    assert near_70["male"] - near_70["female"] == pytest.approx(gap, abs=2.5)
+
+
+def test_the_womens_heights_meet_the_assumptions_of_both_intervals():
+    women = load("nhanes").query("sex == 'female' and 40 <= age < 80").dropna(subset="height_cm")
+    fit = smf.ols("height_cm ~ age", women).fit()
+    assert smf.ols("height_cm ~ age + I(age**2)", women).fit().pvalues.iloc[-1] > 0.2
+    assert np.allclose(fit.HC3_se, fit.bse, rtol=0.05)
+    assert check("at_least_cm", -20 * fit.conf_int().loc["age", 1]).status == "correct"
+    for obs, low, high in ((True, 0.92, 0.98), (False, 0, 0.1)):
+        held = women.height_cm.between(*fit.get_prediction().conf_int(obs=obs).T)
+        assert held.groupby(women.age // 10).mean().between(low, high).all()
+
+
+def heights_by_rule_of_thumb(women, age):
+    line = np.polyfit(women.age, women.height_cm, 1)
+    spread = np.std(women.height_cm - np.polyval(line, women.age))
+    return np.polyval(line, age) - 2 * spread, np.polyval(line, age) + 2 * spread
+
+
+def sidak_p_value(predictors, y):
+    return 1 - (1 - sm.OLS(y, sm.add_constant(predictors)).fit().pvalues[1:].min()) ** 8
+
+
 def losses_by_loop(x, y, intercept, slope):
     misses = [b - intercept - slope * a for a, b in zip(x, y, strict=True)]
     return [sum(miss * miss for miss in misses), sum(abs(miss) for miss in misses)]
@@ -101,6 +151,8 @@ def interval_by_formula(penguins, flipper, species, level):
         ("nested_f_test", f_from_a_ratio),
         ("mass_slopes", slopes_without_a_baseline),
         ("mass_interval", interval_by_formula),
+        ("usual_heights", heights_by_rule_of_thumb),
+        ("anything_here", sidak_p_value),
     ],
 )
 def test_another_right_answer_passes(exercise, answer):

@@ -1,0 +1,449 @@
+"""Marking scheme of 16_what_coefficients_mean."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from autograder.scheme import (
+    Array,
+    Calls,
+    Exercise,
+    Interval,
+    Mistake,
+    Procedure,
+    Question,
+    Referee,
+    Right,
+    Step,
+    Value,
+)
+from course_lib import load
+
+
+def log_slopes(rng: np.random.Generator) -> Calls:
+    for sign, step in ((1, 5), (-1, 3), (1, -2.5)):
+        yield sign * round(rng.uniform(0.08, 0.3), 3), step
+
+
+def screenings(rng: np.random.Generator) -> Calls:
+    for n, cutoff in ((25, 140), (40, 135), (60, 150)):
+        first = rng.normal(130, 18, n).round()
+        first[:2] = cutoff, cutoff + 15  # one on the boundary, and one surely beyond it
+        yield rng.permutation(first), cutoff, round(rng.uniform(0.6, 0.85), 2)
+
+
+def excess(first: Array, cutoff: float) -> float:
+    """How far the enrolled group's mean lies above everyone's."""
+    return np.average(first - first.mean(), weights=first >= cutoff)
+
+
+def clinic(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
+    n = int(rng.integers(220, 280))
+    usual = rng.normal(140, 11, n)
+    before = (usual + rng.normal(0, 9, n)).round()
+    coached = 1 * (rng.random(n) < 1 / (1 + np.exp((142 - before) / 7)))
+    kilos, direct = rng.uniform([-5, -4], [-3, 2])
+    weight_change = (kilos * coached + rng.normal(0, 2, n)).round(1)
+    after = (usual + direct * coached + 1.5 * weight_change + rng.normal(0, 8, n)).round()
+    visits = (3 + 3 * coached + (after - 135) / 8 + rng.normal(0, 1, n)).round().clip(0)
+    patients = pd.DataFrame(
+        {
+            "before": before,
+            "coached": coached,
+            "weight_change": weight_change,
+            "after": after,
+            "visits": visits,
+        }
+    )
+    return (patients,), direct + 1.5 * kilos
+
+
+def coaching_interval(
+    patients: pd.DataFrame, adjusted: Sequence[str] = ("before",), *, change: bool = False
+) -> tuple[float, float]:
+    y = patients["after"].to_numpy() - change * patients["before"].to_numpy()
+    X = np.column_stack([*(patients[name] for name in ("coached", *adjusted)), np.ones(len(y))])
+    b, sse, *_ = np.linalg.lstsq(X, y, rcond=None)
+    df = len(y) - len(b)
+    margin = stats.t.ppf(0.975, df) * np.sqrt(sse[0] / df * np.linalg.inv(X.T @ X)[0, 0])
+    return b[0] - margin, b[0] + margin
+
+
+def fall_among_coached(patients: pd.DataFrame) -> tuple[float, float]:
+    change = (patients["after"] - patients["before"]).to_numpy()[patients["coached"] == 1]
+    margin = 2 * change.std(ddof=1) / np.sqrt(len(change))
+    return change.mean() - margin, change.mean() + margin
+
+
+def all_pupils() -> pd.DataFrame:
+    star = load("star")
+    star["small"] = 1 * (star["class_type"] == "small")
+    return star[["school", "small", "reading", "math", "math_grade3"]]
+
+
+def districts(rng: np.random.Generator) -> Calls:
+    pupils = all_pupils()
+    for size in (5, 7):
+        schools = rng.choice(pupils["school"].unique(), size, replace=False)
+        yield (pupils[pupils["school"].isin(schools)].reset_index(drop=True),)
+
+
+def class_effect(
+    pupils: pd.DataFrame,
+    *,
+    adjusted: Sequence[str] = (),
+    needed: Sequence[str] = (),
+    within_schools: bool = True,
+) -> float:
+    """Subtracting each school's means does the work of its indicator."""
+    rows = pupils.dropna(subset=["math", *adjusted, *needed])
+    values = rows[["math", "small", *adjusted]]
+    groups = rows["school"] * within_schools
+    y, *X = (values - values.groupby(groups).transform("mean")).to_numpy().T
+    return np.linalg.lstsq(np.column_stack(X), y, rcond=None)[0][0]
+
+
+def critics(rng: np.random.Generator) -> Calls:
+    for sign in (1, -1, 1):
+        slope, effect, gamma = rng.uniform([4, 0.5, 0.2], [9, 2.5, 0.7]).round(2).tolist()
+        yield slope, effect, sign * gamma
+
+
+ITEMS = [
+    Exercise(
+        id="percent_change",
+        points=2,
+        calls=log_slopes,
+        right=[
+            Right(
+                lambda slope, step: 100 * np.expm1(slope * step),
+                "Steps multiply, so a rise and the fall that undoes it differ in percent.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "log points read as percent",
+                lambda slope, step: 100 * slope * step,
+                "This is the change in the log, times 100. It is near the percent change only "
+                "when it is small. Undo the log.",
+            ),
+            Mistake(
+                "percents added",
+                lambda slope, step: 100 * step * np.expm1(slope),
+                "This adds up the percent for each single unit. Like interest, they compound.",
+            ),
+            Mistake(
+                "ratio, not change",
+                [
+                    lambda slope, step: np.exp(slope * step),
+                    lambda slope, step: 100 * np.exp(slope * step),
+                ],
+                "This compares the new prediction with the old as a ratio. With a step of 0, the "
+                "change should be 0.",
+                share=0.5,
+            ),
+            Mistake(
+                "fraction, not percent",
+                lambda slope, step: np.expm1(slope * step),
+                "This is the change as a fraction. The exercise asks for percent.",
+                share=0.5,
+            ),
+            Mistake(
+                "base 10",
+                lambda slope, step: 100 * (10 ** (slope * step) - 1),
+                "This undoes a log to base 10. `np.log` is the natural log.",
+            ),
+        ],
+        steps=[
+            Step("the change in the log", lambda slope, step: slope * step),
+            Step("the ratio of the predictions", lambda slope, step: np.exp(slope * step)),
+        ],
+        hints=[
+            "First find what the prediction is multiplied by.",
+            "`np.exp` undoes a natural log.",
+            "A ratio of 1.45 is a change of 45 percent. Do the same to your ratio.",
+        ],
+        otherwise="A slope of 0.0932 and a step of 4 should give about 45.",
+    ),
+    Value(
+        id="percent_at_30",
+        points=3,
+        answer=23.4,
+        within=0.6,
+        message="At equal age, more schooling means less experience. One coefficient answers only "
+        "the question in which the other predictors stay fixed.",
+        mistakes=[
+            Mistake(
+                "experience held fixed",
+                45.2,
+                "That compares men of equal experience. Work out each man's experience.",
+            ),
+            Mistake(
+                "experience held fixed, and logs read as percent",
+                37.3,
+                "That is a difference in logs, between men of equal experience. Do these two have "
+                "equal experience?",
+            ),
+            Mistake(
+                "log points read as percent",
+                21.0,
+                "That is the right difference in logs, times 100. Turn it into a percent.",
+                share=0.5,
+            ),
+            Mistake(
+                "experience added",
+                70.8,
+                "This gives the man with more schooling more experience too. Who began first?",
+            ),
+            Mistake("one year", 5.4, "That is for one year of schooling. They differ by four."),
+        ],
+        otherwise="Work out each man's experience, and then each man's predicted log pay.",
+        hints=[
+            "Do the two men differ in one predictor, or in both?",
+            "Multiply each coefficient by the men's difference in its predictor, and add.",
+            "That sum is a difference in logs. Convert it as in Exercise 1.",
+        ],
+    ),
+    Value(
+        id="columns_to_add",
+        points=2,
+        answer={"a", "c"},
+        message="Even with both, the slope is an effect only if no common cause is left out. "
+        "Ambition, for one, is not in the table.",
+        explanations={
+            "a": "A father's schooling comes first, and can shape his son's schooling and pay.",
+            "b": "Schooling can lead a man to a city job. Adjusting for that removes part of the "
+            "effect.",
+            "c": "It describes his home before he could leave school, which can shape both.",
+            "d": "Schooling and pay can both affect who is married by then, as with a collider.",
+        },
+        hints=[
+            "Put each column on a time line with schooling and pay.",
+            "Could more schooling have changed this column?",
+            "Keep what could cause both schooling and pay. Leave out what either could cause.",
+        ],
+    ),
+    Exercise(
+        id="expected_fall",
+        points=2,
+        calls=screenings,
+        right=[
+            Right(
+                lambda first, cutoff, r: excess(first, cutoff) - r * excess(first, cutoff),
+                "A trial with no control group would credit all of that to the pill.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "what remains, not what is lost",
+                lambda first, cutoff, r: r * excess(first, cutoff),
+                "This is how far above the mean the group will still be. With r = 1, how far "
+                "should it fall?",
+            ),
+            Mistake(
+                "second mean, not the fall",
+                lambda first, cutoff, r: first.mean() + r * excess(first, cutoff),
+                "This is the group's expected second reading. How far is that below its first?",
+                share=0.5,
+            ),
+            Mistake(
+                "sign reversed",
+                lambda first, cutoff, r: (r - 1) * excess(first, cutoff),
+                "The size is right. A fall of 5 should be returned as 5.",
+                share=0.5,
+            ),
+            Mistake(
+                "cutoff used as the group's mean",
+                lambda first, cutoff, r: (1 - r) * (cutoff - first.mean()),
+                "This is the fall for someone right at the cutoff. Most of the group is above it.",
+            ),
+            Mistake(
+                "boundary left out",
+                lambda first, cutoff, r: (1 - r) * excess(first, cutoff + 0.5),
+                "A reading equal to the cutoff is enrolled too.",
+                share=0.5,
+            ),
+        ],
+        steps=[
+            Step("the enrolled group's mean", lambda first, low, r: first[first >= low].mean()),
+            Step("the mean of everyone screened", lambda first, cutoff, r: first.mean()),
+        ],
+        hints=[
+            "Two means matter: the enrolled group's, and the one that it falls back toward.",
+            "`first[first >= cutoff]` selects the enrolled.",
+            "Put the enrolled group's mean in the formula as its first reading. Subtract the "
+            "expected second from it.",
+        ],
+        otherwise="Readings of 50, 70 and 90, with a cutoff of 80 and r = 0.5, give a fall of 10.",
+    ),
+    Question(
+        id="worst_schools",
+        answer="d",
+        explanations={
+            "a": "The lowest scorers had a bad year on average, and would rise with no help.",
+            "b": "The others were not picked for a bad year, so they have no rebound to come.",
+            "c": "These schools were weaker to begin with. That would hide any help.",
+            "d": "Equally low schools have the same rebound to come. A lottery among the lowest "
+            "would be better still.",
+        },
+    ),
+    Procedure(
+        id="coaching_effect",
+        points=4,
+        study=clinic,
+        promise=Interval(level=0.95, coverage=0.82, width=1.75),
+        right=[
+            Right(
+                coaching_interval,
+                "Among patients with the same first reading, only the lottery decided who was "
+                "coached.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "no adjustment",
+                partial(coaching_interval, adjusted=()),
+                "This compares the two groups as they are. Were they alike before any coaching?",
+            ),
+            Mistake(
+                "change scores",
+                partial(coaching_interval, adjusted=(), change=True),
+                "This compares the groups' changes. The coached were more often picked on a bad "
+                "day, so their pressure would have fallen further anyway.",
+            ),
+            Mistake(
+                "before and after, with no control group",
+                fall_among_coached,
+                "This is the change among the coached. What would patients with such high first "
+                "readings have done with no coaching?",
+            ),
+            Mistake(
+                "mediator adjusted for",
+                partial(coaching_interval, adjusted=("before", "weight_change")),
+                "This compares patients who lost the same weight. How does diet coaching work?",
+            ),
+            Mistake(
+                "collider adjusted for",
+                partial(coaching_interval, adjusted=("before", "visits")),
+                "This compares patients with equally many later visits. What causes those?",
+            ),
+            Mistake(
+                "every column adjusted for",
+                partial(coaching_interval, adjusted=("before", "weight_change", "visits")),
+                "This adjusts for every column. Which of them could coaching itself have changed?",
+            ),
+        ],
+        otherwise="Which patients are fair to compare, and what has coaching not yet touched?",
+        hints=[
+            "Draw the five columns with an arrow for each cause. Which arrows lead into `coached`?",
+            "Compare patients who had the same odds in the lottery, and hold nothing later fixed.",
+            "Regress the final reading on coaching and the one confounder. `conf_int()` has a row "
+            "for each coefficient.",
+        ],
+    ),
+    Referee(
+        id="small_class_effect",
+        points=4,
+        calls=districts,
+        report=lambda: (all_pupils(),),
+        conclusion="an effect of {0:.1f} points",
+        right=[
+            Right(
+                [class_effect, partial(class_effect, needed=["reading"])],
+                "The lottery had already made the groups comparable within each school. Both "
+                "precautions used things that happened after it.",
+            )
+        ],
+        flawed=Mistake(
+            "adjusted and selected on later outcomes",
+            partial(class_effect, adjusted=["reading"], needed=["math_grade3"]),
+            "The report takes three precautions. For each, ask whether it uses something that was "
+            "settled before the lottery or after it.",
+        ),
+        mistakes=[
+            Mistake(
+                "still adjusts for reading",
+                partial(class_effect, adjusted=["reading"]),
+                "The pupils are back. But this still holds fixed something that a small class "
+                "changes, which removes much of the effect.",
+                share=0.5,
+            ),
+            Mistake(
+                "still drops pupils who left",
+                [
+                    partial(class_effect, needed=["math_grade3"]),
+                    partial(class_effect, needed=["reading", "math_grade3"]),
+                ],
+                "The formula is sound now. Count the rows that reach it: who is left out, and why?",
+                share=0.5,
+            ),
+            Mistake(
+                "schools ignored",
+                [
+                    partial(class_effect, within_schools=False),
+                    partial(class_effect, within_schools=False, needed=["reading"]),
+                ],
+                "Both flaws are gone, and so is something sound. The lottery was held within each "
+                "school, with different odds.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "There are two flaws. Which columns could the class size have changed?",
+            "Print the number of rows before and after the first line. Which column has the gaps?",
+            "Keep every pupil who has a kindergarten math score, and adjust only for what was "
+            "fixed before the lottery.",
+        ],
+        otherwise="Keep the response and the schools. Do not fill in missing scores.",
+    ),
+    Question(
+        id="fair_sentence",
+        answer="a",
+        explanations={
+            "a": "It compares men, names what is held fixed, and claims no cause.",
+            "b": "That is an effect. These men chose their schooling, and differ in other ways.",
+            "c": "R² is a share of the variance of log pay between men, not of anyone's pay.",
+            "d": "The response is a log, so the slope is not in dollars.",
+        },
+    ),
+    Exercise(
+        id="gap_needed",
+        points=2,
+        optional=True,
+        calls=critics,
+        right=[
+            Right(
+                lambda slope, effect, gamma: np.linalg.solve([[gamma]], [slope - effect])[0],
+                "If groups cannot plausibly differ by that much, this confounder is not enough.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "sign reversed",
+                lambda slope, effect, gamma: (effect - slope) / gamma,
+                "The sign is reversed. The study's slope is the one without the missing variable.",
+                share=0.5,
+            ),
+            Mistake(
+                "true effect ignored",
+                lambda slope, effect, gamma: slope / gamma,
+                "This explains away the whole slope. The critic grants part of it.",
+            ),
+            Mistake(
+                "multiplied by gamma",
+                lambda slope, effect, gamma: (slope - effect) * gamma,
+                "A stronger confounder should need a smaller gap. Solve the formula for delta.",
+            ),
+        ],
+        steps=[Step("the bias", lambda slope, effect, gamma: slope - effect)],
+        hints=[
+            "For a 0/1 predictor, delta is the difference between the groups' means.",
+            "The study has the slope alone. The critic's effect is the adjusted slope.",
+            "Take the part of the slope that she calls bias, and solve for delta.",
+        ],
+        otherwise="With 3.81, -2.06 and 0.536 you should get about 11 years.",
+    ),
+]

@@ -1,0 +1,331 @@
+"""Marking scheme of a3_a_line_by_hand."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Referee, Right, Step, Value
+from course_lib import load
+
+
+def clouds(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    for n in (5, 8, 20):
+        x = rng.uniform(1, 10, n).round(1)
+        yield x, (rng.uniform(6, 12) + rng.uniform(1.5, 3) * x + rng.normal(0, 2, n)).round(1)
+
+
+def line(x: Array, y: Array) -> tuple[float, float]:
+    fit = stats.linregress(x, y)
+    return fit.intercept, fit.slope
+
+
+def through_means(x: Array, y: Array, slope: float) -> tuple[float, float]:
+    return y.mean() - slope * x.mean(), slope
+
+
+def all_sons() -> pd.DataFrame:
+    return load("galton").query("sex == 'male'")[["father_height", "height"]]
+
+
+def families(rng: np.random.Generator) -> Calls:
+    sons = all_sons()
+    for n, tall in ((40, 74), (60, 63), (90, 76)):
+        rows = sons.sample(n, random_state=rng).reset_index(drop=True)
+        yield rows, round(tall + rng.uniform(-1, 1), 1)
+
+
+def height_on(x: pd.Series, y: pd.Series, at: float) -> float:
+    intercept, slope = line(x.to_numpy(), y.to_numpy())
+    return intercept + slope * at
+
+
+def solved_backward(sons: pd.DataFrame, height: float) -> float:
+    intercept, slope = line(sons["father_height"].to_numpy(), sons["height"].to_numpy())
+    return (height - intercept) / slope
+
+
+def trial_fits(rng: np.random.Generator) -> Calls:
+    for n, k in ((5, 2), (7, 3), (12, 4)):
+        X = np.insert(rng.integers(1, 9, (n, k - 1)), 0, 1, axis=1).astype(float)
+        b = rng.integers(1, 5, k).astype(float)
+        yield X, X @ b + rng.integers(-2, 9, n), b
+
+
+def balances(X: Array, y: Array, b: Array) -> Array:
+    return np.array([np.sum(column * (y - X.dot(b))) for column in X.T])
+
+
+def vectors(rng: np.random.Generator) -> Calls:
+    for n in (2, 4, 7):
+        yield rng.uniform(3, 12, n).round(1), rng.uniform(1, 4, n).round(1)
+
+
+def multiple(y: Array, direction: Array) -> float:
+    return np.linalg.lstsq(direction[:, None], y, rcond=None)[0][0]
+
+
+ITEMS = [
+    Value(
+        id="guess_sse",
+        points=1,
+        answer=15,
+        within=0.01,
+        message="That is worse than our first guess, which scored 10: this line runs too low.",
+        mistakes=[
+            Mistake("not squared", 5, "This adds the residuals as they are. Square each first."),
+            Mistake("absolute values", 7, "This adds the sides of the squares, not their areas."),
+            Mistake(
+                "squared after adding",
+                25,
+                "This squares the sum, after some misses have canceled. Square first, then add.",
+            ),
+            Mistake("mean, not sum", 3, "This is the mean of the squares. The SSE is their sum."),
+            Mistake("the first guess", 10, "That is the SSE of 2 + x. This line's intercept is 1."),
+        ],
+        otherwise="The fitted values are 2, 3, 4, 5 and 6. Subtract each from its score.",
+        hints=[
+            "Make the table above again, for the new line.",
+            "At x = 1 the line gives 2 and the score is 3, so the first residual is 1.",
+            "Find the other four residuals, square all five, and add the squares.",
+        ],
+    ),
+    Value(
+        id="slope_from_map",
+        points=2,
+        answer=0.82,
+        within=0.13,
+        message="The best slope depends on the intercept, so the two must be found together.",
+        mistakes=[
+            Mistake(
+                "the lowest point of the whole map",
+                1.5,
+                "That slope is best when the intercept is 0.5. The teacher has fixed another one.",
+            ),
+            Mistake(
+                "the SSE, not the slope",
+                13.2,
+                "That is a ring's label, which is an SSE. Slopes are on the vertical axis.",
+            ),
+        ],
+        otherwise="Stay above 3 on the horizontal axis, and look for the lowest ground.",
+        hints=[
+            "Which of the two coefficients is the score of a student who does not practice?",
+            "The lines that agree with her lie on one vertical path across the map.",
+            "Follow that path to the innermost ring that it touches, and read the height there.",
+        ],
+    ),
+    Exercise(
+        id="line_by_hand",
+        points=2,
+        calls=clouds,
+        right=[Right(line, "The same two formulas serve for five points or five million.")],
+        mistakes=[
+            Mistake(
+                "slope first",
+                lambda x, y: line(x, y)[::-1],
+                "Both numbers are right, but the intercept should come first.",
+                share=0.5,
+            ),
+            Mistake(
+                "means not subtracted",
+                lambda x, y: through_means(x, y, x @ y / (x @ x)),
+                "This slope uses `x` and `y` as they are. The formula uses their distances from "
+                "their means.",
+            ),
+            Mistake(
+                "divided by the spread of y",
+                lambda x, y: through_means(x, y, line(y, x)[1]),
+                "This slope is in units of x per unit of y. Which variable is in the denominator?",
+            ),
+            Mistake(
+                "x and y swapped",
+                lambda x, y: line(y, x),
+                "This line predicts `x` from `y`. The response is `y`.",
+            ),
+            Mistake(
+                "sign in the intercept",
+                lambda x, y: (y.mean() + line(x, y)[1] * x.mean(), line(x, y)[1]),
+                "The slope is right, but this line misses the point of the two means. Check the "
+                "sign in the intercept.",
+                share=0.5,
+            ),
+            Mistake(
+                "covariance and variance with different divisors",
+                lambda x, y: through_means(x, y, np.cov(x, y)[0, 1] / np.var(x)),
+                "`np.cov` divides by n - 1 and `np.var` by n, so the two do not cancel. Use sums.",
+                share=0.5,
+            ),
+        ],
+        steps=[
+            Step("the distances of x from its mean", lambda x, y: x - x.mean()),
+            Step("the sum of products", lambda x, y: (x - x.mean()) @ (y - y.mean())),
+            Step("the sum of squares of x", lambda x, y: len(x) * x.var()),
+        ],
+        hints=[
+            "Find the slope first: the intercept's formula needs it.",
+            "`x - x.mean()` is the table's whole first column. `*` and `np.sum` do the rest.",
+            "Form both columns of distances. Divide the sum of their products by the sum of the "
+            "first one's squares. Then make the line pass through the two means.",
+        ],
+        otherwise="Try it on the five points, and compare each column with the table.",
+    ),
+    Question(
+        id="point_at_the_mean",
+        answer="a",
+        explanations={
+            "a": "Her distance from the mean of x is 0, so her score adds nothing to the slope. It "
+            "raises the mean of y by 1, and the whole line with it.",
+            "b": "Look at her row of the table. What is her score multiplied by?",
+            "c": "It does move up. But her product in the table is 0, whatever her score.",
+            "d": "The line must pass through the two means, and one of them has changed.",
+        },
+    ),
+    Referee(
+        id="father_estimate",
+        points=3,
+        calls=families,
+        report=lambda: (all_sons(), 74),
+        conclusion="a father of {0:.1f} inches",
+        right=[
+            Right(
+                lambda sons, height: height_on(sons["height"], sons["father_height"], height),
+                "Least squares makes the misses small in the response only, so the quantity to "
+                "predict must be the response. The two directions give different lines.",
+            )
+        ],
+        flawed=Mistake(
+            "line solved backward",
+            solved_backward,
+            "In the figure, find the sons near 74 inches. How tall are their fathers? Then ask "
+            "whose misses this line was chosen to make small.",
+        ),
+        mistakes=[
+            Mistake(
+                "son's height put in as the father's",
+                lambda sons, height: height_on(sons["father_height"], sons["height"], height),
+                "This predicts the height of the soldier's own son. The fit is still the old one.",
+            ),
+            Mistake(
+                "new line solved backward",
+                lambda sons, height: solved_backward(
+                    sons.set_axis(["height", "father_height"], axis=1), height
+                ),
+                "The fit now has the right response. It gives a father's height directly, so "
+                "there is nothing left to solve for.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "The fitted line has the smallest vertical misses. In which direction does the "
+            "report miss?",
+            "`np.polyfit` takes what is known first, and what is to be predicted second.",
+            "Fit a new line whose response is the father's height, and evaluate it at the son's.",
+        ],
+        otherwise="A sound estimate lies among the fathers whose sons have about that height.",
+    ),
+    Exercise(
+        id="imbalance",
+        points=2,
+        calls=trial_fits,
+        right=[Right(balances, "Each entry is positive if that coefficient should go up.")],
+        mistakes=[
+            Mistake(
+                "fitted minus observed",
+                lambda *call: -balances(*call),
+                "Every sign is reversed. A residual is the observed value minus the fitted one.",
+                share=0.5,
+            ),
+            Mistake(
+                "residuals only",
+                lambda X, y, b: y - X.dot(b),
+                "These are the residuals, one for each row. The result has one number for each "
+                "column.",
+            ),
+            Mistake(
+                "responses for residuals",
+                lambda X, y, b: y @ X,
+                "This multiplies the columns by the responses, and leaves out `b`. Form the "
+                "residuals first.",
+            ),
+            Mistake(
+                "products not added",
+                lambda X, y, b: X.T * (y - X.dot(b)),
+                "`*` multiplies entry by entry and adds nothing up. A dot product needs `@`.",
+            ),
+        ],
+        steps=[
+            Step("the fitted values", lambda X, y, b: X.dot(b)),
+            Step("the residuals", lambda X, y, b: y - X.dot(b)),
+        ],
+        hints=[
+            "There are three stages: fitted values, residuals, and a dot product for each column.",
+            "`X @ b` gives the fitted values, and `X.T` is the transpose.",
+            "Subtract the fitted values from `y`, and multiply the transpose by the result.",
+        ],
+        otherwise="On the five points, the coefficients 2 and 1 should give 0 and 5.",
+    ),
+    Exercise(
+        id="project",
+        points=2,
+        calls=vectors,
+        right=[
+            Right(
+                lambda y, direction: multiple(y, direction) * direction,
+                "Those are the fitted values of a model with one column.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "the coefficient only",
+                multiple,
+                "This is b, which says how far along the track to go. Return the point itself.",
+                share=0.5,
+            ),
+            Mistake(
+                "projected the other way",
+                [
+                    lambda y, direction: multiple(direction, y) * y,
+                    lambda y, direction: multiple(y, direction) * y,
+                ],
+                "This is a multiple of `y`. The projection lies on the track of `direction`.",
+            ),
+            Mistake(
+                "wrong divisor",
+                [
+                    lambda y, v: multiple(y, v) * v * np.linalg.norm(v),
+                    lambda y, v: multiple(y, v) * v * (v @ v),
+                    lambda y, v: multiple(v, y) * v,
+                ],
+                "This lies on the right track, at the wrong distance. Check the divisor in b.",
+            ),
+            Mistake(
+                "the residual",
+                lambda y, direction: y - multiple(y, direction) * direction,
+                "This is the residual, from the track up to `y`. Return the point on the track.",
+            ),
+        ],
+        steps=[
+            Step("the dot product of the two vectors", np.dot),
+            Step("the coefficient b", multiple),
+        ],
+        hints=[
+            "`direction` plays the part of x. Find b first.",
+            "For 1-D arrays, `u @ v` is the sum of the products.",
+            "Divide one dot product by another to get b, then multiply `direction` by it.",
+        ],
+        otherwise="Try the figure's numbers: (1, 3) on the direction (2, 1) gives (2, 1).",
+    ),
+    Question(
+        id="residuals_balance",
+        answer="d",
+        explanations={
+            "a": "A line fitted to a perfect curve has these two sums at 0 as well.",
+            "b": "Large misses can balance as well as small ones. The SSE measures closeness.",
+            "c": "An outlier pulls the line until the sums are 0 again.",
+            "d": "They are the normal equations, which hold for any data. They say nothing about "
+            "whether a line suits it.",
+        },
+    ),
+]

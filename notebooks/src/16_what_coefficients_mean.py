@@ -1,0 +1,547 @@
+# %% [markdown]
+# # What coefficients mean
+#
+# **What may you say about a slope?** A slope compares rows. Readers want to know what would happen
+# if someone *changed* the predictor. This lesson is about the distance between those two statements.
+#
+# **Before you start:** [01 Least squares](01_least_squares.ipynb), and
+# [09 Robust standard errors](09_robust_standard_errors.ipynb) for clustered errors.
+#
+# **Objectives.** You will be able to
+#
+# - read a full regression summary, and slopes on log and square-root scales;
+# - decide which variables to adjust for, and which to leave out;
+# - recognize regression to the mean, and the harm of dropping incomplete rows;
+# - say when a slope may be called an effect.
+#
+# **Time:** about 75 minutes, and 15 more for Go further.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.formula.api as smf
+
+from course_lib import COLORS, check, hint, load, progress, use_style
+
+use_style()
+
+# %% [markdown]
+# ## A summary, line by line
+#
+# `wages` holds the hourly pay of young US men in 1976, with their years of schooling and of
+# experience. The survey's weights are not used here, so we describe these men and not the nation.
+
+# %% tags=["nbval-ignore-output"]
+wages = load("wages")
+pay = smf.ols("np.log(wage) ~ education + experience", data=wages).fit()
+print(pay.summary())
+
+# %% [markdown]
+# | Line | What it tells you |
+# |---|---|
+# | Dep. Variable | The response. Every coefficient is in its units: here, natural logs of dollars. |
+# | No. Observations | The rows used. Incomplete rows are dropped silently, so compare it with your table. |
+# | Df Model, Df Residuals | The number of slopes, and the rows minus the coefficients. |
+# | Covariance Type | `nonrobust`: the standard errors assume independent errors of equal variance. |
+# | R-squared, Adj. | The fit explains 18% of the variance of log pay. "Adj." discounts for the number of slopes. |
+# | F-statistic, Prob | The test that every slope is 0. |
+# | Log-Likelihood, AIC, BIC | For comparing models of the same response and rows. Alone they mean nothing. |
+# | coef | The mean difference between rows one unit apart in this predictor, and equal in the others. |
+# | std err, t, P | The coefficient's sampling error, their ratio, and the test that it is 0. |
+# | [0.025, 0.975] | Its 95% interval. This allows for sampling error, and for no other fault. |
+# | Skew, Kurtosis | The residuals' shape. Normal errors give 0 and 3. |
+# | Omnibus, Jarque-Bera | Tests of normality. With 3,010 rows, a mild departure fails them and does the slopes little harm. |
+# | Durbin-Watson | Near 2 if neighboring rows' residuals are unrelated. It depends on how the file is sorted. |
+# | Cond. No. | Large if columns are nearly redundant, or merely on different scales. |
+#
+# No line says whether schooling *causes* higher pay. That depends on how the data arose.
+#
+# ## Slopes on other scales
+#
+# Adding $b$ to a natural log multiplies the number by $e^b$. So with a logged response, a slope $b$
+# and a step of $d$ units in the predictor multiply the prediction by $e^{bd}$.
+
+# %% alt="Left: fitted log pay is a straight line in schooling, rising 0.37 in any four years. Right: the same fit in dollars curves upward. Any four years multiply pay by 1.45, so the later step is more dollars." tags=["hide-input"]
+# Draw one fit on both scales, with two steps of four years.
+years = pd.DataFrame({"education": np.linspace(8, 18, 45), "experience": 10})
+steps = pay.predict(pd.DataFrame({"education": [8, 12, 16], "experience": 10})).to_numpy()
+fig, (left, right) = plt.subplots(1, 2, figsize=(8, 3.2))
+for ax, scale in ((left, np.asarray), (right, np.exp)):
+    ax.plot(years["education"], scale(pay.predict(years)))
+    ax.step([8, 12, 16], scale(steps), where="post", color=COLORS["red"])
+    ax.set(xlabel="Schooling (years), at 10 years of experience", xticks=[8, 12, 16])
+for at, low, high in zip([12.2, 16.2], steps, steps[1:]):
+    left.text(at, (low + high) / 2 - 0.05, f"+{high - low:.2f}")
+    dollars = np.exp([low, high])
+    label = f"×{np.exp(high - low):.2f}\n+{np.ptp(dollars):.2f}"
+    right.text(at, dollars.mean() - 0.4, label)
+left.set(ylabel="Fitted log of pay")
+right.set(ylabel="Fitted pay (dollars an hour)")
+plt.show()
+
+# %% [markdown]
+# Four years of schooling add $4 \times 0.0932 = 0.37$ to the log, and $e^{0.37} = 1.45$. So pay is
+# 45% higher, not 37%. That compares typical pay (the geometric mean), which lies below mean pay.
+#
+# | Model | A slope $b$ means | If $b = 0.5$ |
+# |---|---|---|
+# | `log(y) ~ x` | Adding 1 to $x$ multiplies $y$ by $e^b$ | 65% more |
+# | `y ~ log(x)` | Doubling $x$ adds $b \ln 2$ to $y$ | 0.35 more |
+# | `log(y) ~ log(x)` | Doubling $x$ multiplies $y$ by $2^b$ | 41% more |
+# | `sqrt(y) ~ x` | Adding 1 to $x$ adds $b$ to $\sqrt y$ | 4 becomes 6.25; 100 becomes 110.25 |
+#
+# ### Exercise 1. From logs to percent (3 minutes)
+#
+# Write `percent_change(slope, step)`, for a model of the natural log of $y$. Return the percent
+# change in predicted $y$ when the predictor changes by `step`. For a fall of a fifth, return −20.
+
+
+# %% exercise="percent_change"
+def percent_change(slope, step):
+    ### BEGIN SOLUTION
+    return 100 * (np.exp(slope * step) - 1)
+    ### END SOLUTION
+
+
+# %% [markdown]
+# ### Exercise 2. Two men of thirty (5 minutes)
+#
+# In this survey, `experience` is age minus `education` minus 6. Two men are both 30. One has 16 years
+# of schooling, and the other 12. By what percent is the first man's predicted pay higher? Use the
+# summary, and set `percent_at_30` to one decimal.
+
+# %% exercise="percent_at_30"
+### BEGIN SOLUTION
+percent_at_30 = 23.4
+### END SOLUTION
+
+# %% [markdown]
+# ## What should you adjust for?
+#
+# The **effect** of $x$ on $y$ is the change in $y$ that would follow if we stepped in and changed $x$.
+# To **adjust** for a third variable $z$ is to add it to the model, so that the slope compares rows
+# with equal $z$. Whether that helps depends on the part that $z$ plays.
+#
+# - A **confounder** causes both $x$ and $y$. Hot weather raises both ice cream sales and drownings.
+# - A **mediator** carries the effect from $x$ to $y$. A drug lowers blood pressure, and so prevents
+#   strokes.
+# - A **collider** is caused by both. Either grades or athletic skill can win a scholarship.
+#
+# We simulate each, and a fourth world in which chance alone sets $x$.
+
+# %%
+rng = np.random.default_rng(16)
+a, b, c = rng.normal(size=(3, 3000))  # three independent sources of variation
+worlds = {
+    "Confounder": {"z": a, "x": a + b, "y": a + c},  # the effect of x on y is 0
+    "Mediator": {"x": a, "z": a + b, "y": a + b + c},  # 1, all through z
+    "Collider": {"x": a, "y": b, "z": a + b + c},  # 0
+    "Randomized": {"x": a, "z": b, "y": a + b + c},  # 1
+}
+
+# %% [markdown] predict="collider_slope"
+# In the collider's world, $x$ and $y$ are independent, and both raise $z$. What is the slope of $y$ on
+# $x$ after adjusting for $z$?
+#
+# - **a.** Clearly negative.
+# - **b.** Still about 0.
+# - **c.** Clearly positive.
+
+# %% alt="Four causal diagrams above scatterplots. Adjusting for z removes a false slope of 0.5 under a confounder, removes a true effect of 1 under a mediator, creates a false slope of minus 0.5 under a collider, and leaves the true slope of 1 alone under randomization." tags=["hide-input"]
+# Draw each world's causes, and its slope of y on x without and with z.
+places = {"x": (0, 0), "z": (1, 1), "y": (2, 0)}
+arrows = [["zx", "zy"], ["xz", "zy"], ["xz", "yz"], ["xy", "zy"]]
+fig, axes = plt.subplots(2, 4, figsize=(9.6, 4.6), height_ratios=[1, 3], sharey="row")
+for (top, ax), (name, world), causes, effect in zip(axes.T, worlds.items(), arrows, [0, 1, 0, 1]):
+    for letter, place in places.items():
+        top.text(*place, letter, ha="center", va="center", bbox={"boxstyle": "circle", "fc": "w"})
+    for start, end in causes:
+        style = {"arrowstyle": "-|>", "shrinkA": 11, "shrinkB": 11, "color": "black"}
+        top.annotate("", places[end], places[start], arrowprops=style)
+    top.set(xlim=(-0.6, 2.6), ylim=(-0.4, 1.4), title=f"{name}: true effect {effect}")
+    top.axis("off")
+    rows = pd.DataFrame(world)
+    alone, adjusted = (smf.ols(formula, rows).fit() for formula in ("y ~ x", "y ~ x + z"))
+    ax.scatter("x", "y", data=rows[:600], s=4, color=COLORS["gray"], alpha=0.3, linewidths=0)
+    for level, color, marker in zip([-1.3, 1.3], ["blue", "orange"], "v^"):
+        z = level * rows["z"].std()
+        near = rows.loc[(rows["z"] - z).abs().nsmallest(70).index].sort_values("x").assign(z=z)
+        ax.scatter("x", "y", data=near, s=9, color=COLORS[color], marker=marker, linewidths=0)
+        label = "Equal, low z" if level < 0 else "Equal, high z"
+        ax.plot(near["x"], adjusted.predict(near), color=COLORS[color], linewidth=2, label=label)
+    ax.plot([-3.5, 3.5], alone.predict(pd.DataFrame({"x": [-3.5, 3.5]})), "k--", label="All rows")
+    title = f"Slope alone {alone.params['x']:z.1f}\nAdjusted for z {adjusted.params['x']:z.1f}"
+    ax.set(xlim=(-4, 4), ylim=(-5, 5), xlabel="x", title=title)
+axes[1, 0].set_ylabel("y")
+fig.legend(handles=ax.get_lines(), loc="outside lower center", ncols=3)
+plt.show()
+
+# %% [markdown] outcome="collider_slope"
+# It is **a**: −0.5. Among rows with the same $z$, a high $x$ must go with a lower $y$. A scholarship
+# student with poor grades is probably an athlete.
+
+# %% [markdown]
+# An arrow means "causes". Each dashed line fits all the rows, and each colored line compares rows
+# with equal $z$. Under a confounder, the colored lines show the true effect. Under a mediator or a
+# collider, the dashed line does.
+#
+# The first two panels look alike: a slope appears, and adjusting removes it. So the data cannot tell
+# you which slope to believe. You must know what causes what. To estimate the whole effect of $x$,
+# **adjust for common causes of $x$ and $y$, and for nothing that $x$ itself can change.**
+#
+# ### The three in a health survey
+#
+# `nhanes` examined each adult once, so here we must argue for the arrows. We treat its rows as a
+# simple sample, with no weights. `slope_of` gives one slope and its 95% interval.
+
+
+# %%
+def slope_of(term, formula, data):
+    fit = smf.ols(formula, data=data).fit(cov_type="HC3")
+    low, high = fit.conf_int().loc[term]
+    print(f"{fit.params[term]:5.2f} ({low:z5.2f} to {high:z5.2f}), {fit.nobs:4.0f} rows: {formula}")
+
+
+people = load("nhanes")
+for others in ("", " + age", " + age + sex + ethnicity + education"):
+    slope_of("insured", "systolic ~ insured" + others, people)
+
+# %% [markdown]
+# Insured people have *higher* blood pressure, by 3.81 mmHg. At equal age they have *lower* pressure,
+# by 2.06. The figure shows how both can be true.
+
+# %% alt="Left: mean blood pressure rises steeply with age, and within each age band the insured are level with or below the uninsured. Right: the share who are insured rises from 75% of the youngest to 97% of the oldest." tags=["hide-input"]
+# Draw blood pressure and insurance by age.
+complete = people.dropna(subset=["systolic", "insured"])
+band = pd.cut(complete["age"], [19, 34, 49, 64, 80], labels=["20-34", "35-49", "50-64", "65+"])
+fig, (left, right) = plt.subplots(1, 2, figsize=(8, 3.3))
+for insured, name, marker in [(1, "Insured", "o"), (0, "Uninsured", "s")]:
+    cells = complete[complete["insured"] == insured].groupby(band, observed=True)["systolic"]
+    at = np.arange(4) + 0.08 * (0.5 - insured)
+    left.errorbar(at, cells.mean(), 2 * cells.sem(), marker=marker, label=name)
+left.set_xticks(range(4), band.cat.categories)
+left.set(xlabel="Age (years)", ylabel="Mean systolic (mmHg) ± 2 SE")
+left.legend()
+shares = 100 * complete.groupby(band, observed=True)["insured"].mean()
+right.bar_label(right.bar(shares.index.astype(str), shares, color=COLORS["sky"]), fmt="%.0f")
+right.set(xlabel="Age (years)", ylabel="Insured (%)")
+plt.show()
+
+# %% [markdown]
+# Pressure rises with age, and 97% of those over 64 are insured. So the insured group holds nearly all
+# of the oldest people. Age is a confounder. Do not conclude, though, that insurance lowers pressure.
+# Three more columns halve the adjusted slope, and its interval then includes 0. Confounders that
+# nobody measured remain.
+
+# %%
+measured = people.dropna(subset="waist_cm")
+for others in ("", " + waist_cm"):
+    slope_of("vigorous_exercise", "hdl ~ vigorous_exercise + age + sex" + others, measured)
+slope_of("age", "bmi ~ age", people.query("30 <= age < 80"))
+slope_of("age", "bmi ~ age", people.query("30 <= age < 80 and diabetes == 1"))
+
+# %% [markdown]
+# People who exercise hard have more HDL cholesterol, and a third of that gap goes when we adjust for
+# waist size. If exercise slims the waist, we have removed part of its effect. If a large waist
+# discourages exercise, we have removed confounding. This survey cannot say which.
+#
+# Body mass index (BMI) barely falls with age, at −0.02 a year. Among people with diabetes the slope
+# is −0.12. Age and a high BMI both raise the risk of diabetes, so those who have it young tend to be
+# heavier. *Selecting rows* on a collider can mislead just as adjusting for it does.
+#
+# ### Exercise 3. Choose the columns (3 minutes)
+#
+# You want the whole effect of schooling on pay in 1976. Which of these columns of `wages` belong in
+# the model? Set `columns_to_add` to a set of letters, such as `{"a", "b"}`.
+#
+# - **a.** His father's years of schooling.
+# - **b.** Whether he lived in a city in 1976.
+# - **c.** Whether his home had a library card when he was 14.
+# - **d.** Whether he was married in 1976.
+
+# %% exercise="columns_to_add"
+### BEGIN SOLUTION
+columns_to_add = {"a", "c"}
+### END SOLUTION
+
+# %% [markdown]
+# ## Regression to the mean
+#
+# In Galton's families of the 1880s, tall fathers had sons who were shorter than themselves. Were
+# heights converging? Try the comparison in both directions.
+
+# %% alt="Left: fathers of 72 inches or more average 73.1, and their sons 71.0. Right: sons of 72 inches or more average 73.0, and their fathers 70.7. Whichever group is picked for its height, the other is closer to the mean." tags=["hide-input"]
+# Join each tall man to his son, or to his father.
+sons = load("galton").query("sex == 'male'")
+pairs = sons[["father_height", "height"]].set_axis(["Fathers", "Sons"], axis=1)
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8, 3.4))
+for ax, picked in zip(axes, pairs):
+    tall = pairs[pairs[picked] >= 72]
+    ax.plot(tall.to_numpy().T, color=COLORS["gray"], alpha=0.25, linewidth=1)
+    ax.plot(tall.mean().to_numpy(), "o-", color=COLORS["red"], linewidth=3)
+    for at, mean in zip([-0.14, 1.14], tall.mean()):
+        ax.text(at, mean, f"{mean:.1f}", ha="center", va="center", color=COLORS["red"])
+    ax.axhline(pairs.stack().mean(), linestyle="--", color="black", label="Mean of all")
+    title = f"{picked} of 72 inches or more ({len(tall)} pairs)"
+    ax.set(xticks=[0, 1], xticklabels=pairs.columns, xlim=(-0.3, 1.3), title=title)
+axes[0].set_ylabel("Height (inches)")
+axes[0].legend(loc="lower left")
+plt.show()
+
+# %% [markdown]
+# Tall sons also have shorter fathers, so nothing is pulling the generations together. A man's height
+# is a part that he shares with his relatives, plus a part that is his own luck. By picking tall men,
+# we pick men who are high in both. Their relatives get the shared part, and fresh luck.
+#
+# This is **regression to the mean**. Pick rows for an extreme value of one measurement, and an
+# imperfectly correlated one will on average be less extreme. Patients enrolled on a bad day improve,
+# even if the treatment does nothing.
+#
+# A fitted line says how much. Let two measurements share a mean $m$ and an SD, and have correlation
+# $r$. The slope of either on the other is then $r$, so
+#
+# $$\text{expected second} = m + r \, (\text{first} - m) .$$
+#
+# With $m = 70$ and $r = 0.5$, a student who scores 90 is 20 above the mean. Next time, expect her to be
+# 10 above it, at 80.
+#
+# ### Exercise 4. An improvement from nothing (5 minutes)
+#
+# A trial enrolls everyone whose first reading is at least `cutoff`, and gives a pill that does nothing.
+# Write `expected_fall(first, cutoff, r)`. The array `first` holds the readings of *everyone screened*,
+# and `r` is the correlation between two readings. Return how far you expect the enrolled group's mean
+# to fall at the second reading.
+
+
+# %% exercise="expected_fall"
+def expected_fall(first, cutoff, r):
+    ### BEGIN SOLUTION
+    return (1 - r) * (first[first >= cutoff].mean() - first.mean())
+    ### END SOLUTION
+
+
+# %% [markdown] question="worst_schools"
+# ### Question 1
+#
+# The ten schools with the lowest scores get new principals, and next year their scores rise. Which
+# comparison would best show whether the principals helped?
+#
+# - **a.** The rise at these schools, against zero.
+# - **b.** The rise at these schools, against the rise at all the others.
+# - **c.** Their new scores, against the new scores of the others.
+# - **d.** Their rise, against that of equally low schools left alone.
+
+# %% [markdown]
+# ### Exercise 5. Does coaching work? (12 minutes)
+#
+# A clinic offers diet coaching. Write `coaching_effect(patients)`, which returns the two ends of a
+# 95% interval for coaching's whole effect on blood pressure. The table has a row for each patient:
+#
+# | Column | Meaning |
+# |---|---|
+# | `before` | Pressure at the first visit, in mmHg. It varies from day to day. |
+# | `coached` | 1 or 0. It was drawn by lottery, with better odds for a higher `before`. |
+# | `weight_change` | In kg, over the next six months. |
+# | `after` | Pressure at six months. |
+# | `visits` | Later appointments. Coached patients get more, and so do those with a high `after`. |
+#
+# Use any method. The check runs it on 200 simulated clinics, within 20 seconds in all. Your intervals
+# must hold the true effect about as often as they promise, without being needlessly wide.
+
+
+# %% exercise="coaching_effect"
+def coaching_effect(patients):
+    ### BEGIN SOLUTION
+    fit = smf.ols("after ~ coached + before", data=patients).fit()
+    return tuple(fit.conf_int().loc["coached"])
+    ### END SOLUTION
+
+
+# %% [markdown]
+# ## What randomization buys
+#
+# In the fourth world, no arrow leads into $x$. If a lottery sets $x$, nothing else can be its cause, so
+# there is no confounder, measured or not. Tennessee's Project STAR did this in 1985. Within each
+# school, kindergartners were assigned at random to small classes or to regular ones, some with an aide.
+#
+# The odds differed between schools, so we adjust for school. Classmates share a teacher, so we
+# cluster the errors by school, which keeps each class together.
+
+# %%
+star = load("star").assign(small=lambda table: 1 * (table["class_type"] == "small"))
+for response in ("free_lunch", "reading"):
+    known = star.dropna(subset=response)
+    model = smf.ols(f"{response} ~ small + C(school)", data=known)
+    fit = model.fit(cov_type="cluster", cov_kwds={"groups": known["school"]}, use_t=True)
+    low, high = fit.conf_int().loc["small"]
+    print(f"{response}: {fit.params['small']:.2f} ({low:.2f} to {high:.2f}), {len(known)} pupils")
+print(star["reading"].isna().groupby(star["small"]).mean().round(3).to_dict(), "lack a score")
+
+# %% [markdown]
+# Free lunch marks a low family income, which class size cannot change. Its share differs by only
+# 0.01 between the groups, as a fair lottery predicts. And the two groups lack reading scores about
+# equally often. So we may say that small classes *raised* reading scores, by about 6 points (3 to 9).
+#
+# That is an average, for these schools at that time. Randomization does not carry it to other places.
+# Nor does it excuse a bad adjustment, or the loss of rows. A column that was fixed before the lottery
+# is safe to add, and may narrow the interval. One measured after it may be a mediator or a collider.
+#
+# ## What dropping incomplete rows does
+#
+# A fit uses only the rows that have all of its columns. `dropna()` with no arguments goes further: it
+# drops a row for a gap in *any* column. The harm depends on why rows are missing.
+
+# %% alt="The true slope is 1. Losing the rows with low x leaves the fitted slope at 1.0. Losing the rows with low y flattens it to about 0.6, since at low x only the points above the line remain." tags=["hide-input"]
+# Draw the same simulated rows twice, losing them in two ways.
+x = rng.normal(size=6000)
+y = x + rng.normal(size=6000)
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8, 3.4))
+for ax, (name, kept) in zip(axes, {"x": x > -0.3, "y": y > -0.3}.items()):
+    ax.scatter(x[~kept], y[~kept], s=3, color=COLORS["gray"], alpha=0.25, linewidths=0)
+    ax.scatter(x[kept], y[kept], s=3, color=COLORS["sky"], linewidths=0)
+    slope, intercept = np.polyfit(x[kept], y[kept], 1)
+    ax.axline((0, intercept), slope=slope, color=COLORS["red"], lw=2, label="Fit to the rows kept")
+    ax.axline((0, 0), slope=1, color="black", linestyle="--", label="Truth: slope 1")
+    ax.set(xlabel="x", title=f"Rows with low {name} lost: slope {slope:.1f}")
+axes[0].set_ylabel("y")
+axes[0].legend(loc="upper left")
+plt.show()
+
+# %% [markdown]
+# On the left, the loss depends only on the predictor. If the model is right, that costs precision
+# and nothing more. On the right it depends on the response. At low $x$ only the points above the line
+# survive, so the slope is biased, and more rows would not help.
+
+# %%
+for rows in (wages, wages.dropna()):
+    slope = smf.ols(pay.model.formula, data=rows).fit().params["education"]
+    print(f"{len(rows)} men, {rows['black'].mean():.0%} Black: slope of education {slope:.3f}")
+
+# %% [markdown]
+# A careless `dropna()` removes nearly half of the men, for gaps in columns that the model never uses.
+# It leaves a different group: the share of Black men falls from 23% to 10%, and the slope falls from
+# 0.093 to 0.080. The rows that remain cannot tell you which panel you are in. So report how many you
+# dropped, and how they differ from the rest.
+#
+# ### Exercise 6. Referee a report (9 minutes)
+#
+# > "Small kindergarten classes raise the end-of-year math score by 6 points. To be safe, we used
+# > only pupils with complete records, and compared pupils of the same school and the same
+# > end-of-year reading score."
+#
+# `pupils` has the columns `school`, `small`, `reading`, `math` and `math_grade3`, the score three
+# years later. Repair the report's code, so that it estimates the effect of a small class on `math`.
+# Keep what is sound.
+
+
+# %% exercise="small_class_effect"
+def small_class_effect(pupils):
+    pupils = pupils.dropna()
+    fit = smf.ols("math ~ small + reading + C(school)", data=pupils).fit()
+    return fit.params["small"]
+
+
+### BEGIN SOLUTION
+def small_class_effect(pupils):
+    return smf.ols("math ~ small + C(school)", data=pupils).fit().params["small"]
+
+
+### END SOLUTION
+
+# %% [markdown] question="fair_sentence"
+# ### Question 2
+#
+# Which sentence does the summary at the top of this lesson support?
+#
+# - **a.** At equal experience, men with a year more of schooling earned about 10% more.
+# - **b.** A further year of schooling would have raised a man's pay by about 10%.
+# - **c.** Schooling and experience together account for about 18% of each man's hourly pay.
+# - **d.** At equal experience, a year more of schooling went with about 9 cents more an hour.
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - A coefficient compares rows that agree in the other predictors, on the scale of the response.
+# - Adjusting for a confounder removes bias. Adjusting for a mediator or a collider can create it. The
+#   data alone cannot say which you have.
+# - A group picked for being extreme will look less extreme next time.
+# - Randomization lets you call a slope an effect. Without it, that takes assumptions, which you must
+#   state.
+# - Dropping rows changes whom you describe, and biases slopes if the loss depends on the response.
+#
+# **Further reading.** Gelman, Hill and Vehtari, *Regression and Other Stories*, chapters 6, 12 and 18
+# to 20.
+#
+# **Next:** [17 Homework: regression](17_homework_regression.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional.
+#
+# ### How far does a confounder move a slope?
+#
+# Leave $z$ out of a model, and $x$ takes credit for the part of $z$ that comes with it. On the same
+# rows, this holds exactly:
+#
+# $$\text{slope alone} = \text{adjusted slope} + \gamma \, \delta .$$
+#
+# Here $\gamma$ (gamma) is the coefficient of $z$ in the adjusted model, and $\delta$ (delta) is the
+# slope of $z$ on $x$. For insurance and age:
+
+# %%
+adjusted = smf.ols("systolic ~ insured + age", data=complete).fit().params
+older_by = smf.ols("age ~ insured", data=complete).fit().params["insured"]
+print(f"Adjusted {adjusted['insured']:.2f}, gamma {adjusted['age']:.3f}, delta {older_by:.2f}")
+
+# %% [markdown]
+# The insured are 10.95 years older, and each year goes with 0.536 mmHg. So the slope alone is
+# $-2.06 + 0.536 \times 10.95 = 3.81$, as we found. The formula also lets you ask how strong a
+# confounder that nobody measured would have to be.
+#
+# ### Exercise 7. Explain it away (5 minutes)
+#
+# Write `gap_needed(slope, true_effect, gamma)`. A study found `slope` for a 0/1 predictor. A critic
+# says that the effect is really `true_effect`, and blames a missing variable whose coefficient is
+# `gamma`. Return the difference in that variable's mean, group 1 minus group 0, that her claim needs.
+
+
+# %% exercise="gap_needed"
+def gap_needed(slope, true_effect, gamma):
+    ### BEGIN SOLUTION
+    return (slope - true_effect) / gamma
+    ### END SOLUTION
+
+
+# %% [markdown]
+# ### Reading a square-root slope
+#
+# A square-root slope has no single meaning in the response's own units. To explain one, predict two
+# cases, square both predictions, and report the difference.
+
+# %%
+root = smf.ols("np.sqrt(wage) ~ education + experience", data=wages).fit()
+men = pd.DataFrame({"education": [8, 9, 16, 17], "experience": 10})
+men.assign(root=root.predict(men), dollars=root.predict(men) ** 2).round(2)
+
+# %% [markdown]
+# Each year adds 0.11 to the root. That is about 40 cents from 8 years to 9, and about 60 cents from
+# 16 to 17. As with logs, the squared prediction is a typical pay, a little below the mean.
+#
+# ### Pupils who left the experiment
+#
+# Loss of subjects during a study is called **attrition**. Half of STAR's kindergartners have no score
+# for grade 3. Were they like the others?
+
+# %%
+left_early = star["math_grade3"].isna().rename("No grade 3 score")
+star.groupby(left_early).agg(
+    pupils=("school", "size"), kindergarten_math=("math", "mean"), free_lunch=("free_lunch", "mean")
+).round(2)
+
+# %% [markdown]
+# They were not. Those who left scored about 25 points lower in kindergarten, and more of them were
+# poor. Whether a pupil stayed was settled *after* the lottery, so class size may have affected it.
+# Among those who stayed, the two groups are no longer a pure random split. A claim about grade 3
+# therefore needs an assumption that the claim about kindergarten needs far less.

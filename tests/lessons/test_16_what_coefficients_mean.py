@@ -1,0 +1,143 @@
+"""What 16_what_coefficients_mean claims, and right answers in a student's own style."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+
+from course_lib import check, load
+
+wages, people = load("wages"), load("nhanes")
+star = load("star").assign(small=lambda table: 1 * (table["class_type"] == "small"))
+PAY = "np.log(wage) ~ education + experience"
+many_seeds = pytest.mark.parametrize("seed", range(10))
+
+
+def slope(y, x, *others):
+    return np.linalg.lstsq(np.column_stack([x, *others, np.ones(len(y))]), y, rcond=None)[0][0]
+
+
+def interval(term, formula, data):
+    return smf.ols(formula, data).fit(cov_type="HC3").conf_int().loc[term].tolist()
+
+
+@many_seeds
+def test_adjusting_helps_only_under_a_confounder(seed):
+    a, b, c = np.random.default_rng(seed).normal(size=(3, 3000))
+    worlds = [(a + b, a + c, a), (a, a + b + c, a + b), (a, b, a + b + c), (a, a + b + c, b)]
+    found = [[slope(y, x), slope(y, x, z)] for x, y, z in worlds]
+    assert np.allclose(found, [[0.5, 0], [1, 0], [0, -0.5], [1, 1]], atol=0.09)
+
+
+@many_seeds
+def test_losing_rows_biases_a_slope_when_the_response_decides(seed):
+    x, error = np.random.default_rng(seed).normal(size=(2, 6000))
+    y = x + error
+    assert slope(y[x > -0.3], x[x > -0.3]) == pytest.approx(1, abs=0.1)
+    assert slope(y[y > -0.3], x[y > -0.3]) == pytest.approx(0.58, abs=0.07)
+
+
+@many_seeds
+def test_a_group_picked_for_high_readings_falls_by_the_formula(seed):
+    usual, *days = np.random.default_rng(seed).normal(size=(3, 20_000))
+    first, second = 2 * usual + np.array(days)
+    high = first > 2
+    fall = (1 - 0.8) * (first[high].mean() - first.mean())
+    assert np.mean(first[high] - second[high]) == pytest.approx(fall, abs=0.08)
+
+
+def test_the_pay_summary_survives_its_assumptions():
+    fit = smf.ols(PAY, wages).fit()
+    assert np.allclose(fit.HC3_se, fit.bse, rtol=0.06)
+    curved = smf.ols(f"{PAY} + I(experience**2)", wages).fit()
+    assert curved.params["education"] == pytest.approx(fit.params["education"], abs=0.002)
+    at_equal_age = smf.ols("np.log(wage) ~ education + age", wages).fit().params["education"]
+    assert check("percent_at_30", 100 * np.expm1(4 * at_equal_age)).status == "correct"
+
+
+def test_complete_rows_move_the_pay_slope_more_than_a_random_half_would():
+    columns = np.column_stack([np.log(wages.wage), wages.education, wages.experience])
+    rng, complete = np.random.default_rng(0), wages.notna().all(axis=1).to_numpy()
+    halves = [slope(*columns[rng.permutation(complete)].T) for _ in range(300)]
+    assert slope(*columns[complete].T) < np.quantile(halves, 0.01)
+
+
+def test_age_reverses_the_insurance_slope_whatever_its_shape():
+    assert interval("insured", "systolic ~ insured", people)[0] > 0
+    for age in ("age", "bs(age, 5)"):
+        assert interval("insured", f"systolic ~ insured + {age}", people)[1] < 0
+    assert interval("insured", "systolic ~ insured + age", people.query("age < 65"))[1] < 0
+    low, high = interval(
+        "insured", "systolic ~ insured + age + sex + ethnicity + education", people
+    )
+    assert low < 0 < high
+
+
+def test_waist_takes_about_a_third_of_the_exercise_gap_on_either_scale():
+    rows = people.dropna(subset="waist_cm")
+    for response in ("hdl", "np.log(hdl)"):
+        formula = f"{response} ~ vigorous_exercise + bs(age, 4) + sex"
+        fits = [smf.ols(formula + waist, rows).fit() for waist in ("", " + waist_cm")]
+        whole, rest = (fit.params["vigorous_exercise"] for fit in fits)
+        assert 0.55 < rest / whole < 0.75
+
+
+@pytest.mark.parametrize("youngest", [20, 30, 40])
+def test_bmi_falls_faster_with_age_among_people_with_diabetes(youngest):
+    rows = people.query(f"{youngest} <= age < 80").dropna(subset=["bmi", "diabetes"])
+    everyone = slope(rows.bmi, rows.age)
+    assert interval("age", "bmi ~ age", rows.query("diabetes == 1"))[1] < everyone
+
+
+@many_seeds
+def test_heights_regress_both_ways_with_one_son_from_each_family(seed):
+    sons = load("galton").query("sex == 'male'").groupby("family").sample(1, random_state=seed)
+    for picked, other in (("height", "father_height"), ("father_height", "height")):
+        tall = sons[sons[picked] >= 72]
+        assert sons[other].mean() < tall[other].mean() < tall[picked].mean() - 1
+
+
+def test_small_classes_raise_reading_however_schools_and_gaps_are_treated():
+    def school_gaps(scores):
+        means = scores.groupby([star.school, star.small]).mean().unstack()
+        return (means[1] - means[0]).dropna()
+
+    gaps = school_gaps(star.reading)
+    assert 3 * gaps.sem() < gaps.mean() == pytest.approx(6, abs=1.5)
+    assert school_gaps(star.reading.fillna(star.reading.quantile(0.05))).mean() > 4
+    for before in (star.free_lunch, 1.0 * (star.sex == "female"), 1.0 * star.reading.isna()):
+        assert abs(school_gaps(before).mean()) < 2 * school_gaps(before).sem()
+    odds = star.groupby("school").small.mean()
+    assert odds.max() > 2 * odds.min()
+
+
+def coaching_by_centered_change(patients):
+    before, coached, after = (patients[name].to_numpy() for name in ("before", "coached", "after"))
+    centered = before - before.mean()
+    X = np.column_stack([coached, centered, coached * centered, np.ones(len(after))])
+    return sm.OLS(after - before, X).fit(cov_type="HC3").conf_int()[0]
+
+
+def effect_with_dummies(pupils):
+    rows = pupils[pupils.math.notna()]
+    return slope(rows.math, rows.small, pd.get_dummies(rows.school, drop_first=True, dtype=float))
+
+
+def fall_row_by_row(first, cutoff, r):
+    mean = sum(first) / len(first)
+    return np.mean([one - (mean + r * (one - mean)) for one in first if one >= cutoff])
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer"),
+    [
+        ("percent_change", lambda slope, step: (np.e**slope) ** step * 100 - 100),
+        ("expected_fall", fall_row_by_row),
+        ("coaching_effect", coaching_by_centered_change),
+        ("small_class_effect", effect_with_dummies),
+        ("gap_needed", lambda slope, effect, gamma: slope / gamma - effect / gamma),
+    ],
+)
+def test_another_right_answer_passes(exercise, answer):
+    assert check(exercise, answer).status == "correct"

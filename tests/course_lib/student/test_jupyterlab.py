@@ -63,7 +63,7 @@ class Student:
 class Lab:
     def __init__(self, page):  # noqa: F811
         self.page = page
-        self.notebook = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+        self.notebook = page.locator(".jp-NotebookPanel:has(.jp-Notebook:visible)")
         self.until_idle()
 
     def until_idle(self):
@@ -197,9 +197,9 @@ def answers_by_clicking(lab):
     prediction.get_by_role("button", name="a", exact=True).click()
     lab.says(prediction, "You predicted a")
     expect(prediction.get_by_role("button", name="b", exact=True)).to_be_disabled()
-    expect(lab.notebook.get_by_text("It is b.", exact=True)).to_be_hidden()
-    lab.notebook.get_by_text("Predict first, then open this", exact=True).click()
-    expect(lab.notebook.get_by_text("It is b.", exact=True)).to_be_visible()
+    expect(lab.notebook.locator("strong", has_text="It is b.")).to_be_hidden()
+    lab.notebook.locator("summary", has_text="Predict first, then open this").click()
+    expect(lab.notebook.locator("strong", has_text="It is b.")).to_be_visible()
     lab.says(lab.run("@interact"), "Mean squared error")
 
 

@@ -179,7 +179,7 @@ def _judge(key: Key, answer: Any) -> _Judged:
     if stop := limit.stop:
         elsewhere = code is not None and stop.code.co_filename != code.co_filename
         where = f" That line is in `{stop.code.co_name}`, in another cell." if elsewhere else ""
-        lines = () if elsewhere else (stop.line,)
+        lines = () if elsewhere else stop.lines
         return _Judged(Verdict("not yet", stop.message + where, lines=lines), code=stop.code)
     verdict = judge(key, tried)
     if verdict.status == "not yet" and key.kind in ("exercise", "referee") and not key.form_only:

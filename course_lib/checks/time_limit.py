@@ -33,7 +33,7 @@ class _TimeUp(BaseException):
 class Stop:
     message: str
     code: CodeType
-    line: int
+    lines: tuple[int, ...]
 
 
 class TimeLimit:
@@ -116,15 +116,18 @@ def _stop_at(places: list[tuple[FrameType, int]], opening: str, more: str = "") 
     """Names the innermost `while` loop, else the outermost `for` loop, else the running line."""
     loops = [(frame, loop) for frame, line in places for loop in _loops_around(frame, line)]
     if whiles := [(frame, loop) for frame, loop in loops if isinstance(loop, ast.While)]:
-        frame, line = whiles[-1][0], whiles[-1][1].lineno
-        said = f"The `while` loop on line {line} had not ended. What would make it end?"
+        # From outside, an inner loop that never ends looks like one that is entered for ever.
+        frame = whiles[-1][0]
+        lines = [loop.lineno for other, loop in whiles if other is frame][-2:]
+        around = f", or the one around it on line {lines[0]}," if len(lines) > 1 else ""
+        said = f"The `while` loop on line {lines[-1]}{around} had not ended. What would end it?"
     elif loops:
-        frame, line = loops[0][0], loops[0][1].lineno
-        said = f"The `for` loop on line {line} had not ended. How many rounds does it make?"
+        frame, lines = loops[0][0], [loops[0][1].lineno]
+        said = f"The `for` loop on line {lines[0]} had not ended. How many rounds does it make?"
     else:
-        frame, line = places[-1]
-        said = f"Line {line} was still running."
-    return Stop(f"{opening}. {said}{more}", frame.f_code, line)
+        frame, lines = places[-1][0], [places[-1][1]]
+        said = f"Line {lines[0]} was still running."
+    return Stop(f"{opening}. {said}{more}", frame.f_code, tuple(lines))
 
 
 def _loops_around(frame: FrameType, line: int) -> list[ast.stmt]:

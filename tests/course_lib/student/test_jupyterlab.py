@@ -121,7 +121,7 @@ def test_two_sittings_of_a_new_student(page, tmp_path):  # noqa: F811
         expect(lab.cell("guesses = np.full")).to_have_count(0)
         lab.save()
         starts_the_homework(lab)
-    assert "back or brought up to date: 1." in student.runs("restore", "0")
+    assert "with all your work" in student.runs("restore", "0")
     with student.starts(page) as lab:
         comes_back(lab)
 

@@ -16,7 +16,7 @@ from course_lib.checks import kernel, time_limit
 from course_lib.checks.attempts import attempt, explain, is_untouched_stub
 from course_lib.checks.cards import Card, notice, verdict_html
 from course_lib.checks.choices import question_card, recorded_card
-from course_lib.checks.hints import folded_hints, hint_count, hints_card, reread
+from course_lib.checks.hints import TUTORED, folded_hints, hint_count, hints_card, reread
 from course_lib.checks.judge import Verdict, judge, judge_choice
 from course_lib.checks.kernel import RUN_ABOVE, Named
 from course_lib.checks.keys import Key, QuestionKey, check_name, practice_key
@@ -182,7 +182,7 @@ def _judge(key: Key, answer: Any) -> _Judged:
         lines = () if elsewhere else stop.lines
         return _Judged(Verdict("not yet", stop.message + where, lines=lines), code=stop.code)
     verdict = judge(key, tried)
-    if verdict.status == "not yet" and key.kind in ("exercise", "referee") and not key.form_only:
+    if verdict.status == "not yet" and key.kind in TUTORED and not key.form_only:
         from course_lib.checks.diagnosis import diagnose_answer  # a right answer need not wait
 
         verdict = diagnose_answer(key, answer, tried, verdict)

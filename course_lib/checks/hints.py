@@ -6,6 +6,8 @@ from course_lib.checks.cards import Card, folded, framed, link, listed, paragrap
 from course_lib.checks.keys import Key, check_name
 from course_lib.checks.outline import entry_named
 
+TUTORED = ("exercise", "referee")  # the kinds whose answer is one computation
+
 
 def hint_count(key: Key) -> int:
     """An exam has none."""
@@ -43,7 +45,8 @@ def _last_hint(key: Key, answer: Any) -> tuple[str, str]:
     """As HTML and as text."""
     from course_lib.checks.diagnosis import worked_case  # a right answer need not wait for it
 
-    steps, entry = worked_case(key, answer), entry_named(check_name(key))
+    steps = worked_case(key, answer) if key.kind in TUTORED else []
+    entry = entry_named(check_name(key))
     html = (
         "<div>A small case, step by step:</div>" + listed([*map(with_code, steps)]) if steps else ""
     )

@@ -21,7 +21,7 @@ from course_lib.student.readiness import Readiness
 from course_lib.student.saved import saved_cells, written_in
 from course_lib.student.start import COPIES_VARIABLE
 
-SAVE_SECONDS = 10
+SAVE_SECONDS = 4
 _UNSAVED = (
     "The saved file lacks your latest work. Save the notebook with Ctrl+S (Cmd+S on a Mac), then "
     "run this cell again."

@@ -34,7 +34,7 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     run = run_notebook(rebuilt.notebook, probes_for(keys))
     # A repair of the lesson's own cells is always right. One of an answer is the grader's guess.
     answers = [cell for cell in student_copies[name].cells if is_answer(cell)]
-    labels = tuple(f"{grade_id(cell)}:" for cell in answers)
+    labels = tuple(f"{grade_id(cell)}:" for cell in answers if not is_optional(cell))
     remarks = [note for note in rebuilt.notes if not note.startswith(labels)]
     problems = [f"The grader will repair this. {n}" for n in rebuilt.notes if n not in remarks]
     verdicts = []
@@ -42,7 +42,7 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
         in_place = judge(key, run.attempts[key.id][0])
         best, _ = public_verdict(key, run)
         verdicts.append((key, best))
-        if best.score > in_place.score:
+        if best.score > in_place.score and not key.optional:
             problems.append(
                 f"`{key.function}` works only after the cells below its check have run. "
                 "Move what it needs above the check."

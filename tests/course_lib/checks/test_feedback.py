@@ -5,6 +5,7 @@ import pytest
 
 from course_lib import check, hint, progress, when_answered
 from course_lib.checks import feedback
+from course_lib.checks.keys import Key, check_name, practice_keys
 
 
 def in_new_process(code, folder, monkeypatch):
@@ -73,3 +74,12 @@ def test_a_guarded_block_says_why_it_stopped(capsys):
     waiting, failed = capsys.readouterr().out.splitlines()
     assert "Run it again" in waiting
     assert "KeyError" in failed
+
+
+def test_every_exercise_of_the_course_has_a_card_with_hints_before_it_is_started():
+    def stub(*arguments):
+        raise NotImplementedError()
+
+    for key in (key for key in practice_keys() if isinstance(key, Key)):
+        card = check(check_name(key), stub if key.calls else ...)
+        assert card.score == 0 and "Reread the section <a" in card.html, key.id

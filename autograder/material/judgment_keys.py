@@ -88,10 +88,10 @@ def case_key(case: Case, key: Key, rng: np.random.Generator) -> Key:
         raise ValueError("`faults` must have two or more, with different names, and `size` as many")
     # Shuffled, so that a data set's place in the pool says nothing of its fault.
     names = [list(faults)[number % len(faults)] for number in rng.permutation(case.size)]
-    pool = [
-        _verified(case, faults[name], stream)
-        for name, stream in zip(names, rng.spawn(case.size), strict=True)
-    ]
+    pool: list[tuple[Any, float]] = []
+    for name, stream in zip(names, rng.spawn(case.size), strict=True):
+        taken = [truth for other, (_, truth) in zip(names, pool, strict=False) if other == name]
+        pool.append(_verified(case, faults[name], stream, taken))
     remedies = {
         name: [fault.remedy] if isinstance(fault.remedy, str) else list(fault.remedy)
         for name, fault in faults.items()
@@ -107,10 +107,15 @@ def case_key(case: Case, key: Key, rng: np.random.Generator) -> Key:
     return replace(key, rules=rules)
 
 
-def _verified(case: Case, fault: Fault, rng: np.random.Generator) -> tuple[Any, float]:
+def _verified(
+    case: Case, fault: Fault, rng: np.random.Generator, taken: list[float]
+) -> tuple[Any, float]:
     """A data set that shows this fault and no other, and whose truth the remedy recovers."""
-    for _ in range(MAX_CASE_DRAWS):
+    for number in range(MAX_CASE_DRAWS):
         drawn, truth = fault.draw(rng)
+        # Where there is room, no classmate with the same fault has an estimate that would do.
+        if number < MAX_CASE_DRAWS // 4 and any(abs(truth - t) < 1.5 * case.within for t in taken):
+            continue
         require_faithful(drawn)
         encoded = encode(_as_measured(drawn))
         data = decode(encoded)

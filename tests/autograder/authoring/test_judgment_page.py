@@ -1,0 +1,145 @@
+import shutil
+from dataclasses import replace
+
+import nbformat
+import pytest
+
+from autograder import try_answer
+from autograder.authoring.selftests import Subject, chance_misjudges_no_listed_procedure
+from autograder.material import judgment_keys
+from autograder.material.workbook import open_workbook
+from course_lib import draw_case
+from course_lib.checks.cases import place_of
+from course_lib.checks.keys import practice_key, read_key
+from course_lib.errors import WorkbookError
+from course_lib.locations import RELEASE_KEYS, STUDENT_COPIES
+from tests.autograder.authoring.judgment_workbook import HOMEWORK, follow_the_page
+from tests.autograder.authoring.own_workbook import edit
+from tests.autograder.authoring.test_release import student_runs
+from tests.autograder.classroom import read_rows, strictest_options, workbook
+from tests.course_lib.checks.schemes import key_of, verdict_on
+
+IDS = ["t_value", "which_test", "drug_effect", "mean_interval", "own_data"]
+CODE = {
+    "t_value = ...": "t_value = 2.5",
+    '"?"': '"B"',
+    "ttest_ind": "ttest_rel",
+    "raise NotImplementedError()": "return np.quantile(np.random.default_rng().choice("
+    "scores.mean(1), (200, 25)).mean(1), [0.025, 0.975])",
+}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return follow_the_page(tmp_path_factory.mktemp("judgment"))
+
+
+@pytest.fixture
+def own(built, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(built, tmp_path / "course"))
+    return tmp_path / "course"
+
+
+def report_for(entered):
+    key = practice_key("own_data")
+    name, truth = key.rules["truths"][place_of(key, entered)]
+    remedy = key.rules["faults"][name]["remedies"][0]
+    return {"id": entered, "diagnosis": name, "remedy": remedy, "estimate": round(truth, 1)}
+
+
+def hand_in(own, student, report):
+    notebook = nbformat.read(own / "week2" / STUDENT_COPIES / f"{HOMEWORK}.ipynb", 4)
+    for cell in (cell for cell in notebook.cells if report and cell.id in IDS):
+        for old, new in CODE.items():
+            cell.source = cell.source.replace(old, new)
+        if cell.id == "own_data":
+            cell.source = cell.source.replace('my_id = ""', f"my_id = {report['id']!r}")
+            for part in ("diagnosis", "remedy", "estimate"):
+                cell.source = cell.source.replace(f'"{part}": ...', f'"{part}": {report[part]!r}')
+    (own / "class").mkdir(exist_ok=True)
+    nbformat.write(notebook, own / "class" / f"{student}.ipynb")
+    return str(own / "class" / f"{student}.ipynb")
+
+
+def test_every_kind_goes_from_a_release_to_its_marks(own):
+    workbook("release", "week2", "HW2")
+    keys = own / "week2" / RELEASE_KEYS / HOMEWORK
+    assert "2.5" not in (keys / "t_value.json").read_text("utf-8")
+    assert set(read_key(keys / "own_data.json").rules) == {"pool", "diagnoses", "remedies"}
+    assert "ttest_rel" not in (own / "week2" / STUDENT_COPIES / f"{HOMEWORK}.ipynb").read_text(
+        "utf-8"
+    )
+
+    solved = hand_in(own, "ann", report_for("s1"))
+    checked = student_runs(own / "week2", "-m", "course_lib.student", "precheck", solved)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+    assert "t_value: answered" in checked.stdout
+
+    hand_in(own, "blank", None)
+    hand_in(own, "bo", report_for("s2"))
+    hand_in(own, "shares", report_for("s2"))
+    hand_in(own, "nameless", report_for("s3") | {"id": ""})
+    workbook("grade", "class", *strictest_options())
+    rows = read_rows(own / "course" / "scores" / f"{HOMEWORK}.csv")
+    assert [rows["ann"][name] for name in [*IDS, "notes"]] == ["1", "2", "3", "4", "5", ""]
+    assert (rows["blank"]["score"], rows["blank"]["notes"]) == ("0", "")
+    assert all("own_data" in rows[student]["notes"] for student in ("bo", "shares", "nameless"))
+    page = (own / f"course/feedback/ann/{HOMEWORK}/{HOMEWORK}.html").read_text("utf-8")
+    assert "caught the truth in" in page and "data:image/svg+xml" in page
+    assert "The report found a change of" in page
+
+
+def test_a_referees_card_shows_how_the_conclusion_moved(own):
+    (before, after), _ = (call["tuple"] for call in practice_key("drug_effect").calls)
+    change = (sum(after["array"]) - sum(before["array"])) / 12
+    message = try_answer("drug_effect", lambda b, a: (1, b[0])).message
+    assert message.startswith(f"The report found a change of {change:.1f} (p = 0.")
+    assert f"your code finds a change of 1.0 (p = {before['array'][0]:.3f})." in message
+
+
+def test_a_case_is_chosen_by_its_id_however_that_is_typed(own):
+    assert draw_case("own_data", " Ab 12").equals(draw_case("own_data", "ab12"))
+    assert draw_case("own_data", 12345).equals(draw_case("own_data", "12345"))
+    assert draw_case("own_data", "").empty
+    key, report = practice_key("own_data"), report_for("12345")
+    verdict = verdict_on(report | {"id": 12345}, key)
+    assert (verdict.score, verdict.case_id) == (5, "12345")
+    assert verdict_on(report | {"estimate": 99}, key).score == 3.5
+    unfinished = verdict_on(report | {"estimate": ...}, key)
+    assert (unfinished.score, "truth" in unfinished.message) == (3.5, False)
+    copied = [verdict_on(report | {"id": f"s{n}"}, key).status for n in range(200)]
+    assert copied.count("correct") < 12
+    practice = verdict_on(report, replace(key, for_credit=False))
+    assert not practice.case_id and "draw another case" in practice.message
+
+
+def test_a_case_that_cannot_show_its_fault_is_refused(own, monkeypatch):
+    case = open_workbook(own).lessons[HOMEWORK].items()[-1]
+    monkeypatch.setattr(judgment_keys, "MAX_CASE_DRAWS", 20)
+    curvature, _, sound = case.faults
+    with pytest.raises(WorkbookError, match='no usable "curvature".*did not show'):
+        key_of(
+            replace(
+                case, faults=[replace(curvature, draw=sound.draw, shows=lambda d: False), sound]
+            )
+        )
+    with pytest.raises(WorkbookError, match='no usable "nothing wrong"'):
+        key_of(
+            replace(
+                case,
+                faults=[
+                    curvature,
+                    replace(sound, draw=curvature.draw, estimate=curvature.estimate),
+                ],
+                size=2,
+            )
+        )
+
+
+def test_a_pass_line_that_chance_could_cross_fails_the_self_test(own):
+    edit(own / f"schemes/{HOMEWORK}.py", "Interval()", "Interval(coverage=0.905)")
+    edit(own / f"keys/{HOMEWORK}/mean_interval.json", '"coverage":0.82', '"coverage":0.905')
+    (fault,) = chance_misjudges_no_listed_procedure(
+        Subject(open_workbook(own).lessons[HOMEWORK], [])
+    )
+    assert "of secrets would misjudge right answer 1" in fault

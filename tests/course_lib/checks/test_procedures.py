@@ -1,0 +1,236 @@
+import json
+import random
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from scipy import stats
+from scipy.special import ndtr
+
+from autograder.scheme import (
+    ClaimedError,
+    HypothesisTest,
+    Interval,
+    Mistake,
+    Prediction,
+    Procedure,
+    Right,
+)
+from course_lib.checks import pacing
+from course_lib.checks.attempts import Attempt, attempt
+from course_lib.checks.charts import figure_html
+from course_lib.checks.forms import form_only
+from course_lib.checks.judge import judge
+from course_lib.checks.keys import to_json
+from course_lib.errors import WorkbookError
+from tests.course_lib.checks.schemes import key_of, verdict_on
+from tests.course_lib.checks.test_judge import JSON
+
+SIZE = 25
+GENERATOR = np.random.default_rng()
+
+
+def sample_and_mean(rng):
+    mean = rng.uniform(-9, 9)
+    return (rng.normal(mean, 1, SIZE),), mean
+
+
+def sample_and_effect(rng):
+    real = rng.random() < 0.5
+    return (rng.normal(0.7 * real, 1, SIZE),), real
+
+
+def old_and_new(rng):
+    X = rng.normal(size=(60, 12))
+    y = X @ rng.normal(size=12) + rng.normal(0, rng.uniform(1, 2), 60)
+    return (X[:30], y[:30], X[30:]), y[30:]
+
+
+def mean_and_error(rng):
+    sd = rng.uniform(1, 3)
+    return (rng.normal(0, sd, SIZE),), sd**2 * (1 + 1 / SIZE)
+
+
+def interval(x, z=1.96, shift=0):
+    return x.mean() + shift - z / 5, x.mean() + shift + z / 5
+
+
+def p_value(x):
+    return 2 * ndtr(-5 * abs(x.mean()))
+
+
+def predictions(X, y, X_new):
+    return X_new @ np.linalg.pinv(X) @ y
+
+
+def with_claim(X, y, X_new, leave_out=True):
+    hat = X @ np.linalg.pinv(X)
+    return predictions(X, y, X_new), np.mean(((y - hat @ y) / (1 - leave_out * np.diag(hat))) ** 2)
+
+
+def the_mean(X, y, X_new):
+    return y.mean()
+
+
+def procedure(study, promise, right, **options):
+    right = [Right(right, "Listed.")]
+    return Procedure(id="trial", points=4, study=study, promise=promise, right=right, **options)
+
+
+NARROW = Mistake("one SE", partial(interval, z=1), "One is too few.", share=0.25)
+INTERVAL = procedure(sample_and_mean, Interval(), interval, mistakes=[NARROW])
+TEST = procedure(sample_and_effect, HypothesisTest(), p_value, studies=400)
+DECISION = replace(TEST, promise=HypothesisTest(decision=True), right=[Right(np.any, "")])
+CLAIM = procedure(mean_and_error, ClaimedError(), np.var)
+OWN_CLAIM = procedure(old_and_new, ClaimedError(), with_claim)
+PREDICTION = procedure(old_and_new, Prediction(baseline=the_mean, ratio=0.5), predictions)
+PRACTICE = key_of(INTERVAL)
+
+
+@pytest.mark.parametrize("secret", ["practice", "secret"])
+@pytest.mark.parametrize(
+    ("item", "answers"),
+    [
+        (
+            INTERVAL,
+            {
+                None: lambda x: np.median(x) + np.array([0.48, -0.48]),
+                "one SE": partial(interval, z=1),
+                "too narrow": partial(interval, z=0.8),
+                "too wide": partial(interval, z=6),
+                "off center": partial(interval, shift=0.4),
+            },
+        ),
+        (
+            TEST,
+            {
+                None: lambda x: 2 * ndtr(-4 * abs(np.median(x))),
+                "false alarms": lambda x: p_value(2 * x),
+                "little power": lambda x: random.random(),
+            },
+        ),
+        (DECISION, {None: lambda x: p_value(x) < 0.05, "false alarms": lambda x: x.mean() > 0}),
+        (CLAIM, {None: np.var, "optimistic": np.std, "pessimistic": lambda x: 2 * x.var()}),
+        (OWN_CLAIM, {None: with_claim, "optimistic": partial(with_claim, leave_out=False)}),
+        (PREDICTION, {None: predictions, "predicts poorly": lambda X, y, new: new[:, 0]}),
+    ],
+)
+def test_a_method_is_judged_by_how_it_behaves(item, answers, secret):
+    key = key_of(item, secret)
+    for mistake, answer in answers.items():
+        verdict = verdict_on(answer, key)
+        assert (verdict.mistake, verdict.score) == (mistake, {None: 4, "one SE": 1}.get(mistake, 0))
+        assert figure_html(json.loads(json.dumps(verdict.figure))).startswith("<img alt=")
+    assert verdict_on(answers[None], form_only(key)).status == "answered"
+
+
+def test_the_card_reads_what_happened():
+    studies = [
+        sample_and_mean(np.random.default_rng([int(PRACTICE.calls[0]["studies"]["seed"]), n]))
+        for n in range(200)
+    ]
+    caught = sum(abs(x.mean() - mean) <= 0.2 for (x,), mean in studies)
+    assert verdict_on(NARROW.methods, PRACTICE).message == (
+        f"Your 95% intervals caught the truth in {caught} of 200 studies, and on average are 0.51 "
+        "times as wide as a sound method's. They are too narrow. One is too few."
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (lambda x: (-np.inf, np.inf), "same result"),
+        (lambda x: interval(x, np.inf if x[0] > np.median(x) else 1), "too wide"),
+        (lambda x: interval(x, np.nan if x[0] > x[1] else 2), "NaN in"),
+        (np.mean, "It should return 2 numbers"),
+        (lambda x: None, "returned None"),
+        (lambda x: x[99], "IndexError"),
+    ],
+)
+def test_an_answer_that_says_nothing_fails(answer, message):
+    verdict = verdict_on(answer, PRACTICE)
+    assert verdict.score == 0
+    assert message in verdict.message
+
+
+def test_a_miss_that_chance_could_explain_goes_to_the_ta():
+    key = key_of(INTERVAL, "secret")
+    verdicts = [verdict_on(partial(interval, z=z), key) for z in np.arange(1.6, 0.7, -0.04)]
+    assert next(verdict for verdict in verdicts if verdict.status != "correct").close
+    assert not verdicts[-1].review
+
+
+def test_random_answers_repeat_and_the_students_generators_are_left_alone():
+    def answer(x):
+        return (
+            np.random.rand(),
+            random.random(),
+            np.random.default_rng().random(),
+            GENERATOR.random(),
+        )
+
+    def states():
+        return np.random.get_state()[1].tolist(), random.getstate(), GENERATOR.bit_generator.state
+
+    before, first = states(), attempt(answer, PRACTICE.calls, is_plot=False)
+    assert states() == before
+    answer(None)
+    assert attempt(answer, PRACTICE.calls, is_plot=False) == first
+    assert len({number for result in first.results for number in result}) > 590
+
+
+def test_an_endless_answer_is_stopped_even_if_it_catches_errors(monkeypatch):
+    def answer(x):
+        while True:
+            try:
+                x.sum()
+            except Exception:
+                continue
+
+    monkeypatch.setattr(pacing, "FIRST_STUDY_SECONDS", 0.1)
+    verdict = verdict_on(answer, PRACTICE)
+    assert "too slow" in verdict.message
+    assert verdict.review
+
+
+def test_the_process_that_is_graded_gets_only_data():
+    (plan,) = key_of(INTERVAL, "secret").calls
+    assert set(plan["studies"]) == {"calls", "count", "seconds"}
+    assert len(to_json(PRACTICE)) < 2_000
+
+
+def test_a_simulation_travels_with_all_that_it_uses():
+    @cache
+    def spread():
+        return 0.5
+
+    def study(rng, *, size=SIZE, center=0):
+        mean = stats.norm.rvs(center, random_state=rng)
+        return (np.array([mean + spread() * rng.normal() for _ in range(size)]),), mean
+
+    item = replace(INTERVAL, study=partial(study, center=100), studies=20)
+    sent = attempt(lambda x: (len(x), round(x.mean(), -1)), key_of(item).calls, is_plot=False)
+    assert sent.results == [[25, 100]] * 20
+
+
+def test_a_simulation_that_would_hand_out_a_right_answer_is_refused():
+    def study(rng):
+        x = rng.normal(size=SIZE)
+        return (x,), interval(x)[0]
+
+    with pytest.raises(WorkbookError, match="uses `interval`, which is a right answer"):
+        key_of(replace(INTERVAL, study=study))
+
+
+@pytest.mark.parametrize("item", [INTERVAL, TEST, OWN_CLAIM, PREDICTION])
+def test_nothing_that_a_students_process_sends_breaks_the_judge(item):
+    key = key_of(replace(item, studies=20), "secret")
+
+    @given(sent=JSON, other=JSON)
+    @settings(max_examples=25)
+    def check(sent, other):
+        assert judge(key, Attempt([sent, other] * 10)).score == 0
+
+    check()

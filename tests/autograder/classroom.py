@@ -136,11 +136,14 @@ class Classroom:
         self.inbox.mkdir()
         self.set_written(why=4)
 
-    def set_written(self, **points):
+    def set_written(self, optional=(), **points):
         notebook = nbformat.read(MASTERS / f"{NAME}.ipynb", as_version=4)
         for name, worth in points.items():
             prompt = nbformat.v4.new_markdown_cell(f"### Exercise 2. Explain {name}", id=f"{name}-")
             notebook.cells[-1:-1] = [prompt, written_cell(name, worth)]
+        for cell in notebook.cells:
+            if grade_id(cell) in optional:
+                cell.metadata["workbook"] = {"optional": True}
         self.master.write_text(json.dumps(notebook), encoding="utf-8")
         self.student_copy = make_student_copy(self.master)
 

@@ -1,5 +1,6 @@
 """What users stored must open in every later release. Never regenerate the samples."""
 
+import json
 import shutil
 from pathlib import Path
 from zipfile import ZipFile
@@ -7,8 +8,9 @@ from zipfile import ZipFile
 import pytest
 
 from autograder.store.folder import GradingFolder
+from autograder.workflows.recovery import rebuild_gradebook
 from course_lib.checks import progress_log
-from tests.autograder.classroom import read_rows, strictest_options, workbook
+from tests.autograder.classroom import contents, read_rows, strictest_options, workbook
 
 SAMPLES = Path(__file__).parent / "1"  # from a generated class
 HOMEWORK = "07_homework"
@@ -42,6 +44,26 @@ def test_a_students_notebook_is_graded_into_that_folder_as_before(course, tmp_pa
     )
     assert "Run now: 0" not in printed
     assert exported_marks(course) == ["17", "14", ""]
+    assert {result.max_score for result in course.results(HOMEWORK)} == {20}
+    workbook("undo", "--course", course.folder)
+    assert exported_marks(course) == ["17", "14", ""]
+
+
+def test_reading_leaves_a_course_folder_in_its_format(course, tmp_path):
+    before = contents(course.folder)
+    workbook("report", "--course", course.folder, "--out", tmp_path / "report.html")
+    assert [result.score for result in course.results(HOMEWORK)] == [17, 14, None]
+    assert contents(course.folder) == before
+
+
+def test_migration_keeps_the_secret_and_every_mark_even_if_the_gradebook_is_then_lost(course):
+    secret, results = course.secret, course.results(HOMEWORK)
+    course.migrate()
+    settings = json.loads((course.folder / "workbook-course.json").read_bytes())
+    assert settings == {"format": 2, "secret": secret}
+    course.gradebook_file.unlink()
+    rebuild_gradebook(course)
+    assert course.results(HOMEWORK) == results
 
 
 def test_a_students_progress_is_read(monkeypatch):

@@ -1,14 +1,20 @@
 """A first run of `workbook grade`: the course folder, the scores, and what it prints."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
 from autograder.cli.main import main
+from autograder.material.digests import inputs_digest
 from autograder.store.nbgrader_gradebook import open_gradebook
 from autograder.workflows import batch as pipeline
+from autograder.workflows import plan
 from course_lib.errors import WorkbookError
-from tests.autograder.classroom import NAME, RIGHT, SUM, InProcessRunner, workbook
+from tests.autograder.classroom import NAME, RIGHT, SUM, InProcessRunner, use_only, workbook
+from tests.course.catalog import LESSONS
 
 
 def refusal(capsys, *words):
@@ -180,3 +186,27 @@ def test_latecomer_is_no_longer_missing(room):
     assert room.scores == {"Ann Lee_71": "1", "Bo Wu_72": "1"}
     room.grade("--roster", room.folder / "class.csv", path=first)
     assert room.scores == {"Ann Lee_71": "1", "Bo Wu_72": "1"}
+
+
+def test_commands_with_nothing_to_run_import_nothing_slow_and_print_any_name(room, monkeypatch):
+    use_only(monkeypatch, NAME, LESSONS[NAME].master)
+    monkeypatch.setattr(plan, "inputs_digest", inputs_digest)
+    room.set_written()
+    room.hand_in("Zoë 王")
+    room.grade()
+    script = """if True:
+        import sys
+        from autograder.cli.main import main
+        slow = {"nbgrader", "sqlalchemy", "pandas", "sklearn", "scipy", "IPython", "matplotlib"}
+        for words in (["export"], ["report"], ["grade", sys.argv[1]]):
+            assert main([*words, "--course", sys.argv[2]]) == 0
+            assert not (found := slow & sys.modules.keys()), (words, found)
+    """
+    done = subprocess.run(
+        [sys.executable, "-c", script, room.inbox, room.course.folder],
+        env={**os.environ, "PYTHONIOENCODING": "ascii"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "Run now: 0" in done.stdout and r"Zo\xeb \u738b" in done.stdout

@@ -144,7 +144,8 @@ class Term(RuleBasedStateMachine):
         for week in WEEKS:
             for owner in MEMBERS:
                 self.hand_in(week, owner, first.pop(), 0)
-        self.grade(0, True, None, False)
+        self.grade(2, True, None, False)
+        self.mark_by_hand(WEEKS[0], 0.75, 0.5)
 
     @rule(week=weeks, owner=owners, attempt=attempts, member=picks)
     def resubmit_and_grade(self, week, owner, attempt, member):
@@ -175,6 +176,13 @@ class Term(RuleBasedStateMachine):
             attempt, path = Attempt(order, code, essay, "notebook"), self.folder / "alee.ipynb"
             path.write_bytes(self.work(week, attempt))
             self.take(path, week, {"leeann": attempt}, [], None, False)
+
+    @rule(
+        week=weeks, owner=owners, attempt=attempts, kill=st.integers(0, 25), give_up=st.booleans()
+    )
+    def resubmit_and_be_killed(self, week, owner, attempt, kill, give_up):
+        self.hand_in(week, owner, attempt, 0)
+        self.grade(len(self.downloads) - 1, True, kill, give_up)
 
     @rule(pick=picks, named=st.booleans(), kill=st.none() | picks, give_up=st.booleans())
     def grade(self, pick, named, kill, give_up):

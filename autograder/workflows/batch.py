@@ -129,6 +129,7 @@ class Batch:
         had = self.ledger.asked_of(student)[-1]
         new = [part.id for part in self.parts if part.id not in had]
         starts = tuple(f"{name}:" for exercise in new for name in (exercise, check_id(exercise)))
+        starts += ("Deleted lesson cells",) * bool(new)
         return [note for note in notes if not note.startswith(starts)]
 
     def _asked_before(self) -> Asked:

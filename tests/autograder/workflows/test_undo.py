@@ -10,7 +10,7 @@ from tests.autograder.classroom import NAME, RIGHT, SUM, killed_at
 
 
 def wrong_zip(room):
-    files = {"ann.ipynb": room.work(SUM, why="Last year's."), "old.ipynb": room.work()}
+    files = {"ann.ipynb": room.work(SUM, why="Last year's."), "zed.ipynb": room.work()}
     return room.download("last year.zip", files)
 
 
@@ -21,7 +21,7 @@ def marked_then_spoiled(room):
     room.mark("ann", "why", 3, "Nearly.")
     room.grade(path=wrong_zip(room))
     room.mark("ann", "why", 1, "Vague.")
-    room.mark("old", "why", 4)
+    room.mark("zed", "why", 4)
     room.mark("bob", "why", 2)
 
 
@@ -29,10 +29,10 @@ def test_undo_takes_back_the_wrong_zip_and_no_mark_given_by_hand(room):
     marked_then_spoiled(room)
     room.grade(path=wrong_zip(room))  # it changes nothing, so it is not what is taken back
     printed = room.undo()
-    assert "last year.zip" in printed and "ann: 1 -> 4" in printed and "\n  old\n" in printed
+    assert "last year.zip" in printed and "ann: 1 -> 4" in printed and "\n  zed\n" in printed
     assert room.scores == room.export() == {"ann": "4", "bob": "2"}
     assert "Nearly." in room.page("ann") and "Vague." not in room.page("ann")
-    assert not room.course.feedback_file("old", NAME).exists()
+    assert not room.course.feedback_file("zed", NAME).exists()
     with open_gradebook(room.course.gradebook_file) as book:
         assert {s.student_id: s.score for s in book.assignment_submissions(NAME)} == {
             "ann": 4,
@@ -41,7 +41,7 @@ def test_undo_takes_back_the_wrong_zip_and_no_mark_given_by_hand(room):
     assert "Run now: 0" in room.grade()
 
     room.grade(path=wrong_zip(room))
-    assert room.export() == {"ann": "1", "bob": "2", "old": "5"} and "Vague." in room.page("ann")
+    assert room.export() == {"ann": "1", "bob": "2", "zed": "5"} and "Vague." in room.page("ann")
 
 
 def test_undo_goes_back_step_by_step_to_an_empty_course(room, capsys):

@@ -215,6 +215,7 @@ ITEMS = [
         id="line_losses",
         points=1,
         calls=points_and_lines,
+        parts=("squared sse", "absolute abs sae"),
         right=[Right(losses, "Each loss has its own best line. Go further compares the two.")],
         mistakes=[
             Mistake(
@@ -264,6 +265,7 @@ ITEMS = [
         function="least_squares",
         points=2,
         calls=regressions,
+        from_scratch=["OLS", "ols", "LinearRegression"],
         right=[
             Right(
                 lambda predictors, y: OLS(y, with_ones(predictors)).fit().params,
@@ -371,6 +373,7 @@ ITEMS = [
         id="coefficient_errors",
         points=3,
         calls=designs_and_residuals,
+        from_scratch=["bse", "cov_params"],
         right=[
             Right(standard_errors, "One sample has told you how much other samples would vary.")
         ],
@@ -490,6 +493,7 @@ ITEMS = [
         id="usual_heights",
         points=4,
         calls=clinics,
+        parts=("lower low", "upper high"),
         report=lambda: (surveyed_women(), 60),
         conclusion="a range of {0:.1f} to {1:.1f} cm",
         tolerance=0.001,
@@ -553,6 +557,7 @@ ITEMS = [
         points=2,
         optional=True,
         calls=nested_pairs,
+        parts=("f statistic", "p"),
         right=[
             Right(f_test, "F sets the gain per extra coefficient against what noise would give.")
         ],
@@ -703,6 +708,7 @@ ITEMS = [
         points=3,
         optional=True,
         calls=new_birds,
+        parts=("lower", "upper"),
         right=[Right(interval, "Most of that width is the variation from one bird to the next.")],
         mistakes=[
             Mistake(

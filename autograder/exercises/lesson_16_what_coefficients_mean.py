@@ -353,8 +353,8 @@ ITEMS = [
         right=[
             Right(
                 [class_effect, partial(class_effect, needed=["reading"])],
-                "The lottery had already made the groups comparable within each school. Both "
-                "precautions used things that happened after it.",
+                "The lottery had already made the groups comparable within each school. Two of "
+                "the precautions used things that happened after it.",
             )
         ],
         flawed=Mistake(

@@ -120,6 +120,8 @@ ITEMS = [
         id="line_by_hand",
         points=2,
         calls=clouds,
+        parts=("intercept b0", "slope b1"),
+        from_scratch=["polyfit", "linregress", "lstsq", "OLS", "ols", "LinearRegression"],
         right=[Right(line, "The same two formulas serve for five points or five million.")],
         mistakes=[
             Mistake(

@@ -28,7 +28,7 @@ from statsmodels.stats.anova import anova_lm
 from course_lib import (
     COLORS,
     check,
-    describe,  # noqa: F401
+    describe,
     hint,
     load,
     plot_fits,
@@ -42,11 +42,17 @@ use_style()
 # %% [markdown]
 # ## A convincing result
 #
-# Do penguins with longer bills have deeper bills? statsmodels takes a **formula**,
-# `"response ~ predictor"`, and adds an intercept for you. `ols` stands for ordinary least squares.
+# Do penguins with longer bills have deeper bills?
 
 # %%
 penguins = load("penguins")
+describe("penguins")
+
+# %% [markdown]
+# statsmodels takes a **formula**, `"response ~ predictor"`, and adds an intercept for you. `ols`
+# stands for ordinary least squares.
+
+# %%
 pooled = smf.ols("bill_depth_mm ~ bill_length_mm", data=penguins).fit()
 print(f"Slope {pooled.params.iloc[1]:.2f} mm per mm, p-value {pooled.pvalues.iloc[1]:.5f}")
 
@@ -94,12 +100,13 @@ plt.show()
 
 # %% [markdown]
 # On the left is the model, which we never see. On the right is what we get: one draw at each $x$.
-# Any line through those points gives **fitted values** $\hat y_i$ and **residuals**
+# Any line drawn among those points gives **fitted values** $\hat y_i$ and **residuals**
 # $e_i = y_i - \hat y_i$. (A hat marks an estimate.) A **loss** turns the residuals into one number.
 # **Least squares** picks the line with the smallest sum of squared errors, $\text{SSE} = \sum e_i^2$.
 #
 # For example, the line $\hat y = 1 + 2x$ misses the points $(1, 4)$ and $(2, 2)$ by $1$ and $-3$. Its
-# SSE is $1 + 9 = 10$. Its absolute loss is $1 + 3 = 4$.
+# SSE is $1 + 9 = 10$. Another loss, the **absolute loss**, adds the misses without their signs:
+# $1 + 3 = 4$.
 #
 # ### Exercise 1. Two losses (4 minutes)
 #
@@ -208,8 +215,11 @@ plt.show()
 # - **d.** Two Chinstraps whose bills differ by 1 mm in length.
 
 # %% [markdown]
-# Those lines are parallel because the formula allowed one slope. An **interaction**, a product of
-# two predictors, lets the slopes differ. If $d$ is an indicator, $\hat y = 1 + 2x + 3d + 4xd$ is the
+# ### Interactions
+#
+# The species' lines are parallel because the formula allowed one slope. An **interaction**, a product
+# of two predictors, lets the slopes differ.
+# If $d$ is an indicator, $\hat y = 1 + 2x + 3d + 4xd$ is the
 # line $1 + 2x$ where $d = 0$, and $4 + 6x$ where $d = 1$. In a formula, `a:b` is the product, and
 # `a * b` means `a + b + a:b`.
 #
@@ -331,6 +341,7 @@ print(fit.summary().tables[1])
 
 # %%
 women = people.query("sex == 'female' and 40 <= age < 80").dropna(subset="height_cm")
+print(len(women), "women were measured")
 print(smf.ols("height_cm ~ age", data=women).fit().summary().tables[1])
 
 # %% [markdown]
@@ -406,7 +417,7 @@ bands = fit.get_prediction(sample).summary_frame(alpha=0.05)
 bands.head(2).round(2)
 
 # %% [markdown] predict="band_share"
-# We draw 300 new responses. What share will fall inside the 95% confidence band?
+# *Predict first.* We draw 300 new responses. What share will fall inside the 95% confidence band?
 #
 # - **a.** About 95%.
 # - **b.** About two thirds.
@@ -680,8 +691,8 @@ trials = {name: [recipe(*how) for _ in range(1000)] for name, how in situations.
 pd.DataFrame({name: pd.DataFrame(rows).mean() for name, rows in trials.items()}).T.round(2)
 
 # %% [markdown]
-# The F test does its job: when nothing matters, it rejects about one time in twenty. The t tests do
-# not do theirs. Once one real predictor opens the gate, nine useless ones each get a 5% chance, and
+# The F test does its job: when nothing matters, it rejects about one time in twenty. The second
+# stage has two faults. Once one real predictor opens the gate, nine useless ones each get a 5% chance, and
 # at least one is kept about a third of the time. And each t test asks what a predictor adds *given all
 # the others*. With a near copy beside it, the predictor that matters is usually dropped.
 # [10 Variable selection](10_variable_selection.ipynb) takes up this problem.
@@ -692,7 +703,7 @@ pd.DataFrame({name: pd.DataFrame(rows).mean() for name, rows in trials.items()})
 # is linearly related to any of them. Write `anything_here(predictors, y)`, where `predictors` is an
 # $n \times 8$ array. Return one p-value, by any method.
 #
-# The check runs it on hundreds of simulated studies, within 20 seconds in all. Where nothing is
+# The check runs it on 400 simulated studies, within 20 seconds in all. Where nothing is
 # related, it should fall below 0.05 about one time in twenty. Where something is, it usually should.
 
 
@@ -705,6 +716,8 @@ def anything_here(predictors, y):
 
 # %% [markdown]
 # ### More practice with categories
+#
+# These two exercises use the penguins' body mass, in grams.
 #
 # ### Exercise 9. One slope for each species (8 minutes)
 #
@@ -728,6 +741,7 @@ with when_answered():
     by_species = pd.Series(mass_slopes(penguins)).round(1).tolist()
     print("Adelie, Chinstrap, Gentoo (g per mm):", by_species)
 
+# %%
 mass_fits = [smf.ols(f"body_mass_g ~ flipper_length_mm {op} C(species)", penguins) for op in "+*"]
 mass_test = anova_lm(mass_fits[0].fit(), mass_fits[1].fit())
 print(f"One slope against three: p-value {mass_test.loc[1, 'Pr(>F)']:.4f}")

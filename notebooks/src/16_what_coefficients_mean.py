@@ -81,8 +81,9 @@ right.set(ylabel="Fitted pay (dollars an hour)")
 plt.show()
 
 # %% [markdown]
-# Four years of schooling add $4 \times 0.0932 = 0.37$ to the log, and $e^{0.37} = 1.45$. So pay is
-# 45% higher, not 37%. That compares typical pay (the geometric mean), which lies below mean pay.
+# At equal experience, four more years of schooling go with a log that is higher by
+# $4 \times 0.0932 = 0.37$, and $e^{0.37} = 1.45$. So predicted pay is 45% higher, not 37%. Undoing a
+# log in this way predicts a typical pay (the geometric mean), which lies below the mean pay.
 #
 # | Model | A slope $b$ means | If $b = 0.5$ |
 # |---|---|---|
@@ -141,8 +142,8 @@ worlds = {
 }
 
 # %% [markdown] predict="collider_slope"
-# In the collider's world, $x$ and $y$ are independent, and both raise $z$. What is the slope of $y$ on
-# $x$ after adjusting for $z$?
+# *Predict first.* In the collider's world, $x$ and $y$ are independent, and both raise $z$. What is
+# the slope of $y$ on $x$ after adjusting for $z$?
 #
 # - **a.** Clearly negative.
 # - **b.** Still about 0.
@@ -222,7 +223,7 @@ for insured, name, marker in [(1, "Insured", "o"), (0, "Uninsured", "s")]:
     left.errorbar(at, cells.mean(), 2 * cells.sem(), marker=marker, label=name)
 left.set_xticks(range(4), band.cat.categories)
 left.set(xlabel="Age (years)", ylabel="Mean systolic (mmHg) ± 2 SE")
-left.legend()
+left.legend(loc="upper left")
 shares = 100 * complete.groupby(band, observed=True)["insured"].mean()
 right.bar_label(right.bar(shares.index.astype(str), shares, color=COLORS["sky"]), fmt="%.0f")
 right.set(xlabel="Age (years)", ylabel="Insured (%)")
@@ -247,8 +248,9 @@ slope_of("age", "bmi ~ age", people.query("30 <= age < 80 and diabetes == 1"))
 # discourages exercise, we have removed confounding. This survey cannot say which.
 #
 # Body mass index (BMI) barely falls with age, at −0.02 a year. Among people with diabetes the slope
-# is −0.12. Age and a high BMI both raise the risk of diabetes, so those who have it young tend to be
-# heavier. *Selecting rows* on a collider can mislead just as adjusting for it does.
+# is −0.12. A collider would do that: age and a high BMI both raise the risk of diabetes, so those who
+# have it young tend to be heavier. (Treatment and survival may play a part too.) *Selecting rows* on a
+# collider can mislead just as adjusting for it does.
 #
 # ### Exercise 3. Choose the columns (3 minutes)
 #
@@ -376,7 +378,8 @@ for response in ("free_lunch", "reading"):
     fit = model.fit(cov_type="cluster", cov_kwds={"groups": known["school"]}, use_t=True)
     low, high = fit.conf_int().loc["small"]
     print(f"{response}: {fit.params['small']:.2f} ({low:.2f} to {high:.2f}), {len(known)} pupils")
-print(star["reading"].isna().groupby(star["small"]).mean().round(3).to_dict(), "lack a score")
+lacking = star["reading"].isna().groupby(star["small"]).mean()
+print(f"No reading score: {lacking[1]:.1%} in small classes, {lacking[0]:.1%} in the others")
 
 # %% [markdown]
 # Free lunch marks a low family income, which class size cannot change. Its share differs by only
@@ -543,5 +546,5 @@ star.groupby(left_early).agg(
 # %% [markdown]
 # They were not. Those who left scored about 25 points lower in kindergarten, and more of them were
 # poor. Whether a pupil stayed was settled *after* the lottery, so class size may have affected it.
-# Among those who stayed, the two groups are no longer a pure random split. A claim about grade 3
-# therefore needs an assumption that the claim about kindergarten needs far less.
+# Among those who stayed, the two groups are no longer a pure random split. To claim an effect in
+# grade 3, you must also assume that the same kinds of pupil left both groups.

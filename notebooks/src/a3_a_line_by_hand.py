@@ -127,7 +127,7 @@ surface = np.sum((y - b0[..., None] - b1[..., None] * x) ** 2, axis=-1)
 
 fig, (left, right) = plt.subplots(1, 2, figsize=(8.4, 4), width_ratios=[3, 2])
 rings = left.contour(b0, b1, surface, [10, 13.2, 20, 30, 60, 120], colors=COLORS["blue"])
-places = [(-0.5, 1.9), (-1.4, 2.2), (-2.4, 2.5), (-3.4, 2.85), (-2, 1.3), (-2, 0.8)]
+places = [(-0.5, 1.9), (-1.4, 2.2), (-2.4, 2.5), (3, 1.2), (-2, 1.3), (-2, 0.8)]
 left.clabel(rings, fmt="%g", fontsize=9, manual=places)
 left.axvline(0.5, linestyle="--", color=COLORS["red"])
 left.plot(0.5, 1.5, "*", color="black", markersize=12, label="Lowest point")
@@ -242,6 +242,8 @@ sons = load("galton").query("sex == 'male'")
 father, son = sons["father_height"].to_numpy(), sons["height"].to_numpy()
 slope, intercept = np.polyfit(father, son, 1)
 print(f"{len(sons)} sons. NumPy: intercept {intercept:.2f}, slope {slope:.3f}")
+
+# %%
 with when_answered():
     print("Yours:", np.round(line_by_hand(father, son), 3))
 
@@ -395,7 +397,8 @@ def project(y, direction):
 
 
 # %% [markdown] predict="on_ones"
-# We project the five scores, $(3, 2, 6, 5, 9)$, on the direction $(1, 1, 1, 1, 1)$. What comes out?
+# *Predict first.* We project the five scores, $(3, 2, 6, 5, 9)$, on the direction $(1, 1, 1, 1, 1)$.
+# What comes out?
 #
 # - **a.** The five scores, unchanged.
 # - **b.** Five copies of their sum.

@@ -41,7 +41,7 @@ def results(
         return {"score": 0, "output": advice}
     with Runner(
         Limits(memory_mb=_memory_for_students()),
-        hidden=[folder, root / "results", root / "submission"],
+        hidden=[folder, root / "results"],
         bait=folder.iterdir(),
         openings=[opening_of(student_copy)],
         user="nobody" if os.geteuid() == 0 else "",

@@ -43,7 +43,7 @@ def _strings(text: str, at: int) -> tuple[str, int]:
         piece, end = _string(text, token)
         pieces.append(text[start : token.start()] + piece)
         start = end
-        gap = re.compile(r"[ \t]*(\\\n[ \t]*|\n[ \t]+(?=f['\"]))?").match(text, end)
+        gap = re.compile(r"[ \t]*(\\\n[ \t]*|\n[ \t]+(?=f?['\"](?!['\"])))?").match(text, end)
         at = gap.end() if gap else end
     if len(pieces) == 1 or not any(piece.endswith(")") for piece in pieces):
         return "".join(pieces), end

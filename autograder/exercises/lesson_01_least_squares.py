@@ -441,8 +441,8 @@ ITEMS = [
             Mistake(
                 "point estimate",
                 2.75,
-                "That is the best single estimate. The true difference is as likely to be smaller "
-                "as larger, so it does not support 'at least'.",
+                "That is the best single estimate. Half of all samples give one that is too "
+                "large, so it does not support 'at least'.",
             ),
             Mistake(
                 "the other end",

@@ -348,6 +348,7 @@ ITEMS = [
         id="small_class_effect",
         points=4,
         calls=districts,
+        plausible=(-30, 50),
         report=lambda: (all_pupils(),),
         conclusion="an effect of {0:.1f} points",
         right=[
@@ -397,7 +398,7 @@ ITEMS = [
             "Keep every pupil who has a kindergarten math score, and adjust only for what was "
             "fixed before the lottery.",
         ],
-        otherwise="Keep the response and the schools. Do not fill in missing scores.",
+        otherwise="Keep the response and `C(school)`. Do not fill in missing scores.",
     ),
     Question(
         id="fair_sentence",

@@ -435,7 +435,7 @@ for rows in (wages, wages.dropna()):
 #
 # `pupils` has the columns `school`, `small`, `reading`, `math` and `math_grade3`, the score three
 # years later. Repair the report's code, so that it estimates the effect of a small class on `math`.
-# Keep what is sound.
+# Keep least squares, and change only what is flawed.
 
 
 # %% exercise="small_class_effect"

@@ -69,7 +69,7 @@ def phrase_html(markdown: str) -> Markup:
 
 def with_code(message: str) -> Markup:
     """A message in which only backticks mean anything."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def stored_html(html: str) -> Markup:

@@ -132,6 +132,9 @@ def _definition_fault(item: Item) -> str | None:
     if not 0 <= item.points < math.inf:
         return "points must be 0 or more."
     if isinstance(item, Written):
+        most = sum(line.points for line in item.rubric if line.points > 0)
+        if item.rubric and most < item.points - 1e-6:
+            return f"the rubric adds up to {most:g}, so no answer could earn {item.points:g}."
         return None
     if not getattr(item, "right", True):
         return "`right` lists no answer."

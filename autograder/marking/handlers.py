@@ -183,7 +183,7 @@ class Changes(Guarded):
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise HTTPError(400, "The change is not in the form that the page sends.") from error
         self.site.on_change(desk.notebook, history.book.touched)
-        if history.book.has_new_rubric:
+        if history.book.has_new_rubric or conflicts or "settles" in sent:
             self.site.on_change(desk.notebook, None)
         self.write({"before": before, "version": self._version(), "conflicts": conflicts})
 

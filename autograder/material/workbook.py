@@ -192,6 +192,9 @@ def origin_of(exercise: str) -> Lesson:
 def _reused(reuse: "Reuse") -> "Item":
     item = next(item for item in origin_of(reuse.id).items() if item.id == reuse.id)
     changes: dict[str, Any] = {} if reuse.points is None else {"points": reuse.points}
+    if changes and (rubric := getattr(item, "rubric", ())) and (was := getattr(item, "points", 0)):
+        scale = changes["points"] / was
+        changes["rubric"] = [replace(line, points=line.points * scale) for line in rubric]
     return replace(item, reused=True, **changes)
 
 

@@ -24,6 +24,7 @@ from course_lib.notebook.cells import (
 COPY_FORMAT = 2  # 1.0.0's copies have no number, and their outputs may hold the unseen data
 _HEADING = re.compile(r"^#+ (?:Exercise|Question)\b.*\n?", re.MULTILINE)
 _SOLUTION = re.compile(f"{BEGIN_SOLUTION}.*?{END_SOLUTION}", re.DOTALL)
+_HOW_TO_TYPE = re.compile(r"^> ✎ .*", re.MULTILINE)  # the build adds it to a written prompt
 _COLORS = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -116,7 +117,7 @@ def questions_in(master: Path) -> dict[str, Question]:
     """By exercise. A prompt runs from its heading or, with none, is the text just above."""
     questions, prompt, has_heading = {}, list[Shown](), False
     for cell in _read(master)["cells"]:
-        text = cell["source"]
+        text = _HOW_TO_TYPE.sub("", cell["source"])
         if is_answer(cell):
             questions[str(grade_id(cell))] = Question(prompt, text)
         if grade_id(cell) or is_question(cell):

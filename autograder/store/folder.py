@@ -4,12 +4,15 @@ import json
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from autograder.store.hand_marks import HandMarks
+from autograder.store.history import History
 from autograder.store.journal import UNDOING, Journal
 from autograder.store.ledger import Ledger
+from autograder.store.marks import reading
 from autograder.store.nbgrader_gradebook import Recorded, connect, create_gradebook, read_marks
 from autograder.store.standing import result_of
 from autograder.values import Result
@@ -64,13 +67,31 @@ class GradingFolder:
     def results(self, notebook: str) -> list[Result]:
         """Every student's standing now, with the marks and comments given by hand."""
         ledger, recorded = self.ledger(notebook), self.recorded(notebook)
-        return [result_of(ledger, e, recorded.get(e.student.id, {})) for e in ledger.entries()]
+        results = [result_of(ledger, e, recorded.get(e.student.id, {})) for e in ledger.entries()]
+        return self._with_disputes(notebook, results)
 
     def result(self, notebook: str, student: str) -> Result:
         ledger = self.ledger(notebook)
         if (entry := ledger.find(student)) is None:
             raise WorkbookError(f"{notebook} has no student {student!r}.")
-        return result_of(ledger, entry, self.recorded(notebook, student).get(student, {}))
+        result = result_of(ledger, entry, self.recorded(notebook, student).get(student, {}))
+        return self._with_disputes(notebook, [result])[0]
+
+    def _with_disputes(self, notebook: str, results: list[Result]) -> list[Result]:
+        """A mark on which two TAs disagree awaits review, and so is not exported."""
+        with reading(self, notebook) as book:
+            disputed = History(book, {}).disputed()
+
+        def held_back(result: Result) -> Result:
+            marks = (
+                replace(mark, review=True)
+                if (result.student.id, mark.exercise) in disputed
+                else mark
+                for mark in result.marks
+            )
+            return replace(result, marks=tuple(marks))
+
+        return [*map(held_back, results)] if disputed else results
 
     def hand_marks(self, notebook: str, student: str) -> HandMarks:
         return HandMarks(self.folder / "marks" / notebook / f"{student}.json")

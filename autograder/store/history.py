@@ -92,6 +92,18 @@ class History:
         rows = self._db.execute(query + " ORDER BY rowid", (self.book.notebook,))
         return [Conflict(*row[:3], Edit(**json.loads(row[3]))) for row in rows]
 
+    def disputed(self) -> set[tuple[str, str]]:
+        """The student and exercise of each mark that hangs on how a conflict is settled."""
+        found = set()
+        for edit in (one.edit for one in self.conflicts()) if self.book.has_our_tables else ():
+            if edit.student:
+                found.add((edit.student, edit.exercise))
+            elif edit.exercise in self.book.parts:
+                points = {(state or {}).get("points", 0) for state in (self.now(edit), edit.after)}
+                states = self.book.states(edit.exercise).items() if len(points) > 1 else ()
+                found |= {(name, edit.exercise) for name, one in states if edit.item in one.ticks}
+        return found
+
     def now(self, edit: Edit) -> Any:
         """The present state of what `edit` is about."""
         if edit.exercise not in self.book.parts:

@@ -74,7 +74,7 @@ def test_a_change_from_a_page_that_is_out_of_date_is_set_aside(trio, take, total
     ana.mark("ann", 1)
     ben.send(late)
     assert [conflict.who for conflict in ana.conflicts] == ["ben"]
-    assert trio.course.result(NAME, "ann").marks[-1].score == 2
+    assert trio.course.result(NAME, "ann").marks[-1].score == 2 and trio.export()["ann"] == ""
     ana.settle(take)
     assert not ana.conflicts and trio.export()["ann"] == total
 

@@ -29,12 +29,12 @@ def wait(page, selector, text=""):
 
 
 def answer(page):
-    wait(page, "#decision:enabled")
-    return page.inner_text("#answer")
+    return page.inner_text("main:has(#decision:enabled) #answer")
 
 
 def follow(page):
     """Press `n` where it leads to another screen."""
+    wait(page, "html.ready main:not([aria-busy])")
     old = urlsplit(page.url).path
     press(page, "n")
     page.wait_for_url(lambda url: urlsplit(url).path != old)
@@ -43,10 +43,9 @@ def follow(page):
 def mark_by_reading(page, count):
     """Tick what each answer earns. The last one stays on the screen."""
     for n in range(count):
-        if n:
-            press(page, "n")
         text = answer(page)
-        press(page, *([str(n) for n, sign in enumerate(SIGNS, 1) if sign in text] or ["x"]))
+        keys = "".join(str(item) for item, sign in enumerate(SIGNS, 1) if sign in text)
+        page.keyboard.type((keys or "x") + "n" * (n + 1 < count))
 
 
 def test_two_tas_mark_a_class_of_100_by_keyboard_through_a_crash(room, page, monkeypatch):
@@ -177,10 +176,11 @@ def test_slips_of_the_hand_change_no_mark_and_students_text_is_inert(room, page,
         page.unroute("**/changes")
         page.get_by_role("link", name="Settle the conflict").click()
         assert room.course.result(NAME, ann).marks[-1].score == 2
+        wait(page, "html.ready h1", "Conflicts")
         page.get_by_role("button", name="Use this instead").click()
         page.get_by_text("none left to settle").wait_for()
         assert room.course.result(NAME, ann).score == 0
-        page.goto(page.url.replace("conflicts", "history"))
+        page.goto(f"{question.replace('question?', 'history?')}{ann}")
         assert "Ben" in page.inner_text("main")
         with page.expect_navigation():
             page.get_by_role("button", name="Undo").first.click()

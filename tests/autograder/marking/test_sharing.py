@@ -59,7 +59,7 @@ def test_two_changes_to_one_item_conflict_and_neither_is_lost(trio):
     assert "set aside for you to settle: 1" in mark(trio, "--merge", *files)
     ta = Marker(trio.course)
     assert [(c.who, c.why) for c in ta.conflicts] == [("ben", BOTH_CHANGED)]
-    assert set(trio.scores.values()) == {"2.5"}
+    assert set(trio.scores.values()) == {"2.5"} and set(trio.export().values()) == {""}
     ta.settle(take=True)
     assert set(trio.export().values()) == {"1.5"}
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from autograder.material.assignment import assignment_of, mark_run
 from autograder.material.keys import make_grading_keys
 from autograder.material.student_copies import make_student_copy
-from autograder.safe_html import prose_html, wording
+from autograder.safe_html import prose_html, with_code, wording
 from autograder.spreadsheet import as_text, csv_bytes
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt, attempt
@@ -82,6 +82,10 @@ def test_prose_and_broken_math_read_as_typed(text):
 def test_formulas_are_typeset(text, tag, reads):
     math = BeautifulSoup(prose_html(text), "html.parser").math
     assert math.find(tag) and math.get_text() == reads
+
+
+def test_only_backticks_mean_anything_in_a_message():
+    assert with_code("`a<b` is <i>") == "<code>a&lt;b</code> is &lt;i&gt;"
 
 
 def test_an_answer_reads_the_same_as_1_0_0_stored_it():

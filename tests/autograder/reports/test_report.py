@@ -5,7 +5,9 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.material.workbook import _reused
 from autograder.reports.class_report import report_page, summarize, summary_of
+from autograder.scheme import Reuse
 from autograder.values import Mark
 from tests.autograder.classroom import NAME, RIGHT, SUM
 from tests.autograder.lms_samples import HOMEWORK, result
@@ -110,3 +112,7 @@ def test_the_report_imports_nothing_slow(room):
     printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
     assert "report.html" in printed
     assert not {"numpy", "pandas", "nbgrader", "nbformat", "tornado"} & set(printed.split())
+
+
+def test_a_reused_rubric_is_scaled_to_its_new_points():
+    assert [line.points for line in _reused(Reuse("discussion", 10)).rubric] == [2.5] * 4

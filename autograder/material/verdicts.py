@@ -31,7 +31,10 @@ def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
     public, tried = public_verdict(practice if key.calls else key, run)
     verdict = public
     if key.calls:
-        verdict = _scored(public, best_attempt(key, run.unseen.get(key.id, []))[0])
+        unseen = best_attempt(key, run.unseen.get(key.id, []))[0]
+        # A procedure that failed on the practice studies may have been lucky on the others.
+        is_lucky = public.figure and public.status != unseen.status == "correct"
+        verdict = replace(public, review=True) if is_lucky else _scored(public, unseen)
     answer = next(cell for cell in run.notebook.cells if grade_id(cell) == key.id)
     untouched = is_untouched_answer(answer.source, blank)
     if verdict.status == "not started":

@@ -44,7 +44,7 @@ def _intervals(figure: dict[str, Any]) -> Iterator[str]:
 def _rates(figure: dict[str, Any]) -> Iterator[str]:
     yield "How often your test declared an effect"
     left, span = 110, _RIGHT - 120
-    names = [("No effect", _BAD, "promised"), ("Real effect", _GOOD, "needed")]
+    names = [("No effect", _BAD, "promised"), ("Real effect", _GOOD, "to beat")]
     for y, (name, color, aim), (part, whole), mark in zip(
         (70, 150), names, figure["rows"], figure["marks"], strict=True
     ):

@@ -47,7 +47,7 @@ def box_names(ax: Axes, artists: dict[str, Any], sideways: bool) -> list[list[st
         box = artists["boxes"][at] if artists["boxes"] else None
         color = to_hex(box.get_facecolor()) if isinstance(box, Patch) else None
         entries = [text for fill, text in filled if fill == color]
-        names.append([" ".join([tick, *entries])[:MAX_LABEL], _panel(ax)])
+        names.append([" ".join([str(tick), *entries])[:MAX_LABEL], _panel(ax)])
     return names
 
 

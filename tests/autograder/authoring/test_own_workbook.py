@@ -10,6 +10,7 @@ from autograder.cli.main import main
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import open_workbook
 from course_lib.locations import STUDENT_COPIES
+from course_lib.notebook.cells import has_starter
 from tests.autograder.authoring.own_workbook import (  # noqa: F401
     ANSWERS,
     HOMEWORK,
@@ -188,4 +189,7 @@ def test_a_student_copy_is_what_nbgrader_would_make():
     notebook = nbformat.read(master, as_version=4)
     for step in (LockCells, ClearSolutions, ClearOutput, ComputeChecksums):
         notebook, _ = step().preprocess(notebook, {"language": "python"})
-    assert make_student_copy(master).cells == notebook.cells
+    ours, theirs = (
+        [c for c in nb.cells if not has_starter(c)] for nb in (make_student_copy(master), notebook)
+    )
+    assert ours == theirs

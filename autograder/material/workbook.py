@@ -22,7 +22,7 @@ from course_lib.locations import (
 )
 
 if TYPE_CHECKING:
-    from autograder.scheme import Exercise, Item, Reuse
+    from autograder.scheme import Checked, Item, Reuse
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the checkout's top-level files inside the package, where confinement hides them.
@@ -75,10 +75,11 @@ class Lesson:
             where = self.shown(self.scheme)
             raise WorkbookError(f"{where}: {type(error).__name__}: {error}") from error
 
-    def exercises(self) -> "list[Exercise]":
-        from autograder.scheme import Exercise
+    def exercises(self) -> "list[Checked]":
+        """The items that a check gives points for."""
+        from autograder.scheme import Checked, as_marked
 
-        return [item for item in self.items() if isinstance(item, Exercise)]
+        return [item for item in map(as_marked, self.items()) if isinstance(item, Checked)]
 
 
 @dataclass(frozen=True)

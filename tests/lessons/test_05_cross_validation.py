@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import KFold, ShuffleSplit, TimeSeriesSplit, cross_val_predict
+from sklearn.model_selection import KFold, ShuffleSplit, TimeSeriesSplit
 
 from course_lib import Polynomial, check, cross_validate_models, load, one_standard_error
 
@@ -97,8 +97,8 @@ def holdout_r_squared(y_train, y_val, predicted):
 
 
 def polynomial_fold_mse(x, y, degree, folds):
-    splits = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in set(folds)]
-    predicted = cross_val_predict(Polynomial(degree), x[:, None], y, cv=splits)
+    fits = {k: Polynomial(degree).fit(x[folds != k, None], y[folds != k]) for k in set(folds)}
+    predicted = np.concatenate([fits[k].predict([[at]]) for k, at in zip(folds, x, strict=True)])
     return pd.Series((y - predicted) ** 2).groupby(folds).mean()
 
 

@@ -63,15 +63,25 @@ def test_similar_areas_hide_very_different_false_alarm_rates():
         assert alarms[1] < 0.02
 
 
+def roc_points(y, q):
+    flagged = q >= np.r_[np.inf, np.unique(q)[::-1]][:, None]
+    return flagged[:, y == 0].mean(axis=1), flagged[:, y == 1].mean(axis=1)
+
+
+def test_the_librarys_roc_curve_is_not_from_scratch():
+    card = check("plot_roc", lambda y, q: plt.plot(*roc_curve(y, q)[:2]))
+    assert (card.mistake, card.score) == ("library's version used", 0)
+
+
 @pytest.mark.parametrize(("estimator", "verdict"), [(None, "Correct"), ("mean", "vertical pieces")])
 def test_seaborn_draws_an_roc_curve_only_if_it_does_not_average(estimator, verdict):
     def plot_roc(y, q):
-        rates, recalls, _ = roc_curve(y, q, drop_intermediate=False)
+        rates, recalls = roc_points(y, q)
         sns.lineplot(x=rates, y=recalls, estimator=estimator)
 
     assert verdict in check("plot_roc", plot_roc).html
 
 
 def test_steps_are_not_the_roc_curve_of_tied_scores():
-    card = check("plot_roc", lambda y, q: plt.step(*roc_curve(y, q, drop_intermediate=False)[:2]))
+    card = check("plot_roc", lambda y, q: plt.step(*roc_points(y, q)))
     assert "Not yet" in card.html and "not steps" in card.html

@@ -56,7 +56,7 @@ def cells_of_file(
     as_text: Collection[str] = (),
     megabytes: int = MAX_MEGABYTES,
 ) -> Cells:
-    """The header is the row that names the response. With none, every column stays text."""
+    """The header is the row that names the response, if one is given."""
     grid = read_grid(
         path, megabytes, lambda cell: bool(response) and plain(cell) == plain(response)
     )
@@ -69,10 +69,11 @@ def cells_of_file(
     lines, columns = pd.Index(np.array(grid.lines, int), name="line"), {}
     proven, marks_gaps = set[str](), False
     for name, joined in zip(names, grid.columns, strict=True):
-        may_be_read = response and len(lines) and plain(name) not in map(plain, as_text)
+        may_be_read = len(lines) and plain(name) not in map(plain, as_text)
         if may_be_read and (found := plain_numbers(joined)):
             columns[name] = pd.Series(found[0], lines)
-            proven, marks_gaps = proven | found[1], marks_gaps or "NA" in joined
+            proven |= found[1]
+            marks_gaps |= "NA" in joined and bool(np.isfinite(found[0]).any())
         else:
             columns[name] = _text(joined, lines)
     decimal = "." if grid.separator == "," else None

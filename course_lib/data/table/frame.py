@@ -7,7 +7,7 @@ import pandas as pd
 
 from course_lib.data.grid import UnreadableTable
 from course_lib.data.table import values
-from course_lib.data.table.cells import cells_of_file
+from course_lib.data.table.cells import Cells, cells_of_file
 
 MAX_MEGABYTES = 100
 
@@ -15,22 +15,28 @@ MAX_MEGABYTES = 100
 def read_frame(path: Path) -> pd.DataFrame:
     """Numbers are rewritten and gaps are emptied. pandas then chooses each column's type."""
     try:
-        clean = _clean(path)
+        cells = cells_of_file(path, megabytes=MAX_MEGABYTES)
+        clean = _cleaned(cells)
     except ValueError as error:
         start = "" if path.name in str(error) else f"{path.name}: "
         raise UnreadableTable(f"{start}{error}") from None
-    text = io.StringIO(clean.to_csv(index=False))
-    return pd.read_csv(text, keep_default_na=False, na_values=[""])
+    frame = cells.text.reset_index(drop=True)
+    if len(clean.columns):
+        text = io.StringIO(clean.to_csv(index=False))
+        read = pd.read_csv(text, keep_default_na=False, na_values=[""], low_memory=False)
+        for at, name in enumerate(clean.columns):
+            frame[name] = read.iloc[:, at]
+    return frame
 
 
-def _clean(path: Path) -> pd.DataFrame:
-    cells = cells_of_file(path, megabytes=MAX_MEGABYTES)
-    text = cells.text
+def _cleaned(cells: Cells) -> pd.DataFrame:
+    """The columns that are still text."""
+    text = cells.text.loc[:, cells.text.dtypes.eq(object)]
     filled = {name: values.without_missing(text[name]) for name in text.columns}
     read = {name: values.readings(column) for name, column in filled.items() if len(column)}
     read = {name: both for name, both in read.items() if both.notna().all().any()}
     decimal = values.decimal_of_table(read.values(), cells.proven, cells.decimal)
-    marks_gaps = values.marks_gaps_with_na(text, read)
+    marks_gaps = cells.marks_gaps or values.marks_gaps_with_na(text, read)
     columns = {}
     for name, column in filled.items():
         if name in read:

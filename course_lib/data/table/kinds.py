@@ -12,13 +12,13 @@ def typed_columns(
     cells: Cells, columns: dict[str, pd.Series], categories: list[str], decimal: str | None
 ) -> dict[str, pd.Series]:
     """`columns` are some of `cells` without their gaps. What was decided is added to its notes."""
-    unread = {name: column for name, column in columns.items() if column.dtype != float}
+    unread = {name: column for name, column in columns.items() if column.dtype == object}
     read = {name: values.readings(column) for name, column in unread.items()}
     numeric = [name for name, both in read.items() if values.share_of_numbers(both) > 0.5]
     read = {name: read[name] for name in numeric if name not in categories}
     decimal = decimal or values.decimal_of_table(read.values(), cells.proven, cells.decimal)
     marks_gaps = cells.marks_gaps or values.marks_gaps_with_na(cells.text, numeric)
-    typed = dict(columns)
+    typed = {n: c if n in unread else c.astype(float) for n, c in columns.items()}
     for name, column in unread.items():
         if name in read:
             remedy = 'Say which is the decimal mark: decimal="." or decimal=",".'

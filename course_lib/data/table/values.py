@@ -3,10 +3,11 @@
 A column is searched as one string, its cells joined by NUL, since a call for each cell is slow.
 """
 
+import csv
+import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
-from contextlib import suppress
 from itertools import product
 
 import numpy as np
@@ -40,11 +41,11 @@ _NUMBER_OR_NOTHING = {
     for mark, thousands in _THOUSANDS.items()
 }
 _NO_NUMBER_STARTS_SO = re.compile(r"\0(?=[A-Za-z])")
-_FIRST_FEW = 100
+_FIRST_FEW = 1000  # characters
 
 
 def without_missing(column: pd.Series, gaps: frozenset[str] = GAPS) -> pd.Series:
-    if column.dtype == float:
+    if column.dtype.kind in "iuf":
         return column.dropna()
     found = gaps.intersection(column.to_numpy())
     return column[~column.isin(found)] if found else column
@@ -86,20 +87,27 @@ def plain_numbers(joined: str) -> tuple[np.ndarray, set[str]] | None:
     None if it takes `readings` to tell, as with text, units or thousands.
     """
     marks = {mark for mark in _THOUSANDS if mark in joined}
-    if len(marks) > 1 or "_" in joined or not joined.isascii():
+    first = [cell.strip() for cell in joined[:_FIRST_FEW].split("\0")[:-1]]
+    has_words = any(cell[:1].isalpha() for cell in set(first) - GAPS)
+    if has_words or len(marks) > 1 or "\n" in joined or "\r" in joined:
         return None
     for mark in marks:
         start = joined.rfind("\0", 0, joined.index(mark)) + 1
-        marked = {cell.strip() for cell in joined[start:].split("\0", _FIRST_FEW)[:_FIRST_FEW]}
+        marked = {cell.strip() for cell in joined[start : start + _FIRST_FEW].split("\0")[:-1]}
         (other,) = _THOUSANDS.keys() - marks
         if "nan" not in as_written_in_python(list(marked - GAPS) or ["0"], other):
             return None
-    cells = (joined.replace(",", ".") if "," in marks else joined).split("\0")
-    for attempt in (cells, ("nan" if cell in GAPS else cell for cell in cells)):
-        with suppress(ValueError):
-            numbers = np.fromiter(map(float, attempt), float, len(cells))
-            return None if np.isinf(numbers).any() else (numbers, marks)
-    return None
+    lines = joined.encode(errors="replace").replace(b",", b".").replace(b"\0", b"\n")
+    numbers = pd.read_csv(
+        io.BytesIO(b"column\n" + lines + b"\n"),
+        quoting=csv.QUOTE_NONE,
+        skip_blank_lines=False,
+        keep_default_na=False,
+        na_values=list(GAPS),
+        low_memory=False,
+    )["column"].to_numpy()
+    is_plain = numbers.dtype.kind in "iuf" and not np.isinf(numbers).any()
+    return (numbers, marks) if is_plain else None
 
 
 def readings(column: pd.Series) -> pd.DataFrame:

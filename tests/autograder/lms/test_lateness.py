@@ -1,8 +1,9 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from autograder.lms.dates import read_time
 from autograder.lms.lateness import Policy, late_policy, read_penalty
@@ -127,6 +128,33 @@ def test_a_late_flag_without_a_time_is_reported_and_not_guessed(tmp_path):
 def test_a_moodle_worksheet_gives_the_times(tmp_path):
     results = [result(make_student("Alex Sample", "moodle", number)) for number in ("771", "772")]
     assert marks(tmp_path, results, roster=WORKSHEET) == [20, 16]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("10/2/2026", "10/14/2026"), ("2/10/2026", "14/10/2026"), ("10/2/26", "10/14/26")],
+)
+def test_another_row_settles_the_order_of_day_and_month(tmp_path, first, second):
+    table = f"Student,Submitted\nal,{first} 9:15\nbo,{second} 10:00\n"
+    assert marks(tmp_path, [result("al"), result("bo")], table) == [18, 0]
+    with pytest.raises(WorkbookError, match="could be February 10 or October 2"):
+        marks(tmp_path, [result("al")], table.partition("bo,")[0])
+
+
+def test_a_workbooks_own_dates(tmp_path):
+    book = Workbook()
+    book.active.append(["Student", "Submitted", "Extension"])
+    book.active.append(["al", datetime(2026, 10, 3, 9), date(2026, 10, 2)])
+    book.save(tmp_path / "times.xlsx")
+    policy, _ = late_policy(DUE, 10, tmp_path / "times.xlsx", [result("al")], None)
+    assert policy.days_late(result("al")) == 1
+
+
+def test_under_a_penalty_work_with_no_time_is_not_passed_as_on_time():
+    results = [result("al"), result(canvas_student(4101), marked_late=True)]
+    policies = Policy(DUE, 10), Policy(DUE, 10, others_on_time=True), Policy(DUE)
+    found = [[final.mark for final in final_marks(results, policy=one)] for one in policies]
+    assert found == [[None, None], [20, None], [20, 20]]
 
 
 def test_penalties_as_typed():

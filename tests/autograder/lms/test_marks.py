@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from datetime import datetime
 from zipfile import ZipFile
 
@@ -7,11 +8,12 @@ import pytest
 from autograder.lms.columns import find_column
 from autograder.lms.dates import read_time
 from autograder.lms.lateness import Policy
-from autograder.lms.marks import EXCUSED, MISSING, final_marks
+from autograder.lms.marks import EXCUSED, MISSING, UNREVIEWED, final_marks
 from autograder.lms.names import make_student
 from autograder.lms.roster import read_roster
 from autograder.lms.summary import summary
 from autograder.lms.uploads import feedback_zip, marks_file
+from autograder.values import Mark
 from course_lib.errors import WorkbookError
 from tests.autograder.lms_samples import (
     CANVAS,
@@ -144,3 +146,39 @@ def test_feedback_goes_only_with_a_mark_and_states_any_penalty():
     assert archive.read("prompt.html") == b"None"
     working = "The work scored 20 of 20, less 20% for 2 days late."
     assert archive.read("late.html").decode() == str((16.0, 20, working))
+
+
+@pytest.mark.parametrize(
+    ("title", "notebook", "is_its_own"),
+    [
+        ("Lesson 3: AIC, BIC", "03_aic_bic", True),
+        ("Lesson 3: AIC, BIC", "04_bootstrap", False),
+        ("Lab 1", "04_bootstrap", False),
+        ("Bootstrap quiz", "04_bootstrap", False),
+        ("Homework 1", "01_homework", True),
+        ("Homework 1", "02_homework", False),
+    ],
+)
+def test_the_only_column_is_not_taken_for_granted(tmp_path, title, notebook, is_its_own):
+    text = f'Student,ID,Section,"{title} (5520)"\n"Ann, A",1,A,\n'
+    roster = read_roster(write_table(tmp_path, text))
+    if is_its_own:
+        assert find_column(roster, notebook, None).position == 3
+    else:
+        with pytest.raises(WorkbookError, match="Which column"):
+            find_column(roster, notebook, None)
+
+
+def test_another_notebooks_column_is_never_used(tmp_path):
+    roster, taken = read_roster(write_table(tmp_path, CANVAS)), {"Homework (5520)": "01_homework"}
+    with pytest.raises(WorkbookError, match=r"Which column(?s:(?!Homework \().)*$"):
+        find_column(roster, HOMEWORK, None, taken)
+    with pytest.raises(WorkbookError, match="has the marks for 01_homework.*--forget column"):
+        find_column(roster, HOMEWORK, "Homework", taken)
+
+
+def test_work_that_awaits_review_is_not_exported(fill):
+    doubtful = replace(result("asample"), marks=(Mark("anova", 20, 0, review=True),))
+    content, said = fill(CANVAS, [doubtful])
+    assert entered(content) == {}
+    assert f"{UNREVIEWED} (1):\n  Sample, Alex (asample): anova" in said

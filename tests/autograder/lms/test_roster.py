@@ -3,6 +3,7 @@ import io
 import unicodedata
 
 import pytest
+from openpyxl import Workbook
 
 from autograder.lms.names import make_student
 from autograder.lms.roster import match, read_roster
@@ -63,6 +64,20 @@ SAVED_AGAIN = {
 def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, text, kind, ids, save):
     roster = read_roster(write_table(tmp_path, SAVED_AGAIN[save](text)))
     assert (roster.kind, [person.student.id for person in roster.people]) == (kind, ids)
+
+
+@pytest.mark.parametrize("form", ["cp1252", "utf-16", "xlsx"])
+def test_a_roster_as_excel_saves_it(tmp_path, form):
+    path = tmp_path / "saved"
+    if form == "xlsx":
+        book = Workbook()
+        for row in rows_of(CANVAS.encode()):
+            book.active.append([int(cell) if cell.isdigit() else cell for cell in row])
+        book.save(path)
+    else:
+        path.write_bytes(separated(CANVAS, "\t").encode(form))
+    found, clean = (read_roster(file).people for file in (path, write_table(tmp_path, CANVAS)))
+    assert [person.student for person in found] == [person.student for person in clean]
 
 
 @pytest.mark.parametrize(

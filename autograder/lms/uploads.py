@@ -75,6 +75,9 @@ def feedback_zip(
 
 
 def _owner(final: Final) -> Student:
-    """An emailed file has no number to route a page by, but its row may."""
-    student, row = final.result.student, final.person and final.person.student
-    return row if row and row.lms_id and not (student.lms or final.is_member) else student
+    """An emailed file has no number to route a page by, but its row may.
+
+    In group work the LMS would take that number for a group's, and give the page to strangers.
+    """
+    student, row = final.result.student, final.person
+    return row.student if row and row.student.lms_id and not (student.lms or row.group) else student

@@ -176,8 +176,10 @@ def test_a_members_own_work_and_own_extension_are_theirs_alone(finals):
     assert (found["Ana One"], found["Bo Two"]) == (18, 20)
     found = by_name(finals(TEAMS, results, times="Student,Extension\nTeam Red,1 day\n"))
     assert (found["Ana One"], found["Bo Two"]) == (20, 20)
-    found = by_name(finals(TEAMS, [*results, result("Bo Two", 1)]))
-    assert (found["Ana One"], found["Bo Two"]) == (20, 5)
+    found = finals(TEAMS, [*results, result("Bo Two", 1)])
+    assert (by_name(found)["Ana One"], by_name(found)["Bo Two"]) == (20, 5)
+    pages = ZipFile(io.BytesIO(feedback_zip(found, lambda *_: "", lambda _: ""))).namelist()
+    assert pages[1] == "Bo Two.html"  # Moodle would give "Bo Two_12_..." to the group 12
 
 
 @pytest.mark.parametrize(

@@ -256,6 +256,6 @@ def _with_roster(collection: Collection, roster: Roster, known: list[Student]) -
         if (doubt := matches.doubts.get(student.id))
         else "There is none."
         for student in students
-        if student.id not in matches.people
+        if not matches.members(student.id)
     }
     return replace(collection, missing=missing, unused=collection.unused | remarks)

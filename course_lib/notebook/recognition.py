@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 
 from nbformat import NotebookNode
 
@@ -57,6 +58,7 @@ def checks_in(cell: Cell) -> list[str]:
     return re.findall(r"""^check\(["']([\w/]+)["'],""", cell["source"], re.MULTILINE)
 
 
+@lru_cache(maxsize=1024)  # most cells are the same for the whole class
 def squeezed(text: str) -> str:
     """Text without its spacing, which editors and formatters change."""
     return "".join(text.split())

@@ -41,7 +41,7 @@ def rebuild(
     today's lesson instead, for the student to go on with.
     """
     notes: list[str] = []
-    cells = _rejoined(_readable(deepcopy(submitted.cells), notes), notes)
+    cells = _rejoined(_readable(list(map(_copy, submitted.cells)), notes), notes)
     slots = slots_for(student_copy.cells, cells)
     if outdated := is_another_edition(student_copy.cells, cells):
         slots = brought_up_to_date(slots, student_copy.cells) if current else as_it_was_run(slots)
@@ -68,6 +68,11 @@ def rebuild(
         cells=rebuilt, metadata=deepcopy(student_copy.metadata), nbformat=4, nbformat_minor=5
     )
     return Rebuilt(notebook, list(dict.fromkeys(notes)))
+
+
+def _copy(cell: NotebookNode) -> NotebookNode:
+    """As deep as the repair's changes go. A whole copy of each cell would double its time."""
+    return NotebookNode(cell, metadata=NotebookNode(cell.metadata))
 
 
 def _readable(cells: list[NotebookNode], notes: list[str]) -> list[NotebookNode]:
@@ -139,7 +144,7 @@ def _cells_of(slot: Slot) -> list[NotebookNode]:
         return [
             NotebookNode(c, id=theirs.id) if theirs and is_released(theirs) else c for c in kept
         ]
-    ours = deepcopy(slot.ours)
+    ours = _copy(slot.ours)
     if theirs is None:
         return [ours]
     for flag in (ABSENT, SHOWED_POINTS):

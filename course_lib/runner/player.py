@@ -9,7 +9,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
-from copy import deepcopy
 from typing import Any
 
 from nbformat import NotebookNode
@@ -82,7 +81,7 @@ class Player:
 
     def notebook_so_far(self) -> NotebookNode:
         """A copy with the outputs, which nothing that is run later can change."""
-        notebook = deepcopy(self._notebook)
+        notebook = NotebookNode(self._notebook, cells=list(map(NotebookNode, self._notebook.cells)))
         for index, cell in enumerate(cell for cell in notebook.cells if cell.cell_type == "code"):
             errors = [error_output(self.errors[index])] if index in self.errors else []
             cell.outputs = [*self.outputs.get(index, []), *errors]

@@ -7,6 +7,7 @@ import mmap
 import multiprocessing.synchronize
 import os
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ import statsmodels.api, statsmodels.formula.api
 
 [getattr(course_lib, name) for name in course_lib.__all__]
 plt.figure(layout="constrained").gca().set(yscale="log", title="$x^2$")
-pandas.DataFrame({"x": [0.01, 1, 100]}).boxplot()
+pandas.DataFrame({"x": [0.001, 1, 1000]}).boxplot()
 plt.savefig(io.BytesIO())
 plt.close()
 """
@@ -46,6 +47,36 @@ class _Semaphore(_multiprocessing.SemLock):
         return semaphore
 
 
+def _draw_faster() -> None:
+    """Showing a student's figures is most of the work of grading."""
+    from matplotlib.backends import backend_agg
+    from matplotlib.figure import Figure
+
+    # Each figure would have a parser of its own, and so typeset its tick labels anew.
+    backend_agg.MathTextParser = cache(backend_agg.MathTextParser)  # type: ignore[misc,assignment]
+    formatter = Shell.instance().display_formatter.formatters["image/png"]
+    as_png = formatter.lookup_by_type(Figure)
+
+    def laid_out_once(figure: Figure) -> Any:
+        """A constrained layout measures every label three times. For plain panels, once will do."""
+        is_plain = not (figure.legends or figure.subfigs or figure.texts) and all(
+            ax.get_subplotspec() is not None and ax.get_label() != "<colorbar>"
+            for ax in figure.axes
+        )
+        if not (is_plain and figure.get_constrained_layout()):
+            return as_png(figure)
+        engine = figure.get_layout_engine()
+        with warnings.catch_warnings(action="ignore"):
+            figure.tight_layout(pad=0.4)
+        figure._layout_engine = None  # type: ignore[attr-defined]
+        try:
+            return as_png(figure)
+        finally:
+            figure.set_layout_engine(engine)
+
+    formatter.for_type(Figure, laid_out_once)
+
+
 class WarmShell:
     _opening: list[str] | None
     _replies: list[dict[str, Any]]
@@ -58,6 +89,7 @@ class WarmShell:
 
         import matplotlib  # only now, so that it finds the shell and draws inline
 
+        _draw_faster()
         self._style = matplotlib.rcParams
         self._first_style, self._first_filters = self._style.copy(), list(warnings.filters)
         self._reset()
@@ -95,6 +127,7 @@ class WarmShell:
     def serve(self, channel: int, opening: list[str]) -> None:
         if not opening and self._replies:
             self._reset()  # in the child only: the next submission may start as its master does
+        gc.set_threshold(20_000)
         gc.enable()
         np.random.seed()  # forks would otherwise share one stream
         serve(self._shell, channel, os.dup(channel), self._replies)

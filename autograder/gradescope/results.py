@@ -15,8 +15,8 @@ UNFINISHED = (
 )
 
 
-def main(root: Path, seconds: float = RUN_SECONDS) -> None:
-    deadline, file = time.monotonic() + seconds, root / "results" / "results.json"
+def main(root: Path) -> None:
+    deadline, file = time.monotonic() + RUN_SECONDS, root / "results" / "results.json"
     _write(file, {"score": 0, "output": UNFINISHED, "extra_data": {"review": ["all"]}})
     try:
         from autograder.gradescope.grading import results  # slow to import
@@ -33,4 +33,4 @@ def _write(file: Path, results: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *map(float, sys.argv[2:]))
+    main(Path(sys.argv[1]))

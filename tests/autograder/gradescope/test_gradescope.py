@@ -8,16 +8,23 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import nbformat
 import pytest
 
+from autograder.gradescope import grading
 from autograder.gradescope.bundle import write_bundle
 from autograder.gradescope.layout import ASSIGNMENT
+from autograder.gradescope.results import UNFINISHED, main
 from autograder.material.student_copies import make_student_copy
+from autograder.material.workbook import open_workbook
+from tests.autograder.authoring.own_workbook import ANSWERS, HOMEWORK, edit, hand_in, own, pristine  # noqa: F401
+from tests.autograder.classroom import workbook
 from tests.course.catalog import LESSONS, MASTERS
 
+# ruff: noqa: F811
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 AS_ROOT = sys.platform == "linux" and os.geteuid() == 0
 
@@ -28,6 +35,12 @@ def open_to_all(path):
 
 @pytest.fixture(scope="module")
 def root():
+    with set_up(LESSONS["07_homework"]) as folder:
+        yield folder
+
+
+@contextmanager
+def set_up(lesson):
     """Set up with this environment's packages, so that setup.sh finds nothing to download."""
     version = "python{}.{}".format(*sys.version_info)
     pythons = [sys.executable, *filter(Path.exists, [Path("/usr/bin", version)])]
@@ -38,7 +51,7 @@ def root():
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         root.chmod(0o755)
-        with zipfile.ZipFile(write_bundle(LESSONS["07_homework"], root / "upload.zip")) as archive:
+        with zipfile.ZipFile(write_bundle(lesson, root / "upload.zip")) as archive:
             assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
             archive.extractall(root / "source")
         (root / "upload.zip").unlink()
@@ -82,11 +95,56 @@ def test_each_exercise_has_its_score_and_message(root):
             "t_test": f"def p_smaller_network_wins(sse):\n    return {unpaired}",
         },
     )
-    tests = graded(root)["tests"]
+    for name in ("05_cross_validation", "06_networks_vs_polynomials", "07_homework"):
+        nbformat.write(
+            make_student_copy(MASTERS / f"{name}.ipynb"), root / "submission" / f"{name}.ipynb"
+        )
+    (root / "submission" / "solutions").mkdir()
+    shutil.copy(MASTERS / "07_homework.ipynb", root / "submission" / "solutions")
+    results = graded(root)
+    assert "hw (2).ipynb was graded" in results["output"]
+    tests = [test for test in results["tests"] if "optional" not in test["name"]]
     scores = [(test["score"], test["max_score"]) for test in tests]
     assert scores == [(0, 3), (1, 1), (1.5, 3), (0, 1), (0, 4), (0, 4)]
     assert "independent samples" in tests[2]["output"]
     assert tests[1]["status"] == "passed"
+
+
+def test_an_instructors_own_homework_with_data_optional_work_and_a_review(own):
+    edit(own / "schemes" / f"{HOMEWORK}.py", 'id="plot_trees",', 'id="plot_trees", optional=True,')
+    workbook("build")
+    lesson = open_workbook(own).lessons[HOMEWORK]
+    answers = ANSWERS | {
+        "slope": "load('trees'); " + ANSWERS["slope"],
+        "mse": "open('/Users/me/errors.csv')",
+    }
+    nbformat.write(make_student_copy(lesson.master), own / "blank.ipynb")
+    with set_up(lesson) as root:
+        hand_in(own / "blank.ipynb", root / "submission" / "mine.ipynb", answers)
+        results = graded(root)
+    tests = {test["name"].partition("[")[2]: test for test in results["tests"]}
+    assert {name: (test["status"], test["score"]) for name, test in tests.items()} == {
+        "slope]": ("passed", 3),
+        "plot_trees] (optional, no points)": ("passed", 0),
+        "mse] (needs review)": ("failed", 0),
+    }
+    assert tests["plot_trees] (optional, no points)"]["max_score"] == 0
+    assert results["extra_data"] == {"review": ["mse"]}
+
+
+def test_results_are_there_before_the_grading_starts_but_not_after_its_own_fault(
+    tmp_path, monkeypatch
+):
+    file, seen = tmp_path / "results" / "results.json", []
+
+    def fail(*_):
+        seen.append(json.loads(file.read_bytes())["output"])
+        raise KeyError
+
+    monkeypatch.setattr(grading, "results", fail)
+    with pytest.raises(KeyError):
+        main(tmp_path)
+    assert (seen, file.exists()) == ([UNFINISHED], False)
 
 
 def test_a_damaged_file_is_told_so(root):

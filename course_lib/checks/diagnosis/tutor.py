@@ -1,18 +1,188 @@
-"""Asks each source of evidence in turn, the surest first."""
+"""Weighs the sources of evidence, the surest first, and writes the card's message."""
 
-from dataclasses import replace
+import ast
+import logging
+from dataclasses import dataclass, replace
 from typing import Any
 
-from course_lib.checks.attempts import Attempt
+from course_lib.checks.attempts import TOO_SLOW, Attempt
+from course_lib.checks.diagnosis.edits.edit import Edit, Scene
+from course_lib.checks.diagnosis.evidence import code, exceptions, result, steps, values
+from course_lib.checks.diagnosis.evidence.search import Found, Search
+from course_lib.checks.diagnosis.expected import Expected, is_usable
+from course_lib.checks.diagnosis.finding import Finding, listed
+from course_lib.checks.diagnosis.program import Program, Unreadable
+from course_lib.checks.diagnosis.running.isolation import isolated
+from course_lib.checks.diagnosis.running.trials import Trials
+from course_lib.checks.diagnosis.worked import case_by_hand
 from course_lib.checks.judge import Verdict
-from course_lib.checks.keys import Key
+
+MAX_LINES = 2
+LIKELY_COST = 3.3  # of an edit that is named although it does not mend the answer by itself
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Account:
+    findings: list[Finding]
+    ending: str = ""
+    is_complete: bool = False  # the findings explain the whole difference
 
 
 def diagnose_answer(key: Any, answer: Any, tried: Attempt, verdict: Verdict) -> Verdict:
-    """The verdict on a practice key, with a better `message`, and its `lines` and `fault`."""
-    if type(key) is not Key or verdict.status != "not yet" or verdict.mistake:
+    """Add to a verdict where the answer goes wrong, and how.
+
+    Parameters
+    ----------
+    key
+        A practice key. The message draws on its data, so never pass a grading key.
+    answer
+        The student's function. Its cell's source is read through `linecache`.
+    tried, verdict
+        Its attempt on the key's calls, and the judge's verdict on that.
+
+    Returns
+    -------
+    Verdict
+        With a new `message`, `lines` and `fault`, and all else as it was.
+    """
+    if not is_usable(key) or verdict.status != "not yet" or verdict.mistake or not callable(answer):
         return verdict
-    if "bitwise_xor" in tried.failure:
-        message = f"{verdict.message} In Python `^` is not a power."
-        return replace(verdict, message=message, fault="^ for a power")
-    return verdict
+    if tried.failure.startswith(TOO_SLOW):
+        return verdict
+    try:
+        with isolated():
+            return _diagnosed(Expected(key), answer, tried, verdict)
+    except Exception:  # the student's objects may do anything, and the verdict still stands
+        _log.debug("No diagnosis for %s", key.id, exc_info=True)
+        return verdict
+
+
+def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict) -> Verdict:
+    try:
+        trials = Trials(Program(answer), expected, tried)
+    except Unreadable:
+        if tried.failure:
+            said = exceptions.meaning_of(tried.failure, None)
+        else:
+            said = result.difference(expected, tried.results) or Finding("", "")
+        return replace(verdict, message=_joined(verdict.message, said.text), fault=said.fault)
+    scene = Scene(trials)
+    account = _account(scene, trials, Search(scene, trials).run(), tried, verdict)
+    findings = _within_limit(account.findings)
+    located = [finding for finding in findings if finding.lines]
+    advice = expected.key.otherwise
+    opening = verdict.message.removesuffix(advice).strip()
+    if findings and opening.endswith(("but the value is not.", "what the exercise asks for.")):
+        opening = ""
+    message = _joined(
+        opening,
+        steps.what_is_right(scene, trials.start.stages),
+        *(_placed(scene.program, finding) for finding in findings),
+        account.ending,
+        "" if account.is_complete or tried.failure else advice,
+        "" if located else case_by_hand(trials),
+    )
+    lines = sorted({line for finding in located for line in finding.lines})
+    fault = next((finding.fault for finding in (*located, *findings) if finding.fault), "")
+    return replace(verdict, message=message, lines=tuple(lines), fault=fault)
+
+
+def _account(
+    scene: Scene, trials: Trials, found: Found, tried: Attempt, verdict: Verdict
+) -> _Account:
+    cleared = steps.cleared_by(scene, trials.start.stages)
+    seen = [*code.faults_in_code(scene), *values.faults_in_values(scene, cleared)]
+
+    def told(edit: Edit, cleared: set[Any] = cleared) -> Finding:
+        if isinstance(edit, steps.Substitution):
+            return steps.wrong_stage(scene, edit, cleared)
+        finding = _finding(scene.program, edit)
+        clearer = (f for f in seen if f.lines == finding.lines and f.fault in _CLEARER)
+        return next(clearer, finding) if len(found.mend) == 1 else finding
+
+    if found.mend:
+        if verdict.review and len(found.mend) > 1:
+            return _Account([])  # it may be a sound method of another kind, which a TA will judge
+        ending = "Once that is mended" if len(found.mend) == 1 else "Once both are mended"
+        return _Account([*map(told, found.mend)], f"{ending}, your results are right.", True)
+    leads = sorted(
+        (lead for lead in found.leads if not isinstance(lead.edit, steps.Substitution)),
+        key=lambda lead: (not lead.is_sure, lead.edit.cost),
+    )
+    if seen:
+        return _Account(_distinct(seen), code.unused(scene))
+    if found.bypass:
+        if len(found.bypass) == 2:
+            first = next(lead for lead in found.leads if lead.edit is found.bypass[0])
+            cleared = cleared | steps.cleared_by(scene, first.reached.stages)
+        findings = [told(found.bypass[0]), *(told(edit, cleared) for edit in found.bypass[1:])]
+        if any(finding.lines for finding in findings) or not leads or not leads[0].is_sure:
+            return _Account(
+                findings, _joined("What you do with it afterward is right.", code.unused(scene))
+            )
+    for lead in leads:
+        if lead.is_sure and lead.edit.cost <= LIKELY_COST + 1.5:
+            return _Account(
+                [told(lead.edit)], "That is not the only fault, so check again afterward."
+            )
+        if lead.reached.mistake and lead.edit.cost <= LIKELY_COST and not verdict.review:
+            assert lead.reached.verdict
+            ending = f"With that mended, the check would say: {lead.reached.verdict.message}"
+            return _Account([told(lead.edit)], ending, True)
+    if tried.failure:
+        line = exceptions.line_of(trials.runs[trials.probe].error)
+        return _Account([exceptions.meaning_of(tried.failure, line)], code.unused(scene))
+    findings = [
+        result.difference(trials.expected, tried.results),
+        steps.by_elimination(scene, trials),
+    ]
+    remarks = [code.unused(scene), values.first_nan(scene), steps.first_missing(trials)]
+    return _Account([finding for finding in findings if finding], _joined(*remarks))
+
+
+_CLEARER = ("broadcasting", "alignment", "whole numbers", "index")
+
+
+def _finding(program: Program, edit: Edit) -> Finding:
+    words = [program.quote(part) if isinstance(part, ast.AST) else part for part in edit.shown]
+    is_everywhere = edit.signature and len(edit.changes) > 1
+    places = edit.changes if is_everywhere else edit.shown[:1]
+    lines = sorted({_line_of(node) for node in places})
+    return Finding(edit.fault.kind, edit.fault.text.format(*words), tuple(lines[:MAX_LINES]))
+
+
+def _line_of(node: Any) -> int:
+    """In a chain of calls over several lines, the line of the last call."""
+    name = node.func if isinstance(node, ast.Call) else node
+    return name.end_lineno if isinstance(name, ast.Attribute) else node.lineno  # type: ignore[return-value]
+
+
+def _distinct(findings: list[Finding]) -> list[Finding]:
+    return list({finding.lines: finding for finding in reversed(findings)}.values())[::-1][
+        :MAX_LINES
+    ]
+
+
+def _within_limit(findings: list[Finding]) -> list[Finding]:
+    """Two findings get a line each."""
+    if len({line for finding in findings for line in finding.lines}) > MAX_LINES:
+        findings = [replace(finding, lines=finding.lines[-1:]) for finding in findings]
+    return sorted(findings, key=lambda finding: finding.lines)
+
+
+def _placed(program: Program, finding: Finding) -> str:
+    """A line is quoted unless the sentence quotes a part of it: a page may not number lines."""
+    if not finding.lines:
+        return finding.text
+    numbers = listed([str(line) for line in finding.lines])
+    place = f"{'Line' if len(finding.lines) == 1 else 'Lines'} {numbers}"
+    if not finding.text:
+        return f"That is line {numbers}."
+    if "`" in finding.text.replace("`return`", ""):
+        return f"{place}: {finding.text}"
+    return f"{place} ({listed([*map(program.quote_line, finding.lines)])}): {finding.text}"
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(sentence for sentence in sentences if sentence)

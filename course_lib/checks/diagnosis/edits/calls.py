@@ -1,0 +1,212 @@
+"""Edits of calls: which function, with which arguments, and whether it is needed at all."""
+
+import ast
+import builtins
+import inspect
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from itertools import combinations
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from course_lib.checks.diagnosis.edits.edit import (
+    UNKNOWN,
+    Edit,
+    Fault,
+    Scene,
+    altered,
+    filled,
+    is_array,
+    is_number,
+    replacing,
+)
+from course_lib.checks.diagnosis.edits.vocabulary import FAMILIES, KEYWORDS
+from course_lib.checks.diagnosis.program import callee
+
+SPELLING = Fault("wrong function", "`{1}` is not the name that is needed here. Check its spelling.")
+EXTRA = Fault("extra step", "{0} applies `{1}`, which does not belong here.")
+SWAPPED = Fault(
+    "order", "The arguments of `{1}` are in the wrong order. Look up what it takes first."
+)
+SURPLUS = Fault("option", "The setting {0} changes the result in a way that is not wanted here.")
+DEFAULT = Fault(
+    "option",
+    "{0} relies on a default setting that does not fit here. Look up the options of `{1}`.",
+)
+DIVISOR = Fault(
+    "option",
+    "{0} does not use the divisor that is needed. Look up its default, and compare n with n - 1.",
+)
+AXIS = Fault(
+    "option",
+    "{0} works over the wrong entries. Should it run down the columns, along the rows, or over all?",
+)
+NOT_PASSED = Fault(
+    "unused argument", "{0} is never told about `{1}`, so it falls back on a default."
+)
+RANGE = Fault("off by one", "{0} does not run over the right numbers. Print its first and last.")
+NOT_CALLED = Fault("brackets", "{0} is a method. Without brackets after it, it is never called.")
+JUXTAPOSED = Fault(
+    "operator", "Python reads {0} as a call. It never multiplies unless you write the operator."
+)
+SQUARE = Fault(
+    "brackets", "{0} has the wrong kind of brackets: round ones call, and square ones select."
+)
+
+
+_OFTEN_SURPLUS = ("abs", "unique", "sort", "sorted", "sqrt", "round", "set", "clip")
+
+
+def edits(scene: Scene, node: Any) -> Iterator[Edit]:
+    match node:
+        case ast.Attribute(ctx=ast.Load()):
+            yield from _attribute(scene, node)
+        case ast.Call():
+            yield from _function(scene, node)
+            yield from _arguments(scene, node)
+            yield from _settings(scene, node)
+        case ast.Subscript(ctx=ast.Load()) if inspect.isroutine(scene.value(node.value)):
+            yield replacing(node, filled("A(B)", node.value, node.slice), 1, SQUARE)
+
+
+def operand_of(scene: Scene, call: Any) -> Any:
+    """What a call works on: `x` in both `np.mean(x)` and `x.mean()`. None for other nodes."""
+    if not isinstance(call, ast.Call):
+        return None
+    if _is_method(scene, call):
+        return call.func.value  # type: ignore[attr-defined]
+    return call.args[0] if call.args and not isinstance(call.args[0], ast.Starred) else None
+
+
+def with_operand(scene: Scene, call: Any, operand: Any) -> Any:
+    if _is_method(scene, call):
+        return altered(call, func=altered(call.func, value=operand))
+    return altered(call, args=[operand, *call.args[1:]])
+
+
+def swapped(items: list[Any], one: int, other: int) -> list[Any]:
+    items = list(items)
+    items[one], items[other] = items[other], items[one]
+    return items
+
+
+def _is_method(scene: Scene, call: Any) -> bool:
+    if not isinstance(call.func, ast.Attribute):
+        return False
+    owner = _resolved(scene, call.func.value)
+    return not isinstance(owner, ModuleType) and not type(owner).__name__.endswith("_gen")
+
+
+def _resolved(scene: Scene, node: Any) -> Any:
+    """The value of a node; for a dotted name in a library, even if it was not reached."""
+    value = scene.value(node)
+    match node:
+        case ast.Name(id=name) if value is UNKNOWN:
+            return scene.program.globals.get(name, vars(builtins).get(name, UNKNOWN))
+        case ast.Attribute() if value is UNKNOWN:
+            owner = _resolved(scene, node.value)
+            return getattr(owner, node.attr, UNKNOWN) if isinstance(owner, ModuleType) else UNKNOWN
+    return value
+
+
+def _relatives(name: str) -> Iterator[tuple[str, float, Fault]]:
+    seen = {name}
+    for number, (family, question) in enumerate(f for f in FAMILIES if name in f[0]):
+        fault = Fault("wrong function", f"`{{1}}` is not what is needed in {{0}}. {question}")
+        for rank, other in enumerate(word for word in family if word not in seen):
+            seen.add(other)
+            yield other, 2.2 + 0.35 * rank + 0.6 * number, fault
+
+
+def _attribute(scene: Scene, node: Any) -> Iterator[Edit]:
+    owner, above = _resolved(scene, node.value), scene.program.parent[node]
+    is_called = isinstance(above, ast.Call) and above.func is node
+    whole = above if is_called else node
+    known = None if owner is UNKNOWN else dir(owner)
+    for other, cost, fault in _relatives(node.attr):
+        if known is None or other in known:
+            new = altered(node, attr=other)
+            yield replacing(node, new, cost, fault, whole, node.attr, same=f"{node.attr} {other}")
+    if known is not None and node.attr not in known:
+        for other in get_close_matches(node.attr, known):
+            yield replacing(node, altered(node, attr=other), 1.5, SPELLING, node, node.attr)
+    if not is_called and inspect.isroutine(scene.value(node)) and not isinstance(owner, ModuleType):
+        yield replacing(node, filled("A()", node), 1, NOT_CALLED, same="call")
+    if node.attr == "T":
+        yield replacing(node, node.value, 2.8, EXTRA, node, ".T")
+
+
+def _function(scene: Scene, call: Any) -> Iterator[Edit]:
+    name, function = callee(call), _resolved(scene, call.func)
+    if function is not UNKNOWN and not callable(function):
+        if not call.args:
+            yield replacing(call, call.func, 1, Fault("brackets", "{0} calls what is no function."))
+        elif len(call.args) == 1:
+            yield replacing(call, filled("A * B", call.func, call.args[0]), 1, JUXTAPOSED, same="*")
+            yield replacing(call, filled("A[B]", call.func, call.args[0]), 1, SQUARE, same="[]")
+    if isinstance(call.func, ast.Name):
+        package = str(getattr(function, "__module__", "")).split("._")[0]
+        homes = [builtins, sys.modules.get(package), np, sys.modules.get("scipy.special")]
+        for other, cost, fault in _relatives(name):
+            if home := next((home for home in homes if hasattr(home, other)), None):
+                new = filled(f"__import__('sys').modules[{home.__name__!r}].{other}")
+                yield replacing(call.func, new, cost, fault, call, name, same=f"{name} {other}")
+    if (operand := operand_of(scene, call)) is not None and name not in ("range", "zip", "append"):
+        before, after = scene.value(operand), scene.value(call)
+        alike = is_array(before) == is_array(after) and is_number(before) == is_number(after)
+        cost = 2.1 if name in _OFTEN_SURPLUS else 2.8 if alike or after is UNKNOWN else 4.4
+        yield replacing(call, operand, cost, EXTRA, call, name, same=f"without {name}")
+
+
+def _arguments(scene: Scene, call: Any) -> Iterator[Edit]:
+    name, given = callee(call), call.args
+    for one, other in combinations(range(min(len(given), 4)), 2):
+        new = altered(call, args=swapped(given, one, other))
+        yield replacing(call, new, 2.5, SWAPPED, call, name, same=f"swap {name} {one} {other}")
+    if name in ("range", "arange") and len(given) in (1, 2):
+        start, stop = [ast.Constant(0), *given][-2:]
+        for low, high in ((1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)):
+            bounds = [filled(f"A + {low}", start), filled(f"A + {high}", stop)]
+            yield replacing(call, altered(call, args=bounds), 2.1, RANGE)
+    if name == "plot" and len(given) == 1:
+        counted = altered(call, args=[filled("np.arange(len(A)) + 1", given[0]), *given])
+        text = "{0} is given heights alone, so the horizontal axis counts from 0."
+        yield replacing(call, counted, 1.5, Fault("off by one", text))
+
+
+def _settings(scene: Scene, call: Any) -> Iterator[Edit]:
+    name, given = callee(call), {keyword.arg for keyword in call.keywords}
+
+    def adding(parameter: str, value: Any) -> Any:
+        return altered(call, keywords=[*call.keywords, ast.keyword(parameter, value)])
+
+    for keyword in call.keywords:
+        fewer = altered(call, keywords=[other for other in call.keywords if other is not keyword])
+        yield replacing(call, fewer, 3, SURPLUS, keyword, same=f"without {keyword.arg}")
+    operand = scene.value(operand_of(scene, call))
+    for setting in (s for names, some in KEYWORDS.items() if name in names.split() for s in some):
+        parameter, value = setting.split("=")
+        is_flat = operand is not UNKNOWN and getattr(operand, "ndim", 2) < 2
+        if parameter not in given and not (parameter == "axis" and is_flat):
+            fault = {"ddof": DIVISOR, "axis": AXIS}.get(parameter, DEFAULT)
+            yield replacing(
+                call, adding(parameter, filled(value)), 2.3, fault, call, name, same=setting
+            )
+    spare = [variable for variable, _ in scene.variables(call) if variable in scene.unused]
+    if not spare or is_array(scene.value(call)) and name in dir(np):
+        return
+    with suppress(TypeError, ValueError):
+        parameters = list(inspect.signature(_resolved(scene, call.func)).parameters.values())
+        free = [p.name for p in parameters[len(call.args) :] if p.default is not p.empty]
+        free = [parameter for parameter in free if parameter not in given | {"n_jobs", "verbose"}]
+        for variable in spare:
+            named = [p for p in free if variable.lower() in p.split("_") or p in variable]
+            for rank, parameter in enumerate(dict.fromkeys(named + free[:3])):
+                cost = 1.5 if parameter in named else 3 + rank / 3
+                for form in ["A", "1 - A"] if parameter == "alpha" else ["A"]:
+                    new = adding(parameter, filled(form, variable))
+                    yield replacing(call, new, cost, NOT_PASSED, call, variable)

@@ -1,0 +1,1 @@
+"""The sources of evidence about a wrong answer, one to a module."""

@@ -1,0 +1,148 @@
+"""The search for one or two small edits that make the answer right."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from course_lib.checks.diagnosis.edits import edits_for
+from course_lib.checks.diagnosis.edits.edit import Edit, Scene
+from course_lib.checks.diagnosis.evidence.steps import Substitution, cleared_by, substitutions
+from course_lib.checks.diagnosis.running.trials import BUDGET, Reached, Trials
+
+CHANCE_COST = 3.4  # above this, an edit may well give the right letter or count by chance
+PAIRED_COST = 3.05  # edits up to this are also tried in pairs, with nothing to guide the choice
+MAX_LEADS = 8
+
+
+@dataclass
+class Lead:
+    """An edit that gets further than the student's code, though not all the way."""
+
+    edit: Edit
+    reached: Reached
+    is_sure: bool
+
+
+@dataclass
+class Found:
+    mend: tuple[Edit, ...] = ()  # edits that together make the answer right
+    bypass: tuple[Edit, ...] = ()  # likewise, but with a stage's right value put in
+    leads: list[Lead] = field(default_factory=list)
+
+
+Candidate = tuple[float, tuple[Edit, ...], Reached]
+
+
+class Search:
+    """Takes candidates in order of cost from several streams. Each lead opens a stream of pairs."""
+
+    def __init__(self, scene: Scene, trials: Trials) -> None:
+        self._scene, self._trials, self._found = scene, trials, Found()
+        self._cleared = cleared_by(scene, trials.start.stages)
+        self._streams: list[tuple[float, int, Candidate, Iterator[Candidate]]] = []
+        self._arrivals = count()
+        self._suspects: set[Any] | None = None
+        self._edits = edits_for(scene)
+        self._stages = sorted(substitutions(scene, trials), key=lambda edit: edit.cost)
+
+    def run(self) -> Found:
+        trials, start = self._trials, self._trials.start
+        for edit in self._stages:
+            if trials.left < BUDGET // 2:
+                break
+            if self._is_suspect(edit):
+                self._try((edit,), start)
+        self._edits.sort(key=self._cost)
+        self._open((self._cost(edit), (edit,), start) for edit in self._edits)
+        for lead in self._found.leads:
+            self._follow(lead)
+        if trials.expected.is_continuous:
+            self._open(self._blind_pairs())
+        while self._streams and trials.left > 0 and not self._found.mend:
+            _, _, (_, edits, since), stream = heapq.heappop(self._streams)
+            self._open(stream)
+            if lead := self._try(edits, since):
+                self._follow(lead)
+        return self._found
+
+    def _try(self, edits: tuple[Edit, ...], since: Reached) -> Lead | None:
+        changes = {node: new for edit in edits for node, new in edit.changes.items()}
+        if len(changes) < sum(len(edit.changes) for edit in edits):
+            return None
+        reached = self._trials.attempt(changes, since)
+        if reached is None:
+            return None
+        if reached.is_right:
+            self._mended(edits)
+        elif len(edits) == 1 and (lead := self._lead(edits[0], reached)):
+            self._found.leads.append(lead)
+            return lead
+        return None
+
+    def _mended(self, edits: tuple[Edit, ...]) -> None:
+        found = self._found
+        if not any(isinstance(edit, Substitution) for edit in edits):
+            if self._trials.expected.is_continuous or all(e.cost <= CHANCE_COST for e in edits):
+                found.mend = edits
+            else:
+                found.bypass = found.bypass or edits
+        elif len(edits) == 1:
+            [node] = edits[0].changes
+            inside = self._scene.flow.behind([node]) | {self._scene.program.statement_of(node)}
+            if self._suspects is None or inside < self._suspects:
+                self._suspects, found.bypass = inside, edits
+        elif not found.bypass:
+            found.bypass = edits
+
+    def _lead(self, edit: Edit, reached: Reached) -> Lead | None:
+        start = self._trials.start
+        gained = [stage for stage in reached.stages if stage is not getattr(edit, "stage", None)]
+        more_calls = reached.right_calls > start.right_calls and self._trials.expected.is_continuous
+        if more_calls or any(stage.is_continuous for stage in gained):
+            return Lead(edit, reached, is_sure=True)
+        if gained or reached.mistake or reached.right_calls > start.right_calls:
+            return Lead(edit, reached, is_sure=False)
+        return Lead(edit, reached, is_sure=False) if reached.ran and not start.ran else None
+
+    def _follow(self, lead: Lead) -> None:
+        leads = [other for other in self._found.leads if other.is_sure == lead.is_sure]
+        rank = leads.index(lead)
+        if rank >= MAX_LEADS or (
+            self._suspects is not None and isinstance(lead.edit, Substitution)
+        ):
+            return
+        cleared = cleared_by(self._scene, lead.reached.stages) if lead.is_sure else set()
+        first = self._cost(lead.edit)
+        surcharge = (0.9 if lead.is_sure else 1.6) + 0.4 * rank + 0.25 * first
+        since = lead.reached
+        since.stages = self._trials.start.stages | since.stages
+        seconds = [*self._stages, *self._edits] if self._suspects is None else self._edits
+        self._open(
+            (max(self._cost(edit), first / 2) + surcharge, (lead.edit, edit), since)
+            for edit in seconds
+            if not cleared.issuperset(edit.changes)
+        )
+
+    def _blind_pairs(self) -> Iterator[Candidate]:
+        likely = [edit for edit in self._edits if self._cost(edit) <= PAIRED_COST][:80]
+        pairs = [(a, b) for place, a in enumerate(likely) for b in likely[place + 1 :]]
+        pairs.sort(key=lambda pair: pair[0].cost + pair[1].cost)
+        return ((1.6 + a.cost + b.cost, (a, b), self._trials.start) for a, b in pairs)
+
+    def _open(self, stream: Iterator[Candidate]) -> None:
+        if candidate := next(stream, None):
+            heapq.heappush(self._streams, (candidate[0], next(self._arrivals), candidate, stream))
+
+    def _is_suspect(self, edit: Edit) -> bool:
+        statements = map(self._scene.program.statement_of, (*edit.changes, edit.shown[0]))
+        return self._suspects is None or not self._suspects.isdisjoint(statements)
+
+    def _cost(self, edit: Edit) -> float:
+        """Code that a right stage vouches for, or that comes after the fault, is tried last."""
+        return (
+            edit.cost
+            + 3 * self._cleared.issuperset(edit.changes)
+            + 4 * (not self._is_suspect(edit))
+        )

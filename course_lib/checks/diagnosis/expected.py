@@ -1,0 +1,149 @@
+"""What a key says is right, in a form that is quick to compare with one call's values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from course_lib.checks.attempts import Attempt
+from course_lib.checks.diagnosis.flat import Flat, close, flat
+from course_lib.checks.drawings import Drawing, Wanted, boxes_used
+from course_lib.checks.figures import FIGURE_TOLERANCE
+from course_lib.checks.judge import Verdict, judge
+from course_lib.checks.labels import in_order
+from course_lib.checks.keys import Key, Outcome
+from course_lib.checks.matching import WrongForm, agree, agree_when_rounded, pair_up
+from course_lib.checks.results import parts_of, plain
+
+ORDINALS = ("first", "second", "third", "fourth")
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A value on the way to the right result: a scheme's step, or a part of the result."""
+
+    name: str
+    values: list[Any]  # as the key stores them, for each call
+    forms: list[list[Flat]]  # for each call: by rows and, for a table, by columns
+    is_part: bool = False
+
+    @property
+    def is_continuous(self) -> bool:
+        """Whether agreement with it is too unlikely to be chance."""
+        numbers = np.concatenate([forms[0] for forms in self.forms])
+        return numbers.size > 20 or bool((numbers.round(2) != numbers).any())
+
+    def is_among(self, values: list[Any], call: int, tolerance: float) -> bool:
+        """Whether an expression ended with this value, or ran through it in a loop."""
+        last, forms = flat(values[-1]), self.forms[call]
+        if last is None:
+            return False
+        whole = flat(values) if len(values) > 1 and last.size < forms[0].size else last
+        return any(close(whole, form, tolerance) for form in forms)
+
+
+class Expected:
+    def __init__(self, key: Key) -> None:
+        self.key = key
+        self.right = key.outcomes[0].variants[0]
+        self.tolerance = max(key.tolerance, 1e-6)
+        named = [(step.name, step.values) for step in key.steps]
+        named += _drawn(self.right) if key.is_plot else []
+        stages = [_stage(*entry) for entry in named]
+        stages += [_stage(*entry, is_part=True) for entry in _parts(key, self.right)]
+        self.stages = [stage for stage in stages if stage]
+        self._known = [
+            [(o, v[call], _sorted(v[call])) for o in key.outcomes for v in o.variants]
+            for call in range(len(key.calls))
+        ]
+        whole = None if key.is_plot else _stage("", self.right)
+        self.is_continuous = key.is_plot or bool(whole and whole.is_continuous)
+
+    def outcome_on(self, call: int, result: Any) -> Outcome | None:
+        """The first outcome that one call's result agrees with."""
+        known = self._known[call]
+        if self.key.is_plot:
+            drawing, tolerance = Drawing(**result), max(self.tolerance, FIGURE_TOLERANCE)
+            shown = (o for o, v, _ in known if _shows(drawing, Wanted(**v), tolerance))
+            return next(shown, None)
+        numbers = _sorted(result)
+        for outcome, stored, wanted in known:
+            if _roughly(numbers, wanted):
+                ordered = in_order(plain(result), self.key.rules.get("parts", []))
+                if _agrees(stored, ordered, self.key.tolerance):
+                    return outcome
+        return None
+
+    def verdict(self, results: list[Any]) -> Verdict:
+        return judge(self.key, Attempt(results if self.key.is_plot else [*map(plain, results)]))
+
+
+def is_usable(key: Any) -> bool:
+    """Whether a key holds calls of a function with their right results."""
+    return isinstance(key, Key) and key.kind in ("exercise", "referee") and not key.form_only
+
+
+def smallest_first(key: Key) -> list[int]:
+    return sorted(range(len(key.calls)), key=lambda call: len(str(key.calls[call])))
+
+
+def _sorted(value: Any) -> Flat | None:
+    numbers = flat(value)
+    return None if numbers is None else np.sort(numbers)
+
+
+def _roughly(found: Flat | None, wanted: Flat | None) -> bool:
+    """Lets through whatever labels or rounding might still make right."""
+    if found is None or wanted is None:
+        return wanted is None
+    if found.size != wanted.size or not found.size:
+        return found.size == wanted.size
+    return all(abs(found[end] - wanted[end]) <= 0.005 * (abs(wanted[end]) + 1) for end in (0, -1))
+
+
+def _agrees(stored: Any, result: Any, tolerance: float) -> bool:
+    try:
+        pairs = pair_up(stored, result)
+    except WrongForm:
+        return False
+    return all(agree(*pair, tolerance) for pair in pairs) or agree_when_rounded(pairs, tolerance)
+
+
+def _shows(drawing: Drawing, wanted: Wanted, tolerance: float) -> bool:
+    return boxes_used(wanted, drawing, tolerance) is not None
+
+
+def _stage(name: str, values: list[Any], *, is_part: bool = False) -> Stage | None:
+    forms = []
+    for value in values:
+        numbers = flat(value)
+        if numbers is None or not numbers.size:
+            return None
+        rows = parts_of(value) or []
+        widths = {len(parts_of(row) or []) for row in rows}
+        is_table = len(widths) == 1 and len(rows) * min(widths) == numbers.size
+        forms.append([numbers, *([numbers.reshape(len(rows), -1).T.ravel()] if is_table else [])])
+    return Stage(name, values, forms, is_part)
+
+
+def _parts(key: Key, right: list[Any]) -> list[tuple[str, list[Any]]]:
+    parts = [parts_of(result) or [] for result in right]
+    count = len(parts[0])
+    if key.is_plot or not 2 <= count <= len(ORDINALS) or any(len(p) != count for p in parts):
+        return []
+    return [
+        (f"the {ordinal} value of the result", [result[place] for result in parts])
+        for place, ordinal in enumerate(ORDINALS[:count])
+    ]
+
+
+def _drawn(figures: list[Any]) -> list[tuple[str, list[Any]]]:
+    if figures[0]["histograms"]:
+        return [("the values to count", [figure["histograms"][0] for figure in figures])]
+    curves = [[figure["points"]] if figure["points"] else figure["curves"] for figure in figures]
+    if not all(curves):
+        return []
+    across = [[x for x, _ in each[0]] for each in curves]
+    heights = [[[y for _, y in curve] for curve in each] for each in curves]
+    heights = [each[0] if len(each) == 1 else each for each in heights]
+    return [("the horizontal coordinates", across), ("the heights", heights)]

@@ -1,0 +1,43 @@
+"""Any value or stored result as a flat array, so that the two can be compared quickly."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from course_lib.checks.results import MAX_VALUES
+
+Flat = NDArray[np.float64]
+SCALARS = (int, float, np.integer, np.floating, np.bool_)
+
+
+def flat(value: Any, depth: int = 5) -> Flat | None:
+    """The numbers in `value`, in order. None if it holds anything else, or too many."""
+    if isinstance(value, SCALARS):
+        return None if isinstance(value, int) and value.bit_length() > 999 else np.float64([value])
+    if isinstance(value, dict):
+        value = value["values"] if value.keys() == {"labels", "values"} else list(value.values())
+    if isinstance(value, pd.Series | pd.DataFrame | pd.Index):
+        value = value.to_numpy()
+    if isinstance(value, np.ndarray):
+        usable = value.dtype.kind in "biuf" and value.size <= MAX_VALUES
+        return np.asarray(value, float).ravel() if usable else None
+    if not isinstance(value, list | tuple | range) or len(value) > MAX_VALUES or not depth:
+        return None
+    if all(isinstance(item, float) for item in value):
+        return np.array(value, float)
+    parts = []
+    for item in value:
+        if (part := flat(item, depth - 1)) is None:
+            return None
+        parts.append(part)
+    return np.concatenate(parts)
+
+
+def close(found: Flat | None, wanted: Flat | None, tolerance: float = 1e-6) -> bool:
+    if found is None or wanted is None or found.size != wanted.size or not found.size:
+        return False
+    if abs(found[0] - wanted[0]) > tolerance * (abs(wanted[0]) + 1e-3):
+        return False  # most comparisons end here, at a tenth of the cost
+    return bool((np.abs(found - wanted) <= tolerance * (np.abs(wanted) + 1e-3)).all())

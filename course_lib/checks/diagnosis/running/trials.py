@@ -1,0 +1,180 @@
+"""Tries edits on the practice calls, until a budget of counted work is spent."""
+
+import ast
+from dataclasses import dataclass, field
+from types import CodeType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from course_lib.checks.arguments import decode
+from course_lib.checks.attempts import Attempt
+from course_lib.checks.diagnosis.expected import Expected, Stage, smallest_first
+from course_lib.checks.diagnosis.flat import SCALARS, flat
+from course_lib.checks.diagnosis.program import Program, Unreadable
+from course_lib.checks.diagnosis.running.isolation import Stopped
+from course_lib.checks.diagnosis.running.machine import Machine, Run, magnitude
+from course_lib.checks.diagnosis.running.rewriting import Changes, Rewriter, has_value
+from course_lib.checks.diagnosis.running.sketch import same_data
+from course_lib.checks.judge import Verdict
+
+# Work is counted in function calls, so a slow computer tries the same edits as a fast one.
+BUDGET = 2_000_000
+COMPILING, PER_NODE, PER_TICK, PER_FIGURE = 300, 8, 3, 1_500
+MAX_TICKS = 100_000
+
+
+@dataclass
+class Reached:
+    """How far a copy gets, on all the calls."""
+
+    ran: bool = False
+    right_calls: frozenset[int] = frozenset()
+    verdict: Verdict | None = None
+    stages: dict[Stage, list[Any]] = field(default_factory=dict)  # and the nodes that hold each
+
+    @property
+    def is_right(self) -> bool:
+        return self.verdict is not None and self.verdict.status == "correct"
+
+    @property
+    def mistake(self) -> str | None:
+        return self.verdict.mistake if self.verdict else None
+
+
+class Trials:
+    """`runs` are of the code as it stands, with every value noted; `start` is how far it gets."""
+
+    def __init__(self, program: Program, expected: Expected, tried: Attempt) -> None:
+        self.program, self.expected, self.left = program, expected, BUDGET
+        self.arguments = [decode(call) for call in expected.key.calls]
+        self._order = smallest_first(expected.key)
+        self._machine = machine = Machine(program, is_plot=expected.key.is_plot)
+        code = Rewriter(program, set(filter(has_value, program.nodes))).compile({})
+        if machine.sketching:
+            run = machine.run(code, self.arguments[0], MAX_TICKS)
+            drawn = tried.results[0] if tried.results else None
+            agreed = not run.error and drawn and same_data(run.result, drawn)
+            machine.sketching = bool(agreed or (tried.failure and "plot" not in tried.failure))
+        self.runs: list[Run] = []
+        for arguments in self.arguments:
+            self.runs.append(machine.run(code, arguments, MAX_TICKS, copying=True))
+            if isinstance(self.runs[-1].error, Stopped):
+                raise Unreadable
+        self.start = self._reached(self.runs, expected.stages)
+        if self.start.is_right or self.start.ran == bool(tried.failure):
+            raise Unreadable  # the copy does not behave as the student's function did
+        self.probe = self.first_wrong(self.start)
+        self.values = self.runs[self.probe].values
+        for number, node in enumerate(program.nodes):
+            seen = (value for run in self.runs for value in run.values.get(node, ())[-50:])
+            machine.largest[number] = min(max(map(magnitude, seen), default=0), 10**12)
+        if not expected.is_continuous and (counts := flat(expected.right)) is not None:
+            machine.usual_largest += min(np.abs(counts).max(initial=0), 1e6)
+        self._sought = [stage for stage in expected.stages if stage not in self.start.stages]
+        self._rewriter = Rewriter(program, self._worth_watching() if self._sought else ())
+        plain = self._rewriter.compile({})
+        self._profile = machine.run(plain, self.arguments[self.probe], MAX_TICKS, profiled=True)
+        self.left -= (2 * len(self.runs) + 3) * self._cost(self._profile, self._profile.ticks)
+
+    def first_wrong(self, reached: Reached) -> int:
+        """The smallest call that fails or, if none does, that gives a wrong result."""
+        wrong = [call for call in self._order if call not in reached.right_calls] or self._order
+        return next((c for c in wrong if not reached.ran and self.runs[c].error), wrong[0])
+
+    def attempt(self, changes: Changes, since: Reached) -> Reached | None:
+        """Runs the other calls only if the first gains something. None if it gains nothing."""
+        self.left -= COMPILING + PER_NODE * len(self.program.nodes)
+        try:
+            code = self._rewriter.compile(changes)
+        except (SyntaxError, TypeError, ValueError):
+            return None
+        probe = self.first_wrong(since)
+        first = self._run(code, probe)
+        sought = [stage for stage in self._sought if stage not in since.stages]
+        found = [stage for stage in sought if self._holders(stage, first, probe)]
+        outcome = None if first.error else self.expected.outcome_on(probe, first.result)
+        is_news = outcome and (outcome.mistake is None or since is self.start)
+        if not (found or is_news):
+            return Reached(ran=True) if not first.error and not since.ran else None
+        runs = [first if n == probe else self._run(code, n) for n in range(len(self.arguments))]
+        return self._reached(runs, found)
+
+    def result_on(self, arguments: tuple[Any, ...]) -> Any:
+        """What the unchanged code returns, or None if it fails."""
+        return self._machine.run(self._rewriter.compile({}), arguments, MAX_TICKS).result
+
+    def _run(self, code: CodeType, call: int) -> Run:
+        profile, hooks = self._profile, {"_stage_": _Giver(self.expected.stages, call)}
+        usual = self._cost(profile, profile.ticks)
+        most = max(5 * self.runs[call].ticks, min(20_000, profile.ticks * 200_000 // usual))
+        # What follows an exception has not been measured yet.
+        run = self._machine.run(
+            code, self.arguments[call], most, hooks=hooks, profiled=bool(profile.error)
+        )
+        if not profile.error:
+            self.left -= self._cost(profile, run.ticks)
+        else:
+            self.left -= 2 * self._cost(run, run.ticks)
+            self._profile = profile if run.error else run
+        return run
+
+    def _cost(self, profile: Run, ticks: int) -> int:
+        calls = profile.calls
+        made = calls[ticks] if ticks < len(calls) else calls[-1] * ticks // len(calls)
+        return made + PER_TICK * ticks + PER_FIGURE * self.expected.key.is_plot + 1
+
+    def _reached(self, runs: list[Run], sought: list[Stage]) -> Reached:
+        outcomes = [
+            None if run.error else self.expected.outcome_on(call, run.result)
+            for call, run in enumerate(runs)
+        ]
+        right = frozenset(n for n, found in enumerate(outcomes) if found and not found.mistake)
+        verdict = self.expected.verdict([run.result for run in runs]) if all(outcomes) else None
+        stages = {}
+        for stage in sought:
+            held = [self._holders(stage, run, call) for call, run in enumerate(runs)]
+            if nodes := [node for node in held[0] if all(node in others for others in held)]:
+                stages[stage] = nodes
+        return Reached(not any(run.error for run in runs), right, verdict, stages)
+
+    def _holders(self, stage: Stage, run: Run, call: int) -> list[Any]:
+        tolerance = self.expected.tolerance
+        return [n for n, values in run.values.items() if stage.is_among(values, call, tolerance)]
+
+    def _worth_watching(self) -> set[Any]:
+        """Expressions that may become a stage. A name is of interest only if it accumulates."""
+        updated = {s.target for s in self.program.of_type(ast.AugAssign)}
+        totals = {target.id for target in updated if isinstance(target, ast.Name)}
+
+        def may_hold(node: Any) -> bool:
+            value = self.values.get(node, [0.0])[-1]
+            if isinstance(node, ast.Name) and not isinstance(value, list):
+                above = self.program.parent[node]
+                return node.id in totals or isinstance(above, ast.Tuple | ast.Assign | ast.Call)
+            return flat(value) is not None
+
+        return {node for node in self.program.nodes if has_value(node) and may_hold(node)}
+
+
+class _Giver:
+    """Gives a stage's right value in place of the student's, piece by piece within a loop."""
+
+    def __init__(self, stages: list[Stage], call: int) -> None:
+        self._stages, self._call, self._given = stages, call, dict[int, int]()
+
+    def __call__(self, number: int, form: int, own: Any) -> Any:
+        numbers, mine = self._stages[number].forms[self._call][form], flat(own)
+        start = self._given.get(number, 0) % numbers.size
+        if mine is None or start + mine.size > numbers.size:
+            return numbers.copy()
+        self._given[number] = start + mine.size
+        piece = numbers[start : start + mine.size].reshape(np.shape(own))
+        if np.asarray(own).dtype.kind in "biu" and (piece == piece.round()).all():
+            piece = piece.astype(np.asarray(own).dtype)
+        if isinstance(own, pd.Series):
+            return pd.Series(piece, own.index, name=own.name, copy=True)
+        if isinstance(own, pd.DataFrame):
+            return pd.DataFrame(piece, own.index, own.columns, copy=True)
+        return piece.tolist() if isinstance(own, (*SCALARS, list)) else piece.copy()

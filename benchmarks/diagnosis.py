@@ -20,14 +20,14 @@ from pathlib import Path
 
 os.environ.update(MPLBACKEND="Agg", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
-import matplotlib.pyplot as plt  # noqa: E402
-import numpy as np  # noqa: E402
+import matplotlib.pyplot as plt
+import numpy as np
 
-from course_lib.checks.attempts import attempt  # noqa: E402
-from course_lib.checks.diagnosis import diagnose_answer  # noqa: E402
-from course_lib.checks.judge import Verdict, judge  # noqa: E402
-from course_lib.checks.keys import practice_key  # noqa: E402
-from course_lib.notebook.cells import grade_id, is_check  # noqa: E402
+from course_lib.checks.attempts import attempt
+from course_lib.checks.diagnosis import diagnose_answer
+from course_lib.checks.judge import Verdict, judge
+from course_lib.checks.keys import practice_key
+from course_lib.notebook.cells import grade_id, is_check
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 OUTCOMES = ("named", "located", "wrong place", "neither", "accepted")

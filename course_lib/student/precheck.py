@@ -14,8 +14,8 @@ from course_lib.notebook.reading import read_notebook
 from course_lib.notebook.recognition import recognize
 from course_lib.notebook.repair import rebuild
 from course_lib.runner import Run
-from course_lib.runner.conductor import run_notebook
 from course_lib.runner.causes import likely_cause
+from course_lib.runner.conductor import run_notebook
 from course_lib.runner.probes import probes_for, public_verdict
 from course_lib.student.readiness import Readiness
 from course_lib.student.saved import filled_in

@@ -10,8 +10,8 @@ from course_lib.checks.diagnosis.flat import Flat, close, flat
 from course_lib.checks.drawings import Drawing, Wanted, boxes_used
 from course_lib.checks.figures import FIGURE_TOLERANCE
 from course_lib.checks.judge import Verdict, judge
-from course_lib.checks.labels import in_order
 from course_lib.checks.keys import Key, Outcome
+from course_lib.checks.labels import in_order
 from course_lib.checks.matching import WrongForm, agree, agree_when_rounded, pair_up
 from course_lib.checks.results import parts_of, plain
 
@@ -24,8 +24,8 @@ class Stage:
 
     name: str
     values: list[Any]  # as the key stores them, for each call
-    forms: list[list[Flat]]  # for each call: by rows and, for a table, by columns
-    is_part: bool = False
+    forms: list[list[Flat]]  # for each call, in each order that is natural
+    is_output: bool = False  # a part of what is returned or drawn
 
     @property
     def is_continuous(self) -> bool:
@@ -47,11 +47,12 @@ class Expected:
         self.key = key
         self.right = key.outcomes[0].variants[0]
         self.tolerance = max(key.tolerance, 1e-6)
-        named = [(step.name, step.values) for step in key.steps]
-        named += _drawn(self.right) if key.is_plot else []
-        stages = [_stage(*entry) for entry in named]
-        stages += [_stage(*entry, is_part=True) for entry in _parts(key, self.right)]
+        outputs = (_drawn if key.is_plot else _parts)(self.right)
+        stages = [_stage(step.name, step.values) for step in key.steps]
+        stages += [_stage(*entry, is_output=True) for entry in outputs]
         self.stages = [stage for stage in stages if stage]
+        if key.is_plot and self.right[0]["points"] and not self.right[0]["histograms"]:
+            _allow_left_to_right(*self.stages[-2:])
         self._known = [
             [(o, v[call], _sorted(v[call])) for o in key.outcomes for v in o.variants]
             for call in range(len(key.calls))
@@ -113,7 +114,7 @@ def _shows(drawing: Drawing, wanted: Wanted, tolerance: float) -> bool:
     return boxes_used(wanted, drawing, tolerance) is not None
 
 
-def _stage(name: str, values: list[Any], *, is_part: bool = False) -> Stage | None:
+def _stage(name: str, values: list[Any], *, is_output: bool = False) -> Stage | None:
     forms = []
     for value in values:
         numbers = flat(value)
@@ -123,13 +124,21 @@ def _stage(name: str, values: list[Any], *, is_part: bool = False) -> Stage | No
         widths = {len(parts_of(row) or []) for row in rows}
         is_table = len(widths) == 1 and len(rows) * min(widths) == numbers.size
         forms.append([numbers, *([numbers.reshape(len(rows), -1).T.ravel()] if is_table else [])])
-    return Stage(name, values, forms, is_part)
+    return Stage(name, values, forms, is_output)
 
 
-def _parts(key: Key, right: list[Any]) -> list[tuple[str, list[Any]]]:
+def _allow_left_to_right(across: Stage, heights: Stage) -> None:
+    """Points may be drawn in the order of the rows, or sorted."""
+    for xs, ys in zip(across.forms, heights.forms, strict=True):
+        order = np.argsort(xs[0], kind="stable")
+        xs.append(xs[0][order])
+        ys.append(ys[0][order])
+
+
+def _parts(right: list[Any]) -> list[tuple[str, list[Any]]]:
     parts = [parts_of(result) or [] for result in right]
     count = len(parts[0])
-    if key.is_plot or not 2 <= count <= len(ORDINALS) or any(len(p) != count for p in parts):
+    if not 2 <= count <= len(ORDINALS) or any(len(p) != count for p in parts):
         return []
     return [
         (f"the {ordinal} value of the result", [result[place] for result in parts])

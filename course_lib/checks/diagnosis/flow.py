@@ -6,6 +6,7 @@ from typing import Any
 
 from course_lib.checks.diagnosis.program import FUNCTIONS, LOOPS, Program, callee, names_in
 
+_ROUTINE = "len list append zeros empty array asarray subplots figure to_numpy copy float int range"
 _MUTATORS = {"fit", "fit_transform", "fit_predict", "pop"}
 
 
@@ -89,6 +90,23 @@ def names_set_by(statement: Any) -> set[str]:
     calls: list[Any] = [part for head in header(statement) for part in ast.walk(head)]
     targets += [getattr(c.func, "value", None) for c in calls if callee(c) in _MUTATORS]
     return {name for target in targets for name in _roots(target)}
+
+
+def is_routine(node: Any) -> bool:
+    """Whether an expression only names, counts or collects values."""
+    match node:
+        case ast.Name() | ast.Constant(value=0 | None):
+            return True
+        case ast.Tuple(elts=parts) | ast.List(elts=parts):
+            return all(map(is_routine, parts))
+        case ast.Attribute(attr="shape" | "values" | "inf") | ast.Dict(keys=[]):
+            return True
+        case ast.Subscript(value=ast.Attribute(attr="shape")):
+            return True
+        case ast.Call() if callee(node) in _ROUTINE.split():
+            receiver = [node.func.value] if isinstance(node.func, ast.Attribute) else []
+            return all(map(is_routine, [*node.args, *receiver]))
+    return False
 
 
 def _roots(target: Any) -> list[str]:

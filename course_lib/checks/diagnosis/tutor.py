@@ -75,6 +75,9 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
     opening = verdict.message.removesuffix(advice).strip()
     if findings and opening.endswith(("but the value is not.", "what the exercise asks for.")):
         opening = ""
+    if tried.failure and account.is_complete:
+        meaning = exceptions.meaning_of(tried.failure, None)
+        opening = _joined(opening, meaning.text if meaning.fault in ("shape", "condition") else "")
     message = _joined(
         opening,
         steps.what_is_right(scene, trials.start.stages),
@@ -119,7 +122,7 @@ def _account(
         findings = [told(found.bypass[0]), *(told(edit, cleared) for edit in found.bypass[1:])]
         if any(finding.lines for finding in findings) or not leads or not leads[0].is_sure:
             return _Account(
-                findings, _joined("What you do with it afterward is right.", code.unused(scene))
+                findings, _joined("The rest of your function is right.", code.unused(scene))
             )
     for lead in leads:
         if lead.is_sure and lead.edit.cost <= LIKELY_COST + 1.5:
@@ -168,7 +171,7 @@ def _within_limit(findings: list[Finding]) -> list[Finding]:
     """Two findings get a line each."""
     if len({line for finding in findings for line in finding.lines}) > MAX_LINES:
         findings = [replace(finding, lines=finding.lines[-1:]) for finding in findings]
-    return sorted(findings, key=lambda finding: finding.lines)
+    return sorted(findings, key=lambda finding: (not finding.lines, finding.lines))
 
 
 def _placed(program: Program, finding: Finding) -> str:

@@ -31,9 +31,10 @@ def worked_case(key: Any, answer: Any = None) -> list[str]:
     arguments = decode(key.calls[call])
     sentences = [f"Take {_given(arguments, _parameters(answer))}."]
     if not _is_small(arguments):
-        fetch = f'from course_lib.checks.diagnosis import small_case; case = small_case("{check_name(key)}")'
+        fetch = f'from {__package__} import small_case; case = small_case("{check_name(key)}")'
         sentences.append(
-            f"To follow along, run `{fetch}`. Then `{key.function}(*case)` tries your function on it."
+            f"To follow along, run `{fetch}`. Then `{key.function}(*case)` tries your function on "
+            "it."
         )
     stages = [(step.name, step.values) for step in key.steps]
     stages += [

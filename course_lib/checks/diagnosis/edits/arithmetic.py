@@ -54,10 +54,10 @@ KEYWORD = Fault(
 )
 
 _SWAPS: dict[type, dict[type, float]] = {
-    ast.Add: {ast.Sub: 2.4, ast.Mult: 4},
+    ast.Add: {ast.Sub: 2.4, ast.Mult: 4, ast.Div: 4.8},
     ast.Sub: {ast.Add: 2.4, ast.Div: 4.2, ast.Mult: 4.6},
-    ast.Mult: {ast.Div: 2.7, ast.Add: 4, ast.Pow: 3},
-    ast.Div: {ast.Mult: 2.7, ast.Sub: 4.2},
+    ast.Mult: {ast.Div: 2.7, ast.Add: 4, ast.Pow: 3, ast.Sub: 4.8},
+    ast.Div: {ast.Mult: 2.7, ast.Sub: 4.2, ast.Add: 4.8},
     ast.FloorDiv: {ast.Div: 1.5},
     ast.Pow: {ast.Mult: 4.2},
     ast.BitAnd: {ast.BitOr: 2.4},

@@ -43,7 +43,8 @@ DIVISOR = Fault(
 )
 AXIS = Fault(
     "option",
-    "{0} works over the wrong entries. Should it run down the columns, along the rows, or over all?",
+    "{0} works over the wrong entries. Should it run down the columns, along the rows, or over "
+    "all?",
 )
 NOT_PASSED = Fault(
     "unused argument", "{0} is never told about `{1}`, so it falls back on a default."

@@ -5,6 +5,7 @@ import builtins
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from course_lib.checks.diagnosis.edits.edit import (
     replacing,
 )
 from course_lib.checks.diagnosis.edits.vocabulary import OPTIONS
+from course_lib.checks.diagnosis.program import names_in
 
 OUTSIDE = Fault(
     "notebook's variable",
@@ -32,6 +34,8 @@ OUTSIDE = Fault(
 )
 VARIABLE = Fault("wrong variable", "{0} is not the variable that is needed here.")
 ONE_OF_TWO = Fault("wrong variable", "One use of {0} on this line should be something else.")
+EXCHANGED = Fault("wrong variable", "Check which role each variable plays in {0}.")
+TOO_MUCH = Fault("extra step", "{0} does more than is needed here.")
 EXPRESSION = Fault("wrong variable", "{0} is not the quantity that is needed here.")
 FIXED = Fault("fixed value", "{0} is fixed, where the value should depend on the arguments.")
 NUMBER = Fault("wrong number", "{0} is not the number that is needed in {1}.")
@@ -69,12 +73,17 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
             yield from _text(scene, node)
         case ast.Subscript():
             yield from _subscript(scene, node)
+        case ast.Assign(value=ast.expr() as whole) | ast.Return(value=ast.expr() as whole):
+            yield from _exchanges(scene, whole)
     is_compound = isinstance(node, ast.Call | ast.BinOp | ast.Subscript | ast.Attribute)
     if is_compound and (value := scene.value(node)) is not UNKNOWN and not callable(value):
         for name, other in scene.variables(node):
             if other is not UNKNOWN and _distance(value, other) == 0:
-                cost = 3.2 if name in scene.unused else 5.8
-                yield replacing(node, filled("A", name), cost, EXPRESSION)
+                is_inside = name in names_in(node)
+                cost = 3.2 if name in scene.unused else 4.0 if is_inside else 5.8
+                yield replacing(
+                    node, filled("A", name), cost, TOO_MUCH if is_inside else EXPRESSION
+                )
         if is_integer(value):
             yield from _counts(scene, node, 5.2, EXPRESSION)
 
@@ -107,6 +116,16 @@ def _name(scene: Scene, node: ast.Name) -> Iterator[Edit]:
             )
     elif is_array(value) and not isinstance(program.parent[node], ast.Subscript):
         yield from _selections(scene, node, value, own)
+
+
+def _exchanges(scene: Scene, whole: Any) -> Iterator[Edit]:
+    uses = [node for node in ast.walk(whole) if _is_name(node) and node in scene.values]
+    own = {node.id: scene.value(node) for node in uses if node.id not in scene.program.globals}  # type: ignore[attr-defined]
+    for one, other in combinations(own, 2):
+        if _distance(own[one], own[other]) == 0 and not callable(own[one]):
+            changes = {node: filled("A", other) for node in uses if _is_name(node, one)}
+            changes |= {node: filled("A", one) for node in uses if _is_name(node, other)}
+            yield Edit(3.2, EXCHANGED, changes, (whole, one, other))
 
 
 def _counts(scene: Scene, node: Any, cost: float, fault: Fault) -> Iterator[Edit]:

@@ -20,6 +20,7 @@ from course_lib.checks.diagnosis.edits.edit import (
     replacing,
 )
 from course_lib.checks.diagnosis.flat import flat
+from course_lib.checks.diagnosis.flow import is_routine
 from course_lib.checks.diagnosis.program import callee
 from course_lib.checks.diagnosis.running.rewriting import has_value
 
@@ -103,15 +104,24 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
         return
     if value is UNKNOWN and isinstance(node, ast.Name) and node.id in scene.program.globals:
         return
-    # A tutor names the line that works a quantity out before a line that only uses it.
-    is_passed_on = isinstance(node, ast.Name) and scene.flow.setters(node)
-    extra = (
-        0.15 * bool(is_passed_on) + 0.8 * (value is UNKNOWN) + 0.1 * isinstance(above, ast.BinOp)
-    )
+    extra = _unlikeliness(scene, node) + 0.8 * (value is UNKNOWN)
     text = ast.unparse(node)
     for form, cost, fault, *parts in _forms(scene, node, value):
         new = filled(form, node, *parts)
         yield replacing(node, new, cost + extra, fault, same=f"{text} {form} {parts}")
+
+
+def _unlikeliness(scene: Scene, node: Any) -> float:
+    """An omission can be made good in many places, of which a tutor would choose few."""
+    above, statement = scene.program.parent[node], scene.program.statement_of(node)
+    if isinstance(statement, ast.For) and callee(statement.iter) != "range":
+        return 0.8
+    if isinstance(statement, ast.Assign) and is_routine(statement.value):
+        return 0.2 if isinstance(statement.value, ast.Name | ast.Constant) else 0.8
+    if isinstance(node, ast.Name) and scene.flow.setters(node):
+        return 0.25  # the line that works a quantity out comes before one that only uses it
+    is_right = any(node in nodes for nodes in scene.stages.values())
+    return 0.4 * is_right + 0.1 * isinstance(above, ast.BinOp)
 
 
 def _forms(scene: Scene, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
@@ -169,7 +179,7 @@ def _arranged(scene: Scene, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
 
 
 def _combined(scene: Scene, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
-    """With another variable or a count. Within a product, the whole product stands for its parts."""
+    """With another variable or a count. A whole product or sum stands for its parts."""
     above = scene.program.parent[node]
     op = type(above.op) if isinstance(above, ast.BinOp) else None
     factors = [] if op in (ast.Mult, ast.Div) else ["A * {}", "A / {}"]

@@ -107,7 +107,7 @@ def _kept(scene: Scene, statement: Any, value: Any) -> Iterator[Edit]:
 def _moved(scene: Scene, node: Any) -> Iterator[Edit]:
     above = scene.program.parent[node]
     block = next((b for _, b in ast.iter_fields(above) if isinstance(b, list) and node in b), [])
-    place = block.index(node)
+    place, is_assignment = block.index(node), isinstance(node, ast.Assign)
     before, after = [None, *block][place], [*block, None][place + 1]
 
     def moving(to: Any, statements: list[Any], cost: float, fault: Fault) -> Edit:
@@ -120,16 +120,14 @@ def _moved(scene: Scene, node: Any) -> Iterator[Edit]:
             yield moving(
                 above, [rest, node], 0.8 if early else 2.6, EARLY_RETURN if early else INSIDE
             )
-        elif isinstance(above, LOOPS) and isinstance(node, ast.Assign):
-            if not names_in(node) & {n for s in ast.walk(above) for n in names_set_by(s)}:
-                yield moving(above, [node, rest], 2, RESET)
+        elif isinstance(above, LOOPS) and is_assignment and not names_in(node) & _set_in(above):
+            yield moving(above, [node, rest], 2, RESET)
     if isinstance(before, (*LOOPS, ast.If)) and not isinstance(node, ast.Return):
         longer = altered(before, body=[*before.body, node])
         yield Edit(2.4, OUTSIDE, {before: [longer], node: [ast.Pass()]}, (node,))
     loop = next((s for s in block[place:] if isinstance(s, LOOPS)), None)
-    if loop and isinstance(node, ast.Assign):
-        if names_set_by(node) & {name for s in ast.walk(loop) for name in names_set_by(s)}:
-            yield moving(loop, [altered(loop, body=[node, *loop.body])], 2.8, NOT_RESET)
+    if loop and is_assignment and names_set_by(node) & _set_in(loop):
+        yield moving(loop, [altered(loop, body=[node, *loop.body])], 2.8, NOT_RESET)
     rebinds = isinstance(node, ast.Assign) and names_set_by(node) & names_in(node.value)
     if rebinds or isinstance(node, ast.AugAssign | ast.Break | ast.Continue | ast.Expr | ast.If):
         yield moving(node, [ast.Pass()], 3.3, SURPLUS)
@@ -140,6 +138,10 @@ def _moved(scene: Scene, node: Any) -> Iterator[Edit]:
     if above is scene.program.main and after is None and isinstance(node, ast.Assign):
         result = ast.parse(ast.unparse(node.targets[0]), mode="eval").body
         yield moving(node, [node, ast.Return(result)], 1.2 if not _returns(above) else 9, NO_RETURN)
+
+
+def _set_in(loop: Any) -> set[str]:
+    return {name for node in ast.walk(loop) for name in names_set_by(node)}
 
 
 def _returns(function: Any) -> bool:

@@ -22,10 +22,16 @@ def faults_in_code(scene: Scene) -> Iterator[Finding]:
         elif isinstance(node, ast.Assign) and isinstance(above, LOOPS):
             yield from _overwritten(scene, node, above)
         elif callee(node) in _DRAWS.split() and node in scene.values:
-            text = f"{program.quote(node)} draws at random, but this exercise has one right result for given arguments."
+            text = (
+                f"{program.quote(node)} draws at random, but this exercise has one right result "
+                "for given arguments."
+            )
             yield Finding("random draws", text, (node.lineno,))
         elif callee(node) in ("load", "read_csv"):
-            text = f"{program.quote(node)} loads data of its own. The check passes in other data, so work from the arguments."
+            text = (
+                f"{program.quote(node)} loads data of its own. The check passes in other data, so "
+                "work from the arguments."
+            )
             yield Finding(names.OUTSIDE.kind, text, (node.lineno,))
 
 

@@ -14,29 +14,34 @@ _MEANINGS = [
         "In Python `^` is not a power; powers use two stars.",
     ),
     (
-        r"broadcast|same length|same size|same first dimension|inconsistent numbers|[Ll]ength of values|lengths? must|size mismatch",
+        r"broadcast|same length|same size|same first dimension|inconsistent numbers|"
+        r"[Ll]ength of values|lengths? must|size mismatch",
         "shape",
         "Two things that are paired entry by entry differ in size. Print the shape of each.",
     ),
     (
         r"matmul|not aligned|must be square|[Dd]ot product shape",
         "shape",
-        "The shapes do not fit a matrix product: the first needs as many columns as the second has rows.",
+        "The shapes do not fit a matrix product: the first needs as many columns as the second "
+        "has rows.",
     ),
     (
         r"Expected (a )?2|2-dimensional|2D array",
         "shape",
-        "scikit-learn takes its predictors as a table with a row for each case, even if there is one column.",
+        "scikit-learn takes its predictors as a table with a row for each case, even if there is "
+        "one column.",
     ),
     (
         r"truth value of",
         "condition",
-        "`if`, `and`, `or` and `not` need one True or False, and here they are given a whole array.",
+        "`if`, `and`, `or` and `not` need one True or False, and here they are given a whole "
+        "array.",
     ),
     (
         r"NoneType",
         "result thrown away",
-        "Something here is `None`. A function without `return` gives that, as do methods such as `sort` and `append`, which work in place.",
+        "Something here is `None`. A function without `return` gives that, as do methods such as "
+        "`sort` and `append`, which work in place.",
     ),
     (
         r"UnboundLocalError",
@@ -46,17 +51,20 @@ _MEANINGS = [
     (
         r"NameError",
         "undefined name",
-        "Python does not know that name. Check its spelling, and that it is an argument, set above, or imported.",
+        "Python does not know that name. Check its spelling, and that it is an argument, set "
+        "above, or imported.",
     ),
     (
         r"'(int|float|numpy.float64)' object is not callable",
         "operator",
-        "A number is followed by a bracket, which Python reads as a call. Is an operator missing, or is a function's name in use as a variable?",
+        "A number is followed by a bracket, which Python reads as a call. Is an operator "
+        "missing, or is a function's name in use as a variable?",
     ),
     (
         r"object is not callable",
         "brackets",
-        "Round brackets call a function, and this is not one. Items are selected with square brackets.",
+        "Round brackets call a function, and this is not one. Items are selected with square "
+        "brackets.",
     ),
     (
         r"'(builtin_function_or_)?method'|'function'",
@@ -66,7 +74,8 @@ _MEANINGS = [
     (
         r"KeyError|InvalidIndexError",
         "wrong label",
-        "No row or column has that label. On a table, square brackets look up column names, and `.iloc` takes positions.",
+        "No row or column has that label. On a table, square brackets look up column names, and "
+        "`.iloc` takes positions.",
     ),
     (
         r"out of (bounds|range)|out-of-bounds",
@@ -81,7 +90,8 @@ _MEANINGS = [
     (
         r"indices must be|valid indices|arrays used as indices|as an integer|integer scalar",
         "index",
-        "A whole number is needed here. Note that `/` always gives a float, and that a list cannot be indexed by an array.",
+        "A whole number is needed here. Note that `/` always gives a float, and that a list "
+        "cannot be indexed by an array.",
     ),
     (
         r"to unpack|cannot unpack",
@@ -102,7 +112,8 @@ _MEANINGS = [
     (
         r"converted to Python scalars|cannot convert the series",
         "shape",
-        "This takes a single number and is given an array. NumPy's functions take whole arrays; those of `math` do not.",
+        "This takes a single number and is given an array. NumPy's functions take whole arrays; "
+        "those of `math` do not.",
     ),
     (r"NotFittedError", "order", "The model has to be fitted before it is used."),
     (

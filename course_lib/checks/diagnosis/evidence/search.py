@@ -104,7 +104,8 @@ class Search:
             return Lead(edit, reached, is_sure=True)
         if gained or reached.mistake or reached.right_calls > start.right_calls:
             return Lead(edit, reached, is_sure=False)
-        return Lead(edit, reached, is_sure=False) if reached.ran and not start.ran else None
+        now_runs = reached.ran and not start.ran and not isinstance(edit, Substitution)
+        return Lead(edit, reached, is_sure=False) if now_runs else None
 
     def _follow(self, lead: Lead) -> None:
         leads = [other for other in self._found.leads if other.is_sure == lead.is_sure]

@@ -9,12 +9,11 @@ from course_lib.checks.diagnosis.edits.edit import Edit, Fault, Scene, filled
 from course_lib.checks.diagnosis.expected import Stage
 from course_lib.checks.diagnosis.finding import Finding, listed
 from course_lib.checks.diagnosis.flat import flat
-from course_lib.checks.diagnosis.flow import header
+from course_lib.checks.diagnosis.flow import header, is_routine
 from course_lib.checks.diagnosis.program import callee
 from course_lib.checks.diagnosis.running.trials import Trials
 
 WRONG_STAGE = Fault("wrong stage", "")
-_ROUTINE = "len list append zeros empty array asarray subplots figure to_numpy copy float int range"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +27,7 @@ def substitutions(scene: Scene, trials: Trials) -> Iterator[Substitution]:
     """Earlier stages and earlier lines first."""
     cleared = cleared_by(scene, trials.start.stages)
     for number, stage in enumerate(trials.expected.stages):
-        if stage.is_part or stage in trials.start.stages:
+        if (stage.is_output and not trials.expected.key.is_plot) or stage in trials.start.stages:
             continue
         forms = stage.forms[trials.probe]
         for node in scene.live:
@@ -45,7 +44,7 @@ def substitutions(scene: Scene, trials: Trials) -> Iterator[Substitution]:
             else:
                 continue
             cost += 0.0 if isinstance(scene.program.parent[node], ast.Assign) else 0.5
-            for form in range(len(forms) if len(seen) > 1 else 1):
+            for form in range(len(forms) if len(seen) > 1 or stage.is_output else 1):
                 new = filled(f"_stage_({number}, {form}, A)", node)
                 yield Substitution(cost, WRONG_STAGE, {node: new}, (node,), stage=stage)
 
@@ -60,7 +59,7 @@ def _is_a_quantity(scene: Scene, node: Any) -> bool:
 
 
 def cleared_by(scene: Scene, stages: dict[Stage, list[Any]]) -> set[Any]:
-    """The nodes and statements that a right value vouches for. A step may still be missing on it."""
+    """The nodes and statements that a right value vouches for, but for the value itself."""
     holders = [node for nodes in stages.values() for node in nodes if _is_a_quantity(scene, node)]
     statements = scene.flow.behind(holders)
     heads = [head for statement in statements for head in header(statement)]
@@ -73,8 +72,8 @@ def cleared_by(scene: Scene, stages: dict[Stage, list[Any]]) -> set[Any]:
 def suspect_lines(scene: Scene, nodes: Iterable[Any], cleared: set[Any]) -> list[int]:
     """The lines that these values depend on, but for the cleared and the merely routine."""
     nodes = list(nodes)
-    own = {scene.program.statement_of(n) for n in nodes if n not in cleared and not _is_routine(n)}
-    behind = {s for s in scene.flow.behind(nodes) - cleared if not all(map(_is_routine, header(s)))}
+    own = {scene.program.statement_of(n) for n in nodes if n not in cleared and not is_routine(n)}
+    behind = {s for s in scene.flow.behind(nodes) - cleared if not all(map(is_routine, header(s)))}
     loops = {s for s in behind if isinstance(s, ast.For) and _is_plain_loop(s)}
     return sorted({statement.lineno for statement in (own | behind) - loops})
 
@@ -95,33 +94,15 @@ def _is_plain_loop(loop: ast.For) -> bool:
     return not any(isinstance(part, ast.BinOp | ast.Constant) for part in ast.walk(loop.iter))
 
 
-def _is_routine(node: Any) -> bool:
-    """Whether an expression only names, counts or collects values."""
-    match node:
-        case ast.Name() | ast.Constant(value=0 | None):
-            return True
-        case ast.Tuple(elts=parts) | ast.List(elts=parts):
-            return all(map(_is_routine, parts))
-        case ast.Attribute(attr="shape" | "values" | "inf") | ast.Dict(keys=[]):
-            return True
-        case ast.Subscript(value=ast.Attribute(attr="shape")):
-            return True
-        case ast.Call() if callee(node) in _ROUTINE.split():
-            receiver = [node.func.value] if isinstance(node.func, ast.Attribute) else []
-            return all(map(_is_routine, [*node.args, *receiver]))
-    return False
-
-
 def what_is_right(scene: Scene, stages: dict[Stage, list[Any]]) -> str:
-    """A stage that is only an argument is no achievement, so it goes unmentioned."""
+    """A part of the result counts only where it is returned or drawn as it stands."""
     items = []
     for stage, nodes in stages.items():
         above = [scene.program.parent[n] for n in nodes if len(scene.values.get(n, ())) == 1]
         names = [a.targets[0] for a in above if isinstance(a, ast.Assign) and len(a.targets) == 1]
         names += [node for node in nodes if len(scene.values.get(node, ())) == 1]
         names = [name for name in names if isinstance(name, ast.Name)]
-        returned = {part for output in outputs(scene) for part in ast.walk(output)}
-        if stage.is_part and not returned & {*nodes}:
+        if stage.is_output and not {*outputs(scene)} & {*nodes}:
             continue
         items.append(f"{stage.name} (`{names[0].id}`)" if names else stage.name)
     return f"Right so far: {listed(items[-4:])}." if items else ""
@@ -136,9 +117,7 @@ def wrong_stage(scene: Scene, edit: Substitution, cleared: set[Any]) -> Finding:
         text = f"{program.quote(holder)} is used as {edit.stage.name}, but is a step short of that."
         return Finding("missing step", text, (node.lineno,))
     lines = suspect_lines(scene, [node], cleared) or [node.lineno]
-    text = (
-        f"{program.quote(holder)} should be {edit.stage.name}, and does not have the right value."
-    )
+    text = f"The value of {program.quote(holder)} is wrong. It should be {edit.stage.name}."
     if len(lines) > 2:
         return Finding(WRONG_STAGE.kind, f"{text} {_among(lines)}")
     return Finding(WRONG_STAGE.kind, text, tuple(lines))
@@ -152,13 +131,18 @@ def by_elimination(scene: Scene, trials: Trials) -> Finding | None:
     wrong = [node for node in outputs(scene) if not any(node in held for held in found.values())]
     lines = suspect_lines(scene, wrong, cleared_by(scene, found))
     if 0 < len(lines) <= 2:
-        text = "Your other lines give right values or only pass them on, so compare this with the exercise."
+        text = (
+            "Your other lines give right values or only pass them on, so compare this with the "
+            "exercise."
+        )
         return Finding("after the right stages", text, tuple(lines))
     return Finding("", _among(lines)) if lines else None
 
 
 def first_missing(trials: Trials) -> str:
-    missing = [s for s in trials.expected.stages if s not in trials.start.stages and not s.is_part]
+    missing = [
+        s for s in trials.expected.stages if s not in trials.start.stages and not s.is_output
+    ]
     return f"None of your values equals {missing[0].name}, so check that next." if missing else ""
 
 

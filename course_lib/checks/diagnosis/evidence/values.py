@@ -53,9 +53,9 @@ def _fault_at(scene: Scene, node: Any) -> tuple[Any, ...] | None:
             return INVERTED, node
         case ast.Subscript(value=whole, slice=index):
             positions = scene.value(index)
-            if element_kind(positions) == "i" and positions.size > 4 and positions.ndim == 1:
-                if set(np.asarray(positions)) == {0, 1} and np.size(scene.value(whole)) > 2:
-                    return omissions.MASK, index
+            is_flags = element_kind(positions) == "i" and set(np.ravel(positions)) == {0, 1}
+            if is_flags and positions.size == np.size(scene.value(whole)) > 4:
+                return omissions.MASK, index
             turns = scene.values.get(index, [])
             if isinstance(index, ast.BinOp) and len(turns) > 2 and is_number(turns[0]):
                 return (WRAPPED, node) if turns[:2] == [-1, 0] else None
@@ -68,9 +68,9 @@ def _fault_at(scene: Scene, node: Any) -> tuple[Any, ...] | None:
             if is_whole and stored is not None and (stored != stored.round()).any():
                 return TRUNCATED, array
         case ast.Expr(value=made) if callee(made) not in ("pop", "hist", "fit_transform"):
-            if is_array(scene.value(made)) and element_kind(scene.value(made)):
-                if node is not scene.program.main.body[-1] and "plot" not in ast.unparse(made):
-                    return statements.DISCARDED, made
+            is_last = node is scene.program.main.body[-1]
+            if is_array(scene.value(made)) and not is_last and "plot" not in ast.unparse(made):
+                return statements.DISCARDED, made
     return None
 
 
@@ -87,9 +87,9 @@ def _operation(scene: Scene, node: Any, left: Any, right: Any) -> tuple[Any, ...
         is_meant = any(word in ast.unparse(node) for word in ("None", "newaxis", "reshape"))
         if not is_meant and not np.array_equal(np.ravel(left), np.ravel(right)):
             return BROADCAST, node, left.shape, right.shape, f"{len(left)} by {len(left)} values"
-    if isinstance(left, pd.Series) and isinstance(right, pd.Series) and is_array(value):
-        if value.hasnans and not (left.hasnans or right.hasnans or left.index.equals(right.index)):
-            return ALIGNED, node
+    if all(isinstance(side, pd.Series) for side in (left, right, value)) and value.hasnans:
+        is_new = not (left.hasnans or right.hasnans or left.index.equals(right.index))
+        return (ALIGNED, node) if is_new else None
     return None
 
 

@@ -11,7 +11,33 @@ FILENAME = "<the tutor's copy>"
 Changes = Mapping[Any, Any]  # for a node, the node or the statements that take its place
 
 _ENDLESS_OR_HUGE = {"count", "cycle", "combinations", "permutations", "product"}
-_DECORATION = ["annotate", "axhline", "axvline", "close", "colorbar", "grid", "legend", "savefig", "savetxt", "set", "set_title", "set_xlabel", "set_xticklabels", "set_xticks", "set_ylabel", "show", "sleep", "suptitle", "text", "tight_layout", "title", "to_csv", "xlabel", "xticks", "ylabel"]
+_DECORATION = [
+    "annotate",
+    "axhline",
+    "axvline",
+    "close",
+    "colorbar",
+    "grid",
+    "legend",
+    "savefig",
+    "savetxt",
+    "set",
+    "set_title",
+    "set_xlabel",
+    "set_xticklabels",
+    "set_xticks",
+    "set_ylabel",
+    "show",
+    "sleep",
+    "suptitle",
+    "text",
+    "tight_layout",
+    "title",
+    "to_csv",
+    "xlabel",
+    "xticks",
+    "ylabel",
+]
 _PLACE = {"lineno": 1, "col_offset": 0, "end_lineno": 1, "end_col_offset": 0}
 
 

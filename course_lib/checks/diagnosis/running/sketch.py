@@ -22,7 +22,7 @@ class Sketch:
         return self, self if nrows * ncols == 1 else np.full((nrows, ncols), self).squeeze()
 
     def scatter(self, x: Any, y: Any, *args: Any, **_: Any) -> None:
-        self.drawing.points += _rows(np.ravel(x), np.ravel(y))
+        self.drawing.points += _rows(x, y)
 
     def plot(self, *args: Any, **options: Any) -> None:
         style = args[-1] if isinstance(args[-1], str) else "-"
@@ -63,5 +63,5 @@ def same_data(sketched: dict[str, Any], drawn: dict[str, Any]) -> bool:
 
 
 def _rows(*columns: Any) -> list[list[float]]:
-    table = np.column_stack(columns).astype(float)
+    table = np.column_stack([np.ravel(column) for column in columns]).astype(float)
     return table[np.isfinite(table).all(axis=1)].tolist()

@@ -21,17 +21,11 @@ StudentCopies = Mapping[str, Callable[[], str]]  # a notebook's name, and how to
 COPIES_VARIABLE = "WORKBOOK_STUDENT_COPIES"  # tells a kernel where they are
 _EXTENSION = "regression-workbook"
 _HIDDEN_PLUGINS = [
+    "@jupyter-notebook/lab-extension",
     "@jupyter/nbgrader",
     "@jupyterlab/apputils-extension:announcements",
     "@jupyterlab/extensionmanager-extension",
     "jupyterlab-jupytext",
-]
-_STAFF_SERVERS = [
-    *(
-        f"nbgrader.server_extensions.{name}"
-        for name in ("assignment_list", "course_list", "formgrader", "validate_assignment")
-    ),
-    "jupyterlab_jupytext",
 ]
 # As builtins, these work before a notebook's first cell has been run.
 _KERNEL_START = (
@@ -59,12 +53,13 @@ def left_off(folder: Path) -> tuple[str, str] | None:
     }
     checked = [places[name] for name in read_log(folder / LOG_NAME) if name in places]
     times = {path: path.stat().st_mtime for path in folder.glob("*.ipynb") if path.is_file()}
-    if checked and (last := folder / f"{checked[-1][0]}.ipynb") in times:
+    last = folder / f"{checked[-1][0]}.ipynb" if checked else None
+    if last is not None and last in times:
         times[last] = max(times[last], (folder / LOG_NAME).stat().st_mtime)
     headings = dict(checked)
     for path in sorted(times, key=times.__getitem__, reverse=True):
         # Next week's notebooks are newer still, but none of their cells has been run.
-        if path.stem in headings or re.search(rb'"execution_count": *\d', path.read_bytes()):
+        if path == last or re.search(rb'"execution_count": *\d', path.read_bytes()):
             return path.stem, headings.get(path.stem, "")
     return None
 
@@ -72,27 +67,24 @@ def left_off(folder: Path) -> tuple[str, str] | None:
 def open_lab(folder: Path, copies: StudentCopies) -> None:
     """Serve `folder` to this computer only, until Ctrl+C. JupyterLab prints its address."""
     from jupyterlab.labapp import LabApp
-    from traitlets.config import Config
 
     notebook, heading = left_off(folder) or (next(iter(copies), ""), "")
     with TemporaryDirectory(prefix="workbook-lab-") as scratch:
         _prepare(Path(scratch), copies)
-        config = Config()
-        config.ServerApp.jpserver_extensions = dict.fromkeys(_STAFF_SERVERS, False)
-        resume = {"workbookResume": json.dumps({"path": f"{notebook}.ipynb", "heading": heading})}
-        config.ServerApp.tornado_settings = {"page_config_data": resume}
-        LabApp.launch_instance(
-            [
-                f"--ServerApp.root_dir={folder.resolve()}",
-                "--ServerApp.ip=127.0.0.1",
-                "--ServerApp.allow_root=True",
-                # Not the tabs of the user's other projects.
-                f"--LabApp.workspaces_dir={folder.resolve() / '.workbook-tabs'}",
-                "--LabApp.extension_manager=readonly",
-                *([f"--LabApp.default_url=/lab/tree/{quote(notebook)}.ipynb"] if notebook else []),
-            ],
-            config=config,
-        )
+        # Once these are named, no others are loaded: nbgrader's are slow, and are for staff.
+        LabApp.serverapp_config["jpserver_extensions"] = {"jupyter_server_terminals": True}
+        resume = json.dumps({"path": f"{notebook}.ipynb", "heading": heading})
+        arguments = [
+            f"--ServerApp.root_dir={folder.resolve()}",
+            "--ServerApp.ip=127.0.0.1",
+            "--ServerApp.allow_root=True",
+            # Not the tabs of the user's other projects.
+            f"--LabApp.workspaces_dir={folder.resolve() / '.workbook-tabs'}",
+            "--LabApp.extension_manager=readonly",
+            *([f"--LabApp.default_url=/lab/tree/{quote(notebook)}.ipynb"] if notebook else []),
+        ]
+        settings = {"page_config_data": {"workbookResume": resume}}
+        LabApp.initialize_server(arguments, tornado_settings=settings).start()
 
 
 def _prepare(scratch: Path, copies: StudentCopies) -> None:

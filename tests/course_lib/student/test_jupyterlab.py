@@ -78,6 +78,12 @@ class Lab:
 
     def type(self, text, source=None):
         """Click on the cell that holds `text`, and type `source` over it."""
+        # An editor holds no text until it has been on the screen.
+        for cell in self.notebook.locator(".jp-CodeCell").all():
+            if self.cell(text).count():
+                break
+            cell.scroll_into_view_if_needed()
+            expect(cell.locator(".cm-content")).not_to_be_empty()
         self.cell(text).locator(".cm-content").click()
         if source:
             self.page.keyboard.press("ControlOrMeta+a")
@@ -238,7 +244,9 @@ def comes_back(lab):
     lab.says(lab.run('check("t_test",'), "Run All Above Selected Cell")
 
     lab.page.locator(".jp-DirListing-item", has_text="00_start_here").dblclick()
-    expect(lab.cell("guesses = np.full")).to_have_count(1)
+    expect(lab.notebook.get_by_role("heading", name="Start here")).to_be_visible()
+    lab.until_idle()
+    lab.type("guesses = np.full")  # the deleted cell is back
     lab.type("@interact")
     lab.menu("Run", "Run All Above Selected Cell")
     lab.says(lab.output(CHECK), "Correct")

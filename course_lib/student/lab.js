@@ -26,6 +26,7 @@
     .workbook-wake { cursor: pointer; padding: 3px 10px; border: 0; border-radius: 3px;
       color: var(--jp-ui-inverse-font-color1); background: var(--jp-brand-color1); }`;
 
+  const pause = () => new Promise((resume) => setTimeout(resume, 100));
   const sourceOf = (cell) => cell?.model.sharedModel.getSource() ?? "";
   const grading = (cell) => cell?.model.getMetadata("nbgrader") ?? {};
   const isCheckOf = (answer, cell) => grading(cell).grade_id === `${grading(answer).grade_id}_check`;
@@ -74,9 +75,7 @@
           (button) => button.textContent.trim() === letter,
         );
       if (!find()) await run(panel, cell);
-      for (let tries = 0; !find() && tries < 100; tries++) {
-        await new Promise((resume) => setTimeout(resume, 100));
-      }
+      for (let tries = 0; !find() && tries < 100; tries++) await pause();
       find()?.click();
     }
 
@@ -144,7 +143,25 @@
     }
     const lastRun = new WeakMap();
 
-    async function setUp(panel, resume) {
+    // Cells grow as they are first drawn, which moves the heading, so it is sought more than once.
+    async function goToHeading(panel, heading, app) {
+      const { content } = panel;
+      await Promise.all([app.restored, panel.revealed]);
+      while (!panel.isVisible && !panel.isDisposed) await pause();
+      const at = content.widgets.findIndex((cell) => sourceOf(cell).includes(`# ${heading}`));
+      if (at < 0) return;
+      content.activeCellIndex = at;
+      let isLeftAlone = true;
+      for (const kind of ["wheel", "pointerdown", "keydown"]) {
+        panel.node.addEventListener(kind, () => (isLeftAlone = false), { once: true, capture: true });
+      }
+      for (let tries = 0; tries < 10 && isLeftAlone; tries++) {
+        content.scrollToItem(at, "start");
+        await pause();
+      }
+    }
+
+    async function setUp(panel, resume, app) {
       await panel.context.ready;
       if (!panel.content.model.getMetadata("workbook")) return;
       const button = new ToolbarButton({
@@ -159,14 +176,8 @@
       panel.content.node.addEventListener("click", (event) => onClick(panel, event));
       panel.content.node.addEventListener("dblclick", (event) => onClick(panel, event));
       if (resume.heading && resume.path === panel.context.path) {
-        const heading = `# ${resume.heading}`;
+        goToHeading(panel, resume.heading, app);
         resume.heading = "";
-        const at = panel.content.widgets.findIndex((cell) => sourceOf(cell).includes(heading));
-        await panel.revealed;
-        if (at >= 0) {
-          panel.content.activeCellIndex = at;
-          panel.content.scrollToItem(at, "start");
-        }
       }
       const { sessionContext } = panel;
       await sessionContext.ready;
@@ -184,8 +195,8 @@
     function activate(app, notebooks) {
       document.head.append(Object.assign(document.createElement("style"), { textContent: STYLE }));
       const resume = JSON.parse(PageConfig.getOption("workbookResume") || "{}");
-      notebooks.forEach((panel) => setUp(panel, resume));
-      notebooks.widgetAdded.connect((_, panel) => setUp(panel, resume));
+      notebooks.forEach((panel) => setUp(panel, resume, app));
+      notebooks.widgetAdded.connect((_, panel) => setUp(panel, resume, app));
       NotebookActions.executionScheduled.connect((_, { notebook, cell }) => {
         const panel = notebooks.find((it) => it.content === notebook);
         if (panel) beforeRunning(panel, cell);

@@ -254,7 +254,7 @@ def comes_back(lab):
     slider = lab.run("@interact")
     lab.says(slider, "3800")
 
-    lab.menu("Kernel", "Restart Kernel…")
+    lab.notebook.locator("[data-command='notebook:restart-kernel']").click()
     lab.page.locator(".jp-Dialog").get_by_role("button", name="Restart").click()
     lab.says(slider, "These controls stopped when Python did")
     slider.get_by_role("button", name="Run the cells above").click()

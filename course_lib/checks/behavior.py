@@ -18,6 +18,7 @@ Array = NDArray[np.float64]
 STUDIES_DRAWN = 100
 # One study counts for at most this many times the usual, so that a few cannot decide the verdict.
 MAX_WEIGHT = 10.0
+MAX_OFFSET = 0.3  # of an interval's middle from the truth, on average, in half widths
 LOSSES = {
     "squared": lambda y, predicted: np.mean((y - predicted) ** 2),
     "root": lambda y, predicted: np.sqrt(np.mean((y - predicted) ** 2)),
@@ -125,7 +126,22 @@ class Intervals(Promise):
         return [
             Measure(self.rules["width"] - width, width_se, "too wide", padded),
             Measure(coverage.mean(-1) - line, se, *missing),
+            self._centering(table[..., 2], table[..., 3]),
         ]
+
+    def _centering(self, low: Array, high: Array) -> Measure:
+        """Intervals that sit to one side and miss on that side. A skewed one may do the first."""
+        count = low.shape[-1]
+        offsets = np.nan_to_num((low + high) / (high - low)).clip(-2, 2)  # in half widths
+        offset, spread = offsets.mean(-1), np.maximum(offsets.std(-1), 0.1)
+        misses = np.where(offset > 0, (low > 0).mean(-1), (high < 0).mean(-1))
+        usual = 1 - self.rules["level"]
+        margin = np.maximum(
+            (MAX_OFFSET - abs(offset)) / (spread / np.sqrt(count)),
+            (usual - misses) / _share_se(usual, count),
+        )
+        side = "above" if np.mean(offset) > 0 else "below"
+        return Measure(margin, 1.0, "off center", f"On average they sit {side} the truth.")
 
     def reading(self, table: Array) -> str:
         covered, width = table[:, 0], table[:, 1].mean() / self.rules["sound_width"]

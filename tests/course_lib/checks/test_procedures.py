@@ -126,6 +126,12 @@ def test_a_method_is_judged_by_how_it_behaves(item, answers, secret):
     assert verdict_on(answers[None], form_only(key)).status == "answered"
 
 
+def test_an_interval_that_leans_fails_though_it_covers_but_a_lopsided_one_passes():
+    leaning = verdict_on(partial(interval, shift=0.16), PRACTICE)
+    assert (leaning.mistake, "too narrow" in leaning.message) == ("off center", False)
+    assert verdict_on(lambda x: x.mean() + np.array([-0.39, 0.8]), PRACTICE).status == "correct"
+
+
 def test_the_card_reads_what_happened():
     studies = [
         sample_and_mean(np.random.default_rng([int(PRACTICE.calls[0]["studies"]["seed"]), n]))

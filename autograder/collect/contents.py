@@ -14,6 +14,7 @@ from course_lib.notebook.reading import Unreadable, read_notebook
 from course_lib.notebook.recognition import is_released, recognize
 
 StudentCopies = Mapping[str, NotebookNode]
+_WHOLE_LESSON = 10  # cells
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,13 @@ def examiner(student_copies: StudentCopies, earlier: Callable[[str], Collection[
         sources = ["", *(cell.source for cell in student_copies[name].cells)]
         return {*map(cell_digest, sources), *earlier(name)}
 
+    def likeliest(notebook: NotebookNode) -> StudentCopies:
+        """Most files are plainly one notebook, and a close look at all would take long."""
+        cells = {cell_digest(cell.source) for cell in notebook.cells}
+        plain = [name for name in student_copies if 2 * len(cells & given(name)) > len(cells)]
+        is_plain = len(plain) == 1 and len(cells) >= _WHOLE_LESSON
+        return {plain[0]: student_copies[plain[0]]} if is_plain else student_copies
+
     @cache
     def examine(entry: ArchiveFile) -> Content:
         is_work = is_named_as_notebook(entry)
@@ -52,7 +60,7 @@ def examiner(student_copies: StudentCopies, earlier: Callable[[str], Collection[
             notebook = read_notebook(entry.read())
         except Unreadable as error:
             return Content(problem=str(error), is_broken=is_work, is_notebook=False)
-        name = recognize(notebook, student_copies)
+        name = recognize(notebook, likeliest(notebook))
         if name is None:
             return Content(problem="It is not one of this course's notebooks.")
         work = sum(_is_work(cell, given(name)) for cell in notebook.cells)

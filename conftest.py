@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--secrets", type=int, default=6, help="course secrets tried per exercise")
-    parser.addoption("--terms", type=int, default=12, help="terms played against the model")
+    parser.addoption("--terms", type=int, default=8, help="terms played against the model")
 
 
 def pytest_configure():

@@ -82,6 +82,7 @@ def collect(
             content = receipt if file.label.is_receipt else examine(file.entry)
             labelled[file.label.student].append(_File(file.entry, file.label, content))
         notebooks = notebooks or [_assignment(labelled, student_copies, path)]
+        _require_some(notebooks, [file for own in labelled.values() for file in own], path)
 
         listed = listed if roster else _read(kept_roster(notebooks[0]))
         settled = same_by_roster(labelled, known, listed) if listed else {}
@@ -134,6 +135,16 @@ def _assignment(
     raise WorkbookError("\n  ".join([f"Nothing in {path} can be graded.", *faults[:10]]))
 
 
+def _require_some(notebooks: Sequence[str], files: list[_File], path: Path) -> None:
+    """A mistyped --notebook must not hold a whole class."""
+    found = sorted({file.content.notebook for file in files if file.content.notebook})
+    named = {_named_notebook(f.entry.name, notebooks) for f in files if f.content.is_broken}
+    if found and not {*found, *named} & set(notebooks):
+        raise WorkbookError(
+            f"Nothing was changed: {path} holds {', '.join(found)}, and no {notebooks[0]}."
+        )
+
+
 def _handed_in(own: list[_File], student_copies: StudentCopies) -> set[str]:
     """The notebooks that one student may have meant to hand in."""
     contents = [file.content for file in own]
@@ -148,10 +159,8 @@ def _handed_in(own: list[_File], student_copies: StudentCopies) -> set[str]:
     return next((names for kind in kinds if (names := set(filter(None, kind)))), set())
 
 
-def _named_notebook(name: str, student_copies: StudentCopies) -> str | None:
-    found = [
-        notebook for notebook in student_copies if comparison_key(notebook) in comparison_key(name)
-    ]
+def _named_notebook(name: str, notebooks: Iterable[str]) -> str | None:
+    found = [notebook for notebook in notebooks if comparison_key(notebook) in comparison_key(name)]
     return max(found, key=len, default=None)
 
 

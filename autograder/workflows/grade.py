@@ -25,7 +25,7 @@ from autograder.store.nbgrader_gradebook import connect, has_gradebook
 from autograder.store.recording import Books
 from autograder.values import Result
 from autograder.workflows.intake import apply_roster, known_students
-from autograder.workflows.opening import bring_up_to_date
+from autograder.workflows.opening import is_published, publish_notebooks
 from autograder.workflows.plan import Plan
 from autograder.workflows.recovery import rebuild_gradebook
 from course_lib.errors import WorkbookError
@@ -116,6 +116,7 @@ def grade(workbook: Workbook, path: Path, folder: Path, settings: Settings) -> G
         books = {plan.name: Books(course, plan.ledger, db) for plan in plans}
         batches = {p.name: _batch(books[p.name], p, student_copies, settings) for p in busy}
 
+        stale = set() if is_published(course) else set(course.notebooks())
         course.migrate()
         course.journal.begin(path)
         before, groups = {}, {}
@@ -131,7 +132,8 @@ def grade(workbook: Workbook, path: Path, folder: Path, settings: Settings) -> G
         if runner:
             _run(runner, [(plan, batches[plan.name]) for plan in busy])
 
-        bring_up_to_date(course, has_changed=course.journal.has_changes)
+        if stale or busy or course.journal.has_changes:
+            publish_notebooks(course, stale | books.keys())
         course.journal.end()
         graded, unused = {}, dict(collection.unused)
         for plan in plans:

@@ -1,7 +1,7 @@
 """Opening a grading folder to read its marks."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,20 +15,25 @@ def open_course(folder: Path | str) -> Iterator[GradingFolder]:
     course = GradingFolder(folder)
     course.require_course()
     with course.using_files():
-        bring_up_to_date(course)
+        if not is_published(course):
+            publish_notebooks(course, course.notebooks())
         yield course
 
 
-def bring_up_to_date(course: GradingFolder, *, has_changed: bool = False) -> None:
-    """Write the scores files and feedback pages, if the marks have changed since they were."""
+def is_published(course: GradingFolder) -> bool:
+    """Whether the scores files and feedback pages were written after the last change of a mark."""
     require_gradebook(course.gradebook_file)
     marked = course.gradebook_file.stat().st_mtime_ns
-    files = [course.scores_file(notebook) for notebook in course.notebooks()]
+    files = map(course.scores_file, course.notebooks())
     is_current = all(file.exists() and file.stat().st_mtime_ns >= marked for file in files)
-    if is_current and not has_changed and (course.folder / "feedback").exists():
-        return
-    from autograder.reports.publish import publish_all
+    return is_current and (course.folder / "feedback").exists()
 
-    publish_all(course)
-    for file in files:
+
+def publish_notebooks(course: GradingFolder, notebooks: Iterable[str]) -> None:
+    """Write the scores and feedback of `notebooks`. Those of any other must be up to date."""
+    from autograder.reports.publish import publish, publish_term
+
+    marked = course.gradebook_file.stat().st_mtime_ns
+    publish_term(course, {notebook: publish(course, notebook) for notebook in notebooks})
+    for file in map(course.scores_file, course.notebooks()):
         os.utime(file, ns=(marked, marked))

@@ -11,7 +11,7 @@ from autograder.store.marks import follow_scheme
 from autograder.store.nbgrader_gradebook import connect
 from autograder.store.recording import Books
 from autograder.values import Result
-from autograder.workflows.opening import bring_up_to_date
+from autograder.workflows.opening import publish_notebooks
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
 
@@ -36,7 +36,7 @@ def undo(folder: Path) -> Undone:
         _restore(course, step)
         for name in names:
             _tidy(course, name)
-        bring_up_to_date(course, has_changed=True)
+        publish_notebooks(course, course.notebooks())
         step.discard()
         return Undone(download, before, {name: course.results(name) for name in names})
 

@@ -267,6 +267,11 @@ def test_an_emailed_file_goes_to_the_student_who_has_its_row(tmp_path):
     assert work(path, known=known, roster=write_table(tmp_path, CANVAS)) == {"núñezzoë_4103": A}
 
 
+def test_a_notebook_that_the_download_does_not_hold_is_refused(download):
+    with pytest.raises(WorkbookError, match=f"holds {HOMEWORK}, and no {LESSON}"):
+        work(download({"al.ipynb": A, "bo.ipynb": CUT_OFF}), notebooks=[LESSON])
+
+
 def test_a_master_beside_the_students_own_copy_earns_nothing(download):
     master = (notebook("### BEGIN SOLUTION\nreturn 0\n### END SOLUTION"), 9)
     files = {"al/hw.ipynb": BLANK, "al/master.ipynb": master}

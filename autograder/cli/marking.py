@@ -48,7 +48,7 @@ def _mark(options: Namespace) -> None:
     from autograder.marking.desk import open_desks
     from autograder.marking.publisher import publishing
     from autograder.marking.server import serve
-    from autograder.workflows.opening import bring_up_to_date
+    from autograder.workflows.opening import publish_notebooks
 
     if options.share:
         _mark_share(options)
@@ -67,7 +67,7 @@ def _mark(options: Namespace) -> None:
             with publishing(course) as changed:
                 serve(desks, who, options.port, not options.no_browser, on_change=changed)
         with course.using_files():
-            bring_up_to_date(course, has_changed=True)
+            publish_notebooks(course, course.notebooks())
     print(f"The marks are in {course.folder / 'scores'} and on the feedback pages.")
     if left := sum(desk.standing().left for desk in desks.values()):
         print(f"Decisions left to make: {left}. Next: workbook mark{_where(course)}")

@@ -168,12 +168,12 @@ def test_several_notebooks_are_graded_only_when_they_are_named(download):
     files = {"a/1.ipynb": A, "a/2.ipynb": notebook(name=LESSON)}
     files |= {"b/1.ipynb": B, "b/2.ipynb": notebook("", LESSON), "c/1.ipynb": BLANK}
     path = download(files)
-    with pytest.raises(WorkbookError, match=f"--notebook {LESSON}  .1 of 2"):
-        collected(path)
-    assert work(path, notebooks=[HOMEWORK]) == {"a": A, "b": B, "c": BLANK}
+    assert work(path) == work(path, notebooks=[HOMEWORK]) == {"a": A, "b": B, "c": BLANK}
     both = collected(path, notebooks=[LESSON, HOMEWORK]).submissions
     found = {(s.student.id, s.notebook) for s in both if not s.is_blank}
     assert found == {("a", HOMEWORK), ("a", LESSON), ("b", HOMEWORK)}
+    with pytest.raises(WorkbookError, match=f"--notebook {LESSON}  .2 of 4"):
+        collected(download(files | {"d/1.ipynb": notebook(name=LESSON)}))
 
 
 @pytest.mark.parametrize(

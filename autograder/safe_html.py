@@ -1,18 +1,14 @@
-"""Text as HTML that can be read but does nothing, and the templates that it is shown in."""
+"""Text as HTML that can be read but does nothing."""
 
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from html import unescape
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, tostring
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
-
-from autograder.spreadsheet import number
 
 MAX_FORMULA = 2_000  # characters; a longer one is shown as it was typed
 _MATH_TAGS = {"math", "mi", "mn", "mo", "mtext", "mspace", "mrow", "mfrac", "msqrt", "mroot"}
@@ -27,27 +23,6 @@ _FOLDING = re.compile(r"</?(details|summary|b)>")
 _STORED_FORMULA = re.compile(r"<code\b.*?</code>|\$\$([^$<]+)\$\$|\$([^$<]+)\$", re.DOTALL)
 
 Attachments = Mapping[str, Mapping[str, str]]  # a cell's: by file name, then media type
-
-
-@cache
-def templates(*folders: Path) -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(folders),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters.update(
-        number=number,
-        prose=prose_html,
-        lesson=lesson_html,
-        stored=stored_html,
-        phrase=phrase_html,
-        with_code=with_code,
-    )
-    return environment
 
 
 def prose_html(markdown: str, attachments: Attachments | None = None) -> Markup:

@@ -12,9 +12,9 @@ from tornado.web import HTTPError, RequestHandler
 
 from autograder.marking.desk import Desk, Paper
 from autograder.marking.publisher import Changed
-from autograder.reports.feedback import TEMPLATES as SHARED_TEMPLATES
+from autograder.reports.pages import TEMPLATES, templates
 from autograder.reports.work import answer_text, figure_of
-from autograder.safe_html import phrase_html, templates
+from autograder.safe_html import phrase_html
 from autograder.store.history import Change, Edit, History, Unsound
 from autograder.values import Part
 from course_lib.errors import WorkbookError
@@ -69,7 +69,7 @@ class Guarded(RequestHandler):
         self.finish(said or self._reason)
 
     def show(self, template: str, **values: Any) -> None:
-        environment = templates(_HERE / "templates", SHARED_TEMPLATES)
+        environment = templates(_HERE / "templates")
         page = environment.get_template(f"{template}.html.jinja")
         self.write(page.render(site=self.site, link=_link, **values).encode(errors="replace"))
 
@@ -98,7 +98,7 @@ class Missing(Guarded):
 
 class Static(Guarded):
     def get(self, name: str) -> None:
-        path = (SHARED_TEMPLATES if name == "cells.css" else _HERE / "static") / name
+        path = (TEMPLATES if name == "cells.css" else _HERE / "static") / name
         if not path.is_file():
             raise HTTPError(404)
         self.set_header("Content-Type", _TYPES[path.suffix])

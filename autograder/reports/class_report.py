@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean, quantiles
 
-from autograder.reports.feedback import TEMPLATES
+from autograder.lms.marks import as_exported
+from autograder.reports.pages import templates
 from autograder.reports.similarity import Match, find_matches
 from autograder.reports.work import answer_text, given_in, questions_in
-from autograder.safe_html import templates
 from autograder.spreadsheet import number
 from autograder.store.folder import GradingFolder
 from autograder.store.ledger import Grading
@@ -69,7 +69,7 @@ class NotebookSummary:
 
 
 def report_page(notebooks: Sequence[NotebookSummary]) -> str:
-    return templates(TEMPLATES).get_template("report.html.jinja").render(notebooks=notebooks)
+    return templates().get_template("report.html.jinja").render(notebooks=notebooks)
 
 
 def summary_of(course: GradingFolder, notebook: str) -> NotebookSummary:
@@ -88,6 +88,10 @@ def summary_of(course: GradingFolder, notebook: str) -> NotebookSummary:
         answers = {student: answer_text(grading, part.id) for student, grading in papers.items()}
         solution = questions[part.id].model_answer if part.id in questions else ""
         matches += [(part, m) for m in find_matches(answers, solution, given, written=part.written)]
+    if any(match.source for _, match in matches):
+        finals = as_exported(course, notebook, results)
+        groups = {final.result.student.id: final.person.group for final in finals if final.person}
+        matches = [(part, match) for part, match in matches if not match.is_within_one_of(groups)]
     return replace(summarize(notebook, results, titles, missed), matches=matches)
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from autograder.reports.pages import TEMPLATES, templates
 from autograder.reports.work import MarkingCopy, Question, Shown, Work, figure_of, questions_in
-from autograder.safe_html import templates
 from autograder.store.folder import GradingFolder
 from autograder.store.ledger import Grading
 from autograder.store.marks import State, reading
@@ -19,7 +19,6 @@ from autograder.store.rubrics import Item
 from autograder.values import Mark, Part, Result
 from course_lib.files import digest, write_atomic
 
-TEMPLATES = Path(__file__).with_name("templates")
 FinalMark = tuple[float, float, str]  # the mark, what it is out of, and how it follows
 
 
@@ -110,7 +109,7 @@ class FeedbackPages:
                 prompt, work = question.prompt if question else [], copy.work(part, grading)
                 rubric = self._ticked(result, mark)
                 sections.append(Section(part, mark, automatic[part.id], prompt, work, rubric))
-        template = templates(TEMPLATES).get_template("feedback_main.html.jinja")
+        template = templates().get_template("feedback_main.html.jinja")
         public = copy.outputs_are_public
         return template.render(result=result, sections=sections, show_outputs=public)
 
@@ -128,7 +127,7 @@ def _whole(
     final_mark: FinalMark | None = None,
     body_only: bool = False,
 ) -> str:
-    template = templates(TEMPLATES).get_template("feedback.html.jinja")
+    template = templates().get_template("feedback.html.jinja")
     return template.render(
         result=result, main=Markup(main), stamp=stamp, final_mark=final_mark, body_only=body_only
     )

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 
-Run = tuple[str, ...]
+Run = int  # the hash of its tokens, which is much quicker to keep and compare
 CANDIDATES = 3
 COMMON_SHARE, COMMON_COUNT = 0.1, 4  # a run that more of the class has is the usual way to write it
 
@@ -28,7 +28,7 @@ class Rule:
         return set(self.in_order(list(filter(None, self.token.findall(text.lower())))))
 
     def in_order(self, tokens: list[str]) -> Iterator[Run]:
-        return zip(*(tokens[n:] for n in range(self.run)), strict=False)
+        return map(hash, zip(*(tokens[n:] for n in range(self.run)), strict=False))
 
 
 PROSE = Rule(re.compile(r"(\w+)"), run=4, shortest=40, fewest_shared=25, share=0.35)
@@ -54,6 +54,11 @@ class Match:
     def students(self) -> list[str]:
         named = [*self.source, *(student for pair in self.pairs for student in pair.students)]
         return list(dict.fromkeys(named))
+
+    def is_within_one_of(self, groups: Mapping[str, str]) -> bool:
+        """Whether they are like each other, and work together. `groups` is by student."""
+        theirs = {groups.get(student, "") for student in self.students}
+        return bool(self.source) and len(theirs) == 1 and "" not in theirs
 
 
 def find_matches(

@@ -24,7 +24,7 @@ from course_lib.notebook.cells import (
 COPY_FORMAT = 2  # 1.0.0's copies have no number, and their outputs may hold the unseen data
 _HEADING = re.compile(r"^#+ (?:Exercise|Question)\b.*\n?", re.MULTILINE)
 _SOLUTION = re.compile(f"{BEGIN_SOLUTION}.*?{END_SOLUTION}", re.DOTALL)
-_HOW_TO_TYPE = re.compile(r"^> ✎ .*", re.MULTILINE)  # the build adds it to a written prompt
+_HOW_TO_TYPE = re.compile(r"^> ✎ .*(\n>.*)*", re.MULTILINE)  # the build adds it to a prompt
 _COLORS = re.compile(r"\x1b\[[0-9;]*m")
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from autograder.material.assignment import assignment_of, mark_run
 from autograder.material.keys import make_grading_keys
 from autograder.material.student_copies import make_student_copy
+from autograder.reports.feedback import FeedbackPages
 from autograder.safe_html import prose_html, with_code, wording
 from autograder.spreadsheet import as_text, csv_bytes
 from course_lib.checks.arguments import decode
@@ -175,6 +176,20 @@ def test_page_shows_the_question_pictures_formulas_ticks_and_comment(room, monke
     Marker(room.course).set_item(2, text="Gives the units")
     room.export()
     assert "Gives the units" in room.page("ann")
+
+
+def test_a_card_shows_its_figure_and_the_answer_the_lines_that_it_names(room):
+    room.hand_in("ann", SUM)
+    room.grade()
+    ledger = room.course.ledger(NAME)
+    entry = ledger.find("ann")
+    figure = {"chart": "rates", "rows": [[1, 20], [9, 20]], "marks": [0.05, 0.5]}
+    entry.grading.marks[0] = replace(entry.grading.marks[0], figure=figure, lines=[2])
+    ledger.save(entry)
+    html = FeedbackPages(room.course, NAME).page(room.course.result(NAME, "ann"))
+    page = BeautifulSoup(html, "html.parser")
+    assert page.select_one(".card img")["alt"] == "How often your test declared an effect"
+    assert page.select_one(".answer .pointed").get_text().strip() == SUM
 
 
 def test_an_overridden_mark_is_stated_once(room):

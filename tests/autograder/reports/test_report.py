@@ -116,3 +116,15 @@ def test_the_report_imports_nothing_slow(room):
 
 def test_a_reused_rubric_is_scaled_to_its_new_points():
     assert [line.points for line in _reused(Reuse("discussion", 10)).rubric] == [2.5] * 4
+
+
+def test_like_essays_are_listed_unless_their_authors_are_one_group(room):
+    for student, seed in zip("abcd", (1, 1, 2, 2), strict=True):
+        room.hand_in(student, why=" ".join(f"word{seed}{n}" for n in range(60)) + " <img src=x>")
+    roster = room.folder / "roster.csv"
+    roster.write_text("Student,Group\na,Red\nb,Red\nc,Red\nd,Blue\n")
+    room.grade("--roster", roster)
+    before, summary = room.scores, summary_of(room.course, NAME)
+    assert [match.students for _, match in summary.matches] == [["c", "d"]]
+    page = report_page([summary])
+    assert page.count("<mark>word20 ") == 2 and "<img" not in page and room.scores == before

@@ -114,7 +114,7 @@ def strictest_options():
 
 
 def save_mark(course, notebook, student, cell, score, comment=None, extra_credit=None):
-    """What the formgrader does when a TA types a score."""
+    """Give a score through nbgrader's own API."""
     with open_gradebook(course.gradebook_file) as book:
         grade = book.find_grade(cell, notebook, notebook, student)
         grade.manual_score, grade.extra_credit, grade.needs_manual_grade = (

@@ -30,7 +30,7 @@ from course_lib.checks.keys import practice_key
 from course_lib.notebook.cells import grade_id, is_check
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
-OUTCOMES = ("named", "located", "wrong place", "neither", "accepted")
+OUTCOMES = ("named", "located", "stray line", "wrong place", "neither", "accepted")
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Checked:
 
     @property
     def outcome(self):
-        """A card points at the wrong place if any line of it is not among `fault_lines`."""
+        """Located only if each line is among `fault_lines`. With one of two, a line is stray."""
         if self.verdict.status == "correct":
             return "accepted"
         if self.verdict.mistake:
@@ -50,7 +50,8 @@ class Checked:
         if not self.verdict.lines:
             return "neither"
         faulty = self.answer.get("fault_lines") or self.verdict.lines
-        return "located" if set(self.verdict.lines) <= set(faulty) else "wrong place"
+        hits = [line in faulty for line in self.verdict.lines]
+        return "located" if all(hits) else "stray line" if any(hits) else "wrong place"
 
 
 def names_in(node, context=ast.expr_context):
@@ -138,9 +139,8 @@ def report(everything):
     total = max(1, len(wrong))
     print(f"\nNamed or located: {(counts['named'] + counts['located']) / total:.1%}")
     if all(checked.answer.get("fault_lines") for checked in wrong):
-        astray = [c for c in wrong if c.outcome == "wrong place"]
-        wholly = sum(not set(c.verdict.lines) & set(c.answer["fault_lines"]) for c in astray)
-        print(f"At a wrong place: {len(astray) / total:.1%} ({wholly} with no line right)")
+        print(f"At a wrong place: {counts['wrong place'] / total:.1%}")
+        print(f"At a right line and a wrong one: {counts['stray line'] / total:.1%}")
     else:
         print("At a wrong place: unknown. With no fault_lines, any line counts as located.")
     print(f"Right answers refused: {sum(c.outcome != 'accepted' for c in right)} of {len(right)}")

@@ -1,5 +1,6 @@
 """What a key says is right, in a form that is quick to compare with one call's values."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,6 +75,14 @@ class Expected:
                 if _agrees(stored, ordered, self.key.tolerance):
                     return outcome
         return None
+
+    def distance(self, results: list[Any]) -> float:
+        total = 0.0
+        for found, right in zip(map(flat, results), map(flat, self.right), strict=True):
+            if found is None or right is None or found.size != right.size:
+                return math.inf
+            total += np.nan_to_num(np.abs(found - right) / (np.abs(right) + 1e-3), nan=1e9).sum()
+        return total
 
     def verdict(self, results: list[Any]) -> Verdict:
         return judge(self.key, Attempt(results if self.key.is_plot else [*map(plain, results)]))

@@ -40,4 +40,4 @@ def close(found: Flat | None, wanted: Flat | None, tolerance: float = 1e-6) -> b
         return False
     if abs(found[0] - wanted[0]) > tolerance * (abs(wanted[0]) + 1e-3):
         return False  # most comparisons end here, at a tenth of the cost
-    return bool((np.abs(found - wanted) <= tolerance * (np.abs(wanted) + 1e-3)).all())
+    return bool((np.abs(found - wanted) < tolerance * (np.abs(wanted) + 1e-3)).all())

@@ -85,12 +85,14 @@ class Program:
 
     @cached_property
     def outside_names(self) -> list[ast.Name]:
-        """Where the code reads data that belongs to the notebook and not to this cell."""
+        """Where the code reads data that belongs to the notebook and not to a function."""
         data = {
             name
             for name, value in self.globals.items()
             if not callable(value) and not isinstance(value, ModuleType)
         }
+        constants = [s for s in self.statements if isinstance(getattr(s, "value", 0), ast.Constant)]
+        data |= {name for statement in constants for name in names_in(statement, ast.Store)}
         return [
             node
             for statement in self.statements

@@ -81,7 +81,7 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
     message = _joined(
         opening,
         steps.what_is_right(scene, trials.start.stages),
-        *(_placed(scene.program, finding) for finding in findings),
+        *(_placed(scene.program, finding) for finding in _by_line(findings)),
         account.ending,
         "" if account.is_complete or tried.failure else advice,
         "" if located else case_by_hand(trials),
@@ -129,7 +129,9 @@ def _account(
             return _Account(
                 [told(lead.edit)], "That is not the only fault, so check again afterward."
             )
-        if lead.reached.mistake and lead.edit.cost <= LIKELY_COST and not verdict.review:
+        # Many edits turn one wrong result into another, so this one must also be an improvement.
+        is_likely = lead.edit.cost <= LIKELY_COST and lead.reached.distance <= trials.start.distance
+        if lead.reached.mistake and is_likely and not verdict.review:
             assert lead.reached.verdict
             ending = f"With that mended, the check would say: {lead.reached.verdict.message}"
             return _Account([told(lead.edit)], ending, True)
@@ -144,7 +146,7 @@ def _account(
     return _Account([finding for finding in findings if finding], _joined(*remarks))
 
 
-_CLEARER = ("broadcasting", "alignment", "whole numbers", "index")
+_CLEARER = ("broadcasting", "alignment", "whole numbers", "index", "notebook's variable")
 
 
 def _finding(program: Program, edit: Edit) -> Finding:
@@ -172,6 +174,14 @@ def _within_limit(findings: list[Finding]) -> list[Finding]:
     if len({line for finding in findings for line in finding.lines}) > MAX_LINES:
         findings = [replace(finding, lines=finding.lines[-1:]) for finding in findings]
     return sorted(findings, key=lambda finding: (not finding.lines, finding.lines))
+
+
+def _by_line(findings: list[Finding]) -> list[Finding]:
+    if len(findings) == 2 and findings[0].lines == findings[1].lines != ():
+        if findings[0] == findings[1]:
+            return [replace(findings[0], text=f"{findings[0].text} This happens twice.")]
+        return [replace(findings[0], text=f"{findings[0].text} Also: {findings[1].text}")]
+    return findings
 
 
 def _placed(program: Program, finding: Finding) -> str:

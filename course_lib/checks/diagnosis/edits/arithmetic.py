@@ -110,7 +110,7 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
 
 def _operator(scene: Scene, node: Any) -> Iterator[Edit]:
     left, right, op = node.left, node.right, type(node.op)
-    values, text = (scene.value(left), scene.value(right)), ast.unparse(node)
+    values, text = (scene.value(left), scene.value(right)), scene.pattern(node)
     for other, cost in _SWAPS.get(op, {}).items():
         fault = SIGN if {op, other} == {ast.Add, ast.Sub} else OPERATOR
         yield replacing(node, altered(node, op=other()), cost, fault, same=f"{text} {other}")
@@ -124,7 +124,9 @@ def _operator(scene: Scene, node: Any) -> Iterator[Edit]:
         )
     if op is ast.MatMult or (op is ast.Mult and not any(map(_is_scalar, values))):
         other = ast.Mult if op is ast.MatMult else ast.MatMult
-        yield replacing(node, altered(node, op=other()), 2.5, PRODUCT, same=str(other))
+        yield replacing(
+            node, altered(node, op=other()), 2.5 + (op is ast.MatMult), PRODUCT, same=str(other)
+        )
         yield replacing(node, filled("np.outer(A, B)", left, right), 3.5, PRODUCT)
     if op in (ast.Pow, ast.Div) and (
         matrices := [p for p in (left, right) if _is_square(scene.value(p))]
@@ -141,7 +143,7 @@ def _operator(scene: Scene, node: Any) -> Iterator[Edit]:
             if kept is left:
                 yield replacing(node, kept, 2.8, EXTRA_POWER, same=f"no power {ast.unparse(right)}")
         elif is_constant and op in (ast.Add, ast.Sub) and kept is left:
-            yield replacing(node, kept, 2.3, OFF_BY_ONE, same=f"drop {text}")
+            yield replacing(node, kept, 2.2, OFF_BY_ONE, same=f"drop {text}")
         else:
             cost = 2.9 if is_constant else 3.4
             yield replacing(node, kept, cost, EXTRA, same=f"drop {ast.unparse(dropped)} {op}")
@@ -149,9 +151,11 @@ def _operator(scene: Scene, node: Any) -> Iterator[Edit]:
 
 def _brackets(scene: Scene, node: Any) -> Iterator[Edit]:
     """Every other way to move one pair of brackets within this operation."""
-    text = ast.unparse(node)
+    text = scene.pattern(node)
     for number, (cost, new) in enumerate([*_into_left(node), *_into_right(node)]):
         yield replacing(node, new, cost, BRACKETS, same=f"{text} {number}")
+    for start, stop, new in _spans(node):
+        yield replacing(node, new, 2.4, BRACKETS, same=f"{text} {start} {stop}")
     left, right = node.left, node.right
     if isinstance(left, ast.UnaryOp):
         yield replacing(
@@ -161,6 +165,35 @@ def _brackets(scene: Scene, node: Any) -> Iterator[Edit]:
         yield replacing(node, with_operand(scene, left, altered(node, left=inner)), 2.2, NESTING)
     if (inner := operand_of(scene, right)) is not None:
         yield replacing(node, with_operand(scene, right, altered(node, right=inner)), 3.2, NESTING)
+
+
+def _spans(node: Any) -> Iterator[tuple[int, int, Any]]:
+    """With brackets around three or more of the last operands of a chain such as a / b - c - d."""
+    chain = _chain(node)
+    for start in range(2, min(len(chain) - 4, 12), 2):
+        yield start, len(chain), _grouped([*chain[:start], _grouped(chain[start:])])
+    if len(chain) > 5 and _rank(node) == 1:  # a + b + c * d as a + (b + c) * d, or (a + b + c) * d
+        for start in range(0, min(len(chain) - 3, 12), 2):
+            yield start, -2, _grouped([*chain[:start], _grouped(chain[start:-2]), *chain[-2:]])
+
+
+def _chain(node: Any) -> list[Any]:
+    """Operands by turns with the operations between them, as far as no brackets are written."""
+    left, right = node.left, node.right
+    opens_left = isinstance(left, ast.BinOp) and _rank(node) <= _rank(left) < 3
+    opens_right = isinstance(right, ast.BinOp) and _rank(node) < _rank(right) < 3
+    return [
+        *(_chain(left) if opens_left else [left]),
+        node,
+        *(_chain(right) if opens_right else [right]),
+    ]
+
+
+def _grouped(chain: list[Any]) -> Any:
+    if len(chain) == 1:
+        return chain[0]
+    last = min(range(len(chain) - 2, 0, -2), key=lambda place: _rank(chain[place]))
+    return altered(chain[last], left=_grouped(chain[:last]), right=_grouped(chain[last + 1 :]))
 
 
 def _into_left(node: Any, depth: int = 0) -> Iterator[tuple[float, Any]]:

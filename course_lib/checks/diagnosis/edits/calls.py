@@ -50,6 +50,7 @@ NOT_PASSED = Fault(
     "unused argument", "{0} is never told about `{1}`, so it falls back on a default."
 )
 RANGE = Fault("off by one", "{0} does not run over the right numbers. Print its first and last.")
+POSITIONS = Fault("loop", "{0} runs over positions. Are those needed, or the items?")
 NOT_CALLED = Fault("brackets", "{0} is a method. Without brackets after it, it is never called.")
 JUXTAPOSED = Fault(
     "operator", "Python reads {0} as a call. It never multiplies unless you write the operator."
@@ -76,7 +77,7 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
 
 def operand_of(scene: Scene, call: Any) -> Any:
     """What a call works on: `x` in both `np.mean(x)` and `x.mean()`. None for other nodes."""
-    if not isinstance(call, ast.Call):
+    if not isinstance(call, ast.Call) or callee(call) in ("len", "range", "zip", "append"):
         return None
     if _is_method(scene, call):
         return call.func.value  # type: ignore[attr-defined]
@@ -156,7 +157,7 @@ def _function(scene: Scene, call: Any) -> Iterator[Edit]:
             if home := next((home for home in homes if hasattr(home, other)), None):
                 new = filled(f"__import__('sys').modules[{home.__name__!r}].{other}")
                 yield replacing(call.func, new, cost, fault, call, name, same=f"{name} {other}")
-    if (operand := operand_of(scene, call)) is not None and name not in ("range", "zip", "append"):
+    if (operand := operand_of(scene, call)) is not None:
         before, after = scene.value(operand), scene.value(call)
         alike = is_array(before) == is_array(after) and is_number(before) == is_number(after)
         cost = 2.1 if name in _OFTEN_SURPLUS else 2.8 if alike or after is UNKNOWN else 4.4
@@ -173,6 +174,10 @@ def _arguments(scene: Scene, call: Any) -> Iterator[Edit]:
         for low, high in ((1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)):
             bounds = [filled(f"A + {low}", start), filled(f"A + {high}", stop)]
             yield replacing(call, altered(call, args=bounds), 2.1, RANGE)
+    if name == "range" and callee(given[-1] if given else None) == "len":
+        yield replacing(call, given[-1].args[0], 3, POSITIONS)
+    if name in ("min", "max", "minimum", "maximum") and len(given) == 2:
+        yield from (replacing(call, kept, 2.1, EXTRA, call, name) for kept in given)
     if name == "plot" and len(given) == 1:
         counted = altered(call, args=[filled("np.arange(len(A)) + 1", given[0]), *given])
         text = "{0} is given heights alone, so the horizontal axis counts from 0."

@@ -97,8 +97,17 @@ class Scene:
         self.program, self.flow = trials.program, Flow(trials.program)
         self.values, self._runs = trials.values, trials.runs
         self.stages = trials.start.stages
+        self.text = cache(ast.unparse)
         given = trials.arguments[trials.probe]
         self.arguments = dict(zip(self.program.parameters, given, strict=False))
+
+    def pattern(self, node: Any) -> str:
+        """The same for pieces of code that differ only in their names, as parallel lines do."""
+        whole = self.program.parent[node] if isinstance(node, ast.Name) else node
+        text = self.text(whole) if isinstance(whole, ast.expr) else ""
+        if whole is not node:
+            text = re.sub(rf"\b{node.id}\b", "@", text) or node.id
+        return re.sub(r"(?<![.\w])[A-Za-z_]\w*(?![\w(])", "", text) or self.text(node)
 
     def every_value(self, node: Any) -> list[Any]:
         """On all calls, and at the first turns of a loop."""

@@ -92,10 +92,10 @@ def _name(scene: Scene, node: ast.Name) -> Iterator[Edit]:
     program, value = scene.program, scene.value(node)
     own = dict(scene.variables(node))
     is_outside = node in program.outside_names
-    is_undefined = value is UNKNOWN and node.id not in {*own, *program.globals, *vars(builtins)}
+    is_undefined = value is UNKNOWN and node.id not in {*own, *program.namespace, *vars(builtins)}
     if not (is_outside or is_undefined or node.id in own):
         return
-    value = program.globals[node.id] if is_outside else own.get(node.id, value)
+    value = program.namespace[node.id] if is_outside else own.get(node.id, value)
     value = value if scene.value(node) is UNKNOWN else scene.value(node)
     repeated = sum(_is_name(n, node.id) and n.lineno == node.lineno for n in scene.live) > 1
     fault = OUTSIDE if is_outside else ONE_OF_TWO if repeated else VARIABLE
@@ -175,20 +175,14 @@ def _number(scene: Scene, node: Any) -> Iterator[Edit]:
         fault = POWER
     elif isinstance(context, ast.Subscript):
         fault = POSITION
+    # The likeliest come last, so that their cost is the one kept.
     if isinstance(value, int):
-        others = {value + 1: 2.6, value - 1: 2.6, 0: 3, 1: 3, 2: 3.4, -value: 3.8, 2 * value: 4.4}
-        others |= {0.5: 3.4} if fault is POWER else {}
+        others = {2 * value: 4.4, -value: 3.8, 2: 3.4, 1: 3, 0: 3, value + 1: 2.6, value - 1: 2.6}
+        others |= {0.5: 3.4} if fault is POWER or isinstance(above, ast.AugAssign) else {}
     else:
-        others = {value / 10: 3, value * 10: 3, 1 - value: 2.8, value / 2: 2.8, value * 2: 2.8}
-        others |= {
-            (1 + value) / 2: 2.8,
-            2 * value - 1: 2.8,
-            0.05: 3.2,
-            0.5: 3.6,
-            1: 3.6,
-            2: 3.6,
-            0: 3.6,
-        }
+        others = dict.fromkeys([0, 0.5, 1, 2], 3.6) | {0.05: 3.2, value / 10: 3, value * 10: 3}
+        related = [1 - value, value / 2, value * 2, (1 + value) / 2, 2 * value - 1]
+        others |= dict.fromkeys(related, 2.8)
     for other, cost in others.items():
         if other != value:
             same = f"{value} to {other} in {type(above).__name__}"
@@ -201,6 +195,9 @@ def _number(scene: Scene, node: Any) -> Iterator[Edit]:
                 yield replacing(
                     node, filled(form, name), cost, FIXED, same=f"{value} {form} {name}"
                 )
+    for name, other in scene.arguments.items():
+        if value == 0 and fault is NUMBER and is_array(other) and other.ndim == 1:
+            yield replacing(node, filled("np.mean(A)", name), 3.6, FIXED, same=f"mean {name}")
     if isinstance(value, int) and value and fault is not POWER:
         yield from _counts(scene, node, 2.2 if value > 2 else 3.9, FIXED)
 
@@ -222,7 +219,8 @@ def _text(scene: Scene, node: Any) -> Iterator[Edit]:
     for rank, other in enumerate(word for word in others if word != text):
         spelled = other.upper() if text.isupper() and text.lower() in others else other
         cost = 2.4 + rank / 8
-        yield replacing(node, ast.Constant(spelled), cost, TEXT, same=f"{text} to {other}")
+        change = sorted(set(text.split("_")) ^ set(other.split("_")))
+        yield replacing(node, ast.Constant(spelled), cost, TEXT, same=f"words {change}")
 
 
 def _labels(scene: Scene) -> Iterator[list[str]]:

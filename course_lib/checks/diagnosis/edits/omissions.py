@@ -66,6 +66,7 @@ INTERCEPT = Fault(
 SHARED = Fault(
     "shared object", "{0} is not copied here, so a later change to it shows under both names."
 )
+UNSCALED = Fault("missing step", "{0} is given the predictors as they are. Do their units matter?")
 GAPS = Fault("rows", "{0} holds missing values, which have to be dealt with first.")
 
 _ANY = [
@@ -105,7 +106,7 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
     if value is UNKNOWN and isinstance(node, ast.Name) and node.id in scene.program.globals:
         return
     extra = _unlikeliness(scene, node) + 0.8 * (value is UNKNOWN)
-    text = ast.unparse(node)
+    text = scene.pattern(node)
     for form, cost, fault, *parts in _forms(scene, node, value):
         new = filled(form, node, *parts)
         yield replacing(node, new, cost + extra, fault, same=f"{text} {form} {parts}")
@@ -143,13 +144,19 @@ def _forms(scene: Scene, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
         ]
     if isinstance(node, ast.Name) and isinstance(above, ast.Assign) and hasattr(value, "copy"):
         yield "A.copy()", 2.5, SHARED
+    if isinstance(node, ast.Call) and hasattr(value, "get_params") and hasattr(value, "predict"):
+        scaler = "__import__('sklearn.preprocessing').preprocessing.StandardScaler()"
+        yield f"__import__('sklearn.pipeline').pipeline.make_pipeline({scaler}, A)", 3.0, UNSCALED
     if is_array(value):
         yield from _arranged(scene, node, value)
     if (selects and getattr(above, "value", None) is not node) or kind == "b":
         return
     if is_numeric(value) or value is UNKNOWN:
         yield from _ANY
-        if value is UNKNOWN or any(_has_negatives(seen) for seen in scene.every_value(node)):
+        seen = flat(scene.every_value(node))
+        if seen is not None and seen.size and (seen < 0).all():
+            yield "-A", 3.0, SIGN
+        elif seen is None or value is UNKNOWN or (seen < 0).any():
             yield "abs(A)", 3.1, SIZE
         if not is_integer(value):
             yield from [("A + 1", 5.0, TERM), ("A - 1", 5.0, TERM)]
@@ -206,8 +213,3 @@ def _combined(scene: Scene, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
                 ("(1 - 1 / len(B))", 5.6),
             ):
                 yield from ((form.format(count), cost, FACTOR, name) for form in factors)
-
-
-def _has_negatives(value: Any) -> bool:
-    numbers = flat(value)
-    return numbers is not None and bool((numbers < 0).any())

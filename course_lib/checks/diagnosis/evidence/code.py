@@ -48,7 +48,7 @@ def unused(scene: Scene) -> str:
 def _notebook_variables(scene: Scene) -> Iterator[Finding]:
     program, seen = scene.program, set()
     for node in program.outside_names:
-        value = program.globals[node.id]
+        value = program.globals.get(node.id)
         is_setting = node.id.isupper() and len(node.id) > 1
         is_data = is_array(value) or is_number(value) or hasattr(value, "params")
         if node in scene.live and is_data and not is_setting and node.id not in seen:

@@ -14,7 +14,7 @@ _MEANINGS = [
         "In Python `^` is not a power; powers use two stars.",
     ),
     (
-        r"broadcast|same length|same size|same first dimension|inconsistent numbers|"
+        r"broadcast|match exactly|same length|same size|same first dimension|inconsistent numbers|"
         r"[Ll]ength of values|lengths? must|size mismatch",
         "shape",
         "Two things that are paired entry by entry differ in size. Print the shape of each.",

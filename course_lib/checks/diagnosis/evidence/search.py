@@ -1,5 +1,6 @@
 """The search for one or two small edits that make the answer right."""
 
+import ast
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -97,15 +98,30 @@ class Search:
             found.bypass = edits
 
     def _lead(self, edit: Edit, reached: Reached) -> Lead | None:
-        start = self._trials.start
-        gained = [stage for stage in reached.stages if stage is not getattr(edit, "stage", None)]
-        more_calls = reached.right_calls > start.right_calls and self._trials.expected.is_continuous
-        if more_calls or any(stage.is_continuous for stage in gained):
+        start, program = self._trials.start, self._scene.program
+        is_substitution = isinstance(edit, Substitution)
+        if not start.ran and reached.ran and reached.verdict is None and not reached.stages:
+            return None if is_substitution else Lead(edit, reached, is_sure=False)
+        if self._spoils_a_stage(edit, reached):
+            return None
+        given = getattr(edit, "stage", None)
+        gained = [s for s in reached.stages if s not in start.stages and s is not given]
+        more_calls = reached.right_calls > start.right_calls
+        # Outside a branch, an edit that mends only some calls has just hit on their numbers.
+        in_branch = program.enclosing(edit.shown[0], ast.If | ast.IfExp) is not None
+        mends_a_branch = more_calls and in_branch and self._trials.expected.is_continuous
+        if mends_a_branch or any(stage.is_continuous for stage in gained):
             return Lead(edit, reached, is_sure=True)
-        if gained or reached.mistake or reached.right_calls > start.right_calls:
-            return Lead(edit, reached, is_sure=False)
-        now_runs = reached.ran and not start.ran and not isinstance(edit, Substitution)
-        return Lead(edit, reached, is_sure=False) if now_runs else None
+        now_runs = reached.ran and not start.ran and not is_substitution
+        is_news = gained or more_calls or reached.mistake or now_runs
+        return Lead(edit, reached, is_sure=False) if is_news else None
+
+    def _spoils_a_stage(self, edit: Edit, reached: Reached) -> bool:
+        """An edit may build on a right value, but not lose it."""
+        news = [new for new in edit.changes.values() if isinstance(new, ast.AST)]
+        kept = {part for new in news for part in ast.walk(new)}
+        before = self._trials.start.stages.items()
+        return any(s not in reached.stages and kept.isdisjoint(nodes) for s, nodes in before)
 
     def _follow(self, lead: Lead) -> None:
         leads = [other for other in self._found.leads if other.is_sure == lead.is_sure]

@@ -14,6 +14,7 @@ from course_lib.checks.diagnosis.program import callee
 from course_lib.checks.diagnosis.running.trials import Trials
 
 WRONG_STAGE = Fault("wrong stage", "")
+_EITHER = " The fault may be in either line."
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,10 +118,10 @@ def wrong_stage(scene: Scene, edit: Substitution, cleared: set[Any]) -> Finding:
         text = f"{program.quote(holder)} is used as {edit.stage.name}, but is a step short of that."
         return Finding("missing step", text, (node.lineno,))
     lines = suspect_lines(scene, [node], cleared) or [node.lineno]
-    text = f"The value of {program.quote(holder)} is wrong. It should be {edit.stage.name}."
+    text = f"Here you need {edit.stage.name}, and {program.quote(holder)} has another value."
     if len(lines) > 2:
         return Finding(WRONG_STAGE.kind, f"{text} {_among(lines)}")
-    return Finding(WRONG_STAGE.kind, text, tuple(lines))
+    return Finding(WRONG_STAGE.kind, text + _EITHER * (len(lines) > 1), tuple(lines))
 
 
 def by_elimination(scene: Scene, trials: Trials) -> Finding | None:
@@ -131,12 +132,9 @@ def by_elimination(scene: Scene, trials: Trials) -> Finding | None:
     wrong = [node for node in outputs(scene) if not any(node in held for held in found.values())]
     lines = suspect_lines(scene, wrong, cleared_by(scene, found))
     if 0 < len(lines) <= 2:
-        text = (
-            "Your other lines give right values or only pass them on, so compare this with the "
-            "exercise."
-        )
-        return Finding("after the right stages", text, tuple(lines))
-    return Finding("", _among(lines)) if lines else None
+        text = "This is what remains once the right values are set aside."
+        return Finding("after the right stages", text + _EITHER * (len(lines) > 1), tuple(lines))
+    return None
 
 
 def first_missing(trials: Trials) -> str:
@@ -147,4 +145,4 @@ def first_missing(trials: Trials) -> str:
 
 
 def _among(lines: list[int]) -> str:
-    return f"Look at lines {listed([str(line) for line in lines])}." if len(lines) < 6 else ""
+    return f"It depends on lines {listed([str(line) for line in lines])}." if len(lines) < 6 else ""

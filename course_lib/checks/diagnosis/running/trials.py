@@ -1,6 +1,7 @@
 """Tries edits on the practice calls, until a budget of counted work is spent."""
 
 import ast
+import math
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
@@ -20,7 +21,7 @@ from course_lib.checks.diagnosis.running.sketch import same_data
 from course_lib.checks.judge import Verdict
 
 # Work is counted in function calls, so a slow computer tries the same edits as a fast one.
-BUDGET = 2_000_000
+BUDGET = 2_400_000
 COMPILING, PER_NODE, PER_TICK, PER_FIGURE = 300, 8, 3, 1_500
 MAX_TICKS = 100_000
 
@@ -32,6 +33,7 @@ class Reached:
     ran: bool = False
     right_calls: frozenset[int] = frozenset()
     verdict: Verdict | None = None
+    distance: float = math.inf  # from the right results, where they have the same size
     stages: dict[Stage, list[Any]] = field(default_factory=dict)  # and the nodes that hold each
 
     @property
@@ -73,7 +75,8 @@ class Trials:
         if not expected.is_continuous and (counts := flat(expected.right)) is not None:
             machine.usual_largest += min(np.abs(counts).max(initial=0), 1e6)
         self._sought = [stage for stage in expected.stages if stage not in self.start.stages]
-        self._rewriter = Rewriter(program, self._worth_watching() if self._sought else ())
+        watched = self._worth_watching() if self._sought else set()
+        self._rewriter = Rewriter(program, watched.union(*self.start.stages.values()))
         plain = self._rewriter.compile({})
         self._profile = machine.run(plain, self.arguments[self.probe], MAX_TICKS, profiled=True)
         self.left -= (2 * len(self.runs) + 3) * self._cost(self._profile, self._profile.ticks)
@@ -99,7 +102,7 @@ class Trials:
         if not (found or is_news):
             return Reached(ran=True) if not first.error and not since.ran else None
         runs = [first if n == probe else self._run(code, n) for n in range(len(self.arguments))]
-        return self._reached(runs, found)
+        return self._reached(runs, [*found, *since.stages])
 
     def result_on(self, arguments: tuple[Any, ...]) -> Any:
         """What the unchanged code returns, or None if it fails."""
@@ -132,12 +135,13 @@ class Trials:
         ]
         right = frozenset(n for n, found in enumerate(outcomes) if found and not found.mistake)
         verdict = self.expected.verdict([run.result for run in runs]) if all(outcomes) else None
+        distance = self.expected.distance([run.result for run in runs])
         stages = {}
         for stage in sought:
             held = [self._holders(stage, run, call) for call, run in enumerate(runs)]
             if nodes := [node for node in held[0] if all(node in others for others in held)]:
                 stages[stage] = nodes
-        return Reached(not any(run.error for run in runs), right, verdict, stages)
+        return Reached(not any(run.error for run in runs), right, verdict, distance, stages)
 
     def _holders(self, stage: Stage, run: Run, call: int) -> list[Any]:
         tolerance = self.expected.tolerance

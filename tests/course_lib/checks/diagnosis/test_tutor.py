@@ -32,11 +32,12 @@ def f(y, p):
         (RIGHT, "y - p", "y + p", 2, "sign"),
         (RIGHT, "np.sum(errors ** 2)", "np.sum(errors) ** 2", 3, "brackets"),
         (RIGHT, "errors ** 2", "errors ^ 2", 3, "^ for a power"),
-        (RIGHT, "np.sum", "np.mean", 3, "wrong function"),
+        (RIGHT, "sum(", "mean(", 3, "wrong function"),
         (RIGHT, "len(y) - 2", "len(y) - 1", 4, "wrong number"),
         (RIGHT, "len(y)", "n", 4, "notebook's variable"),
-        (RIGHT, "y - p", "y - p[:, None]", 2, "rows"),
+        (RIGHT, "y - p", "y - p[:, None]", 2, "shape"),
         (RIGHT, "return np.sqrt(sse / df)", "print(np.sqrt(sse / df))", 5, "no return"),
+        (LOOP, "(len(y) - 2)", "len(y) - 1 - 1", 5, "brackets"),
         (LOOP, "+=", "=", 4, "loop"),
         (LOOP, "    return", "        return", 5, "loop"),
         (LOOP, "range(len(y))", "range(1, len(y))", 3, "off by one"),
@@ -45,7 +46,7 @@ def f(y, p):
 def test_a_slip_is_located_without_the_mended_code(key, cell, right, wrong, line, fault):
     verdict = told(key, cell.replace(right, wrong), n=30)
     assert (verdict.lines, verdict.fault) == ((line,), fault)
-    assert cell.splitlines()[line - 1].strip() not in verdict.message
+    assert right in wrong or right not in verdict.message
 
 
 def test_two_faults_get_a_line_each(key):

@@ -12,7 +12,7 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
-from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS, STUB
+from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS, STUB, TEXT_STUB
 from course_lib.notebook.cells import (
     BEGIN_HIDDEN,
     BEGIN_SOLUTION,
@@ -23,7 +23,7 @@ from course_lib.notebook.cells import (
     is_answer,
 )
 
-_CODE_STUB, _TEXT_STUB = f"# YOUR CODE HERE\n{STUB}", "YOUR ANSWER HERE"
+_CODE_STUB = f"# YOUR CODE HERE\n{STUB}"
 
 
 def _region(begin: str, end: str) -> re.Pattern[str]:
@@ -59,10 +59,10 @@ def student_source(cell: dict[str, Any]) -> str:
         after = [line for line in source[region.end() :].split("\n") if line.strip()]
         is_followed = is_code and any(line.startswith((" ", "\t")) for line in after)
         remark = f"  {GIVEN_CODE_FOLLOWS}" if is_followed else ""
-        return indent((_CODE_STUB if is_code else _TEXT_STUB) + remark, region[1])
+        return indent((_CODE_STUB if is_code else TEXT_STUB) + remark, region[1])
 
     blank, regions = SOLUTION_REGION.subn(stub, source)
-    return blank if regions else _CODE_STUB if is_code else _TEXT_STUB
+    return blank if regions else _CODE_STUB if is_code else TEXT_STUB
 
 
 def _lock(cell: dict[str, Any]) -> None:

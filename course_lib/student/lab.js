@@ -147,7 +147,7 @@
     async function goToHeading(panel, heading, app) {
       const { content } = panel;
       await Promise.all([app.restored, panel.revealed]);
-      while (!panel.isVisible && !panel.isDisposed) await pause();
+      while (app.shell.currentWidget !== panel && !panel.isDisposed) await pause();
       const at = content.widgets.findIndex((cell) => sourceOf(cell).includes(`# ${heading}`));
       if (at < 0) return;
       content.activeCellIndex = at;
@@ -155,8 +155,12 @@
       for (const kind of ["wheel", "pointerdown", "keydown"]) {
         panel.node.addEventListener(kind, () => (isLeftAlone = false), { once: true, capture: true });
       }
-      for (let tries = 0; tries < 10 && isLeftAlone; tries++) {
-        content.scrollToItem(at, "start");
+      const { node } = content.widgets[at];
+      const gap = () => node.getBoundingClientRect().top - content.node.getBoundingClientRect().top;
+      for (let tries = 0, steady = 0; tries < 200 && steady < 10 && isLeftAlone; tries++) {
+        steady = node.offsetHeight && Math.abs(gap()) < 100 ? steady + 1 : 0;
+        if (!steady && node.isConnected) node.scrollIntoView({ block: "start" });
+        else if (!steady) content.scrollToItem(at, "start");
         await pause();
       }
     }

@@ -255,7 +255,7 @@ def comes_back(lab):
     lab.says(slider, "3800")
 
     lab.notebook.locator("[data-command='notebook:restart-kernel']").click()
-    lab.page.locator(".jp-Dialog").get_by_role("button", name="Restart").click()
+    lab.page.locator(".jp-Dialog .jp-mod-accept").click()
     lab.says(slider, "These controls stopped when Python did")
     slider.get_by_role("button", name="Run the cells above").click()
     slider.locator(".noUi-handle").press("End")

@@ -1,0 +1,467 @@
+"""Marking scheme of 17_homework_regression."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from autograder.exercises.fault_signs import Fit, indicators
+from autograder.scheme import (
+    Array,
+    Calls,
+    Case,
+    Criterion,
+    Exercise,
+    Fault,
+    Interval,
+    Method,
+    Mistake,
+    Procedure,
+    Referee,
+    Right,
+    Step,
+    Value,
+    Written,
+)
+from course_lib import load
+
+
+def in_folds(men: pd.DataFrame) -> pd.DataFrame:
+    kept = men[["wage", "education", "experience", "iq"]].reset_index(drop=True)
+    return kept.assign(fold=np.arange(len(men)) % 5)
+
+
+def folded_samples(rng: np.random.Generator) -> Calls:
+    for n in (62, 88):
+        yield (in_folds(load("wages").sample(n, random_state=rng)),)
+
+
+def two_errors(
+    men: pd.DataFrame,
+    *,
+    held_out: bool = True,
+    same_rows: bool = True,
+    trained_on_all: bool = False,
+    summary: Method = lambda folds: np.sqrt(np.concatenate(folds).mean()),
+) -> list[float]:
+    y, fold = np.log(men["wage"].to_numpy()), men["fold"].to_numpy()
+    design = np.column_stack([np.ones(len(y)), men[["education", "experience", "iq"]]])
+    errors = []
+    for X in (design[:, :3], design):
+        usable = ~np.isnan(X).any(axis=1)
+        scored = men["iq"].notna().to_numpy() if same_rows else usable
+        squares = []
+        for number in range(5):
+            rows = (usable if trained_on_all else scored) & ((fold != number) | (not held_out))
+            misses = y - X @ np.linalg.lstsq(X[rows], y[rows], rcond=None)[0]
+            squares.append(misses[scored & (fold == number)] ** 2)
+        errors.append(summary(squares))
+    return errors
+
+
+SUMMARIES: list[Method] = [
+    lambda folds: np.sqrt(np.concatenate(folds).mean()),
+    lambda folds: np.sqrt(np.mean([fold.mean() for fold in folds])),
+    lambda folds: np.mean([np.sqrt(fold.mean()) for fold in folds]),
+]
+
+
+def men_and_a_reader(rng: np.random.Generator) -> Calls:
+    for n, education, experience in ((40, 12, 11), (65, 16, 4)):
+        men = load("wages").sample(n, random_state=rng)[["wage", "education", "experience"]]
+        yield men, education, experience
+
+
+def predicted_range(
+    men: pd.DataFrame,
+    education: float,
+    experience: float,
+    *,
+    level: float = 0.9,
+    own_error: bool = True,
+    coefficients: bool = True,
+    normal: bool = False,
+    logged: bool = True,
+) -> Array:
+    """On the scale of the fit."""
+    y = np.log(men["wage"]) if logged else men["wage"]
+    fit = Fit(y, men["education"], men["experience"], men["experience"] ** 2)
+    weights = np.array([education, experience, experience**2, 1]) @ fit.weights
+    sd = np.sqrt(fit.sse / fit.df * (own_error + coefficients * weights @ weights))
+    multiplier = stdtrit(1e12 if normal else fit.df, (1 + level) / 2)
+    return weights @ fit.y + np.array([-1, 1]) * multiplier * sd
+
+
+def in_dollars(**options: float) -> Method:
+    method: Method = predicted_range
+    return lambda *call: np.exp(method(*call, **options))
+
+
+def town_survey(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
+    count = rng.integers(38, 45)
+    town = np.repeat(np.arange(count), rng.integers(10, 16, count))
+    n = len(town)
+    education = (13 + rng.normal(0, 2, count)[town] + rng.normal(0, 1.1, n)).round().clip(6, 20)
+    age = (34 + rng.normal(0, 3, count)[town] + rng.normal(0, 2.5, n)).round()
+    experience = (age - education - 6).clip(0)
+    slope = rng.uniform(0.08, 0.16)
+    error = rng.normal(0, 0.24, count)[town] + rng.normal(0, 0.2, n)
+    wage = np.exp(0.5 + slope * education + 0.05 * experience + error).round(2)
+    columns = {"wage": wage, "education": education, "experience": experience, "town": town}
+    return (pd.DataFrame(columns),), 100 * np.expm1(4 * slope)
+
+
+def as_percent(slopes: Array) -> Array:
+    return 100 * np.expm1(4 * slopes)
+
+
+def premium(
+    survey: pd.DataFrame,
+    errors: str = "clustered",
+    *,
+    adjusted: Sequence[str] = ("experience",),
+    convert: Method = as_percent,
+    use_t: bool = True,
+) -> Array:
+    town = survey["town"].to_numpy()
+    columns = [np.log(survey["wage"].to_numpy())]
+    columns += [survey[name].to_numpy() for name in ("education", *adjusted)]
+    if errors in ("between", "within"):
+        means = [np.bincount(town, column) / np.bincount(town) for column in columns]
+        centered = [column - mean[town] for column, mean in zip(columns, means, strict=True)]
+        columns = means if errors == "between" else centered
+    fit = Fit(*columns)
+    df, error = fit.df, fit.hc3_error() if errors == "HC3" else fit.classical_error()
+    if errors == "clustered":
+        df, error = town.max(), fit.clustered_error(town)
+    elif errors == "within":
+        df -= town.max()
+        error *= np.sqrt(fit.df / df)
+    return convert(fit.slope + np.array([-1, 1]) * stdtrit(df if use_t else 1e9, 0.975) * error)
+
+
+def payroll(rng: np.random.Generator, fault: str = "") -> tuple[pd.DataFrame, float]:
+    n, slope = 120, rng.uniform(3, 18)
+    plant, experience = rng.integers(0, 4, n), rng.integers(0, 31, n)
+    bend = ((experience - 15) / 15) ** 2
+    level = rng.permutation([-1.5, -0.5, 0.5, 1.5])[plant]
+    # What the firm's model leaves out goes with schooling, so that it biases the slope.
+    lurking = {"curve": -3.5 * (bend - 1 / 3), "plants": level}.get(fault, 0)
+    education = (13 + lurking + rng.normal(0, 2, n)).round().clip(8, 20).astype(int)
+    sd = 0.03 * 1.35 ** (education - 8) if fault == "fan" else 0.12
+    log_wage = 2.8 + slope / 100 * (education - 13) + 0.015 * experience + 0.16 * lurking
+    wage = np.exp(log_wage + rng.normal(0, np.minimum(sd, 0.45), n)).round(2)
+    if fault == "records":
+        education[rng.choice(n, 3, replace=False)] = 99
+    columns = {"wage": wage, "education": education, "experience": experience}
+    return pd.DataFrame(columns | {"plant": np.array(list("ABCD"))[plant]}), slope
+
+
+def firm_fit(data: pd.DataFrame, *added: Array) -> Fit:
+    return Fit(np.log(data["wage"]), data["education"], data["experience"], *added)
+
+
+def percent_a_year(data: pd.DataFrame, *added: Array) -> float:
+    return 100 * firm_fit(data, *added).slope
+
+
+ITEMS = [
+    Value(
+        id="sound_claims",
+        points=2,
+        for_credit=True,
+        answer={"a", "d"},
+        message="AIC compares fits to the same response on the same rows.",
+        explanations={
+            "a": "Both fits describe the same men's pay in dollars.",
+            "b": "One AIC is for dollars and the other for logs. A change of units alone moves it.",
+            "c": "Look at each fit's `nobs`. AIC is a sum over the rows that were used.",
+            "d": "Both fits describe the same men's log pay, and AIC charges for the extra slopes.",
+        },
+        hints=[
+            "What must two fits share before their likelihoods can be compared?",
+            "Read the left side of each formula, and the `count` row of the table of the data.",
+            "Keep a claim only if both models have one response and the same `nobs`.",
+        ],
+    ),
+    Referee(
+        id="worth_of_a_score",
+        points=4,
+        calls=folded_samples,
+        parts=("without", "with"),
+        plausible=(0.2, 0.7),
+        report=lambda: (in_folds(load("wages")),),
+        conclusion="an RMSE of {0:.3f} without the score and {1:.3f} with it",
+        right=[
+            Right(
+                [
+                    partial(two_errors, trained_on_all=everyone, summary=summary)
+                    for everyone, summary in product((False, True), SUMMARIES)
+                ],
+                "Both models now face the same men, and neither has seen them. The result holds "
+                "for men like those who have a score.",
+            )
+        ],
+        flawed=Mistake(
+            "training errors on different rows",
+            partial(two_errors, held_out=False, same_rows=False),
+            "Follow one man through the loop. Which fits see him, and which of the two numbers "
+            "does he count in?",
+        ),
+        mistakes=[
+            Mistake(
+                "different rows",
+                [partial(two_errors, same_rows=False, summary=summary) for summary in SUMMARIES],
+                "Each fold is now held out. But count the misses that go into each of the two "
+                "numbers. Would they differ even if the score were useless?",
+                share=0.5,
+            ),
+            Mistake(
+                "training errors",
+                [
+                    partial(two_errors, held_out=False, trained_on_all=everyone)
+                    for everyone in (False, True)
+                ],
+                "Both models are now scored on the same men. But are those men new to the fit "
+                "that predicts them?",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "There are two flaws: one in which rows are fitted, and one in which are scored.",
+            "Print `fit.nobs` inside the loop, and `pd.concat(misses).count()` after it.",
+            "Keep the men whom both models can predict. Fit without the fold that you score.",
+        ],
+        otherwise="Keep the errors in logs, and return the model without the score first.",
+    ),
+    Value(
+        id="faults_found",
+        points=3,
+        for_credit=True,
+        answer={"b", "e"},
+        message="The spread grows with the fit, and pay levels off with experience.",
+        explanations={
+            "a": "Look at the largest Cook's distance. Among so many men, a large residual need "
+            "not move a slope.",
+            "b": "Compare the residuals' spread at low and at high fitted values.",
+            "c": "The two are correlated. Look at the VIF, and at the width of each interval.",
+            "d": "A residual is the pay minus the prediction. Which tail is the long one?",
+            "e": "Plot the residuals against experience, and look at its right-hand end.",
+        },
+        hints=[
+            "Each statement has a plot or a number that would show it.",
+            "`diagnose(models[1], time_ordered=False)` draws the plots. Mind the residuals' sign.",
+            "Check influence, spread, overlap, the Q-Q plot and the plot against experience.",
+        ],
+    ),
+    Exercise(
+        id="pay_range",
+        points=3,
+        calls=men_and_a_reader,
+        parts=("lower", "upper"),
+        right=[
+            Right(
+                in_dollars(),
+                "Undoing a log keeps the order of the men, so the range still holds 90% of them. "
+                "It reaches further up than down, as pay does.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "interval for the mean",
+                [in_dollars(own_error=False, level=level) for level in (0.9, 0.95)],
+                "This is the uncertainty in the typical pay of such men. One man also differs "
+                "from what is typical.",
+            ),
+            Mistake(
+                "left in logs",
+                predicted_range,
+                "This is the right range for log pay. The reader wants dollars.",
+                share=0.5,
+            ),
+            Mistake(
+                "95%, not 90%",
+                in_dollars(level=0.95),
+                "This range holds 95% of men, which is the default. Set `alpha`.",
+                share=0.5,
+            ),
+            Mistake(
+                "coefficients taken as known",
+                [in_dollars(coefficients=False, normal=normal) for normal in (False, True)],
+                "This allows for the man's own error, and not for the error in the fitted curve.",
+                share=0.5,
+            ),
+            Mistake(
+                "fitted in dollars",
+                partial(predicted_range, logged=False),
+                "This range comes from a model of dollars, so it is symmetric and equally wide at "
+                "any pay. Look at model 3's response.",
+            ),
+        ],
+        steps=[Step("the range for log pay", predicted_range)],
+        hints=[
+            "Is the question about the mean of such men, or about one of them?",
+            "`fit.get_prediction(table).summary_frame(alpha=...)` has both kinds of interval.",
+            "Predict from a one-row table, take the `obs_ci` ends at 90%, and undo the log.",
+        ],
+        otherwise="Fit to the table that is passed in. A range needs no smearing factor.",
+    ),
+    Value(
+        id="lowest_premium",
+        points=3,
+        for_credit=True,
+        answer=34.7,
+        within=0.8,
+        message="In logs the spread is nearly even, so classical, robust and bootstrap intervals "
+        "agree.",
+        mistakes=[
+            Mistake("the estimate", 38.6, "That is the estimate. How low might it be?", share=0.5),
+            Mistake("upper end", 42.5, "That is the interval's other end.", share=0.5),
+            Mistake(
+                "log points read as percent",
+                29.8,
+                "That is the lower end for the difference in logs, times 100. Undo the log.",
+                share=0.5,
+            ),
+            Mistake(
+                "percents added",
+                30.9,
+                "That is four times the percent for one year. The years compound.",
+                share=0.5,
+            ),
+            Mistake("one year", 7.7, "That is for one year of schooling. They differ by four."),
+            Mistake("place not held fixed", 41.0, "Does your model compare men of one place?"),
+        ],
+        otherwise="Which model holds all three of those things fixed? Start from its interval for "
+        "one year of schooling.",
+        hints=[
+            "An interval for a slope gives one for anything that rises with the slope.",
+            "`conf_int()` gives the ends for one year of schooling, in logs.",
+            "Take the lower end, scale it to four years, undo the log, and turn it into a percent.",
+        ],
+    ),
+    Procedure(
+        id="premium_interval",
+        points=5,
+        study=town_survey,
+        promise=Interval(),
+        seconds=30,
+        right=[
+            Right(
+                [premium, partial(premium, use_t=False)],
+                "The survey drew towns, so its precision rests on the number of towns.",
+            ),
+            Right(
+                partial(premium, errors="between"),
+                "One row for each town makes the rows independent.",
+            ),
+            Right(
+                partial(premium, errors="within"),
+                "Comparing men within a town removes all that they share.",
+            ),
+        ],
+        mistakes=[
+            Mistake(
+                "men taken as independent",
+                [partial(premium, errors="classical"), partial(premium, errors="HC3")],
+                "This counts every man as a fresh draw. What did the survey draw at random?",
+            ),
+            Mistake(
+                "log points read as percent",
+                partial(premium, convert=lambda slopes: 400 * slopes),
+                "This is a sound interval for the difference in logs, times 100. Undo the log.",
+                share=0.5,
+            ),
+            Mistake(
+                "fraction, not percent",
+                partial(premium, convert=lambda slopes: np.expm1(4 * slopes)),
+                "This is a sound interval for the difference as a fraction. Give it in percent.",
+                share=0.5,
+            ),
+            Mistake(
+                "experience not held fixed",
+                partial(premium, adjusted=()),
+                "Men with more schooling started work later. Which men are to be compared?",
+            ),
+        ],
+        hints=[
+            "Settle the scale of the response, what is held fixed, and what is independent.",
+            "Men of one town share its prices and its employers. Lesson 09 has several remedies.",
+            "Fit log pay with errors clustered by town. Convert both ends as in Exercise 5.",
+        ],
+        otherwise="Is your interval in percent, for four years? Does it use the `town` column?",
+    ),
+    Case(
+        id="own_payroll",
+        points=5,
+        within=0.8,
+        size=80,
+        for_credit=True,
+        faults=[
+            Fault(
+                "a missed curve",
+                partial(payroll, fault="curve"),
+                lambda data: firm_fit(data).is_curved(),
+                "add a square",
+                lambda data: percent_a_year(data, data["experience"] ** 2),
+                "The residuals arch over experience. Workers in mid-career also have more "
+                "schooling, which took the credit.",
+            ),
+            Fault(
+                "impossible records",
+                partial(payroll, fault="records"),
+                lambda data: data["education"].max() > 30,
+                "drop those rows",
+                lambda data: percent_a_year(data[data["education"] < 30]),
+                "Nobody has 99 years of schooling. It is a code for a missing value, and its "
+                "leverage flattens the slope.",
+                resembles=["a missed curve", "unequal variance"],
+            ),
+            Fault(
+                "plants differ",
+                partial(payroll, fault="plants"),
+                lambda data: firm_fit(data).is_grouped(data["plant"]),
+                "a level for each plant",
+                lambda data: percent_a_year(data, indicators(data["plant"])),
+                "The plants that pay more also hire workers with more schooling. That biases the "
+                "slope, which no standard error repairs.",
+            ),
+            Fault(
+                "unequal variance",
+                partial(payroll, fault="fan"),
+                lambda data: firm_fit(data).is_fanned(),
+                "robust standard errors",
+                percent_a_year,
+                "The residuals fan out with schooling. The slope stands, and its classical "
+                "standard error does not.",
+            ),
+            Fault(
+                "nothing wrong",
+                payroll,
+                None,
+                "none",
+                percent_a_year,
+                "The residuals are level and even, against each predictor and at each plant.",
+            ),
+        ],
+        hints=[
+            "Look at the table's ranges first, and then at the residuals.",
+            "Plot the residuals against every column, even one that the model leaves out.",
+            "Apply one remedy, and check again. The right one leaves no pattern.",
+        ],
+    ),
+    Written(
+        id="note_to_the_editor",
+        points=5,
+        rubric=[
+            Criterion("Gives the difference (about 39%, 35% to 43%) and what is held fixed", 1),
+            Criterion("Names a fault of a simpler model, with evidence that the repair worked", 1),
+            Criterion("Shows with numbers that one man's pay is predicted poorly", 1),
+            Criterion("Rejects the causal claim, and names a plausible common cause", 1),
+            Criterion("Limits the result to young men in 1976, and accounts for missing values", 1),
+        ],
+    ),
+]

@@ -14,6 +14,7 @@ from autograder.workflows import demo
 from autograder.workflows.samples import generate
 from autograder.workflows.samples.generate import COLUMN, HOMEWORK, WRITTEN
 from course_lib.errors import WorkbookError
+from course_lib.notebook.cells import check_id
 from tests.autograder.accidents import ACCIDENTS
 from tests.autograder.classroom import read_rows, save_mark, strictest_options, use_only, workbook
 from tests.course.catalog import LESSONS, grade_id, master
@@ -62,7 +63,10 @@ def test_every_student_ends_with_the_fair_score_in_the_gradebook(tmp_path):
         assert result.awaiting_marks == [WRITTEN] * (scored and sample.written > 0), sample.accident
         if result.awaiting_marks:
             save_mark(course, HOMEWORK, result.student.id, WRITTEN, sample.written)
-        fair[str(sample.canvas_id)] = f"{sample.automatic + sample.written:g}" if scored else ""
+        for exercise in result.awaiting_review:  # the TA accepts the automatic mark
+            save_mark(course, HOMEWORK, result.student.id, check_id(exercise), None)
+        if scored:
+            fair[str(sample.canvas_id)] = f"{sample.automatic + sample.written:g}"
     assert "C:/Users/me" in " ".join(by_accident["personal file path"].notes)
     assert by_accident["personal file path"].marks[0].review
     assert "Colab" in " ".join(by_accident["colab import"].notes)

@@ -35,12 +35,15 @@ class Stage:
         return numbers.size > 20 or bool((numbers.round(2) != numbers).any())
 
     def is_among(self, values: list[Any], call: int, tolerance: float) -> bool:
-        """Whether an expression ended with this value, or ran through it in a loop."""
+        """Whether an expression had this value throughout, or ran through it in a loop."""
         last, forms = flat(values[-1]), self.forms[call]
         if last is None:
             return False
-        whole = flat(values) if len(values) > 1 and last.size < forms[0].size else last
-        return any(close(whole, form, tolerance) for form in forms)
+        if len(values) > 1 and last.size < forms[0].size:
+            whole = flat(values)
+            return any(close(whole, form, tolerance) for form in forms)
+        ends = last, flat(values[0]) if len(values) > 1 else last
+        return any(all(close(end, form, tolerance) for end in ends) for form in forms)
 
 
 class Expected:

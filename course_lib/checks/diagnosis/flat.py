@@ -15,7 +15,8 @@ SCALARS = (int, float, np.integer, np.floating, np.bool_)
 def flat(value: Any, depth: int = 5) -> Flat | None:
     """The numbers in `value`, in order. None if it holds anything else, or too many."""
     if isinstance(value, SCALARS):
-        return None if isinstance(value, int) and value.bit_length() > 999 else np.float64([value])
+        is_huge = isinstance(value, int) and value.bit_length() > 999
+        return None if is_huge else np.array([value], float)
     if isinstance(value, dict):
         value = value["values"] if value.keys() == {"labels", "values"} else list(value.values())
     if isinstance(value, pd.Series | pd.DataFrame | pd.Index):

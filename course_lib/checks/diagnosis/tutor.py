@@ -120,7 +120,8 @@ def _account(
             first = next(lead for lead in found.leads if lead.edit is found.bypass[0])
             cleared = cleared | steps.cleared_by(scene, first.reached.stages)
         findings = [told(found.bypass[0]), *(told(edit, cleared) for edit in found.bypass[1:])]
-        if any(finding.lines for finding in findings) or not leads or not leads[0].is_sure:
+        has_better = found.evident or (leads and leads[0].is_sure)
+        if any(finding.lines for finding in findings) or not has_better:
             return _Account(
                 findings, _joined("The rest of your function is right.", code.unused(scene))
             )
@@ -131,19 +132,23 @@ def _account(
             )
         # Many edits turn one wrong result into another, so this one must also be an improvement.
         is_likely = lead.edit.cost <= LIKELY_COST and lead.reached.distance <= trials.start.distance
-        if lead.reached.mistake and is_likely and not verdict.review:
+        # Leaving out the part that fails always ends an exception.
+        is_evasion = tried.failure and lead.edit.fault.kind in ("option", "extra step")
+        if lead.reached.mistake and is_likely and not (is_evasion or verdict.review):
             assert lead.reached.verdict
             ending = f"With that mended, the check would say: {lead.reached.verdict.message}"
             return _Account([told(lead.edit)], ending, True)
+    if found.evident and not tried.failure:
+        return _Account([told(found.evident[0])], "There may be another fault as well.")
     if tried.failure:
         line = exceptions.line_of(trials.runs[trials.probe].error)
         return _Account([exceptions.meaning_of(tried.failure, line)], code.unused(scene))
-    findings = [
+    clues = [
         result.difference(trials.expected, tried.results),
         steps.by_elimination(scene, trials),
     ]
     remarks = [code.unused(scene), values.first_nan(scene), steps.first_missing(trials)]
-    return _Account([finding for finding in findings if finding], _joined(*remarks))
+    return _Account([clue for clue in clues if clue], _joined(*remarks))
 
 
 _CLEARER = ("broadcasting", "alignment", "whole numbers", "index", "notebook's variable")

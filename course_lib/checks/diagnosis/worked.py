@@ -27,6 +27,8 @@ def worked_case(key: Any, answer: Any = None) -> list[str]:
     if not is_usable(key):
         return []
     expected = Expected(key)
+    if isinstance(expected.right[0], str) and not key.steps:
+        return []  # a choice among letters has no working, only its answer
     call = smallest_first(key)[0]
     arguments = decode(key.calls[call])
     sentences = [f"Take {_given(arguments, _parameters(answer))}."]
@@ -113,10 +115,12 @@ def _given(arguments: tuple[Any, ...], names: list[str]) -> str:
     def described(argument: Any) -> str:
         if np.ndim(argument if hasattr(argument, "shape") else 0) > 1 and argument.size > MAX_SHOWN:
             return f"a table of {argument.shape[0]} rows and {argument.shape[1]} columns"
+        if isinstance(argument, dict):
+            return f"a dict with the keys {_shown(plain(argument.keys()))}"
         return _shown(plain(argument))
 
     if len(names) < len(arguments):
-        return f"the arguments {listed([described(argument) for argument in arguments])}"
+        return f"as arguments {listed([described(argument) for argument in arguments])}"
     return listed([f"`{n}` = {described(a)}" for n, a in zip(names, arguments, strict=False)])
 
 
@@ -125,7 +129,7 @@ def _shown(value: Any) -> str:
         parts = parts_of(item)
         if parts is None:
             return (
-                f"{item:.5g}" if isinstance(item, float) else "…" if _is_other(item) else repr(item)
+                f"{item:.6g}" if isinstance(item, float) else "…" if _is_other(item) else repr(item)
             )
         kept = parts if len(parts) <= room else parts[: min(room, 4)]
         inner = [text(part, max(3, room // len(kept))) for part in kept]

@@ -100,10 +100,8 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
             yield replacing(node, altered(node, body=node.orelse, orelse=node.body), 2.7, PARTS)
         case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) <= 5:
             if not isinstance(scene.program.parent[node], ast.Subscript):
-                for one, other in combinations(range(len(items)), 2):
-                    yield replacing(
-                        node, altered(node, elts=swapped(items, one, other)), 2.6, PARTS
-                    )
+                for places in combinations(range(len(items)), 2):
+                    yield replacing(node, altered(node, elts=swapped(items, *places)), 2.6, PARTS)
     if (inner := operand_of(scene, node)) is not None:
         yield from _out_of_call(scene, node, inner)
 

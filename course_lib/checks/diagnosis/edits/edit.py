@@ -14,10 +14,11 @@ import pandas as pd
 
 from course_lib.checks.diagnosis.flat import SCALARS, flat
 from course_lib.checks.diagnosis.flow import Flow, names_set_by
-from course_lib.checks.diagnosis.program import COMPREHENSIONS, FUNCTIONS, names_in
+from course_lib.checks.diagnosis.program import COMPREHENSIONS, FUNCTIONS, callee, names_in
 from course_lib.checks.diagnosis.running.rewriting import is_decoration
 from course_lib.checks.diagnosis.running.trials import Trials
 
+_AVERAGES = ("mean", "average", "median")
 UNKNOWN: Any = object()  # the value of an expression that was not reached
 
 
@@ -134,6 +135,12 @@ class Scene:
         texts = [node.value for node in self.live if isinstance(node, ast.Constant)]
         read |= {name for text in texts for name in re.findall(r"@(\w+)", str(text))}  # in a query
         return {n for n in (*self.arguments, *(n.id for n in names)) if n not in read and n != "_"}
+
+    @cached_property
+    def centers(self) -> set[str]:
+        """The variables that hold an average."""
+        averages = (s for s in self.program.of_type(ast.Assign) if callee(s.value) in _AVERAGES)
+        return {name for statement in averages for name in names_set_by(statement)}
 
     @cached_property
     def _held(self) -> dict[str, Any]:

@@ -148,7 +148,10 @@ def _columns(scene: Scene, own: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def _selections(scene: Scene, node: Any, value: Any, own: dict[str, Any]) -> Iterator[Edit]:
     indexes = {
-        n.id for s in scene.program.of_type(ast.Subscript) for n in ast.walk(s.slice) if _is_name(n)
+        n.id
+        for s in scene.program.of_type(ast.Subscript)
+        for n in ast.walk(s.slice)
+        if isinstance(n, ast.Name)
     }
     for name, index in own.items():
         kind = element_kind(index)
@@ -175,6 +178,7 @@ def _number(scene: Scene, node: Any) -> Iterator[Edit]:
         fault = POWER
     elif isinstance(context, ast.Subscript):
         fault = POSITION
+    others: dict[float, float]
     # The likeliest come last, so that their cost is the one kept.
     if isinstance(value, int):
         others = {2 * value: 4.4, -value: 3.8, 2: 3.4, 1: 3, 0: 3, value + 1: 2.6, value - 1: 2.6}
@@ -284,7 +288,8 @@ def _slice(scene: Scene, node: Any, part: Any) -> Iterator[Edit]:
         if ast.dump(other) != ast.dump(part):
             yield replacing(part, other, 3.4, SOME_ROWS, node)
     for name, value in scene.variables(node):
-        if is_integer(value) and not (part.lower or part.upper):
+        may_count = is_integer(value) or (value is UNKNOWN and name in scene.unused)
+        if may_count and not (part.lower or part.upper):
             yield replacing(
                 part, filled("A", name), 2 if name in scene.unused else 4.5, SOME_ROWS, node
             )

@@ -199,6 +199,8 @@ def _combined(scene: Scene, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
             cost = 2.7 if is_spare else 4.9 + 0.3 * is_array(other)
             yield from ((form.format("B"), cost, FACTOR, name) for form in factors)
             yield from ((form.format("B"), cost + 0.4, TERM, name) for form in terms)
+            if terms and name in scene.centers:
+                yield "A - B", 3.6, CENTER, name
             if is_spare or is_integer(other):
                 yield from (
                     (form.format("np.sqrt(B)"), cost + 0.6, FACTOR, name) for form in factors

@@ -51,6 +51,7 @@ NO_RETURN = Fault("no return", "The function ends here without `return`, so its 
 BRANCH = Fault(
     "condition", "The condition {0} is not true in the right cases. Try it on a tiny example."
 )
+_UPDATES: dict[type, list[type]] = {ast.Add: [ast.Sub], ast.Sub: [ast.Add]}
 
 
 def edits(scene: Scene, node: Any) -> Iterator[Edit]:
@@ -67,9 +68,7 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
                 yield replacing(value, filled(form, value.func.value, *value.args), 1, IN_PLACE)  # type: ignore[attr-defined]
         case ast.AugAssign(target=target, value=value):
             yield replacing(node, ast.Assign([target], value), 3.2, ACCUMULATED, node, target)
-            for op in {ast.Add: [ast.Sub], ast.Sub: [ast.Add]}.get(
-                type(node.op), [ast.Mult, ast.Div, ast.Add]
-            ):
+            for op in _UPDATES.get(type(node.op), [ast.Mult, ast.Div, ast.Add]):
                 yield replacing(node, altered(node, op=op()), 2.8, UPDATE, node, target)
         case ast.Expr(value=value):
             yield from _kept(scene, node, value)

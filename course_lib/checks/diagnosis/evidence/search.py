@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from course_lib.checks.diagnosis.edits import edits_for
+from course_lib.checks.diagnosis.edits.calls import NOT_PASSED
 from course_lib.checks.diagnosis.edits.edit import Edit, Scene
 from course_lib.checks.diagnosis.evidence.steps import Substitution, cleared_by, substitutions
 from course_lib.checks.diagnosis.running.trials import BUDGET, Reached, Trials
@@ -31,6 +32,7 @@ class Found:
     mend: tuple[Edit, ...] = ()  # edits that together make the answer right
     bypass: tuple[Edit, ...] = ()  # likewise, but with a stage's right value put in
     leads: list[Lead] = field(default_factory=list)
+    evident: list[Edit] = field(default_factory=list)  # needed on their face, whatever they mend
 
 
 Candidate = tuple[float, tuple[Edit, ...], Reached]
@@ -46,6 +48,7 @@ class Search:
         self._arrivals = count()
         self._suspects: set[Any] | None = None
         self._edits = edits_for(scene)
+        self._found.evident = [e for e in self._edits if e.fault is NOT_PASSED and e.cost < 2]
         self._stages = sorted(substitutions(scene, trials), key=lambda edit: edit.cost)
 
     def run(self) -> Found:
@@ -64,8 +67,8 @@ class Search:
         while self._streams and trials.left > 0 and not self._found.mend:
             _, _, (_, edits, since), stream = heapq.heappop(self._streams)
             self._open(stream)
-            if lead := self._try(edits, since):
-                self._follow(lead)
+            if new_lead := self._try(edits, since):
+                self._follow(new_lead)
         return self._found
 
     def _try(self, edits: tuple[Edit, ...], since: Reached) -> Lead | None:

@@ -102,10 +102,10 @@ def what_is_right(scene: Scene, stages: dict[Stage, list[Any]]) -> str:
         above = [scene.program.parent[n] for n in nodes if len(scene.values.get(n, ())) == 1]
         names = [a.targets[0] for a in above if isinstance(a, ast.Assign) and len(a.targets) == 1]
         names += [node for node in nodes if len(scene.values.get(node, ())) == 1]
-        names = [name for name in names if isinstance(name, ast.Name)]
+        words = [name.id for name in names if isinstance(name, ast.Name)]
         if stage.is_output and not {*outputs(scene)} & {*nodes}:
             continue
-        items.append(f"{stage.name} (`{names[0].id}`)" if names else stage.name)
+        items.append(f"{stage.name} (`{words[0]}`)" if words else stage.name)
     return f"Right so far: {listed(items[-4:])}." if items else ""
 
 

@@ -49,7 +49,7 @@ class Machine:
         arguments: tuple[Any, ...],
         max_ticks: int,
         *,
-        hooks: dict[str, Callable[..., Any]] | None = None,
+        give: Callable[..., Any] | None = None,
         profiled: bool = False,
         copying: bool = False,
     ) -> Run:
@@ -78,7 +78,8 @@ class Machine:
             return (item for item in made if tick()) if isinstance(made, Iterator) else made
 
         sketch, profiler = Sketch(), sys.getprofile()
-        namespace = {"_tick_": tick, "_note_": note, "_counted_": counted, **(hooks or {})}
+        namespace: dict[str, Any] = {"_tick_": tick, "_note_": note, "_counted_": counted}
+        namespace["_stage_"] = give
         namespace |= {"_limit_": self._limit, "_exponent_": _exponent}
         if self._is_random:
             random.seed(0)

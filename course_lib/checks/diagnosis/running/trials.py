@@ -109,12 +109,12 @@ class Trials:
         return self._machine.run(self._rewriter.compile({}), arguments, MAX_TICKS).result
 
     def _run(self, code: CodeType, call: int) -> Run:
-        profile, hooks = self._profile, {"_stage_": _Giver(self.expected.stages, call)}
+        profile, give = self._profile, _Giver(self.expected.stages, call)
         usual = self._cost(profile, profile.ticks)
         most = max(5 * self.runs[call].ticks, min(20_000, profile.ticks * 200_000 // usual))
         # What follows an exception has not been measured yet.
         run = self._machine.run(
-            code, self.arguments[call], most, hooks=hooks, profiled=bool(profile.error)
+            code, self.arguments[call], most, give=give, profiled=bool(profile.error)
         )
         if not profile.error:
             self.left -= self._cost(profile, run.ticks)

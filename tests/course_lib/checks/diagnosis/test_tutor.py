@@ -92,7 +92,7 @@ def test_with_no_explanation_it_gives_a_case_and_points_nowhere(key):
     assert verdict.lines == ()
     assert "never uses `p`" in verdict.message
     y, _ = decode(key.calls[0])
-    assert f"you return `{y.max() - y.min():.5g}`" in verdict.message
+    assert f"you return `{y.max() - y.min():.6g}`" in verdict.message
 
 
 def test_without_source_the_result_is_compared(key):
@@ -129,7 +129,7 @@ def test_the_worked_case_gives_each_step_and_the_result(key, stepped_key):
     sentences = worked_case(stepped_key, notebook(RIGHT)["f"])
     assert sentences[0].startswith("Take `y` = `[")
     assert "The degrees of freedom: `4`." in sentences
-    result = f"The result: `{key.outcomes[0].variants[0][0]:.5g}`."
+    result = f"The result: `{key.outcomes[0].variants[0][0]:.6g}`."
     assert result in sentences
     assert result in worked_case(key)
 

@@ -12,7 +12,17 @@ from scipy import stats
 
 from autograder.exercises import hypothesis_tests as tests
 from autograder.exercises.hypothesis_tests import DRAWS, POINTS, ManyTest, TwoTest
-from autograder.scheme import Array, Criterion, Exercise, Method, Mistake, Right, Written, figure
+from autograder.scheme import (
+    Array,
+    Criterion,
+    Exercise,
+    Method,
+    Mistake,
+    Right,
+    Step,
+    Written,
+    figure,
+)
 
 MODELS = ["h0", "h4", "h8", "h16", "poly9"]
 WIDTHS = ["h4", "h8", "h16"]
@@ -406,6 +416,10 @@ POLYNOMIAL = Exercise(
             "Your polynomial has a term too few or too many. Degree 9 has ten coefficients, for "
             "the powers 0 to 9.",
         ),
+    ],
+    steps=[
+        Step("the responses that were drawn", lambda x, y, rows: y[rows]),
+        Step("the responses that were left out", lambda x, y, rows: np.delete(y, rows)),
     ],
     hints=[
         "Which rows may the fit see? Which rows are left to validate it?",

@@ -18,6 +18,7 @@ from autograder.scheme import (
     Mistake,
     Question,
     Right,
+    Step,
     Written,
     figure,
 )
@@ -97,6 +98,17 @@ FILL_AND_SCALE = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step("the values that fill the gaps", lambda train, new: train.median()),
+        Step(
+            "the training means after filling",
+            lambda train, new: train.fillna(train.median()).mean(),
+        ),
+        Step(
+            "the training SDs after filling",
+            lambda train, new: train.fillna(train.median()).std(ddof=0),
+        ),
+    ],
     hints=[
         "Three numbers are learned for each column, and all three come from one of the tables.",
         "`table.fillna(values)` takes one value for each column. `std(ddof=0)` divides by n.",
@@ -153,6 +165,9 @@ PLOT_RESIDUALS_BY = Exercise(
             "of rows is predicted too high or too low.",
         ),
     ],
+    steps=[
+        Step("the residuals", lambda y, predictions, labels: y - predictions),
+    ],
     hints=[
         "Compute the residuals, and make sure that every row has a label before you split them.",
         '`labels.fillna("missing")` gives the unlabeled rows a label of their own.',
@@ -205,6 +220,17 @@ SKILL_SCORE = Exercise(
             lambda *arrays: 1 - mse_ratio(*arrays) ** 0.5,
             "This compares root mean squared errors. The formula uses them without the root.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step("the baseline's prediction", lambda y_train, y_test, predictions: y_train.mean()),
+        Step(
+            "the model's MSE",
+            lambda y_train, y_test, predictions: np.mean((y_test - predictions) ** 2),
+        ),
+        Step(
+            "the baseline's MSE",
+            lambda y_train, y_test, predictions: np.mean((y_test - y_train.mean()) ** 2),
         ),
     ],
     hints=[
@@ -343,6 +369,16 @@ MARGIN_AND_COVERAGE = Exercise(
             "The margin is right, but you measured its coverage on the residuals that set it. "
             "That is always close to `level`. Use the test rows.",
             share=0.5,
+        ),
+    ],
+    steps=[
+        Step(
+            "the sizes of the residuals",
+            lambda residuals, y_test, predictions, level: np.abs(residuals),
+        ),
+        Step(
+            "the sizes of the test errors",
+            lambda residuals, y_test, predictions, level: np.abs(y_test - predictions),
         ),
     ],
     hints=[

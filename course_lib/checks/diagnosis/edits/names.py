@@ -182,7 +182,7 @@ def _number(scene: Scene, node: Any) -> Iterator[Edit]:
     # The likeliest come last, so that their cost is the one kept.
     if isinstance(value, int):
         others = {2 * value: 4.4, -value: 3.8, 2: 3.4, 1: 3, 0: 3, value + 1: 2.6, value - 1: 2.6}
-        others |= {0.5: 3.4} if fault is POWER or isinstance(above, ast.AugAssign) else {}
+        others |= {0.5: 3.4 if fault is POWER else 4.6}
     else:
         others = dict.fromkeys([0, 0.5, 1, 2], 3.6) | {0.05: 3.2, value / 10: 3, value * 10: 3}
         related = [1 - value, value / 2, value * 2, (1 + value) / 2, 2 * value - 1]

@@ -54,7 +54,8 @@ def _draw_faster() -> None:
 
     # Each figure would have a parser of its own, and so typeset its tick labels anew.
     backend_agg.MathTextParser = cache(backend_agg.MathTextParser)  # type: ignore[misc,assignment]
-    formatter = Shell.instance().display_formatter.formatters["image/png"]
+    shell: Any = Shell.instance()
+    formatter = shell.display_formatter.formatters["image/png"]
     as_png = formatter.lookup_by_type(Figure)
 
     def laid_out_once(figure: Figure) -> Any:

@@ -103,7 +103,7 @@ def test_a_wrong_answer_gets_the_tutors_words_and_a_plot_its_picture(graded):
         )
     )
     mark = marks["polynomial"]
-    assert (mark.score, bool(mark.fault)) == (0, True)
+    assert (mark.score, mark.lines, bool(mark.fault)) == (0, [2], True)
     assert run.figures["boxplot"][0].startswith("iVBOR")
 
 

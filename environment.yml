@@ -9,7 +9,6 @@ dependencies:
   - ipython>=7.34
   - ipywidgets>=8.1
   - jinja2>=3.1
-  - jupyter_server>=2.14
   - jupyterlab>=4.3
   - jupytext>=1.16
   - latex2mathml>=3.77
@@ -34,6 +33,7 @@ dependencies:
   - sqlalchemy>=2
   - statsmodels>=0.14.4
   - threadpoolctl>=3.5
+  - tornado>=6.4
   - tqdm>=4.66
   - traitlets>=5.7
   - pip

@@ -53,6 +53,7 @@ class Expected:
         self.tolerance = max(key.tolerance, 1e-6)
         outputs = (_drawn if key.is_plot else _parts)(self.right)
         stages = [_stage(step.name, step.values) for step in key.steps]
+        stages += [_stage(*entry) for entry in _interval(key, self.right)]
         stages += [_stage(*entry, is_output=True) for entry in outputs]
         self.stages = [stage for stage in stages if stage]
         if key.is_plot and self.right[0]["points"] and not self.right[0]["histograms"]:
@@ -156,6 +157,17 @@ def _parts(right: list[Any]) -> list[tuple[str, list[Any]]]:
         (f"the {ordinal} value of the result", [result[place] for result in parts])
         for place, ordinal in enumerate(ORDINALS[:count])
     ]
+
+
+def _interval(key: Key, right: list[Any]) -> list[tuple[str, list[Any]]]:
+    """Most intervals are worked out as a center and a margin."""
+    parts, ends = key.rules.get("parts", []), [flat(result) for result in right]
+    pairs = [pair for pair in ends if pair is not None and pair.size == 2]
+    if len(pairs) < len(ends) or len(parts) != 2 or "lower" not in parts[0]:
+        return []
+    centers = [float(low + high) / 2 for low, high in pairs]
+    margins = [float(high - low) / 2 for low, high in pairs]
+    return [("the center of the interval", centers), ("the margin of error", margins)]
 
 
 def _drawn(figures: list[Any]) -> list[tuple[str, list[Any]]]:

@@ -19,6 +19,8 @@ from course_lib.checks.judge import Verdict
 
 MAX_LINES = 2
 LIKELY_COST = 3.3  # of an edit that is named although it does not mend the answer by itself
+# Faults that the code or the values put better than the edit that mends them.
+_CLEARER = ("broadcasting", "alignment", "whole numbers", "index", "notebook's variable")
 _log = logging.getLogger(__name__)
 
 
@@ -68,7 +70,10 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
             said = result.difference(expected, tried.results) or Finding("", "")
         return replace(verdict, message=_joined(verdict.message, said.text), fault=said.fault)
     scene = Scene(trials)
-    account = _account(scene, trials, Search(scene, trials).run(), tried, verdict)
+    found = Search(scene, trials).run()
+    if verdict.review and len(found.mend) != 1:
+        return verdict  # it may be a sound method of another kind, which a TA will judge
+    account = _account(scene, trials, found, tried)
     findings = _within_limit(account.findings)
     located = [finding for finding in findings if finding.lines]
     advice = expected.key.otherwise
@@ -91,9 +96,7 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
     return replace(verdict, message=message, lines=tuple(lines), fault=fault)
 
 
-def _account(
-    scene: Scene, trials: Trials, found: Found, tried: Attempt, verdict: Verdict
-) -> _Account:
+def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Account:
     cleared = steps.cleared_by(scene, trials.start.stages)
     seen = [*code.faults_in_code(scene), *values.faults_in_values(scene, cleared)]
 
@@ -105,8 +108,6 @@ def _account(
         return next(clearer, finding) if len(found.mend) == 1 else finding
 
     if found.mend:
-        if verdict.review and len(found.mend) > 1:
-            return _Account([])  # it may be a sound method of another kind, which a TA will judge
         ending = "Once that is mended" if len(found.mend) == 1 else "Once both are mended"
         return _Account([*map(told, found.mend)], f"{ending}, your results are right.", True)
     leads = sorted(
@@ -134,7 +135,7 @@ def _account(
         is_likely = lead.edit.cost <= LIKELY_COST and lead.reached.distance <= trials.start.distance
         # Leaving out the part that fails always ends an exception.
         is_evasion = tried.failure and lead.edit.fault.kind in ("option", "extra step")
-        if lead.reached.mistake and is_likely and not (is_evasion or verdict.review):
+        if lead.reached.mistake and is_likely and not is_evasion:
             assert lead.reached.verdict
             ending = f"With that mended, the check would say: {lead.reached.verdict.message}"
             return _Account([told(lead.edit)], ending, True)
@@ -149,9 +150,6 @@ def _account(
     ]
     remarks = [code.unused(scene), values.first_nan(scene), steps.first_missing(trials)]
     return _Account([clue for clue in clues if clue], _joined(*remarks))
-
-
-_CLEARER = ("broadcasting", "alignment", "whole numbers", "index", "notebook's variable")
 
 
 def _finding(program: Program, edit: Edit) -> Finding:

@@ -3,10 +3,17 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from course_lib.checks.diagnosis.edits import arithmetic, calls, names, omissions, statements
+from course_lib.checks.diagnosis.edits import (
+    arithmetic,
+    calls,
+    constants,
+    names,
+    omissions,
+    statements,
+)
 from course_lib.checks.diagnosis.edits.edit import Edit, Scene
 
-_SOURCES = (names, arithmetic, calls, omissions, statements)
+_SOURCES = (names, constants, arithmetic, calls, omissions, statements)
 
 
 def edits_for(scene: Scene) -> list[Edit]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from course_lib.checks.diagnosis.edits.arithmetic import NEGATED, OFF_BY_ONE
 from course_lib.checks.diagnosis.edits.edit import (
     UNKNOWN,
     Edit,
@@ -24,7 +25,7 @@ from course_lib.checks.diagnosis.flow import is_routine
 from course_lib.checks.diagnosis.program import callee
 from course_lib.checks.diagnosis.running.rewriting import has_value
 
-POWER = Fault("power", "{0} enters with the wrong power. Is a square or a square root missing?")
+POWER = Fault("power", "{0} enters with the wrong power. Check its squares and square roots.")
 SIGN = Fault("sign", "{0} has the wrong sign.")
 SIZE = Fault("sign", "{0} can be negative. Should its sign matter here?")
 SCALE = Fault(
@@ -40,9 +41,6 @@ FACTOR = Fault(
 TERM = Fault(
     "missing term", "A term is missing from {0}. Compare it with the formula, term by term."
 )
-OFF_BY_ONE = Fault(
-    "off by one", "{0} is off by a small whole number. Count again on a tiny example."
-)
 CENTER = Fault("missing step", "{0} is measured from zero. From what should it be measured?")
 SPREAD = Fault("missing step", "{0} is still in its original units.")
 REDUCE = Fault("missing step", "{0} holds many values, where one that sums them up is needed.")
@@ -55,7 +53,6 @@ MASK = Fault(
     "index",
     "{0} holds whole numbers, which select by position. Only True and False select as a mask.",
 )
-NEGATED = Fault("condition", "{0} selects the opposite of what is needed.")
 LABELS = Fault(
     "alignment", "pandas matches {0} with the other side by index label, and not by position."
 )
@@ -117,12 +114,24 @@ def _unlikeliness(scene: Scene, node: Any) -> float:
     above, statement = scene.program.parent[node], scene.program.statement_of(node)
     if isinstance(statement, ast.For) and callee(statement.iter) != "range":
         return 0.8
+    if isinstance(statement, ast.Assign) and _is_a_column(statement.value):
+        return 0.8
     if isinstance(statement, ast.Assign) and is_routine(statement.value):
         return 0.2 if isinstance(statement.value, ast.Name | ast.Constant) else 0.8
     if isinstance(node, ast.Name) and scene.flow.setters(node):
         return 0.25  # the line that works a quantity out comes before one that only uses it
     is_right = any(node in nodes for nodes in scene.stages.values())
     return 0.4 * is_right + 0.1 * isinstance(above, ast.BinOp)
+
+
+def _is_a_column(node: Any) -> bool:
+    match node:
+        case (
+            ast.Call(func=ast.Attribute(attr="to_numpy", value=inner))
+            | ast.Attribute(attr="values", value=inner)
+        ):
+            return _is_a_column(inner)
+    return isinstance(node, ast.Subscript) and isinstance(getattr(node.slice, "value", 0), str)
 
 
 def _forms(scene: Scene, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
+from course_lib.checks.diagnosis.edits.arithmetic import CONDITION
 from course_lib.checks.diagnosis.edits.edit import (
     UNKNOWN,
     Edit,
@@ -48,9 +49,6 @@ PRINTED = Fault(
     "This shows the result but does not hand it back. The check sees only what you `return`.",
 )
 NO_RETURN = Fault("no return", "The function ends here without `return`, so its result is lost.")
-BRANCH = Fault(
-    "condition", "The condition {0} is not true in the right cases. Try it on a tiny example."
-)
 _UPDATES: dict[type, list[type]] = {ast.Add: [ast.Sub], ast.Sub: [ast.Add]}
 
 
@@ -73,8 +71,8 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
         case ast.Expr(value=value):
             yield from _kept(scene, node, value)
         case ast.If(test=test):
-            yield replacing(test, filled("not A", test), 3.4, BRANCH)
-            yield replacing(test, ast.Constant(True), 4.4, BRANCH)
+            yield replacing(test, filled("not A", test), 3.4, CONDITION)
+            yield replacing(test, ast.Constant(True), 4.4, CONDITION)
     if isinstance(node, ast.stmt) and node not in scene.program.statements:
         yield from _moved(scene, node)
 

@@ -149,7 +149,7 @@ class Search:
         likely = [edit for edit in self._edits if self._cost(edit) <= PAIRED_COST][:80]
         pairs = [(a, b) for place, a in enumerate(likely) for b in likely[place + 1 :]]
         pairs.sort(key=lambda pair: pair[0].cost + pair[1].cost)
-        return ((1.6 + a.cost + b.cost, (a, b), self._trials.start) for a, b in pairs)
+        return ((1.3 * (a.cost + b.cost), (a, b), self._trials.start) for a, b in pairs)
 
     def _open(self, stream: Iterator[Candidate]) -> None:
         if candidate := next(stream, None):

@@ -97,8 +97,11 @@ def _is_plain_loop(loop: ast.For) -> bool:
 
 def what_is_right(scene: Scene, stages: dict[Stage, list[Any]]) -> str:
     """A part of the result counts only where it is returned or drawn as it stands."""
-    items = []
+    items, told = [], set[Any]()
     for stage, nodes in stages.items():
+        if told.issuperset(nodes):
+            continue  # the same value under another name
+        told.update(nodes)
         above = [scene.program.parent[n] for n in nodes if len(scene.values.get(n, ())) == 1]
         names = [a.targets[0] for a in above if isinstance(a, ast.Assign) and len(a.targets) == 1]
         names += [node for node in nodes if len(scene.values.get(node, ())) == 1]
@@ -138,10 +141,10 @@ def by_elimination(scene: Scene, trials: Trials) -> Finding | None:
 
 
 def first_missing(trials: Trials) -> str:
-    missing = [
-        s for s in trials.expected.stages if s not in trials.start.stages and not s.is_output
-    ]
-    return f"None of your values equals {missing[0].name}, so check that next." if missing else ""
+    found = {stage.name for stage in trials.start.stages}
+    listed_by_author = {step.name for step in trials.expected.key.steps} - found
+    missing = [stage.name for stage in trials.expected.stages if stage.name in listed_by_author]
+    return f"None of your values equals {missing[0]}, so check that next." if missing else ""
 
 
 def _among(lines: list[int]) -> str:

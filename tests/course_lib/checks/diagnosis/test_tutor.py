@@ -137,3 +137,9 @@ def test_the_worked_case_gives_each_step_and_the_result(key, stepped_key):
 def test_a_large_worked_case_can_be_fetched():
     assert 'small_case("narrow_fit")' in " ".join(worked_case(practice_key("narrow_fit")))
     assert len(small_case("narrow_fit")) == 3
+
+
+def test_a_plausible_unknown_method_is_left_to_the_ta(key):
+    verdict = told(replace(key, plausible=[0, 100]), "def f(y, p):\n    return np.ptp(y - p)")
+    assert verdict.review
+    assert verdict.message == "The type is right, but the value is not."

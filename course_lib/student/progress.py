@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
+from course_lib.batch import in_batch
 from course_lib.checks import progress_log
 from course_lib.checks.cards import EDGES, SIGNS, Card, link, small
 from course_lib.checks.feedback import NoSuchName
@@ -37,7 +38,7 @@ class _Standing:
     def link_to(self, entry: Entry | None = None) -> str:
         """To an entry or to the notebook. A notebook that stands alone has no file to link to."""
         name = self.outline.notebook
-        file = name if _file_of(name).is_file() else ""
+        file = name if _file_of(name) else ""
         if entry is not None:
             return link(title_of(entry), entry.heading or entry.section, file)
         number = re.match(r"[a-z]?\d+", name)
@@ -60,14 +61,17 @@ def progress(notebook: str | int = "") -> Card:
     return Card(html, "\n".join(f"{it.outline.notebook}: {it.count}" for it in standings))
 
 
-def _file_of(notebook: str) -> Path:
-    return progress_log.LOG.with_name(f"{notebook}.ipynb")
+def _file_of(notebook: str) -> Path | None:
+    """A build shows the same in any folder."""
+    path = progress_log.LOG.with_name(f"{notebook}.ipynb")
+    return path if path.is_file() and not in_batch() else None
 
 
 def _standing(outline: Outline, saved: dict[str, str]) -> _Standing:
     entries = [entry for entry in outline.entries if entry.kind != "prediction"]
     has_prose = any(entry.kind == "written" for entry in entries)
-    written = written_in(_file_of(outline.notebook)) if has_prose else None
+    path = _file_of(outline.notebook)
+    written = written_in(path) if path and has_prose else None
 
     def status(entry: Entry) -> str:
         if entry.kind != "written":

@@ -95,7 +95,7 @@ with when_answered():
 # Now move the slider. Where is the error smallest?
 
 
-# %%
+# %% tags=["nbval-ignore-output"]
 @interact(guess=IntSlider(3800, min=3800, max=4600, step=50))
 def show_error(guess):
     print(f"Mean squared error: {mass.var() + (mass.mean() - guess) ** 2:,.0f}")
@@ -134,7 +134,7 @@ progress("00")
 # Each lesson answers one question. Allow about an hour and a half, and twice that for the capstone.
 # More than half of the time goes on the exercises. There are two routes.
 #
-# **The core** is lessons 01 to 09, in order.
+# **The core** is lessons 01 to 09, in order, and then 16 and 17.
 #
 # | Notebook | Question |
 # |---|---|
@@ -147,15 +147,19 @@ progress("00")
 # | [07 Homework](07_homework.ipynb) | Can you show it? |
 # | [08 Regression diagnostics](08_regression_diagnostics.ipynb) | Can the fit be trusted? |
 # | [09 Robust standard errors](09_robust_standard_errors.ipynb) | What if the errors misbehave? |
+# | [16 What coefficients mean](16_what_coefficients_mean.ipynb) | What may you say about a slope? |
+# | [17 Homework: regression](17_homework_regression.ipynb) | Can you defend an analysis? |
 #
-# **Everything** starts with the two refreshers, goes through the core, and ends with lessons 10 to
+# **Everything** starts with the three refreshers, goes through the core, and ends with lessons 10 to
 # 15. On the core route, open a refresher when you need it: A1 helps with lessons 01, 04 and 08. A2
-# helps with 01, 03 and 06, and you will need it for the homework.
+# helps with 01, 03 and 06, and you will need it for homework 07. A3 prepares for lesson 01 if matrices
+# are new to you.
 #
 # | Notebook | Question |
 # |---|---|
 # | [A1 Data and distributions](a1_data_and_distributions.ipynb) | What does a sample say about its source? |
 # | [A2 Intervals and tests](a2_intervals_and_tests.ipynb) | Could it be chance? |
+# | [A3 A line by hand](a3_a_line_by_hand.ipynb) | Where does the least-squares line come from? |
 # | [10 Variable selection](10_variable_selection.ipynb) | Which predictors stay? |
 # | [11 Regularization](11_regularization.ipynb) | What if we shrink instead? |
 # | [12 Neighbors and splines](12_neighbors_and_splines.ipynb) | What if we assume no formula? |

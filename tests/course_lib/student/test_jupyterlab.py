@@ -24,6 +24,11 @@ ENDLESS = (
 TWO_SIDED = """def p_smaller_network_wins(sse):
     return stats.ttest_rel(sse["val_h4"], sse["val_h8"]).pvalue"""
 ONE_SIDED = TWO_SIDED.replace(").pvalue", ', alternative="less").pvalue')
+FIGURE_SLIDER = """import matplotlib.pyplot as plt
+@interact(slope=(0, 9))
+def draw(slope):
+    plt.plot([0, slope])
+    plt.show()"""
 CHECK, QUESTION, PREDICTION = 'check("mse",', 'check("mse_units",', "predict_best_guess"
 
 
@@ -261,3 +266,9 @@ def comes_back(lab):
     slider.locator(".noUi-handle").press("End")
     lab.says(slider, "4600", "Mean squared error: 800,")
     lab.says(lab.output(PREDICTION), "You predicted a")
+
+    slider = lab.run("@interact", FIGURE_SLIDER)
+    before = slider.locator("img").get_attribute("src")
+    slider.locator(".noUi-handle").press("End")
+    slider.locator(f"img:not([src='{before}'])").wait_for()
+    assert slider.locator("img").count() == 1

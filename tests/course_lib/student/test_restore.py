@@ -9,7 +9,10 @@ from autograder.material.student_copies import make_student_copy
 from tests.course.catalog import MASTERS, ROOT
 
 ANSWER = "def anova_conclusion(p):\n    return 'b' if p < LEVEL else 'd'"
-PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+PNG = (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk"
+    "+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
 CURRENT = make_student_copy(MASTERS / "07_homework.ipynb")
 
 

@@ -148,7 +148,8 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
         result.difference(trials.expected, tried.results),
         steps.by_elimination(scene, trials),
     ]
-    remarks = [code.unused(scene), values.first_nan(scene), steps.first_missing(trials)]
+    nan = values.first_nan(scene) if values.has_nan([trials.runs[trials.probe].result]) else ""
+    remarks = [code.unused(scene), nan, steps.first_missing(trials)]
     return _Account([clue for clue in clues if clue], _joined(*remarks))
 
 

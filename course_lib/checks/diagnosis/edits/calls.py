@@ -178,6 +178,9 @@ def _arguments(scene: Scene, call: Any) -> Iterator[Edit]:
         yield replacing(call, given[-1].args[0], 3, POSITIONS)
     if name in ("min", "max", "minimum", "maximum") and len(given) == 2:
         yield from (replacing(call, kept, 2.1, EXTRA, call, name) for kept in given)
+    if len(given) > (not _is_method(scene, call)) and name not in ("range", "append"):
+        fewer = altered(call, args=given[:-1])
+        yield replacing(call, fewer, 3.4, SURPLUS, given[-1], same=f"fewer {name}")
     if name == "plot" and len(given) == 1:
         counted = altered(call, args=[filled("np.arange(len(A)) + 1", given[0]), *given])
         text = "{0} is given heights alone, so the horizontal axis counts from 0."

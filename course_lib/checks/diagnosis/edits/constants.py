@@ -70,6 +70,7 @@ def _number(scene: Scene, node: Any) -> Iterator[Edit]:
         related = [1 - value, value / 2, value * 2, (1 + value) / 2, 2 * value - 1]
         others |= dict.fromkeys(related, 2.8)
     for other, cost in others.items():
+        cost += isinstance(above, ast.AugAssign)  # a counter's step is seldom the fault
         if other != value:
             same = f"{value} to {other} in {type(above).__name__}"
             yield replacing(node, ast.Constant(other), cost, fault, node, context, same=same)

@@ -6,6 +6,7 @@ import traceback
 from course_lib.checks.diagnosis.finding import Finding
 from course_lib.checks.diagnosis.running.rewriting import FILENAME
 
+NOT_FINITE = "missing values"
 # A pattern in the exception's text, the kind of fault, and what it means.
 _MEANINGS = [
     (
@@ -127,7 +128,11 @@ _MEANINGS = [
         "wrong label",
         "A column of text is used where numbers are needed.",
     ),
-    (r"contains NaN|inf or nans", "rows", "The data holds missing values at this point."),
+    (
+        r"contains NaN|infs? or (nans|NaNs)|SVD did not converge",
+        NOT_FINITE,
+        "The data holds NaN or infinity at this point, so the cause lies before it.",
+    ),
     (
         r"unexpected keyword|positional argument",
         "option",
@@ -145,7 +150,8 @@ def meaning_of(failure: str, line: int | None) -> Finding:
     """`failure` is the sentence that reports the exception."""
     raised = failure.rpartition(" raised ")[2]
     found = ((kind, text) for pattern, kind, text in _MEANINGS if re.search(pattern, raised))
-    return Finding(*next(found, ("exception", "")), (line,) if line else ())
+    kind, text = next(found, ("exception", ""))
+    return Finding(kind, text, (line,) if line and kind != NOT_FINITE else ())
 
 
 def line_of(error: BaseException | None) -> int | None:

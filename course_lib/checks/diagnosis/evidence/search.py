@@ -105,7 +105,7 @@ class Search:
         is_substitution = isinstance(edit, Substitution)
         if not start.ran and reached.ran and reached.verdict is None and not reached.stages:
             return None if is_substitution else Lead(edit, reached, is_sure=False)
-        if self._spoils_a_stage(edit, reached):
+        if (start.ran and not reached.ran) or self._spoils_a_stage(edit, reached):
             return None
         given = getattr(edit, "stage", None)
         gained = [s for s in reached.stages if s not in start.stages and s is not given]

@@ -96,14 +96,14 @@ def _operation(scene: Scene, node: Any, left: Any, right: Any) -> tuple[Any, ...
 def first_nan(scene: Scene) -> str:
     """A remark, since the cause may lie in any line before it."""
     for node in scene.values:  # in the order in which they were reached
-        if isinstance(node, ast.BinOp | ast.Call) and _has_nan(scene.values[node]):
+        if isinstance(node, ast.BinOp | ast.Call) and has_nan(scene.values[node]):
             parts = (part for part in ast.walk(node) if part is not node and part in scene.values)
-            if not any(_has_nan(scene.values[part]) for part in parts):
+            if not any(has_nan(scene.values[part]) for part in parts):
                 return (
                     f"The first NaN comes from {scene.program.quote(node)} on line {node.lineno}."
                 )
     return ""
 
 
-def _has_nan(values: list[Any]) -> bool:
+def has_nan(values: list[Any]) -> bool:
     return any((numbers := flat(v)) is not None and np.isnan(numbers).any() for v in values[:50])

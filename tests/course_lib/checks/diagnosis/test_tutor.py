@@ -143,3 +143,10 @@ def test_a_plausible_unknown_method_is_left_to_the_ta(key):
     verdict = told(replace(key, plausible=[0, 100]), "def f(y, p):\n    return np.ptp(y - p)")
     assert verdict.review
     assert verdict.message == "The type is right, but the value is not."
+
+
+def test_a_line_that_only_meets_an_earlier_nan_is_not_blamed(key):
+    cell = "def f(y, p):\n    x = np.log(0 * y)\n    return scipy.linalg.norm(x) * np.ptp(p)"
+    verdict = told(key, "import scipy.linalg", cell)
+    assert verdict.lines == ()
+    assert "the cause lies before it" in verdict.message

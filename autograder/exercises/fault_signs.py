@@ -52,7 +52,9 @@ class Fit:
         return self.residuals**2 * self.df / self.sse * h / (1 - h) ** 2 / k
 
     def is_curved(self) -> bool:
-        return min(self.p_of_adding(column**2) for column in self.predictors.T) < 0.05
+        columns = np.column_stack([self.predictors, self.y - self.residuals])
+        centered = (columns - columns.mean(axis=0)).T
+        return any(self.p_of_adding(c**power) < 0.04 for c in centered for power in (2, 3))
 
     def is_fanned(self) -> bool:
         return Fit(self.residuals**2, self.predictors[:, 0]).explains() or (
@@ -78,6 +80,11 @@ class Fit:
 def indicators(groups: ArrayLike) -> Array:
     """A 0/1 column for each group but the first."""
     return np.equal.outer(np.asarray(groups), np.unique(groups)[1:]).astype(float)
+
+
+def tame_errors(rng: np.random.Generator, n: int) -> Array:
+    """Normal scores in a random order, so that chance plants no outlier or skew."""
+    return rng.permutation(special.ndtri((np.arange(n) + 0.5) / n))
 
 
 def autoregressive(rng: np.random.Generator, n: int, rho: float) -> Array:

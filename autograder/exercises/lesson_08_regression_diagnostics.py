@@ -9,7 +9,22 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy import stats
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
+from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
+from autograder.scheme import (
+    Array,
+    Calls,
+    Case,
+    Exercise,
+    Fault,
+    Method,
+    Mistake,
+    Question,
+    Referee,
+    Right,
+    Step,
+    Value,
+    figure,
+)
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -152,7 +167,161 @@ def dropping(
     return vif.max(), cost(*(fit_columns(data, response, names) for names in (predictors, kept)))
 
 
+def staff_and_hires(rng: np.random.Generator) -> Calls:
+    men = load("wages")[["wage", "education", "experience"]]
+    for n, hired in ((40, 9), (70, 14)):
+        rows = men.sample(n + hired, random_state=rng, ignore_index=True)
+        yield rows[:n], rows[n:].drop(columns="wage")
+
+
+def reported_hires() -> tuple[pd.DataFrame, pd.DataFrame]:
+    men = load("wages")[["wage", "education", "experience"]]
+    return men, men[::30].drop(columns="wage")
+
+
+def dollars(fit: Fit) -> tuple[Array, Array]:
+    """The staff's pay, and their fitted values with the log undone."""
+    return np.exp(fit.y), np.exp(fit.y - fit.residuals)
+
+
+# Sound ways from a typical pay to a mean: smearing, normal theory, and calibration in dollars.
+TO_THE_MEAN: list[Method] = [
+    lambda fit: np.exp(fit.residuals).mean(),
+    lambda fit: np.exp(fit.sse / fit.df / 2),
+    lambda fit: np.exp(fit.residuals.var() / 2),
+    lambda fit: np.exp(fit.residuals.var(ddof=1) / 2),
+    lambda fit: dollars(fit)[0].sum() / dollars(fit)[1].sum(),
+    lambda fit: np.dot(*dollars(fit)) / np.sum(dollars(fit)[1] ** 2),
+]
+
+
+def bill(
+    staff: pd.DataFrame,
+    hires: pd.DataFrame,
+    *,
+    factor: Method = lambda fit: 1,
+    total: Method = lambda logs: np.exp(logs).sum(),
+) -> float:
+    fit = Fit(np.log(staff["wage"]), staff["education"], staff["experience"])
+    logs = hires[["education", "experience"]].to_numpy() @ fit.coefficients[:2]
+    return total(logs + fit.coefficients[2]) * factor(fit)
+
+
+def from_mean_log(logs: Array) -> float:
+    return len(logs) * np.exp(logs.mean())
+
+
+def case_rows(rng: np.random.Generator, fault: str = "") -> tuple[pd.DataFrame, float]:
+    n, slope = 100, rng.choice([-1, 1]) * rng.uniform(1.5, 8)
+    x1, x2 = rng.uniform(-2, 2, (2, n))
+    error = 2 * tame_errors(rng, n)
+    if fault == "curve":
+        x1 = 0.8 * x1 + 0.55 * (x2**2 - 4 / 3)  # so that the missed curve biases this slope
+        error = 0.7 * error + rng.choice([-2, 2]) * x2**2
+    elif fault == "row":
+        row = rng.integers(n)
+        x1[row] = rng.uniform(6, 8)
+        error[row] = rng.choice([-1, 1]) * rng.uniform(22, 30)
+    elif fault == "fan":
+        error *= 0.15 + 0.45 * (2 + rng.choice([-1, 1]) * x1)
+    elif fault == "runs":
+        error = 2 * autoregressive(rng, n, 0.8)
+    elif fault == "overlap":
+        x2, error = x1 + rng.normal(0, 0.2, n), 0.5 * error
+    y = rng.uniform(20, 60) + slope * x1 + rng.uniform(1.5, 3) * x2 + error
+    return pd.DataFrame({"x1": x1 + 5, "x2": x2 + 5, "y": y}), slope
+
+
+def plane(data: pd.DataFrame, *added: Array) -> Fit:
+    return Fit(data["y"], data["x1"], data["x2"], *added)
+
+
+def plain_slope(data: pd.DataFrame) -> float:
+    return plane(data).slope
+
+
 ITEMS = [
+    Value(
+        id="wrong_mean",
+        points=3,
+        answer={"b", "c"},
+        message="Both averages arch, so both lines predict too much at each end. Wide scatter "
+        "makes an arch harder to see, and no less real.",
+        explanations={
+            "a": "This band widens, which is a fault of the spread. Does its center move?",
+            "b": "Follow the average from the coldest days to the hottest.",
+            "c": "The scatter is wide, but each average rests on hundreds of people. Read them "
+            "against the axis.",
+            "d": "These residuals reach further up than down, which is a fault of shape. Does "
+            "their center move?",
+        },
+        hints=[
+            "The mean, the spread and the shape are three separate questions.",
+            "Only the first is asked. Follow the average residual, not the edges of the cloud.",
+            "Look for averages on one side of zero at both ends, and on the other between.",
+        ],
+    ),
+    Question(
+        id="fan_consequence",
+        answer="c",
+        explanations={
+            "a": "Errors that average zero everywhere leave the slope unbiased, whatever their "
+            "spread. The noisy rows only make it less precise.",
+            "b": "More rows shrink the classical standard error and the true one alike. If their "
+            "ratio is wrong, it stays wrong.",
+            "c": "Its formula assumes one variance for every row, and no sample size repairs that.",
+            "d": "A missed curve moves the center of the residuals. Here only the spread changes.",
+        },
+    ),
+    Referee(
+        id="wage_bill",
+        points=4,
+        calls=staff_and_hires,
+        plausible=(30, 130),
+        report=reported_hires,
+        conclusion="a bill of {0:.0f} dollars an hour",
+        right=[
+            Right(
+                [partial(bill, factor=factor) for factor in TO_THE_MEAN],
+                "A total is a sum of means. The report averaged in logs twice: over the hires, and "
+                "over the luck of each one.",
+            )
+        ],
+        flawed=Mistake(
+            "averaged in logs",
+            partial(bill, total=from_mean_log),
+            "Try the report's last line on three people who are predicted to earn 2, 4 and 8 "
+            "dollars. Does it give their total?",
+        ),
+        mistakes=[
+            Mistake(
+                "typical pay, not mean pay",
+                [bill, partial(bill, factor=lambda fit: np.exp(fit.residuals.mean()))],
+                "Each hire now has a prediction in dollars. Pass the staff themselves as the "
+                "hires: does your total match what they are really paid?",
+                share=0.5,
+            ),
+            Mistake(
+                "hires averaged in logs",
+                [partial(bill, factor=factor, total=from_mean_log) for factor in TO_THE_MEAN],
+                "You allow for the scatter around each prediction. But the predictions differ too, "
+                "and they are still averaged as logs.",
+                share=0.5,
+            ),
+            Mistake(
+                "mean, not total",
+                partial(bill, factor=TO_THE_MEAN[0], total=lambda logs: np.exp(logs).mean()),
+                "This is what one hire will cost on average. The report wants them all.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "The mean of some logs, with the log undone, is below the mean of the numbers.",
+            "That happens twice: hires differ from each other, and from their predictions.",
+            "Undo the log for each hire, add up, and apply the factor that the residuals give.",
+        ],
+        otherwise="Keep the fit as it is. A correction for its misses comes from `staff`.",
+    ),
     Exercise(
         id="standardize_residuals",
         points=1,
@@ -214,139 +383,10 @@ ITEMS = [
             Step("the residual standard error", lambda e, h, k: np.sqrt(e @ e / (len(e) - k))),
         ],
         hints=[
-            "The text gives the variance of residual i. Its SD is the square root of that.",
+            "Each residual is divided by its own SD, which the formula's denominator gives.",
             "`len(residuals)` is n, and `np.sqrt` works on a whole array.",
             "Compute s squared, multiply it by one minus the leverage, take the root, and divide.",
         ],
-    ),
-    Exercise(
-        id="breusch_pagan",
-        points=2,
-        calls=design_and_residuals,
-        parts=("statistic lm", "p"),
-        from_scratch=["het_breuschpagan"],
-        right=[
-            Right(
-                lambda X, e: sm.stats.het_breuschpagan(e, X)[:2],
-                "That matches statsmodels. A large statistic says that the predictors carry "
-                "information about the size of the errors.",
-            )
-        ],
-        mistakes=[
-            Mistake(
-                "residuals not squared",
-                lambda X, e: (0, 1),
-                "The statistic is 0 because you regressed the residuals themselves. Least squares "
-                "makes them uncorrelated with every predictor. What measures their size?",
-            ),
-            Mistake(
-                "intercept counted in the degrees of freedom",
-                lambda X, e: n_r_squared(X, e**2, extra_df=1),
-                "The statistic is right, but the p-value is too large. The column of ones is not "
-                "being tested, so it adds no degree of freedom.",
-                share=0.5,
-            ),
-            Mistake(
-                "lower tail",
-                lambda X, e: n_r_squared(X, e**2, tail=stats.chi2.cdf),
-                "The statistic is right, but this is the chance of a smaller one. Unequal variance "
-                "makes the statistic large, so which tail is the evidence?",
-                share=0.5,
-            ),
-            Mistake(
-                "density, not tail",
-                lambda X, e: n_r_squared(X, e**2, tail=stats.chi2.pdf),
-                "The statistic is right, but `pdf` is the height of the curve. A p-value is an "
-                "area under it.",
-                share=0.5,
-            ),
-            Mistake(
-                "one degree of freedom",
-                lambda X, e: n_r_squared(X, e**2, extra_df=2 - X.shape[1]),
-                "The statistic is right, but the p-value always uses one degree of freedom. "
-                "`X` may hold several predictors.",
-                share=0.5,
-            ),
-        ],
-        steps=[
-            Step("the squared residuals", lambda X, e: e**2),
-            Step("the R² of the auxiliary regression", lambda X, e: sm.OLS(e**2, X).fit().rsquared),
-            Step("the degrees of freedom", lambda X, e: X.shape[1] - 1),
-        ],
-        hints=[
-            "Run a second regression, in which the response measures the size of each residual.",
-            "A fit has `.rsquared`. `stats.chi2.sf(value, df)` is the area above a value.",
-            "Fit the squares on `X`, and multiply R² by the number of rows. The degrees of freedom "
-            "are the columns of `X` other than the ones.",
-        ],
-    ),
-    Exercise(
-        id="plot_log_spread",
-        points=1,
-        calls=some_households,
-        right=[
-            Right(
-                [spread_plot(root_standardized), spread_plot(root_studentized)],
-                "That is the scale-location plot. Run the next cell: is the band level now?",
-            )
-        ],
-        mistakes=[
-            Mistake(
-                "fit not in logs",
-                spread_plot(root_standardized, transform=lambda table: table),
-                "This is the plot for the fit in francs. To judge the remedy, take the log of both "
-                "variables and use the residuals of that fit.",
-            ),
-            Mistake(
-                "residuals not standardized",
-                [
-                    spread_plot(lambda fit: np.sqrt(abs(fit.resid))),
-                    spread_plot(lambda fit: np.sqrt(abs(fit.resid_pearson))),
-                ],
-                "These heights ignore leverage. Residuals run small where it is high, "
-                "even if the variance is constant. Look in `get_influence()`.",
-                share=0.5,
-            ),
-            Mistake(
-                "no square root",
-                spread_plot(lambda fit: abs(standardized(fit))),
-                "These are absolute values without the square root. They are skewed, so a few "
-                "large ones draw the eye from the trend.",
-                share=0.5,
-            ),
-            Mistake(
-                "signed residuals",
-                [spread_plot(standardized), spread_plot(lambda fit: fit.resid)],
-                "These residuals keep their signs, so their average stays at 0 however the spread "
-                "changes. A scale-location plot shows their size.",
-            ),
-        ],
-        steps=[
-            Step(
-                "the standardized residuals",
-                lambda households: standardized(fit_sum(np.log(households), "foodexp ~ income")),
-            ),
-        ],
-        hints=[
-            "Each household is one point: its fitted value, and a measure of its residual's size.",
-            "A formula can hold `np.log(...)`. `fit.get_influence()` has standardized residuals.",
-            "Fit to `households`, take the root of each absolute standardized residual, and "
-            "scatter those against `fit.fittedvalues`.",
-        ],
-        otherwise="Fit to natural logs of the table that is passed in. Put the fitted values "
-        "across, and take absolute values before the root.",
-    ),
-    Question(
-        id="fan_consequence",
-        answer="c",
-        explanations={
-            "a": "Errors that average zero everywhere leave the slope unbiased, whatever their "
-            "spread. The noisy rows only make it less precise.",
-            "b": "More rows shrink the classical standard error and the true one alike. If their "
-            "ratio is wrong, it stays wrong.",
-            "c": "Its formula assumes one variance for every row, and no sample size repairs that.",
-            "d": "A missed curve moves the center of the residuals. Here only the spread changes.",
-        },
     ),
     Exercise(
         id="refit_without_worst",
@@ -408,9 +448,207 @@ ITEMS = [
             "multiplies by h / (1 - h), here 49.",
         },
     ),
+    Question(
+        id="two_weak_t_tests",
+        answer="d",
+        explanations={
+            "a": "Each t test asks whether a predictor helps once the other is in the model. The F "
+            "test shows that dropping both loses a great deal.",
+            "b": "Collinearity widens standard errors. It does not bias the coefficients.",
+            "c": "Their combined effect is well estimated, so predictions are sound for rows in "
+            "which the two overlap in the same way.",
+            "d": "Either can stand in for the other, so neither is needed while the other stays.",
+        },
+    ),
+    Case(
+        id="diagnosis_case",
+        points=5,
+        within=0.5,
+        faults=[
+            Fault(
+                "a missed curve",
+                partial(case_rows, fault="curve"),
+                lambda data: plane(data).is_curved(),
+                "add a square",
+                lambda data: plane(data, data["x2"] ** 2).slope,
+                "The residuals bend against `x2`. Its square goes with `x1`, whose slope took the "
+                "credit.",
+            ),
+            Fault(
+                "an influential row",
+                partial(case_rows, fault="row"),
+                lambda data: plane(data).has_influential_row(),
+                "refit without the row",
+                lambda data: plain_slope(data.drop(index=plane(data).cooks_distances().argmax())),
+                "One row has an extreme `x1` and lies far from the others' plane. Without it, the "
+                "other flags clear.",
+                resembles=["a missed curve", "unequal variance"],
+            ),
+            Fault(
+                "unequal variance",
+                partial(case_rows, fault="fan"),
+                lambda data: plane(data).is_fanned(),
+                "repair the standard errors",
+                plain_slope,
+                "The residuals fan out along `x1`, and stay centered on zero. The slope stands.",
+            ),
+            Fault(
+                "autocorrelation",
+                partial(case_rows, fault="runs"),
+                lambda data: plane(data).is_autocorrelated(),
+                "repair the standard errors",
+                plain_slope,
+                "In row order the residuals come in runs, which no other plot shows. The slope "
+                "stands.",
+            ),
+            Fault(
+                "collinearity",
+                partial(case_rows, fault="overlap"),
+                lambda data: data["x1"].corr(data["x2"]) > 0.9,
+                "keep the fit",
+                plain_slope,
+                "The residuals are sound, and the VIF is high. Drop `x2`, and `x1` takes the "
+                "credit for both.",
+            ),
+            Fault(
+                "nothing wrong",
+                case_rows,
+                None,
+                "keep the fit",
+                plain_slope,
+                "Chance always draws some faint pattern. None here is more than that.",
+            ),
+        ],
+        hints=[
+            "Go through the table's faults in order. Each has its own plot or number.",
+            "Plot the residuals against `x1`, `x2` and the row number. Then look at Cook's "
+            "distances and the VIF.",
+            "If you change the model or its rows, check the new fit, and take its slope.",
+        ],
+    ),
+    Exercise(
+        id="breusch_pagan",
+        points=2,
+        optional=True,
+        calls=design_and_residuals,
+        parts=("statistic lm", "p"),
+        from_scratch=["het_breuschpagan"],
+        right=[
+            Right(
+                lambda X, e: sm.stats.het_breuschpagan(e, X)[:2],
+                "That matches statsmodels. A large statistic says that the predictors carry "
+                "information about the size of the errors.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "residuals not squared",
+                lambda X, e: (0, 1),
+                "The statistic is 0 because you regressed the residuals themselves. Least squares "
+                "makes them uncorrelated with every predictor. What measures their size?",
+            ),
+            Mistake(
+                "intercept counted in the degrees of freedom",
+                lambda X, e: n_r_squared(X, e**2, extra_df=1),
+                "The statistic is right, but the p-value is too large. The column of ones is not "
+                "being tested, so it adds no degree of freedom.",
+                share=0.5,
+            ),
+            Mistake(
+                "lower tail",
+                lambda X, e: n_r_squared(X, e**2, tail=stats.chi2.cdf),
+                "The statistic is right, but this is the chance of a smaller one. Unequal variance "
+                "makes the statistic large, so which tail is the evidence?",
+                share=0.5,
+            ),
+            Mistake(
+                "density, not tail",
+                lambda X, e: n_r_squared(X, e**2, tail=stats.chi2.pdf),
+                "The statistic is right, but `pdf` is the height of the curve. A p-value is an "
+                "area under it.",
+                share=0.5,
+            ),
+            Mistake(
+                "one degree of freedom",
+                lambda X, e: n_r_squared(X, e**2, extra_df=2 - X.shape[1]),
+                "The statistic is right, but the p-value always uses one degree of freedom. "
+                "`X` may hold several predictors.",
+                share=0.5,
+            ),
+        ],
+        steps=[
+            Step("the squared residuals", lambda X, e: e**2),
+            Step("the R² of the auxiliary regression", lambda X, e: sm.OLS(e**2, X).fit().rsquared),
+            Step("the degrees of freedom", lambda X, e: X.shape[1] - 1),
+        ],
+        hints=[
+            "Run a second regression, in which the response measures the size of each residual.",
+            "A fit has `.rsquared`. `stats.chi2.sf(value, df)` is the area above a value.",
+            "Fit the squares on `X`, and multiply R² by the number of rows. The degrees of freedom "
+            "are the columns of `X` other than the ones.",
+        ],
+    ),
+    Exercise(
+        id="plot_log_spread",
+        points=1,
+        optional=True,
+        calls=some_households,
+        right=[
+            Right(
+                [spread_plot(root_standardized), spread_plot(root_studentized)],
+                "That is the scale-location plot. Run the next cell: is the band level now?",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "fit not in logs",
+                spread_plot(root_standardized, transform=lambda table: table),
+                "This is the plot for the fit in francs. To judge the remedy, take the log of both "
+                "variables and use the residuals of that fit.",
+            ),
+            Mistake(
+                "residuals not standardized",
+                [
+                    spread_plot(lambda fit: np.sqrt(abs(fit.resid))),
+                    spread_plot(lambda fit: np.sqrt(abs(fit.resid_pearson))),
+                ],
+                "These heights ignore leverage. Residuals run small where it is high, "
+                "even if the variance is constant. Look in `get_influence()`.",
+                share=0.5,
+            ),
+            Mistake(
+                "no square root",
+                spread_plot(lambda fit: abs(standardized(fit))),
+                "These are absolute values without the square root. They are skewed, so a few "
+                "large ones draw the eye from the trend.",
+                share=0.5,
+            ),
+            Mistake(
+                "signed residuals",
+                [spread_plot(standardized), spread_plot(lambda fit: fit.resid)],
+                "These residuals keep their signs, so their average stays at 0 however the spread "
+                "changes. A scale-location plot shows their size.",
+            ),
+        ],
+        steps=[
+            Step(
+                "the standardized residuals",
+                lambda households: standardized(fit_sum(np.log(households), "foodexp ~ income")),
+            ),
+        ],
+        hints=[
+            "Each household is one point: its fitted value, and a measure of its residual's size.",
+            "A formula can hold `np.log(...)`. `fit.get_influence()` has standardized residuals.",
+            "Fit to `households`, take the root of each absolute standardized residual, and "
+            "scatter those against `fit.fittedvalues`.",
+        ],
+        otherwise="Fit to natural logs of the table that is passed in. Put the fitted values "
+        "across, and take absolute values before the root.",
+    ),
     Exercise(
         id="quarterly_durbin_watson",
         points=2,
+        optional=True,
         calls=shuffled_quarters,
         right=[
             Right(
@@ -477,6 +715,7 @@ ITEMS = [
     Exercise(
         id="cost_of_dropping",
         points=3,
+        optional=True,
         calls=some_cells,
         parts=("vif", "ratio s cost"),
         right=[
@@ -547,17 +786,5 @@ ITEMS = [
         ],
         otherwise="The column of ones is not a predictor, so leave it out when you look for the "
         "largest VIF. It also moves every predictor one column to the right.",
-    ),
-    Question(
-        id="two_weak_t_tests",
-        answer="d",
-        explanations={
-            "a": "Each t test asks whether a predictor helps once the other is in the model. The F "
-            "test shows that dropping both loses a great deal.",
-            "b": "Collinearity widens standard errors. It does not bias the coefficients.",
-            "c": "Their combined effect is well estimated, so predictions are sound for rows in "
-            "which the two overlap in the same way.",
-            "d": "Either can stand in for the other, so neither is needed while the other stays.",
-        },
     ),
 ]

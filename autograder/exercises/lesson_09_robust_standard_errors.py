@@ -7,12 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from scipy.optimize import minimize_scalar
 from scipy.special import stdtrit
 from statsmodels.stats.sandwich_covariance import cov_cluster
 
+from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.scheme import (
     Array,
+    Calls,
+    Case,
     Exercise,
+    Fault,
     Interval,
     Method,
     Mistake,
@@ -20,6 +25,7 @@ from autograder.scheme import (
     Question,
     Right,
     Step,
+    Value,
 )
 from course_lib import load
 
@@ -191,6 +197,112 @@ def with_clinic_means(study: pd.DataFrame, *, within: bool) -> Array:
     return classical(mean_x, mean_y, len(mean_x) - 2)
 
 
+CASE_WITHIN = 0.5
+
+
+def sound_errors(data: pd.DataFrame, fault: str) -> list[float]:
+    """The standard errors that a student who sees the fault might report, the usual one first."""
+    fit = line_fit(data)
+    if fault == "groups":
+        return [fit.clustered_error(data["site"])]
+    if fault == "time":
+        return [fit.newey_west_error(lags) for lags in (10, 8, 14)]
+    robust = [fit.hc3_error(), float(np.linalg.norm(fit.pulls))]
+    return robust if fault == "fan" else [fit.classical_error(), *robust]
+
+
+def line_fit(data: pd.DataFrame) -> Fit:
+    return Fit(data["y"], data["x"])
+
+
+def measurements(rng: np.random.Generator, fault: str = "") -> tuple[pd.DataFrame, float]:
+    """With the true SD of their slope, which every sound standard error comes close to."""
+    n, truth = 240, rng.uniform(1.8, 7)
+    row = np.arange(n)
+    while True:
+        site = rng.permutation(row % 30)
+        x, error = rng.normal(size=n), tame_errors(rng, n)
+        if fault == "fan":
+            x = rng.gamma(3, 0.6, n)
+            error, covariance = error * x**1.3, np.diag(x**2.6)
+        elif fault == "groups":
+            x, error = 0.5 * x + rng.normal(size=30)[site], error + tame_errors(rng, 30)[site]
+            covariance = np.eye(n) + np.equal.outer(site, site)
+        elif fault == "time":
+            x, error = autoregressive(rng, n, 0.75), autoregressive(rng, n, 0.7)
+            covariance = (0.7**row)[abs(np.subtract.outer(row, row))]
+        else:
+            covariance = np.eye(n)
+        weights = line_of(x, error)[1]
+        y = 500 + rng.uniform(20, 60) * x + error * truth / np.sqrt(weights @ covariance @ weights)
+        data = pd.DataFrame({"x": x + 10, "y": y, "site": site + 1})
+        is_fair = np.allclose(sound_errors(data, fault), truth, rtol=0, atol=0.8 * CASE_WITHIN)
+        if is_fair and not (fault and truth - line_fit(data).classical_error() < 1.3 * CASE_WITHIN):
+            return data, truth
+
+
+def error_fault(name: str, fault: str, shows: Method | None, remedy: Any, message: str) -> Fault:
+    draw = partial(measurements, fault=fault)
+    return Fault(name, draw, shows, remedy, lambda data: sound_errors(data, fault)[0], message)
+
+
+def runs_of_days(rng: np.random.Generator) -> Calls:
+    bikes = load("bikes")
+    for n in (45, 80):
+        start = rng.integers(len(bikes) - n)
+        yield (bikes.iloc[start : start + n],)
+
+
+def lag_slope(e: Array) -> float:
+    return np.linalg.lstsq(e[:-1, None], e[1:], rcond=None)[0][0]
+
+
+def rain_columns(days: pd.DataFrame) -> Array:
+    return days[["rentals", "wet_hours", "temp_c"]].to_numpy(float).T
+
+
+def quasi_differenced(columns: Array, rho: float) -> Array:
+    return columns[:, 1:] - rho * columns[:, :-1]
+
+
+def rain_slope(
+    days: pd.DataFrame, *, rho_of: Method = lag_slope, transform: Method = quasi_differenced
+) -> tuple[float, float, float]:
+    columns = rain_columns(days)
+    rho = rho_of(Fit(*columns).residuals)
+    fit = Fit(*transform(columns, rho))
+    return rho, fit.slope, fit.classical_error()
+
+
+def some_families(rng: np.random.Generator) -> Calls:
+    galton = load("galton")
+    for count in (110, 150):
+        families = rng.choice(sorted(set(galton["family"])), count, replace=False)
+        yield (galton[galton["family"].isin(families)].reset_index(drop=True),)
+
+
+def variance_ratio(children: pd.DataFrame, *, parents: bool = True, reml: bool = True) -> float:
+    """The families' variance over the children's own, from the profiled likelihood."""
+    others = [children["father_height"], children["mother_height"]] if parents else []
+    ones, male = np.ones(len(children)), children["sex"] == "male"
+    Z = np.column_stack([ones, male, *others, children["height"]]).astype(float)
+    family = pd.factorize(children["family"])[0]
+    sizes, sums = np.bincount(family), np.array([np.bincount(family, z) for z in Z.T])
+
+    def deviance(ratio: float) -> float:
+        products = Z.T @ Z - sums * (ratio / (1 + sizes * ratio)) @ sums.T
+        of_design = np.linalg.slogdet(products[:-1, :-1])[1]
+        log_sse = np.linalg.slogdet(products)[1] - of_design
+        df = len(Z) - reml * (Z.shape[1] - 1)
+        return df * log_sse + np.log1p(sizes * ratio).sum() + reml * of_design
+
+    return minimize_scalar(deviance, bounds=(0, 20), options={"xatol": 1e-7}).x
+
+
+def share_of(ratio: float) -> float:
+    return ratio / (1 + ratio)
+
+
 ITEMS = [
     Exercise(
         id="true_slope_sd",
@@ -303,9 +415,177 @@ ITEMS = [
         ],
         otherwise="Is there bread on both sides? HC0 has no factor such as n / (n - k).",
     ),
+    Question(
+        id="what_hc3_repairs",
+        answer="b",
+        explanations={
+            "a": "A sandwich changes no coefficient. Giving noisy rows less say is what WLS does.",
+            "b": "You have a more honest measure of how much the wrong line varies. Repair the "
+            "mean first.",
+            "c": "HC3 drops the assumption of equal variance. It cannot bend the line, so the "
+            "predictions are as biased as before.",
+            "d": "HC3 describes the coefficients. A prediction interval also needs the variance of "
+            "the new row's own error, which takes a model.",
+        },
+    ),
+    Value(
+        id="children_worth",
+        points=3,
+        answer=591,
+        within=12,
+        message="Siblings share more than their parents' heights, so each adds less than an "
+        "unrelated child would, though more than nothing.",
+        mistakes=[
+            Mistake(
+                "ratio not squared",
+                728,
+                "You chose the right standard error. To halve one, how many times the rows do you "
+                "need?",
+                share=0.5,
+            ),
+            Mistake(
+                "ratio upside down",
+                [1365, 1107],
+                "You chose the right standard error. It is the larger one, so are these rows worth "
+                "more than unrelated children, or fewer?",
+                share=0.5,
+            ),
+            Mistake(
+                "robust to unequal variance only",
+                [963, 930, 838, 867],
+                "HC3 takes the rows to be independent too. Which children resemble each other?",
+            ),
+            Mistake(
+                "clustered by a predictor",
+                [25311, 4768, 32],
+                "Two clusters are far too few, and sex is already in the model. What was sampled?",
+            ),
+            Mistake(
+                "one child for each family",
+                197,
+                "That would be so if siblings' errors were identical. Let the standard errors say.",
+            ),
+            Mistake(
+                "HC3 as the yardstick",
+                551,
+                "That compares the right standard error with HC3. The prompt's yardstick is the "
+                "classical one.",
+                share=0.5,
+            ),
+        ],
+        otherwise="First pick the standard error that fits how these children were found. Then "
+        "compare it with the classical one.",
+        hints=[
+            "Which rows could have alike errors, after the model's predictors?",
+            "A standard error is proportional to one over the square root of the number of rows.",
+            "Scale 898 by the squared ratio of two standard errors, so that it gets smaller.",
+        ],
+    ),
+    Procedure(
+        id="honest_interval",
+        points=4,
+        study=clinic_study,
+        promise=Interval(),
+        seconds=30,
+        right=[
+            Right(
+                [clustered_interval, partial(clustered_interval, use_t=False)],
+                "Clustering counts clinics, not patients. With under 40 of them it runs a little "
+                "below 95%.",
+            ),
+            Right(clinic_bootstrap, "Resampling whole clinics keeps what their patients share."),
+            Right(
+                partial(with_clinic_means, within=False),
+                "One row for each clinic makes the rows independent, at a small cost in width.",
+            ),
+            Right(
+                partial(with_clinic_means, within=True),
+                "A level for each clinic removes its effect, and leaves the comparisons within it.",
+            ),
+        ],
+        mistakes=[
+            Mistake(
+                "patients taken as independent",
+                by_patient,
+                "This is the classical interval, which counts every patient as a fresh look at the "
+                "slope. What do the patients of one clinic share?",
+            ),
+            Mistake(
+                "robust to unequal variance only",
+                [hc3_interval, partial(hc3_interval, use_t=False)],
+                "HC3 allows each row its own variance, but still takes the rows to be independent.",
+            ),
+            Mistake(
+                "padded",
+                partial(by_patient, stretch=10),
+                "Let the data say how much wider than the classical interval yours must be.",
+            ),
+        ],
+        hints=[
+            "How many independent looks at the slope does a study hold?",
+            'Any method that treats the clinic as the unit will do. See `cov_type="cluster"`.',
+            "Fit the line with errors clustered by clinic, and return the `x` row of `conf_int()`.",
+        ],
+        otherwise="Does your method use the `clinic` column?",
+    ),
+    Question(
+        id="more_schools_or_pupils",
+        answer="a",
+        explanations={
+            "a": "A school's mean has variance 16 + 64 / 20 = 19.2. Twice as many schools halve "
+            "the variance of the slope.",
+            "b": "More pupils do not average away a school's own effect. The variance of its mean "
+            "falls only from 16 + 64 / 20 = 19.2 to 16 + 64 / 40 = 17.6.",
+            "c": "The classical formula says so, because it takes the rows to be independent. "
+            "Pupils in one school share that school's effect.",
+        },
+    ),
+    Case(
+        id="errors_case",
+        points=5,
+        within=CASE_WITHIN,
+        size=32,
+        faults=[
+            error_fault(
+                "unequal variance",
+                "fan",
+                lambda data: line_fit(data).is_fanned(),
+                "HC3",
+                "The residuals fan out with `x`, and show no runs and no difference between sites.",
+            ),
+            error_fault(
+                "correlated in groups",
+                "groups",
+                lambda data: line_fit(data).is_grouped(data["site"]),
+                "clustered",
+                "Whole sites sit high or low. Their rows are scattered in time, so only a plot by "
+                "site shows it.",
+            ),
+            error_fault(
+                "correlated in time",
+                "time",
+                lambda data: line_fit(data).is_autocorrelated(),
+                "Newey-West",
+                "In row order the residuals come in runs, and so does `x`.",
+            ),
+            error_fault(
+                "nothing wrong",
+                "",
+                None,
+                ["classical", "HC3"],
+                "The residuals are even, with no runs and no difference between sites.",
+            ),
+        ],
+        hints=[
+            "Each fault shows in a different plot of the same residuals.",
+            "Plot them against `x`, against the row number, and as a boxplot for each site.",
+            "Fit again with the matching `cov_type`, and report the `x` entry of `bse`.",
+        ],
+    ),
     Exercise(
         id="hc3_errors",
         points=2,
+        optional=True,
         calls=design_and_residuals,
         from_scratch=["HC3_se", "cov_HC3", "cov_hc3", "bse", "robust_cov"],
         right=[
@@ -357,23 +637,11 @@ ITEMS = [
         ],
         otherwise="The leverages should sum to the number of columns of `X`.",
     ),
-    Question(
-        id="what_hc3_repairs",
-        answer="b",
-        explanations={
-            "a": "A sandwich changes no coefficient. Giving noisy rows less say is what WLS does.",
-            "b": "You have a more honest measure of how much the wrong line varies. Repair the "
-            "mean first.",
-            "c": "HC3 drops the assumption of equal variance. It cannot bend the line, so the "
-            "predictions are as biased as before.",
-            "d": "HC3 describes the coefficients. A prediction interval also needs the variance of "
-            "the new row's own error, which takes a model.",
-        },
-    ),
     Exercise(
         id="weighted_spending_interval",
         function="spending_interval",
         points=3,
+        optional=True,
         calls=households_and_income,
         parts=("lower", "upper"),
         right=[
@@ -428,8 +696,64 @@ ITEMS = [
         "`cov_type` left out?",
     ),
     Exercise(
+        id="rain_with_ar1",
+        points=3,
+        optional=True,
+        calls=runs_of_days,
+        parts=("rho", "slope estimate", "se standard error"),
+        right=[
+            Right(
+                rain_slope,
+                "This is one round of the Cochrane-Orcutt method. Its standard error holds only if "
+                "the new residuals show no autocorrelation.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "only the response transformed",
+                partial(
+                    rain_slope,
+                    transform=lambda c, rho: [quasi_differenced(c, rho)[0], *c[1:, 1:]],
+                ),
+                "Rho is right. But yesterday's rentals were subtracted without yesterday's "
+                "weather, so the slope has changed its meaning.",
+            ),
+            Mistake(
+                "plain differences",
+                partial(rain_slope, transform=lambda columns, rho: np.diff(columns)),
+                "Rho is right, and is not used. Subtracting all of the previous row takes it as 1.",
+            ),
+            Mistake(
+                "first fit reported",
+                partial(rain_slope, transform=lambda columns, rho: columns),
+                "Rho is right, but the slope comes from the first fit. Fit the transformed rows.",
+            ),
+            Mistake(
+                "another estimate of rho",
+                [
+                    partial(rain_slope, rho_of=lambda e: np.corrcoef(e[1:], e[:-1])[0, 1]),
+                    partial(rain_slope, rho_of=lambda e: e[1:] @ e[:-1] / (e @ e)),
+                ],
+                "This is a reasonable estimate of rho, but not the prompt's. Its denominator "
+                "leaves out the last residual, and nothing is centered.",
+                share=0.75,
+            ),
+        ],
+        steps=[
+            Step("the first fit's residuals", lambda days: Fit(*rain_columns(days)).residuals),
+            Step("rho", lambda days: rain_slope(days)[0]),
+        ],
+        hints=[
+            "There are two fits of one formula. The first is only there to give rho.",
+            "In an array, `e[1:]` and `e[:-1]` pair each day with the last. Tables `shift()`.",
+            "Subtract rho times the shifted columns from the columns, drop the first row, and fit.",
+        ],
+        otherwise="pandas multiplies two slices of a Series by label, so use `.to_numpy()` first.",
+    ),
+    Exercise(
         id="slope_of_changes",
         points=3,
+        optional=True,
         calls=runs_of_quarters,
         parts=("slope estimate", "p"),
         right=[
@@ -501,6 +825,7 @@ ITEMS = [
     Exercise(
         id="clustered_errors",
         points=3,
+        optional=True,
         calls=grouped_rows,
         from_scratch=["cov_cluster", "bse", "cov_params"],
         right=[
@@ -550,63 +875,54 @@ ITEMS = [
         ],
         otherwise="G is the number of distinct labels, not the largest label.",
     ),
-    Procedure(
-        id="honest_interval",
-        points=4,
-        study=clinic_study,
-        promise=Interval(),
-        seconds=30,
+    Exercise(
+        id="sibling_correlation",
+        points=2,
+        optional=True,
+        calls=some_families,
+        tolerance=5e-3,
         right=[
             Right(
-                [clustered_interval, partial(clustered_interval, use_t=False)],
-                "Clustering counts clinics, not patients. With under 40 of them it runs a little "
-                "below 95%.",
-            ),
-            Right(clinic_bootstrap, "Resampling whole clinics keeps what their patients share."),
-            Right(
-                partial(with_clinic_means, within=False),
-                "One row for each clinic makes the rows independent, at a small cost in width.",
-            ),
-            Right(
-                partial(with_clinic_means, within=True),
-                "A level for each clinic removes its effect, and leaves the comparisons within it.",
-            ),
+                [
+                    lambda children: share_of(variance_ratio(children)),
+                    lambda children: share_of(variance_ratio(children, reml=False)),
+                ],
+                "That is the families' share of the variance that the parents' heights leave.",
+            )
         ],
         mistakes=[
             Mistake(
-                "patients taken as independent",
-                by_patient,
-                "This is the classical interval, which counts every patient as a fresh look at the "
-                "slope. What do the patients of one clinic share?",
+                "ratio, not share",
+                variance_ratio,
+                "This is the families' variance over the children's own, which is how `params` "
+                "reports it. A correlation is a share of their sum.",
+                share=0.5,
             ),
             Mistake(
-                "robust to unequal variance only",
-                [hc3_interval, partial(hc3_interval, use_t=False)],
-                "HC3 allows each row its own variance, but still takes the rows to be independent.",
+                "SDs, not variances",
+                lambda children: share_of(np.sqrt(variance_ratio(children))),
+                "This is a share of two SDs. Only variances add, and `cov_re` and `scale` are "
+                "variances already.",
+                share=0.5,
             ),
             Mistake(
-                "padded",
-                partial(by_patient, stretch=10),
-                "Let the data say how much wider than the classical interval yours must be.",
+                "the children's share",
+                lambda children: 1 - share_of(variance_ratio(children)),
+                "This is the share that siblings do not have in common.",
+                share=0.5,
+            ),
+            Mistake(
+                "parents left out",
+                lambda children: share_of(variance_ratio(children, parents=False)),
+                "This includes the likeness that comes from the parents' heights. Put them in the "
+                "model.",
             ),
         ],
         hints=[
-            "How many independent looks at the slope does a study hold?",
-            'Any method that treats the clinic as the unit will do. See `cov_type="cluster"`.',
-            "Fit the line with errors clustered by clinic, and return the `x` row of `conf_int()`.",
+            "Split the errors' variance into a family's part and a child's own.",
+            "`smf.mixedlm` takes `groups=`. Its fit keeps the two parts in `cov_re` and `scale`.",
+            "Fit with the family as the group, and divide the family's variance by the total.",
         ],
-        otherwise="Does your method use the `clinic` column?",
-    ),
-    Question(
-        id="more_schools_or_pupils",
-        answer="a",
-        explanations={
-            "a": "A school's mean has variance 16 + 64 / 20 = 19.2. Twice as many schools halve "
-            "the variance of the slope.",
-            "b": "More pupils do not average away a school's own effect. The variance of its mean "
-            "falls only from 16 + 64 / 20 = 19.2 to 16 + 64 / 40 = 17.6.",
-            "c": "The classical formula says so, because it takes the rows to be independent. "
-            "Pupils in one school share that school's effect.",
-        },
+        otherwise="Are both parents and `sex` in the formula, and is `family` the group?",
     ),
 ]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from autograder.exercises.fault_signs import Fit, indicators
+from autograder.exercises.fault_signs import Fit, indicators, tame_errors
 from autograder.scheme import (
     Array,
     Calls,
@@ -153,7 +153,7 @@ def payroll(rng: np.random.Generator, fault: str = "") -> tuple[pd.DataFrame, fl
     education = (13 + lurking + rng.normal(0, 2, n)).round().clip(8, 20).astype(int)
     sd = 0.03 * 1.35 ** (education - 8) if fault == "fan" else 0.12
     log_wage = 2.8 + slope / 100 * (education - 13) + 0.015 * experience + 0.16 * lurking
-    wage = np.exp(log_wage + rng.normal(0, np.minimum(sd, 0.45), n)).round(2)
+    wage = np.exp(log_wage + np.minimum(sd, 0.45) * tame_errors(rng, n)).round(2)
     if fault == "records":
         education[rng.choice(n, 3, replace=False)] = 99
     columns = {"wage": wage, "education": education, "experience": experience}
@@ -249,7 +249,7 @@ ITEMS = [
             "b": "Compare the residuals' spread at low and at high fitted values.",
             "c": "The two are correlated. Look at the VIF, and at the width of each interval.",
             "d": "A residual is the pay minus the prediction. Which tail is the long one?",
-            "e": "Plot the residuals against experience, and look at its right-hand end.",
+            "e": "Plot the residuals against experience, and follow their average.",
         },
         hints=[
             "Each statement has a plot or a number that would show it.",

@@ -10,12 +10,12 @@
 #
 # **Objectives.** You will be able to
 #
-# - recognize a missed curve, unequal variance, heavy tails and autocorrelation in residuals;
+# - recognize a missed curve, unequal variance and autocorrelation in residuals;
+# - transform a response, and bring its predictions back;
 # - find the rows that a result depends on;
-# - measure collinearity, and say what it does and does not harm;
-# - choose a remedy, and check that it worked.
+# - diagnose data that you have never seen, and choose a remedy.
 #
-# **Time:** about 85 minutes. For two sittings, stop after Exercise 4.
+# **Time:** about 75 minutes, and 70 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -26,7 +26,18 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from course_lib import check, diagnose, hint, load, plot_fits, progress, use_style, when_answered
+from course_lib import (
+    COLORS,
+    check,
+    diagnose,
+    draw_case,
+    hint,
+    load,
+    plot_fits,
+    progress,
+    use_style,
+    when_answered,
+)
 
 use_style()
 
@@ -34,7 +45,8 @@ use_style()
 # ## Four fits, one table
 #
 # We make four data sets of $n = 120$ rows from the line $y = 2 + x$. They differ in what is added
-# to the line. Only the first follows the model of lesson 01.
+# to the line. Only the first follows the model of lesson 01. To make the comparison fair, we strip
+# any chance trend from each addition, and scale it to SD 1.
 
 # %%
 rng = np.random.default_rng(8)
@@ -46,45 +58,451 @@ departures = {
     "Fanned": rng.normal(size=n) * x**1.5,
     "Heavy-tailed": rng.standard_t(3, size=n),
 }
-
-# %% [markdown]
-# To make the comparison exact, we strip any chance trend from each departure and scale it to SD 1.
-# *Predict first:* which column of the table will expose the three faulty models?
-
-# %%
-fits, table = {}, {}
+fits = {}
 for name, departure in departures.items():
     level = departure - np.polyval(np.polyfit(x, departure, 1), x)
-    fit = smf.ols("y ~ x", data=pd.DataFrame({"x": x, "y": 2 + x + level / level.std()})).fit()
-    fits[name] = fit
-    table[name] = fit.params["x"], fit.bse["x"], fit.rsquared, fit.aic
+    fits[name] = smf.ols("y ~ x", pd.DataFrame({"x": x, "y": 2 + x + level / level.std()})).fit()
+
+# %% [markdown] predict="telling_column"
+# *Predict first.* Which of these will expose the three faulty models?
+#
+# - **a.** The slope's standard error.
+# - **b.** $R^2$.
+# - **c.** AIC.
+# - **d.** None of them.
+
+# %%
+table = {name: (f.params["x"], f.bse["x"], f.rsquared, f.aic) for name, f in fits.items()}
 pd.DataFrame(table, index=["slope", "standard error", "R²", "AIC"]).T.round(3)
 
-# %% [markdown]
-# None does. Anyone who stops at the table will accept all four.
-#
-# ## Is the mean right?
-#
-# The **residual** $e_i = y_i - \hat y_i$ is our view of row $i$'s unseen error. If the model is
-# right, residuals plotted against the fitted values $\hat y_i$ form a level band around zero.
+# %% [markdown] outcome="telling_column"
+# It is **d**. All three depend on the size of the misses, and none on their pattern. Anyone who
+# stops at the table will accept all four fits.
 
-# %% alt="Residuals against fitted values for four fits. Sound: a level band. Curved: a U. Fanned: a band that widens to the right. Heavy-tailed: a tight band with a few distant points."
-fig, axes = plt.subplots(1, 4, sharey=True, figsize=(9.6, 2.8))
-for ax, (name, fit) in zip(axes, fits.items()):
-    ax.scatter(fit.fittedvalues, fit.resid, s=10)
+# %% [markdown]
+# ## Read the residuals
+#
+# The **residual** $e_i = y_i - \hat y_i$ is our view of row $i$'s unseen error. A **residual plot**
+# sets it against the fitted value $\hat y_i$. It is the scatterplot with the line pressed flat, so
+# that only the misses remain. If the model is right, they form a level band around zero.
+
+# %% alt="Three views of four fits. The data all rise along the same line. The residuals form a level band, a U, a fan, and a tight band with a few distant points. The Q-Q plot follows the diagonal for the sound fit, and leaves it at both ends for the fanned and heavy-tailed fits." tags=["hide-input"]
+# Draw each fit's data, its residual plot and its Q-Q plot.
+fig, axes = plt.subplots(3, 4, figsize=(9.6, 6.8))
+for (top, middle, bottom), (name, fit) in zip(axes.T, fits.items()):
+    top.scatter(x, fit.model.endog, s=8)
+    top.plot(x, fit.fittedvalues, color="black", linewidth=1)
+    top.set(title=name, xlabel="x", ylim=(0, 17))
+    middle.scatter(fit.fittedvalues, fit.resid, s=8)
+    middle.axhline(0, color="black", linewidth=1)
+    middle.set(xlabel="Fitted value", ylim=np.array([-1.1, 1.1]) * fit.resid.abs().max())
+    bottom.scatter(*stats.probplot(fit.resid, fit=False), s=8)
+    bottom.axline((0, 0), slope=1, color="black", linewidth=1)
+    bottom.set(xlabel="Normal quantile")
+for ax, label in zip(axes[:, 0], ["y", "Residual", "Sorted residual"]):
+    ax.set_ylabel(label)
+plt.show()
+
+# %% [markdown]
+# Ask three questions, in this order.
+#
+# **Is the band level?** In the U, the line is too low at both ends and too high in the middle. The
+# *mean* is wrong, so the predictions are biased. Add a squared term, or a spline
+# ([lesson 12](12_neighbors_and_splines.ipynb)). With several predictors, plot the residuals against
+# each one too, since a strong predictor can hide another's curve.
+#
+# **Is it even?** The fan shows unequal variance, or **heteroskedasticity**. The line is still right
+# on average. But lesson 01's **classical** standard errors assume one variance, and can be wrong at
+# any $n$.
+#
+# **Is the shape normal?** A **Q-Q plot** (bottom row) sets the sorted residuals against the values
+# expected of a normal sample. Heavy tails bend both ends off the diagonal. They matter for
+# prediction intervals, and little for slopes in a large sample. The fan bends this plot too, so
+# read it last.
+#
+# ### Exercise 1. Four real fits (4 minutes)
+#
+# Each panel below shows the residuals of a straight line fitted to real data. (A few extreme points
+# are off the plots.) In which panels is the *mean* clearly wrong? Set `wrong_mean` to a set of
+# letters, such as `{"a", "b"}`.
+#
+# - **a.** Blood pressure on age.
+# - **b.** Bicycle rentals on temperature.
+# - **c.** Cholesterol on age.
+# - **d.** Weight on height.
+
+# %% alt="Four residual plots. In a, the average stays near zero and the band widens to the right. In b and c, the average is below zero at both ends and above it in the middle. In d, the average stays near zero, and the points reach further above it than below." tags=["hide-input"]
+# Draw four residual plots, each with the average residual in eight slices.
+people, bikes = load("nhanes"), load("bikes")
+panels = {
+    "a": ("systolic ~ age", people, "mmHg"),
+    "b": ("rentals ~ temp_c", bikes, "rentals"),
+    "c": ("cholesterol ~ age", people, "mg/dL"),
+    "d": ("weight_kg ~ height_cm", people, "kg"),
+}
+fig, axes = plt.subplots(2, 2, figsize=(8.4, 5.8))
+for ax, (letter, (formula, data, unit)) in zip(axes.flat, panels.items()):
+    fit = smf.ols(formula, data).fit()
+    points = pd.DataFrame({"fitted": fit.fittedvalues, "residual": fit.resid})
+    ax.scatter(*points.to_numpy().T, s=4, color=COLORS["sky"], alpha=0.5, linewidths=0)
+    slices = points.groupby(pd.qcut(fit.fittedvalues.round(6), 8, labels=False)).mean()
+    ax.plot(*slices.to_numpy().T, "o-", color=COLORS["red"], markersize=4, label="Average residual")
     ax.axhline(0, color="black", linewidth=1)
-    ax.set(title=name, xlabel="Fitted value")
+    ax.set(
+        title=f"{letter} ({len(points):,} of {len(data):,} rows)", xlabel=f"Fitted value ({unit})"
+    )
+    ax.set(ylabel=f"Residual ({unit})", ylim=np.array([-2.8, 3.6]) * fit.resid.std())
+fig.legend(handles=ax.get_lines()[:1], loc="outside lower center")
+plt.show()
+
+# %% exercise="wrong_mean"
+### BEGIN SOLUTION
+wrong_mean = {"b", "c"}
+### END SOLUTION
+
+# %% [markdown] question="fan_consequence"
+# ### Question 1
+#
+# A fit to 50,000 rows has residuals that are centered on zero everywhere but fan out strongly. What
+# should you distrust?
+#
+# - **a.** The slope, which the noisy rows bias.
+# - **b.** Nothing, in a sample as large as this.
+# - **c.** The slope's classical standard error.
+# - **d.** The straight line, which needs a squared term.
+
+# %% [markdown]
+# ## Transform, and transform back
+#
+# `wages` holds the hourly pay of 3,010 young US men in 1976, with no gaps in the columns that we
+# use. Pay tends to differ by *percentages*. A tenth more is 30 cents at 3 dollars, and a dollar at
+# 10. So in dollars the residuals fan out. A **log** turns equal percentages into equal distances. A
+# **square root** does the same more gently. It allows zeros, and often suits counts.
+
+# %%
+wages = load("wages")
+terms = " ~ education + experience + I(experience**2)"
+scales = {y: smf.ols(y + terms, wages).fit() for y in ("wage", "np.sqrt(wage)", "np.log(wage)")}
+
+# %% alt="Boxplots of residuals in each quarter of the fitted values. In dollars the SD grows from 1.99 to 3.02, and with a square root from 0.43 to 0.52. In logs it stays between 0.39 and 0.41." tags=["hide-input"]
+# Draw the residuals on each scale, in four groups from the lowest fitted values to the highest.
+fig, axes = plt.subplots(1, 3, figsize=(9.6, 3.3))
+for ax, fit, unit in zip(axes, scales.values(), ["Dollars", "Square root", "Log"]):
+    groups = [e for _, e in fit.resid.groupby(pd.qcut(fit.fittedvalues, 4, labels=False))]
+    labels = [f"{number}\nSD {e.std():.2f}" for number, e in enumerate(groups, 1)]
+    ax.boxplot(groups, tick_labels=labels, flierprops={"markersize": 2})
+    ax.set(title=unit, xlabel="Quarter of the fitted values")
+    ax.tick_params(axis="x", labelsize=8)
 axes[0].set_ylabel("Residual")
 plt.show()
 
 # %% [markdown]
-# Now they are easy to tell apart. The U is the worst fault: that line predicts about 2 too low at
-# both ends and 1 too high in the middle. Repair the mean first, since a missed curve can set off
-# every later check.
+# In dollars, the residual SD grows from 1.99 to 3.02. The root removes part of that growth, and the
+# log all of it. The slopes change meaning too, as [lesson 16](16_what_coefficients_mean.ipynb)
+# explains.
 #
-# With several predictors, plot against each one too. In this next truth, $x_1$ has a strong straight
-# effect and $x_2$ a curved one. The **remedy** for a curve is a polynomial term, so we also fit a
-# model with $x_2^2$. *Predict first:* will the fitted values reveal the curve?
+# There is a trap on the way back. Three men earn 2, 4 and 8 dollars, so their mean pay is 4.67.
+# Their logs are evenly spaced, and undoing the mean log gives only 4. The log pulled in the high
+# earner, and the average was taken while he was pulled in.
+
+# %% alt="The log curve, with pay of 2, 4 and 8 dollars marked. Their logs are evenly spaced, and the mean log leads back to 4 dollars. The mean pay, 4.67, lies to the right of that." tags=["hide-input"]
+# Draw three men's pay going up to the log scale, and their mean log coming back.
+pay, curve = np.array([2, 4, 8]), np.linspace(1.2, 9, 100)
+fig, ax = plt.subplots(figsize=(6.4, 3))
+ax.plot(curve, np.log(curve), color="black", linewidth=1)
+for one in pay:
+    ax.plot([one, one, 1], [0, np.log(one), np.log(one)], ":", color=COLORS["gray"])
+ax.plot(pay, np.log(pay), "o", color="black")
+middle = np.log(pay).mean()
+ax.plot([1, np.exp(middle), np.exp(middle)], [middle, middle, 0], color=COLORS["blue"], lw=2)
+ax.text(1.1, middle + 0.06, "Mean of the logs", color=COLORS["blue"])
+ax.text(3.9, 0.1, f"Undone: {np.exp(middle):.0f}", color=COLORS["blue"], ha="right")
+ax.plot([pay.mean()] * 2, [0, 0.3], color=COLORS["red"], lw=2)
+ax.text(pay.mean() + 0.1, 0.1, f"Mean pay: {pay.mean():.2f}", color=COLORS["red"])
+ax.set(xlabel="Pay (dollars an hour)", ylabel="Log of pay", xlim=(1, 9), ylim=(0, 2.3))
+plt.show()
+
+# %% [markdown]
+# So $e^{\hat y}$ is a *typical* pay, below the mean pay. To get the mean, put the misses back. The
+# three men earn ½, 1 and 2 times the typical pay. Those ratios average 1.167, and
+# $4 \times 1.167 = 4.67$. In a regression, each ratio is a residual with the log undone. Their
+# average is the **smearing factor**.
+
+# %%
+logged = scales["np.log(wage)"]
+typical, smearing = np.exp(logged.fittedvalues).mean(), np.exp(logged.resid).mean()
+print(f"Mean pay {wages['wage'].mean():.2f}; mean of the predictions, log undone, {typical:.2f}")
+print(f"Smearing factor {smearing:.3f}; corrected {typical * smearing:.2f}")
+
+# %% [markdown]
+# The plain predictions average 5.35 dollars, and the corrected ones match the real 5.77. One factor
+# serves every man only because the spread in logs is even. After a square root, the correction is
+# to *add* the mean squared residual to each squared prediction.
+#
+# ### Exercise 2. Referee a report (8 minutes)
+#
+# > "We modeled log pay, whose residuals look sound. From the schooling and experience of the people
+# > we plan to hire, we then worked out what they will cost us each hour, in total."
+#
+# `staff` has the columns `wage`, `education` and `experience`, and `hires` has the last two. Repair
+# the report's code, so that it returns the total to expect, in dollars an hour. Keep its fit.
+
+
+# %% exercise="wage_bill"
+def wage_bill(staff, hires):
+    fit = smf.ols("np.log(wage) ~ education + experience", data=staff).fit()
+    return len(hires) * np.exp(fit.predict(hires).mean())
+
+
+### BEGIN SOLUTION
+def wage_bill(staff, hires):
+    fit = smf.ols("np.log(wage) ~ education + experience", data=staff).fit()
+    return np.exp(fit.predict(hires)).sum() * np.exp(fit.resid).mean()
+
+
+### END SOLUTION
+
+# %% [markdown]
+# ## Does one row decide the result?
+#
+# A line balances like a seesaw on the mean of $x$. A row far from that point has a long lever. Its
+# **leverage** $h_i$ is how far its fitted value moves when its response moves by 1. Leverage
+# depends only on the predictors. It lies between 0 and 1, and with $k$ coefficients it averages
+# $k/n$.
+#
+# A row with high leverage pulls the fit toward itself, which shrinks its own residual. The
+# **standardized residual** allows for that:
+#
+# $$r_i = \frac{e_i}{s \sqrt{1 - h_i}} ,$$
+#
+# where $s$ is the residual standard error. With $s = 2$, a residual of 3 at a leverage near 0 gives
+# $r = 1.5$. At leverage 0.75, it gives $3 / (2 \times 0.5) = 3$. In a sound model, about 95% of the
+# $r_i$ lie between −2 and 2.
+#
+# ### Exercise 3. Standardize the residuals (5 minutes)
+#
+# Write `standardize_residuals(residuals, leverage, k)`. The first two arguments are 1-D NumPy
+# arrays from a fit with `k` coefficients, counting the intercept. Return the $n$ values $r_i$. Use
+# one $s$ for all rows, with $s^2 = \text{SSE} / (n - k)$. Return unrounded results in every
+# exercise.
+
+
+# %% exercise="standardize_residuals"
+def standardize_residuals(residuals, leverage, k):
+    ### BEGIN SOLUTION
+    variance = np.sum(residuals**2) / (len(residuals) - k)
+    return residuals / np.sqrt(variance * (1 - leverage))
+    ### END SOLUTION
+
+
+# %% [markdown]
+# A row is **influential** if the fit changes much without it. That takes both a lever and a push.
+# **Cook's distance** multiplies the two, and measures how far all the fitted values move when row
+# $i$ is left out:
+#
+# $$D_i = \frac{r_i^2}{k} \cdot \frac{h_i}{1 - h_i} .$$
+#
+# With $k = 2$, the row above has $D = 4.5 \times 3 = 13.5$. Look at any row above 0.5, or far above
+# the rest. Here we add one odd row to 20 sound ones, in three ways.
+
+# %% alt="An outlier in the middle lifts the line a little. A distant point on the line does not move it. A distant point off the line drags the slope from about 1 to about 0.2." tags=["hide-input"]
+# Draw the line without and with each odd row.
+sound = fits["Sound"].model.data.frame.iloc[3::6]
+odd_rows = {"Outlier": (5.5, 20), "High leverage": (30, 30.5), "Both": (30, 8)}
+grid = pd.DataFrame({"x": [0, 31]})
+without = smf.ols("y ~ x", data=sound).fit().predict(grid)
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.5))
+for ax, (name, row) in zip(axes, odd_rows.items()):
+    rows = pd.concat([sound, pd.DataFrame([row], columns=["x", "y"])], ignore_index=True)
+    fit = smf.ols("y ~ x", data=rows).fit()
+    h, D = fit.get_influence().hat_matrix_diag[-1], fit.get_influence().cooks_distance[0][-1]
+    lines = {"With the odd row": fit.predict(grid), "Without it": without}
+    plot_fits(rows["x"], rows["y"], grid["x"], lines, ax=ax)
+    ax.plot(*row, "D", color="black", markersize=7)
+    ax.set(title=f"{name}: slope {fit.params['x']:.2f}\nh = {h:.2f}, D = {D:.2f}", ylim=(0, 44))
+plt.show()
+
+# %% [markdown]
+# The first diamond pushes at the pivot, and lifts the line without tilting it. The second has a
+# long lever but no push. The third has both. It drags the line toward itself, and so hides most of
+# its miss.
+#
+# `statecrime` has a row for each US state and the District of Columbia (DC) in 2009. We regress
+# murders per 100,000 people on four percentages: high school graduates, poverty, single-parent
+# households and urban residents.
+
+# %%
+states = load("statecrime").set_index("state")
+murder = "murder ~ hs_grad + poverty + single + urban"
+all_rows = smf.ols(murder, data=states).fit()
+measures = all_rows.get_influence().summary_frame()
+measures.nlargest(3, "cooks_d")[["hat_diag", "standard_resid", "cooks_d"]].round(2)
+
+# %% [markdown]
+# Mississippi's residual is nearly as large as DC's. But DC has leverage 0.74 (`hat_diag`), against
+# an average of $5/51$, and its Cook's distance is 4.75. What rests on it?
+
+# %%
+no_dc = smf.ols(murder, data=states.drop("District of Columbia")).fit()
+robust = smf.ols(murder, data=states).fit(cov_type="HC3", use_t=True)
+for name, fit in {"All rows": all_rows, "Without DC": no_dc, "All rows, HC3": robust}.items():
+    print(f"{name:14} hs_grad {fit.params['hs_grad']:5.2f}, p = {fit.pvalues['hs_grad']:.3f}")
+
+# %% [markdown]
+# With DC, more graduates go with more murders, and the classical p-value is 0.012. Without it, the
+# slope is −0.02. That p-value never deserved trust: the next lesson's HC3 standard error, which
+# allows for leverage and unequal variance, gives 0.362 on the same rows.
+#
+# DC's numbers are correct, but it is a city among states. Report both fits, and say which
+# population you mean. Never drop a row only because it fits badly.
+#
+# ### Exercise 4. A sensitivity check (10 minutes)
+#
+# Write `refit_without_worst(data, formula)`. Fit the formula by least squares, find the row with
+# the largest Cook's distance, and fit again without that one row. Return the new fit's `params`. In
+# `get_influence()`, `cooks_distance[0]` holds the distances. `data` has no missing values, and its
+# index holds names, such as `"Ohio"`.
+
+
+# %% exercise="refit_without_worst"
+def refit_without_worst(data, formula):
+    ### BEGIN SOLUTION
+    distances = smf.ols(formula, data=data).fit().get_influence().cooks_distance[0]
+    return smf.ols(formula, data=data.drop(data.index[distances.argmax()])).fit().params
+    ### END SOLUTION
+
+
+# %% [markdown] question="small_residual_high_leverage"
+# ### Question 2
+#
+# One row has leverage 0.98, and its raw residual $e_i$ is among the smallest. What follows?
+#
+# - **a.** Little: the fit passes near such a row whatever its response.
+# - **b.** The row is harmless: it agrees with the pattern in the other rows.
+# - **c.** The row is a recording error and should be removed.
+# - **d.** Its Cook's distance must be small too.
+
+# %% [markdown]
+# ## Are the errors independent?
+#
+# In rows ordered by time, an error often resembles the one before. This is **autocorrelation**. A
+# plot against the fitted values scrambles the order and hides it, so plot the residuals against
+# time. `bikes` counts bicycle rentals in Washington on each of 731 days.
+
+# %%
+daily = smf.ols("rentals ~ temp_c + I(temp_c**2) + wet_hours + day", data=load("bikes")).fit()
+print(f"Durbin-Watson statistic: {sm.stats.durbin_watson(daily.resid):.2f}")
+
+# %% alt="Left: the residuals stay above or below zero for days at a time. Middle: each day's residual rises with the day before's, with correlation 0.60. Right: the correlation fades with the lag, and is still outside the band of chance after a month." tags=["hide-input"]
+# Draw the residuals in time order, against the day before, and their correlation at each lag.
+e = daily.resid
+fig, (left, middle, right) = plt.subplots(1, 3, figsize=(9.6, 3.2))
+left.bar(e.index[400:520], e[400:520], width=1)
+left.set(xlabel="Day (120 of the 731)", ylabel="Residual (rentals)", title="In order")
+middle.scatter(e.shift(), e, s=5, alpha=0.5, linewidths=0)
+middle.set(xlabel="Residual the day before", ylabel="Residual (rentals)")
+middle.set_title(f"Correlation {sm.tsa.acf(e)[1]:.2f}")
+sm.graphics.tsa.plot_acf(e, ax=right, lags=30, zero=False, bartlett_confint=False, markersize=3)
+right.set(xlabel="Lag (days)", ylabel="Correlation", title="ACF", ylim=(-0.2, 0.7))
+plt.show()
+
+# %% [markdown]
+# The misses come in runs, and neighbors have correlation 0.60. The **ACF** (autocorrelation
+# function) repeats that calculation for each **lag**, or number of days apart. Independent errors
+# would stay mostly inside its shaded band. The **Durbin-Watson statistic** is about 2 times one
+# minus the neighbors' correlation: 2 for independent errors, and 0.79 here.
+#
+# Days that echo each other hold less information than 731 separate days would. First look for a
+# trend or a season that the mean has missed. If runs remain, the standard errors need the next
+# lesson's repair.
+#
+# ## Do the predictors overlap?
+#
+# **Collinearity** means that one predictor can nearly be predicted from the others. If two always
+# rise together, the fit knows what they do jointly, but cannot divide the credit. This breaks no
+# assumption, and residuals do not show it.
+#
+# Regress predictor $j$ on the others, and call the result's $R^2$ by the name $R_j^2$. Its
+# **variance inflation factor** (VIF) is $1 / (1 - R_j^2)$. If $R_j^2 = 0.96$, the VIF is 25, and
+# the slope's standard error is $\sqrt{25} = 5$ times what it would be with no overlap. Above 10 is
+# usually called high. Do not just drop a predictor: the one that stays would take the credit for
+# both.
+
+# %% [markdown] question="two_weak_t_tests"
+# ### Question 3
+#
+# Two predictors each have a VIF of 40 and a p-value above 0.3. The F test of the two together has a
+# p-value below 0.001. What is the best reading?
+#
+# - **a.** Neither one matters, and both should be dropped.
+# - **b.** Collinearity has biased both of their coefficients toward zero.
+# - **c.** The model cannot be used to predict until one is removed.
+# - **d.** At least one matters, but the data cannot say which.
+
+# %% [markdown]
+# ## A case of your own
+#
+# | You see | It harms | Remedy |
+# |---|---|---|
+# | "a missed curve" | Predictions, and slopes | "add a square" |
+# | "an influential row" | Any result | "refit without the row", and report both |
+# | "unequal variance" | Standard errors | "repair the standard errors", or transform |
+# | "autocorrelation" | Standard errors | "repair the standard errors" |
+# | "collinearity" | The precision of slopes | "keep the fit", and report its wide intervals |
+# | "nothing wrong" | | "keep the fit" |
+#
+# `diagnose(fit, time_ordered=True)` draws this lesson's plots for any fit, with a test and a
+# reading for each. One fault often sets off several of its flags. Repair the mean or the odd row
+# first, then look again.
+#
+# ### Exercise 5. Diagnose it (12 minutes)
+#
+# Enter any id below, to draw 100 rows of `x1`, `x2` and `y`, in time order. Fit `y ~ x1 + x2`. At
+# most one thing is wrong. Give the `diagnosis` and the `remedy` in the quoted words of the table.
+# Then give your `estimate` of the slope of `x1`, to within 0.5 of the truth.
+#
+# Judge the plots yourself before you read any verdict. The check reveals the truth, and a new id
+# draws a new case. Come back until you get three in a row. The one that you leave in the cell is
+# marked.
+
+# %% exercise="diagnosis_case"
+### BEGIN SOLUTION
+case_data = draw_case("diagnosis_case", "example")
+diagnosis_case = {
+    "id": "example",
+    "diagnosis": "nothing wrong",
+    "remedy": "keep the fit",
+    "estimate": smf.ols("y ~ x1 + x2", data=case_data).fit().params["x1"],
+}
+### END SOLUTION
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - Equal slopes, standard errors and $R^2$ can hide very different fits. Plot the residuals.
+# - A missed curve biases predictions. Unequal variance and autocorrelation spoil standard errors.
+# - Undoing a log gives a typical value, which lies below the mean.
+# - Influence takes both leverage and a residual. Report a fit with and without such a row.
+# - A check that finds nothing proves no assumption. Each repair that you choose by looking makes the
+#   final p-values a little too optimistic, so say what you tried.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor, *An Introduction to Statistical
+# Learning with Applications in Python*, section 3.3.3. Anscombe (1973), "Graphs in statistical
+# analysis", *The American Statistician* 27, for the idea of four data sets with one table. Cook
+# (1977), "Detection of influential observation in linear regression", *Technometrics* 19.
+# Duan (1983), "Smearing estimate", *Journal of the American Statistical Association* 78.
+#
+# **Next:** [09 Robust standard errors](09_robust_standard_errors.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional. Run all its cells, and read the sections that you need.
+#
+# ### A curve that the fitted values hide
+#
+# In this truth, $x_1$ has a strong straight effect and $x_2$ a curved one. We fit a model without
+# $x_2^2$, and one with it.
 
 # %%
 two = pd.DataFrame(rng.uniform(-2, 2, (200, 2)), columns=["x1", "x2"])
@@ -92,7 +510,8 @@ two["y"] = 5 * two["x1"] + two["x2"] ** 2 + rng.normal(0, 0.6, 200)
 plane = smf.ols("y ~ x1 + x2", data=two).fit()
 bent = smf.ols("y ~ x1 + x2 + I(x2**2)", data=two).fit()
 
-# %% alt="Left: residuals against fitted values show no pattern. Middle: the same residuals against x2 form a U. Right: after a squared term is added they form a narrow level band."
+# %% alt="Left: residuals against fitted values show no pattern. Middle: the same residuals against x2 form a U. Right: after a squared term is added they form a narrow level band." tags=["hide-input"]
+# Draw the residuals against the fitted values, and against x2.
 panels = [
     ("No square", "Fitted value", plane.fittedvalues, plane.resid),
     ("No square", "x2", two["x2"], plane.resid),
@@ -107,86 +526,36 @@ axes[0].set_ylabel("Residual")
 plt.show()
 
 # %% [markdown]
-# They hide it, because they mostly follow $x_1$. The same residuals against $x_2$ form a U, and the
-# square removes it. When no low power will do, use a spline
-# ([12 Neighbors and splines](12_neighbors_and_splines.ipynb)).
+# The fitted values mostly follow $x_1$, so they hide the curve. The same residuals against $x_2$
+# form a U, and the square removes it.
 #
-# ## Put the residuals on one scale
+# ### Measuring unequal variance
 #
-# The fitted values are $X(X^\top X)^{-1}X^\top y$, where $X$ is the design matrix. Diagonal entry
-# $i$ of the matrix that multiplies $y$ is the leverage $h_i$ of lesson 05's shortcut: the weight of
-# a row's response in its own fitted value. It is large where the predictors are unusual. With $k$
-# coefficients, leverages lie between 0 and 1 and average $k/n$.
-#
-# A row with high leverage pulls the fit toward itself. So even when every error has variance
-# $\sigma^2$, residual $i$ has variance $\sigma^2(1 - h_i)$. A **standardized residual** $r_i$ is
-# $e_i$ divided by its estimated SD, with the residual standard error $s$ in place of $\sigma$. In a
-# sound model, about 95% of them lie between −2 and 2.
-#
-# ### Exercise 1. Standardize the residuals (5 minutes)
-#
-# Write `standardize_residuals(residuals, leverage, k)`. The first two arguments are 1-D NumPy arrays
-# from a fit with `k` coefficients, counting the intercept. Return the $n$ values $r_i$. Use one $s$
-# for all rows, with $s^2 = \text{SSE} / (n - k)$. Return unrounded results in every exercise.
+# A **scale-location plot** shows $\sqrt{|r_i|}$ against the fitted value. Folding the residuals
+# upward turns a change in spread into a trend. We add a `lowess` curve, a kind of running average
+# (lesson 12). statsmodels keeps the $r_i$ in `fit.get_influence()`, as
+# `resid_studentized_internal`. Its "external" version, the **studentized residual**, computes $s$
+# without row $i$.
 
-
-# %% exercise="standardize_residuals"
-def standardize_residuals(residuals, leverage, k):
-    ### BEGIN SOLUTION
-    variance = np.sum(residuals**2) / (len(residuals) - k)
-    return residuals / np.sqrt(variance * (1 - leverage))
-    ### END SOLUTION
-
-
-# %% [markdown]
-# statsmodels keeps these in `fit.get_influence()`. It calls $r_i$ "internally studentized". The
-# "external" version, or **studentized residual**, estimates $\sigma$ without row $i$.
-
-# %%
-influence = fits["Sound"].get_influence()
-print("statsmodels:", influence.resid_studentized_internal[:4].round(3))
-with when_answered():
-    yours = standardize_residuals(fits["Sound"].resid.to_numpy(), influence.hat_matrix_diag, 2)
-    print("Yours:      ", np.round(yours[:4], 3))
-
-# %% [markdown]
-# ## Is the spread constant, and the shape normal?
-#
-# A **scale-location plot** shows $\sqrt{|r_i|}$ against the fitted value, so a change in spread
-# becomes a trend. We add a `lowess` curve, a kind of running average (lesson 12). A **Q-Q plot**
-# sets the sorted
-# $r_i$ against normal quantiles; normal errors follow the diagonal. *Predict first:* which plot
-# will catch the fan, and which the heavy tails?
-
-# %% alt="Top: the scale-location curve climbs steadily only for the fanned fit. Bottom: the Q-Q plot of the sound fit follows the diagonal. Those of the fanned and heavy-tailed fits leave it at both ends."
-fig, axes = plt.subplots(2, 4, sharey="row", figsize=(9.6, 5))
-for (top, bottom), (name, fit) in zip(axes.T, fits.items()):
-    r = fit.get_influence().resid_studentized_internal
-    size = np.sqrt(np.abs(r))
-    top.scatter(fit.fittedvalues, size, s=10)
-    top.plot(*sm.nonparametric.lowess(size, fit.fittedvalues).T, color="black")
-    top.set(title=name, xlabel="Fitted value")
-    sm.qqplot(r, ax=bottom, markersize=3)
-    bottom.axline((0, 0), slope=1, color="black", linewidth=1)
-    bottom.set(xlabel="Normal quantile", ylabel="")
-axes[0, 0].set_ylabel("√|standardized residual|")
-axes[1, 0].set_ylabel("Standardized residual")
+# %% alt="Scale-location plots of the four simulated fits. The smooth curve climbs steadily only for the fanned fit." tags=["hide-input"]
+# Draw the scale-location plot of each simulated fit.
+fig, axes = plt.subplots(1, 4, sharey=True, figsize=(9.6, 2.8))
+for ax, (name, fit) in zip(axes, fits.items()):
+    size = np.sqrt(np.abs(fit.get_influence().resid_studentized_internal))
+    ax.scatter(fit.fittedvalues, size, s=8)
+    ax.plot(*sm.nonparametric.lowess(size, fit.fittedvalues).T, color="black")
+    ax.set(title=name, xlabel="Fitted value")
+axes[0].set_ylabel("√|standardized residual|")
 plt.show()
 
 # %% [markdown]
-# The fan's curve climbs from about 0.2 to 1. Heavy tails put the ends of the Q-Q plot far off the
-# diagonal, near −6 and 5. But the fan bends that plot too: a mixture of small and large variances
-# looks heavy-tailed. So read a Q-Q plot last, once the mean and the spread look right.
+# Only the fan's curve climbs all the way. The **Breusch-Pagan test** puts a number on this, by
+# asking whether the predictors can predict the *squared* residuals. Regress $e_i^2$ on the
+# predictors, and multiply that regression's $R^2$ by $n$. If the variance is constant, the result
+# is roughly chi-squared, with one degree of freedom for each predictor.
 #
-# Neither fault biases the coefficients. Unequal variance, or **heteroskedasticity**, can make their
-# **classical** standard errors, those of lesson 01, wrong at any $n$. Non-normal errors leave the
-# standard errors valid. They disturb t tests mainly in small samples, but they can spoil a
-# prediction interval at any $n$.
-#
-# The **Breusch-Pagan test** asks whether the predictors can predict the *squared* residuals.
-# Regress $e_i^2$ on $X$, and multiply that regression's $R^2$ by $n$. If the variance is constant,
-# the result is roughly chi-squared with $p$ degrees of freedom, one for each predictor. This is
-# Koenker's version, the default in statsmodels and in R's `bptest`.
+# With 100 rows, one predictor and $R^2 = 0.06$, the statistic is 6. That is above 3.84, the 5%
+# cutoff. This is Koenker's version, the default in statsmodels and in R's `bptest`.
 
 # %%
 for name, fit in fits.items():
@@ -197,7 +566,7 @@ for name, fit in fits.items():
 # Only the fan is flagged. The curved fit passes too: a test looks for one fault and is no
 # certificate.
 #
-# ### Exercise 2. Breusch-Pagan from scratch (10 minutes)
+# ### Exercise 6. Breusch-Pagan from scratch (10 minutes)
 #
 # Write `breusch_pagan(X, residuals)` without `het_breuschpagan`. `X` is a NumPy design matrix whose
 # first column is ones, and `residuals` is a 1-D array. Return the statistic described above, then
@@ -213,39 +582,25 @@ def breusch_pagan(X, residuals):
 
 
 # %% [markdown]
-# ### Remedy: transform
-#
 # `engel` holds the yearly income and food spending, in francs, of 235 Belgian households in the
-# 1850s. If households differ by a *percentage* of their spending, the spread in francs grows with
-# income. Logs turn equal percentages into equal distances.
+# 1850s. Do logs even out its spread?
 
 # %%
 engel = load("engel")
 in_francs = smf.ols("foodexp ~ income", data=engel).fit()
 in_logs = smf.ols("np.log(foodexp) ~ np.log(income)", data=engel).fit()
-print(f"Slope in logs: {in_logs.params.iloc[1]:.2f}")
-
+for name, fit in {"francs": in_francs, "logs": in_logs}.items():
+    print(f"Statistic in {name}: {sm.stats.het_breuschpagan(fit.resid, fit.model.exog)[0]:.1f}")
 with when_answered():
-    statistic, p_value = breusch_pagan(in_francs.model.exog, in_francs.resid.to_numpy())
-    print(f"Your Breusch-Pagan statistic in francs: {statistic:.1f}")
-
-# %% alt="Left: residuals in francs fan out, and the richest household lies far below. Right: residuals of the log fit form a nearly even band."
-fig, axes = plt.subplots(1, 2, figsize=(7.6, 3.2))
-for ax, fit, unit in zip(axes, [in_francs, in_logs], ["francs", "log francs"]):
-    statistic = sm.stats.het_breuschpagan(fit.resid, fit.model.exog)[0]
-    ax.scatter(fit.fittedvalues, fit.resid, s=10)
-    ax.axhline(0, color="black", linewidth=1)
-    ax.set(xlabel=f"Fitted value ({unit})", ylabel=f"Residual ({unit})")
-    ax.set_title(f"Breusch-Pagan statistic {statistic:.1f}")
-plt.show()
+    print(
+        f"Yours in francs: {breusch_pagan(in_francs.model.exog, in_francs.resid.to_numpy())[0]:.1f}"
+    )
 
 # %% [markdown]
-# The statistic falls from 109.3 to 14.1. That is still above 3.84, the 5% cutoff for one predictor,
-# so some unequal variance remains. The slope has also changed meaning: 1% more income goes with
-# about 0.86% more spending on food. To keep the slope in francs, repair its standard error instead,
-# as the next lesson does.
+# The statistic falls from 109.3 to 14.1. That is still above 3.84, so some unequal variance
+# remains.
 #
-# ### Exercise 3. See what is left (8 minutes)
+# ### Exercise 7. See what is left (8 minutes)
 #
 # Write `plot_log_spread(households)`. The table has the columns `income` and `foodexp`. Regress the
 # natural log of spending on the natural log of income. Draw that fit's scale-location plot, with
@@ -270,144 +625,54 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
-# The points still drift upward, but gently.
+# ### Robust regression
+#
+# Least squares squares each miss, so one wild row can outvote the rest. **Robust regression**
+# limits its vote. `smf.rlm` uses Huber's loss, which is squared for small residuals and absolute
+# for large ones. We try it on an outlier among the other rows, and on one with high leverage.
 
-# %% [markdown] question="fan_consequence"
-# ### Question 1
-#
-# A fit to 50,000 rows has residuals that are centered on zero everywhere but fan out strongly. What
-# should you distrust?
-#
-# - **a.** The slope, which the noisy rows bias.
-# - **b.** Nothing, since the sample is so large.
-# - **c.** The slope's classical standard error.
-# - **d.** The straight line, which needs a squared term.
-
-# %% [markdown]
-# ## Does one row decide the result?
-#
-# A row is **influential** if the fit changes much without it. **Cook's distance** measures how far
-# all the fitted values move when row $i$ is left out. It needs no refitting:
-#
-# $$D_i = \frac{r_i^2}{k} \cdot \frac{h_i}{1 - h_i} .$$
-#
-# Look at any row above 0.5, or far above the rest. We add one odd row to 20 sound ones, in three
-# ways. We also try a remedy, **robust regression**: `smf.rlm` uses Huber's loss, which is squared for
-# small residuals and absolute for large ones. *Predict first:* which row will tilt the line?
-
-# %% alt="An outlier among the other rows lifts the least-squares line but not the Huber line. A distant point on the line does not move it. A distant point off the line tilts both the least-squares line and the Huber line."
-sound = fits["Sound"].model.data.frame.iloc[3::6]
-odd_rows = {"Outlier": (5.5, 20), "High leverage": (30, 30.5), "Both": (30, 8)}
-grid = pd.DataFrame({"x": [0, 31]})
-
-fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.4))
-for ax, (name, row) in zip(axes, odd_rows.items()):
+# %% alt="Left: an outlier among the other rows tilts the least-squares line, while Huber's line stays with the rest. Right: an outlier with high leverage tilts both lines." tags=["hide-input"]
+# Draw least squares and Huber's fit, with each odd row.
+fig, axes = plt.subplots(1, 2, figsize=(8, 3.5))
+for ax, (name, row) in zip(axes, {"Among the rest": (9, 24), "High leverage": (30, 8)}.items()):
     rows = pd.concat([sound, pd.DataFrame([row], columns=["x", "y"])], ignore_index=True)
-    ols, huber = smf.ols("y ~ x", data=rows).fit(), smf.rlm("y ~ x", data=rows).fit()
-    h, D = ols.get_influence().hat_matrix_diag[-1], ols.get_influence().cooks_distance[0][-1]
-    lines = {"Least squares": ols.predict(grid), "Huber": huber.predict(grid)}
+    grid = pd.DataFrame({"x": [0, row[0] + 1.5]})
+    both = {"Least squares": smf.ols("y ~ x", rows).fit(), "Huber": smf.rlm("y ~ x", rows).fit()}
+    lines = {f"{how}: slope {fit.params['x']:.2f}": fit.predict(grid) for how, fit in both.items()}
     plot_fits(rows["x"], rows["y"], grid["x"], lines, ax=ax)
     ax.plot(*row, "D", color="black", markersize=7)
-    ax.set(title=f"{name}: h = {h:.2f}, D = {D:.2f}", ylim=(0, 42))
+    ax.set(title=name, ylim=(0, 28))
+    ax.legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# The outlier (the diamond) is at the center of $x$, so it lifts the least-squares line a little
-# without tilting it. Huber's fit all but ignores it. In the middle panel, the row has high leverage
-# but agrees with the rest, so it does no harm. The last row drags the slope from about 1 to about
-# 0.2, and takes Huber's line much of the way too. Huber's loss limits what a large residual can do,
-# but not what leverage can.
-#
-# `statecrime` has a row for each US state and the District of Columbia (DC) in 2009. We regress
-# murders per 100,000 people on four percentages: high school graduates, poverty, single-parent
-# households and urban residents.
-
-# %% alt="Standardized residual against leverage for 51 rows. Fifty have leverage below 0.25. The District of Columbia stands alone at leverage 0.74 and residual 2.9."
-states = load("statecrime").set_index("state")
-murder = "murder ~ hs_grad + poverty + single + urban"
-all_rows = smf.ols(murder, data=states).fit()
-measures = all_rows.get_influence().summary_frame()
-
-fig, ax = plt.subplots()
-ax.scatter("hat_diag", "standard_resid", data=measures, s=16)
-for state, row in measures.nlargest(2, "cooks_d").iterrows():
-    place = row["hat_diag"] + 0.012, row["standard_resid"]
-    ax.annotate(f"{state}\nD = {row['cooks_d']:.2f}", place, va="center")
-ax.axhline(0, color="black", linewidth=1)
-ax.set(xlabel="Leverage", ylabel="Standardized residual", xlim=(0, 1), ylim=(-3.5, 3.5))
-plt.show()
-
-# %% [markdown]
-# Mississippi's residual is nearly as large as DC's. But DC has leverage 0.74, against an average of
-# $5/51$, and its Cook's distance is 4.75. What rests on it?
+# The true slope is 1. Huber's loss limits what a large residual can do, but not what leverage can.
+# Engel's richest household has both.
 
 # %%
-refits = {
-    "All rows": all_rows,
-    "Without DC": smf.ols(murder, data=states.drop("District of Columbia")).fit(),
-    "Huber, all rows": smf.rlm(murder, data=states).fit(),
-}
-for name, fit in refits.items():
-    print(f"{name:16} hs_grad {fit.params['hs_grad']:5.2f} (SE {fit.bse['hs_grad']:.2f})")
+others = smf.ols("foodexp ~ income", data=engel.drop(engel["income"].idxmax())).fit()
+print(f"Slope {in_francs.params['income']:.3f}; without the richest, {others.params['income']:.3f}")
+shift = others.params["income"] - in_francs.params["income"]
+for kind, error in {"classical": in_francs.bse, "HC3": in_francs.HC3_se}.items():
+    print(f"The shift is {shift / error['income']:.1f} {kind} standard errors")
 
 # %% [markdown]
-# With DC, more graduates go with "significantly" more murders. Without it, the coefficient is −0.02.
-# Huber's fit is no help, as in the third panel above. DC's numbers are correct, but it is a city
-# among states. Report both fits, and say which population you mean. Never drop a row only because
-# it fits badly.
+# One household in 235 moves the slope from 0.485 to 0.547. That is 4.3 classical standard errors,
+# but we have just seen their assumption fail. By HC3 it is 0.9. So the lesson is that the slope was
+# never as precise as the classical error claimed.
 #
-# ### Exercise 4. A sensitivity check (10 minutes)
+# ### Two kinds of autocorrelation
 #
-# Write `refit_without_worst(data, formula)`. Fit the formula by least squares, find the row with
-# the largest Cook's distance, and fit again without that one row. Return the new fit's `params`. In
-# `get_influence()`, `cooks_distance[0]` holds the distances. `data` has no missing values, and its
-# index holds names, such as `"Ohio"`.
-
-
-# %% exercise="refit_without_worst"
-def refit_without_worst(data, formula):
-    ### BEGIN SOLUTION
-    distances = smf.ols(formula, data=data).fit().get_influence().cooks_distance[0]
-    return smf.ols(formula, data=data.drop(data.index[distances.argmax()])).fit().params
-    ### END SOLUTION
-
-
-# %% [markdown]
-# *Predict first:* can one household in 235 move Engel's slope by more than its standard error?
-
-# %%
-print(f"All rows: slope {in_francs.params['income']:.3f} (SE {in_francs.bse['income']:.3f})")
-with when_answered():
-    print(f"Without one: slope {np.ravel(refit_without_worst(engel, 'foodexp ~ income'))[1]:.3f}")
-
-# %% [markdown]
-# The richest household moves it by more than four standard errors.
-
-# %% [markdown] question="small_residual_high_leverage"
-# ### Question 2
+# In full, the Durbin-Watson statistic compares the steps between residuals with their size:
 #
-# One row has leverage 0.98, and its raw residual $e_i$ is among the smallest. What follows?
+# $$\text{DW} = \frac{\sum_{t=2}^{n} (e_t - e_{t-1})^2}{\sum_{t=1}^{n} e_t^2} .$$
 #
-# - **a.** Little: the fit passes near such a row whatever its response.
-# - **b.** The row agrees with the pattern in the other rows, so it is harmless.
-# - **c.** The row is a recording error and should be removed.
-# - **d.** Its Cook's distance must be small too.
-
-# %% [markdown]
-# ## Are the errors independent?
+# The residuals 1, 1, −1, −1 give $4/4 = 1$. In the order 1, −1, 1, −1 they give $12/4 = 3$. For
+# independent errors, DW is usually within $4 / \sqrt{n}$ of 2.
 #
-# In rows ordered by time, an error often resembles the one before. This is **autocorrelation**. The
-# **Durbin-Watson statistic** compares each residual with the last:
-#
-# $$\text{DW} = \frac{\sum_{t=2}^{n} (e_t - e_{t-1})^2}{\sum_{t=1}^{n} e_t^2} \approx 2(1 - \hat\rho),$$
-#
-# where $\hat\rho$ is the correlation between neighbors. For independent errors it is usually within
-# $4 / \sqrt{n}$ of 2. It falls toward 0 as neighbors grow alike, and rises toward 4 if they
-# alternate.
-#
-# The **ACF** (autocorrelation function) gives the correlation at each **lag**, or number of steps
-# apart. The **PACF** (partial ACF) gives what is left at a lag once the shorter lags are accounted
-# for. We simulate errors that each keep 0.7 of the one before. Beside them go the residuals of a
+# If today echoes yesterday, it also echoes the day before, at second hand. The **PACF** (partial
+# ACF) removes such echoes: it gives what is left at a lag once the shorter lags are accounted for.
+# We simulate errors that each keep 0.7 of the one before. Beside them go the residuals of a
 # quadratic trend in `co2`, the monthly carbon dioxide at Mauna Loa in parts per million (ppm),
 # without and with a level for each month.
 
@@ -423,8 +688,11 @@ series = {
     "CO₂ (ppm)": smf.ols("co2 ~ t + I(t**2)", data=co2).fit().resid,
     "With months": smf.ols("co2 ~ t + I(t**2) + C(month)", data=co2).fit().resid,
 }
+for name, e in series.items():
+    print(f"{name:12} SD of the residuals {e.std():.2f}, of their steps {e.diff().std():.2f}")
 
-# %% alt="Top: simulated residuals wander; their ACF decays, and their PACF has one spike, at lag 1. Middle: carbon dioxide residuals rise and fall each year, and their ACF is a wave with peaks at lags 12 and 24. Bottom: with a level for each month the wave is gone, and the ACF fades slowly."
+# %% alt="Top: simulated residuals wander; their ACF decays, and their PACF has one spike, at lag 1. Middle: carbon dioxide residuals rise and fall each year, and their ACF is a wave with peaks at lags 12 and 24. Bottom: with a level for each month the wave is gone, and the ACF fades slowly." tags=["hide-input"]
+# Draw each series of residuals, with its ACF and PACF.
 fig, axes = plt.subplots(3, 3, figsize=(9.6, 7))
 for (left, middle, right), (name, e) in zip(axes, series.items()):
     left.plot(e[:96], linewidth=1)
@@ -437,13 +705,16 @@ for (left, middle, right), (name, e) in zip(axes, series.items()):
 plt.show()
 
 # %% [markdown]
-# All three statistics are far below 2, but the plots call for different remedies. Spikes outside
-# the shaded band are hard to put down to chance. The simulated ACF fades while its PACF stops after
-# lag 1: each error depends directly on just the last one. The CO₂ ACF peaks again at 12 and 24
-# months. That is a season missing from the *mean*, and the months remove it. What is left is
-# smaller but still autocorrelated. The next lesson handles such errors.
+# All three statistics are far below 2, but the plots call for different remedies. The simulated ACF
+# fades while its PACF stops after lag 1: each error depends directly on just the last one. The CO₂
+# ACF peaks again at 12 and 24 months. That is a season missing from the *mean*, and the months
+# remove it.
 #
-# ### Exercise 5. Order matters (8 minutes)
+# Yet DW falls, from 0.31 to 0.23. Did the remedy do harm? No: the residual SD fell from 2.15 to
+# 0.63 ppm. DW is a ratio, which measures smoothness and not size. The season made quick steps, and
+# hid a small, slow drift that is now all that is left. The next lesson handles such errors.
+#
+# ### Exercise 8. Order matters (8 minutes)
 #
 # Write `quarterly_durbin_watson(quarters, formula)`. The table has one row for each of a run of
 # quarters, identified by its columns `year` and `quarter` (1 to 4). Its rows may come in any order,
@@ -474,22 +745,17 @@ with when_answered():
 # %% [markdown]
 # Chance alone gives about 1.7 to 2.3 here, so the shuffled fit looks sound. In time order it is
 # not.
+
+# %% [markdown]
+# ### What collinearity costs
 #
-# ## Do the predictors overlap?
+# The VIF has two companions. **Correlations** find overlapping pairs, but can miss a predictor that
+# is the sum of many others. The **condition number** of the design matrix $X$ says how much a small
+# change in the data can be magnified in the coefficients. With columns on one scale, above about 30
+# is high; unlike units inflate it. Some books quote that of $X^\top X$, its square.
 #
-# **Collinearity** means that one predictor is nearly a linear combination of the others. It breaks
-# no assumption, and residuals do not show it. There are three measures.
-#
-# - **Correlations** find overlapping pairs. They can miss a predictor that is the sum of many others.
-# - The **variance inflation factor** of predictor $j$ is $\text{VIF}_j = 1 / (1 - R_j^2)$, where
-#   $R_j^2$ comes from regressing it on the other predictors, with an intercept. Overlap multiplies
-#   its standard error by $\sqrt{\text{VIF}_j}$. Above 10 is usually called high.
-# - The **condition number** of $X$ says how much a small change in the data can be magnified in the
-#   coefficients. With columns on one scale, above about 30 is high; unlike units inflate it. Some
-#   books quote that of $X^\top X$, its square.
-#
-# To see the cost, we simulate $y = x_1 + x_2 + \varepsilon$ with correlated predictors, 300 times for
-# each $n$. *Predict first:* can more rows make up for a correlation of 0.99?
+# We simulate $y = x_1 + x_2 + \varepsilon$ with correlated predictors, 300 times for each $n$. Can
+# more rows make up for a correlation of 0.99?
 
 
 # %%
@@ -502,11 +768,13 @@ def simulate_slopes(n, correlation):
     return np.linalg.solve(X.mT @ X, X.mT @ y)[:, :, 0]
 
 
-# %% alt="Left: with correlation 0.99, the two estimated slopes lie along a long thin line on which they sum to 2. Right: the SD of a slope falls with n at the same rate for every correlation, but stays about seven times as high at 0.99 as at 0."
 sizes = [25, 100, 400, 1250]
+simulated = {r: {size: simulate_slopes(size, r) for size in sizes} for r in (0.99, 0.9, 0)}
+
+# %% alt="Left: with correlation 0.99, the two estimated slopes lie along a long thin line on which they sum to 2. Right: the SD of a slope falls with n at the same rate for every correlation, but stays about seven times as high at 0.99 as at 0." tags=["hide-input"]
+# Draw the pairs of slopes, and their SD against the number of rows.
 fig, (left, right) = plt.subplots(1, 2, figsize=(8.4, 3.6))
-for correlation, marker in {0.99: "o", 0.9: "s", 0: "^"}.items():
-    slopes = {size: simulate_slopes(size, correlation) for size in sizes}
+for (correlation, slopes), marker in zip(simulated.items(), "os^"):
     label = f"Correlation {correlation}, VIF {1 / (1 - correlation**2):.0f}"
     left.plot(*slopes[100].T, marker, markersize=3, alpha=0.6)
     right.loglog(sizes, [b[:, 0].std() for b in slopes.values()], marker=marker, label=label)
@@ -520,33 +788,40 @@ plt.show()
 # %% [markdown]
 # On the left, at correlation 0.99, a slope can land anywhere from about −1 to 3. Yet the two always
 # sum to nearly 2, so predictions for rows like these are sound. On the right, every line falls as
-# $1/\sqrt{n}$. A VIF of 50 costs a factor of 50 in rows: 1,250 collinear rows do about as well as 25
-# uncorrelated ones.
-#
-# ### Remedy: center
-#
-# A predictor far from zero overlaps with its own square. Subtracting its mean removes most of that.
-# Here we predict a penguin's mass (g) from its flipper length (mm).
-
-# %%
-penguins = load("penguins")
-flipper = penguins["flipper_length_mm"]
-for name, values in {"Raw": flipper, "Centered": flipper - flipper.mean()}.items():
-    fit = smf.ols("body_mass_g ~ z + I(z**2)", data=penguins.assign(z=values)).fit()
-    vif = variance_inflation_factor(fit.model.exog, 1)  # column 0 holds the ones
-    print(f"{name:9} VIF {vif:5.1f}, condition number {fit.condition_number:9,.0f}", end=", ")
-    print(f"slope of z {fit.params['z']:6.1f}, R² {fit.rsquared:.4f}")
+# $1/\sqrt{n}$. A VIF of 50 costs a factor of 50 in rows: 1,250 collinear rows do about as well as
+# 25 uncorrelated ones.
 
 # %% [markdown]
-# The VIF falls from 933.7 to 1.1, and the fitted curve is the same. Centering added no information.
-# The coefficient of `z` now gives the slope at an average flipper, not at a flipper of length zero.
-# The condition number is still 405 only because the columns have unlike units.
+# ### Centering for an interaction
 #
-# ### Remedy: drop a predictor, with care
+# A predictor far from zero overlaps with its own square, and with its product with another. To
+# **center** it is to subtract its mean. Here blood pressure depends on age, body mass index (BMI)
+# and their product, in the `nhanes` adults who have all three.
+
+# %%
+adults = load("nhanes")[["systolic", "age", "bmi"]].dropna()
+print(f"{len(adults)} of {len(people)} adults; mean BMI {adults['bmi'].mean():.1f}")
+for name, data in {"Raw": adults, "Centered": adults - adults.mean()}.items():
+    fit = smf.ols("systolic ~ age * bmi", data=data).fit()
+    vif = variance_inflation_factor(fit.model.exog, 1)  # column 0 holds the ones
+    print(
+        f"{name:9} VIF of age {vif:4.1f}, condition number {fit.condition_number:6,.0f}", end=", "
+    )
+    print(
+        f"age {fit.params['age']:.2f}, product {fit.params['age:bmi']:.4f}, R² {fit.rsquared:.4f}"
+    )
+
+# %% [markdown]
+# The VIF falls from 18.2 to 1.0, while the product's coefficient and $R^2$ stay the same. Centering
+# added no information. It changed the question that the coefficient of `age` answers. Raw, it is
+# the slope at a BMI of zero, where nobody lives: 0.89 mmHg a year. Centered, it is the slope at the
+# mean BMI: 0.51.
+#
+# ### Dropping a predictor, with care
 #
 # `wdbc` describes cell nuclei from 569 breast masses; its source gives no units. Radius and
-# perimeter say nearly the same thing. *Predict first:* do we need both to predict concavity, the
-# depth of the dents in a nucleus's outline?
+# perimeter say nearly the same thing. Do we need both to predict concavity, the depth of the dents
+# in a nucleus's outline?
 
 # %%
 cells = load("wdbc")
@@ -562,16 +837,16 @@ for kept in (measured, ["mean_radius", "mean_texture"]):
 
 # %% [markdown]
 # Dropping the perimeter cures the VIF, and nearly doubles $s$. A long perimeter *for its radius*
-# means a dented outline, so the small difference between the two was the signal. The slope of radius
-# also changes sign, because it now carries the perimeter's effect too. Ridge regression and
+# means a dented outline, so the small difference between the two was the signal. The slope of
+# radius also changes sign, because it now carries the perimeter's effect too. Ridge regression and
 # principal components ([11 Regularization](11_regularization.ipynb)) are the other usual remedies.
 #
-# ### Exercise 6. What would dropping cost? (12 minutes)
+# ### Exercise 9. What would dropping cost? (12 minutes)
 #
-# Write `cost_of_dropping(data, response, predictors)`. `response` is a column name, and `predictors`
-# is a list of three or more. Find the predictor with the largest VIF. Return two numbers: that VIF,
-# then the residual standard error $s$ of the model without that predictor divided by the $s$ of the
-# model with all of them. Every regression has an intercept.
+# Write `cost_of_dropping(data, response, predictors)`. `response` is a column name, and
+# `predictors` is a list of three or more. Find the predictor with the largest VIF. Return two
+# numbers: that VIF, then the residual standard error $s$ of the model without that predictor
+# divided by the $s$ of the model with all of them. Every regression has an intercept.
 
 
 # %% exercise="cost_of_dropping"
@@ -594,23 +869,10 @@ with when_answered():
         vif, ratio = cost_of_dropping(cells, response, measured)
         print(f"{response}: largest VIF {vif:.0f}; dropping multiplies s by {ratio:.2f}")
 
-# %% [markdown] question="two_weak_t_tests"
-# ### Question 3
-#
-# Two predictors each have a VIF of 40 and a p-value above 0.3. The F test of the two together has a
-# p-value below 0.001. What is the best reading?
-#
-# - **a.** Neither matters, so both should be dropped.
-# - **b.** Collinearity has biased both of their coefficients toward zero.
-# - **c.** The model cannot be used to predict until one is removed.
-# - **d.** At least one matters, but the data cannot say which.
-
 # %% [markdown]
-# ## All of it in one call
+# ### From flags to a repair
 #
-# `diagnose` draws these plots for any statsmodels least-squares fit, and gives each check a reading
-# and a remedy. It adds tests for a curve, an outlier and non-normal errors. Tell it whether the rows
-# are in time order. *Predict first:* what will it flag in the murder model?
+# Here is all that `diagnose` draws for the murder model.
 
 # %% alt="Nine diagnostic panels for the murder model. The District of Columbia stands far from the states in fitted value and leverage, beyond the Cook's distance contour. Every VIF is below 10."
 report = diagnose(all_rows, time_ordered=False)
@@ -618,37 +880,32 @@ plt.show()
 
 # %% [markdown]
 # In its report, the p-values for curvature and outliers are enlarged, because each picks the worst
-# of many terms or rows. HC3 is the next lesson's standard error. Jarque-Bera tests for skew and for
-# heavy tails, which kurtosis measures.
+# of many terms or rows. Jarque-Bera tests for skew and for heavy tails, which kurtosis measures.
 
 # %%
 report
 
 # %% [markdown]
-# It finds DC, and a hint of a curve that may rest on a few rows. It also flags unequal variance,
-# which we had not checked here. Do the flags clear without DC?
+# It flags DC's influence and unequal variance. It calls curvature "unclear", since two tests
+# disagree. The classical test finds a curve. The HC3 test, whose numbers are shown, finds none,
+# since it discounts evidence that leans on a row with high leverage.
+#
+# Now we repair. Murder rates are positive and their spread grows with their level, which suggests a
+# log. Then we try the centered square of each predictor in turn.
 
 # %%
-diagnose(refits["Without DC"], time_ordered=False, plot=False).checks["verdict"]
+in_log = "np.log(murder) ~ hs_grad + poverty + single + urban"
+attempts = {"Without DC": no_dc, "Log": smf.ols(in_log, states).fit()}
+for name in ("hs_grad", "poverty", "single", "urban"):
+    attempts[f"Log, {name}²"] = smf.ols(f"{in_log} + I(center({name})**2)", states).fit()
+for name, fit in attempts.items():
+    verdicts = diagnose(fit, time_ordered=False, plot=False).checks["verdict"]
+    print(f"{name:14}", ", ".join(verdicts.index[verdicts == "flagged"]) or "no flags")
 
 # %% [markdown]
-# No: two new ones appear. One row can hide faults as well as cause them, so check after each
-# change.
+# Dropping DC is no repair: it uncovers two more flags. The log evens the spread, and a square for
+# `hs_grad` clears the rest, with DC still in the data.
 #
-# Each repair that you choose by looking at the data makes the final p-values a little too
-# optimistic. Say what you tried.
-#
-# ## What you can now defend
-#
-# - Equal slopes, standard errors and $R^2$ can hide very different fits. Plot the residuals.
-# - A missed curve biases predictions. Unequal variance and autocorrelation spoil standard errors.
-# - Influence grows with both leverage and the residual. Report a fit with and without such a row.
-# - Collinearity blurs separate effects. More rows help; dropping a predictor changes the question.
-# - A check that finds nothing does not prove an assumption.
-#
-# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor, *An Introduction to Statistical
-# Learning with Applications in Python*, section 3.3.3. Anscombe (1973), "Graphs in statistical
-# analysis", *The American Statistician* 27, for the idea of four data sets with one table. Cook
-# (1977), "Detection of influential observation in linear regression", *Technometrics* 19.
-#
-# **Next:** [09 Robust standard errors](09_robust_standard_errors.ipynb).
+# But we tried six repairs on 51 rows, and kept the one that passed. It describes these rows better
+# than the first model did. Its curve is a guess to test on another year, and its p-values overstate
+# the evidence. Nor does any model of states say what makes a person commit murder.

@@ -77,8 +77,8 @@ for number, fit in models.items():
 # %% [markdown]
 # ### Exercise 1. What does the table show? (6 minutes)
 #
-# For which of these claims is the difference in AIC, as printed, sound evidence? Set `sound_claims` to
-# a set of letters, such as `{"a", "b"}`.
+# For which of these claims is the difference in AIC, as printed, sound evidence? Set `sound_claims`
+# to a set of letters, such as `{"a", "b"}`.
 #
 # - **a.** Model 2 is better than model 1.
 # - **b.** Model 3 is better than model 2.
@@ -94,12 +94,12 @@ sound_claims = {"a", "d"}
 # ### Exercise 2. Referee a report (15 minutes)
 #
 # > "Is a man's test score worth collecting? We predicted log pay without it and with it, and
-# > measured the RMSE of each model by five-fold cross-validation. The gap between the two numbers is
-# > what the score would gain us on a new man."
+# > measured the RMSE of each model by five-fold cross-validation. The gap between the two numbers
+# > is what the score would gain us on a new man."
 #
-# `men` has the columns `wage`, `education`, `experience` and `iq`, and a `fold` from 0 to 4. Repair the
-# report's code, so that its last sentence is justified. Keep the two formulas and the folds, and
-# invent no values. Return the RMSE without the score, then the RMSE with it.
+# `men` has the columns `wage`, `education`, `experience` and `iq`, and a `fold` from 0 to 4. Repair
+# the report's code, so that its last sentence is justified. Keep the two formulas and the folds,
+# and invent no values. Return the RMSE without the score, then the RMSE with it.
 
 
 # %% exercise="worth_of_a_score"
@@ -148,14 +148,15 @@ with when_answered():
 # - **b.** Its errors are larger where it predicts higher pay.
 # - **c.** Its predictors overlap too much to tell their slopes apart.
 # - **d.** Its large misses are mostly men who earn less than it predicts.
-# - **e.** It predicts too much for the men with the most experience.
+# - **e.** It predicts too much at both ends of the range of experience.
 
 # %% exercise="faults_found"
 ### BEGIN SOLUTION
 residuals, fitted = models[1].resid, models[1].fittedvalues
 quarters = pd.qcut(fitted, 4, labels=False)
 print("SD in each quarter of the fit:", residuals.groupby(quarters).std().round(2).tolist())
-print(f"Mean residual past 17 years: {residuals[wages['experience'] > 17].mean():.2f}")
+stages = pd.cut(wages["experience"], [-1, 4, 15, 23], labels=False)
+print("Mean at 0-4, 5-15 and 16-23 years:", residuals.groupby(stages).mean().round(2).tolist())
 print(f"Skewness {stats.skew(residuals):.1f}")
 print(diagnose(models[1], time_ordered=False, plot=False).checks[["statistic", "verdict"]].round(2))
 faults_found = {"b", "e"}
@@ -167,9 +168,9 @@ faults_found = {"b", "e"}
 # ### Exercise 4. What might he earn? (12 minutes)
 #
 # A reader wants to know what one man like himself might have earned. Write
-# `pay_range(men, education, experience)`. Fit model 3's formula to the table `men`. Return the two ends
-# of a range, in dollars an hour, that should hold the pay of 90% of men with that schooling and
-# experience. Leave 5% on each side, take the model's errors to be normal, and allow for the
+# `pay_range(men, education, experience)`. Fit model 3's formula to the table `men`. Return the two
+# ends of a range, in dollars an hour, that should hold the pay of 90% of men with that schooling
+# and experience. Leave 5% on each side, take the model's errors to be normal, and allow for the
 # uncertainty in its coefficients.
 
 
@@ -210,13 +211,13 @@ print("SD in each quarter of the fit:", spreads.round(2).tolist())
 # ### Exercise 6. The next survey (15 minutes)
 #
 # The editor plans a new survey. To save on travel, interviewers will visit about 40 towns, drawn at
-# random, and question about a dozen men in each. Write `premium_interval(survey)`. The table has a row
-# for each man, and the columns `wage`, `education`, `experience` and `town`.
+# random, and question about a dozen men in each. Write `premium_interval(survey)`. The table has a
+# row for each man, and the columns `wage`, `education`, `experience` and `town`.
 #
-# Return the two ends of a 95% interval for the percent by which typical pay is higher with four more
-# years of schooling, at equal experience. Use any method. The check runs it on 200 simulated surveys,
-# within 30 seconds in all. Your intervals must hold the truth about as often as they promise, without
-# being needlessly wide.
+# Return the two ends of a 95% interval for the percent by which typical pay is higher with four
+# more years of schooling, at equal experience. Use any method. The check runs it on 200 simulated
+# surveys, within 30 seconds in all. Your intervals must hold the truth about as often as they
+# promise, without being needlessly wide.
 
 
 # %% exercise="premium_interval"
@@ -234,8 +235,8 @@ def premium_interval(survey):
 #
 # ### Exercise 7. Audit it (20 minutes)
 #
-# Enter **your student id** below. It draws a simulated payroll of 120 workers at four plants, with the
-# columns `wage`, `education`, `experience` and `plant`. The firm has fitted
+# Enter **your student id** below. It draws a simulated payroll of 120 workers at four plants, with
+# the columns `wage`, `education`, `experience` and `plant`. The firm has fitted
 # `np.log(wage) ~ education + experience`. At most one thing is wrong with that fit.
 #
 # | Entry | Give |
@@ -264,9 +265,9 @@ own_payroll = {
 #
 # ### Exercise 8. A note to the editor (20 minutes)
 #
-# The editor's draft says: "Four years of college raise your pay, and our model tells you what you will
-# earn." Reply in 150 to 250 words, from your work on `wages`. Double-click the cell below to edit it. A
-# TA gives one point for each of these:
+# The editor's draft says: "Four years of college raise your pay, and our model tells you what you
+# will earn." Reply in 150 to 250 words, from your work on `wages`. Double-click the cell below to
+# edit it. A TA gives one point for each of these:
 #
 # 1. You give the difference in pay with its interval, and say who is compared with whom.
 # 2. You justify your model by a fault that you found, and by evidence that the repair worked.
@@ -278,22 +279,22 @@ own_payroll = {
 # Among men alike in experience, region and metropolitan residence, those with 16 years of schooling
 # typically earned 39% more than those with 12 (95% interval, 35% to 43%).
 #
-# I modeled log pay. In dollars, the residual SD grew from 1.93 to 3.04 across the fitted values, and a
-# straight line overpredicted for the most experienced men. In logs, with a square for experience, the
-# SD stays between 0.37 and 0.40.
+# I modeled log pay. In dollars, the residual SD grew from 1.93 to 3.04 across the fitted values,
+# and a straight line overpredicted for the least and the most experienced men. In logs, with a square for
+# experience, the SD stays between 0.37 and 0.40.
 #
-# The model cannot tell a reader what he will earn. At 8 years of experience, a range that holds 90% of
-# men runs from 2.42 to 8.99 dollars an hour with 12 years of schooling, and from 3.52 to 13.05 with
-# 16. Those ranges overlap widely. Adding a test score hardly improves the predictions.
+# The model cannot tell a reader what he will earn. At 8 years of experience, a range that holds 90%
+# of men runs from 2.42 to 8.99 dollars an hour with 12 years of schooling, and from 3.52 to 13.05
+# with 16. Those ranges overlap widely. Adding a test score hardly improves the predictions.
 #
-# Please drop "raise". Nobody assigned these men their schooling. Family income and ambition can lead
-# both to college and to higher pay, and the model holds neither fixed. Write "went with".
+# Please drop "raise". Nobody assigned these men their schooling. Family income and ambition can
+# lead both to college and to higher pay, and the model holds neither fixed. Write "went with".
 #
 # The result describes 3,010 US men aged 24 to 34 in 1976, without the survey's weights. It is no
 # national figure, and it says nothing of women or of today. My model's columns have no gaps, so it
-# uses every man. Only 2,061 have a test score, so I compared the models with and without it on those
-# men alone. The interval treats the men as independent. If neighbors were sampled together, it is too
-# narrow.
+# uses every man. Only 2,061 have a test score, so I compared the models with and without it on
+# those men alone. The interval treats the men as independent. If neighbors were sampled together,
+# it is too narrow.
 
 # %% [markdown]
 # ## What you can now defend
@@ -307,6 +308,7 @@ own_payroll = {
 # `python run.py precheck my-workbook/17_homework_regression.ipynb`.
 #
 # **Further reading.** Card (1995), "Using geographic variation in college proximity to estimate the
-# return to schooling", in *Aspects of Labour Market Behaviour*, asks the causal question of these data.
+# return to schooling", in *Aspects of Labour Market Behaviour*, asks the causal question of these
+# data.
 #
 # **Next:** [18 Review](18_review.ipynb).

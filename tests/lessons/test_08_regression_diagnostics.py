@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 from scipy import signal, stats
 from sklearn.linear_model import LinearRegression
 
-from course_lib import check, diagnose
+from course_lib import check, diagnose, draw_case, load
 
 X = np.linspace(1, 10, 120)
 DESIGN = sm.add_constant(X)
@@ -65,6 +65,81 @@ def test_a_vif_of_50_costs_fifty_times_the_rows_and_spares_the_sum():
     assert collinear.sum(axis=1).std() < 0.04
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_undoing_a_log_falls_short_of_the_mean_and_smearing_repairs_it(seed):
+    x = np.linspace(0, 1, 3000)
+    y = np.exp(x + np.random.default_rng(seed).gamma(9, 0.13, 3000))
+    fit = sm.OLS(np.log(y), sm.add_constant(x)).fit()
+    typical = np.exp(fit.fittedvalues).mean()
+    assert typical < 0.94 * y.mean()
+    assert typical * np.exp(fit.resid).mean() == pytest.approx(y.mean(), rel=0.01)
+
+
+def test_one_smearing_factor_serves_every_quarter_of_the_wages():
+    wages = load("wages")
+    fit = smf.ols("np.log(wage) ~ education + experience + I(experience**2)", wages).fit()
+    factors = np.exp(fit.resid).groupby(pd.qcut(fit.fittedvalues, 4, labels=False)).mean()
+    assert fit.nobs == len(wages)
+    assert factors.between(1.06, 1.09).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "y", "x", "is_curved"),
+    [
+        ("nhanes", "systolic", "age", False),
+        ("bikes", "rentals", "temp_c", True),
+        ("nhanes", "cholesterol", "age", True),
+        ("nhanes", "weight_kg", "height_cm", False),
+    ],
+)
+def test_only_two_of_the_four_real_fits_miss_a_curve(name, y, x, is_curved):
+    data = load(name)
+    line, bent = (smf.ols(f"{y} ~ {x}{more}", data) for more in ("", f" + I({x}**2)"))
+    gain = 1 - bent.fit().ssr / line.fit().ssr
+    assert gain > 0.04 if is_curved else gain < 0.004
+    if is_curved:  # even if neighboring rows are alike
+        assert bent.fit(cov_type="HAC", cov_kwds={"maxlags": 30}).tvalues.iloc[2] < -2.5
+
+
+def test_the_runs_in_rentals_are_not_the_work_of_storms_or_gaps():
+    bikes = load("bikes")
+    e = smf.ols("rentals ~ temp_c + I(temp_c**2) + wet_hours + day", bikes).fit().resid
+    assert e.where((bikes["hours_recorded"] == 24) & (e.abs() < 2500)).autocorr() > 0.5
+
+
+def solved_case(id):
+    """As the lesson advises: the odd row first, then the mean, then the rest."""
+    data = draw_case("diagnosis_case", id)
+    fit = smf.ols("y ~ x1 + x2", data).fit()
+    report = diagnose(fit, time_ordered=True, plot=False)
+    flagged = report.checks["verdict"] == "flagged"
+    found = "nothing wrong", "keep the fit"
+    if report.rows["cooks_distance"].max() > 0.5:
+        found = "an influential row", "refit without the row"
+        fit = smf.ols("y ~ x1 + x2", data.drop(report.rows["cooks_distance"].idxmax())).fit()
+    elif flagged["curvature"]:
+        found = "a missed curve", "add a square"
+        fit = smf.ols("y ~ x1 + x2 + I(x2**2)", data).fit()
+    elif flagged["unequal_variance"]:
+        found = "unequal variance", "repair the standard errors"
+    elif flagged["autocorrelation"]:
+        found = "autocorrelation", "repair the standard errors"
+    elif flagged["collinearity"]:
+        found = "collinearity", "keep the fit"
+    return {"id": id, "diagnosis": found[0], "remedy": found[1], "estimate": fit.params["x1"]}
+
+
+def test_the_lesson_s_advice_solves_every_kind_of_case():
+    reports = [solved_case(id) for id in range(24)]
+    assert len({report["diagnosis"] for report in reports}) == 6
+    assert [r for r in reports if check("diagnosis_case", r).status != "correct"] == []
+
+
+def wage_bill(staff, hires):
+    fit = smf.ols("np.log(wage) ~ education + experience", staff).fit()
+    return sum(np.exp(fit.predict(hires) + fit.scale / 2))
+
+
 def standardize(residuals, leverage, k):
     s = (sum(e * e for e in residuals) / (len(residuals) - k)) ** 0.5
     return [e / (s * (1 - h) ** 0.5) for e, h in zip(residuals, leverage, strict=True)]
@@ -103,6 +178,7 @@ def cost_of_dropping(data, response, predictors):
 
 
 ANSWERS = {
+    "wage_bill": wage_bill,
     "standardize_residuals": standardize,
     "breusch_pagan": breusch_pagan,
     "plot_log_spread": plot_log_spread,

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import signal
 
-from course_lib import check, compare_standard_errors, load
+from course_lib import check, compare_standard_errors, draw_case, load
 
 NEWEY_WEST = {"cov_type": "HAC", "cov_kwds": {"maxlags": 12}}
 
@@ -63,6 +63,75 @@ def test_grouped_rows_need_clustered_errors():
     assert coverage(models, cov_type="cluster", cov_kwds={"groups": school}) > 0.89
 
 
+def test_noise_at_the_ends_tilts_a_line_twice_as_much_as_noise_in_the_middle():
+    x, rng = np.linspace(-1, 1, 14), np.random.default_rng(0)
+    middle, ends = (
+        np.polyfit(x, rng.normal(0, sd / np.linalg.norm(sd), (4000, 14)).T, 1)[0].std()
+        for sd in (1.1 - abs(x), 0.1 + abs(x))
+    )
+    assert ends > 2 * middle
+
+
+def test_the_small_class_gain_survives_other_clusters_and_the_missing_scores():
+    star = load("star").assign(small=lambda table: 1 * (table["class_type"] == "small"))
+    assert np.ptp(star["math"].isna().groupby(star["small"]).mean()) < 0.01
+    tested = star.dropna(subset="math")
+    model = smf.ols("math ~ small + C(school)", tested)
+    for unit in ("classroom", "school"):
+        fit = model.fit(cov_type="cluster", cov_kwds={"groups": tested[unit]}, use_t=True)
+        assert 2 < fit.bse["small"] < 2.4
+        assert fit.conf_int().loc["small", 0] > 4
+
+
+def test_growth_and_rain_survive_long_memory_unequal_variance_and_short_days():
+    bikes = load("bikes").assign(years=lambda table: table["day"] / 365)
+    formula = "rentals ~ temp_c + I(temp_c**2) + wet_hours + years"
+    model = smf.ols(formula, bikes)
+    modeled = sm.GLSAR(model.endog, model.exog, rho=7).iterative_fit(10)
+    whole_days = smf.ols(formula, bikes.query("hours_recorded == 24")).fit()
+    assert modeled.params[4] > 4 * modeled.HC3_se[4]
+    assert modeled.HC3_se[3] < 12
+    assert whole_days.params["years"] == pytest.approx(1679, rel=0.1)
+    assert whole_days.params["wet_hours"] == pytest.approx(-155, rel=0.15)
+
+
+def solved_case(id):
+    data = draw_case("errors_case", id)
+    model = sm.OLS(data["y"], sm.add_constant(data["x"]))
+    e = model.fit().resid
+    found, options = ("nothing wrong", "classical"), {}
+    if sm.stats.durbin_watson(e) < 1.5:
+        found = "correlated in time", "Newey-West"
+        options = {"cov_type": "HAC", "cov_kwds": {"maxlags": 10}}
+    elif e.groupby(data["site"]).mean().var() > 0.3 * e.var():
+        found = "correlated in groups", "clustered"
+        options = {"cov_type": "cluster", "cov_kwds": {"groups": data["site"]}}
+    elif sm.stats.het_breuschpagan(e, model.exog)[1] < 0.01:
+        found, options = ("unequal variance", "HC3"), {"cov_type": "HC3"}
+    error = model.fit(**options).bse["x"]
+    return {"id": id, "diagnosis": found[0], "remedy": found[1], "estimate": error}
+
+
+def test_statsmodels_solves_every_kind_of_case():
+    reports = [solved_case(id) for id in range(16)]
+    assert len({report["diagnosis"] for report in reports}) == 4
+    assert [r for r in reports if check("errors_case", r).status != "correct"] == []
+
+
+def rain_with_ar1(days):
+    X, y = days[["wet_hours", "temp_c"]].assign(ones=1).to_numpy(), days["rentals"].to_numpy()
+    e = sm.OLS(y, X).fit().resid
+    rho = sm.OLS(e[1:], e[:-1]).fit().params[0]
+    fit = sm.GLSAR(y, X, rho=np.array([rho])).fit()
+    return rho, fit.params[0], fit.bse[0]
+
+
+def sibling_correlation(children):
+    formula = "height ~ C(sex) + mother_height + father_height"
+    ratio = smf.mixedlm(formula, children, groups=children["family"]).fit().params["Group Var"]
+    return ratio / (ratio + 1)
+
+
 def true_slope_sd(x, sds):
     a = (x - np.mean(x)) / (len(x) * np.var(x))
     return sum(a**2 * sds**2) ** 0.5
@@ -101,6 +170,8 @@ def clustered_errors(X, residuals, groups):
 
 
 ANSWERS = {
+    "rain_with_ar1": rain_with_ar1,
+    "sibling_correlation": sibling_correlation,
     "true_slope_sd": true_slope_sd,
     "hc0_sandwich": sandwich,
     "hc3_errors": hc3_errors,

@@ -10,7 +10,17 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import explained_variance_score, r2_score
 from statsmodels.regression.linear_model import OLS
 
-from autograder.scheme import Array, Exercise, Mistake, Question, Right, Step, figure
+from autograder.scheme import (
+    Array,
+    Exercise,
+    Mistake,
+    Question,
+    Referee,
+    Right,
+    Step,
+    Value,
+    figure,
+)
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -152,6 +162,37 @@ def swapped_r2(y: Array, predictions: Array) -> float:
     return r2_score(predictions, y)
 
 
+def lead_readings() -> pd.DataFrame:
+    return load("nhanes")[["blood_lead", "age", "sex"]].dropna()
+
+
+def lead_samples(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+    for n in (120, 170):
+        yield (lead_readings().sample(n, random_state=rng).reset_index(drop=True),)
+
+
+def lead_fits(adults: pd.DataFrame) -> tuple[Array, Array, Array]:
+    """The readings, the first model's fitted values, and the second's, which are logarithms."""
+    X = np.column_stack([np.ones(len(adults)), adults["age"], adults["sex"] == "male"])
+    y = adults["blood_lead"].to_numpy()
+    return y, OLS(y, X).fit().fittedvalues, OLS(np.log(y), X).fit().fittedvalues
+
+
+def second_scored(score: Callable[[Array, Array], float]) -> Callable[[pd.DataFrame], Array]:
+    """Both scores, where the second is `score(readings, fitted logarithms)`."""
+
+    def both(adults: pd.DataFrame) -> Array:
+        y, fitted, logs = lead_fits(adults)
+        return np.array([r2_score(y, fitted), score(y, logs)])
+
+    return both
+
+
+def scaled_back(factor: Callable[[Array, Array], float]) -> Callable[[pd.DataFrame], Array]:
+    """The exponential predicts a median, which `factor(readings, medians)` may raise to a mean."""
+    return second_scored(lambda y, logs: r2_score(y, np.exp(logs) * factor(y, np.exp(logs))))
+
+
 ITEMS = [
     Exercise(
         id="r_squared",
@@ -218,10 +259,298 @@ ITEMS = [
             "d": "It may be, but a rise in R² cannot show that. Useful predictors raise it too.",
         },
     ),
+    Value(
+        id="clinic_r2",
+        points=2,
+        answer=0.153,
+        within=0.012,
+        message="The same line, with the same errors, would be called a failure. The clinic "
+        "should compare slopes and s, which do not shrink with the range of BMI.",
+        mistakes=[
+            Mistake(
+                "R² taken as fixed",
+                0.82,
+                "That is the survey's R², from adults of every size. How much is there for BMI to "
+                "explain among these patients?",
+            ),
+            Mistake(
+                "SDs used as variances",
+                0.30,
+                "That is a share of standard deviations. It is variances that add up to a total.",
+                share=0.5,
+            ),
+            Mistake(
+                "correlation, not its square",
+                0.39,
+                "That is the correlation that the clinic should expect. It asked for R².",
+                share=0.5,
+            ),
+            Mistake(
+                "line's part over the error's",
+                0.182,
+                "That sets the line's part against the error's. R² is a share of both together.",
+                share=0.5,
+            ),
+            Mistake(
+                "slope left out, or the survey's total kept",
+                0.036,
+                "Too low. The line's part needs the slope, to be in cm². And the total must be "
+                "that of these patients' waists, which vary less than the survey's.",
+            ),
+        ],
+        otherwise="Which of the printed numbers carry over to the clinic, and which does not?",
+        hints=[
+            "The patients' waists vary for two reasons. Only one of them is smaller in the clinic.",
+            "The slope turns a spread of BMI into a spread of waists. s estimates sigma.",
+            "Find the variance due to the line, and that due to error. Take the line's share.",
+        ],
+    ),
+    Question(
+        id="r2_across_studies",
+        answer="d",
+        explanations={
+            "a": "More rows pin down the line, but they do not change its share of the variance. "
+            "The formula has no n.",
+            "b": "Adding a constant to every response changes neither SSE nor SST.",
+            "c": "With the same slope and the same spread of x, larger errors lower R².",
+            "d": "So the first study's predictions need not be any closer. To compare errors, "
+            "compare s.",
+        },
+    ),
+    Referee(
+        id="lead_scores",
+        points=4,
+        calls=lead_samples,
+        parts=("first", "second"),
+        report=lambda: (lead_readings(),),
+        conclusion="shares of {0:.2f} and {1:.2f}",
+        right=[
+            Right(
+                scaled_back(lambda y, medians: 1),
+                "In µg/dL, the second model's lead is gone. It even trails, partly because undoing "
+                "a logarithm predicts the median, which lies below the mean. Logs may still be "
+                "the better scale for these skewed readings, but R² cannot say so.",
+            ),
+            Right(
+                [
+                    scaled_back(lambda y, medians: float(np.mean(y / medians))),
+                    scaled_back(lambda y, medians: np.exp(np.log(y / medians).var(ddof=3) / 2)),
+                    scaled_back(lambda y, medians: np.exp(np.log(y / medians).var(ddof=1) / 2)),
+                    scaled_back(lambda y, medians: np.exp(np.log(y / medians).var() / 2)),
+                    scaled_back(lambda y, medians: y @ medians / (medians @ medians)),
+                    second_scored(lambda y, logs: squared_correlation(y, np.exp(logs))),
+                ],
+                "In µg/dL the two models are about level. You also allowed for the fact that "
+                "undoing a logarithm predicts too low on average.",
+            ),
+        ],
+        flawed=Mistake(
+            "R² of y against R² of log y",
+            second_scored(lambda y, logs: r2_score(np.log(y), logs)),
+            "Each number is a share of some total. Is it the same total, in the report's units?",
+        ),
+        mistakes=[
+            Mistake(
+                "predictions left in logs",
+                second_scored(r2_score),
+                "This sets readings in µg/dL against the second model's raw predictions. What "
+                "units are those in?",
+            ),
+            Mistake(
+                "responses and predictions swapped",
+                second_scored(lambda y, logs: swapped_r2(y, np.exp(logs))),
+                "The units are right now, but your SST comes from the predictions. `r2_score` "
+                "takes the responses first.",
+                share=0.5,
+            ),
+            Mistake(
+                "second model replaced by the first",
+                lambda adults: [r2_score(*lead_fits(adults)[:2])] * 2,
+                "Both numbers now come from the first model. Keep the second, and change how it "
+                "is scored.",
+            ),
+        ],
+        steps=[
+            Step(
+                "the second model's predictions in µg/dL",
+                lambda adults: np.exp(lead_fits(adults)[2]),
+            )
+        ],
+        otherwise="Keep both fits. Score each one's predictions of `blood_lead` itself.",
+        plausible=(0, 0.4),
+        hints=[
+            "What does each model predict, and what does the report say that it predicts?",
+            "`fittedvalues` are on the scale of the formula's left side. `r2_score` scores any "
+            "predictions.",
+            "Turn the second model's fitted values into µg/dL. Score them against the readings.",
+        ],
+    ),
+    Exercise(
+        id="errors_by_degree",
+        points=3,
+        calls=curved_samples,
+        parts=("training", "test"),
+        right=[Right(both_errors, "One fit, scored twice. The next cell draws both errors.")],
+        mistakes=[
+            Mistake(
+                "refitted to the test data",
+                [
+                    lambda a, b, degrees: [mean_squares(t, t, degrees) for t in (a, b)],
+                    lambda a, b, degrees: [
+                        mean_squares(pd.concat([a, b]), t, degrees) for t in (a, b)
+                    ],
+                ],
+                "These test errors come from fits that saw the test rows, so they are training "
+                "errors again. Call `fit` once for each degree, on `train` alone.",
+            ),
+            Mistake(
+                "sums or roots, not means",
+                [
+                    lambda a, b, degrees: both_errors(a, b, degrees) * [[len(a)], [len(b)]],
+                    lambda a, b, degrees: np.sqrt(both_errors(a, b, degrees)),
+                ],
+                "The fits are right, but these are sums of squares or root mean squares. Return "
+                "mean squared errors, which can be set against the noise variance.",
+                share=0.5,
+            ),
+            Mistake(
+                "divided by n - k",
+                [
+                    residual_mean_squares,
+                    lambda *call: [residual_mean_squares(*call)[0], both_errors(*call)[1]],
+                ],
+                "The fits are right, but an SSE is divided by n - k, as in `fit.mse_resid`. The "
+                "MSE divides by the number of rows.",
+                share=0.5,
+            ),
+            Mistake(
+                "R², not MSE",
+                lambda a, b, degrees: [
+                    1 - mean_squares(a, t, degrees) / np.var(t["y"]) for t in (a, b)
+                ],
+                "These are R² values, which is what `score` returns. Compute the errors from "
+                "`predict`.",
+                share=0.5,
+            ),
+            Mistake(
+                "results arranged another way",
+                [lambda *call: both_errors(*call).T, lambda *call: both_errors(*call)[::-1]],
+                "The numbers are right, but not their order. Return two lists: all the training "
+                "errors, then all the test errors.",
+                share=0.5,
+            ),
+        ],
+        hints=[
+            "For each degree there is one fit and two sets of predictions.",
+            'Pass `table[["x"]]` to `fit` and `predict`. The responses are `table["y"]`.',
+            "Start two empty lists. In a loop over `degrees`, fit to `train` and append one MSE "
+            "to each list.",
+        ],
+        otherwise="At degree 0, every prediction should be the mean of the training responses.",
+    ),
+    Value(
+        id="runs_needed",
+        points=2,
+        answer=7,
+        within=0.01,
+        message="More data shrinks variance and leaves bias. So the best degree is not a fact "
+        "about the curve alone: it grows with the sample.",
+        mistakes=[
+            Mistake(
+                "rounded down",
+                6,
+                "Nearly. Work out both errors at that many runs. Which is still ahead?",
+                share=0.5,
+            ),
+            Mistake(
+                "the cubic's variance ignored",
+                11,
+                "That sets degree 9's variance against the cubic's bias alone. The cubic has "
+                "variance too.",
+            ),
+            Mistake(
+                "only one variance shrinks",
+                3,
+                "That would do if the cubic were still fitted to one run. It gets new rows too.",
+            ),
+            Mistake(
+                "bias alone compared",
+                1,
+                "With one run, degree 9 has less bias. Add up all the parts of each one's error.",
+            ),
+            Mistake(
+                "rows, not runs",
+                140,
+                "That is the number of rows. Each run has 20.",
+                share=0.5,
+            ),
+        ],
+        otherwise="Write out both test errors for 2 runs, then for 4. Give a whole number of runs.",
+        hints=[
+            "Which of the three parts of the test error change when there are more rows?",
+            "Twice the rows halve a variance. The average fit stays where it was.",
+            "Write each degree's error for m runs, and find the first m at which they swap.",
+        ],
+    ),
+    Exercise(
+        id="adjusted_r_squared",
+        points=1,
+        calls=reports,
+        right=[Right(adjusted, "The unexplained share is scaled up, by more as p nears n.")],
+        mistakes=[
+            Mistake(
+                "intercept miscounted",
+                [
+                    lambda r2, n, p: adjusted(r2, n, p - 1),
+                    lambda r2, n, p: adjusted(r2, n, p + 1),
+                    lambda r2, n, p: 1 - (1 - r2) * n / (n - p - 1),
+                    lambda r2, n, p: adjusted(r2, n + 1, p),
+                ],
+                "A count of degrees of freedom is off by one. `p` leaves out the intercept, which "
+                "costs one in both sums of squares.",
+                share=0.5,
+            ),
+            Mistake(
+                "ratio upside down",
+                lambda r2, n, p: 1 - (1 - r2) * (n - p - 1) / (n - 1),
+                "This is higher than R², so it rewards extra predictors. Which way up do the "
+                "degrees of freedom go?",
+            ),
+            Mistake(
+                "R² used as SSE / SST",
+                lambda r2, n, p: adjusted(1 - r2, n, p),
+                "This falls as R² rises. SSE / SST is the share that is left unexplained.",
+            ),
+        ],
+        steps=[
+            Step("the unexplained share", lambda r2, n, p: 1 - r2),
+            Step("the residual degrees of freedom", lambda r2, n, p: n - p - 1),
+            Step("the adjusted unexplained share", lambda r2, n, p: 1 - adjusted(r2, n, p)),
+        ],
+        hints=[
+            "You do not need SSE and SST, only their ratio.",
+            "The definition of R² gives SSE / SST.",
+            "Write the fraction as SSE / SST times a ratio of degrees of freedom.",
+        ],
+        otherwise="Test it: with p = 0 the adjustment should change nothing.",
+    ),
+    Question(
+        id="adjusted_r2_rose",
+        answer="a",
+        explanations={
+            "a": "SST and n are fixed, so adjusted R² ranks models exactly as s does.",
+            "b": "It rises once |t| passes 1, a p-value of about 0.32. Significance at 5% needs "
+            "|t| near 2.",
+            "c": "It may not. Estimating one more coefficient adds error of its own, which "
+            "adjusted R² does not count.",
+            "d": "About a third of pure noise columns raise it too.",
+        },
+    ),
     Exercise(
         id="spread_for_r_squared",
         function="spread_for",
         points=2,
+        optional=True,
         calls=targets,
         right=[Right(spread, "Any slope other than 0 can be given any R², by choice of sample.")],
         mistakes=[
@@ -268,6 +597,7 @@ ITEMS = [
     Exercise(
         id="narrow_fit",
         points=2,
+        optional=True,
         calls=flipper_ranges,
         parts=("r2 r rsquared", "s rse sigma residual"),
         right=[Right(range_fit, "Run the next cell, and see which of the two numbers moves.")],
@@ -333,139 +663,11 @@ ITEMS = [
         ],
         otherwise="Mass is the response, and n counts only the rows kept. Return R² first.",
     ),
-    Question(
-        id="r2_across_studies",
-        answer="d",
-        explanations={
-            "a": "More rows pin down the line, but they do not change its share of the variance. "
-            "The formula has no n.",
-            "b": "Adding a constant to every response changes neither SSE nor SST.",
-            "c": "With the same slope and the same spread of x, larger errors lower R².",
-            "d": "So the first study's predictions need not be any closer. To compare errors, "
-            "compare s.",
-        },
-    ),
-    Exercise(
-        id="errors_by_degree",
-        points=3,
-        calls=curved_samples,
-        parts=("training", "test"),
-        right=[Right(both_errors, "One fit, scored twice. The next cell draws both errors.")],
-        mistakes=[
-            Mistake(
-                "refitted to the test data",
-                [
-                    lambda a, b, degrees: [mean_squares(t, t, degrees) for t in (a, b)],
-                    lambda a, b, degrees: [
-                        mean_squares(pd.concat([a, b]), t, degrees) for t in (a, b)
-                    ],
-                ],
-                "These test errors come from fits that saw the test rows, so they are training "
-                "errors again. Call `fit` once for each degree, on `train` alone.",
-            ),
-            Mistake(
-                "sums or roots, not means",
-                [
-                    lambda a, b, degrees: both_errors(a, b, degrees) * [[len(a)], [len(b)]],
-                    lambda a, b, degrees: np.sqrt(both_errors(a, b, degrees)),
-                ],
-                "The fits are right, but these are sums of squares or root mean squares. Return "
-                "mean squared errors, which can be set against the noise variance.",
-                share=0.5,
-            ),
-            Mistake(
-                "divided by n - k",
-                [
-                    residual_mean_squares,
-                    lambda *call: [residual_mean_squares(*call)[0], both_errors(*call)[1]],
-                ],
-                "The fits are right, but an SSE is divided by n - k, as in `fit.mse_resid`. The "
-                "MSE divides by the number of rows.",
-                share=0.5,
-            ),
-            Mistake(
-                "R², not MSE",
-                lambda a, b, degrees: [
-                    1 - mean_squares(a, t, degrees) / np.var(t["y"]) for t in (a, b)
-                ],
-                "These are R² values, which is what `score` returns. Compute the errors from "
-                "`predict`.",
-                share=0.5,
-            ),
-            Mistake(
-                "results arranged another way",
-                [lambda *call: both_errors(*call).T, lambda *call: both_errors(*call)[::-1]],
-                "The numbers are right, but not their order. Return two lists: all the training "
-                "errors, then all the test errors.",
-                share=0.5,
-            ),
-        ],
-        hints=[
-            "For each degree there is one fit and two sets of predictions.",
-            'Pass `table[["x"]]` to `fit` and `predict`. The responses are `table["y"]`.',
-            "Start two empty lists. In a loop over `degrees`, fit to `train` and append one MSE "
-            "to each list.",
-        ],
-        otherwise="At degree 0, every prediction should be the mean of the training responses.",
-    ),
-    Exercise(
-        id="adjusted_r_squared",
-        points=1,
-        calls=reports,
-        right=[Right(adjusted, "The unexplained share is scaled up, by more as p nears n.")],
-        mistakes=[
-            Mistake(
-                "intercept miscounted",
-                [
-                    lambda r2, n, p: adjusted(r2, n, p - 1),
-                    lambda r2, n, p: adjusted(r2, n, p + 1),
-                    lambda r2, n, p: 1 - (1 - r2) * n / (n - p - 1),
-                    lambda r2, n, p: adjusted(r2, n + 1, p),
-                ],
-                "A count of degrees of freedom is off by one. `p` leaves out the intercept, which "
-                "costs one in both sums of squares.",
-                share=0.5,
-            ),
-            Mistake(
-                "ratio upside down",
-                lambda r2, n, p: 1 - (1 - r2) * (n - p - 1) / (n - 1),
-                "This is higher than R², so it rewards extra predictors. Which way up do the "
-                "degrees of freedom go?",
-            ),
-            Mistake(
-                "R² used as SSE / SST",
-                lambda r2, n, p: adjusted(1 - r2, n, p),
-                "This falls as R² rises. SSE / SST is the share that is left unexplained.",
-            ),
-        ],
-        steps=[
-            Step("the unexplained share", lambda r2, n, p: 1 - r2),
-            Step("the residual degrees of freedom", lambda r2, n, p: n - p - 1),
-            Step("the adjusted unexplained share", lambda r2, n, p: 1 - adjusted(r2, n, p)),
-        ],
-        hints=[
-            "You do not need SSE and SST, only their ratio.",
-            "The definition of R² gives SSE / SST.",
-            "Write the fraction as SSE / SST times a ratio of degrees of freedom.",
-        ],
-        otherwise="Test it: with p = 0 the adjustment should change nothing.",
-    ),
-    Question(
-        id="adjusted_r2_rose",
-        answer="a",
-        explanations={
-            "a": "SST and n are fixed, so adjusted R² ranks models exactly as s does.",
-            "b": "It rises once |t| passes 1, a p-value of about 0.32. Significance at 5% needs "
-            "|t| near 2.",
-            "c": "It may not. Estimating one more coefficient adds error of its own, which "
-            "adjusted R² does not count.",
-            "d": "About a third of pure noise columns raise it too.",
-        },
-    ),
     Exercise(
         id="r_squared_paths",
         function="plot_r_squared",
         points=4,
+        optional=True,
         calls=wine_splits,
         right=[
             Right(paths, "Only one of those lines was measured on rows that the fit never saw.")
@@ -507,7 +709,7 @@ ITEMS = [
         hints=[
             "Each p needs one fit, to `train`, and three numbers from it.",
             "`train[predictors[:p]]` is a table of the first p predictors. `score` gives R² on "
-            "any rows, and your Exercise 5 adjusts it.",
+            "any rows, and your Exercise 6 adjusts it.",
             "Fill three lists in a loop over p, starting at 1. Then call `plt.plot` once for each "
             "list, with the values of p first.",
         ],

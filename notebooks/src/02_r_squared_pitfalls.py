@@ -9,12 +9,12 @@
 #
 # **Objectives.** You will be able to
 #
-# - explain why adding a predictor never lowers R²;
-# - say how R² depends on the spread of the predictor;
-# - tell underfitting from overfitting, by training and test error in scikit-learn;
+# - say when two values of R² can be compared, and what a high one leaves open;
+# - tell underfitting from overfitting, by training and test error;
+# - explain test error as bias, variance and noise;
 # - say what adjusted R² repairs, and what it does not.
 #
-# **Time:** about 70 minutes.
+# **Time:** about 80 minutes, and 45 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -27,6 +27,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
 from course_lib import (
+    COLORS,
     Polynomial,
     check,
     hint,
@@ -48,7 +49,8 @@ use_style()
 # $$R^2 = 1 - \frac{\text{SSE}}{\text{SST}} = 1 - \frac{\sum (y_i - \hat y_i)^2}{\sum (y_i - \bar y)^2} .$$
 #
 # Here $y_i$ is the response in row $i$ and $\hat y_i$ is its prediction. Perfect predictions score
-# 1, and the mean scores 0.
+# 1, and the mean scores 0. Take the responses 1, 2 and 6, whose mean is 3, and the predictions 2, 2
+# and 5. The SSE is $1 + 0 + 1 = 2$ and the SST is $4 + 1 + 9 = 14$, so $R^2 = 1 - 2/14 = 0.86$.
 #
 # ### Exercise 1. R² for any predictions (4 minutes)
 #
@@ -65,20 +67,14 @@ def r_squared(y, predictions):
     ### END SOLUTION
 
 
-# %% [markdown]
-# These predictions are perfectly correlated with the responses, but each is 3 too high. *Predict
-# first:* what is their R²?
-
 # %%
 observed = np.array([1.0, 2, 3, 4, 5])
-
 with when_answered():
-    print(f"R² = {r_squared(observed, observed + 3):.1f}")
+    print(f"Each prediction 3 too high: R² = {r_squared(observed, observed + 3):.1f}")
 
 # %% [markdown]
-# Despite its name, R² can be negative: these predictions do worse than the mean. It is sure to be a
-# squared correlation, between 0 and 1, only for a least-squares fit with an intercept, scored on
-# its own rows.
+# Despite its name, R² can be negative: these predictions do worse than the mean. A least-squares fit
+# with an intercept, scored on its own rows, stays between 0 and 1.
 #
 # ## Noise raises R²
 #
@@ -93,47 +89,46 @@ X, y = X_all[:40], y_all[:40]
 X_test, y_test = X_all[40:], y_all[40:]  # set aside for later
 
 # %% [markdown]
-# statsmodels is built to explain a fit, and **scikit-learn** to make predictions. Every
-# scikit-learn model is used in the same way:
+# statsmodels is built to explain a fit, and **scikit-learn** to make predictions. Every scikit-learn
+# model learns with `fit(X, y)`, predicts with `predict(X)`, and gives its R² with `score(X, y)`. `X` is
+# a table with no column of ones, since the model adds the intercept.
 #
-# | Call | Does |
-# |---|---|
-# | `model.fit(X, y)` | Learns from the data, and returns the model |
-# | `model.predict(X)` | Gives a prediction for each row of `X` |
-# | `model.score(X, y)` | Gives the R² of those predictions |
-#
-# `X` is always a table, even for one predictor. It has no column of ones, since the model adds the
-# intercept. Let us fit the first predictor alone, and then the first 31.
+# We fit the first predictor, then the first two, and so on. Each model is scored on its **training
+# data**, the 40 rows that it was fitted to. It is also scored on **test data**, the 1,000 rows that
+# no fit has seen.
 
 # %%
-small = LinearRegression().fit(X[:, :1], y)
-large = LinearRegression().fit(X[:, :31], y)
-print(f"R² with the real predictor: {small.score(X[:, :1], y):.2f}")
-print(f"R² with 30 more of noise:   {large.score(X[:, :31], y):.2f}")
-
-# %% [markdown]
-# From 0.52 to 0.86: it is tempting to keep the large model. But both were scored on their
-# **training data**, the rows that they were fitted to. The 1,000 rows we set aside are **test
-# data**, which no fit has seen. *Predict first:* what does each noise column do to the test R²?
-
-# %% alt="As noise predictors are added, training R² climbs from 0.52 to 1. Test R² starts at 0.48, falls below zero at 18 predictors, and then drops off the figure."
 scores = pd.DataFrame(index=range(1, 40), columns=["Training", "Test"], dtype=float)
 for p in scores.index:
     model = LinearRegression().fit(X[:, :p], y)
     scores.loc[p] = model.score(X[:, :p], y), model.score(X_test[:, :p], y_test)
+scores.loc[[1, 31], ["Training"]].round(2)
 
+# %% [markdown] predict="noise_on_test"
+# *Predict first.* Thirty columns of noise lift the training R² from 0.52 to 0.86. What do they do to
+# the test R²?
+#
+# - **a.** Nothing much: it stays near 0.5.
+# - **b.** They lower it to about 0.2.
+# - **c.** They take it below 0.
+
+# %% alt="As noise predictors are added, training R² climbs from 0.52 to 1. Test R² starts near 0.5, falls below zero before 20 predictors, and then drops off the figure." tags=["hide-input"]
+# Draw both scores against the number of predictors.
 ax = plot_error_curves(scores, xlabel="Predictors (only the first is real)", ylabel="R²")
 ax.axhline(0, color="gray", linewidth=0.8)
 ax.set_ylim(-1.1, 1.1)
 plt.show()
+
+# %% [markdown] outcome="noise_on_test"
+# It is **c**. Well before 31 predictors, the model predicts new rows worse than their mean does,
+# although the one real predictor is still in it.
 
 # %% [markdown]
 # Training R² never falls, and it cannot. The larger model could always give its new column a
 # coefficient of 0 and tie with the smaller one. So its SSE is no larger, while SST stays the same.
 # With 39 predictors there are 40 coefficients for 40 rows, and the fit passes through every point.
 #
-# Test R² goes the other way. From 18 predictors on, the model predicts new rows worse than
-# their mean does. It has fitted the noise of its own sample, and that noise does not recur. This is
+# Such a model has fitted the noise of its own sample, and that noise does not recur. This is
 # **overfitting**.
 
 # %% [markdown] question="r2_after_adding"
@@ -145,7 +140,7 @@ plt.show()
 # - **a.** At least one of the five is related to the response.
 # - **b.** Very little: five columns of noise would give about the same rise.
 # - **c.** The model will predict new rows better, though by less than 0.11.
-# - **d.** The model is now overfitted, so all five should be removed.
+# - **d.** The model is now overfitted, and all five should be removed.
 
 # %% [markdown]
 # ## R² moves with the spread of x
@@ -156,40 +151,45 @@ plt.show()
 #
 # $$R^2 \approx \frac{\beta_1^2 \operatorname{var}(x)}{\beta_1^2 \operatorname{var}(x) + \sigma^2} .$$
 #
-# But $\operatorname{var}(x)$ depends on which rows we chose to collect. Here are three studies of
-# one line, with $\beta_1 = 1$ and $\sigma = 1$. They even share their errors, and differ only in the
-# SD of $x$. Each title gives R² and the residual standard error $s$, which estimates $\sigma$.
-# `sm.OLS` takes arrays instead of a formula. It adds no intercept, so `sm.add_constant` supplies
-# the column of ones.
+# With $\beta_1 = 1$ and $\sigma = 1$, an $x$ whose SD is 3 gives $9 / (9 + 1) = 0.9$. But the spread
+# of $x$ depends on which rows we chose to collect. Here are three studies of that line. They even
+# share their errors, and differ only in the SD of $x$. Each title gives R² and the residual standard
+# error $s$, which estimates $\sigma$.
 
 # %%
 base, errors = rng.normal(size=(2, 200))
 
 
-def draw_study(x_sd, ax=None):
+def study(x_sd):
     x = x_sd * base
-    fit = sm.OLS(x + errors, sm.add_constant(x)).fit()  # statsmodels on arrays, with no formula
-    ax = plot_fits(x, x + errors, x, {}, ax=ax)
+    return sm.OLS(x + errors, sm.add_constant(x)).fit()  # arrays need their column of ones
+
+
+# %% alt="Three scatterplots around the same line, with the same vertical scatter. As x spreads out, R² goes from about 0.1 to about 0.9, while s does not change." tags=["hide-input"]
+# Draw the three studies.
+def draw_study(x_sd, ax=None):
+    fit = study(x_sd)
+    x = fit.model.exog[:, 1]
+    ax = plot_fits(x, fit.model.endog, x, {}, ax=ax)
     ax.axline((0, 0), slope=1)  # the true line
     title = f"SD of x = {x_sd:g}\nR² = {fit.rsquared:.2f}, s = {np.sqrt(fit.scale):.2f}"
     ax.set(xlim=(-10, 10), ylim=(-10, 10), title=title)
 
 
-# %% alt="Three scatterplots around the same line, with the same vertical scatter. As x spreads out, R² goes from about 0.1 to about 0.9, while s does not change."
 fig, axes = plt.subplots(1, 3, sharey=True, figsize=(8, 3.3))
 for ax, x_sd in zip(axes, [0.3, 1, 3]):
     draw_study(x_sd, ax)
 plt.show()
 
 # %% [markdown]
-# The formula gives 0.08, 0.50 and 0.90, and the samples come close. Yet $s$ is the same in all
-# three: the points lie no nearer to the line on the right. So a low R² need not mean a wrong model,
-# and a high one need not mean small errors.
+# The points lie no nearer to the line on the right than on the left: $s$ is the same. So a low R²
+# need not mean a wrong model, and a high one need not mean small errors.
 #
 # Move the slider. At what SD of $x$ does R² pass 0.8? Can you make $s$ change?
 
 
-# %% tags=["nbval-ignore-output"]
+# %% tags=["nbval-ignore-output", "hide-input"]
+# Choose the SD of x.
 @interact(x_sd=FloatSlider(1, min=0.2, max=4, step=0.1, continuous_update=False))
 def show_study(x_sd):
     draw_study(x_sd)
@@ -197,10 +197,342 @@ def show_study(x_sd):
 
 
 # %% [markdown]
-# ### Exercise 2. Get any R² you want (6 minutes)
+# In the `nhanes` health survey, body mass index (BMI, in kg/m²) predicts waist size, in cm. The rows
+# are unweighted, so our figures describe this sample and not the nation.
+
+# %%
+people = load("nhanes")
+waist = smf.ols("waist_cm ~ bmi", data=people).fit()
+print(f"{waist.nobs:.0f} of {len(people)} adults have both measurements")
+print(f"Slope {waist.params['bmi']:.2f}, s {np.sqrt(waist.scale):.2f}, R² {waist.rsquared:.2f}")
+
+# %% [markdown]
+# ### Exercise 2. A clinic tries it (5 minutes)
+#
+# A clinic's program admits only adults with a BMI from 25 to 30. Their BMIs have an SD of 1.45. The
+# clinic will repeat the regression, and will call the survey's result "not replicated" if its own R² is
+# below 0.7. Suppose that the survey's line, and the scatter around it, hold exactly for these
+# patients. Set `clinic_r2` to the R² that it should expect, to two decimals.
+
+# %% exercise="clinic_r2"
+### BEGIN SOLUTION
+clinic_r2 = 0.15
+### END SOLUTION
+
+# %% [markdown] question="r2_across_studies"
+# ### Question 2
+#
+# Two large studies regress the same response on the same predictor, and find the same slope. The
+# first reports R² = 0.85 and the second 0.30. Which difference could explain that by itself?
+#
+# - **a.** The first study has ten times as many rows.
+# - **b.** The first study's responses have a higher mean.
+# - **c.** The first study's errors have a larger SD.
+# - **d.** The first study's predictor has a larger SD.
+
+# %% [markdown]
+# ## A high R² from the wrong shape
+#
+# R² asks only whether a model beats the mean, and that can be easy. A car's braking distance grows
+# with the *square* of its speed. We simulate 60 stops, and fit a straight line.
+
+# %%
+speed = np.linspace(10, 130, 60)
+distance = speed**2 / 170 * rng.normal(1, 0.03, 60)
+line = sm.OLS(distance, sm.add_constant(speed)).fit()
+
+# %% alt="Left: braking distances curve upward, yet a straight line through them has an R² of 0.95. It predicts negative distances at low speeds. Right: its residuals form a clear U." tags=["hide-input"]
+# Draw the line and its residuals.
+fig, (left, right) = plt.subplots(1, 2, figsize=(8, 3.3))
+left.plot(speed, distance, ".", color="black")
+left.plot(speed, line.fittedvalues)
+left.set(ylabel="Braking distance (m)", title=f"Straight line: R² = {line.rsquared:.2f}")
+right.plot(speed, line.resid, ".", color="black")
+right.set(ylabel="Residual (m)", title="What the line missed")
+for ax in (left, right):
+    ax.axhline(0, color="gray", linewidth=0.8)
+    ax.set_xlabel("Speed (km/h)")
+plt.show()
+
+# %% [markdown]
+# With its splendid R², the line says that a slow car stops before it brakes. At top speed, where it
+# matters most, it allows over 10 m too little. The residuals show the fault at a glance: a right shape
+# would leave no pattern in them. R² adds up their squares, and so cannot see their order.
+#
+# ## R² belongs to one response
+#
+# Skewed responses are often modeled by their logarithm, which `np.exp` undoes. That changes what
+# counts as a large miss. Here are three predictions, each wrong by a factor of 2. `r2_score` is
+# scikit-learn's version of Exercise 1.
+
+# %%
+actual, predicted = np.array([1, 10, 100]), np.array([2, 20, 50])
+print(f"R² for y:     {r2_score(actual, predicted):.2f}")
+print(f"R² for log y: {r2_score(np.log(actual), np.log(predicted)):.2f}")
+
+# %% [markdown]
+# The predictions are the same, and the scores are not. In $y$, the miss of 50 swamps the other two. In
+# $\log y$, all three are equal, and the SST has changed as well. The two scores are shares of
+# different totals, so the higher one does not mark a better model.
+#
+# ### Exercise 3. Referee a report (8 minutes)
+#
+# > "Among the survey's adults, we predicted lead in the blood from age and sex. Our first model
+# > accounts for 7% of the variation in µg/dL, and our second for 22%. The second predicts a person's
+# > level three times as well."
+#
+# Below is the report's code. `adults` has the three columns, with no missing values. Keep both
+# models, and repair `lead_scores` so that its two numbers measure what the report says they do.
+
+
+# %% exercise="lead_scores"
+def lead_scores(adults):
+    first = smf.ols("blood_lead ~ age + C(sex)", data=adults).fit()
+    second = smf.ols("np.log(blood_lead) ~ age + C(sex)", data=adults).fit()
+    return first.rsquared, second.rsquared
+
+
+### BEGIN SOLUTION
+def lead_scores(adults):
+    first = smf.ols("blood_lead ~ age + C(sex)", data=adults).fit()
+    second = smf.ols("np.log(blood_lead) ~ age + C(sex)", data=adults).fit()
+    return first.rsquared, r2_score(adults["blood_lead"], np.exp(second.fittedvalues))
+
+
+### END SOLUTION
+
+# %%
+adults = people[["blood_lead", "age", "sex"]].dropna()
+with when_answered():
+    print(f"On the {len(adults)} adults with a reading:", np.round(lead_scores(adults), 2))
+
+# %% [markdown]
+# ## Underfitting and overfitting
+#
+# Noise columns are easy to distrust. Powers of a real predictor look more respectable. A polynomial
+# of **degree** $d$ uses $x, x^2, \dots, x^d$, so it has $k = d + 1$ coefficients. We draw 20
+# training points from the true curve $f(x) = \sin 3x$, with $\sigma = 0.3$.
+
+
+# %%
+def draw_sample(x):
+    return pd.DataFrame({"x": x, "y": np.sin(3 * x) + rng.normal(0, 0.3, len(x))})
+
+
+rng = np.random.default_rng(6)
+train = draw_sample(np.linspace(-1, 1, 20))
+test = draw_sample(rng.uniform(-1, 1, 1000))
+
+# %% [markdown]
+# `Polynomial(d)`, from `course_lib`, is a scikit-learn model that builds the powers for you. The
+# double brackets in `train[["x"]]` keep `X` a table.
+
+# %%
+polynomials = {d: Polynomial(d).fit(train[["x"]], train["y"]) for d in range(20)}
+
+# %% alt="The line misses the bends of the true curve. The cubic follows it closely. Degree 15 passes near every point and swings far from the truth at the ends." tags=["hide-input"]
+# Draw degrees 1, 3 and 15.
+grid = pd.DataFrame({"x": np.linspace(-1, 1, 300)})
+
+
+def draw_degree(degree, ax=None):
+    model = polynomials[degree]
+    curves = {"Fit": model.predict(grid), "Truth": np.sin(3 * grid["x"])}
+    ax = plot_fits(train["x"], train["y"], grid["x"], curves, ax=ax)
+    r2 = [model.score(part[["x"]], part["y"]) for part in (train, test)]
+    ax.set_title(f"Degree {degree}\nR²: training {r2[0]:.2f}, test {r2[1]:.2f}")
+
+
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.4))
+for ax, degree in zip(axes, [1, 3, 15]):
+    draw_degree(degree, ax)
+plt.show()
+
+# %% [markdown]
+# The line **underfits**: it is too stiff to follow the truth, so it does poorly on training and
+# test data alike. Degree 15 overfits. It has the best training R², but it chases single points and
+# swings wildly between them, most of all near $x = \pm 1$.
+#
+# Move the slider. Which degree has the best test R²? Does the training R² warn you when you pass it?
+
+
+# %% tags=["nbval-ignore-output", "hide-input"]
+# Choose the degree.
+@interact(degree=IntSlider(3, min=0, max=19, continuous_update=False))
+def show_degree(degree):
+    draw_degree(degree)
+    plt.show()
+
+
+# %% [markdown]
+# ### Exercise 4. Training and test error by degree (10 minutes)
+#
+# From here on we mostly use the **mean squared error**, $\text{MSE} = \text{SSE} / n$, where $n$ is the
+# number of rows being scored. Misses of 1, 0 and −2 have an MSE of $5/3$.
+#
+# Write `errors_by_degree(train, test, degrees)`. `train` and `test` are tables with the columns `x`
+# and `y`, and `degrees` is a list. Fit one polynomial of each degree. Return two lists or arrays,
+# each in the order of `degrees`: the training MSEs, then the test MSEs.
+
+
+# %% exercise="errors_by_degree"
+def errors_by_degree(train, test, degrees):
+    ### BEGIN SOLUTION
+    on_train, on_test = [], []
+    for degree in degrees:
+        model = Polynomial(degree).fit(train[["x"]], train["y"])
+        on_train.append(np.mean((train["y"] - model.predict(train[["x"]])) ** 2))
+        on_test.append(np.mean((test["y"] - model.predict(test[["x"]])) ** 2))
+    return on_train, on_test
+    ### END SOLUTION
+
+
+# %% alt="Training MSE falls with every degree. Test MSE is lowest near degree 3 and then climbs." tags=["hide-input"]
+# Draw your two lists, for degrees 0 to 15.
+with when_answered():
+    on_train, on_test = errors_by_degree(train, test, list(range(16)))
+    table = pd.DataFrame({"Training": on_train, "Test": on_test})
+    plot_error_curves(table, xlabel="Degree", log=True)
+    plt.show()
+
+# %% [markdown]
+# Training error falls at every step. Test error falls and then climbs. Why?
+#
+# ## Bias and variance
+#
+# Imagine collecting the 20 responses again and again, and refitting each time. A fit can miss the
+# truth in two ways. Its **bias** is how far the *average* fit lies from the truth. Its **variance**
+# is how much single fits scatter around that average. An archer with a bent sight has bias, and one
+# with a shaky hand has variance.
+
+# %%
+x = train["x"].to_numpy()
+Y = np.sin(3 * x)[:, None] + rng.normal(0, 0.3, (20, 20_000))  # a sample in each column
+refits = {d: np.polyval(np.polyfit(x, Y, d), x[:, None]) for d in (1, 3, 9)}
+
+# %% alt="Thirty refits of each of three degrees. The lines agree with each other, but their average is far from the true curve. The cubics stay close together and close to the truth. The fits of degree 9 average to the truth, but scatter most." tags=["hide-input"]
+# Draw 30 of the fits for each degree, with the average of all.
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.6))
+for ax, (degree, fitted) in zip(axes, refits.items()):
+    ax.plot(x, fitted[:, :30], color=COLORS["sky"], alpha=0.5, linewidth=0.8)
+    ax.plot(x, fitted.mean(axis=1), color=COLORS["red"], linewidth=2, label="Average fit")
+    ax.plot(x, np.sin(3 * x), "--", color="black", label="Truth")
+    ax.set(xlabel="x", title=f"Degree {degree}")
+axes[0].set_ylabel("Fitted y")
+axes[0].legend(loc="upper left")
+plt.show()
+
+# %% [markdown]
+# Bias is the gap between the solid and dashed curves. Variance is the width of the bundle. The lines
+# agree with each other and are all wrong. Degree 9 is right on average, but you get only one sample,
+# and its fit could be any of those. A new response brings its own error too, so on average
+#
+# $$\text{test MSE} = \text{bias}^2 + \text{variance} + \sigma^2 .$$
+#
+# Here are the first two parts, averaged over our 20 values of $x$.
+
+# %%
+bias_squared = {d: np.mean((f.mean(axis=1) - np.sin(3 * x)) ** 2) for d, f in refits.items()}
+variance = {d: f.var(axis=1).mean() for d, f in refits.items()}
+pd.DataFrame({"bias²": bias_squared, "variance": variance}).rename_axis("degree").round(4)
+
+# %% [markdown]
+# With $\sigma^2 = 0.09$, the line's test MSE is $0.1965 + 0.009 + 0.09$, or about 0.30. Flexibility
+# lowers the bias and raises the variance: this is the **bias-variance trade-off**. For least squares,
+# the variance is $k \sigma^2 / n$.
+#
+# The wobble that harms a fit on new responses *helps* it on the old ones, since it wobbles toward
+# them. So training MSE has the same variance subtracted, not added. It is too low by $2k\sigma^2 / n$,
+# a gap that the next lesson turns into a penalty.
+#
+# ### Exercise 5. When does flexibility pay? (4 minutes)
+#
+# A lab can repeat the whole run of 20 measurements, at the same values of $x$, and fit one curve to
+# all its runs together. Read the table above. Set `runs_needed` to the smallest number of runs at
+# which degree 9 should predict new responses better than degree 3.
+
+# %% exercise="runs_needed"
+### BEGIN SOLUTION
+runs_needed = 7
+### END SOLUTION
+
+# %% [markdown]
+# ## Adjusted R²
+#
+# **Adjusted R²** divides each sum of squares by its degrees of freedom. With $p$ predictors, not
+# counting the intercept,
+#
+# $$R^2_\text{adj} = 1 - \frac{\text{SSE} / (n - p - 1)}{\text{SST} / (n - 1)} .$$
+#
+# With $n = 11$, $p = 2$, an SSE of 40 and an SST of 100, R² is 0.6 and this is $1 - 5/10 = 0.5$.
+# The top of the fraction is $s^2$. So adjusted R² rises only when a new predictor lowers $s$.
+#
+# ### Exercise 6. Adjust a reported R² (5 minutes)
+#
+# A paper gives you R², but neither sum of squares. Write `adjusted_r_squared(r2, n, p)`, for a model
+# with $n$ rows, $p$ predictors and an intercept. Return one number.
+
+
+# %% exercise="adjusted_r_squared"
+def adjusted_r_squared(r2, n, p):
+    ### BEGIN SOLUTION
+    return 1 - (1 - r2) * (n - 1) / (n - p - 1)
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Does the adjustment see through our noise columns?
+
+# %%
+for p in (1, 11, 21, 31):
+    adjusted = sm.OLS(y, sm.add_constant(X[:, :p])).fit().rsquared_adj
+    on_train, on_test = scores.loc[p]
+    print(f"p = {p:2}: R² {on_train:.2f}, adjusted {adjusted:.2f}, test {on_test:5.2f}")
+
+# %% [markdown]
+# The adjustment stops the climb, but it misses the collapse. It estimates how well the *true*
+# coefficients would do, and we must predict with estimated ones. It is also easy to satisfy: it rises
+# whenever the new coefficient has $|t| > 1$, which about a third of noise columns manage.
+
+# %% [markdown] question="adjusted_r2_rose"
+# ### Question 3
+#
+# You add one predictor, chosen in advance, to a model of 200 rows. Adjusted R² goes up. What follows?
+#
+# - **a.** The residual standard error went down.
+# - **b.** The new coefficient is significant at the 5% level.
+# - **c.** The model now predicts new rows better.
+# - **d.** The predictor belongs in the true model.
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - On the same rows, adding a predictor never lowers training R². A rise alone is no evidence for it.
+# - R² depends on the spread of the predictors and the scale of the response, and it does not check
+#   the shape. Report $s$ beside it, and look at the residuals.
+# - A stiff model has bias, and a flexible one has variance. Training error cannot find the balance.
+# - Adjusted R² does not estimate how well a fit will predict.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor, *An Introduction to Statistical
+# Learning with Applications in Python*, sections 2.2 and 6.1.3. Anscombe (1973), "Graphs in
+# statistical analysis", *The American Statistician* 27, has four very different data sets with the
+# same line and the same R².
+#
+# **Next:** [03 AIC and BIC](03_aic_bic.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional, and its sections can be read separately.
+#
+# ### Choosing your R²
+#
+# The formula for R² in a large sample can be run backward, to design a study that gets any R².
+#
+# ### Exercise 7. Get any R² you want (6 minutes)
 #
 # Write `spread_for(target, slope, sigma)`. `target` is an R² between 0 and 1, `slope` is $\beta_1$
-# (of either sign), and `sigma` is the SD of the errors. Treat the formula above as exact. Return
+# (of either sign), and `sigma` is the SD of the errors. Treat that formula as exact. Return
 # the standard deviation of $x$ that gives this R².
 
 
@@ -217,7 +549,7 @@ with when_answered():
         print(f"For R² = {target}, give x an SD of {spread_for(target, 1, 1):.2f}")
 
 # %% [markdown]
-# ### Exercise 3. The same effect in penguins (8 minutes)
+# ### Exercise 8. The same effect in penguins (8 minutes)
 #
 # Suppose that a field team had caught only mid-sized birds. Write `narrow_fit(penguins, low,
 # high)`. The table has the columns `body_mass_g` and `flipper_length_mm`. Keep the rows with
@@ -242,123 +574,14 @@ with when_answered():
 
 # %% [markdown]
 # As the range narrows, R² falls from 0.76 to 0.06, while $s$ stays near 400 g.
-
-# %% [markdown] question="r2_across_studies"
-# ### Question 2
 #
-# Two large studies regress the same response on the same predictor, and find the same slope. The
-# first reports R² = 0.85 and the second 0.30. Which difference could explain that by itself?
-#
-# - **a.** The first study has ten times as many rows.
-# - **b.** The first study's responses have a higher mean.
-# - **c.** The first study's errors have a larger SD.
-# - **d.** The first study's predictor has a larger SD.
-
-# %% [markdown]
-# ## Underfitting and overfitting
-#
-# Noise columns are easy to distrust. Powers of a real predictor look more respectable. A polynomial
-# of **degree** $d$ uses $x, x^2, \dots, x^d$, so it has $k = d + 1$ coefficients. We draw 20
-# training points from the true curve $f(x) = \sin 3x$, with $\sigma = 0.3$.
-
-
-# %%
-def draw_sample(x):
-    return pd.DataFrame({"x": x, "y": np.sin(3 * x) + rng.normal(0, 0.3, len(x))})
-
-
-rng = np.random.default_rng(6)
-train = draw_sample(np.linspace(-1, 1, 20))
-test = draw_sample(rng.uniform(-1, 1, 1000))
-
-# %% [markdown]
-# `Polynomial(d)`, from `course_lib`, is a scikit-learn model that builds the powers for you and
-# stays accurate at high degrees. (`LinearRegression` on raw powers of a large $x$ can silently lose
-# so much accuracy that R² falls. Scale $x$ first.) The double brackets in `train[["x"]]` keep `X`
-# a table.
-
-# %%
-cubic = Polynomial(3).fit(train[["x"]], train["y"])
-cubic.predict(pd.DataFrame({"x": [-0.5, 0.5]})).round(2)
-
-# %% [markdown]
-# The true values there are −1.00 and 1.00. Now compare degrees 1, 3 and 15. *Predict first:* which
-# has the highest training R², and which would you use?
-
-# %%
-grid = pd.DataFrame({"x": np.linspace(-1, 1, 300)})
-
-
-def draw_degree(degree, ax=None):
-    model = Polynomial(degree).fit(train[["x"]], train["y"])
-    curves = {"Fit": model.predict(grid), "Truth": np.sin(3 * grid["x"])}
-    ax = plot_fits(train["x"], train["y"], grid["x"], curves, ax=ax)
-    r2 = [model.score(part[["x"]], part["y"]) for part in (train, test)]
-    ax.set_title(f"Degree {degree}\nR²: training {r2[0]:.2f}, test {r2[1]:.2f}")
-
-
-# %% alt="The line misses the bends of the true curve. The cubic follows it closely. Degree 15 passes near every point and swings far from the truth at the ends."
-fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.4))
-for ax, degree in zip(axes, [1, 3, 15]):
-    draw_degree(degree, ax)
-plt.show()
-
-# %% [markdown]
-# The line **underfits**: it is too stiff to follow the truth, so it does poorly on training and
-# test data alike. Degree 15 overfits. It has the best training R², but it chases single points and
-# swings wildly between them, most of all near $x = \pm 1$.
-#
-# Move the slider. Which degree has the best test R²? Does the training R² warn you when you pass it?
-
-
-# %% tags=["nbval-ignore-output"]
-@interact(degree=IntSlider(3, min=0, max=19, continuous_update=False))
-def show_degree(degree):
-    draw_degree(degree)
-    plt.show()
-
-
-# %% [markdown]
-# ### Exercise 4. Training and test error by degree (10 minutes)
-#
-# From here on we mostly use the mean squared error, $\text{MSE} = \text{SSE} / n$, where $n$ is the
-# number of rows being scored. (An ANOVA table's mean square divides by $n - k$ instead.) Unlike R²,
-# it is not divided by the spread of the response.
-#
-# Write `errors_by_degree(train, test, degrees)`. `train` and `test` are tables with the columns `x`
-# and `y`, and `degrees` is a list. Fit one polynomial of each degree. Return two lists or arrays,
-# each in the order of `degrees`: the training MSEs, then the test MSEs.
-
-
-# %% exercise="errors_by_degree"
-def errors_by_degree(train, test, degrees):
-    ### BEGIN SOLUTION
-    on_train, on_test = [], []
-    for degree in degrees:
-        model = Polynomial(degree).fit(train[["x"]], train["y"])
-        on_train.append(np.mean((train["y"] - model.predict(train[["x"]])) ** 2))
-        on_test.append(np.mean((test["y"] - model.predict(test[["x"]])) ** 2))
-    return on_train, on_test
-    ### END SOLUTION
-
-
-# %% alt="Training MSE falls with every degree. Test MSE is lowest near degree 3 and then climbs."
-degrees = list(range(16))
-
-with when_answered():
-    on_train, on_test = errors_by_degree(train, test, degrees)
-    table = pd.DataFrame({"Training": on_train, "Test": on_test})
-    plot_error_curves(table, xlabel="Degree", log=True)
-    plt.show()
-
-# %% [markdown]
-# Training error falls at every step. Test error is lowest at degrees 3 and 4, and then climbs.
-#
-# ### The pattern over many samples
+# ### Training and test error over many samples
 #
 # One sample can be lucky. So we average over 2,000, once for a straight truth and once for the
 # curved one. This time the test data are new responses at the same 20 values of $x$, which spares
-# the fits their swings between points. `np.polyfit` fits every sample in one call.
+# the fits their swings between points. `np.polyfit` fits every sample in one call. (It suits our
+# small $x$. On raw powers of a large $x$, `LinearRegression` can silently lose so much accuracy that
+# R² falls. Scale $x$ first, as `Polynomial` does.)
 
 
 # %%
@@ -371,12 +594,16 @@ def average_errors(x, truth):
     return table
 
 
-# %% alt="Two panels of average MSE against degree. Training error always falls. Test error is lowest at degree 1 for the straight truth and at degree 3 for the curved one. Past that, the two move away from the noise variance in opposite directions."
-x = train["x"].to_numpy()
+# %%
+truths = {"f(x) = x": x, "f(x) = sin 3x": np.sin(3 * x)}
+averages = {name: average_errors(x, truth) for name, truth in truths.items()}
+
+# %% alt="Two panels of average MSE against degree. Training error always falls. Test error is lowest at degree 1 for the straight truth and at degree 3 for the curved one. Past that, the two move away from the noise variance in opposite directions." tags=["hide-input"]
+# Draw both averages for each truth.
 fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8, 3.6))
-for ax, (name, truth) in zip(axes, {"f(x) = x": x, "f(x) = sin 3x": np.sin(3 * x)}.items()):
+for ax, (name, table) in zip(axes, averages.items()):
     ax.axhline(0.3**2, color="black", linestyle=":", label="Noise variance, 0.09")
-    plot_error_curves(average_errors(x, truth), xlabel="Degree", ylabel="Average MSE", ax=ax)
+    plot_error_curves(table, xlabel="Degree", ylabel="Average MSE", ax=ax)
     ax.set(title=f"Truth: {name}", ylim=(0, 0.35))
 plt.show()
 
@@ -392,46 +619,15 @@ plt.show()
 #
 # Each needless coefficient looks like a gain of $\sigma^2 / n$, and is really a loss of the same
 # size. That is for new responses at the same values of $x$. At new values the loss is usually
-# larger, as in Exercise 4. The gap, $2k\sigma^2 / n$, will return in the next lesson.
+# larger, as in Exercise 4.
 #
 # A simulation can make test data without end. Real data cannot, and rows that you use to *choose* a
 # degree are **validation data**: they no longer give a fair test of the winner.
 # [05 Cross-validation](05_cross_validation.ipynb) makes the most of limited rows.
 #
-# ## Adjusted R²
+# ### Fooling adjusted R²
 #
-# **Adjusted R²** divides each sum of squares by its degrees of freedom. With $p$ predictors, not
-# counting the intercept,
-#
-# $$R^2_\text{adj} = 1 - \frac{\text{SSE} / (n - p - 1)}{\text{SST} / (n - 1)} .$$
-#
-# The top of the fraction is $s^2$. So adjusted R² rises only when a new predictor lowers $s$.
-#
-# ### Exercise 5. Adjust a reported R² (5 minutes)
-#
-# A paper gives you R², but neither sum of squares. Write `adjusted_r_squared(r2, n, p)`, for a model
-# with $n$ rows, $p$ predictors and an intercept. Return one number.
-
-
-# %% exercise="adjusted_r_squared"
-def adjusted_r_squared(r2, n, p):
-    ### BEGIN SOLUTION
-    return 1 - (1 - r2) * (n - 1) / (n - p - 1)
-    ### END SOLUTION
-
-
-# %%
-with when_answered():
-    for p in (1, 11, 21, 31):
-        r2 = scores.loc[p, "Training"]
-        print(f"p = {p:2}: R² = {r2:.2f}, adjusted {adjusted_r_squared(r2, 40, p):.2f}")
-
-# %% [markdown]
-# The adjustment stops the climb. As noise columns go in, adjusted R² hovers around 0.5, less
-# steadily as the degrees of freedom run out. But test R² did not hover. It collapsed. Adjusted R²
-# estimates how well the *true* coefficients would do, and we must predict with estimated ones.
-#
-# It is also easy to satisfy. We offer the one-predictor model 1,000 new noise columns, one at a
+# Does noise really pass so often? We offer the one-predictor model 1,000 new noise columns, one at a
 # time. For each, we note whether adjusted R² rose, and the column's t statistic.
 
 # %%
@@ -453,7 +649,7 @@ pd.crosstab(rose, t_size > 1, rownames=["adjusted R² rose"], colnames=["|t| > 1
 searched = np.column_stack([np.ones(1040), X_all[:, 0], noise[:, np.argsort(t_size)[-10:]]])
 fit = sm.OLS(y, searched[:40]).fit()
 print(f"Adjusted R²: {before:.2f} before the search, {fit.rsquared_adj:.2f} after")
-after = r2_score(y_test, fit.predict(searched[40:]))  # scikit-learn's version of Exercise 1
+after = r2_score(y_test, fit.predict(searched[40:]))
 print(f"Test R²: {scores.loc[1, 'Test']:.2f} before the search, {after:.2f} after")
 
 # %% [markdown]
@@ -461,31 +657,22 @@ print(f"Test R²: {scores.loc[1, 'Test']:.2f} before the search, {after:.2f} aft
 # get worse. [10 Variable selection](10_variable_selection.ipynb) shows how to search without
 # fooling yourself.
 
-# %% [markdown] question="adjusted_r2_rose"
-# ### Question 3
-#
-# You add one predictor, chosen in advance, to a model of 200 rows. Adjusted R² goes up. What follows?
-#
-# - **a.** The residual standard error went down.
-# - **b.** The new coefficient is significant at the 5% level.
-# - **c.** The model now predicts new rows better.
-# - **d.** The predictor belongs in the true model.
-
 # %% [markdown]
-# ## On real data
+# ### Too many predictors for 23 wines
 #
-# The `wine` data are chemical measurements of 178 wines; the source gives no units. Proline is an
-# amino acid. Suppose that we had measured it in only every eighth wine, and wanted to predict it in
-# the rest from 12 other measurements.
+# The `wine` data are chemical measurements of 178 wines, from three cultivars (varieties of grape).
+# The source gives no units. Proline is an amino acid. Suppose that we had measured it in only every
+# eighth wine, and wanted to predict it in the rest from 12 other measurements. For now, suppose also
+# that the bottles have lost their labels, so the cultivar is unknown.
 
 # %%
-wine = load("wine").drop(columns="cultivar")
+wine = load("wine")
 measured = wine.iloc[1::8]
 others = wine.drop(measured.index)
 print(len(measured), "training wines and", len(others), "test wines")
 
 # %%
-predictors = list(wine.columns.drop("proline"))
+predictors = list(wine.columns.drop(["proline", "cultivar"]))
 model = LinearRegression().fit(measured[predictors], measured["proline"])
 for name, part in {"Training": measured, "Test": others}.items():
     print(f"{name} R²: {model.score(part[predictors], part['proline']):.2f}")
@@ -494,7 +681,7 @@ for name, part in {"Training": measured, "Test": others}.items():
 # We could report 0.81, and new wines would give us 0.21. None of these columns is simulated noise.
 # But 23 rows are too few to estimate 13 coefficients. Would fewer predictors do better?
 #
-# ### Exercise 6. Three kinds of R² (15 minutes)
+# ### Exercise 9. Three kinds of R² (15 minutes)
 #
 # Write `plot_r_squared(train, test, response, predictors)`. `train` and `test` are tables,
 # `response` is a column name, and `predictors` is a list of column names.
@@ -524,22 +711,15 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
-# Training R² would choose 12 predictors, adjusted R² six, and test R² four. At 12, adjusted R² is
-# still 0.58, far above the test's 0.21. If you choose four from this figure, the test wines become
-# validation data.
+# Training R² would choose 12 predictors, adjusted R² six, and test R² four. If you choose four from
+# this figure, the test wines become validation data.
 #
-# ## What you can now defend
-#
-# - On the same rows, adding a predictor never lowers training R². A rise alone is no evidence for it.
-# - R² depends on the spread of the predictors, so it cannot rank studies. Report $s$ beside it.
-# - Underfitting is poor on training and test data. Overfitting is good on the first and poor on the
-#   second. Training error cannot find the model in between.
-# - Adjusted R² admits any predictor with $|t| > 1$, and ignores how many you tried. It does not
-#   estimate how well a fit will predict.
-#
-# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor, *An Introduction to Statistical
-# Learning with Applications in Python*, sections 2.2 and 6.1.3. Anscombe (1973), "Graphs in
-# statistical analysis", *The American Statistician* 27, has four very different data sets with the
-# same line and the same R².
-#
-# **Next:** [03 AIC and BIC](03_aic_bic.ipynb).
+# Now put the labels back, and use nothing else.
+
+# %%
+by_label = smf.ols("proline ~ C(cultivar)", data=measured).fit()
+print(f"Test R² of the cultivar alone: {r2_score(others['proline'], by_label.predict(others)):.2f}")
+
+# %% [markdown]
+# Three group means reach 0.68, and beat every model in the figure. The measurements predicted proline
+# largely by hinting at the cultivar. No version of R² can tell you about a column that you left out.

@@ -7,11 +7,11 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from sklearn.linear_model import LinearRegression
-from sklearn.metrics import mean_squared_error
+from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
-from course_lib import check
+from course_lib import check, load
 
 many_seeds = pytest.mark.parametrize("seed", range(10))
 
@@ -64,6 +64,72 @@ def test_adjusted_r2_admits_a_third_of_noise_and_is_fooled_by_a_search(seed):
     assert errors[0] @ errors[0] < errors[1] @ errors[1]
 
 
+@many_seeds
+def test_a_line_through_a_parabola_has_a_high_r2_and_bad_ends(seed):
+    speed = np.linspace(10, 130, 60)
+    distance = speed**2 / 170 * np.random.default_rng(seed).normal(1, 0.03, 60)
+    line = sm.OLS(distance, sm.add_constant(speed)).fit()
+    assert line.rsquared > 0.94
+    assert line.fittedvalues[0] < 0
+    assert 130**2 / 170 - line.fittedvalues[-1] > 10
+
+
+@many_seeds
+def test_error_is_bias_variance_and_noise_and_degree_9_needs_seven_runs(seed):
+    rng, x = np.random.default_rng(seed), np.linspace(-1, 1, 20)[:, None]
+    truth = np.sin(3 * x)
+
+    def refits(degree, runs):
+        means = truth + rng.normal(0, 0.3 / np.sqrt(runs), (20, 8000))
+        return means, np.polyval(np.polyfit(x[:, 0], means, degree), x)
+
+    for degree, bias_squared in ((1, 0.1965), (3, 0.0041), (9, 0)):
+        Y, fitted = refits(degree, 1)
+        new, variance = truth + rng.normal(0, 0.3, Y.shape), (degree + 1) * 0.09 / 20
+        assert np.mean((new - fitted) ** 2) == pytest.approx(bias_squared + variance + 0.09, 0.02)
+        assert np.mean((Y - fitted) ** 2) == pytest.approx(bias_squared - variance + 0.09, 0.02)
+    for runs, winner in ((6, 3), (7, 9)):
+        assert min((3, 9), key=lambda d: np.mean((refits(d, runs)[1] - truth) ** 2)) == winner
+
+
+def test_a_narrow_range_of_bmi_lowers_r2_and_not_the_accuracy():
+    people = load("nhanes").dropna(subset=["waist_cm", "bmi"])
+    for rows in (people, *(group for _, group in people.groupby("sex"))):
+        narrow = rows[rows.bmi.between(25, 30)]
+        survey, clinic = (smf.ols("waist_cm ~ bmi", part).fit() for part in (rows, narrow))
+        assert clinic.rsquared < 0.35 < 0.8 < survey.rsquared
+        assert clinic.scale < survey.scale
+    survey = smf.ols("waist_cm ~ bmi", people).fit()
+    from_line = survey.params["bmi"] ** 2 * people.bmi[people.bmi.between(25, 30)].var()
+    assert check("clinic_r2", from_line / (from_line + survey.scale)).status == "correct"
+
+
+def test_the_log_models_lead_vanishes_with_or_without_the_highest_readings():
+    adults = load("nhanes")[["blood_lead", "age", "sex"]].dropna()
+    for rows in (adults, adults.nsmallest(len(adults) - 10, "blood_lead")):
+        logged = smf.ols("np.log(blood_lead) ~ age + sex", rows).fit()
+        first, second = lead_scores_by_smearing(rows)
+        assert logged.rsquared > first + 0.08
+        assert second == pytest.approx(first, abs=0.015)
+
+
+@many_seeds
+def test_the_cultivar_beats_twelve_measurements_on_other_splits_too(seed):
+    wine = load("wine")
+    train = wine.groupby("cultivar").sample(8, random_state=seed)
+    test = wine.drop(train.index)
+    columns = wine.columns.drop(["proline", "cultivar"])
+    measured = LinearRegression().fit(train[columns], train.proline)
+    by_label = test.cultivar.map(train.groupby("cultivar").proline.mean())
+    assert r2_score(test.proline, by_label) > measured.score(test[columns], test.proline)
+
+
+def lead_scores_by_smearing(adults):
+    X, y = pd.get_dummies(adults[["age", "sex"]], drop_first=True), adults.blood_lead
+    medians = np.exp(LinearRegression().fit(X, np.log(y)).predict(X))
+    return LinearRegression().fit(X, y).score(X, y), r2_score(y, medians * (y / medians).mean())
+
+
 def narrow_fit_by_sklearn(penguins, low, high):
     rows = penguins[(penguins.flipper_length_mm >= low) & (penguins.flipper_length_mm <= high)]
     X, y = rows[["flipper_length_mm"]], rows["body_mass_g"]
@@ -92,6 +158,7 @@ def paths_by_pandas(train, test, response, predictors):
     [
         ("r_squared", lambda y, p: 1 - mean_squared_error(y, p) / np.var(y)),
         ("spread_for_r_squared", lambda r2, b, sigma: (r2 * sigma**2 / (b**2 - r2 * b**2)) ** 0.5),
+        ("lead_scores", lead_scores_by_smearing),
         ("narrow_fit", narrow_fit_by_sklearn),
         ("errors_by_degree", errors_by_pipeline),
         ("adjusted_r_squared", lambda r2, n, p: ((n - 1) * r2 - p) / (n - p - 1)),

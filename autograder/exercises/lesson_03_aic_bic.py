@@ -9,7 +9,19 @@ from scipy import special, stats
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tools import eval_measures
 
-from autograder.scheme import Array, Exercise, Mistake, Question, Right, Step, figure
+from autograder.scheme import (
+    Array,
+    Exercise,
+    HypothesisTest,
+    Mistake,
+    Procedure,
+    Question,
+    Referee,
+    Right,
+    Step,
+    Value,
+    figure,
+)
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -120,6 +132,47 @@ def gaps(scores: pd.Series) -> pd.Series:
     return scores - scores.min()
 
 
+PAY = ["education", "experience", "south", "metro"]
+
+
+def some_men(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+    for n in (90, 130):
+        yield (load("wages").sample(n, random_state=rng).reset_index(drop=True),)
+
+
+def fall(men: pd.DataFrame, criterion: str = "bic") -> float:
+    """Each model is fitted to the rows of `men` that it can use."""
+    models = {"before": PAY, "after": [*PAY, "father_education"]}
+    logged = men.assign(wage=np.log(men["wage"]))
+    scores = bics(logged, "wage", models, rows=lambda data, *_: data, criterion=criterion)
+    return scores["before"] - scores["after"]
+
+
+def with_father(men: pd.DataFrame) -> pd.DataFrame:
+    return men[men["father_education"].notna()]
+
+
+def filled_fall(men: pd.DataFrame, fill: Callable[[pd.Series], float]) -> float:
+    return fall(men.fillna({"father_education": fill(men["father_education"])}))
+
+
+def lake(rng: np.random.Generator) -> tuple[tuple[Array], bool]:
+    carried, has_trend = rng.uniform(0.7, 0.8), bool(rng.random() < 0.5)
+    errors = rng.normal(size=300)
+    for month in range(1, 300):
+        errors[month] += carried * errors[month - 1]
+    rise = has_trend * rng.choice([-1, 1]) * rng.uniform(4, 6)
+    level = errors[60:] + rise * np.linspace(0, 1, 240)
+    return ((rng.uniform(200, 900) + rng.uniform(5, 30) * level).round(1),), has_trend
+
+
+def trend_gain(y: Array, *others: Array) -> float:
+    """The misfit that a straight trend removes, beside an intercept and `others`."""
+    X = np.column_stack([np.ones(len(y)), *others, np.arange(len(y))])
+    steady, trending = (np.linalg.lstsq(columns, y)[1][0] for columns in (X[:, :-1], X))
+    return len(y) * np.log(steady / trending)
+
+
 ITEMS = [
     Exercise(
         id="gaussian_log_likelihood",
@@ -215,9 +268,182 @@ ITEMS = [
         ],
         otherwise="Return AIC first. With n = 8 the two should be almost equal.",
     ),
+    Question(
+        id="aic_bic_disagree",
+        answer="a",
+        explanations={
+            "a": "They remove between 2 and 8.5 of misfit each, on average. Whether to keep them "
+            "depends on what the model is for.",
+            "b": "Consistency is a limit, and needs the true model on the list. BIC also turned "
+            "away terms of the bump that were small but real.",
+            "c": "It may have. But on the bump, AIC's larger models were the ones that predicted "
+            "better.",
+            "d": "The prices, 2 and ln n, move further apart as n grows.",
+        },
+    ),
+    Value(
+        id="region_gap",
+        points=2,
+        answer=32.6,
+        within=1,
+        message="AIC keeps region and BIC drops it. Region may help a prediction a little, and "
+        "still not be worth eight coefficients to someone who seeks a short true model.",
+        mistakes=[
+            Mistake(
+                "AIC's gap",
+                -15.5,
+                "That is the gap in the printed scores. Which question does that criterion ask?",
+            ),
+            Mistake(
+                "AIC's gap, reversed",
+                15.5,
+                "That is the size of the printed gap. Which question does that criterion ask?",
+            ),
+            Mistake(
+                "without minus with",
+                -32.6,
+                "The size is right. Lower is better: which model is behind?",
+                share=0.5,
+            ),
+            Mistake(
+                "both prices paid",
+                48.6,
+                "This adds the new price on top of the old one. The printed scores already "
+                "include a price for each coefficient.",
+                share=0.5,
+            ),
+            Mistake(
+                "category counted as one",
+                -9.5,
+                "This charges for one more parameter. Region is one name in the formula. How many "
+                "coefficients did it add?",
+            ),
+        ],
+        otherwise="Recover the gap in misfit first. Then apply the price that her aim calls for.",
+        hints=[
+            "Does she want to predict, or to identify?",
+            "The two criteria share their misfit. They differ in the price of a parameter.",
+            "Take the printed gap. For each added coefficient, swap one price for the other.",
+        ],
+    ),
+    Referee(
+        id="bic_fall",
+        points=4,
+        calls=some_men,
+        report=lambda: (load("wages"),),
+        conclusion="a fall in BIC of {0:.1f}",
+        right=[
+            Right(
+                lambda men: fall(with_father(men)),
+                "The father's schooling is missing for 690 men. statsmodels dropped them from one "
+                "fit, whose misfit then had fewer terms. On the same men, BIC calls it a draw.",
+            )
+        ],
+        flawed=Mistake(
+            "models fitted to different rows",
+            fall,
+            "One column is unlikely to do so much. Look at everything that differs between the "
+            "two fits: their summaries will show you.",
+        ),
+        mistakes=[
+            Mistake(
+                "too many rows dropped",
+                lambda men: fall(men.dropna()),
+                "This comparison is fair, but it also drops men for gaps in columns that neither "
+                "model uses. They can stay.",
+                share=0.5,
+            ),
+            Mistake(
+                "values invented",
+                [
+                    partial(filled_fall, fill=fill)
+                    for fill in (pd.Series.mean, pd.Series.median, lambda years: 0)
+                ],
+                "The rows agree now, but you gave some fathers years of school that nobody "
+                "recorded. That distorts the very slope that is on trial.",
+            ),
+            Mistake(
+                "rise, not fall",
+                lambda men: -fall(with_father(men)),
+                "The comparison is fair now. Keep the report's sign: before minus after.",
+                share=0.5,
+            ),
+            Mistake(
+                "AIC, not BIC",
+                lambda men: fall(with_father(men), "aic"),
+                "The comparison is fair now, but this is AIC. The report chose BIC.",
+                share=0.5,
+            ),
+        ],
+        otherwise="Keep both formulas. Are the two likelihoods of the very same numbers?",
+        hints=[
+            "Two scores can be compared only if they are scores of the same responses.",
+            "Print each fit's `nobs`, and look at `men.isna().sum()`.",
+            "Keep the men whom both models can use, with `dropna(subset=...)`. Then fit both.",
+        ],
+    ),
+    Question(
+        id="valid_aic_comparison",
+        answer="c",
+        explanations={
+            "a": "Taking logs changes the scale of the response. That shifts AIC, as the change "
+            "from dollars to cents did.",
+            "b": "The misfit is a sum over rows, so leaving rows out shifts it, however good or "
+            "bad the model is.",
+            "c": "The response and the rows are the same, which is all that it takes. Unlike an F "
+            "test, AIC does not need nested models.",
+            "d": "Equal numbers of rows are not enough. The two likelihoods are of different data.",
+        },
+    ),
+    Procedure(
+        id="has_trend",
+        points=4,
+        study=lake,
+        studies=400,
+        seconds=40,
+        promise=HypothesisTest(decision=True, false_alarms=0.17),
+        right=[
+            Right(
+                lambda level: trend_gain(level[1:], level[:-1]) > np.log(len(level) - 1),
+                "You told a lasting trend from a long wet spell.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "months taken as independent",
+                [
+                    lambda level: trend_gain(level) > np.log(len(level)),
+                    lambda level: trend_gain(level) > 3.84,
+                    lambda level: trend_gain(level) > 2,
+                ],
+                "This counts every month as fresh evidence, so a wet spell passes for a trend. "
+                "What does last month's level tell you about this month's?",
+            ),
+        ],
+        otherwise="Allow for each month's likeness to the last, and ask for strong evidence.",
+        hints=[
+            "Compare a model that has a trend with one that has none. What else do both need?",
+            "`level[1:]` holds each month's level, and `level[:-1]` the level a month before it.",
+            "Regress the level on the previous one, with and without the month's number. Choose by "
+            "the criterion that is made for identifying.",
+        ],
+    ),
+    Question(
+        id="large_aic_gap",
+        answer="d",
+        explanations={
+            "a": "A gap has no units of the response. To judge accuracy, look at s or at test "
+            "error.",
+            "b": "Two waves beat one by far more than 40, and their residuals drifted for years.",
+            "c": "Only if that model is among the ten, which no score can tell you.",
+            "d": "That is what AIC estimates, if the likelihood is sound. An eleventh model might "
+            "still beat it by 1,000.",
+        },
+    ),
     Exercise(
         id="akaike_weights",
         points=2,
+        optional=True,
         calls=score_lists,
         right=[
             Right(lambda aics: special.softmax(-aics / 2), "The weights depend only on the gaps.")
@@ -253,22 +479,10 @@ ITEMS = [
         ],
         otherwise="Test it: scores of 5000 and 5002 should give about 0.73 and 0.27.",
     ),
-    Question(
-        id="valid_aic_comparison",
-        answer="c",
-        explanations={
-            "a": "Taking logs changes the scale of the response. That shifts AIC, as the change "
-            "from grams to kilograms did.",
-            "b": "The misfit is a sum over rows, so leaving rows out shifts it, as it did for the "
-            "lottery column.",
-            "c": "The response and the rows are the same, which is all that it takes. Unlike an F "
-            "test, AIC does not need nested models.",
-            "d": "Equal numbers of rows are not enough. The two likelihoods are of different data.",
-        },
-    ),
     Exercise(
         id="false_win_chances",
         points=2,
+        optional=True,
         calls=additions,
         parts=("aic", "bic"),
         right=[Right(chances, "Only one of those two chances depends on n.")],
@@ -313,23 +527,60 @@ ITEMS = [
         ],
         otherwise="Return probabilities, AIC's first. For q = 2, AIC's should be about 0.135.",
     ),
-    Question(
-        id="aic_bic_disagree",
-        answer="a",
-        explanations={
-            "a": "They remove between 2 and 8.5 of misfit each, on average. Whether to keep them "
-            "depends on what the model is for.",
-            "b": "Consistency is a limit, and needs the true model on the list. BIC also turned "
-            "away terms of the bump that were small but real.",
-            "c": "It may have. But on the bump, AIC's larger models were the ones that predicted "
-            "better.",
-            "d": "The prices, 2 and ln n, move further apart as n grows.",
-        },
+    Exercise(
+        id="bic_gaps",
+        points=4,
+        optional=True,
+        calls=tables_with_holes,
+        right=[Right(lambda *call: gaps(bics(*call)), "Every model faced the same rows.")],
+        mistakes=[
+            Mistake(
+                "each model on its own rows",
+                lambda *call: gaps(bics(*call, rows=lambda data, *_: data)),
+                "Each model was fitted to the rows that it could use, so one with more missing "
+                "values has fewer terms in its misfit. Settle the rows before you fit anything.",
+            ),
+            Mistake(
+                "too many rows dropped",
+                lambda *call: gaps(bics(*call, rows=lambda data, *_: data.dropna())),
+                "This comparison is valid, but it also drops rows for a hole in a column that no "
+                "model uses. Those rows can stay.",
+                share=0.5,
+            ),
+            Mistake(
+                "scores, not gaps",
+                [bics, lambda *call: bics(*call) + np.log(len(shared_rows(*call)))],
+                "The rows are right, but these are the BIC values themselves. The best model "
+                "should get 0.",
+                share=0.5,
+            ),
+            Mistake(
+                "no intercept",
+                lambda *call: gaps(bics(*call, intercept=False)),
+                "These models have no intercept. A formula adds one, but `sm.OLS` needs "
+                "`sm.add_constant`.",
+            ),
+        ],
+        steps=[
+            Step(
+                "the responses in the shared rows",
+                lambda *call: shared_rows(*call)[call[1]].to_numpy(),
+            ),
+            Step("the BIC of each model", bics),
+        ],
+        hints=[
+            "A row can be used only if every one of the models can use it.",
+            "`data.dropna(subset=columns)` looks for missing values in those columns only.",
+            "List the response and every candidate's predictors. Drop incomplete rows once. Fit "
+            "each model to what is left, and subtract the lowest BIC.",
+        ],
+        otherwise="Use BIC, and check that every fit has the same `nobs`.",
     ),
     Exercise(
         id="wave_gaps",
         function="plot_wave_gaps",
         points=3,
+        optional=True,
         calls=co2_months,
         right=[Right(gap_line, "Knowing about seasons did far more than any choice of degree.")],
         mistakes=[
@@ -380,69 +631,10 @@ ITEMS = [
         ],
         hints=[
             "Each model is the one before it plus two columns. The first has no waves.",
-            "A formula is a string, so a loop can add terms to it. Lesson 01 has a formula with "
-            "one wave. Each fit has `.bic`.",
+            "A formula is a string, so a loop can add terms to it. `wave_fits` shows how. "
+            "Each fit has `.bic`.",
             "Collect one BIC for each J, subtract the smallest, and plot the result against J.",
         ],
         otherwise="Start at J = 0 and include `most`. In a formula, a power needs `I(...)`.",
-    ),
-    Exercise(
-        id="bic_gaps",
-        points=4,
-        calls=tables_with_holes,
-        right=[Right(lambda *call: gaps(bics(*call)), "Every model faced the same rows.")],
-        mistakes=[
-            Mistake(
-                "each model on its own rows",
-                lambda *call: gaps(bics(*call, rows=lambda data, *_: data)),
-                "Each model was fitted to the rows that it could use, so one with more missing "
-                "values has fewer terms in its misfit. Settle the rows before you fit anything.",
-            ),
-            Mistake(
-                "too many rows dropped",
-                lambda *call: gaps(bics(*call, rows=lambda data, *_: data.dropna())),
-                "This comparison is valid, but it also drops rows for a hole in a column that no "
-                "model uses. Those rows can stay.",
-                share=0.5,
-            ),
-            Mistake(
-                "scores, not gaps",
-                [bics, lambda *call: bics(*call) + np.log(len(shared_rows(*call)))],
-                "The rows are right, but these are the BIC values themselves. The best model "
-                "should get 0.",
-                share=0.5,
-            ),
-            Mistake(
-                "no intercept",
-                lambda *call: gaps(bics(*call, intercept=False)),
-                "These models have no intercept. A formula adds one, but `sm.OLS` needs "
-                "`sm.add_constant`.",
-            ),
-        ],
-        steps=[
-            Step(
-                "the responses in the shared rows",
-                lambda *call: shared_rows(*call)[call[1]].to_numpy(),
-            ),
-            Step("the BIC of each model", bics),
-        ],
-        hints=[
-            "A row can be used only if every one of the models can use it.",
-            "`data.dropna(subset=columns)` looks for missing values in those columns only.",
-            "List the response and every candidate's predictors. Drop incomplete rows once. Fit "
-            "each model to what is left, and subtract the lowest BIC.",
-        ],
-        otherwise="Use BIC, and check that every fit has the same `nobs`.",
-    ),
-    Question(
-        id="large_aic_gap",
-        answer="d",
-        explanations={
-            "a": "A gap has no units of the response. To judge accuracy, look at s or at test "
-            "error.",
-            "b": "The cubic won on both criteria, and its residuals held a yearly wave.",
-            "c": "Only if that model is among the ten, which no score can tell you.",
-            "d": "That is what AIC estimates. An eleventh model might still beat it by 1,000.",
-        },
     ),
 ]

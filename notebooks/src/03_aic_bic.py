@@ -13,9 +13,9 @@
 # - compute a log-likelihood, AIC and BIC from scratch;
 # - read differences in them, and spot a comparison that is not valid;
 # - choose between AIC and BIC by what the model is for;
-# - explain why the best score does not make a model good.
+# - explain how a wrong assumption about the errors can pick the wrong winner.
 #
-# **Time:** about 75 minutes.
+# **Time:** about 75 minutes, and 55 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -26,12 +26,12 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from course_lib import (
+    COLORS,
     check,
     compare_fits,
     hint,
     load,
     plot_error_curves,
-    plot_fits,
     progress,
     use_style,
     when_answered,
@@ -42,37 +42,35 @@ use_style()
 # %% [markdown]
 # ## The most likely model
 #
-# Maximum likelihood gave us good coefficients. Can it choose the model too? We draw $n = 100$ points
-# from a parabola, with normal errors of standard deviation $\sigma = 1$. The candidates are the
-# polynomials of degree 0 to 10. `np.vander(x, d + 1)` is the design matrix for degree $d$, and
-# `fit.llf` is a fit's log-likelihood.
+# A model says which responses are likely: with normal errors, it puts a bell curve around each fitted
+# value. The bell's height at the observed response measures how well the model expected it. Multiply
+# the heights for all the rows, and you have the **likelihood** $L$.
 
-
-# %%
-def parabola(x):
-    return 1 + x + x**2
-
-
-rng = np.random.default_rng(3)
-x = np.linspace(-1, 1, 100)
-y = parabola(x) + rng.normal(size=100)
-fits = {d: sm.OLS(y, np.vander(x, d + 1)).fit() for d in range(11)}
-
-# %% alt="One hundred points around a parabola. The degree-2 fit is close to the true curve. The degree-10 fit wiggles around it, and has the higher log-likelihood."
-curves = {f"Degree {d}: log-likelihood {fits[d].llf:.1f}": fits[d].fittedvalues for d in (10, 2)}
-ax = plot_fits(x, y, x, {**curves, "Truth": parabola(x)})
-ax.legend(loc="upper left")
+# %% alt="The same three residuals, −1, 2 and −1, under three bell curves. A narrow bell is almost zero at 2, and a wide one is low everywhere. The bell with an SD of 1.41 gives the highest log-likelihood, −5.3." tags=["hide-input"]
+# Draw three residuals under three bells.
+three, axis = np.array([-1, 2, -1]), np.linspace(-5, 5, 200)
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(8.4, 2.8))
+for ax, sigma in zip(axes, [0.7, np.sqrt(2), 4]):
+    bell = stats.norm(scale=sigma)
+    ax.plot(axis, bell.pdf(axis))
+    ax.vlines(three, 0, bell.pdf(three), color=COLORS["orange"], linewidth=3)
+    ax.plot(three, bell.pdf(three), "o", color="black")
+    ax.annotate("twice", (-1, bell.pdf(-1)), (-6, 4), textcoords="offset points", ha="right")
+    ax.set(xlabel="Residual", title=f"σ = {sigma:.2f}: ln L = {bell.logpdf(three).sum():.1f}")
+axes[0].set_ylabel("Height of the bell")
 plt.show()
 
 # %% [markdown]
-# The data are more likely under the wiggly curve than under the fitted parabola. To see why, recall
-# the log-likelihood for independent normal errors:
+# Here the residuals are −1, 2 and −1, and $\sigma$ is the bell's standard deviation. A narrow bell is
+# astonished by the 2. A wide one expects everything a little, and nothing much. The middle one does
+# best. Products of many heights are tiny, so we use the logarithm. For $n$ independent normal errors,
+# whose squared residuals add up to SSE,
 #
 # $$\ln L = -\frac{n}{2} \ln(2\pi\sigma^2) - \frac{\text{SSE}}{2\sigma^2} .$$
 #
-# SSE is the sum of the squared residuals. We do not know $\sigma^2$, so we maximize over it too,
-# which gives $\hat\sigma^2 = \text{SSE} / n$. The **maximized log-likelihood** $\ln \hat L$ then
-# depends on the fit only through its SSE. Like R², it can only rise as columns are added.
+# This is highest for the least-squares coefficients and $\hat\sigma^2 = \text{SSE} / n$. Its value
+# there is the **maximized log-likelihood**, $\ln \hat L$. Our three residuals have an SSE of 6, so
+# $\hat\sigma^2 = 2$ and $\ln \hat L = -1.5 \ln(4\pi) - 1.5 = -5.3$.
 #
 # ### Exercise 1. The log-likelihood (5 minutes)
 #
@@ -91,11 +89,30 @@ def log_likelihood(residuals):
     ### END SOLUTION
 
 
+# %% [markdown]
+# Can likelihood choose a model? We draw $n = 100$ points from a parabola, with $\sigma = 1$, and fit
+# polynomials of degree 0 to 10. `np.vander(x, d + 1)` is the design matrix for degree $d$.
+
+
 # %%
+def parabola(x):
+    return 1 + x + x**2
+
+
+rng = np.random.default_rng(3)
+x = np.linspace(-1, 1, 100)
+y = parabola(x) + rng.normal(size=100)
+fits = {d: sm.OLS(y, np.vander(x, d + 1)).fit() for d in range(11)}
+
+# %%
+print(f"ln L: {fits[2].llf:.1f} at degree 2, and {fits[10].llf:.1f} at degree 10")
 with when_answered():
-    print(f"Yours: {log_likelihood(fits[2].resid):.3f}. statsmodels: {fits[2].llf:.3f}.")
+    print(f"Yours, at degree 2: {log_likelihood(fits[2].resid):.1f}")
 
 # %% [markdown]
+# The data are more likely under degree 10 than under the true degree. The likelihood depends on the
+# fit only through its SSE, so, like R², it can only rise as columns are added.
+#
 # ## A price for each parameter
 #
 # A model with $k$ coefficients, counting the intercept, has $k + 1$ **parameters**, because we also
@@ -104,7 +121,8 @@ with when_answered():
 #
 # $$\text{AIC} = -2 \ln \hat L + 2\,(k + 1), \qquad \text{BIC} = -2 \ln \hat L + (k + 1) \ln n .$$
 #
-# Lower is better. The two prices answer different questions.
+# Lower is better. A line fitted to 20 rows has 3 parameters. If its $\ln \hat L$ is −30, its AIC is
+# $60 + 2 \times 3 = 66$. Since $\ln 20 = 3.0$, its BIC is 69. The two prices answer different questions.
 #
 # - **AIC asks which fit will predict best.** If $\sigma$ were known, the misfit would be
 #   $\text{SSE} / \sigma^2$ plus a constant. By lesson 02, the SSE on new responses exceeds the
@@ -139,17 +157,14 @@ with when_answered():
     print(f"statsmodels: AIC {fits[2].aic:.1f}, BIC {fits[2].bic:.1f}")
 
 # %% [markdown]
-# statsmodels does not count $\sigma$, so its AIC is lower by 2 and its BIC by $\ln n$. R does count
-# it. Either way every model shifts alike, so the winner is the same. Just never mix the two.
-#
-# `compare_fits`, from `course_lib`, takes a dictionary of fits and uses your convention. Its
-# `delta` columns give each model's distance from the best, written ΔAIC and ΔBIC.
+# statsmodels does not count $\sigma$, and R does. Either way every model shifts alike, so the winner is
+# the same. Just never mix the two. `compare_fits`, from `course_lib`, counts as you did.
 
 # %%
-table = compare_fits(fits).rename_axis("degree")
-table[["coefficients", "r2", "aic", "bic", "delta_aic", "delta_bic"]].round(2)
+table = compare_fits(fits)
 
-# %% alt="Against degree, the misfit falls steeply to degree 2 and then creeps down. AIC and BIC are both lowest at degree 2. BIC then climbs faster than AIC."
+# %% alt="Against degree, the misfit falls steeply to degree 2 and then creeps down. AIC and BIC are both lowest at degree 2. BIC then climbs faster than AIC." tags=["hide-input"]
+# Draw the misfit, alone and with each price added.
 misfit = [-2 * fit.llf for fit in fits.values()]
 criteria = pd.DataFrame({"BIC": table["bic"], "AIC": table["aic"], "Misfit alone": misfit})
 plot_error_curves(criteria, xlabel="Degree", ylabel="Score (lower is better)")
@@ -160,36 +175,366 @@ plt.show()
 # creeps down, and the price takes over. Both criteria find the parabola. BIC climbs faster, since it
 # charges $\ln 100 = 4.6$ for each parameter.
 #
-# A rough guide: a model with ΔAIC under 2 is close to the best, and one above 10 has almost no
-# support. But look at degree 3. It is the winner plus one useless term, and such a model can never
-# be more than 2 behind in AIC. Its closeness is no evidence for the extra term. **Parsimony** says
-# to keep the simpler model until the data pay for more.
+# A model's distance from the best is written ΔAIC or ΔBIC. As a rough guide, a gap under 2 is close, and
+# one above 10 is decisive. But a winner plus one useless term is never more than 2 behind in AIC, so its
+# closeness is no evidence for the term. **Parsimony** says to keep the simpler model until the data
+# pay for more.
 #
-# ## Only differences matter
+# ## Prediction or identification?
 #
-# Is our AIC of 304.6 good? The question has no answer. Here are two models for the body mass of 333
-# penguins, first in grams and then in kilograms.
+# Both criteria were right once. To see how often, we repeat the experiment 1,000 times. We record the
+# degree that each one chooses, and that fit's mean squared distance from the true curve.
+
 
 # %%
-penguins = load("penguins").assign(body_mass_kg=lambda birds: birds["body_mass_g"] / 1000)
-for mass in ("body_mass_g", "body_mass_kg"):
-    small = smf.ols(f"{mass} ~ flipper_length_mm", data=penguins).fit()
-    large = smf.ols(f"{mass} ~ flipper_length_mm + C(species)", data=penguins).fit()
-    print(f"{mass}: AIC {small.aic:.1f} and {large.aic:.1f}, gap {small.aic - large.aic:.1f}")
+def choose_many(truth, n):
+    x = np.linspace(-1, 1, n)
+    f = truth(x)[:, None]
+    Y = f + rng.normal(size=(n, 1000))  # a sample in each column
+    misfit, distance = np.empty((2, 11, 1000))  # a row for each degree
+    for d in range(11):
+        X = np.vander(x, d + 1)
+        fitted = X @ (np.linalg.pinv(X) @ Y)  # least squares for all the samples at once
+        misfit[d] = n * np.log(np.mean((Y - fitted) ** 2, axis=0))  # less a constant
+        distance[d] = np.mean((f - fitted) ** 2, axis=0)
+    results = {}
+    for name, price in {"AIC": 2, "BIC": np.log(n)}.items():
+        chosen = np.argmin(misfit + price * np.arange(11)[:, None], axis=0)
+        results["degree", name] = chosen
+        results["distance", name] = distance[chosen, np.arange(1000)]
+    return pd.DataFrame(results)
+
+
+# %%
+sizes = [20, 50, 100, 200, 500, 1000]
+on_parabola = pd.concat({n: choose_many(parabola, n) for n in sizes}, names=["n"])
+
+# %% [markdown] predict="aic_with_more_rows"
+# *Predict first.* With 1,000 rows, how often will AIC choose the true degree?
+#
+# - **a.** In nearly every sample.
+# - **b.** In about seven samples of ten.
+# - **c.** In about three samples of ten.
+
+# %% alt="Share of samples against sample size. AIC's share of correct choices levels off near 0.7, and the rest are too large. BIC often chooses too small a degree in small samples, and its share of correct choices approaches 1." tags=["hide-input"]
+# Draw how often each criterion is right.
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8, 3.7))
+for ax, name in zip(axes, ["AIC", "BIC"]):
+    d = on_parabola["degree"][name]
+    outcomes = pd.DataFrame({"Degree 2": d == 2, "Too large": d > 2, "Too small": d < 2})
+    plot_error_curves(outcomes.groupby("n").mean(), xlabel="Rows, n (log scale)", ax=ax)
+    ax.set(title=name, ylabel="Share of samples", xscale="log", ylim=(-0.03, 1.03))
+    ax.set_xticks(sizes, labels=sizes)
+plt.show()
+
+# %% [markdown] outcome="aic_with_more_rows"
+# It is **b**, and more rows will not help. A fixed price gives each needless term a fixed chance to
+# get in. BIC's price grows with $n$, so that chance fades.
 
 # %% [markdown]
-# The units move both scores by thousands, and leave the gap at 32.9. So a score's size and sign mean
-# nothing, and neither does a gap as a percentage. For the same reason, a model for $y$ cannot be
-# compared directly with a model for $\ln y$.
+# With 20 rows, both miss more often than not. Later BIC closes in on 100%. It is **consistent**: if the
+# true model is on the list, the chance of choosing it tends to 1.
 #
-# ### Exercise 3. From gaps to weights (8 minutes)
+# But real curves are seldom exact polynomials. So we try a smooth bump, which every candidate only
+# approximates. No degree is right now, but one fit can still land nearer to the truth.
+
+# %%
+on_bump = choose_many(lambda x: 3 / (1 + 10 * x**2), 1000)
+runs = {"Parabola": on_parabola.loc[1000], "Bump": on_bump}
+pd.DataFrame({truth: run["distance"].mean() for truth, run in runs.items()}).round(4)
+
+# %% [markdown]
+# These are the mean squared distances with 1,000 rows. BIC lands nearer to the parabola, and AIC nearer
+# to the bump. The bump has many small terms that are real, and BIC's high price turns them away.
+#
+# To **identify** a few real effects among useless ones, use BIC. To **predict** something more complex
+# than any of your models, use AIC. Decide which you want before you see the scores.
+
+# %% [markdown] question="aic_bic_disagree"
+# ### Question 1
+#
+# With 5,000 rows, AIC picks a model with 12 predictors. BIC picks one with 5 of those. What is the
+# best reading?
+#
+# - **a.** The other seven are worth AIC's price, but not BIC's.
+# - **b.** With this many rows, BIC shows that the other seven have no effect.
+# - **c.** AIC has overfitted, and its model will predict new rows worse.
+# - **d.** With this many rows the two should agree: one was computed wrongly.
+
+# %% [markdown]
+# The `wages` data record the hourly pay of young US men in 1976. (The survey is unweighted here, so we
+# describe only this sample.) Does the region where a man lived in 1966 belong in a model of his pay?
+
+# %%
+wages = load("wages")
+pay = "np.log(wage) ~ education + experience + south + metro"
+for name, formula in {"Without region": pay, "With region": pay + " + C(region_1966)"}.items():
+    fit = smf.ols(formula, data=wages).fit()
+    print(f"{name}: {fit.nobs:.0f} rows, {len(fit.params)} coefficients, AIC {fit.aic:.1f}")
+
+# %% [markdown]
+# ### Exercise 3. Does region belong? (5 minutes)
+#
+# An economist believes that one of these two models is true, and wants the criterion that is made for
+# finding out which. Set `region_gap` to that criterion's score with region, minus its score without.
+# Work from the output above, to the nearest whole number.
+
+# %% exercise="region_gap"
+### BEGIN SOLUTION
+region_gap = 33
+### END SOLUTION
+
+# %% [markdown]
+# ## Only differences matter
+#
+# Are those scores good? The question has no answer. Here are two models for the wage itself, first in
+# dollars and then in cents.
+
+# %%
+for unit, response in {"Dollars": "wage", "Cents": "I(100 * wage)"}.items():
+    small = smf.ols(f"{response} ~ education", data=wages).fit()
+    large = smf.ols(f"{response} ~ education + experience", data=wages).fit()
+    print(f"{unit}: AIC {small.aic:.0f} and {large.aic:.0f}, gap {small.aic - large.aic:.1f}")
+
+# %% [markdown]
+# The units move both scores by thousands, and leave the gap alone. So a score's size and sign mean
+# nothing. A likelihood is a product of one height for each observed response, and two likelihoods can be
+# compared only if they are of the very same numbers. A model for $y$ and a model for $\ln y$ are not.
+#
+# ### Exercise 4. Referee a report (8 minutes)
+#
+# > "We added the years that a man's father spent in school to our model of his pay. BIC fell by more
+# > than 600, where 10 is counted as decisive. No other predictor that we know of adds so much."
+#
+# Below is the report's code. `men` is a table like `wages`, with all its columns. Repair `bic_fall`
+# so that it returns a fair figure, for the same two formulas. Use as many men as you can, and invent
+# no values.
+
+
+# %% exercise="bic_fall"
+def bic_fall(men):
+    formula = "np.log(wage) ~ education + experience + south + metro"
+    before = smf.ols(formula, data=men).fit()
+    after = smf.ols(formula + " + father_education", data=men).fit()
+    return before.bic - after.bic
+
+
+### BEGIN SOLUTION
+def bic_fall(men):
+    men = men.dropna(subset="father_education")
+    formula = "np.log(wage) ~ education + experience + south + metro"
+    before = smf.ols(formula, data=men).fit()
+    after = smf.ols(formula + " + father_education", data=men).fit()
+    return before.bic - after.bic
+
+
+### END SOLUTION
+
+# %% [markdown] question="valid_aic_comparison"
+# ### Question 2
+#
+# In which case is the model with the lower AIC the better supported one? Assume that both scores
+# count parameters in the same way.
+#
+# - **a.** One model is for price, and the other is for the logarithm of price.
+# - **b.** One model uses all the rows, and the other leaves out three outliers.
+# - **c.** Both are for price on the same rows, with no predictor in common.
+# - **d.** One formula is fitted to each of two cities, with 500 rows from each.
+
+# %% [markdown]
+# ## The best of a bad list
+#
+# The `co2` data hold monthly carbon dioxide at Mauna Loa, in parts per million (ppm), against `t`, the
+# years since the start of 1965. Which polynomial describes it?
+
+# %%
+co2 = load("co2")
+t_scaled = co2["t"] / co2["t"].max()  # keeps the high powers small
+trends = {d: sm.OLS(co2["co2"], np.vander(t_scaled, d + 1)).fit() for d in range(1, 6)}
+compare_fits(trends)[["r2", "delta_aic", "delta_bic"]].rename_axis("degree").round(2)
+
+# %% [markdown]
+# AIC and BIC agree on the cubic, and its R² is 0.98. But plants take up carbon dioxide every summer, and
+# no model on this list knows about seasons. A criterion ranks the list that you give it, and some model
+# always comes first.
+#
+# So we add **waves**. Wave $j$ repeats $j$ times a year, and is a pair of columns: $\sin(2\pi j t)$ and
+# $\cos(2\pi j t)$. More waves can draw a more detailed yearly shape. How many do we need?
+
+
+# %%
+def wave_fits(data, formula):
+    fitted = {0: smf.ols(formula, data).fit()}
+    for j in range(1, 6):
+        formula += f" + np.sin({2 * j} * np.pi * t) + np.cos({2 * j} * np.pi * t)"
+        fitted[j] = smf.ols(formula, data).fit()
+    return fitted
+
+
+cubic = "co2 ~ t + I(t**2) + I(t**3)"
+plain = wave_fits(co2, cubic)
+compare_fits(plain)[["delta_bic"]].rename_axis("waves").T.round()
+
+# %% [markdown]
+# The old winner, with no waves, is more than 1,000 behind. It is tempting to report that two waves are
+# best. Look at the residuals first.
+
+# %% alt="Left: the residuals of the two-wave model stay above or below zero for years at a time. Right: each month's residual against the previous month's. The points lie along a rising line, with a correlation of 0.84." tags=["hide-input"]
+# Draw the residuals in order, and against their predecessors.
+left_over = plain[2].resid
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.2), width_ratios=[2, 1], sharey=True)
+left.plot(1965 + co2["t"], left_over, linewidth=1)
+left.axhline(0, color="black", linewidth=0.8)
+left.set(xlabel="Year", ylabel="Residual (ppm)", title="Cubic and two waves")
+right.plot(left_over.shift(), left_over, ".", markersize=3)
+right.set(xlabel="Previous residual (ppm)", title=f"Correlation {left_over.autocorr():.2f}")
+plt.show()
+
+# %% [markdown]
+# ## The likelihood is an assumption too
+#
+# A month that is above the curve is followed by another: the errors are **autocorrelated**. But we
+# multiplied the bells' heights as if each month were a fresh draw. All six scores came from a
+# likelihood that is wrong.
+#
+# A better model says that each error is a fraction of the one before, plus a fresh shock. With a
+# fraction of 0.8, an error of 1 is expected to fade to 0.8, then 0.64, and so on. Such errors are called
+# **AR(1)**. For a trend with waves, there is an easy way to fit them: add last month's response as a
+# predictor. It carries last month's error, so only the fresh shocks are left over. The first month has no
+# predecessor, and we drop it from every model.
+
+# %%
+lagged = co2.assign(previous=co2["co2"].shift()).dropna()
+by_errors = {
+    "Independent errors": wave_fits(lagged, cubic),
+    "AR(1) errors": wave_fits(lagged, cubic + " + previous"),
+}
+bics = pd.DataFrame({name: compare_fits(fitted)["bic"] for name, fitted in by_errors.items()})
+(bics - bics.min(axis=None)).rename_axis("waves").T.round()
+
+# %% [markdown]
+# These gaps are all from the best of the twelve models. Allowing for the errors gains over 500, and it
+# reverses the verdict: four waves now beat two by 53.
+#
+# Why? Sort the two-wave residuals by calendar month. Any pattern in the months' means is yearly shape that
+# two waves have missed.
+
+# %% alt="Residuals of the two-wave model by calendar month. With errors taken as independent, a small zigzag in the months' means is lost in a wide scatter. With last month as a predictor, the scatter is about half as wide, and the zigzag stands out." tags=["hide-input"]
+# Draw both models' residuals by month.
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8.4, 3.4))
+for ax, (name, fitted) in zip(axes, by_errors.items()):
+    misses = fitted[2].resid
+    ax.plot(lagged["month"], misses, ".", color=COLORS["sky"], markersize=4)
+    ax.plot(misses.groupby(lagged["month"]).mean(), "o-", color="black", label="Month's mean")
+    title = f"{name}: s = {np.sqrt(fitted[2].scale):.2f}"
+    ax.set(xlabel="Month", xticks=range(1, 13), title=title)
+axes[0].set_ylabel("Residual (ppm)")
+axes[1].legend()
+plt.show()
+
+# %% [markdown]
+# The missing waves are small and quick. On the left, the likelihood judges them against all of the
+# scatter. But most of that scatter is slow drift, which looks nothing like a quick wave. On the right, the
+# drift is accounted for, and they stand out.
+#
+# The fault also works the other way. Slow drift looks very much like a slow term, such as a trend, and
+# the first likelihood counts each month of it as new evidence. AR(1) is itself only an approximation:
+# [lesson 08](08_regression_diagnostics.ipynb) checks a model's errors, and
+# [lesson 09](09_robust_standard_errors.ipynb) models them.
+#
+# ### Exercise 5. Is the lake changing? (12 minutes)
+#
+# A gauge reads a lake's level once a month for 20 years. A wet spell keeps the lake high for some
+# months, and there are no seasons. In some lakes the long-run mean also rises or falls along a straight
+# line. Write `has_trend(level)`, where `level` is a 1-D array of the 240 readings in order. Return `True`
+# if the lake has such a trend, and `False` if not.
+#
+# Use any method. The check runs it on 400 simulated lakes, within 40 seconds in all. You may raise a false
+# alarm for about 1 steady lake in 20, and should find most of the real trends.
+
+
+# %% exercise="has_trend"
+def has_trend(level):
+    ### BEGIN SOLUTION
+    now, previous = level[1:], level[:-1]
+    steady = np.column_stack([np.ones(len(now)), previous])
+    trending = np.column_stack([steady, np.arange(len(now))])
+    return sm.OLS(now, trending).fit().bic < sm.OLS(now, steady).fit().bic
+    ### END SOLUTION
+
+
+# %% [markdown]
+# ## There is no single best model
+#
+# A nurse must estimate the weight of patients who cannot stand on a scale. We try five models on the
+# `nhanes` survey. Beside the gaps we put the residual standard error $s$, because a gap does not say how
+# many kilograms are at stake.
+
+# %%
+tape = "height_cm + waist_cm"
+blood = tape + " + age + sex + hdl + cholesterol + hba1c"
+terms = {"sex": "sex", "tape": tape, "tape, age, sex": tape + " + age + sex"}
+terms |= {"tape, age, sex, blood": blood, "height, BMI": "height_cm + bmi"}
+people = load("nhanes")
+complete = people.dropna(subset=["weight_kg", "bmi", *blood.split(" + ")])
+models = {name: smf.ols(f"weight_kg ~ {terms[name]}", data=complete).fit() for name in terms}
+print(f"{len(complete)} of {len(people)} adults have every measurement")
+summary = compare_fits(models)[["coefficients", "delta_aic", "delta_bic"]].round()
+summary.assign(s_kg=[np.sqrt(model.scale) for model in models.values()]).round(1)
+
+# %% [markdown]
+# - **Domain knowledge.** The last model wins by thousands, and is useless. Body mass index is computed
+#   from the weight that we do not have.
+# - **Practical limits.** Of the rest, AIC prefers the one with blood tests. They cost a needle and a
+#   wait, and leave $s$ at 6.6 kg.
+# - **Interpretability.** "Tape" needs two measurements and three coefficients, which fit on a card. That
+#   may be worth 1 kg of $s$.
+# - **Purpose.** To ask how much heavier men are than women, use the first model, which scores worst.
+#   The others that have sex compare a man with a woman of the *same size*.
+
+# %% [markdown] question="large_aic_gap"
+# ### Question 3
+#
+# Your best model beats the other nine by at least 40 in both AIC and BIC. What may you conclude?
+#
+# - **a.** Its predictions are accurate enough to use in practice.
+# - **b.** Its residuals will show no pattern.
+# - **c.** It is very probably the model that generated the data.
+# - **d.** It should predict similar rows better than those nine do.
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - Likelihood alone favors the largest model. AIC charges 2 for each parameter, and BIC $\ln n$.
+# - Only differences matter, and only between fits to the same response on the same rows.
+# - If the true model is on the list, BIC finds it as $n$ grows, while AIC keeps a chance of choosing
+#   too much. If the truth is more complex than the list, AIC tends to predict better.
+# - The best score can belong to a bad model, and a wrong likelihood can reverse a ranking. Look at the
+#   residuals, and weigh what the model is for.
+#
+# **Further reading.** Akaike (1974), "A new look at the statistical model identification", *IEEE
+# Transactions on Automatic Control* 19. Schwarz (1978), "Estimating the dimension of a model", *The
+# Annals of Statistics* 6. Burnham and Anderson (2002), *Model Selection and Multimodel Inference*,
+# chapter 2. Shmueli (2010), "To explain or to predict?", *Statistical Science* 25.
+#
+# **Next:** [04 The bootstrap](04_bootstrap.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional, and its sections can be read separately.
+#
+# ### Akaike weights
 #
 # **Akaike weights** put the gaps on a scale from 0 to 1. Each model's weight is proportional to
-# $\exp(-\text{AIC} / 2)$, and the weights sum to 1. They share out the support among the candidates
-# on your list, and say nothing of models left off it.
+# $\exp(-\text{AIC} / 2)$, and the weights sum to 1. Gaps of 0 and 2 give $e^0 = 1$ and $e^{-1} = 0.37$,
+# and so the weights $1 / 1.37 = 0.73$ and 0.27. They share out the support among the candidates on your
+# list, and say nothing of models left off it.
+#
+# ### Exercise 6. From gaps to weights (8 minutes)
 #
 # Write `akaike_weights(aics)`. The argument is a 1-D NumPy array. Return the weights in the same
-# order. Your function must work for scores in the thousands, like the penguins', where
+# order. Your function must work for scores in the thousands, like those for wages, where
 # `np.exp(-aics / 2)` comes out as 0.
 
 
@@ -209,102 +554,14 @@ with when_answered():
 # The true degree, 2, gets under half: each larger model contains it, and takes a share. A weight is
 # not the chance that a model is true.
 #
-# ### The rows must be the same
-#
-# We give each penguin a random number, and then lose it for 20 of them. *Predict first:* will this
-# useless column raise AIC or lower it?
-
-# %%
-penguins["lottery"] = rng.normal(size=len(penguins))
-penguins.loc[penguins.index[:20], "lottery"] = np.nan
-
-without = smf.ols("body_mass_g ~ flipper_length_mm", data=penguins).fit()
-with_lottery = smf.ols("body_mass_g ~ flipper_length_mm + lottery", data=penguins).fit()
-print(f"AIC without it: {without.aic:.0f}. AIC with it: {with_lottery.aic:.0f}.")
-
-# %% [markdown]
-# It seems to win by about 300. But statsmodels silently dropped the 20 incomplete rows, and the
-# misfit is a sum over rows. `compare_fits` refuses such a comparison:
-
-# %%
-try:
-    compare_fits({"without": without, "with lottery": with_lottery})
-except ValueError as error:
-    print(error)
-
-# %% [markdown] question="valid_aic_comparison"
-# ### Question 1
-#
-# In which case is the model with the lower AIC the better supported one? Assume that both scores
-# count parameters in the same way.
-#
-# - **a.** One model is for price, and the other is for the logarithm of price.
-# - **b.** One model uses all the rows, and the other leaves out three outliers.
-# - **c.** Both are for price on the same rows, but they have no predictor in common.
-# - **d.** One formula is fitted to each of two cities, with 500 rows from each.
-
-# %% [markdown]
-# ## How often do they find the truth?
-#
-# Both criteria were right once. To see how often, we repeat the experiment 1,000 times. The first
-# function fits every degree to every sample. It records each fit's misfit, and its mean squared
-# distance from the true curve. The second lets each criterion choose.
-
-
-# %%
-def fit_many(truth, n):
-    x = np.linspace(-1, 1, n)
-    f = truth(x)[:, None]
-    Y = f + rng.normal(size=(n, 1000))  # a sample in each column
-    misfit, distance = np.empty((2, 11, 1000))  # a row for each degree
-    for d in range(11):
-        X = np.vander(x, d + 1)
-        fitted = X @ (np.linalg.pinv(X) @ Y)  # least squares for all the samples at once
-        misfit[d] = n * np.log(np.mean((Y - fitted) ** 2, axis=0))  # less a constant
-        distance[d] = np.mean((f - fitted) ** 2, axis=0)
-    return misfit, distance
-
-
-# %%
-def choose_many(truth, n):
-    misfit, distance = fit_many(truth, n)
-    results = {}
-    for name, price in {"AIC": 2, "BIC": np.log(n)}.items():
-        chosen = np.argmin(misfit + price * np.arange(11)[:, None], axis=0)
-        results["degree", name] = chosen
-        results["distance", name] = distance[chosen, np.arange(1000)]
-    return pd.DataFrame(results)
-
-
-# %% [markdown]
-# *Predict first:* as $n$ grows, will both criteria settle on degree 2?
-
-# %%
-sizes = [20, 50, 100, 200, 500, 1000]
-on_parabola = pd.concat({n: choose_many(parabola, n) for n in sizes}, names=["n"])
-
-# %% alt="Share of samples against sample size. AIC's share of correct choices levels off near 0.7, and the rest are too large. BIC often chooses too small a degree in small samples, and its share of correct choices approaches 1."
-fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8, 3.7))
-for ax, name in zip(axes, ["AIC", "BIC"]):
-    d = on_parabola["degree"][name]
-    outcomes = pd.DataFrame({"Degree 2": d == 2, "Too large": d > 2, "Too small": d < 2})
-    plot_error_curves(outcomes.groupby("n").mean(), xlabel="Rows, n (log scale)", ax=ax)
-    ax.set(title=name, ylabel="Share of samples", xscale="log", ylim=(-0.03, 1.03))
-    ax.set_xticks(sizes, labels=sizes)
-plt.show()
-
-# %% [markdown]
-# With 20 rows, both miss more often than not: AIC mostly by choosing too large a degree, and BIC too
-# small a one. (A corrected version, AICc, charges more in samples this small.) By $n = 200$ neither
-# often misses the bend. From there BIC closes in on 100%. It is **consistent**: if the true model is
-# on the list, the chance of choosing it tends to 1. AIC levels off near 70%, and more data will not
-# help.
-#
-# ### Exercise 4. Why AIC levels off (8 minutes)
+# ### The chance that noise gets in
 #
 # Add $q$ useless predictors to a true model. Once $n$ is large, the fall in the misfit has roughly a
 # chi-squared distribution with $q$ degrees of freedom (see [A2](a2_intervals_and_tests.ipynb)). That
-# distribution does not depend on $n$.
+# distribution does not depend on $n$. For $q = 1$, the fall exceeds 3.84 in 5% of samples. So a price of
+# 3.84 would let in one useless predictor in 20, just as a test at the 5% level does.
+#
+# ### Exercise 7. Why AIC levels off (8 minutes)
 #
 # Write `false_win_chances(q, n)`. Using that distribution, return two probabilities: that AIC
 # prefers the model with all $q$ useless predictors to the true one, then that BIC does. `stats.chi2`
@@ -325,169 +582,33 @@ with when_answered():
         print(f"One useless predictor, n = {n:,}: AIC {by_aic:.1%}, BIC {by_bic:.1%}")
 
 # %% [markdown]
-# A fixed price gives each needless term a fixed chance to get in, and our list offers eight larger
-# models. BIC's price grows with $n$, so that chance fades.
+# Our list of polynomials offered eight models larger than the truth, and so AIC had several chances to
+# err. In small samples it errs more often still. A corrected version, AICc, charges more there.
 #
-# ## Prediction or identification?
+# ### A useless column that wins
 #
-# That contest suited BIC, because the truth was on the list. Real curves are seldom exact
-# polynomials. So we run it again on a smooth bump, $f(x) = 3 / (1 + 10x^2)$, which every candidate
-# only approximates. No degree is right now, but we can still ask whose fit lands nearer to the
-# truth. That distance is the part of the test error that a better model could remove.
-
+# We give each man in `wages` a random number, and then lose it for 100 of them.
 
 # %%
-def bump(x):
-    return 3 / (1 + 10 * x**2)
+men = wages.assign(lottery=np.random.default_rng(0).normal(size=len(wages)))
+men.loc[men.index[:100], "lottery"] = np.nan
 
+without = smf.ols("wage ~ education", data=men).fit()
+with_lottery = smf.ols("wage ~ education + lottery", data=men).fit()
+print(f"AIC without it: {without.aic:.0f}. AIC with it: {with_lottery.aic:.0f}.")
 
-on_bump = pd.concat({n: choose_many(bump, n) for n in sizes}, names=["n"])
-
-# %% alt="The distance of BIC's fit from the truth, over that of AIC's, against sample size. For the parabola the ratio is below 1 and falls to about 0.6. For the bump it rises from about 1 to about 1.45."
-truths = {"Truth on the list (parabola)": on_parabola, "Truth not on it (bump)": on_bump}
-ratios = {}
-for name, runs in truths.items():
-    average = runs["distance"].groupby("n").mean()
-    ratios[name] = average["BIC"] / average["AIC"]
-
-ax = plot_error_curves(pd.DataFrame(ratios), xlabel="Rows, n (log scale)")
-ax.axhline(1, color="black", linewidth=0.8)
-ax.text(1000, 1.02, "Above: AIC predicts better", ha="right")
-ax.text(1000, 0.98, "Below: BIC predicts better", ha="right", va="top")
-ax.set(xscale="log", ylabel="Mean squared distance, BIC ÷ AIC")
-ax.set_xticks(sizes, labels=sizes)
-plt.show()
+# %% [markdown]
+# It seems to win by hundreds. But statsmodels silently dropped the 100 incomplete rows, and the
+# misfit is a sum over rows. `compare_fits` refuses such a comparison:
 
 # %%
-pd.DataFrame({name: runs["distance"].loc[1000].mean() for name, runs in truths.items()}).round(4)
+try:
+    compare_fits({"without": without, "with lottery": with_lottery})
+except ValueError as error:
+    print(error)
 
 # %% [markdown]
-# At $n = 1{,}000$, BIC's mean squared distance from the parabola is about 0.6 times AIC's. From the
-# bump it is about 1.45 times. The bump has many small terms that are real, and BIC's high price
-# turns them away. But all four distances are tiny beside the noise variance of 1. With the noise
-# added, the two test errors differ by under 1%.
-#
-# So neither criterion wins everywhere. To **identify** a few real effects among useless ones, use
-# BIC. To **predict** something more complex than any of your models, use AIC. Decide which you want
-# before you see the scores.
-
-# %% [markdown] question="aic_bic_disagree"
-# ### Question 2
-#
-# With 5,000 rows, AIC picks a model with 12 predictors. BIC picks one with 5 of those. What is the
-# best reading?
-#
-# - **a.** The other seven together help the fit by more than AIC's price, but less than BIC's.
-# - **b.** BIC is consistent and $n$ is large, so the other seven have no effect on the response.
-# - **c.** AIC has overfitted, so its model will predict new rows worse.
-# - **d.** With this many rows the two should agree, so one was computed wrongly.
-
-# %% [markdown]
-# ## The best of a bad list
-#
-# Now real data: monthly carbon dioxide at Mauna Loa, in parts per million (ppm), against `t`, the
-# years since the start of 1965. Which polynomial describes it?
-
-# %%
-co2 = load("co2")
-t_scaled = co2["t"] / co2["t"].max()  # keeps the high powers small
-trends = {f"degree {d}": sm.OLS(co2["co2"], np.vander(t_scaled, d + 1)).fit() for d in range(1, 7)}
-compare_fits(trends)[["r2", "delta_aic", "delta_bic"]].round(2)
-
-# %% [markdown]
-# AIC and BIC agree on the cubic. It beats the straight line by a wide margin, and its R² is 0.98.
-# Every number says that we are done. Look at its residuals anyway.
-
-# %% alt="Residuals of the cubic from 1990 to 1997. They repeat the same wave every year, from about 3 ppm above the fit to about 4 ppm below."
-shown = co2["year"].between(1990, 1997)
-fig, ax = plt.subplots(figsize=(6.8, 3))
-ax.plot(1965 + co2["t"][shown], trends["degree 3"].resid[shown], marker="o", markersize=3)
-ax.axhline(0, color="black", linewidth=0.8)
-ax.set(xlabel="Year", ylabel="Residual of the cubic (ppm)")
-plt.show()
-
-# %% [markdown]
-# The winner is several ppm too low every spring and too high every fall. Plants take up carbon
-# dioxide in the northern summer, and no model on our list knew about seasons. Let us add one that
-# does.
-
-# %%
-trends["cubic and month"] = smf.ols("co2 ~ t + I(t**2) + I(t**3) + C(month)", data=co2).fit()
-compare_fits(trends).loc[["degree 3", "cubic and month"], ["coefficients", "delta_aic"]].round()
-
-# %% [markdown]
-# The old winner is more than 1,000 behind. A criterion ranks the list that you give it, and some
-# model always comes first. It also trusts the likelihood, which here assumes independent errors.
-# Neighboring months are not independent, so do not lean on small gaps in this series.
-# [08 Regression diagnostics](08_regression_diagnostics.ipynb) shows how to check a winner.
-#
-# ### Exercise 5. How many waves? (12 minutes)
-#
-# The months cost 11 coefficients. A few smooth waves might do as well. Wave $j$ repeats $j$ times a
-# year, and is a pair of columns: $\sin(2\pi j t)$ and $\cos(2\pi j t)$.
-#
-# Write `plot_wave_gaps(co2, most)`. The table has the columns `co2` and `t`. For each $J$ from 0 to
-# `most`, fit a cubic in `t`, with an intercept, plus waves 1 to $J$. Draw ΔBIC against $J$ as a
-# line, so that the best of these models is at 0. Label the axes. The check reads the line's values.
-# To see the small gaps, try `plt.yscale("symlog")`, a log scale that includes 0.
-
-
-# %% exercise="wave_gaps"
-def plot_wave_gaps(co2, most):
-    ### BEGIN SOLUTION
-    formula = "co2 ~ t + I(t**2) + I(t**3)"
-    bics = [smf.ols(formula, data=co2).fit().bic]
-    for j in range(1, most + 1):
-        formula += f" + np.sin({2 * j} * np.pi * t) + np.cos({2 * j} * np.pi * t)"
-        bics.append(smf.ols(formula, data=co2).fit().bic)
-    fig, ax = plt.subplots()
-    ax.plot(range(most + 1), np.array(bics) - min(bics), marker="o")
-    ax.set(xlabel="Number of waves", ylabel="ΔBIC", yscale="symlog")
-    ### END SOLUTION
-
-
-# %% alt="The gap in BIC falls from over 1,000 with no waves to 0 with two waves, and then rises a little."
-with when_answered():
-    plot_wave_gaps(co2, 5)
-    plt.show()
-
-# %% [markdown]
-# Two waves are best. They cost 4 coefficients, and their BIC is about 31 below that of the months.
-#
-# ## There is no single best model
-#
-# Here are five ways to estimate a penguin's body mass. Beside the gaps we put the residual standard
-# error $s$, because a gap does not say how many grams are at stake.
-
-# %%
-full = "C(species) * C(sex) + flipper_length_mm + bill_length_mm + bill_depth_mm"
-terms = {
-    "flipper": "flipper_length_mm",
-    "species, flipper": "C(species) + flipper_length_mm",
-    "species, sex": "C(species) + C(sex)",
-    "full": full,
-    "full, year": full + " + year",
-}
-models = {name: smf.ols(f"body_mass_g ~ {terms[name]}", data=penguins).fit() for name in terms}
-summary = compare_fits(models)[["coefficients", "delta_aic", "delta_bic"]]
-summary.assign(s_grams=[np.sqrt(model.scale) for model in models.values()]).round(1)
-
-# %%
-print(f"Coefficient of year: {models['full, year'].params['year']:.0f} g")
-
-# %% [markdown]
-# AIC picks the last model, and BIC the one before. Yet you could defend others.
-#
-# - **Purpose.** To ask how much heavier males are than females, use species and sex. The larger
-#   models compare a male with a female of the *same size*, which is another question.
-# - **Domain knowledge.** The data cover only three years. A loss of 42 g a year cannot go on for
-#   long, so `year` has no place in a model for future birds, whatever AIC says.
-# - **Interpretability.** "Species, sex" has four coefficients that anyone can read. Its $s$ is only
-#   about 40 g above the best.
-# - **Practical limits.** The two sexes look much alike, and this study told them apart by blood
-#   samples. With only a ruler in the field, "species, flipper" is the best of these that you can use.
-#
-# ### Exercise 6. A fair comparison with missing values (12 minutes)
+# ### Exercise 8. A fair comparison with missing values (12 minutes)
 #
 # Write `bic_gaps(data, response, candidates)`. `data` is a table of numbers, and any of its columns
 # may have missing values. `response` is a column name. `candidates` is a dictionary from a model's
@@ -514,34 +635,60 @@ def bic_gaps(data, response, candidates):
 # Now the lottery column gets a fair hearing.
 
 # %%
-candidates = {"without": ["flipper_length_mm"], "with lottery": ["flipper_length_mm", "lottery"]}
+candidates = {"without": ["education"], "with lottery": ["education", "lottery"]}
 
 with when_answered():
-    gaps = bic_gaps(penguins.select_dtypes("number"), "body_mass_g", candidates)
+    gaps = bic_gaps(men[["wage", "education", "lottery"]], "wage", candidates)
     print(pd.Series(gaps).round(1).to_dict())
 
-# %% [markdown] question="large_aic_gap"
-# ### Question 3
+# %% [markdown]
+# A fair comparison is still one among the complete rows. If those differ from the rest, the winner may
+# not carry over: see [lesson 16](16_what_coefficients_mean.ipynb).
 #
-# Your best model beats the other nine by at least 40 in both AIC and BIC. What may you conclude?
+# ### Waves or months?
 #
-# - **a.** Its predictions are accurate enough to use.
-# - **b.** Its residuals will show no pattern.
-# - **c.** It is very probably the model that generated the data.
-# - **d.** It should predict similar rows better than those nine do.
+# The waves of "The best of a bad list" are one way to draw a yearly shape. A separate level for each
+# month is another, and costs 11 coefficients. First draw the waves' gaps yourself.
+#
+# ### Exercise 9. How many waves? (12 minutes)
+#
+# Wave $j$ is the pair of columns $\sin(2\pi j t)$ and $\cos(2\pi j t)$. Treat the errors as independent.
+#
+# Write `plot_wave_gaps(co2, most)`. The table has the columns `co2` and `t`. For each $J$ from 0 to
+# `most`, fit a cubic in `t`, with an intercept, plus waves 1 to $J$. Draw ΔBIC against $J$ as a
+# line, so that the best of these models is at 0. Label the axes. The check reads the line's values.
+# To see the small gaps, try `plt.yscale("symlog")`, a log scale that includes 0.
+
+
+# %% exercise="wave_gaps"
+def plot_wave_gaps(co2, most):
+    ### BEGIN SOLUTION
+    formula = "co2 ~ t + I(t**2) + I(t**3)"
+    bics = [smf.ols(formula, data=co2).fit().bic]
+    for j in range(1, most + 1):
+        formula += f" + np.sin({2 * j} * np.pi * t) + np.cos({2 * j} * np.pi * t)"
+        bics.append(smf.ols(formula, data=co2).fit().bic)
+    fig, ax = plt.subplots()
+    ax.plot(range(most + 1), np.array(bics) - min(bics), marker="o")
+    ax.set(xlabel="Number of waves", ylabel="ΔBIC", yscale="symlog")
+    ### END SOLUTION
+
+
+# %% alt="With errors taken as independent, the gap in BIC falls from over 1,000 with no waves to 0 with two waves, and then rises a little."
+with when_answered():
+    plot_wave_gaps(co2, 5)
+    plt.show()
 
 # %% [markdown]
-# ## What you can now defend
-#
-# - Likelihood alone favors the largest model. AIC charges 2 for each parameter, and BIC $\ln n$.
-# - Only differences matter, and only between fits to the same response on the same rows.
-# - If the true model is on the list, BIC finds it as $n$ grows, while AIC keeps a chance of choosing
-#   too much. If the truth is more complex than the list, AIC tends to predict better.
-# - The best score can belong to a bad model. Look at the residuals, and weigh what the model is for.
-#
-# **Further reading.** Akaike (1974), "A new look at the statistical model identification", *IEEE
-# Transactions on Automatic Control* 19. Schwarz (1978), "Estimating the dimension of a model", *The
-# Annals of Statistics* 6. Burnham and Anderson (2002), *Model Selection and Multimodel Inference*,
-# chapter 2. Shmueli (2010), "To explain or to predict?", *Statistical Science* 25.
-#
-# **Next:** [04 The bootstrap](04_bootstrap.ipynb).
+# That is the verdict which the residuals taught us to distrust. Does the choice between waves and months
+# depend on the errors too?
+
+# %%
+for (name, fitted), more in zip(by_errors.items(), ["", " + previous"]):
+    months = smf.ols(cubic + more + " + C(month)", data=lagged).fit()
+    two, four = (months.bic - fitted[j].bic for j in (2, 4))
+    print(f"{name}: BIC of months minus two waves {two:.0f}, minus four waves {four:.0f}")
+
+# %% [markdown]
+# It does. With independent errors, two waves seem to beat the months by 31. With AR(1) errors they lose to
+# the months by 38. Four waves beat the months either way.

@@ -8,7 +8,19 @@ import pandas as pd
 from scipy import stats
 from sklearn.metrics import mean_absolute_error
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
+from autograder.scheme import (
+    Array,
+    Exercise,
+    Interval,
+    Method,
+    Mistake,
+    Procedure,
+    Question,
+    Right,
+    Step,
+    Value,
+    figure,
+)
 from course_lib import load
 
 SD_DIVISORS = (1, 0)  # as NumPy's ddof
@@ -159,6 +171,120 @@ PERCENTILE_INTERVAL = Exercise(
 )
 
 
+MARGIN = Value(
+    id="margin_for_300",
+    points=2,
+    answer=0.364,
+    within=0.015,
+    message="The number of men sets the precision. The number of resamples has no part in it.",
+    mistakes=[
+        Mistake(
+            "one standard error",
+            0.184,
+            "That is her standard error. How many of those does 95% confidence take?",
+            share=0.5,
+        ),
+        Mistake(
+            "sample size ignored",
+            0.115,
+            "That is the margin of the survey above. She has fewer men. What does that do?",
+        ),
+        Mistake(
+            "our standard error copied",
+            0.058,
+            "That is the standard error of the survey above. Hers is a smaller survey.",
+        ),
+        Mistake(
+            "resamples counted as men",
+            0.210,
+            "This takes `count` for the size of the survey. What does that line count?",
+        ),
+        Mistake(
+            "no square root",
+            1.15,
+            "This makes the error ten times as large for a tenth of the men. It is the variance "
+            "that grows so.",
+            share=0.5,
+        ),
+        Mistake(
+            "SD of estimates taken for SD of men",
+            0.007,
+            "This divides `std` by the root of a sample size. But `std` describes whole surveys, "
+            "and is a standard error already.",
+        ),
+    ],
+    otherwise="Find this survey's standard error in the output, then carry it over to hers.",
+    hints=[
+        "Which line of the output says how much the ratio varies between surveys of this size?",
+        "A standard error is proportional to one over the square root of the number of rows.",
+        "Scale the standard error from this survey's size to hers, and allow about two of them.",
+    ],
+)
+
+
+def tested_classes(rng: np.random.Generator) -> tuple[tuple[Array], float]:
+    mean, between, within = rng.uniform(380, 520), rng.uniform(24, 30), rng.uniform(20, 24)
+    scores = mean + rng.normal(0, between, (40, 1)) + rng.normal(0, within, (40, 16))
+    return (scores.round(1),), mean - 0.6745 * np.hypot(between, within)
+
+
+def resampled_cutoffs(units: Array) -> Array:
+    """The lower quartile of 200 resamples of the rows of `units`."""
+    drawn = np.random.default_rng(1).integers(len(units), size=(200, len(units)))
+    pooled = np.sort(units[drawn].reshape(200, -1))
+    return pooled[:, units.size // 4]
+
+
+def interval_for_mean(values: Array) -> Array:
+    return values.mean() + np.array([-2, 2]) * values.std(ddof=1) / np.sqrt(len(values))
+
+
+CUTOFF = Procedure(
+    id="cutoff_interval",
+    points=5,
+    study=tested_classes,
+    seconds=40,
+    promise=Interval(coverage=0.78),
+    right=[
+        Right(
+            lambda scores: middle(resampled_cutoffs(scores), 0.95),
+            "Another study would have picked other classes, and your interval allows for that.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "pupils resampled one by one",
+            lambda scores: middle(resampled_cutoffs(scores.ravel()), 0.95),
+            "This treats the pupils as 640 separate draws. What did the state pick at random?",
+        ),
+        Mistake(
+            "divided by the root of B",
+            lambda scores: interval_for_mean(resampled_cutoffs(scores)),
+            "This treats the resampled cutoffs as new observations, and finds an interval for "
+            "their mean. Their own spread is the uncertainty.",
+        ),
+        Mistake(
+            "each class's own cutoff",
+            lambda scores: interval_for_mean(np.quantile(scores, 0.25, axis=1)),
+            "This is for the average of the classes' own cutoffs. The state's weakest quarter "
+            "is not the weakest quarter of each class: some classes hold more of it.",
+        ),
+        Mistake(
+            "range of the classes' cutoffs",
+            lambda scores: middle(np.quantile(scores, 0.25, axis=1), 0.95),
+            "This shows how single classes differ. An estimate from all 40 varies far less.",
+        ),
+    ],
+    otherwise="Imitate the study: pick again what the state picked, and pool the pupils each time.",
+    hints=[
+        "If the state ran the study again, what would be different?",
+        "`scores[rows]` picks whole rows by position. `np.quantile` pools a 2-D array's values.",
+        "Draw 40 row positions with replacement, and find the cutoff of all those pupils. Repeat, "
+        "and keep the middle 95% of the cutoffs.",
+    ],
+)
+
+
 def correlated_estimates(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
     for signs, correlation in (((1, 1), 0.6), ((1, -1), -0.7), ((-1, 1), 0.4)):
         b = signs * rng.uniform([8, 2], [15, 3])
@@ -175,6 +301,7 @@ def ratio_variance(b: Array, cov: Array, covariances: int = 2) -> float:
 RATIO_SE = Exercise(
     id="ratio_delta_se",
     points=2,
+    optional=True,
     calls=correlated_estimates,
     from_scratch=["delta_method"],
     right=[
@@ -256,6 +383,7 @@ def whole_rows(murder: Array, urban: Array, rows: Array) -> tuple[Array, Array]:
 CORRELATIONS = Exercise(
     id="plot_resampled_correlations",
     points=3,
+    optional=True,
     calls=states_and_resamples,
     right=[
         Right(correlations(whole_rows), "That is the bootstrap distribution of the correlation.")
@@ -311,6 +439,7 @@ def bag_scores(
 OUT_OF_BAG = Exercise(
     id="out_of_bag_mae",
     points=3,
+    optional=True,
     calls=bagged_predictions,
     right=[Right(bag_scores, "Each model is scored only on observations that it never saw.")],
     mistakes=[
@@ -448,9 +577,8 @@ ITEMS = [
             "d": "The most extreme resample gets more extreme, but the middle 95% stays put.",
         },
     ),
-    RATIO_SE,
-    CORRELATIONS,
-    OUT_OF_BAG,
+    MARGIN,
+    CUTOFF,
     CHOOSE_THEN_JUDGE,
     Question(
         id="reused_test_set",
@@ -463,4 +591,7 @@ ITEMS = [
             "the winner may really be better, only by less than its score suggests.",
         },
     ),
+    CORRELATIONS,
+    RATIO_SE,
+    OUT_OF_BAG,
 ]

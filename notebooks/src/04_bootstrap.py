@@ -12,11 +12,11 @@
 # **Objectives.** You will be able to
 #
 # - get a standard error and an interval for almost any statistic by resampling;
-# - compare that answer with the delta method's, and explain a gap between them;
-# - choose a model from its distribution of out-of-bag error;
-# - say why a test set can be used only once.
+# - say what to resample when rows come in groups;
+# - get the same standard error by the delta method;
+# - choose a model by out-of-bag error, and judge it on other data.
 #
-# **Time:** about 80 minutes.
+# **Time:** about 75 minutes, and 55 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -75,7 +75,8 @@ def peak(x, y):
 x, y = run_trial(np.random.default_rng(6))
 print(f"Estimated best dose: {peak(x, y):.2f}")
 
-# %% alt="Sixty points rise and then turn down. The fitted parabola lies close to the true one, and both are nearly flat around their peaks near a dose of 4."
+# %% alt="Sixty points rise and then turn down. The fitted parabola lies close to the true one, and both are nearly flat around their peaks near a dose of 4." tags=["hide-input"]
+# Draw the trial, with the fitted and true curves.
 grid = np.linspace(0, 6, 100)
 curves = {"Fitted": np.polyval(np.polyfit(x, y, 2), grid), "True": true_yield(grid)}
 plot_fits(x, y, grid, curves, xlabel="Fertilizer (kg per bed)", ylabel="Yield (kg per bed)")
@@ -87,55 +88,71 @@ plt.show()
 #
 # ## Resampling
 #
-# The **standard error** of an estimate is its SD over repeated samples. An estimate of that SD,
-# like lesson 01's, goes by the same name. In real life we cannot
-# repeat the trial, so we let the sample stand in for the population:
+# The **standard error** of an estimate is its SD over repeated samples. In real life we cannot repeat
+# the trial. But the sample is our best picture of the population, so the **bootstrap** draws from that:
 #
 # 1. Draw $n$ rows from the $n$ that we have, **with replacement**. That is one **resample**. Some
 #    rows appear twice or more, and some not at all. Each $x$ stays with its own $y$.
 # 2. Compute the estimate on the resample.
 # 3. Repeat $B$ times, and look at how the $B$ estimates vary.
 #
-# We store resamples as row positions, with one resample in each row of an array.
+# Say that the sample is 2, 5 and 8. The positions `[0, 0, 2]` pick the resample 2, 2, 8, whose mean is 4.
+# `[2, 1, 2]` gives a mean of 7, and `[1, 0, 2]` gives 5. The SD of 4, 7 and 5 is 1.5, a first rough
+# standard error for the mean. We store resamples as such positions, one resample in each row of an array.
 
 # %%
 rng = np.random.default_rng(1)
 resamples = rng.integers(60, size=(2000, 60))
 boot_peaks = np.array([peak(x[rows], y[rows]) for rows in resamples])
-np.sort(resamples[0])[:15].tolist()  # the lowest positions in the first resample
+
+# %% alt="Three resamples of the same 60 beds. In each, some beds are drawn several times and about a third are not drawn. The fitted parabola and its peak shift a little from one to the next." tags=["hide-input"]
+# Draw the first three resamples and their fits.
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.3))
+for ax, rows, top in zip(axes, resamples, boot_peaks):
+    times = np.bincount(rows, minlength=60)
+    ax.scatter(x, y, s=22 * times, color=COLORS["sky"], label="Drawn (larger: more often)")
+    ax.plot(x[times == 0], y[times == 0], "x", color="black", markersize=4, label="Not drawn")
+    ax.plot(grid, np.polyval(np.polyfit(x[rows], y[rows], 2), grid))
+    ax.axvline(top, color=COLORS["red"], linestyle="--")
+    ax.set(xlabel="Fertilizer (kg per bed)", title=f"Peak at {top:.2f}")
+axes[0].set_ylabel("Yield (kg per bed)")
+fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+plt.show()
 
 # %% [markdown]
-# Now we have 2,000 estimates. It is tempting to treat them as data, and use the familiar
-# $\text{SD} / \sqrt{B}$.
+# Each resample leans on different beds, as a new trial would, and so the peak moves. Since this is a
+# simulation, we can also run 2,000 new trials and compare.
 
 # %%
-print(f"SD / sqrt(B): {stats.sem(boot_peaks):.3f}")
-
-# %% [markdown]
-# That claims to know the best dose to 4 grams, yet our estimate is 70 grams from the truth. Since
-# this is a simulation, we can run 2,000 real trials and see. *Predict first:* will the resampled
-# peaks be centered on 4?
-
-# %% alt="Two histograms of estimated peaks with similar widths and a longer right tail. Those from new trials center on the true value, 4. Those from resamples center on the sample's estimate, 3.93."
 new_peaks = np.array([peak(*run_trial(rng)) for _ in range(2000)])
+
+# %% [markdown] predict="resample_center"
+# *Predict first.* How will the resampled peaks compare with those from new trials?
+#
+# - **a.** The same center, and a similar spread.
+# - **b.** Another center, but a similar spread.
+# - **c.** The same center, but a far smaller spread.
+
+# %% alt="Two histograms of estimated peaks with similar widths and a longer right tail. Those from new trials center on the true value, 4. Those from resamples center on the sample's estimate, 3.93." tags=["hide-input"]
+# Draw both sets of peaks.
 bins = np.linspace(3.4, 5, 41)
 fig, ax = plt.subplots()
-ax.hist(new_peaks, bins, color=COLORS["sky"], label="2,000 new trials")
-ax.hist(boot_peaks, bins, histtype="step", color="black", label="2,000 resamples of one trial")
+ax.hist(new_peaks, bins, color=COLORS["sky"], label=f"New trials: SD {new_peaks.std():.2f}")
+label = f"Resamples of one trial: SD {boot_peaks.std():.2f}"
+ax.hist(boot_peaks, bins, histtype="step", color="black", label=label)
 ax.axvline(4, color=COLORS["red"], linestyle="--", label="True best dose")
 ax.set(xlabel="Estimated best dose (kg per bed)", ylabel="Count")
 ax.legend()
 plt.show()
 
-# %%
-print(f"SD over new trials: {new_peaks.std(ddof=1):.2f}")
-print(f"SD over resamples:  {boot_peaks.std(ddof=1):.2f}")
+# %% [markdown] outcome="resample_center"
+# It is **b**. The resamples center on our estimate, 3.93: they know nothing more of the truth. But
+# their spread and their long right tail resemble the real ones.
 
 # %% [markdown]
-# The resamples center on our estimate, 3.93: they know nothing more of the truth. But their spread
-# and their long right tail resemble the real ones. **The SD over resamples estimates the standard
-# error**, with no $\sqrt{B}$. From these 60 beds it gives 0.17, against a true 0.21. A larger $B$
-# steadies its last digits. Only more beds would shrink it.
+# **The SD over resamples estimates the standard error.** Here it gives 0.17, against a true 0.21. Do not
+# divide it by $\sqrt{B}$, as you would for a mean of $B$ observations. Resamples are not new data, and
+# only more beds would make the estimate more precise.
 #
 # ### Exercise 1. The standard error of a slope (8 minutes)
 #
@@ -158,7 +175,7 @@ def slope_bootstrap_se(x, y, resamples):
 # be close.
 
 # %%
-straight = 10 + 2 * x + rng.normal(0, 1.5, 60)
+straight = 10 + 2 * x + np.random.default_rng(2).normal(0, 1.5, 60)
 with when_answered():
     print(f"Bootstrap: {slope_bootstrap_se(x, straight, resamples):.2f}")
     print(f"Formula:   {stats.linregress(x, straight).stderr:.2f}")
@@ -166,33 +183,8 @@ with when_answered():
 # %% [markdown]
 # ## Intervals
 #
-# A 95% **percentile interval** is the range that holds the middle 95% of the resampled estimates.
-# SciPy resamples and finds it in one call. `paired=True` keeps each $x$ with its $y$.
-
-
-# %%
-def peak_interval(x, y, B):
-    result = stats.bootstrap((x, y), peak, paired=True, n_resamples=B, method="percentile", rng=0)
-    return result.confidence_interval
-
-
-low, high = peak_interval(x, y, 2000)
-print(f"95% interval: {low:.2f} to {high:.2f}")
-
-# %% [markdown]
-# The interval reaches farther above 3.93 than below, as the histogram does. Does it keep its
-# promise? We run 200 new trials, and see how many of their intervals contain 4.
-
-# %%
-intervals = np.array([peak_interval(*run_trial(rng), 300) for _ in range(200)])
-print(np.sum((intervals[:, 0] < 4) & (intervals[:, 1] > 4)), "of 200 contain the true best dose")
-
-# %% [markdown]
-# The promise was 190, and chance alone moves the count by about 6 either way. But a small shortfall
-# is typical: in small samples, percentile intervals run a little short. SciPy's default,
-# `method="BCa"`, adjusts the ends for bias and skew. No method repairs a sample that misrepresents
-# its population. And resampling single rows assumes that they are independent, which fails for time
-# series and grouped data ([lesson 09](09_robust_standard_errors.ipynb)).
+# A 95% **percentile interval** holds the middle 95% of the resampled estimates. Sort our 2,000 peaks, and
+# cut off the lowest 50 and the highest 50. The two cuts are the 0.025 and 0.975 quantiles.
 #
 # ### Exercise 2. A percentile interval (5 minutes)
 #
@@ -211,8 +203,11 @@ def percentile_interval(estimates, level):
 
 # %%
 with when_answered():
-    for level in (0.5, 0.95, 0.99):
-        print(level, np.round(percentile_interval(boot_peaks, level), 2))
+    print("95% interval for the best dose:", np.round(percentile_interval(boot_peaks, 0.95), 2))
+
+# %% [markdown]
+# The interval reaches farther above 3.93 than below, as the histogram does. Its promise is only
+# approximate: in trials this small it holds the truth 93 or 94 times in 100, as Go further measures.
 
 # %% [markdown] question="more_resamples"
 # ### Question 1
@@ -221,24 +216,104 @@ with when_answered():
 #
 # - **a.** It becomes about a tenth as wide.
 # - **b.** It keeps its width, but its center moves toward the true best dose.
-# - **c.** It hardly changes.
-# - **d.** It widens, since more extreme resamples turn up.
+# - **c.** It keeps about the same width and center.
+# - **d.** It widens, as more extreme resamples turn up.
+
+# %% [markdown]
+# The same recipe serves any statistic. One measure of inequality is the mean pay of the best-paid fifth
+# over that of the worst-paid fifth. Here it is for the young US men in `wages`. We treat this unweighted
+# survey as a simple sample.
+
+
+# %%
+def pay_ratio(pay):
+    ordered, fifth = np.sort(pay), len(pay) // 5
+    return ordered[-fifth:].mean() / ordered[:fifth].mean()
+
+
+wage = load("wages")["wage"].to_numpy()
+print(f"{len(wage)} men, ratio {pay_ratio(wage):.2f}")
+surveys = np.random.default_rng(3).choice(wage, size=(1000, len(wage)))
+pd.Series([pay_ratio(survey) for survey in surveys]).describe().round(3)
+
+# %% [markdown]
+# ### Exercise 3. A smaller survey (4 minutes)
+#
+# A colleague can afford to interview 300 similar men. She will report their ratio, plus or minus a margin
+# that gives 95% confidence. Read the output above. Set `margin_for_300` to the margin that she should
+# expect, to two decimals.
+
+# %% exercise="margin_for_300"
+### BEGIN SOLUTION
+margin_for_300 = 0.36
+### END SOLUTION
+
+# %% [markdown]
+# ## Resample what was sampled
+#
+# Drawing rows one at a time imitates a study that recruited them one at a time. The `star` study
+# recruited whole schools, and pupils of one school are alike. To imitate that, draw schools with
+# replacement, and keep all the pupils of each. How precise is the mean kindergarten math score?
+
+# %%
+star = load("star")
+tested = star.dropna(subset="math")
+schools = [group.to_numpy() for _, group in tested.groupby("school")["math"]]
+by_pupil = rng.choice(tested["math"], size=(500, len(tested))).mean(axis=1)
+draws = rng.integers(len(schools), size=(500, len(schools)))
+by_school = [np.concatenate([schools[i] for i in drawn]).mean() for drawn in draws]
+print(f"{len(tested)} of {len(star)} pupils have a score, in {len(schools)} schools")
+print(f"Standard error: {np.std(by_pupil):.1f} by pupils, {np.std(by_school):.1f} by schools")
+
+# %% [markdown]
+# Resampling pupils claims about four times the precision that we have. Each such resample holds nearly
+# the same mix of schools, so it never shows what other schools would have done. (Neither method can say
+# whether the schools that took part were typical.)
+#
+# ### Exercise 4. The weakest quarter (12 minutes)
+#
+# A state will offer tutoring to the quarter of its pupils who read least well, and needs to know the
+# cutoff score. It picks 40 of its classes at random, and tests the 16 pupils in each. `scores` is an array
+# with a row for each class. Write `cutoff_interval(scores)`, which returns the two ends of a 95% interval
+# for the score that a quarter of the state's pupils fall below.
+#
+# Use any method. The check runs it on 200 simulated studies, within 40 seconds in all. Your intervals must
+# hold the true cutoff about as often as they promise, without being needlessly wide. If you simulate,
+# 200 draws are enough.
+
+
+# %% exercise="cutoff_interval"
+def cutoff_interval(scores):
+    ### BEGIN SOLUTION
+    classes = np.random.default_rng(0).integers(len(scores), size=(200, len(scores)))
+    cutoffs = np.quantile(scores[classes], 0.25, axis=(1, 2))
+    return np.quantile(cutoffs, [0.025, 0.975])
+    ### END SOLUTION
+
 
 # %% [markdown]
 # ## The delta method
 #
-# There is also a way without resampling. Take a function $g$ of one coefficient. Near the estimate,
-# $g$ is almost a line, with slope $g'$. An error in the coefficient is multiplied by $g'$, so the
-# standard error is multiplied by $|g'|$.
-#
-# With several coefficients, $g$ has one slope for each, found with the others held fixed. These
-# partial derivatives form the **gradient** $\nabla g$. For $g = \beta_1 \beta_2$ it is
-# $(\beta_2, \beta_1)$. Evaluate it at the estimates, and
-#
-# $$\text{SE} \approx \sqrt{\nabla g^\top \, V \, \nabla g}$$
-#
-# where $V$ is the covariance matrix of the coefficients, `fit.cov_params()`. This is the
-# **delta method**. `delta_method` finds the gradient numerically.
+# There is also a way without resampling. Say that a square's side is measured as 3 m, with a standard
+# error of 0.1. Its area is $g = 3^2 = 9$. Near 3, the area grows by 6 for each meter of side. So an error
+# of 0.1 in the side becomes an error of about 0.6 in the area.
+
+# %% alt="The curve of area against side, with its tangent at a side of 3. A band of 0.1 to each side of 3 runs up to the curve and across, where it becomes a band of about 0.6 to each side of 9. Within the band, curve and tangent coincide." tags=["hide-input"]
+# Draw an error passing through a function.
+side, near = np.linspace(2.2, 3.8, 100), np.linspace(2.9, 3.1, 20)
+fig, ax = plt.subplots(figsize=(6, 3.3))
+ax.fill_between(near, 4, near**2, color=COLORS["sky"], linewidth=0, label="Side: 3 ± 0.1")
+ax.fill_betweenx(near**2, 2.2, near, color=COLORS["orange"], linewidth=0, label="Area: 9 ± 0.6")
+ax.plot(side, side**2, label="Area = side²")
+ax.plot(side, 9 + 6 * (side - 3), "--", color="black", label="Tangent, slope 6")
+ax.set(xlabel="Side (m)", ylabel="Area (m²)", xlim=(2.2, 3.8), ylim=(4, 15))
+ax.legend(loc="upper left")
+plt.show()
+
+# %% [markdown]
+# That is the **delta method**: replace the function by its tangent, and multiply the standard error by
+# the tangent's slope. A function of several coefficients has a slope for each. `delta_method` finds them,
+# and combines them with the coefficients' covariance matrix.
 
 # %%
 fit = smf.ols("y ~ x + I(x**2)", pd.DataFrame({"x": x, "y": y})).fit()
@@ -248,80 +323,172 @@ delta_method(fit, lambda b: -b["x"] / (2 * b["I(x ** 2)"])).round(2)
 # Its standard error, 0.15, is close to the bootstrap's. Its interval is always symmetric, so it
 # misses the long right tail. For a ratio, it fails badly when the denominator could be near 0.
 #
-# ### Exercise 3. The delta method by hand (10 minutes)
+# ## Out-of-bag validation
 #
-# Write `ratio_delta_se(b, cov)`. `b` is an array of two estimates, and `cov` is their 2-by-2
-# covariance matrix, also an array. Return the delta-method standard error of `b[0] / b[1]`. Work
-# out the two derivatives on paper first.
-
-
-# %% exercise="ratio_delta_se"
-def ratio_delta_se(b, cov):
-    ### BEGIN SOLUTION
-    gradient = np.array([1 / b[1], -b[0] / b[1] ** 2])
-    return np.sqrt(gradient @ cov @ gradient)
-    ### END SOLUTION
-
-
-# %% [markdown]
-# The peak is such a ratio times $-1/2$, so half of your result should match the table above.
-
-# %%
-b, cov = fit.params.to_numpy()[1:], fit.cov_params().to_numpy()[1:, 1:]
-with when_answered():
-    print(f"Standard error of the peak: {ratio_delta_se(b, cov) / 2:.2f}")
-
-# %% [markdown]
-# ## When the two disagree
+# Each draw misses a given row with probability $1 - 1/n$. All $n$ draws miss it with probability
+# $(1 - 1/n)^n$, which is about 0.37. The rows that a resample missed are **out of bag**. A model
+# fitted to the resample has never seen them, so they can serve as its **validation** data. They were the
+# crosses in the figure of three resamples.
 #
-# The `engel` data hold the yearly income and food spending, in francs, of 235 Belgian households
-# in the 1850s. The **elasticity** is the percent rise in spending that goes with 1% more income.
-# On a line, at an income of 1,000 francs, it is $1000\beta_1 / (\beta_0 + 1000\beta_1)$.
-
+# `bootstrap_errors` fits several models to the same resamples, and scores each on the rows out of bag.
 
 # %%
-def elasticity(intercept, slope):
-    return 1000 * slope / (intercept + 1000 * slope)
+models = {degree: Polynomial(degree) for degree in range(1, 9)}
+errors = bootstrap_errors(models, x, y, resamples=500, rng=0)
+by_degree = errors.groupby("model")["val_mse"]
+pd.DataFrame({"Median": by_degree.median(), "90%": by_degree.quantile(0.9)}).T.round(1)
 
-
-engel = load("engel")
-line = smf.ols("foodexp ~ income", engel).fit()
-delta_method(line, lambda b: elasticity(b["Intercept"], b["income"])).round(3)
-
-# %%
-income, food = engel["income"].to_numpy(), engel["foodexp"].to_numpy()
-households = rng.integers(235, size=(2000, 235))
-slopes, intercepts = np.transpose([np.polyfit(income[rows], food[rows], 1) for rows in households])
-elasticities = elasticity(intercepts, slopes)
-print(f"Bootstrap standard error: {elasticities.std(ddof=1):.3f}")
-
-# %% [markdown]
-# The bootstrap's standard error is three times the delta method's. To see why, we split the
-# resamples by whether they drew the richest household.
-
-# %% alt="Left: food spending fans out as income rises, and the richest household lies far below the line. Right: resamples with that household give elasticities around 0.74, and those without it around 0.85."
-richest = income.argmax()
-drew = (households == richest).any(axis=1)
-fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.6))
-plot_fits(income, food, income, {}, xlabel="Income (francs)", ylabel="Food (francs)", ax=left)
-left.axline((0, line.params["Intercept"]), slope=line.params["income"])
-left.annotate(
-    "Richest", (income[richest], food[richest]), (4100, 1200), arrowprops={"arrowstyle": "->"}
-)
-bins = np.linspace(0.55, 0.98, 44)
-right.hist(elasticities[drew], bins, color=COLORS["sky"], label="Richest drawn")
-right.hist(elasticities[~drew], bins, histtype="step", color="black", label="Not drawn")
-right.set(xlabel="Elasticity at 1,000 francs", ylabel="Resamples")
-right.legend(loc="upper right")
+# %% alt="Boxplots of out-of-bag MSE by degree, on a log axis. The line's box is highest. Degree 2 is lowest, at about 2.5. Higher degrees have slightly higher medians and far longer upper tails." tags=["hide-input"]
+# Draw each degree's 500 errors.
+ax = plot_error_boxes(errors, "val_mse", ylabel="Out-of-bag MSE, kg²", log=True)
+ax.set_xlabel("Degree")
 plt.show()
 
 # %% [markdown]
-# One household moves the elasticity from about 0.85 to about 0.74. The delta method was only as
-# good as its $V$, and the usual $V$ assumes that all errors have one SD. Here they fan out with
-# income. Resampling whole rows makes no such assumption.
-# [Lesson 09](09_robust_standard_errors.ipynb) builds a $V$ that does not either.
+# Read both center and spread. The line is poor on nearly every resample. From degree 2 to 8, the
+# median rises only from 2.5 to 3.3. The tails differ far more: when a resample misses the beds at
+# one end, a high degree swings wildly there. Degree 2, the true one, is lowest and steadiest.
 #
-# ### Exercise 4. Look before you summarize (10 minutes)
+# Each fit saw only about 63% of the distinct rows, so out-of-bag error tends to overstate the error of a
+# fit to all of them.
+#
+# The measure matters too. The mean squared error (MSE) is ruled by the largest misses. The **mean
+# absolute error** (MAE) counts every unit of a miss alike. Misses of 0 and 6 have an MSE of 18 and an MAE
+# of 3. Misses of 4 and 4 have a better MSE, 16, and a worse MAE. Choose first, from what a miss costs.
+#
+# ## Overfitting a test set
+#
+# Why not hold out one fixed set of beds, and keep whichever model scores best on it? Let us try.
+# Each of 500 candidates is the parabola plus five predictors of pure noise, fitted to our 60 beds.
+# None knows anything that the others do not. We predict 2,030 new beds with each.
+
+# %%
+rng = np.random.default_rng(10)
+x_new, y_new = run_trial(rng, 2030)
+powers = np.vander(np.concatenate([x, x_new]), 3)
+candidates = []
+for _ in range(500):
+    design = np.column_stack([powers, rng.normal(size=(len(powers), 5))])
+    candidates.append(design[60:] @ np.linalg.lstsq(design[:60], y)[0])
+candidates = np.array(candidates)
+
+# %% [markdown]
+# The first 30 new beds are our fixed set. We try the candidates in turn, and keep the best so far.
+# The other 2,000 beds reveal how good it really is.
+
+# %%
+squared = (y_new - candidates) ** 2
+reused, fresh = squared[:, :30].mean(axis=1), squared[:, 30:].mean(axis=1)
+print(f"Median candidate: {np.median(reused):.2f} reused, {np.median(fresh):.2f} fresh")
+print(f"Winner:           {reused.min():.2f} reused, {fresh[reused.argmin()]:.2f} fresh")
+
+# %% alt="As more candidates are tried, the leader's MSE on the 30 reused beds falls in steps to below the noise variance. Its MSE on fresh beds stays between 2.5 and 2.8, above the noise variance." tags=["hide-input"]
+# Draw the leader's two errors as the search goes on.
+tried = np.arange(1, 501)
+leader = [reused[:count].argmin() for count in tried]
+scores = pd.DataFrame({"30 reused beds": reused[leader], "2,000 fresh beds": fresh[leader]}, tried)
+ax = plot_error_curves(
+    scores, xlabel="Candidates tried (log scale)", ylabel="MSE of the leader (kg²)"
+)
+ax.axhline(1.5**2, color="black", linestyle=":", label="Noise variance")
+ax.set_xscale("log")
+ax.legend()
+plt.show()
+
+# %% [markdown]
+# On the reused beds, the winner scores 2.01 against a typical 2.71. That is even below the noise
+# variance, $\sigma^2 = 2.25$, which no model can beat in the long run. On fresh beds its lead is
+# gone. We selected the noise that happened to suit those 30 beds.
+#
+# So give data one job each. **Training** data fits. **Validation** data chooses. **Test** data
+# judges the chosen model, once. Resampling makes one lucky split matter less, but the winner of a
+# long search on out-of-bag error is still flattered: it is all the same 60 beds.
+#
+# ### Exercise 5. Choose, then judge (10 minutes)
+#
+# Write `choose_then_judge(y, predictions, is_validation)`. `predictions` is an array with a row for
+# each candidate and a column for each held-out observation in `y`. `is_validation` is a Boolean
+# array: `True` marks the validation observations, and the rest are the test set. This time every
+# unit of a miss costs the same. Choose a candidate by the measure that suits that cost, and return
+# an honest estimate of its error by the same measure, as one number.
+
+
+# %% exercise="choose_then_judge"
+def choose_then_judge(y, predictions, is_validation):
+    ### BEGIN SOLUTION
+    losses = np.abs(y - predictions)
+    winner = losses[:, is_validation].mean(axis=1).argmin()
+    return losses[winner, ~is_validation].mean()
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    print(f"Honest error, in kg: {choose_then_judge(y_new, candidates, np.arange(2030) < 30):.2f}")
+
+# %% [markdown] question="reused_test_set"
+# ### Question 2
+#
+# A team tries 200 models, none of them fitted to the test set. It publishes the lowest of the 200
+# test MSEs. What should you expect of that model on new data?
+#
+# - **a.** The same MSE, since the test set was not used for fitting.
+# - **b.** A higher MSE, since the winner was partly lucky.
+# - **c.** A lower MSE, since held-out error is pessimistic.
+# - **d.** The average MSE of the 200, since its lead was all luck.
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - The SD over resamples estimates the standard error. More resamples add no information.
+# - Resample the units that were sampled: whole groups, if the rows came in groups.
+# - The delta method is quick, but it needs a nearly linear function and a correct covariance matrix.
+# - Out-of-bag errors form a distribution. Its center, its tail and the measure of error all count.
+# - A score that was used to choose a model is too good. Judge the winner on other data.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
+# Statistical Learning with Applications in Python*, section 5.2. Efron and Tibshirani (1993), *An
+# Introduction to the Bootstrap*.
+#
+# **Next:** [05 Cross-validation](05_cross_validation.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional. "MSE or MAE?" uses the resamples of the section before it.
+#
+# ### Does the interval keep its promise?
+#
+# We run 2,000 new garden trials, and count the percentile intervals that hold the true best dose. For
+# speed, each trial solves the normal equations of 400 resamples at once. `.mT` transposes each design.
+
+
+# %%
+def peak_interval(x, y):
+    X, Y = np.vander(x, 3)[resamples[:400]], y[resamples[:400], None]
+    b2, b1, _ = np.linalg.solve(X.mT @ X, X.mT @ Y)[..., 0].T
+    return np.quantile(-b1 / (2 * b2), [0.025, 0.975])
+
+
+rng = np.random.default_rng(4)
+lower, upper = np.transpose([peak_interval(*run_trial(rng)) for _ in range(2000)])
+share = np.mean((lower < 4) & (upper > 4))
+print(f"Coverage {share:.1%}, give or take {2 * np.sqrt(share * (1 - share) / 2000):.1%}")
+
+# %% [markdown]
+# The share of intervals that hold the truth is their **coverage**. It falls short of 95% by more than
+# chance explains. That is typical: a small sample tends to vary less than its population, so its percentile
+# interval runs a little short. SciPy's default, called BCa, adjusts the ends for bias and skew.
+# `paired=True` keeps each $x$ with its $y$. No method repairs a sample that misrepresents its population.
+
+# %%
+bca = stats.bootstrap((x, y), peak, paired=True, n_resamples=2000, rng=0)
+print("BCa interval:", np.round(bca.confidence_interval, 2))
+
+# %% [markdown]
+# ### A wide bootstrap distribution
+#
+# ### Exercise 6. Look before you summarize (10 minutes)
 #
 # In `statecrime`, each row is a US state or the District of Columbia in 2009. `murder` is murders
 # per 100,000 people, and `urban` is the percent of people who live in urban areas.
@@ -356,43 +523,103 @@ with when_answered():
 # The sample's own correlation is 0.30. The resamples run from below 0 to above 0.5, so even its
 # first decimal is in doubt.
 #
-# ## Out-of-bag validation
+# ### The delta method with several coefficients
 #
-# Each draw misses a given row with probability $1 - 1/n$. All $n$ draws miss it with probability
-# $(1 - 1/n)^n$, which is about 0.37. The rows that a resample missed are **out of bag**. A model
-# fitted to the resample has never seen them, so they can serve as its **validation** data.
+# A function $g$ has one slope for each coefficient, found with the others held fixed. These partial
+# derivatives form the **gradient** $\nabla g$. Evaluate it at the estimates, and
+#
+# $$\text{SE} \approx \sqrt{\nabla g^\top \, V \, \nabla g}$$
+#
+# where $V$ is the covariance matrix of the coefficients, `fit.cov_params()`. For a rectangle's area,
+# $g = \beta_1 \beta_2$, the gradient is $(\beta_2, \beta_1)$. Say that the sides are estimated as 2 and 3,
+# each with variance 0.04, and with covariance 0.02. The gradient is $(3, 2)$, and
+#
+# $$\nabla g^\top \, V \, \nabla g = 3^2 (0.04) + 2 (3)(2)(0.02) + 2^2 (0.04) = 0.76 .$$
+#
+# So the area's standard error is $\sqrt{0.76} = 0.87$.
+#
+# ### Exercise 7. The delta method by hand (10 minutes)
+#
+# Write `ratio_delta_se(b, cov)`. `b` is an array of two estimates, and `cov` is their 2-by-2
+# covariance matrix, also an array. Return the delta-method standard error of `b[0] / b[1]`. Work
+# out the two derivatives on paper first.
 
-# %%
-left_out = [60 - len(np.unique(rows)) for rows in resamples]
-print(f"Out of bag: {np.mean(left_out):.1f} of 60 rows on average")
+
+# %% exercise="ratio_delta_se"
+def ratio_delta_se(b, cov):
+    ### BEGIN SOLUTION
+    gradient = np.array([1 / b[1], -b[0] / b[1] ** 2])
+    return np.sqrt(gradient @ cov @ gradient)
+    ### END SOLUTION
+
 
 # %% [markdown]
-# `bootstrap_errors` fits several models to the same resamples. It scores each on the rows drawn
-# (`train_`) and on the rows out of bag (`val_`). `Polynomial(d)` is least squares with degree $d$.
-# *Predict first:* which degree will do best on the garden trial, and which will vary most?
+# The garden's peak is such a ratio times $-1/2$, so half of your result should match `delta_method`'s 0.15.
 
-# %% alt="Boxplots of out-of-bag MSE by degree, on a log axis. The line's box is highest. Degree 2 is lowest, at about 2.5. Higher degrees have slightly higher medians and far longer upper tails."
-models = {degree: Polynomial(degree) for degree in range(1, 9)}
-errors = bootstrap_errors(models, x, y, resamples=500, rng=0)
-ax = plot_error_boxes(errors, "val_mse", ylabel="Out-of-bag MSE, kg²", log=True)
-ax.set_xlabel("Degree")
+# %%
+b, cov = fit.params.to_numpy()[1:], fit.cov_params().to_numpy()[1:, 1:]
+with when_answered():
+    print(f"Standard error of the peak: {ratio_delta_se(b, cov) / 2:.2f}")
+
+# %% [markdown]
+# ### When the two methods disagree
+#
+# The `engel` data hold the yearly income and food spending, in francs, of 235 Belgian households
+# in the 1850s. The **elasticity** is the percent rise in spending that goes with 1% more income.
+# On a line, at an income of 1,000 francs, it is $1000\beta_1 / (\beta_0 + 1000\beta_1)$.
+
+
+# %%
+def elasticity(intercept, slope):
+    return 1000 * slope / (intercept + 1000 * slope)
+
+
+engel = load("engel")
+line = smf.ols("foodexp ~ income", engel).fit()
+delta_method(line, lambda b: elasticity(b["Intercept"], b["income"])).round(3)
+
+# %%
+income, food = engel["income"].to_numpy(), engel["foodexp"].to_numpy()
+households = rng.integers(235, size=(2000, 235))
+slopes, intercepts = np.transpose([np.polyfit(income[rows], food[rows], 1) for rows in households])
+elasticities = elasticity(intercepts, slopes)
+print(f"Bootstrap standard error: {elasticities.std(ddof=1):.3f}")
+
+# %% [markdown]
+# The bootstrap's standard error is three times the delta method's. To see why, we split the
+# resamples by whether they drew the richest household.
+
+# %%
+richest = income.argmax()
+drew = (households == richest).any(axis=1)
+rest = smf.ols("foodexp ~ income", engel.drop(index=richest)).fit()
+print(f"Elasticity: {elasticity(*line.params):.3f}")
+print(f"Without the richest household: {elasticity(*rest.params):.3f}")
+
+# %% alt="Left: food spending fans out as income rises, and the richest household lies far below the line. Right: resamples that drew that household give clearly lower elasticities than those that did not." tags=["hide-input"]
+# Draw the households, and the two kinds of resample.
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.6))
+plot_fits(income, food, income, {}, xlabel="Income (francs)", ylabel="Food (francs)", ax=left)
+left.axline((0, line.params["Intercept"]), slope=line.params["income"])
+left.annotate(
+    "Richest", (income[richest], food[richest]), (4100, 1200), arrowprops={"arrowstyle": "->"}
+)
+bins = np.linspace(0.55, 0.98, 44)
+right.hist(elasticities[drew], bins, color=COLORS["sky"], label="Richest drawn")
+right.hist(elasticities[~drew], bins, histtype="step", color="black", label="Not drawn")
+right.set(xlabel="Elasticity at 1,000 francs", ylabel="Resamples")
+right.legend(loc="upper right")
 plt.show()
 
-# %%
-errors.groupby("model")["val_mse"].describe(percentiles=[0.5, 0.9])[["50%", "mean", "90%"]].round(1)
-
 # %% [markdown]
-# Read both center and spread. The line is poor on nearly every resample. From degree 2 to 8, the
-# median rises only from 2.5 to 3.3. The tails differ far more: when a resample misses the beds at
-# one end, a high degree swings wildly there. Degree 2, the true one, is lowest and steadiest.
+# One household moves the elasticity from 0.857 to 0.767. Resamples that draw it twice or more go lower
+# still. The delta method was only as good as its covariance matrix, and the usual one assumes that all
+# errors have one SD. Here they fan out with income. Resampling whole rows makes no such assumption.
+# [Lesson 09](09_robust_standard_errors.ipynb) builds a covariance matrix that does not either.
 #
-# Each fit saw only about 63% of the distinct rows, so out-of-bag error tends to overstate the error
-# of a fit to all of them. It is hardest on flexible models. And each value rests on only about 22
-# beds, so a box is not an interval for the final model's error.
+# ### MSE or MAE?
 #
-# The measure of error matters too. The mean squared error (MSE) is ruled by the largest misses. The
-# **mean absolute error** (MAE), the mean of $|y_i - \hat y_i|$, counts every unit of a miss alike.
-# We score polynomials both ways on the households.
+# We score three polynomials both ways, out of bag, on the households.
 
 # %%
 records = []
@@ -410,10 +637,7 @@ summary.rename(columns={0.5: "median", 0.9: "90%"}).round().astype(int)
 # line in MAE, but well behind in MSE. The cubic's worst resamples are those that missed the richest
 # household: do not trust it beyond the incomes that it was fitted to.
 #
-# Choose the measure first, from what a miss costs: MSE if one miss of 100 is worse than ten misses
-# of 10, and MAE if not.
-#
-# ### Exercise 5. Out-of-bag MAE (12 minutes)
+# ### Exercise 8. Out-of-bag MAE (12 minutes)
 #
 # Write `out_of_bag_mae(y, predictions, resamples)`. All three are arrays. `predictions` has shape
 # $(B, n)$: its row `b` holds the predictions for all $n$ observations from the model fitted to
@@ -435,102 +659,3 @@ def out_of_bag_mae(y, predictions, resamples):
 lines = intercepts[:500, None] + slopes[:500, None] * income
 with when_answered():
     print(f"Median MAE of the line: {np.median(out_of_bag_mae(food, lines, households[:500])):.0f}")
-
-# %% [markdown]
-# ## Overfitting a test set
-#
-# Why not hold out one fixed set of beds, and keep whichever model scores best on it? Let us try.
-# Each of 500 candidates is the parabola plus five predictors of pure noise, fitted to our 60 beds.
-# None knows anything that the others do not. We predict 2,030 new beds with each.
-
-# %%
-rng = np.random.default_rng(10)
-x_new, y_new = run_trial(rng, 2030)
-powers = np.vander(np.concatenate([x, x_new]), 3)
-candidates = []
-for _ in range(500):
-    design = np.column_stack([powers, rng.normal(size=(len(powers), 5))])
-    candidates.append(design[60:] @ np.linalg.lstsq(design[:60], y)[0])
-candidates = np.array(candidates)
-
-# %% [markdown]
-# The first 30 new beds are our fixed set. We try the candidates in turn, and keep the best so far.
-# The other 2,000 beds reveal how good it really is. *Predict first:* which of the two errors will
-# fall?
-
-# %% alt="As more candidates are tried, the leader's MSE on the 30 reused beds falls in steps to below the noise variance. Its MSE on fresh beds stays between 2.5 and 2.8, above the noise variance."
-squared = (y_new - candidates) ** 2
-reused, fresh = squared[:, :30].mean(axis=1), squared[:, 30:].mean(axis=1)
-tried = np.arange(1, 501)
-leader = [reused[:count].argmin() for count in tried]
-scores = pd.DataFrame({"30 reused beds": reused[leader], "2,000 fresh beds": fresh[leader]}, tried)
-ax = plot_error_curves(
-    scores, xlabel="Candidates tried (log scale)", ylabel="MSE of the leader (kg²)"
-)
-ax.axhline(1.5**2, color="black", linestyle=":", label="Noise variance")
-ax.set_xscale("log")
-ax.legend()
-plt.show()
-
-# %%
-results = {
-    "Median candidate": [np.median(reused), np.median(fresh)],
-    "Winner": scores.iloc[-1].to_list(),
-}
-pd.DataFrame(results, index=scores.columns).T.round(2)
-
-# %% [markdown]
-# On the reused beds, the winner scores 2.01 against a typical 2.71. That is even below the noise
-# variance, $\sigma^2 = 2.25$, which no model can beat in the long run. On fresh beds its lead is
-# gone. We selected the noise that happened to suit those 30 beds.
-#
-# So give data one job each. **Training** data fits. **Validation** data chooses. **Test** data
-# judges the chosen model, once. Resampling makes one lucky split matter less, but the winner of a
-# long search on out-of-bag error is still flattered: it is all the same 60 beds.
-#
-# ### Exercise 6. Choose, then judge (10 minutes)
-#
-# Write `choose_then_judge(y, predictions, is_validation)`. `predictions` is an array with a row for
-# each candidate and a column for each held-out observation in `y`. `is_validation` is a Boolean
-# array: `True` marks the validation observations, and the rest are the test set. This time every
-# unit of a miss costs the same. Choose a candidate by the measure that suits that cost, and return
-# an honest estimate of its error by the same measure, as one number.
-
-
-# %% exercise="choose_then_judge"
-def choose_then_judge(y, predictions, is_validation):
-    ### BEGIN SOLUTION
-    losses = np.abs(y - predictions)
-    winner = losses[:, is_validation].mean(axis=1).argmin()
-    return losses[winner, ~is_validation].mean()
-    ### END SOLUTION
-
-
-# %%
-with when_answered():
-    print(f"Honest error, in kg: {choose_then_judge(y_new, candidates, np.arange(2030) < 30):.2f}")
-
-# %% [markdown] question="reused_test_set"
-# ### Question 2
-#
-# A team tries 200 models, none of them fitted to the test set. It publishes the lowest of the 200
-# test MSEs. What should you expect of that model on new data?
-#
-# - **a.** The same MSE, since the test set was never used for fitting.
-# - **b.** A higher MSE, since the winner was partly lucky.
-# - **c.** A lower MSE, since held-out error is pessimistic.
-# - **d.** It will predict no better than the other 199.
-
-# %% [markdown]
-# ## What you can now defend
-#
-# - The SD over resamples estimates the standard error. More resamples add no information.
-# - The delta method is quick, but it needs a nearly linear function and a correct covariance matrix.
-# - Out-of-bag errors form a distribution. Its center, its tail and the measure of error all count.
-# - A score that was used to choose a model is too good. Judge the winner on other data.
-#
-# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
-# Statistical Learning with Applications in Python*, section 5.2. Efron and Tibshirani (1993), *An
-# Introduction to the Bootstrap*.
-#
-# **Next:** [05 Cross-validation](05_cross_validation.ipynb).

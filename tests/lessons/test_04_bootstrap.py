@@ -90,6 +90,37 @@ def test_a_reused_test_set_flatters_the_winner():
     assert abs(first) < 0.3 < winner
 
 
+def test_one_household_moves_the_elasticity():
+    engel = load("engel")
+    for rows, wanted in ((engel, 0.767), (engel.drop(engel.income.idxmax()), 0.857)):
+        slope, intercept = np.polyfit(rows.income / 1000, rows.foodexp, 1)
+        assert slope / (intercept + slope) == pytest.approx(wanted, abs=0.0005)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_surveys_of_300_men_have_about_the_margin_that_scaling_predicts(seed):
+    surveys = np.random.default_rng(seed).choice(load("wages").wage, size=(1500, 300))
+    low, *_, high = np.sort(surveys).reshape(1500, 5, 60).mean(axis=2).T
+    assert 1.96 * np.std(high / low) == pytest.approx(0.36, rel=0.08)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_resampled_schools_agree_with_the_clustered_error(seed):
+    tested = load("star").dropna(subset="math")
+    totals = tested.groupby("school").math.agg(["sum", "count"]).to_numpy()
+    sums, counts = np.random.default_rng(seed).choice(totals, size=(2000, 79)).sum(axis=1).T
+    fit = smf.ols("math ~ 1", tested).fit(cov_type="cluster", cov_kwds={"groups": tested.school})
+    assert np.std(sums / counts) == pytest.approx(fit.bse.iloc[0], rel=0.08)
+    assert np.std(sums / counts) / tested.math.sem() == pytest.approx(4, abs=0.4)
+
+
+def cutoff_interval(scores):
+    """With no resampling: an interval for the share below the cutoff, turned back into scores."""
+    shares = (scores < np.quantile(scores, 0.25)).mean(axis=1)
+    margin = 2 * shares.std(ddof=1) / np.sqrt(len(shares))
+    return np.quantile(scores, [0.25 - margin, 0.25 + margin])
+
+
 def slope_bootstrap_se(x, y, resamples):
     return pd.Series([np.cov(x[r], y[r])[0, 1] / np.var(x[r], ddof=1) for r in resamples]).std()
 
@@ -126,6 +157,7 @@ def choose_then_judge(y, predictions, is_validation):
     [
         slope_bootstrap_se,
         percentile_interval,
+        cutoff_interval,
         ratio_delta_se,
         plot_resampled_correlations,
         out_of_bag_mae,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
+from html import escape, unescape
 from typing import Any
 from urllib.parse import quote
 
@@ -20,6 +20,8 @@ EDGES = {
 }
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _LINK = "color:var(--jp-content-link-color,#3d8fd1)"
+# Plain words, so that the message also reads well on a feedback page, where no link would work.
+_SECTION = re.compile(r"&quot;((?:(?!&quot;)[^<\n])+)&quot; in ([\w-]+)\.ipynb")
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,8 +68,9 @@ class Card:
 
 
 def with_code(message: str) -> str:
-    """HTML for a message. Only its backticks mean anything."""
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message))
+    """HTML for a message. Backticks mark code, and `"Heading" in NAME.ipynb` becomes a link."""
+    html = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message))
+    return _SECTION.sub(lambda it: link(unescape(it[0]), unescape(it[1]), it[2]), html)
 
 
 def framed(kind: str, heading: str, body: str) -> str:

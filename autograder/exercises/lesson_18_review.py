@@ -1,0 +1,437 @@
+"""Marking scheme of 18_review. Every miss ends with the section that teaches the point."""
+
+from functools import partial
+from itertools import product
+
+from autograder.exercises import review_analyses as analyses
+from autograder.scheme import HypothesisTest, Interval, Mistake, Procedure, Referee, Right, Value
+from course_lib import load
+
+
+def see(notebook: str, heading: str) -> str:
+    """A card turns these words into a link."""
+    return f' See "{heading}" in {notebook}.ipynb.'
+
+
+INTERACTIONS = see("01_least_squares", "Interactions")
+T_TEST = see("01_least_squares", "One coefficient: the t test")
+F_TEST = see("01_least_squares", "Several coefficients: the F test")
+PREDICTORS = see("01_least_squares", "Several predictors")
+NOISE = see("02_r_squared_pitfalls", "Noise raises R²")
+R_SQUARED = see("02_r_squared_pitfalls", "What R² measures")
+OVERFITTING = see("02_r_squared_pitfalls", "Underfitting and overfitting")
+DIFFERENCES = see("03_aic_bic", "Only differences matter")
+BAD_LIST = see("03_aic_bic", "The best of a bad list")
+PURPOSE = see("03_aic_bic", "Prediction or identification?")
+DELTA = see("04_bootstrap", "The delta method")
+RESAMPLING = see("04_bootstrap", "Resampling")
+TEST_SET = see("04_bootstrap", "Overfitting a test set")
+LEARNING = see("05_cross_validation", "Learning curves")
+FORECASTS = see("05_cross_validation", "Rows in time order")
+PAIRED = see("06_networks_vs_polynomials", "Resamples are paired")
+NOT_NEW = see("06_networks_vs_polynomials", "Resamples are not new data")
+RESIDUALS = see("08_regression_diagnostics", "Read the residuals")
+INFLUENCE = see("08_regression_diagnostics", "Does one row decide the result?")
+IN_TIME = see("09_robust_standard_errors", "Errors that are correlated in time")
+GROUPS = see("09_robust_standard_errors", "Rows that come in groups")
+SUMMARY = see("16_what_coefficients_mean", "A summary, line by line")
+SCALES = see("16_what_coefficients_mean", "Slopes on other scales")
+ADJUSTING = see("16_what_coefficients_mean", "What should you adjust for?")
+P_VALUES = see("a2_intervals_and_tests", "What a p-value says")
+PAIRS = see("a2_intervals_and_tests", "Paired data")
+
+OUTPUT = [
+    Value(
+        id="southern_share",
+        points=2,
+        answer=70.9,
+        within=0.3,
+        message="With an interaction, the gap between the regions depends on the schooling.",
+        mistakes=[
+            Mistake(
+                "interaction left out",
+                51.9,
+                "That is the comparison for men with no schooling at all." + INTERACTIONS,
+            ),
+            Mistake(
+                "log points read as percent",
+                65.6,
+                "You have the right gap in logs, but it is not yet a ratio." + SCALES,
+                share=0.5,
+            ),
+            Mistake(
+                "shortfall, not share",
+                29.1,
+                "That is how far the South falls short. What percent is left?" + SCALES,
+                share=0.5,
+            ),
+        ],
+        otherwise="Which terms of the fitted equation change with `south`?" + INTERACTIONS,
+        hints=[
+            "Write the fitted equation for each region, and subtract.",
+            "Two rows of the table are in the gap. `np.exp` turns a gap in logs into a ratio.",
+            "Find the gap at 9 years, undo the log, and multiply by 100." + SCALES,
+        ],
+    ),
+    Value(
+        id="hdl_claims",
+        points=2,
+        answer={"b", "d"},
+        message="The slope is known well, for those who were measured. It compares women, and "
+        "does not say what would happen to one.",
+        explanations={
+            "a": "The interval allows no gap between the slopes, and also some gaps." + T_TEST,
+            "b": "Compare the number of observations with the size of the table.",
+            "c": "R² says how well one person is predicted. Look at the slope's interval."
+            + R_SQUARED,
+            "d": "Women are the baseline, and this is ten times their slope's interval.",
+            "e": "Nobody's waist was changed. These women differ in other ways too." + ADJUSTING,
+        },
+        otherwise="Look for a line of the output that bears on each sentence." + SUMMARY,
+        hints=[
+            "Ask of each sentence which number would show it, and whether the design allows it.",
+            "Read `No. Observations` and the last two columns. Which sex is the baseline?",
+            "Rule out any proof of no difference, and any claim about a change." + SUMMARY,
+        ],
+    ),
+    Value(
+        id="table_claims",
+        points=2,
+        answer={"c", "e"},
+        message="AIC aims at prediction and BIC at the true model. Both only rank the list.",
+        explanations={
+            "a": "R² would have risen for a column of noise too." + NOISE,
+            "b": "A change of units adds one constant to all six. Subtract, and do not divide."
+            + DIFFERENCES,
+            "c": "Their AICs are less than 1 apart.",
+            "d": "Some model wins on any list. Only the residuals show whether it fits." + BAD_LIST,
+            "e": "Its BIC is the lowest, by more than 5.",
+        },
+        otherwise="Which column speaks to prediction, and which to the true model?" + PURPOSE,
+        hints=[
+            "Each of the three scores answers a different question.",
+            "Subtract the lowest AIC from the others, and do the same for BIC.",
+            "A gap below 2 is a tie. A winner is only the best of its list." + DIFFERENCES,
+        ],
+    ),
+]
+
+PLOTS = [
+    Value(
+        id="pressure_faults",
+        points=2,
+        answer={"a", "c"},
+        message="The mean is an arch. And a residual of -72, from a fit of 72, is a reading of 0.",
+        explanations={
+            "a": "The average residual is below zero at both ends.",
+            "b": "Read the axis of Cook's distance. Is any spike near 1, or alone?" + INFLUENCE,
+            "c": "Add the lowest residuals to the fitted values.",
+            "d": "A residual is the reading minus the fit. Which tail is longer?" + RESIDUALS,
+            "e": "Compare the height of the band at 30 and at 70." + RESIDUALS,
+        },
+        otherwise="Follow the averages, and work out the reading behind an odd point." + RESIDUALS,
+        hints=[
+            "Look at the middle of the band, at its width, and at what lies outside it.",
+            "A reading is its fitted value plus its residual. Read each axis's numbers.",
+            "A negative residual means that the line is too high there." + RESIDUALS,
+        ],
+    ),
+    Value(
+        id="growth_repair",
+        points=1,
+        answer="d",
+        explanations={
+            "a": "HC3 allows for unequal variance, but takes the days as independent." + IN_TIME,
+            "b": "Drawing single days breaks up the runs, as if they were not there." + IN_TIME,
+            "c": "That narrows the interval, and leaves the runs as they are." + IN_TIME,
+            "d": "The residuals run high or low for weeks, so the interval is far too narrow. "
+            "The bend in the left panel is a second fault, which needs a better model.",
+        },
+        hints=[
+            "What does the right panel show that the left one cannot?",
+            "Given today's residual, could you guess tomorrow's?",
+            "Three of the four steps still treat each day as a fresh draw." + IN_TIME,
+        ],
+    ),
+    Value(
+        id="curve_claims",
+        points=2,
+        answer={"b", "e"},
+        message="A wide gap between a model's two curves is variance, which more rows cure. Once "
+        "the curves meet, only a better model helps.",
+        explanations={
+            "a": "B fits its own 40 men better. Which curves are about new men?" + OVERFITTING,
+            "b": "The gap between B's two curves is the wider by far.",
+            "c": "That is what a standard error does. One man's own noise stays." + LEARNING,
+            "d": "An overfitted model does far better on its own rows than on others."
+            + OVERFITTING,
+            "e": "A's curves have met, and B's lie below them.",
+        },
+        otherwise="What does a gap between a model's curves mean, and what does none?" + LEARNING,
+        hints=[
+            "Judge a model by its solid curve, and its overfitting by the gap to the dashed one.",
+            "A model that follows its sample's noise changes when the sample does.",
+            "More rows can only close the gap. They cannot lower the dashed curve." + LEARNING,
+        ],
+    ),
+]
+
+EARLY, BOTH = ["early"], ["early", "middle"]
+
+REPORTS = [
+    Referee(
+        id="teacher_slope",
+        points=3,
+        calls=analyses.some_schools,
+        parts=("slope estimate", "standard error se"),
+        plausible=(-5, 5),
+        report=lambda: (analyses.readers(),),
+        conclusion="a slope of {0:.2f} with a standard error of {1:.2f}",
+        right=[
+            Right(
+                [
+                    partial(analyses.in_groups, column=column, correction=correction)
+                    for column, correction in product(
+                        ("school", "classroom"), ("usual", "groups", "none", "jackknife")
+                    )
+                ],
+                "Classmates share one teacher, so the evidence grows with the teachers and not "
+                "with the pupils. The line also compares schools, so it is no effect of teaching.",
+            )
+        ],
+        flawed=Mistake(
+            "pupils taken as independent",
+            partial(analyses.as_independent, errors="HC3"),
+            "How many separate draws of `teacher_experience` does the table hold?" + GROUPS,
+        ),
+        mistakes=[
+            Mistake(
+                "another error for independent rows",
+                [partial(analyses.as_independent, errors=e) for e in ("classical", "HC0", "HC1")],
+                "This formula too counts each pupil as fresh evidence." + GROUPS,
+            )
+        ],
+        otherwise="Keep the formula and the rows, and change how the error is found." + GROUPS,
+        hints=[
+            "What does the report's standard error assume about two rows?",
+            "Two columns of the table are never used. `fit` takes `cov_type` and `cov_kwds`.",
+            "Cluster the errors by a unit that holds whole classes." + GROUPS,
+        ],
+    ),
+    Referee(
+        id="exercise_gap",
+        points=3,
+        calls=analyses.some_adults,
+        report=lambda: (analyses.examined(),),
+        conclusion="a difference of {0:.1f} mmHg",
+        right=[
+            Right(
+                partial(analyses.adjusted_for, columns=["sex", "age"]),
+                "Most of the report's gap was age. What is left is still no proven effect: people "
+                "who exercise also differ in diet, income and health.",
+            )
+        ],
+        flawed=Mistake(
+            "confounder left out, mediator held fixed",
+            partial(analyses.adjusted_for, columns=["sex", "waist_cm"]),
+            "Ask of each column: does it come before exercise, or after it?" + ADJUSTING,
+        ),
+        mistakes=[
+            Mistake(
+                "mediator held fixed",
+                [
+                    partial(analyses.adjusted_for, columns=["age", "waist_cm", *sex])
+                    for sex in (["sex"], [])
+                ],
+                "Age belongs. But the report wants every route, and one is blocked." + ADJUSTING,
+                share=0.5,
+            ),
+            Mistake(
+                "confounder left out",
+                partial(analyses.adjusted_for, columns=["sex"]),
+                "Every route is now open. But who exercises hard, and who has high pressure?"
+                + ADJUSTING,
+                share=0.5,
+            ),
+            Mistake(
+                "sex dropped",
+                partial(analyses.adjusted_for, columns=["age"]),
+                "You also dropped a column that bears on both exercise and pressure." + ADJUSTING,
+                share=0.5,
+            ),
+            Mistake(
+                "nothing adjusted",
+                partial(analyses.adjusted_for, columns=[]),
+                "Nobody was assigned to exercise, so the two groups differ from the start."
+                + ADJUSTING,
+            ),
+        ],
+        otherwise="Change only which columns are in the formula." + ADJUSTING,
+        hints=[
+            "Draw an arrow from each column to those that it can change.",
+            "Hold fixed what changes both exercise and pressure. Leave out what lies between them.",
+            "One column must go, and one must come in." + ADJUSTING,
+        ],
+    ),
+    Referee(
+        id="chosen_trend",
+        points=3,
+        calls=analyses.some_days,
+        parts=("degree", "rmse error"),
+        report=lambda: (analyses.in_periods(load("bikes"), 60),),
+        conclusion="degree {0:.0f} with an RMSE of {1:,.0f}",
+        right=[
+            Right(
+                [
+                    partial(
+                        analyses.choose_and_judge, choice=(EARLY, "middle"), verdict=(rows, "late")
+                    )
+                    for rows in (BOTH, EARLY)
+                ],
+                "The late days now judge a choice that they took no part in. They are one stretch "
+                "of one season, so the figure is fair but rough.",
+            )
+        ],
+        flawed=Mistake(
+            "chosen and judged on the same days",
+            partial(analyses.choose_and_judge, choice=(BOTH, "late"), verdict=(BOTH, "late")),
+            "No fit saw the late days. Did anything else?" + TEST_SET,
+        ),
+        mistakes=[
+            Mistake(
+                "the winner's own score",
+                [
+                    partial(analyses.choose_and_judge, choice=trial, verdict=trial)
+                    for trial in ((EARLY, "middle"), (EARLY, "late"))
+                ],
+                "The error that you return is still the lowest of four, luck included." + TEST_SET,
+            ),
+            Mistake(
+                "chosen by training error",
+                [
+                    partial(analyses.choose_and_judge, choice=choice, verdict=(BOTH, "late"))
+                    for choice in ((BOTH, "middle"), (EARLY, "early"))
+                ],
+                "The late days are now kept apart. But the days that choose were fitted too, "
+                "which favors the most flexible curve." + OVERFITTING,
+                share=0.5,
+            ),
+        ],
+        otherwise="Fit, choose and judge on separate periods, in time order." + FORECASTS,
+        hints=[
+            "The report gives its late days two jobs. What are they?",
+            "There are three periods. `rmse` can fit on any of them, and score on another.",
+            "Choose by forecasting the middle. Then score only the winner on the end." + TEST_SET,
+        ],
+    ),
+]
+
+METHODS = [
+    Value(
+        id="region_test",
+        points=1,
+        answer="a",
+        explanations={
+            "a": "It asks once about all eight coefficients, with the other columns held fixed.",
+            "b": "Eight tests are eight chances of a false alarm, and each depends on which "
+            "region is the baseline." + F_TEST,
+            "c": "That compares the regions without holding schooling and experience fixed."
+            + PREDICTORS,
+            "d": "It would rise for eight columns of noise too." + NOISE,
+        },
+        hints=[
+            "How many coefficients is the question about?",
+            "The evidence must also compare men who are alike in the other columns.",
+            "Look for one test of all those coefficients together." + F_TEST,
+        ],
+    ),
+    Value(
+        id="resample_verdict",
+        points=1,
+        answer="b",
+        explanations={
+            "a": "More resamples would shrink the p-value without one new patient." + NOT_NEW,
+            "b": "The test treats the resamples as new data, and they are the same 100 people.",
+            "c": "A p-value does not say how large a difference is." + P_VALUES,
+            "d": "Both networks met the same resamples, so pairing is right." + PAIRED,
+        },
+        hints=[
+            "What would the p-value be with 200,000 resamples?",
+            "A test generalizes to whatever its rows were drawn from.",
+            "These rows were drawn from 100 patients, not from all patients." + NOT_NEW,
+        ],
+    ),
+    Procedure(
+        id="cuffs_differ",
+        points=4,
+        study=analyses.cuff_trial,
+        promise=HypothesisTest(),
+        studies=400,
+        seconds=30,
+        right=[
+            Right(
+                partial(analyses.cuff_test, paired=True, by_patient=True),
+                "Pairing removes each patient's own pressure, and the patient is the unit.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "visits taken as independent",
+                partial(analyses.cuff_test, paired=True, by_patient=False),
+                "Pairing is right. But a cuff that fits an arm badly does so at every visit."
+                + GROUPS,
+            ),
+            Mistake(
+                "pairing ignored",
+                [partial(analyses.cuff_test, paired=False, by_patient=by) for by in (False, True)],
+                "The gaps between patients count as noise here, though both cuffs share them."
+                + PAIRS,
+            ),
+        ],
+        otherwise="What do two readings in a row share, and what do two rows share?" + GROUPS,
+        hints=[
+            "Which readings are linked, and what did the clinic draw at random?",
+            "Subtracting removes what two readings share. `groupby` can give one row a patient.",
+            "Test whether the patients' mean differences are centered on zero." + GROUPS,
+        ],
+    ),
+    Procedure(
+        id="peak_age_interval",
+        points=4,
+        study=analyses.cholesterol_survey,
+        promise=Interval(),
+        seconds=40,
+        right=[
+            Right(
+                analyses.peak_interval,
+                "The peak depends on two coefficients, whose errors largely cancel.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "covariance ignored",
+                partial(analyses.peak_interval, spread="no covariance"),
+                "This treats the two coefficients as independent. They are far from it." + DELTA,
+            ),
+            Mistake(
+                "one coefficient taken as known",
+                partial(analyses.peak_interval, spread="square known"),
+                "This lets one coefficient vary and holds the other still. They move together."
+                + DELTA,
+            ),
+            Mistake(
+                "standard error divided again",
+                partial(analyses.peak_interval, spread="divided by n"),
+                "A standard error already allows for the size of the sample." + RESAMPLING,
+            ),
+        ],
+        otherwise="How much would your estimate of the peak change on another sample?" + RESAMPLING,
+        hints=[
+            "The peak is a function of the coefficients, and no summary prints its error.",
+            "The parabola a x² + b x + c peaks at -b / (2a). You know two ways to get its error.",
+            "Refit on 200 resamples of the people, and keep the middle 95% of the peaks." + DELTA,
+        ],
+    ),
+]
+
+ITEMS = [*OUTPUT, *PLOTS, *REPORTS, *METHODS]

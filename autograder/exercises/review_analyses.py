@@ -1,0 +1,122 @@
+"""The data and the methods, sound and unsound, behind the reports and procedures of 18_review."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from autograder.exercises.fault_signs import Fit
+from autograder.scheme import Array, Calls
+from course_lib import load
+
+
+def readers() -> pd.DataFrame:
+    return load("star")[["school", "classroom", "teacher_experience", "reading"]].dropna()
+
+
+def some_schools(rng: np.random.Generator) -> Calls:
+    pupils = readers()
+    for count in (9, 12):
+        chosen = pupils[pupils["school"].isin(rng.choice(pupils["school"].unique(), count, False))]
+        yield (chosen.sample(14 * count, random_state=rng).sort_index(),)
+
+
+def reading_fit(pupils: pd.DataFrame) -> Fit:
+    return Fit(pupils["reading"], pupils["teacher_experience"])
+
+
+def as_independent(pupils: pd.DataFrame, errors: str) -> tuple[float, float]:
+    fit = reading_fit(pupils)
+    plain = float(np.linalg.norm(fit.pulls))
+    known = {"HC0": plain, "HC1": plain * np.sqrt(len(pupils) / fit.df), "HC3": fit.hc3_error()}
+    return fit.slope, known.get(errors, fit.classical_error())
+
+
+def in_groups(pupils: pd.DataFrame, column: str, correction: str) -> tuple[float, float]:
+    fit, groups = reading_fit(pupils), pupils[column].to_numpy()
+    labels, places = np.unique(groups, return_inverse=True)
+    count, plain = len(labels), float(np.linalg.norm(np.bincount(places, fit.pulls)))
+    if correction == "jackknife":
+        slopes = [reading_fit(pupils[groups != label]).slope for label in labels]
+        return fit.slope, np.sqrt(count - 1) * np.std(slopes)
+    known = {"none": plain, "groups": plain * np.sqrt(count / (count - 1))}
+    return fit.slope, known.get(correction, fit.clustered_error(groups))
+
+
+def examined() -> pd.DataFrame:
+    return load("nhanes")[["systolic", "vigorous_exercise", "sex", "age", "waist_cm"]].dropna()
+
+
+def some_adults(rng: np.random.Generator) -> Calls:
+    for n in (60, 85):
+        yield (examined().sample(n, random_state=rng),)
+
+
+def adjusted_for(adults: pd.DataFrame, columns: Sequence[str]) -> float:
+    coded = adults.assign(sex=adults["sex"] == "male")
+    return Fit(adults["systolic"], *(coded[c] for c in ("vigorous_exercise", *columns))).slope
+
+
+def in_periods(days: pd.DataFrame, length: int) -> pd.DataFrame:
+    periods = np.repeat(["early", "middle", "late"], [len(days) - 2 * length, length, length])
+    kept = days[["rentals", "temp_c", "wet_hours"]]
+    return kept.assign(years=days["day"] / 365, period=periods)
+
+
+def some_days(rng: np.random.Generator) -> Calls:
+    for n in (70, 80, 90):
+        yield (in_periods(load("bikes").sample(n, random_state=rng).sort_index(), 12),)
+
+
+def trend_error(days: pd.DataFrame, degree: int, fitted: Sequence[str], scored: str) -> float:
+    weather = [days["temp_c"], days["temp_c"] ** 2, days["wet_hours"]]
+    design = np.column_stack([np.vander(days["years"] - 1, degree + 1), *weather])
+    y, known = days["rentals"].to_numpy(), days["period"].isin(fitted).to_numpy()
+    misses = y - design @ np.linalg.lstsq(design[known], y[known])[0]
+    return np.sqrt(np.mean(misses[days["period"] == scored] ** 2))
+
+
+Trial = tuple[Sequence[str], str]  # the periods that are fitted, and the one that is scored
+
+
+def choose_and_judge(days: pd.DataFrame, choice: Trial, verdict: Trial) -> tuple[int, float]:
+    degree = 1 + int(np.argmin([trend_error(days, d, *choice) for d in (1, 2, 3, 4)]))
+    return degree, trend_error(days, degree, *verdict)
+
+
+def cuff_trial(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], bool]:
+    patient, shift = np.repeat(np.arange(25), 8), rng.choice([0, 0, -2.8, 2.8])
+    pressure = rng.normal(130, 18, 25)[patient] + rng.normal(0, 5, 200)
+    fit_of_cuff = rng.normal(shift, 3, 25)[patient]  # it suits some arms better than others
+    old, new = (pressure + rng.normal(0, 2, (2, 200)) + [0 * fit_of_cuff, fit_of_cuff]).round()
+    return (pd.DataFrame({"patient": patient + 1, "old": old, "new": new}),), bool(shift)
+
+
+def cuff_test(visits: pd.DataFrame, *, paired: bool, by_patient: bool) -> float:
+    old, new = visits["old"].to_numpy(), visits["new"].to_numpy()
+    if by_patient:
+        old, new = old.reshape(25, -1).mean(axis=1), new.reshape(25, -1).mean(axis=1)
+    variance = np.var(new - old, ddof=1) if paired else old.var(ddof=1) + new.var(ddof=1)
+    t = np.mean(new - old) / np.sqrt(variance / len(old))
+    return 2 * special.stdtr((len(old) - 1) * (1 if paired else 2), -abs(t))
+
+
+def cholesterol_survey(rng: np.random.Generator) -> tuple[tuple[Array, Array], float]:
+    age, peak = rng.integers(20, 81, 200).astype(float), rng.uniform(42, 60)
+    return (age, (220 - 0.06 * (age - peak) ** 2 + rng.normal(0, 25, 200)).round()), peak
+
+
+def peak_interval(age: Array, cholesterol: Array, spread: str = "delta") -> Array:
+    design = np.vander(age, 3)
+    (square, linear, _), sse, *_ = np.linalg.lstsq(design, cholesterol)
+    covariance = np.linalg.inv(design.T @ design)[:2, :2] * sse[0] / (len(age) - 3)
+    peak = -linear / (2 * square)
+    gradient = -np.array([peak, 0.5]) / square
+    variances = {
+        "delta": gradient @ covariance @ gradient,
+        "no covariance": gradient**2 @ np.diag(covariance),
+        "square known": gradient[1] ** 2 * covariance[1, 1],
+        "divided by n": gradient @ covariance @ gradient / len(age),
+    }
+    return peak + np.array([-1.96, 1.96]) * np.sqrt(variances[spread])

@@ -1,0 +1,443 @@
+# %% [markdown]
+# # Review
+#
+# **Which method, when nobody names it?** In a lesson, the heading tells you which tool to pick up.
+# This practice exam mixes the whole core, and its headings tell you nothing.
+#
+# **Before you start:** lessons [01](01_least_squares.ipynb) to [09](09_robust_standard_errors.ipynb),
+# and [16 What coefficients mean](16_what_coefficients_mean.ipynb).
+#
+# **Objectives.** You will be able to
+#
+# - say what a piece of output or a plot shows, and what it does not;
+# - find the flaw in an analysis that runs without an error;
+# - choose a method from the question and the design;
+# - tell which sections you need to read again.
+#
+# **Time:** about 120 minutes. **Points:** 30.
+#
+# **How to use it.** Answer a whole part before you run its checks, and note what you scored at the
+# first try. When you miss, the card links to the section that teaches the point. Read that, and
+# try again. Add cells of your own wherever you need them.
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from scipy import stats
+
+from course_lib import COLORS, check, hint, load, progress, use_style, when_answered
+
+use_style()
+
+# %% [markdown]
+# You have met these data. `wages` and `nhanes` are surveys whose weights we do not use. So treat their
+# rows as independent, and take each result to describe the people surveyed, not the nation.
+
+# %%
+wages, nhanes, star, bikes = load("wages"), load("nhanes"), load("star"), load("bikes")
+print(f"{len(wages):,} men, {len(nhanes):,} adults, {len(star):,} pupils, {len(bikes)} days")
+
+# %% [markdown]
+# ## Output to read
+#
+# `wage` is in dollars an hour, and `education` and `experience` are in years. `south` is 1 for a man
+# who lived in the South.
+
+# %%
+pay_fit = smf.ols("np.log(wage) ~ education * south + experience", data=wages).fit()
+print(pay_fit.summary().tables[1])
+
+# %% [markdown]
+# ### Exercise 1. North and South (5 minutes)
+#
+# Take men with 9 years of schooling and equal experience. By this fit, what is the typical pay in the
+# South, as a percent of the typical pay elsewhere? Set `southern_share` to that percent, to one decimal.
+
+# %% exercise="southern_share"
+### BEGIN SOLUTION
+southern_share = 100 * np.exp(pay_fit.params["south"] + 9 * pay_fit.params["education:south"])
+### END SOLUTION
+
+# %% [markdown]
+# The next fit is of HDL cholesterol, in mg/dL, on the size of the waist.
+
+# %%
+hdl_fit = smf.ols("hdl ~ waist_cm * sex", data=nhanes).fit()
+print(*hdl_fit.summary(slim=True).tables, sep="\n")
+
+# %% [markdown]
+# ### Exercise 2. Five sentences for a press release (6 minutes)
+#
+# Which of these does the output support? Set `hdl_claims` to a set of letters, such as `{"a", "b"}`.
+#
+# - **a.** The slope for men has been shown to equal the slope for women.
+# - **b.** More than a tenth of the adults in `nhanes` play no part in this fit.
+# - **c.** With so low an R², little is known about the slope for women.
+# - **d.** Women with 10 cm more at the waist average about 2.5 to 3.2 mg/dL less.
+# - **e.** A woman who lost 10 cm at the waist would gain about 2.8 mg/dL.
+
+# %% exercise="hdl_claims"
+### BEGIN SOLUTION
+hdl_claims = {"b", "d"}
+### END SOLUTION
+
+# %% [markdown]
+# Here total cholesterol is fitted by polynomials in age, of degrees 1 to 6. The survey records
+# every age above 80 as 80.
+
+# %%
+tested = nhanes.dropna(subset="cholesterol")
+scores = {}
+for degree in range(1, 7):
+    fit = sm.OLS(tested["cholesterol"], np.vander((tested["age"] - 50) / 30, degree + 1)).fit()
+    scores[degree] = {"Rows": fit.nobs, "R²": fit.rsquared, "AIC": fit.aic, "BIC": fit.bic}
+pd.DataFrame(scores).T.rename_axis("Degree").round({"R²": 4, "AIC": 1, "BIC": 1}).convert_dtypes()
+
+# %% [markdown]
+# ### Exercise 3. Six candidates (5 minutes)
+#
+# Set `table_claims` to the set of sound readings of this table.
+#
+# - **a.** The rise in R² from degree 5 to 6 is evidence that degree 6 predicts better.
+# - **b.** The BICs differ by under 1%, which makes the six about equally good.
+# - **c.** For prediction, there is little to choose between degrees 5 and 6.
+# - **d.** The winner by BIC has been shown to describe these data well.
+# - **e.** The score that is built to find a true model favors degree 2.
+
+# %% exercise="table_claims"
+### BEGIN SOLUTION
+table_claims = {"c", "e"}
+### END SOLUTION
+
+# %% [markdown]
+# ## Plots to diagnose
+#
+# Diastolic blood pressure is the lower of the two numbers in a reading. We fit a line in age.
+
+# %%
+pressure_fit = smf.ols("diastolic ~ age", data=nhanes).fit()
+low, high = pressure_fit.fittedvalues.agg(["min", "max"])
+print(f"{pressure_fit.nobs:,.0f} adults, with fitted values from {low:.1f} to {high:.1f} mmHg")
+
+# %% alt="Left: most residuals lie in a band that is below zero at 20, above it at 50 and below it at 80. A separate row of points lies near minus 72. Middle: the Q-Q plot leaves its line at both ends, and much further at the low end. Right: the largest Cook's distance is about 0.013." tags=["hide-input"]
+# Draw three diagnostic plots of the fit.
+residuals = pressure_fit.resid
+ages = nhanes.loc[residuals.index, "age"]
+fig, (left, middle, right) = plt.subplots(1, 3, figsize=(9.6, 3.4), width_ratios=[3, 2, 2])
+left.scatter(ages, residuals, s=5, color=COLORS["sky"], alpha=0.6, linewidths=0)
+slices = pd.DataFrame({"age": ages, "residual": residuals}).groupby(pd.cut(ages, 8)).mean()
+left.plot(*slices.to_numpy().T, "o-", color=COLORS["red"], markersize=4, label="Average")
+left.axhline(0, color="black", linewidth=1)
+left.set(xlabel="Age (years)", ylabel="Residual (mmHg)")
+left.legend(loc="upper left")
+(expected, ordered), _ = stats.probplot(residuals)
+middle.scatter(expected, ordered, s=5)
+middle.axline((0, 0), slope=stats.iqr(residuals, scale="normal"), color="black", linewidth=1)
+middle.set(xlabel="Standard normal quantile", ylabel="Sorted residual (mmHg)")
+right.vlines(residuals.index, 0, pressure_fit.get_influence().cooks_distance[0])
+right.set(xlabel="Row", ylabel="Cook's distance")
+plt.show()
+
+# %% [markdown]
+# ### Exercise 4. Blood pressure (5 minutes)
+#
+# Set `pressure_faults` to the set of statements that the plots support.
+#
+# - **a.** The line predicts too much for the youngest and the oldest adults.
+# - **b.** One person has a large say in the fitted line.
+# - **c.** Some of the readings cannot be true pressures.
+# - **d.** The largest misses are people whose reading is above the line.
+# - **e.** The line's misses are smaller among older adults.
+
+# %% exercise="pressure_faults"
+### BEGIN SOLUTION
+pressure_faults = {"a", "c"}
+### END SOLUTION
+
+# %% [markdown]
+# How fast did bicycle rentals grow, allowing for the weather?
+
+# %%
+bikes["years"] = bikes["day"] / 365
+growth_fit = smf.ols("rentals ~ years + temp_c + I(temp_c**2) + wet_hours", data=bikes).fit()
+print("95% interval for a year's growth:", growth_fit.conf_int().loc["years"].round().tolist())
+
+# %% alt="Left: against the fitted values, the residuals form a broad cloud that turns up at both ends. Right: against the day, they stay above or below zero for weeks at a time." tags=["hide-input"]
+# Draw the residuals against the fitted values, and against the day.
+fig, (left, right) = plt.subplots(1, 2, sharey=True, figsize=(9, 3.2), width_ratios=[2, 3])
+left.scatter(growth_fit.fittedvalues, growth_fit.resid, s=6)
+left.set(xlabel="Fitted value (rentals a day)", ylabel="Residual (rentals a day)")
+right.scatter(bikes["day"], growth_fit.resid, s=6)
+right.set(xlabel="Day")
+for ax in (left, right):
+    ax.axhline(0, color="black", linewidth=1)
+plt.show()
+
+# %% [markdown]
+# ### Exercise 5. Growth (3 minutes)
+#
+# Which of these steps does most to make that interval honest? Set `growth_repair` to its letter.
+#
+# - **a.** Use HC3 standard errors.
+# - **b.** Bootstrap the days, one by one.
+# - **c.** Drop the ten largest residuals.
+# - **d.** Use Newey-West standard errors.
+
+# %% exercise="growth_repair"
+### BEGIN SOLUTION
+growth_repair = "d"
+### END SOLUTION
+
+# %% [markdown]
+# Two models of log pay are fitted to random samples of men, and scored on those men and on 1,000
+# others. Each point is the median of 30 samples.
+
+# %% alt="With 40 men, model B has the lower training error and the higher error on other men. The two models cross between 80 and 160 men. By 2,000 men each model's two curves have met and are flat, A's near 0.40 and B's near 0.38." tags=["hide-input"]
+# Draw each model's error against the number of men that it was fitted to.
+small = "np.log(wage) ~ education + experience"
+large = small + " + I(experience**2) + south + metro + enrolled + near_college + C(region_1966)"
+sizes, rng = [40, 80, 160, 320, 640, 2000], np.random.default_rng(18)
+orders = [rng.permutation(len(wages)) for _ in range(30)]
+fig, ax = plt.subplots()
+for name, formula, color in [("A", small, COLORS["blue"]), ("B", large, COLORS["red"])]:
+    model = smf.ols(formula, data=wages)
+    X, y = model.exog, model.endog
+    errors = np.empty((len(orders), len(sizes), 2))
+    for i, order in enumerate(orders):
+        for j, n in enumerate(sizes):
+            squares = (y - X @ np.linalg.lstsq(X[order[:n]], y[order[:n]])[0])[order] ** 2
+            errors[i, j] = np.sqrt([squares[:n].mean(), squares[-1000:].mean()])
+    own, others = np.median(errors, axis=0).T
+    ax.plot(sizes, others, "o-", color=color, label=f"{name}, on other men")
+    ax.plot(sizes, own, "s--", color=color, fillstyle="none", label=f"{name}, on its own men")
+ax.set(xscale="log", xlabel="Men in the sample", ylabel="RMSE (log dollars)")
+ax.set_xticks(sizes, sizes)
+ax.minorticks_off()
+ax.legend(ncols=2)
+plt.show()
+
+# %% [markdown]
+# ### Exercise 6. Two models (5 minutes)
+#
+# Set `curve_claims` to the set of statements that the figure supports.
+#
+# - **a.** With 40 men, B is the better model for predicting a new man's pay.
+# - **b.** With 40 men, B's predictions change more from sample to sample than A's.
+# - **c.** Going from 2,000 men to 8,000 would cut A's error by about half.
+# - **d.** With 2,000 men, B is badly overfitted.
+# - **e.** With 2,000 men, A would gain more from new columns than from new rows.
+
+# %% exercise="curve_claims"
+### BEGIN SOLUTION
+curve_claims = {"b", "e"}
+### END SOLUTION
+
+# %% [markdown]
+# ## Reports to referee
+#
+# Each report's code runs, and each has one flaw or two. Repair the code in place.
+#
+# ### Exercise 7. Experienced teachers (8 minutes)
+#
+# > "Kindergartners score 0.62 points higher in reading for each year that their teacher has taught.
+# > With nearly 6,000 pupils the standard error is only 0.07, so we know this slope closely."
+#
+# `pupils` has the columns `school`, `classroom`, `teacher_experience` and `reading`, with no gaps. The
+# report wants to describe kindergartens like these. Keep its fitted line, and use no random numbers.
+# Return the slope, then a standard error that you can defend.
+
+
+# %% exercise="teacher_slope"
+def teacher_slope(pupils):
+    fit = smf.ols("reading ~ teacher_experience", data=pupils).fit(cov_type="HC3")
+    return fit.params["teacher_experience"], fit.bse["teacher_experience"]
+
+
+### BEGIN SOLUTION
+def teacher_slope(pupils):
+    model = smf.ols("reading ~ teacher_experience", data=pupils)
+    robust = model.fit(cov_type="cluster", cov_kwds={"groups": pupils["school"]})
+    return robust.params["teacher_experience"], robust.bse["teacher_experience"]
+
+
+### END SOLUTION
+
+# %%
+readers = star[["school", "classroom", "teacher_experience", "reading"]].dropna()
+print(f"{len(readers):,} pupils; {len(star) - len(readers)} with a gap are left out")
+with when_answered():
+    print("Slope and standard error:", np.round(teacher_slope(readers), 2))
+
+# %% [markdown]
+# ### Exercise 8. Exercise and blood pressure (8 minutes)
+#
+# > "We sought the whole effect of vigorous exercise on systolic pressure, by every route. After
+# > careful adjustment, it is a fall of 7.3 mmHg."
+#
+# `adults` has the columns `systolic`, `vigorous_exercise`, `sex`, `age` and `waist_cm`, with no gaps.
+# Assume that exercise can slim a waist, and that a waist has no bearing on who exercises. Return the
+# slope that comes as near to the report's aim as these columns allow. Use no powers or products.
+
+
+# %% exercise="exercise_gap"
+def exercise_gap(adults):
+    fit = smf.ols("systolic ~ vigorous_exercise + sex + waist_cm", data=adults).fit()
+    return fit.params["vigorous_exercise"]
+
+
+### BEGIN SOLUTION
+def exercise_gap(adults):
+    adjusted = smf.ols("systolic ~ vigorous_exercise + sex + age", data=adults).fit()
+    return adjusted.params["vigorous_exercise"]
+
+
+### END SOLUTION
+
+# %%
+examined = nhanes[["systolic", "vigorous_exercise", "sex", "age", "waist_cm"]].dropna()
+print(f"{len(examined):,} adults; {len(nhanes) - len(examined)} with a gap are left out")
+with when_answered():
+    print(f"Slope: {exercise_gap(examined):.1f} mmHg")
+
+# %% [markdown]
+# ### Exercise 9. A forecast (12 minutes)
+#
+# > "We tried four curves for the trend in rentals. Degree 4 forecast best, on 60 days that it had not
+# > been fitted to. Given the weather, expect our method to miss by about 1,060 rentals a day."
+#
+# `days` has the columns `rentals`, `temp_c`, `wet_hours`, `years` and `period`. The period is
+# `"early"`, `"middle"` or `"late"`, in time order. Keep the four candidates, choose among them by forecast
+# error, and do not split a period. Return the chosen degree, then an honest RMSE for it.
+
+
+# %% exercise="chosen_trend"
+def chosen_trend(days):
+    def rmse(degree, fitted, scored):
+        trend = " + ".join(f"I(years**{power})" for power in range(1, degree + 1))
+        formula = f"rentals ~ temp_c + I(temp_c**2) + wet_hours + {trend}"
+        fit = smf.ols(formula, data=days[days["period"].isin(fitted)]).fit()
+        held = days[days["period"] == scored]
+        return np.sqrt(np.mean((held["rentals"] - fit.predict(held)) ** 2))
+
+    errors = {degree: rmse(degree, ["early", "middle"], "late") for degree in (1, 2, 3, 4)}
+    best = min(errors, key=errors.get)
+    return best, errors[best]
+
+
+### BEGIN SOLUTION
+def chosen_trend(days):
+    def rmse(degree, fitted, scored):
+        trend = " + ".join(f"I(years**{power})" for power in range(1, degree + 1))
+        formula = f"rentals ~ temp_c + I(temp_c**2) + wet_hours + {trend}"
+        fit = smf.ols(formula, data=days[days["period"].isin(fitted)]).fit()
+        held = days[days["period"] == scored]
+        return np.sqrt(np.mean((held["rentals"] - fit.predict(held)) ** 2))
+
+    best = min((1, 2, 3, 4), key=lambda degree: rmse(degree, ["early"], "middle"))
+    return best, rmse(best, ["early", "middle"], "late")
+
+
+### END SOLUTION
+
+# %%
+periods = np.repeat(["early", "middle", "late"], [len(bikes) - 120, 60, 60])
+with when_answered():
+    print("Degree and RMSE:", np.round(chosen_trend(bikes.assign(period=periods))))
+
+# %% [markdown]
+# ## Methods to choose
+#
+# ### Exercise 10. Does the region matter? (3 minutes)
+#
+# The men in `wages` grew up in nine regions. Among men alike in schooling and experience, does log pay
+# differ by region at all? Set `region_test` to the letter of the evidence that answers this.
+#
+# - **a.** An F test of the fits with and without the regions.
+# - **b.** The smallest p-value of the eight region coefficients.
+# - **c.** A one-way ANOVA of log pay in the nine regions.
+# - **d.** Whether R² rises when the regions join the fit.
+
+# %% exercise="region_test"
+### BEGIN SOLUTION
+region_test = "a"
+### END SOLUTION
+
+# %% [markdown]
+# ### Exercise 11. A very small p-value (3 minutes)
+#
+# Two networks are fitted to the same 2,000 bootstrap resamples of 100 patients, and scored on the rows
+# left out of each. The smaller network has the lower mean error, and a paired t test of the 2,000
+# differences gives p = 0.000001. Set `resample_verdict` to the letter of what follows.
+#
+# - **a.** It would almost surely win on 100 new patients too.
+# - **b.** It wins on these patients, and may not on others.
+# - **c.** It wins by enough to matter in a clinic.
+# - **d.** Nothing, until an unpaired test agrees with this one.
+
+# %% exercise="resample_verdict"
+### BEGIN SOLUTION
+resample_verdict = "b"
+### END SOLUTION
+
+# %% [markdown]
+# ### Exercise 12. A new cuff (12 minutes)
+#
+# A clinic tries a new blood pressure cuff on 25 patients, drawn at random. Each comes 8 times, and is
+# measured with both cuffs at every visit. `visits` has a row for each visit, with the columns
+# `patient`, `old` and `new`. Over all of the clinic's patients, do the cuffs differ on average?
+#
+# Write `cuffs_differ(visits)`, and return a p-value, by any method. The check runs it on 400 simulated
+# trials, within 30 seconds in all. At the 5% level it must raise few false alarms, and find most of
+# the real differences.
+
+
+# %% exercise="cuffs_differ"
+def cuffs_differ(visits):
+    ### BEGIN SOLUTION
+    gaps = (visits["new"] - visits["old"]).groupby(visits["patient"]).mean()
+    return stats.ttest_1samp(gaps, 0).pvalue
+    ### END SOLUTION
+
+
+# %% [markdown]
+# ### Exercise 13. The age of the peak (15 minutes)
+#
+# In a simulated population, mean cholesterol follows a parabola in age: it rises, peaks and falls.
+# Write `peak_age_interval(age, cholesterol)`. The arguments are NumPy arrays for 200 people, drawn at
+# random. Return the two ends of a 95% interval for the age at which the mean is highest.
+#
+# Use any method. The check runs it on 200 simulated surveys, within 40 seconds in all. Your intervals
+# must hold the truth about as often as they promise, without being needlessly wide. If you fit many
+# times, use `np.polyfit`, which is far quicker than a formula.
+
+
+# %% exercise="peak_age_interval"
+def peak_age_interval(age, cholesterol):
+    ### BEGIN SOLUTION
+    (square, linear, _), covariance = np.polyfit(age, cholesterol, 2, cov=True)
+    gradient = np.array([linear / (2 * square**2), -1 / (2 * square), 0])
+    margin = 1.96 * np.sqrt(gradient @ covariance @ gradient)
+    return -linear / (2 * square) - margin, -linear / (2 * square) + margin
+    ### END SOLUTION
+
+
+# %% [markdown]
+# ## What you can now defend
+#
+# Whatever the analysis, you can ask these of it, and act on the answers.
+#
+# - Which rows went in, and which of them are independent?
+# - What does this number compare, and what does it hold fixed?
+# - What do the residuals show that the summary hides?
+# - Had the rows that judged the model already helped to fit it, or to choose it?
+# - Does the design allow the word "effect"?
+
+# %%
+progress("18")
+
+# %% [markdown]
+# **Next:** that is the end of the core. [10 Variable selection](10_variable_selection.ipynb) begins the
+# further lessons, which lead to the [capstone](15_capstone.ipynb).

@@ -440,6 +440,7 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[Step("the training errors", lambda a, b, degrees: mean_squares(a, a, degrees))],
         hints=[
             "For each degree there is one fit and two sets of predictions.",
             'Pass `table[["x"]]` to `fit` and `predict`. The responses are `table["y"]`.',

@@ -405,6 +405,15 @@ CORRELATIONS = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step(
+            "the correlation in each resample",
+            lambda states, resamples: [
+                stats.pearsonr(*states[["murder", "urban"]].to_numpy()[rows].T).statistic
+                for rows in resamples
+            ],
+        )
+    ],
     hints=[
         "Each resample gives one correlation. The histogram shows all of them.",
         "`states.iloc[rows]` picks rows by position. A Series has a `.corr` method.",

@@ -26,6 +26,7 @@ def each(names):
 CORE = numbered(*range(1, 10), 16, 17, 18)
 ASSIGNMENTS = numbered(7, 15, 17, 18)  # these may take more than one sitting
 TEACHING = set(NOTEBOOKS) - set(numbered(0, 7, 17, 18))
+ON_AN_EXPERIMENT = "07_homework"  # analyzes lesson 06's experiment, for a fixed 20 points
 JUDGMENT = Value | Referee | Procedure | Case
 SURVEYS = re.compile(r'load\("(wages|star|nhanes|galton|bikes)"\)')
 OPTION = re.compile(r"^- \*\*(\w)\.\*\* (.*(?:\n  .*)*)", re.MULTILINE)
@@ -147,7 +148,7 @@ def test_judgment_earns_two_fifths_of_the_core():
     assert points[True] / points.total() >= 0.4
 
 
-@each(numbered(*range(1, 15), 16))
+@each(set(numbered(*range(1, 15), 16)) - {ON_AN_EXPERIMENT})
 def test_lesson_has_an_analysis_to_judge_and_output_to_read(name):
     assert has_required(name, Referee | Procedure)
     assert has_required(name, Value)
@@ -158,7 +159,7 @@ def test_the_lessons_on_faults_have_cases(name):
     assert has_required(name, Case)
 
 
-@each(CORE)
+@each(set(CORE) - {ON_AN_EXPERIMENT})
 def test_core_lesson_meets_data_with_gaps_groups_or_stakes(name):
     assert any(SURVEYS.search(cell.source) for cell in main_path(master(name).cells))
 

@@ -8,9 +8,22 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy import stats
 from sklearn.metrics import mean_squared_error, r2_score
-from sklearn.model_selection import KFold
+from sklearn.model_selection import GroupKFold, KFold, train_test_split
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Splits, Step
+from autograder.scheme import (
+    Array,
+    ClaimedError,
+    Exercise,
+    Method,
+    Mistake,
+    Procedure,
+    Question,
+    Referee,
+    Right,
+    Splits,
+    Step,
+    Value,
+)
 from course_lib import load
 
 
@@ -29,6 +42,7 @@ def against_training_mean(y_train: Array, y_val: Array, predicted: Array) -> flo
 HOLDOUT_R_SQUARED = Exercise(
     id="holdout_r_squared",
     points=1,
+    optional=True,
     calls=holdouts,
     right=[Right(against_training_mean, "Model and baseline both learned from the training rows.")],
     mistakes=[
@@ -75,7 +89,7 @@ HOLDOUT_R_SQUARED = Exercise(
     hints=[
         "There are two forecasts of `y_val`: the model's, and one constant.",
         "`y_train.mean()` is the constant. NumPy subtracts it from every value at once.",
-        "Find the MSE of each forecast on `y_val`, and combine the two as the table shows.",
+        "Find the MSE of each forecast on `y_val`, and take their ratio from 1.",
     ],
     otherwise="If every prediction equals the training mean, the result should be 0.",
 )
@@ -110,12 +124,6 @@ FOLD_MSE = Exercise(
     id="polynomial_fold_mse",
     points=3,
     calls=curves_and_folds,
-    from_scratch=[
-        "cross_val_score",
-        "cross_validate",
-        "cross_val_predict",
-        "cross_validate_models",
-    ],
     right=[Right(fold_scores, "Each fold is scored by a curve that never saw it.")],
     mistakes=[
         Mistake(
@@ -208,6 +216,7 @@ def rule(
 ONE_SE = Exercise(
     id="one_se_cutoff_and_degree",
     points=3,
+    optional=True,
     calls=fold_tables,
     parts=("cutoff threshold", "degree"),
     right=[Right(rule, "That is the simplest model within one standard error of the best.")],
@@ -279,6 +288,7 @@ def press(residuals: Array, leverages: Array, power: int = 2) -> float:
 LEAVE_ONE_OUT = Exercise(
     id="leave_one_out_mse",
     points=1,
+    optional=True,
     calls=residuals_and_leverages,
     right=[Right(lambda e, h: press(e, h) / len(e), "One fit has done the work of n.")],
     mistakes=[
@@ -354,6 +364,7 @@ def numbered(predictors: pd.DataFrame) -> pd.DataFrame:
 PENGUINS = Exercise(
     id="penguin_cv_rmse",
     points=3,
+    optional=True,
     calls=birds_and_splits,
     right=[Right(lambda *data: split_rmses(*data).mean(), "That is a typical miss, in grams.")],
     mistakes=[
@@ -432,6 +443,7 @@ def forecast_mae(
 ROLLING = Exercise(
     id="rolling_forecast_mae",
     points=4,
+    optional=True,
     calls=series_and_windows,
     right=[Right(forecast_mae, "Every forecast uses only the recent past.")],
     mistakes=[
@@ -483,13 +495,253 @@ ROLLING = Exercise(
     "a window of 3, the one forecast misses by 6.",
 )
 
+WAIST_DEGREE = Value(
+    id="waist_degree",
+    points=2,
+    answer=2,
+    within=0.1,
+    message="It is the first degree within one standard error of the lowest mean. Higher degrees "
+    "gain almost nothing.",
+    mistakes=[
+        Mistake(
+            "SD, not standard error",
+            1,
+            "This degree is within one SD of the best. But `std` describes single folds. How much "
+            "does a mean of ten folds vary?",
+        ),
+        Mistake(
+            "lowest mean taken",
+            6,
+            "Its mean is the lowest, or nearly. Is its lead larger than the uncertainty of a mean?",
+        ),
+    ],
+    otherwise="That degree is good enough, if it is in the table. Is it the simplest that is?",
+    hints=[
+        "The lowest mean is uncertain, so some higher means are as good as it.",
+        "A mean of K folds has a standard error of their SD over the root of K.",
+        "Add that standard error to the lowest mean. Read down to the first degree under the sum.",
+    ],
+)
+
+STUDY_PLAN = Value(
+    id="study_plan",
+    points=2,
+    answer="a",
+    explanations={
+        "a": "The rich model's validation error is well under 6 cm by then. The plain model's "
+        "curves have met above 6, so no number of patients would do.",
+        "b": "Find that model's validation curve at that size. Is it under 6 cm?",
+        "c": "One of its curves is under 6 cm there. Which curve describes later patients?",
+        "d": "That model's two curves have met. What can more rows still do for it?",
+        "e": "That would meet the need, but the clinic would pay for more patients than it must.",
+    },
+    hints=[
+        "Later patients are rows that the fit has not seen.",
+        "Only the solid curves matter. Picture a level line at 6 cm.",
+        "Find each plan's point on a solid curve. Of those under the line, take the leftmost.",
+    ],
+)
+
+
+def runs_of_days(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int]]:
+    for n, n_test in ((60, 15), (85, 24)):
+        start = rng.integers(731 - n)
+        yield load("bikes")[start : start + n].reset_index(drop=True), n_test
+
+
+def next_day_error(
+    days: pd.DataFrame,
+    n_test: int,
+    *,
+    lag: int = 1,
+    window: int = 3,
+    shuffle: bool = False,
+    min_periods: int | None = None,
+    skip: int = 0,
+) -> float:
+    """`lag` is how many days old the newest rentals are; `skip` leaves a gap before the test."""
+    recent = days["rentals"].rolling(window, min_periods=min_periods).mean().shift(lag)
+    rows = np.column_stack([recent, days["rentals"]])[recent.notna()]
+    train, test = train_test_split(rows, test_size=n_test, shuffle=shuffle, random_state=0)
+    x, y = train[: len(train) - skip].T
+    return np.abs(test[:, 1] - np.polyval(np.polyfit(x, y, 1), test[:, 0])).mean()
+
+
+NEXT_DAY = Referee(
+    id="next_day_mae",
+    points=4,
+    calls=runs_of_days,
+    report=lambda: (load("bikes"), 120),
+    conclusion="a mean miss of {0:,.0f} bicycles",
+    plausible=(200, 2500),
+    right=[
+        Right(
+            [
+                next_day_error,
+                partial(next_day_error, min_periods=1),
+                *(partial(next_day_error, skip=skip) for skip in (1, 2, 3)),
+            ],
+            "The report's predictor held a third of the answer, and its fit had seen the future. "
+            "Yours uses only what is known the evening before.",
+        )
+    ],
+    flawed=Mistake(
+        "target in the predictor, and days shuffled",
+        partial(next_day_error, lag=0, shuffle=True),
+        "Picture the evening before one test day. Which of the numbers that this code uses would "
+        "the operator have by then?",
+    ),
+    mistakes=[
+        Mistake(
+            "target in the predictor",
+            partial(next_day_error, lag=0),
+            "Your test days now follow the training days. One flaw is left: print a few rows of "
+            "`table`, and work out one value of `recent` by hand.",
+            share=0.5,
+        ),
+        Mistake(
+            "days shuffled",
+            partial(next_day_error, shuffle=True),
+            "Your predictor is now known the evening before. One flaw is left: print the dates of "
+            "`train` and `test`.",
+            share=0.5,
+        ),
+        Mistake(
+            "shifted toward the future",
+            [partial(next_day_error, lag=-1, shuffle=shuffle) for shuffle in (False, True)],
+            "Your predictor now holds the day after the one being forecast, too. Check the sign "
+            "of the shift.",
+        ),
+        Mistake(
+            "not the three latest days",
+            [
+                partial(next_day_error, lag=2),
+                partial(next_day_error, lag=3),
+                partial(next_day_error, window=2),
+            ],
+            "Nothing leaks now, but this is another model. Thursday's forecast should use Monday, "
+            "Tuesday and Wednesday.",
+            share=0.75,
+        ),
+    ],
+    steps=[
+        Step(
+            "the predictor",
+            lambda days, n_test: days["rentals"].rolling(3).mean().to_numpy()[2:-1],
+        ),
+        Step("the rentals of the test days", lambda days, n_test: days["rentals"][-n_test:]),
+    ],
+    hints=[
+        "Ask two things of each test day: what does its predictor hold, and what has the fit seen?",
+        "A `rolling` window ends at its own row, and `shift` moves a column down. By default, "
+        "`train_test_split` shuffles.",
+        "Make each day's predictor from earlier days only. Then test on the last `n_test` days, "
+        "and train on those before.",
+    ],
+    otherwise="Keep one straight line on one predictor, fitted once, with `n_test` test days.",
+)
+
+
+def farm_study(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
+    """Six harvests on each of 40 farms, and the MSE of their regression on 2,000 other farms."""
+    slopes, scale = rng.normal(0, rng.uniform(0.4, 1.2), 10), rng.uniform(0.4, 0.7)
+
+    def draw(farm: Array) -> tuple[Array, Array]:
+        count, n = farm.max() + 1, len(farm)
+        soil = rng.normal(size=(count, 10))[farm] + rng.normal(0, 0.05, (n, 10))
+        luck = rng.normal(size=count)[farm] + rng.normal(0, 0.25, n)
+        return soil.round(3), (8 + scale * (soil @ slopes + luck)).round(3)
+
+    year, farm = np.indices((6, 40)).reshape(2, -1)
+    (soil, crop), (new_soil, new_crop) = draw(farm), draw(np.arange(2000))
+    fit = np.linalg.lstsq(np.column_stack([np.ones(240), soil]), crop)[0]
+    harvests = pd.DataFrame(
+        {"farm": farm, "year": 2015 + year, "crop": crop}
+        | {f"soil_{j}": soil[:, j] for j in range(10)}
+    )
+    return (harvests,), float(np.mean((new_crop - fit[0] - new_soil @ fit[1:]) ** 2))
+
+
+def crop_mse(split: Method, harvests: pd.DataFrame) -> float:
+    """The mean validation MSE over the splits that `split(farm, year)` gives."""
+    farm, year, crop, *soil = harvests.to_numpy().T
+    design, errors = np.column_stack([np.ones(len(crop)), *soil]), []
+    for train, val in split(farm, year):
+        fit = np.linalg.solve(design[train].T @ design[train], design[train].T @ crop[train])
+        errors.append(np.mean((crop[val] - design[val] @ fit) ** 2))
+    return float(np.mean(errors))
+
+
+def by_farm(count: int) -> Method:
+    return partial(crop_mse, lambda farm, year: GroupKFold(count).split(farm, groups=farm))
+
+
+def by_row(splitter: KFold) -> Method:
+    return partial(crop_mse, lambda farm, year: splitter.split(farm))
+
+
+PROMISED_MSE = Procedure(
+    id="promised_mse",
+    points=4,
+    study=farm_study,
+    studies=100,
+    seconds=30,
+    promise=ClaimedError(within=0.42),
+    right=[
+        Right(
+            [by_farm(10), by_farm(5)],
+            "Each validation farm is a stranger to the fit, as a new client's will be.",
+        )
+    ],
+    mistakes=[
+        Mistake(
+            "farms split across folds",
+            [by_row(KFold(5)), by_row(KFold(5, shuffle=True, random_state=0))],
+            "Each hidden harvest has others from the same farm in the training set. Will a new "
+            "client's?",
+        ),
+        Mistake(
+            "years held out",
+            partial(crop_mse, lambda farm, year: ((year != t, year == t) for t in set(year))),
+            "That measures another year on farms that the fit knows. What is new about a client?",
+        ),
+        Mistake(
+            "training error",
+            partial(crop_mse, lambda farm, year: [(farm >= 0, farm >= 0)]),
+            "This is the error on the rows that were fitted, which is too low for any new row.",
+        ),
+    ],
+    hints=[
+        "What does the fit know about a new client's land? Give it no more when you validate.",
+        "`cross_val_score` takes a splitter as `cv=`, and a label for each row as `groups=`.",
+        "Hold out whole farms, in five or ten folds. Return the mean MSE, as a positive number.",
+    ],
+    otherwise="Return a positive MSE, not its root. Do your hidden rows resemble a new client, and "
+    "does each fit keep most of the data?",
+)
+
 ITEMS = [
-    HOLDOUT_R_SQUARED,
     FOLD_MSE,
+    WAIST_DEGREE,
+    STUDY_PLAN,
+    NEXT_DAY,
+    Question(
+        id="splits_imitate_use",
+        answer="d",
+        explanations={
+            "a": "The model would be scored on patients that it knows, which flatters it.",
+            "b": "Each hidden reading would have nine from the same patient in the training set.",
+            "c": "That suits a forecast for known patients. Yours will be new.",
+            "d": "Each validation patient is then a stranger, as in use. `GroupKFold` does this.",
+        },
+    ),
+    PROMISED_MSE,
+    HOLDOUT_R_SQUARED,
     ONE_SE,
     LEAVE_ONE_OUT,
     Question(
         id="repeating_folds",
+        optional=True,
         answer="b",
         explanations={
             "a": "The 1,000 scores reuse the same rows, so they are far from independent. Another "
@@ -501,14 +753,4 @@ ITEMS = [
     ),
     PENGUINS,
     ROLLING,
-    Question(
-        id="splits_imitate_use",
-        answer="d",
-        explanations={
-            "a": "The model would be scored on patients that it knows, which flatters it.",
-            "b": "Each hidden reading would have nine from the same patient in the training set.",
-            "c": "That suits a forecast for known patients. Yours will be new.",
-            "d": "Each validation patient is then a stranger, as in use. `GroupKFold` does this.",
-        },
-    ),
 ]

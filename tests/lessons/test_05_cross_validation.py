@@ -5,8 +5,17 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import KFold, ShuffleSplit, TimeSeriesSplit
+from sklearn.model_selection import (
+    GroupShuffleSplit,
+    KFold,
+    ShuffleSplit,
+    TimeSeriesSplit,
+    cross_val_predict,
+)
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
+from autograder.exercises.lesson_05_cross_validation import WAIST_DEGREE, next_day_error
 from course_lib import Polynomial, check, cross_validate_models, load, one_standard_error
 
 GRID = np.linspace(-1, 1, 201)
@@ -75,21 +84,92 @@ def test_the_better_degree_depends_on_noise_and_size(n, sigma, winner):
     assert min(medians, key=medians.get) == winner
 
 
-def test_shuffled_folds_choose_the_trend_that_forecasts_worst():
-    co2 = load("co2")
-    X = pd.get_dummies(co2[["t", "month"]], columns=["month"], drop_first=True, dtype=float)
+BODY = ["weight_kg", "height_cm", "age", "sex"]
+PEOPLE = load("nhanes").dropna(subset=["waist_cm", *BODY])
 
-    def rmse(cv):
-        models = {degree: Polynomial(degree) for degree in (1, 2, 6)}
-        errors = cross_validate_models(models, X.to_numpy(), co2["co2"], cv=cv, metric="rmse")
-        return errors.groupby("model")["val_rmse"].mean()
 
-    forward = rmse(TimeSeriesSplit(5, test_size=60))
-    assert (forward.idxmin(), forward.idxmax()) == (2, 6)
+@pytest.mark.parametrize("seed", range(4))
+def test_the_waist_needs_a_slight_bend_and_no_more(seed):
+    x, y = PEOPLE[["weight_kg", "waist_cm"]].to_numpy().T
+    splits = list(KFold(10, shuffle=True, random_state=seed).split(x))
+    table = pd.DataFrame({d: split_errors(x / 100, y, d, splits) for d in range(1, 7)})
+    assert table[1].mean() > 1.02 * table[2].mean()
+    assert table[2].mean() < 1.005 * table.mean().min()
+    if seed == 0:  # the lesson's folds
+        assert one_se_cutoff_and_degree(table)[1] == WAIST_DEGREE.answer
+
+
+def test_only_the_rich_model_with_hundreds_of_patients_gets_under_six_cm():
+    X = pd.get_dummies(PEOPLE[BODY], drop_first=True).to_numpy(float)
+    y = PEOPLE["waist_cm"].to_numpy()
+    rich = make_pipeline(StandardScaler(), PolynomialFeatures(3), LinearRegression())
+
+    def rmse(model, columns, n):
+        splits = ShuffleSplit(9, train_size=n, test_size=1000, random_state=1)
+        errors = cross_validate_models({0: model}, columns, y, cv=splits, metric="rmse")
+        return errors["val_rmse"].median()
+
+    assert rmse(rich, X, 400) < 6 < rmse(Polynomial(1), X[:, :2], 3200) < rmse(rich, X, 100)
+
+
+def bike_rmse(days, cv):
+    weather = np.column_stack([days["temp_c"], days["temp_c"] ** 2, days["wet_hours"]])
+    y, errors = days["rentals"].to_numpy(), {}
+    for degree in (1, 3, 6):
+        X = np.hstack([np.vander(days["day"] / 365 - 1, degree + 1), weather])
+        misses = [y[val] - X[val] @ np.linalg.lstsq(X[fit], y[fit])[0] for fit, val in cv.split(X)]
+        errors[degree] = np.mean([np.sqrt(np.mean(miss**2)) for miss in misses])
+    return pd.Series(errors)
+
+
+@pytest.mark.parametrize("hours", [0, 24], ids=["all days", "fully recorded days"])
+def test_shuffled_folds_choose_the_trend_that_forecasts_worst(hours):
+    days = load("bikes").query(f"hours_recorded >= {hours}")  # 24 drops the hurricane
+    for quarters in (2, 3, 4):
+        forward = bike_rmse(days, TimeSeriesSplit(quarters, test_size=91))
+        assert (forward.idxmin(), forward.idxmax()) == (1, 6)
     for seed in range(8):
-        shuffled = rmse(KFold(5, shuffle=True, random_state=seed))
+        shuffled = bike_rmse(days, KFold(5, shuffle=True, random_state=seed))
         assert shuffled.idxmin() == 6
-        assert forward[6] > 10 * shuffled[6]
+        assert (forward > shuffled).all()
+
+
+def test_a_week_ahead_the_trends_are_close():
+    errors = bike_rmse(load("bikes"), TimeSeriesSplit(52, test_size=7))
+    assert errors.max() < 1.05 * errors.min()
+
+
+def test_each_flaw_of_the_report_flatters_it():
+    bikes = load("bikes")
+    honest = next_day_error(bikes, 120)
+    assert next_day_error(bikes, 120, lag=0, shuffle=True) == pytest.approx(440, abs=5)
+    assert next_day_error(bikes, 120, lag=0) < 0.7 * honest
+    assert next_day_error(bikes, 120, shuffle=True) < 0.9 * honest
+
+
+def next_day_mae(days, n_test):
+    rentals = days["rentals"].to_numpy()
+    recent, target = np.convolve(rentals, np.ones(3) / 3, "valid")[:-1], rentals[3:]
+    line = stats.linregress(recent[:-n_test], target[:-n_test])
+    return np.abs(target - line.intercept - line.slope * recent)[-n_test:].mean()
+
+
+def promised_mse(harvests):
+    """Leave-one-out on the farms' means, by the shortcut."""
+    farms = harvests.groupby("farm").mean()
+    X = np.column_stack([np.ones(len(farms)), farms.filter(like="soil")])
+    hat = X @ np.linalg.pinv(X)
+    return np.mean(((farms["crop"] - hat @ farms["crop"]) / (1 - np.diag(hat))) ** 2)
+
+
+def test_one_holdout_of_whole_farms_is_an_honest_promise_too():
+    def one_holdout(harvests):
+        X, y = np.column_stack([np.ones(240), harvests.filter(like="soil")]), harvests["crop"]
+        splitter = GroupShuffleSplit(1, test_size=0.2, random_state=0)
+        train, val = next(splitter.split(X, groups=harvests["farm"]))
+        return np.mean((y[val] - X[val] @ np.linalg.lstsq(X[train], y[train])[0]) ** 2)
+
+    assert check("promised_mse", one_holdout).status == "correct"
 
 
 def holdout_r_squared(y_train, y_val, predicted):
@@ -97,8 +177,8 @@ def holdout_r_squared(y_train, y_val, predicted):
 
 
 def polynomial_fold_mse(x, y, degree, folds):
-    fits = {k: Polynomial(degree).fit(x[folds != k, None], y[folds != k]) for k in set(folds)}
-    predicted = np.concatenate([fits[k].predict([[at]]) for k, at in zip(folds, x, strict=True)])
+    splits = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in set(folds)]
+    predicted = cross_val_predict(Polynomial(degree), x[:, None], y, cv=splits)
     return pd.Series((y - predicted) ** 2).groupby(folds).mean()
 
 
@@ -138,6 +218,8 @@ def rolling_forecast_mae(values, window):
         leave_one_out_mse,
         penguin_cv_rmse,
         rolling_forecast_mae,
+        next_day_mae,
+        promised_mse,
     ],
 )
 def test_an_answer_written_another_way_is_correct(answer):

@@ -8,7 +8,18 @@ import pandas as pd
 from scipy import special, stats
 from sklearn.linear_model import LinearRegression
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
+from autograder.scheme import (
+    Array,
+    Exercise,
+    Method,
+    Mistake,
+    Question,
+    Referee,
+    Right,
+    Step,
+    Value,
+    figure,
+)
 from course_lib import load
 
 logistic = stats.logistic.cdf
@@ -102,6 +113,7 @@ def output_weights(x: Array, y: Array, a: Array, w: Array, *, intercept: bool = 
 OUTPUT_WEIGHTS = Exercise(
     id="fit_output_weights",
     points=3,
+    optional=True,
     calls=penguins_and_steps,
     right=[Right(output_weights, "With its hidden units fixed, a network is a linear model.")],
     mistakes=[
@@ -175,6 +187,7 @@ def near_best(
 GOOD_WIDTHS = Exercise(
     id="good_widths",
     points=2,
+    optional=True,
     calls=width_tables,
     right=[Right(near_best, "Any of these predicts well, and the smallest is the simplest.")],
     mistakes=[
@@ -234,6 +247,7 @@ def weights(p: int, widths: list[int]) -> int:
 COUNT_WEIGHTS = Exercise(
     id="count_network_weights",
     points=2,
+    optional=True,
     calls=shapes,
     right=[Right(weights, "Two neighboring layers cost about the product of their widths.")],
     mistakes=[
@@ -311,6 +325,7 @@ def histogram(
 DIFFERENCES = Exercise(
     id="plot_error_differences",
     points=2,
+    optional=True,
     calls=contests,
     right=[Right(histogram(np.subtract), "Each difference comes from one shared resample.")],
     mistakes=[
@@ -427,10 +442,151 @@ CORRECTED_INTERVAL = Exercise(
     otherwise="The formula in the lesson is a variance. The standard error is its square root.",
 )
 
+MISS_RATIO = Value(
+    id="miss_ratio",
+    points=2,
+    answer=1.58,
+    within=0.08,
+    message="Point by point, the fit is worse on what it has not seen. The validation sum was "
+    "smaller only because it has fewer terms.",
+    mistakes=[
+        Mistake(
+            "sums compared",
+            0.71,
+            "This divides one sum by the other. How many squared misses does each sum hold?",
+        ),
+        Mistake(
+            "sums compared, upside down",
+            1.41,
+            "This divides the training sum by the validation sum. How many squared misses does "
+            "each hold?",
+        ),
+        Mistake(
+            "distinct rows counted",
+            1.06,
+            "The training sum counts a point each time it is drawn. How many draws are there?",
+        ),
+        Mistake(
+            "counts swapped",
+            0.31,
+            "Each sum is divided by the other's number of terms. Which set is the smaller?",
+        ),
+    ],
+    otherwise="Find a typical squared miss for each set, and divide validation by training.",
+    hints=[
+        "Both numbers are sums. Do they add up equally many misses?",
+        "The training sum has a term for each of the 90 draws.",
+        "Divide each sum by its number of terms, and then divide the two results.",
+    ],
+)
+
+
+def restarts(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+    """Networks about as good as their rival. A stalled start is poor in training too."""
+    for count, starts in ((60, 5), (37, 4), (49, 6)):
+        resample, start = np.indices((count, starts)).reshape(2, -1)
+        hardness = rng.lognormal(-2.4, 0.2, count)
+        stalled = np.where(rng.random(len(start)) < 0.2, rng.uniform(2, 5, len(start)), 1)
+        table = {
+            "resample": resample,
+            "start": start,
+            "train_mse": stalled * rng.lognormal(-2.9, 0.05, len(start)),
+            "val_mse": stalled * hardness[resample] * rng.lognormal(0, 0.1, len(start)),
+            "rival_val_mse": (hardness * rng.lognormal(0, 0.05, count))[resample],
+        }
+        yield (pd.DataFrame(table).round(7),)
+
+
+def by_start(runs: pd.DataFrame, column: str) -> Array:
+    return runs.pivot(index="resample", columns="start", values=column).to_numpy()
+
+
+def kept_errors(runs: pd.DataFrame, by: str = "train_mse", pick: Method = np.argmin) -> Array:
+    errors = by_start(runs, "val_mse")
+    return errors[np.arange(len(errors)), pick(by_start(runs, by), axis=1)]
+
+
+def win_rate(errors: Method) -> Method:
+    """The share of wins, if `errors(runs)` has a row of the network's errors for each resample."""
+    return lambda runs: np.mean(by_start(runs, "rival_val_mse")[:, 0] > errors(runs).T)
+
+
+WIN_RATE = Referee(
+    id="network_win_rate",
+    points=4,
+    calls=restarts,
+    conclusion="a win in {0:.0%} of the resamples of a practice table",
+    right=[
+        Right(
+            win_rate(kept_errors),
+            "The start is now chosen without the validation points. In the report, the network had "
+            "five tries at them and the polynomial one.",
+        )
+    ],
+    flawed=Mistake(
+        "start chosen by validation error",
+        win_rate(partial(kept_errors, by="val_mse")),
+        "Could you choose among the starts in this way if the points left out were truly new? "
+        "Count how many looks at them each side gets.",
+    ),
+    mistakes=[
+        Mistake(
+            "restarts not used",
+            [
+                win_rate(lambda runs: by_start(runs, "val_mse")),
+                win_rate(lambda runs: by_start(runs, "val_mse")[:, 0]),
+                win_rate(lambda runs: by_start(runs, "val_mse").mean(axis=1)),
+                win_rate(lambda runs: np.median(by_start(runs, "val_mse"), axis=1)),
+            ],
+            "The network no longer peeks, but now its stalled fits count against it. One good fit "
+            "should be kept. How can you tell a stalled fit without the validation points?",
+            share=0.5,
+        ),
+        Mistake(
+            "worst start kept",
+            [
+                win_rate(partial(kept_errors, by=by, pick=np.argmax))
+                for by in ("train_mse", "val_mse")
+            ],
+            "This keeps the start with the highest error, which is often a stalled one.",
+        ),
+        Mistake(
+            "training error against validation error",
+            win_rate(lambda runs: by_start(runs, "train_mse").min(axis=1)),
+            "You compare the network's training error with the polynomial's validation error. "
+            "Choosing a fit and judging it need different columns.",
+        ),
+    ],
+    steps=[Step("the validation errors of the fits that are kept", kept_errors)],
+    hints=[
+        "Choosing among the starts is a part of fitting. Which points may fitting use?",
+        "A stalled fit is poor on its own training draws too.",
+        "Keep each resample's start with the lowest training error. Judge it by validation error.",
+    ],
+    otherwise="Keep one row for each resample, and return a share from 0 to 1.",
+)
+
+HEADLINE = Value(
+    id="headline",
+    points=2,
+    answer="d",
+    explanations={
+        "a": "Look at all three intervals. Does each one exclude 0?",
+        "b": "Two of the regressions bend. Check the interval of each.",
+        "c": "An interval that holds 0 holds other differences too. Can it show equality?",
+        "d": "Against a regression with both curves and products, no lead is shown. Even the lead "
+        "over the lines is under a tenth of the MSE: age and sex say little about one person.",
+    },
+    hints=[
+        "A lead is clear when a difference of 0 is ruled out.",
+        "Parallel curves have no interaction. Products of age and sex supply one.",
+        "Mark the rivals whose interval lies wholly above 0. What do they have in common?",
+    ],
+)
+
 ITEMS = [
     NETWORK_OUTPUT,
-    OUTPUT_WEIGHTS,
-    GOOD_WIDTHS,
+    MISS_RATIO,
     Question(
         id="early_stopping_hides",
         answer="a",
@@ -441,8 +597,7 @@ ITEMS = [
             "d": "If the curve needed 64 steps, 4 units would not have done as well.",
         },
     ),
-    COUNT_WEIGHTS,
-    DIFFERENCES,
+    WIN_RATE,
     CORRECTED_INTERVAL,
     Question(
         id="resamples_not_new_data",
@@ -456,4 +611,9 @@ ITEMS = [
             "the resamples come from one data set.",
         },
     ),
+    HEADLINE,
+    OUTPUT_WEIGHTS,
+    GOOD_WIDTHS,
+    COUNT_WEIGHTS,
+    DIFFERENCES,
 ]

@@ -12,11 +12,10 @@
 # **Objectives.** You will be able to
 #
 # - write a network as a regression formula;
-# - choose its width and depth from distributions of validation error;
-# - say what early stopping and weight decay hide;
-# - compare two models on shared resamples without mistaking those for new data.
+# - choose its size from distributions of validation error, and say what short training hides;
+# - give two models a fair contest, without mistaking resamples for new data.
 #
-# **Time:** about 85 minutes.
+# **Time:** about 75 minutes, and 55 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -26,7 +25,8 @@ import statsmodels.api as sm
 from ipywidgets import IntSlider, interact
 from scipy import stats
 from scipy.special import expit
-from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
@@ -37,6 +37,7 @@ from course_lib import (
     bootstrap_errors,
     check,
     corrected_t_test,
+    cross_validate_models,
     hint,
     load,
     plot_error_boxes,
@@ -61,7 +62,8 @@ use_style()
 # $c$ is the intercept. All of these coefficients are called **weights**. The usual diagram shows the
 # same formula, with a line for each multiplication.
 
-# %% alt="A diagram of a network. The predictor x feeds four hidden units, each a logistic function of x. Each unit is multiplied by its own weight and added to the intercept to give the prediction."
+# %% alt="A diagram of a network. The predictor x feeds four hidden units, each a logistic function of x. Each unit is multiplied by its own weight and added to the intercept to give the prediction." tags=["hide-input"]
+# Draw the network as a diagram.
 fig, ax = plt.subplots(figsize=(6.8, 3))
 node = {"ha": "center", "va": "center", "size": 12}
 node["bbox"] = {"boxstyle": "round,pad=0.5", "facecolor": "white"}
@@ -89,7 +91,8 @@ a = np.array([-4.69, 1.457, -5.966, 8.894])
 w = np.array([-2.558, 8.164, 7.968, 3.216])
 c, v = 2.582, np.array([-8.764, -5.881, -6.469, 3.74])
 
-# %% alt="Left: four hidden units. Two are steep downward steps, near x = -0.2 and x = 0.75, and two are almost flat. Right: their sum, a curve with two drops, runs through the 100 points."
+# %% alt="Left: four hidden units. Two are steep downward steps, near x = -0.2 and x = 0.75, and two are almost flat. Right: their sum, a curve with two drops, runs through the 100 points." tags=["hide-input"]
+# Draw the four steps, and their sum among the data.
 fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.6))
 for j, dashes in enumerate(["-", "--", "-.", ":"]):
     left.plot(data["x"], v[j] * expit(a[j] + w[j] * data["x"]), dashes, label=f"Unit {j + 1}")
@@ -101,6 +104,10 @@ plt.show()
 # %% [markdown]
 # Units 2 and 3 make the two drops. Unit 1 only bends the left end, and unit 4 is almost constant. So
 # a smaller network might do just as well.
+#
+# Here is a tiny network by hand. It has $c = 1$, and one unit with $a = -2$, $w = 2$ and $v = 6$. At
+# $x = 1$ the unit gives $g(0) = 0.5$, so $\hat y = 1 + 6 \times 0.5 = 4$. Far to the left $\hat y$ is 1,
+# and far to the right it is 7.
 #
 # ### Exercise 1. A network's prediction (8 minutes)
 #
@@ -124,51 +131,26 @@ with when_answered():
     print(f"Largest gap from the true curve: {np.abs(rebuilt - data['truth']).max():.2f}")
 
 # %% [markdown]
-# ### Exercise 2. The last layer is least squares (10 minutes)
-#
-# If $a$ and $w$ are held fixed, the hidden units are just $H$ new predictors.
-#
-# Write `fit_output_weights(x, y, a, w)`. All four are 1-D arrays, and there is one predictor. Use
-# statsmodels, or another library, to find the $c$ and $v$ with the least sum of squared errors
-# (SSE). Return $H + 1$ numbers in one array: $c$, then $v_1$ to $v_H$.
-
-
-# %% exercise="fit_output_weights"
-def fit_output_weights(x, y, a, w):
-    ### BEGIN SOLUTION
-    units = expit(a + np.outer(x, w))
-    return sm.OLS(y, sm.add_constant(units)).fit().params
-    ### END SOLUTION
-
-
-# %% [markdown]
-# Try it on 333 real penguins. We place steps at flipper lengths of 190 and 215 mm. The result is the
-# body mass of the smallest birds, then the grams gained at each step.
-
-# %%
-penguins = load("penguins")
-flipper, mass = penguins[["flipper_length_mm", "body_mass_g"]].to_numpy(float).T
-steepness = np.array([0.2, 0.2])
-with when_answered():
-    print(np.round(fit_output_weights(flipper, mass, -steepness * [190, 215], steepness)))
-
-# %% [markdown]
 # ## Width is complexity
 #
-# **Training** a network fits $a$ and $w$ as well. No formula gives them. `NeuralNet(H)` starts from
-# random weights and lowers the SSE in up to `max_iter` iterations. $H$, the **width**, plays the part
-# of a polynomial's degree. With $H = 0$, `NeuralNet` links $x$ straight to $\hat y$ and fits a line.
+# **Training** a network means finding its weights. No formula gives them. `NeuralNet(H)` starts from
+# random weights, and adjusts them to lower the sum of squared errors (SSE), in up to `max_iter`
+# iterations. It is like walking downhill in fog: some walks **stall** in a hollow, far above the
+# lowest point. Training also amplifies rounding, so your digits may differ a little from a classmate's.
 #
-# A network needs rescaled data, and `NeuralNet` rescales $x$ and $y$ for you. scikit-learn's own
-# `MLPRegressor` does not, and its default training is far too short for this curve.
-#
-# Training amplifies rounding errors, so your digits may differ a little from a classmate's.
-# *Predict first:* which width will have the lowest mean squared error (MSE) on its training data?
+# $H$, the **width**, plays the part of a polynomial's degree. With $H = 0$, `NeuralNet` links $x$
+# straight to $\hat y$ and fits a line. Here are three widths, with their mean squared errors (MSE).
 
 
 # %%
+def network_fit(H):
+    return NeuralNet(H, max_iter=2000, random_state=0).fit(X, y).predict(X)
+
+
+# %% alt="Three fits, each with its distance from the true curve below it. H = 0 is a line that misses both drops. H = 4 stays close to the truth. H = 16 has the lowest training MSE, but it zigzags around the truth to chase single points." tags=["hide-input", "nbval-ignore-output"]
+# Draw each fit, and below it its distance from the truth.
 def draw_network(H, top, bottom):
-    fitted = NeuralNet(H, max_iter=2000, random_state=0).fit(X, y).predict(X)
+    fitted = network_fit(H)
     gap = fitted - data["truth"]
     plot_fits(data["x"], y, data["x"], {"Fit": fitted}, xlabel="", ax=top)
     top.set_title(f"H = {H}: training MSE {np.mean((fitted - y) ** 2):.3f}")
@@ -180,7 +162,6 @@ def draw_network(H, top, bottom):
     )
 
 
-# %% alt="Three fits, each with its distance from the true curve below it. H = 0 is a line that misses both drops. H = 4 stays close to the truth. H = 16 has the lowest training MSE, but it zigzags around the truth to chase single points." tags=["nbval-ignore-output"]
 fig, axes = plt.subplots(2, 3, figsize=(9.6, 5), sharex=True)
 for H, column in zip([0, 4, 16], axes.T):
     draw_network(H, *column)
@@ -195,7 +176,8 @@ plt.show()
 # Move the slider. What is the smallest $H$ that catches both drops? Where do wiggles begin?
 
 
-# %% tags=["nbval-ignore-output"]
+# %% tags=["hide-input", "nbval-ignore-output"]
+# A slider for the width.
 @interact(H=IntSlider(1, min=0, max=16, continuous_update=False))
 def show_network(H):
     draw_network(H, *plt.subplots(2, 1, figsize=(6.8, 5), sharex=True)[1])
@@ -205,79 +187,71 @@ def show_network(H):
 # %% [markdown]
 # ## Choosing the width
 #
-# Without the true curve, we need validation error. Each of $B = 300$ resamples draws 90 points with
-# replacement, as the homework's do. Every network is fitted to those draws, for the default 100
-# iterations, and is validated out of bag, on the points never drawn.
+# Without the true curve, we need validation error. Each of $B = 200$ resamples draws 90 points with
+# replacement, as the homework's do. Every model is fitted to those draws, and is validated out of
+# bag, on the points never drawn. The networks get the default 100 iterations. First, try it on a
+# polynomial.
 
 
-# %% tags=["nbval-ignore-output"]
-def compare(models, B=300):
+# %%
+def compare(models, B=200):
     return bootstrap_errors(models, X, y, resamples=B, size=90, rng=1)
 
 
-errors = compare({f"H = {H}": NeuralNet(H) for H in (0, 4, 8, 16)})
-errors.drop(columns="resample").groupby("model", sort=False).median().round(3)
+trial = compare({"Degree 6": Polynomial(6)})
+trial[["train_sse", "val_sse"]].mean().round(2)
 
 # %% [markdown]
-# In SSE, the three networks seem to do *better* on points that they have not seen. They do not.
-# Training sums 90 squared errors, and validation only about 40. **Compare sets of different sizes by
-# MSE.** Here are the whole distributions.
-
-# %% alt="Histograms of training and validation MSE for four widths, on one log axis. For H = 0 both lie near 0.8. For H = 4, 8 and 16, training error lies near 0.05 and validation error near 0.09." tags=["nbval-ignore-output"]
-fig, axes = plt.subplots(4, 1, figsize=(6.8, 5), sharex=True, sharey=True)
-bins = np.geomspace(0.02, 2, 70)
-for ax, (name, rows) in zip(axes, errors.groupby("model", sort=False)):
-    ax.hist(rows["train_mse"], bins, color=COLORS["sky"], label="Training")
-    ax.hist(rows["val_mse"], bins, histtype="step", color="black", label="Validation")
-    ax.set(xscale="log", ylabel=f"{name}\nResamples")
-ticks = [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2]
-ax.set(xlabel="MSE (log scale)", xticks=ticks, xticklabels=ticks)
-axes[0].legend(loc="upper left")
-plt.show()
-
-# %% [markdown]
-# The line underfits: both of its errors are near 0.8. For the others, training error is near 0.05
-# and validation error near 0.09. That looks as low as the noise variance, $\sigma^2 = 0.09$, but only
-# because this sample's noise happens to be small:
-
-# %%
-print(f"Mean squared noise in these 100 points: {np.mean((y - data['truth']) ** 2):.3f}")
-
-# %% [markdown]
-# Boxplots make it easier to compare many widths. *Predict first:* will the true width stand out?
-
-# %% alt="Boxplots of validation MSE for widths 0 to 16, on a log axis. Widths 0 and 1 are poor. Width 2 is usually good but has a long upper tail. The boxes from 3 to 16 are nearly level, with slightly higher medians at the wide end." tags=["nbval-ignore-output"]
-by_width = compare({H: NeuralNet(H) for H in (0, 1, 2, 3, 4, 6, 8, 16)})
-ax = plot_error_boxes(by_width, "val_mse", ylabel="Validation MSE", log=True)
-ax.set_xlabel("Hidden units H")
-plt.show()
-
-# %% [markdown]
-# It does not. One unit is too few. Two often suffice, but training sometimes stalls at a poor fit,
-# which gives the long tail. From 3 on, there is a **range of good widths**, and the medians creep up
-# only slightly. Take a width near the small end of that range. Validation finds models that predict
-# well; it does not recover the true $H$.
+# ### Exercise 2. Better on new points? (3 minutes)
 #
-# ### Exercise 3. The range of good widths (10 minutes)
+# A classmate sees this output, and says that the polynomial does better on the points left out than
+# on its own training draws. A resample leaves out about 40 points. How many times as large is
+# a typical squared miss on those points as on the training draws? Set `miss_ratio`, to one decimal.
+
+# %% exercise="miss_ratio"
+### BEGIN SOLUTION
+miss_ratio = (trial["val_sse"].mean() / 40) / (trial["train_sse"].mean() / 90)
+### END SOLUTION
+
+# %% [markdown] predict="true_width"
+# *Predict first.* Now for networks. The data came from $H = 4$. In validation error, that width will
 #
-# Write `good_widths(errors, slack)`. `errors` is a table like `by_width`, whose `model` column holds
-# $H$. Return a list of the widths whose *median* `val_mse` is at most `1 + slack` times the lowest
-# such median. Any order will do.
-
-
-# %% exercise="good_widths"
-def good_widths(errors, slack):
-    ### BEGIN SOLUTION
-    medians = errors.groupby("model")["val_mse"].median()
-    return medians.index[medians <= (1 + slack) * medians.min()].tolist()
-    ### END SOLUTION
-
+# - **a.** stand out as clearly the best;
+# - **b.** be about level with every width from 3 to 16;
+# - **c.** lose clearly to the wider networks.
 
 # %% tags=["nbval-ignore-output"]
-with when_answered():
-    print("Within 10% of the best:", good_widths(by_width, 0.1))
+by_width = compare({H: NeuralNet(H) for H in (0, 1, 2, 3, 4, 8, 16)})
+
+# %% alt="Left: histograms of training and validation MSE. For H = 0 both lie near 0.8. For H = 4, 8 and 16, training error lies near 0.05 and validation error near 0.09. Right: boxplots of validation MSE. Widths 0 and 1 are poor, width 2 has a long upper tail, and the boxes from 3 to 16 are nearly level." tags=["hide-input", "nbval-ignore-output"]
+# Draw the errors as histograms, and as boxplots.
+fig, axes = plt.subplot_mosaic([[H, "boxes"] for H in ("0", "4", "8", "16")], figsize=(9.6, 4.8))
+bins, ticks = np.geomspace(0.02, 2, 60), [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2]
+for H in (0, 4, 8, 16):
+    ax, rows = axes[str(H)], by_width[by_width["model"] == H]
+    ax.hist(rows["train_mse"], bins, color=COLORS["sky"], label="Training")
+    ax.hist(rows["val_mse"], bins, histtype="step", color="black", label="Validation")
+    ax.set(xscale="log", ylabel=f"H = {H}\nResamples", ylim=(0, 70))
+    ax.set(xticks=ticks, xticklabels=ticks if H == 16 else [])
+ax.set_xlabel("MSE (log scale)")
+axes["0"].legend(loc="upper left")
+plot_error_boxes(by_width, "val_mse", ylabel="Validation MSE", log=True, ax=axes["boxes"])
+axes["boxes"].set(xlabel="Hidden units H", ylim=(0.04, 2))
+plt.show()
+print(f"Mean squared noise in these 100 points: {np.mean((y - data['truth']) ** 2):.3f}")
+
+# %% [markdown] outcome="true_width"
+# It is **b**. From 3 to 16, the boxes are nearly level.
 
 # %% [markdown]
+# On the left, the line underfits: both of its errors are near 0.8. For the others, validation error
+# is near 0.09. That looks as low as the noise variance, $\sigma^2 = 0.09$, but only because this
+# sample's noise happens to be small.
+#
+# On the right, where the axis stops at 2, one unit is too few. Two often suffice, but stalled fits
+# give a long tail. Then comes a **range of good widths**. Take one near its small end. Validation
+# finds models that predict well; it does not recover the true $H$.
+#
 # ## What training hides
 #
 # Earlier, $H = 16$ plainly overfitted. Why is it now nearly as good as $H = 4$? Those first fits had
@@ -286,18 +260,20 @@ with when_answered():
 #
 # **Weight decay** does so on purpose. It minimizes the SSE plus $\lambda$ times the sum of the squared
 # weights, for a penalty $\lambda$ that you choose. Sharp wiggles need large weights, so they become
-# costly. [Lesson 11](11_regularization.ipynb) does the same for linear models. *Predict first:* what
-# will longer training do to $H = 16$, with and without decay?
+# costly. [Lesson 11](11_regularization.ipynb) does the same for linear models.
 
-# %% alt="Median validation MSE against the limit on iterations. All networks are good at 100 iterations. With longer training, H = 16 gets far worse, while H = 4 and H = 16 with weight decay stay low." tags=["nbval-ignore-output"]
+# %% tags=["nbval-ignore-output"]
 settings = {"H = 4": (4, 0), "H = 16": (16, 0), "H = 16, decay 0.01": (16, 0.01)}
 medians = {}
-for limit in (20, 50, 100, 300, 1000):
+for limit in (20, 100, 300, 1000):
     models = {
         name: NeuralNet(H, weight_decay=decay, max_iter=limit)
         for name, (H, decay) in settings.items()
     }
-    medians[limit] = compare(models, B=60).groupby("model", sort=False)["val_mse"].median()
+    medians[limit] = compare(models, B=30).groupby("model", sort=False)["val_mse"].median()
+
+# %% alt="Median validation MSE against the limit on iterations. All networks are good at 100 iterations. With longer training, H = 16 gets far worse, while H = 4 and H = 16 with weight decay stay low." tags=["hide-input", "nbval-ignore-output"]
+# Draw each network's error against the length of its training.
 ax = plot_error_curves(
     pd.DataFrame(medians).T,
     xlabel="Limit on iterations (log scale)",
@@ -317,64 +293,65 @@ plt.show()
 # With default settings, a colleague finds that 64 hidden units validate as well as 4. She concludes
 # that networks do not overfit. What should she check first?
 #
-# - **a.** Whether training stopped at its limit, or used weight decay.
+# - **a.** Whether training stopped at its limit, or used decay.
 # - **b.** Whether the 64-unit network has the lower training error.
 # - **c.** Whether the result holds with ten times as many resamples.
-# - **d.** Whether the true curve has 64 steps.
+# - **d.** Whether the true curve is really made of 64 steps.
 
 # %% [markdown]
-# ## Depth is chosen the same way
+# ### Exercise 3. Referee a report (9 minutes)
 #
-# A **deep** network feeds one layer of hidden units into another. Each unit has an intercept, and a
-# weight for each unit in the layer before. `NeuralNet((4, 4))` has two layers of four. We try two
-# limits on the iterations.
+# > "Training sometimes stalls, so on each resample we trained a network with three units from five
+# > random starts, and kept the best of the five fits. It beat a polynomial of degree 8, out of bag,
+# > in about four resamples of five. Networks are clearly the better method."
+#
+# Below is the report's code. `runs` has a row for each `resample` and `start`, with that network's
+# `train_mse` and `val_mse`, and the polynomial's `rival_val_mse` on the same resample. Repair
+# `network_win_rate`, so that the contest is fair. It should still keep one good fit from each
+# resample's starts, and return the share of resamples in which the network wins.
+
+
+# %% exercise="network_win_rate"
+def network_win_rate(runs):
+    kept = runs.loc[runs.groupby("resample")["val_mse"].idxmin()]
+    return np.mean(kept["val_mse"] < kept["rival_val_mse"])
+
+
+### BEGIN SOLUTION
+def network_win_rate(runs):
+    kept = runs.sort_values("train_mse").drop_duplicates("resample")
+    return np.mean(kept["val_mse"] < kept["rival_val_mse"])
+
+
+### END SOLUTION
 
 # %% tags=["nbval-ignore-output"]
-by_depth = {}
-for limit in (100, 1000):
-    models = {depth: NeuralNet((4,) * depth, max_iter=limit) for depth in (1, 2, 3)}
-    by_depth[limit] = compare(models, B=40).groupby("model")[["train_mse", "val_mse"]].median()
-pd.concat(by_depth, names=["max_iter", "layers"]).round(3)
-
-# %% [markdown]
-# At 100 iterations, depth hardly matters. Trained longer, the deep networks overfit, as $H = 16$
-# did. One layer is enough for this curve. Depth pays on problems such as images, where simple
-# features combine into complex ones.
-#
-# ### Exercise 4. Count the weights (7 minutes)
-#
-# Write `count_network_weights(p, widths)`. `p` is the number of predictors, and `widths` is a list
-# with the number of units in each hidden layer. There is one output. Return the number of weights,
-# with every intercept counted. Our true network, with `p = 1` and `widths = [4]`, has 13.
-
-
-# %% exercise="count_network_weights"
-def count_network_weights(p, widths):
-    ### BEGIN SOLUTION
-    layers = [p, *widths, 1]
-    return sum((inputs + 1) * units for inputs, units in zip(layers, layers[1:]))
-    ### END SOLUTION
-
-
-# %% [markdown]
-# Compare these counts with the 60 or so distinct points in one resample.
-
-# %%
-with when_answered():
-    for widths in ([4], [16], [4, 4, 4]):
-        print(widths, count_network_weights(1, widths))
+with when_answered():  # run the report's experiment, with your function
+    runs = compare({start: NeuralNet(3, random_state=start) for start in range(5)}, B=100)
+    rival = compare({8: Polynomial(8)}, B=100).set_index("resample")["val_mse"]
+    runs = runs.rename(columns={"model": "start"}).join(
+        rival.rename("rival_val_mse"), on="resample"
+    )
+    print(f"The network wins {network_win_rate(runs):.0%} of the resamples")
 
 # %% [markdown]
 # ## Resamples are paired
 #
-# Now for a first contest with polynomials. We enter degrees 6 and 8, and a network with three units.
+# Even a fair contest may leave one model a little ahead. What does such a lead show? We enter degrees
+# 6 and 8, and a network with three units.
 
-# %% alt="Left: boxplots of validation MSE. Degree 6 is a little higher than degree 8 and H = 3, but all three boxes are close. Right: degree 6 against degree 8, one point per resample. The points rise together, and most lie above the line of equal error." tags=["nbval-ignore-output"]
+# %% tags=["nbval-ignore-output"]
 polynomials = {"Degree 6": Polynomial(6), "Degree 8": Polynomial(8)}
 contest = compare(polynomials | {"H = 3": NeuralNet(3)})
 paired = contest.pivot(index="resample", columns="model", values="val_mse")
+wins = np.mean(paired["Degree 8"] < paired["Degree 6"])
+print(f"Degree 8 beats degree 6 in {wins:.0%} of resamples")
+
+# %% alt="Left: boxplots of validation MSE. Degree 6 is a little higher than degree 8 and H = 3, but all three boxes are close. Right: degree 6 against degree 8, one point per resample. The points rise together, and most lie above the line of equal error." tags=["hide-input", "nbval-ignore-output"]
+# Draw the errors as boxes, and two of the models resample by resample.
 fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.8))
 plot_error_boxes(contest, "val_mse", ylabel="Validation MSE", log=True, ax=left)
+left.set_ylim(0.04, 0.25)
 right.scatter(paired["Degree 8"], paired["Degree 6"], s=10, alpha=0.6)
 right.axline((0.1, 0.1), slope=1, color="black", linewidth=1, label="Equal errors")
 right.set(xlim=(0.04, 0.2), ylim=(0.04, 0.2))
@@ -382,109 +359,76 @@ right.set(xlabel="Validation MSE, degree 8", ylabel="Validation MSE, degree 6")
 right.legend(loc="lower right")
 plt.show()
 
-# %%
-wins = np.mean(paired["Degree 8"] < paired["Degree 6"])
-print(f"Degree 8 beats degree 6 in {wins:.0%} of resamples")
-
 # %% [markdown]
-# The network and degree 8 are about level. Degree 6 overlaps both, yet it loses to degree 8 nine
-# times in ten. The right panel, which omits a few very poor fits, shows how both can be true. All
-# models meet the same resamples, and a resample that hides awkward points is hard for them all. The
-# errors are **paired**. Overlapping boxes are no test: look at the differences within each resample.
+# Both panels leave out a few very poor fits. On the left, the three boxes overlap. Yet degree 6 loses
+# to degree 8 about nine times in ten. The right panel shows how both can be true. All models meet the
+# same resamples, and a resample that hides awkward points is hard for them all. The errors are
+# **paired**. Overlapping boxes are no test: look at the differences within each resample.
 #
-# ### Exercise 5. Draw the differences (10 minutes)
-#
-# Write `plot_error_differences(errors, first, second)`. `errors` is a table like `contest`, with its
-# rows in any order. `first` and `second` are two of its model names. Draw a histogram, with at least
-# 10 bins, of the first model's `val_mse` minus the second's in each resample. Label the axes.
-
-
-# %% exercise="plot_error_differences"
-def plot_error_differences(errors, first, second):
-    ### BEGIN SOLUTION
-    table = errors.set_index(["model", "resample"])["val_mse"]
-    plt.hist(table[first] - table[second], bins=60)
-    plt.axvline(0, color="black", linewidth=1)
-    plt.xlabel(f"Validation MSE: {first} minus {second}")
-    plt.ylabel("Resamples")
-    ### END SOLUTION
-
-
-# %% alt="A histogram of the validation MSE of degree 6 minus that of degree 8. Most differences are small and positive. Thin tails run out to about 0.2 on both sides."
-with when_answered():
-    plot_error_differences(contest, "Degree 6", "Degree 8")
-    plt.show()
-
-# %% [markdown]
 # ## Resamples are not new data
 #
 # It is tempting to give the $B$ differences to a paired t test. Let us try that where we know the
 # answer. Below, $y$ depends equally on two predictors. One model uses the first and one the second,
-# so they are **equally good**. A sound test should declare a winner in 5% of data sets.
+# so they are **equally good**.
+
+# %% [markdown] predict="equal_rivals"
+# *Predict first.* We draw 50 such data sets, and resample each 200 times. At the 5% level, the paired
+# t test will declare a winner in
+#
+# - **a.** two or three of them;
+# - **b.** about a quarter of them;
+# - **c.** most of them.
 
 
 # %%
 def equal_rivals(seed):
     first, second, noise = np.random.default_rng(seed).normal(size=(3, 100))
     response = first + second + noise
-    runs = [
+    return pd.concat(  # the same rng gives both models the same resamples
         bootstrap_errors({name: Polynomial(1)}, column, response, resamples=200, rng=seed)
         for name, column in {"first": first, "second": second}.items()
-    ]  # the same rng gives both models the same resamples
-    ordinary = stats.ttest_rel(runs[0]["val_mse"], runs[1]["val_mse"]).pvalue
-    return ordinary, corrected_t_test(pd.concat(runs), "first", "second", n_rows=100)["p_value"]
+    )
 
 
-# %%
-p_values = pd.DataFrame(
-    [equal_rivals(seed) for seed in range(100)], columns=["Paired t", "Corrected t"]
-)
-(p_values < 0.05).sum().rename("Winners declared in 100 data sets")
+studies = [equal_rivals(seed) for seed in range(50)]
+
+# %% alt="Intervals for the difference between two equally good models, in 50 data sets. Their centers scatter widely around 0. The paired t intervals are tiny, and most miss 0. The corrected intervals are as wide as the scatter, and nearly all hold 0." tags=["hide-input"]
+# Draw each data set's 95% interval for the difference, by two methods.
+fig, axes = plt.subplots(1, 2, figsize=(8.6, 3.6), sharey=True)
+methods = {"Paired t": {"ratio": 0}, "Corrected t": {"n_rows": 100}}
+for ax, (name, option) in zip(axes, methods.items()):
+    tests = pd.DataFrame([corrected_t_test(s, "first", "second", **option) for s in studies])
+    tests.index, winner = range(1, 51), tests["p_value"].to_numpy() < 0.05
+    for rows, color, marker in [(tests[winner], "red", "x"), (tests[~winner], "blue", ".")]:
+        ax.vlines(rows.index, rows["ci_low"], rows["ci_high"], color=COLORS[color], linewidth=1)
+        ax.plot(rows["difference"], marker, color=COLORS[color], markersize=4)
+    ax.axhline(0, color="black", linewidth=1)
+    ax.set(title=f"{name}: a winner (×) in {winner.sum()} of 50", xlabel="Data set")
+axes[0].set_ylabel("First model's MSE minus second's")
+plt.show()
+
+# %% [markdown] outcome="equal_rivals"
+# It is **c**, as the left panel shows. A sound test would do so in 5% of them.
 
 # %% [markdown]
-# The paired t test finds a winner in most data sets. In any one sample, one predictor happens to fit
-# better, and every resample inherits that accident. The test rightly says which model wins *on these
-# 100 points*. It cannot say which would win on others.
+# In any one sample, one predictor happens to fit better, and every resample inherits that accident.
+# Each interval on the left, hardly longer than its marker, pins down *its own sample's* accident. The
+# scatter from one to the next is the uncertainty that matters, and the paired test cannot see it.
 #
 # Let $s_D^2$ be the variance of the $B$ differences. The paired test takes the variance of their mean
 # to be $s_D^2 / B$, which vanishes as you resample more. The **corrected resampled t test** of
-# Nadeau and Bengio uses
+# Nadeau and Bengio, on the right, uses
 #
 # $$s_D^2 \left( \frac{1}{B} + \frac{n_\text{val}}{n_\text{train}} \right)$$
 #
-# The second term is the **ratio** of validation rows to distinct training rows. It never shrinks.
-# Watch both tests on our polynomials as $B$ grows. Setting `ratio=0` gives the ordinary paired
-# test.
-
-# %%
-many = compare(polynomials, B=3000)
-for B in (30, 300, 3000):
-    part = many[many["resample"] < B]
-    ordinary = corrected_t_test(part, "Degree 6", "Degree 8", ratio=0)["p_value"]
-    corrected = corrected_t_test(part, "Degree 6", "Degree 8", n_rows=100)["p_value"]
-    print(f"B = {B:4}: paired p = {ordinary:.1g}, corrected p = {corrected:.2f}")
-
-# %% [markdown]
-# Computing longer drives the paired p-value toward 0, without one new observation. The corrected one
-# stays large. Are the two degrees equally good, then? We know the truth, so we can refit both to
-# 1,000 really new data sets.
-
-# %%
-truth = data[["truth"]].to_numpy()
-new_y = truth + np.random.default_rng(0).normal(0, 0.3, (100, 1000))  # a data set in each column
-true_mse = {}
-for d in (6, 8):
-    fitted = np.vander(data["x"], d + 1) @ np.polyfit(data["x"], new_y, d)
-    true_mse[d] = 0.3**2 + np.mean((fitted - truth) ** 2, axis=0)
-print(f"Mean true MSE: degree 6, {true_mse[6].mean():.3f}; degree 8, {true_mse[8].mean():.3f}")
-print(f"Degree 8 is better in {np.sum(true_mse[8] < true_mse[6]):,} of 1,000")
-
-# %% [markdown]
-# Degree 8 really is better, and the corrected test missed it. That test has little power to detect
-# a real gap, so a large p-value does not show that two models are equal. It was also derived for
-# random splits, so for the bootstrap it is a rule of thumb.
+# The second term is the **ratio** of validation rows to distinct training rows. It never shrinks. With
+# $s_D = 2$, $B = 100$ and a ratio of 0.24, the standard error is $2 \sqrt{0.01 + 0.24} = 1$. The
+# paired test would claim $2 \sqrt{0.01} = 0.2$.
 #
-# ### Exercise 6. A cautious interval (10 minutes)
+# The correction was derived for random splits, so for folds and the bootstrap it is a rule of thumb.
+# It also misses many real gaps: a large p-value does not show that two models are equal.
+#
+# ### Exercise 4. A cautious interval (10 minutes)
 #
 # Write `corrected_interval(differences, ratio)`. `differences` is a 1-D array with one difference
 # per resample, and `ratio` is $n_\text{val} / n_\text{train}$. Return the lower and upper ends of
@@ -517,53 +461,263 @@ with when_answered():
 # Over 10,000 resamples of one data set, a network has a lower mean validation error than a
 # polynomial. A paired t test gives a p-value of $10^{-40}$. What does that show?
 #
-# - **a.** The network would almost surely win on a new data set from the same source.
+# - **a.** The network would almost surely win on new data.
 # - **b.** The network's lead is large enough to matter in practice.
 # - **c.** The network's lead on these rows is not resampling luck.
-# - **d.** Nothing, since errors from the same resample are not independent.
+# - **d.** Nothing: two errors from one resample are not independent.
 
 # %% [markdown]
-# ## Real data
+# ## Hidden units as interactions
 #
-# On our smooth curve, a polynomial kept up. Now we predict the penguins' bill depth from bill
-# length and flipper length, all in mm. `PolynomialFeatures` gives the cubic its powers and its
-# interactions. The last model is linear, but it is also told the species, which `pd.get_dummies`
-# turns into 0/1 columns. `"passthrough"` hands columns on unchanged. *Predict first:* which
-# will win?
+# With several predictors, a unit does something that a sum of separate curves cannot. Take two 0/1
+# predictors and the unit $g(-6 + 4 x_1 + 4 x_2)$. When $x_2 = 0$, switching on $x_1$ raises it from
+# 0.00 to 0.12. When $x_2 = 1$, the same switch raises it from 0.12 to 0.88. The slope of one predictor
+# depends on the other: an **interaction**, with no product in sight. In a regression you must ask for
+# each interaction. A network can find them unasked.
+#
+# Here is a network for total cholesterol, in mg/dL, from age and sex in the survey `nhanes`. It
+# compares different people at one time, some of them on medication, so it does not show how one
+# person ages. The rows are unweighted, so these are not national figures.
 
-# %%
-lengths = ["bill_length_mm", "flipper_length_mm"]
-table = pd.get_dummies(penguins[[*lengths, "species"]], drop_first=True, dtype=float)
-lengths_only = make_column_transformer(("passthrough", lengths))
-cubic_terms = make_pipeline(StandardScaler(), PolynomialFeatures(3, include_bias=False))
-models = {
-    "Linear": make_pipeline(lengths_only, Polynomial(1)),
-    "Cubic": make_pipeline(lengths_only, cubic_terms, Polynomial(1)),
-    "H = 4, decay 0.01": make_pipeline(lengths_only, NeuralNet(4, weight_decay=0.01)),
-    "Linear with species": Polynomial(1),
-}
+# %% tags=["nbval-ignore-output"]
+survey = load("nhanes")
+people = survey.dropna(subset="cholesterol")
+print(f"{len(people)} of {len(survey)} adults have a reading")
+inputs = pd.DataFrame({"age": people["age"], "male": (people["sex"] == "male") * 1})
+network = NeuralNet(4, weight_decay=0.01, random_state=0).fit(inputs, people["cholesterol"])
 
-# %% alt="Boxplots of validation MSE for bill depth. The linear model is worst, the cubic is better, and the network is better still. The linear model that knows the species is best by a wide margin." tags=["nbval-ignore-output"]
-on_penguins = bootstrap_errors(models, table, penguins["bill_depth_mm"], resamples=40, rng=0)
-plot_error_boxes(on_penguins, "val_mse", ylabel="Validation MSE (mm²)").set_ylim(bottom=0)
+# %% alt="Left: one hidden unit against x1, for two values of x2. The same step is shifted sideways, so the two curves are not parallel. Right: the network's cholesterol by age. Both sexes rise and then fall, but men peak near 50 and women some years later, so the curves cross." tags=["hide-input", "nbval-ignore-output"]
+# Draw that one unit, and the network's curves among the means of five-year age groups.
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.6))
+x1, ages = np.linspace(0, 2.5), np.arange(20, 81)
+for flag, name, dashes, marker in [(0, "Women", "-", "o"), (1, "Men", "--", "s")]:
+    color, rows = f"C{flag}", people[inputs["male"] == flag]
+    left.plot(x1, expit(-6 + 4 * x1 + 4 * flag), dashes, color=color, label=f"$x_2$ = {flag}")
+    left.plot([0, 1], expit(-6 + np.array([0, 4]) + 4 * flag), marker, color=color)
+    means = rows.groupby(rows["age"] // 5)[["age", "cholesterol"]].mean()
+    right.plot(means["age"], means["cholesterol"], marker, color=color, markersize=4)
+    curve = network.predict(pd.DataFrame({"age": ages, "male": flag}))
+    right.plot(ages, curve, dashes, color=color, label=name)
+left.set(xlabel="$x_1$", ylabel="Output of the unit")
+right.set(xlabel="Age (years; 80 means 80 or over)", ylabel="Cholesterol (mg/dL)")
+left.legend()
+right.legend()
 plt.show()
 
 # %% [markdown]
-# Given the same two predictors, the network beats the cubic. A likely reason is that bill depth
-# jumps, from about 18 mm in two species to 15 mm in the long-flippered Gentoos, and steps fit a
-# jump better than powers do. But a linear model that knows the species beats them all, and you can
-# read its coefficients. The right predictor was worth more than flexibility.
+# Nobody told the network to bend, or to bend differently for men and women. Is it then better than
+# regression? That depends on which regression you enter. We try three, on ten shared folds. Each row
+# of the table is a rival's MSE minus the network's, with its corrected 95% interval.
+
+# %% tags=["nbval-ignore-output"]
+rivals = {
+    "Parallel lines": Polynomial(1),
+    "Parallel cubics": Polynomial(3),
+    "Cubics with products": make_pipeline(
+        StandardScaler(), PolynomialFeatures(3), LinearRegression()
+    ),
+}
+folds = KFold(10, shuffle=True, random_state=0)
+scored = cross_validate_models(rivals | {"Net": network}, inputs, people["cholesterol"], cv=folds)
+print(f"The network's MSE: {scored.loc[scored['model'] == 'Net', 'val_mse'].mean():.0f}")
+leads = pd.DataFrame({name: corrected_t_test(scored, name, "Net") for name in rivals})
+leads.loc[["difference", "ci_low", "ci_high"]].T.round()
+
+# %% [markdown]
+# ### Exercise 5. Write the headline (4 minutes)
 #
+# Set `headline` to the letter of the sentence that this output supports.
+#
+# - **a.** The network clearly beats each of the three regressions.
+# - **b.** The network has no clear lead over a regression that is allowed to bend.
+# - **c.** The network and one of the regressions are shown to be equally good.
+# - **d.** The network clearly beats only those that lack an interaction.
+
+# %% exercise="headline"
+### BEGIN SOLUTION
+headline = "d"
+### END SOLUTION
+
+# %% [markdown]
 # ## What you can now defend
 #
-# - A network is a regression on curves that it learns. Width and depth set its complexity.
+# - A network is a regression on curves that it learns, interactions included.
 # - Validation finds a range of good sizes, not the true one. Early stopping and weight decay widen
 #   that range.
-# - Models that share resamples are compared by their differences, not by whether boxes overlap.
+# - Sets of different sizes are compared by MSE, and models that share resamples by their differences.
 # - Resamples are not new data. An ordinary test across them describes one data set.
+# - A win means little unless the contest was fair and the rival was strong.
 #
 # **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
 # Statistical Learning with Applications in Python*, sections 10.1, 10.6 and 10.7. Nadeau and Bengio
 # (2003), "Inference for the generalization error", *Machine Learning* 52.
 #
 # **Next:** [07 Homework](07_homework.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional, and its sections can be read separately.
+#
+# ### The last layer
+#
+# `NeuralNet` rescales $x$ and $y$ for you. scikit-learn's own `MLPRegressor` does not, and its default
+# training is far too short for our curve. Only the hidden units make training hard. The rest is
+# lesson 01.
+#
+# ### Exercise 6. The last layer is least squares (10 minutes)
+#
+# If $a$ and $w$ are held fixed, the hidden units are just $H$ new predictors.
+#
+# Write `fit_output_weights(x, y, a, w)`. All four are 1-D arrays, and there is one predictor. Use
+# statsmodels, or another library, to find the $c$ and $v$ with the least sum of squared errors
+# (SSE). Return $H + 1$ numbers in one array: $c$, then $v_1$ to $v_H$.
+
+
+# %% exercise="fit_output_weights"
+def fit_output_weights(x, y, a, w):
+    ### BEGIN SOLUTION
+    units = expit(a + np.outer(x, w))
+    return sm.OLS(y, sm.add_constant(units)).fit().params
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Try it on 333 real penguins. We place steps at flipper lengths of 190 and 215 mm. The result is the
+# body mass of the smallest birds, then the grams gained at each step.
+
+# %%
+with when_answered():
+    flipper, mass = load("penguins")[["flipper_length_mm", "body_mass_g"]].to_numpy(float).T
+    steepness = np.array([0.2, 0.2])
+    print(np.round(fit_output_weights(flipper, mass, -steepness * [190, 215], steepness)))
+
+# %% [markdown]
+# ### A rule for the good widths
+#
+# "Nearly level" can be made exact. If three widths have median errors of 0.30, 0.10 and 0.105, then
+# the last two are within 10% of the best.
+#
+# ### Exercise 7. The range of good widths (10 minutes)
+#
+# Write `good_widths(errors, slack)`. `errors` is a table like `by_width`, whose `model` column holds
+# $H$. Return a list of the widths whose *median* `val_mse` is at most `1 + slack` times the lowest
+# such median. Any order will do.
+
+
+# %% exercise="good_widths"
+def good_widths(errors, slack):
+    ### BEGIN SOLUTION
+    medians = errors.groupby("model")["val_mse"].median()
+    return medians.index[medians <= (1 + slack) * medians.min()].tolist()
+    ### END SOLUTION
+
+
+# %% tags=["nbval-ignore-output"]
+with when_answered():
+    print("Within 10% of the best:", good_widths(by_width, 0.1))
+
+# %% [markdown]
+# ### Depth is chosen the same way
+#
+# A **deep** network feeds one layer of hidden units into another. Each unit has an intercept, and a
+# weight for each unit in the layer before. `NeuralNet((4, 4))` has two layers of four. We try two
+# limits on the iterations.
+
+# %% tags=["nbval-ignore-output"]
+by_depth = {}
+for limit in (100, 1000):
+    models = {depth: NeuralNet((4,) * depth, max_iter=limit) for depth in (1, 2, 3)}
+    by_depth[limit] = compare(models, B=20).groupby("model")[["train_mse", "val_mse"]].median()
+pd.concat(by_depth, names=["max_iter", "layers"]).round(3)
+
+# %% [markdown]
+# At 100 iterations, depth hardly matters. Trained longer, the deep networks overfit, as $H = 16$
+# did. One layer is enough for this curve. Depth pays on problems such as images, where simple
+# features combine into complex ones.
+#
+# With one predictor and four units, each unit has two weights, and the output has five: 13 in all.
+#
+# ### Exercise 8. Count the weights (7 minutes)
+#
+# Write `count_network_weights(p, widths)`. `p` is the number of predictors, and `widths` is a list
+# with the number of units in each hidden layer. There is one output. Return the number of weights,
+# with every intercept counted. Our true network, with `p = 1` and `widths = [4]`, has 13.
+
+
+# %% exercise="count_network_weights"
+def count_network_weights(p, widths):
+    ### BEGIN SOLUTION
+    layers = [p, *widths, 1]
+    return sum((inputs + 1) * units for inputs, units in zip(layers, layers[1:]))
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Compare these counts with the 60 or so distinct points in one resample.
+
+# %%
+with when_answered():
+    for widths in ([4], [16], [4, 4, 4]):
+        print(widths, count_network_weights(1, widths))
+
+# %% [markdown]
+# ### The differences themselves
+#
+# The scatterplot of degree 6 against degree 8 can be reduced to one number for each resample.
+#
+# ### Exercise 9. Draw the differences (10 minutes)
+#
+# Write `plot_error_differences(errors, first, second)`. `errors` is a table like `contest`, with its
+# rows in any order. `first` and `second` are two of its model names. Draw a histogram, with at least
+# 10 bins, of the first model's `val_mse` minus the second's in each resample. Label the axes.
+
+
+# %% exercise="plot_error_differences"
+def plot_error_differences(errors, first, second):
+    ### BEGIN SOLUTION
+    table = errors.set_index(["model", "resample"])["val_mse"]
+    plt.hist(table[first] - table[second], bins=60)
+    plt.axvline(0, color="black", linewidth=1)
+    plt.xlabel(f"Validation MSE: {first} minus {second}")
+    plt.ylabel("Resamples")
+    ### END SOLUTION
+
+
+# %% alt="A histogram of the validation MSE of degree 6 minus that of degree 8. Most differences are small and positive. A few are far out, on both sides."
+with when_answered():
+    plot_error_differences(contest, "Degree 6", "Degree 8")
+    plt.show()
+
+# %% [markdown]
+# ### What the corrected test misses
+#
+# Watch both tests on our two polynomials as $B$ grows. Setting `ratio=0` gives the ordinary paired
+# test.
+
+# %%
+many = compare(polynomials, B=3000)
+for B in (30, 300, 3000):
+    part = many[many["resample"] < B]
+    ordinary = corrected_t_test(part, "Degree 6", "Degree 8", ratio=0)["p_value"]
+    corrected = corrected_t_test(part, "Degree 6", "Degree 8", n_rows=100)["p_value"]
+    print(f"B = {B:4}: paired p = {ordinary:.1g}, corrected p = {corrected:.2f}")
+
+# %% [markdown]
+# Computing longer drives the paired p-value toward 0, without one new observation. The corrected one
+# stays large. Are the two degrees equally good, then? We know the truth, so we can refit both to
+# 1,000 really new data sets.
+
+# %%
+truth = data[["truth"]].to_numpy()
+new_y = truth + np.random.default_rng(0).normal(0, 0.3, (100, 1000))  # a data set in each column
+true_mse = {}
+for d in (6, 8):
+    fitted = np.vander(data["x"], d + 1) @ np.polyfit(data["x"], new_y, d)
+    true_mse[d] = 0.3**2 + np.mean((fitted - truth) ** 2, axis=0)
+print(f"Mean true MSE: degree 6, {true_mse[6].mean():.3f}; degree 8, {true_mse[8].mean():.3f}")
+print(f"Degree 8 is better in {np.sum(true_mse[8] < true_mse[6]):,} of 1,000")
+
+# %% [markdown]
+# Degree 8 really is better, and the corrected test missed it. That test has little power to detect
+# a real gap. Only more data could settle the matter.

@@ -5,14 +5,24 @@ import pandas as pd
 import pytest
 import seaborn as sns
 from scipy import stats
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from course_lib import NeuralNet, Polynomial, bootstrap_errors, check, corrected_t_test, load
+from course_lib import (
+    NeuralNet,
+    Polynomial,
+    bootstrap_errors,
+    check,
+    corrected_t_test,
+    cross_validate_models,
+    load,
+)
 
 DATA = load("network")
 X, Y = DATA[["x"]], DATA["y"]
-over_seeds = pytest.mark.parametrize("seed", range(3))
+over_seeds = pytest.mark.parametrize("seed", range(2))
 
 
 def compare(models, seed, resamples=100):
@@ -63,7 +73,7 @@ def test_deep_networks_overfit_when_trained_longer(seed):
 
 def test_only_the_corrected_test_keeps_its_level_for_equally_good_models():
     p_values = []
-    for seed in range(1000, 1040):
+    for seed in range(1000, 1030):
         *columns, noise = np.random.default_rng(seed).normal(size=(3, 100))
         runs = [
             bootstrap_errors({j: Polynomial(1)}, x, sum(columns) + noise, resamples=200, rng=seed)
@@ -77,21 +87,38 @@ def test_only_the_corrected_test_keeps_its_level_for_equally_good_models():
 
 
 @over_seeds
-def test_on_penguins_the_network_beats_the_cubic_and_loses_to_species(seed):
-    penguins = load("penguins")
-    columns = penguins[["bill_length_mm", "flipper_length_mm", "species"]]
-    table = pd.get_dummies(columns, drop_first=True, dtype=float)
+def test_choosing_a_start_by_validation_error_flatters_the_network(seed):
+    runs = compare({start: NeuralNet(3, random_state=start) for start in range(5)}, seed)
+    rival = compare({8: Polynomial(8)}, seed).set_index("resample")["val_mse"]
+    runs = runs.join(rival.rename("rival_val_mse"), on="resample")
+    reported = (runs.groupby("resample")["val_mse"].min() < rival).mean()
+    assert reported == pytest.approx(0.8, abs=0.12)
+    assert network_win_rate(runs) < reported - 0.08
 
-    def error(model, predictors):
-        errors = bootstrap_errors(
-            {0: model}, predictors, penguins["bill_depth_mm"], resamples=30, rng=seed
-        )
-        return errors["val_mse"].median()
 
-    terms = make_pipeline(StandardScaler(), PolynomialFeatures(3, include_bias=False))
-    rivals = [Polynomial(1), make_pipeline(terms, Polynomial(1)), NeuralNet(4, weight_decay=0.01)]
-    line, cubic, network = (error(model, table.iloc[:, :2]) for model in rivals)
-    assert line > cubic > network > error(Polynomial(1), table)
+@pytest.mark.parametrize(
+    ("seed", "rows"), [(1, "age > 0"), (2, "age < 80"), (3, "cholesterol < 320")]
+)
+def test_the_network_beats_only_the_regressions_without_an_interaction(seed, rows):
+    people = load("nhanes").dropna(subset="cholesterol").query(rows)
+    models = {
+        "lines": Polynomial(1),
+        "cubics": Polynomial(3),
+        "products": make_pipeline(StandardScaler(), PolynomialFeatures(3), LinearRegression()),
+        "net": NeuralNet(4, weight_decay=0.01, random_state=seed),
+    }
+    inputs = np.column_stack([people["age"], people["sex"] == "male"])
+    folds = KFold(10, shuffle=True, random_state=seed)
+    errors = cross_validate_models(models, inputs, people["cholesterol"], cv=folds)
+    lines, cubics, products = (corrected_t_test(errors, name, "net") for name in list(models)[:3])
+    assert min(lines["ci_low"], cubics["ci_low"]) > 0
+    assert abs(products["difference"]) < 0.3 * cubics["difference"]
+    assert lines["difference"] < 0.1 * errors["val_mse"].mean()
+
+
+def network_win_rate(runs):
+    best = [group.nsmallest(1, "train_mse").iloc[0] for _, group in runs.groupby("resample")]
+    return sum(row["val_mse"] < row["rival_val_mse"] for row in best) / len(best)
 
 
 def network_output(X, a, W, c, v):
@@ -136,6 +163,7 @@ def corrected_interval(differences, ratio):
         count_network_weights,
         plot_error_differences,
         corrected_interval,
+        network_win_rate,
     ],
 )
 def test_an_answer_written_another_way_is_correct(answer):

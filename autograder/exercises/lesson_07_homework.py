@@ -159,7 +159,7 @@ ANOVA = Exercise(
     ],
     hints=[
         "There are three groups, so you need one test that takes all three at once.",
-        "The three errors in a row come from the same resample. Which tests in the list use that?",
+        "Which tests in the list compare means? One of them also uses the shared resamples.",
         "Pick out the three `val_` columns, pass them to the test, and return its `.pvalue`.",
     ],
     otherwise="Check the three columns, and that your test is one from the list. From an ANOVA "
@@ -173,7 +173,11 @@ T_TEST = Exercise(
     points=3,
     calls=tables_for(between(tests.PAIRED[:5], "less")),
     right=[
-        Right(between(tests.PAIRED, "less"), "Your test is paired and one-sided, as it should be.")
+        Right(
+            between(tests.PAIRED, "less"),
+            "Your test is paired and one-sided, as it should be. A t test on the raw errors "
+            "compares means. A test of ranks, signs or logs asks which network is usually ahead.",
+        )
     ],
     mistakes=[
         Mistake(

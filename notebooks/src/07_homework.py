@@ -15,7 +15,7 @@
 # - say what its p-value does and does not show;
 # - compute and draw training and validation error from resamples.
 #
-# **Time:** about 110 minutes. **Points:** 20, of which a TA grades 4.
+# **Time:** about 115 minutes. **Points:** 20, of which a TA grades 4.
 
 # %%
 import matplotlib.pyplot as plt
@@ -120,9 +120,12 @@ sse.head(3).round(2)
 # rows. In all of them a resample is 90 draws from 100 points. Return results unrounded. For a
 # hint, run a cell such as `hint("anova")`.
 #
-# For (a) and (b), choose a test from this list. Some entries suit neither question, and each
-# question has more than one good choice. You may test SSE or MSE, raw or logged. Choose before you
-# look at a p-value: trying tests until one rejects makes its p-value meaningless.
+# Parts (a) and (b) ask about **mean** validation error, as SSE or MSE. Choose a test from the list
+# below, and know what it assumes. Some entries suit neither question, and each question has more than
+# one good choice. A suitable test of ranks, signs or logs earns the same marks, but it answers a
+# neighboring question: which network is *usually* ahead. If you use one, say so in (e).
+#
+# Choose before you look at a p-value: trying tests until one rejects makes its p-value meaningless.
 #
 # | Test | Call |
 # |---|---|
@@ -143,13 +146,15 @@ sse.head(3).round(2)
 # ### Exercise 1. Test three networks (15 minutes)
 #
 # Write `p_networks_differ(sse)`. Return one p-value for this question: do the networks with
-# $H$ = 4, 8 and 16 differ in validation error?
+# $H$ = 4, 8 and 16 differ in mean validation error?
 
 
 # %% exercise="anova"
 def p_networks_differ(sse):
     ### BEGIN SOLUTION
-    result = stats.friedmanchisquare(sse["val_h4"], sse["val_h8"], sse["val_h16"])
+    # One-way ANOVA compares means. It assumes independent groups with equal variances, and means
+    # that are close to normal. These groups share their resamples, which makes it cautious.
+    result = stats.f_oneway(sse["val_h4"], sse["val_h8"], sse["val_h16"])
     return result.pvalue
     ### END SOLUTION
 
@@ -190,15 +195,17 @@ with when_answered():
 #
 # The data came from a network with $H = 4$, so we expect four more units to do harm.
 #
-# Write `p_smaller_network_wins(sse)`. Return one p-value for this question: is the validation
-# error of $H = 4$ less than that of $H = 8$?
+# Write `p_smaller_network_wins(sse)`. Return one p-value for this question: is the mean
+# validation error of $H = 4$ less than that of $H = 8$?
 
 
 # %% exercise="t_test"
 def p_smaller_network_wins(sse):
     ### BEGIN SOLUTION
-    differences = sse["val_h4"] - sse["val_h8"]
-    return stats.wilcoxon(differences, alternative="less").pvalue
+    # The paired t test assumes independent differences whose mean is close to normal. Resamples
+    # are independent only given these 100 points, and a few huge differences strain normality.
+    result = stats.ttest_rel(sse["val_h4"], sse["val_h8"], alternative="less")
+    return result.pvalue
     ### END SOLUTION
 
 
@@ -206,7 +213,8 @@ def p_smaller_network_wins(sse):
 # ### Exercise 4. Say what it shows (5 minutes)
 #
 # Write `t_test_conclusion(p)`. It takes a p-value from Exercise 3. Return the letter of the
-# conclusion below that `p` supports at $\alpha = 0.05$.
+# conclusion below that `p` supports at $\alpha = 0.05$. Read "tends to" as "on average" if your
+# test compares means, and as "usually" if it does not.
 
 # %%
 T_TEST_CONCLUSIONS = {
@@ -232,9 +240,11 @@ with when_answered():
     print(T_TEST_CONCLUSIONS[t_test_conclusion(p).lower()])
 
 # %% [markdown]
-# A classmate with another valid test may reach the other conclusion. A t test compares means,
-# which a few failed fits can move a long way. A rank test gives those fits little weight. The
-# corrected test allows for the resamples being drawn from one data set, and it seldom rejects.
+# A classmate with another accepted test may reach the other conclusion, and both of you can be right.
+# Take the differences −1, −1, −1, −1 and +4. The first network wins four times in five, yet the mean
+# difference is 0. A t test asks about that mean. A sign test counts the wins, and a rank test treats
+# the +4 only as the largest of five, however large it is. Which question matters depends on what a
+# rare bad fit would cost you.
 #
 # ## (c) The polynomial
 #
@@ -303,9 +313,19 @@ with when_answered():
 # %% [markdown]
 # ## (e) Discussion
 #
+# Here are some summaries of the recorded run's validation SSE.
+
+# %%
+gap = sse["val_h4"] - sse["val_h8"]
+print(f"Signed-rank test of H = 4 and H = 8, two-sided: p = {stats.wilcoxon(gap).pvalue:.5f}")
+print(f"H = 4 beats H = 8 in {(gap < 0).sum()} of {len(gap)} resamples. Its three worst losses:")
+print(sse.loc[gap.nlargest(3).index, ["train_h4", "val_h4", "val_h8"]].round(1))
+sse.filter(regex="^val_").agg(["mean", "median", "max"]).round(3)
+
+# %% [markdown]
 # ### Exercise 7. Are networks better than regression? (15 minutes)
 #
-# Answer in 150 to 250 words, in the cell below. Double-click it to edit it. Use the recorded run;
+# Answer in 150 to 300 words, in the cell below. Double-click it to edit it. Use the recorded run;
 # you may add code cells to compute what you need. A TA gives one point for each of these:
 #
 # 1. You compare the polynomial with the networks in typical validation error, with numbers.
@@ -314,29 +334,34 @@ with when_answered():
 # 4. You say how far this experiment generalizes, with two specific limits.
 
 # %% [markdown] written="discussion"
-# Not clearly. On the recorded run the median validation SSE is 3.41 for H = 4, 3.53 for H = 8,
-# 3.60 for H = 16 and 3.57 for the polynomial. The line, at 32, is the only poor model.
+# Not clearly. The median validation SSE is 3.41 for H = 4, 3.53 for H = 8, 3.60 for H = 16 and 3.57
+# for the polynomial. The line, at 32, is the only poor model.
 #
 # The worst resamples differ more. The polynomial reaches 35.9, against 17.6 for H = 4 and under 9
-# for the wider networks. The polynomial fails when a resample misses the points at one end, since
-# it must then extrapolate. Two of the three worst resamples for H = 4 are stalled fits, as their
-# training errors show.
+# for the wider networks. It fails when a resample misses the points at one end, since it must then
+# extrapolate.
 #
-# Friedman's test rejects equal widths, and the signed-rank test favors H = 4 over H = 8. Both use
-# the pairing. They show which network tends to win on these 100 points. They do not show that the
-# gap matters, or that it would recur with new data: more resamples would shrink these p-values
-# without adding one observation.
+# One-way ANOVA shows no difference among the three means (p = 0.27). It assumes independent groups
+# with equal variances; these share resamples, which costs it power. The one-sided paired t test
+# assumes independent differences with a nearly normal mean. It does not show that H = 4 beats H = 8
+# (p = 0.48): the means are 3.593 and 3.596. Neither result proves equality.
+#
+# A signed-rank test disagrees (one-sided p = 0.00003, half the printed value), because it asks another
+# question. H = 4 wins 182 of 300 resamples, but three large losses cancel its lead in the mean. Two
+# are stalled fits, as their training errors show. Ranks ignore how large those losses are. So H = 4
+# is usually a little better, yet the means tie. All these tests describe only these 100 points: more
+# resamples could shrink a p-value without adding one observation.
 #
 # The experiment is narrow. The truth is itself a network, which favors networks. It is one smooth
 # curve in one predictor, which suits polynomials. The networks stopped after 100 iterations, which
-# hides overfitting, and we tried only one degree. So we can say only that both kinds of model fit
-# this curve well.
+# hides overfitting, and we tried only one degree. We can say only that both kinds of model fit this
+# curve well.
 
 # %% [markdown]
 # ## What you can now defend
 #
 # - Your choice of test, from the question and from the way that the errors were collected.
-# - What each of your p-values shows, and what it does not.
+# - What each of your p-values shows, and why a test of means and a test of ranks can disagree.
 # - A verdict on networks and polynomials, with its limits.
 #
 # **Hand in** this notebook as [Start here](00_start_here.ipynb) describes: save it, then run

@@ -208,3 +208,14 @@ def test_what_the_prose_says_of_the_live_run(seed):
     assert wide[0].median() > 5 * rest.median().max()
     assert np.ptp(rest.median()) < 0.5 * (rest.quantile(0.75) - rest.quantile(0.25)).min()
     assert pd.Series.corr(wide[4], wide[8], method="spearman") > 0.5
+
+
+def test_the_means_tie_although_the_smaller_network_usually_wins():
+    sse = load("network_errors")
+    assert sse[WIDTHS[:2]].mean().round(3).tolist() == [3.593, 3.596]
+    assert stats.f_oneway(*sse[WIDTHS].T.to_numpy()).pvalue == pytest.approx(0.27, abs=0.005)
+    assert stats.ttest_rel(*pair(sse), alternative="less").pvalue == pytest.approx(0.48, abs=0.005)
+    assert stats.wilcoxon(*pair(sse), alternative="less").pvalue == pytest.approx(3e-5, abs=5e-6)
+    gap = sse.val_h4 - sse.val_h8
+    assert (gap < 0).sum() == 182
+    assert stats.ttest_1samp(gap.nsmallest(297), 0, alternative="less").pvalue < 0.001

@@ -106,6 +106,8 @@ fits = {d: sm.OLS(y, np.vander(x, d + 1)).fit() for d in range(11)}
 
 # %%
 print(f"ln L: {fits[2].llf:.1f} at degree 2, and {fits[10].llf:.1f} at degree 10")
+
+# %%
 with when_answered():
     print(f"Yours, at degree 2: {log_likelihood(fits[2].resid):.1f}")
 

@@ -512,9 +512,11 @@ def plot_resampled_correlations(states, resamples):
 # %% [markdown]
 # Would you report this correlation to two decimals?
 
-# %% alt="A histogram of resampled correlations between murder rate and percent urban. It is wide, running from below 0 to nearly 0.6."
+# %%
 crime = load("statecrime")
 print(f"Correlation in the sample: {crime['murder'].corr(crime['urban']):.2f}")
+
+# %% alt="A histogram of resampled correlations between murder rate and percent urban. It is wide, running from below 0 to nearly 0.6."
 with when_answered():
     plot_resampled_correlations(crime, np.random.default_rng(2).integers(51, size=(1000, 51)))
     plt.show()

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy import special, stats
 
-from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step, figure
+from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step, Value, figure
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -220,6 +220,7 @@ def whisker_ends(sample: Array) -> tuple[float, float, int]:
 
 BOX_FENCES = Exercise(
     id="box_fences",
+    optional=True,
     points=2,
     calls=samples_with_strays,
     parts=("lower", "upper", "count outside outliers"),
@@ -287,6 +288,7 @@ def qq(sample: Array, offset: float = 0.5) -> Wanted:
 
 PLOT_NORMAL_QQ = Exercise(
     id="plot_normal_qq",
+    optional=True,
     points=3,
     calls=lambda rng: [((20 + rng.gamma(2, 5, n)).round(2),) for n in (12, 25)],
     from_scratch=["qqplot", "ProbPlot"],
@@ -443,8 +445,25 @@ ITEMS = [
     DISTRIBUTION_MOMENTS,
     CHANCE_OF_AT_LEAST,
     PLOT_LOG_HISTOGRAM,
-    BOX_FENCES,
-    PLOT_NORMAL_QQ,
+    Value(
+        id="qq_readings",
+        points=2,
+        answer={"b", "c", "d"},
+        message="They are age, which the survey caps at 80, lead in the blood, and women's height.",
+        explanations={
+            "a": "Heavy tails make the ends steeper than the middle. Are these ends steep?",
+            "b": "A flat stretch is a run of equal values.",
+            "c": "A bowl is a long right tail, which pulls the mean up.",
+            "d": "The line rises by about 7 for each unit across.",
+            "e": "Find 174 on the plot, and read off how many SDs above the mean it is.",
+        },
+        otherwise="What does a flat stretch mean? A bowl? The slope of a straight plot?",
+        hints=[
+            "Each point is one person. Across is where a normal would put them, in SDs.",
+            "Compare each shape with the three simulated ones. For a slope, read two points.",
+            "Flat means tied values, a bowl means right skew, and the slope is the SD.",
+        ],
+    ),
     CORRELATION,
     Question(
         id="zero_correlation",
@@ -468,4 +487,6 @@ ITEMS = [
             "d": "A hundred times the data divides the standard error by the root of 100.",
         },
     ),
+    BOX_FENCES,
+    PLOT_NORMAL_QQ,
 ]

@@ -10,7 +10,17 @@ from statsmodels.stats.contingency_tables import Table
 from statsmodels.stats.oneway import anova_generic
 from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step
+from autograder.scheme import (
+    Array,
+    Exercise,
+    Method,
+    Mistake,
+    Question,
+    Referee,
+    Right,
+    Step,
+    Value,
+)
 from course_lib import load
 
 
@@ -60,6 +70,28 @@ def gap_interval(
     chosen = birds[birds["species"] == species] if species else birds
     masses = (chosen["body_mass_g"][chosen["sex"] == sex].to_numpy() for sex in sexes)
     return CompareMeans.from_data(*masses).tconfint_diff(usevar=usevar)
+
+
+def both_readings() -> Array:
+    return load("nhanes")[["systolic", "systolic_repeat"]].dropna().to_numpy()
+
+
+def some_readings(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
+    """One sample falls and one rises, so that no fixed side can pass."""
+    readings = both_readings()
+    for n, sign in ((25, -1), (40, 1)):
+        first, second = rng.choice(readings, n, replace=False).T
+        yield (first, second) if sign * np.mean(second - first) > 0 else (second, first)
+
+
+def change_and_p(
+    first: Array, second: Array, design: str = "paired", sides: int = 2
+) -> tuple[float, float]:
+    if design == "paired":
+        p = DescrStatsW(second - first).ttest_mean()[1]
+    else:
+        p = CompareMeans.from_data(second, first).ttest_ind(usevar=design)[1]
+    return np.mean(second - first), p * sides / 2
 
 
 def paired_summaries(rng: np.random.Generator) -> Iterator[tuple[float, float, float, float, int]]:
@@ -301,117 +333,46 @@ ITEMS = [
         ],
         otherwise="Use the table that is passed in, and let `stats.ttest_ind` build the interval.",
     ),
-    Exercise(
-        id="paired_t_from_summary",
-        points=2,
-        calls=paired_summaries,
+    Referee(
+        id="second_reading",
+        points=3,
+        calls=some_readings,
+        parts=("change mean difference", "p"),
+        report=lambda: tuple(both_readings().T),
+        conclusion="a change of {0:.2f} mmHg (p = {1:.2g})",
         right=[
             Right(
-                lambda gap, a, b, r, n: gap * np.sqrt(n) / sd_of_difference(a, b, r),
-                "The higher the correlation, the more noise cancels, and the larger t becomes.",
+                change_and_p,
+                "People differ far more than one person's two readings do, and pairing removes "
+                "that. The fall is real, and also too small to matter to a patient.",
             )
         ],
+        flawed=Mistake(
+            "unpaired, on the side that the data favor",
+            partial(change_and_p, design="unequal", sides=1),
+            "Hold the code against the design, and against the question as the report puts it.",
+        ),
         mistakes=[
             Mistake(
                 "pairing ignored",
-                lambda gap, a, b, r, n: stats.ttest_ind_from_stats(gap, a, n, 0, b, n).statistic,
-                "This is the t of two independent samples. It leaves out the correlation, which is "
-                "all that pairing gains.",
+                [partial(change_and_p, design=design) for design in ("unequal", "pooled")],
+                "The test now fits the question. But are these two separate groups of people?",
+                share=0.5,
             ),
             Mistake(
-                "SD, not standard error",
-                lambda gap, a, b, r, n: gap / sd_of_difference(a, b, r),
-                "This divides by the SD of one difference. `gap` is the mean of n of them, which "
-                "varies less.",
-            ),
-            Mistake(
-                "values counted, not pairs",
-                lambda gap, a, b, r, n: gap * np.sqrt(2 * n) / sd_of_difference(a, b, r),
-                "This counts 2n values. The test sees only one difference for each pair.",
-            ),
-            Mistake(
-                "variance, not SD",
-                [
-                    lambda gap, a, b, r, n: gap * np.sqrt(n) / sd_of_difference(a, b, r) ** 2,
-                    lambda gap, a, b, r, n: gap * n / sd_of_difference(a, b, r) ** 2,
-                ],
-                "This divides by a variance, so t would change with the units. A standard error "
-                "needs a square root.",
-            ),
-            Mistake(
-                "missing parentheses",
-                lambda gap, a, b, r, n: gap / sd_of_difference(a, b, r) / np.sqrt(n),
-                "Your t shrinks as n grows. Put parentheses around the whole standard error.",
-            ),
-        ],
-        steps=[
-            Step(
-                "the variance of a difference",
-                lambda gap, sd_a, sd_b, r, n: sd_of_difference(sd_a, sd_b, r) ** 2,
-            ),
-            Step(
-                "the standard error of the mean difference",
-                lambda gap, sd_a, sd_b, r, n: sd_of_difference(sd_a, sd_b, r) / np.sqrt(n),
+                "side chosen from the data",
+                partial(change_and_p, sides=1),
+                "The test now fits the design. But which results would the report have counted as "
+                "a difference, before it saw the data?",
+                share=0.5,
             ),
         ],
         hints=[
-            "A paired test is a one-sample test of the differences, against a mean of 0.",
-            "The prompt gives the variance of one difference. You need the standard error of "
-            "their mean.",
-            "Divide that variance by n, take the square root, and divide `gap` by the result.",
+            "There are two flaws. What do `first[0]` and `second[0]` have in common?",
+            "See `stats.ttest_rel`. What does the line that sets `side` look at?",
+            "Test the differences, and count both tails.",
         ],
-        otherwise="Keep the sign of `gap`, and remember that the formula gives a variance.",
-    ),
-    Exercise(
-        id="pearson_independence",
-        points=2,
-        calls=label_columns,
-        parts=("statistic chi2 chi", "p"),
-        right=[
-            Right(
-                lambda first, second: pearson(pd.crosstab(first, second)),
-                "A small p-value says that the two are related. The table shows how.",
-            )
-        ],
-        mistakes=[
-            Mistake(
-                "Yates's correction left on",
-                lambda first, second: tuple(stats.chi2_contingency(pd.crosstab(first, second)))[:2],
-                "This is right except on a 2 by 2 table, where SciPy applies Yates's correction by "
-                "default. Look at the arguments of `chi2_contingency`.",
-                share=0.5,
-            ),
-            Mistake(
-                "totals counted as cells",
-                lambda first, second: pearson(pd.crosstab(first, second, margins=True)),
-                "The statistic is right, but your table includes its totals, which adds degrees of "
-                "freedom and makes the p-value too large.",
-                share=0.5,
-            ),
-            Mistake(
-                "degrees of freedom for goodness of fit",
-                with_cells_minus_one,
-                "The statistic is right, but the degrees of freedom are the cells minus one. The "
-                "expected counts were estimated from the totals, which uses up more.",
-                share=0.5,
-            ),
-        ],
-        steps=[
-            Step(
-                "the table of counts", lambda first, second: pd.crosstab(first, second).to_numpy()
-            ),
-            Step(
-                "the expected counts",
-                lambda first, second: stats.contingency.expected_freq(pd.crosstab(first, second)),
-            ),
-        ],
-        hints=[
-            "First turn the two columns into a table of counts.",
-            "`pd.crosstab` counts. Read `help(stats.chi2_contingency)` for its defaults.",
-            "Pass the table to the test with the correction turned off, and return the result's "
-            "statistic and p-value.",
-        ],
-        otherwise="The p-value is the area above the statistic. Use counts, not shares.",
+        otherwise="The question is about means. The change is the second minus the first.",
     ),
     Exercise(
         id="anova_from_summary",
@@ -482,6 +443,25 @@ ITEMS = [
         otherwise="G is the number of groups, and n the total of their sizes. The next cell "
         "should give the F of the left panel.",
     ),
+    Value(
+        id="smoking_claims",
+        points=2,
+        answer={"c", "e"},
+        message="The interval says which gaps are ruled out, which no p-value does.",
+        explanations={
+            "a": "ANOVA says that some means differ. Look at the pair that was compared.",
+            "b": "The interval holds 0, and other gaps too. Not rejected is not proved.",
+            "c": "It lies well outside the interval.",
+            "d": "Nobody was assigned to smoke. The groups also differ in sex, age and much else.",
+            "e": "The statistic is on that side of 0, so one tail is half of the two.",
+        },
+        otherwise="Use the interval's ends, and the sign of t.",
+        hints=[
+            "For each sentence, find the one number that bears on it.",
+            "An interval holds the gaps that fit the data. A two-sided p-value adds two tails.",
+            "Rule out proof of equality, a claim about every pair, and a claim about a cause.",
+        ],
+    ),
     Question(
         id="keyboard_test",
         answer="b",
@@ -490,8 +470,122 @@ ITEMS = [
             "fast and slow typists as noise.",
             "b": "Each typist gives one difference, and 'faster' fixes the side in advance.",
             "c": "Choosing the side from the data turns a 5% test into a 10% test.",
-            "d": "That asks whether the times vary more on one keyboard, not which is faster.",
+            "d": "ANOVA has no direction, and it ignores that the same people give both samples.",
         },
+    ),
+    Exercise(
+        id="paired_t_from_summary",
+        optional=True,
+        points=2,
+        calls=paired_summaries,
+        right=[
+            Right(
+                lambda gap, a, b, r, n: gap * np.sqrt(n) / sd_of_difference(a, b, r),
+                "The higher the correlation, the more noise cancels, and the larger t becomes.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "pairing ignored",
+                lambda gap, a, b, r, n: stats.ttest_ind_from_stats(gap, a, n, 0, b, n).statistic,
+                "This is the t of two independent samples. It leaves out the correlation, which is "
+                "all that pairing gains.",
+            ),
+            Mistake(
+                "SD, not standard error",
+                lambda gap, a, b, r, n: gap / sd_of_difference(a, b, r),
+                "This divides by the SD of one difference. `gap` is the mean of n of them, which "
+                "varies less.",
+            ),
+            Mistake(
+                "values counted, not pairs",
+                lambda gap, a, b, r, n: gap * np.sqrt(2 * n) / sd_of_difference(a, b, r),
+                "This counts 2n values. The test sees only one difference for each pair.",
+            ),
+            Mistake(
+                "variance, not SD",
+                [
+                    lambda gap, a, b, r, n: gap * np.sqrt(n) / sd_of_difference(a, b, r) ** 2,
+                    lambda gap, a, b, r, n: gap * n / sd_of_difference(a, b, r) ** 2,
+                ],
+                "This divides by a variance, so t would change with the units. A standard error "
+                "needs a square root.",
+            ),
+            Mistake(
+                "missing parentheses",
+                lambda gap, a, b, r, n: gap / sd_of_difference(a, b, r) / np.sqrt(n),
+                "Your t shrinks as n grows. Put parentheses around the whole standard error.",
+            ),
+        ],
+        steps=[
+            Step(
+                "the variance of a difference",
+                lambda gap, sd_a, sd_b, r, n: sd_of_difference(sd_a, sd_b, r) ** 2,
+            ),
+            Step(
+                "the standard error of the mean difference",
+                lambda gap, sd_a, sd_b, r, n: sd_of_difference(sd_a, sd_b, r) / np.sqrt(n),
+            ),
+        ],
+        hints=[
+            "A paired test is a one-sample test of the differences, against a mean of 0.",
+            "The prompt gives the variance of one difference. You need the standard error of "
+            "their mean.",
+            "Divide that variance by n, take the square root, and divide `gap` by the result.",
+        ],
+        otherwise="Keep the sign of `gap`, and remember that the formula gives a variance.",
+    ),
+    Exercise(
+        id="pearson_independence",
+        optional=True,
+        points=2,
+        calls=label_columns,
+        parts=("statistic chi2 chi", "p"),
+        right=[
+            Right(
+                lambda first, second: pearson(pd.crosstab(first, second)),
+                "A small p-value says that the two are related. The table shows how.",
+            )
+        ],
+        mistakes=[
+            Mistake(
+                "Yates's correction left on",
+                lambda first, second: tuple(stats.chi2_contingency(pd.crosstab(first, second)))[:2],
+                "This is right except on a 2 by 2 table, where SciPy applies Yates's correction by "
+                "default. Look at the arguments of `chi2_contingency`.",
+                share=0.5,
+            ),
+            Mistake(
+                "totals counted as cells",
+                lambda first, second: pearson(pd.crosstab(first, second, margins=True)),
+                "The statistic is right, but your table includes its totals, which adds degrees of "
+                "freedom and makes the p-value too large.",
+                share=0.5,
+            ),
+            Mistake(
+                "degrees of freedom for goodness of fit",
+                with_cells_minus_one,
+                "The statistic is right, but the degrees of freedom are the cells minus one. The "
+                "expected counts were estimated from the totals, which uses up more.",
+                share=0.5,
+            ),
+        ],
+        steps=[
+            Step(
+                "the table of counts", lambda first, second: pd.crosstab(first, second).to_numpy()
+            ),
+            Step(
+                "the expected counts",
+                lambda first, second: stats.contingency.expected_freq(pd.crosstab(first, second)),
+            ),
+        ],
+        hints=[
+            "First turn the two columns into a table of counts.",
+            "`pd.crosstab` counts. Read `help(stats.chi2_contingency)` for its defaults.",
+            "Pass the table to the test with the correction turned off, and return the result's "
+            "statistic and p-value.",
+        ],
+        otherwise="The p-value is the area above the statistic. Use counts, not shares.",
     ),
     Question(
         id="fertilizer_test",

@@ -14,7 +14,7 @@
 # - read histograms, boxplots, Q-Q plots and scatterplots;
 # - say how much a mean varies from sample to sample.
 #
-# **Time:** about 80 minutes. For two sittings, stop after Exercise 4.
+# **Time:** about 75 minutes, and 25 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -36,6 +36,10 @@ use_style()
 #
 # The **standard deviation** (SD), $\sigma$, is the root of the variance, and has the units of $X$.
 #
+# Say a ticket pays nothing with probability 0.8 and 10 dollars with probability 0.2. Its mean is
+# $0.8 \times 0 + 0.2 \times 10 = 2$. The two values lie 2 and 8 from that, so the variance is
+# $0.8 \times 2^2 + 0.2 \times 8^2 = 16$, and the SD is 4.
+#
 # ### Exercise 1. Mean and variance of a distribution (5 minutes)
 #
 # Write `distribution_moments(values, probabilities)`. Both are NumPy arrays, and the probabilities
@@ -54,11 +58,16 @@ def distribution_moments(values, probabilities):
 with when_answered():
     print("A fair die:", np.round(distribution_moments(np.arange(1, 7), np.full(6, 1 / 6)), 2))
 
-# %% [markdown]
+# %% [markdown] predict="divisor"
 # A **sample** of $n$ rolls, $x_1, \dots, x_n$, has a mean $\bar x$ and a variance of its own. They
 # change from sample to sample, while $\mu$ and $\sigma^2$ stay fixed. It is tempting to estimate
 # $\sigma^2$ by the mean squared distance from $\bar x$. We try that on 100,000 samples of four rolls.
-# *Predict first:* will it be right on average?
+#
+# *Predict first.* On average, how will that estimate compare with $\sigma^2$?
+#
+# - **a.** It will be too small.
+# - **b.** It will be right.
+# - **c.** It will be too large.
 
 # %%
 rng = np.random.default_rng(0)
@@ -67,10 +76,13 @@ print(f"True variance:           {stats.randint(1, 7).var():.2f}")
 print(f"Average, divisor n:      {rolls.var(axis=1).mean():.2f}")
 print(f"Average, divisor n - 1:  {rolls.var(axis=1, ddof=1).mean():.2f}")
 
+# %% [markdown] outcome="divisor"
+# **It is a,** by a quarter. A sample's own mean chases its rolls. If they are 5, 5, 6 and 6, they all
+# lie close to $\bar x = 5.5$, and far from $\mu = 3.5$.
+
 # %% [markdown]
-# It is a quarter too small. The rolls lie closer to their own mean than to $\mu$. The **sample
-# variance** $s^2$ corrects for that, by dividing the sum of squares by $n - 1$. NumPy divides by $n$
-# unless you pass `ddof=1`. pandas divides by $n - 1$.
+# The **sample variance** $s^2$ divides the sum of squares by $n - 1$, which makes it right on average.
+# NumPy divides by $n$ unless you pass `ddof=1`. pandas divides by $n - 1$.
 #
 # ## Three distributions
 #
@@ -80,9 +92,10 @@ print(f"Average, divisor n - 1:  {rolls.var(axis=1, ddof=1).mean():.2f}")
 # | **Poisson** | The count of independent events that occur at a steady rate | $\mu$ | $\mu$ |
 # | **Normal** | A sum of many small, independent effects | $\mu$ | $\sigma^2$ |
 #
-# We draw all three with a mean of 4. *Predict first:* which count is more spread out?
+# We draw all three with a mean of 4.
 
-# %% alt="Three distributions with mean 4. The binomial is nearly symmetric and narrow. The Poisson is wider, with a longer right tail. The normal is a smooth bell, with the area above 6 shaded."
+# %% alt="Three distributions with mean 4. The binomial is nearly symmetric and narrow. The Poisson is wider, with a longer right tail. The normal is a smooth bell, with the area above 6 shaded." tags=["hide-input"]
+# Draw the three distributions.
 counts, grid = np.arange(13), np.linspace(-2, 12, 281)
 fig, axes = plt.subplots(1, 3, sharex=True, figsize=(9, 3))
 axes[0].bar(counts, stats.binom.pmf(counts, 10, 0.4))
@@ -97,18 +110,21 @@ for ax in axes:
 plt.show()
 
 # %% [markdown]
-# The Poisson count is wider. For a count, each bar is a probability. A normal variable is continuous,
+# The Poisson count is wider than the binomial. For a count, each bar is a probability. A normal variable is continuous,
 # so its curve is a **density**: a probability is an *area* under it, such as the shaded one.
 #
 # In `scipy.stats`, `pmf(v)` is the probability of exactly $v$. `cdf(v)` is that of at most $v$, and
 # `sf(v)` that of more than $v$. The normal takes the SD, not the variance.
 
 # %%
-print(f"Binomial, exactly 6:  {stats.binom.pmf(6, 10, 0.4):.3f}")
+print(f"Binomial, exactly 4:  {stats.binom.pmf(4, 10, 0.4):.3f}")
 print(f"Poisson, at most 6:   {stats.poisson.cdf(6, 4):.3f}")
 print(f"Normal, more than 6:  {stats.norm.sf(6, 4, 2):.3f}")
 
 # %% [markdown]
+# For a count, mind the boundary. The Poisson chance of more than 6 is $1 - 0.889 = 0.111$, and that
+# leaves out exactly 6.
+#
 # ### Exercise 2. At least so many (7 minutes)
 #
 # A batch has `n` parts, each faulty with probability `q`, independently. Write
@@ -147,12 +163,12 @@ print(
 )
 
 # %% [markdown]
-# That range does hold 96% of the households. But it includes negative incomes, and all the rest lie
-# above it. A **histogram** shows why. It cuts the axis into bins, and draws a bar for the values in
+# That range misses only 4% of the households. But it includes negative incomes, and all that it misses
+# lie above it. A **histogram** shows why. It cuts the axis into bins, and draws a bar for the values in
 # each. With `density=True` the bars have a total area of 1, so we can lay a density over them.
-# *Predict first:* is the middle household's income above or below the mean?
 
-# %% alt="A histogram of income with a long right tail. The median is below the mean. A normal curve with the same mean and SD is too flat, and extends below zero."
+# %% alt="A histogram of income with a long right tail. The median is below the mean. A normal curve with the same mean and SD is too flat, and extends below zero." tags=["hide-input"]
+# Draw the incomes, with a normal curve of the same mean and SD.
 francs = np.linspace(-700, 5200, 300)
 fig, ax = plt.subplots()
 ax.hist(income, bins=np.arange(0, 5200, 125), density=True, color=COLORS["sky"])
@@ -205,7 +221,7 @@ print("Quartiles of income:", np.quantile(income, [0.25, 0.5, 0.75]).round())
 # A **boxplot** draws a box between the outer quartiles, with a line at the median. Imagine a **fence**
 # 1.5 IQRs beyond each end of the box. The whiskers reach the farthest values inside the fences, and
 # any others are drawn singly. Boxplots are best for comparing groups. Here are 333 adult penguins from
-# Antarctica. *Predict first:* can you tell the species from its mass?
+# Antarctica.
 
 # %% alt="Boxplots of body mass. Adelie and Chinstrap penguins have the same median, 3,700 grams, and Chinstraps have the shorter box. The Gentoo box lies wholly above both."
 penguins = load("penguins")
@@ -220,48 +236,34 @@ plt.show()
 # same median. Two Chinstraps lie beyond the fences. That is a reason to check them, not to delete
 # them. A boxplot does not show how many values it holds, or whether they have two peaks.
 #
-# ### Exercise 4. The fences (7 minutes)
-#
-# Write `box_fences(sample)`, for a 1-D NumPy array. Use `np.quantile` with its default method. Return
-# the lower fence, the upper fence, and the number of values strictly outside them.
-
-
-# %% exercise="box_fences"
-def box_fences(sample):
-    ### BEGIN SOLUTION
-    first, third = np.quantile(sample, [0.25, 0.75])
-    low, high = first - 1.5 * (third - first), third + 1.5 * (third - first)
-    return low, high, np.sum((sample < low) | (sample > high))
-    ### END SOLUTION
-
-
-# %% [markdown]
-# How many values lie outside the fences in a large sample that is exactly normal?
-
-# %%
-normal_values = rng.normal(size=10_000)
-with when_answered():
-    print(f"{box_fences(normal_values)[2]} of 10,000")
-
-# %% [markdown]
-# About 0.7% do. So a large sample has points beyond the fences even when nothing is wrong.
-#
 # ## Q-Q plots
 #
-# A **normal Q-Q plot** sets the sorted sample against the matching quantiles of a **standard normal**,
-# one with mean 0 and SD 1. A normal sample gives points near a straight line. We draw 150 values from
-# each of three known distributions, and fit a line to each plot. **Heavy tails** means that extreme
-# values, on both sides, are more common than in a normal. *Predict first:* where will a long right
-# tail show?
+# Is a sample shaped like a normal? Cut a **standard normal**, one with mean 0 and SD 1, into five
+# slices of equal probability. Their middles are its quantiles at 0.1, 0.3, 0.5, 0.7 and 0.9. Five
+# values from any normal should be spaced roughly like those.
 
-# %% alt="Three Q-Q plots. The normal sample follows the line. The right-skewed sample curves above the line at both ends. The heavy-tailed sample falls below the line on the left and rises above it on the right."
-samples = {"Normal": rng.normal(size=150), "Skewed to the right": rng.exponential(size=150)}
-samples["Heavy tails"] = rng.standard_t(2.5, size=150)
+# %%
+print("Normal quantiles:", stats.norm.ppf([0.1, 0.3, 0.5, 0.7, 0.9]).round(2))
+
+# %% [markdown]
+# The sample 37, 45, 50, 55, 63 is: each value is about 50 plus 10 times its quantile. Change 63 to 90,
+# and the last value is far too high for its place.
+#
+# A **normal Q-Q plot** draws the sorted sample against such quantiles. A normal sample gives points
+# near a straight line, whose height at 0 is the mean and whose slope is the SD. Here are 150 values
+# from each of three known distributions, with a line through the outer quartiles. **Heavy tails** means
+# that extreme values, on both sides, are more common than in a normal.
+
+# %% alt="Three Q-Q plots. The normal sample follows the line. The right-skewed sample curves above the line at both ends. The heavy-tailed sample falls below the line on the left and rises above it on the right." tags=["hide-input"]
+# Draw a Q-Q plot of each of three simulated samples.
+draw = np.random.default_rng(3)
+samples = {"Normal": draw.normal(size=150), "Skewed to the right": draw.exponential(size=150)}
+samples["Heavy tails"] = draw.standard_t(3, size=150)
 fig, axes = plt.subplots(1, 3, figsize=(9, 3.1))
 for ax, (name, sample) in zip(axes, samples.items()):
-    (expected, ordered), (slope, intercept, _) = stats.probplot(sample)
-    ax.scatter(expected, ordered, s=10)
-    ax.axline((0, intercept), slope=slope, color="black", linewidth=1)
+    ax.scatter(*stats.probplot(sample, fit=False), s=10)
+    quartiles = zip(stats.norm.ppf([0.25, 0.75]), np.quantile(sample, [0.25, 0.75]))
+    ax.axline(*quartiles, color="black", linewidth=1)
     ax.set(title=name, xlabel="Standard normal quantile", ylabel="Sorted value")
 plt.show()
 
@@ -269,31 +271,35 @@ plt.show()
 # Even the normal sample wobbles at its ends. Right skew bends the points upward, like a bowl. Heavy
 # tails put the lowest values below the line and the highest above it.
 #
-# ### Exercise 5. A Q-Q plot from scratch (10 minutes)
-#
-# Write `plot_normal_qq(sample)`, for a 1-D NumPy array of $n$ values. Draw the $i$th smallest value
-# on the vertical axis, in its own units, for $i = 1, \dots, n$. On the horizontal axis, put the
-# standard normal quantile at probability $(i - 0.5) / n$. `stats.norm.ppf` turns a probability into
-# that quantile. Label the axes.
+# Now three real columns, from `nhanes`, a health survey of US adults. Rows with a gap are left out.
 
-
-# %% exercise="plot_normal_qq"
-def plot_normal_qq(sample):
-    ### BEGIN SOLUTION
-    shares = (np.arange(len(sample)) + 0.5) / len(sample)
-    _, ax = plt.subplots()
-    ax.scatter(stats.norm.ppf(shares), np.sort(sample), s=10)
-    ax.set(xlabel="Standard normal quantile", ylabel="Sorted value")
-    ### END SOLUTION
-
+# %% alt="Three Q-Q plots. Column 1 is flat at 20 on the left, rises, and is flat at 80 for a long stretch on the right. Column 2 bends upward like a bowl. Column 3 is straight, from about 146 at quantile minus 2 to about 174 at quantile 2." tags=["hide-input"]
+# Draw a Q-Q plot of each of three columns of the survey.
+adults = load("nhanes")
+columns = [adults["age"], adults["blood_lead"], adults.query("sex == 'female'")["height_cm"]]
+fig, axes = plt.subplots(1, 3, figsize=(9, 3.3))
+for number, (ax, column) in enumerate(zip(axes, columns), 1):
+    ax.scatter(*stats.probplot(column.dropna(), fit=False), s=6)
+    ax.set(title=f"Column {number} ({column.count():,} of {len(column):,})", ylabel="Sorted value")
+    ax.set(xlabel="Standard normal quantile", xticks=range(-3, 4))
+    ax.grid(alpha=0.3)
+plt.show()
 
 # %% [markdown]
-# Which of the three shapes do the incomes have? Then try their logs.
+# ### Exercise 4. Read three real columns (6 minutes)
+#
+# Which of these do the plots show? Set `qq_readings` to a set of letters, such as `{"a", "b"}`.
+#
+# - **a.** Column 1 has heavier tails than a normal.
+# - **b.** Many people share the largest value of column 1.
+# - **c.** The mean of column 2 is above its median.
+# - **d.** The SD of column 3 is about 7.
+# - **e.** About a quarter of column 3 is above 174.
 
-# %% alt="The Q-Q plot of income bends upward like a bowl, which shows right skew."
-with when_answered():
-    plot_normal_qq(income)
-    plt.show()
+# %% exercise="qq_readings"
+### BEGIN SOLUTION
+qq_readings = {"b", "c", "d"}
+### END SOLUTION
 
 # %% [markdown]
 # ## Scatterplots and correlation
@@ -304,26 +310,46 @@ with when_answered():
 #
 # $$r = \frac{1}{n - 1} \sum_{i=1}^n \frac{x_i - \bar x}{s_x} \cdot \frac{y_i - \bar y}{s_y}.$$
 #
-# Here $s_x$ and $s_y$ are the two sample SDs. *Predict first:* what is $r$ for a clear U shape?
+# Here $s_x$ and $s_y$ are the two sample SDs. Each point adds a product. It is positive if the point is
+# above both means or below both, and negative otherwise.
+#
+# Take $x = (1, 2, 3)$ and $y = (10, 30, 20)$, whose SDs are 1 and 10. Counted in SDs from their means,
+# they are $(-1, 0, 1)$ and $(-1, 1, 0)$. The products are 1, 0 and 0, so $r = 1 / 2$.
 
-# %% alt="Three scatterplots. Penguin mass rises with flipper length, with a correlation of 0.87. A clear U shape has a correlation near zero. A shapeless cloud with one far point has a high correlation."
+# %% [markdown] predict="u_shape"
+# *Predict first.* Points lie tightly along a symmetric U. What is their correlation?
+#
+# - **a.** Near 1.
+# - **b.** Near 0.5.
+# - **c.** Near 0.
+
+# %% alt="Three scatterplots. Penguin mass rises with flipper length, with a correlation of 0.87. A clear U shape has a correlation near zero. A shapeless cloud with one far point has a high correlation." tags=["hide-input"]
+# Draw three scatterplots, each cut into quarters at its two means.
 x = np.linspace(-1, 1, 60)
 cloud = np.r_[rng.normal(size=(59, 2)), [[15, 15]]]
 pairs = {"Penguins": (penguins["flipper_length_mm"], penguins["body_mass_g"])}
 pairs |= {"A curve": (x, x**2 + rng.normal(0, 0.07, 60)), "One far point": cloud.T}
-fig, axes = plt.subplots(1, 3, figsize=(9, 3.1))
+fig, axes = plt.subplots(1, 3, figsize=(9, 3.5))
 for ax, (name, (across, up)) in zip(axes, pairs.items()):
-    ax.scatter(across, up, s=10)
+    agrees = (across - across.mean()) * (up - up.mean()) > 0
+    ax.scatter(across[agrees], up[agrees], s=16, marker="+", label="Positive product")
+    ax.scatter(across[~agrees], up[~agrees], s=8, color=COLORS["red"], label="Negative product")
+    ax.axvline(across.mean(), color="black", linewidth=0.6)
+    ax.axhline(up.mean(), color="black", linewidth=0.6)
     ax.set(title=f"{name}: r = {np.corrcoef(across, up)[0, 1]:.2f}", xlabel="x", ylabel="y")
 axes[0].set(xlabel="Flipper length (mm)", ylabel="Body mass (g)")
+fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2)
 plt.show()
 
+# %% [markdown] outcome="u_shape"
+# **It is c.** Each positive product on one arm of the U is canceled by a negative one on the other.
+
 # %% [markdown]
-# On the left, $r$ is a fair summary. In the middle it misses a strong relationship, because that is
-# not a line. On the right, one point creates it. Look at the plot before you quote the number. And a
+# On the left, most products are positive, and $r$ is a fair summary. On the right, one huge product
+# creates it. Look at the plot before you quote the number. And a
 # correlation does not show that one variable causes the other.
 #
-# ### Exercise 6. Correlation from its formula (6 minutes)
+# ### Exercise 5. Correlation from its formula (6 minutes)
 #
 # Write `correlation(x, y)`, for two NumPy arrays. Use the formula, not `np.corrcoef`.
 
@@ -337,7 +363,7 @@ def correlation(x, y):
 
 
 # %%
-flipper, mass = (column.to_numpy() for column in pairs["Penguins"])
+flipper, mass = penguins[["flipper_length_mm", "body_mass_g"]].to_numpy().T
 with when_answered():
     print(f"In grams: {correlation(flipper, mass):.2f}")
     print(f"In kilograms: {correlation(flipper, mass / 1000):.2f}")
@@ -362,16 +388,19 @@ with when_answered():
 # the same name.
 #
 # Our source is a waiting time with $\mu = \sigma = 10$ minutes, and a strong right skew. We draw
-# 10,000 samples of each size. *Predict first:* will their means be skewed too?
+# 10,000 samples of each size.
 
-# %% alt="Histograms of the sample mean, each on its own scale. For one value the SD is 10 and the histogram is very skewed. For 4 the SD is 5, with less skew. For 64 the SD is about 1.25, and the histogram nearly matches the normal curve."
+# %%
+means = {n: rng.exponential(10, (10_000, n)).mean(axis=1) for n in (1, 4, 64)}
+
+# %% alt="Histograms of the sample mean, each on its own scale. For one value the SD is 10 and the histogram is very skewed. For 4 the SD is 5, with less skew. For 64 the SD is about 1.25, and the histogram nearly matches the normal curve." tags=["hide-input"]
+# Draw the means of each size, with the normal curve of the same mean and SD.
 fig, axes = plt.subplots(1, 3, figsize=(9, 3.1))
-for ax, n in zip(axes, [1, 4, 64]):
-    means = rng.exponential(10, (10_000, n)).mean(axis=1)
+for ax, n in zip(axes, means):
     minutes = 10 + np.linspace(-4, 4, 201) * 10 / np.sqrt(n)  # four standard errors each way
-    ax.hist(means, bins=50, density=True, color=COLORS["sky"])
+    ax.hist(means[n], bins=50, density=True, color=COLORS["sky"])
     ax.plot(minutes, stats.norm.pdf(minutes, 10, 10 / np.sqrt(n)), color="black", linewidth=1)
-    ax.set(title=f"n = {n}: SD {means.std():.1f}", xlim=minutes[[0, -1]])
+    ax.set(title=f"n = {n}: SD {means[n].std():.1f}", xlim=minutes[[0, -1]])
     ax.set(xlabel="Mean wait (minutes)", ylabel="Density")
 plt.show()
 
@@ -381,7 +410,10 @@ plt.show()
 # It holds for any source with a finite variance, but the more skewed the source, the larger $n$
 # must be.
 #
-# ### Exercise 7. How unusual is this mean? (8 minutes)
+# For example, the mean of 25 waits has a standard error of $10 / \sqrt{25} = 2$. A mean above 14 is
+# then two standard errors high, which happens in only a few samples out of a hundred.
+#
+# ### Exercise 6. How unusual is this mean? (8 minutes)
 #
 # Write `chance_mean_above(cutoff, mu, sigma, n)`. A source has mean `mu` and SD `sigma`. Use the
 # central limit theorem to approximate the probability that the mean of `n` independent values is
@@ -396,7 +428,7 @@ def chance_mean_above(cutoff, mu, sigma, n):
 
 
 # %%
-print(f"Share of our means of 64 that are above 11.5: {np.mean(means > 11.5):.2f}")
+print(f"Share of our means of 64 that are above 11.5: {np.mean(means[64] > 11.5):.2f}")
 with when_answered():
     print(f"Your approximation: {chance_mean_above(11.5, 10, 10, 64):.2f}")
 
@@ -425,3 +457,70 @@ with when_answered():
 # chapters 2 to 5. Anscombe (1973), "Graphs in statistical analysis", *The American Statistician* 27.
 #
 # **Next:** [A2 Intervals and tests](a2_intervals_and_tests.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional. You build the two plots that you have so far only read.
+#
+# ### Inside a boxplot
+#
+# The values 1, 2, 3, 4 and 20 have quartiles 2 and 4, so the IQR is 2. The fences stand 3 beyond the
+# box, at −1 and 7. One value is outside them, and the upper whisker stops at 4.
+#
+# ### Exercise 7. The fences (7 minutes)
+#
+# Write `box_fences(sample)`, for a 1-D NumPy array. Use `np.quantile` with its default method. Return
+# the lower fence, the upper fence, and the number of values strictly outside them.
+
+
+# %% exercise="box_fences"
+def box_fences(sample):
+    ### BEGIN SOLUTION
+    first, third = np.quantile(sample, [0.25, 0.75])
+    low, high = first - 1.5 * (third - first), third + 1.5 * (third - first)
+    return low, high, np.sum((sample < low) | (sample > high))
+    ### END SOLUTION
+
+
+# %% [markdown]
+# How many values lie outside the fences in a large sample that is exactly normal?
+
+# %%
+normal_values = rng.normal(size=10_000)
+with when_answered():
+    print(f"{box_fences(normal_values)[2]} of 10,000")
+
+# %% [markdown]
+# About 0.7% do. So a large sample has points beyond the fences even when nothing is wrong.
+#
+# ### Inside a Q-Q plot
+#
+# For five values we used the probabilities 0.1, 0.3, 0.5, 0.7 and 0.9. Those are $(i - 0.5) / 5$. The
+# plainer $i / 5$ would end at 1, where the normal quantile is infinite.
+#
+# ### Exercise 8. A Q-Q plot from scratch (10 minutes)
+#
+# Write `plot_normal_qq(sample)`, for a 1-D NumPy array of $n$ values. Draw the $i$th smallest value
+# on the vertical axis, in its own units, for $i = 1, \dots, n$. On the horizontal axis, put the
+# standard normal quantile at probability $(i - 0.5) / n$. `stats.norm.ppf` turns a probability into
+# that quantile. Label the axes.
+
+
+# %% exercise="plot_normal_qq"
+def plot_normal_qq(sample):
+    ### BEGIN SOLUTION
+    shares = (np.arange(len(sample)) + 0.5) / len(sample)
+    _, ax = plt.subplots()
+    ax.scatter(stats.norm.ppf(shares), np.sort(sample), s=10)
+    ax.set(xlabel="Standard normal quantile", ylabel="Sorted value")
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Which of the three shapes do the incomes have? Then try their logs.
+
+# %% alt="The Q-Q plot of income bends upward like a bowl, which shows right skew."
+with when_answered():
+    plot_normal_qq(income)
+    plt.show()

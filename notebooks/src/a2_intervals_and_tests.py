@@ -12,10 +12,10 @@
 #
 # - compute and read intervals for means and proportions;
 # - say what a p-value does and does not show;
-# - run t tests, chi-squared tests, ANOVA and their rank-based relatives;
+# - run t tests, chi-squared tests and one-way ANOVA;
 # - choose a test from the question and the design.
 #
-# **Time:** about 80 minutes. For two sittings, stop after Exercise 4.
+# **Time:** about 75 minutes, and 30 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -37,9 +37,14 @@ use_style()
 # $n - 1$. The **standard error** $s / \sqrt{n}$ estimates how far $\bar x$ tends to fall from the
 # population's mean $\mu$. A normal variable lies within 1.96 SDs of its mean 95% of the time. So it
 # is tempting to report $\bar x$ plus or minus 1.96 standard errors.
+
+# %% [markdown] predict="short_interval"
+# *Predict first.* We try that on 20,000 samples of five, from a normal population with $\mu = 50$. How
+# many of the intervals will hold 50?
 #
-# We try that on 20,000 samples of five, from a normal population with $\mu = 50$. *Predict first:*
-# how many of the intervals will hold 50?
+# - **a.** Clearly more than 95%.
+# - **b.** About 95%.
+# - **c.** Clearly fewer than 95%.
 
 # %%
 rng = np.random.default_rng(2)
@@ -49,7 +54,8 @@ ratios = (samples.mean(axis=1) - 50) / stats.sem(samples, axis=1)  # sem is the 
 for cutoff in (1.96, 2.78):
     print(f"Within {cutoff} standard errors: {np.mean(np.abs(ratios) < cutoff):.0%}")
 
-# %% alt="A histogram of 20,000 ratios. The t curve with 4 degrees of freedom fits it. The normal curve is too tall in the middle and too low beyond 2 on either side."
+# %% alt="A histogram of 20,000 ratios. The t curve with 4 degrees of freedom fits it. The normal curve is too tall in the middle and too low beyond 2 on either side." tags=["hide-input"]
+# Draw the ratios, with a normal curve and a t curve.
 values = np.linspace(-5, 5, 401)
 fig, ax = plt.subplots()
 ax.hist(ratios, bins=np.linspace(-5, 5, 51), density=True, color=COLORS["sky"], alpha=0.6)
@@ -59,9 +65,12 @@ ax.set(xlabel="Error of the sample mean (standard errors)", ylabel="Density")
 ax.legend()
 plt.show()
 
+# %% [markdown] outcome="short_interval"
+# **It is c:** only 88% do. We divided by an *estimated* SD, which is sometimes far too small. So the
+# tails beyond ±2 are heavier than normal.
+
 # %% [markdown]
-# Only 88% do. We divided by an *estimated* SD, which is sometimes far too small, so the tails beyond
-# ±2 are heavier than normal. The ratio follows the **t distribution** with $n - 1$ **degrees of
+# The ratio follows the **t distribution** with $n - 1$ **degrees of
 # freedom**. The right **confidence interval** is
 #
 # $$\bar x \pm t^* \frac{s}{\sqrt{n}},$$
@@ -69,6 +78,9 @@ plt.show()
 # where the middle 95% of that distribution lies between $-t^*$ and $t^*$. Here $t^* = 2.78$; it nears
 # 1.96 as $n$ grows. The 95% describes the method: that share of such intervals hold $\mu$. It is
 # exact for a normal population, and close for most others once $n$ is large.
+#
+# Say five values have $\bar x = 52$ and $s = 9$. The standard error is $9 / \sqrt 5 = 4.0$, and the
+# interval is $52 \pm 2.78 \times 4.0$, or about 41 to 63.
 #
 # ### Exercise 1. A t interval (6 minutes)
 #
@@ -118,12 +130,16 @@ print("95% interval:", np.round(gentoo.confidence_interval()))
 # 1 to 183 g.
 #
 # Now test 5,000 samples of 20 where the null is true, and 5,000 where it is off by half an SD.
-# *Predict first:* when the null is true, are most p-values large?
 
-# %% alt="Left: when the null is true, p-values are spread evenly from 0 to 1, and 5% fall below 0.05. Right: when it is false they pile up near 0, but only a little over half fall below 0.05."
+# %%
+truths = {"Null true": 0, "Null false": 0.5}
+studies = {name: rng.normal(mu, 1, (5000, 20)) for name, mu in truths.items()}
+
+# %% alt="Left: when the null is true, p-values are spread evenly from 0 to 1, and 5% fall below 0.05. Right: when it is false they pile up near 0, but only a little over half fall below 0.05." tags=["hide-input"]
+# Test each sample against a mean of 0, and draw the p-values.
 fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.6, 3.2))
-for ax, (name, truth) in zip(axes, {"Null true": 0, "Null false": 0.5}.items()):
-    p_values = stats.ttest_1samp(rng.normal(truth, 1, (5000, 20)), 0, axis=1).pvalue
+for ax, name in zip(axes, studies):
+    p_values = stats.ttest_1samp(studies[name], 0, axis=1).pvalue
     ax.hist(p_values, bins=np.linspace(0, 1, 21), edgecolor="white")
     ax.set(xlabel="p-value", title=f"{name}: {np.mean(p_values < 0.05):.0%} below 0.05")
 axes[0].set_ylabel("Samples")
@@ -140,8 +156,8 @@ plt.show()
 #
 # The Gentoo test gave a p-value of 0.047. What does that mean?
 #
-# - **a.** There is a 4.7% chance that the mean is 5,000 g.
-# - **b.** There is a 95.3% chance that a second study would also reject.
+# - **a.** There is a 4.7% chance that the mean of all Gentoos is 5,000 g.
+# - **b.** There is a 95.3% chance that a second study of the same size would also reject.
 # - **c.** If the mean were 5,000 g, 4.7% of samples would give a t at least this far from 0.
 # - **d.** The mean differs from 5,000 g by enough to matter to a biologist who studies these birds.
 
@@ -152,7 +168,8 @@ plt.show()
 # "Is it greater?" or "Is it less?" counts one. Pick the side from the question, before you see the
 # data. Picking it afterward doubles the false alarms.
 
-# %% alt="Three copies of a t curve with the observed statistic, 2.01, marked. Two-sided shades both outer tails, p = 0.047. Greater shades the right tail, p = 0.023. Less shades everything to the left, p = 0.977."
+# %% alt="Three copies of a t curve with the observed statistic, 2.01, marked. Two-sided shades both outer tails, p = 0.047. Greater shades the right tail, p = 0.023. Less shades everything to the left, p = 0.977." tags=["hide-input"]
+# Shade the area that each alternative counts.
 t = gentoo.statistic
 tails = {"two-sided": np.abs(values) >= t, "greater": values >= t, "less": values <= t}
 density = stats.t.pdf(values, gentoo.df)
@@ -194,18 +211,8 @@ with when_answered():
 #
 # For two independent samples, the difference of the means has standard error
 # $\sqrt{s_1^2 / n_1 + s_2^2 / n_2}$. **Welch's t test** uses that. The **pooled** test assumes that
-# both populations have one SD. SciPy pools unless you pass `equal_var=False`. Does it matter? We
-# compare 10 noisy values with 40 quiet ones, both with mean 0.
-
-# %%
-noisy, quiet = rng.normal(0, 3, (5000, 10)), rng.normal(0, 1, (5000, 40))
-for name, equal_var in {"Pooled": True, "Welch": False}.items():
-    p_values = stats.ttest_ind(noisy, quiet, axis=1, equal_var=equal_var).pvalue
-    print(f"{name}: {np.mean(p_values < 0.05):.0%} false alarms")
-
-# %% [markdown]
-# Here the smaller group is the noisier, and the pooled test raises five times the false alarms that
-# it promises. The other way around, it misses real differences. Use Welch's.
+# both populations have one SD. SciPy pools unless you pass `equal_var=False`. Pass it: the pooled
+# test misleads when the groups differ in both size and SD, as Go further shows.
 #
 # ### Exercise 3. How much heavier are the males? (8 minutes)
 #
@@ -233,12 +240,14 @@ with when_answered():
 # ### Paired data
 #
 # `co2` holds the monthly carbon dioxide concentration at Mauna Loa for 37 years, in parts per million
-# (ppm). Is it higher in May than in April? *Predict first,* from the left panel alone.
+# (ppm). Is it higher in May than in April?
 
-# %% alt="Left: boxplots of April and May each span about 50 ppm and look the same. Right: May minus April in each year is about half a ppm, and is above zero in nearly every year."
+# %%
 months = load("co2").pivot(index="year", columns="month", values="co2")
 april, may, june = months[4], months[5], months[6]
 
+# %% alt="Left: boxplots of April and May each span about 50 ppm and look the same. Right: May minus April in each year is about half a ppm, and is above zero in nearly every year." tags=["hide-input"]
+# Draw the two months as two samples, and as pairs.
 fig, (left, right) = plt.subplots(1, 2, figsize=(7.6, 3.3))
 left.boxplot([april, may], tick_labels=["April", "May"])
 left.set(xlabel="Month", ylabel="CO₂ (ppm)", title="As two samples")
@@ -264,63 +273,52 @@ print("Two-sided 95% interval:", np.round(stats.ttest_rel(may, april).confidence
 # The unpaired test sees nothing, and the paired one leaves no doubt, though the gap is only about
 # half a ppm. Overlapping boxplots say little about paired data.
 #
-# ### Exercise 4. Why pairing works (6 minutes)
+# ### Exercise 4. Referee a report (8 minutes)
 #
-# If two measurements have SDs $s_a$ and $s_b$ and correlation $r$, their difference has variance
-# $s_a^2 + s_b^2 - 2 r s_a s_b$. Write `paired_t_from_summary(gap, sd_a, sd_b, r, n)`. `gap` is the
-# mean of the differences, and `n` is the number of pairs. Return the paired t statistic.
+# `nhanes`, a health survey of US adults, took each person's systolic blood pressure twice in one
+# sitting. We treat its people as independent, and describe only those surveyed.
+#
+# > "We asked whether the mean of the second reading differs from that of the first, in either
+# > direction. It is 0.36 mmHg lower, which could well be chance (p = 0.19)."
+#
+# `first` and `second` are NumPy arrays, with one entry for each person, in the same order. Repair the
+# report's code in place. Return the mean change, then the p-value.
 
 
-# %% exercise="paired_t_from_summary"
-def paired_t_from_summary(gap, sd_a, sd_b, r, n):
-    ### BEGIN SOLUTION
-    return gap / np.sqrt((sd_a**2 + sd_b**2 - 2 * r * sd_a * sd_b) / n)
-    ### END SOLUTION
+# %% exercise="second_reading"
+def second_reading(first, second):
+    change = second.mean() - first.mean()
+    side = "less" if change < 0 else "greater"
+    return change, stats.ttest_ind(second, first, equal_var=False, alternative=side).pvalue
 
+
+### BEGIN SOLUTION
+def second_reading(first, second):
+    return np.mean(second - first), stats.ttest_rel(second, first).pvalue
+
+
+### END SOLUTION
 
 # %%
+adults = load("nhanes")
+readings = adults[["systolic", "systolic_repeat"]].dropna().to_numpy()
+print(f"{len(readings):,} of {len(adults):,} adults have both readings")
 with when_answered():
-    for r in (0, 0.99, may.corr(april)):
-        t = paired_t_from_summary((may - april).mean(), may.std(), april.std(), r, len(may))
-        print(f"Correlation {r:.4f}: t = {t:.2f}")
+    print("Change {:.2f} mmHg, p-value {:.2g}".format(*second_reading(*readings.T)))
 
 # %% [markdown]
-# ### When one value is wild
-#
-# The **sign test** counts only how many differences are positive. The **Wilcoxon signed-rank test**
-# also uses the **ranks** of their sizes, which are their places in sorted order. Its null is that the
-# differences are symmetric about 0. Neither test lets one value count for much.
-# Suppose that one May had been typed 30 ppm too low.
-
-# %%
-gaps = (may - april).round(3)
-gaps[1980] -= 30
-results = {
-    "t": stats.ttest_1samp(gaps, 0, alternative="greater"),
-    "Signed rank": stats.wilcoxon(gaps, alternative="greater"),
-    "Sign": stats.binomtest(sum(gaps > 0), sum(gaps != 0), alternative="greater"),
-}
-for name, result in results.items():
-    print(f"{name:12} p-value {result.pvalue:.1g}")
-
-# %% [markdown]
-# One value erases the t test's evidence, and the other two hold. They also answer another question:
-# the t test is about the *mean* difference, and they are about the *typical* one. If rare disasters
-# are real and matter to you, the mean may be what you want.
-#
 # ## Proportions
 #
 # A proportion is a mean of zeros and ones. If a share $\hat q$ of $n$ cases has some trait, its
 # standard error is $\sqrt{\hat q (1 - \hat q) / n}$. The textbook **Wald interval** is $\hat q$ plus
 # or minus 1.96 of those. With few cases it fails: 0 out of 20 gives an interval from 0 to 0. Prefer
-# **Wilson's**. In `wdbc`, a table of breast masses, 212 of 569 were malignant. Is the share one third?
+# **Wilson's interval**, which holds the shares that a test would not reject. In `wdbc`, a table of breast masses, 212 of 569 were malignant. Is the share one third?
 # `binomtest` gets an exact p-value from the binomial distribution.
 
 # %%
 malignant = stats.binomtest(212, 569, p=1 / 3)
 print(f"Share {malignant.statistic:.3f}, exact p-value {malignant.pvalue:.4f}")
 print("Wilson interval:", np.round(malignant.proportion_ci(method="wilson"), 3))
-print("Wilson for 0 of 20:", np.round(stats.binomtest(0, 20).proportion_ci(method="wilson"), 3))
 
 # %% [markdown]
 # The exact test just fails to reject one third, and Wilson's interval, an approximation, just
@@ -366,37 +364,8 @@ print(f"Chi-squared {independence.statistic:.0f}, p-value {independence.pvalue:.
 counts
 
 # %% [markdown]
-# Species and island are plainly related: every Gentoo is from Biscoe. For a 2 × 2 table, SciPy and R
-# both apply **Yates's correction**, which moves each $O$ half a count toward its $E$, unless you turn
-# it off. If expected counts are small, use `stats.fisher_exact`.
+# Species and island are plainly related: every Gentoo is from Biscoe.
 #
-# ### Exercise 5. Test two columns for independence (8 minutes)
-#
-# Write `pearson_independence(first, second)`. The arguments are pandas Series of labels, with one
-# entry for each individual. Return the statistic $\sum (O - E)^2 / E$, with no correction at any
-# size of table, and then its p-value. Use SciPy or the formula.
-
-
-# %% exercise="pearson_independence"
-def pearson_independence(first, second):
-    ### BEGIN SOLUTION
-    pearson = stats.chi2_contingency(pd.crosstab(first, second), correction=False)
-    return pearson.statistic, pearson.pvalue
-    ### END SOLUTION
-
-
-# %% [markdown]
-# On a 2 × 2 table this is the two-proportion test again: the statistic is the square of `z` above.
-
-# %%
-two_islands = penguins[penguins["island"] != "Torgersen"]
-with when_answered():
-    statistic, p_value = pearson_independence(
-        two_islands["island"], two_islands["species"] == "Adelie"
-    )
-    print(f"Chi-squared {statistic:.2f}, z squared {z**2:.2f}, p-value {p_value:.4f}")
-
-# %% [markdown]
 # ## Three or more means
 #
 # A t test for every pair of groups would multiply the false alarms. **One-way analysis of variance**
@@ -408,8 +377,12 @@ with when_answered():
 # Group $g$ has size $n_g$, mean $\bar x_g$ and SD $s_g$; $\bar x$ is the mean of all $n$ values. Under
 # the null, $F$ tends to be near 1. It has an F distribution with $G - 1$ and $n - G$ degrees of
 # freedom if the values are independent and normal, with one SD. Large values count against the null.
+#
+# Take three groups of 4, with means 8, 10 and 12. The top of $F$ is $4 \times (4 + 0 + 4) / 2 = 16$. If
+# every SD is 1, the bottom is 1 and $F = 16$. If every SD is 4, the same means give $F = 1$.
 
-# %% alt="Left: Gentoos are much heavier than Adelies and Chinstraps, which are alike, and F is about 340. Right: Adelies weigh the same on three islands, and F is near 0."
+# %% alt="Left: Gentoos are much heavier than Adelies and Chinstraps, which are alike, and F is about 340. Right: Adelies weigh the same on three islands, and F is near 0." tags=["hide-input"]
+# Draw two sets of groups, each with the result of stats.f_oneway(*groups).
 adelies = penguins[penguins["species"] == "Adelie"]
 panels = {"All penguins": (penguins, "species"), "Adelies": (adelies, "island")}
 
@@ -427,7 +400,7 @@ plt.show()
 # Chinstraps both sit near 3,700 g. `stats.tukey_hsd` finds which pairs differ, allowing for the number
 # of pairs. On the right, the test finds no difference, which is not proof that there is none.
 #
-# ### Exercise 6. ANOVA from a published table (10 minutes)
+# ### Exercise 5. ANOVA from a published table (10 minutes)
 #
 # Papers often print only summaries. Write `anova_from_summary(means, sds, sizes)`. Each argument is a
 # NumPy array with one entry for each group, and the SDs have divisor $n_g - 1$. Return $F$, then its
@@ -449,6 +422,184 @@ summary = penguins.groupby("species")["body_mass_g"].agg(["mean", "std", "size"]
 with when_answered():
     F, p_value = anova_from_summary(*summary.to_numpy().T)
     print(f"From nine numbers: F = {F:.1f}")
+
+# %% [markdown]
+# Back to the survey. Does HDL cholesterol, in mg/dL, differ with smoking?
+
+# %%
+hdl = dict(list(adults.dropna(subset="hdl").groupby("smoking")["hdl"]))
+print(*(f"{name} {group.mean():.1f}" for name, group in hdl.items()), sep=", ")
+print(f"{adults['hdl'].isna().sum()} adults with no HDL value are left out")
+print("ANOVA: F = {:.1f}, p-value {:.0e}".format(*stats.f_oneway(*hdl.values())))
+two = stats.ttest_ind(hdl["current"], hdl["former"], equal_var=False)
+print(f"Current minus former: t = {two.statistic:.2f}, p-value {two.pvalue:.2f}")
+print("95% interval:", np.round(two.confidence_interval(), 1))
+
+# %% [markdown]
+# ### Exercise 6. What was shown? (5 minutes)
+#
+# Which of these does the output support? Set
+# `smoking_claims` to a set of letters, such as `{"a", "b"}`.
+#
+# - **a.** Each of the three means differs from the other two.
+# - **b.** Current and former smokers have the same mean.
+# - **c.** A gap of 3 mg/dL between current and former smokers fits these data badly.
+# - **d.** Smoking lowers HDL.
+# - **e.** A test of "current is higher than former" would give a p-value near 0.3.
+
+# %% exercise="smoking_claims"
+### BEGIN SOLUTION
+smoking_claims = {"c", "e"}
+### END SOLUTION
+
+# %% [markdown]
+# ## Choosing a test
+#
+# Questions arrive loosely put: "Is the new one better?" Settle four things before you compute.
+#
+# 1. **What is compared:** means, typical values or counts?
+# 2. **How many groups** does the question name?
+# 3. **Are the values linked,** as in pairs?
+# 4. **Does the question have a direction?** ANOVA and chi-squared tests have none.
+#
+# | Design | Means | Counts |
+# |---|---|---|
+# | One sample | `ttest_1samp` | `binomtest`, `chisquare` |
+# | Pairs | `ttest_rel` | `binomtest` on the pairs that disagree |
+# | Two independent groups | `ttest_ind` | `chi2_contingency` |
+# | More independent groups | `f_oneway` | `chi2_contingency` |
+#
+# All are in `stats`, and all need independent values or pairs. Go further has tests of typical values,
+# and of three or more linked groups.
+
+# %% [markdown] question="keyboard_test"
+# ### Question 2
+#
+# "Is the new keyboard faster?" Twelve typists each type a page on the old keyboard and on the new
+# one, in random order. You have the 24 times. Which test fits?
+#
+# - **a.** Welch's t test, one-sided.
+# - **b.** A paired t test, one-sided.
+# - **c.** A paired t test, on whichever side the data favor.
+# - **d.** A one-way ANOVA of the two keyboards.
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - An interval shows which values the data allow. Report one beside each p-value.
+# - A p-value is computed as if the null were true. It is neither the chance of that nor an effect's size.
+# - "No difference was shown" is not "there is no difference".
+# - The design picks the test: use pairs when you have them.
+# - Choose the test and its side before you see the result.
+#
+# **Further reading.** Diez, Çetinkaya-Rundel and Barr, *OpenIntro Statistics*, fourth edition,
+# chapters 5 to 7. Wasserstein and Lazar (2016), "The ASA statement on p-values: context, process, and
+# purpose", *The American Statistician* 70.
+#
+# **Next:** [A3 A line by hand](a3_a_line_by_hand.ipynb), or back to the
+# [homework](07_homework.ipynb) if you came from there.
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional, and its sections can be read separately.
+#
+# ### Pooled or Welch?
+#
+# We compare 10 noisy values with 40 quiet ones, both with mean 0. A test at 0.05 should reject in 5% of
+# such studies.
+
+# %%
+noisy, quiet = rng.normal(0, 3, (5000, 10)), rng.normal(0, 1, (5000, 40))
+for name, equal_var in {"Pooled": True, "Welch": False}.items():
+    p_values = stats.ttest_ind(noisy, quiet, axis=1, equal_var=equal_var).pvalue
+    print(f"{name}: {np.mean(p_values < 0.05):.0%} false alarms")
+
+# %% [markdown]
+# Here the smaller group is the noisier, and the pooled test raises five times the false alarms that
+# it promises. The other way around, it misses real differences. Use Welch's.
+#
+# ### What pairs share
+#
+# Two measurements that each have variance 100 have a difference with variance 200, if they are
+# unrelated. With a correlation of 0.9, most of that is shared and cancels: $200 - 2 \times 0.9 \times 100 = 20$.
+#
+# ### Exercise 7. Why pairing works (6 minutes)
+#
+# If two measurements have SDs $s_a$ and $s_b$ and correlation $r$, their difference has variance
+# $s_a^2 + s_b^2 - 2 r s_a s_b$. Write `paired_t_from_summary(gap, sd_a, sd_b, r, n)`. `gap` is the
+# mean of the differences, and `n` is the number of pairs. Return the paired t statistic.
+
+
+# %% exercise="paired_t_from_summary"
+def paired_t_from_summary(gap, sd_a, sd_b, r, n):
+    ### BEGIN SOLUTION
+    return gap / np.sqrt((sd_a**2 + sd_b**2 - 2 * r * sd_a * sd_b) / n)
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    for r in (0, 0.99, may.corr(april)):
+        t = paired_t_from_summary((may - april).mean(), may.std(), april.std(), r, len(may))
+        print(f"Correlation {r:.4f}: t = {t:.2f}")
+
+# %% [markdown]
+# ### When one value is wild
+#
+# The **sign test** counts only how many differences are positive. The **Wilcoxon signed-rank test**
+# also uses the **ranks** of their sizes, which are their places in sorted order. Its null is that the
+# differences are symmetric about 0. Neither test lets one value count for much.
+# Suppose that one May had been typed 30 ppm too low.
+
+# %%
+gaps = (may - april).round(3)
+gaps[1980] -= 30
+results = {
+    "t": stats.ttest_1samp(gaps, 0, alternative="greater"),
+    "Signed rank": stats.wilcoxon(gaps, alternative="greater"),
+    "Sign": stats.binomtest(sum(gaps > 0), sum(gaps != 0), alternative="greater"),
+}
+for name, result in results.items():
+    print(f"{name:12} p-value {result.pvalue:.1g}")
+
+# %% [markdown]
+# One value erases the t test's evidence, and the other two hold. They also answer another question:
+# the t test is about the *mean* difference, and they are about the *typical* one. If rare disasters
+# are real and matter to you, the mean may be what you want.
+#
+# ### Two-by-two tables
+#
+# If 40 of 100 people are in a row and 30 are in a column, independence expects $40 \times 30 / 100 = 12$
+# in their cell. An observed 18 adds $6^2 / 12 = 3$ to the statistic. For a 2 × 2 table, SciPy and R
+# both apply **Yates's correction**, which moves each $O$ half a count toward its $E$, unless you turn
+# it off. If expected counts are small, use `stats.fisher_exact`.
+#
+# ### Exercise 8. Test two columns for independence (8 minutes)
+#
+# Write `pearson_independence(first, second)`. The arguments are pandas Series of labels, with one
+# entry for each individual. Return the statistic $\sum (O - E)^2 / E$, with no correction at any
+# size of table, and then its p-value. Use SciPy or the formula.
+
+
+# %% exercise="pearson_independence"
+def pearson_independence(first, second):
+    ### BEGIN SOLUTION
+    pearson = stats.chi2_contingency(pd.crosstab(first, second), correction=False)
+    return pearson.statistic, pearson.pvalue
+    ### END SOLUTION
+
+
+# %% [markdown]
+# On a 2 × 2 table this is the two-proportion test again: the statistic is the square of `z` under "Proportions".
+
+# %%
+two_islands = penguins[penguins["island"] != "Torgersen"]
+with when_answered():
+    statistic, p_value = pearson_independence(
+        two_islands["island"], two_islands["species"] == "Adelie"
+    )
+    print(f"Chi-squared {statistic:.2f}, z squared {z**2:.2f}, p-value {p_value:.4f}")
 
 # %% [markdown]
 # ### Blocks
@@ -479,14 +630,7 @@ print(f"Friedman:          p-value {stats.friedmanchisquare(april, may, june).pv
 # The two tests that ignore the years see nothing. The two that use them reject firmly. Getting the
 # design right mattered far more than choosing between means and ranks.
 #
-# ## Choosing a test
-#
-# Questions arrive loosely put: "Is the new one better?" Settle four things before you compute.
-#
-# 1. **What is compared:** means, typical values, spreads or counts?
-# 2. **How many groups** does the question name?
-# 3. **Are the values linked** in pairs or blocks?
-# 4. **Does the question have a direction?** ANOVA and chi-squared tests have none.
+# Here are the relatives of the main path's tests.
 #
 # | Design | Means | Ranks or signs |
 # |---|---|---|
@@ -495,23 +639,10 @@ print(f"Friedman:          p-value {stats.friedmanchisquare(april, may, june).pv
 # | More independent groups | `f_oneway` | `kruskal` |
 # | More groups, in blocks | `anova_lm` with a block term | `friedmanchisquare` |
 #
-# All but `anova_lm` are in `stats`. The **Mann-Whitney** test asks whether a value from one group
-# tends to exceed one from the other.
+# The **Mann-Whitney** test asks whether a value from one group tends to exceed one from the other.
 # **Levene's** test, `stats.levene`, compares spreads and says nothing about which group is higher.
-# Every test here needs independent values, pairs or blocks. Resamples of one data set overlap, which
-# the **corrected resampled t test** allows for: see
+# Resamples of one data set overlap, which none of these tests allows for: see
 # [06 Networks and polynomials](06_networks_vs_polynomials.ipynb).
-
-# %% [markdown] question="keyboard_test"
-# ### Question 2
-#
-# "Is the new keyboard faster?" Twelve typists each type a page on the old keyboard and on the new
-# one, in random order. You have the 24 times. Which test fits?
-#
-# - **a.** Welch's t test, one-sided.
-# - **b.** A paired t test, one-sided.
-# - **c.** A paired t test, on whichever side the data favor.
-# - **d.** Levene's test.
 
 # %% [markdown] question="fertilizer_test"
 # ### Question 3
@@ -522,7 +653,7 @@ print(f"Friedman:          p-value {stats.friedmanchisquare(april, may, june).pv
 # - **a.** Kruskal-Wallis on the four groups of ten yields.
 # - **b.** Six paired t tests, reporting the smallest p-value.
 # - **c.** A chi-squared test on the 10 × 4 table of yields.
-# - **d.** Friedman's test.
+# - **d.** Friedman's test on the ten sets of four yields.
 
 # %% [markdown]
 # ### If R gives another number
@@ -535,18 +666,3 @@ print(f"Friedman:          p-value {stats.friedmanchisquare(april, may, june).pv
 # | One proportion | `proportions_ztest` and `proportion_confint` are Wald's | `prop.test` is Wilson's, with Yates's correction | For its interval, `proportion_ci(method="wilsoncc")` |
 # | Two proportions | `proportions_ztest` does not correct | `prop.test` applies Yates's | `chi2_contingency` |
 # | SD | `np.std` divides by $n$ | `sd` divides by $n - 1$ | `ddof=1` |
-#
-# ## What you can now defend
-#
-# - An interval shows which values the data allow. Report one beside each p-value.
-# - A p-value is computed as if the null were true. It is neither the chance of that nor an effect's size.
-# - "No difference was shown" is not "there is no difference".
-# - The design picks the test: use pairs and blocks when you have them.
-# - Choose the test and its side before you see the result.
-#
-# **Further reading.** Diez, Çetinkaya-Rundel and Barr, *OpenIntro Statistics*, fourth edition,
-# chapters 5 to 7. Wasserstein and Lazar (2016), "The ASA statement on p-values: context, process, and
-# purpose", *The American Statistician* 70.
-#
-# **Next:** [01 Least squares](01_least_squares.ipynb), or back to the
-# [homework](07_homework.ipynb) if you came from there.

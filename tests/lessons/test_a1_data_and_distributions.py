@@ -51,3 +51,13 @@ def test_a_poisson_sum_that_stops_at_n_is_named():
         return stats.binom.pmf(counts, n, q).sum(), stats.poisson.pmf(counts, n * q).sum()
 
     assert "no upper limit" in check("chance_of_at_least", by_adding).html
+
+
+def test_the_three_real_columns_are_as_the_key_reads_them():
+    adults = load("nhanes")
+    assert stats.kurtosis(adults["age"]) < -1
+    assert np.mean(adults["age"] == adults["age"].max()) > 0.05
+    assert adults["blood_lead"].mean() > 1.2 * adults["blood_lead"].median()
+    heights = adults.query("sex == 'female'")["height_cm"].dropna()
+    assert heights.std() == pytest.approx(7, abs=0.3)
+    assert np.mean(heights > 174) < 0.03

@@ -1,5 +1,7 @@
 """The conclusions of a2_intervals_and_tests over many seeds, and students' answers."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -89,3 +91,20 @@ ANSWERS = {
 @pytest.mark.parametrize("exercise", ANSWERS)
 def test_an_answer_written_another_way_is_correct(exercise):
     assert "Correct" in check(exercise, ANSWERS[exercise]).html
+
+
+def test_the_second_reading_is_lower_once_it_is_paired_even_without_wild_changes():
+    first, second = load("nhanes")[["systolic", "systolic_repeat"]].dropna().to_numpy().T
+    changes = second - first
+    reported = stats.ttest_ind(second, first, equal_var=False, alternative="less").pvalue
+    assert (changes.mean(), reported) == pytest.approx((-0.36, 0.19), abs=0.005)
+    for kept in (changes, changes[abs(changes) < 15]):
+        assert stats.ttest_1samp(kept, 0).pvalue < 0.001
+
+
+def test_the_claims_about_smoking_do_not_rest_on_one_sd():
+    hdl = dict(list(load("nhanes").dropna(subset="hdl").groupby("smoking")["hdl"]))
+    assert stats.alexandergovern(*hdl.values()).pvalue < 1e-4
+    two = partial(stats.ttest_ind, hdl["current"], hdl["former"], equal_var=False)
+    assert -2 < two().confidence_interval().low < 0 < two().confidence_interval().high < 2
+    assert two(alternative="greater").pvalue == pytest.approx(0.3, abs=0.01)

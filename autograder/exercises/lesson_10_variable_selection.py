@@ -9,47 +9,10 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 
+from autograder.exercises.forward_search import EVERY_ROW, aic, bic, forward, four_fold_mse, mse
+from autograder.exercises.selection_judgment import ANY_MARKER, HEIGHT_AND_HDL, SEARCH_ENDS_WITH
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step
-
-EVERY_ROW = slice(None)
-
-
-def misses(X: Array, y: Array, train: Any = EVERY_ROW, scored: Any = EVERY_ROW) -> Array:
-    """The errors on the `scored` rows of least squares fitted to the `train` rows."""
-    design = np.column_stack([np.ones(len(y)), X])
-    return y[scored] - design[scored] @ np.linalg.lstsq(design[train], y[train])[0]
-
-
-def mse(X: Array, y: Array, train: Any = EVERY_ROW, scored: Any = EVERY_ROW) -> float:
-    return float(np.mean(misses(X, y, train, scored) ** 2))
-
-
-def bic(X: Array, y: Array) -> float:
-    return len(y) * np.log(mse(X, y)) + np.log(len(y)) * X.shape[1]
-
-
-def aic(X: Array, y: Array) -> float:
-    return len(y) * np.log(mse(X, y)) + 2 * X.shape[1]
-
-
-def four_fold_mse(X: Array, y: Array) -> float:
-    rows = np.arange(len(y))
-    blocks = np.array_split(rows, 4)
-    return sum(mse(X, y, np.delete(rows, block), block) for block in blocks) / 4
-
-
-def forward(X: Any, y: Any, score: Callable[[Array, Array], float] = bic) -> list[int]:
-    """The positions of the columns that forward search keeps."""
-    X, y = np.asarray(X), np.asarray(y)
-    kept: list[int] = []
-    current = score(X[:, kept], y)
-    while tried := [(score(X[:, [*kept, j]], y), j) for j in range(X.shape[1]) if j not in kept]:
-        if min(tried)[0] >= current:
-            break
-        current, column = min(tried)
-        kept.append(column)
-    return sorted(kept)
 
 
 def sizes_of_searches(rng: np.random.Generator) -> Calls:
@@ -69,6 +32,7 @@ def forward_fits(p: int, size: int) -> int:
 SEARCH_COSTS = Exercise(
     id="search_costs",
     points=1,
+    optional=True,
     calls=sizes_of_searches,
     parts=("best subset exhaustive", "forward"),
     right=[
@@ -127,7 +91,7 @@ SEARCH_COSTS = Exercise(
         "`comb(p, size)` counts the subsets of one size. Remember that `range` stops one short.",
         "Each count is a sum: one over the sizes, and one over the steps plus the starting model.",
     ],
-    otherwise="With 4 candidates and at most 2 in a model, the counts are 11 and 8.",
+    otherwise="Try the worked example: 4 candidates, and at most 2 in a model.",
 )
 
 
@@ -161,6 +125,7 @@ def with_a_growing_list(X: pd.DataFrame, y: pd.Series, kept: list[str]) -> tuple
 FORWARD_STEP = Exercise(
     id="forward_step",
     points=2,
+    optional=True,
     calls=started_searches,
     parts=("name column", "sse"),
     right=[
@@ -234,6 +199,7 @@ def p_values(X: pd.DataFrame, y: pd.Series, choose: Any, test: Any, slip: str = 
 SPLIT_P_VALUES = Exercise(
     id="split_p_values",
     points=2,
+    optional=True,
     calls=split_tables,
     right=[
         Right(
@@ -374,6 +340,7 @@ def shares(
 SELECTION_SHARES = Exercise(
     id="selection_shares",
     points=2,
+    optional=True,
     calls=resampled_wines,
     right=[
         Right(
@@ -445,6 +412,7 @@ def nested(
 INNER_AND_OUTER_MSE = Exercise(
     id="inner_and_outer_mse",
     points=3,
+    optional=True,
     calls=folded_wines,
     parts=("inner", "outer"),
     right=[Right(nested, "The inner score chose the model. Report the outer one.")],
@@ -479,8 +447,7 @@ INNER_AND_OUTER_MSE = Exercise(
 )
 
 ITEMS = [
-    SEARCH_COSTS,
-    FORWARD_STEP,
+    SEARCH_ENDS_WITH,
     Question(
         id="p_value_after_search",
         answer="c",
@@ -493,7 +460,7 @@ ITEMS = [
             "because a correlated one took its place.",
         },
     ),
-    SPLIT_P_VALUES,
+    ANY_MARKER,
     SCREENED_CV_MSE,
     Question(
         id="model_after_nesting",
@@ -509,6 +476,10 @@ ITEMS = [
             "cost of that instability, so it still stands.",
         },
     ),
+    HEIGHT_AND_HDL,
+    SEARCH_COSTS,
+    FORWARD_STEP,
+    SPLIT_P_VALUES,
     SELECTION_SHARES,
     INNER_AND_OUTER_MSE,
 ]

@@ -8,20 +8,10 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import Ridge, lars_path
 
+from autograder.exercises.ridge_by_hand import ridge, ridge_predictions, standardized
+from autograder.exercises.shrinkage_judgment import EXPECTED_ERROR, PATH_CLAIMS, PREDICT_QUALITY
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, Step, figure
-
-
-def standardized(X: Any, ddof: int = 0) -> Array:
-    X = np.asarray(X)
-    return (X - X.mean(axis=0)) / X.std(axis=0, ddof=ddof)
-
-
-def ridge(X: Any, y: Any, lam: float) -> Array:
-    """The slopes, with a free intercept, by the singular value decomposition."""
-    X = np.asarray(X)
-    u, d, vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
-    return vt.T @ (d / (d**2 + lam) * (u.T @ np.asarray(y)))
 
 
 def ridge_problems(rng: np.random.Generator) -> Calls:
@@ -118,6 +108,7 @@ def survivors(
 LASSO_SURVIVORS = Exercise(
     id="lasso_survivors",
     points=2,
+    optional=True,
     calls=lasso_problems,
     right=[Right(survivors, "This is a selected list, so lesson 10's warnings apply to it.")],
     mistakes=[
@@ -187,6 +178,7 @@ def path_drawings(slopes: Callable[[pd.DataFrame, pd.Series, float], Array]) -> 
 PLOT_RIDGE_PATH = Exercise(
     id="plot_ridge_path",
     points=3,
+    optional=True,
     calls=path_problems,
     right=[
         Right(
@@ -246,6 +238,7 @@ def settings(absolute: float, squared: float) -> tuple[float, float]:
 ELASTIC_NET_SETTINGS = Exercise(
     id="elastic_net_settings",
     points=1,
+    optional=True,
     calls=reported_penalties,
     parts=("alpha", "l1 ratio"),
     right=[
@@ -321,8 +314,7 @@ def tuned(
 
     def error(lam: float, train: Array, scored: Array) -> float:
         spread = 1 if slip == "raw" else X[rows if slip == "leak" else train].std(axis=0)
-        Z = (X - X[train].mean(axis=0)) / spread
-        predictions = y[train].mean() + Z[scored] @ ridge(Z[train], y[train], lam)
+        predictions = ridge_predictions(X[train], y[train], X[scored], lam, spread)
         return float(np.mean((y[scored] - predictions) ** 2))
 
     def validation_error(lam: float) -> float:
@@ -342,6 +334,7 @@ def tuned(
 TUNE_RIDGE = Exercise(
     id="tune_ridge",
     points=3,
+    optional=True,
     calls=tuning_problems,
     parts=("lambda lam alpha penalty", "mse error"),
     right=[Right(tuned, "The folds chose the penalty, and the test rows judged it once.")],
@@ -422,6 +415,7 @@ def pcr(X: pd.DataFrame, y: pd.Series, count: int, power: int = -1) -> pd.Series
 PCR_SLOPES = Exercise(
     id="pcr_slopes",
     points=3,
+    optional=True,
     calls=component_problems,
     right=[Right(pcr, "PCR is a linear model in the original columns, with restricted slopes.")],
     mistakes=[
@@ -483,11 +477,8 @@ ITEMS = [
             "d": "That is all a zero says. In another sample the two could trade places.",
         },
     ),
-    LASSO_SURVIVORS,
-    PLOT_RIDGE_PATH,
-    ELASTIC_NET_SETTINGS,
-    TUNE_RIDGE,
-    PCR_SLOPES,
+    PATH_CLAIMS,
+    EXPECTED_ERROR,
     Question(
         id="ridge_training_error",
         answer="a",
@@ -499,4 +490,10 @@ ITEMS = [
             "d": "The training SSE rises with the penalty whatever the predictors' units are.",
         },
     ),
+    PREDICT_QUALITY,
+    LASSO_SURVIVORS,
+    PLOT_RIDGE_PATH,
+    ELASTIC_NET_SETTINGS,
+    TUNE_RIDGE,
+    PCR_SLOPES,
 ]

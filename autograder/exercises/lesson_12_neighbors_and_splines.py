@@ -11,6 +11,7 @@ from scipy.interpolate import make_lsq_spline
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsRegressor
 
+from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP, PREDICT_GROWTH
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
 from course_lib.checks.drawings import Wanted
@@ -120,6 +121,7 @@ VARIANCES = ["variance", "sample variance"]
 BIAS_AND_VARIANCE = Exercise(
     id="bias_and_variance",
     points=2,
+    optional=True,
     calls=fits_and_truths,
     parts=("bias bias2", "variance"),
     right=[Right(reported(["bias²"], VARIANCES), "Add the noise variance to get the test MSE.")],
@@ -189,6 +191,7 @@ def weighted_vote(
 SCALED_NEIGHBORS = Exercise(
     id="scaled_neighbors",
     points=2,
+    optional=True,
     calls=known_and_new_wines,
     right=[Right(weighted_vote, "Now no column rules the distance through its units.")],
     mistakes=[
@@ -318,6 +321,7 @@ def local_height(
 LOCAL_LINE = Exercise(
     id="local_line",
     points=3,
+    optional=True,
     calls=points_and_windows,
     right=[Right(local_height, "Repeat that along a grid, and you have the whole curve.")],
     mistakes=[
@@ -410,6 +414,7 @@ def dependence(
 DEPENDENCE = Exercise(
     id="plot_dependence",
     points=4,
+    optional=True,
     calls=wines_and_values,
     from_scratch=["PartialDependenceDisplay"],
     right=[Right(dependence, "The same recipe draws a curve for any model that can predict.")],
@@ -448,7 +453,6 @@ DEPENDENCE = Exercise(
 
 ITEMS = [
     NEIGHBOR_AVERAGE,
-    BIAS_AND_VARIANCE,
     Question(
         id="steady_but_wrong",
         answer="c",
@@ -459,10 +463,8 @@ ITEMS = [
             "d": "That needs a low bias too, and refitting cannot show the bias.",
         },
     ),
-    SCALED_NEIGHBORS,
     CUBIC_SPLINE,
-    LOCAL_LINE,
-    DEPENDENCE,
+    CHOLESTEROL_GAP,
     Question(
         id="what_additive_misses",
         answer="a",
@@ -475,4 +477,9 @@ ITEMS = [
             "Their effects can still add up.",
         },
     ),
+    PREDICT_GROWTH,
+    BIAS_AND_VARIANCE,
+    SCALED_NEIGHBORS,
+    LOCAL_LINE,
+    DEPENDENCE,
 ]

@@ -12,9 +12,10 @@
 #
 # - run best-subset, forward, backward and stepwise searches, and say what each can miss;
 # - explain why p-values fail after a search, and get valid ones by splitting the data;
-# - estimate the error of a whole procedure, search included.
+# - estimate the error of a whole procedure, search included;
+# - say what a selected list does not mean.
 #
-# **Time:** about 100 minutes.
+# **Time:** about 75 minutes, and 70 more for Go further.
 
 # %%
 from itertools import combinations
@@ -24,6 +25,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, RepeatedKFold
@@ -37,7 +39,6 @@ from course_lib import (
     cross_validate_models,
     hint,
     load,
-    plot_error_boxes,
     plot_error_curves,
     progress,
     stepwise,
@@ -107,37 +108,11 @@ best = best_subsets(X, y)
 best[["predictors", "r2", "bic", "chosen"]].head(6).round({"r2": 3, "bic": 1})
 
 # %% [markdown]
-# BIC chooses the true three. A winner need not contain the one before it: the decoy is the best
-# single predictor, yet it is not in the best set of three. The next figure shows all 1,024 subsets.
-# *Predict first:* will the winner stand well clear of the rest?
-
-# %% alt="BIC of all 1,024 subsets against their size. The subsets fall into bands. The lowest point is the true model of size 3, and several subsets of size 4 are within 5 units of it."
-subsets = [list(s) for size in range(11) for s in combinations(range(1, 11), size)]
-design, n = sm.add_constant(X).to_numpy(), len(y)
-sse = np.array([np.linalg.lstsq(design[:, [0, *s]], y)[1][0] for s in subsets])
-sizes = np.array([len(s) for s in subsets])
-bic = n * (np.log(2 * np.pi * sse / n) + 1) + (sizes + 2) * np.log(n)  # 2: intercept and σ
-
-fig, ax = plt.subplots()
-ax.scatter(sizes, bic, marker="_", s=120, color=COLORS["gray"], alpha=0.4, label="One subset")
-ax.plot(best.index, best["bic"], marker="o", label="Best of each size")
-ax.set(xlabel="Number of predictors", ylabel="BIC", xticks=range(11))
-ax.legend(loc="lower left")
-plt.show()
-
-# %% [markdown]
-# The best BIC drops steeply up to size 3 and then climbs slowly. Leaving out a true predictor costs
-# a lot, while adding a useless one costs at most $\ln 100 = 4.6$. So the winner has close rivals.
+# BIC chooses the true three. The decoy is the best single predictor, yet it is not in the best set of
+# three: a winner need not contain the one before it.
 #
-# Each candidate is in or out, so there are $2^p$ subsets: about a million for 20 candidates, and a
-# million million for 40. `best_subsets` refuses such a search, and names the first size at which
-# the count passes its limit.
-
-# %%
-try:
-    best_subsets(X_noise, y_noise)
-except ValueError as refusal:
-    print(refusal)
+# Each candidate is in or out, so there are $2^p$ subsets. That is 1,024 here, about a million for 20
+# candidates, and a million million for 40. We need something cheaper.
 
 # %% [markdown]
 # ## One step at a time
@@ -153,36 +128,21 @@ except ValueError as refusal:
 #
 # `stepwise` runs all three, and its default is `direction="forward"`. Backward search must fit the
 # full model first, so it needs more rows than coefficients. Forward search does not.
+
+# %% [markdown] predict="decoy_fools"
+# *Predict first.* Which searches will end with the decoy $x_3$ in the model?
 #
-# ### Exercise 1. Count the fits (5 minutes)
-#
-# Write `search_costs(p, max_size)`. There are `p` candidates, and a model may hold at most
-# `max_size` of them. Return two whole numbers: how many models best-subset search fits, then how
-# many forward search fits if it takes all `max_size` steps. In both, count the model with no
-# predictors once. `comb(a, b)` is the number of ways to choose `b` things from `a`.
-
-
-# %% exercise="search_costs"
-def search_costs(p, max_size):
-    ### BEGIN SOLUTION
-    every_subset = sum(comb(p, size) for size in range(max_size + 1))
-    return every_subset, 1 + sum(p - step for step in range(max_size))
-    ### END SOLUTION
-
+# - **a.** Forward only.
+# - **b.** Forward and stepwise.
+# - **c.** All three.
 
 # %%
-with when_answered():
-    for p in (10, 20, 40):
-        exhaustive, forward = search_costs(p, p)
-        print(f"{p} candidates: best subset fits {exhaustive:,.0f} models, forward {forward:,.0f}")
+paths = {way: stepwise(X, y, direction=way) for way in ("forward", "both", "backward")}
 
-# %% [markdown]
-# The saving has a price. *Predict first:* which searches will the decoy fool?
-
-# %% alt="BIC at each step of three searches. Forward search adds the decoy x3 first and ends with it. Stepwise search takes the same four steps and then drops x3. Backward search ends at the same lowest BIC as stepwise."
+# %% alt="BIC at each step of three searches. Forward search adds the decoy x3 first and ends with it. Stepwise search takes the same four steps and then drops x3. Backward search ends at the same lowest BIC as stepwise." tags=["hide-input"]
+# Draw the BIC after each step of each search.
 fig, axes = plt.subplots(1, 3, figsize=(8.4, 3.4), sharey=True, width_ratios=[5, 6, 8])
-for ax, direction in zip(axes, ["forward", "both", "backward"]):
-    path = stepwise(X, y, direction=direction)
+for ax, (direction, path) in zip(axes, paths.items()):
     ax.plot(path["change"], path["bic"], marker="o")
     ax.set(title=f"{direction}\n{', '.join(chosen(path))}: BIC {path['bic'].min():.1f}")
     ax.set_xlabel("Step")
@@ -190,36 +150,40 @@ for ax, direction in zip(axes, ["forward", "both", "backward"]):
 axes[0].set_ylabel("BIC")
 plt.show()
 
+# %% [markdown] outcome="decoy_fools"
+# It is **a**. Forward search takes the decoy first and can never let it go. Stepwise search takes the
+# same four steps, finds that $x_3$ has become useless, and drops it. Backward search judges $x_3$
+# with $x_1$ and $x_2$ already present.
+
 # %% [markdown]
-# Forward search takes the decoy first and can never let it go. Stepwise search takes the same four
-# steps, then finds that $x_3$ has become useless and drops it. Backward search judges $x_3$ with
-# $x_1$ and $x_2$ already present, so it is not fooled. None of the three is sure to find the best
-# subset, and the best subset is not sure to be the true one.
+# These searches are **greedy**: they take the best next step and never look further ahead. None is sure
+# to find the best subset, and the best subset is not sure to be the true one.
 #
-# ### Exercise 2. One forward step (12 minutes)
-#
-# Write `forward_step(X, y, kept)`. `X` is a DataFrame of candidates, `y` is a Series, and `kept` is
-# a list of one or more columns that are already in the model. For each other column, fit least
-# squares on an intercept, `kept` and that column. Return the name of the column that gives the
-# smallest SSE, then that SSE.
-
-
-# %% exercise="forward_step"
-def forward_step(X, y, kept):
-    ### BEGIN SOLUTION
-    sse = {}
-    for name in X.columns.drop(kept):
-        sse[name] = sm.OLS(y, sm.add_constant(X[[*kept, name]])).fit().ssr
-    winner = min(sse, key=sse.get)
-    return winner, sse[winner]
-    ### END SOLUTION
-
+# Here is the BIC of every model of blood pressure on four body measurements, less the lowest BIC. The
+# rows are adults in the `nhanes` health survey, unweighted, so nothing here is a national estimate.
+# BIC can compare only fits to the same rows, so we drop the incomplete ones first.
 
 # %%
-with when_answered():
-    for start in (["x3"], ["x1"]):
-        name, smallest = forward_step(X, y, start)
-        print(f"Starting from {start[0]}, add {name}: SSE {smallest:.1f}")
+people = load("nhanes")
+body = people.rename(columns={"height_cm": "height", "weight_kg": "weight", "waist_cm": "waist"})
+sizes = ["height", "weight", "bmi", "waist"]
+body = body.dropna(subset=["systolic", *sizes])
+terms = [" + ".join(some) or "1" for size in range(5) for some in combinations(sizes, size)]
+scores = pd.Series({term: smf.ols(f"systolic ~ {term}", body).fit().bic for term in terms})
+print(f"{len(body)} of {len(people)} adults; 1 is the model with only an intercept")
+print((scores - scores.min()).round(1).to_string())
+
+# %% [markdown]
+# ### Exercise 1. Follow the search (4 minutes)
+#
+# A colleague runs `stepwise` on these four candidates, with its default settings. From the table alone,
+# which does she end with? Set `search_ends_with` to a set of names from `"height"`, `"weight"`, `"bmi"`
+# and `"waist"`, such as `{"height", "bmi"}`.
+
+# %% exercise="search_ends_with"
+### BEGIN SOLUTION
+search_ends_with = {"weight", "bmi", "waist"}
+### END SOLUTION
 
 # %% [markdown]
 # ## p-values after selection
@@ -240,7 +204,8 @@ for _ in range(150):
         design = sm.add_constant(X_rows.to_numpy()[:, columns])
         p_values[name].extend(sm.OLS(y_rows.to_numpy(), design).fit().pvalues[1:])
 
-# %% alt="Two histograms of p-values of selected noise predictors. On the rows that chose them, nearly all are below 0.2 and about half are below 0.05. On fresh rows they are spread evenly from 0 to 1."
+# %% alt="Two histograms of p-values of selected noise predictors. On the rows that chose them, nearly all are below 0.2 and about half are below 0.05. On fresh rows they are spread evenly from 0 to 1." tags=["hide-input"]
+# Draw both sets of p-values.
 fig, axes = plt.subplots(1, 2, sharey=True)
 for ax, (name, values) in zip(axes, p_values.items()):
     ax.hist(values, bins=np.linspace(0, 1, 21), edgecolor="white")
@@ -249,12 +214,15 @@ axes[0].set_ylabel("Number of selected predictors")
 plt.show()
 
 # %% [markdown]
-# On the same rows, almost no p-value exceeds 0.2. The search kept a predictor *because* its
-# p-value was small, and the t test knows nothing of the ones thrown away. For the same reason, the
-# surviving coefficients are too far from zero, and their confidence intervals miss too often.
+# On the same rows, almost no p-value exceeds 0.2. Imagine 40 people who each toss ten coins. Someone
+# will probably get eight heads, and that person's coins look biased if you hide the other 39. The t test
+# is in that position: it knows nothing of the candidates thrown away. For the same reason, the surviving
+# coefficients are too far from zero, and their intervals miss too often.
 #
-# On fresh rows the histogram is flat. That suggests a remedy, **data splitting**: choose on one
-# part of the data and test on the other. It costs power, since each job gets fewer rows.
+# On fresh rows the histogram is flat. That suggests a remedy, **data splitting**: choose on one part of
+# the data and test on the other. It costs power, since each job gets fewer rows. Another remedy is to
+# count every try. The **Bonferroni correction** multiplies a p-value by the number of tests, up to a
+# limit of 1. The best of 40 single predictors, with a p-value of 0.01, is then reported as 0.4.
 
 # %% [markdown] question="p_value_after_search"
 # ### Question 1
@@ -262,37 +230,30 @@ plt.show()
 # A report says: "Stepwise search kept 4 of 60 candidates, and all four have p-values below 0.03."
 # What do those p-values show?
 #
-# - **a.** That the four effects are real, since each passed both the search and a test.
-# - **b.** That the four effects are real, provided that the search used BIC and not AIC.
-# - **c.** Very little, since a search of 60 noise columns often ends the same way.
-# - **d.** That the other 56 candidates have no effect.
+# - **a.** The four effects are real: each passed both a search and a test.
+# - **b.** The four effects are real, provided that the search used BIC.
+# - **c.** Very little: a search of 60 noise columns can end the same way.
+# - **d.** The other 56 candidates have no effect on the response.
 
 # %% [markdown]
-# ### Exercise 3. Choose on one part, test on the other (12 minutes)
+# ### Exercise 2. Is there anything to find? (10 minutes)
 #
-# Write `split_p_values(X, y, choosing)`. `choosing` is a NumPy array with `True` or `False` for
-# each row. On the `True` rows, choose predictors by forward search with BIC. On the other rows, fit
-# least squares with an intercept and those predictors. Return that fit's usual t-test p-values as a
-# Series labeled by predictor, without the intercept's. At least one predictor will be chosen. You
-# may use `stepwise`.
+# A laboratory measures 30 blood markers on 100 patients. In some of its studies, no marker is related
+# to the outcome. In the others one is, and nobody knows which.
+#
+# Write `any_marker(X, y)`, by any method. `X` is a DataFrame of markers and `y` is a Series, like those
+# from `noise(100, 30, rng)`. Return one p-value for the hypothesis that no marker is related to `y`. It
+# should fall below 0.05 in about 5% of the studies with nothing to find, and in most of the others. The
+# check runs 400 simulated studies, and allows 40 seconds for them all.
 
 
-# %% exercise="split_p_values"
-def split_p_values(X, y, choosing):
+# %% exercise="any_marker"
+def any_marker(X, y):
     ### BEGIN SOLUTION
-    names = stepwise(X[choosing], y[choosing]).query("chosen")["predictors"].item()
-    tested = sm.OLS(y[~choosing], sm.add_constant(X.loc[~choosing, names])).fit()
-    return tested.pvalues[names]
+    each = f_regression(X.to_numpy(), y.to_numpy())[1]  # the p-value of each marker alone
+    return min(1, len(each) * each.min())
     ### END SOLUTION
 
-
-# %% [markdown]
-# Now try it on the opening table, with 50 rows for each job. The search now picks other columns
-# than before, which is a warning in itself. Does any of them pass its test?
-
-# %%
-with when_answered():
-    print(split_p_values(X_noise, y_noise, np.arange(100) < 50).round(2).to_dict())
 
 # %% [markdown]
 # ## Leakage
@@ -316,25 +277,19 @@ print(f"Cross-validated MSE: {before['val_mse'].mean():.2f}")
 # validation rows were not unseen. This is **leakage**.
 #
 # The repair is a pipeline, as in lesson 05. Fitting it fits every step, so cross-validation now
-# chooses five columns afresh from each fold's training rows. *Predict first:* will the MSE be 1?
+# chooses five columns afresh from each fold's training rows.
 
-# %% alt="Boxplots of validation MSE over ten folds. With selection before the folds, the box lies below the true floor of 1. With selection inside the folds, it is much higher."
+# %%
 pipeline = make_pipeline(screen, LinearRegression())
 inside = cross_validate_models({"Inside the folds": pipeline}, X_wide, y_wide, cv=cv)
 print(f"Cross-validated MSE: {inside['val_mse'].mean():.2f}")
 
-ax = plot_error_boxes(pd.concat([before, inside]), "val_mse", ylabel="Validation MSE in a fold")
-ax.axhline(1, color="black", linestyle="--", label="Lowest possible true MSE")
-ax.set_xlabel("Where the predictors were selected")
-ax.legend(loc="upper left")
-plt.show()
-
 # %% [markdown]
-# It is well above 1: five coefficients fitted to noise predict worse than no predictors at all. A
-# single fold has only five rows, so it can fall below 1 by luck. The rule is general. **Every step
+# It is well above 1: five coefficients fitted to noise predict worse than no predictors at all. The
+# rule is general. **Every step
 # that learns from the data belongs inside the folds.**
 #
-# ### Exercise 4. Screen inside the folds (15 minutes)
+# ### Exercise 3. Screen inside the folds (15 minutes)
 #
 # Write `screened_cv_mse(X, y, keep, folds)` with a loop of your own. `X` is a 2-D NumPy array and
 # `y` is a 1-D one. The array `folds` holds each row's fold number.
@@ -375,9 +330,9 @@ with when_answered():
 #
 # Leakage has a quieter form. Let cross-validation itself guide a forward search of the same noise.
 # Every model is now scored on rows that it was not fitted to. We also score each model on 2,000
-# fresh rows. *Predict first:* will the two curves agree?
+# fresh rows.
 
-# %% alt="MSE against the number of noise predictors added. The cross-validated MSE that guides the search falls from 0.8 to 0.3, while the MSE on fresh rows rises from 1.2 to 2.2."
+# %%
 inner = KFold(5, shuffle=True, random_state=1)
 path = stepwise(X_wide, y_wide, criterion="cv", cv=inner, max_size=8)
 X_fresh, y_fresh = noise(2000, 500, np.random.default_rng(4))
@@ -386,18 +341,50 @@ curves = pd.DataFrame({"Cross-validation that guided the search": path["cv_mse"]
 for step, names in path["predictors"].iloc[1:].items():
     model = LinearRegression().fit(X_wide[names], y_wide)
     curves.loc[step, "Fresh rows"] = np.mean((y_fresh - model.predict(X_fresh[names])) ** 2)
+
+# %% alt="MSE against the number of noise predictors added. The cross-validated MSE that guides the search falls from 0.8 to 0.3, while the MSE on fresh rows rises from 1.2 to 2.2." tags=["hide-input"]
+# Draw both errors at each step.
 plot_error_curves(curves, xlabel="Number of predictors")
 plt.show()
 
 # %% [markdown]
-# They move apart. At eight predictors the search claims an MSE of 0.26, and the truth is about 2.2.
-# Each step takes the lowest of about 500 noisy scores, and the lowest is mostly luck. A score that
-# was used to choose cannot also judge the choice.
+# The curves move apart. Each step takes the lowest of about 500 noisy scores, and the lowest is mostly
+# luck. A score that was used to choose cannot also judge the choice.
 #
 # **Nested cross-validation** gives the two jobs to two loops. The **outer** loop holds out a fold.
 # An **inner** cross-validation of the remaining rows runs the whole search. The winner is refitted
-# to those rows and scored once on the outer fold. `SubsetSelector` makes a search into a pipeline
-# step, so cross-validating that pipeline nests the loops.
+# to those rows and scored once on the outer fold.
+
+# %% alt="A diagram of nested cross-validation. In each of four outer rounds, one block of rows is set aside to judge. The other rows of one round are split again into three inner folds, which choose the model and never touch the judging block." tags=["hide-input"]
+# Draw which rows do which job.
+jobs = {"Fit": "#DDDDDD", "Choose": COLORS["sky"], "Judge": COLORS["orange"]}
+fig, (outer_ax, inner_ax) = plt.subplots(1, 2, figsize=(8.4, 2.4), gridspec_kw={"wspace": 0.15})
+
+
+def block(ax, row, start, width, job, text=None):
+    ax.barh(row, width, left=start, color=jobs[job], edgecolor="white")
+    ax.text(start + width / 2, row, text or job, ha="center", va="center", fontsize=9)
+
+
+for row in range(4):
+    for part in range(4):
+        held_out = part == 3 - row
+        block(outer_ax, row, part, 1, *(["Judge"] if held_out else ["Fit", "Search"]))
+for row in range(3):
+    for part in range(3):
+        block(inner_ax, row, part, 1, "Choose" if part == row else "Fit")
+    inner_ax.text(3.5, row, "unseen", ha="center", va="center", fontsize=9, style="italic")
+block(inner_ax, 3, 0, 3, "Fit", "Refit the winner")
+block(inner_ax, 3, 3, 1, "Judge")
+outer_ax.set(title="Outer loop: a line for each round")
+inner_ax.set(title="Inside the first round")
+for ax in (outer_ax, inner_ax):
+    ax.set(xlabel="Rows of the data", xticks=[], yticks=[], xlim=(0, 4), ylim=(3.5, -0.5))
+    ax.spines[:].set_visible(False)
+plt.show()
+
+# %% [markdown]
+# `SubsetSelector` makes a search into a pipeline step, so cross-validating that pipeline nests the loops.
 
 # %%
 search = SubsetSelector("forward", criterion="cv", cv=inner, max_size=8)
@@ -419,19 +406,262 @@ print(f"Fresh rows: {curves['Fresh rows'].iloc[-1]:.2f}")
 #
 # - **a.** The model from the outer fold with the lowest error, with that fold's error.
 # - **b.** The model from one more search on all the rows, with the mean outer error.
-# - **c.** The model from one more search on all the rows, with that search's own best score.
-# - **d.** None, because the estimate is valid only if the folds agree.
+# - **c.** The model from one more search on all the rows, with that search's best score.
+# - **d.** No model: the outer error is a valid estimate only if the folds agree.
 
 # %% [markdown]
-# ## Real data: proline in wine
+# ## A search sees only its candidates
 #
-# The `wine` data hold chemical analyses of 178 Italian wines; the source gives no units. Which of
-# the other 12 measurements predict proline, an amino acid?
+# The `wine` data hold chemical analyses of 178 Italian wines; the source gives no units. Which of the
+# other 12 measurements predict proline, an amino acid?
 
 # %%
 wine = load("wine")
 chemistry, proline = wine.drop(columns=["proline", "cultivar"]), wine["proline"]
+five = chosen(stepwise(chemistry, proline))
+print(five)
 
+# %% [markdown] predict="cultivar_alone"
+# *Predict first.* We left out one column: `cultivar`, which of three grape varieties the wine was made
+# from. Suppose that we ignore the chemistry, and predict each wine by its cultivar's mean. How will its
+# cross-validated root mean squared error (RMSE) compare with that of all 12 measurements?
+#
+# - **a.** Much higher.
+# - **b.** About the same.
+# - **c.** Clearly lower.
+
+# %%
+grape = pd.get_dummies(wine["cultivar"], prefix="cultivar", drop_first=True, dtype=float)
+searched = make_pipeline(SubsetSelector("forward"), LinearRegression())
+rivals = {
+    "All 12": (LinearRegression(), chemistry),
+    "Search of the 12": (searched, chemistry),
+    "Cultivar alone": (LinearRegression(), grape),
+    "Search of the 12 and cultivar": (searched, chemistry.join(grape)),
+}
+repeated = RepeatedKFold(n_splits=10, n_repeats=2, random_state=0)
+for name, (model, table) in rivals.items():
+    errors = cross_validate_models({name: model}, table, proline, cv=repeated, metric="rmse")
+    print(f"{name}: RMSE {errors['val_rmse'].mean():.0f}")
+
+# %% [markdown] outcome="cultivar_alone"
+# It is **c**. Three group means beat all 12 measurements. The search gives a shorter list of things to
+# measure, but no better predictions.
+
+# %% [markdown]
+# So what did the five chosen predictors find? We fit them with and without cultivar.
+
+# %%
+scaled = chemistry[five] / chemistry[five].std()
+designs = {"Cultivar ignored": scaled, "Within a cultivar": scaled.join(grape)}
+slopes = {name: sm.OLS(proline, sm.add_constant(d)).fit().params for name, d in designs.items()}
+
+# %% alt="Left: the cultivars form separate clouds of proline against flavanoids. The line through all wines is steep, and the lines within cultivars are nearly flat. Right: with cultivar in the model, four of the five chosen slopes fall to less than a third of their size, and only magnesium's stays." tags=["hide-input"]
+# Draw one predictor by cultivar, and all five slopes.
+fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6))
+within = smf.ols("proline ~ flavanoids + C(cultivar)", wine).fit()
+for (number, group), marker in zip(wine.groupby("cultivar"), "os^"):
+    label = f"Cultivar {number}"
+    left.scatter("flavanoids", "proline", data=group, marker=marker, s=12, label=label)
+    left.plot(group["flavanoids"], within.predict(group), linewidth=2)
+ends = pd.DataFrame({"flavanoids": [0.3, 5.1]})
+pooled = smf.ols("proline ~ flavanoids", wine).fit()
+left.plot(ends, pooled.predict(ends), "k--", label="All wines")
+left.set(xlabel="Flavanoids", ylabel="Proline")
+left.legend(loc="upper left")
+pd.DataFrame(slopes).loc[five].plot.barh(ax=right, color=[COLORS["gray"], COLORS["purple"]])
+right.axvline(0, color="black", linewidth=0.8)
+right.set(xlabel="Change in proline per SD of the predictor", ylim=(5.6, -0.6))
+right.legend(loc="lower right")
+plt.show()
+
+# %% [markdown]
+# Among wines of one cultivar, four of the five slopes collapse. The search had mostly found ways to
+# guess the grape. That is useful for a bottle of unknown origin, and it would mislead a grower who
+# compares her own wines. No fold could have warned us, because every fold lacked the same column.
+#
+# ### Exercise 4. Referee a report (8 minutes)
+#
+# > "To predict HDL, the 'good' cholesterol, we let forward search by BIC choose among all the
+# > other variables in the table below. It kept height. Among adults alike in the rest, each centimeter
+# > goes with about 0.3 mg/dL less HDL, so clinics should watch their tall patients."
+
+# %%
+adults = people[["hdl", "age", "sex", "height_cm", "bmi", "vigorous_exercise"]].dropna()
+print(f"{len(adults)} of {len(people)} adults have no gap")
+adults.head(3)
+
+# %% [markdown]
+# Below is the report's code. Repair `height_and_hdl`, so that it supports or overturns that claim. It
+# returns height's slope, or 0 if the search leaves height out, and then the model's $R^2$.
+
+
+# %% exercise="height_and_hdl"
+def height_and_hdl(adults):
+    candidates = adults.drop(columns="hdl").select_dtypes("number")
+    names = stepwise(candidates, adults["hdl"]).query("chosen")["predictors"].item()
+    model = sm.OLS(adults["hdl"], sm.add_constant(candidates[names])).fit()
+    return model.params.get("height_cm", 0.0), model.rsquared
+
+
+### BEGIN SOLUTION
+def height_and_hdl(adults):
+    candidates = pd.get_dummies(adults.drop(columns="hdl"), drop_first=True, dtype=float)
+    names = stepwise(candidates, adults["hdl"]).query("chosen")["predictors"].item()
+    model = sm.OLS(adults["hdl"], sm.add_constant(candidates[names])).fit()
+    return model.params.get("height_cm", 0.0), model.rsquared
+
+
+### END SOLUTION
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - Best subset tries all $2^p$ models. One-step searches are far cheaper and can miss the best.
+# - The usual p-values and intervals are not valid on the rows that chose the model.
+# - Selection is part of fitting, so it belongs inside the folds.
+# - When cross-validation makes the choice, an outer loop or a test set must judge it.
+# - A selected list is not a list of causes. Its members may stand in for a column that was left out.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
+# Statistical Learning with Applications in Python*, section 6.1. Freedman (1983), "A note on
+# screening regression equations", *The American Statistician* 37. Varma and Simon (2006), "Bias in
+# error estimation when using cross-validation for model selection", *BMC Bioinformatics* 7.
+#
+# **Next:** [11 Regularization](11_regularization.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional, and its sections can be read separately.
+#
+# ### The cost of a search
+#
+# We return to the ten candidates with the decoy. Here are all 1,024 subsets.
+
+# %%
+subsets = [list(s) for size in range(11) for s in combinations(range(1, 11), size)]
+design, n = sm.add_constant(X).to_numpy(), len(y)
+sse = np.array([np.linalg.lstsq(design[:, [0, *s]], y)[1][0] for s in subsets])
+sizes = np.array([len(s) for s in subsets])
+bic = n * (np.log(2 * np.pi * sse / n) + 1) + (sizes + 2) * np.log(n)  # 2: intercept and σ
+
+# %% alt="BIC of all 1,024 subsets against their size. The subsets fall into bands. The lowest point is the true model of size 3, and several subsets of size 4 are within 5 units of it." tags=["hide-input"]
+# Draw the BIC of every subset.
+fig, ax = plt.subplots()
+ax.scatter(sizes, bic, marker="_", s=120, color=COLORS["gray"], alpha=0.4, label="One subset")
+ax.plot(best.index, best["bic"], marker="o", label="Best of each size")
+ax.set(xlabel="Number of predictors", ylabel="BIC", xticks=range(11))
+ax.legend(loc="lower left")
+plt.show()
+
+# %% [markdown]
+# The best BIC drops steeply up to size 3 and then climbs slowly. Leaving out a true predictor costs
+# a lot, while adding a useless one costs at most $\ln 100 = 4.6$. So the winner has close rivals.
+#
+# `best_subsets` refuses to search all the subsets of 40 candidates. It names the first size at which
+# the count passes its limit.
+
+# %%
+try:
+    best_subsets(X_noise, y_noise)
+except ValueError as refusal:
+    print(refusal)
+
+# %% [markdown]
+# Take 4 candidates, with at most 2 in a model. Best subset fits the empty model, 4 single predictors and
+# 6 pairs: 11 in all. Forward search fits the empty model, then 4, then the 3 pairs that hold its first
+# choice: 8 in all.
+
+# %% [markdown]
+# ### Exercise 5. Count the fits (5 minutes)
+#
+# Write `search_costs(p, max_size)`. There are `p` candidates, and a model may hold at most
+# `max_size` of them. Return two whole numbers: how many models best-subset search fits, then how
+# many forward search fits if it takes all `max_size` steps. In both, count the model with no
+# predictors once. `comb(a, b)` is the number of ways to choose `b` things from `a`.
+
+
+# %% exercise="search_costs"
+def search_costs(p, max_size):
+    ### BEGIN SOLUTION
+    every_subset = sum(comb(p, size) for size in range(max_size + 1))
+    return every_subset, 1 + sum(p - step for step in range(max_size))
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    for p in (10, 20, 40):
+        exhaustive, forward = search_costs(p, p)
+        print(f"{p} candidates: best subset fits {exhaustive:,.0f} models, forward {forward:,.0f}")
+
+# %% [markdown]
+# ### Exercise 6. One forward step (12 minutes)
+#
+# Write `forward_step(X, y, kept)`. `X` is a DataFrame of candidates, `y` is a Series, and `kept` is
+# a list of one or more columns that are already in the model. For each other column, fit least
+# squares on an intercept, `kept` and that column. Return the name of the column that gives the
+# smallest SSE, then that SSE.
+
+
+# %% exercise="forward_step"
+def forward_step(X, y, kept):
+    ### BEGIN SOLUTION
+    sse = {}
+    for name in X.columns.drop(kept):
+        sse[name] = sm.OLS(y, sm.add_constant(X[[*kept, name]])).fit().ssr
+    winner = min(sse, key=sse.get)
+    return winner, sse[winner]
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    for start in (["x3"], ["x1"]):
+        name, smallest = forward_step(X, y, start)
+        print(f"Starting from {start[0]}, add {name}: SSE {smallest:.1f}")
+
+# %% [markdown]
+# ### Data splitting in practice
+#
+# Splitting gives a valid p-value for each slope of the chosen model, whatever the search was. Split only once:
+# trying splits until one pleases you is another search.
+
+# %% [markdown]
+# ### Exercise 7. Choose on one part, test on the other (12 minutes)
+#
+# Write `split_p_values(X, y, choosing)`. `choosing` is a NumPy array with `True` or `False` for
+# each row. On the `True` rows, choose predictors by forward search with BIC. On the other rows, fit
+# least squares with an intercept and those predictors. Return that fit's usual t-test p-values as a
+# Series labeled by predictor, without the intercept's. At least one predictor will be chosen. You
+# may use `stepwise`.
+
+
+# %% exercise="split_p_values"
+def split_p_values(X, y, choosing):
+    ### BEGIN SOLUTION
+    names = stepwise(X[choosing], y[choosing]).query("chosen")["predictors"].item()
+    tested = sm.OLS(y[~choosing], sm.add_constant(X.loc[~choosing, names])).fit()
+    return tested.pvalues[names]
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Now try it on the opening table, with 50 rows for each job. The search now picks other columns
+# than before, which is a warning in itself. Does any of them pass its test?
+
+# %%
+with when_answered():
+    print(split_p_values(X_noise, y_noise, np.arange(100) < 50).round(2).to_dict())
+
+# %% [markdown]
+# ### Another search, another list
+#
+# Do the searches agree on the wines? As before, they see the 12 measurements and not the cultivar, as
+# they would for a bottle of unknown origin.
+
+# %%
 searches = {"best": best_subsets(chemistry, proline)}
 for direction in ("forward", "backward"):
     searches[direction] = stepwise(chemistry, proline, direction=direction)
@@ -440,24 +670,11 @@ for name, table in searches.items():
 
 # %% [markdown]
 # Here forward search finds the best subset and backward search does not. Their models have five and
-# seven predictors, yet differ in BIC by only 0.2. The data hardly prefer one to the other. Does any
-# search predict better than keeping everything? We compare root mean squared errors (RMSE) on the
-# same folds, over five shuffles.
-
-# %%
-models = {name: make_pipeline(SubsetSelector(name), LinearRegression()) for name in searches}
-models["all 12"] = LinearRegression()
-repeated = RepeatedKFold(n_splits=10, n_repeats=5, random_state=0)
-errors = cross_validate_models(models, chemistry, proline, cv=repeated, metric="rmse")
-rmse = errors.groupby("model", sort=False)["val_rmse"].mean()
-pd.DataFrame({"RMSE": rmse, "Minus all 12": rmse - rmse["all 12"]}).round(1)
+# seven predictors, yet differ in BIC by only 0.2. The data hardly prefer one to the other. The
+# bootstrap shows how much the list would change with another sample.
 
 # %% [markdown]
-# None clearly does. Forward search about ties with the full model, and the other two are some 3%
-# worse. With 178 rows for 12 candidates, selection buys a shorter list of things to measure. Here
-# it does not buy accuracy.
-#
-# ### Exercise 5. How stable is the list? (12 minutes)
+# ### Exercise 8. How stable is the list? (12 minutes)
 #
 # Write `selection_shares(X, y, resamples)`. Each row of the 2-D array `resamples` is one bootstrap
 # resample: row positions for `.iloc`, with repeats. Run forward search with BIC on each resample.
@@ -484,9 +701,12 @@ with when_answered():
 # %% [markdown]
 # Of the five on our list, only alcohol is chosen every time. Report such shares beside a selected
 # model, but not as tests: resamples repeat this sample's accidents. And a predictor that was left
-# out may still matter: a correlated one may have taken its place.
+# out may still matter: a correlated one may have taken its place. Nor does a high share
+# make a cause: most of alcohol's slope was the cultivar's.
 #
-# ### Exercise 6. Measure the optimism (15 minutes)
+# ### Both loops by hand
+#
+# ### Exercise 9. Measure the optimism (15 minutes)
 #
 # Write `inner_and_outer_mse(X, y, folds)`. `X` is a DataFrame, `y` is a Series, and the array
 # `folds` holds each row's outer fold number. The folds are of equal size. For each outer fold:
@@ -515,7 +735,7 @@ def inner_and_outer_mse(X, y, folds):
 
 # %% [markdown]
 # The wines are sorted by cultivar and `KFold(4)` does not shuffle, so the next cell shuffles them.
-# *Predict first:* will the gap between inner and outer be wider with 40 wines or with 175?
+# Will the gap between inner and outer be wider with 40 wines or with 175?
 
 # %%
 with when_answered():
@@ -526,18 +746,3 @@ with when_answered():
 
 # %% [markdown]
 # With 40 wines, the inner score is far too hopeful. With 175, luck has less room, and it is close.
-#
-# ## What you can now defend
-#
-# - Best subset tries all $2^p$ models. One-step searches are far cheaper and can miss the best.
-# - The usual p-values and intervals are not valid on the rows that chose the model.
-# - Selection is part of fitting, so it belongs inside the folds.
-# - When cross-validation makes the choice, an outer loop or a test set must judge it.
-# - A selected list is one of many that fit about as well. It is not a list of causes.
-#
-# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
-# Statistical Learning with Applications in Python*, section 6.1. Freedman (1983), "A note on
-# screening regression equations", *The American Statistician* 37. Varma and Simon (2006), "Bias in
-# error estimation when using cross-validation for model selection", *BMC Bioinformatics* 7.
-#
-# **Next:** [11 Regularization](11_regularization.ipynb).

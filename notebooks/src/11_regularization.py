@@ -3,8 +3,8 @@
 #
 # **What if we shrink instead?** Selection gives each predictor its full least-squares coefficient
 # or none at all. Regularization pulls the coefficients part of the way toward zero. It accepts some
-# bias, or error on average, in return for much less variance from sample to sample. Lesson 12
-# measures both.
+# bias, or error on average, in return for much less variance from sample to sample. Lesson 02
+# introduced that trade.
 #
 # **Before you start:** [01 Least squares](01_least_squares.ipynb) for the matrix form,
 # [05 Cross-validation](05_cross_validation.ipynb) for pipelines, and
@@ -12,11 +12,11 @@
 #
 # **Objectives.** You will be able to
 #
-# - fit ridge, lasso, elastic net and principal components regression, and say when each helps;
+# - fit ridge and lasso regressions, and say why only the lasso drops predictors;
 # - read a coefficient path;
 # - standardize and tune without leakage, and state what your penalty means.
 #
-# **Time:** about 110 minutes.
+# **Time:** about 75 minutes, and 85 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -25,8 +25,22 @@ import pandas as pd
 from ipywidgets import FloatLogSlider, interact
 from scipy import stats
 from sklearn.decomposition import PCA
-from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge, RidgeCV, lasso_path
-from sklearn.model_selection import GridSearchCV, KFold, RandomizedSearchCV, ShuffleSplit
+from sklearn.linear_model import (
+    ElasticNet,
+    Lasso,
+    LassoCV,  # noqa: F401
+    LinearRegression,
+    Ridge,
+    RidgeCV,
+    lasso_path,
+)
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    RandomizedSearchCV,
+    ShuffleSplit,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
@@ -50,18 +64,21 @@ use_style()
 # ## Overfitting shows in the coefficients
 #
 # The true curve is $f(x) = \sin \pi x$, and the noise has standard deviation (SD) 0.3. We fit a
-# polynomial of degree 9 by least squares to samples of three sizes $n$. *Predict first:* the model
-# is the same each time, so will its coefficients be of the same size?
+# polynomial of degree 9 by least squares to samples of three sizes $n$.
 
-# %% alt="Degree-9 fits to a sine curve. With 10 points the fit swings far from the truth and its largest coefficient is 345. With 50 and 1,000 points it follows the truth, and the largest is 16 and 7."
+# %%
 rng = np.random.default_rng(4)
-grid = np.linspace(-1, 1, 200)
 samples = {}
-fig, axes = plt.subplots(1, 3, figsize=(8.4, 3.2), sharey=True)
-for ax, n in zip(axes, (10, 50, 1000)):
+for n in (10, 50, 1000):
     x = np.linspace(-1, 1, n)
     samples[n] = x, np.sin(np.pi * x) + rng.normal(0, 0.3, n)
-    coefficients = np.polyfit(*samples[n], 9)
+polynomials = {n: np.polyfit(x, y, 9) for n, (x, y) in samples.items()}
+
+# %% alt="Degree-9 fits to a sine curve. With 10 points the fit swings far from the truth and its largest coefficient is 345. With 50 and 1,000 points it follows the truth, and the largest is 16 and 7." tags=["hide-input"]
+# Draw each sample with its fit.
+grid = np.linspace(-1, 1, 200)
+fig, axes = plt.subplots(1, 3, figsize=(8.4, 3.2), sharey=True)
+for ax, (n, coefficients) in zip(axes, polynomials.items()):
     curves = {"Degree 9": np.polyval(coefficients, grid), "Truth": np.sin(np.pi * grid)}
     plot_fits(*samples[n], grid, curves, ax=ax).set_ylim(-3, 3.5)
     ax.set_title(f"n = {n}\nLargest |coefficient|: {np.abs(coefficients).max():.0f}")
@@ -87,58 +104,53 @@ plt.show()
 # scikit-learn calls the penalty `alpha`, which has nothing to do with a significance level.
 # `Ridge(alpha=lam)` minimizes exactly the expression above. We return to the 10 points.
 
-# %% alt="Ridge fits of degree 9 to the 10 points. With no penalty the curve swings, with a small penalty it is close to the sine curve, and with a large one it is nearly flat."
+# %%
 x, y = samples[10]
 curves = {}
 for lam in (0, 0.1, 100):
     model = make_pipeline(PolynomialFeatures(9, include_bias=False), StandardScaler(), Ridge(lam))
     curves[f"λ = {lam}"] = model.fit(x[:, None], y).predict(grid[:, None])
-    error = np.mean((curves[f"λ = {lam}"] - np.sin(np.pi * grid)) ** 2)
-    print(f"λ = {lam}: mean squared distance from the truth {error:.3f}")
-ax = plot_fits(x, y, grid, curves | {"Truth": np.sin(np.pi * grid)})
+
+# %% alt="Ridge fits of degree 9 to the 10 points. With no penalty the curve swings, with a small penalty it is close to the sine curve, and with a large one it is nearly flat." tags=["hide-input"]
+# Draw the three fits, with each one's mean squared distance from the truth.
+sine = np.sin(np.pi * grid)
+named = {f"{name}: {np.mean((fit - sine) ** 2):.3f}": fit for name, fit in curves.items()}
+ax = plot_fits(x, y, grid, named | {"Truth": sine})
 ax.plot(x, y, "ko")
-ax.set_ylim(-3, 3)
+ax.set(ylim=(-3, 3), title="Three penalties, and the mean squared distance from the truth")
 plt.show()
 
 # %% [markdown]
 # A small penalty removes the swings, and cuts the distance from 0.751 to 0.050. A large one removes
-# the signal too. The Gauss-Markov theorem still holds: it ranks only linear unbiased estimators,
-# and ridge is biased.
+# the signal too.
 #
 # ### Standardize first
 #
-# Why the `StandardScaler`? A slope's size depends on its predictor's units. The `wine` data hold
-# chemical analyses of 178 Italian wines, and we will predict alcohol content (percent by volume)
-# from the other 12 measurements. Watch the first wine's prediction when we record proline in units
-# 1,000 times as large.
-
-# %%
-wine = load("wine")
-chemistry, alcohol = wine.drop(columns=["alcohol", "cultivar"]), wine["alcohol"]
-tables = {"Original units": chemistry, "New units": chemistry.eval("proline = proline / 1000")}
-
-models = {"Raw": Ridge(20), "Standardized": make_pipeline(StandardScaler(), Ridge(20))}
-for name, model in models.items():
-    first = [model.fit(table, alcohol).predict(table)[0] for table in tables.values()]
-    print(f"{name}: {first[0]:.2f} in the original units, {first[1]:.2f} in the new")
-
-# %% [markdown]
-# In the new units proline needs a slope 1,000 times as large, which the penalty will not allow. To
-# **standardize** a column, subtract its mean and divide by its SD. Then units no longer matter.
+# Why the `StandardScaler`? Record a height in meters instead of millimeters, and its slope must be 1,000
+# times as large. Least squares does not mind, but that slope's penalty is now a million times as large.
+# So the units would decide which predictors get shrunk.
+#
+# To **standardize** a column, subtract its mean and divide by its SD. Then units no longer matter.
 # `StandardScaler` computes the SD with divisor $n$. It learns from the data, so it belongs in the
 # pipeline.
 #
 # ### The closed form
 #
 # Let $Z$ be the $n \times p$ matrix of standardized predictors, $\bar y$ the mean response and $I$
-# the $p \times p$ identity matrix. The ridge intercept is $\bar y$, and the slopes are
+# the $p \times p$ identity matrix, with ones on its diagonal and zeros elsewhere. The ridge intercept
+# is $\bar y$, and the slopes are
 #
 # $$\hat\beta = (Z^\top Z + \lambda I)^{-1} Z^\top (y - \bar y)$$
 #
-# Collinear predictors make $Z^\top Z$ nearly impossible to invert. Adding $\lambda > 0$ to its
-# diagonal repairs that, so ridge is a remedy for the collinearity of
-# [lesson 08](08_regression_diagnostics.ipynb).
+# Take one predictor, with $x = (2, 2, 6, 6)$ and $y = (1, 3, 7, 9)$. Its mean is 4 and its SD is 2, so
+# $Z = (-1, -1, 1, 1)$. Then $Z^\top Z = 4$ and $Z^\top (y - 5) = 12$, and the slope is
+# $12 / (4 + \lambda)$. That is 3 with no penalty, 1.5 at $\lambda = 4$, and never quite 0.
 #
+# Collinear predictors make $Z^\top Z$ nearly impossible to invert, like dividing by almost 0. Adding
+# $\lambda$ to its diagonal repairs that, so ridge is a remedy for the collinearity of
+# [lesson 08](08_regression_diagnostics.ipynb).
+
+# %% [markdown]
 # ### Exercise 1. Ridge from the formula (10 minutes)
 #
 # Write `ridge_slopes(X, y, lam)` with NumPy. `X` is a 2-D array of raw predictors, `y` is a 1-D
@@ -156,9 +168,9 @@ def ridge_slopes(X, y, lam):
 
 # %%
 with when_answered():
-    for lam in (0, 100, 10000):
-        slopes = ridge_slopes(chemistry.to_numpy(), alcohol.to_numpy(), lam)
-        print(f"λ = {lam}: the squared slopes add up to {np.sum(np.square(slopes)):.4f}")
+    for lam in (0, 4, 100):
+        slope = ridge_slopes(np.array([[2.0], [2], [6], [6]]), np.array([1.0, 3, 7, 9]), lam)
+        print(f"λ = {lam}: {np.round(slope, 2)}")
 
 # %% [markdown]
 # ## The lasso
@@ -167,31 +179,70 @@ with when_answered():
 #
 # $$\text{SSE} + \lambda \sum_{j=1}^{p} |\beta_j|$$
 #
-# Near zero, a squared penalty fades away, while this one keeps pulling at full strength. A slope
-# that cannot lower the SSE fast enough is set to exactly 0. So the lasso selects as it shrinks.
+# Cutting a slope from 0.1 to 0 saves only $0.01 \lambda$ of ridge's penalty, but $0.1 \lambda$ of the
+# lasso's. Near zero, ridge's pull fades away, while the lasso's stays at full strength. A slope that
+# cannot lower the SSE fast enough is set to exactly 0. For our four points, the lasso's slope is
+# $3 - \lambda / 8$ until it reaches 0 at $\lambda = 24$, and there it stays.
 #
-# **The scaling differs.** scikit-learn's `Lasso` minimizes
-# $\text{SSE} / (2n) + \texttt{alpha} \sum |\beta_j|$. Our $\lambda$ is therefore
-# `Lasso(alpha=lam / (2 * n))`, where $n$ counts the rows being fitted. R's `glmnet` scales its lasso
-# penalty as scikit-learn does. A reported penalty means nothing without its formula.
+# A picture shows the same thing. Each penalty acts as a **budget**: make the SSE as small as you can,
+# while $\sum \beta_j^2$ or $\sum |\beta_j|$ stays under a limit. A larger $\lambda$ means a smaller
+# budget. With two slopes, ridge's budget is a disk and the lasso's is a diamond.
+
+# %% alt="Ellipses of equal SSE surround the least-squares slopes. The smallest ellipse that reaches ridge's disk touches it where both slopes are positive. The one that reaches the lasso's diamond touches a corner, where the second slope is exactly zero." tags=["hide-input"]
+# Draw both budgets, and the best slopes that each allows.
+unpenalized, gram = np.array([2.0, 0.7]), np.array([[1, 0.3], [0.3, 1]])
+
+
+def extra_sse(pairs):
+    gaps = pairs - unpenalized
+    return np.sum(gaps @ gram * gaps, axis=-1)
+
+
+angles = np.linspace(0, 2 * np.pi, 721)
+circle = np.column_stack([np.cos(angles), np.sin(angles)])
+budgets = {"Ridge": circle, "Lasso": circle / np.abs(circle).sum(axis=1, keepdims=True)}
+plane = np.meshgrid(np.linspace(-1.3, 3.5, 150), np.linspace(-1.3, 2.3, 150))
+fig, axes = plt.subplots(1, 2, figsize=(8.4, 3.6), sharey=True)
+for ax, (name, edge) in zip(axes, budgets.items()):
+    touch = edge[extra_sse(edge).argmin()]
+    levels = extra_sse(touch) * np.array([0.1, 0.45, 1])
+    ax.fill(*edge.T, color=COLORS["sky"], alpha=0.6, label="Within the budget")
+    ax.contour(*plane, extra_sse(np.dstack(plane)), levels, colors=COLORS["gray"])
+    ax.plot(*unpenalized, "kx", label="Least squares")
+    ax.plot(*touch, "o", color=COLORS["red"], zorder=3, label="Lowest SSE within the budget")
+    ax.axhline(0, color="black", linewidth=0.5)
+    ax.axvline(0, color="black", linewidth=0.5)
+    ax.set(title=f"{name}: slopes {touch[0]:.2f} and {touch[1]:.2f}", aspect="equal")
+    ax.set_xlabel("First slope")
+axes[0].set_ylabel("Second slope")
+fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+plt.show()
+
+# %% [markdown]
+# Each point is a pair of slopes, and each gray ellipse joins pairs with the same SSE. Start at the
+# cross, where the SSE is lowest, and let the ellipse grow until it touches the budget. The disk has no
+# special points. The diamond's corners stick out, so they are often touched first, and at a corner one
+# slope is 0. So the lasso selects as it shrinks.
+#
+# **The scaling differs.** scikit-learn's `Lasso` divides the SSE by $2n$, so our $\lambda$ is
+# `Lasso(alpha=lam / (2 * n))`. A reported penalty means nothing without its formula.
+#
+# ### Coefficient paths
 #
 # Here is a known truth: 60 rows and ten standardized predictors. The first three slopes are 3, −2
-# and 1, the other seven are 0, and the noise has SD 2.
+# and 1, the other seven are 0, and the noise has SD 2. A **coefficient path** shows each slope as a
+# function of $\lambda$. `lasso_path` fits no intercept, so we center the response.
 
 # %%
 rng = np.random.default_rng(2)
 Z = StandardScaler().fit_transform(rng.normal(size=(60, 10)))
 true_slopes = np.array([3, -2, 1, 0, 0, 0, 0, 0, 0, 0])
 response = Z @ true_slopes + rng.normal(0, 2, 60)
-
-# %% [markdown]
-# A **coefficient path** shows each slope as a function of $\lambda$. `lasso_path` computes it; it
-# fits no intercept, so we center the response. *Predict first:* which slopes reach zero last?
-
-# %% alt="Lasso paths against the penalty on a log axis. The seven useless slopes reach zero first. The three real slopes shrink and reach zero in order of size, the largest last."
 lams = np.geomspace(600, 1, 100)
 paths = lasso_path(Z, response - response.mean(), alphas=lams / (2 * 60))[1]
 
+# %% alt="Lasso paths against the penalty on a log axis. The seven useless slopes reach zero first. The three real slopes shrink and reach zero in order of size, the largest last." tags=["hide-input"]
+# Draw each slope against the penalty.
 fig, ax = plt.subplots()
 for slope, path, dashes in zip(true_slopes, paths, ["-", "--", "-."]):
     ax.plot(lams, path, dashes, linewidth=2, label=f"True slope {slope}")
@@ -212,7 +263,8 @@ plt.show()
 # values of $\lambda$.
 
 
-# %% tags=["nbval-ignore-output"]
+# %% tags=["nbval-ignore-output", "hide-input"]
+# Draw both sets of slopes at the slider's penalty.
 @interact(lam=FloatLogSlider(10, min=0, max=3, description="λ", continuous_update=False))
 def show_slopes(lam):
     fits = {"Ridge": Ridge(alpha=lam), "Lasso": Lasso(alpha=lam / (2 * 60))}
@@ -233,13 +285,229 @@ def show_slopes(lam):
 # Two predictors have a correlation of 0.97. The lasso gives one a large slope and the other a slope
 # of exactly 0. What may you conclude about the second?
 #
-# - **a.** It is unrelated to the response.
+# - **a.** It is unrelated to the response, even when taken alone.
 # - **b.** Its true slope is 0, although it may be correlated with the response.
 # - **c.** A t test of its slope would have a p-value above 0.05.
 # - **d.** In this sample, it adds too little to the first to pay its penalty.
 
 # %% [markdown]
-# ### Exercise 2. Who survives the lasso? (10 minutes)
+# When close relatives should stay together, the elastic net, in Go further, mixes the two penalties.
+#
+# Now a real path, for HDL, the "good" cholesterol, in the `nhanes` health survey. The rows are
+# unweighted, so these are not national estimates.
+
+# %%
+people = load("nhanes")
+measures = ["age", "height_cm", "weight_kg", "waist_cm", "cholesterol", "hba1c"]
+adults = people.dropna(subset=["hdl", *measures])
+print(f"{len(adults)} of {len(people)} adults have no gap")
+lams = np.geomspace(60000, 30, 200)
+scaled, hdl = StandardScaler().fit_transform(adults[measures]), adults["hdl"]
+paths = lasso_path(scaled, hdl - hdl.mean(), alphas=lams / (2 * len(hdl)))[1]
+
+# %% alt="Lasso paths of six predictors of HDL. As the penalty falls from 50,000, weight and waist enter first with negative slopes, then cholesterol, hba1c, height and age. Weight's slope is back at zero from about 9,000 to 1,200, and ends near 3. Waist's ends below minus 7." tags=["hide-input"]
+# Draw the six paths.
+fig, ax = plt.subplots(figsize=(7.6, 4.2))
+ax.axhline(0, color="black", linewidth=0.5)
+styles = ["-", "--", "-", "-.", ":", (0, (5, 1, 1, 1, 1, 1))]
+for name, path, dashes in zip(measures, paths, styles):
+    ax.plot(lams, path, linestyle=dashes, linewidth=2, label=name)
+ticks = [30, 100, 300, 1000, 3000, 10000, 30000]
+ax.set(xscale="log", xlabel="λ (log scale)", ylabel="HDL (mg/dL) per SD of the predictor")
+ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+fig.legend(loc="outside right center")
+plt.show()
+
+# %% [markdown]
+# ### Exercise 2. Read a path (4 minutes)
+#
+# Which of these does the figure support? Set `path_claims` to the set of all that apply, such as
+# `{"b", "c"}`.
+#
+# - **a.** With almost no penalty, the heavier of two otherwise equal adults is predicted more HDL.
+# - **b.** When the penalty leaves just three predictors, age is one of them.
+# - **c.** A predictor that is out at one penalty is out at every larger penalty.
+# - **d.** A clinic that used $\lambda = 3{,}000$ would not need to weigh its patients.
+
+# %% exercise="path_claims"
+### BEGIN SOLUTION
+path_claims = {"a", "d"}
+### END SOLUTION
+
+# %% [markdown]
+# ## Choosing the penalty
+#
+# Training error always prefers $\lambda = 0$, so we choose by cross-validation. **Grid search** tries
+# every value in a list. Space the values by ratios, such as 1, 10, 100, and widen the list if the winner
+# lies at its edge. In a pipeline, a setting is named `step__argument`. scikit-learn maximizes scores, so
+# it negates the mean squared error (MSE).
+#
+# The `wine` data hold chemical analyses of 178 Italian wines. We predict the percent alcohol from the
+# other 12 measurements, with only 32 wines to learn from. We treat each wine's grape variety, its
+# `cultivar`, as unknown. So, as in lesson 10, a slope may only be a way to guess the grape.
+
+# %%
+wine = load("wine")
+chemistry, alcohol = wine.drop(columns=["alcohol", "cultivar"]), wine["alcohol"]
+few = np.random.default_rng(0).permutation(178)[:32]
+X_few, y_few = chemistry.to_numpy()[few], alcohol.to_numpy()[few]
+
+options = {"cv": KFold(4), "scoring": "neg_mean_squared_error"}
+penalties = {"ridge__alpha": [0.01, 0.1, 1, 10, 100, 1000]}
+tuned = GridSearchCV(make_pipeline(StandardScaler(), Ridge()), penalties, **options)
+tuned.fit(X_few, y_few)
+for lam, score in zip(penalties["ridge__alpha"], tuned.cv_results_["mean_test_score"]):
+    print(f"λ = {lam}: validation MSE {-score:.2f}")
+
+# %% [markdown]
+# The error falls as the penalty removes variance, and rises again as it adds bias. `tuned` has refitted
+# the winner to all 32 wines, so it can `predict`.
+#
+# The winning score was used to choose, so on average it is too hopeful. The remedy is lesson 10's
+# **nested cross-validation**. Think of `tuned` as one model, whose fitting includes the search for
+# $\lambda$. Cross-validate that, and each outer fold is predicted with a $\lambda$ chosen without it.
+
+# %%
+nested = -cross_val_score(tuned, X_few, y_few, **options)
+print(f"Winning score {-tuned.best_score_:.2f}, nested estimate {nested.mean():.2f}")
+
+# %% [markdown]
+# With one setting to tune, the gap is usually modest, and in a single sample it can even be reversed. It
+# grows with the number of things that you try.
+#
+# ### Exercise 3. Referee a report (10 minutes)
+#
+# > "We predict alcohol by ridge regression, with the penalty tuned to the data. To be safe, every error
+# > that we quote comes from wines held out of the fit. Users can expect this MSE on new wines."
+#
+# Below is the report's code. `X` and `y` are NumPy arrays in random order, and `lams` is a list of
+# penalties. Repair `expected_error`, so that its number deserves the last sentence. Keep the report's
+# four folds and its penalties. If you split any rows again, use `KFold(4)` without shuffling.
+
+
+# %% exercise="expected_error"
+def expected_error(X, y, lams):
+    errors = []
+    for train, held in KFold(4).split(X):
+        models = [make_pipeline(StandardScaler(), Ridge(lam)) for lam in lams]
+        guesses = [model.fit(X[train], y[train]).predict(X[held]) for model in models]
+        errors.append(min(np.mean((y[held] - guess) ** 2) for guess in guesses))
+    return np.mean(errors)
+
+
+### BEGIN SOLUTION
+def expected_error(X, y, lams):
+    scoring = {"cv": KFold(4), "scoring": "neg_mean_squared_error"}
+    ridge = make_pipeline(StandardScaler(), Ridge())
+    search = GridSearchCV(ridge, {"ridge__alpha": lams}, **scoring)
+    return -cross_val_score(search, X, y, **scoring).mean()
+
+
+### END SOLUTION
+
+# %% [markdown]
+# ## When does shrinking pay?
+#
+# We train on 25 wines or on 140, validate on the rest, and repeat over 20 random splits. `RidgeCV` is a
+# fast search that tunes the penalty within each training set; `LassoCV` does the same for the lasso.
+# For a yardstick, we add a rival that knows each wine's cultivar and nothing else.
+
+# %% [markdown] predict="gain_with_rows"
+# *Predict first.* Where will ridge gain more over least squares?
+#
+# - **a.** With 140 wines, where it can tune its penalty well.
+# - **b.** With 25 wines.
+# - **c.** About equally with both.
+
+# %%
+ridge = make_pipeline(StandardScaler(), RidgeCV(np.geomspace(0.1, 1000, 20)))
+rivals = {"Least squares": LinearRegression(), "Ridge": ridge}
+grape = pd.get_dummies(wine["cultivar"], drop_first=True).to_numpy(float)
+results = {}
+for n in (25, 140):
+    splits = ShuffleSplit(20, train_size=n, test_size=178 - n, random_state=0)
+    measured = cross_validate_models(rivals, chemistry.to_numpy(), alcohol, cv=splits)
+    known = cross_validate_models({"Cultivar": LinearRegression()}, grape, alcohol, cv=splits)
+    results[n] = pd.concat([measured, known])
+
+# %% alt="Boxplots of validation MSE on the wine data. With 25 training rows, ridge has clearly lower error than least squares. With 140 rows, the two are close. The cultivar alone does better than both at either size." tags=["hide-input"]
+# Draw the errors, and print their medians.
+fig, axes = plt.subplots(1, 2, figsize=(7.6, 3.6), sharey=True)
+for ax, (n, errors) in zip(axes, results.items()):
+    plot_error_boxes(errors, "val_mse", ylabel="Validation MSE", log=True, ax=ax)
+    ax.set_title(f"{n} training wines")
+    print(n, "wines:", errors.groupby("model")["val_mse"].median().round(2).to_dict())
+plt.show()
+
+# %% [markdown] outcome="gain_with_rows"
+# It is **b**. With 25 wines, ridge cuts the median MSE from 0.63 to 0.40, and it avoids the worst fits.
+# With 140, least squares has little variance left to remove, and the gain all but vanishes.
+
+# %% [markdown]
+# The cultivar alone beats both. A penalty makes the most of the columns that you have. It is no
+# substitute for the right column.
+
+# %% [markdown] question="ridge_training_error"
+# ### Question 2
+#
+# On one training set, ridge with a tuned $\lambda > 0$ has a higher training SSE than least squares.
+# What does that tell you?
+#
+# - **a.** Nothing about prediction: any penalty raises the training SSE.
+# - **b.** The penalty is too strong, and should be lowered until the two SSEs match.
+# - **c.** Ridge has overfitted less, and will predict new rows better.
+# - **d.** The predictors were not standardized before the fit.
+
+# %% [markdown]
+# ### Exercise 4. Many sensors, few batches (12 minutes)
+#
+# A brewery has 45 sensor readings for each of 60 batches, and a laboratory's measure of each batch's
+# quality. The sensors have very different units, and many of them measure nearly the same thing.
+#
+# Write `predict_quality(X, y, X_new)`, by any method. All three are NumPy arrays. Return a prediction
+# for each row of `X_new`. Your MSE must be at most 70% of what you would get by predicting the mean of
+# `y`. The check runs 40 simulated breweries, and allows 40 seconds for them all.
+
+
+# %% exercise="predict_quality"
+def predict_quality(X, y, X_new):
+    ### BEGIN SOLUTION
+    model = make_pipeline(StandardScaler(), RidgeCV(np.geomspace(1, 1000, 20)))
+    return model.fit(X, y).predict(X_new)
+    ### END SOLUTION
+
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - A penalty trades bias for variance. It pays most when rows are few or predictors are collinear.
+# - Ridge shrinks the slopes as a whole. The lasso also sets some to zero. A zero does not show that a
+#   predictor is unrelated to the response.
+# - Standardize inside the pipeline, tune by cross-validation, and judge on other rows.
+# - A penalty's value means nothing without its formula, since libraries scale it differently.
+# - Penalized slopes are biased on purpose. The usual t tests and intervals do not apply to them.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
+# Statistical Learning with Applications in Python*, sections 6.2 to 6.4. Zou and Hastie (2005),
+# "Regularization and variable selection via the elastic net", *Journal of the Royal Statistical
+# Society B* 67. Bergstra and Bengio (2012), "Random search for hyper-parameter optimization",
+# *Journal of Machine Learning Research* 13.
+#
+# **Next:** [12 Neighbors and splines](12_neighbors_and_splines.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional. It has more practice with paths and tuning, and two more ways to shrink: the
+# elastic net and principal components.
+#
+# ### Paths of your own
+#
+# Both exercises are tried on the 178 wines. In `Lasso(alpha=lam / (2 * n))`, $n$ counts the rows being
+# fitted: with 50 rows, $\lambda = 20$ is `alpha=0.2`. R's `glmnet` scales its lasso in the same way.
+
+# %% [markdown]
+# ### Exercise 5. Who survives the lasso? (10 minutes)
 #
 # Write `lasso_survivors(X, y, lam)`. `X` is a DataFrame of raw predictors and `y` is a Series.
 # Standardize with divisor $n$, then minimize $\text{SSE} + \lambda \sum |\beta_j|$ with
@@ -260,7 +528,7 @@ with when_answered():
         print(f"λ = {lam}: {', '.join(sorted(lasso_survivors(chemistry, alcohol, lam)))}")
 
 # %% [markdown]
-# ### Exercise 3. Draw a ridge path (12 minutes)
+# ### Exercise 6. Draw a ridge path (12 minutes)
 #
 # Write `plot_ridge_path(X, y, lams)`. `X` is a DataFrame of raw predictors, `y` is a Series, and
 # `lams` is an increasing array of penalties. Standardize with divisor $n$, and minimize
@@ -295,7 +563,7 @@ with when_answered():
 # None stays at zero. Only the *sum* of the squared slopes must fall: magnesium's slope grows at
 # first, and hue's changes sign.
 #
-# ## More predictors than rows
+# ### More predictors than rows
 #
 # When $p \ge n$, least squares can usually fit every row exactly, in infinitely many ways. A
 # penalty picks one answer. But the lasso keeps at most $n$ predictors, and from a group of close
@@ -325,17 +593,24 @@ X_new, y_new = wide_table(2000, rng)
 
 # %% [markdown]
 # For now we set the penalties by hand, and report the mean squared error (MSE) on 2,000 new rows.
-# *Predict first:* which method will recover ten equal slopes and 90 zeros?
+# Which method will recover ten equal slopes and 90 zeros?
 
-# %% alt="Slopes of 100 predictors under three penalties. Ridge gives every useless predictor a small slope. The lasso loads the signal on a few of the ten relatives. The elastic net gives all ten similar slopes and nearly all the others zero."
+# %%
 penalized = {
     "Ridge": Ridge(alpha=10),
     "Lasso": Lasso(alpha=0.3, max_iter=10000),
     "Elastic net": ElasticNet(alpha=0.4, l1_ratio=0.75),
 }
+fitted = {
+    name: make_pipeline(StandardScaler(), step).fit(X_wide, y_wide)
+    for name, step in penalized.items()
+}
+
+# %% alt="Slopes of 100 predictors under three penalties. Ridge gives every useless predictor a small slope. The lasso loads the signal on a few of the ten relatives. The elastic net gives all ten similar slopes and nearly all the others zero." tags=["hide-input"]
+# Draw each method's 100 slopes.
 fig, axes = plt.subplots(1, 3, figsize=(8.4, 3.2), sharey=True)
-for ax, (name, step) in zip(axes, penalized.items()):
-    model = make_pipeline(StandardScaler(), step).fit(X_wide, y_wide)
+for ax, (name, model) in zip(axes, fitted.items()):
+    step = model[-1]
     error = np.mean((y_new - model.predict(X_new)) ** 2)
     ax.bar(range(1, 101), step.coef_ / model[0].scale_, width=1)
     ax.plot([0.5, 10.5, 10.5, 100], [0.5, 0.5, 0, 0], "k--", linewidth=1, label="Truth")
@@ -352,7 +627,10 @@ plt.show()
 # about equally well, at 1.26 and 1.32. They tell different stories. The lasso piles the signal on a
 # few relatives and drops the rest, while the elastic net keeps all ten.
 #
-# ### Exercise 4. Translate a penalty (8 minutes)
+# To move between the two forms, multiply scikit-learn's by $2n$. With 40 rows, $a = 0.4$ and
+# $r = 0.75$, that gives $\lambda_1 = 80 \times 0.3 = 24$ and $\lambda_2 = 80 \times 0.05 = 4$.
+#
+# ### Exercise 7. Translate a penalty (8 minutes)
 #
 # A paper reports $\lambda_1$ and $\lambda_2$ for the first form of the elastic net, fitted to `n`
 # rows. Write `elastic_net_settings(lam1, lam2, n)`. Return the `alpha`, then the `l1_ratio`, that
@@ -373,12 +651,9 @@ with when_answered():
     print(f"λ₁ = 24 and λ₂ = 4 on 40 rows: alpha = {strength:.2f}, l1_ratio = {mix:.2f}")
 
 # %% [markdown]
-# ## Choosing the penalty
+# ### Grid search and random search
 #
-# Training error always prefers $\lambda = 0$, so we choose by cross-validation. **Grid search**
-# tries every combination in a list of settings. Space penalties by ratios, not by differences. In
-# a pipeline, a setting is named `step__argument`. scikit-learn maximizes scores, so it negates the
-# MSE.
+# The elastic net has two settings to tune. A grid tries every combination of them: here, 5 times 3.
 
 # %%
 net = make_pipeline(StandardScaler(), ElasticNet(max_iter=10000))
@@ -400,7 +675,8 @@ ranges = {
 by_chance = RandomizedSearchCV(net, ranges, n_iter=15, random_state=0, **options)
 by_chance = by_chance.fit(X_wide, y_wide)
 
-# %% alt="The 15 settings tried by grid search and by random search, each labeled with its cross-validated MSE. The grid tries five values of alpha and random search fifteen. Both find their best at a high l1_ratio and an alpha below 0.5."
+# %% alt="The 15 settings tried by grid search and by random search, each labeled with its cross-validated MSE. The grid tries five values of alpha and random search fifteen. Both find their best at a high l1_ratio and an alpha below 0.5." tags=["hide-input"]
+# Draw the settings that each search tried.
 fig, axes = plt.subplots(1, 2, figsize=(8.4, 3.8), sharex=True, sharey=True)
 for ax, name, search in zip(axes, ["Grid", "Random"], [by_grid, by_chance]):
     tried = pd.DataFrame(search.cv_results_["params"]).to_numpy()
@@ -425,7 +701,7 @@ plt.show()
 # edge of your range, as the grid's `l1_ratio` does, consider widening it. The winning score was
 # used to choose, so judge the model on other rows, as in [lesson 10](10_variable_selection.ipynb).
 #
-# ### Exercise 5. Tune, then test (12 minutes)
+# ### Exercise 8. Tune, then test (12 minutes)
 #
 # Write `tune_ridge(X, y, X_test, y_test, lams)`. The predictors are raw DataFrames, the responses
 # are Series, and `lams` is a list. Choose the ridge penalty, `Ridge(alpha=lam)`, with the lowest
@@ -447,8 +723,8 @@ def tune_ridge(X, y, X_test, y_test, lams):
 
 
 # %% [markdown]
-# The next cell tunes on 25 wines and then on 125, with the same 53 for testing. *Predict first:*
-# will five times the data cut the test error to a fifth?
+# The next cell tunes on 25 wines and then on 125, with the same 53 for testing.
+# Will five times the data cut the test error to a fifth?
 
 # %%
 order = np.random.default_rng(3).permutation(178)
@@ -463,7 +739,7 @@ with when_answered():
 # %% [markdown]
 # No. More rows cut the variance of the fit, but the noise is a floor.
 #
-# ## Principal components regression
+# ### Principal components regression
 #
 # There is another way to calm correlated predictors: replace them by a few summaries. The first
 # **principal component** is the weighted sum of the standardized predictors that has the greatest
@@ -483,12 +759,16 @@ print("Running share of the variance:", components.explained_variance_ratio_.cum
 # which the predictors barely vary, where slopes are least certain. Ridge shrinks those directions
 # the most.
 
-# %% alt="Training and validation MSE of principal components regression on the wine data. Both drop sharply over the first three components. Validation error then changes little, and is lowest at seven."
+# %%
 pcr = {M: make_pipeline(StandardScaler(), PCA(M), LinearRegression()) for M in range(1, 13)}
 errors = cross_validate_models(pcr, chemistry.to_numpy(), alcohol, cv=cv)
 means = errors.groupby("model")[["train_mse", "val_mse"]].mean()
+
+# %% alt="Training and validation MSE of principal components regression on the wine data. Both drop sharply over the first three components. Validation error then changes little, and is lowest at seven." tags=["hide-input"]
+# Draw both errors against the number of components.
 means.columns = ["Training", "Validation"]
 plot_error_curves(means, xlabel="Number of components, M", ylabel="MSE (percent alcohol, squared)")
+print("Validation MSE:", means["Validation"][[3, 7, 12]].round(2).to_dict())
 plt.show()
 
 # %% [markdown]
@@ -496,7 +776,11 @@ plt.show()
 # 12, PCR is least squares. The components are built without looking at the response, so nothing
 # ensures that the first ones predict best. And each uses every predictor, so PCR selects none.
 #
-# ### Exercise 6. PCR in the original units (15 minutes)
+# A component's slope can be traced back to a column. Say that the only component has the slope 2, and
+# gives a weight of 0.6 to a column whose SD is 4. One unit of that column is 0.25 SD, so it moves the
+# component by 0.15 and the prediction by 0.3.
+#
+# ### Exercise 9. PCR in the original units (15 minutes)
 #
 # A slope on a component is hard to explain. Write `pcr_slopes(X, y, M)`, where `X` is a DataFrame
 # of raw predictors and `y` is a Series. Standardize, and fit least squares with an intercept to the
@@ -521,57 +805,3 @@ with when_answered():
 # %% [markdown]
 # Three slopes change sign between the two fits. With $M = 3$, correlated predictors must move
 # together, so do not read these slopes as separate effects.
-#
-# ## When does shrinking pay?
-#
-# We train on 25 wines or on 140, validate on the rest, and repeat over 20 random splits. `RidgeCV`
-# tunes $\lambda$ by leave-one-out cross-validation within each training set, on `Ridge`'s scale.
-
-# %% alt="Boxplots of validation MSE on the wine data. With 25 training rows, ridge and PCR have clearly lower error than least squares. With 140 rows, the three are close."
-rivals = {
-    "Least squares": LinearRegression(),
-    "Ridge": make_pipeline(StandardScaler(), RidgeCV(np.geomspace(0.1, 1000, 20))),
-    "PCR, M = 3": pcr[3],
-}
-fig, axes = plt.subplots(1, 2, figsize=(7.6, 3.6), sharey=True)
-for ax, n in zip(axes, (25, 140)):
-    splits = ShuffleSplit(20, train_size=n, test_size=178 - n, random_state=0)
-    errors = cross_validate_models(rivals, chemistry.to_numpy(), alcohol, cv=splits)
-    plot_error_boxes(errors, "val_mse", ylabel="Validation MSE", ax=ax).set_title(
-        f"{n} training wines"
-    )
-    print(n, "wines:", errors.groupby("model")["val_mse"].median().round(2).to_dict())
-plt.show()
-
-# %% [markdown]
-# With 25 wines, ridge cuts the median MSE from 0.63 to 0.40, and it also avoids the worst fits. With
-# 140 wines, least squares has little variance left to remove, and the gain all but vanishes.
-
-# %% [markdown] question="ridge_training_error"
-# ### Question 2
-#
-# On one training set, ridge with a tuned $\lambda > 0$ has a higher training SSE than least squares.
-# What does that tell you?
-#
-# - **a.** Nothing about prediction: a penalty can never lower the training SSE.
-# - **b.** The penalty is too strong, and should be lowered until the two SSEs match.
-# - **c.** Ridge will predict better, because it has overfitted less.
-# - **d.** The predictors were not standardized.
-
-# %% [markdown]
-# ## What you can now defend
-#
-# - A penalty trades bias for variance. It pays most when rows are few or predictors are collinear.
-# - Ridge shrinks the slopes as a whole. The lasso also sets some to zero. The elastic net does so
-#   too, and keeps correlated predictors together.
-# - Standardize inside the pipeline, tune by cross-validation, and judge on other rows.
-# - A penalty's value means nothing without its formula, since libraries scale it differently.
-# - Penalized slopes are biased on purpose. The usual t tests and intervals do not apply to them.
-#
-# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
-# Statistical Learning with Applications in Python*, sections 6.2 to 6.4. Zou and Hastie (2005),
-# "Regularization and variable selection via the elastic net", *Journal of the Royal Statistical
-# Society B* 67. Bergstra and Bengio (2012), "Random search for hyper-parameter optimization",
-# *Journal of Machine Learning Research* 13.
-#
-# **Next:** [12 Neighbors and splines](12_neighbors_and_splines.ipynb).

@@ -7,13 +7,16 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy import stats
 from sklearn.feature_selection import SelectKBest, SequentialFeatureSelector, f_regression
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from autograder.exercises.lesson_10_variable_selection import mse, screened
-from course_lib import SubsetSelector, best_subsets, check, stepwise
+from autograder.exercises.forward_search import mse
+from autograder.exercises.lesson_10_variable_selection import screened
+from autograder.exercises.selection_judgment import SEARCH_ENDS_WITH, height_slope, report_adults
+from course_lib import SubsetSelector, best_subsets, check, load, stepwise
 
 
 def chosen(table):
@@ -72,6 +75,58 @@ def test_a_search_guided_by_cross_validation_flatters_itself():
         assert path["cv_mse"].min() < 0.6 < 1.1 < unseen
 
 
+def test_forward_search_misses_the_best_body_measurements():
+    body = load("nhanes")[["systolic", "height_cm", "weight_kg", "bmi", "waist_cm"]].dropna()
+    y = body.pop("systolic")
+    X = body.rename(columns=lambda name: name.split("_")[0])
+    assert set(chosen(stepwise(X, y))) == SEARCH_ENDS_WITH.answer
+    assert set(chosen(best_subsets(X, y))) == SEARCH_ENDS_WITH.mistakes[0].methods
+
+
+def test_cultivar_alone_beats_the_twelve_measurements_under_any_folds():
+    wine = load("wine")
+    y, grape = wine.pop("proline").to_numpy(), np.eye(3)[wine.pop("cultivar") - 1, 1:]
+    for seed in range(20):
+        folds = np.random.default_rng(seed).permutation(178) % 10
+        alone, twelve = (
+            np.mean([mse(X, y, folds != k, folds == k) for k in range(10)])
+            for X in (grape, wine.to_numpy())
+        )
+        assert alone < 0.85 * twelve
+
+
+def test_four_slopes_collapse_within_cultivar_even_without_influential_wines():
+    wine = load("wine")
+    four = ["alcohol", "ash", "alcalinity_of_ash", "flavanoids"]
+    formula = "proline ~ magnesium + " + " + ".join(four)
+    cook = smf.ols(formula, wine).fit().get_influence().cooks_distance[0]
+    for rows, limit in [(wine, 1 / 3), (wine[cook < 4 / 178], 1 / 2)]:
+        pooled, within = (smf.ols(formula + c, rows).fit().params for c in ("", " + C(cultivar)"))
+        assert (within[four] / pooled[four]).abs().max() < limit
+
+
+def test_height_stands_in_for_sex_in_the_report_and_in_its_halves():
+    adults = report_adults()
+    assert height_slope(adults, "left out")[0] == pytest.approx(-0.3, abs=0.05)
+    for rows in [adults, *(adults.sample(frac=0.5, random_state=seed) for seed in range(10))]:
+        assert height_slope(rows, "left out")[0] < -0.2
+        assert height_slope(rows, "added after")[0] > -0.02
+
+
+def any_marker(X, y):
+    """A permutation test, which the scheme does not list."""
+    markers = stats.zscore(X.to_numpy())
+    shuffled = np.random.default_rng().permuted(np.tile(y, (99, 1)), axis=1)
+    largest = np.abs(np.vstack([y, shuffled]) @ markers).max(axis=1)
+    return np.mean(largest >= largest[0])
+
+
+def height_and_hdl(adults):
+    X = adults.drop(columns="hdl").assign(sex=(adults["sex"] == "female").astype(int))
+    fit = smf.ols("hdl ~ " + " + ".join(chosen(stepwise(X, adults["hdl"]))), adults).fit()
+    return fit.params.get("height_cm", 0), fit.rsquared
+
+
 def search_costs(p, max_size):
     subsets = sum(1 for size in range(max_size + 1) for _ in combinations(range(p), size))
     return [subsets, sum(range(p - max_size + 1, p + 1)) + 1]
@@ -119,6 +174,8 @@ def inner_and_outer_mse(X, y, folds):
 @pytest.mark.parametrize(
     "answer",
     [
+        any_marker,
+        height_and_hdl,
         search_costs,
         forward_step,
         split_p_values,

@@ -5,14 +5,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
-from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge, RidgeCV
-from sklearn.model_selection import cross_val_score
+from sklearn.linear_model import ElasticNet, Lasso, LassoCV, LinearRegression, Ridge, RidgeCV
+from sklearn.model_selection import KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 
 from autograder.exercises.lesson_11_regularization import ELASTIC_NET_SETTINGS, lasso_knots
+from autograder.exercises.shrinkage_judgment import NESTED, PATH_CLAIMS, fold_errors
 from autograder.exercises.wine_samples import wine_sample
-from course_lib import check
+from course_lib import check, load
 
 
 def generators(count):
@@ -74,6 +75,60 @@ def test_the_translated_settings_minimize_the_lessons_objective():
     assert (np.abs(pull[~kept]) <= lam1).all()
 
 
+def test_the_worked_lasso_slope_reaches_zero_at_24():
+    Z, y = np.array([[-1.0], [-1], [1], [1]]), [1, 3, 7, 9]
+    assert [Lasso(lam / 8).fit(Z, y).coef_[0] for lam in (8, 24, 40)] == pytest.approx([2, 0, 0])
+
+
+def test_the_claims_about_the_real_path_are_marked_as_the_exact_path_has_them():
+    columns = ["weight_kg", "age", "height_cm", "waist_cm", "cholesterol", "hba1c", "hdl"]
+    adults = load("nhanes")[columns].dropna()
+    hdl = adults.pop("hdl")
+    knots, path = lasso_knots(scale(adults), hdl)
+    kept = np.abs(path) > 1e-9
+    claims = {
+        "a": path[0, -1] > 0,
+        "b": kept[1, kept.sum(axis=0) == 3].any(),
+        "c": (np.diff(kept.astype(int)) >= 0).all(),
+        "d": abs(np.interp(3000, knots[::-1], path[0, ::-1])) < 1e-9,
+    }
+    assert {letter for letter, holds in claims.items() if holds} == PATH_CLAIMS.answer
+
+
+def test_a_score_that_chose_the_penalty_is_too_hopeful_on_average():
+    lams, scores = [0.1, 1, 10, 100], []
+    for rng in generators(40):
+        X, y = (part.to_numpy() for part in wine_sample(rng, 32, 12))
+        errors = fold_errors(X, y, lams)
+        scores.append([errors.min(axis=1).mean(), errors.mean(axis=0).min(), NESTED[0](X, y, lams)])
+    each_fold_chooses, winning, nested = np.mean(scores, axis=0)
+    assert each_fold_chooses < winning < 0.97 * nested
+
+
+@pytest.mark.parametrize("n", [25, 140])
+def test_the_cultivar_alone_predicts_alcohol_better_than_ridge(n):
+    wine = load("wine")
+    y, grape = wine.pop("alcohol").to_numpy(), np.eye(3)[wine.pop("cultivar") - 1]
+    rivals = [(LinearRegression(), grape), (RidgeCV(np.geomspace(0.1, 1000, 20)), scale(wine))]
+    wins = []
+    for rng in generators(20):
+        train, held = np.split(rng.permutation(178), [n])
+        alone, ridge = (m.fit(X[train], y[train]).score(X[held], y[held]) for m, X in rivals)
+        wins.append(alone > ridge)
+    assert np.mean(wins) >= 0.7
+
+
+def expected_error(X, y, lams):
+    model = make_pipeline(StandardScaler(), RidgeCV(lams))
+    return -cross_val_score(model, X, y, cv=KFold(4), scoring="neg_mean_squared_error").mean()
+
+
+def predict_quality(X, y, X_new):
+    """The scheme lists no lasso."""
+    lasso = LassoCV(alphas=np.geomspace(0.05, 1, 6), cv=4)
+    return make_pipeline(StandardScaler(), lasso).fit(X, y).predict(X_new)
+
+
 def ridge_slopes(X, y, lam):
     p = X.shape[1]
     padded = np.vstack([scale(X), np.sqrt(lam) * np.eye(p)])
@@ -109,7 +164,16 @@ def pcr_slopes(X, y, M):
 
 @pytest.mark.parametrize(
     "answer",
-    [ridge_slopes, lasso_survivors, plot_ridge_path, elastic_net_settings, tune_ridge, pcr_slopes],
+    [
+        expected_error,
+        predict_quality,
+        ridge_slopes,
+        lasso_survivors,
+        plot_ridge_path,
+        elastic_net_settings,
+        tune_ridge,
+        pcr_slopes,
+    ],
 )
 def test_an_answer_written_another_way_is_correct(answer):
     assert "Correct" in check(answer.__name__, answer).html

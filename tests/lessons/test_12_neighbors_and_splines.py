@@ -5,12 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from sklearn.linear_model import LinearRegression
+import statsmodels.formula.api as smf
+from sklearn.linear_model import LinearRegression, RidgeCV
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer, StandardScaler
 
+from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP
 from course_lib import Polynomial, check, cross_validate_models, load
 
 GRID = np.linspace(-1, 1, 201)[:, None]
@@ -99,6 +101,51 @@ def test_on_wine_both_flexible_models_beat_the_line_and_raw_distances_lose():
         assert max(mse["additive"], mse["standardized"]) < mse["line"] < mse["raw"]
 
 
+def cholesterol_model(rows):
+    return spline(4, "quantile").fit(rows[["age", "bmi"]].to_numpy(), rows["cholesterol"])
+
+
+@pytest.fixture(scope="module")
+def adults():
+    return load("nhanes").query("age < 80").dropna(subset=["cholesterol", "bmi"])
+
+
+def test_the_two_patients_differ_as_the_scheme_says(adults):
+    women, men = (
+        cholesterol_model(rows).predict([[25, 25], [55, 25], [55, 40]])
+        for _, rows in adults.groupby("sex")
+    )
+    assert women[2] - women[0] == pytest.approx(CHOLESTEROL_GAP.answer, abs=0.5)
+    slips = [women[1] - women[0], 2 * women[1] - women[0] - women[2], men[2] - men[0]]
+    assert slips == pytest.approx([m.methods for m in CHOLESTEROL_GAP.mistakes[:3]], abs=1)
+
+
+def test_cholesterol_peaks_in_middle_age_and_later_for_women_in_every_resample(adults):
+    ages = np.column_stack([np.arange(20, 76), np.full(56, 25)])
+    for seed in range(15):
+        resample = adults.sample(frac=1, replace=True, random_state=seed)
+        women, men = (
+            20 + cholesterol_model(rows).predict(ages).argmax()
+            for _, rows in resample.groupby("sex")
+        )
+        assert 35 < men < women < 65
+
+
+def test_most_of_prolines_rise_is_the_cultivars():
+    wine = load("wine").astype(float)
+    rises = []
+    for extra in ("", " + C(cultivar)"):
+        fit = smf.ols("alcohol ~ bs(color_intensity, df=4) + bs(proline, df=4)" + extra, wine).fit()
+        low, high = (fit.predict(wine.assign(proline=value)).mean() for value in (500, 1300))
+        rises.append(high - low)
+    assert rises[1] < rises[0] / 2
+
+
+def predict_growth(X, y, X_new):
+    """The scheme lists no penalized spline."""
+    return make_pipeline(SplineTransformer(12), RidgeCV()).fit(X, y).predict(X_new)
+
+
 def neighbor_average(x, y, x_new, m):
     return [
         sum(value for _, value in sorted(zip((x - at) ** 2, y, strict=True))[:m]) / m
@@ -140,6 +187,7 @@ def plot_dependence(X, y, column, values):
 @pytest.mark.parametrize(
     "answer",
     [
+        predict_growth,
         neighbor_average,
         bias_and_variance,
         scaled_neighbors,

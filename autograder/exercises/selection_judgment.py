@@ -1,0 +1,207 @@
+"""The exercises of 10_variable_selection that name no method."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import betainc
+
+from autograder.exercises.forward_search import forward, mse
+from autograder.scheme import (
+    Array,
+    Calls,
+    HypothesisTest,
+    Mistake,
+    Procedure,
+    Referee,
+    Right,
+    Value,
+)
+from course_lib import load
+
+SEARCH_ENDS_WITH = Value(
+    id="search_ends_with",
+    points=2,
+    answer={"weight", "bmi", "waist"},
+    explanations={
+        "height": "Would adding it lower the BIC at any step more than another candidate does?",
+        "weight": "Compare the pairs that hold the first step's winner.",
+        "bmi": "Compare the triples that hold the winning pair. Is one better than that pair?",
+        "waist": "The search starts with the intercept alone. Which single predictor is best?",
+    },
+    message="It takes waist, then weight, then BMI. The best subset has height in place of "
+    "weight, but forward search cannot give weight back.",
+    mistakes=[
+        Mistake(
+            "best subset",
+            {"height", "bmi", "waist"},
+            "That is the lowest BIC in the table. Does a search that adds one predictor at a time "
+            "ever visit it?",
+        ),
+        Mistake(
+            "stopped early",
+            {"weight", "waist"},
+            "The search does pass through this pair. Can one more predictor lower its BIC?",
+            share=0.5,
+        ),
+        Mistake(
+            "never stopped",
+            {"height", "weight", "bmi", "waist"},
+            "The search takes a step only if the BIC falls. Check the last step.",
+        ),
+    ],
+    hints=[
+        "By default, `stepwise` searches forward by BIC.",
+        "At each step, only the models that add one name to the current model are in reach.",
+        "Find the best single predictor, then the best pair that holds it, and so on. Stop when "
+        "the BIC no longer falls.",
+    ],
+)
+
+
+def marker_study(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame, pd.Series], bool]:
+    markers, is_real = rng.normal(size=(100, 30)), bool(rng.random() < 0.5)
+    slope = is_real * rng.choice([-1, 1]) * rng.uniform(0.7, 1)
+    outcome = slope * markers[:, rng.integers(30)] + rng.normal(size=100)
+    names = [f"x{j}" for j in range(1, 31)]
+    return (pd.DataFrame(markers, columns=names), pd.Series(outcome, name="y")), is_real
+
+
+def single_p_values(X: Any, y: Any) -> Array:
+    r = np.corrcoef(np.asarray(X).T, np.asarray(y))[-1, :-1]
+    return np.asarray(betainc(len(y) / 2 - 1, 0.5, 1 - r**2))
+
+
+def overall_p_value(X: Any, y: Any) -> float:
+    X, y = np.asarray(X), np.asarray(y)
+    n, p = X.shape
+    return float(betainc((n - p - 1) / 2, p / 2, mse(X, y) / y.var()))
+
+
+def tested_on_other_rows(X: pd.DataFrame, y: pd.Series) -> float:
+    markers, outcome = X.to_numpy(), y.to_numpy()
+    best = single_p_values(markers[:50], outcome[:50]).argmin()
+    return overall_p_value(markers[50:, [best]], outcome[50:])
+
+
+def tested_after_screening(X: pd.DataFrame, y: pd.Series) -> float:
+    return overall_p_value(X.to_numpy()[:, single_p_values(X, y).argsort()[:3]], y)
+
+
+ANY_MARKER = Procedure(
+    id="any_marker",
+    points=3,
+    study=marker_study,
+    promise=HypothesisTest(),
+    studies=400,
+    seconds=40,
+    right=[
+        Right(
+            lambda X, y: min(1, 30 * single_p_values(X, y).min()),
+            "Your p-value counts all 30 tries, so a lucky marker cannot fool it.",
+        ),
+        Right(overall_p_value, "One test of all 30 markers, fixed in advance, involves no search."),
+        Right(tested_on_other_rows, "The rows that tested the marker had no say in choosing it."),
+    ],
+    mistakes=[
+        Mistake(
+            "smallest p-value",
+            lambda X, y: single_p_values(X, y).min(),
+            "This is the best of 30 tries, reported as if it were the only one. How often does at "
+            "least one of 30 useless markers fall below 0.05?",
+        ),
+        Mistake(
+            "tested after selection",
+            tested_after_screening,
+            "The rows that chose the markers also test them, so noise looks like a finding.",
+        ),
+        Mistake(
+            "p-values averaged",
+            lambda X, y: single_p_values(X, y).mean(),
+            "The 29 useless markers drown the real one, so this hardly ever finds anything.",
+        ),
+    ],
+    hints=[
+        "Looking at 30 markers is a search. Either allow for it, or ask one question of them all.",
+        "`f_regression(X, y)[1]` gives each marker's own p-value. A fit from `sm.OLS` has "
+        "`f_pvalue`, for all its predictors at once.",
+        "One way: take the smallest of the markers' own p-values, and correct it for the number "
+        "of tries. If you use a search instead, return 1 when it keeps nothing.",
+    ],
+)
+
+
+def report_adults() -> pd.DataFrame:
+    return load("nhanes")[["hdl", "age", "sex", "height_cm", "bmi", "vigorous_exercise"]].dropna()
+
+
+def some_adults(rng: np.random.Generator) -> Calls:
+    adults = report_adults()
+    for n in (350, 450):
+        yield (adults.sample(n, random_state=rng),)
+
+
+def height_slope(adults: pd.DataFrame, sex: str = "offered") -> tuple[float, float]:
+    """`sex` is offered to the search, held in throughout, added after it, or left out."""
+    y = adults["hdl"].to_numpy(float)
+    male = (adults["sex"] == "male").to_numpy(float)
+    X = np.column_stack([adults[["height_cm", "age", "bmi", "vigorous_exercise"]], male])
+    if sex == "held in":
+        within = pd.DataFrame(np.column_stack([X[:, :4], y])).groupby(male).transform(centered)
+        kept = forward(within.iloc[:, :4], within[4])
+    else:
+        kept = forward(X if sex == "offered" else X[:, :4], y)
+    if sex in ("held in", "added after"):
+        kept = [*kept, 4]
+    slopes = np.linalg.lstsq(np.column_stack([X[:, kept], np.ones(len(y))]), y)[0]
+    return slopes[0] if 0 in kept else 0.0, 1 - mse(X[:, kept], y) / y.var()
+
+
+def centered(values: pd.Series) -> pd.Series:
+    return values - values.mean()
+
+
+STAND_IN = (
+    "Men are taller and have lower HDL, so height stood in for the column that the code dropped "
+    "without a word. Within a sex, the tall do not have lower HDL."
+)
+HEIGHT_AND_HDL = Referee(
+    id="height_and_hdl",
+    points=3,
+    calls=some_adults,
+    parts=("height slope", "r2 rsquared"),
+    right=[
+        Right([height_slope, partial(height_slope, sex="held in")], STAND_IN),
+        Right(
+            partial(height_slope, sex="added after"),
+            f"{STAND_IN} Better still, let the search see that column from the start.",
+        ),
+    ],
+    flawed=Mistake(
+        "a text column silently dropped",
+        partial(height_slope, sex="left out"),
+        "The flaw is still there. Did the search choose among everything that the report says?",
+    ),
+    mistakes=[
+        Mistake(
+            "one sex only",
+            [
+                lambda adults: height_slope(adults[adults["sex"] == "female"], "left out"),
+                lambda adults: height_slope(adults[adults["sex"] == "male"], "left out"),
+            ],
+            "You found what matters, but threw away half of the adults. Keep them all, and let "
+            "the model tell them apart.",
+            share=0.5,
+        )
+    ],
+    conclusion="a slope of {0:.2f} mg/dL per cm (R² = {1:.2f})",
+    report=lambda: (report_adults(),),
+    hints=[
+        "What else differs between tall and short adults? Could the search have chosen it?",
+        "Print `candidates.columns`, and compare them with the table's.",
+        "Turn the lost column into a 0/1 column, for example with `pd.get_dummies(..., "
+        "drop_first=True, dtype=float)`, and search again.",
+    ],
+    otherwise="Keep forward search by BIC, every row, and the intercept.",
+)

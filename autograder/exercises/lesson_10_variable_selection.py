@@ -395,7 +395,7 @@ def folded_wines(rng: np.random.Generator) -> Calls:
         yield *wine_sample(rng, n, p, "proline"), rng.permutation(n) % n_folds
 
 
-def nested(
+def nested_by_fold(
     table: pd.DataFrame, response: pd.Series, folds: Array, leak: bool = False, fit_to: str = "rest"
 ) -> Array:
     X, y = table.to_numpy(), response.to_numpy()
@@ -406,7 +406,11 @@ def nested(
         kept = X[:, once if leak else forward(X[train], y[train], four_fold_mse)]
         outer = mse(kept, y, {"rest": train, "fold": ~train, "all": EVERY_ROW}[fit_to], ~train)
         scores.append([four_fold_mse(kept[rows], y[rows]), outer])
-    return np.mean(scores, axis=0)
+    return np.array(scores)
+
+
+def nested(*given: Any, **slip: Any) -> Array:
+    return nested_by_fold(*given, **slip).mean(axis=0)
 
 
 INNER_AND_OUTER_MSE = Exercise(
@@ -435,6 +439,10 @@ INNER_AND_OUTER_MSE = Exercise(
             "These are the right numbers in the wrong order. Return the inner MSE first.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step("the inner MSE of each fold", lambda *given: nested_by_fold(*given)[:, 0]),
+        Step("the outer MSE of each fold", lambda *given: nested_by_fold(*given)[:, 1]),
     ],
     hints=[
         "Write only the outer loop. The search runs the inner one for you.",

@@ -331,6 +331,13 @@ def tuned(
     return best, validation_error(best) / 4 if slip == "own score" else error(best, rows, test)
 
 
+def winners_predictions(
+    X: pd.DataFrame, y: pd.Series, X_test: pd.DataFrame, y_test: pd.Series, lams: list[float]
+) -> Array:
+    lam, _ = tuned(X, y, X_test, y_test, lams)
+    return ridge_predictions(X.to_numpy(), y.to_numpy(), X_test.to_numpy(), lam)
+
+
 TUNE_RIDGE = Exercise(
     id="tune_ridge",
     points=3,
@@ -386,6 +393,10 @@ TUNE_RIDGE = Exercise(
             "`scoring`, which flips the sign.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step("the chosen penalty", lambda *given: tuned(*given)[0]),
+        Step("the predictions for the test rows", winners_predictions),
     ],
     hints=[
         "The scaler and the ridge fit are one model. The test rows appear only in the last step.",

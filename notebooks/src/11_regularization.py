@@ -534,7 +534,7 @@ with when_answered():
 # `lams` is an increasing array of penalties. Standardize with divisor $n$, and minimize
 # $\text{SSE} + \lambda \sum \beta_j^2$ for each $\lambda$. Draw one line for each predictor: its
 # standardized slope, on the vertical axis, against $\lambda$. Use a log axis or plot the log of
-# $\lambda$. The check reads the lines; label the axes for your reader.
+# $\lambda$. The check reads the lines and not the axes' scales. Label the axes for your reader.
 
 
 # %% exercise="plot_ridge_path"

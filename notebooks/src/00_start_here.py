@@ -1,15 +1,15 @@
 # %% [markdown]
 # # Start here
 #
-# **How does this work?** This page takes ten minutes. You will solve one exercise, have it
+# **How does this work?** This page takes about 15 minutes. You will solve one exercise, have it
 # checked, answer a question, and see where the course goes.
 #
 # You need one statistics course, and you need to be able to write a Python function. It helps to
 # have met NumPy, pandas, matrix multiplication and derivatives.
 #
 # Click on the next cell and press **Shift+Enter** to run it. Run every cell in this way, from top
-# to bottom. When you come back another day, choose **Run ▸ Run All Above Selected Cell** to pick
-# up where you were.
+# to bottom. When you come back another day, run the cells above your place again. In JupyterLab
+# that is **Run ▸ Run All Above Selected Cell**, and in Colab **Runtime ▸ Run before**.
 
 # %%
 import numpy as np
@@ -110,8 +110,9 @@ def show_error(guess):
 # ## Your progress
 #
 # The next cell shows what you have done in this notebook, and what comes next.
-# Remove the `"00"` to see every notebook. The record is kept when you close JupyterLab. It is for
-# you alone; it is not your grade.
+# Remove the `"00"` to see every notebook that is installed with this one. The record is for you
+# alone; it is not your grade. It is a file beside your notebooks, so it lasts on your own computer or
+# on a hub. Colab and Binder discard it when your session ends.
 
 # %%
 progress("00")
@@ -119,22 +120,45 @@ progress("00")
 # %% [markdown]
 # ## Handing in
 #
-# The last cell of every notebook says **Ready to hand in** or **Not ready**, and why. It runs your
-# saved file from a clean start, as the grader will. Run it, or click **Ready to hand in?** in the
-# toolbar. Then hand in the `.ipynb` file from the folder `my-workbook`.
+# The last cell of every notebook says **Ready to hand in** or **Not ready**, and why.
+#
+# | If you work | Then |
+# |---|---|
+# | On your own computer, after `python run.py` | Run that cell. Hand in the `.ipynb` file from the folder `my-workbook`. |
+# | On a JupyterHub or Binder | Save, and run that cell. Hand in the file from **File ▸ Download**. Binder keeps nothing, so download before you leave. |
+# | In Colab, or any notebook that came as a single file | Restart and run all cells. Save, and hand in the `.ipynb` file. In Colab, that is **File ▸ Download ▸ Download .ipynb**. |
 #
 # The grader calls your functions on data that you have not seen. So a function must work from its
 # arguments, and a pasted number earns nothing. You may add cells of your own anywhere.
 #
-# If you delete or spoil one of the lesson's cells, run `python run.py restore 00` in a terminal,
-# with the number of your notebook. It puts the lesson back, and keeps your work and a backup.
+# If you delete or spoil one of the lesson's cells, open a terminal in the course folder and run
+# `python run.py restore 00`, with the number of your notebook. It puts the lesson back, and keeps your
+# work and a backup. If your notebook came as a single file, copy your answers into a fresh one.
 #
 # ## The course
 #
-# Each lesson answers one question. Allow about an hour and a half, and twice that for the capstone.
-# More than half of the time goes on the exercises. There are two routes.
+# Each lesson answers one question, and its main path takes about 75 minutes. What follows under
+# **Go further** is optional. Allow about two hours for a homework or the review, and three for the
+# capstone.
 #
-# **The core** is lessons 01 to 09, in order, and then 16 and 17.
+# | Route | Take |
+# |---|---|
+# | **The core** | 01 to 09, then 16, 17 and 18. Open a refresher when you need it. |
+# | **Everything** | The three refreshers, the core, and then 10 to 15. |
+#
+# The tables are in teaching order. A link opens only once you have that notebook in the same folder.
+# In Colab, open each notebook from your course's page.
+#
+# **Refreshers.** A1 helps with lessons 04 and 08. You will need A2 for homework 07. Do A3 before 01 if
+# matrices are new to you.
+#
+# | Notebook | Question |
+# |---|---|
+# | [A1 Data and distributions](a1_data_and_distributions.ipynb) | What does a sample say about its source? |
+# | [A2 Intervals and tests](a2_intervals_and_tests.ipynb) | Could it be chance? |
+# | [A3 A line by hand](a3_a_line_by_hand.ipynb) | Where does the least-squares line come from? |
+#
+# **The core.**
 #
 # | Notebook | Question |
 # |---|---|
@@ -144,22 +168,17 @@ progress("00")
 # | [04 The bootstrap](04_bootstrap.ipynb) | How much would it change on another sample? |
 # | [05 Cross-validation](05_cross_validation.ipynb) | How well will it predict? |
 # | [06 Networks and polynomials](06_networks_vs_polynomials.ipynb) | Is a network better than regression? |
-# | [07 Homework](07_homework.ipynb) | Can you show it? |
+# | [07 Homework: networks](07_homework.ipynb) | Can you show it? |
 # | [08 Regression diagnostics](08_regression_diagnostics.ipynb) | Can the fit be trusted? |
 # | [09 Robust standard errors](09_robust_standard_errors.ipynb) | What if the errors misbehave? |
 # | [16 What coefficients mean](16_what_coefficients_mean.ipynb) | What may you say about a slope? |
 # | [17 Homework: regression](17_homework_regression.ipynb) | Can you defend an analysis? |
+# | [18 Review](18_review.ipynb) | Which method, when nobody names it? |
 #
-# **Everything** starts with the three refreshers, goes through the core, and ends with lessons 10 to
-# 15. On the core route, open a refresher when you need it: A1 helps with lessons 01, 04 and 08. A2
-# helps with 01, 03 and 06, and you will need it for homework 07. A3 prepares for lesson 01 if matrices
-# are new to you.
+# **Further.**
 #
 # | Notebook | Question |
 # |---|---|
-# | [A1 Data and distributions](a1_data_and_distributions.ipynb) | What does a sample say about its source? |
-# | [A2 Intervals and tests](a2_intervals_and_tests.ipynb) | Could it be chance? |
-# | [A3 A line by hand](a3_a_line_by_hand.ipynb) | Where does the least-squares line come from? |
 # | [10 Variable selection](10_variable_selection.ipynb) | Which predictors stay? |
 # | [11 Regularization](11_regularization.ipynb) | What if we shrink instead? |
 # | [12 Neighbors and splines](12_neighbors_and_splines.ipynb) | What if we assume no formula? |

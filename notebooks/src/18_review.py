@@ -18,7 +18,8 @@
 #
 # **How to use it.** Answer a whole part before you run its checks, and note what you scored at the
 # first try. When you miss, the card links to the section that teaches the point. Read that, and
-# try again. Add cells of your own wherever you need them.
+# try again. In an exam copy, the checks confirm only that an answer has the right form. Add cells of
+# your own wherever you need them.
 
 # %%
 import matplotlib.pyplot as plt

@@ -250,15 +250,15 @@ print("Normal quantiles:", stats.norm.ppf([0.1, 0.3, 0.5, 0.7, 0.9]).round(2))
 # and the last value is far too high for its place.
 #
 # A **normal Q-Q plot** draws the sorted sample against such quantiles. A normal sample gives points
-# near a straight line, whose height at 0 is the mean and whose slope is the SD. Here are 150 values
+# near a straight line, whose height at 0 is the mean and whose slope is the SD. Here are 500 values
 # from each of three known distributions, with a line through the outer quartiles. **Heavy tails** means
 # that extreme values, on both sides, are more common than in a normal.
 
 # %% alt="Three Q-Q plots. The normal sample follows the line. The right-skewed sample curves above the line at both ends. The heavy-tailed sample falls below the line on the left and rises above it on the right." tags=["hide-input"]
 # Draw a Q-Q plot of each of three simulated samples.
 draw = np.random.default_rng(3)
-samples = {"Normal": draw.normal(size=150), "Skewed to the right": draw.exponential(size=150)}
-samples["Heavy tails"] = draw.standard_t(3, size=150)
+samples = {"Normal": draw.normal(size=500), "Skewed to the right": draw.exponential(size=500)}
+samples["Heavy tails"] = draw.standard_t(3, size=500)
 fig, axes = plt.subplots(1, 3, figsize=(9, 3.1))
 for ax, (name, sample) in zip(axes, samples.items()):
     ax.scatter(*stats.probplot(sample, fit=False), s=10)

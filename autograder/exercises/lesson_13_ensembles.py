@@ -1,12 +1,12 @@
 """Marking scheme of 13_ensembles. Its data leave no two splits tied, so any tree code agrees."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import GradientBoostingRegressor
-from sklearn.model_selection import KFold
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.model_selection import KFold, LeaveOneGroupOut
 from sklearn.tree import DecisionTreeRegressor
 
 from autograder.exercises.wine_samples import wine_sample
@@ -16,11 +16,14 @@ from autograder.scheme import (
     Method,
     Mistake,
     Question,
+    Referee,
     Right,
     Splits,
     Step,
+    Value,
     figure,
 )
+from course_lib import load
 from course_lib.checks.drawings import Wanted
 
 
@@ -66,6 +69,7 @@ def split_with_y_in_place(x: Array, y: Array) -> tuple[float, float]:
 BEST_SPLIT = Exercise(
     id="best_split",
     points=2,
+    optional=True,
     calls=points,
     parts=("threshold cut", "sse"),
     from_scratch=["DecisionTreeRegressor"],
@@ -219,6 +223,7 @@ def error_of_singles(axis: int | None, y: Array, predictions: Array, resamples: 
 OUT_OF_BAG = Exercise(
     id="ensemble_oob_mse",
     points=3,
+    optional=True,
     calls=trees_and_resamples,
     right=[
         Right(
@@ -451,6 +456,7 @@ def cv_curve(
 BOOSTING_CV = Exercise(
     id="plot_boosting_cv",
     points=4,
+    optional=True,
     calls=wines_and_splits,
     right=[Right(cv_curve, "Stop near the lowest point, and refit to all the rows.")],
     mistakes=[
@@ -497,10 +503,149 @@ BOOSTING_CV = Exercise(
     otherwise="Check the depth, and take the MSE within each split before you average.",
 )
 
+PUPIL_COLUMNS = ["small_class", "girl", "free_lunch", "teacher_experience"]
+
+
+def pupils_of(schools: Array) -> tuple[pd.DataFrame]:
+    star = load("star")
+    star = star.assign(small_class=star["class_type"] == "small", girl=star["sex"] == "female")
+    rows = star.loc[star["school"].isin(schools), ["school", *PUPIL_COLUMNS, "math"]]
+    return (rows.dropna().reset_index(drop=True),)
+
+
+def five_schools(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+    """Five, so that `GroupKFold` with its default folds also holds out one at a time."""
+    sizes = load("star").groupby("school")["math"].count()
+    yield pupils_of(rng.choice(sizes.index[sizes > 30], 5, replace=False))
+
+
+def pupil_forest(oob: bool = False) -> RandomForestRegressor:
+    return RandomForestRegressor(25, min_samples_leaf=5, oob_score=oob, random_state=0)
+
+
+@lru_cache(maxsize=32)
+def forest_misses(values: bytes, how: str) -> list[Array]:
+    """Each fold's errors. The table comes as bytes, so that the methods can share their fits."""
+    table = np.frombuffer(values).reshape(-1, len(PUPIL_COLUMNS) + 2)
+    schools, X, y = table[:, 0], table[:, 1:-1], table[:, -1]
+    if how == "one fit":
+        forest = pupil_forest(oob=True).fit(X, y)
+        return [y - forest.oob_prediction_, y - forest.predict(X)]
+    splits = {
+        "schools": LeaveOneGroupOut().split(X, y, schools),
+        "blocks": KFold(5).split(X),
+        "shuffled": KFold(5, shuffle=True, random_state=0).split(X),
+    }[how]
+    return [y[b] - pupil_forest().fit(X[a], y[a]).predict(X[b]) for a, b in splits]
+
+
+def misses_of(pupils: pd.DataFrame, how: str) -> list[Array]:
+    return forest_misses(pupils.to_numpy(float).tobytes(), how)
+
+
+def fold_means(how: str) -> list[Method]:
+    """The MSE over all pupils, and the mean of the folds' MSEs."""
+    return [
+        lambda pupils: np.mean(np.concatenate(misses_of(pupils, how)) ** 2),
+        lambda pupils: np.mean([np.mean(fold**2) for fold in misses_of(pupils, how)]),
+    ]
+
+
+FOREST_ERROR = Referee(
+    id="forest_error",
+    points=4,
+    calls=five_schools,
+    report=lambda: pupils_of(np.arange(1, 6)),
+    conclusion="an MSE of {0:,.0f}",
+    tolerance=1e-4,
+    plausible=(500, 8000),
+    right=[
+        Right(
+            fold_means("schools"),
+            "Class size and a teacher's years nearly identify a classroom. The forest had learned "
+            "each one's mean, which is no help in another school.",
+        )
+    ],
+    flawed=Mistake(
+        "out-of-bag error on grouped rows",
+        lambda pupils: np.mean(misses_of(pupils, "one fit")[0] ** 2),
+        "No tree saw the pupil whom it scores. Whom did it see, that it would not have seen for a "
+        "pupil in another school?",
+    ),
+    mistakes=[
+        Mistake(
+            "shuffled folds",
+            fold_means("shuffled"),
+            "Shuffled folds have the same flaw: each pupil's classmates are among the training "
+            "rows.",
+        ),
+        Mistake(
+            "folds cut across schools",
+            fold_means("blocks"),
+            "These folds are equal blocks of rows, so some schools lie on both sides of a split. "
+            "Let a column decide the folds.",
+            share=0.5,
+        ),
+        Mistake(
+            "training error",
+            lambda pupils: np.mean(misses_of(pupils, "one fit")[1] ** 2),
+            "This scores the forest on the very pupils that it was fitted to, which flatters it "
+            "even more.",
+        ),
+    ],
+    hints=[
+        "Who will the model be used on? The held-out rows should be new in the same way.",
+        "A mask such as `pupils[name] == value` holds out a group. So does `LeaveOneGroupOut`.",
+        "For each school, fit the forest to the other four and predict its pupils. Then average "
+        "all the squared errors.",
+    ],
+    otherwise="Does any forest see a row that it could not have seen in real use? Keep "
+    "`random_state=0`, and the rows and columns in their order.",
+)
+
+BOOSTING_GAIN = Value(
+    id="boosting_gain",
+    points=2,
+    answer=25,
+    within=3.2,
+    message="Picking the lowest point flatters it a little, but the curve is flat there and rests "
+    "on over 3,000 people.",
+    mistakes=[
+        Mistake("all the trees kept", 18, "That is with all 200 trees. Would you keep them all?"),
+        Mistake(
+            "training curve read",
+            42,
+            "You stopped at a good place, but read the curve of the adults that the trees had "
+            "seen. Which curve is like new patients?",
+        ),
+        Mistake(
+            "training curve's end read",
+            69,
+            "That is the fall in training error, which more trees always lower.",
+        ),
+        Mistake(
+            "what remains, not the gain",
+            75,
+            "That is the share of the error that remains. How much is removed?",
+            share=0.5,
+        ),
+        Mistake(
+            "difference, not percent",
+            89,
+            "That is the fall in MSE, in its own units. What percent of the start is it?",
+            share=0.5,
+        ),
+    ],
+    otherwise="Read two heights from one curve, and give the fall as a percent, such as 60.",
+    hints=[
+        "Which curve stands for new patients, and where on it is the model that guesses the mean?",
+        "With no trees, boosting predicts the mean. Stop where that curve is lowest.",
+        "Divide the fall from the start to the lowest point by the height at the start.",
+    ],
+)
+
 ITEMS = [
-    BEST_SPLIT,
     BAGGED_TREES,
-    OUT_OF_BAG,
     VARIANCE_OF_AVERAGE,
     Question(
         id="why_hide_predictors",
@@ -510,10 +655,12 @@ ITEMS = [
             "more often than before.",
             "b": "Averaging removes only the errors that the trees do not share.",
             "c": "A tree that is denied its best split has, if anything, more bias.",
-            "d": "The MSE of an average is not the average of the MSEs. Opposite errors cancel.",
+            "d": "The resamples are as before. Only the choice of columns at a split has changed.",
         },
     ),
+    FOREST_ERROR,
     BOOSTED_STUMPS,
+    BOOSTING_GAIN,
     Question(
         id="too_many_trees",
         answer="d",
@@ -524,5 +671,7 @@ ITEMS = [
             "d": "Each step is a tenth of the size, so the fit stopped far short of the signal.",
         },
     ),
+    BEST_SPLIT,
+    OUT_OF_BAG,
     BOOSTING_CV,
 ]

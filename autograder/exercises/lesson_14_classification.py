@@ -9,9 +9,21 @@ from matplotlib.cbook import pts_to_poststep, pts_to_prestep
 from scipy import special, stats
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 
-from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, Step, figure
+from autograder.scheme import (
+    Array,
+    Calls,
+    Exercise,
+    Method,
+    Mistake,
+    Question,
+    Referee,
+    Right,
+    Step,
+    Value,
+    figure,
+)
 from course_lib import load
 from course_lib.checks.drawings import Wanted
 
@@ -201,6 +213,7 @@ def in_steps(corners: Method, y: Array, q: Array) -> Wanted:
 PLOT_ROC = Exercise(
     id="plot_roc",
     points=3,
+    optional=True,
     calls=tied_cases,
     from_scratch=["roc_curve", "RocCurveDisplay"],
     right=[
@@ -387,6 +400,7 @@ def logit_slope(X: pd.DataFrame, y: pd.Series, column: str, **settings: Any) -> 
 ODDS_RATIO = Exercise(
     id="odds_ratio",
     points=2,
+    optional=True,
     calls=masses_and_changes,
     tolerance=1e-3,
     right=[
@@ -463,6 +477,7 @@ def fold_losses(X: pd.DataFrame, y: pd.Series, K: int, slip: str = "") -> Array:
 STRATIFIED_LOG_LOSSES = Exercise(
     id="stratified_log_losses",
     points=3,
+    optional=True,
     calls=imbalanced_masses,
     tolerance=1e-3,
     right=[Right(fold_losses, "Each fold has the same mix of classes, so the losses compare.")],
@@ -510,11 +525,135 @@ STRATIFIED_LOG_LOSSES = Exercise(
     otherwise="Did you standardize, leave the penalty at its default, and leave the rows in order?",
 )
 
+PERCENT_OF_LETTERS = Value(
+    id="percent_of_letters",
+    points=3,
+    answer=10.3,
+    within=1.4,
+    message="Of 1,000 adults, the letters reach 40 who have diabetes and about 350 who do not.",
+    mistakes=[
+        Mistake("recall taken for precision", 80, "That is the share of cases who get a letter."),
+        Mistake(
+            "false positive rate given",
+            36.5,
+            "That is the share of the well who get a letter. You need it, but it is not a share "
+            "of the letters.",
+        ),
+        Mistake(
+            "one minus the false positive rate",
+            63.5,
+            "That is the share of the well who get no letter. Count the letters of each kind.",
+        ),
+        Mistake(
+            "classes taken as equal",
+            68.7,
+            "That would hold if half of the town had diabetes. How many are in each class?",
+        ),
+        Mistake(
+            "the survey's share of cases used",
+            29.1,
+            "That holds for the survey's mix of people. Diabetes is rarer in this town.",
+            share=0.5,
+        ),
+    ],
+    otherwise="Picture 1,000 adults, and count the letters to each class. Answer in percent.",
+    hints=[
+        "Picture 1,000 adults of this town. How many have diabetes, and how many do not?",
+        "Find the point of the curve at the recall that the clinic wants. Its other coordinate is "
+        "the share of the well who get a letter.",
+        "Count the letters to each class. Divide those to people with diabetes by the total.",
+    ],
+)
+
+
+def surveyed_adults() -> pd.DataFrame:
+    return load("nhanes")[["age", "bmi", "diabetes"]].dropna().astype({"diabetes": int})
+
+
+def survey_split() -> tuple[pd.DataFrame, ...]:
+    people = surveyed_adults()
+    return tuple(train_test_split(people, test_size=0.4, stratify=people.diabetes, random_state=0))
+
+
+def smaller_surveys(rng: np.random.Generator) -> Calls:
+    for n in (500, 700):
+        people = surveyed_adults().sample(n, random_state=rng)
+        yield people[: n // 2], people[n // 2 :]
+
+
+def invitations(
+    train: pd.DataFrame,
+    test: pd.DataFrame,
+    *,
+    evened: bool = False,
+    corrected: bool = False,
+    **settings: Any,
+) -> Array:
+    """`corrected` takes a weighted fit's odds back to the training rows' mix of classes."""
+    if evened:
+        test = test[test.groupby("diabetes").cumcount() < test["diabetes"].sum()]
+    model = LogisticRegression(**settings).fit(train[["age", "bmi"]], train["diabetes"])
+    log_odds = model.decision_function(test[["age", "bmi"]])
+    log_odds += corrected * special.logit(train["diabetes"].mean())
+    return library_scores(test["diabetes"].to_numpy(), log_odds >= special.logit(0.2))[:2]
+
+
+def by_any_fit(**choices: Any) -> list[Method]:
+    """With no penalty, with the default one, and fully converged as by `sm.Logit`."""
+    exact = {"C": np.inf, "solver": "newton-cholesky", "tol": 1e-10}
+    fits: list[dict[str, Any]] = [{"C": np.inf}, {}, exact]
+    return [partial(invitations, **choices, **fit) for fit in fits]
+
+
+INVITATION_SCORES = Referee(
+    id="invitation_scores",
+    points=4,
+    calls=smaller_surveys,
+    report=survey_split,
+    parts=("precision", "recall"),
+    conclusion="a precision of {0:.2f} and a recall of {1:.2f}",
+    plausible=(0.2, 0.9),
+    right=[
+        Right(
+            by_any_fit() + by_any_fit(class_weight="balanced", corrected=True),
+            "The rarity of the disease is part of both the risk and the precision. There was "
+            "nothing to correct.",
+        )
+    ],
+    flawed=Mistake(
+        "classes balanced in the fit and in the test",
+        by_any_fit(class_weight="balanced", evened=True),
+        "Is a predicted 0.2 really a risk of 20% here? And are the people scored like those whom "
+        "the clinic will see?",
+    ),
+    mistakes=[
+        Mistake(
+            "test rows still balanced",
+            by_any_fit(evened=True),
+            "The risks are sound now. But what share of the people that you score have diabetes, "
+            "and which measure depends on that?",
+            share=0.5,
+        ),
+        Mistake(
+            "fit still weighted",
+            by_any_fit(class_weight="balanced"),
+            "You now score the right people. But many of those invited have a risk far below 20%. "
+            "What inflates the model's probabilities?",
+            share=0.5,
+        ),
+    ],
+    hints=[
+        "There are two flaws. Find each place where the code treats diabetes as common.",
+        "Print the mean of `diabetes` in the rows that are scored, and the mean predicted risk.",
+        "Fit to the training rows as they are, and score all the test rows.",
+    ],
+    otherwise="Fit to `train` alone, keep the threshold of 0.2, and return precision first.",
+)
+
 ITEMS = [
     FLAG_SCORES,
     THRESHOLD_AND_COST,
-    PLOT_ROC,
-    AUC_BY_PAIRS,
+    PERCENT_OF_LETTERS,
     Question(
         id="rarer_positives",
         answer="b",
@@ -527,6 +666,7 @@ ITEMS = [
             "d": "One of these measures mixes the two classes, so it depends on their sizes.",
         },
     ),
+    AUC_BY_PAIRS,
     MEAN_LOG_LOSS,
     Question(
         id="same_auc",
@@ -538,6 +678,8 @@ ITEMS = [
             "d": "That holds for one of them. The other uses the probabilities themselves.",
         },
     ),
+    INVITATION_SCORES,
+    PLOT_ROC,
     ODDS_RATIO,
     STRATIFIED_LOG_LOSSES,
 ]

@@ -17,6 +17,7 @@ from autograder.scheme import (
     Exercise,
     Mistake,
     Question,
+    Referee,
     Right,
     Step,
     Written,
@@ -51,7 +52,6 @@ FILL_AND_SCALE = Exercise(
     id="fill_and_scale",
     points=2,
     calls=training_and_new_rows,
-    from_scratch=["SimpleImputer", "StandardScaler"],
     right=[
         Right(
             lambda train, new: prepared(train, train, new),
@@ -187,22 +187,52 @@ def skill_problems(rng: np.random.Generator) -> Calls:
         yield rng.normal(45, 10, 2 * n).round(1), *predicted_rows(n, rng)
 
 
+def reported_predictions() -> tuple[Array, Array, Array]:
+    """A model with three large misses, which the report sets aside."""
+    rng = np.random.default_rng(0)
+    y_train, y_test = rng.normal(50, 10, (2, 60)).round(1)
+    misses = np.r_[25, -20, 18, rng.normal(0, 5.5, 57)]
+    return y_train, y_test, (y_test - misses).round(2)
+
+
 def mse_ratio(y_train: Array, y_test: Array, predictions: Array) -> float:
     baseline = np.full(len(y_test), y_train.mean())
     return mean_squared_error(y_test, predictions) / mean_squared_error(y_test, baseline)
 
 
-SKILL_SCORE = Exercise(
+def trimmed_skill(y_train: Array, y_test: Array, predictions: Array, fair: bool = False) -> float:
+    """Without the model's worst misses. Unless `fair`, the baseline is scored on training rows."""
+    misses = np.abs(y_test - predictions)
+    kept = misses[misses**2 < np.percentile(misses**2, 95)]
+    scored = y_test if fair else y_train
+    return 1 - np.mean(kept**2) / np.mean((scored - y_train.mean()) ** 2)
+
+
+SKILL_SCORE = Referee(
     id="skill_score",
     points=1,
     calls=skill_problems,
+    report=reported_predictions,
+    conclusion="a skill of {0:.2f}",
     right=[
         Right(
             lambda *arrays: 1 - mse_ratio(*arrays),
             "This is the share of the baseline's squared error that the model removes.",
         )
     ],
+    flawed=Mistake(
+        "worst misses dropped, and baseline scored on training rows",
+        trimmed_skill,
+        "Which rows is the model scored on, and which the baseline? Could a user leave out the "
+        "same cases?",
+    ),
     mistakes=[
+        Mistake(
+            "worst misses still dropped",
+            partial(trimmed_skill, fair=True),
+            "The baseline is fair now. But the model is still excused its worst misses, which "
+            "nobody could pick out before seeing the responses.",
+        ),
         Mistake(
             "baseline knows the test mean",
             lambda y_train, y_test, predictions: r2_score(y_test, predictions),
@@ -218,7 +248,7 @@ SKILL_SCORE = Exercise(
         Mistake(
             "ratio of RMSEs",
             lambda *arrays: 1 - mse_ratio(*arrays) ** 0.5,
-            "This compares root mean squared errors. The formula uses them without the root.",
+            "This compares root mean squared errors. The report is about MSE.",
             share=0.5,
         ),
     ],
@@ -234,10 +264,11 @@ SKILL_SCORE = Exercise(
         ),
     ],
     hints=[
+        "There are two flaws. A fair contest scores both sides on the same rows.",
         "The baseline is a model too. What was it fitted to, and what is it scored on?",
-        "NumPy subtracts one number from a whole array, so the baseline needs no array of its own.",
-        "Find the baseline's one prediction, then the two test MSEs, then apply the formula.",
+        "Score the predictions and the training mean on every test row. Then compare the MSEs.",
     ],
+    otherwise="A case may not be dropped for being badly predicted, from either side's score.",
 )
 
 

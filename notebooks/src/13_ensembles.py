@@ -12,11 +12,11 @@
 # **Objectives.** You will be able to
 #
 # - explain how a tree chooses a split, and why a deep tree overfits;
-# - bag trees, and estimate their error with no held-out rows;
-# - say why a random forest hides predictors from its own trees;
-# - boost trees, and choose when to stop.
+# - bag trees, and say why a random forest hides predictors from them;
+# - boost trees, and choose when to stop;
+# - say when an ensemble's error can be believed, and when a simpler model will do.
 #
-# **Time:** about 95 minutes.
+# **Time:** about 75 minutes, and 55 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -31,7 +31,7 @@ from sklearn.ensemble import (
 from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import SplineTransformer
 from sklearn.tree import DecisionTreeRegressor, plot_tree
@@ -39,7 +39,6 @@ from sklearn.tree import DecisionTreeRegressor, plot_tree
 from course_lib import (
     COLORS,
     check,
-    cross_validate_models,
     hint,
     load,
     plot_error_curves,
@@ -54,8 +53,21 @@ use_style()
 # %% [markdown]
 # ## One tree
 #
-# We return to the last lesson's bump: $n = 100$ points, with errors of standard deviation (SD)
-# $\sigma = 0.4$. No model can expect a mean squared error (MSE) below $\sigma^2 = 0.16$.
+# A **regression tree** splits the rows in two at a threshold, and predicts each side's mean. It
+# tries every predictor and every threshold, and keeps the split with the lowest sum of squared
+# errors (SSE). Take four rows, with $x$ = 1, 2, 3, 4 and $y$ = 2, 4, 9, 9:
+#
+# | Threshold | Left mean | Right mean | SSE, left + right |
+# |---|---|---|---|
+# | 1.5 | 2 | 7.3 | 0 + 16.7 |
+# | **2.5** | 3 | 9 | 2 + 0 |
+# | 3.5 | 5 | 9 | 26 + 0 |
+#
+# The tree cuts at 2.5, and then splits each side again. The final groups are **leaves**, and the
+# **depth** is the most splits on the way to a leaf.
+#
+# We try it on the last lesson's bump. The errors have a standard deviation (SD) of 0.4, so no model
+# can expect a mean squared error (MSE) below 0.16.
 
 
 # %%
@@ -67,26 +79,21 @@ rng = np.random.default_rng(6)
 x, x_test = np.sort(rng.uniform(-1, 1, 100)), rng.uniform(-1, 1, 2000)
 y, y_test = bump(x) + rng.normal(0, 0.4, 100), bump(x_test) + rng.normal(0, 0.4, 2000)
 X, X_test = x[:, None], x_test[:, None]
+small = DecisionTreeRegressor(max_depth=2).fit(X, y)
+
+# %% alt="A tree of depth 2 as a diagram and as a fit. Its three splits make four leaves, and the fit is a staircase with four levels that roughly marks out the bump." tags=["hide-input"]
+# Draw the tree as a diagram and as a fit.
 grid = np.linspace(-1, 1, 401)
 
 
-# %%
 def draw_fit(model, title, ax):
-    curves = {"Fit": model.fit(X, y).predict(grid[:, None]), "Truth": bump(grid)}
+    curves = {"Fit": model.predict(grid[:, None]), "Truth": bump(grid)}
     error = mean_squared_error(y_test, model.predict(X_test))
     plot_fits(x, y, grid, curves, ax=ax).legend(loc="lower right")
     ax.set(title=f"{title}\ntest MSE {error:.2f}", xticks=[-1, 0, 1])
 
 
-# %% [markdown]
-# A **regression tree** splits the rows in two at a threshold, and predicts each side's mean. It
-# tries every predictor and every threshold, and keeps the split with the lowest sum of squared
-# errors (SSE). Then it splits each side again. The final groups are **leaves**, and the **depth** is
-# the most splits on the way to a leaf. *Predict first:* where would you make the first cut?
-
-# %% alt="A tree of depth 2 as a diagram and as a fit. Its three splits make four leaves, and the fit is a staircase with four levels that roughly marks out the bump."
 fig, (left, right) = plt.subplots(1, 2, figsize=(9.5, 3.6), width_ratios=[3, 2])
-small = DecisionTreeRegressor(max_depth=2)
 draw_fit(small, "Depth 2", right)
 plot_tree(small, feature_names=["x"], impurity=False, precision=2, fontsize=9, ax=left)
 plt.show()
@@ -95,70 +102,51 @@ plt.show()
 # Start at the top, and go left if the condition holds. `samples` counts the rows in a box, and
 # `value` is their mean response. The four leaves are the four steps on the right.
 #
-# ### Exercise 1. Find the best split (12 minutes)
+# ## Bagging
 #
-# Write `best_split(x, y)` with NumPy alone. Both are 1-D arrays. The values of `x` are distinct,
-# but not sorted. Try each threshold that lies halfway between two adjacent values of `x`. Return two
-# numbers: the best threshold, then the SSE of both sides together. Throughout this lesson, return
-# results unrounded.
+# Four steps make a crude bump. Left to itself, a tree splits until every row has its own leaf. Then
+# it has little bias and a large variance: it copies the noise, so another sample gives quite another
+# tree.
+#
+# Averages vary less than single values. We have only one sample, but the bootstrap can imitate more.
+# **Bagging**, short for bootstrap aggregating, fits a tree to each of $B$ resamples, and averages
+# their predictions. If three trees predict 1.2, 2.4 and 1.8 at some $x$, the ensemble predicts 1.8.
 
-
-# %% exercise="best_split"
-def best_split(x, y):
-    ### BEGIN SOLUTION
-    def total_sse(cut):
-        return sum(np.sum((side - side.mean()) ** 2) for side in (y[x <= cut], y[x > cut]))
-
-    ordered = np.sort(x)
-    threshold = min((ordered[:-1] + ordered[1:]) / 2, key=total_sse)
-    return threshold, total_sse(threshold)
-    ### END SOLUTION
-
-
-# %%
-with when_answered():
-    threshold, sse = best_split(x, y)
-    print(f"Split at {threshold:.2f}, as at the top of the diagram. The SSE is {sse:.0f}.")
-
-# %% [markdown]
-# Four steps make a crude bump. It is tempting to let the tree keep splitting, as it does by default.
+# %% [markdown] predict="bagged_stumps"
+# *Predict first.* We bag deep trees, and also **stumps**, which have one split each. Which average
+# will find the bump?
+#
+# - **a.** Both of them.
+# - **b.** Only that of the deep trees.
+# - **c.** Only that of the stumps.
 
 # %%
 deep = DecisionTreeRegressor().fit(X, y)
-print(f"Leaves: {deep.get_n_leaves()}")
-print(f"Training MSE: {mean_squared_error(y, deep.predict(X)):.2f}")
-print(f"Test MSE:     {mean_squared_error(y_test, deep.predict(X_test)):.2f}")
+bagged = BaggingRegressor(deep, 100, oob_score=True, random_state=0).fit(X, y)
+stumps = BaggingRegressor(DecisionTreeRegressor(max_depth=1), 100, random_state=0).fit(X, y)
 
-# %% [markdown]
-# Each row has its own leaf, so the tree has memorized the noise, and it predicts no better than the
-# four steps did. It has little bias and a large variance. We could cut it back, and choose its depth
-# by cross-validation. Or we could keep the low bias, and attack the variance.
-#
-# ## Bagging
-#
-# Averages vary less than single values. **Bagging**, short for bootstrap aggregating, fits a tree
-# to each of $B$ bootstrap resamples, and averages their predictions. *Predict first:* will it also
-# help a tree that is too shallow?
-
-# %% alt="One deep tree jumps to every point. The average of 100 deep trees jumps less and has a lower test MSE. The average of 100 trees with one split each still misses the bump."
+# %% alt="One deep tree jumps to every point. The average of 100 deep trees jumps less and has a lower test MSE. The average of 100 trees with one split each still misses the bump." tags=["hide-input"]
+# Draw one deep tree, and both averages.
 fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.5))
-stump = DecisionTreeRegressor(max_depth=1)
 draw_fit(deep, "One deep tree", axes[0])
-draw_fit(BaggingRegressor(deep, 100, random_state=0), "100 deep trees, bagged", axes[1])
-draw_fit(BaggingRegressor(stump, 100, random_state=0), "100 stumps, bagged", axes[2])
+draw_fit(bagged, "100 deep trees, bagged", axes[1])
+draw_fit(stumps, "100 stumps, bagged", axes[2])
 plt.show()
 
+# %% [markdown] outcome="bagged_stumps"
+# It is **b**. All the stumps miss the bump in the same way, and a shared error survives averaging.
+
 # %% [markdown]
-# Bagging removes about half of the deep tree's error above 0.16. It cannot rescue a **stump**, a
-# tree with one split. All the stumps miss the bump in the same way, and a shared error survives
-# averaging. Bagging lowers variance, and leaves bias much as it was.
+# Bagging removes about half of the deep tree's error above 0.16. It lowers variance, and leaves bias
+# much as it was.
 #
-# ### Exercise 2. Bag from scratch (10 minutes)
+# ### Exercise 1. Bag from scratch (10 minutes)
 #
 # Write `bagged_trees(X, y, resamples, X_new, depth)`. `X` and `X_new` are arrays with one column,
 # and `y` is 1-D. Each row of `resamples` holds the row positions of one resample. Fit a
 # `DecisionTreeRegressor(max_depth=depth)` to each resample. Return the mean prediction of the trees
 # for each row of `X_new`.
+# Throughout this lesson, return results unrounded.
 
 
 # %% exercise="bagged_trees"
@@ -181,47 +169,28 @@ with when_answered():
 #
 # Each row is missing from about 37% of the resamples. Average just those trees, and you have a
 # prediction for that row from an ensemble that never saw it. The MSE of these $n$ predictions is
-# the **out-of-bag error**, and it costs no extra fits. In lesson 04 we scored each resample's fit by
-# itself. Here we average first, because the average is the model.
+# the **out-of-bag error**, and it costs no extra fits.
 
 # %%
-bagged = BaggingRegressor(deep, 100, oob_score=True, random_state=0).fit(X, y)
 print(f"Training MSE:   {mean_squared_error(y, bagged.predict(X)):.2f}")
 print(f"Out-of-bag MSE: {mean_squared_error(y, bagged.oob_prediction_):.2f}")
 print(f"Test MSE:       {mean_squared_error(y_test, bagged.predict(X_test)):.2f}")
 
 # %% [markdown]
-# The training error is still a fantasy. The out-of-bag error is close to the test error, though
-# with 100 rows it can be off by a quarter either way. Like
-# shuffled folds, it assumes independent rows, so do not use it for time series or grouped data.
+# The training error is a fantasy. The out-of-bag error is close to the test error. Like shuffled
+# folds, it estimates the error on a new row that is as closely related to the training rows as they
+# are to each other.
 #
-# ### Exercise 3. Out-of-bag error of the ensemble (12 minutes)
-#
-# Write `ensemble_oob_mse(y, predictions, resamples)`. All three are arrays. `predictions` has shape
-# $(B, n)$: its row `b` holds the predictions for all $n$ observations from the tree fitted to
-# `resamples[b]`. Return the out-of-bag MSE, as one number. Every observation is out of bag at least
-# once.
-
-
-# %% exercise="ensemble_oob_mse"
-def ensemble_oob_mse(y, predictions, resamples):
-    ### BEGIN SOLUTION
-    unseen = np.array([~np.isin(np.arange(len(y)), rows) for rows in resamples])
-    return np.mean((y - predictions.mean(axis=0, where=unseen)) ** 2)
-    ### END SOLUTION
-
-
-# %%
-by_tree = np.array([tree.predict(X) for tree in bagged.estimators_])
-with when_answered():
-    print(f"Yours: {ensemble_oob_mse(y, by_tree, np.array(bagged.estimators_samples_)):.2f}")
-
-# %% [markdown]
 # ## Random forests
 #
-# Bagged trees share most of their rows, so they are correlated. That limits what averaging can do.
+# Ask a hundred people who all read the same newspaper, and you learn little more than from one.
+# Bagged trees are like that: they share most of their rows, and favor the same splits. Averaging
+# cancels only the part of their errors that differs.
 #
-# ### Exercise 4. The limit of averaging (6 minutes)
+# Two trees each have variance 4, and their correlation is 0.5, so their covariance is 2. Their sum
+# has variance $4 + 4 + 2 + 2 = 12$, and their mean has $12 / 2^2 = 3$. Independent trees would give 2.
+#
+# ### Exercise 2. The limit of averaging (6 minutes)
 #
 # At some $x$, each of `B` trees has variance `v` over repeated samples. Each pair of trees has
 # correlation `rho`, so its covariance is `rho * v`. Write `variance_of_average(v, rho, B)`, which
@@ -243,12 +212,11 @@ with when_answered():
         print(f"Correlation {rho}, for 1, 10, 100 and 1,000 trees:", np.round(variances, 3))
 
 # %% [markdown]
-# No number of trees removes the share of the variance that they have in common. So a **random
-# forest** makes them less alike. At each split, a tree may choose only among a few predictors, drawn
-# at random. `max_features` says how many.
+# No number of trees removes the share of the variance that they have in common.
 #
-# That needs more predictors, so we simulate $p = 9$. The first eight are correlated, and the ninth
-# is pure noise. Only the first six affect the response, each through a sine. Now $\sigma = 1$.
+# A **random forest** makes the trees less alike. At each split, a tree may choose only among a few
+# predictors, drawn at random. `max_features` says how many. To see it work we simulate nine
+# predictors, six of which affect the response. The noise variance is 1.
 
 
 # %%
@@ -260,21 +228,19 @@ def simulate(n):
 
 rng = np.random.default_rng(5)
 (X_train, y_train), (X_val, y_val), (X_final, y_final) = map(simulate, [200, 1000, 2000])
+forests = {
+    name: RandomForestRegressor(100, max_features=offered, random_state=0).fit(X_train, y_train)
+    for name, offered in {"Bagging": 9, "Random forest": 3}.items()
+}
 
-# %% [markdown]
-# We grow 100 trees that may use all nine predictors, which is bagging, and 100 that get three at
-# each split. So that no lucky tree comes first, each curve is a mean over 50 orders of the trees.
-# *Predict first:* which has the better single trees, and which the better average?
-
-# %% alt="Validation MSE falls steeply with the first twenty trees and then levels off, without rising again. The forest's curve starts above bagging's, crosses it and ends lower."
-forests, curves = {}, {}
-for name, offered in {"Bagging": 9, "Random forest": 3}.items():
-    forest = RandomForestRegressor(100, max_features=offered, random_state=0).fit(X_train, y_train)
+# %% alt="Validation MSE falls steeply with the first twenty trees and then levels off, without rising again. The forest's curve starts above bagging's, crosses it and ends lower." tags=["hide-input"]
+# Draw the error as trees are added, averaged over 50 orders of the trees.
+curves = {}
+for name, forest in forests.items():
     misses = np.array([tree.predict(X_val) - y_val for tree in forest.estimators_])
-    sums = np.array([rng.permutation(misses).cumsum(axis=0) for _ in range(50)])
-    curve = np.mean(sums**2, axis=(0, 2)) / np.arange(1, 101) ** 2
-    label = f"{name}: from {np.mean(misses**2):.1f} for one tree to {curve[-1]:.1f}"
-    forests[name], curves[label] = forest, curve
+    orders = [np.mean(rng.permutation(misses).cumsum(axis=0) ** 2, axis=1) for _ in range(50)]
+    curve = np.mean(orders, axis=0) / np.arange(1, 101) ** 2
+    curves[f"{name}: from {np.mean(misses**2):.1f} for one tree to {curve[-1]:.1f}"] = curve
 table = pd.DataFrame(curves, index=range(1, 101))
 ax = plot_error_curves(table, xlabel="Trees averaged, B (log scale)", ylabel="Validation MSE")
 ax.set_xscale("log")
@@ -282,49 +248,64 @@ ax.set_xticks([1, 3, 10, 30, 100], [1, 3, 10, 30, 100])
 plt.show()
 
 # %% [markdown]
-# The forest's trees are worse one by one, since they are often denied the best split. But their
-# errors differ more, so more of them cancel. Both curves level off near 2, and neither turns back
-# up: **more trees do not make a forest overfit**. Use as many as you can afford.
-#
-# Do tune `max_features`. A third of the predictors is a common start, and with few useful
-# predictors you will need more. scikit-learn's regression default is all of them: plain bagging.
+# Both curves level off near 2, and neither turns back up: **more trees do not make a forest
+# overfit**. Do tune `max_features`. A third of the predictors is a common start. scikit-learn's
+# regression default is all of them, which is plain bagging.
 
 # %% [markdown] question="why_hide_predictors"
 # ### Question 1
 #
-# You lower `max_features`. Each tree's validation error rises, but the forest's falls. Why?
+# In the figure, offering fewer predictors makes each tree worse and their average better. Why?
 #
 # - **a.** The forest has dropped the useless predictors.
 # - **b.** The trees' errors are less correlated.
-# - **c.** Each tree now has less bias, which only shows once they are averaged.
-# - **d.** It must be luck, since an average of worse models is a worse model.
+# - **c.** Each tree now has less bias.
+# - **d.** Each tree is now fitted to more of the rows.
 
 # %% [markdown]
-# ### What did the forest use?
+# ### Exercise 3. Referee a report (10 minutes)
 #
-# Nobody can read 100 trees. `feature_importances_` gives each predictor's share of the fall in
-# *training* SSE. **Permutation importance** shuffles one column of held-out data, and measures how
-# much worse the predictions get. *Predict first:* what will predictors 7, 8 and 9 score?
+# > "We fitted a forest to the kindergartners of five Tennessee schools. It predicts math scores with
+# > an MSE of about 1,400, against about 1,700 for guessing the mean. No pupil was scored by a tree
+# > that had seen them, so other schools that adopt the model can expect the same."
+#
+# `pupils` has the columns in the code below, and `school`. Those have no gaps. Repair the code so that
+# it returns the MSE that the last sentence needs. Keep the forest, its settings and the order of the
+# rows. Score each pupil once, with a forest fitted to as many rows as is fair.
 
-# %% alt="Two bar charts. By share of training SSE, all nine predictors get some credit. By permutation, the six real predictors stand out, the two correlated ones score little and the noise column scores about zero."
-forest = forests["Random forest"]
-shuffled = permutation_importance(
-    forest, X_val, y_val, scoring="neg_mean_squared_error", n_repeats=2, random_state=0
-)
-fig, axes = plt.subplots(1, 2, figsize=(8.6, 3))
-heights = {"Share of the fall in training SSE": forest.feature_importances_}
-heights["Rise in validation MSE"] = shuffled.importances_mean
-for ax, (name, values) in zip(axes, heights.items()):
-    ax.bar(range(1, 10), values)
-    ax.set(xlabel="Predictor (only 1 to 6 affect y)", ylabel=name, xticks=range(1, 10))
-plt.show()
+
+# %% exercise="forest_error"
+def forest_error(pupils):
+    X, y = pupils[["small_class", "girl", "free_lunch", "teacher_experience"]], pupils["math"]
+    forest = RandomForestRegressor(25, min_samples_leaf=5, oob_score=True, random_state=0)
+    return mean_squared_error(y, forest.fit(X, y).oob_prediction_)
+
+
+### BEGIN SOLUTION
+def forest_error(pupils):
+    X, y = pupils[["small_class", "girl", "free_lunch", "teacher_experience"]], pupils["math"]
+    forest = RandomForestRegressor(25, min_samples_leaf=5, random_state=0)
+    misses = []
+    for school in pupils["school"].unique():
+        held = pupils["school"] == school
+        misses.extend(y[held] - forest.fit(X[~held], y[~held]).predict(X[held]))
+    return np.mean(np.square(misses))
+
+
+### END SOLUTION
 
 # %% [markdown]
-# On the left, even pure noise gets credit, since deep trees split on it to fit the errors. Worse,
-# predictor 8 outranks three real ones. On the right, the noise scores about 0. Predictors 7 and 8
-# keep a little, as stand-ins for the real ones. Importance says what this model leans on. It is no
-# test, and no evidence of cause.
-#
+# The next cell runs your version on the report's pupils. Does the forest still beat the mean?
+
+# %%
+pupils = load("star").query("school <= 5").eval("girl = sex == 'female'")
+pupils["small_class"] = pupils["class_type"] == "small"
+known = pupils.dropna(subset=["math", "free_lunch", "teacher_experience"])
+print(f"{len(known)} of {len(pupils)} pupils. Guessing the mean: {known['math'].var(ddof=0):.0f}")
+with when_answered():
+    print(f"Forest: {forest_error(known):.0f}")
+
+# %% [markdown]
 # ## Boosting
 #
 # **Boosting** starts from the other end, with trees that are too simple, and fits them in sequence:
@@ -334,24 +315,42 @@ plt.show()
 # 3. Add that tree's predictions, multiplied by a small **learning rate**, to the current ones.
 # 4. Return to step 2, until there are $B$ trees.
 #
-# The slope, or gradient, of $(y - \hat y)^2 / 2$ with respect to the prediction $\hat y$ is minus
-# the residual. So moving $\hat y$ by a share of the residual goes downhill. Hence the name
-# **gradient boosting**. Another loss, such as absolute error, just gives other values to fit in
-# step 2. *Predict first:* bagged stumps failed on the bump. Will boosted ones?
+# Our four rows have a mean of 6, which leaves residuals of −4, −2, 3 and 3. A stump fitted to those
+# predicts −3 on the left and 3 on the right. At a rate of 0.5, the predictions become 4.5, 4.5, 7.5
+# and 7.5. The next stump is fitted to what is now left: −2.5, −0.5, 1.5 and 1.5.
+#
+# Here is the same on the bump, at a rate of 0.3.
 
-# %% alt="Three boosted stumps make a low staircase. Sixty follow the bump well. Ten thousand chase single points, and the test MSE rises again."
-fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.5))
-for ax, B in zip(axes, [3, 60, 10000]):
-    boosted = GradientBoostingRegressor(n_estimators=B, learning_rate=0.3, max_depth=1)
-    draw_fit(boosted, f"{B:,} stumps, boosted", ax)
+# %%
+boosted = GradientBoostingRegressor(n_estimators=2000, learning_rate=0.3, max_depth=1).fit(X, y)
+
+# %% alt="Top: the boosted fit after 1, 3, 60 and 2,000 stumps. It grows from one low step to the whole bump, and then chases single points, so the test MSE falls and rises again. Bottom: the residuals, with the next stump. Their bump fades until only noise is left." tags=["hide-input"]
+# Draw four stages of the fit, and under each the residuals that the next stump sees.
+stages = list(boosted.staged_predict(np.r_[grid, x, x_test][:, None]))
+fig, axes = plt.subplots(2, 4, sharex=True, sharey="row", figsize=(9.8, 4.8))
+for (top, bottom), B in zip(axes.T, [1, 3, 60, 2000]):
+    on_grid, on_x, on_test = np.split(stages[B - 1], [len(grid), len(grid) + len(x)])
+    top.plot(x, y, ".", color=COLORS["gray"], markersize=4)
+    top.plot(grid, on_grid)
+    top.set_title(f"B = {B:,}\ntest MSE {mean_squared_error(y_test, on_test):.2f}")
+    following = DecisionTreeRegressor(max_depth=1).fit(X, y - on_x)
+    bottom.plot(x, y - on_x, ".", color=COLORS["gray"], markersize=4)
+    bottom.plot(grid, following.predict(grid[:, None]), color=COLORS["red"], linewidth=2)
+    bottom.set(xlabel="x", xticks=[-1, 0, 1])
+axes[0, 0].set_ylabel("y, and the fit so far")
+axes[1, 0].set_ylabel("Residuals,\nand the next stump")
 plt.show()
 
 # %% [markdown]
-# Each stump works on what the earlier ones missed, so the bias falls, and 60 of them draw the bump.
-# But once the residuals are mostly noise, the next trees fit that. **More trees can make boosting
-# overfit.**
+# Read each column downward. At first the residuals still hold the bump, and each stump takes a slice
+# of it. So the bias falls, and 60 stumps draw what bagged stumps could not. By then the residuals are
+# mostly noise, and later trees fit that. **More trees can make boosting overfit.**
 #
-# ### Exercise 5. Boost from scratch (14 minutes)
+# The slope, or gradient, of $(y - \hat y)^2 / 2$ with respect to the prediction $\hat y$ is minus
+# the residual. So each step goes downhill on the loss, and the method is called **gradient
+# boosting**. **XGBoost** is a library for the same four steps, built for speed on large tables.
+#
+# ### Exercise 4. Boost from scratch (14 minutes)
 #
 # Write `boosted_stumps(X, y, X_new, B, rate)`. `X` and `X_new` are arrays with one column, and `y`
 # is 1-D. Follow the four steps, with `DecisionTreeRegressor(max_depth=1)` as the small tree and
@@ -371,7 +370,7 @@ def boosted_stumps(X, y, X_new, B, rate):
 
 
 # %% [markdown]
-# Your function should repeat the test MSE of the middle panel.
+# Your function should repeat the test MSE of the third column.
 
 # %%
 with when_answered():
@@ -380,18 +379,224 @@ with when_answered():
 # %% [markdown]
 # ### When to stop
 #
-# One fit holds every shorter ensemble, and `staged_predict` gives the predictions after 1, 2, 3,
-# ... trees. We return to the nine predictors, with trees of depth 2. That lets pairs of predictors
-# interact. Our truth is additive, so stumps would do, but on real data you must tune the depth.
-# *Predict first:* which rate gets lowest?
+# One fit holds every shorter ensemble, and `staged_predict` gives the predictions after each tree.
+# Choosing $B$ from them is **early stopping**, which lesson 06 used on networks. A small rate needs
+# more trees, but usually gets lower, and makes stopping late less costly.
+#
+# We boost trees of depth 3 to predict blood pressure in `nhanes`, an unweighted survey of US adults.
 
-# %% alt="Validation MSE against the number of trees. At rate 1 it falls fast, bottoms out high and rises. At rates 0.3 and 0.1 it falls more slowly, reaches a much lower minimum and then rises only a little."
+# %%
+measures = ["age", "bmi", "waist_cm", "height_cm", "cholesterol", "hdl", "hba1c"]
+people = load("nhanes")
+complete = people.dropna(subset=["systolic", *measures])
+print(f"{len(complete)} of {len(people)} adults have all these measurements")
+first, rest = train_test_split(complete, train_size=1000, random_state=0)
+booster = GradientBoostingRegressor(n_estimators=200, learning_rate=0.1, random_state=0)
+booster = booster.fit(first[measures], first["systolic"])
+
+# %% alt="MSE against the number of trees, from 0 to 200. On the 1,000 fitted adults it falls all the way. On the others it falls for about thirty trees, and then slowly climbs." tags=["hide-input"]
+# Draw the error on both sets of adults, starting from the mean alone.
+errors = pd.DataFrame()
+for name, rows in {"The 1,000 adults fitted": first, "The other adults": rest}.items():
+    guesses = [first["systolic"].mean(), *booster.staged_predict(rows[measures])]
+    errors[name] = [np.mean((rows["systolic"].to_numpy() - guess) ** 2) for guess in guesses]
+ax = errors.plot(style=["--", "-"], xlabel="Trees, B", ylabel="MSE (mmHg²)", grid=True)
+for line in ax.get_lines():
+    line.set(marker="o", markevery=[0])
+ax.set(yticks=range(100, 401, 25), ylim=(100, 400))
+ax.legend(frameon=True, framealpha=1)
+plt.show()
+
+# %% [markdown]
+# ### Exercise 5. What did the trees buy? (4 minutes)
+#
+# A clinic will use this model on new patients like these, with the number of trees that you
+# recommend. By about what percent will its MSE be lower than that of guessing the mean? Read the
+# figure, and set `boosting_gain` to a whole number.
+
+# %% exercise="boosting_gain"
+### BEGIN SOLUTION
+boosting_gain = 25
+### END SOLUTION
+
+# %% [markdown] question="too_many_trees"
+# ### Question 2
+#
+# A boosted model does best with 100 trees at rate 0.1. You cut the rate to 0.01, and its validation
+# error rises sharply. What should you try first?
+#
+# - **a.** Fewer trees, since a rise in validation error means overfitting.
+# - **b.** The old rate, since the rise shows that 0.01 is too small here.
+# - **c.** As many trees as you can afford, since more can do no harm.
+# - **d.** About ten times as many trees, since each step is smaller.
+
+# %% [markdown]
+# ## Does it earn its place?
+#
+# We predict the percent alcohol of 178 wines from 12 other chemical measurements. The wines come from
+# three **cultivars**, or varieties of grape. We compare the models without that column and with it,
+# by root mean squared error (RMSE).
+
+# %% [markdown] predict="cultivar_alone"
+# *Predict first.* One model ignores the chemistry, and predicts the mean of the wine's cultivar.
+# How will it do against a forest that has all 12 measurements?
+#
+# - **a.** Much worse.
+# - **b.** A little worse.
+# - **c.** As well or better.
+
+# %%
+wine = pd.get_dummies(load("wine"), columns=["cultivar"], drop_first=True)
+alcohol, cultivar = wine.pop("alcohol"), wine.filter(like="cultivar")
+tables = {"Chemistry": wine.drop(columns=cultivar.columns), "Cultivar": cultivar, "Both": wine}
+models = {
+    "Line": LinearRegression(),
+    "Forest": RandomForestRegressor(30, max_features=1 / 3, random_state=0),
+    "Boosting": GradientBoostingRegressor(n_estimators=40, max_depth=2, random_state=0),
+}
+folds, rmse = KFold(5, shuffle=True, random_state=0), pd.DataFrame()
+for given, table in tables.items():
+    for name, model in models.items():
+        misses = alcohol - cross_val_predict(model, table, alcohol, cv=folds)
+        rmse.loc[name, given] = np.sqrt(np.mean(misses**2))
+rmse.round(2)
+
+# %% [markdown] outcome="cultivar_alone"
+# It is **c**. A line on the cultivar alone is just three means, and nothing in the table clearly
+# beats it.
+
+# %% [markdown]
+# The first column alone suggests that the ensembles have found something subtle. But three means do
+# as well, so the trees may only be recognizing the cultivars. Once those are known, the chemistry
+# adds nothing that these 178 wines can show. Whether a user would know the cultivar decides which
+# column matters, so say which you assumed. And always fit the line too.
+#
+# Trees also cannot extend a trend. Past its last split a tree is flat, so an ensemble predicts the
+# same for next year as for the last day that it saw.
+#
+# ## What you can now defend
+#
+# - A deep tree has low bias and high variance. Bagging lowers the variance, as far as the
+#   correlation between the trees allows. A random forest lowers that correlation.
+# - Out-of-bag error estimates a forest's test error, provided that the rows are independent.
+# - Boosting lowers bias, by fitting each small tree to the residuals of the others.
+# - More trees do a forest no harm. Boosting needs a stopping point chosen on held-out rows.
+# - An ensemble has to beat a line, given the same columns, to earn its place.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
+# Statistical Learning with Applications in Python*, chapter 8. Breiman (2001), "Random forests",
+# *Machine Learning* 45. Friedman (2001), "Greedy function approximation: a gradient boosting
+# machine", *Annals of Statistics* 29. Chen and Guestrin (2016), "XGBoost: a scalable tree boosting
+# system", *Proceedings of KDD*.
+#
+# **Next:** [14 Classification](14_classification.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional.
+#
+# ### Inside a tree
+#
+# The table at the top of the lesson is the whole algorithm for one split.
+#
+# ### Exercise 6. Find the best split (12 minutes)
+#
+# Write `best_split(x, y)` with NumPy alone. Both are 1-D arrays. The values of `x` are distinct,
+# but not sorted. Try each threshold that lies halfway between two adjacent values of `x`. Return two
+# numbers: the best threshold, then the SSE of both sides together.
+
+
+# %% exercise="best_split"
+def best_split(x, y):
+    ### BEGIN SOLUTION
+    def total_sse(cut):
+        return sum(np.sum((side - side.mean()) ** 2) for side in (y[x <= cut], y[x > cut]))
+
+    ordered = np.sort(x)
+    threshold = min((ordered[:-1] + ordered[1:]) / 2, key=total_sse)
+    return threshold, total_sse(threshold)
+    ### END SOLUTION
+
+
+# %%
+with when_answered():
+    threshold, sse = best_split(x, y)
+    print(f"Split at {threshold:.2f}, as at the top of the diagram. The SSE is {sse:.0f}.")
+
+# %% [markdown]
+# ### Out-of-bag error by hand
+#
+# Suppose that a row has $y = 5$, and that the two trees which never saw it predict 4 and 8. Their
+# mean is 6, so its squared error is 1. Scoring each tree by itself, as lesson 04 did with each
+# resample, would give $(1 + 9)/2 = 5$. Here we average first, because the average is the model.
+#
+# ### Exercise 7. Out-of-bag error of the ensemble (12 minutes)
+#
+# Write `ensemble_oob_mse(y, predictions, resamples)`. All three are arrays. `predictions` has shape
+# $(B, n)$: its row `b` holds the predictions for all $n$ observations from the tree fitted to
+# `resamples[b]`. Return the out-of-bag MSE, as one number. Every observation is out of bag at least
+# once.
+
+
+# %% exercise="ensemble_oob_mse"
+def ensemble_oob_mse(y, predictions, resamples):
+    ### BEGIN SOLUTION
+    unseen = np.array([~np.isin(np.arange(len(y)), rows) for rows in resamples])
+    return np.mean((y - predictions.mean(axis=0, where=unseen)) ** 2)
+    ### END SOLUTION
+
+
+# %%
+by_tree = np.array([tree.predict(X) for tree in bagged.estimators_])
+with when_answered():
+    print(f"Yours: {ensemble_oob_mse(y, by_tree, np.array(bagged.estimators_samples_)):.2f}")
+
+# %% [markdown]
+# ### What did the forest use?
+#
+# Nobody can read 100 trees. `feature_importances_` gives each predictor's share of the fall in
+# *training* SSE. **Permutation importance** shuffles one column of held-out data, and measures how
+# much worse the predictions get. In our simulation, predictors 7 and 8 are only correlated with the
+# six real ones, and 9 is pure noise.
+
+# %%
+forest = forests["Random forest"]
+shuffled = permutation_importance(
+    forest, X_val, y_val, scoring="neg_mean_squared_error", n_repeats=2, random_state=0
+)
+
+# %% alt="Two bar charts. By share of training SSE, all nine predictors get some credit. By permutation, the six real predictors stand out, the two correlated ones score little and the noise column scores about zero." tags=["hide-input"]
+# Draw both measures of importance.
+fig, axes = plt.subplots(1, 2, figsize=(8.6, 3))
+heights = {"Share of the fall in training SSE": forest.feature_importances_}
+heights["Rise in validation MSE"] = shuffled.importances_mean
+for ax, (name, values) in zip(axes, heights.items()):
+    ax.bar(range(1, 10), values)
+    ax.set(xlabel="Predictor (only 1 to 6 affect y)", ylabel=name, xticks=range(1, 10))
+plt.show()
+
+# %% [markdown]
+# On the left, even pure noise gets credit, since deep trees split on it to fit the errors. Worse,
+# predictor 8 outranks three real ones. On the right, the noise scores about 0. Predictors 7 and 8
+# keep a little, as stand-ins for the real ones. Importance says what this model leans on. It is no
+# test, and no evidence of cause.
+#
+# ### The learning rate
+#
+# We boost the nine predictors at three rates. Trees of depth 2 let pairs of predictors interact. Our
+# truth is additive, so stumps would do, but on real data you must tune the depth.
+
+# %%
 staged = pd.DataFrame(index=range(1, 301))
 for rate in [1.0, 0.3, 0.1]:
     model = GradientBoostingRegressor(
         n_estimators=300, learning_rate=rate, max_depth=2, random_state=0
     ).fit(X_train, y_train)
     staged[f"Rate {rate}"] = [np.mean((y_val - now) ** 2) for now in model.staged_predict(X_val)]
+
+# %% alt="Validation MSE against the number of trees. At rate 1 it falls fast, bottoms out high and rises. At rates 0.3 and 0.1 it falls more slowly, reaches a much lower minimum and then rises only a little." tags=["hide-input"]
+# Draw the three curves, and mark their lowest points.
 ax = plot_error_curves(staged, xlabel="Trees, B (log scale)", ylabel="Validation MSE")
 ax.plot(staged.idxmin(), staged.min(), "v", color="black", markersize=7, label="Lowest point")
 ax.set_xscale("log")
@@ -401,25 +606,11 @@ plt.show()
 
 # %% [markdown]
 # At rate 1, each tree's fit to the noise is added in full, and the error never gets near the
-# others. Small steps need more trees, but they get lower, and stopping late costs little. So choose
-# a small rate, and let validation error choose $B$. That is **early stopping**, which lesson 06
-# used on networks.
-
-# %% [markdown] question="too_many_trees"
-# ### Question 2
+# others. So choose a small rate, and let validation error choose $B$.
 #
-# A boosted model does best with 100 trees at rate 0.1. You cut the rate to 0.01, and its validation
-# error rises sharply. What should you try first?
-#
-# - **a.** Fewer trees, since a rise in validation error means overfitting.
-# - **b.** The old rate, since the rise shows that 0.01 is too small for these data.
-# - **c.** As many trees as you can afford, since more can do no harm.
-# - **d.** About ten times as many trees, stopping by validation error.
-
-# %% [markdown]
 # ### Where XGBoost fits in
 #
-# **XGBoost** is a separate library for the same four steps, built for speed on large tables. It
+# XGBoost adds three things to the four steps. It
 # sorts each predictor into bins, so that there are few thresholds to try, and learns which way to
 # send missing values. It also puts a ridge penalty $\lambda$ ([lesson 11](11_regularization.ipynb))
 # on the leaves. With squared error, a leaf then predicts the sum of its residuals over (its number
@@ -456,12 +647,12 @@ rivals = {
     ),
 }
 fitted = {name: model.fit(X_train, y_train) for name, model in rivals.items()} | forests
+final = {name: mean_squared_error(y_final, m.predict(X_final)) for name, m in fitted.items()}
 
-# %% alt="Bars of test MSE. The line and the single tree are far worse than the four ensembles and the additive spline, which all lie near 2. None reaches the noise variance of 1."
-final = pd.Series(
-    {name: np.mean((y_final - m.predict(X_final)) ** 2) for name, m in fitted.items()}
-)
-ax = final.sort_values().plot.barh(xlabel="Test MSE", figsize=(6.8, 3), color=COLORS["sky"])
+# %% alt="Bars of test MSE. The line and the single tree are far worse than the four ensembles and the additive spline, which all lie near 2. None reaches the noise variance of 1." tags=["hide-input"]
+# Draw each model's test error.
+ax = pd.Series(final).sort_values().plot.barh(figsize=(6.8, 3), color=COLORS["sky"])
+ax.set_xlabel("Test MSE")
 ax.bar_label(ax.containers[0], fmt="%.1f", padding=3)
 noise = ax.axvline(1, color="black", linestyle=":", label="Noise variance")
 ax.legend(handles=[noise], loc="lower right")
@@ -471,43 +662,9 @@ plt.show()
 # The step from one tree to any ensemble is far larger than the gaps between the ensembles. The
 # spline keeps up, because this truth is additive. The trees did not need to know that.
 #
-# ## On real data
+# ### Stopping when rows are few
 #
-# Ensembles do not always win. We predict the body mass of 333 penguins in two ways: from the length
-# and depth of the bill, and from flipper length, species and sex. The score is the root mean squared
-# error (RMSE). *Predict first:* where will a line hold its own?
-
-# %%
-penguins = load("penguins")
-bill, mass = penguins[["bill_length_mm", "bill_depth_mm"]], penguins["body_mass_g"]
-body = pd.get_dummies(penguins[["flipper_length_mm", "species", "sex"]], drop_first=True)
-models = {
-    "Line": LinearRegression(),
-    "Forest": RandomForestRegressor(30, max_features=0.5, min_samples_leaf=5, random_state=0),
-    "Boosting": GradientBoostingRegressor(n_estimators=50, max_depth=2, random_state=0),
-}
-folds = KFold(5, shuffle=True, random_state=0)
-
-# %% alt="RMSE in five folds. From the bill alone, both ensembles miss by about 450 grams and the line by about 600. From flipper, species and sex, all three miss by about 300 grams."
-fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8.6, 3.4))
-for ax, (name, predictors) in zip(axes, {"Bill": bill, "Flipper, species, sex": body}.items()):
-    errors = cross_validate_models(models, predictors, mass, cv=folds, metric="rmse")
-    by_fold = errors.pivot(index="model", columns="fold", values="val_rmse").loc[list(models)]
-    ax.plot(by_fold, color=COLORS["gray"], linewidth=0.8)
-    ax.plot(by_fold.mean(axis=1), "o-", linewidth=2.5, label="Mean of the five folds")
-    ax.set(title=name, xlabel="Model", ylabel="Validation RMSE (g)")
-axes[1].legend()
-plt.show()
-
-# %% [markdown]
-# Given only the bill, the trees win by well over 100 g. The species form clusters, and splits can
-# mark those out while a plane cannot. Given the species, a line is as good as either ensemble, and
-# you can read its coefficients. Always fit the line too.
-#
-# Trees also cannot extend a trend. Past the last split, every tree is flat, so a forest or a boosted
-# model predicts the same for a flipper of 240 mm as for one of 400.
-#
-# ### Exercise 6. Stop by cross-validation (16 minutes)
+# ### Exercise 8. Stop by cross-validation (16 minutes)
 #
 # With few rows, one validation set is too noisy to choose $B$. Write
 # `plot_boosting_cv(X, y, splits, B, rate)`. `X` is a DataFrame and `y` a Series. `splits` is a list
@@ -535,34 +692,15 @@ def plot_boosting_cv(X, y, splits, B, rate):
 
 
 # %% [markdown]
-# We predict the percent alcohol of 178 wines from 12 other chemical measurements, with a large rate
-# for speed. Where would you stop?
+# We try it on the wines, with their chemistry and cultivar, and a large rate for speed. The dotted
+# line is the three cultivar means. Where would you stop, and was boosting worth it?
 
-# %% alt="For alcohol in wine, cross-validated MSE falls steeply over the first ten trees, and then climbs steadily."
-wine = load("wine").drop(columns="cultivar")
-chemistry = wine.drop(columns="alcohol")
+# %% alt="For alcohol in wine, cross-validated MSE falls steeply over the first few trees, to just above the level of the three cultivar means, and then climbs."
 with when_answered():
-    plot_boosting_cv(chemistry, wine["alcohol"], list(folds.split(wine)), 80, 0.4)
+    plot_boosting_cv(wine, alcohol, list(folds.split(wine)), 80, 0.4)
+    plt.axhline(rmse.loc["Line", "Cultivar"] ** 2, color="black", linestyle=":")
     plt.show()
 
 # %% [markdown]
-# Stop near ten trees. The MSE there made the choice, so it flatters the model
-# ([lesson 10](10_variable_selection.ipynb)).
-#
-# ## What you can now defend
-#
-# - A deep tree has low bias and high variance. Bagging lowers the variance, as far as the
-#   correlation between the trees allows. A random forest lowers that correlation.
-# - Out-of-bag error estimates a forest's test error, provided that the rows are independent.
-# - Boosting lowers bias, by fitting each small tree to the residuals of the others.
-# - More trees do a forest no harm. Boosting needs a small rate and a stopping point chosen on
-#   held-out rows. XGBoost is a fast, penalized form of it.
-# - An ensemble has to beat a line to earn its place, and it cannot extrapolate.
-#
-# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
-# Statistical Learning with Applications in Python*, chapter 8. Breiman (2001), "Random forests",
-# *Machine Learning* 45. Friedman (2001), "Greedy function approximation: a gradient boosting
-# machine", *Annals of Statistics* 29. Chen and Guestrin (2016), "XGBoost: a scalable tree boosting
-# system", *Proceedings of KDD*.
-#
-# **Next:** [14 Classification](14_classification.ipynb).
+# Stop near ten trees. Even there, boosting does not beat the three means. And the MSE at that point
+# made the choice, so it flatters the model ([lesson 10](10_variable_selection.ipynb)).

@@ -14,10 +14,10 @@
 #
 # - fit a logistic regression, and read its slope as an odds ratio;
 # - say what accuracy hides, and choose a threshold from the costs;
-# - compute an ROC curve, its area and the log-loss, and say what each ignores;
-# - cross-validate when one class is rare.
+# - read an ROC curve, its area and the log-loss, and say what each ignores;
+# - judge a classifier fairly when one class is rare.
 #
-# **Time:** about 95 minutes. For two sittings, stop after Exercise 4.
+# **Time:** about 75 minutes, and 45 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -28,7 +28,7 @@ from ipywidgets import FloatSlider, interact
 from scipy.special import expit
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import confusion_matrix, log_loss, roc_auc_score, roc_curve
-from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict
+from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -39,77 +39,91 @@ use_style()
 # %% [markdown]
 # ## Logistic regression
 #
-# We simulate screening for a rare illness. The response $y$ is 1 for a **positive** case, a person
-# who is ill, and 0 for a **negative** one. The predictor $x$ is a blood marker. Write $q$ for the
-# probability that $y = 1$ at a given $x$. **Logistic regression** puts a line on the log of the
-# **odds**, $q / (1 - q)$:
+# The response $y$ is 1 for a **positive** case, such as a person who is ill, and 0 for a **negative**
+# one. Write $q$ for the probability that $y = 1$ at a given value of a predictor $x$.
+#
+# A line cannot model $q$ well, since a line does not stay between 0 and 1. So we stretch the scale in
+# two steps. The **odds**, $q / (1 - q)$, have no ceiling: a probability of 0.2 is odds of 0.25, and
+# 0.8 is odds of 4. Their log has no floor either: those two become −1.39 and 1.39. **Logistic
+# regression** puts the line there:
 #
 # $$\ln \frac{q}{1 - q} = \beta_0 + \beta_1 x, \quad\text{so}\quad q = \frac{1}{1 + e^{-(\beta_0 + \beta_1 x)}}.$$
 #
-# A probability of 0.2 is odds of 1 to 4. On the right is lesson 06's logistic function, SciPy's
-# `expit`. Our truth has $\beta_0 = -4$ and $\beta_1 = 1.5$. The likelihood is the product of $q$
-# over the ill and
-# $1 - q$ over the well, and statsmodels' `Logit` maximizes it.
-
+# SciPy calls the function on the right `expit`. The fit chooses the intercept $\beta_0$ and slope
+# $\beta_1$ that give the highest probability to the outcomes that occurred, which is **maximum
+# likelihood**. We simulate a rare illness and a blood marker $x$, with $\beta_0 = -4$ and
+# $\beta_1 = 1.5$.
 
 # %%
-def screen(n):
-    marker = rng.normal(size=n)
-    return marker, (rng.random(n) < expit(-4 + 1.5 * marker)).astype(int)
-
-
 rng = np.random.default_rng(3)
-(x, y), (x_test, y_test) = screen(2000), screen(5000)
+x = rng.normal(size=2000)
+y = (rng.random(2000) < expit(-4 + 1.5 * x)).astype(int)
 fit = sm.Logit(y, sm.add_constant(x)).fit(disp=False)
-q_test = fit.predict(sm.add_constant(x_test))
-print(f"Intercept {fit.params[0]:.2f}, slope {fit.params[1]:.2f}")
-print("95% interval for the slope:", fit.conf_int()[1].round(2))
-
-# %% [markdown]
-# So one more unit of the marker multiplies the odds by $e^{1.57}$, about 4.8. *Predict first:* what
-# goes wrong if we fit a least-squares line to the 0s and 1s instead?
-
-# %% alt="Zeros and ones against the marker. The logistic fit follows the true S-shaped curve. The least squares line is below zero at low marker values and far too low at high ones."
-grid = np.linspace(-3.5, 3.5, 141)
 line = LinearRegression().fit(x[:, None], y)
-fig, ax = plt.subplots()
-ax.plot(x, y, "|", color=COLORS["gray"], alpha=0.4, markersize=9)
-ax.plot(grid, fit.predict(sm.add_constant(grid)), linewidth=2, label="Logistic fit")
-ax.plot(grid, line.predict(grid[:, None]), "--", linewidth=2, label="Least squares line")
-ax.plot(grid, expit(-4 + 1.5 * grid), ":", color="black", label="Truth")
-ax.set(xlabel="Marker, x", ylabel="Probability of illness")
-ax.legend(loc="center left")
+print(f"Intercept {fit.params[0]:.2f}, slope {fit.params[1]:.2f}")
+
+# %% alt="Left: on the scale of log odds, the fit is a straight line close to the truth. Right: on the scale of probability, the same fit is an S-shaped curve. The least squares line is below zero at low marker values and far too low at high ones." tags=["hide-input"]
+# Draw the same fit as log odds and as probabilities.
+grid = np.linspace(-3.5, 3.5, 141)
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.4))
+right.plot(x, y, "|", color=COLORS["gray"], alpha=0.4, markersize=9)
+for ax, scale in ((left, np.asarray), (right, expit)):
+    ax.plot(grid, scale(fit.params[0] + fit.params[1] * grid), linewidth=2, label="Logistic fit")
+    ax.plot(grid, scale(-4 + 1.5 * grid), ":", color="black", label="Truth")
+right.plot(grid, line.predict(grid[:, None]), "--", linewidth=2, label="Least squares line")
+left.set(xlabel="Marker, x", ylabel="Log odds of illness")
+right.set(xlabel="Marker, x", ylabel="Probability of illness")
+right.legend(loc="center left")
 plt.show()
 
 # %% [markdown]
-# Each gray tick is a person. On the left, the line predicts negative probabilities. On the right, it
-# misses the steep rise. The logistic curve stays between 0 and 1, and lies close to the truth.
+# Each gray tick is a person. Least squares predicts negative probabilities, and misses the steep
+# rise. The logistic fit is the line on the left, bent to fit between 0 and 1. One more unit of the
+# marker adds 1.57 to the log odds, so it multiplies the odds by $e^{1.57}$, about 4.8. That factor is
+# the **odds ratio**.
 #
 # ## Accuracy flatters
+#
+# Now real people. From age and body mass index (BMI), we predict whether an adult in `nhanes` reports
+# a diagnosis of diabetes. The survey is unweighted and misses undiagnosed cases, so this is practice,
+# and no screening tool. A **stratified** split gives both parts the same share of positive cases.
+
+# %%
+surveyed = load("nhanes")[["age", "bmi", "diabetes"]]
+people = surveyed.dropna().astype({"diabetes": int})
+print(f"{len(people)} of {len(surveyed)} adults; {people['diabetes'].mean():.1%} have diabetes")
+train, test = train_test_split(people, test_size=0.4, stratify=people["diabetes"], random_state=0)
+measures = ["age", "bmi"]
+plain = LogisticRegression(C=np.inf).fit(train[measures], train["diabetes"])
+y_test, q_test = test["diabetes"].to_numpy(), plain.predict_proba(test[measures])[:, 1]
+
+# %% [markdown]
+# `C=np.inf` turns off the ridge penalty that scikit-learn adds by default.
 #
 # To decide, we **flag** a person whose probability is at least some **threshold**. The obvious one is
 # 0.5. The obvious score is **accuracy**, the share of decisions that are right. The
 # **misclassification rate** is 1 minus that.
 
+# %% [markdown] predict="flag_nobody"
+# *Predict first.* How will our model's accuracy compare with that of flagging nobody?
+#
+# - **a.** About the same.
+# - **b.** About 5 points higher.
+# - **c.** About 15 points higher.
+
 # %%
 flagged = q_test >= 0.5
-print(f"Accuracy {np.mean(flagged == y_test):.1%}")
-print(f"Misclassification rate {np.mean(flagged != y_test):.1%}")
-
-# %% [markdown]
-# That looks excellent. Now try a rule that flags nobody, and count our model's decisions in a
-# **confusion matrix**.
-
-# %%
-print(f"Accuracy of flagging nobody: {np.mean(y_test == 0):.1%}")
+print(f"Accuracy {np.mean(flagged == y_test):.1%}; flagging nobody {np.mean(y_test == 0):.1%}")
 counts = confusion_matrix(y_test, flagged)
-pd.DataFrame(counts, index=["Well", "Ill"], columns=["Not flagged", "Flagged"])
+pd.DataFrame(counts, index=["No diabetes", "Diabetes"], columns=["Not flagged", "Flagged"])
+
+# %% [markdown] outcome="flag_nobody"
+# It is **a**. Most people do not have diabetes, so "no" is usually right.
 
 # %% [markdown]
-# Doing nothing scores about as well, because few people are ill. Such classes are **imbalanced**.
-# The second row shows the trouble: we miss nearly every ill person.
-#
-# scikit-learn puts the truth in rows, with class 0 first. Many books do the opposite, so label yours.
+# Such classes are **imbalanced**. The table of counts is a **confusion matrix**, and its second row
+# shows the trouble: we miss nearly everyone who has diabetes. scikit-learn puts the truth in rows,
+# with class 0 first. Many books do the opposite, so label yours.
 #
 # | | Not flagged | Flagged |
 # |---|---|---|
@@ -120,6 +134,9 @@ pd.DataFrame(counts, index=["Well", "Ill"], columns=["Not flagged", "Flagged"])
 #   the true positive rate.
 # - **Precision** is the share of the flagged cases that are positive.
 # - **F1** is their harmonic mean, $2 / (1/\text{precision} + 1/\text{recall})$. It is high only if both are.
+#
+# Suppose that 10 people are ill. We flag 20 people, and 8 of them are ill. Recall is 8/10, precision
+# is 8/20, and F1 is $2 / (2.5 + 1.25) = 0.53$.
 #
 # ### Exercise 1. Precision, recall and F1 (8 minutes)
 #
@@ -140,50 +157,50 @@ def flag_scores(y, q, threshold):
 
 # %%
 with when_answered():
-    for threshold in (0.5, 0.2, 0.05):
+    for threshold in (0.5, 0.3, 0.1):
         precision, recall, f1 = flag_scores(y_test, q_test, threshold)
         print(f"At {threshold:.2f}: precision {precision:.2f}, recall {recall:.2f}, F1 {f1:.2f}")
 
 # %% [markdown]
-# At 0.5, about half of those we flag are ill, but we find only 6% of the ill.
-#
 # ## The threshold is your choice
 #
-# The model is fine: it is nearly the truth. The threshold is the problem. The next figure shows the
-# probabilities that the model gives to the well and to the ill. *Predict first:* can any threshold
-# separate them?
+# Lower the threshold, and you find more cases at the price of more false alarms. The figure shows
+# why you cannot have one without the other.
 
 
-# %%
+# %% alt="Histograms of predicted probability for people without and with diabetes, and a threshold at 0.2. They overlap. About two thirds of those with diabetes are flagged, along with twice as many people without it." tags=["hide-input"]
+# Draw each class's predicted probabilities, with the flagged people in orange.
 def draw_threshold(threshold):
     (_, alarms), (misses, found) = confusion_matrix(y_test, q_test >= threshold)
     fig, axes = plt.subplots(2, 1, sharex=True)
-    titles = [f"Well: {alarms} false alarms", f"Ill: {found} found, {misses} missed"]
+    titles = [f"No diabetes: {alarms} false alarms", f"Diabetes: {found} found, {misses} missed"]
     for label, (ax, title) in enumerate(zip(axes, titles)):
-        ax.hist(q_test[y_test == label], np.linspace(0, 1, 51), log=True, color=COLORS["sky"])
+        q = q_test[y_test == label]
+        sides, colors = [q[q < threshold], q[q >= threshold]], [COLORS["sky"], COLORS["orange"]]
+        ax.hist(sides, np.linspace(0, 1, 51), stacked=True, color=colors)
         ax.axvline(threshold, color="black", linestyle="--")
-        ax.set(title=title, ylabel="People\n(log scale)", ylim=(0.7, 5000))
+        ax.set(title=title, ylabel="People")
     axes[1].set_xlabel("Predicted probability (flagged from the dashed line up)")
     plt.show()
 
 
-# %% alt="Histograms of predicted probability for well and ill people, with a threshold at 0.1. They overlap. About half of the ill are flagged, along with a larger number of the well."
-draw_threshold(0.1)
+draw_threshold(0.2)
 
 # %% [markdown]
-# The two groups overlap, so no threshold separates them. At 0.1 we find about half of the ill, and
-# most of those we flag are well. Move the slider. How many false alarms must you accept to find nine
-# ill people in ten?
+# The two groups overlap, so no threshold separates them. (Note the two vertical scales.) Move the slider. How many false alarms must
+# you accept to find nine cases in ten?
 
 
 # %% tags=["nbval-ignore-output"]
-@interact(threshold=FloatSlider(0.1, min=0.01, max=0.6, step=0.01, continuous_update=False))
+@interact(threshold=FloatSlider(0.2, min=0.01, max=0.6, step=0.01, continuous_update=False))
 def try_threshold(threshold):
     draw_threshold(threshold)
 
 
 # %% [markdown]
-# The data cannot say which trade is best. The costs can.
+# The data cannot say which trade is best. The costs can. Say that a miss costs 9 and a false alarm 1,
+# and take a person whose probability is 0.2. Passing her over costs $0.2 \times 9 = 1.8$ on average.
+# Flagging her costs $0.8 \times 1 = 0.8$. So flag her, although she is probably well.
 #
 # ### Exercise 2. Let the costs decide (10 minutes)
 #
@@ -205,76 +222,69 @@ def threshold_and_cost(y, q, miss_cost, alarm_cost):
 
 
 # %%
-print(f"Cost per person at 0.5: {(20 * counts[1, 0] + counts[0, 1]) / len(y_test):.2f}")
+print(f"Cost per person at 0.5: {(9 * counts[1, 0] + counts[0, 1]) / len(y_test):.2f}")
 with when_answered():
-    threshold, cost = threshold_and_cost(y_test, q_test, 20, 1)
-    print(f"Cost per person at {threshold:.3f}: {cost:.2f}")
+    threshold, cost = threshold_and_cost(y_test, q_test, 9, 1)
+    print(f"Cost per person at {threshold:.2f}: {cost:.2f}")
 
 # %% [markdown]
-# Here a miss costs as much as 20 false alarms. A threshold of 0.5 is best only when the two cost the
-# same. If you search for a threshold instead, that is tuning: do it inside the folds.
+# A threshold of 0.5 is best only when the two errors cost the same.
 #
 # ## Every threshold at once
 #
-# The **false positive rate** is the share of the negative cases that are flagged. The **ROC curve**,
-# for receiver operating characteristic, plots recall against that rate as the threshold falls. The
-# area under it is the **AUC**. *Predict first:* what curve would random guesses give?
+# The **false positive rate** is the share of the negative cases that are flagged. Slide the threshold
+# from 1 down to 0, and both that rate and recall climb from 0 to 1. The **ROC curve**, for receiver
+# operating characteristic, plots one against the other. The area under it is the **AUC**.
 
-# %% alt="ROC curves. The model's curve bows toward the top left corner, with an area above 0.8. Random guesses follow the diagonal. The threshold 0.5 sits near the origin, and 0.05 near the bend."
-fig, ax = plt.subplots(figsize=(4.8, 4.4))
-for name, scores, dashes in [("Model", q_test, "-"), ("Random", rng.random(5000), "--")]:
-    label = f"{name}, AUC {roc_auc_score(y_test, scores):.2f}"
-    ax.plot(*roc_curve(y_test, scores)[:2], dashes, label=label)
+# %% alt="The ROC curve for diabetes bows toward the top left corner, with an area of 0.78. Guessing follows the diagonal. The threshold 0.5 sits near the origin, and lower thresholds lie further up the curve." tags=["hide-input"]
+# Draw the ROC curve, and mark three thresholds on it.
+fig, ax = plt.subplots(figsize=(5, 4.6))
+label = f"Age and BMI, AUC {roc_auc_score(y_test, q_test):.2f}"
+ax.plot(*roc_curve(y_test, q_test)[:2], linewidth=2, label=label)
+ax.plot([0, 1], [0, 1], "--", label="Guessing, AUC 0.5")
 for threshold in (0.5, 0.2, 0.05):
     point = [np.mean(q_test[y_test == label] >= threshold) for label in (0, 1)]
     ax.plot(*point, "o", color="black")
-    ax.annotate(
-        f"Threshold {threshold}",
-        point,
-        (point[1] + 0.08, point[1]),
-        arrowprops={"arrowstyle": "-"},
-        va="center",
-    )
-ax.set(xlabel="False positive rate", ylabel="Recall")
+    offset = (-70, 6) if threshold < 0.5 else (22, -3)
+    ax.annotate(f"Threshold {threshold}", point, offset, textcoords="offset points")
+ticks = np.linspace(0, 1, 11)
+ax.set(xlabel="False positive rate", ylabel="Recall", xticks=ticks, yticks=ticks)
+ax.grid(True, alpha=0.5)
 fig.legend(loc="outside lower center", ncols=2)
 plt.show()
 
 # %% [markdown]
-# The dots mark three thresholds. A perfect ranking would pass through the top left corner, with an
-# AUC of 1. Guessing gives about 0.5.
+# Each dot is one confusion matrix. A perfect ranking would pass through the top left corner.
 #
-# ### Exercise 3. Draw an ROC curve from scratch (12 minutes)
+# ### Exercise 3. Who gets the letter? (5 minutes)
 #
-# Write `plot_roc(y, q)`, without `roc_curve`. Start from the point where nobody is flagged. Then
-# use each distinct value of `q` as a threshold, from the highest down. Some values of `q` are tied.
-# Join the points in order with straight lines, as `plt.plot` does, with the false positive rate on
-# the horizontal axis. Label the axes.
+# In another town, 5% of adults have diabetes. Suppose that this curve holds there. A clinic writes
+# to just enough people to reach 80% of those who have it. What percent of the people who get a letter
+# will have diabetes? Read the figure, and set `percent_of_letters` to a whole number.
 
+# %% exercise="percent_of_letters"
+### BEGIN SOLUTION
+percent_of_letters = 10
+### END SOLUTION
 
-# %% exercise="plot_roc"
-def plot_roc(y, q):
-    ### BEGIN SOLUTION
-    cuts = np.r_[np.inf, np.unique(q)[::-1]]
-    alarms = q >= cuts[:, None]
-    _, ax = plt.subplots()
-    ax.plot(alarms[:, y == 0].mean(axis=1), alarms[:, y == 1].mean(axis=1))
-    ax.set(xlabel="False positive rate", ylabel="Recall")
-    ### END SOLUTION
-
+# %% [markdown] question="rarer_positives"
+# ### Question 1
+#
+# A test and its threshold move from a hospital to the general public, where the illness is ten times
+# rarer. The ill have the same scores as before, and so do the well. What changes?
+#
+# - **a.** Recall falls.
+# - **b.** Precision falls.
+# - **c.** The AUC falls.
+# - **d.** Nothing changes.
 
 # %% [markdown]
-# Rounding our probabilities to one decimal makes many ties. Which part of the curve is lost?
-
-# %% alt="The ROC curve of the rounded probabilities. It follows the full curve up to a recall of about three quarters, and then runs straight to the top right corner."
-with when_answered():
-    plot_roc(y_test, q_test.round(1))
-    plt.show()
-
-# %% [markdown]
-# ### Exercise 4. AUC from pairs (8 minutes)
-#
 # The AUC has a second meaning. Pick one positive and one negative case at random. The AUC is the
-# chance that the positive one has the higher score, with a tie counted as half.
+# chance that the positive one has the higher score, with a tie counted as half. Let the positive
+# cases score 0.7 and 0.3, and the negative ones 0.3 and 0.1. Of the four pairs, three are wins and
+# one is a tie, so the AUC is 3.5/4.
+#
+# ### Exercise 4. AUC from pairs (8 minutes)
 #
 # Write `auc_by_pairs(y, q)` with NumPy alone. Compare every positive case with every negative one.
 
@@ -296,49 +306,16 @@ with when_answered():
 # The second figure is a common slip. A classifier's `predict` gives decisions, which throw the ranking
 # away. AUC needs `predict_proba(X)[:, 1]`, the probability of class 1.
 
-# %% [markdown] question="rarer_positives"
-# ### Question 1
-#
-# A test and its threshold move from a hospital to the general public, where the illness is ten times
-# rarer. The ill have the same scores as before, and so do the well. What changes?
-#
-# - **a.** Recall falls.
-# - **b.** Precision falls.
-# - **c.** The AUC falls.
-# - **d.** Nothing, since the test is the same.
-
 # %% [markdown]
 # ## Are the probabilities right?
 #
 # AUC sees only the order of the scores. Our cost rule needs more: of the people given 0.2, about a
-# fifth must be ill. Such probabilities are **calibrated**.
+# fifth must be positive. Such probabilities are **calibrated**.
 #
-# A popular cure for imbalance is to give the rare class more weight, with `class_weight="balanced"`.
-# We try it, sort each model's test cases into ten equal groups by predicted probability, and count
-# the ill in each. *Predict first:* will the weights improve the AUC?
-
-# %% alt="Observed share of ill people against predicted probability. The plain fit lies near the line of calibration. The weighted fit lies far below it, predicting many times the real risk, though both have the same AUC."
-# C=np.inf turns off a penalty, which is explained below.
-weighted = LogisticRegression(C=np.inf, class_weight="balanced").fit(x[:, None], y)
-versions = {"Plain": q_test, "Weighted": weighted.predict_proba(x_test[:, None])[:, 1]}
-fig, ax = plt.subplots()
-for (name, q), style in zip(versions.items(), ["o-", "s--"]):
-    groups = pd.DataFrame({"q": q, "y": y_test}).groupby(pd.qcut(q, 10, labels=False)).mean()
-    label = f"{name}: AUC {roc_auc_score(y_test, q):.2f}"
-    ax.plot(groups["q"], groups["y"], style, label=label)
-ax.plot([0, 0.4], [0, 0.4], ":", color="black", label="Calibrated")
-ax.set(xlabel="Mean predicted probability", ylabel="Share who are ill")
-ax.legend(loc="upper right")
-plt.show()
-
-# %% [markdown]
-# The plain fit stays near the dotted line. With weights, the ranking is unchanged and the
-# probabilities are ruined: people given about 0.5 are ill less than a tenth of the time. Here the
-# weights do no more than a lower threshold would.
-#
-# The **log-loss** notices. For each case, take the probability that the model gave to the class that
-# occurred. The log-loss is the mean of minus its natural log, so lower is better. It is minus the
-# log-likelihood divided by $n$, and so is just what logistic regression minimizes.
+# The **log-loss** judges them. For each case, take the probability that the model gave to the class
+# that occurred, and average minus its natural log. A prediction of 0.2 costs $-\ln 0.8 = 0.22$ if the
+# person is well, and $-\ln 0.2 = 1.61$ if she is ill. Lower is better, and it is just what logistic
+# regression minimizes.
 #
 # ### Exercise 5. Log-loss (6 minutes)
 #
@@ -358,8 +335,45 @@ def mean_log_loss(y, q):
 
 # %%
 with when_answered():
-    for name, q in {"Baseline": np.full(5000, y.mean()), **versions}.items():
+    baseline = np.full(len(y_test), train["diabetes"].mean())
+    for name, q in {"Baseline": baseline, "Age and BMI": q_test}.items():
         print(f"{name}: {mean_log_loss(y_test, q):.2f}")
+
+# %% [markdown]
+# A popular cure for imbalance is to give the rare class more weight in the fit.
+
+# %% [markdown] predict="class_weights"
+# *Predict first.* What will those weights do on the test rows?
+#
+# - **a.** Improve both the AUC and the log-loss.
+# - **b.** Improve the AUC, and leave the log-loss alone.
+# - **c.** Leave the AUC alone, and spoil the log-loss.
+
+# %%
+weighted = LogisticRegression(C=np.inf, class_weight="balanced")
+weighted.fit(train[measures], train["diabetes"])
+versions = {"Plain": q_test, "Weighted": weighted.predict_proba(test[measures])[:, 1]}
+
+# %% alt="Observed share with diabetes against predicted probability, in eight groups. The plain fit lies near the line of calibration. The weighted fit lies far below it, with the same AUC and a much higher log-loss." tags=["hide-input"]
+# Sort the test rows into eight equal groups by prediction, and draw each group's share.
+fig, ax = plt.subplots()
+for (name, q), style in zip(versions.items(), ["o-", "s--"]):
+    groups = pd.Series(y_test).groupby(eighth := pd.qcut(q, 8, labels=False))
+    label = f"{name}: AUC {roc_auc_score(y_test, q):.2f}, log-loss {log_loss(y_test, q):.2f}"
+    at = pd.Series(q).groupby(eighth).mean()
+    ax.errorbar(at, groups.mean(), 2 * groups.sem(), fmt=style, label=label)
+ax.plot([0, 0.6], [0, 0.6], ":", color="black", label="Calibrated")
+ax.set(xlabel="Mean predicted probability", ylabel="Share with diabetes ± 2 SE")
+ax.legend(loc="upper left")
+plt.show()
+
+# %% [markdown] outcome="class_weights"
+# It is **c**. The weighted fit describes a world in which half of all people have diabetes.
+
+# %% [markdown]
+# Each point is an eighth of the test rows. The plain fit is near the dotted line, though it overstates
+# the lowest risks. With weights, people given about 0.5 have diabetes about a sixth of the time. The
+# weights do no more here than a lower threshold would, and the probabilities lose their meaning.
 
 # %% [markdown] question="same_auc"
 # ### Question 2
@@ -370,13 +384,99 @@ with when_answered():
 # - **a.** The AUC falls and the log-loss rises.
 # - **b.** The AUC falls and the log-loss stays the same.
 # - **c.** The AUC stays the same and the log-loss rises.
-# - **d.** Neither changes, since the order of the cases is the same.
+# - **d.** The AUC and the log-loss both stay the same.
 
 # %% [markdown]
-# ## On real data
+# ### Exercise 6. Referee a report (9 minutes)
+#
+# > "We invite for a blood test every adult whose risk of diabetes is at least 20%. We took care to
+# > correct for the rarity of the disease. On held-out people, the rule finds nearly every case, and
+# > about six in ten of those invited have diabetes."
+#
+# The report used our `train` and `test`. Repair its code, so that it returns the precision and recall
+# that its rule would have among people like those surveyed. Keep the predictors and the 20%.
+
+
+# %% exercise="invitation_scores"
+def invitation_scores(train, test):
+    model = LogisticRegression(C=np.inf, class_weight="balanced")
+    model.fit(train[["age", "bmi"]], train["diabetes"])
+    test = test.groupby("diabetes").head(test["diabetes"].sum())
+    invited = model.predict_proba(test[["age", "bmi"]])[:, 1] >= 0.2
+    ill = test["diabetes"].to_numpy() == 1
+    return ill[invited].mean(), invited[ill].mean()
+
+
+### BEGIN SOLUTION
+def invitation_scores(train, test):
+    model = LogisticRegression(C=np.inf).fit(train[["age", "bmi"]], train["diabetes"])
+    invited = model.predict_proba(test[["age", "bmi"]])[:, 1] >= 0.2
+    ill = test["diabetes"].to_numpy() == 1
+    return ill[invited].mean(), invited[ill].mean()
+
+
+### END SOLUTION
+
+# %% [markdown]
+# ## What you can now defend
+#
+# - Logistic regression is linear in the log odds. scikit-learn penalizes it unless told not to.
+# - With a rare class, high accuracy proves little. Report recall and precision, and the threshold.
+# - The threshold comes from the costs of the two errors, and needs calibrated probabilities.
+# - AUC judges the ranking, log-loss judges the probabilities, and a confusion matrix judges decisions.
+# - Held-out rows should have the mix of classes that the model will meet. Stratifying keeps it.
+#
+# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
+# Statistical Learning with Applications in Python*, chapter 4. Fawcett (2006), "An introduction to
+# ROC analysis", *Pattern Recognition Letters* 27. Van den Goorbergh, van Smeden, Timmerman and Van
+# Calster (2022), "The harm of class imbalance corrections for risk prediction models", *Journal of the
+# American Medical Informatics Association* 29.
+#
+# **Next:** [15 Capstone](15_capstone.ipynb).
+
+# %% [markdown]
+# ## Go further
+#
+# This part is optional.
+#
+# ### The curve from scratch
+#
+# Let two positive cases score 0.7 and 0.3, and two negative ones 0.3 and 0.1. The curve starts at
+# (0, 0). A threshold of 0.7 flags one positive case, which gives (0, 0.5). At 0.3 the tied pair comes
+# in together, which gives (0.5, 1). At 0.1 we reach (1, 1).
+#
+# ### Exercise 7. Draw an ROC curve from scratch (12 minutes)
+#
+# Write `plot_roc(y, q)`, without `roc_curve`. Start from the point where nobody is flagged. Then
+# use each distinct value of `q` as a threshold, from the highest down. Some values of `q` are tied.
+# Join the points in order with straight lines, as `plt.plot` does, with the false positive rate on
+# the horizontal axis. Label the axes.
+
+
+# %% exercise="plot_roc"
+def plot_roc(y, q):
+    ### BEGIN SOLUTION
+    cuts = np.r_[np.inf, np.unique(q)[::-1]]
+    alarms = q >= cuts[:, None]
+    _, ax = plt.subplots()
+    ax.plot(alarms[:, y == 0].mean(axis=1), alarms[:, y == 1].mean(axis=1))
+    ax.set(xlabel="False positive rate", ylabel="Recall")
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Rounding our probabilities to one decimal makes many ties. What is left of the curve?
+
+# %% alt="The ROC curve of the rounded probabilities is a few straight pieces, whose corners lie on the full curve."
+with when_answered():
+    plot_roc(y_test, q_test.round(1))
+    plt.show()
+
+# %% [markdown]
+# ### The default penalty
 #
 # `wdbc` describes cell nuclei from 569 breast masses. The response is 1 if the mass was malignant. We
-# fit three of its 30 measurements, with two libraries. *Predict first:* will they agree?
+# fit three of its 30 measurements, with two libraries. Will they agree?
 
 # %%
 wdbc = load("wdbc")
@@ -397,10 +497,10 @@ pd.DataFrame(slopes).round(1)
 # classes perfectly, so doubling its coefficients always fits better. No maximum exists, and `Logit`
 # warns or fails.
 #
-# ### Exercise 6. An odds ratio (10 minutes)
+# ### Exercise 8. An odds ratio (10 minutes)
 #
 # Adding $c$ to a predictor adds $c$ times its slope to the log odds, with the other predictors held
-# fixed. So it multiplies the odds by a constant, the **odds ratio**.
+# fixed. With a slope of 0.2, adding 5 multiplies the odds by $e^{0.2 \times 5} = 2.7$.
 #
 # Write `odds_ratio(X, y, column, change)`. `X` is a DataFrame and `y` a Series of 0s and 1s. Use
 # `sm.Logit` to fit an intercept and all of `X`. Return the odds ratio for adding `change` to the
@@ -441,15 +541,21 @@ for splitter in (KFold, StratifiedKFold):
 # still rests on 15 cases.
 #
 # Back to all 569 masses. We give each a probability from the folds that did not hold it, using
-# standardized predictors and the default penalty. *Predict first:* how far can texture alone get?
+# standardized predictors and the default penalty.
 
-# %% alt="Cross-validated ROC curves for breast masses. Texture alone has an AUC near 0.77. Three measurements reach about 0.98, and all thirty above 0.99."
+# %%
 model = make_pipeline(StandardScaler(), LogisticRegression())
 folds = StratifiedKFold(10, shuffle=True, random_state=0)
 choices = {"Texture": three[["mean_texture"]], "Three": three, "All 30": wdbc.iloc[:, :30]}
+held_out = {
+    name: cross_val_predict(model, X, malignant, cv=folds, method="predict_proba")[:, 1]
+    for name, X in choices.items()
+}
+
+# %% alt="Cross-validated ROC curves for breast masses. Texture alone has an AUC near 0.77. Three measurements reach about 0.98, and all thirty above 0.99." tags=["hide-input"]
+# Draw the three ROC curves, and read each at a recall of 0.95.
 fig, ax = plt.subplots(figsize=(4.8, 4.4))
-for (name, X), dashes in zip(choices.items(), [":", "--", "-"]):
-    q = cross_val_predict(model, X, malignant, cv=folds, method="predict_proba")[:, 1]
+for (name, q), dashes in zip(held_out.items(), [":", "--", "-"]):
     label = f"{name}, AUC {roc_auc_score(malignant, q):.3f}"
     rates, recalls, _ = roc_curve(malignant, q)
     ax.plot(rates, recalls, dashes, linewidth=2, label=label)
@@ -464,7 +570,7 @@ plt.show()
 # any. Compare models on the part of the curve that you will use. These masses had all been chosen
 # for a needle sample, so the probabilities would not carry over to routine screening.
 #
-# ### Exercise 7. Cross-validate the probabilities (12 minutes)
+# ### Exercise 9. Cross-validate the probabilities (12 minutes)
 #
 # Write `stratified_log_losses(X, y, K)`. `X` is a DataFrame and `y` a Series of 0s and 1s. Use
 # `StratifiedKFold(K)`, with no shuffling. The model standardizes the predictors, and then fits
@@ -489,20 +595,3 @@ def stratified_log_losses(X, y, K):
 with when_answered():
     for name, X in choices.items():
         print(f"{name:>7}:", np.round(stratified_log_losses(X, malignant, 5), 2))
-
-# %% [markdown]
-# ## What you can now defend
-#
-# - Logistic regression is linear in the log odds. scikit-learn penalizes it unless told not to.
-# - With a rare class, high accuracy proves little. Report recall and precision, and the threshold.
-# - The threshold comes from the costs of the two errors, and needs calibrated probabilities.
-# - AUC judges the ranking, log-loss judges the probabilities, and a confusion matrix judges decisions.
-# - Stratified folds put both classes in every fold.
-#
-# **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
-# Statistical Learning with Applications in Python*, chapter 4. Fawcett (2006), "An introduction to
-# ROC analysis", *Pattern Recognition Letters* 27. Van den Goorbergh, van Smeden, Timmerman and Van
-# Calster (2022), "The harm of class imbalance corrections for risk prediction models", *Journal of the
-# American Medical Informatics Association* 29.
-#
-# **Next:** [15 Capstone](15_capstone.ipynb).

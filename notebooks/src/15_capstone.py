@@ -2,7 +2,7 @@
 # # Capstone
 #
 # **Can you do it on other data?** Here you take one table from a question to a written report. The
-# notebook runs as it stands on the penguins, and on a CSV file of your own if you change one cell.
+# notebook runs as it stands on a health survey, and on a CSV file of your own if you change one cell.
 # The text says what to look for. What you find is for your report.
 #
 # **Before you start:** [04 The bootstrap](04_bootstrap.ipynb),
@@ -18,7 +18,7 @@
 # - choose and diagnose a model on a table with categories and missing values;
 # - report its error, its gain on a baseline and its coefficients, with their uncertainty.
 #
-# **Time:** about 180 minutes. **Points:** 24, of which a TA grades 10.
+# **Time:** about 165 minutes. **Points:** 24, of which a TA grades 10.
 
 # %%
 import matplotlib.pyplot as plt
@@ -69,22 +69,39 @@ use_style()
 #   several small ones. Choose mean absolute error (MAE) if cost is proportional to the miss.
 # - **Which relationship do you want to explain?** Name that predictor, and those to hold fixed.
 #
-# As a worked example, the next cell asks how well a penguin's body mass, in grams, can be predicted
-# without weighing it. The data are 333 adult penguins from three islands in Antarctica. It also
-# asks how mass varies with flipper length among birds of one species and sex.
+# **The worked example.** HbA1c is a measure of recent blood sugar, in percent, and it takes a lab
+# test. A nurse at an outreach clinic has a scale, a tape, a blood pressure cuff and a questionnaire.
+# How well could she predict it before any blood is drawn? Large misses matter most, so we use RMSE.
+# We also ask how HbA1c varies with waist size, among people of one age and sex.
 #
-# **Your report needs another table or another response,** since the example's test rows are already
-# open. Put a CSV file in this notebook's folder, or use `load("wine")` with `"cultivar"` in
-# `CATEGORIES`. Change the next cell, restart the kernel, and run the cells one at a time. **Stop at
-# the end of section 5:** running them all would open your test set. You need a numeric response and
-# at least 30 rows; a few hundred are much better. The exercises are checked on the course's own
-# data, so you lose no points when the grader lacks your file.
+# The data are the adults of `nhanes`. The nurse would have no lab results, so those columns go,
+# however well they predict. We also choose not to base anyone's prediction on their ethnicity, and
+# will check later what that choice does.
 
 # %%
-DATA = load("penguins")  # or the name of your file, such as "my_data.csv"
-RESPONSE = "body_mass_g"
+survey = load("nhanes")
+visits = survey.drop(columns=["cholesterol", "hdl", "blood_lead", "ethnicity"])
+print(f"Impossible diastolic pressures of 0, now missing: {(visits['diastolic'] == 0).sum()}")
+visits["diastolic"] = visits["diastolic"].replace(0, np.nan)
+for name in ["diabetes", "heart_attack", "insured", "vigorous_exercise"]:
+    visits[name] = visits[name].map({0: "no", 1: "yes"})
+
+# %% [markdown]
+# **Your report needs another table,** since the example opens its test rows below. Put a CSV file in
+# this notebook's folder. If you have none, take a response that no lesson has modeled, such as
+# `reading_grade3` in `load("star")` with `GROUP = "school"`. Decide which columns your user would have,
+# and say in your report that you had met the table before.
+#
+# Change the next cell, restart the kernel, and run the cells one at a time. **Stop at the end of
+# section 5:** running them all would open your test set. You need a numeric response and at least 30
+# rows; a few hundred are much better. The exercises are checked on the course's own data, so you lose
+# no points when the grader lacks your file.
+
+# %%
+DATA = visits  # or the name of your file, such as "my_data.csv"
+RESPONSE = "hba1c"
 METRIC = "rmse"  # or "mae"
-EXPLAIN_WITH = ["flipper_length_mm", "species", "sex"]  # the one of interest first; [] for all
+EXPLAIN_WITH = ["waist_cm", "age", "sex"]  # the one of interest first; [] for all
 LEAVE_OUT = []  # columns not to use
 CATEGORIES = []  # columns whose numbers are only codes, such as a postal code
 GROUP = None  # a column such as "patient", if several rows come from one source
@@ -131,9 +148,9 @@ print(f"{len(train)} training rows and {len(test)} test rows")
 
 # %% [markdown]
 # Explore the training rows only. The figure shows the response, alone and against the first
-# predictor that you named. *Predict first:* what shape do you expect in each panel?
+# predictor that you named.
 
-# %% alt="A histogram of the response, and a scatterplot of it against the predictor of interest. For the penguins, mass is skewed to the right and rises steadily with flipper length."
+# %% alt="A histogram of the response, and a scatterplot of it against the predictor of interest. In the example, HbA1c has a long right tail, and rises a little with waist size."
 design, notes = table.design(EXPLAIN_WITH, rows=X_train.index)
 focus = design.columns[0]
 
@@ -207,7 +224,8 @@ with when_answered():
 
 # %%
 splines = SplineTransformer(n_knots=4, extrapolation="constant")
-forest = RandomForestRegressor(40, min_samples_leaf=2, max_features=0.5, random_state=0)
+leaf = max(2, len(train) // 400)  # larger tables can afford larger leaves
+forest = RandomForestRegressor(30, min_samples_leaf=leaf, max_features=1 / 3, random_state=0)
 candidates = {
     "Baseline": DummyRegressor(strategy="mean" if METRIC == "rmse" else "median"),
     "Forward BIC": prepared(SubsetSelector("forward", max_size=10), LinearRegression()),
@@ -222,14 +240,22 @@ candidates = {
 #
 # It is tempting to fit them all and keep the closest fit. To see where that leads, we shuffle the
 # response. That cuts every link to the predictors, so no model can truly beat the baseline.
-# *Predict first:* which candidate will appear to?
 
-# %% alt="Training and validation error on a shuffled response. For the penguins, the forest has by far the lowest training error, and no model's validation error is below the baseline's."
+# %% [markdown] predict="shuffled_response"
+# *Predict first.* Which candidate will have the lowest *training* error on the shuffled response?
+#
+# - **a.** The baseline.
+# - **b.** Least squares.
+# - **c.** The forest.
+
+# %%
 shuffled = np.random.default_rng(0).permutation(y_train)
 rehearsed = {name: candidates[name] for name in ["Baseline", "Least squares", "Forest"]}
 null = cross_validate_models(rehearsed, X_train, shuffled, cv=folds, metric=METRIC)
 means = null.groupby("model", sort=False)[[f"train_{METRIC}", f"val_{METRIC}"]].mean()
 
+# %% alt="Training and validation error on a shuffled response. In the example, the forest has the lowest training error, and no model's validation error is below the baseline's." tags=["hide-input"]
+# Draw each model's two errors.
 fig, ax = plt.subplots(figsize=(6.8, 3.2))
 ax.bar(np.arange(3) - 0.2, means.iloc[:, 0], 0.4, label="Training", hatch="//")
 ax.bar(np.arange(3) + 0.2, means.iloc[:, 1], 0.4, label="Validation")
@@ -237,6 +263,10 @@ ax.set_xticks(range(3), means.index)
 ax.set(xlabel="Model", ylabel=f"{METRIC.upper()} of shuffled {y.name}")
 fig.legend(loc="outside right center")
 plt.show()
+
+# %% [markdown] outcome="shuffled_response"
+# In the example it is **c**. The most flexible model memorizes the most, and gains nothing on
+# held-out rows.
 
 # %% [markdown]
 # Any drop in the training bars is memorized noise. A validation bar can fall below the baseline's
@@ -255,7 +285,8 @@ summary = one_standard_error(errors)
 winner = summary["chosen"].idxmax()
 summary.round({"mean": 3, "se": 3})
 
-# %% alt="Cross-validated error of the leading candidates, with bars of one standard error. For the penguins, all five are within one standard error of the best, forward BIC only just."
+# %% alt="Cross-validated error of the leading candidates, with bars of one standard error. In the example, all five models lie well below the baseline and within one standard error of the best." tags=["hide-input"]
+# Draw each candidate's mean error and standard error.
 fig, ax = plt.subplots(figsize=(6.8, 3.2))
 limit = (summary["mean"] + summary["se"])[summary["best"]].item()
 near = summary[summary["mean"] <= 1.5 * limit]  # a far worse model would squeeze the rest
@@ -277,7 +308,7 @@ plt.show()
 # A good average can hide bad failures. We collect the winner's **held-out residuals**: each
 # observed response minus its prediction from the fold that did not train on it.
 
-# %% alt="Held-out residuals against predictions. For the penguins they form a level band around zero, with clusters along the horizontal axis and similar spread in each."
+# %%
 pieces = []
 for fitted_rows, held_rows in folds:
     model = clone(candidates[winner]).fit(X_train.iloc[fitted_rows], y_train.iloc[fitted_rows])
@@ -285,6 +316,8 @@ for fitted_rows, held_rows in folds:
 held_out = pd.concat(pieces)
 residuals = y[held_out.index] - held_out
 
+# %% alt="Held-out residuals against predictions. In the example they form two clusters: a tight one at low predictions, and a far wider one at high predictions. Both have long upper tails." tags=["hide-input"]
+# Draw the held-out residuals against the predictions.
 fig, ax = plt.subplots()
 ax.scatter(held_out, residuals, s=12, alpha=0.6)
 ax.axhline(0, color="black", linewidth=1)
@@ -315,41 +348,60 @@ def plot_residuals_by(y, predictions, labels):
 
 
 # %% [markdown]
-# The next cell uses the categorical column with the fewest values or, if there is none, the low and
-# high predictions. Try other columns too, and two joined, such as `X["species"] + " " + X["sex"]`.
-# A box that sits off zero marks rows that the model misjudges as a class.
+# A box that sits off zero marks rows that the model misjudges as a class, and a tall box marks rows
+# that it predicts loosely. The next cells find the column whose classes differ most in the size of
+# their misses. Try other columns too, and two joined, such as `X["smoking"] + " " + X["sex"]`.
 
-# %% alt="Boxplots of held-out residuals by category. For the penguins, the boxes for both sexes are centered near zero."
-halves = (held_out > held_out.median()).map({False: "Low", True: "High"}).rename("Prediction")
-labels = X[X[table.categorical].nunique().idxmin()] if table.categorical else halves
 
+# %%
+def classes_of(rows, predictions):
+    few = [name for name in table.categorical if X_train[name].nunique() <= 8]
+    halves = np.where(predictions > held_out.median(), "high", "low")
+    return rows[few].assign(Prediction=halves).fillna("(missing)")
+
+
+classes = classes_of(X.loc[held_out.index], held_out)
+by = max(classes, key=lambda name: residuals.abs().groupby(classes[name]).transform("mean").var())
+residuals.groupby(classes[by]).agg(["size", "mean", "std"]).round(2)
+
+# %% alt="Boxplots of held-out residuals by class. In the example, the box of people with diagnosed diabetes is several times as tall as that of people without."
 with when_answered():
-    plot_residuals_by(y[held_out.index], held_out, labels[held_out.index])
+    plot_residuals_by(y[held_out.index], held_out, classes[by])
     plt.show()
+
+# %% [markdown]
+# Leaving a column out does not make a model fair to the groups in it. So check the residuals by any
+# such column too. For the example, that is ethnicity: a recorded social category, and not a cause.
+
+# %%
+if DATA is visits:
+    ethnicity = survey["ethnicity"].iloc[residuals.index].to_numpy()
+    print(residuals.groupby(ethnicity).agg(["size", "mean", "sem"]).round(2))
 
 # %% [markdown]
 # Your question about a relationship needs a model with coefficients, whichever candidate won. That
 # is least squares on the predictors in `EXPLAIN_WITH`. `table.design` prepared them above: it keeps
 # complete rows, and compares each category with the most common one. We diagnose that fit too.
 
-# %% alt="Diagnostic plots for the explanatory model on the training rows. For the penguins, the residuals are close to normal and no row has much influence."
+# %% alt="Diagnostic plots for the explanatory model on the training rows. In the example, the residuals have a long upper tail and spread out as the fitted value rises. No row has much influence."
 for note in notes:
     print(note)
 trial = sm.OLS(y[design.index], sm.add_constant(design)).fit()
 diagnose(trial, time_ordered=TIME_ORDERED)
 
 # %% [markdown]
-# Now is the time to act on what you found. A flagged curve can be a missing interaction. Add a
+# Now is the time to act on what you found. If the classes differ in spread, plan a margin of error
+# for each. A flagged curve can be a missing interaction. Add a
 # candidate or transform a column, and run the cells above again. `DATA` may be any DataFrame, so
 # you can make new columns with pandas. Keep a list of what you changed. **Go on only when you have
 # finished choosing.**
 #
 # ## 6. Honest error
 #
-# We refit the winner to all the training rows, and open the test set. *Predict first:* will its
-# error be above or below its cross-validated error?
+# We refit the winner to all the training rows, and open the test set. Everything in this section
+# comes from this one set of predictions, and nothing in it may change the model.
 
-# %% alt="Observed against predicted response on the test rows, with the line of perfect prediction. For the penguins, the points follow the line closely."
+# %%
 y_test = y.iloc[test].to_numpy()
 final = clone(candidates[winner]).fit(X_train, y_train)
 predicted = final.predict(X.iloc[test])
@@ -358,6 +410,8 @@ measure = {"rmse": root_mean_squared_error, "mae": mean_absolute_error}[METRIC]
 print(f"Test {METRIC.upper()} of the winner ({winner}): {measure(y_test, predicted):.4g}")
 print(f"Test {METRIC.upper()} of the baseline: {measure(y_test, baseline):.4g}")
 
+# %% alt="Observed against predicted response on the test rows, with the line of perfect prediction. In the example, the predictions fall in two clusters, and the highest observed values lie far above the line." tags=["hide-input"]
+# Draw the test rows' responses against their predictions.
 fig, ax = plt.subplots(figsize=(4.8, 4.2))
 ax.scatter(predicted, y_test, s=14, alpha=0.7)
 ax.axline((y_test.mean(), y_test.mean()), slope=1, color="black", linewidth=1, label="Perfect")
@@ -382,26 +436,39 @@ if winner in ("Forward BIC", "Lasso"):
 # Suppose that the test error disappoints you. You try the other five candidates on the test rows,
 # and one does better. What can you honestly report?
 #
-# - **a.** The better model and its test error, since it was never fitted to the test rows.
+# - **a.** The better model and its test error, as it was never fitted to the test rows.
 # - **b.** The first model's test error, and that you tried the others afterward.
 # - **c.** The mean of the six test errors, which evens out the luck.
 # - **d.** The better model's error on a new random split of the same table.
 
 # %% [markdown]
-# ### Exercise 3. Skill against the baseline (5 minutes)
+# ### Exercise 3. Referee a report (7 minutes)
 #
-# Write `skill_score(y_train, y_test, predictions)`. All three are NumPy arrays, and `predictions`
-# is for the test rows. Return $1 - \text{MSE}_\text{model} / \text{MSE}_\text{baseline}$, with both
-# mean squared errors (MSE) taken on the test rows. Whatever your metric, this baseline predicts one
-# mean for every row, and may use only what was known before the test set was opened.
+# > "Our model has a skill of 0.65: on new cases, it removes 65% of the mean squared error (MSE) of
+# > the best guess that we could have made without it, the training mean. A few freak cases were set
+# > aside."
+#
+# Its code is below. The arguments are NumPy arrays, and `predictions` is for the test rows. Repair
+# it, so that the result means what the first sentence says.
 
 
 # %% exercise="skill_score"
 def skill_score(y_train, y_test, predictions):
-    ### BEGIN SOLUTION
-    return 1 - np.mean((y_test - predictions) ** 2) / np.mean((y_test - y_train.mean()) ** 2)
-    ### END SOLUTION
+    squared = (y_test - predictions) ** 2
+    model_mse = squared[squared < np.quantile(squared, 0.95)].mean()
+    baseline_mse = np.mean((y_train - y_train.mean()) ** 2)
+    return 1 - model_mse / baseline_mse
 
+
+### BEGIN SOLUTION
+def skill_score(y_train, y_test, predictions):
+    return 1 - np.mean((y_test - predictions) ** 2) / np.mean((y_test - y_train.mean()) ** 2)
+
+
+### END SOLUTION
+
+# %% [markdown]
+# The next cell runs that function on your model. Quote the result only once the check says Correct.
 
 # %%
 with when_answered():
@@ -409,8 +476,6 @@ with when_answered():
     print(f"Skill: {skill:.2f} (1 is perfect, 0 ties with the baseline, below 0 is worse)")
 
 # %% [markdown]
-# Skill is lesson 05's $R^2$ against a fair baseline, under another name.
-#
 # ### Exercise 4. Is the gain more than luck? (12 minutes)
 #
 # Write `gain_interval(y, predictions, baseline, resamples, metric)`. The first three are NumPy
@@ -448,7 +513,9 @@ with when_answered():
 # ### Exercise 5. A margin of error that you have tested (10 minutes)
 #
 # A user wants each prediction with a margin: "give or take so much". Held-out residuals supply one
-# for any model. Write `margin_and_coverage(residuals, y_test, predictions, level)`. The first three
+# for any model. If they are −3, −1, 0, 2 and 6, then a margin of 3 holds four of the five.
+#
+# Write `margin_and_coverage(residuals, y_test, predictions, level)`. The first three
 # are NumPy arrays: held-out residuals from the training rows, then the test responses and their
 # predictions. `level` is a share such as 0.9.
 #
@@ -471,11 +538,28 @@ with when_answered():
     print(f"A 90% margin of ±{margin:.4g} covers {covered:.0%} of the {len(test)} test rows.")
 
 # %% [markdown]
+# Coverage is an average. If section 5 found classes with very different spreads, one margin is too
+# wide for some and too narrow for others. The next cell gives each class of 30 or more held-out rows
+# a margin of its own.
+
+# %%
+test_classes = classes_of(X.iloc[test], predicted)[by].to_numpy()
+with when_answered():
+    for name, own in residuals.groupby(classes[by]):
+        if len(own) >= 30 and (rows := test_classes == name).any():
+            given = y_test[rows], predicted[rows], 0.9
+            shared = margin_and_coverage(residuals.to_numpy(), *given)[1]
+            width, share = margin_and_coverage(own.to_numpy(), *given)
+            print(f"{by} {name}, {rows.sum()} test rows: the shared margin covers {shared:.0%},")
+            print(f"    and its own, of ±{width:.3g}, covers {share:.0%}")
+
+# %% [markdown]
 # ## 7. Inference
 #
 # You named the explanatory model before you saw any result, so no search has spoiled its intervals.
-# The test rows have done their job, and this fit uses all the complete rows. Its standard errors
-# match the data's structure: clustered for groups, Newey-West for time order, and otherwise HC3.
+# The test rows have judged the predictions, and nothing is left to choose, so this fit uses all the
+# complete rows. Its standard errors match the data's structure: clustered for groups, Newey-West for
+# time order, and otherwise HC3.
 
 # %%
 design, notes = table.design(EXPLAIN_WITH)
@@ -542,10 +626,10 @@ with when_answered():
 # fixed. Its 95% interval excludes zero, and the model has a low test error. Which claim is
 # supported?
 #
-# - **a.** Removing a bedroom would raise a home's price.
-# - **b.** Homes with more bedrooms tend to cost less.
+# - **a.** Removing a bedroom, with the area unchanged, would raise a home's price.
+# - **b.** Across the survey, homes with more bedrooms tend to cost less.
 # - **c.** Among homes of equal area, those with more bedrooms tend to cost less.
-# - **d.** The low test error shows that no important predictor is missing, so the slope is causal.
+# - **d.** No important predictor is missing from the model, given its low test error.
 
 # %% [markdown]
 # ## 8. The report
@@ -568,37 +652,40 @@ with when_answered():
 # | Inference and limits | You interpret one coefficient, with its interval and what is held fixed, and make no unsupported causal claim. | You name two specific limits on where the results apply. |
 
 # %% [markdown] written="capstone_report"
-# *This model report is on the worked example, rerun with the change under Diagnosis.*
+# *This model report is on the worked example, exactly as the notebook runs it.*
 #
-# **Purpose.** The data are 333 adult penguins of three species, measured near Palmer Station from
-# 2007 to 2009. A row is one bird. Eleven incomplete rows were removed before I received the file,
-# and I filled in nothing. A field worker with calipers but no scale could use the predictions to
-# choose a tracking tag light enough for a bird. One large miss could overload it, so I chose RMSE.
+# **Purpose.** The data are US adults examined for the CDC's NHANES survey in 2017-18, one to a row.
+# I left out 247 with no HbA1c, and kept 5,018. I treated 37 diastolic readings of 0 as missing, and
+# filled missing numbers with medians inside each fold. An outreach nurse could use the predictions
+# to decide whose blood to test first. She has no lab results, so I left those out, and I chose not
+# to use ethnicity. Large misses matter most, so I used RMSE, in percentage points of HbA1c.
 #
-# **Selection.** Nothing in the table links one row to another, so I split at random: 249 birds for
-# training and 84 for testing. In five folds of the training rows, the baseline had an RMSE of 797 g
-# (standard error 13). The others were forward BIC 295 (12), lasso 292 (13), least squares 290 (12),
-# splines 294 (12) and forest 307 (6). I took forward BIC, the simplest within one standard error of
-# the best.
+# **Selection.** Nothing in the table links one row to another, so I split at random: 3,763 adults
+# for training and 1,255 for testing. In five folds of the training rows, the baseline had an RMSE
+# of 1.118 (standard error 0.038). The others were forward BIC 0.869 (0.035), lasso 0.865 (0.036),
+# least squares 0.866 (0.037), splines 0.858 (0.036) and forest 0.848 (0.032). I took forward BIC,
+# the simplest within one standard error of the best.
 #
-# **Diagnosis.** In my first run, the held-out residuals were centered near zero for each sex. By
-# species and sex together they were not: Chinstrap males averaged −194 g and females +128 g. The
-# explanatory model was flagged for curvature (p = 0.02) and unequal variance (p = 0.04). So I added
-# one column that joins species and sex, and used it in both models. Both flags cleared, and forward
-# BIC's error fell from 309 g to the 295 g above. The flipper slope hardly moved.
+# **Diagnosis.** The held-out residuals have an SD of 0.60 for people without diagnosed diabetes,
+# and 1.69 for those with it. So before opening the test set, I decided to give each group its own
+# margin. They also have a long upper tail: the model misses the highest values. By ethnicity, their
+# means run from −0.14 for white adults to 0.14 for Hispanic adults who are not Mexican. The model
+# thus tends to understate HbA1c in most minority groups. I kept it as it was, but the clinic should
+# weigh that against its reasons for not using ethnicity.
 #
-# **Honest error.** I used the test rows once. The model's RMSE was 288 g, against 828 g for the
-# baseline. The 95% bootstrap interval for that gain runs from 445 to 624 g. A margin of 491 g, set
-# from the held-out residuals to cover 90% of birds, covered 89% of the test birds. That is over a
-# tenth of a typical bird's mass. The worker should subtract it before choosing a tag.
+# **Honest error.** I scored one model on the test rows, once. Its RMSE was 0.82, against 1.04 for
+# the baseline. The 95% bootstrap interval for that gain runs from 0.17 to 0.27. A single 90% margin
+# of 1.12 covered 91% of the test rows, but only 56% of those with diabetes. The separate margins,
+# 0.69 without diabetes and 2.43 with it, covered 89% and 93%. Both are wide beside a median HbA1c
+# of 5.6. The nurse could use the model to order a queue, but not to rule out a blood test.
 #
-# **Inference and limits.** Among birds of the same species and sex, those with flippers 1 mm longer
-# are 20 g heavier on average (95% HC3 interval 15 to 26). I changed the model after diagnosis, so
-# that interval may be a little narrow. With nothing held fixed the slope is 50 g, largely because
-# Gentoos are both heavy and long-flippered. This compares birds. It does not say that a longer
-# flipper causes weight. The results apply to adults of these three species on three islands, and
-# not to chicks or other colonies. They also predict the usual mass for a frame of that size, so
-# they would overstate the mass of every bird in a year of famine.
+# **Inference and limits.** I then fitted the explanatory model to all 4,753 rows with a waist
+# measurement. Among adults of the same age and sex, those with 1 cm more waist have an HbA1c higher
+# by 0.0124 on average (95% interval 0.0105 to 0.0143). The residuals' spread was unequal, so that
+# interval uses HC3 errors. This compares people. It does not say that losing a centimeter would
+# lower anyone's HbA1c. The survey's weights and sampling clusters are not in the file, so these are
+# not national figures, and my intervals are probably too narrow. Many people with diabetes are
+# treated, so the results may not hold at a clinic where fewer are diagnosed.
 
 # %% [markdown]
 # ## What you can now defend

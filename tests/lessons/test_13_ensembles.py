@@ -5,10 +5,11 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import KFold, cross_val_score
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score, train_test_split
 from sklearn.tree import DecisionTreeRegressor
 
-from course_lib import load
+from autograder.exercises.lesson_13_ensembles import BOOSTING_GAIN, FOREST_ERROR, five_schools
+from course_lib import check, load
 
 
 def bump_sample(rng, n):
@@ -73,21 +74,46 @@ def test_a_small_learning_rate_gets_lower():
         assert lowest[0] < 0.8 * lowest[1]
 
 
-def test_trees_beat_a_line_on_the_bill_but_not_once_the_species_is_known():
-    penguins = load("penguins")
-    bill = penguins[["bill_length_mm", "bill_depth_mm"]]
-    body = pd.get_dummies(penguins[["flipper_length_mm", "species", "sex"]], drop_first=True)
-    boosting = GradientBoostingRegressor(n_estimators=50, max_depth=2, random_state=0)
-    for seed in range(3):
+def test_three_cultivar_means_match_an_ensemble_on_all_the_chemistry():
+    wine = pd.get_dummies(load("wine"), columns=["cultivar"], drop_first=True)
+    alcohol, cultivar = wine.pop("alcohol"), wine.filter(like="cultivar")
+    boosting = GradientBoostingRegressor(n_estimators=40, max_depth=2, random_state=0)
+    forest = RandomForestRegressor(15, max_features=1 / 3, random_state=0)
+    for seed in range(1, 4):
         how = {"cv": KFold(5, shuffle=True, random_state=seed)}
         how["scoring"] = "neg_root_mean_squared_error"
-        gains = [
-            cross_val_score(boosting, X, penguins["body_mass_g"], **how).mean()
-            - cross_val_score(LinearRegression(), X, penguins["body_mass_g"], **how).mean()
-            for X in (bill, body)
-        ]
-        assert gains[0] > 100
-        assert gains[1] < 10
+        means = -cross_val_score(LinearRegression(), cultivar, alcohol, **how).mean()
+        for model, X in [(forest, wine.drop(columns=cultivar.columns)), (boosting, wine)]:
+            assert means < 0.01 - cross_val_score(model, X, alcohol, **how).mean()
+
+
+def test_the_gain_read_from_the_figure_is_the_key_and_holds_on_other_splits():
+    measures = ["age", "bmi", "waist_cm", "height_cm", "cholesterol", "hdl", "hba1c"]
+    people = load("nhanes").dropna(subset=["systolic", *measures])
+    for seed in range(3):
+        first, rest = train_test_split(people, train_size=1000, random_state=seed)
+        model = GradientBoostingRegressor(random_state=0).fit(first[measures], first["systolic"])
+        guesses = [first["systolic"].mean(), *model.staged_predict(rest[measures])]
+        errors = [np.mean((rest["systolic"].to_numpy() - guess) ** 2) for guess in guesses]
+        assert 10 < np.argmin(errors) < 70
+        gain = 100 * (1 - min(errors) / errors[0])
+        assert gain == pytest.approx(BOOSTING_GAIN.answer, abs=4 if seed else 0.5)
+
+
+def test_out_of_bag_error_flatters_a_forest_for_new_schools():
+    for seed in range(4):
+        [(pupils,)] = five_schools(np.random.default_rng(seed))
+        assert FOREST_ERROR.flawed.methods(pupils) < FOREST_ERROR.right[0].methods[0](pupils)
+
+
+def test_the_librarys_grouped_folds_repair_the_report():
+    def forest_error(pupils):
+        X, y = pupils.drop(columns=["school", "math"]), pupils["math"]
+        forest = RandomForestRegressor(25, min_samples_leaf=5, random_state=0)
+        how = {"cv": GroupKFold(), "groups": pupils["school"], "scoring": "neg_mean_squared_error"}
+        return -cross_val_score(forest, X, y, **how).mean()
+
+    assert check("forest_error", forest_error).status == "correct"
 
 
 def test_a_tenth_of_the_rate_needs_many_more_trees():

@@ -4,41 +4,70 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import seaborn as sns
+import statsmodels.formula.api as smf
 from scipy.optimize import linprog
-from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss, roc_auc_score, roc_curve
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.metrics import log_loss, precision_score, recall_score, roc_auc_score, roc_curve
+from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 
 from course_lib import check, load
 
+people = load("nhanes").dropna(subset=["bmi", "diabetes"]).astype({"diabetes": int})
+
 
 def screening(seed, **settings):
     """The test classes, and the probabilities that a fit to other people gives them."""
-    rng = np.random.default_rng(seed)
-    X = rng.normal(size=(7000, 1))
-    y = (rng.random(7000) < expit(-4 + 1.5 * X[:, 0])).astype(int)
-    model = LogisticRegression(C=np.inf, **settings).fit(X[:2000], y[:2000])
-    return y[2000:], model.predict_proba(X[2000:])[:, 1]
+    train, test = train_test_split(
+        people[["age", "bmi", "diabetes"]],
+        test_size=0.4,
+        stratify=people["diabetes"],
+        random_state=seed,
+    )
+    y = train.pop("diabetes")
+    model = LogisticRegression(C=np.inf, **settings).fit(train, y)
+    return test.pop("diabetes").to_numpy(), model.predict_proba(test)[:, 1]
 
 
 def test_accuracy_hides_the_misses_and_the_costs_threshold_is_cheaper():
-    for seed in range(20):
+    for seed in range(10):
         y, q = screening(seed)
-        assert np.mean((q >= 0.5) == y) == pytest.approx(np.mean(y == 0), abs=0.005)
-        assert np.mean(q[y == 1] >= 0.5) < 0.2
-        costs = [np.where(q >= cut, 1 - y, 20 * y).mean() for cut in (1 / 21, 0.5)]
-        assert costs[0] < 0.7 * costs[1]
+        assert np.mean((q >= 0.5) == y) == pytest.approx(np.mean(y == 0), abs=0.01)
+        assert np.mean(q[y == 1] >= 0.5) < 0.1
+        costs = [np.where(q >= cut, 1 - y, 9 * y).mean() for cut in (0.1, 0.5)]
+        assert costs[0] < 0.5 * costs[1]
 
 
 def test_weighting_or_halving_keeps_the_auc_and_raises_the_log_loss():
-    for seed in range(20):
+    for seed in range(10):
         y, q = screening(seed)
+        assert q.mean() == pytest.approx(y.mean(), abs=0.01)
         for other in (screening(seed, class_weight="balanced")[1], q / 2):
-            assert roc_auc_score(y, other) == pytest.approx(roc_auc_score(y, q))
+            assert roc_auc_score(y, other) == pytest.approx(roc_auc_score(y, q), abs=0.005)
             assert log_loss(y, other) > log_loss(y, q)
+
+
+def test_the_rows_without_a_bmi_do_not_change_the_verdict_on_accuracy():
+    everyone = load("nhanes").dropna(subset="diabetes")
+    X = everyone[["age", "bmi"]].fillna(everyone["bmi"].median())
+    flagged = LogisticRegression(C=np.inf).fit(X, everyone["diabetes"]).predict(X)
+    assert flagged[everyone["diabetes"] == 1].mean() < 0.1
+
+
+def test_the_share_of_letters_follows_from_the_curve_however_it_is_read():
+    rates, recalls, _ = roc_curve(*screening(0))
+    for misread in (-0.035, 0, 0.035):
+        percent = 100 * 40 / (40 + 950 * (rates[recalls >= 0.8][0] + misread))
+        assert check("percent_of_letters", round(percent)).status == "correct"
+
+
+def test_statsmodels_repairs_the_report():
+    def invitation_scores(train, test):
+        invited = smf.logit("diabetes ~ age + bmi", train).fit(disp=False).predict(test) >= 0.2
+        return precision_score(test["diabetes"], invited), recall_score(test["diabetes"], invited)
+
+    assert check("invitation_scores", invitation_scores).status == "correct"
 
 
 def test_a_plane_separates_the_masses_on_all_thirty_measurements():

@@ -1,5 +1,6 @@
 """The capstone on other people's tables, changing only the cell that a student changes."""
 
+import re
 from copy import deepcopy
 
 import matplotlib.pyplot as plt
@@ -8,7 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from sklearn.datasets import load_diabetes
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import KFold, cross_val_predict
 from statsmodels.datasets import grunfeld, nile
 
 from autograder.store.folder import GradingFolder
@@ -80,31 +84,69 @@ def test_a_river_is_tested_on_its_last_years(analyze):
     assert found["fit"].params["year"] == pytest.approx(np.polyfit(*river.T.to_numpy(), 1)[0])
 
 
-def test_the_model_reports_numbers(analyze):
-    birds = load("penguins").assign(kind=lambda rows: rows["species"] + " " + rows["sex"])
-    found = analyze(birds, EXPLAIN_WITH=["flipper_length_mm", "kind"])
-    [report] = [cell.source for cell in master(NAME).cells if grade_id(cell) == "capstone_report"]
-    report = " ".join(report.split())
-    assert found["winner"] == "Forward BIC"
-    errors = found["y_test"] - found["predicted"]
-    low, high = found["gain_interval"](
-        *(found[name] for name in ("y_test", "predicted", "baseline", "resamples", "METRIC"))
-    )
-    assert f"RMSE was {np.mean(errors**2) ** 0.5:.0f} g" in report
-    assert f"from {low:.0f} to {high:.0f} g" in report
-    assert f"margin of {found['margin']:.0f} g" in report
-    assert f"covered {found['covered']:.0%}" in report
+def test_every_number_of_the_model_report_is_printed_by_a_cell():
+    cells, number = master(NAME).cells, re.compile(r"\d+(?:\.\d+)?")
+    [report] = [cell.source for cell in cells if grade_id(cell) == "capstone_report"]
+    outputs = [
+        output.get("text") or output.data.get("text/plain", "")
+        for cell in cells
+        if not cell.source.startswith(("check(", "for note in notes"))
+        for output in cell.get("outputs", ())
+    ]
+    printed = [float(text) for text in number.findall("\n".join(outputs).replace(",", ""))]
+    quoted = number.findall(re.sub(r",|2017-18|HbA1c|HC3", "", report))
+    assert len(quoted) > 30
+    for text in quoted:
+        decimals = len(text.partition(".")[2])
+        assert float(text) in np.round(printed, decimals), text
+
+
+def test_the_example_uses_no_lab_result_and_its_findings_hold_on_other_splits():
+    names = {}
+    cells = [cell.source for cell in master(NAME).cells if cell.cell_type == "code"]
+    with plt.rc_context():
+        for source in cells[:4]:
+            exec(source, names)
+    X, y = names["X"], names["y"]
+    assert not {"cholesterol", "hdl", "blood_lead", "ethnicity"} & set(X)
+    assert X.isna().any(axis=1).mean() > 0.2
+
+    diagnosed = (X["diabetes"] == "yes").to_numpy()
+    design = pd.get_dummies(X.fillna(X.median(numeric_only=True)), drop_first=True, dtype=float)
+    white = (load("nhanes")["ethnicity"].iloc[X.index] == "white").to_numpy()
+    for seed in range(5):
+        folds = KFold(4, shuffle=True, random_state=seed)
+        misses = y - cross_val_predict(LinearRegression(), design, y, cv=folds)
+        assert misses.std() < 0.85 * y.std()
+        assert np.mean(misses.abs()[diagnosed] <= misses.abs().quantile(0.9)) < 0.65
+        assert misses[white].mean() < -0.1 < 0.03 < misses[~white].mean()
+
+
+def test_the_waist_slope_survives_a_curve_in_age_and_the_loss_of_the_highest_values():
+    people = load("nhanes")
+    for rows, more in [(people, " + I(age**2)"), (people.query("hba1c < 10"), "")]:
+        fit = smf.ols("hba1c ~ waist_cm + age + sex" + more, rows).fit()
+        assert fit.params["waist_cm"] == pytest.approx(0.0124, rel=0.2)
 
 
 @pytest.mark.filterwarnings("error")
-def test_the_suggested_wine_table(analyze):
+def test_the_suggested_pupils(analyze):
     found = analyze(
-        load("wine"),
-        RESPONSE="alcohol",
-        EXPLAIN_WITH=["proline", "cultivar"],
-        CATEGORIES=["cultivar"],
+        load("star").query("school <= 16"),
+        RESPONSE="reading_grade3",
+        EXPLAIN_WITH=["reading", "class_type"],
+        LEAVE_OUT=["math_grade3", "classroom"],
+        CATEGORIES=["free_lunch"],
+        GROUP="school",
     )
-    assert found["skill"] > 0.3
+    assert found["skill"] > 0.1
+
+
+def test_an_answer_to_the_first_releases_skill_score_keeps_its_point():
+    def skill_score(y_train, y_test, predictions):
+        return 1 - np.sum((y_test - predictions) ** 2) / np.sum((y_test - np.mean(y_train)) ** 2)
+
+    assert check("skill_score", skill_score).score == 1
 
 
 def test_pure_noise_shows_no_skill(analyze):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from scipy.linalg import toeplitz
 from scipy.optimize import minimize_scalar
 from scipy.special import stdtrit
 from statsmodels.stats.sandwich_covariance import cov_cluster
@@ -93,6 +94,14 @@ def weighted_interval(
     fit = sm.WLS(y, sm.add_constant(x), weights=x**exponent).fit()
     weight = income**exponent if new_weight else 1
     return fit.get_prediction([[1, income]], weights=weight).conf_int(obs=obs)[0]
+
+
+def first_residuals(households: pd.DataFrame, income: float) -> Array:
+    return Fit(households["foodexp"], households["income"]).residuals
+
+
+def variance_power(households: pd.DataFrame, income: float) -> float:
+    return Fit(np.log(first_residuals(households, income) ** 2), np.log(households["income"])).slope
 
 
 def runs_of_quarters(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, str, int]]:
@@ -230,7 +239,7 @@ def measurements(rng: np.random.Generator, fault: str = "") -> tuple[pd.DataFram
             covariance = np.eye(n) + np.equal.outer(site, site)
         elif fault == "time":
             x, error = autoregressive(rng, n, 0.75), autoregressive(rng, n, 0.7)
-            covariance = (0.7**row)[abs(np.subtract.outer(row, row))]
+            covariance = toeplitz(0.7**row)
         else:
             covariance = np.eye(n)
         weights = line_of(x, error)[1]
@@ -685,6 +694,11 @@ ITEMS = [
                 "These weights use a fixed power of income, or none. Estimate the power from the "
                 "residuals of the table that is passed in.",
             ),
+        ],
+        steps=[
+            Step("the OLS residuals", first_residuals),
+            Step("the power of income", variance_power),
+            Step("the weights", lambda h, x: h["income"].to_numpy() ** -variance_power(h, x)),
         ],
         hints=[
             "There are three fits: the line, the spread of its residuals, and the weighted line.",

@@ -348,7 +348,7 @@ ITEMS = [
         points=5,
         study=town_survey,
         promise=Interval(),
-        seconds=30,
+        seconds=60,
         right=[
             Right(
                 [premium, partial(premium, use_t=False)],

@@ -126,7 +126,7 @@ plt.show()
 
 # %% [markdown]
 # The classical formula sees only the *average* variance, so it gives both panels about the same
-# standard error. That is too large on the left, and too small on the right. Engel's households are
+# standard error. That is too large on the left, and too small on the right. The Belgian households are
 # like the right: the richest are both far out and noisy.
 #
 # In symbols, the slope is a weighted sum of the responses:
@@ -274,7 +274,7 @@ for name, how in {"Classical": {}, "HC1": {"cov_type": "HC1"}, "Clustered": by_s
 
 # %% [markdown]
 # HC1, a close relative of HC0, is as wrong as the classical error: it too takes the pupils to be
-# independent. Clustering lifts coverage from 57% to 90%. It rests on the number of *groups*, and
+# independent. Clustering lifts coverage from 62% to 93%. It rests on the number of *groups*, and
 # runs low with fewer than about 30. Cluster by the unit that was sampled, or that was given the
 # treatment.
 #

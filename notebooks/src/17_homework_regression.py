@@ -216,7 +216,7 @@ print("SD in each quarter of the fit:", spreads.round(2).tolist())
 #
 # Return the two ends of a 95% interval for the percent by which typical pay is higher with four
 # more years of schooling, at equal experience. Use any method. The check runs it on 200 simulated
-# surveys, within 30 seconds in all. Your intervals must hold the truth about as often as they
+# surveys, within 60 seconds in all. Your intervals must hold the truth about as often as they
 # promise, without being needlessly wide.
 
 
@@ -266,8 +266,8 @@ own_payroll = {
 # ### Exercise 8. A note to the editor (20 minutes)
 #
 # The editor's draft says: "Four years of college raise your pay, and our model tells you what you
-# will earn." Reply in 150 to 250 words, from your work on `wages`. Double-click the cell below to
-# edit it. A TA gives one point for each of these:
+# will earn." Reply in 150 to 250 words, from your work on `wages`. A TA gives
+# one point for each of these:
 #
 # 1. You give the difference in pay with its interval, and say who is compared with whom.
 # 2. You justify your model by a fault that you found, and by evidence that the repair worked.

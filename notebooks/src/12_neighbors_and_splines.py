@@ -211,7 +211,8 @@ plt.show()
 # ## When a line is better
 #
 # Assuming nothing has a price. We race neighbors against a least-squares line on two truths, one
-# straight and one with the bump, for several $m$ and $n$.
+# straight and one with the bump. The top row of the next figure fixes $n = 100$ and varies $m$. The
+# bottom row varies $n$, and gives neighbors their best $m$, picked by knowing the truth.
 
 # %% [markdown] predict="straight_truth"
 # *Predict first.* The truth is straight, and neighbors get their best $m$. Do they beat the line?
@@ -326,7 +327,7 @@ candidates["9 neighbors"] = KNeighborsRegressor(9)
 pd.Series({name: expected_mse(model, x, bump) for name, model in candidates.items()}).round(2)
 
 # %% [markdown]
-# Four knots are too stiff, and 30 chase the noise. Nine are also lucky: one falls on the peak, and
+# Four knots are too stiff, and 30 chase the noise. Nine are lucky: one falls on the peak, and
 # with 8, none does. On real data, cross-validate the count, and use
 # `knots="quantile"` to put knots where the rows are. Do not trust any of these fits outside the
 # range of the data.

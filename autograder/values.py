@@ -34,6 +34,8 @@ class Submission:
     order: float = 0  # grows with each attempt; 0 where the LMS does not tell
     packed: float = 0.0  # its time in the zip of such an LMS
     from_lms: bool = False
+    saved: float = 0.0  # the time of a file that no LMS named, such as an emailed one
+    assignment: str = ""  # the LMS's own name or number for it, where the download has one
 
 
 @dataclass(frozen=True)

@@ -46,9 +46,11 @@ def _notebook(name: str, graded: Graded) -> Iterator[str]:
     statuses = [result.status for result in results]
     counts = (f"{statuses.count(s)} {s}" for s in ("graded", "repaired", "held", "missing"))
     scores = [result.score for result in results if result.score is not None]
+    run = set(graded.run)
+    unchanged = sum(r.score is not None and r.student.id not in run for r in results)
     yield (
         f"{name}: {', '.join(counts)}. "
-        f"Run now: {len(graded.run)}; unchanged: {len(scores) - len(graded.run)}."
+        f"Run now: {len(graded.run)}; unchanged: {unchanged}."
     )
     if len(results) <= LONGEST_TABLE:
         yield from _table(results)

@@ -242,6 +242,8 @@ def _latest(
         order=time.timestamp() if time else chosen.label.upload,
         packed=chosen.entry.packed if chosen.label.student.lms else 0,
         from_lms=bool(chosen.label.student.lms),
+        saved=0 if chosen.label.student.lms else chosen.entry.modified,
+        assignment=chosen.label.assignment,
     )
 
 

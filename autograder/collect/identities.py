@@ -34,6 +34,15 @@ def same_group(student: Student, present: Iterable[Student], roster: Roster) -> 
     return namesakes[0] if found.teams or (found.people and found.unknown_groups) else student
 
 
+def same_as_emailed(student: Student, present: Iterable[Student], roster: Roster) -> Student:
+    """A file that was emailed before the LMS's first download has given its student a plain id."""
+    plain = [one for one in present if not one.lms]
+    if not (student.lms and plain):
+        return student
+    row, rows = match(roster, [student]).people.get(student.id), match(roster, plain).people
+    return next((one for one in plain if row and rows.get(one.id) is row), student)
+
+
 def settle_ids(students: Iterable[Student], known: Iterable[Student]) -> dict[Student, Student]:
     """Each student with a final id: the one they have in the course, else one that is free.
 

@@ -26,7 +26,8 @@ class Blackboard(System):
         head = found["head"]
         user = head.removeprefix(f"{title}_") if title else head.partition("_")[2]
         time = parse_time(found["time"], "%Y-%m-%d-%H-%M-%S")
-        return Label(self.student("", user), time, is_receipt=found["rest"] == ".txt")
+        is_receipt = found["rest"] == ".txt"
+        return Label(self.student("", user), time, is_receipt=is_receipt, assignment=head)
 
     def student(self, name: str, number: str) -> Student:
         return Student(safe_id(number), name, self.name, number)

@@ -10,7 +10,8 @@ from autograder.lms.tables import Sheet, maximum_in
 from autograder.values import Student
 
 _LABEL = re.compile(
-    r"(?P<start>(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<when>[^-]*\d{4}.*?))(?: ?- .+|\.ipynb.*)?"
+    r"(?P<start>(?P<user>\d+)-(?P<folder>\d+) - (?P<name>.+?) - (?P<when>[^-]*\d{4}.*?))"
+    r"(?: ?- .+|\.ipynb.*)?"
 )
 _TIME = re.compile(
     r"(?P<date>[^\W\d]+\.? \d\d?,? \d{4}|\d\d? [^\W\d]+\.?,? \d{4}),? "
@@ -33,7 +34,8 @@ class Brightspace(System):
     def read_label(self, name: str, title: str, users: Collection[str]) -> Label | None:
         if not (found := _LABEL.fullmatch(name)):
             return None
-        return Label(self.student(found["name"], found["user"]), _time(found["when"]))
+        student = self.student(found["name"], found["user"])
+        return Label(student, _time(found["when"]), assignment=found["folder"])
 
     def feedback(self, student: Student, file: str, page: Page) -> tuple[str, bytes]:
         name, html = super().feedback(student, file, page)

@@ -12,7 +12,7 @@ from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from autograder.lms.system import Fields, Label, Page, System, heading_keys
+from autograder.lms.system import Fields, Label, Page, System, heading_keys, label_name
 from autograder.lms.tables import Row, Sheet, comparison_key, maximum_in, words
 from autograder.values import Student
 
@@ -82,16 +82,24 @@ class Canvas(System):
         number = next(iter(fields["id"]), "")
         return self.student(re.sub(r"\W", "", sortable.lower()), number) if name or number else None
 
-    def is_group_work(self, label: str, name: str) -> bool:
+    def is_group_work(self, label: str, student: Student, class_words: Collection[str]) -> bool:
         """A group's work has the group's name, and the number of one of its members."""
-        label, own = comparison_key(label), words(name)
-        kept = [word for word in own if label.startswith(word) or label.endswith(word)]
-        if not (label and own) or len(kept) == len(own):
+        label, own = comparison_key(label), words(student.name)
+        if not (label and own) or label == comparison_key(label_name(student)):
             return False
         rest = re.sub(r"\d", "", label)
-        for word in kept:  # a student whose name has changed keeps a part of it
+        for word in own:  # a student whose name has changed keeps a part of it
             rest = rest.replace(word, "", 1)
-        return not kept or bool(_GROUP_WORD.search(rest))
+        keeps_a_part = any(label.startswith(word) or label.endswith(word) for word in own)
+        # Canvas labels the work of "Lee, Ann" leeann, so annlee or leeann2 is a group's.
+        is_whole = all(word in label for word in own)
+        is_after_them = "," in student.name and is_whole and rest in ("", "s")
+        others = re.sub(r"^and|and$", "", rest)
+        names_a_classmate = others in class_words or any(
+            others[:at] in class_words and others[at:] in class_words for at in range(len(others))
+        )
+        says_so = bool(_GROUP_WORD.search(rest))
+        return not keeps_a_part or is_after_them or names_a_classmate or says_so
 
     def mark_columns(self, table: Sheet) -> dict[int, str]:
         found = {at: _ASSIGNMENT.fullmatch(text.strip()) for at, text in enumerate(table.header)}

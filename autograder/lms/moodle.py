@@ -83,8 +83,10 @@ class Moodle(System):
     )
 
     def read_label(self, name: str, title: str, users: Collection[str]) -> Label | None:
-        found = _LABEL.fullmatch(name)
-        return Label(self.student(found["name"], found["user"] or "0")) if found else None
+        if not (found := _LABEL.fullmatch(name)):
+            return None
+        number = found["user"] or "0"  # a new one for each assignment
+        return Label(self.student(found["name"], number), assignment=number)
 
     def is_renamed(self, before: str, after: str) -> bool:
         return before == after or bool(set(words(before)) & set(words(after)))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from autograder.lms.names import ROSTER, SYSTEMS, label_name, system_named
@@ -54,6 +55,14 @@ class Roster:
     def lms_ids(self) -> set[str]:
         """The class's numbers in a download, if the table has them."""
         return {person.student.lms_id for person in self.people} - {""}
+
+    def is_group_work(self, student: Student, row: Person) -> bool:
+        """Whether the work of `student`, which has the number of `row`, is a group's."""
+        return self.system.is_group_work(label_name(student), row.student, self._words)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {word for person in self.people for word in words(person.name) if len(word) > 1}
 
 
 @dataclass(frozen=True)
@@ -176,7 +185,7 @@ def match(
     if not roster.has_groups_file:
         for student in alone:
             row = matches.people.get(student.id)
-            if row and has_number(student) and system.is_group_work(label_name(student), row.name):
+            if row and has_number(student) and roster.is_group_work(student, row):
                 matches.unknown_groups.append(student.id)
     # Work that nothing but a name could match, and that has no student's, has groups' names.
     if not (matches.people or matches.teams or matches.doubts):
@@ -225,7 +234,7 @@ def _teams(roster: Roster, students: list[Student]) -> dict[str, list[Person]]:
         label, row = label_name(student), numbered.get((student.lms, student.lms_id))
         if team := groups.get(comparison_key(label)):
             teams[student.id] = team
-        elif row and row.group and roster.system.is_group_work(label, row.name):
+        elif row and row.group and roster.is_group_work(student, row):
             teams[student.id] = groups[comparison_key(row.group)]  # named otherwise in the table
     return teams
 

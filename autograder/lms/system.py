@@ -30,6 +30,7 @@ class Label:
     marked_late: bool = False
     upload: int = 0  # grows with each file that arrives, where the LMS numbers them
     is_receipt: bool = False
+    assignment: str = ""  # the same in one student's every attempt at it, and in no other's
 
 
 @dataclass(frozen=True)
@@ -91,8 +92,11 @@ class System:
         """Whether work labeled `label`, with the number of this row, is by the row's student."""
         return True
 
-    def is_group_work(self, label: str, name: str) -> bool:
-        """Whether work that has the number of the student `name` is labeled with a group's name."""
+    def is_group_work(self, label: str, student: Student, class_words: Collection[str]) -> bool:
+        """Whether work that has a row's number is labeled with a group's name, and not the row's.
+
+        `class_words` are the words of all the roster's names.
+        """
         return False
 
     def times(self, table: Sheet) -> dict[int, Times]:

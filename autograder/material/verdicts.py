@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from course_lib.checks.attempts import Attempt
-from course_lib.checks.judge import Verdict, best_attempt
+from course_lib.checks.forms import form_only
+from course_lib.checks.judge import Verdict, best_attempt, judge
 from course_lib.checks.keys import Key
 from course_lib.notebook.answer_code import is_untouched_answer
-from course_lib.notebook.cells import SHOWED_POINTS, check_id, grade_id, has_flag
+from course_lib.notebook.cells import SHOWED_POINTS, check_id, grade_id, has_flag, is_answer
 from course_lib.notebook.newer_syntax import NEWER_SYNTAX
-from course_lib.notebook.recognition import functions_in
+from course_lib.notebook.recognition import functions_in, is_released
 from course_lib.runner import Run
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.clock import OUT_OF_TIME
@@ -23,6 +25,8 @@ RIGHT_ONLY_ON_PRACTICE = (
 )
 RIGHT_ONLY_ON_UNSEEN = "This is right on the grading data, which decides the mark."
 SCORES_DIFFER = "That is on the practice data. The score is from the grading data, and differs."
+# Of the tutor's faults: none, or only where to look. Values in another order may be labeled.
+_NO_EXPLANATION = ("", "after the right stages", "order")
 
 
 def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
@@ -41,9 +45,37 @@ def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
         # Beside the stub, there may be an answer under a name that the repair could not place.
         elsewhere = not untouched and len(functions_in(answer)) > blank.count("def ")
         message = NO_ANSWER if untouched or not tried.failure else tried.failure
+        elsewhere |= not key.calls and (not untouched or _has_text_below(key, run))
         return replace(verdict, message=message, review=elsewhere)
-    doubtful = verdict.status != "correct" and _may_work_elsewhere(key, tried, run)
+    if verdict.status == "correct":
+        return verdict
+    doubtful = _may_work_elsewhere(key, tried, run) or _is_unexplained(practice, tried, verdict)
     return replace(verdict, review=verdict.review or doubtful)
+
+
+def _is_unexplained(practice: Key, tried: Attempt, verdict: Verdict) -> bool:
+    """Whether points were lost for no fault that the judge or the tutor can name."""
+    if verdict.mistake or practice.kind == "procedure":
+        return False
+    if tried.failure:  # a person can read `choice = b`
+        return not practice.calls
+    has_form = judge(form_only(practice), tried).status == "answered"
+    if not practice.calls:  # and `2,5`
+        return practice.kind == "value" and not has_form
+    is_constant = all(result == tried.results[0] for result in tried.results)
+    return has_form and not is_constant and verdict.fault in _NO_EXPLANATION
+
+
+def _has_text_below(key: Key, run: Run) -> bool:
+    """Whether the student added a text cell just after the answer's cell or its check."""
+    cells = run.notebook.cells
+    return any(
+        grade_id(above) in (key.id, check_id(key.id))
+        and cell.cell_type != "code"
+        and bool(cell.source.strip())
+        and not (is_released(cell) or is_answer(cell))
+        for above, cell in pairwise(cells)
+    )
 
 
 def _scored(public: Verdict, unseen: Verdict) -> Verdict:

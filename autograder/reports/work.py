@@ -49,7 +49,7 @@ class Question:
 @dataclass(frozen=True)
 class Work:
     answer: Shown
-    added: list[Shown]  # the student's own cells beside a written answer
+    added: list[Shown]  # the student's own cells beside a written or a blank answer
     plots: list[str]
 
 
@@ -72,7 +72,11 @@ class MarkingCopy:
             answer = Shown("code", answer_text(grading, part.id))
         else:
             answer = Shown("stored" if grading.answers_are_html else "prose", text, files)
-        added = [shown for _, shown in near if part.written and shown.is_added]
+        may_be_beside = part.written or any(
+            mark.exercise == part.id and mark.review and mark.status == "not started"
+            for mark in grading.marks
+        )
+        added = [shown for _, shown in near if may_be_beside and shown.is_added]
         drawn = (png for cell, shown in near if shown.answers for png in _ours(cell)["figures"])
         plots = [picture_address({"image/png": png}) for png in drawn] or [
             content

@@ -35,7 +35,7 @@ class HandMarks:
     """One student's, for one notebook."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         data = json.loads(path.read_bytes()) if path.exists() else {}
         self._given = {
             exercise: [Given(**one) for one in history]
@@ -95,7 +95,7 @@ class HandMarks:
     def save(self) -> None:
         given = {name: [asdict(one) for one in own] for name, own in self._given.items()}
         data = {"given": given, "extra_credit": self._extra_credit, "left": self._left}
-        write_atomic(self._path, json.dumps(data))
+        write_atomic(self.path, json.dumps(data))
 
     def _find(self, grading: Grading, mark: Mark) -> Given | None:
         history = reversed(self._given.get(mark.exercise, []))

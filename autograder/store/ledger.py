@@ -26,6 +26,8 @@ class HandIn:
     came_after_roster: str = ""  # the digest of a roster whose time is that of an earlier attempt
     is_blank: bool = False
     packed: float = 0.0  # its time in the zip of an LMS that gives no order
+    saved: float = 0.0  # the time of a file that no LMS named, such as an emailed one
+    assignment: str = ""  # the LMS's own name or number for it
 
     @property
     def fault(self) -> str:
@@ -69,6 +71,7 @@ class LedgerEntry:
     replaced: list[str] = field(default_factory=list)  # the `content` of earlier attempts
     set_aside: HandIn | None = None  # a later attempt that holds no work that can be read
     name: str = ""  # as the roster has it
+    rival: HandIn | None = None  # the LMS's attempt, which may be later than an emailed one
 
     @property
     def named_student(self) -> Student:
@@ -172,7 +175,7 @@ class Ledger:
 def read_entry(path: Path) -> LedgerEntry:
     data = _read(path)
     data["student"] = Student(**data["student"])
-    for name in ("hand_in", "set_aside"):
+    for name in ("hand_in", "set_aside", "rival"):
         if data.get(name):
             data[name] = HandIn(**data[name])
     if grading := data["grading"]:

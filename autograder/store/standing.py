@@ -9,6 +9,10 @@ from autograder.store.nbgrader_gradebook import Recorded
 from autograder.values import Mark, Result
 
 UNFINISHED = "Grading did not finish. Run `workbook grade` again."
+UNDECIDED = (
+    "An emailed file was graded, and the LMS has another attempt, {}, which may be later. "
+    "Grade the one that should count by itself, with --replace."
+)
 SET_ASIDE = "An earlier attempt counts."
 
 
@@ -29,6 +33,8 @@ def result_of(ledger: Ledger, entry: LedgerEntry, recorded: dict[str, Recorded])
     when = datetime.fromisoformat(hand_in.submitted_at) if hand_in.submitted_at else None
     result = replace(result, status="held", submitted_at=when, marked_late=hand_in.marked_late)
     notes = list(hand_in.notes)
+    if entry.rival:
+        return replace(result, notes=(UNDECIDED.format(entry.rival.file), *notes))
     if entry.held_because or grading is None or not is_graded(ledger, entry, recorded):
         if entry.held_because and grading and grading.original != hand_in.original:
             notes.append("An earlier attempt was graded. Its marks are kept, but do not count.")

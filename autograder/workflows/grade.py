@@ -104,6 +104,8 @@ def grade(workbook: Workbook, path: Path, folder: Path, settings: Settings) -> G
         for plan in plans:
             own = [one for one in collection.submissions if one.notebook == plan.name]
             plan.consider(own, settings.roster, insist=settings.replace)
+            if not named and len(lessons) > 1:
+                plan.require_meant(own, path)
         busy, runner = [plan for plan in plans if plan.needs_keys()], None
         if busy:  # the sandbox warms up while the keys are made
             runner = _start(stack, workbook, busy, student_copies, [folder, path], settings)

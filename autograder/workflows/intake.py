@@ -14,7 +14,10 @@ from course_lib.files import digest, write_atomic
 from course_lib.notebook.reading import Unreadable
 
 SUPERSEDED = "A later attempt has been graded already. To count this one, add --replace."
-_PLACE = ("file", "submitted_at", "marked_late", "from_lms", "order", "packed", "came_after_roster")
+_PLACE = ("file", "submitted_at", "marked_late", "from_lms", "order", "packed", "assignment")
+_CLOCKS_DIFFER = (
+    24 * 3600
+)  # seconds: a zip's times are in its server's zone, which it does not name
 
 
 def known_students(course: GradingFolder) -> list[Student]:
@@ -38,8 +41,8 @@ def taken_in(
         if new.content == old.content and not insist:
             return entry, ""
         # A TA's mended copy stands in for the latest attempt, and is as late as that was.
-        latest = entry.set_aside if entry.set_aside and entry.set_aside.from_lms else old
-        new = replace(new, **{name: getattr(latest, name) for name in _PLACE if latest.from_lms})
+        attempts = [one for one in (entry.set_aside, entry.rival, old) if one and one.from_lms]
+        new = _in_place_of(new, max(attempts, key=lambda one: one.order)) if attempts else new
     elif roster and not is_seen:
         new = replace(new, came_after_roster=digest(roster.read_bytes()))
     if insist:
@@ -48,7 +51,9 @@ def taken_in(
     in_order = submission.order and old.order and submission.order != old.order
     if new.content == old.content:
         # Work that was handed in twice was handed in the first time.
-        first = new if in_order and new.order < old.order else old
+        first = new if not old.from_lms or in_order and new.order < old.order else old
+        if entry.rival and entry.rival.order <= new.order:
+            entry = replace(entry, rival=None)
         later = entry.set_aside if entry.set_aside and entry.set_aside.order >= new.order else None
         same = replace(first, order=max(new.order, old.order), packed=max(new.packed, old.packed))
         return replace(entry, hand_in=same, set_aside=later if new.order else entry.set_aside), ""
@@ -61,6 +66,8 @@ def taken_in(
         if not (entry.set_aside and new.order < entry.set_aside.order):
             entry = replace(entry, set_aside=new)
         return entry, "It does not replace the earlier attempt, which still counts."
+    if old.saved and new.from_lms and not new.saved and not old.fault:
+        return _beside_emailed(entry, old, new)
     return _counting(entry, new), ""
 
 
@@ -102,9 +109,26 @@ def apply_roster(books: Books) -> list[str]:
     return list(found.unknown_groups)
 
 
+def _in_place_of(emailed: HandIn, attempt: HandIn) -> HandIn:
+    return replace(emailed, **{n: getattr(attempt, n) for n in (*_PLACE, "came_after_roster")})
+
+
+def _beside_emailed(entry: LedgerEntry, emailed: HandIn, new: HandIn) -> tuple[LedgerEntry, str]:
+    """An attempt that is first seen after an emailed file may still have been made before it."""
+    if entry.rival and new.order < entry.rival.order:
+        return entry, SUPERSEDED
+    if new.submitted_at and new.order > emailed.saved:
+        return _counting(entry, new), ""
+    if new.submitted_at or 0 < new.packed < emailed.saved - _CLOCKS_DIFFER:
+        replaced = [*entry.replaced, new.content]
+        return replace(entry, hand_in=_in_place_of(emailed, new), replaced=replaced), SUPERSEDED
+    return replace(entry, rival=new), ""
+
+
 def _counting(entry: LedgerEntry, new: HandIn) -> LedgerEntry:
     later = entry.set_aside if entry.set_aside and entry.set_aside.order > new.order else None
-    passed_over = [one.content for one in (entry.hand_in, entry.set_aside) if one and one != later]
+    others = entry.hand_in, entry.set_aside, entry.rival
+    passed_over = [one.content for one in others if one and one != later]
     return replace(
         entry,
         hand_in=new,
@@ -112,6 +136,7 @@ def _counting(entry: LedgerEntry, new: HandIn) -> LedgerEntry:
         held_because=new.refused_because,
         replaced=list(dict.fromkeys([*entry.replaced, *passed_over])),
         set_aside=later,
+        rival=None,
     )
 
 
@@ -133,4 +158,6 @@ def _hand_in(submission: Submission) -> HandIn:
         notes=list(submission.notes),
         packed=submission.packed,
         is_blank=submission.is_blank,
+        saved=submission.saved,
+        assignment=submission.assignment,
     )

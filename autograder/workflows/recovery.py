@@ -27,8 +27,10 @@ def rebuild_gradebook(course: GradingFolder) -> list[str]:
                 books.recorder.set_parts(books.ledger.all_parts)
                 published = _published(course, books.ledger)
                 for entry in books.ledger.entries():
-                    books.put(entry.student.id, entry)
-                    _restore_scores(books, entry, published.get(entry.student.id, {}))
+                    student = entry.student.id
+                    is_stale = _was_marked_since_published(course, notebook, student)
+                    books.put(student, entry)
+                    _restore_scores(books, entry, {} if is_stale else published.get(student, {}))
     for notebook in course.notebooks():
         follow_scheme(course, notebook)
     return [
@@ -44,6 +46,11 @@ def _published(course: GradingFolder, ledger: Ledger) -> dict[str, dict[str, str
         return {}
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         return {row.get("student", "").removeprefix("'"): row for row in csv.DictReader(file)}
+
+
+def _was_marked_since_published(course: GradingFolder, notebook: str, student: str) -> bool:
+    kept, scores = course.hand_marks(notebook, student).path, course.scores_file(notebook)
+    return kept.exists() and scores.exists() and kept.stat().st_mtime > scores.stat().st_mtime
 
 
 def _restore_scores(books: Books, entry: LedgerEntry, published: dict[str, str]) -> None:

@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -79,10 +80,14 @@ def test_every_kind_goes_from_a_release_to_its_marks(own):
     hand_in(own, "bo", report_for("s2"))
     hand_in(own, "shares", report_for("s2"))
     hand_in(own, "nameless", report_for("s3") | {"id": ""})
+    typed = Path(hand_in(own, "typos", report_for("s4")))
+    edit(typed, "t_value = 2.5", "t_value = 2,5")
+    edit(typed, r'which_test = \"B\"', "which_test = b")
     workbook("grade", "class", *strictest_options())
     rows = read_rows(own / "course" / "scores" / f"{HOMEWORK}.csv")
     assert [rows["ann"][name] for name in [*IDS, "notes"]] == ["1", "2", "3", "4", "5", ""]
     assert (rows["blank"]["score"], rows["blank"]["notes"]) == ("0", "")
+    assert rows["typos"]["notes"] == "To review: t_value, which_test."
     assert all("own_data" in rows[student]["notes"] for student in ("bo", "shares", "nameless"))
     page = (own / f"course/feedback/ann/{HOMEWORK}/{HOMEWORK}.html").read_text("utf-8")
     assert "caught the truth in" in page and "data:image/svg+xml" in page

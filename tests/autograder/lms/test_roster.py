@@ -135,7 +135,7 @@ def test_two_students_never_share_a_row(tmp_path):
 
 
 def test_the_roster_marks_who_is_missing_and_changes_no_id(tmp_path):
-    path = write_zip(tmp_path, {"alexsample_4102_901_hw.ipynb": notebook()})
+    path = write_zip(tmp_path, {"samplealex_4102_901_hw.ipynb": notebook()})
     listed = collected(path, roster=write_table(tmp_path, CANVAS))
     assert {student.lms_id for student in listed.missing} == {"4101", "4103", "4104"}
     assert listed.submissions[0].student == collected(path).submissions[0].student

@@ -117,7 +117,9 @@ def test_canvas_with_names_in_two_columns(finals):
     ]
 
 
-@pytest.mark.parametrize("label", ["projectgroup1", "tigers", "teamokafor"])
+@pytest.mark.parametrize(
+    "label", ["projectgroup1", "tigers", "teamokafor", "zoenunez", "nunezsample", "zoeandalex"]
+)
 def test_a_canvas_groups_members_are_asked_for_and_then_get_its_mark(finals, label):
     results = [result(canvas_student(4103, label), 10)]
     results.append(result(canvas_student(4102), status="missing"))
@@ -133,7 +135,7 @@ def test_a_canvas_groups_members_are_asked_for_and_then_get_its_mark(finals, lab
     assert {row[1]: row[-1] for row in rows[3:]} == {"4102": "14", "4103": "14"}
 
 
-@pytest.mark.parametrize("label", ["núñezzoë", "zoenunez", "núñezgarcíazoë", "smithzoë"])
+@pytest.mark.parametrize("label", ["núñezzoë", "nunezzoe", "núñezgarcíazoë", "smithzoë"])
 def test_a_canvas_student_whose_name_is_spelled_otherwise_is_no_group(tmp_path, label):
     matches = match(read_roster(write_table(tmp_path, CANVAS)), [canvas_student(4103, label)])
     assert not matches.unknown_groups and len(matches.absent) == 3

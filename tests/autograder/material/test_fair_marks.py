@@ -148,6 +148,9 @@ DOUBTFUL = {
     "no function": work(anova=f"print({TEST})"),
     "newer Python": work(anova=RIGHT.replace(":\n", ":\n    class Box[T]: pass\n")),
     "set below an error": work(anova=f"1 / 0\ndeleted_helper = getattr(stats, 'kruskal')\n{GONE}"),
+    "no fault is found": work(
+        anova="def p_networks_differ(sse):\n    return 5 + np.cos(sse.val_h4.sum())"
+    ),
     "the saved card gave points": with_saved_card(work(anova=GONE)),
 }
 

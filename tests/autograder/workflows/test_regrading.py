@@ -217,7 +217,9 @@ def test_tas_mended_copy_outlasts_the_broken_download_but_not_a_new_attempt(room
     room.grade(path=broken)
     [result] = room.course.results(NAME)
     assert (result.score, result.marked_late, result.student.lms_id) == (1, True, "4101")
-    room.grade(path=room.download("2.zip", {"leeann_LATE_4101_9002_a.ipynb": room.work(SUM)}))
+    new = room.download("2.zip", {"leeann_LATE_4101_9002_a.ipynb": room.work(SUM)})
+    assert "which may be later" in room.grade(path=new)
+    room.grade("--replace", path=new)
     assert room.scores == {"leeann_4101": "0"}
 
 
@@ -250,3 +252,12 @@ def test_missing_gradebook_stops_readers_and_is_rebuilt_with_the_marks_by_hand(m
 
     assert "has been rebuilt" in marked.grade()
     assert marked.export() == {"ann": "4", "bob": "2"} and "Nearly." in marked.page("ann")
+
+
+def test_a_rebuilt_gradebook_prefers_a_mark_to_an_older_scores_file(marked):
+    marked.export()
+    marked.mark("bob", "mse_check", 0.5)  # and the marking page is killed before it publishes
+    marked.course.keep_marks(NAME, "bob")
+    marked.course.gradebook_file.unlink()
+    marked.grade()
+    assert marked.export() == {"ann": "4", "bob": "2.5"}

@@ -5,6 +5,7 @@ Two assignments are handed in on Canvas by two students and by a team of two.
 
 import io
 import json
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -12,11 +13,12 @@ from collections import Counter
 from contextlib import ExitStack, closing, redirect_stderr, redirect_stdout
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -84,8 +86,11 @@ class Graded:
     points: dict = field(default_factory=dict)  # by week, of the essay
 
     def counting(self, week, owner):
-        readable = (a for a in self.attempts.get((week, owner), ()) if a.form != "cut off")
-        return max(readable, key=lambda attempt: attempt.order, default=None)
+        readable = [a for a in self.attempts.get((week, owner), ()) if a.form != "cut off"]
+        latest = max(readable, key=lambda attempt: attempt.order, default=None)
+        # Canvas does not say whether an attempt came before an email, so a person must.
+        is_undecided = any(a.form == "emailed" for a in readable) and latest.form != "emailed"
+        return None if is_undecided else latest
 
 
 class Term(RuleBasedStateMachine):
@@ -173,9 +178,10 @@ class Term(RuleBasedStateMachine):
     def email_a_correction(self, week, code, essay):
         if given := self.graded.attempts.get((week, "leeann")):
             order = max(attempt.order for attempt in given) + next(self.numbers) / 1e6
-            attempt, path = Attempt(order, code, essay, "notebook"), self.folder / "alee.ipynb"
+            attempt, path = Attempt(order, code, essay, "emailed"), self.folder / "alee.ipynb"
             path.write_bytes(self.work(week, attempt))
-            self.take(path, week, {"leeann": attempt}, [], None, False)
+            os.utime(path, (datetime(2026, 10, 1).timestamp(),) * 2)  # the day of every zip
+            self.take(path, week, {"leeann": attempt}, ["--notebook", week], None, False)
 
     @rule(
         week=weeks, owner=owners, attempt=attempts, kill=st.integers(0, 25), give_up=st.booleans()
@@ -189,13 +195,22 @@ class Term(RuleBasedStateMachine):
         path, week, held = self.downloads[pick % len(self.downloads)]
         options = ["--roster", self.folder / "roster.csv"]
         if not named and 2 * sum(one.form == "whole folder" for one in held.values()) >= len(held):
-            before = contents(self.course.folder)
-            assert self.run("grade", path, *options) == 1
-            assert "--notebook" in self.said.getvalue()
-            assert contents(self.course.folder) == before
-            self.seen["refusal"] += 1
+            self.be_refused(path, *options)
             named = True
         self.take(path, week, held, options + ["--notebook", week] * named, kill, give_up)
+
+    @rule(week=weeks, attempt=attempts)
+    def two_zip_their_whole_folders(self, week, attempt):
+        for owner in ("leeann", "wubo"):
+            self.hand_in(week, owner, attempt | {"form": "whole folder"}, 0)
+        self.be_refused(self.downloads[-1][0])
+
+    def be_refused(self, *words):
+        before = contents(self.course.folder)
+        assert self.run("grade", *words) == 1
+        assert "--notebook" in self.said.getvalue()
+        assert contents(self.course.folder) == before
+        self.seen["refusal"] += 1
 
     def take(self, path, week, held, options, kill, give_up):
         after, steps = deepcopy(self.graded), self.course.journal.steps()[-1:]
@@ -305,6 +320,7 @@ def test_a_whole_term_has_no_wrong_mark_and_no_lost_one(pytestconfig):
         max_examples=pytestconfig.getoption("terms"),
         stateful_step_count=20,
         suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate],  # shrinking a term takes minutes
     )
     run_state_machine_as_test(Term, settings=terms)
     assert (+Term.seen).keys() == {"refusal", "kill", "undo", "exported", "exported to a team"}

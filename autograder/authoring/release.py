@@ -18,7 +18,7 @@ from autograder.authoring.solutions import worked_solutions
 from autograder.authoring.staleness import require_built
 from autograder.authoring.standalone import with_setup_cell
 from autograder.material.build_record import DISTRIBUTION
-from autograder.material.editions import record_edition
+from autograder.material.editions import record_edition, record_exam
 from autograder.material.public_files import copy_file, copy_public_files
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
@@ -54,7 +54,7 @@ def release(
         Manifest(FORMAT, version[:3], now, library, material).write(staged)
         shutil.rmtree(out / "course_lib", ignore_errors=True)
         merge_release(staged, out)
-        _record(lessons)
+        _record(lessons, edition)
         # Zipped from the stage: an instructor's own trial answers in `out` stay out of it.
         return Path(shutil.make_archive(str(out), "zip", scratch, DISTRIBUTION))
 
@@ -82,7 +82,7 @@ def release_standalone(
             raise WorkbookError(f"{out / name} has been worked in. Choose another folder.")
     for name in earlier.keys() - written.keys():
         (out / name).unlink(missing_ok=True)
-    _record(lessons)
+    _record(lessons, edition)
     for name, text in written.items():
         write_atomic(out / name, text)
     write_atomic(marker, json.dumps({name: digest(it.encode()) for name, it in written.items()}))
@@ -105,11 +105,12 @@ def runtime_needs(*, staff: bool = False) -> list[str]:
     return [need for need in needs if staff or _is_for_students(need)]
 
 
-def _record(lessons: Sequence[Lesson]) -> None:
+def _record(lessons: Sequence[Lesson], edition: Edition) -> None:
     """So that `grade` knows these copies after a later edit. The engine has its own record."""
     for lesson in lessons:
         if lesson.home != ENGINE_FILES:
             record_edition(lesson)
+            record_exam(lesson, is_exam=edition == "exam")
 
 
 def _chosen(workbook: Workbook, names: Sequence[str]) -> list[Lesson]:
@@ -131,6 +132,10 @@ def _stage_notebooks(folder: Path, lessons: list[Lesson], edition: Edition) -> l
         _write(make_student_copy(lesson.master), folder / STUDENT_COPIES / lesson.master.name)
         if edition == "solutions":
             _write(worked_solutions(lesson), folder / SOLUTIONS / f"{lesson.name}_solutions.ipynb")
+            for key in lesson.keys.glob(
+                "*.json"
+            ):  # whole, so that each sees their own case's truth
+                copy_file(key, folder / RELEASE_KEYS / lesson.name / key.name)
     for path in (folder / RELEASE_KEYS).glob("*/*.json") if edition == "exam" else []:
         write_atomic(path, to_json(form_only(read_key(path))))
     return library

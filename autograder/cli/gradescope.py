@@ -1,6 +1,6 @@
 """The command that writes Gradescope's zip."""
 
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from pathlib import Path
 
 from course_lib.student.cli import Commands
@@ -10,12 +10,25 @@ def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("gradescope", help="write the autograder zip for one notebook")
     parser.add_argument("notebook", metavar="NOTEBOOK", help="such as 07")
     parser.add_argument("--out", type=Path, metavar="ZIP", help="default: gradescope-NOTEBOOK.zip")
+    parser.add_argument(
+        "--exam",
+        action=BooleanOptionalAction,
+        help="hide every result until you publish (default: as the notebook was last released)",
+    )
     parser.set_defaults(run=_gradescope)
 
 
 def _gradescope(options: Namespace) -> None:
     from autograder.gradescope.bundle import write_bundle
+    from autograder.material.editions import is_an_exam
 
     (lesson,) = options.workbook().choose([options.notebook])
-    out = write_bundle(lesson, options.out)
+    exam = is_an_exam(lesson) if options.exam is None else options.exam
+    out = write_bundle(lesson, options.out, exam=exam)
     print(f"Wrote {out}. It holds the grading keys: upload it to Gradescope, and nowhere else.")
+    print(
+        "Students see no result until you publish the grades."
+        if exam
+        else "Students see their results at once, except values and cases for credit. "
+        "For an exam, add --exam."
+    )

@@ -48,10 +48,7 @@ def _notebook(name: str, graded: Graded) -> Iterator[str]:
     scores = [result.score for result in results if result.score is not None]
     run = set(graded.run)
     unchanged = sum(r.score is not None and r.student.id not in run for r in results)
-    yield (
-        f"{name}: {', '.join(counts)}. "
-        f"Run now: {len(graded.run)}; unchanged: {unchanged}."
-    )
+    yield (f"{name}: {', '.join(counts)}. Run now: {len(graded.run)}; unchanged: {unchanged}.")
     if len(results) <= LONGEST_TABLE:
         yield from _table(results)
     elif scores:

@@ -2,6 +2,7 @@
 
 import secrets
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,12 +22,15 @@ _PACKAGE = _HERE.parent
 _WITH_SOLUTIONS = {"bundled", "exercises", "authoring", "workflows"}
 
 
-def write_bundle(lesson: Lesson, out: Path | None = None) -> Path:
-    """The zip has keys of its own, so everyone graded by it meets the same unseen data."""
+def write_bundle(lesson: Lesson, out: Path | None = None, *, exam: bool = False) -> Path:
+    """The zip has keys of its own, so everyone graded by it meets the same unseen data.
+
+    In an exam every exercise is for credit, and so is hidden until the grades are published.
+    """
     require_built([lesson])
     out = out or Path(f"gradescope-{lesson.name}.zip")
     texts = {
-        f"{ASSIGNMENT}/{key.id}.json": to_json(key)
+        f"{ASSIGNMENT}/{key.id}.json": to_json(replace(key, for_credit=exam or key.for_credit))
         for key in make_grading_keys(lesson, secrets.token_hex(32))
     }
     texts[f"{ASSIGNMENT}/{lesson.name}.ipynb"] = nbformat.writes(make_student_copy(lesson.master))

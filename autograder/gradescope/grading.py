@@ -66,6 +66,8 @@ def results(
         if mark.review and not part.optional:
             review.append(part.id)
             notes += [] if part.id in withheld else [f"{part.title} needs a TA's review."]
+        if mark.case_id:  # no submission sees another, so only a person can find a shared id
+            notes.append(f"{part.title}: the id entered is {mark.case_id!r}.")
     return {"tests": tests, "output": "\n".join(notes), "extra_data": {"review": review}}
 
 

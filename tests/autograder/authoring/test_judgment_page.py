@@ -7,11 +7,12 @@ import pytest
 
 from autograder import try_answer
 from autograder.authoring.selftests import Subject, chance_misjudges_no_listed_procedure
+from autograder.gradescope.layout import ASSIGNMENT
 from autograder.material import judgment_keys
 from autograder.material.workbook import open_workbook
 from course_lib import draw_case
 from course_lib.checks.cases import place_of
-from course_lib.checks.keys import practice_key, read_key
+from course_lib.checks.keys import practice_key, read_key, read_keys
 from course_lib.errors import WorkbookError
 from course_lib.locations import RELEASE_KEYS, STUDENT_COPIES
 from tests.autograder.authoring.judgment_workbook import HOMEWORK, follow_the_page
@@ -82,7 +83,7 @@ def test_every_kind_goes_from_a_release_to_its_marks(own):
     hand_in(own, "nameless", report_for("s3") | {"id": ""})
     typed = Path(hand_in(own, "typos", report_for("s4")))
     edit(typed, "t_value = 2.5", "t_value = 2,5")
-    edit(typed, r'which_test = \"B\"', "which_test = b")
+    edit(typed, r"which_test = \"B\"", "which_test = b")
     workbook("grade", "class", *strictest_options())
     rows = read_rows(own / "course" / "scores" / f"{HOMEWORK}.csv")
     assert [rows["ann"][name] for name in [*IDS, "notes"]] == ["1", "2", "3", "4", "5", ""]
@@ -148,3 +149,20 @@ def test_a_pass_line_that_chance_could_cross_fails_the_self_test(own):
         Subject(open_workbook(own).lessons[HOMEWORK], [])
     )
     assert "of secrets would misjudge right answer 1" in fault
+
+
+def test_solutions_explain_each_choice_and_give_every_cases_truth(own):
+    workbook("release", "after", "HW2", "--solutions")
+    key = read_key(own / "after" / RELEASE_KEYS / HOMEWORK / "own_data.json")
+    assert "The truth of this case" in verdict_on(report_for("s1"), key).message
+    (solutions,) = (own / "after").rglob("*_solutions.ipynb")
+    assert "The samples share their patients." in solutions.read_text("utf-8")
+
+
+def test_gradescope_hides_every_result_of_what_was_released_as_an_exam(own):
+    for options, hidden in [(["--exam"], IDS), ([], ["t_value", "own_data"])]:
+        workbook("release", "week2", "HW2", *options)
+        workbook("gradescope", "HW2", "--out", "upload.zip")
+        shutil.unpack_archive("upload.zip", "upload")
+        keys = read_keys(own / "upload" / ASSIGNMENT)
+        assert [key.id for key in keys if key.for_credit] == hidden

@@ -643,20 +643,20 @@ NEXT_DAY = Referee(
 
 
 def farm_study(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
-    """Six harvests on each of 40 farms, and the MSE of their regression on 2,000 other farms."""
-    slopes, scale = rng.normal(0, rng.uniform(0.4, 1.2), 10), rng.uniform(0.4, 0.7)
+    """Twelve harvests on each of 40 farms, and the MSE of their regression on 2,000 other farms."""
+    slopes, scale = rng.normal(0, rng.uniform(0.4, 1.2), 10), rng.uniform(2.5, 4)
 
     def draw(farm: Array) -> tuple[Array, Array]:
         count, n = farm.max() + 1, len(farm)
         soil = rng.normal(size=(count, 10))[farm] + rng.normal(0, 0.05, (n, 10))
         luck = rng.normal(size=count)[farm] + rng.normal(0, 0.25, n)
-        return soil.round(3), (8 + scale * (soil @ slopes + luck)).round(3)
+        return soil.round(3), (70 + scale * (soil @ slopes + luck)).round(3)
 
-    year, farm = np.indices((6, 40)).reshape(2, -1)
+    year, farm = np.indices((12, 40)).reshape(2, -1)
     (soil, crop), (new_soil, new_crop) = draw(farm), draw(np.arange(2000))
-    fit = np.linalg.lstsq(np.column_stack([np.ones(240), soil]), crop)[0]
+    fit = np.linalg.lstsq(np.column_stack([np.ones(len(crop)), soil]), crop)[0]
     harvests = pd.DataFrame(
-        {"farm": farm, "year": 2015 + year, "crop": crop}
+        {"farm": farm, "year": 2010 + year, "crop": crop}
         | {f"soil_{j}": soil[:, j] for j in range(10)}
     )
     return (harvests,), float(np.mean((new_crop - fit[0] - new_soil @ fit[1:]) ** 2))
@@ -686,7 +686,7 @@ PROMISED_MSE = Procedure(
     study=farm_study,
     studies=100,
     seconds=30,
-    promise=ClaimedError(within=0.42),
+    promise=ClaimedError(within=0.54),
     right=[
         Right(
             [by_farm(10), by_farm(5)],
@@ -706,6 +706,18 @@ PROMISED_MSE = Procedure(
             "That measures another year on farms that the fit knows. What is new about a client?",
         ),
         Mistake(
+            "root of the MSE",
+            [lambda table: by_farm(10)(table) ** 0.5, lambda table: by_farm(5)(table) ** 0.5],
+            "Your folds are sound, but this is an RMSE. Return the MSE.",
+            share=0.5,
+        ),
+        Mistake(
+            "sign left negative",
+            [lambda table: -by_farm(10)(table), lambda table: -by_farm(5)(table)],
+            "Your folds are sound, but an MSE cannot be negative. scikit-learn negates errors.",
+            share=0.5,
+        ),
+        Mistake(
             "training error",
             partial(crop_mse, lambda farm, year: [(farm >= 0, farm >= 0)]),
             "This is the error on the rows that were fitted, which is too low for any new row.",
@@ -716,8 +728,8 @@ PROMISED_MSE = Procedure(
         "`cross_val_score` takes a splitter as `cv=`, and a label for each row as `groups=`.",
         "Hold out whole farms, in five or ten folds. Return the mean MSE, as a positive number.",
     ],
-    otherwise="Return a positive MSE, not its root. Do your hidden rows resemble a new client, and "
-    "does each fit keep most of the data?",
+    otherwise="Are your hidden rows as new to the fit as a client's will be? Does each fit keep "
+    "most of the farms? And is the result an MSE, not its root?",
 )
 
 ITEMS = [

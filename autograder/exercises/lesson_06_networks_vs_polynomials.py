@@ -446,7 +446,7 @@ MISS_RATIO = Value(
     id="miss_ratio",
     points=2,
     answer=1.58,
-    within=0.08,
+    within=0.06,
     message="Point by point, the fit is worse on what it has not seen. The validation sum was "
     "smaller only because it has fewer terms.",
     mistakes=[
@@ -460,6 +460,12 @@ MISS_RATIO = Value(
             1.41,
             "This divides the training sum by the validation sum. How many squared misses does "
             "each hold?",
+        ),
+        Mistake(
+            "upside down",
+            0.63,
+            "Both typical misses are right. Which of them goes on top?",
+            share=0.5,
         ),
         Mistake(
             "distinct rows counted",

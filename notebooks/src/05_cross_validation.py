@@ -497,7 +497,7 @@ def next_day_mae(days, n_test):
 # %% [markdown]
 # ### Exercise 5. What should the adviser promise? (10 minutes)
 #
-# An adviser has records of 40 farms over 6 years. `harvests` is a DataFrame with a row for each
+# An adviser has records of 40 farms over 12 years. `harvests` is a DataFrame with a row for each
 # harvest, and the columns `farm`, `year`, `crop` (the yield) and ten soil readings, `soil_0` to
 # `soil_9`. She will fit a linear regression of `crop` on the ten readings, with an intercept, to all
 # the rows. She will use it to tell new clients what their land should yield.
@@ -737,8 +737,8 @@ bike_rmse(TimeSeriesSplit(52, test_size=7))
 # %% [markdown]
 # Now the three trends are close. In a week, degree 6 has no time to swing away.
 #
-# A short window adapts quickly too. With the values 1, 2, 3, 10 and a window of 3, the line through
-# the first three forecasts 4, and misses by 6.
+# The shortest forecast is one step. With the values 1, 2, 3, 10 and a rolling window of 3, the line
+# through the first three forecasts 4, and misses by 6.
 #
 # ### Exercise 10. Roll a forecast forward (14 minutes)
 #

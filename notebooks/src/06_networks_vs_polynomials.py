@@ -636,7 +636,8 @@ pd.concat(by_depth, names=["max_iter", "layers"]).round(3)
 # did. One layer is enough for this curve. Depth pays on problems such as images, where simple
 # features combine into complex ones.
 #
-# With one predictor and four units, each unit has two weights, and the output has five: 13 in all.
+# To size up a network, count its weights. In our true one, each of the four units has two, and the
+# output has five.
 #
 # ### Exercise 8. Count the weights (7 minutes)
 #
@@ -720,4 +721,4 @@ print(f"Degree 8 is better in {np.sum(true_mse[8] < true_mse[6]):,} of 1,000")
 
 # %% [markdown]
 # Degree 8 really is better, and the corrected test missed it. That test has little power to detect
-# a real gap. Only more data could settle the matter.
+# a real gap.

@@ -162,14 +162,26 @@ def promised_mse(harvests):
     return np.mean(((farms["crop"] - hat @ farms["crop"]) / (1 - np.diag(hat))) ** 2)
 
 
-def test_one_holdout_of_whole_farms_is_an_honest_promise_too():
-    def one_holdout(harvests):
-        X, y = np.column_stack([np.ones(240), harvests.filter(like="soil")]), harvests["crop"]
-        splitter = GroupShuffleSplit(1, test_size=0.2, random_state=0)
-        train, val = next(splitter.split(X, groups=harvests["farm"]))
-        return np.mean((y[val] - X[val] @ np.linalg.lstsq(X[train], y[train])[0]) ** 2)
+def one_holdout(farm):
+    return GroupShuffleSplit(1, test_size=0.2, random_state=0).split(farm, groups=farm)
 
-    assert check("promised_mse", one_holdout).status == "correct"
+
+def out_of_bag(farm):
+    for drawn in np.random.randint(40, size=(8, 40)):
+        times = np.bincount(drawn, minlength=40)[farm]
+        yield np.repeat(np.arange(len(farm)), times), times == 0
+
+
+@pytest.mark.parametrize("split", [one_holdout, out_of_bag])
+def test_other_ways_to_hide_whole_farms_are_honest_too(split):
+    def promise(harvests):
+        y = harvests["crop"].to_numpy()
+        X = np.column_stack([np.ones(len(y)), harvests.filter(like="soil")])
+        splits = split(harvests["farm"].to_numpy())
+        misses = [y[val] - X[val] @ np.linalg.lstsq(X[fit], y[fit])[0] for fit, val in splits]
+        return np.mean(np.concatenate(misses) ** 2)
+
+    assert check("promised_mse", promise).status == "correct"
 
 
 def holdout_r_squared(y_train, y_val, predicted):

@@ -434,6 +434,17 @@ def wines_and_splits(
         yield X, (y + rng.normal(0, 0.01, n)).round(5), list(splitter.split(X)), count, rate
 
 
+def split_errors(
+    X: pd.DataFrame, y: pd.Series, splits: Splits, B: int, rate: float, least: int = 10
+) -> Array:
+    rows, values = X.to_numpy(), y.to_numpy()
+    misses = [
+        stages(rows[train], values[train], rows[val], B, rate, least=least) - values[val]
+        for train, val in splits
+    ]
+    return np.array([np.mean(miss**2, axis=1) for miss in misses])
+
+
 def cv_curve(
     X: pd.DataFrame,
     y: pd.Series,
@@ -444,12 +455,7 @@ def cv_curve(
     first: int = 1,
     least: int = 10,
 ) -> Wanted:
-    rows, values = X.to_numpy(), y.to_numpy()
-    misses = [
-        stages(rows[train], values[train], rows[val], B, rate, least=least) - values[val]
-        for train, val in splits
-    ]
-    errors = np.mean([np.mean(miss**2, axis=1) for miss in misses], axis=0)
+    errors = split_errors(X, y, splits, B, rate, least).mean(axis=0)
     return figure(curves=[(np.arange(B) + first, errors)], xlabel="trees", ylabel="MSE error")
 
 
@@ -493,6 +499,7 @@ BOOSTING_CV = Exercise(
             share=0.5,
         ),
     ],
+    steps=[Step("the validation MSEs of each split", split_errors)],
     hints=[
         "One fit for each split is enough, since it holds all the shorter ensembles.",
         "`staged_predict` gives the predictions after each tree. The splits hold positions, so use "

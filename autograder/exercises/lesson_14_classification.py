@@ -444,6 +444,10 @@ ODDS_RATIO = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step("the slope", lambda X, y, column, change: logit_slope(X, y, column)),
+        Step("the change in the log odds", lambda X, y, name, by: by * logit_slope(X, y, name)),
+    ],
     hints=[
         "Adding to a log multiplies the thing itself.",
         "`sm.add_constant(X)` adds the intercept's column, and `params` is labeled by name.",

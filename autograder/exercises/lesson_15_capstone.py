@@ -278,14 +278,13 @@ def resampled_test_rows(rng: np.random.Generator) -> Calls:
         yield *predicted_rows(n, rng), baseline, rng.integers(n, size=(45, n)), metric
 
 
-def gains(
+def each_gain(
     y: Array,
     predictions: Array,
     baseline: Array,
     resamples: Array,
     metric: str,
     *,
-    tail: float = 2.5,
     paired: bool = True,
 ) -> Array:
     def error(misses: Array) -> float:
@@ -294,7 +293,11 @@ def gains(
 
     theirs, ours = y - baseline, y - predictions
     found = [error(theirs[rows] if paired else theirs) - error(ours[rows]) for rows in resamples]
-    return np.percentile(found, [tail, 100 - tail])
+    return np.array(found)
+
+
+def gains(*given: Any, tail: float = 2.5, paired: bool = True) -> Array:
+    return np.percentile(each_gain(*given, paired=paired), [tail, 100 - tail])
 
 
 GAIN_INTERVAL = Exercise(
@@ -335,6 +338,7 @@ GAIN_INTERVAL = Exercise(
             share=0.5,
         ),
     ],
+    steps=[Step("the gain in each resample", each_gain)],
     hints=[
         "One resample gives one gain. Use the same positions for all three arrays.",
         "`y[rows]` takes a resample. `root_mean_squared_error` and `mean_absolute_error` are "

@@ -196,7 +196,7 @@ REPORTS = [
                     )
                 ],
                 "Classmates share one teacher, so the evidence grows with the teachers and not "
-                "with the pupils. The line also compares schools, so it is no effect of teaching.",
+                "with the pupils. The line also compares schools, so do not read it as a cause.",
             )
         ],
         flawed=Mistake(

@@ -63,7 +63,7 @@ def results(
             continue
         visibility = "after_published" if part.id in withheld else "visible"
         tests.append(_test(part, mark) | {"visibility": visibility})
-        if mark.review and not part.optional:
+        if _needs_review(part, mark):
             review.append(part.id)
             notes += [] if part.id in withheld else [f"{part.title} needs a TA's review."]
         if mark.case_id:  # no submission sees another, so only a person can find a shared id
@@ -71,8 +71,12 @@ def results(
     return {"tests": tests, "output": "\n".join(notes), "extra_data": {"review": review}}
 
 
+def _needs_review(part: Part, mark: Mark) -> bool:
+    return mark.review and bool(mark.points) and not part.optional
+
+
 def _test(part: Part, mark: Mark) -> dict[str, Any]:
-    needs_review = mark.review and not part.optional
+    needs_review = _needs_review(part, mark)
     remark = " (optional, no points)" if part.optional else " (needs review)" * needs_review
     return {
         "name": f"{part.title} [{part.id}]{remark}",

@@ -38,8 +38,10 @@ class Paper:
         mark, grading = self.automatic(exercise), self.grading
         if mark.written or not grading.is_doubted(mark):
             return ""
+        if mark.case_id or mark.status == "not started":
+            return ""  # one of two may own the id, and a blank cell's answer is somewhere else
         results = grading.results.get(exercise) or answer_text(grading, exercise).rstrip()
-        facts = [results, mark.score, mark.mistake, mark.case_id, grading.doubts.get(exercise)]
+        facts = [results, mark.score, mark.mistake, grading.doubts.get(exercise)]
         return digest(json.dumps(facts).encode())
 
 

@@ -32,8 +32,8 @@ def result_digests(run: "Run") -> dict[str, str]:
     An answer that gave no result has none: two failures may hide different work.
     """
     digests = {}
-    for exercise, attempts in run.unseen.items():
-        attempts = [*run.attempts.get(exercise, []), *attempts]
+    for exercise in run.attempts | run.unseen:
+        attempts = [*run.attempts.get(exercise, []), *run.unseen.get(exercise, [])]
         if results := [one.results for one in attempts if one.results and not one.failure]:
             rounded = json.loads(json.dumps(results), parse_float=lambda n: f"{float(n):.8g}")
             digests[exercise] = digest(json.dumps(rounded).encode())

@@ -25,8 +25,7 @@ RIGHT_ONLY_ON_PRACTICE = (
 )
 RIGHT_ONLY_ON_UNSEEN = "This is right on the grading data, which decides the mark."
 SCORES_DIFFER = "That is on the practice data. The score is from the grading data, and differs."
-# Of the tutor's faults: none, or only where to look. Values in another order may be labeled.
-_NO_EXPLANATION = ("", "after the right stages", "order")
+_ONLY_WHERE = "after the right stages"  # the tutor knows where to look, and no fault to reteach
 
 
 def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
@@ -45,8 +44,11 @@ def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
         # Beside the stub, there may be an answer under a name that the repair could not place.
         elsewhere = not untouched and len(functions_in(answer)) > blank.count("def ")
         message = NO_ANSWER if untouched or not tried.failure else tried.failure
-        elsewhere |= not key.calls and (not untouched or _has_text_below(key, run))
+        elsewhere |= key.kind == "value" and not untouched
+        elsewhere |= not key.calls and _has_text_below(key, run)
         return replace(verdict, message=message, review=elsewhere)
+    if verdict.fault == _ONLY_WHERE:
+        verdict = replace(verdict, fault="")
     if verdict.status == "correct":
         return verdict
     doubtful = _may_work_elsewhere(key, tried, run) or _is_unexplained(practice, tried, verdict)
@@ -63,7 +65,7 @@ def _is_unexplained(practice: Key, tried: Attempt, verdict: Verdict) -> bool:
     if not practice.calls:  # and `2,5`
         return practice.kind == "value" and not has_form
     is_constant = all(result == tried.results[0] for result in tried.results)
-    return has_form and not is_constant and verdict.fault in _NO_EXPLANATION
+    return has_form and not is_constant and verdict.fault in ("", "order")  # they may be labeled
 
 
 def _has_text_below(key: Key, run: Run) -> bool:

@@ -141,7 +141,10 @@ class Intervals(Promise):
             (usual - misses) / _share_se(usual, count),
         )
         side = "above" if np.mean(offset) > 0 else "below"
-        return Measure(margin, 1.0, "off center", f"On average they sit {side} the truth.")
+        # Narrow intervals scatter over many half widths, so chance alone can give them a lean.
+        is_real = np.any(abs(offset) > 3 * spread / np.sqrt(count))
+        advice = f"On average they sit {side} the truth." if is_real else ""
+        return Measure(margin, 1.0, "off center", advice)
 
     def reading(self, table: Array) -> str:
         covered, width = table[:, 0], table[:, 1].mean() / self.rules["sound_width"]

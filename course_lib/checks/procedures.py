@@ -66,7 +66,7 @@ def _judge_behavior(key: Key, table: Array, listed: Outcome | None) -> Verdict:
     if not missed:
         praise = listed.message if listed and not listed.mistake else "Your method holds up."
         return Verdict("correct", f"{reading} {praise}", key.points, figure=figure)
-    message = " ".join([reading, *(measure.advice for measure in missed)])
+    message = " ".join([reading, *(measure.advice for measure in missed if measure.advice)])
     verdict = Verdict("not yet", message, mistake=missed[0].mistake, figure=figure)
     if listed and listed.mistake:
         message, score = f"{message} {listed.message}", key.points * listed.share

@@ -16,6 +16,13 @@ BLACKBOARD = "HW_ann_attempt_2026-10-0{}-20-30-10_a.ipynb"
 ROSTER = 'Student,ID,SIS Login ID,Section,00_start_here (1)\n"Lee, Ann",4101,alee,A,\n'
 
 
+@pytest.fixture
+def two_notebooks(room, monkeypatch):
+    lessons = {NAME: replace(LESSONS[NAME], master=room.master)}
+    lessons["07_homework"] = LESSONS["07_homework"]
+    monkeypatch.setattr(command, "find_workbook", lambda _: replace(WORKBOOK, lessons=lessons))
+
+
 def email(room, student, day, *options):
     path = room.folder / f"{student}.ipynb"
     path.write_bytes(room.work(RIGHT, why=None))
@@ -84,11 +91,8 @@ def test_an_email_that_comes_before_any_download_is_the_same_students(room):
     ],
 )
 def test_one_student_who_sends_last_weeks_notebook_changes_nothing(
-    room, monkeypatch, capsys, first, again, next_week
+    room, two_notebooks, capsys, first, again, next_week
 ):
-    lessons = {NAME: replace(LESSONS[NAME], master=room.master)}
-    lessons["07_homework"] = LESSONS["07_homework"]
-    monkeypatch.setattr(command, "find_workbook", lambda _: replace(WORKBOOK, lessons=lessons))
     names = [first.format(name, number) for number, name in enumerate(["ann", "bob"])]
     room.grade(path=write_zip(room.folder, dict.fromkeys(names, room.work(SUM))))
     before = contents(room.course.folder)
@@ -100,3 +104,14 @@ def test_one_student_who_sends_last_weeks_notebook_changes_nothing(
     options = [] if again else ["--notebook", NAME]
     path = write_zip(room.folder, {again or next_week: (room.work(RIGHT), 8)})
     assert "0 -> 1" in room.grade(*options, path=path)
+
+
+def test_an_email_replaces_a_mark_unasked_only_while_one_notebook_has_marks(room, two_notebooks):
+    room.hand_in("ann", SUM, why=None), room.hand_in("bob", SUM, why=None)
+    room.grade()
+    assert "ann: 0 -> 1" in email(room, "ann", 5)
+    room.course.ledger("07_homework").set_scheme("graded since", [])
+    (room.folder / "bob.ipynb").write_bytes(room.work(RIGHT, why=None))
+    words = ["grade", room.folder / "bob.ipynb", "--course", room.course.folder]
+    assert command.main([*map(str, words)]) == 1
+    assert room.scores == {"ann": "1", "bob": "0"}

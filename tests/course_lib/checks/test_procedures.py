@@ -126,6 +126,13 @@ def test_a_method_is_judged_by_how_it_behaves(item, answers, secret):
     assert verdict_on(answers[None], form_only(key)).status == "answered"
 
 
+def test_a_narrow_interval_is_not_said_to_lean_by_chance():
+    for secret in "abcdef":
+        verdict = verdict_on(partial(interval, z=0.1), key_of(INTERVAL, secret))
+        assert "too narrow" in verdict.message and "they sit" not in verdict.message
+    assert "they sit above" in verdict_on(partial(interval, shift=0.16), PRACTICE).message
+
+
 def test_an_interval_that_leans_fails_though_it_covers_but_a_lopsided_one_passes():
     leaning = verdict_on(partial(interval, shift=0.16), PRACTICE)
     assert (leaning.mistake, "too narrow" in leaning.message) == ("off center", False)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from itertools import pairwise
+from typing import cast
 
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.forms import form_only
@@ -61,7 +62,7 @@ def _is_unexplained(practice: Key, tried: Attempt, verdict: Verdict) -> bool:
         return False
     if tried.failure:  # a person can read `choice = b`
         return not practice.calls
-    has_form = judge(form_only(practice), tried).status == "answered"
+    has_form = judge(cast(Key, form_only(practice)), tried).status == "answered"
     if not practice.calls:  # and `2,5`
         return practice.kind == "value" and not has_form
     is_constant = all(result == tried.results[0] for result in tried.results)

@@ -90,7 +90,7 @@ class History:
     def conflicts(self) -> list[Conflict]:
         query = "SELECT id, who, why, edit FROM workbook_conflicts WHERE notebook = ?"
         rows = self._db.execute(query + " ORDER BY rowid", (self.book.notebook,))
-        return [Conflict(*row[:3], Edit(**json.loads(row[3]))) for row in rows]
+        return [Conflict(id, who, why, Edit(**json.loads(edit))) for id, who, why, edit in rows]
 
     def disputed(self) -> set[tuple[str, str]]:
         """The student and exercise of each mark that hangs on how a conflict is settled."""
@@ -233,7 +233,7 @@ class History:
         if edit.item:
             return "" if edit.exercise in self.book.parts else None
         mark = self._mark(edit)
-        return mark and work_digest(self._papers[edit.student], mark)
+        return work_digest(self._papers[edit.student], mark) if mark else None
 
     def _mark(self, edit: Edit) -> Mark | None:
         marks = self._papers[edit.student].marks if edit.student in self._papers else []

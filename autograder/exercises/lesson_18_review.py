@@ -14,11 +14,10 @@ def see(notebook: str, heading: str) -> str:
 
 
 INTERACTIONS = see("01_least_squares", "Interactions")
+PRECISION = see("01_least_squares", "How precise is a slope?")
 T_TEST = see("01_least_squares", "One coefficient: the t test")
 F_TEST = see("01_least_squares", "Several coefficients: the F test")
 PREDICTORS = see("01_least_squares", "Several predictors")
-NOISE = see("02_r_squared_pitfalls", "Noise raises R²")
-R_SQUARED = see("02_r_squared_pitfalls", "What R² measures")
 OVERFITTING = see("02_r_squared_pitfalls", "Underfitting and overfitting")
 DIFFERENCES = see("03_aic_bic", "Only differences matter")
 BAD_LIST = see("03_aic_bic", "The best of a bad list")
@@ -83,7 +82,7 @@ OUTPUT = [
             "a": "The interval allows no gap between the slopes, and also some gaps." + T_TEST,
             "b": "Compare the number of observations with the size of the table.",
             "c": "R² says how well one person is predicted. Look at the slope's interval."
-            + R_SQUARED,
+            + PRECISION,
             "d": "Women are the baseline, and this is ten times their slope's interval.",
             "e": "Nobody's waist was changed. These women differ in other ways too." + ADJUSTING,
         },
@@ -100,7 +99,7 @@ OUTPUT = [
         answer={"c", "e"},
         message="AIC aims at prediction and BIC at the true model. Both only rank the list.",
         explanations={
-            "a": "R² would have risen for a column of noise too." + NOISE,
+            "a": "R² rises with each degree, even one that fits only noise." + OVERFITTING,
             "b": "A change of units adds one constant to all six. Subtract, and do not divide."
             + DIFFERENCES,
             "c": "Their AICs are less than 1 apart.",
@@ -337,7 +336,7 @@ METHODS = [
             "region is the baseline." + F_TEST,
             "c": "That compares the regions without holding schooling and experience fixed."
             + PREDICTORS,
-            "d": "It would rise for eight columns of noise too." + NOISE,
+            "d": "It would rise for eight columns of noise too." + F_TEST,
         },
         hints=[
             "How many coefficients is the question about?",

@@ -211,8 +211,8 @@ with when_answered():
 #
 # For two independent samples, the difference of the means has standard error
 # $\sqrt{s_1^2 / n_1 + s_2^2 / n_2}$. **Welch's t test** uses that. The **pooled** test assumes that
-# both populations have one SD. SciPy pools unless you pass `equal_var=False`. Pass it: the pooled
-# test misleads when the groups differ in both size and SD, as Go further shows.
+# both populations have one SD. `stats.ttest_ind(a, b)` pools unless you pass `equal_var=False`.
+# Pass it: the pooled test misleads when the groups differ in both size and SD, as Go further shows.
 #
 # ### Exercise 3. How much heavier are the males? (8 minutes)
 #

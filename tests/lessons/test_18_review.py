@@ -40,6 +40,7 @@ def misses(item):
 def test_every_miss_links_to_a_section_on_a_lessons_main_path(name):
     for message in misses(ITEMS[name]):
         ((notebook, anchor),) = links_in(with_code(message))
+        assert anchor.isascii(), "JupyterLab would open the notebook and not find the heading"
         cells = main_path(master(notebook).cells)
         text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
         headings = re.findall(r"^#{2,3} (.*)", text, re.MULTILINE)

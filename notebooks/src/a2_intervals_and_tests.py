@@ -31,7 +31,7 @@ from course_lib import COLORS, check, hint, load, progress, use_style, when_answ
 use_style()
 
 # %% [markdown]
-# ## An interval that is too short
+# ## An interval for a mean
 #
 # A sample of $n$ independent values has mean $\bar x$ and standard deviation (SD) $s$, with divisor
 # $n - 1$. The **standard error** $s / \sqrt{n}$ estimates how far $\bar x$ tends to fall from the

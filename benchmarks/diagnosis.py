@@ -163,12 +163,15 @@ def main():
     parser.add_argument("file", type=Path)
     parser.add_argument("--cards", action="store_true", help="show each answer with its card")
     parser.add_argument("--notebooks", type=Path, default=NOTEBOOKS, help="the masters' folder")
+    parser.add_argument("--only", nargs="+", metavar="ID", help="just these exercises")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     logging.basicConfig()
     logging.getLogger("course_lib").setLevel(logging.DEBUG)  # shows a fault of the tutor itself
     everything = []
     for answer in json.loads(options.file.read_bytes()):
+        if options.only and answer["exercise"] not in options.only:
+            continue
         everything.append(check(answer, options.notebooks))
         if options.cards:
             show_card(everything[-1])

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from course_lib.checks.arguments import decode
-from course_lib.checks.library_calls import library_names
+from course_lib.checks.library_calls import ignores_arguments, library_names
 from course_lib.checks.pacing import Pace, TooSlow, repeatable
 from course_lib.checks.results import plain
 from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS
@@ -30,6 +30,7 @@ class Attempt:
     failure: str = ""
     output: str = ""
     uses: list[str] = field(default_factory=list)  # the libraries' names that its code mentions
+    ignores_arguments: bool = False
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -45,7 +46,8 @@ class Attempt:
                 "output": str(output),
             }:
                 uses = data["uses"] if isinstance(data.get("uses"), list) else []
-                return cls(results, started, failure[:MAX_OUTPUT], output[:MAX_OUTPUT], uses)
+                texts = failure[:MAX_OUTPUT], output[:MAX_OUTPUT]
+                return cls(results, started, *texts, uses, data.get("ignores_arguments") is True)
         return cls(failure="The results of your function could not be read.")
 
 
@@ -89,7 +91,8 @@ def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
             started, failure = not is_untouched_stub(error), explain(error, answer)
     for text in dict.fromkeys(f"{item.category.__name__}: {item.message}\n" for item in warned):
         printed.write(text)
-    return Attempt(results, started, failure, printed.getvalue().strip(), library_names(answer))
+    output, uses = printed.getvalue().strip(), library_names(answer)
+    return Attempt(results, started, failure, output, uses, ignores_arguments(answer))
 
 
 def _over_studies(

@@ -20,6 +20,9 @@ from course_lib.checks.verdicts import ANSWERED, Status, Verdict, quoted, verdic
 __all__ = ["Status", "Verdict", "best_attempt", "judge", "judge_choice"]
 
 
+_CONSTANT = "Your function gives the same result for every input. Work from its arguments."
+
+
 def judge(key: Key, attempt: Attempt) -> Verdict:
     if not attempt.started:
         return _not_started(key)
@@ -44,6 +47,8 @@ def judge(key: Key, attempt: Attempt) -> Verdict:
         else:
             results = [in_order(result, key.rules.get("parts", [])) for result in results]
             verdict = (_judge_repair if key.kind == "referee" else _judge_values)(key, results)
+        if attempt.ignores_arguments and _is_a_guess(key, verdict, results):
+            verdict = Verdict("not yet", _CONSTANT)
     barred = [name for name in key.rules.get("from_scratch", ()) if name in attempt.uses]
     if barred and (verdict.score or verdict.status == "correct"):
         message = f"This uses `{barred[0]}`, which does the work for you. Build it from its parts."
@@ -80,6 +85,17 @@ def _not_started(key: Key) -> Verdict:
     return Verdict("not started", f"{task} `{key.function}`, then run its cell and this one.")
 
 
+def _is_constant(results: list[Any]) -> bool:
+    return all(result == results[0] for result in results)
+
+
+def _is_a_guess(key: Key, verdict: Verdict, results: list[Any]) -> bool:
+    """`return 1` is not the mistake of which one form happens to give 1 on every call."""
+    named = [o for o in key.outcomes if o.mistake and o.mistake == verdict.mistake]
+    varies = not all(_is_constant(variant) for outcome in named for variant in outcome.variants)
+    return varies and _is_constant(results)
+
+
 def _judge_repair(key: Key, results: list[Any]) -> Verdict:
     """The usual verdict, and how the conclusion moved on the report's data, the first call."""
     untouched = key.rules["untouched"]
@@ -112,6 +128,8 @@ def _judge_values(key: Key, results: list[Any]) -> Verdict:
         if all(agree(*pair, key.tolerance) for pair in pairs):
             return verdict_for(key, outcome)
     rounded = [outcome for outcome, pairs in comparable if agree_when_rounded(pairs, key.tolerance)]
+    if len(results) > 1 and _is_constant(results):  # a guess is near some method by chance
+        rounded = [outcome for outcome in rounded if any(map(_is_constant, outcome.variants))]
     if len({(outcome.share, outcome.mistake) for outcome in rounded}) == 1:
         return verdict_for(key, rounded[0])
     may_be_right = any(
@@ -144,9 +162,8 @@ def _first_fault(key: Key, results: list[Any]) -> Verdict:
     if any(math.isnan(number) for number in numbers):
         message = "Your result holds NaN. Look for 0/0, a log of a negative, or mismatched indexes."
         return Verdict("not yet", f"{message} {key.otherwise}".strip())
-    if all(result == results[0] for result in results):
-        message = "Your function gives the same result for every input. Work from its arguments."
-        return Verdict("not yet", message)
+    if _is_constant(results):
+        return Verdict("not yet", _CONSTANT)
     form = "type" if parts_of(right[0]) is None else "shape"
     verdict = Verdict(
         "not yet", f"The {form} is right, but the value is not. {key.otherwise}".strip()

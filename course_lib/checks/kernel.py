@@ -123,6 +123,20 @@ def watch_cells(check: Callable[..., Any]) -> None:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None and (hasattr(shell, "kernel") or not in_batch()):
         _watcher = Watcher(shell, check)
+        keep_line_numbers(shell)
+
+
+def keep_line_numbers(shell: Any) -> None:
+    """IPython drops the blank lines at the top of a cell, and so counts unlike the editor."""
+    from IPython.core.inputtransformer2 import leading_empty_lines
+
+    def unless_python(lines: list[str]) -> list[str]:
+        # A cell magic or a pasted prompt is recognized only on the first line.
+        rest = leading_empty_lines(lines)
+        return rest if "".join(rest[:1]).lstrip().startswith(("%", ">>>", "In [")) else lines
+
+    steps = shell.input_transformer_manager.cleanup_transforms
+    steps[:] = [unless_python if step is leading_empty_lines else step for step in steps]
 
 
 def watcher() -> Watcher | None:

@@ -32,6 +32,15 @@ def library_names(answer: Any) -> list[str]:
     return sorted(names)[:MAX_NAMES]
 
 
+def ignores_arguments(answer: Any) -> bool:
+    """Whether its code reads no variable of its own, as in `return 1`."""
+    if not isinstance(answer, FunctionType):
+        return False
+    return not any(
+        word in step.opname for step in _instructions(answer.__code__) for word in ("FAST", "DEREF")
+    )
+
+
 def _inner(function: Any) -> Any:
     return inspect.unwrap(getattr(function, "func", function))
 

@@ -17,6 +17,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from course_lib.checks.kernel import keep_line_numbers
 from course_lib.runner.answers import Answers
 from course_lib.runner.definitions import definitions_in, is_definition, names_defined
 from course_lib.runner.gathering import Gathered, Stream
@@ -63,6 +64,7 @@ class Shell(InteractiveShell):
         config.InlineBackend.print_figure_kwargs = {"bbox_inches": None}
         shell = cls.instance(config=config, displayhook_class=_Results, display_pub_class=_Displays)
         shell.limits = limits
+        keep_line_numbers(shell)
         builtins.input = getpass.getpass = _no_keyboard
         shell._begin_step()
         shell.forget_definitions()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from course_lib.checks.labels import in_order
 from course_lib.checks.matching import WrongForm, agree, agree_when_rounded, pair_up
 from course_lib.checks.results import parts_of, plain
 
+HEIGHTS = "the heights"
 ORDINALS = ("first", "second", "third", "fourth")
 
 
@@ -28,20 +30,23 @@ class Stage:
     forms: list[list[Flat]]  # for each call, in each order that is natural
     is_output: bool = False  # a part of what is returned or drawn
 
-    @property
+    @cached_property
     def is_continuous(self) -> bool:
         """Whether agreement with it is too unlikely to be chance."""
         numbers = np.concatenate([forms[0] for forms in self.forms])
         return numbers.size > 20 or bool((numbers.round(2) != numbers).any())
 
-    def is_among(self, values: list[Any], call: int, tolerance: float) -> bool:
+    def is_among(self, values: list[Any], call: int, tolerance: float, *, turned: bool) -> bool:
         """Whether an expression had this value throughout, or ran through it in a loop."""
         last, forms = flat(values[-1]), self.forms[call]
         if last is None:
             return False
         if len(values) > 1 and last.size < forms[0].size:
             whole = flat(values)
+            if whole is not None and forms[0].size > 20:  # a helper may go on to other data
+                whole = whole[: forms[0].size]
             return any(close(whole, form, tolerance) for form in forms)
+        forms = forms if turned else forms[:1]
         ends = last, flat(values[0]) if len(values) > 1 else last
         return any(all(close(end, form, tolerance) for end in ends) for form in forms)
 
@@ -79,6 +84,15 @@ class Expected:
                 if _agrees(stored, ordered, self.key.tolerance):
                     return outcome
         return None
+
+    def is_akin(self, call: int, result: Any) -> bool:
+        """Whether one simple step, such as a root or a sign, would make a result right."""
+        found, right = flat(result), flat(self.right[call])
+        if not self.is_continuous or found is None or right is None or found.size != right.size:
+            return False
+        steps = (-right, right**2, np.sqrt(right), 1 / right, 1 - right, 2 * right, right / 2)
+        others = (*steps, np.log(right), np.exp(right), right[::-1])
+        return any(close(found, other) for other in others) and not close(found, right)
 
     def distance(self, results: list[Any]) -> float:
         total = 0.0
@@ -178,5 +192,10 @@ def _drawn(figures: list[Any]) -> list[tuple[str, list[Any]]]:
         return []
     across = [[x for x, _ in each[0]] for each in curves]
     heights = [[[y for _, y in curve] for curve in each] for each in curves]
+    count = len(heights[0])
+    is_few = 1 < count <= len(ORDINALS) and all(len(each) == count for each in heights)
+    lines = [
+        ("the heights of one line", [each[n] for each in heights]) for n in range(count * is_few)
+    ]
     heights = [each[0] if len(each) == 1 else each for each in heights]
-    return [("the horizontal coordinates", across), ("the heights", heights)]
+    return [("the horizontal coordinates", across), *lines, (HEIGHTS, heights)]

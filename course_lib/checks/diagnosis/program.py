@@ -3,10 +3,13 @@
 import ast
 import inspect
 import linecache
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from types import FunctionType, ModuleType
 from typing import Any
+
+import numpy as np
 
 MAX_NODES = 3_000
 MAX_QUOTED = 70
@@ -35,6 +38,9 @@ class Program:
         self.statements, self.borrowed = [main], list[ast.stmt]()
         self.globals: dict[str, Any] = {}
         self._follow(main, {self.name})
+        for word in set(re.findall(r"\w+", self.source)) & self.namespace.keys():
+            if _is_from_a_library(self.namespace[word]):  # a model formula may name it
+                self.globals.setdefault(word, self.namespace[word])
         self.statements.sort(key=lambda statement: statement.lineno)
         self.tree = ast.Module(self.statements, [])
         self.nodes: list[Any] = list(_in_order(self.tree))
@@ -136,6 +142,10 @@ def free_names(statement: ast.stmt) -> set[str]:
     arguments = (node for node in ast.walk(statement) if isinstance(node, ast.arguments))
     at_definition = [part for node in arguments for part in node.defaults]
     return (names_in(statement) - own).union(shared, *map(names_in, at_definition))
+
+
+def _is_from_a_library(value: Any) -> bool:
+    return isinstance(value, ModuleType | np.ufunc)
 
 
 def _quoted(code: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from course_lib.checks.attempts import TOO_SLOW, Attempt
 from course_lib.checks.diagnosis.edits.edit import Edit, Scene
-from course_lib.checks.diagnosis.evidence import code, exceptions, result, steps, values
+from course_lib.checks.diagnosis.evidence import code, exceptions, origin, result, steps, values
 from course_lib.checks.diagnosis.evidence.search import Found, Search
 from course_lib.checks.diagnosis.expected import Expected, is_usable
 from course_lib.checks.diagnosis.finding import Finding, listed
@@ -83,15 +83,15 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
     if tried.failure and account.is_complete:
         meaning = exceptions.meaning_of(tried.failure, None)
         opening = _joined(opening, meaning.text if meaning.fault in ("shape", "condition") else "")
+    lines = sorted({line for finding in located for line in finding.lines})
     message = _joined(
         opening,
-        steps.what_is_right(scene, trials.start.stages),
+        steps.what_is_right(scene, trials.start.stages, lines),
         *(_placed(scene.program, finding) for finding in _by_line(findings)),
         account.ending,
         "" if account.is_complete or tried.failure else advice,
         "" if located else case_by_hand(trials),
     )
-    lines = sorted({line for finding in located for line in finding.lines})
     fault = next((finding.fault for finding in (*located, *findings) if finding.fault), "")
     return replace(verdict, message=message, lines=tuple(lines), fault=fault)
 
@@ -119,13 +119,16 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
     if found.bypass:
         if len(found.bypass) == 2:
             first = next(lead for lead in found.leads if lead.edit is found.bypass[0])
-            cleared = cleared | steps.cleared_by(scene, first.reached.stages)
+            if not isinstance(first.edit, steps.Substitution):  # which would vouch for nothing
+                cleared = cleared | steps.cleared_by(scene, first.reached.stages)
         findings = [told(found.bypass[0]), *(told(edit, cleared) for edit in found.bypass[1:])]
+        findings = list(dict.fromkeys(findings))
         has_better = found.evident or (leads and leads[0].is_sure)
         if any(finding.lines for finding in findings) or not has_better:
             return _Account(
                 findings, _joined("The rest of your function is right.", code.unused(scene))
             )
+    is_later = exceptions.meaning_of(tried.failure, None).fault == exceptions.NOT_FINITE
     for lead in leads:
         if lead.is_sure and lead.edit.cost <= LIKELY_COST + 1.5:
             return _Account(
@@ -135,6 +138,7 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
         is_likely = lead.edit.cost <= LIKELY_COST and lead.reached.distance <= trials.start.distance
         # Leaving out the part that fails always ends an exception.
         is_evasion = tried.failure and lead.edit.fault.kind in ("option", "extra step")
+        is_evasion = is_evasion or (is_later and lead.edit.fault.kind == "wrong function")
         if lead.reached.mistake and is_likely and not is_evasion:
             assert lead.reached.verdict
             ending = f"With that mended, the check would say: {lead.reached.verdict.message}"
@@ -142,8 +146,8 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
     if found.evident and not tried.failure:
         return _Account([told(found.evident[0])], "There may be another fault as well.")
     if tried.failure:
-        line = exceptions.line_of(trials.runs[trials.probe].error)
-        return _Account([exceptions.meaning_of(tried.failure, line)], code.unused(scene))
+        cause = origin.explained(scene, tried.failure, trials.runs[trials.probe].error, cleared)
+        return _Account([cause], code.unused(scene))
     clues = [
         result.difference(trials.expected, tried.results),
         steps.by_elimination(scene, trials),

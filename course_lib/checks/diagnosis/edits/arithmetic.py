@@ -15,6 +15,7 @@ from course_lib.checks.diagnosis.edits.edit import (
     is_array,
     replacing,
 )
+from course_lib.checks.diagnosis.program import callee
 
 BRACKETS = Fault(
     "brackets",
@@ -100,8 +101,9 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
             yield replacing(node, altered(node, body=node.orelse, orelse=node.body), 2.7, PARTS)
         case ast.Tuple(elts=items) | ast.List(elts=items) if len(items) <= 5:
             if not isinstance(scene.program.parent[node], ast.Subscript):
+                cost = 2.0 if isinstance(node.ctx, ast.Store) else 2.6
                 for places in combinations(range(len(items)), 2):
-                    yield replacing(node, altered(node, elts=swapped(items, *places)), 2.6, PARTS)
+                    yield replacing(node, altered(node, elts=swapped(items, *places)), cost, PARTS)
     if (inner := operand_of(scene, node)) is not None:
         yield from _out_of_call(scene, node, inner)
 
@@ -161,6 +163,9 @@ def _brackets(scene: Scene, node: Any) -> Iterator[Edit]:
         )
     if (inner := operand_of(scene, left)) is not None:
         yield replacing(node, with_operand(scene, left, altered(node, left=inner)), 2.2, NESTING)
+    if inner and callee(left) == callee(right) and (below := operand_of(scene, right)):
+        joined = with_operand(scene, left, altered(node, left=inner, right=below))
+        yield replacing(node, joined, 2.8, NESTING)  # a ratio of sums for a sum of ratios
     if (inner := operand_of(scene, right)) is not None:
         yield replacing(node, with_operand(scene, right, altered(node, right=inner)), 3.2, NESTING)
 
@@ -224,6 +229,10 @@ def _out_of_call(scene: Scene, call: Any, inner: Any) -> Iterator[Edit]:
         yield replacing(
             call, altered(inner, right=with_operand(scene, call, inner.right)), 3.3, NESTING
         )
+        apart = {
+            side: with_operand(scene, call, getattr(inner, side)) for side in ("left", "right")
+        }
+        yield replacing(call, altered(inner, **apart), 3.3, NESTING)
     elif (deeper := operand_of(scene, inner)) is not None:
         yield replacing(
             call, with_operand(scene, inner, with_operand(scene, call, deeper)), 2.5, NESTING

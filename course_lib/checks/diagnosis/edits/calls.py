@@ -3,6 +3,7 @@
 import ast
 import builtins
 import inspect
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,7 +25,7 @@ from course_lib.checks.diagnosis.edits.edit import (
     is_number,
     replacing,
 )
-from course_lib.checks.diagnosis.edits.vocabulary import FAMILIES, KEYWORDS
+from course_lib.checks.diagnosis.edits.vocabulary import FAMILIES, IDLE_SWITCHES, KEYWORDS
 from course_lib.checks.diagnosis.program import callee
 
 SPELLING = Fault("wrong function", "`{1}` is not the name that is needed here. Check its spelling.")
@@ -33,6 +34,9 @@ SWAPPED = Fault(
     "order", "The arguments of `{1}` are in the wrong order. Look up what it takes first."
 )
 SURPLUS = Fault("option", "The setting {0} changes the result in a way that is not wanted here.")
+SETTINGS = Fault("option", "{0} has settings that are not wanted here.")
+CROSSED = Fault("order", "In {0}, two settings have each other's values.")
+MISNAMED = Fault("option", "{0} is not the setting that is needed. Look up the options of `{1}`.")
 DEFAULT = Fault(
     "option",
     "{0} relies on a default setting that does not fit here. Look up the options of `{1}`.",
@@ -49,6 +53,10 @@ AXIS = Fault(
 NOT_PASSED = Fault(
     "unused argument", "{0} is never told about `{1}`, so it falls back on a default."
 )
+REFITTED = Fault(
+    "wrong function",
+    "{0} fits afresh, and forgets the earlier fit. Which rows should it learn from?",
+)
 RANGE = Fault("off by one", "{0} does not run over the right numbers. Print its first and last.")
 POSITIONS = Fault("loop", "{0} runs over positions. Are those needed, or the items?")
 NOT_CALLED = Fault("brackets", "{0} is a method. Without brackets after it, it is never called.")
@@ -60,6 +68,7 @@ SQUARE = Fault(
 )
 
 
+_HOMES = ("scipy.special", "sklearn.linear_model", "sklearn.model_selection")
 _OFTEN_SURPLUS = ("abs", "unique", "sort", "sorted", "sqrt", "round", "set", "clip")
 
 
@@ -132,14 +141,23 @@ def _attribute(scene: Scene, node: Any) -> Iterator[Edit]:
     for other, cost, fault in _relatives(node.attr):
         if known is None or other in known:
             new = altered(node, attr=other)
+            cost += 2 * (other == "fit_transform" and _was_fitted(scene, node))
             yield replacing(node, new, cost, fault, whole, node.attr, same=f"{node.attr} {other}")
     if known is not None and node.attr not in known:
         for other in get_close_matches(node.attr, known):
             yield replacing(node, altered(node, attr=other), 1.5, SPELLING, node, node.attr)
     if not is_called and inspect.isroutine(scene.value(node)) and not isinstance(owner, ModuleType):
         yield replacing(node, filled("A()", node), 1, NOT_CALLED, same="call")
+    if node.attr == "fit_transform" and _was_fitted(scene, node):
+        yield replacing(node, altered(node, attr="transform"), 1.2, REFITTED, whole, same="refit")
     if node.attr == "T":
         yield replacing(node, node.value, 2.8, EXTRA, node, ".T")
+
+
+def _was_fitted(scene: Scene, method: Any) -> bool:
+    setters = scene.flow.setters(method.value) if isinstance(method.value, ast.Name) else []
+    others = [s for s in setters if s is not scene.program.statement_of(method)]
+    return any(callee(part).startswith("fit") for other in others for part in ast.walk(other))
 
 
 def _function(scene: Scene, call: Any) -> Iterator[Edit]:
@@ -152,7 +170,7 @@ def _function(scene: Scene, call: Any) -> Iterator[Edit]:
             yield replacing(call, filled("A[B]", call.func, call.args[0]), 1, SQUARE, same="[]")
     if isinstance(call.func, ast.Name):
         package = str(getattr(function, "__module__", "")).split("._")[0]
-        homes = [builtins, sys.modules.get(package), np, sys.modules.get("scipy.special")]
+        homes = [builtins, sys.modules.get(package), np, *map(sys.modules.get, _HOMES)]
         for other, cost, fault in _relatives(name):
             if home := next((home for home in homes if hasattr(home, other)), None):
                 new = filled(f"__import__('sys').modules[{home.__name__!r}].{other}")
@@ -196,6 +214,13 @@ def _settings(scene: Scene, call: Any) -> Iterator[Edit]:
     for keyword in call.keywords:
         fewer = altered(call, keywords=[other for other in call.keywords if other is not keyword])
         yield replacing(call, fewer, 3, SURPLUS, keyword, same=f"without {keyword.arg}")
+    if len(call.keywords) > 1:
+        yield replacing(call, altered(call, keywords=[]), 3.1, SETTINGS, call)
+    for one, other in combinations(call.keywords[:4], 2):
+        if type(scene.value(one.value)) is type(scene.value(other.value)):
+            changes = {one: altered(one, arg=other.arg), other: altered(other, arg=one.arg)}
+            yield Edit(3.2, CROSSED, changes, (call,))
+    yield from _by_signature(scene, call)
     operand = scene.value(operand_of(scene, call))
     for setting in (s for names, some in KEYWORDS.items() if name in names.split() for s in some):
         parameter, value = setting.split("=")
@@ -219,3 +244,27 @@ def _settings(scene: Scene, call: Any) -> Iterator[Edit]:
                 for form in ["A", "1 - A"] if parameter == "alpha" else ["A"]:
                     new = adding(parameter, filled(form, variable))
                     yield replacing(call, new, cost, NOT_PASSED, call, variable)
+
+
+def _by_signature(scene: Scene, call: Any) -> Iterator[Edit]:
+    """Any library's options: a switch left as it is, one that the hints set, or a similar name."""
+    try:
+        parameters = inspect.signature(_resolved(scene, call.func)).parameters
+    except (TypeError, ValueError):
+        return
+    name, given = callee(call), {keyword.arg for keyword in call.keywords}
+    free = {p: parameters[p].default for p in list(parameters)[len(call.args) :] if p not in given}
+    settings = {
+        (parameter, str(not default)): 4.4
+        for parameter, default in free.items()
+        if isinstance(default, bool) and parameter not in IDLE_SWITCHES
+    }
+    hinted = re.findall(r"""(\w+)=("[\w-]*"|[1-9]\d*\b(?!\.)|0\.\d+|True|False)""", scene.advice)
+    settings |= {(parameter, value): 2.8 for parameter, value in hinted if parameter in free}
+    for (parameter, value), cost in settings.items():
+        more = altered(call, keywords=[*call.keywords, ast.keyword(parameter, filled(value))])
+        yield replacing(call, more, cost, DEFAULT, call, name, same=f"{parameter}={value}")
+    for keyword in call.keywords:
+        for other in get_close_matches(keyword.arg or "", list(free), 3, cutoff=0.45):
+            cost = 3.6 if keyword.arg in parameters else 1.5
+            yield replacing(keyword, altered(keyword, arg=other), cost, MISNAMED, keyword, name)

@@ -110,6 +110,8 @@ def _text(scene: Scene, node: Any) -> Iterator[Edit]:
     for family in _labels(scene):
         near = get_close_matches(text, family, 12, cutoff=0) if text in family else []
         others |= dict.fromkeys(near or get_close_matches(text, family))
+    hinted = re.findall(r'"(\w+)"', scene.advice)
+    others = dict.fromkeys(get_close_matches(text, hinted, cutoff=0.5)) | others
     for rank, other in enumerate(word for word in others if word != text):
         spelled = other.upper() if text.isupper() and text.lower() in others else other
         cost = 2.4 + rank / 8
@@ -138,6 +140,8 @@ def _formulas(text: str) -> Iterator[str]:
         (r"\b0\s*\+", ""),
     ]
     swaps += [(r"\+[^+]+", ""), (r"\w+\s*(\*\*|\^)\s*\d", r"I(\g<0>)"), (r"log10|log2", "log")]
+    swaps += [(r"(?<![\w.])2\s*\*(?!\*)", ""), (r"(?<![*\w.])(np\.)?pi\b", r"2*\g<0>")]
+    swaps += [("sin", "cos"), ("cos", "sin"), (r"\b[CI]\(", "("), (r"\b2\b", "3"), (r"\b3\b", "2")]
     swaps += [(r"(?<![\w.(])[a-z]\w+(?![\w.(])", r"np.log(\g<0>)")]
     for pattern, new in swaps:
         for found in re.finditer(pattern, text):

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib.checks.diagnosis.flat import SCALARS, flat
-from course_lib.checks.diagnosis.flow import Flow, names_set_by
+from course_lib.checks.diagnosis.flow import Flow, is_routine, names_set_by
 from course_lib.checks.diagnosis.program import COMPREHENSIONS, FUNCTIONS, callee, names_in
 from course_lib.checks.diagnosis.running.rewriting import is_decoration
 from course_lib.checks.diagnosis.running.trials import Trials
@@ -98,6 +98,9 @@ class Scene:
         self.program, self.flow = trials.program, Flow(trials.program)
         self.values, self._runs = trials.values, trials.runs
         self.stages = trials.start.stages
+        key = trials.expected.key
+        self.advice = " ".join([*key.hints, key.otherwise, *(step.name for step in key.steps)])
+        self.hinted = set(re.findall(r"\w+", self.advice.lower()))
         self.text = cache(ast.unparse)
         given = trials.arguments[trials.probe]
         self.arguments = dict(zip(self.program.parameters, given, strict=False))
@@ -141,6 +144,20 @@ class Scene:
         """The variables that hold an average."""
         averages = (s for s in self.program.of_type(ast.Assign) if callee(s.value) in _AVERAGES)
         return {name for statement in averages for name in names_set_by(statement)}
+
+    @cached_property
+    def copies(self) -> set[Any]:
+        """Assignments that work out just what an earlier one did."""
+        first: dict[str, Any] = {}
+        worked = [s for s in self.program.of_type(ast.Assign) if not is_routine(s.value)]
+        return {s for s in worked if first.setdefault(self.text(s.value), s) is not s}
+
+    def counters(self, node: Any) -> set[str]:
+        """The variables of the loops around a node."""
+        above = list(self.program.ancestors(node))
+        loops = [*above, *(loop for part in above for loop in getattr(part, "generators", ()))]
+        targets = [loop.target for loop in loops if isinstance(loop, ast.For | ast.comprehension)]
+        return {name for target in targets for name in names_in(target, ast.Store)}
 
     @cached_property
     def _held(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,7 @@ TOO_MUCH = Fault("extra step", "{0} does more than is needed here.")
 EXPRESSION = Fault("wrong variable", "{0} is not the quantity that is needed here.")
 ALL_ROWS = Fault("rows", "{0} is used whole here. Which of its rows or entries should take part?")
 SOME_ROWS = Fault("rows", "{0} does not select the rows or entries that are needed here.")
+OTHER_ROWS = Fault("rows", "{0} is given the wrong set of rows.")
 AXIS = Fault(
     "index", "{0} selects along the wrong axis. Which index counts rows, and which columns?"
 )
@@ -49,6 +50,8 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
             yield from _name(scene, node)
         case ast.Subscript():
             yield from _subscript(scene, node)
+        case ast.Call(args=[ast.Name() as one, ast.Name() as other, *_]):
+            yield from _other_rows(scene, node, one, other)
         case ast.Assign(value=ast.expr() as whole) | ast.Return(value=ast.expr() as whole):
             yield from _exchanges(scene, whole)
     is_compound = isinstance(node, ast.Call | ast.BinOp | ast.Subscript | ast.Attribute)
@@ -57,6 +60,7 @@ def edits(scene: Scene, node: Any) -> Iterator[Edit]:
             if other is not UNKNOWN and _distance(value, other) == 0:
                 is_inside = name in names_in(node)
                 cost = 3.2 if name in scene.unused else 4.0 if is_inside else 5.8
+                cost = min(cost, 3.9) if name in scene.counters(node) and is_number(value) else cost
                 yield replacing(
                     node, filled("A", name), cost, TOO_MUCH if is_inside else EXPRESSION
                 )
@@ -79,9 +83,12 @@ def _name(scene: Scene, node: ast.Name) -> Iterator[Edit]:
         distance = _distance(value, other)
         if name == node.id or distance is None:
             continue
+        distance *= not (callee(above) == "len" and hasattr(other, "__len__"))
         cost = 1.2 + distance / 3 if is_outside or is_undefined else 3.3 + distance
         cost -= (0.9 if is_outside else 1.8) * (name in scene.unused)
         cost -= 0.8 * SequenceMatcher(None, name, node.id).ratio()
+        if name in scene.unused and _are_unpacked_together(scene, node, name):
+            cost = max(cost, 2.8)  # the order of the names in that line is the likelier fault
         yield replacing(node, filled("A", name), cost, fault, same=f"{node.id} to {name}")
     if is_integer(value) or is_undefined:
         yield from counts(scene, node, 1.0 if is_outside or is_undefined else 4.6, fault)
@@ -92,6 +99,23 @@ def _name(scene: Scene, node: ast.Name) -> Iterator[Edit]:
             )
     elif is_array(value) and not isinstance(above, ast.Subscript) and callee(above) != "len":
         yield from _selections(scene, node, value, own)
+
+
+def _are_unpacked_together(scene: Scene, node: ast.Name, other: str) -> bool:
+    targets = [t for setter in scene.flow.setters(node) for t in getattr(setter, "targets", ())]
+    return any(other in names_in(target, ast.Store) for target in targets)
+
+
+def _other_rows(scene: Scene, call: Any, one: ast.Name, other: ast.Name) -> Iterator[Edit]:
+    """Two arguments that go together, such as a model's X and y, from another set of rows."""
+    given = scene.value(one), scene.value(other)
+    arrays = {name: value for name, value in scene.variables(call) if is_array(value)}
+    for names in permutations(sorted(arrays), 2) if all(map(is_array, given)) else ():
+        values = [arrays[name] for name in names]
+        is_alike = all(a.ndim == b.ndim for a, b in zip(given, values, strict=True))
+        if is_alike and len(values[0]) == len(values[1]) != len(given[0]):
+            changes = {one: filled("A", names[0]), other: filled("A", names[1])}
+            yield Edit(3.2 - 0.7 * len(scene.unused & {*names}), OTHER_ROWS, changes, (call,))
 
 
 def _exchanges(scene: Scene, whole: Any) -> Iterator[Edit]:
@@ -155,6 +179,8 @@ def _subscript(scene: Scene, node: Any) -> Iterator[Edit]:
         yield replacing(
             node, altered(node, value=filled("A.iloc", whole)), 3.4, BY_LABEL, same="iloc"
         )
+    if isinstance(whole, ast.Attribute) and whole.attr in ("loc", "iloc"):
+        yield replacing(node, altered(node, value=whole.value), 3.2, BY_LABEL, same="no indexer")
     if isinstance(index, ast.Tuple) and len(index.elts) == 2:
         yield replacing(node, altered(node, slice=altered(index, elts=index.elts[::-1])), 3, AXIS)
     elif np.ndim(scene.value(whole) if is_array(scene.value(whole)) else 0) == 2:
@@ -175,6 +201,10 @@ def _slice(scene: Scene, node: Any, part: Any) -> Iterator[Edit]:
         others.append(altered(part, lower=filled("-A", part.upper), upper=None))
     if not part.lower:
         others.append(altered(part, lower=ast.Constant(1)))
+    if part.upper:
+        for step in ("+ 1", "- 1"):
+            ends = [filled(f"A {step}", end) for end in (part.lower or ast.Constant(0), part.upper)]
+            others.append(altered(part, lower=ends[0], upper=ends[1]))
     for other in others:
         if ast.dump(other) != ast.dump(part):
             yield replacing(part, other, 3.4, SOME_ROWS, node)
@@ -197,7 +227,8 @@ def _distance(value: Any, other: Any) -> float | None:
         return 0.7 * (is_integer(value) != is_integer(other))
     if is_array(value) and is_array(other):
         unlike = (value.shape != other.shape) / 2 + 1.5 * (value.ndim != other.ndim)
-        return unlike + 1.2 * (element_kind(value) != element_kind(other))
+        kinds = {element_kind(value), element_kind(other)}
+        return unlike + (0 if len(kinds) == 1 else 0.5 if kinds == {"i", "f"} else 1.2)
     if type(value) is type(other):
         return 0
     sized = [is_array(v) or isinstance(v, list | tuple) for v in (value, other)]

@@ -114,7 +114,7 @@ def _unlikeliness(scene: Scene, node: Any) -> float:
     above, statement = scene.program.parent[node], scene.program.statement_of(node)
     if isinstance(statement, ast.For) and callee(statement.iter) != "range":
         return 0.8
-    if isinstance(statement, ast.Assign) and _is_a_column(statement.value):
+    if isinstance(statement, ast.Assign) and _is_looked_up(statement.value):
         return 0.8
     if isinstance(statement, ast.Assign) and is_routine(statement.value):
         return 0.2 if isinstance(statement.value, ast.Name | ast.Constant) else 0.8
@@ -124,13 +124,16 @@ def _unlikeliness(scene: Scene, node: Any) -> float:
     return 0.4 * is_right + 0.1 * isinstance(above, ast.BinOp)
 
 
-def _is_a_column(node: Any) -> bool:
+def _is_looked_up(node: Any) -> bool:
+    """Whether this is a column of a table, or what a fit holds."""
     match node:
         case (
             ast.Call(func=ast.Attribute(attr="to_numpy", value=inner))
             | ast.Attribute(attr="values", value=inner)
         ):
-            return _is_a_column(inner)
+            return _is_looked_up(inner)
+        case ast.Attribute():
+            return True
     return isinstance(node, ast.Subscript) and isinstance(getattr(node.slice, "value", 0), str)
 
 

@@ -4,6 +4,7 @@
 _FAMILIES = {
     "sum mean": "Is a total needed here, or an average?",
     "mean median": "Which kind of average is asked for?",
+    "mean min max sum": "How should these values be summed up?",
     "sum len count size cumsum prod count_nonzero": "What exactly should be added up or counted?",
     "std var sem": "Which measure of spread is needed here?",
     "scale_ var_ mean_": "Which property of the columns is needed here?",
@@ -46,9 +47,21 @@ _FAMILIES = {
     "aic bic llf": "Which criterion is asked for?",
     "params bse pvalues tvalues": "Look up what the attribute holds.",
     "resid fittedvalues resid_pearson": "Look up what the attribute holds.",
-    "resid_studentized_internal resid_studentized_external hat_matrix_diag": (
-        "Look up what the attribute holds."
-    ),
+    "resid_studentized_internal resid_studentized_external": "Look up what the attribute holds.",
+    "best_params_ best_score_ best_index_": "Look up what the attribute holds.",
+    "components_ explained_variance_ explained_variance_ratio_": "Look up what it holds.",
+    "ols wls logit": "Which model is asked for?",
+    "OLS WLS Logit Probit": "Which model is asked for?",
+    "LogisticRegression LinearRegression": "Which model is asked for?",
+    "DecisionTreeRegressor DecisionTreeClassifier": "Is the response a number or a class?",
+    "KNeighborsRegressor KNeighborsClassifier": "Is the response a number or a class?",
+    "f_oneway kruskal friedmanchisquare": "Which test is asked for?",
+    "binom poisson": "Which distribution is asked for?",
+    "log_loss accuracy_score roc_auc_score brier_score_loss": "Which score is asked for?",
+    "keys values items": "Are the labels needed, or what they stand for?",
+    "isna notna": "Which rows should be kept?",
+    "ones ones_like zeros_like": "Is it given a size, or an array to imitate?",
+    "size shape ndim": "What exactly should be counted?",
     "df_resid df_model nobs": "Look up what the attribute holds.",
     "pvalue statistic": "Which part of the test's result is asked for?",
     "slope intercept stderr rvalue": "Which part of the fit is asked for?",
@@ -100,9 +113,14 @@ KEYWORDS = {
     "get_dummies": ["drop_first=True"],
     "groupby value_counts": ["dropna=False"],
     "cov corrcoef": ["rowvar=False"],
+    "LinearRegression Ridge Lasso": ["fit_intercept=False"],
+    "add_constant": ["has_constant='add'"],
     "enumerate": ["start=1"],
     "KNeighborsRegressor": ["weights='distance'"],
     "SplineTransformer": ["knots='quantile'"],
     "DecisionTreeRegressor GradientBoostingRegressor": ["max_depth=1"],
     "cross_val_score GridSearchCV": ["scoring='neg_mean_squared_error'", "scoring='neg_log_loss'"],
 }
+
+# Switches that bear on speed or on output, and not on a result.
+IDLE_SWITCHES = {"copy", "copy_X", "inplace", "overwrite_input", "subok", "verbose", "warm_start"}

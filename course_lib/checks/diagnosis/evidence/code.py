@@ -8,6 +8,7 @@ from course_lib.checks.diagnosis.edits.edit import Scene, is_array, is_number
 from course_lib.checks.diagnosis.finding import Finding, listed
 from course_lib.checks.diagnosis.program import LOOPS, callee, names_in
 
+_FITTED = ("params", "get_params", "get_n_splits")  # a model or a splitter has one of these
 _DRAWS = "choice integers normal permutation randint rand randn sample shuffle train_test_split"
 
 
@@ -50,7 +51,8 @@ def _notebook_variables(scene: Scene) -> Iterator[Finding]:
     for node in program.outside_names:
         value = program.globals.get(node.id)
         is_setting = node.id.isupper() and len(node.id) > 1
-        is_data = is_array(value) or is_number(value) or hasattr(value, "params")
+        is_data = is_array(value) or is_number(value) or any(hasattr(value, a) for a in _FITTED)
+        is_data = is_data or not scene.unused.isdisjoint(scene.arguments)
         if node in scene.live and is_data and not is_setting and node.id not in seen:
             seen.add(node.id)
             text = names.OUTSIDE.text.format(program.quote(node))

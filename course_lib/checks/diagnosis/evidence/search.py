@@ -2,6 +2,7 @@
 
 import ast
 import heapq
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -10,6 +11,8 @@ from typing import Any
 from course_lib.checks.diagnosis.edits import edits_for
 from course_lib.checks.diagnosis.edits.calls import NOT_PASSED
 from course_lib.checks.diagnosis.edits.edit import Edit, Scene
+from course_lib.checks.diagnosis.evidence.origin import failing_statements
+from course_lib.checks.diagnosis.evidence.placing import placed
 from course_lib.checks.diagnosis.evidence.steps import Substitution, cleared_by, substitutions
 from course_lib.checks.diagnosis.running.trials import BUDGET, Reached, Trials
 
@@ -59,16 +62,22 @@ class Search:
             if self._is_suspect(edit):
                 self._try((edit,), start)
         self._edits.sort(key=self._cost)
-        self._open((self._cost(edit), (edit,), start) for edit in self._edits)
+        # An exception ends only if something before it changes.
+        failing = failing_statements(self._scene, trials.runs[trials.probe].error)
+        causes = self._scene.flow.behind(failing) | {*failing}
+        singles = [(self._cost(e) + 3 * self._misses(e, causes), (e,), start) for e in self._edits]
+        self._open(iter(sorted(singles, key=lambda candidate: candidate[0])))
         for lead in self._found.leads:
             self._follow(lead)
         if trials.expected.is_continuous:
             self._open(self._blind_pairs())
-        while self._streams and trials.left > 0 and not self._found.mend:
+        while self._streams and not trials.is_spent and not self._found.mend:
             _, _, (_, edits, since), stream = heapq.heappop(self._streams)
             self._open(stream)
             if new_lead := self._try(edits, since):
                 self._follow(new_lead)
+        if len(self._found.mend) == 1:
+            self._found.mend = (placed(self._scene, trials, *self._found.mend),)
         return self._found
 
     def _try(self, edits: tuple[Edit, ...], since: Reached) -> Lead | None:
@@ -95,7 +104,10 @@ class Search:
         elif len(edits) == 1:
             [node] = edits[0].changes
             inside = self._scene.flow.behind([node]) | {self._scene.program.statement_of(node)}
-            if self._suspects is None or inside < self._suspects:
+            # A part of an expression does as well as the whole if the rest happens to be 1.
+            wholes = [whole for edit in found.bypass[:1] for whole in edit.changes]
+            is_part = not {*self._scene.program.ancestors(node)}.isdisjoint(wholes)
+            if self._suspects is None or (inside < self._suspects and not is_part):
                 self._suspects, found.bypass = inside, edits
         elif not found.bypass:
             found.bypass = edits
@@ -103,10 +115,14 @@ class Search:
     def _lead(self, edit: Edit, reached: Reached) -> Lead | None:
         start, program = self._trials.start, self._scene.program
         is_substitution = isinstance(edit, Substitution)
-        if not start.ran and reached.ran and reached.verdict is None and not reached.stages:
+        if reached.is_akin or (
+            not start.ran and reached.ran and reached.verdict is None and not reached.stages
+        ):
             return None if is_substitution else Lead(edit, reached, is_sure=False)
         if (start.ran and not reached.ran) or self._spoils_a_stage(edit, reached):
             return None
+        if reached.distance == math.inf > start.distance and not reached.mistake:
+            return None  # the result has lost its form
         given = getattr(edit, "stage", None)
         gained = [s for s in reached.stages if s not in start.stages and s is not given]
         more_calls = reached.right_calls > start.right_calls
@@ -156,8 +172,11 @@ class Search:
             heapq.heappush(self._streams, (candidate[0], next(self._arrivals), candidate, stream))
 
     def _is_suspect(self, edit: Edit) -> bool:
+        return not self._misses(edit, self._suspects or set())
+
+    def _misses(self, edit: Edit, suspects: set[Any]) -> bool:
         statements = map(self._scene.program.statement_of, (*edit.changes, edit.shown[0]))
-        return self._suspects is None or not self._suspects.isdisjoint(statements)
+        return bool(suspects) and suspects.isdisjoint(statements)
 
     def _cost(self, edit: Edit) -> float:
         """Code that a right stage vouches for, or that comes after the fault, is tried last."""

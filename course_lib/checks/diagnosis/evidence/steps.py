@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from course_lib.checks.diagnosis.edits.edit import Edit, Fault, Scene, filled
-from course_lib.checks.diagnosis.expected import Stage
+from course_lib.checks.diagnosis.expected import HEIGHTS, Stage
 from course_lib.checks.diagnosis.finding import Finding, listed
-from course_lib.checks.diagnosis.flat import flat
+from course_lib.checks.diagnosis.flat import close, flat
 from course_lib.checks.diagnosis.flow import header, is_routine
-from course_lib.checks.diagnosis.program import callee
+from course_lib.checks.diagnosis.program import callee, names_in
 from course_lib.checks.diagnosis.running.trials import Trials
 
 WRONG_STAGE = Fault("wrong stage", "")
@@ -38,6 +38,8 @@ def substitutions(scene: Scene, trials: Trials) -> Iterator[Substitution]:
             last, whole = flat(seen[-1]), flat(seen)
             if last is None or whole is None or (forms[0].size == 1 and len(set(whole)) != 1):
                 continue
+            if forms[0].size == last.size and not close(last, flat(seen[0])) and len(seen) > 2:
+                continue  # one value for every turn would hide a fault in how they are combined
             if forms[0].size in (last.size, whole.size):
                 cost = 0.0
             elif len(seen) == 1 and len(forms) == 1 and min(last.size, forms[0].size) > 3:
@@ -61,9 +63,20 @@ def _is_a_quantity(scene: Scene, node: Any) -> bool:
 
 def cleared_by(scene: Scene, stages: dict[Stage, list[Any]]) -> set[Any]:
     """The nodes and statements that a right value vouches for, but for the value itself."""
-    holders = [node for nodes in stages.values() for node in nodes if _is_a_quantity(scene, node)]
-    statements = scene.flow.behind(holders)
+    held = [(s, n) for s, nodes in stages.items() for n in nodes if _is_a_quantity(scene, n)]
+    # A count or a choice can come out right from wrong values.
+    holders = [node for stage, node in held if stage.is_continuous or not stage.is_output]
+    statements = scene.flow.behind(node for stage, node in held if stage.is_continuous)
     heads = [head for statement in statements for head in header(statement)]
+    read = set().union(*map(names_in, [*heads, *holders]))
+    for statement in list(statements):
+        match statement:  # in `a, b = f(x), g(x)`, a right value may owe nothing to `b`
+            case ast.Assign(targets=[ast.Tuple(elts=names)], value=ast.Tuple(elts=parts) as both):
+                pairs = zip(names, parts, strict=False)
+                used = [part for name, part in pairs if names_in(name, ast.Store) & read]
+                if len(used) < len(parts):
+                    statements.remove(statement)
+                    heads = [*(head for head in heads if head is not both), *used]
     heads += [part for node in holders for part in ast.iter_child_nodes(node)]
     whole = {scene.program.parent[node] for node in holders}
     statements |= {statement for statement in whole if isinstance(statement, ast.Assign)}
@@ -76,7 +89,17 @@ def suspect_lines(scene: Scene, nodes: Iterable[Any], cleared: set[Any]) -> list
     own = {scene.program.statement_of(n) for n in nodes if n not in cleared and not is_routine(n)}
     behind = {s for s in scene.flow.behind(nodes) - cleared if not all(map(is_routine, header(s)))}
     loops = {s for s in behind if isinstance(s, ast.For) and _is_plain_loop(s)}
-    return sorted({statement.lineno for statement in (own | behind) - loops})
+    suspects = (own | behind) - loops
+    # The search has tried what can go wrong in a single operation, but not in a long formula.
+    sizes = {s: _operations([n for n in nodes if n in ast.walk(s)] or header(s)) for s in suspects}
+    if len(sizes) == 2 and min(sizes.values()) <= 1 and max(sizes.values()) >= 4:
+        suspects = {max(sizes, key=sizes.__getitem__)}
+    return sorted({statement.lineno for statement in suspects})
+
+
+def _operations(nodes: list[Any]) -> int:
+    kinds = (ast.BinOp, ast.Call, ast.Compare, ast.Subscript)
+    return sum(isinstance(part, kinds) for node in nodes for part in ast.walk(node))
 
 
 def outputs(scene: Scene) -> list[Any]:
@@ -95,12 +118,18 @@ def _is_plain_loop(loop: ast.For) -> bool:
     return not any(isinstance(part, ast.BinOp | ast.Constant) for part in ast.walk(loop.iter))
 
 
-def what_is_right(scene: Scene, stages: dict[Stage, list[Any]]) -> str:
+def what_is_right(scene: Scene, stages: dict[Stage, list[Any]], blamed: list[int]) -> str:
     """A part of the result counts only where it is returned or drawn as it stands."""
     items, told = [], set[Any]()
     for stage, nodes in stages.items():
         if told.issuperset(nodes):
             continue  # the same value under another name
+        is_tainted = any(s.lineno in blamed for s in scene.flow.behind(nodes[:1]))
+        is_touched = is_tainted or any(node.lineno in blamed for node in nodes)
+        if stage.name == HEIGHTS and (is_touched or not blamed):
+            continue  # the right heights may be paired with the wrong places
+        if not stage.is_continuous and (stage.is_output or is_tainted):
+            continue  # it may be right by chance
         told.update(nodes)
         above = [scene.program.parent[n] for n in nodes if len(scene.values.get(n, ())) == 1]
         names = [a.targets[0] for a in above if isinstance(a, ast.Assign) and len(a.targets) == 1]
@@ -109,7 +138,7 @@ def what_is_right(scene: Scene, stages: dict[Stage, list[Any]]) -> str:
         if stage.is_output and not {*outputs(scene)} & {*nodes}:
             continue
         items.append(f"{stage.name} (`{words[0]}`)" if words else stage.name)
-    return f"Right so far: {listed(items[-4:])}." if items else ""
+    return f"Right so far: {listed([*dict.fromkeys(items)][-4:])}." if items else ""
 
 
 def wrong_stage(scene: Scene, edit: Substitution, cleared: set[Any]) -> Finding:
@@ -123,7 +152,7 @@ def wrong_stage(scene: Scene, edit: Substitution, cleared: set[Any]) -> Finding:
     lines = suspect_lines(scene, [node], cleared) or [node.lineno]
     text = f"Here you need {edit.stage.name}, and {program.quote(holder)} has another value."
     if len(lines) > 2:
-        return Finding(WRONG_STAGE.kind, f"{text} {_among(lines)}")
+        return Finding(WRONG_STAGE.kind, text + _among(lines))
     return Finding(WRONG_STAGE.kind, text + _EITHER * (len(lines) > 1), tuple(lines))
 
 
@@ -133,7 +162,13 @@ def by_elimination(scene: Scene, trials: Trials) -> Finding | None:
     if not found:
         return None
     wrong = [node for node in outputs(scene) if not any(node in held for held in found.values())]
-    lines = suspect_lines(scene, wrong, cleared_by(scene, found))
+    cleared = cleared_by(scene, found)
+    lines = suspect_lines(scene, wrong, cleared)
+    parts = sum(stage.is_output for stage in trials.expected.stages)
+    if not trials.expected.key.is_plot and parts == len(outputs(scene)):
+        # Each wrong part has a fault behind it, so the part with the fewest lines says the most.
+        each = [suspect_lines(scene, [node], cleared) for node in wrong]
+        lines = min(filter(None, each), key=len, default=lines)
     if 0 < len(lines) <= 2:
         text = "This is what remains once the right values are set aside."
         return Finding("after the right stages", text + _EITHER * (len(lines) > 1), tuple(lines))
@@ -148,4 +183,4 @@ def first_missing(trials: Trials) -> str:
 
 
 def _among(lines: list[int]) -> str:
-    return f"It depends on lines {listed([str(line) for line in lines])}." if len(lines) < 6 else ""
+    return f" It depends on lines {listed([*map(str, lines)])}." if len(lines) < 7 else ""

@@ -41,7 +41,12 @@ def faults_in_values(scene: Scene, cleared: set[Any]) -> Iterator[Finding]:
         if node not in cleared and (found := _fault_at(scene, node)):
             fault, *shown = found
             words = [scene.program.quote(x) if isinstance(x, ast.AST) else x for x in shown]
-            yield Finding(fault.kind, fault.text.format(*words), (node.lineno,))
+            # A variable of the wrong type is put right where it is made.
+            is_variable = fault in (omissions.MASK, TRUNCATED) and isinstance(shown[0], ast.Name)
+            setters = scene.flow.setters(shown[0]) if is_variable else []
+            made = [s for s in setters if isinstance(getattr(s, "targets", [0])[0], ast.Name)]
+            place = made[0] if len(made) == 1 else node
+            yield Finding(fault.kind, fault.text.format(*words), (place.lineno,))
 
 
 def _fault_at(scene: Scene, node: Any) -> tuple[Any, ...] | None:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -15,6 +16,7 @@ import pandas as pd
 
 from course_lib.checks.diagnosis.program import Program
 from course_lib.checks.diagnosis.running.isolation import Stopped, read_only
+from course_lib.checks.diagnosis.running.memo import Memo, Meter
 from course_lib.checks.diagnosis.running.rewriting import Rewriter
 from course_lib.checks.diagnosis.running.sketch import Sketch
 
@@ -30,6 +32,7 @@ class Run:
     values: dict[Any, list[Any]] = field(default_factory=dict)  # each time that a node was reached
     ticks: int = 0  # statements, and turns of comprehensions
     calls: list[int] = field(default_factory=list)  # if profiled: the running total at each tick
+    spared: int = 0  # function calls that remembered results made needless
 
 
 class Machine:
@@ -39,6 +42,7 @@ class Machine:
         self._program, self._is_plot = program, is_plot
         self._borrowed = Rewriter(program, ()).compile_borrowed()
         self._is_random = "random" in program.source
+        self._memo = Memo()
         self.sketching = is_plot
         self.largest: dict[int, float] = {}  # by node: what an edit's integers and lengths may be
         self.usual_largest = 2_000.0
@@ -54,15 +58,15 @@ class Machine:
         copying: bool = False,
     ) -> Run:
         """With `copying`, noted values stay as they were, whatever later lines do to them."""
-        run, calls = Run(), 0
+        run, meter = Run(), Meter(profiled)
         noted: dict[int, list[Any]] = defaultdict(list)
 
         def tick() -> bool:
             run.ticks += 1
-            if run.ticks > max_ticks or calls > MAX_CALLS:
+            if run.ticks > max_ticks or meter.calls > MAX_CALLS:
                 raise Stopped
             if profiled:
-                run.calls.append(calls)
+                run.calls.append(meter.calls)
             return True
 
         def note(number: int, value: Any) -> Any:
@@ -71,15 +75,14 @@ class Machine:
             return value
 
         def count(frame: Any, event: str, argument: Any) -> None:
-            nonlocal calls
-            calls += event[-1] == "l"  # "call" and "c_call"
+            meter.calls += event[-1] == "l"  # "call" and "c_call"
 
         def counted(made: Any) -> Any:
             return (item for item in made if tick()) if isinstance(made, Iterator) else made
 
         sketch, profiler = Sketch(), sys.getprofile()
         namespace: dict[str, Any] = {"_tick_": tick, "_note_": note, "_counted_": counted}
-        namespace["_stage_"] = give
+        namespace |= {"_stage_": give, "_memo_": partial(self._memo.wrapped, meter)}
         namespace |= {"_limit_": self._limit, "_exponent_": _exponent}
         if self._is_random:
             random.seed(0)
@@ -97,12 +100,18 @@ class Machine:
         finally:
             if profiled:
                 sys.setprofile(profiler)
-                run.calls.append(calls)
+                run.calls.append(meter.calls)
+        if self.sketching and (plt := sys.modules.get("matplotlib.pyplot")) and plt.get_fignums():
+            plt.close("all")
+            self.sketching = False  # the code has a way to pyplot that the sketch does not see
+        run.spared = meter.spared
         run.values = {self._program.nodes[number]: values for number, values in noted.items()}
         return run
 
     def _recording(self, sketch: Sketch) -> AbstractContextManager[Any]:
-        if self.sketching or not self._is_plot:
+        if self.sketching:
+            return sketch.taking_pandas_plots()
+        if not self._is_plot:
             return nullcontext(sketch.drawing)
         from course_lib.checks.figure_reader import recording
 

@@ -11,6 +11,7 @@ FILENAME = "<the tutor's copy>"
 Changes = Mapping[Any, Any]  # for a node, the node or the statements that take its place
 
 _ENDLESS_OR_HUGE = {"count", "cycle", "combinations", "permutations", "product"}
+_NEVER_KEPT = {"pop", "next", "locals", "vars", "eval", "super", "sample", "resample"}
 _DECORATION = [
     "annotate",
     "axhline",
@@ -126,6 +127,8 @@ class Rewriter:
                 new.right = _hook("_exponent_", node, new.right)
             case ast.Call() if callee(node) in _ENDLESS_OR_HUGE:
                 return _hook("_counted_", node, new)
+            case ast.Call() if hasattr(node, "lineno") and callee(node) not in _NEVER_KEPT:
+                new.func = _hook("_memo_", node, str(_place(node)), new.func)
         return new
 
 

@@ -1,8 +1,11 @@
 """A stand-in for pyplot that notes the data and draws nothing, so that many edits can be tried."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from course_lib.checks.drawings import Drawing
 
@@ -17,6 +20,44 @@ class Sketch:
         if name.startswith("_"):
             raise AttributeError(name)
         return lambda *args, **kwargs: self
+
+    @contextmanager
+    def taking_pandas_plots(self) -> Iterator[Drawing]:
+        """Pandas has its own way to pyplot, which would draw for real."""
+        methods: dict[tuple[Any, str], Any] = {
+            (pd.plotting.PlotAccessor, "__call__"): lambda plot, *args, **options: self._table(
+                plot._parent, *args, **options
+            ),
+            (pd.Series, "hist"): lambda data, bins=10, **_: self._table(
+                data, kind="hist", bins=bins
+            ),
+            (pd.DataFrame, "boxplot"): lambda *args, **options: self._boxes(*args, **options),
+        }
+        with ExitStack() as stack:
+            for (owner, name), method in methods.items():
+                stack.callback(setattr, owner, name, getattr(owner, name))
+                setattr(owner, name, method)
+            yield self.drawing
+
+    def _boxes(self, table: Any, column: Any = None, by: Any = None, **_: Any) -> Any:
+        labels = table.columns.drop(by or []) if column is None else np.ravel(column)
+        groups = [table] if by is None else [group for _, group in table.groupby(by)]
+        self.boxplot([group[label].dropna() for label in labels for group in groups])
+        return self
+
+    def _table(
+        self, data: Any, x: Any = None, y: Any = None, kind: str = "line", **options: Any
+    ) -> Any:
+        across, heights = data.index if x is None else data[x], data if y is None else data[y]
+        if y is None and x is not None:
+            heights = data.drop(columns=x)
+        if kind == "hist":
+            self.hist(heights, options.get("bins", 10))
+        elif kind == "scatter":
+            self.scatter(across, heights)
+        elif kind == "line":
+            self.plot(across, heights, options.get("style", "-"))
+        return self
 
     def subplots(self, nrows: int = 1, ncols: int = 1, **_: Any) -> tuple[Any, Any]:
         return self, self if nrows * ncols == 1 else np.full((nrows, ncols), self).squeeze()

@@ -24,6 +24,8 @@ from course_lib.checks.judge import Verdict
 BUDGET = 2_400_000
 COMPILING, PER_NODE, PER_TICK, PER_FIGURE = 300, 8, 3, 1_500
 MAX_TICKS = 100_000
+# A function that fits many models gets this many tries, if an overdraft will pay for them.
+FEW_TRIES, OVERDRAFT = 150, 2_400_000
 
 
 @dataclass
@@ -35,6 +37,7 @@ class Reached:
     verdict: Verdict | None = None
     distance: float = math.inf  # from the right results, where they have the same size
     stages: dict[Stage, list[Any]] = field(default_factory=dict)  # and the nodes that hold each
+    is_akin: bool = False  # one call's result is a step from the right one, such as its square
 
     @property
     def is_right(self) -> bool:
@@ -50,6 +53,7 @@ class Trials:
 
     def __init__(self, program: Program, expected: Expected, tried: Attempt) -> None:
         self.program, self.expected, self.left = program, expected, BUDGET
+        self._tries = 0
         self.arguments = [decode(call) for call in expected.key.calls]
         self._order = smallest_first(expected.key)
         self._machine = machine = Machine(program, is_plot=expected.key.is_plot)
@@ -58,7 +62,7 @@ class Trials:
             run = machine.run(code, self.arguments[0], MAX_TICKS)
             drawn = tried.results[0] if tried.results else None
             agreed = not run.error and drawn and same_data(run.result, drawn)
-            machine.sketching = bool(agreed or (tried.failure and "plot" not in tried.failure))
+            machine.sketching &= bool(agreed or (tried.failure and run.error))
         self.runs: list[Run] = []
         for arguments in self.arguments:
             self.runs.append(machine.run(code, arguments, MAX_TICKS, copying=True))
@@ -81,6 +85,10 @@ class Trials:
         self._profile = machine.run(plain, self.arguments[self.probe], MAX_TICKS, profiled=True)
         self.left -= (2 * len(self.runs) + 3) * self._cost(self._profile, self._profile.ticks)
 
+    @property
+    def is_spent(self) -> bool:
+        return self.left <= (-OVERDRAFT if self._tries < FEW_TRIES else 0)
+
     def first_wrong(self, reached: Reached) -> int:
         """The smallest call that fails or, if none does, that gives a wrong result."""
         wrong = [call for call in self._order if call not in reached.right_calls] or self._order
@@ -88,6 +96,7 @@ class Trials:
 
     def attempt(self, changes: Changes, since: Reached) -> Reached | None:
         """Runs the other calls only if the first gains something. None if it gains nothing."""
+        self._tries += 1
         self.left -= COMPILING + PER_NODE * len(self.program.nodes)
         try:
             code = self._rewriter.compile(changes)
@@ -100,7 +109,9 @@ class Trials:
         outcome = None if first.error else self.expected.outcome_on(probe, first.result)
         is_news = outcome and (outcome.mistake is None or since is self.start)
         if not (found or is_news):
-            return Reached(ran=True) if not first.error and not since.ran else None
+            is_akin = since is self.start and self.expected.is_akin(probe, first.result)
+            now_runs = not first.error and not since.ran
+            return Reached(ran=True, is_akin=is_akin) if now_runs or is_akin else None
         runs = [first if n == probe else self._run(code, n) for n in range(len(self.arguments))]
         return self._reached(runs, [*found, *since.stages])
 
@@ -116,11 +127,10 @@ class Trials:
         run = self._machine.run(
             code, self.arguments[call], most, give=give, profiled=bool(profile.error)
         )
-        if not profile.error:
-            self.left -= self._cost(profile, run.ticks)
-        else:
-            self.left -= 2 * self._cost(run, run.ticks)
-            self._profile = profile if run.error else run
+        cost = self._cost(run if profile.error else profile, run.ticks)
+        self.left -= max(cost - run.spared, cost // 100) * (2 if profile.error else 1)
+        if profile.error and not run.error:
+            self._profile = run
         return run
 
     def _cost(self, profile: Run, ticks: int) -> int:
@@ -145,7 +155,10 @@ class Trials:
 
     def _holders(self, stage: Stage, run: Run, call: int) -> list[Any]:
         tolerance = self.expected.tolerance
-        return [n for n, values in run.values.items() if stage.is_among(values, call, tolerance)]
+        # A table on its side is as good, unless that may be why the run failed.
+        turned = not run.error
+        held = run.values.items()
+        return [n for n, values in held if stage.is_among(values, call, tolerance, turned=turned)]
 
     def _worth_watching(self) -> set[Any]:
         """Expressions that may become a stage. A name is of interest only if it accumulates."""

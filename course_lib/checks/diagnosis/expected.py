@@ -1,12 +1,13 @@
 """What a key says is right, in a form that is quick to compare with one call's values."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.diagnosis.flat import Flat, close, flat
 from course_lib.checks.drawings import Drawing, Wanted, boxes_used
@@ -29,12 +30,14 @@ class Stage:
     values: list[Any]  # as the key stores them, for each call
     forms: list[list[Flat]]  # for each call, in each order that is natural
     is_output: bool = False  # a part of what is returned or drawn
+    is_choice: bool = False  # one of the numbers in the arguments, such as the best penalty
 
     @cached_property
     def is_continuous(self) -> bool:
         """Whether agreement with it is too unlikely to be chance."""
         numbers = np.concatenate([forms[0] for forms in self.forms])
-        return numbers.size > 20 or bool((numbers.round(2) != numbers).any())
+        is_varied = numbers.size > 20 or bool((numbers.round(2) != numbers).any())
+        return is_varied and not self.is_choice
 
     def is_among(self, values: list[Any], call: int, tolerance: float, *, turned: bool) -> bool:
         """Whether an expression had this value throughout, or ran through it in a loop."""
@@ -60,7 +63,7 @@ class Expected:
         stages = [_stage(step.name, step.values) for step in key.steps]
         stages += [_stage(*entry) for entry in _interval(key, self.right)]
         stages += [_stage(*entry, is_output=True) for entry in outputs]
-        self.stages = [stage for stage in stages if stage]
+        self.stages = [replace(s, is_choice=_is_choice(s, key)) for s in stages if s]
         if key.is_plot and self.right[0]["points"] and not self.right[0]["histograms"]:
             _allow_left_to_right(*self.stages[-2:])
         self._known = [
@@ -152,6 +155,17 @@ def _stage(name: str, values: list[Any], *, is_output: bool = False) -> Stage | 
         is_table = len(widths) == 1 and len(rows) * min(widths) == numbers.size
         forms.append([numbers, *([numbers.reshape(len(rows), -1).T.ravel()] if is_table else [])])
     return Stage(name, values, forms, is_output)
+
+
+def _is_choice(stage: Stage, key: Key) -> bool:
+    def is_offered(number: Flat, call: Any) -> bool:
+        offers = (flat(argument) for argument in decode(call))
+        return any(
+            o is not None and 1 < o.size <= 30 and np.isclose(o, number).any() for o in offers
+        )
+
+    pairs = zip(stage.forms, key.calls, strict=True)
+    return all(forms[0].size == 1 and is_offered(forms[0], call) for forms, call in pairs)
 
 
 def _allow_left_to_right(across: Stage, heights: Stage) -> None:

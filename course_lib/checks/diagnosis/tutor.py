@@ -139,6 +139,10 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
         # Leaving out the part that fails always ends an exception.
         is_evasion = tried.failure and lead.edit.fault.kind in ("option", "extra step")
         is_evasion = is_evasion or (is_later and lead.edit.fault.kind == "wrong function")
+        # Nor is it progress to give up a right value and so match a mistake.
+        is_evasion = is_evasion or any(
+            node in nodes for node in lead.edit.changes for nodes in scene.stages.values()
+        )
         if lead.reached.mistake and is_likely and not is_evasion:
             assert lead.reached.verdict
             ending = f"With that mended, the check would say: {lead.reached.verdict.message}"

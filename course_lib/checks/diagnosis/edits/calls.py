@@ -231,6 +231,8 @@ def _settings(scene: Scene, call: Any) -> Iterator[Edit]:
                 call, adding(parameter, filled(value)), 2.3, fault, call, name, same=setting
             )
     spare = [variable for variable, _ in scene.variables(call) if variable in scene.unused]
+    if not (call.args or call.keywords) and inspect.isclass(_resolved(scene, call.func)):
+        spare += sorted(scene.counters(call) - scene.unused)  # a model for each value of a setting
     if not spare or is_array(scene.value(call)) and name in dir(np):
         return
     with suppress(TypeError, ValueError):

@@ -111,6 +111,7 @@ def _text(scene: Scene, node: Any) -> Iterator[Edit]:
         near = get_close_matches(text, family, 12, cutoff=0) if text in family else []
         others |= dict.fromkeys(near or get_close_matches(text, family))
     hinted = re.findall(r'"(\w+)"', scene.advice)
+    hinted += [word for family in OPTIONS for word in family if len(text) > 3 and text in word]
     others = dict.fromkeys(get_close_matches(text, hinted, cutoff=0.5)) | others
     for rank, other in enumerate(word for word in others if word != text):
         spelled = other.upper() if text.isupper() and text.lower() in others else other

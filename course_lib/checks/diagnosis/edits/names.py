@@ -79,6 +79,8 @@ def _name(scene: Scene, node: ast.Name) -> Iterator[Edit]:
     value = value if scene.value(node) is UNKNOWN else scene.value(node)
     repeated = sum(_is_name(n, node.id) and n.lineno == node.lineno for n in scene.live) > 1
     fault = OUTSIDE if is_outside else ONE_OF_TWO if repeated else VARIABLE
+    loops = [s for s in scene.flow.setters(node) if isinstance(s, ast.For)]
+    is_left_over = bool(loops) and node.id not in scene.counters(node)  # from a loop that has ended
     for name, other in own.items():
         distance = _distance(value, other)
         if name == node.id or distance is None:
@@ -87,6 +89,7 @@ def _name(scene: Scene, node: ast.Name) -> Iterator[Edit]:
         cost = 1.2 + distance / 3 if is_outside or is_undefined else 3.3 + distance
         cost -= (0.9 if is_outside else 1.8) * (name in scene.unused)
         cost -= 0.8 * SequenceMatcher(None, name, node.id).ratio()
+        cost -= 1.5 * is_left_over
         if name in scene.unused and _are_unpacked_together(scene, node, name):
             cost = max(cost, 2.8)  # the order of the names in that line is the likelier fault
         yield replacing(node, filled("A", name), cost, fault, same=f"{node.id} to {name}")
@@ -113,7 +116,8 @@ def _other_rows(scene: Scene, call: Any, one: ast.Name, other: ast.Name) -> Iter
     for names in permutations(sorted(arrays), 2) if all(map(is_array, given)) else ():
         values = [arrays[name] for name in names]
         is_alike = all(a.ndim == b.ndim for a, b in zip(given, values, strict=True))
-        if is_alike and len(values[0]) == len(values[1]) != len(given[0]):
+        is_other = len(values[0]) != len(given[0]) or scene.unused.issuperset(names)
+        if is_alike and is_other and len(values[0]) == len(values[1]):
             changes = {one: filled("A", names[0]), other: filled("A", names[1])}
             yield Edit(3.2 - 0.7 * len(scene.unused & {*names}), OTHER_ROWS, changes, (call,))
 

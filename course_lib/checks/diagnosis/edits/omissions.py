@@ -193,7 +193,7 @@ def _arranged(scene: Scene, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
         yield "A.to_numpy()", 3.0, LABELS
     if is_pandas and value.isna().any(axis=None):
         yield "A.dropna()", 3.4, GAPS
-    if callee(above) in ("OLS", "WLS", "Logit", "lstsq"):
+    if callee(above) in ("OLS", "WLS", "Logit", "lstsq", "predict"):
         yield "np.column_stack([np.ones(len(A)), A])", 2.4, INTERCEPT
 
 

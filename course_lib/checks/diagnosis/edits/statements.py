@@ -118,7 +118,9 @@ def _moved(scene: Scene, node: Any) -> Iterator[Edit]:
                 above, [rest, node], 0.8 if early else 2.6, EARLY_RETURN if early else INSIDE
             )
         elif isinstance(above, LOOPS) and is_assignment and not names_in(node) & _set_in(above):
-            yield moving(above, [node, rest], 2, RESET)
+            later = (s for s in scene.program.of_type(ast.stmt) if s.lineno > above.end_lineno)  # type: ignore[operator]
+            is_needed = any(names_in(s) & names_set_by(node) for s in later)
+            yield moving(above, [node, rest], 2 if is_needed else 4, RESET)
     if isinstance(before, (*LOOPS, ast.If)) and not isinstance(node, ast.Return):
         longer = altered(before, body=[*before.body, node])
         yield Edit(2.4, OUTSIDE, {before: [longer], node: [ast.Pass()]}, (node,))

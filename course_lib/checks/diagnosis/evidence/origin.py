@@ -4,7 +4,7 @@ import ast
 import re
 import traceback
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -45,7 +45,8 @@ def explained(
         cause = "The second of these lines needs another kind of object than the first makes."
         text = f"{cause} {meaning.text * isinstance(error, AttributeError)}".strip()
         return replace(meaning, text=text, lines=(maker.lineno, *meaning.lines))
-    if not makers or not _only_passes_on(failed):
+    is_quoted = any(repr(p.value) in str(error) for p in ast.walk(failed) if _is_text(p))
+    if is_quoted or not makers or not _only_passes_on(failed):
         return meaning
     lines = sorted({maker.lineno for maker in makers})
     if len(lines) == 1:
@@ -78,6 +79,10 @@ def _unfit_container(scene: Scene, failed: Any, error: BaseException | None) -> 
     setters = scene.flow.setters(name) if is_unfit else []
     made = [s for s in setters if isinstance(getattr(s, "targets", [0])[0], ast.Name)]
     return made[0] if len(made) == 1 and made[0].lineno < failed.lineno else None
+
+
+def _is_text(node: Any) -> TypeGuard[ast.Constant]:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _only_passes_on(node: Any) -> bool:

@@ -182,6 +182,6 @@ class Search:
         """Code that a right stage vouches for, or that comes after the fault, is tried last."""
         return (
             edit.cost
-            + 3 * self._cleared.issuperset(edit.changes)
+            + (3 if self._trials.start.ran else 1.5) * self._cleared.issuperset(edit.changes)
             + 4 * (not self._is_suspect(edit))
         )

@@ -66,7 +66,14 @@ def cleared_by(scene: Scene, stages: dict[Stage, list[Any]]) -> set[Any]:
     held = [(s, n) for s, nodes in stages.items() for n in nodes if _is_a_quantity(scene, n)]
     # A count or a choice can come out right from wrong values.
     holders = [node for stage, node in held if stage.is_continuous or not stage.is_output]
-    statements = scene.flow.behind(node for stage, node in held if stage.is_continuous)
+    sure = [node for stage, node in held if stage.is_continuous]
+    # A variable vouches for the lines that set it, and not for the loop in which it is read.
+    statements = {
+        s for node in sure if isinstance(node, ast.Name) for s in scene.flow.setters(node)
+    }
+    statements |= scene.flow.behind(
+        [*statements, *(n for n in sure if not isinstance(n, ast.Name))]
+    )
     heads = [head for statement in statements for head in header(statement)]
     read = set().union(*map(names_in, [*heads, *holders]))
     for statement in list(statements):

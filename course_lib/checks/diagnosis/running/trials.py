@@ -87,7 +87,8 @@ class Trials:
 
     @property
     def is_spent(self) -> bool:
-        return self.left <= (-OVERDRAFT if self._tries < FEW_TRIES else 0)
+        is_drawing = self.expected.key.is_plot and not self._machine.sketching  # slow for its calls
+        return self.left <= (-OVERDRAFT if self._tries < FEW_TRIES and not is_drawing else 0)
 
     def first_wrong(self, reached: Reached) -> int:
         """The smallest call that fails or, if none does, that gives a wrong result."""

@@ -118,7 +118,7 @@ def _moved(scene: Scene, node: Any) -> Iterator[Edit]:
                 above, [rest, node], 0.8 if early else 2.6, EARLY_RETURN if early else INSIDE
             )
         elif isinstance(above, LOOPS) and is_assignment and not names_in(node) & _set_in(above):
-            later = (s for s in scene.program.of_type(ast.stmt) if s.lineno > above.end_lineno)  # type: ignore[operator]
+            later = (s for s in scene.program.of_type(ast.stmt) if s.lineno > above.end_lineno)
             is_needed = any(names_in(s) & names_set_by(node) for s in later)
             yield moving(above, [node, rest], 2 if is_needed else 4, RESET)
     if isinstance(before, (*LOOPS, ast.If)) and not isinstance(node, ast.Return):

@@ -1,11 +1,11 @@
 """Marking scheme of 01_least_squares."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import optimize, stats
 from statsmodels.regression.linear_model import OLS
 
 from autograder.scheme import (
@@ -162,6 +162,7 @@ def interval(
     return prediction.conf_int(obs=one_bird, alpha=1 - level)[0]
 
 
+@cache
 def surveyed_women() -> pd.DataFrame:
     women = load("nhanes").query("sex == 'female' and 40 <= age < 80")
     return women[["age", "height_cm"]].dropna()
@@ -185,6 +186,13 @@ def residual_range(women: pd.DataFrame, age: int) -> Array:
     """The fitted height plus the residuals' own quantiles, which assumes no normality."""
     line = np.polynomial.Polynomial.fit(women["age"], women["height_cm"], 1)
     return line(age) + np.quantile(women["height_cm"] - line(women["age"]), [0.025, 0.975])
+
+
+def quantile_range(women: pd.DataFrame, age: int) -> Array:
+    """Two quantile regressions. Each line is the multipliers of its dual linear program."""
+    X, y = with_ones(women[["age"]].to_numpy()), women["height_cm"].to_numpy()
+    duals = [optimize.linprog(-y, A_eq=X.T, b_eq=[0, 0], bounds=(q - 1, q)) for q in (0.025, 0.975)]
+    return np.array([-dual.eqlin.marginals @ [1, age] for dual in duals])
 
 
 def sd_range(women: pd.DataFrame, age: int, sds: float) -> Array:
@@ -494,7 +502,7 @@ ITEMS = [
         points=4,
         calls=clinics,
         parts=("lower low", "upper high"),
-        report=lambda: (surveyed_women(), 60),
+        report=lambda: (surveyed_women().copy(), 60),
         conclusion="a range of {0:.1f} to {1:.1f} cm",
         tolerance=0.001,
         plausible=(135, 180),
@@ -503,6 +511,7 @@ ITEMS = [
                 [
                     height_range,
                     residual_range,
+                    quantile_range,
                     partial(sd_range, sds=1.96),
                     partial(sd_range, sds=2),
                 ],
@@ -519,9 +528,12 @@ ITEMS = [
         mistakes=[
             Mistake(
                 "age ignored",
-                lambda women, age: stats.norm.interval(
-                    0.95, women["height_cm"].mean(), women["height_cm"].std()
-                ),
+                [
+                    lambda women, age: stats.norm.interval(
+                        0.95, women["height_cm"].mean(), women["height_cm"].std()
+                    ),
+                    lambda women, age: np.quantile(women["height_cm"], [0.025, 0.975]),
+                ],
                 "This range is about as wide as it should be, but it is the same at every age.",
                 share=0.5,
             ),

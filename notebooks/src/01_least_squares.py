@@ -67,9 +67,9 @@ print(f"Slope {pooled.params.iloc[1]:.2f} mm per mm, p-value {pooled.pvalues.ilo
 #
 # $$E(y \mid x) = \beta_0 + \beta_1 x, \qquad \text{or} \qquad y_i = \beta_0 + \beta_1 x_i + \varepsilon_i .$$
 #
-# The **error** $\varepsilon_i$ is the row's distance from that line, and has mean 0 at every $x$.
-# To know the truth, we simulate: the intercept $\beta_0$ is 2, the slope $\beta_1$ is 0.5, and the
-# errors have standard deviation (SD) $\sigma = 1$.
+# The **error** $\varepsilon_i$ is how far the row lies above that line, and is negative below it. Its
+# mean is 0 at every $x$. To know the truth, we simulate: the intercept $\beta_0$ is 2, the slope
+# $\beta_1$ is 0.5, and the errors have standard deviation (SD) $\sigma = 1$.
 
 # %%
 rng = np.random.default_rng(5)
@@ -102,7 +102,8 @@ plt.show()
 # On the left is the model, which we never see. On the right is what we get: one draw at each $x$.
 # Any line drawn among those points gives **fitted values** $\hat y_i$ and **residuals**
 # $e_i = y_i - \hat y_i$. (A hat marks an estimate.) A **loss** turns the residuals into one number.
-# **Least squares** picks the line with the smallest sum of squared errors, $\text{SSE} = \sum e_i^2$.
+# **Least squares** picks the line with the smallest sum of squared residuals. By custom this is
+# called the sum of squared errors, $\text{SSE} = \sum e_i^2$.
 #
 # For example, the line $\hat y = 1 + 2x$ misses the points $(1, 4)$ and $(2, 2)$ by $1$ and $-3$. Its
 # SSE is $1 + 9 = 10$. Another loss, the **absolute loss**, adds the misses without their signs:
@@ -113,7 +114,7 @@ plt.show()
 # Write `line_losses(x, y, intercept, slope)`. `x` and `y` are 1-D NumPy arrays. Return two numbers
 # for the given line: the sum of its squared residuals, then the sum of its absolute residuals.
 #
-# Return unrounded results in every exercise. For a hint, run `hint("line_losses")` in a new cell.
+# Your functions should return unrounded results. For a hint, run `hint("line_losses")` in a new cell.
 
 
 # %% exercise="line_losses"
@@ -153,7 +154,8 @@ with when_answered():
 # $$X = \begin{bmatrix} 1 & -1 \\ 1 & 0 \\ 1 & 1 \end{bmatrix}, \qquad X^\top X = \begin{bmatrix} 3 & 0 \\ 0 & 2 \end{bmatrix}, \qquad X^\top y = \begin{bmatrix} 9 \\ 2 \end{bmatrix} .$$
 #
 # The equations are $3 \hat\beta_0 = 9$ and $2 \hat\beta_1 = 2$, so the line is $\hat y = 3 + x$. In
-# NumPy, `@` multiplies matrices, `.T` transposes, and `np.linalg.solve` solves such equations.
+# NumPy, `@` multiplies matrices, `.T` transposes, `np.column_stack` puts columns side by side, and
+# `np.linalg.solve` solves such equations.
 #
 # ### Exercise 2. Solve the normal equations (7 minutes)
 #
@@ -224,7 +226,8 @@ plt.show()
 # `a * b` means `a + b + a:b`.
 #
 # `nhanes` is a US health survey; `describe("nhanes")` gives its details. We treat its rows as a simple
-# sample, so these are not national estimates. Here is systolic blood pressure, in mmHg, by age and sex.
+# sample, so these are not national estimates. Ages over 80 are recorded as 80. Here is systolic blood
+# pressure, in mmHg, by age and sex.
 
 # %%
 people = load("nhanes")
@@ -278,8 +281,8 @@ plt.show()
 #
 # How wide is the histogram? Suppose also that the errors are uncorrelated and have equal variance
 # $\sigma^2$. Then $\hat\beta$ has the **covariance matrix** $\sigma^2 (X^\top X)^{-1}$. This is a
-# $k \times k$ table, whose diagonal holds the variance of each coefficient. With one predictor, whose
-# mean is $\bar x$, it gives
+# $k \times k$ table, whose diagonal holds the variance of each coefficient. The other entries say how
+# two coefficients vary together. With one predictor, whose mean is $\bar x$, it gives
 #
 # $$\text{SD of the slope} = \frac{\sigma}{\sqrt{\sum (x_i - \bar x)^2}} .$$
 #
@@ -296,6 +299,7 @@ plt.show()
 #
 # Our three points have residuals $-1$, $2$ and $-1$, so $s^2 = 6 / (3 - 2) = 6$. The inverse of their
 # $X^\top X$ has the diagonal $1/3$ and $1/2$. So the standard errors are $\sqrt{2}$ and $\sqrt{3}$.
+# In NumPy, `np.linalg.inv` gives an inverse and `np.diag` a diagonal.
 #
 # ### Exercise 4. Standard errors from scratch (10 minutes)
 #
@@ -394,8 +398,8 @@ print(f"R² {fit.rsquared:.2f}, F {fit.fvalue:.0f}, p-value {fit.f_pvalue:.0e}")
 # %% [markdown]
 # If every slope were truly 0, $F$ would be about 1. Ours is 73, far more than chance would give.
 #
-# The same ratio compares any model with a larger one that contains it. Does each species of penguin
-# need its own slope? That adds two coefficients.
+# A ratio of this kind compares any model with a larger one that contains it. Does each species of
+# penguin need its own slope? That adds two coefficients.
 
 # %%
 separate = smf.ols("bill_depth_mm ~ bill_length_mm * C(species)", data=penguins).fit()
@@ -410,7 +414,8 @@ print("F {:.2f}, p-value {:.2f}".format(*separate.compare_f_test(parallel)))
 # A confidence interval at some $x$ is for the *mean* response there. A **prediction interval** is for
 # *one new* response, so it also allows for that response's own error. If the fitted value has a
 # standard error of 3 and $s = 4$, the first reaches about $2 \times 3 = 6$ to each side. The second
-# reaches about $2 \sqrt{3^2 + 4^2} = 10$. statsmodels calls them `mean_ci` and `obs_ci`.
+# reaches about $2 \sqrt{3^2 + 4^2} = 10$. statsmodels calls them `mean_ci` and `obs_ci`. Drawn at
+# every $x$, each makes a **band** around the line.
 
 # %%
 bands = fit.get_prediction(sample).summary_frame(alpha=0.05)
@@ -486,7 +491,8 @@ def usual_heights(women, age):
 # - A coefficient's meaning, and even its sign, depends on what else is in the model.
 # - A standard error estimates how much a coefficient varies over repeated samples. A t test asks
 #   about one coefficient, and an F test about several.
-# - A confidence interval is for a mean. One new observation needs a prediction interval.
+# - A confidence interval is for a coefficient or a mean. One new observation needs a prediction
+#   interval.
 #
 # **Further reading.** James, Witten, Hastie, Tibshirani and Taylor, *An Introduction to Statistical
 # Learning with Applications in Python*, chapter 3.
@@ -665,6 +671,8 @@ def nested_f_test(sse_small, sse_large, k_small, k_large, n):
 # %%
 with when_answered():
     print(np.round(nested_f_test(parallel.ssr, separate.ssr, 4, 6, len(penguins)), 2))
+
+# %%
 anova_lm(parallel, separate).round(2)
 
 # %% [markdown]
@@ -742,12 +750,16 @@ with when_answered():
     print("Adelie, Chinstrap, Gentoo (g per mm):", by_species)
 
 # %%
-mass_fits = [smf.ols(f"body_mass_g ~ flipper_length_mm {op} C(species)", penguins) for op in "+*"]
-mass_test = anova_lm(mass_fits[0].fit(), mass_fits[1].fit())
-print(f"One slope against three: p-value {mass_test.loc[1, 'Pr(>F)']:.4f}")
+for name, more in {"Sex ignored": "", "Sex in the model": " + C(sex)"}.items():
+    one = smf.ols("body_mass_g ~ flipper_length_mm + C(species)" + more, penguins).fit()
+    three = smf.ols("body_mass_g ~ flipper_length_mm * C(species)" + more, penguins).fit()
+    print(f"{name}: one slope against three, p-value {three.compare_f_test(one)[1]:.3f}")
 
 # %% [markdown]
-# This time the slopes do differ: the Gentoos' is the steepest.
+# Among birds of both sexes together, the slopes do differ: the Gentoos' is the steepest. But males
+# are heavier and have longer flippers, so each slope partly compares males with females. With sex in
+# the model, the p-value rises from 0.005 to 0.08. A test, like a coefficient, depends on what else is
+# in the model.
 #
 # ### Exercise 10. How heavy is this penguin? (10 minutes)
 #

@@ -60,20 +60,37 @@ def test_the_bill_slope_reverses_within_every_species():
     groups = [penguins] + [group for _, group in penguins.groupby("species")]
     pooled, *within = [stats.linregress(g.bill_length_mm, g.bill_depth_mm).slope for g in groups]
     assert pooled < 0 < min(within)
+    fit = smf.ols("bill_depth_mm ~ bill_length_mm + species + sex", penguins).fit(cov_type="HC3")
+    assert fit.conf_int().loc["bill_length_mm", 0] > 0
+
+
+def test_only_the_mass_slopes_differ_and_only_with_sex_ignored_even_by_robust_errors():
+    penguins = load("penguins")
+
+    def p_value(response, predictor, more):
+        fit = smf.ols(f"{response} ~ {predictor} * species{more}", penguins).fit(cov_type="HC3")
+        return fit.wald_test_terms(scalar=True).table.pvalue[f"{predictor}:species"]
+
+    assert min(p_value("bill_depth_mm", "bill_length_mm", more) for more in ("", " + sex")) > 0.3
+    ignored, held = (p_value("body_mass_g", "flipper_length_mm", more) for more in ("", " + sex"))
+    assert ignored < 0.01 < 0.05 < held
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_f_then_t_keeps_useless_predictors_and_drops_one_with_a_twin(seed):
-    rng, kept, false_alarms = np.random.default_rng(seed), [], []
-    for _ in range(150):
-        design = np.insert(rng.normal(size=(60, 10)), 0, 1, axis=1)
-        design[:, 2] = design[:, 1] + rng.normal(0, 0.1, 60)
-        noise = rng.normal(size=60)
-        false_alarms.append(sm.OLS(noise, design).fit().f_pvalue < 0.05)
-        kept.append(sm.OLS(design[:, 1] + noise, design).fit().pvalues[1:] < 0.05)
-    assert np.mean(false_alarms) < 0.11
-    assert np.mean(kept, axis=0)[0] < 0.25
-    assert 0.2 < np.array(kept)[:, 1:].any(axis=1).mean() < 0.47
+    rng = np.random.default_rng(seed)
+    designs = np.insert(rng.normal(size=(400, 60, 10)), 0, 1, axis=2)
+    designs[..., 2] = designs[..., 1] + rng.normal(0, 0.1, (400, 60))
+    noise, inverse = rng.normal(size=(400, 60, 1)), np.linalg.inv(designs.mT @ designs)
+    misses = inverse @ (designs.mT @ noise)
+    sse = np.sum((noise - designs @ misses) ** 2, axis=1)
+    F = (60 * noise.var(axis=1) - sse) / 10 / (sse / 49)
+    estimates = np.eye(11)[1] + misses[..., 0]
+    t = estimates / np.sqrt(sse / 49 * np.diagonal(inverse, axis1=1, axis2=2))
+    kept = abs(t[:, 1:]) > stats.t.isf(0.025, 49)
+    assert np.mean(stats.f.isf(0.05, 10, 49) < F) < 0.11
+    assert kept[:, 0].mean() < 0.25
+    assert 0.2 < kept[:, 1:].any(axis=1).mean() < 0.47
 
 
 def test_a_useless_predictor_explains_one_error_variance_on_average():
@@ -105,6 +122,11 @@ def heights_by_rule_of_thumb(women, age):
     line = np.polyfit(women.age, women.height_cm, 1)
     spread = np.std(women.height_cm - np.polyval(line, women.age))
     return np.polyval(line, age) - 2 * spread, np.polyval(line, age) + 2 * spread
+
+
+def heights_by_quantile_regression(women, age):
+    model = smf.quantreg("height_cm ~ age", women)
+    return [model.fit(q=q, max_iter=5000).params @ [1, age] for q in (0.025, 0.975)]
 
 
 def sidak_p_value(predictors, y):
@@ -152,6 +174,7 @@ def interval_by_formula(penguins, flipper, species, level):
         ("mass_slopes", slopes_without_a_baseline),
         ("mass_interval", interval_by_formula),
         ("usual_heights", heights_by_rule_of_thumb),
+        ("usual_heights", heights_by_quantile_regression),
         ("anything_here", sidak_p_value),
     ],
 )

@@ -1,13 +1,12 @@
 """Marking scheme of 02_r_squared_pitfalls."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 from scipy import optimize, stats
-from sklearn.linear_model import LinearRegression
-from sklearn.metrics import explained_variance_score, r2_score
+from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
 from autograder.scheme import (
@@ -23,6 +22,11 @@ from autograder.scheme import (
 )
 from course_lib import load
 from course_lib.checks.drawings import Wanted
+
+
+def r2_score(y: Array, predictions: Array) -> float:
+    """As scikit-learn's, whose checks of its input take most of the time that keys take to make."""
+    return 1 - np.mean((y - predictions) ** 2) / np.var(y)
 
 
 def biased_predictions(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
@@ -53,8 +57,9 @@ def flipper_ranges(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int
 
 def range_fit(penguins: pd.DataFrame, low: float, high: float, lost: int = 2) -> Array:
     """R², and the root of SSE / (n - lost)."""
-    x, y = penguins.query(f"{low} <= flipper_length_mm <= {high}").to_numpy(float).T
-    r2 = stats.pearsonr(x, y).statistic ** 2
+    rows = penguins.to_numpy(float)
+    x, y = rows[(low <= rows[:, 0]) & (rows[:, 0] <= high)].T
+    r2 = squared_correlation(y, x)
     return np.array([r2, np.sqrt((1 - r2) * y.var() * len(y) / (len(y) - lost))])
 
 
@@ -86,7 +91,7 @@ def curved_samples(
 
 
 def mean_squares(fitted_to: pd.DataFrame, scored_on: pd.DataFrame, degrees: list[int]) -> Array:
-    curves = [np.polynomial.Polynomial.fit(fitted_to["x"], fitted_to["y"], d) for d in degrees]
+    curves = [np.poly1d(np.polyfit(*fitted_to.to_numpy().T, d)) for d in degrees]
     x, y = scored_on.to_numpy().T
     return np.array([np.mean((y - curve(x)) ** 2) for curve in curves])
 
@@ -133,20 +138,21 @@ def paths(
 ) -> Wanted:
     counts = np.arange(1, len(predictors) + 1)
     y, y_test = train[response].to_numpy(), test[response].to_numpy()
+    tables = [part[predictors].to_numpy(float) for part in (train, test)]
     rows = []
     for p in counts:
-        used = predictors[p - 1 if slip == "alone" else 0 : p]
-        X, X_test = train[used].to_numpy(), test[used].to_numpy()
-        model = LinearRegression().fit(X, y)
-        r2 = model.score(X, y)
+        used = np.arange(p - 1 if slip == "alone" else 0, p)
+        X, X_test = (np.insert(table[:, used], 0, 1, axis=1) for table in tables)
+        coefficients = np.linalg.lstsq(X, y)[0]
+        r2 = r2_score(y, X @ coefficients)
         if slip == "refit":
-            model.fit(X_test, y_test)
+            coefficients = np.linalg.lstsq(X_test, y_test)[0]
         n = len(y_test if slip == "test rows" else y)
         rows.append(
             [
                 r2,
                 adjusted(r2, n, len(used) + (slip == "k for p")),
-                score(y_test, model.predict(X_test)),
+                score(y_test, X_test @ coefficients),
             ]
         )
     lines = [(counts - (slip == "from 0"), line) for line in np.transpose(rows)]
@@ -155,27 +161,38 @@ def paths(
 
 
 def squared_correlation(y: Array, predictions: Array) -> float:
-    return stats.pearsonr(y, predictions).statistic ** 2
+    return np.corrcoef(y, predictions)[0, 1] ** 2
 
 
 def swapped_r2(y: Array, predictions: Array) -> float:
     return r2_score(predictions, y)
 
 
+@cache
 def lead_readings() -> pd.DataFrame:
     return load("nhanes")[["blood_lead", "age", "sex"]].dropna()
 
 
 def lead_samples(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
+    """The first model's predictions are all positive, so that an answer can take their logs."""
     for n in (120, 170):
-        yield (lead_readings().sample(n, random_state=rng).reset_index(drop=True),)
+        adults = lead_readings().sample(n, random_state=rng)
+        while lead_fits(adults)[1].min() <= 0:
+            adults = lead_readings().sample(n, random_state=rng)
+        yield (adults.reset_index(drop=True),)
 
 
 def lead_fits(adults: pd.DataFrame) -> tuple[Array, Array, Array]:
     """The readings, the first model's fitted values, and the second's, which are logarithms."""
     X = np.column_stack([np.ones(len(adults)), adults["age"], adults["sex"] == "male"])
     y = adults["blood_lead"].to_numpy()
-    return y, OLS(y, X).fit().fittedvalues, OLS(np.log(y), X).fit().fittedvalues
+    fitted, logs = (X @ np.linalg.lstsq(X, np.column_stack([y, np.log(y)]))[0]).T
+    return y, fitted, logs
+
+
+def both_in_logs(adults: pd.DataFrame) -> Array:
+    y, fitted, logs = lead_fits(adults)
+    return np.array([r2_score(np.log(y), np.log(fitted)), r2_score(np.log(y), logs)])
 
 
 def second_scored(score: Callable[[Array, Array], float]) -> Callable[[pd.DataFrame], Array]:
@@ -198,7 +215,7 @@ ITEMS = [
         id="r_squared",
         points=1,
         calls=biased_predictions,
-        right=[Right(r2_score, "scikit-learn has this as `r2_score(y, predictions)`.")],
+        right=[Right(metrics.r2_score, "scikit-learn has this as `r2_score(y, predictions)`.")],
         mistakes=[
             Mistake(
                 "squared correlation",
@@ -224,7 +241,7 @@ ITEMS = [
             ),
             Mistake(
                 "variance of the errors",
-                explained_variance_score,
+                metrics.explained_variance_score,
                 "Taking the variance of the errors subtracts their mean, which forgives "
                 "predictions that are all too high. Square the errors as they are.",
             ),
@@ -265,7 +282,8 @@ ITEMS = [
         answer=0.153,
         within=0.012,
         message="The same line, with the same errors, would be called a failure. The clinic "
-        "should compare slopes and s, which do not shrink with the range of BMI.",
+        "should compare slopes and s. (The survey's own adults in this range give 0.25. Their "
+        "line is a little steeper than the whole survey's, and their scatter a little smaller.)",
         mistakes=[
             Mistake(
                 "R² taken as fixed",
@@ -322,7 +340,7 @@ ITEMS = [
         points=4,
         calls=lead_samples,
         parts=("first", "second"),
-        report=lambda: (lead_readings(),),
+        report=lambda: (lead_readings().copy(),),
         conclusion="shares of {0:.2f} and {1:.2f}",
         right=[
             Right(
@@ -350,6 +368,13 @@ ITEMS = [
             "Each number is a share of some total. Is it the same total, in the report's units?",
         ),
         mistakes=[
+            Mistake(
+                "both scored in logs",
+                both_in_logs,
+                "These two are shares of one total, so they can be compared. But it is the "
+                "variation in the logarithms. Which units does the report name?",
+                share=0.5,
+            ),
             Mistake(
                 "predictions left in logs",
                 second_scored(r2_score),

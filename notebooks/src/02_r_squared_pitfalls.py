@@ -57,7 +57,7 @@ use_style()
 # Write `r_squared(y, predictions)`. Both arguments are 1-D NumPy arrays. The predictions may come
 # from any model, fitted to any data, and $\bar y$ is the mean of this `y`. Return one number.
 #
-# Return unrounded results in every exercise. For a hint, run `hint("r_squared")` in a new cell.
+# Your functions should return unrounded results. For a hint, run `hint("r_squared")` in a new cell.
 
 
 # %% exercise="r_squared"
@@ -78,8 +78,8 @@ with when_answered():
 #
 # ## Noise raises R²
 #
-# We simulate $n = 40$ rows with 39 predictors. The response is the first predictor plus an error of
-# equal variance. The other 38 columns are random numbers that have nothing to do with it.
+# We simulate $n = 40$ rows with 39 predictors. The response is the first predictor plus an error, and
+# both have variance 1. The other 38 columns are random numbers that have nothing to do with it.
 
 # %%
 rng = np.random.default_rng(3)
@@ -90,8 +90,8 @@ X_test, y_test = X_all[40:], y_all[40:]  # set aside for later
 
 # %% [markdown]
 # statsmodels is built to explain a fit, and **scikit-learn** to make predictions. Every scikit-learn
-# model learns with `fit(X, y)`, predicts with `predict(X)`, and gives its R² with `score(X, y)`. `X` is
-# a table with no column of ones, since the model adds the intercept.
+# regression model learns with `fit(X, y)`, predicts with `predict(X)`, and gives its R² with
+# `score(X, y)`. `X` is a table with no column of ones, since the model adds the intercept.
 #
 # We fit the first predictor, then the first two, and so on. Each model is scored on its **training
 # data**, the 40 rows that it was fitted to. It is also scored on **test data**, the 1,000 rows that
@@ -261,9 +261,9 @@ plt.show()
 #
 # ## R² belongs to one response
 #
-# Skewed responses are often modeled by their logarithm, which `np.exp` undoes. That changes what
-# counts as a large miss. Here are three predictions, each wrong by a factor of 2. `r2_score` is
-# scikit-learn's version of Exercise 1.
+# Skewed responses are often modeled by their logarithm, which `np.exp` undoes. Taking logarithms
+# changes what counts as a large miss. Here are three predictions, each wrong by a factor of 2.
+# `r2_score` is scikit-learn's version of Exercise 1.
 
 # %%
 actual, predicted = np.array([1, 10, 100]), np.array([2, 20, 50])
@@ -396,7 +396,7 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
-# Training error falls at every step. Test error falls and then climbs. Why?
+# Training error never rises. Test error falls and then climbs. Why?
 #
 # ## Bias and variance
 #
@@ -423,9 +423,10 @@ axes[0].legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# Bias is the gap between the solid and dashed curves. Variance is the width of the bundle. The lines
-# agree with each other and are all wrong. Degree 9 is right on average, but you get only one sample,
-# and its fit could be any of those. A new response brings its own error too, so on average
+# Bias is the gap between the solid and dashed curves. Variance is the width of the bundle. The
+# straight lines agree with each other and are all wrong. Degree 9 is right on average, but you get
+# only one sample, and its fit could be any of those. A new response brings its own error too, so on
+# average
 #
 # $$\text{test MSE} = \text{bias}^2 + \text{variance} + \sigma^2 .$$
 #
@@ -439,11 +440,12 @@ pd.DataFrame({"bias²": bias_squared, "variance": variance}).rename_axis("degree
 # %% [markdown]
 # With $\sigma^2 = 0.09$, the line's test MSE is $0.1965 + 0.009 + 0.09$, or about 0.30. Flexibility
 # lowers the bias and raises the variance: this is the **bias-variance trade-off**. For least squares,
-# the variance is $k \sigma^2 / n$.
+# the variance averages $k \sigma^2 / n$ over the training values of $x$. Elsewhere it can be far
+# larger, as degree 15's swings showed.
 #
 # The wobble that harms a fit on new responses *helps* it on the old ones, since it wobbles toward
-# them. So training MSE has the same variance subtracted, not added. It is too low by $2k\sigma^2 / n$,
-# a gap that the next lesson turns into a penalty.
+# them. So training MSE has the same variance subtracted, not added. On average it is $2k\sigma^2 / n$
+# below the MSE of new responses at the same $x$. The next lesson turns that gap into a penalty.
 #
 # ### Exercise 5. When does flexibility pay? (4 minutes)
 #
@@ -508,8 +510,8 @@ for p in (1, 11, 21, 31):
 # ## What you can now defend
 #
 # - On the same rows, adding a predictor never lowers training R². A rise alone is no evidence for it.
-# - R² depends on the spread of the predictors and the scale of the response, and it does not check
-#   the shape. Report $s$ beside it, and look at the residuals.
+# - R² depends on the spread of the predictors and on whether the response is logged, and it does not
+#   check the shape. Report $s$ beside it, and look at the residuals.
 # - A stiff model has bias, and a flexible one has variance. Training error cannot find the balance.
 # - Adjusted R² does not estimate how well a fit will predict.
 #
@@ -579,9 +581,9 @@ with when_answered():
 #
 # One sample can be lucky. So we average over 2,000, once for a straight truth and once for the
 # curved one. This time the test data are new responses at the same 20 values of $x$, which spares
-# the fits their swings between points. `np.polyfit` fits every sample in one call. (It suits our
-# small $x$. On raw powers of a large $x$, `LinearRegression` can silently lose so much accuracy that
-# R² falls. Scale $x$ first, as `Polynomial` does.)
+# the fits their swings between points. `np.polyfit` fits every sample in one call. (Raw powers are
+# safe here, since $x$ lies between −1 and 1. With a large $x$ they can cost `LinearRegression` so
+# much accuracy that training R² falls. Scale such an $x$ first, as `Polynomial` does.)
 
 
 # %%

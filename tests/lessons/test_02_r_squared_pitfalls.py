@@ -53,9 +53,13 @@ def test_adjusted_r2_admits_a_third_of_noise_and_is_fooled_by_a_search(seed):
     X, noise = sm.add_constant(rng.normal(size=1040)), rng.normal(size=(1040, 300))
     y = X[:, 1] + rng.normal(size=1040)
     before = sm.OLS(y[:40], X[:40]).fit()
-    fits = [sm.OLS(y[:40], np.column_stack([X[:40], column])).fit() for column in noise[:40].T]
-    t_size = np.array([abs(fit.tvalues[-1]) for fit in fits])
-    assert [fit.rsquared_adj > before.rsquared_adj for fit in fits] == list(t_size > 1)
+    new_parts = noise[:40] - X[:40] @ np.linalg.lstsq(X[:40], noise[:40])[0]
+    gains = (before.resid @ new_parts) ** 2 / np.sum(new_parts**2, axis=0)
+    t_size = np.sqrt(gains / ((before.ssr - gains) / 37))
+    for column in np.argsort(abs(t_size - 1))[:10]:  # the closest calls
+        fit = sm.OLS(y[:40], np.column_stack([X[:40], noise[:40, column]])).fit()
+        assert abs(fit.tvalues[-1]) == pytest.approx(t_size[column])
+        assert (fit.rsquared_adj > before.rsquared_adj) == (t_size[column] > 1)
     assert np.mean(t_size > 1) == pytest.approx(0.32, abs=0.08)
     searched = np.hstack([X, noise[:, np.argsort(t_size)[-10:]]])
     after = sm.OLS(y[:40], searched[:40]).fit()
@@ -101,6 +105,9 @@ def test_a_narrow_range_of_bmi_lowers_r2_and_not_the_accuracy():
         assert clinic.scale < survey.scale
     survey = smf.ols("waist_cm ~ bmi", people).fit()
     from_line = survey.params["bmi"] ** 2 * people.bmi[people.bmi.between(25, 30)].var()
+    clinic = smf.ols("waist_cm ~ bmi", people[people.bmi.between(25, 30)]).fit()
+    assert clinic.rsquared == pytest.approx(0.25, abs=0.005)
+    assert clinic.params["bmi"] > survey.params["bmi"]
     assert check("clinic_r2", from_line / (from_line + survey.scale)).status == "correct"
 
 
@@ -122,6 +129,24 @@ def test_the_cultivar_beats_twelve_measurements_on_other_splits_too(seed):
     measured = LinearRegression().fit(train[columns], train.proline)
     by_label = test.cultivar.map(train.groupby("cultivar").proline.mean())
     assert r2_score(test.proline, by_label) > measured.score(test[columns], test.proline)
+
+
+def test_the_measurements_add_little_to_the_cultivar():
+    wine = load("wine")
+    measurements = " + ".join(wine.columns.drop(["proline", "cultivar"]))
+    formulas = [f"proline ~ C(cultivar){more}" for more in ("", f" + {measurements}")]
+    alone, both = (smf.ols(formula, wine).fit().rsquared_adj for formula in formulas)
+    assert both - alone < 0.05
+
+
+def test_scoring_both_lead_models_in_logs_earns_half():
+    def in_logs(adults):
+        y = np.log(adults.blood_lead)
+        first = smf.ols("blood_lead ~ age + sex", adults).fit()
+        second = smf.ols("np.log(blood_lead) ~ age + sex", adults).fit()
+        return r2_score(y, np.log(first.fittedvalues)), second.rsquared
+
+    assert "2 of 4" in check("lead_scores", in_logs).html
 
 
 def lead_scores_by_smearing(adults):

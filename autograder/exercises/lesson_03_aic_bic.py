@@ -286,8 +286,9 @@ ITEMS = [
         points=2,
         answer=32.6,
         within=1,
-        message="AIC keeps region and BIC drops it. Region may help a prediction a little, and "
-        "still not be worth eight coefficients to someone who seeks a short true model.",
+        message="AIC keeps region and BIC drops it. That does not show that regions are alike: an "
+        "F test finds differences (p = 0.0001). They are too small to pay BIC's price for eight "
+        "coefficients.",
         mistakes=[
             Mistake(
                 "AIC's gap",

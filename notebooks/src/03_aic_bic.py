@@ -77,8 +77,8 @@ plt.show()
 # Write `log_likelihood(residuals)`. The argument is a 1-D NumPy array of least-squares residuals.
 # Return $\ln \hat L$ as one number. Use natural logarithms, and keep every constant.
 #
-# Return unrounded results in every exercise. For a hint, run `hint("gaussian_log_likelihood")` in a
-# new cell.
+# Your functions should return unrounded results. For a hint, run `hint("gaussian_log_likelihood")` in
+# a new cell.
 
 
 # %% exercise="gaussian_log_likelihood"
@@ -159,8 +159,9 @@ with when_answered():
     print(f"statsmodels: AIC {fits[2].aic:.1f}, BIC {fits[2].bic:.1f}")
 
 # %% [markdown]
-# statsmodels does not count $\sigma$, and R does. Either way every model shifts alike, so the winner is
-# the same. Just never mix the two. `compare_fits`, from `course_lib`, counts as you did.
+# statsmodels does not count $\sigma$, and the R language does. Either way every model shifts alike,
+# so the winner is the same. Just never mix the two. `compare_fits`, from `course_lib`, counts as you
+# did.
 
 # %%
 table = compare_fits(fits)
@@ -238,7 +239,7 @@ plt.show()
 # true model is on the list, the chance of choosing it tends to 1.
 #
 # But real curves are seldom exact polynomials. So we try a smooth bump, which every candidate only
-# approximates. No degree is right now, but one fit can still land nearer to the truth.
+# approximates. Now no degree is the true one, but one fit can still land nearer to the truth.
 
 # %%
 on_bump = choose_many(lambda x: 3 / (1 + 10 * x**2), 1000)
@@ -265,7 +266,9 @@ pd.DataFrame({truth: run["distance"].mean() for truth, run in runs.items()}).rou
 
 # %% [markdown]
 # The `wages` data record the hourly pay of young US men in 1976. (The survey is unweighted here, so we
-# describe only this sample.) Does the region where a man lived in 1966 belong in a model of his pay?
+# describe only this sample.) We model the log of pay by years of education and experience, and by
+# whether a man lives in the South or in a metropolitan area. Does the region where he lived in 1966
+# belong in that model?
 
 # %%
 wages = load("wages")
@@ -395,15 +398,15 @@ plt.show()
 # %% [markdown]
 # ## The likelihood is an assumption too
 #
-# A month that is above the curve is followed by another: the errors are **autocorrelated**. But we
-# multiplied the bells' heights as if each month were a fresh draw. All six scores came from a
+# A month that is above the curve is usually followed by another: the errors are **autocorrelated**.
+# But we multiplied the bells' heights as if each month were a fresh draw. All six scores came from a
 # likelihood that is wrong.
 #
 # A better model says that each error is a fraction of the one before, plus a fresh shock. With a
-# fraction of 0.8, an error of 1 is expected to fade to 0.8, then 0.64, and so on. Such errors are called
-# **AR(1)**. For a trend with waves, there is an easy way to fit them: add last month's response as a
-# predictor. It carries last month's error, so only the fresh shocks are left over. The first month has no
-# predecessor, and we drop it from every model.
+# fraction of 0.8, an error of 1 is expected to fade to 0.8, then 0.64, and so on. Such errors are
+# called **AR(1)**, for autoregressive with one step back. For a trend with waves, there is an easy
+# way to fit them: add last month's response as a predictor. It carries last month's error, so only
+# the fresh shocks are left over. The first month has no predecessor, and we drop it from every model.
 
 # %%
 lagged = co2.assign(previous=co2["co2"].shift()).dropna()
@@ -469,8 +472,9 @@ def has_trend(level):
 # ## There is no single best model
 #
 # A nurse must estimate the weight of patients who cannot stand on a scale. We try five models on the
-# `nhanes` survey. Beside the gaps we put the residual standard error $s$, because a gap does not say how
-# many kilograms are at stake.
+# `nhanes` survey. Its adults were well enough to come to an examination, so any winner would still
+# need testing on patients. "Tape" means height and waist. Beside the gaps we put the residual
+# standard error $s$, because a gap does not say how many kilograms are at stake.
 
 # %%
 tape = "height_cm + waist_cm"
@@ -487,12 +491,12 @@ summary.assign(s_kg=[np.sqrt(model.scale) for model in models.values()]).round(1
 # %% [markdown]
 # - **Domain knowledge.** The last model wins by thousands, and is useless. Body mass index is computed
 #   from the weight that we do not have.
-# - **Practical limits.** Of the rest, AIC prefers the one with blood tests. They cost a needle and a
-#   wait, and leave $s$ at 6.6 kg.
+# - **Practical limits.** Of the rest, AIC prefers the one with blood tests, though BIC does not. The
+#   tests cost a needle and a wait, and leave $s$ at 6.6 kg.
 # - **Interpretability.** "Tape" needs two measurements and three coefficients, which fit on a card. That
 #   may be worth 1 kg of $s$.
 # - **Purpose.** To ask how much heavier men are than women, use the first model, which scores worst.
-#   The others that have sex compare a man with a woman of the *same size*.
+#   The other two that include sex compare a man with a woman of the *same size*.
 
 # %% [markdown] question="large_aic_gap"
 # ### Question 3
@@ -607,7 +611,7 @@ print(f"AIC without it: {without.aic:.0f}. AIC with it: {with_lottery.aic:.0f}."
 try:
     compare_fits({"without": without, "with lottery": with_lottery})
 except ValueError as error:
-    print(error)
+    print(str(error).replace(". ", ".\n"))
 
 # %% [markdown]
 # ### Exercise 8. A fair comparison with missing values (12 minutes)

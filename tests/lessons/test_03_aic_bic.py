@@ -6,7 +6,7 @@ import pytest
 import seaborn as sns
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from scipy import optimize, signal, stats
+from scipy import optimize, signal, special, stats
 
 from course_lib import check, compare_fits, load
 
@@ -65,6 +65,15 @@ def test_aic_keeps_region_and_bic_drops_it_with_or_without_extreme_wages():
         assert with_it.aic < without.aic
         assert with_it.bic > without.bic + 10
     assert check("region_gap", with_it.bic - without.bic).status == "correct"
+    assert with_it.compare_f_test(without)[1] == pytest.approx(0.0001, abs=0.00005)
+
+
+def test_the_verdicts_on_region_survive_a_curve_in_experience_and_unequal_variance():
+    curved = PAY + " + I(experience**2)"
+    without = smf.ols(curved, wages).fit()
+    with_it = smf.ols(curved + " + C(region_1966)", wages).fit(cov_type="HC3")
+    assert with_it.aic - without.aic < -10 < 10 < with_it.bic - without.bic
+    assert with_it.wald_test_terms(scalar=True).table.pvalue["C(region_1966)"] < 0.001
 
 
 def test_blood_tests_add_nothing_practical_to_a_tape_in_either_sex():
@@ -97,8 +106,9 @@ def best_waves(y, t, lags=()):
     """The number of waves with the lowest BIC, given the responses `lags` months earlier."""
     skip = max(lags, default=0)
     earlier = [np.roll(y, lag) for lag in lags]
-    designs = [np.column_stack([trend_and_waves(t, count), *earlier]) for count in range(6)]
-    return np.argmin([sm.OLS(y[skip:], X[skip:]).fit().bic for X in designs])
+    designs = [np.column_stack([trend_and_waves(t, count), *earlier])[skip:] for count in range(6)]
+    sse, n = np.ravel([np.linalg.lstsq(X, y[skip:])[1] for X in designs]), len(y) - skip
+    return np.argmin(n * np.log(sse) + 2 * np.arange(6) * np.log(n))
 
 
 @pytest.mark.parametrize("lags", [(1,), (1, 2), (1, 2, 3), (1, 2, 12)])
@@ -138,15 +148,20 @@ def fall_on_the_larger_models_rows(men):
     return smf.ols(PAY, men.loc[after.resid.index]).fit().bic - after.bic
 
 
+def slope_is_significant(y):
+    r, df = np.corrcoef(np.arange(len(y)), y)[0, 1], len(y) - 2
+    return abs(r) * np.sqrt(df / (1 - r**2)) > special.stdtrit(df, 0.975)
+
+
 def trend_in_two_year_means(level):
-    return stats.linregress(np.arange(10), level.reshape(10, 24).mean(axis=1)).pvalue < 0.05
+    return slope_is_significant(level.reshape(10, 24).mean(axis=1))
 
 
 def trend_after_removing_the_carryover(level):
     month = np.arange(240)
-    misses = signal.detrend(level)
+    misses = level - np.polyval(np.polyfit(month, level, 1), month)
     carried = np.corrcoef(misses[1:], misses[:-1])[0, 1]
-    return stats.linregress(month[1:], level[1:] - carried * level[:-1]).pvalue < 0.05
+    return slope_is_significant(level[1:] - carried * level[:-1])
 
 
 def likelihood_by_formula(residuals):

@@ -33,7 +33,15 @@ def lines_and_resamples(rng: np.random.Generator) -> Iterator[tuple[Array, Array
 
 
 def resampled_lines(x: Array, y: Array, resamples: Array, *, part: str = "slope") -> Array:
-    return np.array([getattr(stats.linregress(x[rows], y[rows]), part) for rows in resamples])
+    """The slope, intercept or usual standard error of the slope, for each resample."""
+    x, y = x[resamples], y[resamples]
+    centered = x - x.mean(axis=1, keepdims=True)
+    slope = np.mean(centered * y, axis=1) / x.var(axis=1)
+    return {
+        "slope": slope,
+        "intercept": y.mean(axis=1) - slope * x.mean(axis=1),
+        "stderr": np.sqrt((y.var(axis=1) / x.var(axis=1) - slope**2) / (x.shape[1] - 2)),
+    }[part]
 
 
 def spreads(estimates: Method, spread: Method = np.std) -> list[Method]:

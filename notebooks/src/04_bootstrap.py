@@ -141,6 +141,7 @@ ax.hist(new_peaks, bins, color=COLORS["sky"], label=f"New trials: SD {new_peaks.
 label = f"Resamples of one trial: SD {boot_peaks.std():.2f}"
 ax.hist(boot_peaks, bins, histtype="step", color="black", label=label)
 ax.axvline(4, color=COLORS["red"], linestyle="--", label="True best dose")
+ax.axvline(peak(x, y), color="black", linestyle=":", label="Our trial's estimate")
 ax.set(xlabel="Estimated best dose (kg per bed)", ylabel="Count")
 ax.legend()
 plt.show()
@@ -159,7 +160,7 @@ plt.show()
 # Write `slope_bootstrap_se(x, y, resamples)`. `x` and `y` are 1-D arrays. `resamples` is a 2-D
 # array of row positions, like the one above. Return the bootstrap standard error of the slope of
 # the least-squares line, fitted with an intercept. The SD may divide by $B$ or by $B - 1$.
-# Throughout this lesson, return results unrounded.
+# Your functions should return unrounded results.
 
 
 # %% exercise="slope_bootstrap_se"
@@ -220,9 +221,10 @@ with when_answered():
 # - **d.** It widens, as more extreme resamples turn up.
 
 # %% [markdown]
-# The same recipe serves any statistic. One measure of inequality is the mean pay of the best-paid fifth
-# over that of the worst-paid fifth. Here it is for the young US men in `wages`. We treat this unweighted
-# survey as a simple sample.
+# The same recipe serves most statistics. (It fails for a sample's maximum, which no resample can
+# exceed.) One measure of inequality is the mean pay of the best-paid fifth over that of the
+# worst-paid fifth. Here it is for the young US men in `wages`, with a summary of its values in 1,000
+# resamples. We treat this unweighted survey as a simple sample.
 
 
 # %%
@@ -251,9 +253,10 @@ margin_for_300 = 0.36
 # %% [markdown]
 # ## Resample what was sampled
 #
-# Drawing rows one at a time imitates a study that recruited them one at a time. The `star` study
-# recruited whole schools, and pupils of one school are alike. To imitate that, draw schools with
-# replacement, and keep all the pupils of each. How precise is the mean kindergarten math score?
+# Drawing rows one at a time imitates a study that recruited them one at a time. The `star` study, in
+# Tennessee, recruited whole schools, and pupils of one school are alike. To imitate that, draw
+# schools with replacement, and keep all the pupils of each. How precise is the mean kindergarten math
+# score?
 
 # %%
 star = load("star")
@@ -266,9 +269,9 @@ print(f"{len(tested)} of {len(star)} pupils have a score, in {len(schools)} scho
 print(f"Standard error: {np.std(by_pupil):.1f} by pupils, {np.std(by_school):.1f} by schools")
 
 # %% [markdown]
-# Resampling pupils claims about four times the precision that we have. Each such resample holds nearly
-# the same mix of schools, so it never shows what other schools would have done. (Neither method can say
-# whether the schools that took part were typical.)
+# Resampling pupils gives a standard error about a quarter of what it should be. Each such resample
+# holds nearly the same mix of schools, so it never shows what other schools would have done. (Neither
+# method can say whether the schools that took part were typical.)
 #
 # ### Exercise 4. The weakest quarter (12 minutes)
 #
@@ -330,7 +333,9 @@ delta_method(fit, lambda b: -b["x"] / (2 * b["I(x ** 2)"])).round(2)
 # fitted to the resample has never seen them, so they can serve as its **validation** data. They were the
 # crosses in the figure of three resamples.
 #
-# `bootstrap_errors` fits several models to the same resamples, and scores each on the rows out of bag.
+# `bootstrap_errors` fits several models to the same resamples, and scores each by its mean squared
+# error (MSE) on the rows out of bag. The table gives each degree's median over 500 resamples, and the
+# MSE that 90% of them stay below.
 
 # %%
 models = {degree: Polynomial(degree) for degree in range(1, 9)}
@@ -352,9 +357,10 @@ plt.show()
 # Each fit saw only about 63% of the distinct rows, so out-of-bag error tends to overstate the error of a
 # fit to all of them.
 #
-# The measure matters too. The mean squared error (MSE) is ruled by the largest misses. The **mean
-# absolute error** (MAE) counts every unit of a miss alike. Misses of 0 and 6 have an MSE of 18 and an MAE
-# of 3. Misses of 4 and 4 have a better MSE, 16, and a worse MAE. Choose first, from what a miss costs.
+# The measure matters too. The MSE is ruled by the largest misses. The **mean absolute error** (MAE)
+# counts every unit of a miss alike. Misses of 0 and 6 have an MSE of 18 and an MAE of 3. Misses of 4
+# and 4 have a better MSE, 16, and a worse MAE. Pick the measure by what a miss costs, before you see
+# any scores.
 #
 # ## Overfitting a test set
 #
@@ -398,7 +404,8 @@ plt.show()
 # %% [markdown]
 # On the reused beds, the winner scores 2.01 against a typical 2.71. That is even below the noise
 # variance, $\sigma^2 = 2.25$, which no model can beat in the long run. On fresh beds its lead is
-# gone. We selected the noise that happened to suit those 30 beds.
+# gone. We selected the noise that happened to suit those 30 beds. (The dashed line starts low only
+# because the first candidate was better than most, by luck.)
 #
 # So give data one job each. **Training** data fits. **Validation** data chooses. **Test** data
 # judges the chosen model, once. Resampling makes one lucky split matter less, but the winner of a
@@ -488,6 +495,9 @@ print("BCa interval:", np.round(bca.confidence_interval, 2))
 # %% [markdown]
 # ### A wide bootstrap distribution
 #
+# The next table is no random sample: it holds every US state. Resampling it cannot measure sampling
+# error, but it still shows how much a result leans on a few rows.
+#
 # ### Exercise 6. Look before you summarize (10 minutes)
 #
 # In `statecrime`, each row is a US state or the District of Columbia in 2009. `murder` is murders
@@ -514,7 +524,10 @@ def plot_resampled_correlations(states, resamples):
 
 # %%
 crime = load("statecrime")
-print(f"Correlation in the sample: {crime['murder'].corr(crime['urban']):.2f}")
+without_dc = crime[crime["state"] != "District of Columbia"]
+for name, part in {"All 51 rows": crime, "Without the District": without_dc}.items():
+    correlation, highest = part["murder"].corr(part["urban"]), part["murder"].max()
+    print(f"{name}: correlation {correlation:.2f}, highest murder rate {highest}")
 
 # %% alt="A histogram of resampled correlations between murder rate and percent urban. It is wide, running from below 0 to nearly 0.6."
 with when_answered():
@@ -522,8 +535,10 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
-# The sample's own correlation is 0.30. The resamples run from below 0 to above 0.5, so even its
-# first decimal is in doubt.
+# The correlation is 0.30. The resamples run from below 0 to above 0.5, so even its first decimal is
+# fragile. One row accounts for half of it: the District of Columbia is a single city, with about
+# twice the murder rate of any state. And a correlation between states does not tell you any one
+# person's risk.
 #
 # ### The delta method with several coefficients
 #

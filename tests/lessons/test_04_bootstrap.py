@@ -97,6 +97,14 @@ def test_one_household_moves_the_elasticity():
         assert slope / (intercept + slope) == pytest.approx(wanted, abs=0.0005)
 
 
+def test_the_district_of_columbia_accounts_for_half_of_the_correlation():
+    crime = load("statecrime").set_index("state")[["murder", "urban"]]
+    without = pd.Series({state: crime.drop(state).corr().iloc[0, 1] for state in crime.index})
+    assert crime.corr().iloc[0, 1] == pytest.approx(0.30, abs=0.005)
+    assert without["District of Columbia"] == pytest.approx(0.15, abs=0.005)
+    assert without.drop("District of Columbia").min() > 0.25
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_surveys_of_300_men_have_about_the_margin_that_scaling_predicts(seed):
     surveys = np.random.default_rng(seed).choice(load("wages").wage, size=(1500, 300))

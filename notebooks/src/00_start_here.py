@@ -7,9 +7,15 @@
 # You need one statistics course, and you need to be able to write a Python function. It helps to
 # have met NumPy, pandas, matrix multiplication and derivatives.
 #
-# Click on the next cell and press **Shift+Enter** to run it. Run every cell in this way, from top
-# to bottom. When you come back another day, run the cells above your place again. In JupyterLab
-# that is **Run ▸ Run All Above Selected Cell**, and in Colab **Runtime ▸ Run before**.
+# **If you are reading the course as a book,** nothing on the page runs. The book leaves out the
+# checks, the sliders and any output that depends on your answers. To use those, open the notebook
+# from the course folder that your instructor hands out. If you only want to read, skip to
+# "The course" below.
+#
+# **In a notebook,** click on the next cell and press **Shift+Enter** to run it. Run every cell in
+# this way, from top to bottom, including any whose code is folded away. When you come back another
+# day, run the cells above your place again. In JupyterLab that is
+# **Run ▸ Run All Above Selected Cell**, and in Colab **Runtime ▸ Run before**.
 
 # %%
 import numpy as np
@@ -26,15 +32,16 @@ from course_lib import check, hint, load, progress, when_answered
 # $$\text{MSE} = \frac{1}{n} \sum_{i=1}^{n} (y_i - \hat y_i)^2$$
 #
 # Here $n$ is the number of observations, $y_i$ is observation $i$, and $\hat y_i$ is the
-# prediction for it.
+# prediction for it. Errors of 2 and −4 give an MSE of $(4 + 16) / 2 = 10$.
 #
 # ### Exercise 1. Mean squared error (2 minutes)
 #
 # Write `mse(y, predictions)`. Both arguments are NumPy arrays of the same length. Return the mean
 # squared error as one unrounded number.
 #
-# Put your code in place of the line `raise NotImplementedError()`. Run that cell, then the `check`
-# cell below it. Try a wrong answer first: return the *sum* of the squared errors.
+# Put your code in place of the line `raise NotImplementedError()`. In a notebook, a `check` cell
+# follows each answer: run your cell, then that one. Try a wrong answer first: return the *sum* of
+# the squared errors.
 
 
 # %% exercise="mse"
@@ -49,8 +56,8 @@ def mse(y, predictions):
 # or **Correct**. If your answer is wrong, the card looks for the mistake and for its line. Check as
 # often as you like. A loop that never ends is stopped for you.
 #
-# Hints cost nothing. Click **Hint 1** on a card to open it, or run the next cell, which shows one
-# more each time. The last hint works through a small case.
+# Hints cost nothing. Click **Hint 1** on a card to open it, or use `hint`, which shows one
+# more each time it runs. The last hint works through a small case.
 
 # %%
 hint("mse")
@@ -69,8 +76,8 @@ with when_answered():
 # %% [markdown] question="mse_units"
 # ### Question 1
 #
-# Questions like this one carry no points, and each option has an explanation. Run the cell below
-# the options, then click a letter. Your choice is kept.
+# Questions like this one carry no points, and each option has an explanation. In a notebook, run
+# the cell below the options, then click a letter. Your choice is kept.
 #
 # Body mass is in grams. What are the units of that mean squared error?
 #
@@ -92,7 +99,7 @@ with when_answered():
 # - **c.** Halfway between the lightest and the heaviest, 4,500 g.
 
 # %% [markdown]
-# Now move the slider. Where is the error smallest?
+# In a notebook, the next cell makes a slider for the guess. Where is the error smallest?
 
 
 # %% tags=["nbval-ignore-output"]
@@ -120,7 +127,7 @@ progress("00")
 # %% [markdown]
 # ## Handing in
 #
-# The last cell of every notebook says **Ready to hand in** or **Not ready**, and why.
+# A notebook ends with a cell that says **Ready to hand in** or **Not ready**, and why.
 #
 # | If you work | Then |
 # |---|---|
@@ -146,8 +153,8 @@ progress("00")
 # | **The core** | 01 to 09, then 16, 17 and 18. Open a refresher when you need it. |
 # | **Everything** | The three refreshers, the core, and then 10 to 15. |
 #
-# The tables are in teaching order. A link opens only once you have that notebook in the same folder.
-# In Colab, open each notebook from your course's page.
+# The tables are in teaching order. In JupyterLab, a link opens only once you have that notebook in
+# the same folder. In Colab, open each notebook from your course's page.
 #
 # **Refreshers.** A1 helps with lessons 04 and 08. You will need A2 for homework 07. Do A3 before 01 if
 # matrices are new to you.

@@ -206,7 +206,7 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
-# The logs are much closer to symmetric, though they still lean a little to the right.
+# The logs are much closer to symmetric, though a slight right skew remains.
 #
 # ## Quantiles and boxplots
 #
@@ -239,14 +239,15 @@ plt.show()
 # ## Q-Q plots
 #
 # Is a sample shaped like a normal? Cut a **standard normal**, one with mean 0 and SD 1, into five
-# slices of equal probability. Their middles are its quantiles at 0.1, 0.3, 0.5, 0.7 and 0.9. Five
-# values from any normal should be spaced roughly like those.
+# slices of equal probability. Their middles are its quantiles at 0.1, 0.3, 0.5, 0.7 and 0.9. `ppf`
+# computes them. Five values from any normal should be spaced roughly like those.
 
 # %%
 print("Normal quantiles:", stats.norm.ppf([0.1, 0.3, 0.5, 0.7, 0.9]).round(2))
 
 # %% [markdown]
-# The sample 37, 45, 50, 55, 63 is: each value is about 50 plus 10 times its quantile. Change 63 to 90,
+# The sample 37, 45, 50, 55, 63 is spaced that way: each value is about 50 plus 10 times its
+# quantile. Change 63 to 90,
 # and the last value is far too high for its place.
 #
 # A **normal Q-Q plot** draws the sorted sample against such quantiles. A normal sample gives points
@@ -271,7 +272,8 @@ plt.show()
 # Even the normal sample wobbles at its ends. Right skew bends the points upward, like a bowl. Heavy
 # tails put the lowest values below the line and the highest above it.
 #
-# Now three real columns, from `nhanes`, a health survey of US adults. Rows with a gap are left out.
+# Now three real columns, from `nhanes`, a health survey of US adults. Missing values are left out,
+# and each title counts the values that remain.
 
 # %% alt="Three Q-Q plots. Column 1 is flat at 20 on the left, rises, and is flat at 80 for a long stretch on the right. Column 2 bends upward like a bowl. Column 3 is straight, from about 146 at quantile minus 2 to about 174 at quantile 2." tags=["hide-input"]
 # Draw a Q-Q plot of each of three columns of the survey.
@@ -346,7 +348,7 @@ plt.show()
 
 # %% [markdown]
 # On the left, most products are positive, and $r$ is a fair summary. On the right, one huge product
-# creates it. Look at the plot before you quote the number. And a
+# turns a shapeless cloud into a high $r$. Look at the plot before you quote the number. And a
 # correlation does not show that one variable causes the other.
 #
 # ### Exercise 5. Correlation from its formula (6 minutes)
@@ -429,6 +431,8 @@ def chance_mean_above(cutoff, mu, sigma, n):
 
 # %%
 print(f"Share of our means of 64 that are above 11.5: {np.mean(means[64] > 11.5):.2f}")
+
+# %%
 with when_answered():
     print(f"Your approximation: {chance_mean_above(11.5, 10, 10, 64):.2f}")
 

@@ -61,3 +61,14 @@ def test_the_three_real_columns_are_as_the_key_reads_them():
     heights = adults.query("sex == 'female'")["height_cm"].dropna()
     assert heights.std() == pytest.approx(7, abs=0.3)
     assert np.mean(heights > 174) < 0.03
+
+
+def test_the_skew_of_income_is_not_the_work_of_the_richest_household():
+    income = np.sort(load("engel")["income"])[:-1]
+    assert stats.skew(income) > 1
+    assert income.mean() > np.median(income)
+
+
+def test_mass_rises_with_flipper_length_within_each_species_too():
+    for _, birds in load("penguins").groupby("species"):
+        assert birds["body_mass_g"].corr(birds["flipper_length_mm"]) > 0.4

@@ -94,6 +94,10 @@ def change_and_p(
     return np.mean(second - first), p * sides / 2
 
 
+def paired_z(first: Array, second: Array) -> tuple[float, float]:
+    return np.mean(second - first), DescrStatsW(second - first).ztest_mean()[1]
+
+
 def paired_summaries(rng: np.random.Generator) -> Iterator[tuple[float, float, float, float, int]]:
     for sign, n in ((1, 9), (-1, 16), (1, 40)):
         gap, sd_a, sd_b, r = rng.uniform([1, 3, 3, 0.4], [4, 8, 8, 0.95]).round(2)
@@ -345,7 +349,12 @@ ITEMS = [
                 change_and_p,
                 "People differ far more than one person's two readings do, and pairing removes "
                 "that. The fall is real, and also too small to matter to a patient.",
-            )
+            ),
+            Right(
+                paired_z,
+                "Paired and two-sided, as it should be. Your normal curve serves for thousands of "
+                "pairs. With few, use the t distribution.",
+            ),
         ],
         flawed=Mistake(
             "unpaired, on the side that the data favor",
@@ -366,13 +375,21 @@ ITEMS = [
                 "a difference, before it saw the data?",
                 share=0.5,
             ),
+            Mistake(
+                "ranks, for a question about means",
+                lambda first, second: (np.mean(second - first), stats.wilcoxon(second, first)[1]),
+                "Paired and two-sided, as it should be. But the signed-rank test is about the "
+                "typical change, and the report asks about the mean. Use a t test.",
+                share=0.75,
+            ),
         ],
         hints=[
             "There are two flaws. What do `first[0]` and `second[0]` have in common?",
             "See `stats.ttest_rel`. What does the line that sets `side` look at?",
             "Test the differences, and count both tails.",
         ],
-        otherwise="The question is about means. The change is the second minus the first.",
+        otherwise="Use a t test. The change is the second minus the first.",
+        plausible=(-10, 10),
     ),
     Exercise(
         id="anova_from_summary",
@@ -447,7 +464,9 @@ ITEMS = [
         id="smoking_claims",
         points=2,
         answer={"c", "e"},
-        message="The interval says which gaps are ruled out, which no p-value does.",
+        message="The interval says which gaps are ruled out, which no p-value does. As for "
+        "those who never smoked: more of them are women, whose HDL is higher. Allow for sex and "
+        "age, and most of their lead is gone.",
         explanations={
             "a": "ANOVA says that some means differ. Look at the pair that was compared.",
             "b": "The interval holds 0, and other gaps too. Not rejected is not proved.",

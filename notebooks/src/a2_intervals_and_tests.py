@@ -15,7 +15,7 @@
 # - run t tests, chi-squared tests and one-way ANOVA;
 # - choose a test from the question and the design.
 #
-# **Time:** about 75 minutes, and 30 more for Go further.
+# **Time:** about 80 minutes, and 30 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -70,8 +70,8 @@ plt.show()
 # tails beyond ±2 are heavier than normal.
 
 # %% [markdown]
-# The ratio follows the **t distribution** with $n - 1$ **degrees of
-# freedom**. The right **confidence interval** is
+# The histogram shows the ratio of $\bar x - \mu$ to its standard error. It follows the
+# **t distribution** with $n - 1$ **degrees of freedom**. The right **confidence interval** is
 #
 # $$\bar x \pm t^* \frac{s}{\sqrt{n}},$$
 #
@@ -101,8 +101,9 @@ def t_interval(sample, level):
 
 
 # %% [markdown]
-# `penguins` describes 333 adult penguins of three species in Antarctica. What is the mean body mass
-# of a Gentoo, in grams?
+# `penguins` describes 333 adult penguins of three species in Antarctica. We treat them as a
+# random sample, though they were caught as nesting pairs. What is the mean body mass of a Gentoo,
+# in grams?
 
 # %%
 penguins = load("penguins")
@@ -282,7 +283,7 @@ print("Two-sided 95% interval:", np.round(stats.ttest_rel(may, april).confidence
 # > direction. It is 0.36 mmHg lower, which could well be chance (p = 0.19)."
 #
 # `first` and `second` are NumPy arrays, with one entry for each person, in the same order. Repair the
-# report's code in place. Return the mean change, then the p-value.
+# report's code in place. Return the mean change, then the p-value of a t test.
 
 
 # %% exercise="second_reading"
@@ -303,6 +304,8 @@ def second_reading(first, second):
 adults = load("nhanes")
 readings = adults[["systolic", "systolic_repeat"]].dropna().to_numpy()
 print(f"{len(readings):,} of {len(adults):,} adults have both readings")
+
+# %%
 with when_answered():
     print("Change {:.2f} mmHg, p-value {:.2g}".format(*second_reading(*readings.T)))
 
@@ -312,7 +315,9 @@ with when_answered():
 # A proportion is a mean of zeros and ones. If a share $\hat q$ of $n$ cases has some trait, its
 # standard error is $\sqrt{\hat q (1 - \hat q) / n}$. The textbook **Wald interval** is $\hat q$ plus
 # or minus 1.96 of those. With few cases it fails: 0 out of 20 gives an interval from 0 to 0. Prefer
-# **Wilson's interval**, which holds the shares that a test would not reject. In `wdbc`, a table of breast masses, 212 of 569 were malignant. Is the share one third?
+# **Wilson's interval**, which holds the shares that an approximate test would not reject.
+#
+# In `wdbc`, a table of breast masses, 212 of 569 were malignant. Is the share one third?
 # `binomtest` gets an exact p-value from the binomial distribution.
 
 # %%
@@ -324,18 +329,21 @@ print("Wilson interval:", np.round(malignant.proportion_ci(method="wilson"), 3))
 # The exact test just fails to reject one third, and Wilson's interval, an approximation, just
 # excludes it. The evidence is the same either way: nothing special happens at 0.05.
 #
-# Two proportions are compared like two means. Adelies make up 55 of the 123 penguins on Dream island,
-# and 44 of the 163 on Biscoe.
+# Two proportions are compared like two means. In the survey, do men and women differ in the share
+# who smoke now?
 
 # %%
-z, p_value = proportions_ztest([55, 44], [123, 163])
-print(f"z = {z:.2f}, p-value {p_value:.4f}")
-print("95% interval for the gap:", np.round(confint_proportions_2indep(55, 123, 44, 163), 2))
+smokes = adults["smoking"] == "current"
+men, women = smokes[adults["sex"] == "male"], smokes[adults["sex"] == "female"]
+z, p_value = proportions_ztest([men.sum(), women.sum()], [len(men), len(women)])
+gap = confint_proportions_2indep(men.sum(), len(men), women.sum(), len(women))
+print(f"Men {men.mean():.1%}, women {women.mean():.1%}: z = {z:.2f}, p-value {p_value:.0e}")
+print("95% interval for the gap:", np.round(gap, 2))
 
 # %% [markdown]
 # Here `z` is the gap between the shares in standard errors, and its p-value comes from the normal
-# distribution. If these birds are a random sample of each island, the Adelie share is 7 to 29
-# percentage points higher on Dream.
+# distribution. The men's share is 5 to 9 percentage points higher. That is not a national estimate,
+# which would need the survey's weights.
 #
 # ## Counts in categories
 #
@@ -364,7 +372,7 @@ print(f"Chi-squared {independence.statistic:.0f}, p-value {independence.pvalue:.
 counts
 
 # %% [markdown]
-# Species and island are plainly related: every Gentoo is from Biscoe.
+# Species and island are plainly related: every Gentoo in the table is from Biscoe.
 #
 # ## Three or more means
 #
@@ -375,11 +383,13 @@ counts
 # $$F = \frac{\sum_g n_g (\bar x_g - \bar x)^2 \,/\, (G - 1)}{\sum_g (n_g - 1) s_g^2 \,/\, (n - G)} .$$
 #
 # Group $g$ has size $n_g$, mean $\bar x_g$ and SD $s_g$; $\bar x$ is the mean of all $n$ values. Under
-# the null, $F$ tends to be near 1. It has an F distribution with $G - 1$ and $n - G$ degrees of
+# the null, $F$ tends to be near 1. It then has an F distribution with $G - 1$ and $n - G$ degrees of
 # freedom if the values are independent and normal, with one SD. Large values count against the null.
 #
 # Take three groups of 4, with means 8, 10 and 12. The top of $F$ is $4 \times (4 + 0 + 4) / 2 = 16$. If
 # every SD is 1, the bottom is 1 and $F = 16$. If every SD is 4, the same means give $F = 1$.
+#
+# The figure compares body mass across species, and then across islands for Adelies alone.
 
 # %% alt="Left: Gentoos are much heavier than Adelies and Chinstraps, which are alike, and F is about 340. Right: Adelies weigh the same on three islands, and F is near 0." tags=["hide-input"]
 # Draw two sets of groups, each with the result of stats.f_oneway(*groups).
@@ -594,12 +604,9 @@ def pearson_independence(first, second):
 # On a 2 × 2 table this is the two-proportion test again: the statistic is the square of `z` under "Proportions".
 
 # %%
-two_islands = penguins[penguins["island"] != "Torgersen"]
 with when_answered():
-    statistic, p_value = pearson_independence(
-        two_islands["island"], two_islands["species"] == "Adelie"
-    )
-    print(f"Chi-squared {statistic:.2f}, z squared {z**2:.2f}, p-value {p_value:.4f}")
+    statistic, p_value = pearson_independence(adults["sex"], smokes)
+    print(f"Chi-squared {statistic:.2f}, z squared {z**2:.2f}, p-value {p_value:.0e}")
 
 # %% [markdown]
 # ### Blocks
@@ -616,8 +623,8 @@ blocked = anova_lm(smf.ols("co2 ~ C(month) + C(year)", data=spring).fit())
 blocked.round(2)
 
 # %% [markdown]
-# The p-value is in the column `PR(>F)`, in the row for the groups, `C(month)`. The row for the
-# blocks is not our question. On ranks, the **Kruskal-Wallis** test stands in for one-way ANOVA, and
+# The p-value is in the column `PR(>F)`, in the row for the groups, `C(month)`. It rounds to 0
+# here. The row for the blocks is not our question. On ranks, the **Kruskal-Wallis** test stands in for one-way ANOVA, and
 # **Friedman's** for ANOVA with blocks.
 
 # %%

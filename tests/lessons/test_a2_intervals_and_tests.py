@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from scipy import stats
 
 from course_lib import check, load
@@ -108,3 +109,45 @@ def test_the_claims_about_smoking_do_not_rest_on_one_sd():
     two = partial(stats.ttest_ind, hdl["current"], hdl["former"], equal_var=False)
     assert -2 < two().confidence_interval().low < 0 < two().confidence_interval().high < 2
     assert two(alternative="greater").pvalue == pytest.approx(0.3, abs=0.01)
+
+
+def test_the_lead_of_never_smokers_is_mostly_their_sex_and_age():
+    adults = load("nhanes")
+    raw, adjusted = (
+        smf.ols(f"hdl ~ C(smoking, Treatment('never')){more}", adults).fit().params.iloc[1:3]
+        for more in ("", " + age + I(1 * (sex == 'male'))")
+    )
+    assert (raw < -2).all()
+    assert (adjusted.abs() < raw.abs() / 2).all()
+
+
+def test_more_men_smoke_in_every_band_of_age():
+    adults = load("nhanes").assign(smokes=lambda table: table["smoking"] == "current")
+    shares = adults.groupby([adults["age"] // 20, "sex"])["smokes"].mean().unstack()
+    assert (shares["male"] > shares["female"]).all()
+
+
+def test_may_exceeds_april_when_neighboring_years_may_be_related():
+    months = load("co2").pivot(index="year", columns="month", values="co2")
+    gaps = (months[5] - months[4]).to_frame("gap")
+    fit = smf.ols("gap ~ 1", gaps).fit(cov_type="HAC", cov_kwds={"maxlags": 4})
+    assert fit.bse.iloc[0] < stats.sem(gaps["gap"])
+    assert stats.linregress(gaps.index, gaps["gap"]).pvalue > 0.5
+
+
+def test_gentoos_exceed_5000_g_when_mates_count_as_one():
+    gentoos = load("penguins").query("species == 'Gentoo'").groupby("sex")["body_mass_g"]
+    widest_error = gentoos.sem().mean()  # that of mates whose masses are perfectly correlated
+    assert gentoos.mean().mean() - 5000 > 2 * widest_error
+
+
+def test_other_paired_tests_of_the_second_reading_are_recognized():
+    def by_normal(first, second):
+        changes = second - first
+        return changes.mean(), 2 * stats.norm.sf(abs(changes.mean()) / stats.sem(changes))
+
+    def by_ranks(first, second):
+        return np.mean(second - first), stats.wilcoxon(second - first).pvalue
+
+    assert check("second_reading", by_normal).status == "correct"
+    assert "typical change" in check("second_reading", by_ranks).html

@@ -127,7 +127,7 @@ surface = np.sum((y - b0[..., None] - b1[..., None] * x) ** 2, axis=-1)
 
 fig, (left, right) = plt.subplots(1, 2, figsize=(8.4, 4), width_ratios=[3, 2])
 rings = left.contour(b0, b1, surface, [10, 13.2, 20, 30, 60, 120], colors=COLORS["blue"])
-places = [(-0.5, 1.9), (-1.4, 2.2), (-2.4, 2.5), (3, 1.2), (-2, 1.3), (-2, 0.8)]
+places = [(-0.5, 1.9), (-1.4, 2.2), (-2.4, 2.5), (1.9, 0.5), (-2, 1.3), (-2, 0.8)]
 left.clabel(rings, fmt="%g", fontsize=9, manual=places)
 left.axvline(0.5, linestyle="--", color=COLORS["red"])
 left.plot(0.5, 1.5, "*", color="black", markersize=12, label="Lowest point")
@@ -235,7 +235,8 @@ def line_by_hand(x, y):
 # ## A real line
 #
 # In the 1880s Francis Galton collected the heights of British parents and their grown children. We
-# take the sons. `np.polyfit(x, y, 1)` is NumPy's own least-squares line; it returns the slope first.
+# take the sons, so a father counts once for each of his.
+# `np.polyfit(x, y, 1)` is NumPy's own least-squares line; it returns the slope first.
 
 # %%
 sons = load("galton").query("sex == 'male'")
@@ -253,7 +254,7 @@ bands = sons.groupby(pd.qcut(father, 6), observed=True)[["father_height", "heigh
 fig, ax = plt.subplots()
 ax.scatter(father, son, s=14, color=COLORS["gray"], alpha=0.35, linewidths=0)
 ax.plot([62, 78.5], intercept + slope * np.array([62, 78.5]), label="Least-squares line")
-ax.plot(*bands.to_numpy().T, "D", color=COLORS["red"], label="Mean of a sixth of the rows")
+ax.plot(*bands.to_numpy().T, "D", color=COLORS["red"], label="Mean for similar fathers")
 ax.set(xlabel="Father's height (inches)", ylabel="Son's height (inches)")
 fig.legend(loc="outside upper center", ncols=2)
 plt.show()
@@ -308,6 +309,7 @@ def father_estimate(sons, son_height):
 #
 # $$X^\top X \, b = X^\top y .$$
 #
+# Each entry of $X^\top X$ is the dot product of two columns of $X$, such as $\sum x_i^2 = 55$.
 # In NumPy, `@` multiplies matrices and `.T` transposes.
 
 # %%
@@ -449,7 +451,7 @@ plt.show()
 
 # %% [markdown]
 # So $30 = 22.5 + 7.5$. The total variation of the scores around their mean splits exactly into a
-# part that the line explains and a part that it leaves. The next lesson builds a test on this split.
+# part that the line explains and a part that it leaves. Lesson 01 builds a test on this split.
 
 # %% [markdown] question="residuals_balance"
 # ### Question 2

@@ -81,3 +81,8 @@ def father_by_formula(sons, son_height):
 )
 def test_another_right_answer_passes(exercise, answer):
     assert check(exercise, answer).status == "correct"
+
+
+def test_the_slope_holds_when_each_father_counts_once():
+    families = sons.groupby("family")[["father_height", "height"]].mean()
+    assert np.polyfit(*families.to_numpy().T, 1)[0] == pytest.approx(0.45, abs=0.01)

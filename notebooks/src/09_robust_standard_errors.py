@@ -2,8 +2,8 @@
 # # Robust standard errors
 #
 # **What if the errors misbehave?** Lesson 01's classical standard errors assume that the errors are
-# uncorrelated and equally variable. When they are not, a "95%" interval can miss half the time.
-# You can repair the standard error, or model the errors and get a better estimate too.
+# uncorrelated and equally variable. When they are not, a "95%" interval can miss more than one time
+# in twenty. You can repair the standard error, or model the errors and get a better estimate too.
 #
 # **Before you start:** [01 Least squares](01_least_squares.ipynb), for the matrix form, and
 # [08 Regression diagnostics](08_regression_diagnostics.ipynb), for leverage and the ACF.
@@ -53,11 +53,20 @@ engel = load("engel")
 ols = smf.ols("foodexp ~ income", data=engel).fit()
 ols.conf_int().loc["income"].round(3).tolist()
 
+# %% alt="Food spending against income, with the least-squares line. The points fan out as income grows. The richest household is far to the right of the rest, and well below the line." tags=["hide-input"]
+# Draw the households and their line.
+ends = engel["income"].agg(["min", "max"]).to_frame()
+labels = {"xlabel": "Income (francs a year)", "ylabel": "Food spending (francs a year)"}
+line = {"Least squares": ols.predict(ends)}
+ax = plot_fits(engel["income"], engel["foodexp"], ends["income"], line, **labels)
+ax.set(ylim=(0, 2700))
+plt.show()
+
 # %% [markdown]
-# That 95% interval looks precise. But rich households differ in their spending far more than poor
-# ones do, so the residuals fan out. To see whether it matters, we keep the real incomes and invent
-# a truth like the data: a slope of 0.57, and errors whose SD is 9% of income. We draw 500 samples
-# from it.
+# That 95% interval for the slope looks precise. But rich households differ in their spending far
+# more than poor ones do, so the points fan out. To see whether it matters, we keep the real incomes
+# and invent a truth, from which we draw 500 samples. Its errors have an SD of 9% of income. Its
+# slope of 0.57 suits most households better than the fitted line, which the richest one pulls down.
 
 # %%
 rng = np.random.default_rng(9)
@@ -171,8 +180,9 @@ with when_answered():
 #
 # where $x_i$ now stands for row $i$ of $X$, written as a column. For example, the row $(1, 3)$ with
 # residual 2 adds $4 \begin{pmatrix} 1 & 3 \\ 3 & 9 \end{pmatrix}$ to the meat. This **sandwich** is
-# called **HC0**, for "heteroskedasticity-consistent". The square roots of its diagonal are **robust
-# standard errors**. They change no coefficient.
+# called **HC0**, for "heteroskedasticity-consistent": in large samples it is right even if the
+# variances are unequal. The square roots of its diagonal are **robust standard errors**. They
+# change no coefficient.
 #
 # ### Exercise 2. Build the sandwich (10 minutes)
 #
@@ -201,6 +211,8 @@ for kind in ("HC0", "HC3"):
     errors = np.array([np.sqrt(np.diag(robust_cov(fit, kind))[1]) for fit in fits])
     print(f"{kind} covers {np.mean(abs(slopes - 0.57) < multiplier * errors):.0%}")
 print("Real households:", compare_standard_errors(ols, ["HC0", "HC3"])["se"].round(3), sep="\n")
+
+# %%
 with when_answered():
     print("Your HC0:", np.sqrt(np.diag(sandwich(X, ols.resid.to_numpy()))).round(3))
 
@@ -260,23 +272,22 @@ plt.show()
 # Whole schools sit high or low. If a school with much tutoring happens to sit high, all 20 of its
 # pupils tilt the line together. We have 600 rows but only 30 independent looks at tutoring.
 #
-# **Clustered** standard errors let each *group* play the part that a row played in the sandwich.
-# They add up a group's pulls on the line first, and square afterward. Pulls of 1, 1 and 1 then
-# count as $3^2 = 9$, where HC0 counts $1 + 1 + 1 = 3$. The t distribution has $G - 1$ degrees of
-# freedom.
+# **Clustered** standard errors let each *group* play the part that a row played in the sandwich. A
+# row's pull on the slope is $a_i e_i$, its weight times its residual. Clustering adds up a group's
+# pulls first, and squares afterward. Pulls of 1, 1 and 1 then count as $3^2 = 9$, where HC0 counts
+# $1 + 1 + 1 = 3$. The interval uses a t distribution with $G - 1$ degrees of freedom.
 
 # %%
 models = [sm.OLS(y, sm.add_constant(hours)) for y in scores]
 by_school = {"cov_type": "cluster", "cov_kwds": {"groups": school}}
-for name, how in {"Classical": {}, "HC1": {"cov_type": "HC1"}, "Clustered": by_school}.items():
+for name, how in {"Classical": {}, "HC0": {"cov_type": "HC0"}, "Clustered": by_school}.items():
     p_values = np.array([model.fit(use_t=True, **how).pvalues[1] for model in models])
     print(f"{name:9} covers the true slope of 0 in {np.mean(p_values > 0.05):.0%}")
 
 # %% [markdown]
-# HC1, a close relative of HC0, is as wrong as the classical error: it too takes the pupils to be
-# independent. Clustering lifts coverage from 62% to 93%. It rests on the number of *groups*, and
-# runs low with fewer than about 30. Cluster by the unit that was sampled, or that was given the
-# treatment.
+# HC0 is as wrong as the classical error: it too takes the pupils to be independent. Clustering
+# lifts coverage from 62% to 93%. It rests on the number of *groups*, and runs low with fewer than
+# about 30. Cluster by the unit that was sampled, or that was given the treatment.
 #
 # In Tennessee's Project STAR, kindergartners were assigned by lottery within their schools, to
 # small classes or to regular ones, some with an aide. Classmates share a teacher. How precise is
@@ -384,27 +395,26 @@ plt.show()
 # %%
 bikes = load("bikes").assign(years=lambda table: table["day"] / 365)
 rentals = smf.ols("rentals ~ temp_c + I(temp_c**2) + wet_hours + years", data=bikes)
-print(
-    f"Growth a year {rentals.fit().params['years']:.0f}, classical SE {rentals.fit().bse['years']:.0f}"
-)
+fit = rentals.fit()
+print(f"Growth a year {fit.params['years']:.0f}, classical SE {fit.bse['years']:.0f}")
 for lags in (4, 14, 60):
     fit = rentals.fit(cov_type="HAC", cov_kwds={"maxlags": lags}, use_t=True)
     print(f"Newey-West with {lags} lags: SE {fit.bse['years']:.0f}")
 
 # %% [markdown]
 # Daily rentals grew by about 1,679 a year. With two weeks of lags, the standard error is 167,
-# nearly three times the classical 58. And it is still growing at 60 lags, because these residuals
-# drift for months. So the growth is clear, but even 221 may overstate its precision. Two years hold
-# few independent stretches, and no formula can make more.
+# nearly three times the classical 58. The standard error is still rising at 60 lags, because these
+# residuals drift for months. So the growth is clear, but even 221 may overstate its precision. Two
+# years hold few independent stretches, and no formula can make more.
 #
 # ## A case of your own
 #
-# | The errors | Keep OLS, with errors that are | Or model the errors |
-# |---|---|---|
-# | "nothing wrong" | "classical" | |
-# | "unequal variance" | "HC3" | WLS |
-# | "correlated in groups" | "clustered" | A random intercept |
-# | "correlated in time" | "Newey-West" | Autoregressive errors |
+# | The residuals show | Diagnosis | Standard errors for OLS | Or model the errors |
+# |---|---|---|---|
+# | No pattern | "nothing wrong" | "classical" | |
+# | A fan, against a predictor | "unequal variance" | "HC3" | WLS |
+# | Whole groups high or low, in boxplots | "correlated in groups" | "clustered" | A random intercept |
+# | Runs, in time order | "correlated in time" | "Newey-West" | Autoregressive errors |
 #
 # Go further teaches the last column.
 #
@@ -414,11 +424,11 @@ for lags in (4, 14, 60):
 # made at one of 30 sites, given by `site`. Fit `y ~ x` by OLS. Its errors have at most one fault.
 #
 # Give the `diagnosis`, and the simplest `remedy` that is valid, in the quoted words of the table.
-# Your `estimate` is the **standard error** of the slope, to within 0.5 of its true SD. If you need
-# lags, use 10.
+# Your `estimate` is the **standard error** of the slope. It must come within 0.5 of the slope's
+# true SD. If you need lags, use 10.
 #
-# The check reveals the truth, and a new id draws a new case. Come back until you get three in a
-# row. The one that you leave in the cell is marked.
+# The check reveals the truth, and another id usually draws another case. Come back until you get
+# three in a row. The one that you leave in the cell is marked.
 
 # %% exercise="errors_case"
 ### BEGIN SOLUTION
@@ -482,7 +492,7 @@ compare_standard_errors(ols, kinds)["se"].round(3)
 covariances = {kind: [np.diag(robust_cov(fit, kind))[1] for fit in fits] for kind in kinds}
 ses = np.sqrt(pd.DataFrame(covariances))
 covers = (multiplier * ses).gt(np.abs(slopes - 0.57), axis=0)  # is the margin above the miss?
-pd.DataFrame({"mean SE": ses.mean().round(3), "coverage": covers.mean().round(2)}).T
+pd.DataFrame({"mean SE": ses.mean().round(3), "coverage": covers.mean().round(2)})
 
 # %% [markdown]
 # All are far better than 53%. HC0 to HC3 run a little short, and HC5 overshoots: an interval can
@@ -510,7 +520,7 @@ def coverages(n):
 sizes = [20, 50, 100, 300, 1000]
 by_size = pd.DataFrame({n: coverages(n) for n in sizes}).T
 
-# %% alt="Coverage against sample size. The classical interval falls from about 75% to about 60%. HC0 rises from under 80% toward 95%. HC3 starts near 90%, and HC4 stays near 95% throughout." tags=["hide-input"]
+# %% alt="Coverage against sample size. The classical interval falls from just over 70% to about 60%. HC0 rises from under 80% toward 95%. HC3 starts near 90%, and HC4 stays near 95% throughout." tags=["hide-input"]
 # Draw coverage against the number of rows.
 ax = plot_error_curves(by_size, xlabel="Rows, n (log scale)", ylabel="Coverage (%)")
 ax.axhline(95, color=COLORS["gray"], linewidth=1, zorder=0)
@@ -541,17 +551,19 @@ def hc3_errors(X, residuals):
 
 # %% [markdown]
 # statsmodels offers HC0 to HC3 through `cov_type`. It then takes p-values from the normal
-# distribution unless you pass `use_t=True`; R's `coeftest` and `compare_standard_errors` use t. In
-# lesson 08's model of murder rates in US states, that moves poverty's p-value across 0.05. The
-# evidence is the same, so report the value and the convention.
+# distribution unless you pass `use_t=True`. Our `compare_standard_errors` uses t, as does R's
+# `coeftest`. In lesson 08's model of murder rates in US states, the choice moves poverty's p-value
+# across 0.05. The evidence is the same, so report the value and the convention.
 
 # %%
 murder = smf.ols("murder ~ hs_grad + poverty + single + urban", data=load("statecrime"))
 for use_t in (False, True):
     fit = murder.fit(cov_type="HC3", use_t=use_t)
     print(f"use_t={use_t}: SE {fit.bse['poverty']:.3f}, p-value {fit.pvalues['poverty']:.3f}")
+
+# %%
 with when_answered():
-    print(f"Your SE: {np.ravel(hc3_errors(murder.exog, fit.resid.to_numpy()))[2]:.3f}")
+    print(f"Your SE: {np.ravel(hc3_errors(murder.exog, murder.fit().resid.to_numpy()))[2]:.3f}")
 
 # %% [markdown]
 # ### Weighted least squares in matrices
@@ -588,10 +600,10 @@ print(
 )
 
 # %% [markdown]
-# The two standard errors nearly agree, a sign that the weights suit the data. The slope is 0.574,
-# against 0.485 for OLS. If the line were right, both would estimate the same number. A gap of three
-# SDs is a reason to look again at the mean: here the richest household spends far less than the
-# line says.
+# The weighted fit's two standard errors nearly agree, a sign that the weights suit the data. The
+# slope is 0.574, against 0.485 for OLS. If the line were right, both would estimate the same
+# number. A gap of three SDs is a reason to look again at the mean: here the richest household
+# spends far less than the line says.
 #
 # ### Estimating the weights
 #
@@ -690,8 +702,8 @@ with when_answered():
 #
 # The slope is the same, and the errors are now independent. With $\rho = 0.5$, the values 10, 14,
 # 12 become $14 - 5 = 9$ and $12 - 7 = 5$. The first row is lost. `sm.GLSAR` estimates $\rho$ from
-# the residuals, does this, and repeats. It is one case of **generalized least squares**; WLS is
-# another.
+# the residuals, does this, and repeats. (Give its `rho` argument the number of lags: 1 for AR(1).)
+# It is one case of **generalized least squares**; WLS is another.
 #
 # We simulate 200 periods, with $\rho = 0.8$ for both the predictor and the errors, and a true slope
 # of 0. Newey-West gives the products at lag $\ell$ the weight $1 - \ell / (L + 1)$.
@@ -728,7 +740,8 @@ pd.DataFrame({name: summarize(map(method, models)) for name, method in methods.i
 # The classical standard error is half the slope's real SD, and HC3 is no better. Newey-West
 # recovers much of the gap, but still covers under 90%. A small $L$ leaves out real correlation, and
 # a large one is noisy. `GLSAR` halves the SD and keeps the promise. But here its model of the
-# errors is exactly right. On the bicycle rentals, we must check that.
+# errors is exactly right. On the bicycle rentals, we must check that. If the model is right, only
+# one or two of 28 lags of the fresh noise's ACF should lie outside $\pm 2 / \sqrt{n}$.
 
 # %%
 for order in (1, 7):  # how many earlier days each error depends on
@@ -737,14 +750,14 @@ for order in (1, 7):  # how many earlier days each error depends on
     print(f"AR({order}): first rho {model.rho[0]:.2f}", end="; ")
     for term in ("wet_hours", "years"):
         print(f"{term} {fit.params[term]:.0f} (SE {fit.bse[term]:.0f})", end="; ")
-    print(f"largest ACF left in a week {abs(sm.tsa.acf(fit.wresid, nlags=7)[1:]).max():.2f}")
-print(f"Chance would give up to about {2 / np.sqrt(len(bikes)):.2f}")
+    left = sm.tsa.acf(fit.wresid, nlags=28)[1:]  # the ACF of the fresh noise
+    print(f"{np.sum(abs(left) > 2 / np.sqrt(len(bikes)))} of 28 lags outside the band")
 
 # %% [markdown]
-# AR(1) removes most of the autocorrelation, and not all. Letting each error depend on the last
-# seven days removes the rest. The two models agree that a wet hour goes with about 155 fewer
-# rentals, with a standard error of 7 if the fresh noise has one variance. Rain changes from day to
-# day, so neighboring days make a sharp comparison.
+# AR(1) leaves 9 lags outside that band. Letting each error depend on the last seven days leaves 2,
+# as chance would. The two models agree that a wet hour goes with about 155 fewer rentals, with a
+# standard error of 7 if the fresh noise has one variance. Rain changes from day to day, so
+# neighboring days make a sharp comparison.
 #
 # They disagree about the trend, whose standard error goes from 122 to 338. A slow predictor is
 # easily confused with slow errors, so its precision depends on the very part of the model that is

@@ -59,7 +59,7 @@ def test_grouped_rows_need_clustered_errors():
     school = np.repeat(np.arange(30), 20)
     scores = rng.normal(0, 4, (300, 30))[:, school] + rng.normal(0, 8, (300, 600))
     models = regressions((school, y) for y in scores)
-    assert coverage(models, cov_type="HC1") < 0.72
+    assert coverage(models, cov_type="HC0") < 0.72
     assert coverage(models, cov_type="cluster", cov_kwds={"groups": school}) > 0.89
 
 
@@ -93,6 +93,29 @@ def test_growth_and_rain_survive_long_memory_unequal_variance_and_short_days():
     assert modeled.HC3_se[3] < 12
     assert whole_days.params["years"] == pytest.approx(1679, rel=0.1)
     assert whole_days.params["wet_hours"] == pytest.approx(-155, rel=0.15)
+
+
+def test_seven_lags_leave_no_autocorrelation_in_the_rentals_and_one_lag_does():
+    model = smf.ols("rentals ~ temp_c + I(temp_c**2) + wet_hours + day", load("bikes"))
+    for order in (1, 7):
+        noise = sm.GLSAR(model.endog, model.exog, rho=order).iterative_fit(10).wresid
+        p = sm.stats.acorr_ljungbox(noise, [28], model_df=order)["lb_pvalue"].item()
+        assert p > 0.1 if order == 7 else p < 1e-6
+
+
+def test_rates_fall_as_unemployment_rises_in_each_era_and_without_the_wildest_quarters():
+    changes = load("macrodata")[["tbilrate", "unemp"]].diff().dropna()
+    for rows in (changes[:80], changes[100:], changes[changes["tbilrate"].abs() < 2]):
+        fit = sm.OLS(rows["tbilrate"], sm.add_constant(rows["unemp"])).fit(**NEWEY_WEST)
+        assert fit.conf_int().loc["unemp", 1] < 0
+
+
+def test_the_richest_household_makes_most_of_the_gap_between_ols_and_wls():
+    rest = load("engel").sort_values("income")[:-1]
+    design = sm.add_constant(rest["income"])
+    for power in (0, 2):
+        fit = sm.WLS(rest["foodexp"], design, rest["income"] ** -power).fit()
+        assert fit.params["income"] == pytest.approx(0.57, abs=0.025)
 
 
 def solved_case(id):

@@ -45,7 +45,8 @@ def clinic(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
     usual = rng.normal(140, 11, n)
     before = (usual + rng.normal(0, 9, n)).round()
     coached = 1 * (rng.random(n) < 1 / (1 + np.exp((142 - before) / 7)))
-    kilos, direct = rng.uniform([-5, -4], [-3, 2])
+    # The effect ranges so widely that no fixed interval of a sound width can hold it.
+    kilos, direct = rng.uniform([-5, -13], [-3, 9])
     weight_change = (kilos * coached + rng.normal(0, 2, n)).round(1)
     after = (usual + direct * coached + 1.5 * weight_change + rng.normal(0, 8, n)).round()
     visits = (3 + 3 * coached + (after - 135) / 8 + rng.normal(0, 1, n)).round().clip(0)
@@ -319,6 +320,13 @@ ITEMS = [
                 fall_among_coached,
                 "This is the change among the coached. What would patients with such high first "
                 "readings have done with no coaching?",
+            ),
+            Mistake(
+                "sign reversed",
+                lambda patients: -np.flip(coaching_interval(patients)),
+                "This is a sound interval for the fall in pressure. An effect that lowers pressure "
+                "is negative.",
+                share=0.5,
             ),
             Mistake(
                 "mediator adjusted for",

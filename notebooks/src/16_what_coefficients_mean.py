@@ -40,7 +40,7 @@ print(pay.summary())
 # %% [markdown]
 # | Line | What it tells you |
 # |---|---|
-# | Dep. Variable | The response. Every coefficient is in its units: here, natural logs of dollars. |
+# | Dep. Variable | The response. A slope is in its units (here, natural logs of dollars) for each unit of the predictor. |
 # | No. Observations | The rows used. Incomplete rows are dropped silently, so compare it with your table. |
 # | Df Model, Df Residuals | The number of slopes, and the rows minus the coefficients. |
 # | Covariance Type | `nonrobust`: the standard errors assume independent errors of equal variance. |
@@ -48,11 +48,11 @@ print(pay.summary())
 # | F-statistic, Prob | The test that every slope is 0. |
 # | Log-Likelihood, AIC, BIC | For comparing models of the same response and rows. Alone they mean nothing. |
 # | coef | The mean difference between rows one unit apart in this predictor, and equal in the others. |
-# | std err, t, P | The coefficient's sampling error, their ratio, and the test that it is 0. |
+# | std err, t, P | The coefficient's standard error; the coefficient divided by that; the p-value for a true value of 0. |
 # | [0.025, 0.975] | Its 95% interval. This allows for sampling error, and for no other fault. |
 # | Skew, Kurtosis | The residuals' shape. Normal errors give 0 and 3. |
 # | Omnibus, Jarque-Bera | Tests of normality. With 3,010 rows, a mild departure fails them and does the slopes little harm. |
-# | Durbin-Watson | Near 2 if neighboring rows' residuals are unrelated. It depends on how the file is sorted. |
+# | Durbin-Watson | Near 2 if neighboring rows' residuals are unrelated. It depends on how the file is sorted: here, men of one region tend to sit together. |
 # | Cond. No. | Large if columns are nearly redundant, or merely on different scales. |
 #
 # No line says whether schooling *causes* higher pay. That depends on how the data arose.
@@ -85,7 +85,7 @@ plt.show()
 # $4 \times 0.0932 = 0.37$, and $e^{0.37} = 1.45$. So predicted pay is 45% higher, not 37%. Undoing a
 # log in this way predicts a typical pay (the geometric mean), which lies below the mean pay.
 #
-# | Model | A slope $b$ means | If $b = 0.5$ |
+# | Model | What a slope $b$ means for the predicted $y$ | If $b = 0.5$ |
 # |---|---|---|
 # | `log(y) ~ x` | Adding 1 to $x$ multiplies $y$ by $e^b$ | 65% more |
 # | `y ~ log(x)` | Doubling $x$ adds $b \ln 2$ to $y$ | 0.35 more |
@@ -179,8 +179,8 @@ fig.legend(handles=ax.get_lines(), loc="outside lower center", ncols=3)
 plt.show()
 
 # %% [markdown] outcome="collider_slope"
-# It is **a**: −0.5. Among rows with the same $z$, a high $x$ must go with a lower $y$. A scholarship
-# student with poor grades is probably an athlete.
+# It is **a**: −0.5. Among rows with the same $z$, a high $x$ tends to go with a lower $y$. A
+# scholarship student with poor grades is probably an athlete.
 
 # %% [markdown]
 # An arrow means "causes". Each dashed line fits all the rows, and each colored line compares rows
@@ -230,32 +230,43 @@ right.set(xlabel="Age (years)", ylabel="Insured (%)")
 plt.show()
 
 # %% [markdown]
-# Pressure rises with age, and 97% of those over 64 are insured. So the insured group holds nearly all
-# of the oldest people. Age is a confounder. Do not conclude, though, that insurance lowers pressure.
-# Three more columns halve the adjusted slope, and its interval then includes 0. Confounders that
-# nobody measured remain.
+# Pressure rises with age, and 97% of those over 64 are insured. So the insured group holds nearly
+# all of the oldest people. Age is a confounder, strong enough to reverse the sign. Such a reversal
+# is called **Simpson's paradox**. Do not conclude, though, that insurance lowers pressure. Three
+# more columns halve the adjusted slope, and its interval then includes 0. Confounders that nobody
+# measured may remain.
+#
+# Now a possible mediator. Is waist size a route from hard exercise to HDL, the "good" cholesterol,
+# in mg/dL?
 
 # %%
 measured = people.dropna(subset="waist_cm")
 for others in ("", " + waist_cm"):
     slope_of("vigorous_exercise", "hdl ~ vigorous_exercise + age + sex" + others, measured)
-slope_of("age", "bmi ~ age", people.query("30 <= age < 80"))
-slope_of("age", "bmi ~ age", people.query("30 <= age < 80 and diabetes == 1"))
 
 # %% [markdown]
 # People who exercise hard have more HDL cholesterol, and a third of that gap goes when we adjust for
 # waist size. If exercise slims the waist, we have removed part of its effect. If a large waist
 # discourages exercise, we have removed confounding. This survey cannot say which.
 #
-# Body mass index (BMI) barely falls with age, at −0.02 a year. Among people with diabetes the slope
-# is −0.12. A collider would do that: age and a high BMI both raise the risk of diabetes, so those who
-# have it young tend to be heavier. (Treatment and survival may play a part too.) *Selecting rows* on a
+# Last, a possible collider. We fit body mass index (BMI) on age for people of 30 to 79, and then for
+# those of them who have diabetes. (Few have it earlier, and ages above 80 are recorded as 80.)
+
+# %%
+slope_of("age", "bmi ~ age", people.query("30 <= age < 80"))
+slope_of("age", "bmi ~ age", people.query("30 <= age < 80 and diabetes == 1"))
+
+# %% [markdown]
+# BMI barely falls with age, at −0.02 a year. Among people with diabetes the slope is −0.12. A
+# collider would do that: age and a high BMI both raise the risk of diabetes, so those who have it
+# young tend to be heavier. (Treatment and survival may play a part too.) *Selecting rows* on a
 # collider can mislead just as adjusting for it does.
 #
 # ### Exercise 3. Choose the columns (3 minutes)
 #
-# You want the whole effect of schooling on pay in 1976. Which of these columns of `wages` belong in
-# the model? Set `columns_to_add` to a set of letters, such as `{"a", "b"}`.
+# You want the whole effect of schooling on pay in 1976. So you fit log pay on `education` and
+# `age`, and leave out `experience`, which schooling changes. Which of these columns of `wages`
+# should join them? Set `columns_to_add` to a set of letters, such as `{"a", "b"}`.
 #
 # - **a.** His father's years of schooling.
 # - **b.** Whether he lived in a city in 1976.
@@ -292,13 +303,14 @@ axes[0].legend(loc="lower left")
 plt.show()
 
 # %% [markdown]
-# Tall sons also have shorter fathers, so nothing is pulling the generations together. A man's height
-# is a part that he shares with his relatives, plus a part that is his own luck. By picking tall men,
-# we pick men who are high in both. Their relatives get the shared part, and fresh luck.
+# On average, tall sons also have shorter fathers, so nothing is pulling the generations together. A
+# man's height is a part that he shares with his relatives, plus a part that is his own luck. By
+# picking tall men, we tend to pick men who are high in both. Their relatives get the shared part,
+# and fresh luck.
 #
 # This is **regression to the mean**. Pick rows for an extreme value of one measurement, and an
-# imperfectly correlated one will on average be less extreme. Patients enrolled on a bad day improve,
-# even if the treatment does nothing.
+# imperfectly correlated one will on average be less extreme. Patients enrolled on a bad day tend to
+# improve, even if the treatment does nothing.
 #
 # A fitted line says how much. Let two measurements share a mean $m$ and an SD, and have correlation
 # $r$. The slope of either on the other is then $r$, so
@@ -326,8 +338,8 @@ def expected_fall(first, cutoff, r):
 # %% [markdown] question="worst_schools"
 # ### Question 1
 #
-# The ten schools with the lowest scores get new principals, and next year their scores rise. Which
-# comparison would best show whether the principals helped?
+# Ten schools are picked for their low scores and get new principals. Next year their scores rise.
+# Which comparison would best show whether the principals helped?
 #
 # - **a.** The rise at these schools, against zero.
 # - **b.** The rise at these schools, against the rise at all the others.
@@ -338,7 +350,8 @@ def expected_fall(first, cutoff, r):
 # ### Exercise 5. Does coaching work? (12 minutes)
 #
 # A clinic offers diet coaching. Write `coaching_effect(patients)`, which returns the two ends of a
-# 95% interval for coaching's whole effect on blood pressure. The table has a row for each patient:
+# 95% interval for coaching's whole effect on blood pressure, in mmHg. An effect that lowers
+# pressure is negative. The table has a row for each patient:
 #
 # | Column | Meaning |
 # |---|---|
@@ -412,9 +425,9 @@ axes[0].legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# On the left, the loss depends only on the predictor. If the model is right, that costs precision
-# and nothing more. On the right it depends on the response. At low $x$ only the points above the line
-# survive, so the slope is biased, and more rows would not help.
+# The gray rows are lost. On the left, the loss depends only on the predictor. If the model is
+# right, that costs precision and nothing more. On the right it depends on the response. At low $x$
+# only the points above the line survive, so the slope is biased, and more rows would not help.
 
 # %%
 for rows in (wages, wages.dropna()):
@@ -471,7 +484,7 @@ def small_class_effect(pupils):
 # - A group picked for being extreme will look less extreme next time.
 # - Randomization lets you call a slope an effect. Without it, that takes assumptions, which you must
 #   state.
-# - Dropping rows changes whom you describe, and biases slopes if the loss depends on the response.
+# - Dropping rows changes whom you describe, and can bias slopes if the loss depends on the response.
 #
 # **Further reading.** Gelman, Hill and Vehtari, *Regression and Other Stories*, chapters 6, 12 and 18
 # to 20.
@@ -526,7 +539,7 @@ def gap_needed(slope, true_effect, gamma):
 # %%
 root = smf.ols("np.sqrt(wage) ~ education + experience", data=wages).fit()
 men = pd.DataFrame({"education": [8, 9, 16, 17], "experience": 10})
-men.assign(root=root.predict(men), dollars=root.predict(men) ** 2).round(2)
+men.assign(root=root.predict(men).round(3), dollars=(root.predict(men) ** 2).round(2))
 
 # %% [markdown]
 # Each year adds 0.11 to the root. That is about 40 cents from 8 years to 9, and about 60 cents from
@@ -544,7 +557,7 @@ star.groupby(left_early).agg(
 ).round(2)
 
 # %% [markdown]
-# They were not. Those who left scored about 25 points lower in kindergarten, and more of them were
-# poor. Whether a pupil stayed was settled *after* the lottery, so class size may have affected it.
-# Among those who stayed, the two groups are no longer a pure random split. To claim an effect in
-# grade 3, you must also assume that the same kinds of pupil left both groups.
+# They were not. Those who left scored about 25 points lower in kindergarten, and more of them had a
+# free lunch. Whether a pupil stayed was settled *after* the lottery, so class size may have
+# affected it. Among those who stayed, the two groups are no longer a pure random split. To claim an
+# effect in grade 3, you must also assume that the same kinds of pupil left both groups.

@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
+from autograder import try_answer
 from course_lib import check, load
 
 wages, people = load("wages"), load("nhanes")
@@ -54,6 +55,13 @@ def test_the_pay_summary_survives_its_assumptions():
     assert curved.params["education"] == pytest.approx(fit.params["education"], abs=0.002)
     at_equal_age = smf.ols("np.log(wage) ~ education + age", wages).fit().params["education"]
     assert check("percent_at_30", 100 * np.expm1(4 * at_equal_age)).status == "correct"
+
+
+def test_the_file_is_sorted_by_place_which_hardly_widens_the_pay_interval():
+    assert (wages.region_1966 == wages.region_1966.shift()).mean() > 0.9
+    model = smf.ols(PAY, wages)
+    nearby = model.fit(cov_type="HAC", cov_kwds={"maxlags": 30})
+    assert nearby.bse["education"] < 1.2 * model.fit().bse["education"]
 
 
 def test_complete_rows_move_the_pay_slope_more_than_a_random_half_would():
@@ -117,6 +125,14 @@ def coaching_by_centered_change(patients):
     centered = before - before.mean()
     X = np.column_stack([coached, centered, coached * centered, np.ones(len(after))])
     return sm.OLS(after - before, X).fit(cov_type="HC3").conf_int()[0]
+
+
+@pytest.mark.parametrize("middle", [-11, -8, -5])
+def test_a_guess_at_the_effect_of_coaching_earns_nothing(middle):
+    def guess(patients):
+        return middle + np.array([-5.5, 5.5]) + 1e-6 * patients["after"].iloc[0]
+
+    assert try_answer("coaching_effect", guess).score == 0
 
 
 def effect_with_dummies(pupils):

@@ -107,7 +107,7 @@ def town_survey(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
     education = (13 + rng.normal(0, 2, count)[town] + rng.normal(0, 1.1, n)).round().clip(6, 20)
     age = (34 + rng.normal(0, 3, count)[town] + rng.normal(0, 2.5, n)).round()
     experience = (age - education - 6).clip(0)
-    slope = rng.uniform(0.08, 0.16)
+    slope = rng.uniform(0.02, 0.22)  # so wide that no fixed interval of a sound width holds it
     error = rng.normal(0, 0.24, count)[town] + rng.normal(0, 0.2, n)
     wage = np.exp(0.5 + slope * education + 0.05 * experience + error).round(2)
     columns = {"wage": wage, "education": education, "experience": experience, "town": town}

@@ -35,9 +35,10 @@ use_style()
 # ## The data
 #
 # `wages` comes from a survey of US men aged 24 to 34. `wage` is in dollars an hour. `education` and
-# `experience` are in years, and `iq` is a test score. `south` and `metro` are 1 for a man who lived
-# in the South, or in a metropolitan area. We do not use the survey's weights, and the file does not
-# say who were neighbors. So treat the rows as independent, and describe these men, not the nation.
+# `experience` are in years, with experience counted as age minus schooling minus 6. `iq` is a test
+# score. `south` and `metro` are 1 for a man who lived in the South, or in a metropolitan area. We
+# do not use the survey's weights, and the file does not say who were neighbors. So treat the rows
+# as independent, and describe these men, not the nation.
 #
 # Add cells of your own wherever you need them. In a copy from your instructor, the checks of
 # Exercises 1, 3, 5 and 7 confirm only that your answer has the right form.
@@ -45,6 +46,9 @@ use_style()
 # %%
 wages = load("wages")
 wages[["wage", "education", "experience", "iq", "south", "metro"]].describe().round(1)
+
+# %% [markdown]
+# Median pay rises with schooling, but men with the same schooling differ widely.
 
 # %% alt="Hourly pay against years of schooling for 3,010 men. Median pay rises with schooling, but men with the same schooling differ widely." tags=["hide-input"]
 # Draw pay against schooling, with the points spread sideways so that they can be seen.
@@ -276,8 +280,9 @@ own_payroll = {
 # 5. You say whom the result describes, and how you dealt with missing values.
 
 # %% [markdown] written="note_to_the_editor"
-# Among men alike in experience, region and metropolitan residence, those with 16 years of schooling
-# typically earned 39% more than those with 12 (95% interval, 35% to 43%).
+# Among men alike in experience and in Southern and metropolitan residence, those with 16 years of
+# schooling typically earned 39% more than those with 12 (95% interval, 35% to 43%). They were also
+# four years older.
 #
 # I modeled log pay. In dollars, the residual SD grew from 1.93 to 3.04 across the fitted values,
 # and a straight line overpredicted for the least and the most experienced men. In logs, with a square for
@@ -285,7 +290,7 @@ own_payroll = {
 #
 # The model cannot tell a reader what he will earn. At 8 years of experience, a range that holds 90%
 # of men runs from 2.42 to 8.99 dollars an hour with 12 years of schooling, and from 3.52 to 13.05
-# with 16. Those ranges overlap widely. Adding a test score hardly improves the predictions.
+# with 16. A test score hardly helps.
 #
 # Please drop "raise". Nobody assigned these men their schooling. Family income and ambition can
 # lead both to college and to higher pay, and the model holds neither fixed. Write "went with".

@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
+from autograder import try_answer
 from course_lib import check, draw_case, load
 
 wages = load("wages")
@@ -42,11 +43,12 @@ def test_every_sound_interval_for_the_premium_is_accepted():
     assert {check("lowest_premium", end).status for end in ends} == {"correct"}
 
 
-def test_the_premium_survives_weights_regions_and_a_freer_curve():
+def test_the_premium_survives_weights_regions_neighbors_and_a_freer_curve():
     regions = {"groups": pd.factorize(wages["region_1966"])[0]}
     fits = [
         smf.wls(PLACED, wages, weights=wages["survey_weight"]).fit(cov_type="HC3"),
         smf.ols(PLACED, wages).fit(cov_type="cluster", cov_kwds=regions, use_t=True),
+        smf.ols(PLACED, wages).fit(cov_type="HAC", cov_kwds={"maxlags": 30}),  # sorted by place
         smf.ols("np.log(wage) ~ education + C(experience) + south + metro", wages).fit(),
     ]
     for fit in fits:
@@ -66,6 +68,13 @@ def test_the_ranges_hold_nine_men_in_ten_at_low_and_high_predictions():
     assert (
         inside.groupby(pd.qcut(fit.fittedvalues, 3, labels=False)).mean().between(0.87, 0.93).all()
     )
+
+
+def test_a_guess_at_the_premium_earns_nothing():
+    def guess(survey):
+        return np.array([8, 80]) + 1e-6 * survey["wage"].iloc[0]
+
+    assert try_answer("premium_interval", guess).score == 0
 
 
 def worth_of_a_score(men):

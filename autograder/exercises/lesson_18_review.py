@@ -83,7 +83,8 @@ OUTPUT = [
             "b": "Compare the number of observations with the size of the table.",
             "c": "R² says how well one person is predicted. Look at the slope's interval."
             + PRECISION,
-            "d": "Women are the baseline, and this is ten times their slope's interval.",
+            "d": "Women are the baseline, and this is ten times their slope's interval. It is an "
+            "average over small waists and large.",
             "e": "Nobody's waist was changed. These women differ in other ways too." + ADJUSTING,
         },
         otherwise="Look for a line of the output that bears on each sentence." + SUMMARY,

@@ -34,8 +34,8 @@ from course_lib import COLORS, check, hint, load, progress, use_style, when_answ
 use_style()
 
 # %% [markdown]
-# You have met these data. `wages` and `nhanes` are surveys whose weights we do not use. So treat their
-# rows as independent, and take each result to describe the people surveyed, not the nation.
+# You have met these data. `wages` and `nhanes` are surveys. Treat their rows as independent. We use
+# no survey weights, so each result describes the people surveyed, not the nation.
 
 # %%
 wages, nhanes, star, bikes = load("wages"), load("nhanes"), load("star"), load("bikes")
@@ -63,7 +63,7 @@ southern_share = 100 * np.exp(pay_fit.params["south"] + 9 * pay_fit.params["educ
 ### END SOLUTION
 
 # %% [markdown]
-# The next fit is of HDL cholesterol, in mg/dL, on the size of the waist.
+# **For Exercise 2.** This fit is of HDL cholesterol, in mg/dL, on the size of the waist.
 
 # %%
 hdl_fit = smf.ols("hdl ~ waist_cm * sex", data=nhanes).fit()
@@ -86,8 +86,8 @@ hdl_claims = {"b", "d"}
 ### END SOLUTION
 
 # %% [markdown]
-# Here total cholesterol is fitted by polynomials in age, of degrees 1 to 6. The survey records
-# every age above 80 as 80.
+# **For Exercise 3.** Total cholesterol is fitted by polynomials in age, of degrees 1 to 6. The
+# survey records every age above 80 as 80.
 
 # %%
 tested = nhanes.dropna(subset="cholesterol")
@@ -159,7 +159,7 @@ pressure_faults = {"a", "c"}
 ### END SOLUTION
 
 # %% [markdown]
-# How fast did bicycle rentals grow, allowing for the weather?
+# **For Exercise 5.** How fast did bicycle rentals grow, allowing for the weather?
 
 # %%
 bikes["years"] = bikes["day"] / 365
@@ -193,7 +193,8 @@ growth_repair = "d"
 ### END SOLUTION
 
 # %% [markdown]
-# Two models of log pay are fitted to random samples of men, and scored on those men and on 1,000
+# **For Exercise 6.** Model A predicts log pay from schooling and experience, and model B adds 13
+# more columns. Both are fitted to random samples of men, and scored on those men and on 1,000
 # others. Each point is the median of 30 samples.
 
 # %% alt="With 40 men, model B has the lower training error and the higher error on other men. The two models cross between 80 and 160 men. By 2,000 men each model's two curves have met and are flat, A's near 0.40 and B's near 0.38." tags=["hide-input"]
@@ -269,6 +270,8 @@ def teacher_slope(pupils):
 # %%
 readers = star[["school", "classroom", "teacher_experience", "reading"]].dropna()
 print(f"{len(readers):,} pupils; {len(star) - len(readers)} with a gap are left out")
+
+# %%
 with when_answered():
     print("Slope and standard error:", np.round(teacher_slope(readers), 2))
 
@@ -300,6 +303,8 @@ def exercise_gap(adults):
 # %%
 examined = nhanes[["systolic", "vigorous_exercise", "sex", "age", "waist_cm"]].dropna()
 print(f"{len(examined):,} adults; {len(nhanes) - len(examined)} with a gap are left out")
+
+# %%
 with when_answered():
     print(f"Slope: {exercise_gap(examined):.1f} mmHg")
 
@@ -398,7 +403,9 @@ resample_verdict = "b"
 # %% exercise="cuffs_differ"
 def cuffs_differ(visits):
     ### BEGIN SOLUTION
-    gaps = (visits["new"] - visits["old"]).groupby(visits["patient"]).mean()
+    patient = np.unique(visits["patient"], return_inverse=True)[1]
+    differences = visits["new"].to_numpy() - visits["old"].to_numpy()
+    gaps = np.bincount(patient, differences) / np.bincount(patient)  # each patient's mean
     return stats.ttest_1samp(gaps, 0).pvalue
     ### END SOLUTION
 

@@ -65,6 +65,12 @@ def test_the_slope_of_hdl_stands_under_unequal_variance():
     assert fit.nobs < 0.9 * len(people)
 
 
+def test_the_slope_of_hdl_is_the_average_slope_of_a_curve():
+    women = load("nhanes").query("sex == 'female'").dropna(subset=["hdl", "waist_cm"])
+    curve = np.polynomial.Polynomial.fit(women["waist_cm"], women["hdl"], 2)
+    assert np.mean(10 * curve.deriv()(women["waist_cm"])) == pytest.approx(-2.85, abs=0.5)
+
+
 def test_the_faults_of_the_pressure_fit_are_those_of_the_key():
     people = load("nhanes").dropna(subset="diastolic")
     fit = Fit(people["diastolic"], people["age"])

@@ -323,7 +323,7 @@ VARIANCE_OF_AVERAGE = Exercise(
     ],
     hints=[
         "Find the variance of the sum first, and then that of the sum over B.",
-        "The covariance matrix has `v` on its diagonal, and `rho * v` everywhere else.",
+        "Picture a B-by-B table with `v` on its diagonal, and `rho * v` everywhere else.",
         "Count the entries of each kind and add them up. A constant factor comes out of a variance "
         "squared.",
     ],
@@ -570,7 +570,8 @@ FOREST_ERROR = Referee(
         Right(
             fold_means("schools"),
             "Class size and a teacher's years nearly identify a classroom. The forest had learned "
-            "each one's mean, which is no help in another school.",
+            "each one's mean, which is no help in another school. Five schools give only a rough "
+            "figure for the rest.",
         )
     ],
     flawed=Mistake(
@@ -606,8 +607,9 @@ FOREST_ERROR = Referee(
         "For each school, fit the forest to the other four and predict its pupils. Then average "
         "all the squared errors.",
     ],
-    otherwise="Does any forest see a row that it could not have seen in real use? Keep "
-    "`random_state=0`, and the rows and columns in their order.",
+    otherwise="Does any forest see a row that it could not have seen in real use? Does each forest "
+    "get all the rows that it may fairly see? Keep `random_state=0`, and the rows and columns in "
+    "their order.",
 )
 
 BOOSTING_GAIN = Value(

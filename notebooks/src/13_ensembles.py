@@ -194,8 +194,8 @@ print(f"Test MSE:       {mean_squared_error(y_test, bagged.predict(X_test)):.2f}
 #
 # At some $x$, each of `B` trees has variance `v` over repeated samples. Each pair of trees has
 # correlation `rho`, so its covariance is `rho * v`. Write `variance_of_average(v, rho, B)`, which
-# returns the variance of their mean. Recall that the variance of a sum adds up every entry of the
-# covariance matrix.
+# returns the variance of their mean. As above, the variance of a sum adds up all the variances, and
+# each pair's covariance twice.
 
 
 # %% exercise="variance_of_average"
@@ -216,7 +216,7 @@ with when_answered():
 #
 # A **random forest** makes the trees less alike. At each split, a tree may choose only among a few
 # predictors, drawn at random. `max_features` says how many. To see it work we simulate nine
-# predictors, six of which affect the response. The noise variance is 1.
+# predictors. Six affect the response, and all but the last are correlated. The noise variance is 1.
 
 
 # %%
@@ -269,9 +269,9 @@ plt.show()
 # > an MSE of about 1,400, against about 1,700 for guessing the mean. No pupil was scored by a tree
 # > that had seen them, so other schools that adopt the model can expect the same."
 #
-# `pupils` has the columns in the code below, and `school`. Those have no gaps. Repair the code so that
-# it returns the MSE that the last sentence needs. Keep the forest, its settings and the order of the
-# rows. Score each pupil once, with a forest fitted to as many rows as is fair.
+# `pupils` has the columns in the code below, and `school`. Those have no gaps. Repair the code so
+# that it returns the MSE that the last sentence needs. Keep the forest's size, leaves and seed, and
+# the order of the rows. Score each pupil once, with a forest fitted to as many rows as is fair.
 
 
 # %% exercise="forest_error"
@@ -295,15 +295,21 @@ def forest_error(pupils):
 ### END SOLUTION
 
 # %% [markdown]
-# The next cell runs your version on the report's pupils. Does the forest still beat the mean?
+# The report's baseline needs the same repair as its forest. Does the forest still beat the mean?
 
 # %%
 pupils = load("star").query("school <= 5").eval("girl = sex == 'female'")
 pupils["small_class"] = pupils["class_type"] == "small"
 known = pupils.dropna(subset=["math", "free_lunch", "teacher_experience"])
-print(f"{len(known)} of {len(pupils)} pupils. Guessing the mean: {known['math'].var(ddof=0):.0f}")
+print(
+    f"{len(known)} of {len(pupils)} pupils. The report's baseline: {known['math'].var(ddof=0):.0f}"
+)
+
+# %%
 with when_answered():
-    print(f"Forest: {forest_error(known):.0f}")
+    guess = known["school"].map(lambda own: known["math"][known["school"] != own].mean())
+    print(f"Your forest: {forest_error(known):.0f}")
+    print(f"Repaired baseline: {mean_squared_error(known['math'], guess):.0f}")
 
 # %% [markdown]
 # ## Boosting
@@ -383,7 +389,8 @@ with when_answered():
 # Choosing $B$ from them is **early stopping**, which lesson 06 used on networks. A small rate needs
 # more trees, but usually gets lower, and makes stopping late less costly.
 #
-# We boost trees of depth 3 to predict blood pressure in `nhanes`, an unweighted survey of US adults.
+# We boost trees of depth 3 to predict systolic blood pressure in `nhanes`, a survey of US adults.
+# Our copy lacks the survey's weights, so the results describe these people and not the nation.
 
 # %%
 measures = ["age", "bmi", "waist_cm", "height_cm", "cholesterol", "hdl", "hba1c"]
@@ -394,7 +401,7 @@ first, rest = train_test_split(complete, train_size=1000, random_state=0)
 booster = GradientBoostingRegressor(n_estimators=200, learning_rate=0.1, random_state=0)
 booster = booster.fit(first[measures], first["systolic"])
 
-# %% alt="MSE against the number of trees, from 0 to 200. On the 1,000 fitted adults it falls all the way. On the others it falls for about thirty trees, and then slowly climbs." tags=["hide-input"]
+# %% alt="MSE against the number of trees, from 0 to 200. On the 1,000 fitted adults it falls all the way, from 382 to 118. On the others it starts at 363, falls to 274 at about thirty trees, and then slowly climbs to 297." tags=["hide-input"]
 # Draw the error on both sets of adults, starting from the mean alone.
 errors = pd.DataFrame()
 for name, rows in {"The 1,000 adults fitted": first, "The other adults": rest}.items():
@@ -433,9 +440,19 @@ boosting_gain = 25
 # %% [markdown]
 # ## Does it earn its place?
 #
-# We predict the percent alcohol of 178 wines from 12 other chemical measurements. The wines come from
-# three **cultivars**, or varieties of grape. We compare the models without that column and with it,
-# by root mean squared error (RMSE).
+# Beating the mean is a low bar. Here is a line, fitted to the same 1,000 adults.
+
+# %%
+line = LinearRegression().fit(first[measures], first["systolic"])
+line_mse = mean_squared_error(rest["systolic"], line.predict(rest[measures]))
+print(f"MSE of a line on the other adults: {line_mse:.0f}")
+
+# %% [markdown]
+# That matches the lowest point of the boosting curve. The trees bought nothing that a line did not.
+#
+# Next we predict the percent alcohol of 178 wines from 12 other chemical measurements. The wines
+# come from three **cultivars**, or varieties of grape. We compare the models without that column
+# and with it, by root mean squared error (RMSE).
 
 # %% [markdown] predict="cultivar_alone"
 # *Predict first.* One model ignores the chemistry, and predicts the mean of the wine's cultivar.
@@ -467,12 +484,13 @@ rmse.round(2)
 
 # %% [markdown]
 # The first column alone suggests that the ensembles have found something subtle. But three means do
-# as well, so the trees may only be recognizing the cultivars. Once those are known, the chemistry
-# adds nothing that these 178 wines can show. Whether a user would know the cultivar decides which
-# column matters, so say which you assumed. And always fit the line too.
+# as well, so the trees may only be recognizing the cultivars. Once those are known, none of these
+# models gains from the chemistry. That does not prove it useless: a small signal can be lost in the
+# noise of fitting 12 more columns. Whether a user would know the cultivar decides which column
+# matters, so say which you assumed. And always fit the line too.
 #
-# Trees also cannot extend a trend. Past its last split a tree is flat, so an ensemble predicts the
-# same for next year as for the last day that it saw.
+# Trees also cannot extend a trend. Past its last split a tree is flat. With time as its predictor,
+# an ensemble gives the same answer for next year as for the last day that it saw.
 #
 # ## What you can now defend
 #
@@ -579,8 +597,9 @@ plt.show()
 # %% [markdown]
 # On the left, even pure noise gets credit, since deep trees split on it to fit the errors. Worse,
 # predictor 8 outranks three real ones. On the right, the noise scores about 0. Predictors 7 and 8
-# keep a little, as stand-ins for the real ones. Importance says what this model leans on. It is no
-# test, and no evidence of cause.
+# keep a little, as stand-ins for the real ones. Those six matter equally in truth, yet some score
+# twice as much as others. Importance says what this model leans on. It is no test, and no evidence
+# of cause.
 #
 # ### The learning rate
 #
@@ -610,11 +629,11 @@ plt.show()
 #
 # ### Where XGBoost fits in
 #
-# XGBoost adds three things to the four steps. It
-# sorts each predictor into bins, so that there are few thresholds to try, and learns which way to
-# send missing values. It also puts a ridge penalty $\lambda$ ([lesson 11](11_regularization.ipynb))
-# on the leaves. With squared error, a leaf then predicts the sum of its residuals over (its number
-# of rows $+ \lambda$), so small leaves shrink the most.
+# XGBoost adds several things to the four steps. It sorts each predictor into bins, so that there
+# are few thresholds to try, and learns which way to send missing values. It also puts a ridge
+# penalty $\lambda$ ([lesson 11](11_regularization.ipynb)) on the leaves. With squared error, a leaf
+# of $m$ rows then predicts the sum of its residuals divided by $m + \lambda$, so small leaves
+# shrink the most.
 #
 # scikit-learn's `HistGradientBoostingRegressor` does these things too, and the settings carry over:
 #
@@ -664,11 +683,12 @@ plt.show()
 #
 # ### Stopping when rows are few
 #
+# With few rows, one validation set is too noisy to choose $B$. Average the curves of several folds.
+#
 # ### Exercise 8. Stop by cross-validation (16 minutes)
 #
-# With few rows, one validation set is too noisy to choose $B$. Write
-# `plot_boosting_cv(X, y, splits, B, rate)`. `X` is a DataFrame and `y` a Series. `splits` is a list
-# of (training positions, validation positions) pairs.
+# Write `plot_boosting_cv(X, y, splits, B, rate)`. `X` is a DataFrame and `y` a Series. `splits` is
+# a list of (training positions, validation positions) pairs.
 #
 # In each split, fit a `GradientBoostingRegressor` with `B` trees, learning rate `rate`,
 # `max_depth=1` and `min_samples_leaf=10`. Find its validation MSE after each tree. Draw the mean over
@@ -693,7 +713,7 @@ def plot_boosting_cv(X, y, splits, B, rate):
 
 # %% [markdown]
 # We try it on the wines, with their chemistry and cultivar, and a large rate for speed. The dotted
-# line is the three cultivar means. Where would you stop, and was boosting worth it?
+# line is the MSE of the three cultivar means. Where would you stop, and was boosting worth it?
 
 # %% alt="For alcohol in wine, cross-validated MSE falls steeply over the first few trees, to just above the level of the three cultivar means, and then climbs."
 with when_answered():

@@ -3,13 +3,28 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
+from sklearn import config_context
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score, train_test_split
 from sklearn.tree import DecisionTreeRegressor
 
-from autograder.exercises.lesson_13_ensembles import BOOSTING_GAIN, FOREST_ERROR, five_schools
+from autograder.exercises.lesson_13_ensembles import (
+    BOOSTING_GAIN,
+    FOREST_ERROR,
+    five_schools,
+    pupils_of,
+    stages,
+)
 from course_lib import check, load
+
+
+@pytest.fixture(autouse=True)
+def unchecked_fits():
+    """Checking the arguments takes much of the time of a small tree's fit."""
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        yield
 
 
 def bump_sample(rng, n):
@@ -44,8 +59,7 @@ def test_boosted_stumps_find_the_bump_and_then_overfit():
     for seed in range(5):
         rng = np.random.default_rng(seed)
         train, (X, y) = bump_sample(rng, 100), bump_sample(rng, 2000)
-        model = GradientBoostingRegressor(n_estimators=1000, learning_rate=0.3, max_depth=1)
-        errors = [np.mean((y - now) ** 2) for now in model.fit(*train).staged_predict(X)]
+        errors = np.mean((stages(*train, X, 1000, 0.3) - y) ** 2, axis=1)
         assert errors[59] < errors[999] < errors[2]
 
 
@@ -56,8 +70,10 @@ def test_a_forest_has_worse_trees_and_a_better_average_than_bagging():
         train, test = sines(rng, 200), sines(rng, 1000)
         for j, offered in enumerate((9, 3)):
             forest = RandomForestRegressor(60, max_features=offered, random_state=0).fit(*train)
-            single[seed, j] = np.mean([mse(tree, *test) for tree in forest.estimators_])
-            average[seed, j] = mse(forest, *test)
+            X = test[0].astype(np.float32)
+            misses = [tree.predict(X, check_input=False) - test[1] for tree in forest.estimators_]
+            single[seed, j] = np.mean(np.square(misses))
+            average[seed, j] = np.mean(np.mean(misses, axis=0) ** 2)
     assert np.mean(np.diff(single)) > 0 > np.mean(np.diff(average))
     assert (average < single / 2).all()
 
@@ -68,9 +84,15 @@ def test_a_small_learning_rate_gets_lower():
         train, (X, y) = sines(rng, 200), sines(rng, 1000)
         lowest = []
         for rate in (0.1, 1):
-            model = GradientBoostingRegressor(learning_rate=rate, max_depth=2, random_state=0)
-            stages = model.fit(*train).staged_predict(X)
-            lowest.append(min(np.mean((y - now) ** 2) for now in stages))
+            model = GradientBoostingRegressor(
+                n_estimators=100 if rate == 1 else 60,
+                learning_rate=rate,
+                max_depth=2,
+                random_state=0,
+            )
+            lowest.append(
+                min(np.mean((y - now) ** 2) for now in model.fit(*train).staged_predict(X))
+            )
         assert lowest[0] < 0.8 * lowest[1]
 
 
@@ -84,26 +106,43 @@ def test_three_cultivar_means_match_an_ensemble_on_all_the_chemistry():
         how["scoring"] = "neg_root_mean_squared_error"
         means = -cross_val_score(LinearRegression(), cultivar, alcohol, **how).mean()
         for model, X in [(forest, wine.drop(columns=cultivar.columns)), (boosting, wine)]:
-            assert means < 0.01 - cross_val_score(model, X, alcohol, **how).mean()
+            assert means < 0.01 - cross_val_score(model, X.to_numpy(float), alcohol, **how).mean()
 
 
-def test_the_gain_read_from_the_figure_is_the_key_and_holds_on_other_splits():
+def test_the_chemistry_holds_a_small_signal_that_those_models_do_not_profit_from():
+    wine = pd.get_dummies(load("wine"), columns=["cultivar"], drop_first=True, dtype=float)
+    alcohol = wine.pop("alcohol")
+    fit = sm.OLS(alcohol, sm.add_constant(wine)).fit(cov_type="HC3")
+    assert fit.pvalues["color_intensity"] < 0.05 / 12
+
+
+def test_the_gain_read_from_the_figure_is_the_key_and_a_line_matches_it_on_other_splits_too():
     measures = ["age", "bmi", "waist_cm", "height_cm", "cholesterol", "hdl", "hba1c"]
     people = load("nhanes").dropna(subset=["systolic", *measures])
     for seed in range(3):
         first, rest = train_test_split(people, train_size=1000, random_state=seed)
-        model = GradientBoostingRegressor(random_state=0).fit(first[measures], first["systolic"])
+        model = GradientBoostingRegressor(n_estimators=80, random_state=0)
+        model.fit(first[measures], first["systolic"])
         guesses = [first["systolic"].mean(), *model.staged_predict(rest[measures])]
         errors = [np.mean((rest["systolic"].to_numpy() - guess) ** 2) for guess in guesses]
         assert 10 < np.argmin(errors) < 70
         gain = 100 * (1 - min(errors) / errors[0])
         assert gain == pytest.approx(BOOSTING_GAIN.answer, abs=4 if seed else 0.5)
+        line = LinearRegression().fit(first[measures], first["systolic"])
+        assert mse(line, rest[measures], rest["systolic"]) == pytest.approx(min(errors), rel=0.03)
 
 
 def test_out_of_bag_error_flatters_a_forest_for_new_schools():
     for seed in range(4):
         [(pupils,)] = five_schools(np.random.default_rng(seed))
         assert FOREST_ERROR.flawed.methods(pupils) < FOREST_ERROR.right[0].methods[0](pupils)
+
+
+def test_in_new_schools_the_reports_forest_loses_to_the_other_schools_mean():
+    [pupils] = pupils_of(np.arange(1, 6))
+    guess = pupils["school"].map(lambda own: pupils["math"][pupils["school"] != own].mean())
+    baseline = np.mean((pupils["math"] - guess) ** 2)
+    assert pupils["math"].var() < baseline < FOREST_ERROR.right[0].methods[0](pupils)
 
 
 def test_the_librarys_grouped_folds_repair_the_report():
@@ -119,8 +158,5 @@ def test_the_librarys_grouped_folds_repair_the_report():
 def test_a_tenth_of_the_rate_needs_many_more_trees():
     rng = np.random.default_rng(0)
     train, (X, y) = sines(rng, 200), sines(rng, 1000)
-    model = GradientBoostingRegressor(
-        n_estimators=1000, learning_rate=0.01, max_depth=2, random_state=0
-    )
-    errors = [np.mean((y - now) ** 2) for now in model.fit(*train).staged_predict(X)]
+    errors = np.mean((stages(*train, X, 1000, 0.01) - y) ** 2, axis=1)
     assert errors[999] < errors[99] / 2

@@ -1,6 +1,6 @@
 """Marking scheme of 14_classification."""
 
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -392,9 +392,20 @@ def masses_and_changes(rng: np.random.Generator) -> Calls:
         yield sample[columns], sample["malignant"], column, change
 
 
+@lru_cache(maxsize=256)
+def _fit(rows: bytes, classes: bytes, **settings: Any) -> LogisticRegression:
+    y = np.frombuffer(classes)
+    return LogisticRegression(**settings).fit(np.frombuffer(rows).reshape(len(y), -1), y)
+
+
+def logistic(X: Any, y: Any, **settings: Any) -> LogisticRegression:
+    """A fit that is made once, however many of an exercise's mistakes need it."""
+    return _fit(np.asarray(X, float).tobytes(), np.asarray(y, float).tobytes(), **settings)
+
+
 def logit_slope(X: pd.DataFrame, y: pd.Series, column: str, **settings: Any) -> float:
     exact = {"C": np.inf, "solver": "newton-cholesky", "tol": 1e-12}
-    return LogisticRegression(**exact | settings).fit(X, y).coef_[0, X.columns.get_loc(column)]
+    return logistic(X, y, **exact | settings).coef_[0, X.columns.get_loc(column)]
 
 
 ODDS_RATIO = Exercise(
@@ -471,10 +482,11 @@ def fold_losses(X: pd.DataFrame, y: pd.Series, K: int, slip: str = "") -> Array:
     for train, val in (KFold if slip == "plain folds" else StratifiedKFold)(K).split(X, y):
         known = rows if slip == "scaled first" else rows[train]
         scaled = stats.zmap(rows, known)
-        model = LogisticRegression().fit(scaled[train], classes[train])
+        model = logistic(scaled[train], classes[train])
         q = model.predict_proba(scaled[val])[:, 1]
         guess = {"decisions": q.round(), "class 0": 1 - q}.get(slip, q)
-        losses.append(metrics.log_loss(classes[val], guess, labels=[0, 1]))
+        given = np.where(classes[val], guess, 1 - guess)
+        losses.append(-np.log(given.clip(np.finfo(float).eps)).mean())  # clipped as by log_loss
     return np.array(losses)
 
 
@@ -596,10 +608,11 @@ def invitations(
     """`corrected` takes a weighted fit's odds back to the training rows' mix of classes."""
     if evened:
         test = test[test.groupby("diabetes").cumcount() < test["diabetes"].sum()]
-    model = LogisticRegression(**settings).fit(train[["age", "bmi"]], train["diabetes"])
-    log_odds = model.decision_function(test[["age", "bmi"]])
+    model = logistic(train[["age", "bmi"]], train["diabetes"], **settings)
+    log_odds = model.decision_function(test[["age", "bmi"]].to_numpy())
     log_odds += corrected * special.logit(train["diabetes"].mean())
-    return library_scores(test["diabetes"].to_numpy(), log_odds >= special.logit(0.2))[:2]
+    ill, invited = test["diabetes"].to_numpy() == 1, log_odds >= special.logit(0.2)
+    return np.sum(ill & invited) / np.maximum([invited.sum(), ill.sum()], 1)
 
 
 def by_any_fit(**choices: Any) -> list[Method]:

@@ -2,8 +2,8 @@
 # # Classification
 #
 # **What other kinds of error are there?** When the response is yes or no, a prediction can be wrong
-# in two ways: a miss, which now means a yes that we call no, or a false alarm. They seldom cost the
-# same, and no one number covers both. You will fit probabilities, turn them into decisions, and
+# in two ways: a miss is a yes that we call no, and a false alarm is the reverse. They seldom cost
+# the same, and no one number covers both. You will fit probabilities, turn them into decisions, and
 # judge each step by its own measure.
 #
 # **Before you start:** [01 Least squares](01_least_squares.ipynb) for maximum likelihood,
@@ -64,7 +64,7 @@ print(f"Intercept {fit.params[0]:.2f}, slope {fit.params[1]:.2f}")
 
 # %% alt="Left: on the scale of log odds, the fit is a straight line close to the truth. Right: on the scale of probability, the same fit is an S-shaped curve. The least squares line is below zero at low marker values and far too low at high ones." tags=["hide-input"]
 # Draw the same fit as log odds and as probabilities.
-grid = np.linspace(-3.5, 3.5, 141)
+grid = np.linspace(-3.5, 5.5, 181)
 fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.4))
 right.plot(x, y, "|", color=COLORS["gray"], alpha=0.4, markersize=9)
 for ax, scale in ((left, np.asarray), (right, expit)):
@@ -84,9 +84,10 @@ plt.show()
 #
 # ## Accuracy flatters
 #
-# Now real people. From age and body mass index (BMI), we predict whether an adult in `nhanes` reports
-# a diagnosis of diabetes. The survey is unweighted and misses undiagnosed cases, so this is practice,
-# and no screening tool. A **stratified** split gives both parts the same share of positive cases.
+# Now real people. From age and body mass index (BMI), we predict whether an adult in `nhanes`
+# reports a diagnosis of diabetes. Our copy lacks the survey's weights, and anyone undiagnosed
+# counts as a no. So this is practice, and no screening tool. A **stratified** split gives both
+# parts the same share of positive cases.
 
 # %%
 surveyed = load("nhanes")[["age", "bmi", "diabetes"]]
@@ -223,20 +224,23 @@ def threshold_and_cost(y, q, miss_cost, alarm_cost):
 
 # %%
 print(f"Cost per person at 0.5: {(9 * counts[1, 0] + counts[0, 1]) / len(y_test):.2f}")
+
+# %%
 with when_answered():
     threshold, cost = threshold_and_cost(y_test, q_test, 9, 1)
     print(f"Cost per person at {threshold:.2f}: {cost:.2f}")
 
 # %% [markdown]
-# A threshold of 0.5 is best only when the two errors cost the same.
+# If the probabilities are right, a threshold of 0.5 is best only when the two errors cost the same.
 #
 # ## Every threshold at once
 #
-# The **false positive rate** is the share of the negative cases that are flagged. Slide the threshold
-# from 1 down to 0, and both that rate and recall climb from 0 to 1. The **ROC curve**, for receiver
-# operating characteristic, plots one against the other. The area under it is the **AUC**.
+# The **false positive rate** is the share of the negative cases that are flagged; 1 minus it is the
+# specificity. Slide the threshold from 1 down to 0, and both that rate and recall climb from 0 to
+# 1. The **ROC curve**, for receiver operating characteristic, plots one against the other. The area
+# under it is the **AUC**.
 
-# %% alt="The ROC curve for diabetes bows toward the top left corner, with an area of 0.78. Guessing follows the diagonal. The threshold 0.5 sits near the origin, and lower thresholds lie further up the curve." tags=["hide-input"]
+# %% alt="The ROC curve for diabetes bows toward the top left corner, with an area of 0.78. Guessing follows the diagonal. The threshold 0.5 sits near the origin, and lower thresholds lie further up the curve. Recalls of 0.65, 0.8 and 0.9 come with false positive rates of about 0.25, 0.36 and 0.47." tags=["hide-input"]
 # Draw the ROC curve, and mark three thresholds on it.
 fig, ax = plt.subplots(figsize=(5, 4.6))
 label = f"Age and BMI, AUC {roc_auc_score(y_test, q_test):.2f}"
@@ -245,8 +249,9 @@ ax.plot([0, 1], [0, 1], "--", label="Guessing, AUC 0.5")
 for threshold in (0.5, 0.2, 0.05):
     point = [np.mean(q_test[y_test == label] >= threshold) for label in (0, 1)]
     ax.plot(*point, "o", color="black")
-    offset = (-70, 6) if threshold < 0.5 else (22, -3)
-    ax.annotate(f"Threshold {threshold}", point, offset, textcoords="offset points")
+    offset = {0.5: (45, -3), 0.2: (-70, 28), 0.05: (-110, 4)}[threshold]
+    leader = {"arrowstyle": "-", "linewidth": 0.8}
+    ax.annotate(f"Threshold {threshold}", point, offset, "data", "offset points", leader)
 ticks = np.linspace(0, 1, 11)
 ax.set(xlabel="False positive rate", ylabel="Recall", xticks=ticks, yticks=ticks)
 ax.grid(True, alpha=0.5)
@@ -254,7 +259,9 @@ fig.legend(loc="outside lower center", ncols=2)
 plt.show()
 
 # %% [markdown]
-# Each dot is one confusion matrix. A perfect ranking would pass through the top left corner.
+# Each dot is one confusion matrix. At 0.2 we flagged 213 of the 326 people with diabetes, a recall
+# of 0.65, and 432 of the 1,743 without, a false positive rate of 0.25. A perfect ranking would pass
+# through the top left corner.
 #
 # ### Exercise 3. Who gets the letter? (5 minutes)
 #
@@ -303,8 +310,8 @@ with when_answered():
     print(f"From decisions at 0.5:  {auc_by_pairs(y_test, flagged.astype(int)):.2f}")
 
 # %% [markdown]
-# The second figure is a common slip. A classifier's `predict` gives decisions, which throw the ranking
-# away. AUC needs `predict_proba(X)[:, 1]`, the probability of class 1.
+# The second line shows a common slip. A classifier's `predict` gives decisions, which throw the
+# ranking away. AUC needs `predict_proba(X)[:, 1]`, the probability of class 1.
 
 # %% [markdown]
 # ## Are the probabilities right?
@@ -312,10 +319,10 @@ with when_answered():
 # AUC sees only the order of the scores. Our cost rule needs more: of the people given 0.2, about a
 # fifth must be positive. Such probabilities are **calibrated**.
 #
-# The **log-loss** judges them. For each case, take the probability that the model gave to the class
-# that occurred, and average minus its natural log. A prediction of 0.2 costs $-\ln 0.8 = 0.22$ if the
-# person is well, and $-\ln 0.2 = 1.61$ if she is ill. Lower is better, and it is just what logistic
-# regression minimizes.
+# The **log-loss** rewards probabilities that are calibrated and that tell the classes apart. For
+# each case, take the probability that the model gave to the class that occurred, and average minus
+# its natural log. A prediction of 0.2 costs $-\ln 0.8 = 0.22$ if the person is well, and $-\ln 0.2
+# = 1.61$ if she is ill. Lower is better, and it is just what logistic regression minimizes.
 #
 # ### Exercise 5. Log-loss (6 minutes)
 #
@@ -363,7 +370,7 @@ for (name, q), style in zip(versions.items(), ["o-", "s--"]):
     at = pd.Series(q).groupby(eighth).mean()
     ax.errorbar(at, groups.mean(), 2 * groups.sem(), fmt=style, label=label)
 ax.plot([0, 0.6], [0, 0.6], ":", color="black", label="Calibrated")
-ax.set(xlabel="Mean predicted probability", ylabel="Share with diabetes ± 2 SE")
+ax.set(xlabel="Mean predicted probability", ylabel="Share with diabetes ± 2 standard errors")
 ax.legend(loc="upper left")
 plt.show()
 
@@ -371,9 +378,10 @@ plt.show()
 # It is **c**. The weighted fit describes a world in which half of all people have diabetes.
 
 # %% [markdown]
-# Each point is an eighth of the test rows. The plain fit is near the dotted line, though it overstates
-# the lowest risks. With weights, people given about 0.5 have diabetes about a sixth of the time. The
-# weights do no more here than a lower threshold would, and the probabilities lose their meaning.
+# Each point is an eighth of the test rows. The plain fit is near the dotted line, though it
+# overstates the lowest risks and understates those near 0.2: the log odds are not quite straight in
+# age. With weights, people given about 0.5 have diabetes about a sixth of the time. The weights do
+# no more here than a lower threshold would, and the probabilities lose their meaning.
 
 # %% [markdown] question="same_auc"
 # ### Question 2
@@ -393,8 +401,9 @@ plt.show()
 # > correct for the rarity of the disease. On held-out people, the rule finds nearly every case, and
 # > about six in ten of those invited have diabetes."
 #
-# The report used our `train` and `test`. Repair its code, so that it returns the precision and recall
-# that its rule would have among people like those surveyed. Keep the predictors and the 20%.
+# The report used our `train` and `test`. Repair its code, so that it follows the rule in the first
+# sentence, and returns that rule's precision and recall among people like those surveyed. Keep the
+# predictors and the 20%.
 
 
 # %% exercise="invitation_scores"
@@ -485,13 +494,13 @@ slopes = {
     "statsmodels": sm.Logit(malignant, sm.add_constant(three)).fit(disp=False).params.iloc[1:],
     "scikit-learn": LogisticRegression(tol=1e-10).fit(three, malignant).coef_[0],
 }
-pd.DataFrame(slopes).round(1)
+pd.DataFrame(slopes).round(1).assign(**{"SD of the predictor": three.std().round(3)})
 
 # %% [markdown]
-# They do not. **`LogisticRegression` has a ridge penalty by default.** It minimizes the summed
-# log-loss plus $\sum \beta_j^2 / (2C)$, with `C=1`. Smoothness takes tiny values, from 0.05 to
-# 0.16, so it needs a huge slope, and the penalty crushes it. For maximum likelihood, use `Logit` or
-# `C=np.inf`. For prediction, standardize and keep a penalty.
+# The slopes differ. **`LogisticRegression` has a ridge penalty by default.** It minimizes the
+# summed log-loss plus $\sum \beta_j^2 / (2C)$, with `C=1`. Smoothness has a standard deviation (SD)
+# of only 0.014, so it needs a huge slope, and the penalty crushes it. For maximum likelihood, use
+# `Logit` or `C=np.inf`. For prediction, standardize and keep a penalty.
 #
 # With all 30 measurements you must keep a penalty. Some weighted sum of them separates the two
 # classes perfectly, so doubling its coefficients always fits better. No maximum exists, and `Logit`

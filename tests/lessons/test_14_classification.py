@@ -1,5 +1,7 @@
 """The conclusions of 14_classification over many seeds."""
 
+from functools import cache
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ from course_lib import check, load
 people = load("nhanes").dropna(subset=["bmi", "diabetes"]).astype({"diabetes": int})
 
 
+@cache
 def screening(seed, **settings):
     """The test classes, and the probabilities that a fit to other people gives them."""
     train, test = train_test_split(
@@ -55,6 +58,20 @@ def test_the_rows_without_a_bmi_do_not_change_the_verdict_on_accuracy():
     assert flagged[everyone["diabetes"] == 1].mean() < 0.1
 
 
+def test_a_curve_in_age_explains_the_miscalibration_and_changes_no_verdict():
+    y = people["diabetes"]
+    straight, curved = (
+        smf.logit("diabetes ~ age + bmi" + more, people).fit(disp=False).predict(people)
+        for more in ("", " + I(age**2)")
+    )
+    for rows, sign in [(straight < 0.05, -1), (straight.between(0.15, 0.25), 1)]:
+        gap = (y - straight)[rows].mean()
+        assert sign * gap > 2 * y[rows].sem()
+        assert abs((y - curved)[rows].mean()) < abs(gap) / 2
+    assert roc_auc_score(y, curved) == pytest.approx(roc_auc_score(y, straight), abs=0.01)
+    assert np.mean(curved[y == 1] >= 0.5) < 0.1
+
+
 def test_the_share_of_letters_follows_from_the_curve_however_it_is_read():
     rates, recalls, _ = roc_curve(*screening(0))
     for misread in (-0.035, 0, 0.035):
@@ -84,7 +101,7 @@ def test_similar_areas_hide_very_different_false_alarm_rates():
     for seed in range(5):
         folds, alarms = StratifiedKFold(10, shuffle=True, random_state=seed), []
         for X in (wdbc[["mean_radius", "mean_texture", "mean_smoothness"]], wdbc):
-            q = cross_val_predict(model, X, y, cv=folds, method="predict_proba")[:, 1]
+            q = cross_val_predict(model, X.to_numpy(), y, cv=folds, method="predict_proba")[:, 1]
             assert roc_auc_score(y, q) > 0.97
             rates, recalls, _ = roc_curve(y, q)
             alarms.append(rates[recalls >= 0.95][0])

@@ -137,7 +137,7 @@ PLOT_RESIDUALS_BY = Exercise(
     right=[
         Right(
             lambda y, predictions, labels: boxes(y - predictions, labels),
-            "A box's center shows the bias for those rows, and its height shows their noise.",
+            "A box's middle line is the median miss of those rows, and its height their spread.",
         )
     ],
     mistakes=[

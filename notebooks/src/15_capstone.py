@@ -2,8 +2,9 @@
 # # Capstone
 #
 # **Can you do it on other data?** Here you take one table from a question to a written report. The
-# notebook runs as it stands on a health survey, and on a CSV file of your own if you change one cell.
-# The text says what to look for. What you find is for your report.
+# notebook runs as it stands on a health survey, and on a CSV file of your own if you change one
+# cell. The text says what to look for, and what the example shows. What you find is for your
+# report.
 #
 # **Before you start:** [04 The bootstrap](04_bootstrap.ipynb),
 # [05 Cross-validation](05_cross_validation.ipynb),
@@ -74,9 +75,13 @@ use_style()
 # How well could she predict it before any blood is drawn? Large misses matter most, so we use RMSE.
 # We also ask how HbA1c varies with waist size, among people of one age and sex.
 #
-# The data are the adults of `nhanes`. The nurse would have no lab results, so those columns go,
-# however well they predict. We also choose not to base anyone's prediction on their ethnicity, and
-# will check later what that choice does.
+# The data are the adults of `nhanes`. Our copy lacks the survey's weights and sampling clusters, so
+# we treat its rows as independent, and no result is a national figure.
+#
+# The nurse would have no lab results, so those columns go, however well they predict. `diabetes`
+# stays: it records an earlier diagnosis, which she can ask about, and was not computed from this
+# blood test. We also choose not to base anyone's prediction on their ethnicity, and will check
+# later what that choice does.
 
 # %%
 survey = load("nhanes")
@@ -87,10 +92,11 @@ for name in ["diabetes", "heart_attack", "insured", "vigorous_exercise"]:
     visits[name] = visits[name].map({0: "no", 1: "yes"})
 
 # %% [markdown]
-# **Your report needs another table,** since the example opens its test rows below. Put a CSV file in
-# this notebook's folder. If you have none, take a response that no lesson has modeled, such as
-# `reading_grade3` in `load("star")` with `GROUP = "school"`. Decide which columns your user would have,
-# and say in your report that you had met the table before.
+# **Your report needs another table,** since the example opens its test rows below. Put a CSV file
+# in this notebook's folder. If you have none, take a response that no lesson has modeled, such as
+# `reading_grade3`, with `DATA = load("star")` and `GROUP = "school"`. Leave out `classroom`, which
+# is only an id. Decide which other columns your user would have, and say in your report that you
+# had met the table before.
 #
 # Change the next cell, restart the kernel, and run the cells one at a time. **Stop at the end of
 # section 5:** running them all would open your test set. You need a numeric response and at least 30
@@ -220,7 +226,8 @@ with when_answered():
 # %% [markdown]
 # We list the candidates from simple to complex. The first ignores the predictors and always gives
 # the training mean, or for MAE the median. It is the **baseline** that any useful model must beat.
-# The lasso and the splines tune their penalties within whatever rows they are fitted to.
+# The lasso and the splines tune their penalties within whatever rows they are fitted to. All five
+# models are fitted by squared error, so under MAE a skewed response can favor the baseline.
 
 # %%
 splines = SplineTransformer(n_knots=4, extrapolation="constant")
@@ -326,7 +333,8 @@ plt.show()
 
 # %% [markdown]
 # You hope for a level band around zero. A bend means that the model misses a curve. A fan means
-# that one error figure will be too large for some rows and too small for others.
+# that one error figure will be too large for some rows and too small for others. Separate clouds,
+# as in the example, suggest that one category drives the predictions.
 #
 # ### Exercise 2. Whom does it fail? (10 minutes)
 #
@@ -348,9 +356,10 @@ def plot_residuals_by(y, predictions, labels):
 
 
 # %% [markdown]
-# A box that sits off zero marks rows that the model misjudges as a class, and a tall box marks rows
-# that it predicts loosely. The next cells find the column whose classes differ most in the size of
-# their misses. Try other columns too, and two joined, such as `X["smoking"] + " " + X["sex"]`.
+# A tall box marks rows that the model predicts loosely. A box off zero marks rows that it usually
+# misses on one side, but check their mean too: a long tail on the other side can balance them. The
+# next cells find the column whose classes differ most in the size of their misses. Try other
+# columns too, and two joined, such as `classes["smoking"] + " " + classes["sex"]`.
 
 
 # %%
@@ -370,6 +379,27 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
+# In the example the two clouds are the people with and without diagnosed diabetes, and the
+# residuals of the first spread almost three times as widely. How much of the gain is that one
+# column? We try the baseline again, within each class and on the same folds.
+
+# %% tags=["hide-input"]
+# Predict each row by its class's mean, or for MAE its median.
+if by in table.categorical:
+    labels, misses = X_train[by].fillna("(missing)"), []
+    center = "mean" if METRIC == "rmse" else "median"
+    for fitted_rows, held_rows in folds:
+        known = y_train.iloc[fitted_rows]
+        guess = labels.iloc[held_rows].map(known.groupby(labels).agg(center))
+        miss = (y_train.iloc[held_rows] - guess.fillna(known.agg(center))).abs()
+        misses.append(np.sqrt(np.mean(miss**2)) if METRIC == "rmse" else miss.mean())
+    print(f"Cross-validated {METRIC.upper()} from {by} alone: {np.mean(misses):.3f}")
+
+# %% [markdown]
+# In the example that is 0.885, against 1.118 for the baseline and 0.869 for the winner. So one
+# question gives nearly all the gain. The people whom the nurse most needs to find, with a high
+# HbA1c and no diagnosis, are the upper tail of the left cloud. The model misses them badly.
+#
 # Leaving a column out does not make a model fair to the groups in it. So check the residuals by any
 # such column too. For the example, that is ethnicity: a recorded social category, and not a cause.
 
@@ -379,6 +409,11 @@ if DATA is visits:
     print(residuals.groupby(ethnicity).agg(["size", "mean", "sem"]).round(2))
 
 # %% [markdown]
+# A positive mean says that the model predicts too low. In the example it does so for Asian, Black
+# and other Hispanic adults, and it predicts too high for white adults. The gaps are small beside
+# one person's miss, but if the nurse tested the highest predictions first, some groups would wait
+# longer than their HbA1c warrants. A report must say so.
+#
 # Your question about a relationship needs a model with coefficients, whichever candidate won. That
 # is least squares on the predictors in `EXPLAIN_WITH`. `table.design` prepared them above: it keeps
 # complete rows, and compares each category with the most common one. We diagnose that fit too.
@@ -390,10 +425,14 @@ trial = sm.OLS(y[design.index], sm.add_constant(design)).fit()
 diagnose(trial, time_ordered=TIME_ORDERED)
 
 # %% [markdown]
+# In the example, the long upper tail sets off the flags. No row has much influence, so we keep them
+# all, and will use HC3 standard errors.
+#
 # Now is the time to act on what you found. If the classes differ in spread, plan a margin of error
-# for each. A flagged curve can be a missing interaction. Add a
-# candidate or transform a column, and run the cells above again. `DATA` may be any DataFrame, so
-# you can make new columns with pandas. Keep a list of what you changed. **Go on only when you have
+# for each, as we do for the example. A flagged curve can be a missing interaction. Add a candidate
+# or transform a column, and run the cells above again. `DATA` may be any DataFrame, so you can make
+# new columns with pandas. Keep the same rows in the same order, or the split will change and put
+# rows that you have studied in the test set. List what you changed. **Go on only when you have
 # finished choosing.**
 #
 # ## 6. Honest error
@@ -513,7 +552,8 @@ with when_answered():
 # ### Exercise 5. A margin of error that you have tested (10 minutes)
 #
 # A user wants each prediction with a margin: "give or take so much". Held-out residuals supply one
-# for any model. If they are −3, −1, 0, 2 and 6, then a margin of 3 holds four of the five.
+# for any model. If they are −3, −1, 0, 2 and 6, their sizes in order are 0, 1, 2, 3 and 6. The 0.75
+# quantile of those is 3, so a 75% margin is ±3.
 #
 # Write `margin_and_coverage(residuals, y_test, predictions, level)`. The first three
 # are NumPy arrays: held-out residuals from the training rows, then the test responses and their
@@ -578,12 +618,15 @@ estimates.set_axis(["Estimate", "95% interval from", "to"], axis=1).drop("const"
 
 # %% [markdown]
 # Each estimate is a difference in mean response, with the other listed predictors held fixed. For a
-# number, it is the difference per unit. For a category, it is the difference from the reference.
+# number, it is the difference per unit. For a category, it is the difference from the reference. In
+# the example, adults of one age and sex whose waists differ by 10 cm differ in mean HbA1c by about
+# 0.12 points. That compares people, and does not say what losing weight would do.
 #
-# These intervals have limits. If the diagnosis led you to change this model, they are somewhat too
-# narrow, so say what you changed. Clustered errors need a few dozen groups, and Newey-West errors
-# do not cure a trend. Leaving out incomplete rows can bias the estimates, if being incomplete is
-# related to the response.
+# These intervals have limits. In the example they ignore the survey's clusters, so they are
+# probably too narrow. The same holds if section 5 led you to change this model, so say what you
+# changed. Clustered errors need a few dozen groups, and Newey-West errors do not cure a trend.
+# Leaving out incomplete rows can bias the estimates, if being incomplete is related to the
+# response.
 #
 # ### Exercise 6. An adjusted slope from a raw table (15 minutes)
 #
@@ -613,9 +656,11 @@ def adjusted_slope(data, response, focus, controls):
 
 # %%
 focus, *others = design.columns
+# A category keeps its other levels even when alone, so that its reference stays the same.
+levels = [name for name in others if name.startswith(focus.split(": ")[0] + ": ")]
 
 with when_answered():
-    for title, controls in [("Alone", []), ("Adjusted", others)]:
+    for title, controls in [("Alone", levels), ("Adjusted", others)]:
         slope, low, high = adjusted_slope(design.join(y), y.name, focus, controls)
         print(f"{title}: {focus} has slope {slope:.4g} ({low:.4g} to {high:.4g})")
 
@@ -668,16 +713,17 @@ with when_answered():
 #
 # **Diagnosis.** The held-out residuals have an SD of 0.60 for people without diagnosed diabetes,
 # and 1.69 for those with it. So before opening the test set, I decided to give each group its own
-# margin. They also have a long upper tail: the model misses the highest values. By ethnicity, their
-# means run from −0.14 for white adults to 0.14 for Hispanic adults who are not Mexican. The model
-# thus tends to understate HbA1c in most minority groups. I kept it as it was, but the clinic should
-# weigh that against its reasons for not using ethnicity.
+# margin. That diagnosis alone has an RMSE of 0.885, so it gives nearly all the gain. The model
+# misses the highest values, even in people with no diagnosis. By ethnicity, the residuals' means
+# run from −0.14 for white adults to 0.14 for Hispanic adults who are not Mexican. The model thus
+# understates HbA1c in several minority groups. I kept it as it was, but the clinic should weigh
+# that against its reasons for not using ethnicity.
 #
 # **Honest error.** I scored one model on the test rows, once. Its RMSE was 0.82, against 1.04 for
 # the baseline. The 95% bootstrap interval for that gain runs from 0.17 to 0.27. A single 90% margin
 # of 1.12 covered 91% of the test rows, but only 56% of those with diabetes. The separate margins,
 # 0.69 without diabetes and 2.43 with it, covered 89% and 93%. Both are wide beside a median HbA1c
-# of 5.6. The nurse could use the model to order a queue, but not to rule out a blood test.
+# of 5.6. The nurse must not use the model to rule out a blood test.
 #
 # **Inference and limits.** I then fitted the explanatory model to all 4,753 rows with a waist
 # measurement. Among adults of the same age and sex, those with 1 cm more waist have an HbA1c higher

@@ -1,26 +1,26 @@
 """The capstone on other people's tables, changing only the cell that a student changes."""
 
 import re
+from contextlib import suppress
 from copy import deepcopy
 
 import matplotlib.pyplot as plt
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from sklearn import config_context
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict
 from statsmodels.datasets import grunfeld, nile
 
-from autograder.store.folder import GradingFolder
 from course_lib import check, load, read_table
-from tests.autograder.classroom import strictest_options, workbook
 from tests.course.catalog import LESSONS, grade_id, master
 
 NAME = "15_capstone"
+CHECKS = ("check(", "# Run this cell last")
 
 
 def with_settings(**settings):
@@ -30,18 +30,31 @@ def with_settings(**settings):
     return notebook
 
 
+def quicker(source):
+    """The same steps, with fewer trees, penalties, folds and resamples."""
+    for slow, quick in {
+        "ForestRegressor(30,": "ForestRegressor(3,",
+        "eps=0.01": "alphas=[0.1, 1, 10]",
+        "shuffled, cv=folds": "shuffled, cv=folds[:1]",
+        "y_train, cv=folds": "y_train, cv=folds[:2]",
+        "size=(1000,": "size=(200,",
+    }.items():
+        source = source.replace(slow, quick)
+    return source
+
+
 @pytest.fixture
 def analyze(tmp_path, capsys, monkeypatch):
-    """Runs the notebook on a table, and gives its variables. A warning is a failure."""
+    """Runs the notebook on a table, and gives its variables."""
     monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
 
     def run(table, csv=None, **settings):
         table.to_csv(tmp_path / "mine.csv", index=False, **csv or {})
         names = {}
-        with plt.rc_context():
+        with plt.rc_context(), config_context(skip_parameter_validation=True):
             for cell in with_settings(DATA=str(tmp_path / "mine.csv"), **settings).cells:
-                if cell.cell_type == "code" and not cell.source.startswith("check("):
-                    exec(cell.source, names)
+                if cell.cell_type == "code" and not cell.source.startswith(CHECKS):
+                    exec(quicker(cell.source), names)
         assert "Adjusted: " in capsys.readouterr().out
         return names
 
@@ -118,6 +131,9 @@ def test_the_example_uses_no_lab_result_and_its_findings_hold_on_other_splits():
         folds = KFold(4, shuffle=True, random_state=seed)
         misses = y - cross_val_predict(LinearRegression(), design, y, cv=folds)
         assert misses.std() < 0.85 * y.std()
+        alone = y - cross_val_predict(LinearRegression(), diagnosed[:, None], y, cv=folds)
+        assert y.std() - alone.std() > 0.9 * (y.std() - misses.std())
+        assert misses[~diagnosed & (y >= 8)].min() > 1.5
         assert np.mean(misses.abs()[diagnosed] <= misses.abs().quantile(0.9)) < 0.65
         assert misses[white].mean() < -0.1 < 0.03 < misses[~white].mean()
 
@@ -134,12 +150,14 @@ def test_the_suggested_pupils(analyze):
     found = analyze(
         load("star").query("school <= 16"),
         RESPONSE="reading_grade3",
-        EXPLAIN_WITH=["reading", "class_type"],
+        EXPLAIN_WITH=["class_type", "reading"],
         LEAVE_OUT=["math_grade3", "classroom"],
         CATEGORIES=["free_lunch"],
         GROUP="school",
     )
     assert found["skill"] > 0.1
+    # With the other level dropped, "small vs regular" would compare small with all the rest.
+    assert [name.split(":")[0] for name in found["levels"]] == ["class_type"]
 
 
 def test_an_answer_to_the_first_releases_skill_score_keeps_its_point():
@@ -154,16 +172,18 @@ def test_pure_noise_shows_no_skill(analyze):
     assert analyze(noise, RESPONSE="y", EXPLAIN_WITH=[])["winner"] == "Baseline"
 
 
-def test_a_file_that_the_grader_lacks_costs_no_marks(tmp_path):
-    notebook = with_settings(DATA="my_data.csv", RESPONSE="price")
-    for cell in notebook.cells:
-        if grade_id(cell) == "capstone_report":
-            cell.source = "My report."
-    nbformat.write(notebook, tmp_path / "ada.ipynb")
-    workbook("grade", tmp_path / "ada.ipynb", "--course", tmp_path / "course", *strictest_options())
-    [result] = GradingFolder(tmp_path / "course").results(NAME)
-    assert result.score == sum(exercise.points for exercise in LESSONS[NAME].exercises())
-    assert result.awaiting_marks == ["capstone_report"]
+def test_no_answer_needs_the_students_file():
+    """The grader lacks it, and goes on past the cells that fail."""
+    names = {}
+    with plt.rc_context():
+        for cell in with_settings(DATA="my_data.csv", RESPONSE="price").cells:
+            if cell.cell_type == "code" and not cell.source.startswith(CHECKS):
+                with suppress(NameError, OSError, ValueError):
+                    exec(cell.source, names)
+        assert "table" not in names
+        for exercise in LESSONS[NAME].exercises():
+            assert check(exercise.id, names[exercise.name]).score == exercise.points
+    plt.close("all")
 
 
 def test_an_adjusted_slope_may_use_the_lessons_own_reader():

@@ -501,7 +501,7 @@ WAIST_DEGREE = Value(
     answer=2,
     within=0.1,
     message="It is the first degree within one standard error of the lowest mean. Higher degrees "
-    "gain almost nothing.",
+    "gain almost nothing. The SE is itself rough: about one shuffle in ten lets the line in.",
     mistakes=[
         Mistake(
             "SD, not standard error",
@@ -558,13 +558,17 @@ def next_day_error(
     shuffle: bool = False,
     min_periods: int | None = None,
     skip: int = 0,
+    late: int = 0,
 ) -> float:
-    """`lag` is how many days old the newest rentals are; `skip` leaves a gap before the test."""
+    """`lag` is how many days old the newest rentals are.
+
+    `skip` leaves out the last training days, and `late` the first test days.
+    """
     recent = days["rentals"].rolling(window, min_periods=min_periods).mean().shift(lag)
     rows = np.column_stack([recent, days["rentals"]])[recent.notna()]
     train, test = train_test_split(rows, test_size=n_test, shuffle=shuffle, random_state=0)
     x, y = train[: len(train) - skip].T
-    return np.abs(test[:, 1] - np.polyval(np.polyfit(x, y, 1), test[:, 0])).mean()
+    return np.abs(test[:, 1] - np.polyval(np.polyfit(x, y, 1), test[:, 0]))[late:].mean()
 
 
 NEXT_DAY = Referee(
@@ -621,6 +625,13 @@ NEXT_DAY = Referee(
             ],
             "Nothing leaks now, but this is another model. Thursday's forecast should use Monday, "
             "Tuesday and Wednesday.",
+            share=0.75,
+        ),
+        Mistake(
+            "first test days lost",
+            partial(next_day_error, late=3),
+            "Nothing leaks now, but your first three test days have no forecast. The operator "
+            "would know the days just before them. Make the predictor before you split.",
             share=0.75,
         ),
     ],

@@ -14,7 +14,7 @@
 # - read a learning curve, to tell whether more data would help;
 # - split grouped rows and time series without fooling yourself.
 #
-# **Time:** about 75 minutes, and 70 more for Go further.
+# **Time:** about 80 minutes, and 70 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -89,7 +89,7 @@ print(f"R²   {metrics.r2_score(y_val, predicted):.2f}")
 # | MSE | mean squared miss | $y$, squared | large misses cost the most |
 # | RMSE | square root of MSE | $y$ | likewise, but people must read it |
 # | MAE | mean absolute miss | $y$ | cost grows in step with the miss |
-# | $R^2$ | 1 − MSE / (MSE of guessing the mean) | none | you want a comparison with no model |
+# | $R^2$ | 1 − MSE / (MSE of guessing the mean) | none | you want the gain over that guess |
 #
 # On held-out rows, $R^2$ can be negative: a model can do worse than the mean.
 
@@ -135,13 +135,17 @@ print(f"MSE of the cubic: {by_split.loc[3].min():.2f} to {by_split.loc[3].max():
 
 # %% alt="Two grids of five splits by twenty rows. With random splits, some rows are validated several times and others never. With five folds, every row is validated exactly once." tags=["hide-input"]
 # Draw how each method splits 20 rows.
-def draw_splits(splitters):
+def draw_splits(splitters, groups=None):
     _, axes = plt.subplots(1, 2, figsize=(8.6, 2.5), sharey=True)
     for ax, (title, splitter) in zip(axes, splitters.items()):
-        for split, (train, val) in enumerate(splitter.split(range(20)), start=1):
+        by_group = {"groups": groups} if isinstance(splitter, GroupKFold) else {}
+        for split, (train, val) in enumerate(splitter.split(range(20), **by_group), start=1):
             ax.plot(train, [split] * len(train), ".", color=COLORS["gray"])
             ax.plot(val, [split] * len(val), "s", color=COLORS["red"], markersize=8)
         ax.set(title=title, xlabel="Row", xticks=range(0, 20, 5), yticks=range(1, 6))
+        if groups is not None:
+            ax.vlines(np.flatnonzero(np.diff(groups)) + 0.5, 0.5, 5.5, color="black", linewidth=0.6)
+            ax.set(xlabel="Patient", xticks=np.arange(1.5, 20, 4), xticklabels=list("ABCDE"))
     axes[0].set(ylabel="Split", ylim=(5.5, 0.5))
     ax.figure.legend(ax.lines[:2], ["Training", "Validation"], loc="outside right center")
 
@@ -279,7 +283,8 @@ waist_degree = 2
 #
 # Would more data help? A **learning curve** shows error against the number of training rows.
 # scikit-learn's `learning_curve` fits to growing parts of each split's training set. We return to
-# the sine, and try two degrees at two levels of noise.
+# the sine, and try two degrees at two levels of noise. We plot the median over the splits, since a
+# fit to few rows is now and then wild.
 
 
 # %%
@@ -442,7 +447,8 @@ pd.DataFrame({name: bike_rmse(splitter) for name, splitter in splitters.items()}
 
 # %% [markdown]
 # The order is reversed. Over the four quarters of 2012, the straight trend forecasts best, and even
-# it misses by 1,172 a day, not 869. Four quarters are too few to choose between forward and rolling.
+# it misses by 1,172 a day, not 869. Part of that rise is because the shuffled folds also score
+# 2011, a quieter year. Four quarters are too few to choose between forward and rolling.
 #
 # ### Exercise 4. Referee a report (10 minutes)
 #
@@ -480,8 +486,18 @@ def next_day_mae(days, n_test):
 # teacher, share much that no predictor records. A model can learn a group's quirks from some of its
 # rows, and then look good on the others. That skill is useless on a new group.
 #
-# `GroupKFold` deals whole groups into folds; pass each row's group as `groups=`. Beware, too, of the
-# shorthand `cv=5`. It does not shuffle, so its folds depend on how the file happens to be sorted.
+# `GroupKFold` deals whole groups into folds. Here are five patients, with four visits each.
+
+# %% alt="Two grids of five splits by twenty rows, with lines between five patients. In shuffled folds, each validated visit has visits of the same patient in training. In folds by patient, each split hides all four visits of one patient." tags=["hide-input"]
+# Draw both ways to split the visits of five patients.
+draw_splits({"Shuffled folds": five_folds, "Folds by patient": GroupKFold(5)}, np.arange(20) // 4)
+plt.show()
+
+# %% [markdown]
+# On the left, the fit has always met the patient whose visit is hidden. On the right, it never has.
+# To get such folds from `cross_val_score`, pass `cv=GroupKFold(5)`, and each row's group as
+# `groups=`. The shorthand `cv=5` ignores groups and does not shuffle, so its folds depend on how
+# the file happens to be sorted.
 
 # %% [markdown] question="splits_imitate_use"
 # ### Question 1
@@ -511,7 +527,7 @@ def next_day_mae(days, n_test):
 def promised_mse(harvests):
     ### BEGIN SOLUTION
     soil, crop = harvests.filter(like="soil").to_numpy(), harvests["crop"].to_numpy()
-    whole_farms = GroupKFold(10).split(soil, groups=harvests["farm"])
+    whole_farms = GroupKFold(5).split(soil, groups=harvests["farm"])
     negated = cross_val_score(
         LinearRegression(), soil, crop, cv=whole_farms, scoring="neg_mean_squared_error"
     )
@@ -524,7 +540,7 @@ def promised_mse(harvests):
 #
 # - One holdout score is too noisy to separate close rivals. Five or ten folds use every row.
 # - When models are within a standard error of the best, the simplest is a sound choice.
-# - A learning curve tells whether you need more rows or a more flexible model.
+# - A learning curve tells whether you need more rows or a better model.
 # - Validation must imitate the use: shuffled folds for independent rows, whole groups for new
 #   groups, and past before future for forecasts.
 #
@@ -571,6 +587,8 @@ with when_answered():
 # constant beats their own mean.
 #
 # ### The rule as a function
+#
+# In Exercise 2 you applied the one-standard-error rule to a printed table. Now start from the folds.
 #
 # ### Exercise 7. Apply the rule (12 minutes)
 #
@@ -697,6 +715,9 @@ scored = cross_validate_models(linear, people, people["waist_cm"], cv=five_folds
 print(f"RMSE {scored['val_rmse'].mean():.1f} cm")
 
 # %% [markdown]
+# That is well below the plain model's 6.4 cm, with no powers or products. So most of the rich
+# model's lead came from knowing age and sex, and little from its bends.
+#
 # ### Exercise 9. Your own pipeline (12 minutes)
 #
 # Write `penguin_cv_rmse(birds, splits)`. `birds` holds some rows of the `penguins` data. `splits`
@@ -771,4 +792,5 @@ with when_answered():
         print(f"{window:2} years: MAE {mae:.2f} ppm")
 
 # %% [markdown]
-# Seventeen forecasts cannot separate the first three. Twenty years is too long for a curving trend.
+# The 20-year window has the largest MAE. The trend curves upward, so a line through old years tends
+# to forecast too low. But each MAE rests on only 17 forecasts, too few to rank the windows firmly.

@@ -112,13 +112,35 @@ def test_only_the_rich_model_with_hundreds_of_patients_gets_under_six_cm():
     assert rmse(rich, X, 400) < 6 < rmse(Polynomial(1), X[:, :2], 3200) < rmse(rich, X, 100)
 
 
-def bike_rmse(days, cv):
+def test_age_and_sex_give_most_of_the_rich_model_s_lead():
+    X = pd.get_dummies(PEOPLE[BODY], drop_first=True).to_numpy(float)
+    rich = PolynomialFeatures(3).fit_transform(StandardScaler().fit_transform(X))
+    folds = KFold(5, shuffle=True, random_state=1)
+    plain, linear, bent = (
+        np.std(
+            PEOPLE["waist_cm"]
+            - cross_val_predict(LinearRegression(), x, PEOPLE["waist_cm"], cv=folds)
+        )
+        for x in (X[:, :2], X, rich)
+    )
+    assert plain - linear > 2 * (linear - bent) > 0
+
+
+def bike_misses(days, degree, cv):
+    """Each day's miss when it is hidden, or NaN if it never is."""
     weather = np.column_stack([days["temp_c"], days["temp_c"] ** 2, days["wet_hours"]])
-    y, errors = days["rentals"].to_numpy(), {}
+    X = np.hstack([np.vander(days["day"] / 365 - 1, degree + 1), weather])
+    y, misses = days["rentals"].to_numpy(), np.full(len(days), np.nan)
+    for fit, val in cv.split(X):
+        misses[val] = y[val] - X[val] @ np.linalg.lstsq(X[fit], y[fit])[0]
+    return misses
+
+
+def bike_rmse(days, cv):
+    errors = {}
     for degree in (1, 3, 6):
-        X = np.hstack([np.vander(days["day"] / 365 - 1, degree + 1), weather])
-        misses = [y[val] - X[val] @ np.linalg.lstsq(X[fit], y[fit])[0] for fit, val in cv.split(X)]
-        errors[degree] = np.mean([np.sqrt(np.mean(miss**2)) for miss in misses])
+        squares = bike_misses(days, degree, cv) ** 2
+        errors[degree] = np.mean([np.sqrt(squares[val].mean()) for _, val in cv.split(days)])
     return pd.Series(errors)
 
 
@@ -134,6 +156,25 @@ def test_shuffled_folds_choose_the_trend_that_forecasts_worst(hours):
         assert (forward > shuffled).all()
 
 
+def test_the_quieter_year_explains_only_part_of_the_shuffled_folds_optimism():
+    bikes = load("bikes")
+    shuffled = bike_misses(bikes, 1, KFold(5, shuffle=True, random_state=0)) ** 2
+    forward = bike_misses(bikes, 1, TimeSeriesSplit(4, test_size=91)) ** 2
+    assert 1.2 * shuffled.mean() < shuffled[-364:].mean() < forward[-364:].mean() / 1.2
+
+
+def test_the_longest_window_forecasts_co2_too_low_but_is_not_clearly_the_worst():
+    yearly = load("co2").groupby("year")["co2"].mean().to_numpy()
+    *shorter, longest = (
+        yearly[20:] - [np.polyfit(range(-k, 0), yearly[t - k : t], 1)[1] for t in range(20, 37)]
+        for k in (2, 5, 10, 20)
+    )
+    assert longest.mean() > 0.4
+    for misses in shorter:
+        assert abs(misses).mean() < abs(longest).mean()
+        assert stats.ttest_rel(abs(misses), abs(longest)).pvalue > 0.05
+
+
 def test_a_week_ahead_the_trends_are_close():
     errors = bike_rmse(load("bikes"), TimeSeriesSplit(52, test_size=7))
     assert errors.max() < 1.05 * errors.min()
@@ -145,6 +186,18 @@ def test_each_flaw_of_the_report_flatters_it():
     assert next_day_error(bikes, 120, lag=0, shuffle=True) == pytest.approx(440, abs=5)
     assert next_day_error(bikes, 120, lag=0) < 0.7 * honest
     assert next_day_error(bikes, 120, shuffle=True) < 0.9 * honest
+
+
+def test_splitting_before_making_the_predictor_is_recognized():
+    def split_first(days, n_test):
+        train, test = (
+            part.assign(recent=part["rentals"].shift().rolling(3).mean()).dropna()
+            for part in (days[:-n_test], days[-n_test:])
+        )
+        line = np.polyfit(train["recent"], train["rentals"], 1)
+        return (test["rentals"] - np.polyval(line, test["recent"])).abs().mean()
+
+    assert "first three test days" in check("next_day_mae", split_first).html
 
 
 def next_day_mae(days, n_test):

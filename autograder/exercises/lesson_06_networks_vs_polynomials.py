@@ -464,7 +464,7 @@ MISS_RATIO = Value(
         Mistake(
             "upside down",
             0.63,
-            "Both typical misses are right. Which of them goes on top?",
+            "Both averages are right. Which of them goes on top?",
             share=0.5,
         ),
         Mistake(

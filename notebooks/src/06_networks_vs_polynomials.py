@@ -106,8 +106,8 @@ plt.show()
 # a smaller network might do just as well.
 #
 # Here is a tiny network by hand. It has $c = 1$, and one unit with $a = -2$, $w = 2$ and $v = 6$. At
-# $x = 1$ the unit gives $g(0) = 0.5$, so $\hat y = 1 + 6 \times 0.5 = 4$. Far to the left $\hat y$ is 1,
-# and far to the right it is 7.
+# $x = 1$ the unit gives $g(0) = 0.5$, so $\hat y = 1 + 6 \times 0.5 = 4$. Far to the left $\hat y$
+# is 1, and far to the right it is 7.
 #
 # ### Exercise 1. A network's prediction (8 minutes)
 #
@@ -205,8 +205,8 @@ trial[["train_sse", "val_sse"]].mean().round(2)
 # ### Exercise 2. Better on new points? (3 minutes)
 #
 # A classmate sees this output, and says that the polynomial does better on the points left out than
-# on its own training draws. A resample leaves out about 40 points. How many times as large is
-# a typical squared miss on those points as on the training draws? Set `miss_ratio`, to one decimal.
+# on its own training draws. A resample leaves out about 40 points. How many times as large is the
+# average squared miss on those points as on the training draws? Set `miss_ratio`, to one decimal.
 
 # %% exercise="miss_ratio"
 ### BEGIN SOLUTION
@@ -505,9 +505,11 @@ right.legend()
 plt.show()
 
 # %% [markdown]
-# Nobody told the network to bend, or to bend differently for men and women. Is it then better than
-# regression? That depends on which regression you enter. We try three, on ten shared folds. Each row
-# of the table is a rival's MSE minus the network's, with its corrected 95% interval.
+# Nobody told the network to bend, or to bend differently for men and women. (Its small wiggles may
+# be noise.) Is it then better than regression? That depends on which regression you enter. We try
+# three, on ten shared folds. `Polynomial` takes powers of each column but no products, so its
+# curves for men and women are parallel. Each row of the table is a rival's MSE minus the network's,
+# with its corrected 95% interval.
 
 # %% tags=["nbval-ignore-output"]
 rivals = {
@@ -529,7 +531,7 @@ leads.loc[["difference", "ci_low", "ci_high"]].T.round()
 # Set `headline` to the letter of the sentence that this output supports.
 #
 # - **a.** The network clearly beats each of the three regressions.
-# - **b.** The network has no clear lead over a regression that is allowed to bend.
+# - **b.** The network has no clear lead over either regression that bends.
 # - **c.** The network and one of the regressions are shown to be equally good.
 # - **d.** The network clearly beats only those that lack an interaction.
 
@@ -561,9 +563,9 @@ headline = "d"
 #
 # ### The last layer
 #
-# `NeuralNet` rescales $x$ and $y$ for you. scikit-learn's own `MLPRegressor` does not, and its default
-# training is far too short for our curve. Only the hidden units make training hard. The rest is
-# lesson 01.
+# Only the hidden units make training hard. The rest is lesson 01, as the next exercise shows. To
+# help the hard part, `NeuralNet` rescales $x$ and $y$ for you. If you use scikit-learn's own
+# `MLPRegressor`, you must rescale them yourself, and train for longer than its default.
 #
 # ### Exercise 6. The last layer is least squares (10 minutes)
 #
@@ -583,8 +585,8 @@ def fit_output_weights(x, y, a, w):
 
 
 # %% [markdown]
-# Try it on 333 real penguins. We place steps at flipper lengths of 190 and 215 mm. The result is the
-# body mass of the smallest birds, then the grams gained at each step.
+# Try it on 333 real penguins. We place steps at flipper lengths of 190 and 215 mm. The result is
+# the fitted body mass below both steps, then the height of each step, all in grams.
 
 # %%
 with when_answered():
@@ -720,5 +722,5 @@ print(f"Mean true MSE: degree 6, {true_mse[6].mean():.3f}; degree 8, {true_mse[8
 print(f"Degree 8 is better in {np.sum(true_mse[8] < true_mse[6]):,} of 1,000")
 
 # %% [markdown]
-# Degree 8 really is better, and the corrected test missed it. That test has little power to detect
-# a real gap.
+# Degree 8 really is better, and the corrected test missed it. Its caution has a price: with 100
+# points, it has little power to detect a gap of this size.

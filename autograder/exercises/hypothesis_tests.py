@@ -1,10 +1,13 @@
-"""The tests that a student might run on the homework's table, each giving a p-value."""
+"""The tests that a student might run on the homework's table, each giving a p-value.
+
+A key takes thousands of these, so the simple ones are written out: SciPy's wrappers are slow.
+"""
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 from statsmodels.stats.oneway import anova_oneway
 
 from autograder.scheme import Array, Method
@@ -26,11 +29,13 @@ def blocked_anova(errors: Array, *, greenhouse_geisser: bool = False) -> float:
     if greenhouse_geisser:
         products = residuals.T @ residuals
         df *= np.trace(products) ** 2 / ((models - 1) * (products**2).sum())
-    return stats.f.sf(f, *df)
+    return special.fdtrc(*df, f)
 
 
 def one_way(errors: Array) -> float:
-    return stats.f_oneway(*errors.T).pvalue
+    rows, models = errors.shape
+    f = rows * errors.mean(axis=0).var(ddof=1) / errors.var(axis=0, ddof=1).mean()
+    return special.fdtrc(models - 1, models * (rows - 1), f)
 
 
 def kruskal(errors: Array) -> float:
@@ -50,12 +55,23 @@ UNBLOCKED: list[ManyTest] = [
 
 
 def _tail(statistic: float, alternative: str, df: float = np.inf) -> float:
-    below = stats.t.cdf(statistic, df)
+    below = special.ndtr(statistic) if df == np.inf else special.stdtr(df, statistic)
     return {"less": below, "greater": 1 - below}.get(alternative, 2 * min(below, 1 - below))
 
 
 def paired_t(a: Array, b: Array, alternative: str, n_val: Array) -> float:
-    return stats.ttest_rel(a, b, alternative=alternative).pvalue
+    return _tail(np.mean(a - b) / np.sqrt(np.var(a - b, ddof=1) / len(a)), alternative, len(a) - 1)
+
+
+def _two_sample_t(*, pooled: bool) -> TwoTest:
+    """With samples of one size, Welch's test differs only in its degrees of freedom."""
+
+    def test(a: Array, b: Array, alternative: str, n_val: Array) -> float:
+        variances = np.var([a, b], axis=1, ddof=1) / len(a)
+        df = (len(a) - 1) * (2 if pooled else variances.sum() ** 2 / (variances @ variances))
+        return _tail(np.mean(a - b) / np.sqrt(variances.sum()), alternative, df)
+
+    return test
 
 
 def _corrected_t(ratio: Callable[[Array], float]) -> TwoTest:
@@ -100,8 +116,8 @@ PAIRED: list[TwoTest] = [
     _corrected_t(lambda n_val: 40 / DRAWS),
 ]
 UNPAIRED: list[TwoTest] = [
-    _scipy(stats.ttest_ind),
-    _scipy(stats.ttest_ind, equal_var=False),
+    _two_sample_t(pooled=True),
+    _two_sample_t(pooled=False),
     _scipy(stats.mannwhitneyu),
     _scipy(stats.mannwhitneyu, use_continuity=False),
 ]

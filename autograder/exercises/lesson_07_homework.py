@@ -35,8 +35,9 @@ SCALES = RAW + LOGS
 
 
 def errors(sse: pd.DataFrame, models: Sequence[str], scale: Scale, part: str = "val") -> Array:
-    sums = np.column_stack([sse[f"{part}_{model}"] for model in models])
-    return scale(sums, sse["n_val"].to_numpy()[:, None] if part == "val" else DRAWS)
+    columns = dict(zip(sse.columns.tolist(), sse.to_numpy().T, strict=True))
+    sums = np.column_stack([columns[f"{part}_{model}"] for model in models])
+    return scale(sums, columns["n_val"][:, None] if part == "val" else DRAWS)
 
 
 def table(rng: np.random.Generator, rows: int, lead_of_h4: float) -> pd.DataFrame:

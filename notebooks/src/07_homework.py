@@ -325,8 +325,8 @@ sse.filter(regex="^val_").agg(["mean", "median", "max"]).round(3)
 # %% [markdown]
 # ### Exercise 7. Are networks better than regression? (15 minutes)
 #
-# Answer in 150 to 300 words, in the cell below. Double-click it to edit it. Use the recorded run;
-# you may add code cells to compute what you need. A TA gives one point for each of these:
+# Answer in 150 to 300 words, in the cell below. Use the recorded run; you may add code cells to
+# compute what you need. A TA gives one point for each of these:
 #
 # 1. You compare the polynomial with the networks in typical validation error, with numbers.
 # 2. You compare their worst resamples too, and give a reason for the difference.
@@ -364,8 +364,8 @@ sse.filter(regex="^val_").agg(["mean", "median", "max"]).round(3)
 # - What each of your p-values shows, and why a test of means and a test of ranks can disagree.
 # - A verdict on networks and polynomials, with its limits.
 #
-# **Hand in** this notebook as [Start here](00_start_here.ipynb) describes: save it, then run
-# `python run.py precheck my-workbook/07_homework.ipynb`.
+# **Hand in** this notebook as [Start here](00_start_here.ipynb) describes. The last cell below says
+# whether it is ready.
 #
 # **Further reading.** Nadeau and Bengio (2003), "Inference for the generalization error", *Machine
 # Learning* 52. Demšar (2006), "Statistical comparisons of classifiers over multiple data sets",

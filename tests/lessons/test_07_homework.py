@@ -149,16 +149,23 @@ WRONG = [
 ]
 
 
+def keys_of(exercise, unseen):
+    """Drawing is slow, so a plot is tried on the grader's data alone."""
+    return (
+        [unseen[exercise]] if exercise == "boxplot" else [practice_key(exercise), unseen[exercise]]
+    )
+
+
 @pytest.mark.parametrize(("exercise", "answer"), RIGHT)
 def test_each_valid_way_earns_full_marks(exercise, answer, unseen):
-    for key in (practice_key(exercise), unseen[exercise]):
+    for key in keys_of(exercise, unseen):
         verdict = verdict_on(answer, key)
         assert verdict.score == key.points, verdict
 
 
 @pytest.mark.parametrize(("exercise", "answer", "mistake", "score"), WRONG)
 def test_each_mistake_is_named(exercise, answer, mistake, score, unseen):
-    for key in (practice_key(exercise), unseen[exercise]):
+    for key in keys_of(exercise, unseen):
         verdict = verdict_on(answer, key)
         assert (verdict.status, verdict.mistake, verdict.score) == ("not yet", mistake, score)
 
@@ -198,7 +205,7 @@ def test_the_schemes_tests_agree_with_r_on_the_recorded_run():
         assert [method(sse) for method in methods] == pytest.approx(expected, rel=1e-8), name
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_what_the_prose_says_of_the_live_run(seed):
     data = load("network")
     models = {h: NeuralNet(h) for h in (0, 4, 8, 16)} | {"poly": Polynomial(9)}

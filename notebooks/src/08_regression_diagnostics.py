@@ -68,7 +68,7 @@ for name, departure in departures.items():
 #
 # - **a.** The slope's standard error.
 # - **b.** $R^2$.
-# - **c.** AIC.
+# - **c.** AIC, lesson 03's score for comparing models.
 # - **d.** None of them.
 
 # %%
@@ -177,7 +177,8 @@ wrong_mean = {"b", "c"}
 # `wages` holds the hourly pay of 3,010 young US men in 1976, with no gaps in the columns that we
 # use. Pay tends to differ by *percentages*. A tenth more is 30 cents at 3 dollars, and a dollar at
 # 10. So in dollars the residuals fan out. A **log** turns equal percentages into equal distances. A
-# **square root** does the same more gently. It allows zeros, and often suits counts.
+# **square root** also pulls in large values, but more gently. It allows zeros, and often suits
+# counts.
 
 # %%
 wages = load("wages")
@@ -223,10 +224,10 @@ ax.set(xlabel="Pay (dollars an hour)", ylabel="Log of pay", xlim=(1, 9), ylim=(0
 plt.show()
 
 # %% [markdown]
-# So $e^{\hat y}$ is a *typical* pay, below the mean pay. To get the mean, put the misses back. The
-# three men earn ½, 1 and 2 times the typical pay. Those ratios average 1.167, and
-# $4 \times 1.167 = 4.67$. In a regression, each ratio is a residual with the log undone. Their
-# average is the **smearing factor**.
+# So a prediction with its log undone, $\exp(\hat y)$, is a *typical* pay, below the mean pay. To
+# get the mean, put the misses back. The three men earn ½, 1 and 2 times the typical pay. Those
+# ratios average 1.167, and $4 \times 1.167 = 4.67$. In a regression, each ratio is a residual with
+# the log undone. Their average is the **smearing factor**.
 
 # %%
 logged = scales["np.log(wage)"]
@@ -245,7 +246,8 @@ print(f"Smearing factor {smearing:.3f}; corrected {typical * smearing:.2f}")
 # > we plan to hire, we then worked out what they will cost us each hour, in total."
 #
 # `staff` has the columns `wage`, `education` and `experience`, and `hires` has the last two. Repair
-# the report's code, so that it returns the total to expect, in dollars an hour. Keep its fit.
+# the report's code, so that it returns the total to expect, in dollars an hour. Keep its fit. There
+# may be more than one flaw. Return unrounded results in every exercise.
 
 
 # %% exercise="wage_bill"
@@ -283,8 +285,7 @@ def wage_bill(staff, hires):
 #
 # Write `standardize_residuals(residuals, leverage, k)`. The first two arguments are 1-D NumPy
 # arrays from a fit with `k` coefficients, counting the intercept. Return the $n$ values $r_i$. Use
-# one $s$ for all rows, with $s^2 = \text{SSE} / (n - k)$. Return unrounded results in every
-# exercise.
+# one $s$ for all rows, with $s^2 = \text{SSE} / (n - k)$.
 
 
 # %% exercise="standardize_residuals"
@@ -302,8 +303,9 @@ def standardize_residuals(residuals, leverage, k):
 #
 # $$D_i = \frac{r_i^2}{k} \cdot \frac{h_i}{1 - h_i} .$$
 #
-# With $k = 2$, the row above has $D = 4.5 \times 3 = 13.5$. Look at any row above 0.5, or far above
-# the rest. Here we add one odd row to 20 sound ones, in three ways.
+# With $k = 2$, a row with $r = 3$ and $h = 0.75$ has $D = 4.5 \times 3 = 13.5$. Look at any row
+# whose $D$ is above 0.5, or far above the rest. Here we add one odd row to 20 sound ones, in three
+# ways.
 
 # %% alt="An outlier in the middle lifts the line a little. A distant point on the line does not move it. A distant point off the line drags the slope from about 1 to about 0.2." tags=["hide-input"]
 # Draw the line without and with each odd row.
@@ -339,8 +341,8 @@ measures = all_rows.get_influence().summary_frame()
 measures.nlargest(3, "cooks_d")[["hat_diag", "standard_resid", "cooks_d"]].round(2)
 
 # %% [markdown]
-# Mississippi's residual is nearly as large as DC's. But DC has leverage 0.74 (`hat_diag`), against
-# an average of $5/51$, and its Cook's distance is 4.75. What rests on it?
+# Mississippi's standardized residual is nearly as large as DC's. But DC has leverage 0.74
+# (`hat_diag`), against an average of $5/51$, and its Cook's distance is 4.75. What rests on it?
 
 # %%
 no_dc = smf.ols(murder, data=states.drop("District of Columbia")).fit()
@@ -349,9 +351,10 @@ for name, fit in {"All rows": all_rows, "Without DC": no_dc, "All rows, HC3": ro
     print(f"{name:14} hs_grad {fit.params['hs_grad']:5.2f}, p = {fit.pvalues['hs_grad']:.3f}")
 
 # %% [markdown]
-# With DC, more graduates go with more murders, and the classical p-value is 0.012. Without it, the
-# slope is −0.02. That p-value never deserved trust: the next lesson's HC3 standard error, which
-# allows for leverage and unequal variance, gives 0.362 on the same rows.
+# With DC, and with the other three percentages held fixed, more graduates go with more murders. The
+# classical p-value is 0.012. Without DC, the slope is −0.02. The 0.012 never deserved trust: the
+# next lesson's HC3 standard error, which allows for leverage and unequal variance, gives 0.362 on
+# all 51 rows.
 #
 # DC's numbers are correct, but it is a city among states. Report both fits, and say which
 # population you mean. Never drop a row only because it fits badly.
@@ -400,7 +403,7 @@ fig, (left, middle, right) = plt.subplots(1, 3, figsize=(9.6, 3.2))
 left.bar(e.index[400:520], e[400:520], width=1)
 left.set(xlabel="Day (120 of the 731)", ylabel="Residual (rentals)", title="In order")
 middle.scatter(e.shift(), e, s=5, alpha=0.5, linewidths=0)
-middle.set(xlabel="Residual the day before", ylabel="Residual (rentals)")
+middle.set(xlabel="Residual the day before", ylabel="Residual (rentals)", xticks=[-6000, -3000, 0])
 middle.set_title(f"Correlation {sm.tsa.acf(e)[1]:.2f}")
 sm.graphics.tsa.plot_acf(e, ax=right, lags=30, zero=False, bartlett_confint=False, markersize=3)
 right.set(xlabel="Lag (days)", ylabel="Correlation", title="ACF", ylim=(-0.2, 0.7))
@@ -409,12 +412,14 @@ plt.show()
 # %% [markdown]
 # The misses come in runs, and neighbors have correlation 0.60. The **ACF** (autocorrelation
 # function) repeats that calculation for each **lag**, or number of days apart. Independent errors
-# would stay mostly inside its shaded band. The **Durbin-Watson statistic** is about 2 times one
-# minus the neighbors' correlation: 2 for independent errors, and 0.79 here.
+# would stay mostly inside its shaded band. The **Durbin-Watson statistic** is about
+# $2 \times (1 - \text{the neighbors' correlation})$. It is near 2 for independent errors, and 0.79
+# here.
 #
 # Days that echo each other hold less information than 731 separate days would. First look for a
 # trend or a season that the mean has missed. If runs remain, the standard errors need the next
-# lesson's repair.
+# lesson's repair. So do errors that are shared within groups, such as the pupils of one class. A
+# plot against time will not reveal those: ask how the rows were collected.
 #
 # ## Do the predictors overlap?
 #
@@ -424,9 +429,9 @@ plt.show()
 #
 # Regress predictor $j$ on the others, and call the result's $R^2$ by the name $R_j^2$. Its
 # **variance inflation factor** (VIF) is $1 / (1 - R_j^2)$. If $R_j^2 = 0.96$, the VIF is 25, and
-# the slope's standard error is $\sqrt{25} = 5$ times what it would be with no overlap. Above 10 is
-# usually called high. Do not just drop a predictor: the one that stays would take the credit for
-# both.
+# the slope's standard error is $\sqrt{25} = 5$ times what it would be with no overlap. A VIF above
+# 10 is usually called high. Do not just drop a predictor: the one that stays would take the credit
+# for both.
 
 # %% [markdown] question="two_weak_t_tests"
 # ### Question 3
@@ -452,14 +457,14 @@ plt.show()
 # | "nothing wrong" | | "keep the fit" |
 #
 # `diagnose(fit, time_ordered=True)` draws this lesson's plots for any fit, with a test and a
-# reading for each. One fault often sets off several of its flags. Repair the mean or the odd row
-# first, then look again.
+# reading for each. (Go further explains its scale-location and PACF panels.) One fault often sets
+# off several of its flags. Repair the mean or the odd row first, then look again.
 #
 # ### Exercise 5. Diagnose it (12 minutes)
 #
 # Enter any id below, to draw 100 rows of `x1`, `x2` and `y`, in time order. Fit `y ~ x1 + x2`. At
 # most one thing is wrong. Give the `diagnosis` and the `remedy` in the quoted words of the table.
-# Then give your `estimate` of the slope of `x1`, to within 0.5 of the truth.
+# Then give your `estimate` of the slope of `x1` after that remedy, to within 0.5 of the truth.
 #
 # Judge the plots yourself before you read any verdict. The check reveals the truth, and a new id
 # draws a new case. Come back until you get three in a row. The one that you leave in the cell is
@@ -563,7 +568,7 @@ for name, fit in fits.items():
     print(f"{name:13} statistic {statistic:5.2f}, p-value {p_value:.3f}")
 
 # %% [markdown]
-# Only the fan is flagged. The curved fit passes too: a test looks for one fault and is no
+# Only the fan is flagged. Even the curved fit passes: a test looks for one fault and is no
 # certificate.
 #
 # ### Exercise 6. Breusch-Pagan from scratch (10 minutes)
@@ -589,16 +594,20 @@ def breusch_pagan(X, residuals):
 engel = load("engel")
 in_francs = smf.ols("foodexp ~ income", data=engel).fit()
 in_logs = smf.ols("np.log(foodexp) ~ np.log(income)", data=engel).fit()
-for name, fit in {"francs": in_francs, "logs": in_logs}.items():
+trimmed = smf.ols("np.log(foodexp) ~ np.log(income)", data=engel.nsmallest(232, "income")).fit()
+versions = {"francs": in_francs, "logs": in_logs, "logs, without the three richest": trimmed}
+for name, fit in versions.items():
     print(f"Statistic in {name}: {sm.stats.het_breuschpagan(fit.resid, fit.model.exog)[0]:.1f}")
+
+# %%
 with when_answered():
-    print(
-        f"Yours in francs: {breusch_pagan(in_francs.model.exog, in_francs.resid.to_numpy())[0]:.1f}"
-    )
+    statistic, p_value = breusch_pagan(in_francs.model.exog, in_francs.resid.to_numpy())
+    print(f"Yours in francs: {statistic:.1f}")
 
 # %% [markdown]
-# The statistic falls from 109.3 to 14.1. That is still above 3.84, so some unequal variance
-# remains.
+# The statistic falls from 109.3 to 14.1. That is still above 3.84. But a test can rest on a few
+# rows, just as a slope can: without the three richest households it is 2.8. So logs remove most of
+# the unequal variance, and the evidence for the rest comes mainly from the top incomes.
 #
 # ### Exercise 7. See what is left (8 minutes)
 #
@@ -619,7 +628,7 @@ def plot_log_spread(households):
     ### END SOLUTION
 
 
-# %% alt="Scale-location plot of the log fit. The points drift gently upward as the fitted value grows."
+# %% alt="Scale-location plot of the log fit. The band is nearly level, but a few points at the highest fitted values stand above it."
 with when_answered():
     plot_log_spread(engel)
     plt.show()
@@ -739,12 +748,14 @@ def quarterly_durbin_watson(quarters, formula):
 shuffled = load("macrodata").iloc[1:].sample(frac=1, random_state=0)  # row 0 has no inflation
 inflation = "infl ~ unemp + tbilrate"
 print(f"As shuffled: {sm.stats.durbin_watson(smf.ols(inflation, data=shuffled).fit().resid):.2f}")
+
+# %%
 with when_answered():
     print(f"Yours: {quarterly_durbin_watson(shuffled, inflation):.2f}")
 
 # %% [markdown]
-# Chance alone gives about 1.7 to 2.3 here, so the shuffled fit looks sound. In time order it is
-# not.
+# Chance alone gives about 1.7 to 2.3 here, so the shuffled fit looks sound. Your function should
+# show that in time order it is not.
 
 # %% [markdown]
 # ### What collinearity costs
@@ -795,8 +806,9 @@ plt.show()
 # ### Centering for an interaction
 #
 # A predictor far from zero overlaps with its own square, and with its product with another. To
-# **center** it is to subtract its mean. Here blood pressure depends on age, body mass index (BMI)
-# and their product, in the `nhanes` adults who have all three.
+# **center** it is to subtract its mean. Here we regress blood pressure on age, body mass index
+# (BMI) and their product, in the `nhanes` adults who have all three measurements. The rows are
+# unweighted, so these are not national figures.
 
 # %%
 adults = load("nhanes")[["systolic", "age", "bmi"]].dropna()
@@ -814,8 +826,9 @@ for name, data in {"Raw": adults, "Centered": adults - adults.mean()}.items():
 # %% [markdown]
 # The VIF falls from 18.2 to 1.0, while the product's coefficient and $R^2$ stay the same. Centering
 # added no information. It changed the question that the coefficient of `age` answers. Raw, it is
-# the slope at a BMI of zero, where nobody lives: 0.89 mmHg a year. Centered, it is the slope at the
-# mean BMI: 0.51.
+# the slope at a BMI of zero, where nobody lives: 0.89 mmHg for each year of age. Centered, it is
+# the slope at the mean BMI: 0.51. The condition number stays above 30 only because the columns have
+# unlike units.
 #
 # ### Dropping a predictor, with care
 #
@@ -838,7 +851,7 @@ for kept in (measured, ["mean_radius", "mean_texture"]):
 # %% [markdown]
 # Dropping the perimeter cures the VIF, and nearly doubles $s$. A long perimeter *for its radius*
 # means a dented outline, so the small difference between the two was the signal. The slope of
-# radius also changes sign, because it now carries the perimeter's effect too. Ridge regression and
+# radius also changes sign, because it now stands in for the perimeter too. Ridge regression and
 # principal components ([11 Regularization](11_regularization.ipynb)) are the other usual remedies.
 #
 # ### Exercise 9. What would dropping cost? (12 minutes)

@@ -107,6 +107,30 @@ def test_the_runs_in_rentals_are_not_the_work_of_storms_or_gaps():
     assert e.where((bikes["hours_recorded"] == 24) & (e.abs() < 2500)).autocorr() > 0.5
 
 
+def test_engel_s_unequal_variance_in_logs_rests_on_the_richest_households():
+    def statistic(rows):
+        fit = sm.OLS(rows["foodexp"], sm.add_constant(rows["income"])).fit()
+        return sm.stats.het_breuschpagan(fit.resid, fit.model.exog)[0]
+
+    engel = load("engel").sort_values("income")
+    assert statistic(np.log(engel)) > 10
+    for dropped in (3, 4, 5):
+        assert statistic(np.log(engel[:-dropped])) < 3.84 < 20 < statistic(engel[:-dropped])
+
+
+def test_the_repaired_murder_model_fits_better_in_murders_too():
+    states, terms = load("statecrime"), "hs_grad + poverty + single + urban"
+    first = smf.ols(f"murder ~ {terms}", states).fit()
+    repaired = smf.ols(f"np.log(murder) ~ {terms} + I(hs_grad**2)", states).fit()
+    assert np.sum((states["murder"] - np.exp(repaired.fittedvalues)) ** 2) < first.ssr
+    assert repaired.aic + 2 * np.log(states["murder"]).sum() < first.aic - 10
+
+
+def test_the_centered_interaction_is_well_conditioned_on_one_scale():
+    adults = load("nhanes")[["systolic", "age", "bmi"]].dropna()
+    assert smf.ols("systolic ~ age * bmi", adults.apply(stats.zscore)).fit().condition_number < 2
+
+
 def solved_case(id):
     """As the lesson advises: the odd row first, then the mean, then the rest."""
     data = draw_case("diagnosis_case", id)

@@ -61,7 +61,8 @@ SEARCH_ENDS_WITH = Value(
 
 
 def marker_study(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame, pd.Series], bool]:
-    markers, is_real = rng.normal(size=(100, 30)), bool(rng.random() < 0.5)
+    # Most studies have no effect: sound tests come nearer the false-alarm limit than the power's.
+    markers, is_real = rng.normal(size=(100, 30)), bool(rng.random() < 0.25)
     slope = is_real * rng.choice([-1, 1]) * rng.uniform(0.7, 1)
     outcome = slope * markers[:, rng.integers(30)] + rng.normal(size=100)
     names = [f"x{j}" for j in range(1, 31)]
@@ -158,6 +159,13 @@ def height_slope(adults: pd.DataFrame, sex: str = "offered") -> tuple[float, flo
     return slopes[0] if 0 in kept else 0.0, 1 - mse(X[:, kept], y) / y.var()
 
 
+def without_a_search(adults: pd.DataFrame) -> tuple[float, float]:
+    y = adults["hdl"].to_numpy(float)
+    numbers = adults[["height_cm", "age", "bmi", "vigorous_exercise"]]
+    X = np.column_stack([numbers, adults["sex"] == "male"])
+    return np.linalg.lstsq(np.column_stack([X, np.ones(len(y))]), y)[0][0], 1 - mse(X, y) / y.var()
+
+
 def centered(values: pd.Series) -> pd.Series:
     return values - values.mean()
 
@@ -177,6 +185,7 @@ HEIGHT_AND_HDL = Referee(
             partial(height_slope, sex="added after"),
             f"{STAND_IN} Better still, let the search see that column from the start.",
         ),
+        Right(without_a_search, f"{STAND_IN} With so few candidates, keeping all is sound too."),
     ],
     flawed=Mistake(
         "a text column silently dropped",

@@ -20,6 +20,7 @@
 # %%
 from itertools import combinations
 from math import comb
+from textwrap import fill
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -159,9 +160,9 @@ plt.show()
 # These searches are **greedy**: they take the best next step and never look further ahead. None is sure
 # to find the best subset, and the best subset is not sure to be the true one.
 #
-# Here is the BIC of every model of blood pressure on four body measurements, less the lowest BIC. The
-# rows are adults in the `nhanes` health survey, unweighted, so nothing here is a national estimate.
-# BIC can compare only fits to the same rows, so we drop the incomplete ones first.
+# Here is the BIC of every model of systolic blood pressure on four body measurements, less the lowest
+# BIC. The rows are adults in the `nhanes` health survey, unweighted, so nothing here is a national
+# estimate. BIC can compare only fits to the same rows, so we drop the incomplete ones first.
 
 # %%
 people = load("nhanes")
@@ -215,7 +216,7 @@ plt.show()
 
 # %% [markdown]
 # On the same rows, almost no p-value exceeds 0.2. Imagine 40 people who each toss ten coins. Someone
-# will probably get eight heads, and that person's coins look biased if you hide the other 39. The t test
+# will probably get eight heads or more, and that person's coins look biased if you hide the other 39. The t test
 # is in that position: it knows nothing of the candidates thrown away. For the same reason, the surviving
 # coefficients are too far from zero, and their intervals miss too often.
 #
@@ -314,7 +315,8 @@ def screened_cv_mse(X, y, keep, folds):
 
 
 # %% [markdown]
-# One table is too noisy to compare values of `keep`, so we average over 20 tables of noise.
+# One table is too noisy to compare values of `keep`, so we average over 20 tables of noise. Expect
+# the error to grow with `keep`: each useless slope adds variance.
 
 # %%
 rng = np.random.default_rng(7)
@@ -449,17 +451,18 @@ for name, (model, table) in rivals.items():
 # measure, but no better predictions.
 
 # %% [markdown]
-# So what did the five chosen predictors find? We fit them with and without cultivar.
+# So what did the five chosen predictors find? We fit them with and without cultivar. For one of
+# them, flavanoids, we also draw each cultivar's own line.
 
 # %%
 scaled = chemistry[five] / chemistry[five].std()
-designs = {"Cultivar ignored": scaled, "Within a cultivar": scaled.join(grape)}
+designs = {"Cultivar ignored": scaled, "Cultivar included": scaled.join(grape)}
 slopes = {name: sm.OLS(proline, sm.add_constant(d)).fit().params for name, d in designs.items()}
 
-# %% alt="Left: the cultivars form separate clouds of proline against flavanoids. The line through all wines is steep, and the lines within cultivars are nearly flat. Right: with cultivar in the model, four of the five chosen slopes fall to less than a third of their size, and only magnesium's stays." tags=["hide-input"]
+# %% alt="Left: the cultivars form separate clouds of proline against flavanoids. The line through all wines is steep, while the cultivars' own lines disagree: the first rises, the second is nearly flat and the third falls. Right: with cultivar in the model, four of the five chosen slopes fall to less than a third of their size, and only magnesium's stays." tags=["hide-input"]
 # Draw one predictor by cultivar, and all five slopes.
 fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6))
-within = smf.ols("proline ~ flavanoids + C(cultivar)", wine).fit()
+within = smf.ols("proline ~ flavanoids * C(cultivar)", wine).fit()
 for (number, group), marker in zip(wine.groupby("cultivar"), "os^"):
     label = f"Cultivar {number}"
     left.scatter("flavanoids", "proline", data=group, marker=marker, s=12, label=label)
@@ -476,9 +479,12 @@ right.legend(loc="lower right")
 plt.show()
 
 # %% [markdown]
-# Among wines of one cultivar, four of the five slopes collapse. The search had mostly found ways to
-# guess the grape. That is useful for a bottle of unknown origin, and it would mislead a grower who
-# compares her own wines. No fold could have warned us, because every fold lacked the same column.
+# With cultivar in the model, four of the five slopes collapse. The search had mostly found ways to
+# guess the grape, which is useful for a bottle of unknown origin. No fold could have warned us,
+# because every fold lacked the same column.
+#
+# Each collapsed slope is an average over the cultivars, and need not hold in any one. On the left,
+# proline rises with flavanoids in cultivar 1 only. A grower would need her own grape's line.
 #
 # ### Exercise 4. Referee a report (8 minutes)
 #
@@ -492,8 +498,9 @@ print(f"{len(adults)} of {len(people)} adults have no gap")
 adults.head(3)
 
 # %% [markdown]
-# Below is the report's code. Repair `height_and_hdl`, so that it supports or overturns that claim. It
-# returns height's slope, or 0 if the search leaves height out, and then the model's $R^2$.
+# Below is the report's code. Repair `height_and_hdl`, so that it supports or overturns that claim. Keep
+# forward search by BIC, on all the rows. The function returns height's slope, or 0 if the search leaves
+# height out, and then the model's $R^2$.
 
 
 # %% exercise="height_and_hdl"
@@ -566,7 +573,7 @@ plt.show()
 try:
     best_subsets(X_noise, y_noise)
 except ValueError as refusal:
-    print(refusal)
+    print(fill(str(refusal), 80))
 
 # %% [markdown]
 # Take 4 candidates, with at most 2 in a model. Best subset fits the empty model, 4 single predictors and
@@ -625,7 +632,8 @@ with when_answered():
 # %% [markdown]
 # ### Data splitting in practice
 #
-# Splitting gives a valid p-value for each slope of the chosen model, whatever the search was. Split only once:
+# Splitting gives a valid p-value for each slope of the chosen model, whatever the search was. The rows
+# must be independent, and the t test still needs its usual assumptions. Split only once:
 # trying splits until one pleases you is another search.
 
 # %% [markdown]
@@ -648,7 +656,7 @@ def split_p_values(X, y, choosing):
 
 
 # %% [markdown]
-# Now try it on the opening table, with 50 rows for each job. The search now picks other columns
+# Now try it on the opening table, with 50 rows for each job. The search now picks mostly other columns
 # than before, which is a warning in itself. Does any of them pass its test?
 
 # %%
@@ -705,6 +713,9 @@ with when_answered():
 # make a cause: most of alcohol's slope was the cultivar's.
 #
 # ### Both loops by hand
+#
+# A search's **optimism** is how far its own score falls below its error on new rows. To measure it,
+# write the outer loop yourself and keep both scores.
 #
 # ### Exercise 9. Measure the optimism (15 minutes)
 #

@@ -7,14 +7,13 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from scipy import stats
-from sklearn.feature_selection import SelectKBest, SequentialFeatureSelector, f_regression
+from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from autograder.exercises.forward_search import mse
-from autograder.exercises.lesson_10_variable_selection import screened
+from autograder.exercises.lesson_10_variable_selection import nested, screened
 from autograder.exercises.selection_judgment import SEARCH_ENDS_WITH, height_slope, report_adults
 from course_lib import SubsetSelector, best_subsets, check, load, stepwise
 
@@ -105,6 +104,27 @@ def test_four_slopes_collapse_within_cultivar_even_without_influential_wines():
         assert (within[four] / pooled[four]).abs().max() < limit
 
 
+def test_proline_rises_with_flavanoids_in_the_first_cultivar_only():
+    wine = load("wine")
+    formula = "proline ~ 0 + C(cultivar) + C(cultivar):flavanoids"
+    cook = smf.ols(formula, wine).fit().get_influence().cooks_distance[0]
+    for rows in (wine, wine[cook < 4 / 178]):
+        first, *others = smf.ols(formula, rows).fit(cov_type="HC3").tvalues.iloc[3:]
+        assert first > 2
+        assert max(others) < 1
+
+
+def test_the_inner_score_is_more_hopeful_with_few_wines():
+    wine = load("wine").drop(columns="cultivar")
+    y, ratios = wine.pop("proline"), {40: [], 175: []}
+    for seed in range(6):
+        for count, found in ratios.items():
+            rows = np.random.default_rng(seed).permutation(178)[:count]
+            inner, outer = nested(wine.iloc[rows], y.iloc[rows], np.arange(count) % 5)
+            found.append(np.sqrt(outer / inner))
+    assert np.median(ratios[175]) < 1.1 < 1.2 < np.median(ratios[40])
+
+
 def test_height_stands_in_for_sex_in_the_report_and_in_its_halves():
     adults = report_adults()
     assert height_slope(adults, "left out")[0] == pytest.approx(-0.3, abs=0.05)
@@ -113,10 +133,29 @@ def test_height_stands_in_for_sex_in_the_report_and_in_its_halves():
         assert height_slope(rows, "added after")[0] > -0.02
 
 
+def test_the_tall_have_no_lower_hdl_in_either_sex():
+    for _, rows in report_adults().groupby("sex"):
+        for response in ("hdl", "np.log(hdl)"):
+            fit = smf.ols(f"{response} ~ height_cm + age + bmi + vigorous_exercise", rows).fit()
+            assert fit.params["height_cm"] > 0
+
+
+def test_the_report_may_be_repaired_by_keeping_every_column():
+    def keep_all(adults):
+        fit = smf.ols("hdl ~ " + " + ".join(adults.columns.drop("hdl")), adults).fit()
+        return fit.params["height_cm"], fit.rsquared
+
+    assert "Correct" in check("height_and_hdl", keep_all).html
+
+
+SHUFFLES = np.random.default_rng(0).permuted(np.tile(np.arange(100), (99, 1)), axis=1)
+
+
 def any_marker(X, y):
     """A permutation test, which the scheme does not list."""
-    markers = stats.zscore(X.to_numpy())
-    shuffled = np.random.default_rng().permuted(np.tile(y, (99, 1)), axis=1)
+    X, y = X.to_numpy(), y.to_numpy()
+    markers = (X - X.mean(axis=0)) / X.std(axis=0)
+    shuffled = y[SHUFFLES]
     largest = np.abs(np.vstack([y, shuffled]) @ markers).max(axis=1)
     return np.mean(largest >= largest[0])
 
@@ -163,9 +202,8 @@ def inner_and_outer_mse(X, y, folds):
     settings = {"cv": KFold(4), "scoring": "neg_mean_squared_error"}
     scores = []
     for train, held in PredefinedSplit(folds).split():
-        search = SequentialFeatureSelector(LinearRegression(), tol=1e-9, **settings)
-        padded = X.assign(zero=0.0).to_numpy()  # this selector never keeps every column
-        kept = search.fit(padded[train], y.iloc[train]).transform(padded)
+        search = SubsetSelector("forward", criterion="cv", cv=KFold(4))
+        kept = X[search.fit(X.iloc[train], y.iloc[train]).selected_].to_numpy()
         inner = -cross_val_score(LinearRegression(), kept[train], y.iloc[train], **settings).mean()
         scores.append((inner, mse(kept, y.to_numpy(), train, held)))
     return np.mean(scores, axis=0)

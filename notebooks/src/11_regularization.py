@@ -28,7 +28,7 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import (
     ElasticNet,
     Lasso,
-    LassoCV,  # noqa: F401
+    LassoCV,  # noqa: F401 (for your own answers)
     LinearRegression,
     Ridge,
     RidgeCV,
@@ -73,10 +73,10 @@ for n in (10, 50, 1000):
     x = np.linspace(-1, 1, n)
     samples[n] = x, np.sin(np.pi * x) + rng.normal(0, 0.3, n)
 polynomials = {n: np.polyfit(x, y, 9) for n, (x, y) in samples.items()}
+grid = np.linspace(-1, 1, 200)
 
 # %% alt="Degree-9 fits to a sine curve. With 10 points the fit swings far from the truth and its largest coefficient is 345. With 50 and 1,000 points it follows the truth, and the largest is 16 and 7." tags=["hide-input"]
 # Draw each sample with its fit.
-grid = np.linspace(-1, 1, 200)
 fig, axes = plt.subplots(1, 3, figsize=(8.4, 3.2), sharey=True)
 for ax, (n, coefficients) in zip(axes, polynomials.items()):
     curves = {"Degree 9": np.polyval(coefficients, grid), "Truth": np.sin(np.pi * grid)}
@@ -147,8 +147,8 @@ plt.show()
 # $12 / (4 + \lambda)$. That is 3 with no penalty, 1.5 at $\lambda = 4$, and never quite 0.
 #
 # Collinear predictors make $Z^\top Z$ nearly impossible to invert, like dividing by almost 0. Adding
-# $\lambda$ to its diagonal repairs that, so ridge is a remedy for the collinearity of
-# [lesson 08](08_regression_diagnostics.ipynb).
+# $\lambda$ to its diagonal repairs that, so ridge steadies the collinear slopes of
+# [lesson 08](08_regression_diagnostics.ipynb). It cannot tell you which of them matters.
 
 # %% [markdown]
 # ### Exercise 1. Ridge from the formula (10 minutes)
@@ -249,6 +249,8 @@ for slope, path, dashes in zip(true_slopes, paths, ["-", "--", "-."]):
 useless = ax.plot(lams, paths[3:].T, color=COLORS["gray"], linewidth=0.8)
 useless[0].set_label("True slope 0")
 ax.set(xscale="log", xlabel="λ (log scale)", ylabel="Lasso slope")
+ticks = [1, 2, 5, 10, 20, 50, 100, 200, 500]
+ax.set_xticks(ticks, ticks)
 fig.legend(loc="outside right center")
 plt.show()
 
@@ -294,7 +296,8 @@ def show_slopes(lam):
 # When close relatives should stay together, the elastic net, in Go further, mixes the two penalties.
 #
 # Now a real path, for HDL, the "good" cholesterol, in the `nhanes` health survey. The rows are
-# unweighted, so these are not national estimates.
+# unweighted, so these are not national estimates. `cholesterol` is the total, HDL included, and `hba1c`
+# measures blood sugar. Sex is not among the predictors, so height stands in for it, as in lesson 10.
 
 # %%
 people = load("nhanes")
@@ -322,12 +325,12 @@ plt.show()
 # ### Exercise 2. Read a path (4 minutes)
 #
 # Which of these does the figure support? Set `path_claims` to the set of all that apply, such as
-# `{"b", "c"}`.
+# `{"a", "b"}`.
 #
-# - **a.** With almost no penalty, the heavier of two otherwise equal adults is predicted more HDL.
+# - **a.** With almost no penalty, more weight predicts more HDL when the other five are fixed.
 # - **b.** When the penalty leaves just three predictors, age is one of them.
 # - **c.** A predictor that is out at one penalty is out at every larger penalty.
-# - **d.** A clinic that used $\lambda = 3{,}000$ would not need to weigh its patients.
+# - **d.** At $\lambda = 3{,}000$, a clinic could predict HDL without weighing its patients.
 
 # %% exercise="path_claims"
 ### BEGIN SOLUTION
@@ -344,7 +347,7 @@ path_claims = {"a", "d"}
 #
 # The `wine` data hold chemical analyses of 178 Italian wines. We predict the percent alcohol from the
 # other 12 measurements, with only 32 wines to learn from. We treat each wine's grape variety, its
-# `cultivar`, as unknown. So, as in lesson 10, a slope may only be a way to guess the grape.
+# `cultivar`, as unknown. So, as in lesson 10, a slope may be just a way to guess the grape.
 
 # %%
 wine = load("wine")
@@ -551,7 +554,7 @@ def plot_ridge_path(X, y, lams):
 
 
 # %% [markdown]
-# Look for two things in the wine's path. Does any slope stay at zero? Does every slope shrink all
+# Look for two things in the wines' path. Does any slope stay at zero? Does every slope shrink all
 # the way, or do some first grow, as they take over from a correlated predictor?
 
 # %% alt="Ridge paths for the 12 wine measurements. Color intensity and proline have the largest slopes. All approach zero smoothly, and a few grow before they shrink."
@@ -658,10 +661,10 @@ with when_answered():
 # %%
 net = make_pipeline(StandardScaler(), ElasticNet(max_iter=10000))
 cv = KFold(5, shuffle=True, random_state=0)
-options = {"cv": cv, "scoring": "neg_mean_squared_error"}
+judging = {"cv": cv, "scoring": "neg_mean_squared_error"}
 
 settings = {"elasticnet__alpha": np.geomspace(0.03, 3, 5), "elasticnet__l1_ratio": [0.2, 0.5, 0.9]}
-by_grid = GridSearchCV(net, settings, **options).fit(X_wide, y_wide)
+by_grid = GridSearchCV(net, settings, **judging).fit(X_wide, y_wide)
 
 # %% [markdown]
 # A grid multiplies in size with each new setting. **Random search** draws a fixed number of
@@ -672,7 +675,7 @@ ranges = {
     "elasticnet__alpha": stats.loguniform(0.03, 3),
     "elasticnet__l1_ratio": stats.uniform(0.2, 0.7),  # from 0.2 to 0.2 + 0.7
 }
-by_chance = RandomizedSearchCV(net, ranges, n_iter=15, random_state=0, **options)
+by_chance = RandomizedSearchCV(net, ranges, n_iter=15, random_state=0, **judging)
 by_chance = by_chance.fit(X_wide, y_wide)
 
 # %% alt="The 15 settings tried by grid search and by random search, each labeled with its cross-validated MSE. The grid tries five values of alpha and random search fifteen. Both find their best at a high l1_ratio and an alpha below 0.5." tags=["hide-input"]
@@ -744,7 +747,26 @@ with when_answered():
 # There is another way to calm correlated predictors: replace them by a few summaries. The first
 # **principal component** is the weighted sum of the standardized predictors that has the greatest
 # variance, among weights whose squares add up to 1. Each later one has the greatest variance among
-# those uncorrelated with the earlier ones.
+# those uncorrelated with the earlier ones. With two predictors, we can draw them.
+
+# %% alt="Standardized flavanoids against total phenols form a long, thin, rising cloud. The first component's arrow points along the cloud and holds 93% of the variance. The second, much shorter, points across it and holds 7%." tags=["hide-input"]
+# Draw two correlated measurements, and the directions of their components.
+pair = StandardScaler().fit_transform(chemistry[["total_phenols", "flavanoids"]])
+two = PCA().fit(pair)
+fig, ax = plt.subplots(figsize=(6.4, 3.8))
+ax.scatter(*pair.T, s=12, color=COLORS["gray"], alpha=0.5)
+for j, (name, color) in enumerate({"First": "blue", "Second": "red"}.items()):
+    tip = 2 * np.sqrt(two.explained_variance_[j]) * two.components_[j]
+    label = f"{name}: {two.explained_variance_ratio_[j]:.0%} of the variance"
+    ax.arrow(0, 0, *tip, width=0.05, color=COLORS[color], length_includes_head=True, label=label)
+ax.set(xlabel="Total phenols (SDs from the mean)", ylabel="Flavanoids (SDs from the mean)")
+ax.set_aspect("equal")
+ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+plt.show()
+
+# %% [markdown]
+# A wine's first component is its position along the long arrow. That one number tells you most of what
+# the two measurements do. Now we take all 12.
 
 # %%
 components = PCA().fit(StandardScaler().fit_transform(chemistry))
@@ -803,5 +825,5 @@ with when_answered():
     print(pd.DataFrame(by_size, index=chemistry.columns).map("{:.2g}".format))
 
 # %% [markdown]
-# Three slopes change sign between the two fits. With $M = 3$, correlated predictors must move
-# together, so do not read these slopes as separate effects.
+# Three slopes change sign between the two fits. With $M = 3$, all 12 slopes come from three fitted
+# numbers, and correlated predictors share the credit. Do not read them as separate effects.

@@ -95,6 +95,15 @@ def test_the_claims_about_the_real_path_are_marked_as_the_exact_path_has_them():
     assert {letter for letter, holds in claims.items() if holds} == PATH_CLAIMS.answer
 
 
+def test_height_stands_in_for_sex_on_the_real_path_but_weight_does_not():
+    columns = ["height_cm", "weight_kg", "age", "waist_cm", "cholesterol", "hba1c", "sex", "hdl"]
+    adults = pd.get_dummies(load("nhanes")[columns].dropna(), drop_first=True, dtype=float)
+    hdl = adults.pop("hdl")
+    without, with_sex = (LinearRegression().fit(adults.iloc[:, :p], hdl).coef_ for p in (6, 7))
+    assert without[0] < 0 < with_sex[0]
+    assert min(without[1], with_sex[1]) > 0
+
+
 def test_a_score_that_chose_the_penalty_is_too_hopeful_on_average():
     lams, scores = [0.1, 1, 10, 100], []
     for rng in generators(40):

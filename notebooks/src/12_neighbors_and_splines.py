@@ -281,8 +281,8 @@ table.round(2)
 # ## Splines
 #
 # Neighbor fits are jagged. A polynomial is smooth, but bending it in one place disturbs it
-# everywhere. A **cubic spline** cuts the axis at points called **knots**, and uses one cubic between
-# each pair. At a knot, the two pieces share their height, slope and second derivative, so the eye sees
+# everywhere. A **cubic spline** cuts the axis at points called **knots**, and uses one cubic from each
+# knot to the next. At a knot, the two pieces share their height, slope and second derivative, so the eye sees
 # no join.
 #
 # It is still least squares, on new columns. Start with an intercept, $x$, $x^2$ and $x^3$. For each
@@ -314,6 +314,7 @@ fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6), width_ratios=[2, 3])
 left.plot(grid, SplineTransformer(9).fit_transform(grid[:, None]), color=COLORS["blue"])
 left.set(title="B-spline columns for 9 knots", xlabel="x", ylabel="Value of the column")
 plot_fits(x, bump(x), grid, curves, ax=right).set_title("Fits to points with no noise")
+right.plot(x, bump(x), "k.", markersize=4)
 plt.show()
 
 # %% [markdown]
@@ -324,7 +325,8 @@ plt.show()
 # %%
 candidates = {f"{count} knots": spline(count) for count in [4, 8, 9, 15, 30]}
 candidates["9 neighbors"] = KNeighborsRegressor(9)
-pd.Series({name: expected_mse(model, x, bump) for name, model in candidates.items()}).round(2)
+for name, model in candidates.items():
+    print(f"{name:12} {expected_mse(model, x, bump):.2f}")
 
 # %% [markdown]
 # Four knots are too stiff, and 30 chase the noise. Nine are lucky: one falls on the peak, and
@@ -358,7 +360,7 @@ with when_answered():
 # %% [markdown]
 # ## Additive models
 #
-# To escape the curse of dimensionality, we take back one assumption. An **additive model** gives
+# To escape the curse of dimensionality, we make one assumption after all. An **additive model** gives
 # each of the $p$ predictors its own curve $f_j$, and adds them to an intercept and an error:
 #
 # $$y = \beta_0 + f_1(x_1) + \dots + f_p(x_p) + \varepsilon .$$
@@ -405,7 +407,7 @@ plt.show()
 # rises with age and then falls, which no single slope could say. The gain in RMSE is small all the same:
 # people of one age and BMI differ widely. We fitted the sexes separately, and their curves peak at
 # different ages. One additive model for both could only have shifted the same curve up or down. Trust
-# the ends least: the women's last upturn has data on one side only.
+# the ends least: refit with five knots, and the women's last upturn is gone.
 #
 # The curves compare different people at one time. They do not show that aging lowers anyone's
 # cholesterol: older people may take more drugs for it, and the table does not record that.
@@ -542,7 +544,7 @@ fig, (left, right) = plt.subplots(1, 2, figsize=(9, 3.6))
 curves = {"15 neighbors": by_count, "Radius of 200 francs": within}
 plot_fits(income, food, incomes, curves, xlabel="Income (francs)", ylabel="Food (francs)", ax=left)
 left.set_title("Households")
-plot_fits(x, y, fine, weighted, ax=right).set_title("The bump, m = 30")
+plot_fits(x, y, fine, weighted, ax=right).set(title="The bump, m = 30", xticks=[-1, 0, 1])
 plt.show()
 
 # %% [markdown]
@@ -667,7 +669,7 @@ additive = spline(3, "quantile").fit(chemistry, alcohol)
 terms = "bs(color_intensity, df=4) + bs(proline, df=4) + C(cultivar)"  # bs makes B-splines
 within = sm.OLS.from_formula(f"alcohol ~ {terms}", wine).fit()
 
-# %% alt="With cultivar ignored, predicted alcohol climbs steeply with color intensity up to about 6, and it rises with proline from about 500 on. With cultivar in the model, the color curve is less steep and the proline curve is nearly flat." tags=["hide-input"]
+# %% alt="With cultivar ignored, predicted alcohol climbs steeply with color intensity up to about 6, and it rises with proline from about 500 on. With cultivar in the model, the color curve is less steep and the proline curve rises far less." tags=["hide-input"]
 # Draw the partial dependence of both models on each predictor.
 fig, axes = plt.subplots(1, 2, figsize=(8.6, 3.3), sharey=True)
 style = {"label": "Cultivar ignored"}

@@ -131,6 +131,15 @@ def test_cholesterol_peaks_in_middle_age_and_later_for_women_in_every_resample(a
         assert 35 < men < women < 65
 
 
+def test_the_womens_last_upturn_depends_on_the_knots_but_their_peak_does_not(adults):
+    women = adults.query("sex == 'female'")
+    for n_knots in (3, 4, 5, 6):
+        model = spline(n_knots, "quantile").fit(women[["age", "bmi"]].values, women["cholesterol"])
+        at_25, at_55, at_74, at_79 = model.predict([[age, 25] for age in (25, 55, 74, 79)])
+        assert at_25 < at_74 < at_55
+        assert (at_79 > at_74) == (n_knots == 4)
+
+
 def test_most_of_prolines_rise_is_the_cultivars():
     wine = load("wine").astype(float)
     rises = []

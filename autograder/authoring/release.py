@@ -31,7 +31,7 @@ from course_lib.student.releases import FORMAT, SOLUTIONS, Manifest, material_in
 
 Edition = Literal["practice", "exam", "solutions"]
 
-_CODE = ("py", "pyi", "typed", "js", "css")
+_CODE = ("py", "pyi", "typed", "js", "css", "md")
 _STAFF_ONLY = {"filelock", "jupytext", "latex2mathml", "markdown-it-py", "mdit-py-plugins"}
 _STAFF_ONLY |= {"nbgrader", "nbval", "pytest", "sqlalchemy"}
 _START_PAGE = "start.ipynb"

@@ -18,6 +18,7 @@ from autograder.material.workbook import ENGINE_FILES, Workbook
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
 from course_lib.notebook.cells import BEGIN_HIDDEN, grade_id
+from course_lib.student.definitions import Term, terms
 
 _LINK = re.compile(r"\[([^\]]*)\]\(([\w-]+)\.ipynb[^)]*\)")
 _NEEDS = ("jupyter_server_mathjax", "myst_nb", "sphinx_book_theme")
@@ -62,13 +63,28 @@ def reader_copy(master: Path) -> NotebookNode:
     return copy
 
 
+def _glossary_page(taught: list[Term]) -> str:
+    from myst_parser.mdit_to_docutils.base import default_slugify
+
+    lines = [
+        f"- **{term.name}.** {term.meaning} "
+        f"[{term.section}]({term.notebook}.ipynb#{default_slugify(term.section)})"
+        for term in taught
+    ]
+    return "\n".join(["# Glossary", "", *lines, ""])
+
+
 def _stage(workbook: Workbook, source: Path) -> None:
     parts = {heading: names for heading, names in workbook.book.items() if names}
     published = {name: workbook.lessons[name] for names in parts.values() for name in names}
     require_built(published.values())
     shutil.copytree(TEMPLATES / "site", source, ignore=shutil.ignore_patterns("__pycache__"))
     write_atomic(source / "title.txt", workbook.title)
-    write_atomic(source / "index.md", render("site/index.md", workbook=workbook, parts=parts))
+    bundled = {name for name, lesson in published.items() if lesson.home == ENGINE_FILES}
+    if taught := [term for term in terms() if term.notebook in bundled]:
+        write_atomic(source / "glossary.md", _glossary_page(taught))
+    index = render("site/index.md", workbook=workbook, parts=parts, has_glossary=bool(taught))
+    write_atomic(source / "index.md", index)
     shutil.copyfile(ENGINE_FILES / "docs" / "api.md", source / "api.md")
     shutil.copyfile(ENGINE_FILES / "LICENSE.md", source / "licenses.md")
     for name, lesson in published.items():

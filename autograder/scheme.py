@@ -132,6 +132,7 @@ class Interval:
     level: float = 0.95
     coverage: float = 0.82  # the least that passes
     width: float = 1.75  # the most that passes, in mean widths of the first right method
+    narrowest: float = 0.87  # the least, in those widths, for an estimate that is as precise
 
 
 @dataclass(frozen=True, kw_only=True)

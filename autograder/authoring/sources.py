@@ -224,7 +224,7 @@ def _item_cells(cell: NotebookNode, item: Item, notebook: str) -> list[NotebookN
 def _starter(item: Value | Case, checked: str) -> str:
     """What a student finds in the answer's cell, and edits."""
     if isinstance(item, Case):
-        whose = "your student id" if item.for_credit else "any id. Each one draws another case"
+        whose = "your student id" if item.for_credit else "any id. Change it to draw another case"
         return (
             "from course_lib import draw_case\n\n"
             f'my_id = ""  # Between the quotes, enter {whose}.\n'

@@ -352,6 +352,7 @@ CORRELATION = Exercise(
     id="correlation",
     points=1,
     calls=paired_values,
+    from_scratch=["corrcoef", "corr", "pearsonr"],
     right=[Right(pearson, "Dividing by the SDs removes the units.")],
     mistakes=[
         Mistake(

@@ -13,6 +13,7 @@ import pandas as pd
 from autograder.material.portable import pack
 from autograder.scheme import Case, Checked, Fault, Method, Procedure, Referee, Value, methods_of
 from course_lib.checks.arguments import decode, encode, require_faithful
+from course_lib.checks.behavior import promise_of
 from course_lib.checks.keys import Key, Outcome
 from course_lib.checks.pacing import repeatable
 from course_lib.checks.procedures import table_of
@@ -22,7 +23,7 @@ from course_lib.checks.studies import Plan, calls_of, simulate
 _KINDS = (Referee, Procedure, Value, Case)
 MAX_CASE_DRAWS = 200
 MAX_STUDY_BYTES = 30_000_000
-STUDIES_MATCHED = 3  # a listed method is recognized by its results on these
+STUDIES_MATCHED = 6  # a listed method is recognized by its results on these
 GRADING_SLACK = 3  # the grader's computer may be this much slower than the student's
 
 
@@ -176,8 +177,12 @@ def procedure_key(procedure: Procedure, key: Key, seed: int, practice: Key | Non
         tolerance=1e-4,
         seconds=seconds,
     )
+    if compared := promise_of(rules).compared:
+        table = table_of(key, results_of(sound[0], plan))
+        rules["sound"] = [[float(f"{x:.4g}") for x in table[:, column]] for column in compared]
     if rules["promise"] == "Interval":
-        rules["sound_width"] = practice.rules["sound_width"] if practice else _width(sound[0], key)
+        width = float(f"{np.nanmean(table[:, 1]):.3g}")
+        rules["sound_width"] = practice.rules["sound_width"] if practice else width
     if practice is None:
         return key
     unseen = {"calls": studies.calls, "count": procedure.studies, "seconds": seconds}
@@ -188,8 +193,3 @@ def results_of(method: Method, plan: Plan, count: int | None = None) -> list[Any
     """What a listed method returns in the first studies, or in all."""
     with warnings.catch_warnings(action="ignore"), repeatable(method):
         return [plain(method(*decode(call))) for call in calls_of(plan)[:count]]
-
-
-def _width(method: Method, key: Key) -> float:
-    widths = table_of(key, results_of(method, key.calls[0]["studies"]))[:, 1]
-    return float(f"{np.nanmean(widths):.3g}")

@@ -6,7 +6,7 @@ that many resampled tables can be summarized at once.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ STUDIES_DRAWN = 100
 # One study counts for at most this many times the usual, so that a few cannot decide the verdict.
 MAX_WEIGHT = 10.0
 MAX_OFFSET = 0.3  # of an interval's middle from the truth, on average, in half widths
+MIN_RESPONSE = 0.4  # the percent that a claim must rise when a sound method's rises by one
 LOSSES = {
     "squared": lambda y, predicted: np.mean((y - predicted) ** 2),
     "root": lambda y, predicted: np.sqrt(np.mean((y - predicted) ** 2)),
@@ -77,6 +78,8 @@ def _drawn(values: Array) -> list[Any]:
 @dataclass(frozen=True)
 class Promise(ABC):
     rules: dict[str, Any]
+    # The columns for which a table also holds a sound method's values, after the answer's own.
+    compared: ClassVar[tuple[int, ...]] = ()
 
     @abstractmethod
     def form(self, truth: Array) -> str:
@@ -98,6 +101,8 @@ class Promise(ABC):
 
 class Intervals(Promise):
     """Rows: the share covered, the mean width, and the first interval's ends less its truth."""
+
+    compared = (2, 3)
 
     def form(self, truth: Array) -> str:
         ends = "2 numbers, the lower and the upper end"
@@ -127,7 +132,24 @@ class Intervals(Promise):
             Measure(self.rules["width"] - width, width_se, "too wide", padded),
             Measure(coverage.mean(-1) - line, se, *missing),
             self._centering(table[..., 2], table[..., 3]),
+            self._level(table[..., 2:4], table[..., 4:6]),
         ]
+
+    def _level(self, own: Array, sound: Array) -> Measure:
+        """Width for the scatter of the middles, against a sound method's on the same studies.
+
+        Counting misses cannot tell a 90% interval from a 95% one. This can, where both are built
+        on much the same estimate. Elsewhere it is noisy, and four standard errors excuse that.
+        """
+        ends = np.nan_to_num(np.stack([own, sound]), posinf=1e100, neginf=-1e100)
+        widths, middles = ends[..., 1] - ends[..., 0] + 1e-100, ends.mean(-1)
+        squares = (middles - middles.mean(-1, keepdims=True)) ** 2 + 1e-100
+        width, variance = widths.mean(-1, keepdims=True), squares.mean(-1, keepdims=True)
+        reach, influence = width / np.sqrt(variance), widths / width - squares / variance / 2
+        se = (influence[0] - influence[1]).std(-1) / np.sqrt(own.shape[-2])
+        margin = np.log(reach[0, ..., 0] / reach[1, ..., 0] / self.rules["narrowest"]) + 4 * se
+        advice = f"They are too narrow for {100 * self.rules['level']:g}% intervals."
+        return Measure(margin, np.maximum(se, 0.01), "too narrow", advice)
 
     def _centering(self, low: Array, high: Array) -> Measure:
         """Intervals that sit to one side and miss on that side. A skewed one may do the first."""
@@ -156,7 +178,7 @@ class Intervals(Promise):
         return f"Your {level} intervals caught the truth {often}, and on average are {wide}."
 
     def figure(self, table: Array) -> dict[str, Any]:
-        return {"chart": "intervals", "rows": _drawn(table[:STUDIES_DRAWN, 2:])}
+        return {"chart": "intervals", "rows": _drawn(table[:STUDIES_DRAWN, 2:4])}
 
 
 class Tests(Promise):
@@ -200,6 +222,8 @@ class Tests(Promise):
 class Claims(Promise):
     """Rows: the error on new data, and the error that was claimed."""
 
+    compared = (1,)
+
     def form(self, truth: Array) -> str:
         claim = "one number, the error that you expect"
         return claim if truth.ndim == 0 else f"a pair: {truth.size} predictions, and {claim}"
@@ -218,10 +242,21 @@ class Claims(Promise):
         return [
             Measure(ratio - 1 / most, se, "optimistic", "Your claims are too optimistic."),
             Measure(most - ratio, se, "pessimistic", "Your claims are too pessimistic."),
+            self._response(table[..., 1], table[..., 2]),
         ]
 
+    def _response(self, own: Array, sound: Array) -> Measure:
+        """A guess can be right on average. A method claims more where a sound one does."""
+        x, y = (claims / claims.mean(-1, keepdims=True) - 1 for claims in (sound, own))
+        spread = np.maximum((x**2).mean(-1), 1e-12)
+        slope = (x * y).mean(-1) / spread
+        se = (x * (y - slope[..., None] * x)).std(-1) / spread / np.sqrt(x.shape[-1])
+        margin = np.where(spread > 1e-4, slope - MIN_RESPONSE + 4 * se, 1.0)
+        advice = "Your claims barely change from a quiet study to a noisy one."
+        return Measure(margin, se, "ignores the data", advice)
+
     def reading(self, table: Array) -> str:
-        actual, claimed = table.mean(0)
+        actual, claimed, _ = table.mean(0)
         return (
             f"Over {len(table)} studies you claimed an error of {claimed:.3g} on average, "
             f"and on new data it was {actual:.3g}."
@@ -229,7 +264,7 @@ class Claims(Promise):
 
     def figure(self, table: Array) -> dict[str, Any]:
         labels = ["Error on new data", "Error you claimed"]
-        return {"chart": "pairs", "rows": _drawn(table[:STUDIES_DRAWN]), "labels": labels}
+        return {"chart": "pairs", "rows": _drawn(table[:STUDIES_DRAWN, :2]), "labels": labels}
 
 
 class Predictions(Promise):

@@ -18,6 +18,7 @@ PRACTICE_MARGIN = 1.0
 CLOSE = 3.0
 # A sound method may fail to converge now and then. Studies without an answer are left out.
 MAX_UNANSWERED = 0.02
+SAME_FACTOR = 0.01  # a t quantile changes about this much with a study's size
 
 
 def truths_of(key: Key) -> list[Any]:
@@ -36,7 +37,7 @@ def table_of(key: Key, results: list[Any]) -> Array:
             found = f"{result:g}" if isinstance(result, float) else in_words(result)
             fault = f"Your function returned {found}. It should return {promise.form(truth)}."
             raise WrongForm(fault) from None
-    return np.array(rows, float)
+    return np.column_stack([rows, *key.rules.get("sound", ())]).astype(float)
 
 
 def judge_procedure(key: Key, results: list[Any]) -> Verdict:
@@ -55,7 +56,39 @@ def judge_procedure(key: Key, results: list[Any]) -> Verdict:
         return Verdict("not yet", "Your function gives the same result for every study.")
     if key.rules.get("decision") is False and np.isin(table[:, 2], (0, 1)).all():
         return Verdict("not yet", "Return the p-value itself, not a decision.", review=True)
-    return _judge_behavior(key, table[~unanswered], _listed(key, results))
+    verdict = _judge_behavior(key, table[~unanswered], _listed(key, results))
+    covers = verdict.status == "correct" and key.rules["promise"] == "Interval"
+    if covers and (padding := _padding(key, table[:, 1])):
+        return Verdict("not yet", padding, mistake="padded", figure=verdict.figure)
+    return verdict
+
+
+def _padding(key: Key, widths: Array) -> str:
+    """Says so if these are a wrong method's widths, or one width, stretched until they cover."""
+    promise, truths = promise_of(key.rules), truths_of(key)
+
+    def is_multiple_of(others: list[float]) -> bool:
+        with np.errstate(all="ignore"):
+            factors = widths[: len(others)] / np.array(others)
+            return bool(np.ptp(factors) < SAME_FACTOR * factors.mean())
+
+    sources = [
+        outcome
+        for outcome in key.outcomes
+        for variant in outcome.variants
+        if is_multiple_of(
+            [promise.row(one, np.array(t))[1] for one, t in zip(variant, truths, strict=False)]
+        )
+    ]
+    if any(not source.mistake for source in sources):
+        return ""
+    lucky = "That covers in these simulated studies, but other data would need another"
+    if is_multiple_of([1.0] * len(widths)):
+        return f"Your intervals have one width in every study. {lucky}. Work it out from the data."
+    if sources:
+        stretched = "Your intervals are a method's that does not hold here, times a fixed factor."
+        return f"{stretched} {lucky} factor. {key.otherwise}".strip()
+    return ""
 
 
 def _judge_behavior(key: Key, table: Array, listed: Outcome | None) -> Verdict:
@@ -66,7 +99,8 @@ def _judge_behavior(key: Key, table: Array, listed: Outcome | None) -> Verdict:
     if not missed:
         praise = listed.message if listed and not listed.mistake else "Your method holds up."
         return Verdict("correct", f"{reading} {praise}", key.points, figure=figure)
-    message = " ".join([reading, *(measure.advice for measure in missed if measure.advice)])
+    advice = {measure.mistake: measure.advice for measure in reversed(missed) if measure.advice}
+    message = " ".join([reading, *reversed(advice.values())])
     verdict = Verdict("not yet", message, mistake=missed[0].mistake, figure=figure)
     if listed and listed.mistake:
         message, score = f"{message} {listed.message}", key.points * listed.share

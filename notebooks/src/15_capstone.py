@@ -742,7 +742,7 @@ with when_answered():
 # - Prediction and explanation are different questions, and may need different models.
 #
 # **Hand in** this notebook as [Start here](00_start_here.ipynb) describes. If you used your own
-# file, `precheck` may note cells that cannot run without it. That costs no points.
+# file, the hand-in check may note cells that cannot run without it. That costs no points.
 #
 # **Further reading.** Shmueli (2010), "To explain or to predict?", *Statistical Science* 25.
 # Harrell (2015), *Regression Modeling Strategies*, second edition, on missing data and validation.

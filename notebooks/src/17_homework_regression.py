@@ -309,8 +309,7 @@ own_payroll = {
 # - An interval for a difference between groups, and a range for one person.
 # - A conclusion that claims no more than the design allows.
 #
-# **Hand in** this notebook as [Start here](00_start_here.ipynb) describes: save it, then run
-# `python run.py precheck my-workbook/17_homework_regression.ipynb`.
+# **Hand in** this notebook as [Start here](00_start_here.ipynb) describes.
 #
 # **Further reading.** Card (1995), "Using geographic variation in college proximity to estimate the
 # return to schooling", in *Aspects of Labour Market Behaviour*, asks the causal question of these

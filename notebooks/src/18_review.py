@@ -129,7 +129,8 @@ residuals = pressure_fit.resid
 ages = nhanes.loc[residuals.index, "age"]
 fig, (left, middle, right) = plt.subplots(1, 3, figsize=(9.6, 3.4), width_ratios=[3, 2, 2])
 left.scatter(ages, residuals, s=5, color=COLORS["sky"], alpha=0.6, linewidths=0)
-slices = pd.DataFrame({"age": ages, "residual": residuals}).groupby(pd.cut(ages, 8)).mean()
+slices = pd.DataFrame({"age": ages, "residual": residuals})
+slices = slices.groupby(pd.cut(ages, 8), observed=True).mean()
 left.plot(*slices.to_numpy().T, "o-", color=COLORS["red"], markersize=4, label="Average")
 left.axhline(0, color="black", linewidth=1)
 left.set(xlabel="Age (years)", ylabel="Residual (mmHg)")

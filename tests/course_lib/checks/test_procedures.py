@@ -139,6 +139,41 @@ def test_an_interval_that_leans_fails_though_it_covers_but_a_lopsided_one_passes
     assert verdict_on(lambda x: x.mean() + np.array([-0.39, 0.8]), PRACTICE).status == "correct"
 
 
+@pytest.mark.parametrize("secret", ["practice", *"abc"])
+def test_a_90_percent_interval_is_not_taken_for_a_95_percent_one(secret):
+    key = key_of(INTERVAL, secret)
+    verdict = verdict_on(partial(interval, z=1.645), key)
+    assert (verdict.mistake, verdict.score) == ("too narrow", 0)
+    assert verdict_on(partial(interval, z=1.8), key).status == "correct"
+
+
+def repeated_rows(rng):
+    mean = rng.uniform(-9, 9)
+    return (np.repeat(rng.normal(mean, 1, 30), rng.integers(2, 7, 30)),), mean
+
+
+def t_interval(x, stretch=1):
+    return x.mean() + np.array([-2, 2]) * stretch * x.std(ddof=1) / np.sqrt(len(x))
+
+
+@pytest.mark.parametrize("secret", ["practice", "secret"])
+def test_padding_fails_though_it_happens_to_cover(secret):
+    wrong = [Mistake("repeats counted", t_interval, "")]
+    item = procedure(repeated_rows, Interval(), lambda x: t_interval(np.unique(x)), mistakes=wrong)
+    key = key_of(item, secret)
+    for answer in (partial(t_interval, stretch=2.2), lambda x: x.mean() + np.array([-0.4, 0.4])):
+        verdict = verdict_on(answer, key)
+        assert (verdict.mistake, verdict.score) == ("padded", 0)
+    assert verdict_on(lambda x: t_interval(np.unique(x), 1.1), key).status == "correct"
+
+
+@pytest.mark.parametrize("secret", ["practice", "secret"])
+def test_a_guess_that_is_right_on_average_is_no_claim(secret):
+    key = key_of(CLAIM, secret)
+    assert verdict_on(lambda x: 4.5 + x.mean() / 1000, key).mistake == "ignores the data"
+    assert verdict_on(lambda x: np.var(x[:12], ddof=1), key).status == "correct"
+
+
 def test_the_card_reads_what_happened():
     studies = [
         sample_and_mean(np.random.default_rng([int(PRACTICE.calls[0]["studies"]["seed"]), n]))
@@ -168,9 +203,10 @@ def test_an_answer_that_says_nothing_fails(answer, message):
     assert message in verdict.message
 
 
-def test_a_miss_that_chance_could_explain_goes_to_the_ta():
-    key = key_of(INTERVAL, "secret")
-    verdicts = [verdict_on(partial(interval, z=z), key) for z in np.arange(1.6, 0.7, -0.04)]
+@pytest.mark.parametrize("promise", [Interval(), Interval(narrowest=0.1)])
+def test_a_miss_that_chance_could_explain_goes_to_the_ta(promise):
+    key = key_of(replace(INTERVAL, promise=promise), "secret")
+    verdicts = [verdict_on(partial(interval, z=z), key) for z in np.arange(1.8, 0.7, -0.04)]
     assert next(verdict for verdict in verdicts if verdict.status != "correct").close
     assert not verdicts[-1].review
 
@@ -211,7 +247,7 @@ def test_an_endless_answer_is_stopped_even_if_it_catches_errors(monkeypatch):
 def test_the_process_that_is_graded_gets_only_data():
     (plan,) = key_of(INTERVAL, "secret").calls
     assert set(plan["studies"]) == {"calls", "count", "seconds"}
-    assert len(to_json(PRACTICE)) < 2_000
+    assert len(to_json(PRACTICE)) < 6_000
 
 
 def test_a_simulation_travels_with_all_that_it_uses():

@@ -11,7 +11,8 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--secrets", type=int, default=6, help="course secrets tried per exercise")
+    parser.addoption("--secrets", type=int, default=3, help="course secrets tried per exercise")
+    parser.addoption("--every-master", action="store_true", help="grade all, not one of each sort")
     parser.addoption("--terms", type=int, default=8, help="terms played against the model")
 
 

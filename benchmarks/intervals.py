@@ -1,6 +1,6 @@
 """Judge ten answers to lesson 09's honest_interval: python benchmarks/intervals.py
 
-They are model-written and model-labelled, from the prompt alone, and the judge was not tuned to them.
+They are model-written and model-labelled, from the prompt alone. The judge was not tuned to them.
 The prompt does not say how x varies within clinics or whether variances are equal. A method
 counts as sound here if it allows for dependence within clinics without needing x to vary in a
 particular way, and does not throw away much precision.

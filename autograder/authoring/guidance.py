@@ -6,7 +6,7 @@ from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import PREDICTION_METADATA, grade_id, is_answer
 from course_lib.student.outlining import options_in
 
-_HOW_TO_TYPE = (
+HOW_TO_TYPE = (
     "> ✎ **Your answer goes in the next cell.** Click that cell once and press **Enter** to open "
     "it.\n> Type your answer in place of its text, then press **Shift+Enter**."
 )
@@ -63,9 +63,9 @@ def with_guidance(cells: list[NotebookNode], notebook: str) -> list[NotebookNode
         if is_answer(cell) and cell.cell_type == "markdown":
             # Within the prompt, which thus stays the cell right above the answer.
             if guided and guided[-1].cell_type == "markdown" and not grade_id(guided[-1]):
-                guided[-1].source += f"\n\n{_HOW_TO_TYPE}"
+                guided[-1].source += f"\n\n{HOW_TO_TYPE}"
             else:
-                guided.append(v4.new_markdown_cell(_HOW_TO_TYPE))
+                guided.append(v4.new_markdown_cell(HOW_TO_TYPE))
         guided.append(cell)
     closing = (
         "# Run this cell last. It says whether the notebook is ready to hand in.\n"

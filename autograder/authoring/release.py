@@ -54,7 +54,7 @@ def release(
         Manifest(FORMAT, version[:3], now, library, material).write(staged)
         shutil.rmtree(out / "course_lib", ignore_errors=True)
         merge_release(staged, out)
-        _record(lessons, edition)
+        _record(workbook, lessons, edition)
         # Zipped from the stage: an instructor's own trial answers in `out` stay out of it.
         return Path(shutil.make_archive(str(out), "zip", scratch, DISTRIBUTION))
 
@@ -82,7 +82,7 @@ def release_standalone(
             raise WorkbookError(f"{out / name} has been worked in. Choose another folder.")
     for name in earlier.keys() - written.keys():
         (out / name).unlink(missing_ok=True)
-    _record(lessons, edition)
+    _record(workbook, lessons, edition)
     for name, text in written.items():
         write_atomic(out / name, text)
     write_atomic(marker, json.dumps({name: digest(it.encode()) for name, it in written.items()}))
@@ -105,11 +105,12 @@ def runtime_needs(*, staff: bool = False) -> list[str]:
     return [need for need in needs if staff or _is_for_students(need)]
 
 
-def _record(lessons: Sequence[Lesson], edition: Edition) -> None:
-    """So that `grade` knows these copies after a later edit. The engine has its own record."""
+def _record(workbook: Workbook, lessons: Sequence[Lesson], edition: Edition) -> None:
+    """So that `grade` knows these copies after a later edit. An installed engine has its record."""
     for lesson in lessons:
-        if lesson.home != ENGINE_FILES:
+        if lesson.home == workbook.root and not workbook.is_installed:
             record_edition(lesson)
+        if lesson.home != ENGINE_FILES:
             record_exam(lesson, is_exam=edition == "exam")
 
 

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbformat import NotebookNode
 
+from autograder.authoring.guidance import HOW_TO_TYPE
 from autograder.authoring.rendering import TEMPLATES, render
 from autograder.authoring.staleness import require_built
 from autograder.material.student_copies import make_student_copy
@@ -91,6 +92,7 @@ def _stage(workbook: Workbook, source: Path) -> None:
         page = reader_copy(lesson.master)
         prose = [cell for cell in page.cells if cell.cell_type == "markdown"]
         for cell in prose:
+            cell.source = cell.source.removesuffix(HOW_TO_TYPE)
             cell.source = _LINK.sub(lambda at: at[0] if at[2] in published else at[1], cell.source)
         if not (prose and prose[0].source.startswith("# ")):
             page.cells.insert(0, nbformat.v4.new_markdown_cell(f"# {name}"))

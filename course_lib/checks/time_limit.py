@@ -18,7 +18,7 @@ from typing import Any
 SECONDS = 30.0  # as the grader allows
 WHILE_SECONDS = 5.0  # for one `while` loop, which may be filling the memory
 SLEEP_FACTOR = 4  # time that is not spent computing counts this much less
-_LOOK_SECONDS = 0.1
+_LOOK_SECONDS, _RETRY_SECONDS = 0.1, 0.002
 
 # A loop that was stopped early gets the full time at the next try: it may only be slow.
 _stopped_early: set[tuple[str, ...]] = set()  # cells, by their lines
@@ -70,7 +70,7 @@ class TimeLimit:
     def _watch(self) -> None:
         start = _now()
         entered: dict[tuple[FrameType, int], tuple[float, float]] = {}
-        while not self._done.wait(_LOOK_SECONDS):
+        while not self._done.wait(_RETRY_SECONDS if self.stop else _LOOK_SECONDS):
             frames = reversed(_stack(sys._current_frames().get(self._thread)))
             theirs = [f for f in frames if f not in self._outside and self._is_theirs(f)]
             places = [(frame, frame.f_lineno or 0) for frame in theirs]

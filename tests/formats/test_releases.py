@@ -7,10 +7,12 @@ from zipfile import ZipFile
 import pytest
 
 from autograder.authoring.release import release
+from autograder.material.editions import edition_of, released_editions
+from autograder.material.student_copies import make_student_copy
 from course_lib.locations import STUDENT_COPIES
 from course_lib.student.releases import Manifest, add_release
 from tests.autograder.authoring.test_release import student_runs
-from tests.course.catalog import WORKBOOK
+from tests.course.catalog import LESSONS, WORKBOOK, every_notebook
 
 SAMPLES = Path(__file__).parent / "1"
 STUDENT = ["-m", "course_lib.student"]
@@ -38,6 +40,11 @@ def folder(tmp_path):
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@every_notebook
+def test_a_later_release_can_tell_what_todays_copies_asked(name):
+    assert edition_of(make_student_copy(LESSONS[name].master)) in released_editions(LESSONS[name])
 
 
 def test_earlier_checks_data_and_progress_go_on_working(folder, tmp_path):

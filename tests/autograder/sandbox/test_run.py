@@ -161,7 +161,7 @@ def test_a_missing_function_is_explained(runner):
     [
         ("from google.colab import drive", "only Colab has"),
         ("import tensorfloww", "`tensorfloww`, which is not installed"),
-        ("import pandas\npandas.read_csv('/Users/me/sse.csv')", "`/Users/me/sse.csv`, a personal"),
+        ("open('/Users/me/sse.csv')", "`/Users/me/sse.csv`, a personal"),
         ("def b(x): open('C:/me/sse.csv')", "`b` uses the file `C:/me/sse.csv`"),
     ],
 )

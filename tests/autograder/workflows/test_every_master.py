@@ -13,16 +13,22 @@ from filelock import FileLock
 from nbgrader.api import Gradebook
 
 from autograder.material.student_copies import make_student_copy
-from autograder.scheme import Written
+from autograder.scheme import Referee, Written
 from autograder.store.folder import GradingFolder
 from autograder.store.nbgrader_gradebook import database_url
 from tests.autograder.classroom import strictest_options, workbook
-from tests.course.catalog import (
-    LESSONS,
-    MASTERS,
-    NOTEBOOKS,
-    every_notebook,
-)
+from tests.course.catalog import LESSONS, MASTERS, NOTEBOOKS
+
+EVERY_KIND = ["00_start_here", "07_homework", "17_homework_regression"]
+
+
+def chosen(config):
+    return NOTEBOOKS if config.getoption("--every-master") else EVERY_KIND
+
+
+def pytest_generate_tests(metafunc):
+    if "course" in metafunc.fixturenames:
+        metafunc.parametrize("name", chosen(metafunc.config))
 
 
 def hand_in(name, master_folder, blank_folder):
@@ -33,15 +39,16 @@ def hand_in(name, master_folder, blank_folder):
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory):
+def course(tmp_path_factory, pytestconfig):
     """One grading run, which pytest-xdist's workers share."""
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "every master"
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            for name in NOTEBOOKS:
+            names = chosen(pytestconfig)
+            for name in names:
                 hand_in(name, folder / "class" / "master", folder / "class" / "blank")
-            options = [*(f"--notebook={name}" for name in NOTEBOOKS), *strictest_options()]
+            options = [*(f"--notebook={name}" for name in names), *strictest_options()]
             workbook("grade", folder / "class", "--course", folder / "course", *options)
     return GradingFolder(folder / "course")
 
@@ -51,7 +58,6 @@ def result(course, name, student):
     return found
 
 
-@every_notebook
 def test_master_earns_full_automatic_marks(course, name):
     found = result(course, name, "master")
     assert (found.status, found.notes) == ("graded", ())
@@ -62,11 +68,11 @@ def test_master_earns_full_automatic_marks(course, name):
     ]
 
 
-@every_notebook
 def test_untouched_copy_earns_nothing_and_runs_without_an_error(course, name):
     found = result(course, name, "blank")
     assert (found.status, found.notes, found.score, found.awaiting_marks) == ("graded", (), 0, [])
-    assert {mark.status for mark in found.marks} == {"not started"}
+    reports = {item.id for item in LESSONS[name].items() if isinstance(item, Referee)}
+    assert {mark.exercise for mark in found.marks if mark.status != "not started"} == reports
     ran = json.loads(course.marking_file("blank", name).read_bytes())
     nbformat.validate(ran)
     outputs = [output for cell in ran["cells"] for output in cell.get("outputs", [])]

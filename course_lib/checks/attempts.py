@@ -3,6 +3,7 @@
 import inspect
 import io
 import linecache
+import re
 import traceback
 import warnings
 from collections.abc import Callable
@@ -130,7 +131,7 @@ def explain(error: BaseException, answer: Any = None) -> str:
     """An exception in a sentence, with the student's own line and not a library's."""
     if _is_stub(error):
         return "The line `raise NotImplementedError()` stops your function. Delete that line."
-    summary = f"{type(error).__name__}: {error}".replace("`", "'")[:400].rstrip(": ")
+    summary = f"{type(error).__name__}: {_gist(str(error))}".replace("`", "'")[:400].rstrip(": ")
     namespace = getattr(answer, "__globals__", None)
     lines = [
         linecache.getline(frame.f_code.co_filename, number).strip().replace("`", "'")
@@ -142,6 +143,17 @@ def explain(error: BaseException, answer: Any = None) -> str:
     if not lines and isinstance(error, TypeError):
         return f"The call failed with `{summary}`. Keep the arguments that the exercise gives."
     return f"Your function raised `{summary}`."
+
+
+def _gist(message: str) -> str:
+    """A library's message may go on for many lines, with the data, advice or a whole traceback."""
+    lines = [line.strip() for line in message.splitlines() if line.strip()]
+    # When all the fits of a search fail, scikit-learn puts the reason last.
+    reasons = (re.fullmatch(r"[\w.]+Error: (.+)", line) for line in lines[1:])
+    lines = [reason[1] for reason in reasons if reason][-1:] or lines
+    if len(lines) > 2 and lines[2].startswith("- "):  # the labels that it objects to
+        return " ".join(lines[:3])
+    return lines[0].rstrip(".:") if len(lines) > 1 else "".join(lines)
 
 
 def _is_stub(error: BaseException) -> bool:

@@ -50,8 +50,17 @@ class Checked:
         if not self.verdict.lines:
             return "neither"
         faulty = self.answer.get("fault_lines") or self.verdict.lines
-        hits = [line in faulty for line in self.verdict.lines]
+        starts = statement_starts(self.answer["source"])
+        faulty = {starts.get(line, line) for line in faulty}
+        hits = [starts.get(line, line) in faulty for line in self.verdict.lines]
         return "located" if all(hits) else "stray line" if any(hits) else "wrong place"
+
+
+def statement_starts(source):
+    """A continuation line counts as the statement that it continues."""
+    statements = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.stmt))
+    simple = (statement for statement in statements if not hasattr(statement, "body"))
+    return {line: s.lineno for s in simple for line in range(s.lineno, s.end_lineno + 1)}
 
 
 def names_in(node, context=ast.expr_context):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograder.material.judgment_keys import blank_key, case_key, procedure_key, value_key
+from autograder.material.report_code import report_statements
 from autograder.material.workbook import Lesson, origin_of
 from autograder.scheme import (
     Case,
@@ -79,10 +80,14 @@ def _key_in(
     practice: Key | None = None,
 ) -> Key:
     try:
-        with (origin_of(exercise.id) if exercise.reused else lesson).at_home():
-            return make_key(exercise, lesson.name, position, secret, practice)
+        origin = origin_of(exercise.id) if exercise.reused else lesson
+        with origin.at_home():
+            key = make_key(exercise, lesson.name, position, secret, practice)
     except WorkbookError as error:
         raise WorkbookError(f"{lesson.shown(lesson.scheme)}, {error}") from error
+    if isinstance(exercise, Referee) and secret == _PRACTICE_SEED:
+        return replace(key, rules=key.rules | {"report": report_statements(origin, exercise.id)})
+    return key
 
 
 def example_attempt(key: Key, variant: list[Any]) -> Attempt:

@@ -9,7 +9,7 @@ import numpy as np
 
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
-from course_lib.checks.diagnosis.flat import Flat, close, flat
+from course_lib.checks.diagnosis.flat import Flat, Seen, close, flat, is_fit
 from course_lib.checks.drawings import Drawing, Wanted, boxes_used
 from course_lib.checks.figures import FIGURE_TOLERANCE
 from course_lib.checks.judge import Verdict, judge
@@ -39,19 +39,26 @@ class Stage:
         is_varied = numbers.size > 20 or bool((numbers.round(2) != numbers).any())
         return is_varied and not self.is_choice
 
-    def is_among(self, values: list[Any], call: int, tolerance: float, *, turned: bool) -> bool:
+    @cached_property
+    def _nonzero(self) -> list[Flat | None]:
+        return [forms[0][forms[0] != 0] if self.is_continuous else None for forms in self.forms]
+
+    def is_among(self, seen: Seen, call: int, tolerance: float, *, turned: bool) -> bool:
         """Whether an expression had this value throughout, or ran through it in a loop."""
-        last, forms = flat(values[-1]), self.forms[call]
+        last, forms = seen.last, self.forms[call]
         if last is None:
             return False
-        if len(values) > 1 and last.size < forms[0].size:
-            whole = flat(values)
+        if len(seen.values) > 1 and last.size < forms[0].size:
+            whole = seen.whole
             if whole is not None and forms[0].size > 20:  # a helper may go on to other data
                 whole = whole[: forms[0].size]
             return any(close(whole, form, tolerance) for form in forms)
+        if last.size != forms[0].size:  # rows of zero weight may as well be left out
+            return 3 < last.size < forms[0].size and close(last, self._nonzero[call], tolerance)
+        if is_fit(seen.values[-1]):  # a model's terms may come in any order
+            return len(seen.values) == 1 and close(np.sort(last), np.sort(forms[0]), tolerance)
         forms = forms if turned else forms[:1]
-        ends = last, flat(values[0]) if len(values) > 1 else last
-        return any(all(close(end, form, tolerance) for end in ends) for form in forms)
+        return any(close(last, f, tolerance) and close(seen.first, f, tolerance) for f in forms)
 
 
 class Expected:

@@ -1,5 +1,6 @@
 """Any value or stored result as a flat array, so that the two can be compared quickly."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,3 +43,30 @@ def close(found: Flat | None, wanted: Flat | None, tolerance: float = 1e-6) -> b
     if abs(found[0] - wanted[0]) > tolerance * (abs(wanted[0]) + 1e-3):
         return False  # most comparisons end here, at a tenth of the cost
     return bool((np.abs(found - wanted) < tolerance * (np.abs(wanted) + 1e-3)).all())
+
+
+class Seen:
+    """The values that one expression took in a run, flattened once for all comparisons."""
+
+    def __init__(self, values: list[Any]) -> None:
+        self.values = values
+        self.last = flat(_standing_for(values[-1]))
+
+    @cached_property
+    def first(self) -> Flat | None:
+        return flat(_standing_for(self.values[0]))
+
+    @cached_property
+    def whole(self) -> Flat | None:
+        return flat([*map(_standing_for, self.values)])
+
+
+def is_fit(value: Any) -> bool:
+    """A statsmodels fit. One with robust errors has a choice that no coefficient vouches for."""
+    is_results = type(value).__name__.endswith("ResultsWrapper")
+    return is_results and getattr(value, "cov_type", "") == "nonrobust"
+
+
+def _standing_for(value: Any) -> Any:
+    """A fit counts as its coefficients, which the student need never ask it for."""
+    return value.params if is_fit(value) else value

@@ -19,14 +19,16 @@ class Flow:
                 self._setters.setdefault(name, []).append(statement)
         self._sources: dict[Any, set[Any]] = {}
 
-    def behind(self, nodes: Iterable[Any]) -> set[Any]:
+    def behind(self, nodes: Iterable[Any], *, past_choices: bool = True) -> set[Any]:
         """The statements that feed these nodes. A loop or an `if` stands for its first line."""
         found: set[Any] = set()
         waiting = list(nodes)
         while waiting:
-            new = self._direct(waiting.pop()) - found
-            found |= new
-            waiting += new
+            node = waiting.pop()
+            if past_choices or not _is_choice(node):
+                new = self._direct(node) - found
+                found |= new
+                waiting += new
         return found
 
     def setters(self, name: ast.Name) -> list[Any]:
@@ -60,7 +62,7 @@ class Flow:
             if isinstance(node, ast.Assign | ast.For):
                 names = [name for name in names if isinstance(name.ctx, ast.Load)]
             found = {setter for name in names for setter in self.setters(name)}
-            above = self._program.ancestors(node)
+            above = self._program.ancestors(self._program.statement_of(node))
             found |= {s for s in above if isinstance(s, (ast.If, *LOOPS))}
             if isinstance(node, ast.FunctionDef):
                 found |= {part for part in ast.walk(node) if isinstance(part, ast.Return)}
@@ -107,6 +109,12 @@ def is_routine(node: Any) -> bool:
             receiver = [node.func.value] if isinstance(node.func, ast.Attribute) else []
             return all(map(is_routine, [*node.args, *receiver]))
     return False
+
+
+def _is_choice(node: Any) -> bool:
+    """The place of the best of several numbers may be right although the numbers are not."""
+    parts = (part for head in header(node) for part in ast.walk(head))
+    return any(callee(part) in ("argmin", "argmax", "idxmin", "idxmax") for part in parts)
 
 
 def _roots(target: Any) -> list[str]:

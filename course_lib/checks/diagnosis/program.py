@@ -38,7 +38,7 @@ class Program:
         self.statements, self.borrowed = [main], list[ast.stmt]()
         self.globals: dict[str, Any] = {}
         self._follow(main, {self.name})
-        for word in set(re.findall(r"\w+", self.source)) & self.namespace.keys():
+        for word in {"np", *re.findall(r"\w+", self.source)} & self.namespace.keys():
             if _is_from_a_library(self.namespace[word]):  # a model formula may name it
                 self.globals.setdefault(word, self.namespace[word])
         self.statements.sort(key=lambda statement: statement.lineno)
@@ -112,6 +112,11 @@ class Program:
         return _quoted(ast.get_source_segment(self.source, node) or ast.unparse(node))
 
     def quote_line(self, number: int) -> str:
+        """A statement that runs over several lines is quoted from its start."""
+        simple = (s for s in self.of_type(ast.stmt) if not hasattr(s, "body"))
+        whole = next((s for s in simple if s.lineno <= number <= s.end_lineno), None)
+        if whole and whole.lineno < whole.end_lineno:
+            return self.quote(whole)
         return _quoted(self.source.split("\n")[number - 1])
 
 

@@ -8,10 +8,11 @@ from typing import Any
 from course_lib.checks.attempts import TOO_SLOW, Attempt
 from course_lib.checks.diagnosis.edits.edit import Edit, Scene
 from course_lib.checks.diagnosis.evidence import code, exceptions, origin, result, steps, values
-from course_lib.checks.diagnosis.evidence.search import Found, Search
+from course_lib.checks.diagnosis.evidence.search import EVASIONS, Found, Search
 from course_lib.checks.diagnosis.expected import Expected, is_usable
 from course_lib.checks.diagnosis.finding import Finding, listed
 from course_lib.checks.diagnosis.program import Program, Unreadable
+from course_lib.checks.diagnosis.report import Standing
 from course_lib.checks.diagnosis.running.isolation import isolated
 from course_lib.checks.diagnosis.running.trials import Trials
 from course_lib.checks.diagnosis.worked import case_by_hand
@@ -21,6 +22,7 @@ MAX_LINES = 2
 LIKELY_COST = 3.3  # of an edit that is named although it does not mend the answer by itself
 # Faults that the code or the values put better than the edit that mends them.
 _CLEARER = ("broadcasting", "alignment", "whole numbers", "index", "notebook's variable")
+_DEPARTS = "This seems to be where your method departs from the one that the check expects."
 _log = logging.getLogger(__name__)
 
 
@@ -71,14 +73,23 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
         return replace(verdict, message=_joined(verdict.message, said.text), fault=said.fault)
     scene = Scene(trials)
     found = Search(scene, trials).run()
-    if verdict.review and len(found.mend) != 1:
-        return verdict  # it may be a sound method of another kind, which a TA will judge
     account = _account(scene, trials, found, tried)
+    is_untried = Standing.UNTRIED in scene.standings.values() and not tried.failure
+    if is_untried and (verdict.review or not found.mend):
+        account = _without_the_flaw(scene, account)
     findings = _within_limit(account.findings)
+    if verdict.review and len(found.mend) != 1:
+        # It may be a sound method of another kind, which a TA will judge, so no fault is alleged.
+        places = tuple(sorted({line for finding in findings for line in finding.lines}))
+        if not places or verdict.close:
+            return verdict
+        findings = [Finding("other method", _DEPARTS, places)]
+        account = _Account(findings, code.unused(scene))
     located = [finding for finding in findings if finding.lines]
     advice = expected.key.otherwise
     opening = verdict.message.removesuffix(advice).strip()
-    if findings and opening.endswith(("but the value is not.", "what the exercise asks for.")):
+    is_plain = findings and not verdict.review
+    if is_plain and opening.endswith(("but the value is not.", "what the exercise asks for.")):
         opening = ""
     if tried.failure and account.is_complete:
         meaning = exceptions.meaning_of(tried.failure, None)
@@ -90,7 +101,7 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
         *(_placed(scene.program, finding) for finding in _by_line(findings)),
         account.ending,
         "" if account.is_complete or tried.failure else advice,
-        "" if located else case_by_hand(trials),
+        "" if any(f.fault != steps.ELIMINATION for f in located) else case_by_hand(trials),
     )
     fault = next((finding.fault for finding in (*located, *findings) if finding.fault), "")
     return replace(verdict, message=message, lines=tuple(lines), fault=fault)
@@ -104,7 +115,8 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
         if isinstance(edit, steps.Substitution):
             return steps.wrong_stage(scene, edit, cleared)
         finding = _finding(scene.program, edit)
-        clearer = (f for f in seen if f.lines == finding.lines and f.fault in _CLEARER)
+        others = (f for f in seen if f.lines == finding.lines and f.fault != finding.fault)
+        clearer = (f for f in others if f.fault in _CLEARER)
         return next(clearer, finding) if len(found.mend) == 1 else finding
 
     if found.mend:
@@ -136,8 +148,9 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
             )
         # Many edits turn one wrong result into another, so this one must also be an improvement.
         is_likely = lead.edit.cost <= LIKELY_COST and lead.reached.distance <= trials.start.distance
-        # Leaving out the part that fails always ends an exception.
-        is_evasion = tried.failure and lead.edit.fault.kind in ("option", "extra step")
+        is_evasion = tried.failure and lead.edit.fault.kind in EVASIONS
+        # Among a library's many options, one will often bring about some named mistake.
+        is_evasion = is_evasion or lead.edit.fault.kind == "option"
         is_evasion = is_evasion or (is_later and lead.edit.fault.kind == "wrong function")
         # Nor is it progress to give up a right value and so match a mistake.
         is_evasion = is_evasion or any(
@@ -159,6 +172,21 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
     nan = values.first_nan(scene) if values.has_nan([trials.runs[trials.probe].result]) else ""
     remarks = [code.unused(scene), nan, steps.first_missing(trials)]
     return _Account([clue for clue in clues if clue], _joined(*remarks))
+
+
+def _without_the_flaw(scene: Scene, account: _Account) -> _Account:
+    """To find a report's flaw is the exercise, so a change elsewhere does not earn its place."""
+    flaws = [s for s, standing in scene.standings.items() if standing is Standing.UNTRIED]
+    hidden = {line for flaw in flaws for line in _lines_of(flaw)}
+    told = [f for f in account.findings if hidden.isdisjoint(f.lines)]
+    told = [f for f in told if f.lines or f.fault != steps.WRONG_STAGE.kind]
+    is_whole = told == account.findings and any(finding.lines for finding in told)
+    return account if is_whole else _Account(told, code.unused(scene))
+
+
+def _lines_of(statement: Any) -> range:
+    is_block = hasattr(statement, "body")
+    return range(statement.lineno, (statement.lineno if is_block else statement.end_lineno) + 1)
 
 
 def _finding(program: Program, edit: Edit) -> Finding:

@@ -121,7 +121,8 @@ def _text(scene: Scene, node: Any) -> Iterator[Edit]:
 
 
 def _labels(scene: Scene) -> Iterator[list[str]]:
-    """The column names and categories in the arguments."""
+    """The words, column names and categories in the arguments."""
+    yield sorted({word for call in scene.calls for word in call if isinstance(word, str)})
     for value in scene.arguments.values():
         if isinstance(value, pd.DataFrame):
             yield [str(name) for name in value.columns]

@@ -15,6 +15,7 @@ import pandas as pd
 from course_lib.checks.diagnosis.flat import SCALARS, flat
 from course_lib.checks.diagnosis.flow import Flow, is_routine, names_set_by
 from course_lib.checks.diagnosis.program import COMPREHENSIONS, FUNCTIONS, callee, names_in
+from course_lib.checks.diagnosis.report import standings
 from course_lib.checks.diagnosis.running.rewriting import is_decoration
 from course_lib.checks.diagnosis.running.trials import Trials
 
@@ -97,11 +98,13 @@ class Scene:
     def __init__(self, trials: Trials) -> None:
         self.program, self.flow = trials.program, Flow(trials.program)
         self.values, self._runs = trials.values, trials.runs
-        self.stages = trials.start.stages
+        self.stages, self.right_calls = trials.start.stages, trials.start.right_calls
         key = trials.expected.key
         self.advice = " ".join([*key.hints, key.otherwise, *(step.name for step in key.steps)])
+        self.standings = standings(self.program, key.rules.get("report", {}))
         self.hinted = set(re.findall(r"\w+", self.advice.lower()))
         self.text = cache(ast.unparse)
+        self.calls = trials.arguments
         given = trials.arguments[trials.probe]
         self.arguments = dict(zip(self.program.parameters, given, strict=False))
 
@@ -116,6 +119,9 @@ class Scene:
     def every_value(self, node: Any) -> list[Any]:
         """On all calls, and at the first turns of a loop."""
         return [value for run in self._runs for value in run.values.get(node, [])[:30]]
+
+    def calls_reaching(self, node: Any) -> set[int]:
+        return {call for call, run in enumerate(self._runs) if node in run.values}
 
     def value(self, node: Any) -> Any:
         if isinstance(node, ast.Constant):

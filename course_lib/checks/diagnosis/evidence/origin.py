@@ -12,6 +12,7 @@ from course_lib.checks.diagnosis.edits.edit import Scene
 from course_lib.checks.diagnosis.evidence import exceptions
 from course_lib.checks.diagnosis.finding import Finding, listed
 from course_lib.checks.diagnosis.flow import header, is_routine
+from course_lib.checks.diagnosis.program import callee, names_in
 from course_lib.checks.diagnosis.running.rewriting import FILENAME, has_value
 
 # These are faults in how the failing line is written, whatever values reach it.
@@ -41,6 +42,9 @@ def explained(
         word, line = named
         cause = f"The message names `{word}`, which comes from this line."
         return replace(meaning, text=f"{cause} {meaning.text}".strip(), lines=(line,))
+    if given := _passed_in(scene, statements, failed, error):
+        cause = f"{scene.program.quote(given)} is passed from here to the line that fails on it."
+        return replace(meaning, text=f"{cause} {meaning.text}".strip(), lines=(given.lineno,))
     if maker := _unfit_container(scene, failed, error):
         cause = "The second of these lines needs another kind of object than the first makes."
         text = f"{cause} {meaning.text * isinstance(error, AttributeError)}".strip()
@@ -66,6 +70,26 @@ def _failed_part(scene: Scene, statement: Any) -> Any:
         return next(parts, node if has_value(node) else None)
 
     return next(filter(None, map(first, header(statement))), statement)
+
+
+def _passed_in(scene: Scene, statements: list[Any], failed: Any, error: Any) -> Any:
+    """What a caller gives to a helper, if the message names its type or its value."""
+    helper = scene.program.enclosing(failed, ast.FunctionDef)
+    if helper is None or helper is scene.program.main or len(statements) < 2:
+        return None
+    read = {name.id for name in ast.walk(failed) if isinstance(name, ast.Name)}
+    read -= names_in(helper, ast.Store)
+    callers = [s for s in statements if helper not in scene.program.ancestors(s)]
+    parts = (part for s in callers[-1:] for head in header(s) for part in ast.walk(head))
+    for call in (part for part in parts if callee(part) == helper.name):
+        given = dict(zip((a.arg for a in helper.args.args), call.args, strict=False))  # type: ignore[attr-defined]
+        given |= {keyword.arg: keyword.value for keyword in call.keywords}  # type: ignore[attr-defined]
+        for name in sorted(read & given.keys()):
+            value = scene.value(given[name])
+            words = [type(value).__name__, *([value] if isinstance(value, str) else [])]
+            if any(re.search(rf"['`.]{re.escape(word)}['`]", str(error)) for word in words):
+                return given[name]
+    return None
 
 
 def _unfit_container(scene: Scene, failed: Any, error: BaseException | None) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from course_lib.checks.diagnosis.edits.edit import Edit, Fault, Scene, altered
 from course_lib.checks.diagnosis.edits.likelihood import EXTENSIONS
+from course_lib.checks.diagnosis.edits.omissions import MASK
 from course_lib.checks.diagnosis.running.trials import Trials
 
 MISUSED = Fault("missing step", "{0} is right when it reaches this line, which uses it wrongly.")
@@ -23,7 +24,8 @@ def _at_origin(scene: Scene, trials: Trials, edit: Edit) -> Edit | None:
     match scene.flow.setters(name):
         case [ast.Assign(targets=[ast.Name() as target], value=value) as setter]:
             # A line that fails on a value did not expect it. One that runs may just misuse it.
-            if trials.start.ran or any(value in nodes for nodes in scene.stages.values()):
+            is_misuse = trials.start.ran and edit.fault is not MASK
+            if is_misuse or any(value in nodes for nodes in scene.stages.values()):
                 return None
             changes = {setter: [altered(setter), ast.Assign([target], new)]}
             reached = trials.attempt(changes, trials.start)

@@ -14,11 +14,13 @@ from course_lib.checks.diagnosis.edits.edit import Edit, Scene
 from course_lib.checks.diagnosis.evidence.origin import failing_statements
 from course_lib.checks.diagnosis.evidence.placing import placed
 from course_lib.checks.diagnosis.evidence.steps import Substitution, cleared_by, substitutions
-from course_lib.checks.diagnosis.running.trials import BUDGET, Reached, Trials
+from course_lib.checks.diagnosis.report import Standing
+from course_lib.checks.diagnosis.running.trials import Reached, Trials
 
 CHANCE_COST = 3.4  # above this, an edit may well give the right letter or count by chance
 PAIRED_COST = 3.05  # edits up to this are also tried in pairs, with nothing to guide the choice
 MAX_LEADS = 8
+EVASIONS = ("option", "extra step")  # kinds of edit that can end any exception
 
 
 @dataclass
@@ -56,8 +58,9 @@ class Search:
 
     def run(self) -> Found:
         trials, start = self._trials, self._trials.start
+        kept = trials.left // 2
         for edit in self._stages:
-            if trials.left < BUDGET // 2:
+            if trials.left < kept:
                 break
             if self._is_suspect(edit):
                 self._try((edit,), start)
@@ -123,6 +126,9 @@ class Search:
             return None
         if reached.distance == math.inf > start.distance and not reached.mistake:
             return None  # the result has lost its form
+        is_idle = start.distance < math.inf and math.isclose(reached.distance, start.distance)
+        if is_idle and not is_substitution:
+            return None  # a step that leaves the result as it was is not what it lacked
         given = getattr(edit, "stage", None)
         gained = [s for s in reached.stages if s not in start.stages and s is not given]
         more_calls = reached.right_calls > start.right_calls
@@ -130,10 +136,20 @@ class Search:
         in_branch = program.enclosing(edit.shown[0], ast.If | ast.IfExp) is not None
         mends_a_branch = more_calls and in_branch and self._trials.expected.is_continuous
         if mends_a_branch or any(stage.is_continuous for stage in gained):
-            return Lead(edit, reached, is_sure=True)
+            return Lead(edit, reached, is_sure=not self._is_hollow(edit, reached))
         now_runs = reached.ran and not start.ran and not is_substitution
         is_news = gained or more_calls or reached.mistake or now_runs
         return Lead(edit, reached, is_sure=False) if is_news else None
+
+    def _is_hollow(self, edit: Edit, reached: Reached) -> bool:
+        """Whether an edit may have gained a right value without mending anything."""
+        start = self._trials.start
+        if not start.ran:  # without the part that fails, the code goes on to what was right anyway
+            return edit.fault.kind in EVASIONS
+        # An option can shrink an interval to its center, and an argument can be centered anywhere.
+        names = {getattr(node, "id", None) for node in edit.changes}
+        is_cheap = edit.fault.kind == "option" or names <= self._scene.arguments.keys()
+        return is_cheap and reached.distance > start.distance
 
     def _spoils_a_stage(self, edit: Edit, reached: Reached) -> bool:
         """An edit may build on a right value, but not lose it."""
@@ -180,8 +196,10 @@ class Search:
 
     def _cost(self, edit: Edit) -> float:
         """Code that a right stage vouches for, or that comes after the fault, is tried last."""
+        standing = self._scene.standings.get(self._scene.program.statement_of(edit.shown[0]))
         return (
             edit.cost
+            + {Standing.SOUND: 2.5, Standing.SPOILED: -1, None: 0}.get(standing, 0)
             + (3 if self._trials.start.ran else 1.5) * self._cleared.issuperset(edit.changes)
             + 4 * (not self._is_suspect(edit))
         )

@@ -1,20 +1,26 @@
 """The key's stages, sought among the student's values, and put in place of those values."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from course_lib.checks.diagnosis.edits.edit import Edit, Fault, Scene, filled
+from course_lib.checks.diagnosis.evidence.suspects import likeliest, suspicion
 from course_lib.checks.diagnosis.expected import HEIGHTS, Stage
 from course_lib.checks.diagnosis.finding import Finding, listed
 from course_lib.checks.diagnosis.flat import close, flat
-from course_lib.checks.diagnosis.flow import header, is_routine
+from course_lib.checks.diagnosis.flow import header
 from course_lib.checks.diagnosis.program import callee, names_in
+from course_lib.checks.diagnosis.report import Standing
 from course_lib.checks.diagnosis.running.trials import Trials
 
 WRONG_STAGE = Fault("wrong stage", "")
+ELIMINATION = "by elimination"
 _EITHER = " The fault may be in either line."
+_LIKELIEST = "Of the lines that lead to the wrong result, this is the likeliest to hold a fault."
+_LIKELIER = "Of the lines that lead to the wrong result, these are the likeliest to hold a fault."
+_SPOILED = "The report had this line right. Compare yours with it: was the change needed?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +53,8 @@ def substitutions(scene: Scene, trials: Trials) -> Iterator[Substitution]:
             else:
                 continue
             cost += 0.0 if isinstance(scene.program.parent[node], ast.Assign) else 0.5
-            for form in range(len(forms) if len(seen) > 1 or stage.is_output else 1):
+            may_be_turned = len(seen) > 1 or stage.is_output or isinstance(seen[0], list)
+            for form in range(len(forms) if may_be_turned else 1):
                 new = filled(f"_stage_({number}, {form}, A)", node)
                 yield Substitution(cost, WRONG_STAGE, {node: new}, (node,), stage=stage)
 
@@ -72,7 +79,7 @@ def cleared_by(scene: Scene, stages: dict[Stage, list[Any]]) -> set[Any]:
         s for node in sure if isinstance(node, ast.Name) for s in scene.flow.setters(node)
     }
     statements |= scene.flow.behind(
-        [*statements, *(n for n in sure if not isinstance(n, ast.Name))]
+        [*statements, *(n for n in sure if not isinstance(n, ast.Name))], past_choices=False
     )
     heads = [head for statement in statements for head in header(statement)]
     read = set().union(*map(names_in, [*heads, *holders]))
@@ -86,27 +93,12 @@ def cleared_by(scene: Scene, stages: dict[Stage, list[Any]]) -> set[Any]:
                     heads = [*(head for head in heads if head is not both), *used]
     heads += [part for node in holders for part in ast.iter_child_nodes(node)]
     whole = {scene.program.parent[node] for node in holders}
-    statements |= {statement for statement in whole if isinstance(statement, ast.Assign)}
+    # A right value may still be stored in the wrong place, or over an earlier one.
+    assigned = (statement for statement in whole if isinstance(statement, ast.Assign))
+    statements |= {s for s in assigned if not isinstance(s.targets[0], ast.Subscript)}
+    # Right values may have been unpacked into each other's names.
+    heads = [h for h in heads if not (isinstance(h, ast.Tuple) and isinstance(h.ctx, ast.Store))]
     return statements | {part for head in heads for part in ast.walk(head)}
-
-
-def suspect_lines(scene: Scene, nodes: Iterable[Any], cleared: set[Any]) -> list[int]:
-    """The lines that these values depend on, but for the cleared and the merely routine."""
-    nodes = list(nodes)
-    own = {scene.program.statement_of(n) for n in nodes if n not in cleared and not is_routine(n)}
-    behind = {s for s in scene.flow.behind(nodes) - cleared if not all(map(is_routine, header(s)))}
-    loops = {s for s in behind if isinstance(s, ast.For) and _is_plain_loop(s)}
-    suspects = (own | behind) - loops
-    # The search has tried what can go wrong in a single operation, but not in a long formula.
-    sizes = {s: _operations([n for n in nodes if n in ast.walk(s)] or header(s)) for s in suspects}
-    if len(sizes) == 2 and min(sizes.values()) <= 1 and max(sizes.values()) >= 4:
-        suspects = {max(sizes, key=sizes.__getitem__)}
-    return sorted({statement.lineno for statement in suspects})
-
-
-def _operations(nodes: list[Any]) -> int:
-    kinds = (ast.BinOp, ast.Call, ast.Compare, ast.Subscript)
-    return sum(isinstance(part, kinds) for node in nodes for part in ast.walk(node))
 
 
 def outputs(scene: Scene) -> list[Any]:
@@ -119,10 +111,6 @@ def outputs(scene: Scene) -> list[Any]:
         elif callee(node) in ("plot", "scatter", "hist", "boxplot", "step", "semilogx"):
             found += node.args or [node]
     return found
-
-
-def _is_plain_loop(loop: ast.For) -> bool:
-    return not any(isinstance(part, ast.BinOp | ast.Constant) for part in ast.walk(loop.iter))
 
 
 def what_is_right(scene: Scene, stages: dict[Stage, list[Any]], blamed: list[int]) -> str:
@@ -142,6 +130,8 @@ def what_is_right(scene: Scene, stages: dict[Stage, list[Any]], blamed: list[int
         names = [a.targets[0] for a in above if isinstance(a, ast.Assign) and len(a.targets) == 1]
         names += [node for node in nodes if len(scene.values.get(node, ())) == 1]
         words = [name.id for name in names if isinstance(name, ast.Name)]
+        if any(isinstance(a, ast.Assign) and a.lineno in blamed for a in above):
+            words = []  # that variable is meant to hold something else
         if stage.is_output and not {*outputs(scene)} & {*nodes}:
             continue
         items.append(f"{stage.name} (`{words[0]}`)" if words else stage.name)
@@ -156,38 +146,67 @@ def wrong_stage(scene: Scene, edit: Substitution, cleared: set[Any]) -> Finding:
     if any(node in nodes for nodes in scene.stages.values()):
         text = f"{program.quote(holder)} is used as {edit.stage.name}, but is a step short of that."
         return Finding("missing step", text, (node.lineno,))
-    lines = suspect_lines(scene, [node], cleared) or [node.lineno]
+    weights = suspicion(scene, [node], cleared, edit.stage.name, is_step=True)
+    lines, own = likeliest(weights), program.statement_of(node).lineno
+    if not weights:
+        lines = (node.lineno,)
+    elif len(lines) == 1 and isinstance(node, ast.BinOp):  # sound parts may be put together wrongly
+        lines = tuple(sorted({*lines, own}))
     text = f"Here you need {edit.stage.name}, and {program.quote(holder)} has another value."
-    if len(lines) > 2:
-        return Finding(WRONG_STAGE.kind, text + _among(lines))
-    return Finding(WRONG_STAGE.kind, text + _EITHER * (len(lines) > 1), tuple(lines))
+    if lines and {own, node.lineno}.isdisjoint(lines):
+        text = (
+            f"{program.quote(holder)} on line {node.lineno} should be {edit.stage.name}, and has "
+            "another value. The cause is likely to be here."
+        )
+    return Finding(
+        WRONG_STAGE.kind, text + (_EITHER * (len(lines) > 1) or _among(weights, lines)), lines
+    )
 
 
 def by_elimination(scene: Scene, trials: Trials) -> Finding | None:
-    """If some stages are right, the fault lies in the lines that come after them."""
-    found = trials.start.stages
-    if not found:
-        return None
+    """The fault lies behind a wrong part of the result, in lines that no right value clears."""
+    found, step = trials.start.stages, _first_missing(trials)
     wrong = [node for node in outputs(scene) if not any(node in held for held in found.values())]
-    cleared = cleared_by(scene, found)
-    lines = suspect_lines(scene, wrong, cleared)
+    if len(scene.flow.behind(wrong) | {*map(scene.program.statement_of, wrong)}) < 2:
+        return None  # to name the only line would say nothing
     parts = sum(stage.is_output for stage in trials.expected.stages)
-    if not trials.expected.key.is_plot and parts == len(outputs(scene)):
-        # Each wrong part has a fault behind it, so the part with the fewest lines says the most.
-        each = [suspect_lines(scene, [node], cleared) for node in wrong]
-        lines = min(filter(None, each), key=len, default=lines)
-    if 0 < len(lines) <= 2:
-        text = "This is what remains once the right values are set aside."
-        return Finding("after the right stages", text + _EITHER * (len(lines) > 1), tuple(lines))
-    return None
+    # Each wrong part has a fault behind it, so the part with the fewest lines says the most.
+    is_apart = not trials.expected.key.is_plot and parts == len(outputs(scene))
+    groups = [[node] for node in wrong] if is_apart else [wrong]
+    right = [n for n in outputs(scene) if isinstance(n, ast.Name) and n not in wrong]
+    cleared = cleared_by(scene, found) | {s for name in right for s in scene.flow.setters(name)}
+    each = [suspicion(scene, group, cleared, step) for group in groups]
+    # If next to nothing is left, a right value has vouched for a line that also makes a wrong one.
+    each = [weights for weights in each if sum(weights.values()) >= 0.3]
+    lines = min(filter(None, map(likeliest, each)), key=len, default=())
+    if not lines:
+        return None
+    spoiled = [s.lineno for s, standing in scene.standings.items() if standing is Standing.SPOILED]
+    if len(lines) == 1 and lines[0] in spoiled:
+        return Finding("sound line changed", _SPOILED, lines)
+    return Finding(ELIMINATION, _LIKELIEST if len(lines) == 1 else _LIKELIER, lines)
 
 
 def first_missing(trials: Trials) -> str:
+    step = _first_missing(trials)
+    return (
+        f"None of your values equals {step}. If your method needs that, check it next."
+        if step
+        else ""
+    )
+
+
+def _first_missing(trials: Trials) -> str:
+    """A step before one that is right has only been skipped."""
     found = {stage.name for stage in trials.start.stages}
-    listed_by_author = {step.name for step in trials.expected.key.steps} - found
-    missing = [stage.name for stage in trials.expected.stages if stage.name in listed_by_author]
-    return f"None of your values equals {missing[0]}, so check that next." if missing else ""
+    steps = [step.name for step in trials.expected.key.steps]
+    sure = {stage.name for stage in trials.start.stages if stage.is_continuous}
+    last = max((place for place, name in enumerate(steps) if name in sure), default=0)
+    usable = {stage.name for stage in trials.expected.stages} - found
+    return next((name for name in steps[last:] + steps[:last] if name in usable), "")
 
 
-def _among(lines: list[int]) -> str:
-    return f" It depends on lines {listed([*map(str, lines)])}." if len(lines) < 7 else ""
+def _among(weights: dict[Any, float], named: tuple[int, ...]) -> str:
+    lines = sorted({statement.lineno for statement in weights})
+    is_useful = not named and len(lines) < 7
+    return f" It depends on lines {listed([*map(str, lines)])}." if is_useful else ""

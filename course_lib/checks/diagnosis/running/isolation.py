@@ -1,5 +1,6 @@
 """Keeps altered code away from the student's files, figures, output and random state."""
 
+import gc
 import io
 import os
 import random
@@ -46,6 +47,8 @@ class _Discard(io.StringIO):
 def isolated() -> Iterator[None]:
     """Nothing that the block prints, draws, or takes from a global random stream outlasts it."""
     with ExitStack() as stack:
+        gc.freeze()  # or each full collection would walk through all that the notebook holds
+        stack.callback(gc.unfreeze)
         stack.callback(random.setstate, random.getstate())
         stack.callback(np.random.set_state, np.random.get_state())
         stack.enter_context(redirect_stdout(_Discard()))

@@ -2,6 +2,7 @@
 
 import ast
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
@@ -12,7 +13,7 @@ import pandas as pd
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.diagnosis.expected import Expected, Stage, smallest_first
-from course_lib.checks.diagnosis.flat import SCALARS, flat
+from course_lib.checks.diagnosis.flat import SCALARS, Seen, close, flat, is_fit
 from course_lib.checks.diagnosis.program import Program, Unreadable
 from course_lib.checks.diagnosis.running.isolation import Stopped
 from course_lib.checks.diagnosis.running.machine import Machine, Run, magnitude
@@ -21,11 +22,10 @@ from course_lib.checks.diagnosis.running.sketch import same_data
 from course_lib.checks.judge import Verdict
 
 # Work is counted in function calls, so a slow computer tries the same edits as a fast one.
-BUDGET = 2_400_000
-COMPILING, PER_NODE, PER_TICK, PER_FIGURE = 300, 8, 3, 1_500
+BUDGET = 1_500_000
+COMPILING, PER_NODE, PER_TICK, PER_COMPARISON, PER_FIGURE = 300, 8, 3, 2, 1_500
 MAX_TICKS = 100_000
-# A function that fits many models gets this many tries, if an overdraft will pay for them.
-FEW_TRIES, OVERDRAFT = 150, 2_400_000
+LEAST = 500_000  # for the search, if a function that fits many models has spent more beforehand
 
 
 @dataclass
@@ -53,7 +53,6 @@ class Trials:
 
     def __init__(self, program: Program, expected: Expected, tried: Attempt) -> None:
         self.program, self.expected, self.left = program, expected, BUDGET
-        self._tries = 0
         self.arguments = [decode(call) for call in expected.key.calls]
         self._order = smallest_first(expected.key)
         self._machine = machine = Machine(program, is_plot=expected.key.is_plot)
@@ -84,11 +83,11 @@ class Trials:
         plain = self._rewriter.compile({})
         self._profile = machine.run(plain, self.arguments[self.probe], MAX_TICKS, profiled=True)
         self.left -= (2 * len(self.runs) + 3) * self._cost(self._profile, self._profile.ticks)
+        self.left = max(self.left, LEAST)
 
     @property
     def is_spent(self) -> bool:
-        is_drawing = self.expected.key.is_plot and not self._machine.sketching  # slow for its calls
-        return self.left <= (-OVERDRAFT if self._tries < FEW_TRIES and not is_drawing else 0)
+        return self.left <= 0
 
     def first_wrong(self, reached: Reached) -> int:
         """The smallest call that fails or, if none does, that gives a wrong result."""
@@ -97,7 +96,6 @@ class Trials:
 
     def attempt(self, changes: Changes, since: Reached) -> Reached | None:
         """Runs the other calls only if the first gains something. None if it gains nothing."""
-        self._tries += 1
         self.left -= COMPILING + PER_NODE * len(self.program.nodes)
         try:
             code = self._rewriter.compile(changes)
@@ -106,7 +104,7 @@ class Trials:
         probe = self.first_wrong(since)
         first = self._run(code, probe)
         sought = [stage for stage in self._sought if stage not in since.stages]
-        found = [stage for stage in sought if self._holders(stage, first, probe)]
+        found = [stage for stage, nodes in self._holders(sought, first, probe).items() if nodes]
         outcome = None if first.error else self.expected.outcome_on(probe, first.result)
         is_news = outcome and (outcome.mistake is None or since is self.start)
         if not (found or is_news):
@@ -148,18 +146,27 @@ class Trials:
         verdict = self.expected.verdict([run.result for run in runs]) if all(outcomes) else None
         distance = self.expected.distance([run.result for run in runs])
         stages = {}
-        for stage in sought:
-            held = [self._holders(stage, run, call) for call, run in enumerate(runs)]
-            if nodes := [node for node in held[0] if all(node in others for others in held)]:
+        held = [self._holders(sought, run, call) for call, run in enumerate(runs)]
+        for stage, some in held[0].items():
+            if nodes := [node for node in some if all(node in others[stage] for others in held)]:
                 stages[stage] = nodes
         return Reached(not any(run.error for run in runs), right, verdict, distance, stages)
 
-    def _holders(self, stage: Stage, run: Run, call: int) -> list[Any]:
+    def _holders(self, stages: list[Stage], run: Run, call: int) -> dict[Stage, list[Any]]:
         tolerance = self.expected.tolerance
         # A table on its side is as good, unless that may be why the run failed.
         turned = not run.error
-        held = run.values.items()
-        return [n for n, values in held if stage.is_among(values, call, tolerance, turned=turned)]
+        noted = {node: Seen(values) for node, values in run.values.items()} if stages else {}
+        self.left -= PER_COMPARISON * len(noted) * (len(stages) + 3)
+        return {
+            stage: [
+                node
+                for node, seen in noted.items()
+                if stage.is_among(seen, call, tolerance, turned=turned)
+                or _are_rows_of(stage.forms[call][0], seen.values, self.arguments[call])
+            ]
+            for stage in stages
+        }
 
     def _worth_watching(self) -> set[Any]:
         """Expressions that may become a stage. A name is of interest only if it accumulates."""
@@ -171,9 +178,23 @@ class Trials:
             if isinstance(node, ast.Name) and not isinstance(value, list):
                 above = self.program.parent[node]
                 return node.id in totals or isinstance(above, ast.Tuple | ast.Assign | ast.Call)
-            return flat(value) is not None
+            return flat(value) is not None or is_fit(value) or isinstance(value, pd.DataFrame)
 
         return {node for node in self.program.nodes if has_value(node) and may_hold(node)}
+
+
+def _are_rows_of(column: Any, values: list[Any], arguments: tuple[Any, ...]) -> bool:
+    """Whether a table is some of an argument's rows, unaltered, and just those with this column."""
+    table = values[-1]
+    if len(values) > 1 or not isinstance(table, pd.DataFrame) or len(table) != column.size:
+        return False
+    wholes = [a for a in arguments if isinstance(a, pd.DataFrame) and len(a) > len(table)]
+    numeric = (part for _, part in table.items() if part.dtype.kind in "if")
+    if not wholes or not any(close(flat(part), column) for part in numeric):
+        return False
+    with suppress(KeyError, TypeError, ValueError):  # its labels are not the argument's
+        return any(whole.loc[table.index, table.columns].equals(table) for whole in wholes)
+    return False
 
 
 class _Giver:

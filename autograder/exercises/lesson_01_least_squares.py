@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 from scipy import optimize, stats
-from statsmodels.regression.linear_model import OLS
+from statsmodels.regression.linear_model import OLS, RegressionResults
 
 from autograder.scheme import (
     Array,
@@ -175,11 +175,14 @@ def clinics(rng: np.random.Generator) -> Calls:
         yield rows, youngest + int(rng.integers(6))
 
 
+def height_fit(women: pd.DataFrame) -> RegressionResults:
+    return OLS(women["height_cm"].to_numpy(), with_ones(women[["age"]].to_numpy())).fit()
+
+
 def height_range(
     women: pd.DataFrame, age: int, *, one_woman: bool = True, alpha: float = 0.05
 ) -> Array:
-    fit = OLS(women["height_cm"].to_numpy(), with_ones(women[["age"]].to_numpy())).fit()
-    return fit.get_prediction([[1, age]]).conf_int(obs=one_woman, alpha=alpha)[0]
+    return height_fit(women).get_prediction([[1, age]]).conf_int(obs=one_woman, alpha=alpha)[0]
 
 
 def residual_range(women: pd.DataFrame, age: int) -> Array:
@@ -544,6 +547,7 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[Step("the line's coefficients", lambda women, age: height_fit(women).params)],
         hints=[
             "Does the clinic need to know about the average woman of an age, or about one woman?",
             "`summary_frame()` of a prediction holds two intervals. The last figure shows both.",

@@ -396,10 +396,11 @@ ITEMS = [
             ),
         ],
         steps=[
+            Step("the second model's predictions in logs", lambda adults: lead_fits(adults)[2]),
             Step(
                 "the second model's predictions in µg/dL",
                 lambda adults: np.exp(lead_fits(adults)[2]),
-            )
+            ),
         ],
         otherwise="Keep both fits. Score each one's predictions of `blood_lead` itself.",
         plausible=(0, 0.4),

@@ -377,6 +377,12 @@ ITEMS = [
             ),
         ],
         otherwise="Keep both formulas. Are the two likelihoods of the very same numbers?",
+        steps=[
+            Step(
+                "the wages of the men who are compared",
+                lambda men: with_father(men)["wage"].to_numpy(),
+            )
+        ],
         hints=[
             "Two scores can be compared only if they are scores of the same responses.",
             "Print each fit's `nobs`, and look at `men.isna().sum()`.",
@@ -628,6 +634,7 @@ ITEMS = [
             ),
         ],
         steps=[
+            Step("the SSE of each model", partial(wave_scores, criterion="ssr")),
             Step("the BIC of each model", wave_scores),
         ],
         hints=[

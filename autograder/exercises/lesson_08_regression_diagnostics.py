@@ -195,6 +195,10 @@ TO_THE_MEAN: list[Method] = [
 ]
 
 
+def staff_fit(staff: pd.DataFrame) -> Fit:
+    return Fit(np.log(staff["wage"]), staff["education"], staff["experience"])
+
+
 def bill(
     staff: pd.DataFrame,
     hires: pd.DataFrame,
@@ -202,7 +206,7 @@ def bill(
     factor: Method = lambda fit: 1,
     total: Method = lambda logs: np.exp(logs).sum(),
 ) -> float:
-    fit = Fit(np.log(staff["wage"]), staff["education"], staff["experience"])
+    fit = staff_fit(staff)
     logs = hires[["education", "experience"]].to_numpy() @ fit.coefficients[:2]
     return total(logs + fit.coefficients[2]) * factor(fit)
 
@@ -315,6 +319,14 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[
+            Step(
+                "the model's coefficients",
+                lambda staff, hires: np.roll(staff_fit(staff).coefficients, 1),
+            ),
+            Step("the predictions in logs", partial(bill, total=np.asarray)),
+            Step("the predictions with the log undone", partial(bill, total=np.exp)),
+        ],
         hints=[
             "The mean of some logs, with the log undone, is below the mean of the numbers.",
             "That happens twice: hires differ from each other, and from their predictions.",
@@ -420,6 +432,7 @@ ITEMS = [
             ),
         ],
         steps=[
+            Step("the first fit's coefficients", lambda *call: fit_sum(*call).params),
             Step(
                 "the Cook's distances",
                 lambda *call: fit_sum(*call).get_influence().cooks_distance[0],
@@ -631,6 +644,10 @@ ITEMS = [
             ),
         ],
         steps=[
+            Step(
+                "the fit's coefficients",
+                lambda households: fit_sum(np.log(households), "foodexp ~ income").params,
+            ),
             Step(
                 "the standardized residuals",
                 lambda households: standardized(fit_sum(np.log(households), "foodexp ~ income")),

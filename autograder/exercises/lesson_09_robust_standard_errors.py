@@ -352,6 +352,7 @@ ITEMS = [
             ),
         ],
         steps=[
+            Step("the sum of squares of x", lambda x, sds: len(x) * x.var()),
             Step("the weight of each response in the slope", lambda x, sds: slope_weights(x)),
             Step("the variance of the slope", lambda x, sds: np.sum((slope_weights(x) * sds) ** 2)),
         ],
@@ -756,6 +757,10 @@ ITEMS = [
         steps=[
             Step("the first fit's residuals", lambda days: Fit(*rain_columns(days)).residuals),
             Step("rho", lambda days: rain_slope(days)[0]),
+            Step(
+                "the transformed rentals",
+                lambda days: quasi_differenced(rain_columns(days), rain_slope(days)[0])[0],
+            ),
         ],
         hints=[
             "There are two fits of one formula. The first is only there to give rho.",

@@ -243,6 +243,10 @@ SPLIT_P_VALUES = Exercise(
             share=0.5,
         ),
     ],
+    steps=[
+        Step("the responses of the choosing rows", lambda X, y, choosing: np.asarray(y[choosing])),
+        Step("the responses of the testing rows", lambda X, y, choosing: np.asarray(y[~choosing])),
+    ],
     hints=[
         "There are two jobs, choosing and testing, and no row may take part in both.",
         "`X[choosing]` selects one part and `X[~choosing]` the other. The lesson's first fit shows "
@@ -312,6 +316,12 @@ SCREENED_CV_MSE = Exercise(
             "first.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step(
+            "the responses held out in each fold",
+            lambda X, y, keep, folds: [y[folds == fold] for fold in np.unique(folds)],
+        )
     ],
     hints=[
         "Screening is part of fitting. While a fold is held out, neither may use its rows.",

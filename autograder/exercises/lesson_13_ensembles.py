@@ -321,6 +321,10 @@ VARIANCE_OF_AVERAGE = Exercise(
             "much?",
         ),
     ],
+    steps=[
+        Step("the sum of the covariances", lambda v, rho, B: B * (B - 1) * rho * v),
+        Step("the variance of the sum", lambda v, rho, B: B * v + B * (B - 1) * rho * v),
+    ],
     hints=[
         "Find the variance of the sum first, and then that of the sum over B.",
         "Picture a B-by-B table with `v` on its diagonal, and `rho * v` everywhere else.",
@@ -411,6 +415,10 @@ BOOSTED_STUMPS = Exercise(
             "The stumps are right, but they are only corrections. What do they correct?",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step("the starting prediction", lambda X, y, *_: y.mean()),
+        Step("the first residuals", lambda X, y, *_: y - y.mean()),
     ],
     hints=[
         "Keep two running predictions: one for the training rows, and one for the new rows.",
@@ -600,6 +608,12 @@ FOREST_ERROR = Referee(
             "This scores the forest on the very pupils that it was fitted to, which flatters it "
             "even more.",
         ),
+    ],
+    steps=[
+        Step(
+            "the MSE of each part that is held out",
+            lambda pupils: [np.mean(part**2) for part in misses_of(pupils, "schools")],
+        )
     ],
     hints=[
         "Who will the model be used on? The held-out rows should be new in the same way.",

@@ -403,9 +403,12 @@ def logistic(X: Any, y: Any, **settings: Any) -> LogisticRegression:
     return _fit(np.asarray(X, float).tobytes(), np.asarray(y, float).tobytes(), **settings)
 
 
+def exact_fit(X: pd.DataFrame, y: pd.Series, **settings: Any) -> LogisticRegression:
+    return logistic(X, y, **{"C": np.inf, "solver": "newton-cholesky", "tol": 1e-12} | settings)
+
+
 def logit_slope(X: pd.DataFrame, y: pd.Series, column: str, **settings: Any) -> float:
-    exact = {"C": np.inf, "solver": "newton-cholesky", "tol": 1e-12}
-    return logistic(X, y, **exact | settings).coef_[0, X.columns.get_loc(column)]
+    return exact_fit(X, y, **settings).coef_[0, X.columns.get_loc(column)]
 
 
 ODDS_RATIO = Exercise(
@@ -456,6 +459,10 @@ ODDS_RATIO = Exercise(
         ),
     ],
     steps=[
+        Step(
+            "the model's coefficients",
+            lambda X, y, *_: np.append(exact_fit(X, y).intercept_, exact_fit(X, y).coef_),
+        ),
         Step("the slope", lambda X, y, column, change: logit_slope(X, y, column)),
         Step("the change in the log odds", lambda X, y, name, by: by * logit_slope(X, y, name)),
     ],
@@ -530,6 +537,12 @@ STRATIFIED_LOG_LOSSES = Exercise(
             "`predict_proba`.",
             share=0.5,
         ),
+    ],
+    steps=[
+        Step(
+            "the classes held out in each fold",
+            lambda X, y, K: [y.to_numpy()[val] for _, val in StratifiedKFold(K).split(X, y)],
+        )
     ],
     hints=[
         "Everything that learns, the scaler included, is fitted to a fold's training rows.",

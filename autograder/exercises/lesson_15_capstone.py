@@ -500,6 +500,14 @@ ADJUSTED_SLOPE = Exercise(
             "explain. Put them in the model.",
         ),
     ],
+    steps=[
+        Step(
+            "the responses in the rows that are used",
+            lambda data, response, focus, controls: data.dropna(
+                subset=[response, focus, *controls]
+            )[response].to_numpy(),
+        )
+    ],
     hints=[
         "The order matters: select the columns, drop incomplete rows, encode the text, fit.",
         "`pd.get_dummies(table, drop_first=True, dtype=float)` encodes the text columns and "

@@ -271,6 +271,9 @@ ITEMS = [
         steps=[
             Step("the enrolled group's mean", lambda first, low, r: first[first >= low].mean()),
             Step("the mean of everyone screened", lambda first, cutoff, r: first.mean()),
+            Step(
+                "the group's excess over everyone", lambda first, cutoff, r: excess(first, cutoff)
+            ),
         ],
         hints=[
             "Two means matter: the enrolled group's, and the one that it falls back toward.",
@@ -399,6 +402,12 @@ ITEMS = [
                 "school, with different odds.",
                 share=0.5,
             ),
+        ],
+        steps=[
+            Step(
+                "the math scores of the pupils who are used",
+                lambda pupils: pupils["math"].dropna().to_numpy(),
+            )
         ],
         hints=[
             "There are two flaws. Which columns could the class size have changed?",

@@ -75,6 +75,11 @@ def men_and_a_reader(rng: np.random.Generator) -> Calls:
         yield men, education, experience
 
 
+def pay_fit(men: pd.DataFrame, *, logged: bool = True) -> Fit:
+    y = np.log(men["wage"]) if logged else men["wage"]
+    return Fit(y, men["education"], men["experience"], men["experience"] ** 2)
+
+
 def predicted_range(
     men: pd.DataFrame,
     education: float,
@@ -87,8 +92,7 @@ def predicted_range(
     logged: bool = True,
 ) -> Array:
     """On the scale of the fit."""
-    y = np.log(men["wage"]) if logged else men["wage"]
-    fit = Fit(y, men["education"], men["experience"], men["experience"] ** 2)
+    fit = pay_fit(men, logged=logged)
     weights = np.array([education, experience, experience**2, 1]) @ fit.weights
     sd = np.sqrt(fit.sse / fit.df * (own_error + coefficients * weights @ weights))
     multiplier = stdtrit(1e12 if normal else fit.df, (1 + level) / 2)
@@ -230,6 +234,12 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[
+            Step(
+                "the wages of the men who are compared",
+                lambda men: men.loc[men["iq"].notna(), "wage"].to_numpy(),
+            )
+        ],
         hints=[
             "There are two flaws: one in which rows are fitted, and one in which are scored.",
             "Print `fit.nobs` inside the loop, and `pd.concat(misses).count()` after it.",
@@ -301,7 +311,18 @@ ITEMS = [
                 "any pay. Look at model 3's response.",
             ),
         ],
-        steps=[Step("the range for log pay", predicted_range)],
+        steps=[
+            Step("the model's coefficients", lambda men, *_: np.roll(pay_fit(men).coefficients, 1)),
+            Step("the predicted log pay", lambda *call: predicted_range(*call).mean()),
+            Step("the t quantile", lambda men, *_: stdtrit(pay_fit(men).df, 0.95)),
+            Step(
+                "the standard error for one man",
+                lambda men, *call: (
+                    np.ptp(predicted_range(men, *call)) / 2 / stdtrit(pay_fit(men).df, 0.95)
+                ),
+            ),
+            Step("the range for log pay", predicted_range),
+        ],
         hints=[
             "Is the question about the mean of such men, or about one of them?",
             "`fit.get_prediction(table).summary_frame(alpha=...)` has both kinds of interval.",

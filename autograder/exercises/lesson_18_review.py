@@ -4,7 +4,16 @@ from functools import partial
 from itertools import product
 
 from autograder.exercises import review_analyses as analyses
-from autograder.scheme import HypothesisTest, Interval, Mistake, Procedure, Referee, Right, Value
+from autograder.scheme import (
+    HypothesisTest,
+    Interval,
+    Mistake,
+    Procedure,
+    Referee,
+    Right,
+    Step,
+    Value,
+)
 from course_lib import load
 
 
@@ -318,6 +327,14 @@ REPORTS = [
             ),
         ],
         otherwise="Fit, choose and judge on separate periods, in time order." + FORECASTS,
+        steps=[
+            Step(
+                "the RMSE by which each degree is compared",
+                lambda days: [
+                    analyses.trend_error(days, degree, EARLY, "middle") for degree in (1, 2, 3, 4)
+                ],
+            )
+        ],
         hints=[
             "The report gives its late days two jobs. What are they?",
             "There are three periods. `rmse` can fit on any of them, and score on another.",

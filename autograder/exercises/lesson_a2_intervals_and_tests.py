@@ -60,6 +60,11 @@ def birds_and_species(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, 
         yield pd.concat(parts).sample(frac=1, random_state=rng), species
 
 
+def masses_of(birds: pd.DataFrame, species: str | None, sex: str) -> Array:
+    chosen = birds[birds["species"] == species] if species else birds
+    return chosen["body_mass_g"][chosen["sex"] == sex].to_numpy()
+
+
 def gap_interval(
     birds: pd.DataFrame,
     species: str | None,
@@ -67,8 +72,7 @@ def gap_interval(
     sexes: tuple[str, str] = ("male", "female"),
     usevar: str = "unequal",
 ) -> tuple[float, float]:
-    chosen = birds[birds["species"] == species] if species else birds
-    masses = (chosen["body_mass_g"][chosen["sex"] == sex].to_numpy() for sex in sexes)
+    masses = (masses_of(birds, species, sex) for sex in sexes)
     return CompareMeans.from_data(*masses).tconfint_diff(usevar=usevar)
 
 
@@ -329,6 +333,15 @@ ITEMS = [
                 "Select the named one first.",
             ),
         ],
+        steps=[
+            Step(
+                "the masses of the males", lambda birds, species: masses_of(birds, species, "male")
+            ),
+            Step(
+                "the masses of the females",
+                lambda birds, species: masses_of(birds, species, "female"),
+            ),
+        ],
         hints=[
             "Make two samples of masses, both from the one species.",
             '`table[table["sex"] == "male"]` selects rows. `stats.ttest_ind` compares two samples.',
@@ -383,6 +396,7 @@ ITEMS = [
                 share=0.75,
             ),
         ],
+        steps=[Step("each person's change", lambda first, second: second - first)],
         hints=[
             "There are two flaws. What do `first[0]` and `second[0]` have in common?",
             "See `stats.ttest_rel`. What does the line that sets `side` look at?",
@@ -449,6 +463,10 @@ ITEMS = [
             Step(
                 "the degrees of freedom within groups",
                 lambda means, sds, sizes: sizes.sum() - len(sizes),
+            ),
+            Step(
+                "the mean square within groups",
+                lambda means, sds, sizes: np.average(sds**2, weights=sizes - 1),
             ),
         ],
         hints=[

@@ -219,6 +219,16 @@ ITEMS = [
                 share=0.5,
             ),
         ],
+        steps=[
+            Step(
+                "the line's slope",
+                lambda sons, height: line(sons["height"], sons["father_height"])[1],
+            ),
+            Step(
+                "the line's intercept",
+                lambda sons, height: line(sons["height"], sons["father_height"])[0],
+            ),
+        ],
         hints=[
             "The fitted line has the smallest vertical misses. In which direction does the "
             "report miss?",

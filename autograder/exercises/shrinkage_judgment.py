@@ -17,6 +17,7 @@ from autograder.scheme import (
     Referee,
     Right,
     Splits,
+    Step,
     Value,
 )
 from course_lib import load
@@ -83,9 +84,13 @@ def best_by_leaving_one_out(X: Array, y: Array, lams: list[float]) -> int:
     return lams.index(RidgeCV(lams).fit(standardized(X), y).alpha_)
 
 
-def nested_error(X: Array, y: Array, lams: list[float], choose: Method) -> float:
+def winners_errors(X: Array, y: Array, lams: list[float], choose: Method) -> Array:
     winners = [choose(X[train], y[train], lams) for train, _ in quarters(len(y))]
-    return float(fold_errors(X, y, lams)[range(4), winners].mean())
+    return fold_errors(X, y, lams)[range(4), winners]
+
+
+def nested_error(X: Array, y: Array, lams: list[float], choose: Method) -> float:
+    return float(winners_errors(X, y, lams, choose).mean())
 
 
 # However the inner loop chooses, the outer folds judge it fairly.
@@ -133,6 +138,9 @@ EXPECTED_ERROR = Referee(
     ],
     conclusion="an MSE of {0:.2f}",
     report=report_wines,
+    steps=[
+        Step("the error of each fold's chosen penalty", partial(winners_errors, choose=CHOOSERS[0]))
+    ],
     hints=[
         "A new wine's alcohol is unknown when you predict it. Which line uses it before then?",
         "A `GridSearchCV` is itself a model: its `fit` chooses a penalty from the rows it gets.",

@@ -91,7 +91,8 @@ def curved_samples(
 
 
 def mean_squares(fitted_to: pd.DataFrame, scored_on: pd.DataFrame, degrees: list[int]) -> Array:
-    curves = [np.poly1d(np.polyfit(*fitted_to.to_numpy().T, d)) for d in degrees]
+    x, y = fitted_to.to_numpy().T
+    curves = [np.poly1d(np.polyfit(x, y, d)) for d in degrees]
     x, y = scored_on.to_numpy().T
     return np.array([np.mean((y - curve(x)) ** 2) for curve in curves])
 

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Start here
 #
-# **How does this work?** This page takes about 15 minutes. You will solve one exercise, have it
+# **How does this work?** This page takes about 20 minutes. You will solve one exercise, have it
 # checked, answer a question, and see where the course goes.
 #
 # You need one statistics course, and you need to be able to write a Python function. It helps to
@@ -152,6 +152,9 @@ progress("00")
 # |---|---|
 # | **The core** | 01 to 09, then 16, 17 and 18. Open a refresher when you need it. |
 # | **Everything** | The three refreshers, the core, and then 10 to 15. |
+#
+# To look up a term in any notebook, run `from course_lib import glossary`, then
+# `glossary("leverage")`. In the book, the glossary is under Reference.
 #
 # The tables are in teaching order. In JupyterLab, a link opens only once you have that notebook in
 # the same folder. In Colab, open each notebook from your course's page.

@@ -81,6 +81,8 @@ def _work(node: Any) -> float:
         case ast.Call():
             is_set_up = re.match("[A-Z][a-z]|make_", callee(node))  # edits have tried its options
             return 0.15 if is_set_up or callee(node) in _CLERICAL.split() else 1
+        case ast.JoinedStr():
+            return 1
         case ast.Constant(value=str(text)):
             return "~" in text
         case ast.Subscript(slice=ast.Constant(value=str())):

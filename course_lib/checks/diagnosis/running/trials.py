@@ -22,10 +22,10 @@ from course_lib.checks.diagnosis.running.sketch import same_data
 from course_lib.checks.judge import Verdict
 
 # Work is counted in function calls, so a slow computer tries the same edits as a fast one.
-BUDGET = 1_500_000
-COMPILING, PER_NODE, PER_TICK, PER_COMPARISON, PER_FIGURE = 300, 8, 3, 2, 1_500
+BUDGET = 2_000_000
+COMPILING, PER_NODE, PER_TICK, PER_COMPARISON, PER_FIGURE = 500, 12, 4, 3, 2_000
 MAX_TICKS = 100_000
-LEAST = 500_000  # for the search, if a function that fits many models has spent more beforehand
+LEAST = 1_800_000  # left for the search, however much the first runs of a slow function cost
 
 
 @dataclass

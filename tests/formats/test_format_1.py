@@ -1,4 +1,4 @@
-"""What users stored must open in every later release. Never regenerate the samples."""
+"""What release 1.0.0 stored must open in every later release. Never regenerate the samples."""
 
 import json
 import shutil

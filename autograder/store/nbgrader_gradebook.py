@@ -197,7 +197,7 @@ class Recorder:
                 self.db.execute(f"DELETE FROM {rows}", {"student": student, "notebook": self._name})
 
     def _name_student(self, student: Student) -> None:
-        name = re.sub(r"[<>&]", "", student.name)  # the formgrader puts names in a page unescaped
+        name = re.sub(r"[<>&]", "", student.name)  # stock nbgrader's pages do not escape names
         if "," in name:
             last, _, first = name.partition(",")
         else:

@@ -15,7 +15,8 @@ from tests.course_lib.checks.test_procedures import INTERVAL, PRACTICE, interval
     ("on_card", "at_grading", "score", "review"),
     [
         (2, 2, 4, False),
-        (2, 1.2, 4, False),
+        (2, 1.7, 4, False),  # a miss that chance could explain
+        (2, 1.2, 0, True),
         (2, 0.5, 0, True),
         (1.2, 2, 0, True),
         (0.5, 0.5, 0, False),

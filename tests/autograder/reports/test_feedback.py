@@ -16,6 +16,7 @@ from autograder.safe_html import prose_html, with_code, wording
 from autograder.spreadsheet import as_text, csv_bytes
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt, attempt
+from course_lib.checks.keys import practice_key
 from course_lib.runner import Run
 from tests.autograder.classroom import MODEL_ANSWER, NAME, SUM, InProcessRunner, read_rows, workbook
 from tests.autograder.marking.desks import Marker, use_scheme
@@ -146,7 +147,10 @@ def test_page_and_scores_do_not_show_the_unseen_data(room):
     [key] = make_grading_keys(LESSONS[NAME], room.course.secret)
     shown = BeautifulSoup(room.page("ann"), "html.parser").body.get_text() + str(room.rows)
     assert "y[:7]" in shown and "ValueError: [" in shown
-    assert not [value for value in decode(key.calls[0])[0].tolist() if str(value) in shown]
+    # The secret is random, so an unseen value may also be a practice value.
+    public, unseen = (decode(one.calls[0])[0].tolist() for one in (practice_key("mse"), key))
+    assert str(public) in shown
+    assert not [value for value in unseen if str(value) in shown.replace(str(public), "")]
 
 
 def test_page_shows_the_question_pictures_formulas_ticks_and_comment(room, monkeypatch):

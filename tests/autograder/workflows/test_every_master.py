@@ -76,7 +76,8 @@ def test_untouched_copy_earns_nothing_and_runs_without_an_error(course, name):
     ran = json.loads(course.marking_file("blank", name).read_bytes())
     nbformat.validate(ran)
     outputs = [output for cell in ran["cells"] for output in cell.get("outputs", [])]
-    assert len(outputs) > len(LESSONS[name].exercises())
+    waiting = [cell for cell in ran["cells"] if "with when_answered" in "".join(cell["source"])]
+    assert outputs and all(cell.get("outputs", True) for cell in waiting)
     assert [output for output in outputs if output["output_type"] == "error"] == []
 
 

@@ -20,7 +20,7 @@ from autograder.store.folder import GradingFolder
 from autograder.store.nbgrader_gradebook import connect
 from autograder.store.recording import Books
 from autograder.values import Student
-from autograder.workflows.opening import bring_up_to_date
+from autograder.workflows.opening import publish_notebooks
 from autograder.workflows.samples.generate import HOMEWORK, WRITTEN, generate, write_canvas_files
 from tests.autograder.marking.desks import Marker
 
@@ -57,7 +57,7 @@ def large_class(folder, size):
 
 def measure(course):
     with timed("Write every feedback page"):
-        bring_up_to_date(course, has_changed=True)
+        publish_notebooks(course, [HOMEWORK])
     with timed("Start, and count what is left"):
         ta = Marker(course, notebook=HOMEWORK, exercise=WRITTEN)
         ta.desk.standing()
@@ -69,7 +69,7 @@ def measure(course):
             ta.send(replace(first, student=row["student"], work=row["work"]))
     with timed("Change an item that everyone has"):
         ta.set_item(1, points=0.5)
-    bring_up_to_date(course, has_changed=True)
+    publish_notebooks(course, [HOMEWORK])
     with timed("workbook report"):
         command = [sys.executable, "-m", "autograder", "report", "--course", course.folder]
         subprocess.run(command, check=True, capture_output=True)

@@ -55,8 +55,8 @@ def _add_remembered(export: ArgumentParser) -> None:
 
 
 def _export(options: Namespace) -> None:
-    from autograder.collect.archives import printable
     from autograder.lms.settings import Options
+    from autograder.terminal import printable
     from autograder.workflows.export import export
 
     given = Options(**{name: getattr(options, name) for name in _REMEMBERED})

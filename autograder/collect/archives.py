@@ -4,7 +4,6 @@ import io
 import re
 import stat
 import struct
-import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +13,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from autograder.terminal import printable
 from course_lib.errors import WorkbookError
 from course_lib.notebook.reading import Unreadable
 
@@ -226,9 +226,3 @@ def _clutter(parts: Parts) -> str:
         if part.lower() in _CLUTTER or (part.startswith(".") and part != ".."):
             return "It was added by a computer or the LMS, not handed in."
     return ""
-
-
-def printable(name: str) -> str:
-    """One spelling for accents, and nothing that a terminal would obey."""
-    name = unicodedata.normalize("NFC", re.sub(r"[^\S\n\r\t]", " ", name))
-    return "".join(letter if letter.isprintable() else "?" for letter in name)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.collect.archives import ArchiveFile, printable
+from autograder.collect.archives import ArchiveFile
 from autograder.collect.contents import Examine, is_named_as_notebook
 from autograder.lms.names import (
     Label,
@@ -24,6 +24,7 @@ from autograder.lms.names import (
     shared_title,
 )
 from autograder.lms.tables import comparison_key
+from autograder.terminal import printable
 from autograder.values import Student
 from course_lib.errors import WorkbookError
 from course_lib.files import digest

@@ -1,6 +1,7 @@
 """What `grade` keeps of a run for the marking page and the feedback page."""
 
 import json
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from autograder.reports.work import COPY_FORMAT
@@ -26,13 +27,13 @@ def marking_copy(assignment: "Assignment", run: "Run") -> dict[str, Any]:
     return {**assignment.student_copy, "metadata": metadata, "cells": cells}
 
 
-def result_digests(run: "Run") -> dict[str, str]:
+def result_digests(run: "Run", exercises: Iterable[str]) -> dict[str, str]:
     """By exercise, a value that is equal for answers with the same results on every test call.
 
     An answer that gave no result has none: two failures may hide different work.
     """
     digests = {}
-    for exercise in run.attempts | run.unseen:
+    for exercise in exercises:
         attempts = [*run.attempts.get(exercise, []), *run.unseen.get(exercise, [])]
         if results := [one.results for one in attempts if one.results and not one.failure]:
             rounded = json.loads(json.dumps(results), parse_float=lambda n: f"{float(n):.8g}")

@@ -95,7 +95,7 @@ class Batch:
             marks=marks,
             answers=work_on(self.assignment, run.notebook),
             answers_are_html=False,
-            results=result_digests(run),
+            results=result_digests(run, (m.exercise for m in marks if m.status != "correct")),
             doubts=self._doubts(job.student, marks),
         )
         copy = json.dumps(marking_copy(self.assignment, run), ensure_ascii=False)

@@ -134,13 +134,13 @@ def hint(id: Any) -> Card:
 @contextmanager
 def when_answered() -> Iterator[None]:
     """Run a block that uses your answer. If the answer is not ready, say so and carry on."""
-    answers = {entry.variable for outline in outlines().values() for entry in outline.entries}
+    guarded = set() if in_batch() else _answer_names()  # the grader has limits of its own
 
     def is_answer(frame: FrameType) -> bool:
-        if in_batch():  # the grader has limits of its own
+        if not guarded:
             return False
         callers = (caller for caller, _ in traceback.walk_stack(frame))
-        return _is_in_notebook(frame) and any(it.f_code.co_name in answers for it in callers)
+        return _is_in_notebook(frame) and any(it.f_code.co_name in guarded for it in callers)
 
     try:
         with TimeLimit(is_answer, seconds=None) as limit:
@@ -148,7 +148,11 @@ def when_answered() -> Iterator[None]:
         if limit.stop:
             print(WAITING, limit.stop.message)
     except Exception as error:
-        print(WAITING, _why_unusable(error, answers))
+        print(WAITING, _why_unusable(error, _answer_names()))
+
+
+def _answer_names() -> set[str]:
+    return {entry.variable for outline in outlines().values() for entry in outline.entries}
 
 
 def _why_unusable(error: Exception, answers: set[str]) -> str:

@@ -116,17 +116,18 @@ def _judge_repair(key: Key, results: list[Any]) -> Verdict:
 
 
 def _judge_values(key: Key, results: list[Any]) -> Verdict:
-    comparable = [
-        (outcome, pairs)
-        for outcome in key.outcomes
-        for variant in outcome.variants
-        if (pairs := pairs_of(variant, results)) is not None
-    ]
+    comparable = []
+    for outcome in key.outcomes:
+        for variant in outcome.variants:
+            if (pairs := pairs_of(variant, results)) is None:
+                continue
+            if key.form_only:
+                return ANSWERED
+            if all(agree(*pair, key.tolerance) for pair in pairs):
+                return verdict_for(key, outcome)
+            comparable.append((outcome, pairs))
     if key.form_only:
-        return ANSWERED if comparable else _first_fault(key, results)
-    for outcome, pairs in comparable:
-        if all(agree(*pair, key.tolerance) for pair in pairs):
-            return verdict_for(key, outcome)
+        return _first_fault(key, results)
     rounded = [outcome for outcome, pairs in comparable if agree_when_rounded(pairs, key.tolerance)]
     if len(results) > 1 and _is_constant(results):  # a guess is near some method by chance
         rounded = [outcome for outcome in rounded if any(map(_is_constant, outcome.variants))]

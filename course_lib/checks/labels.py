@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 from course_lib.checks.results import parts_of
@@ -21,13 +22,14 @@ _USUAL = {word: group.split()[0] for group in _SYNONYMS for word in group.split(
 _FILLERS = {"a", "an", "and", "by", "for", "in", "of", "on", "per", "the", "to", "value", "values"}
 
 
-def words_in(label: str) -> set[str]:
+@lru_cache(maxsize=1024)  # a figure's labels are compared in every pair
+def words_in(label: str) -> frozenset[str]:
     """Its words, each in its usual form: `trainSSE`, `train_sse` and `Training SSEs` are alike."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", label))
     words = set(re.findall(r"[^\W_]+", spaced.casefold())) - _FILLERS
-    return {
+    return frozenset(
         _USUAL.get(word) or (word.removesuffix("s") if len(word) > 3 else word) for word in words
-    }
+    )
 
 
 def names_instead(label: str, own: str, other: str) -> bool:

@@ -20,8 +20,9 @@ class Slot:
     def is_edited(self) -> bool:
         if self.ours is None or self.theirs is None:
             return False
-        same_type = self.ours.cell_type == self.theirs.cell_type
-        return not same_type or squeezed(self.ours.source) != squeezed(self.theirs.source)
+        ours, theirs = self.ours.source, self.theirs.source
+        same_text = ours == theirs or squeezed(ours) == squeezed(theirs)
+        return not same_text or self.ours.cell_type != self.theirs.cell_type
 
     @property
     def is_added(self) -> bool:

@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.container import BarContainer
@@ -32,7 +33,10 @@ def recording() -> Iterator[Drawing]:
     def listening(name: str, method: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(method)
         def listener(ax: Axes, *args: Any, **kwargs: Any) -> Any:
+            earlier = len(calls)
             returned = method(ax, *args, **kwargs)
+            if name == "bxp":  # its whiskers and outliers are not curves or points of their own
+                del calls[earlier:]
             calls.append((name, ax, args[0] if args else kwargs.get("bxpstats"), returned))
             if name == "hist" and kwargs.get("orientation") == "horizontal":
                 sideways.add(ax)
@@ -44,8 +48,9 @@ def recording() -> Iterator[Drawing]:
         for name in _METHODS:
             stack.enter_context(patch.object(Axes, name, listening(name, getattr(Axes, name))))
         stack.enter_context(patch.object(plt, "show", lambda *args, **kwargs: None))
-        # Laying out a figure that nobody will see takes longer than the rest of the check.
-        stack.enter_context(patch.object(plt.Figure, "tight_layout", lambda *args, **kwargs: None))
+        # Laying out and clipping a figure that nobody will see take longer than the rest.
+        for owner, name in ((plt.Figure, "tight_layout"), (Artist, "set_clip_path")):
+            stack.enter_context(patch.object(owner, name, lambda *args, **kwargs: None))
         try:
             yield drawing
             for call in calls:

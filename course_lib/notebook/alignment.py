@@ -16,6 +16,7 @@ def align(student_copy: Cells, submitted: Cells) -> dict[int, int]:
     """Maps positions in the student copy to positions in the submission, one to one."""
     matches: dict[int, int] = {}
     texts = {id(cell): squeezed(cell.source) for cell in [*student_copy, *submitted]}
+    names = {id(cell): grade_id(cell) for cell in [*student_copy, *submitted]}
     released = {id(cell) for cell in submitted if is_released(cell)}
     lesson_texts = {texts[id(cell)] for cell in student_copy if not is_answer(cell)}
 
@@ -57,8 +58,10 @@ def align(student_copy: Cells, submitted: Cells) -> dict[int, int]:
         close = all(ratio() >= MIN_LIKENESS for ratio in (words.quick_ratio, words.ratio))
         return words.ratio() if close else 0
 
-    match_by(lambda ours, theirs: grade_id(ours) is not None and grade_id(ours) == grade_id(theirs))
-    match_by(lambda ours, theirs: ours.id == theirs.id and grade_id(theirs) is None)
+    match_by(
+        lambda ours, theirs: names[id(ours)] is not None and names[id(ours)] == names[id(theirs)]
+    )
+    match_by(lambda ours, theirs: ours["id"] == theirs["id"] and names[id(theirs)] is None)
     match_by(same_function)
     match_by(same_text)
     match_by(same_check)

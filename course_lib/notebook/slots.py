@@ -20,9 +20,10 @@ class Slot:
     def is_edited(self) -> bool:
         if self.ours is None or self.theirs is None:
             return False
-        ours, theirs = self.ours.source, self.theirs.source
+        # This is asked of every cell for every answer, and a node's attributes are slow to read.
+        ours, theirs = self.ours["source"], self.theirs["source"]
         same_text = ours == theirs or squeezed(ours) == squeezed(theirs)
-        return not same_text or self.ours.cell_type != self.theirs.cell_type
+        return not same_text or self.ours["cell_type"] != self.theirs["cell_type"]
 
     @property
     def is_added(self) -> bool:

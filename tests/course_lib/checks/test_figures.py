@@ -8,6 +8,7 @@ from scipy import stats
 from sklearn.metrics import RocCurveDisplay, roc_curve
 
 from autograder.scheme import figure
+from course_lib.checks.figure_reader import recording
 from tests.course_lib.checks.schemes import key_for, verdict_on
 
 
@@ -84,3 +85,10 @@ def test_other_data_fails(key, answer, message):
     verdict = verdict_on(answer, key)
     assert verdict.score == 0
     assert message in verdict.message
+
+
+def test_a_boxs_whiskers_and_outliers_are_not_read_as_curves_or_points():
+    with recording() as drawing:
+        plt.plot([0, 2], [3, 3])
+        plt.boxplot([1, 2, 3, 4, 50])
+    assert (drawing.boxes, drawing.lines, drawing.points) == ([[2, 3, 4]], [[[0, 3], [2, 3]]], [])

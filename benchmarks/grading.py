@@ -173,7 +173,8 @@ def side_by_side(scratch: Path, size: int, timed_on: int) -> None:
         rival = stock(scratch / f"stock {name}", students[:timed_on])
         cost = ours(scratch / name, students)
         show(f"{size} homeworks, {name}", cost, scaled_up(one, rival, timed_on, size))
-    show(f"export, of {size}", mark_and_export(scratch / "with mistakes", mistaken))
+    show(f"export of {size}, with new pages", mark_and_export(scratch / "with mistakes", mistaken))
+    show(f"export of {size}", timed(scratch / "with mistakes", "autograder", "export"))
     show(f"report, of {size}", timed(scratch / "with mistakes", "autograder", "report"))
     show("The first start", timed(scratch, "autograder", "start", "notebooks", "--no-lab"))
     if timed_on < size:

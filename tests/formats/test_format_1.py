@@ -3,24 +3,13 @@
 import json
 import shutil
 from pathlib import Path
-from zipfile import ZipFile
 
-import pytest
-
-from autograder.store.folder import GradingFolder
 from autograder.workflows.recovery import rebuild_gradebook
 from course_lib.checks import progress_log
 from tests.autograder.classroom import contents, read_rows, strictest_options, workbook
 
 SAMPLES = Path(__file__).parent / "1"  # from a generated class
 HOMEWORK = "07_homework"
-
-
-@pytest.fixture
-def course(tmp_path):
-    with ZipFile(SAMPLES / "course.zip") as archive:
-        archive.extractall(tmp_path / "course")
-    return GradingFolder(tmp_path / "course")
 
 
 def exported_marks(course):

@@ -4,10 +4,7 @@ import shutil
 from pathlib import Path
 from zipfile import ZipFile
 
-import pytest
-
 from autograder.authoring.release import release
-from autograder.store.folder import GradingFolder
 from course_lib.checks import progress_log
 from course_lib.checks.progress_log import Saved
 from tests.autograder.authoring.test_release import student_runs
@@ -19,13 +16,6 @@ SAMPLES = Path(__file__).parent / "2"
 HOMEWORK, ESSAY = "17_homework_regression", "note_to_the_editor"
 # The second has an overridden mark and a late penalty. The third's essay is marked in a share.
 MARKS = {"4101": "23", "4102": "20.25"}
-
-
-@pytest.fixture
-def course(tmp_path):
-    with ZipFile(SAMPLES / "course.zip") as archive:
-        archive.extractall(tmp_path / "course")
-    return GradingFolder(tmp_path / "course")
 
 
 def exported_marks(course):

@@ -1,0 +1,13 @@
+from zipfile import ZipFile
+
+import pytest
+
+from autograder.store.folder import GradingFolder
+
+
+@pytest.fixture
+def course(request, tmp_path):
+    """The course folder among the test module's `SAMPLES`."""
+    with ZipFile(request.module.SAMPLES / "course.zip") as archive:
+        archive.extractall(tmp_path / "course")
+    return GradingFolder(tmp_path / "course")

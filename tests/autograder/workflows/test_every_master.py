@@ -76,8 +76,10 @@ def test_untouched_copy_earns_nothing_and_runs_without_an_error(course, name):
     ran = json.loads(course.marking_file("blank", name).read_bytes())
     nbformat.validate(ran)
     outputs = [output for cell in ran["cells"] for output in cell.get("outputs", [])]
-    waiting = [cell for cell in ran["cells"] if "with when_answered" in "".join(cell["source"])]
-    assert outputs and all(cell.get("outputs", True) for cell in waiting)
+    # In homework 17 the student's own code prints nearly everything.
+    assert len(outputs) > (4 if name.startswith("17") else len(LESSONS[name].exercises()))
+    code = [cell for cell in ran["cells"] if cell["cell_type"] == "code"]
+    assert all(cell["outputs"] for cell in code if "with when_answered" in "".join(cell["source"]))
     assert [output for output in outputs if output["output_type"] == "error"] == []
 
 

@@ -120,12 +120,6 @@ def mark_run(assignment: Assignment, run: Run) -> list[Mark]:
     return marks
 
 
-def verdict_of(mark: Mark) -> Verdict:
-    shared = {name: getattr(mark, name) for name in _SHARED}
-    shared.update(score=mark.score or 0.0, lines=tuple(mark.lines))
-    return Verdict(**shared)
-
-
 def _mark_of(part: Part, verdict: Verdict) -> Mark:
     shared = {name: getattr(verdict, name) for name in _SHARED}
     shared.update(lines=list(verdict.lines))

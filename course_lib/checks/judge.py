@@ -116,18 +116,19 @@ def _judge_repair(key: Key, results: list[Any]) -> Verdict:
 
 
 def _judge_values(key: Key, results: list[Any]) -> Verdict:
-    comparable = []
-    for outcome in key.outcomes:
-        for variant in outcome.variants:
-            if (pairs := pairs_of(variant, results)) is None:
-                continue
-            if key.form_only:
-                return ANSWERED
-            if all(agree(*pair, key.tolerance) for pair in pairs):
-                return verdict_for(key, outcome)
-            comparable.append((outcome, pairs))
+    same_form = (
+        (outcome, pairs)
+        for outcome in key.outcomes
+        for variant in outcome.variants
+        if (pairs := pairs_of(variant, results)) is not None
+    )
     if key.form_only:
-        return _first_fault(key, results)
+        return ANSWERED if any(same_form) else _first_fault(key, results)
+    comparable = []
+    for outcome, pairs in same_form:
+        if all(agree(*pair, key.tolerance) for pair in pairs):
+            return verdict_for(key, outcome)
+        comparable.append((outcome, pairs))
     rounded = [outcome for outcome, pairs in comparable if agree_when_rounded(pairs, key.tolerance)]
     if len(results) > 1 and _is_constant(results):  # a guess is near some method by chance
         rounded = [outcome for outcome in rounded if any(map(_is_constant, outcome.variants))]

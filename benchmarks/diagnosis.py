@@ -24,10 +24,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from course_lib.checks.attempts import attempt
-from course_lib.checks.diagnosis import diagnose_answer
 from course_lib.checks.judge import Verdict, judge
 from course_lib.checks.keys import practice_key
 from course_lib.notebook.cells import grade_id, is_check
+from course_lib.tutor import diagnose_answer
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 OUTCOMES = ("named", "located", "stray line", "wrong place", "neither", "accepted")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.material.workbook import Lesson
-from course_lib.checks.diagnosis.flow import header
-from course_lib.checks.diagnosis.program import LOOPS, names_in
-from course_lib.checks.diagnosis.report import wording
 from course_lib.notebook.cells import BEGIN_SOLUTION, END_SOLUTION
+from course_lib.tutor.flow import header
+from course_lib.tutor.program import LOOPS, names_in
+from course_lib.tutor.report import wording
 
 
 def report_statements(lesson: Lesson, exercise: str) -> dict[str, list[str]]:

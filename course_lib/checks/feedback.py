@@ -187,7 +187,7 @@ def _judge(key: Key, answer: Any) -> _Judged:
         return _Judged(Verdict("not yet", stop.message + where, lines=lines), code=stop.code)
     verdict = judge(key, tried)
     if verdict.status == "not yet" and key.kind in TUTORED and not key.form_only:
-        from course_lib.checks.diagnosis import diagnose_answer  # a right answer need not wait
+        from course_lib.tutor import diagnose_answer  # a right answer need not wait
 
         verdict = diagnose_answer(key, answer, tried, verdict)
     return _Judged(verdict, tried.output, code)

@@ -43,7 +43,7 @@ def reread(section: str) -> str:
 
 def _last_hint(key: Key, answer: Any) -> tuple[str, str]:
     """As HTML and as text."""
-    from course_lib.checks.diagnosis import worked_case  # a right answer need not wait for it
+    from course_lib.tutor import worked_case  # a right answer need not wait for it
 
     steps = worked_case(key, answer) if key.kind in TUTORED else []
     entry = entry_named(check_name(key))

@@ -35,7 +35,7 @@ class Answers:
 
     def diagnose(self, name: str) -> dict[str, Any]:
         """What the tutor says of the last call, which was on the practice key `name`."""
-        from course_lib.checks.diagnosis import diagnose_answer  # right answers never need it
+        from course_lib.tutor import diagnose_answer  # right answers never need it
 
         key = practice_key(name)
         if self._last is None or not isinstance(key, Key):

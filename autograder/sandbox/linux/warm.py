@@ -21,7 +21,7 @@ _FIRST = "import course_lib, matplotlib.pyplot as plt; plt.close(plt.figure())"
 # Worth its seconds only for a class. It runs beside the opening's names, and not among them.
 _THE_REST = """
 import io, ipywidgets, pandas, seaborn
-import course_lib, course_lib.checks.diagnosis, course_lib.checks.figure_reader
+import course_lib, course_lib.tutor, course_lib.checks.figure_reader
 import matplotlib.pyplot as plt
 import scipy.optimize, scipy.stats
 import sklearn.linear_model, sklearn.model_selection, sklearn.pipeline, sklearn.preprocessing

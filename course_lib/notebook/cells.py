@@ -15,6 +15,7 @@ SETUP_TITLE = "#@title Set-up: run this cell first"
 # Flags that reading and repair leave for the grader.
 SHOWED_POINTS = "showed_points"  # on a check: as the student saved it, its card gave points
 ABSENT = "absent"  # on an answer: the student's release of the notebook did not have it
+_SHOWN_SCORE = "shown_score"
 _CHECK_SUFFIX = "_check"
 _REPORTING = re.compile(
     r"^(#.*|from course_lib import ready_to_hand_in|ready_to_hand_in\(.*)$", re.M
@@ -58,6 +59,18 @@ def has_flag(cell: Cell, flag: str) -> bool:
 
 def set_flag(cell: Cell, flag: str) -> None:
     cell["metadata"]["workbook"] = {**cell["metadata"].get("workbook", {}), flag: True}
+
+
+def shown_score(cell: Cell) -> float | None:
+    """The points on the card that the student saved for this check. None if they saved no card.
+
+    Anyone can type such a card, so it earns nothing. It can only get a lower mark a second look.
+    """
+    return cell["metadata"].get("workbook", {}).get(_SHOWN_SCORE)
+
+
+def set_shown_score(cell: Cell, score: float) -> None:
+    cell["metadata"]["workbook"] = {**cell["metadata"].get("workbook", {}), _SHOWN_SCORE: score}
 
 
 def is_setup(cell: Cell) -> bool:

@@ -1,15 +1,15 @@
 """Reading a notebook that a student saved, trusting nothing in it but the text of its cells."""
 
 import json
-import re
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
 from course_lib.errors import WorkbookError
-from course_lib.notebook.cells import SHOWED_POINTS, has_flag, is_setup, set_flag
+from course_lib.notebook.cells import has_flag, is_setup, set_flag, set_shown_score
 from course_lib.notebook.pictures import Pictures
 from course_lib.notebook.recognition import is_released
+from course_lib.notebook.saved_cards import last_card_score
 
 MAX_CELLS = 2_000
 MAX_CHARACTERS = 2_000_000
@@ -70,17 +70,9 @@ def _cell(data: Any, pictures: Pictures) -> dict[str, Any] | None:
             cell["metadata"] = {"nbgrader": {"grade_id": name}}
             if has_flag(data, "optional"):
                 set_flag(cell, "optional")
-    if source.startswith("check(") and _showed_points(data.get("outputs")):
-        set_flag(cell, SHOWED_POINTS)
+    if (score := last_card_score(source, data.get("outputs"))) is not None:
+        set_shown_score(cell, score)
     if cell["cell_type"] == "markdown" and not is_released(NotebookNode(cell)):
         cell["source"], pasted = pictures.take(source, data.get("attachments"))
         cell |= {"attachments": pasted} if pasted else {}
     return cell
-
-
-def _showed_points(outputs: Any) -> bool:
-    """A card's text is its score. That earns nothing, but it can get a zero a second look."""
-    match outputs:
-        case [*_, {"data": {"text/plain": str(text) | [str(text)]}}]:
-            return bool(re.fullmatch(r"[\d.]+", text) and text.strip("0."))
-    return False

@@ -11,17 +11,21 @@ from course_lib.notebook.cells import (
     CHECK_LINE,
     SHOWED_POINTS,
     checked_names,
+    exercise_of,
     grade_id,
     has_flag,
     is_answer,
+    is_check,
     is_closing,
     is_question,
     set_flag,
+    set_shown_score,
 )
 from course_lib.notebook.code_answers import mend_code
 from course_lib.notebook.editions import as_it_was_run, brought_up_to_date, is_another_edition
 from course_lib.notebook.pictures import pictures_for
 from course_lib.notebook.recognition import is_our_prose, is_released, squeezed
+from course_lib.notebook.saved_cards import best_shown_scores
 from course_lib.notebook.slots import Slot, new_cell, slots_for
 from course_lib.notebook.written_answers import mend_prose
 
@@ -64,6 +68,12 @@ def rebuild(
         notes += [f"{exercise}: {note}" for note in done]
     notes += [] if outdated else _lesson_notes(slots)
     rebuilt = _finished([cell for slot in slots for cell in _cells_of(slot)], submitted)
+    shown = {} if current else best_shown_scores(submitted.cells)
+    for check in filter(is_check, rebuilt):
+        if (score := shown.get(str(exercise_of(check)))) is not None:
+            set_shown_score(check, score)
+            if score:
+                set_flag(check, SHOWED_POINTS)
     notebook = NotebookNode(
         cells=rebuilt, metadata=deepcopy(student_copy.metadata), nbformat=4, nbformat_minor=5
     )
@@ -147,9 +157,8 @@ def _cells_of(slot: Slot) -> list[NotebookNode]:
     ours = _copy(slot.ours)
     if theirs is None:
         return [ours]
-    for flag in (ABSENT, SHOWED_POINTS):
-        if has_flag(theirs, flag):
-            set_flag(ours, flag)
+    if has_flag(theirs, ABSENT):
+        set_flag(ours, ABSENT)
     if is_answer(ours) or is_question(ours):
         ours.source = theirs.source
         return [ours]

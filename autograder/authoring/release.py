@@ -3,12 +3,11 @@
 import json
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
 
 import nbformat
 from nbformat import NotebookNode, v4
@@ -18,7 +17,8 @@ from autograder.authoring.solutions import worked_solutions
 from autograder.authoring.staleness import require_built
 from autograder.authoring.standalone import with_setup_cell
 from autograder.material.build_record import DISTRIBUTION
-from autograder.material.editions import record_edition, record_exam
+from autograder.material.editions import record_edition
+from autograder.material.exams import Disclosure, disclosures, seal
 from autograder.material.public_files import copy_file, copy_public_files
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
@@ -29,8 +29,6 @@ from course_lib.files import digest, write_atomic
 from course_lib.locations import LIBRARY, RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
 from course_lib.student.releases import FORMAT, SOLUTIONS, Manifest, material_in, merge_release
 
-Edition = Literal["practice", "exam", "solutions"]
-
 _CODE = ("py", "pyi", "typed", "js", "css", "md")
 _STAFF_ONLY = {"filelock", "jupytext", "latex2mathml", "markdown-it-py", "mdit-py-plugins"}
 _STAFF_ONLY |= {"nbgrader", "nbval", "pytest", "sqlalchemy"}
@@ -39,40 +37,45 @@ _STANDALONE_MARKER = ".workbook-standalone"
 
 
 def release(
-    workbook: Workbook, out: Path, names: Sequence[str] = (), edition: Edition = "practice"
+    workbook: Workbook,
+    out: Path,
+    names: Sequence[str] = (),
+    wanted: Disclosure = Disclosure.PRACTICE,
 ) -> Path:
     """Write the students' folder `out` with the named notebooks, or all. Returns its zip."""
-    lessons, out = _chosen(workbook, names), out.resolve()
+    lessons, out = _chosen(workbook, names, wanted), out.resolve()
     _require_room(out, (out / STUDENT_COPIES).is_dir() and not (out / "autograder").exists())
     with TemporaryDirectory() as scratch:
         staged = Path(scratch) / DISTRIBUTION
-        library = _stage_notebooks(staged, lessons, edition)
-        library += _stage_launchers(staged, workbook, lessons)
+        library = _stage_notebooks(staged, lessons)
+        library += _stage_launchers(staged, workbook, list(lessons))
         now = datetime.now(UTC).isoformat(timespec="microseconds")
         version = [int(number) for number in re.findall(r"\d+", metadata.version(DISTRIBUTION))]
         material = dict.fromkeys(material_in(staged), now)
         Manifest(FORMAT, version[:3], now, library, material).write(staged)
+        _record(workbook, lessons)
         shutil.rmtree(out / "course_lib", ignore_errors=True)
         merge_release(staged, out)
-        _record(workbook, lessons, edition)
         # Zipped from the stage: an instructor's own trial answers in `out` stay out of it.
         return Path(shutil.make_archive(str(out), "zip", scratch, DISTRIBUTION))
 
 
 def release_standalone(
-    workbook: Workbook, out: Path, names: Sequence[str] = (), edition: Edition = "practice"
+    workbook: Workbook,
+    out: Path,
+    names: Sequence[str] = (),
+    wanted: Disclosure = Disclosure.PRACTICE,
 ) -> list[Path]:
     """Write notebooks into `out` that each run with no other file. Returns them."""
-    lessons, marker = _chosen(workbook, names), out / _STANDALONE_MARKER
+    lessons, marker = _chosen(workbook, names, wanted), out / _STANDALONE_MARKER
     _require_room(out, marker.exists())
     written = {}
-    for lesson in lessons:
+    for lesson, disclosure in lessons.items():
         with TemporaryDirectory() as scratch:
             staged = Path(scratch)
-            _stage_notebooks(staged, [lesson], edition)
-            (source,) = (staged / (SOLUTIONS if edition == "solutions" else STUDENT_COPIES)).glob(
-                "*.ipynb"
-            )
+            _stage_notebooks(staged, {lesson: disclosure})
+            folder = SOLUTIONS if disclosure is Disclosure.SOLUTIONS else STUDENT_COPIES
+            (source,) = (staged / folder).glob("*.ipynb")
             notebook = nbformat.read(source, as_version=4)
             shutil.rmtree(staged / SOLUTIONS, ignore_errors=True)
             written[source.name] = nbformat.writes(with_setup_cell(notebook, staged)) + "\n"
@@ -82,7 +85,7 @@ def release_standalone(
             raise WorkbookError(f"{out / name} has been worked in. Choose another folder.")
     for name in earlier.keys() - written.keys():
         (out / name).unlink(missing_ok=True)
-    _record(workbook, lessons, edition)
+    _record(workbook, lessons)
     for name, text in written.items():
         write_atomic(out / name, text)
     write_atomic(marker, json.dumps({name: digest(it.encode()) for name, it in written.items()}))
@@ -105,17 +108,19 @@ def runtime_needs(*, staff: bool = False) -> list[str]:
     return [need for need in needs if staff or _is_for_students(need)]
 
 
-def _record(workbook: Workbook, lessons: Sequence[Lesson], edition: Edition) -> None:
-    """So that `grade` knows these copies after a later edit. An installed engine has its record."""
-    for lesson in lessons:
+def _record(workbook: Workbook, lessons: Mapping[Lesson, Disclosure]) -> None:
+    """Seal the exams, and note each edition, so that `grade` knows its copies after an edit."""
+    for lesson, disclosure in lessons.items():
         if lesson.home == workbook.root and not workbook.is_installed:
             record_edition(lesson)
-        if lesson.home != ENGINE_FILES:
-            record_exam(lesson, is_exam=edition == "exam")
+        if disclosure is Disclosure.EXAM:
+            seal(workbook, lesson)
 
 
-def _chosen(workbook: Workbook, names: Sequence[str]) -> list[Lesson]:
-    lessons = workbook.choose(names)
+def _chosen(
+    workbook: Workbook, names: Sequence[str], wanted: Disclosure
+) -> dict[Lesson, Disclosure]:
+    lessons = disclosures(workbook, names, wanted)
     if not lessons:
         raise WorkbookError(f"{workbook.root} has no notebook to release.")
     require_built(lessons)
@@ -127,18 +132,19 @@ def _require_room(out: Path, is_earlier_release: bool) -> None:
         raise WorkbookError(f"{out} holds other files. Choose a new or empty folder.")
 
 
-def _stage_notebooks(folder: Path, lessons: list[Lesson], edition: Edition) -> list[str]:
-    library = stage_library(folder, lessons)
-    for lesson in lessons:
+def _stage_notebooks(folder: Path, lessons: Mapping[Lesson, Disclosure]) -> list[str]:
+    library = stage_library(folder, list(lessons))
+    for lesson, disclosure in lessons.items():
         _write(make_student_copy(lesson.master), folder / STUDENT_COPIES / lesson.master.name)
-        if edition == "solutions":
+        keys = folder / RELEASE_KEYS / lesson.name
+        if disclosure is Disclosure.SOLUTIONS:
             _write(worked_solutions(lesson), folder / SOLUTIONS / f"{lesson.name}_solutions.ipynb")
-            for key in lesson.keys.glob(
-                "*.json"
-            ):  # whole, so that each sees their own case's truth
-                copy_file(key, folder / RELEASE_KEYS / lesson.name / key.name)
-    for path in (folder / RELEASE_KEYS).glob("*/*.json") if edition == "exam" else []:
-        write_atomic(path, to_json(form_only(read_key(path))))
+            # Whole keys, so that each student sees the truth of their own case.
+            for key in lesson.keys.glob("*.json"):
+                copy_file(key, keys / key.name)
+        elif disclosure is Disclosure.EXAM:
+            for key in keys.glob("*.json"):
+                write_atomic(key, to_json(form_only(read_key(key))))
     return library
 
 

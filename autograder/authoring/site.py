@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 from autograder.authoring.guidance import HOW_TO_TYPE
 from autograder.authoring.rendering import TEMPLATES, render
 from autograder.authoring.staleness import require_built
+from autograder.material.exams import without_exams
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Workbook
 from course_lib.errors import WorkbookError
@@ -34,7 +35,7 @@ def build_site(workbook: Workbook, out: Path) -> Path:
         raise WorkbookError(f"{out} holds other files. Choose a new or empty folder.")
     with TemporaryDirectory() as scratch:
         source, built = Path(scratch) / "source", Path(scratch) / "built"
-        _stage(workbook, source)
+        _stage(without_exams(workbook), source)
         sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
         if subprocess.run([*sphinx, "-d", Path(scratch) / "doctrees", source, built]).returncode:
             raise WorkbookError("The site was not built. Sphinx gave its reasons above.")

@@ -27,15 +27,22 @@ def add_commands(commands: Commands) -> None:
     release.add_argument(
         "--standalone", action="store_true", help="notebooks that each work alone, as in Colab"
     )
-    edition = release.add_mutually_exclusive_group()
+    answers = release.add_mutually_exclusive_group()
     for name, meaning in {
-        "exam": "with no verdicts, hints or expected results",
+        "exam": "with no verdicts, hints or expected results, now and in later releases",
         "solutions": "with worked solutions, for after the deadline",
     }.items():
-        edition.add_argument(
-            f"--{name}", dest="edition", action="store_const", const=name, help=meaning
+        answers.add_argument(
+            f"--{name}", dest="disclosure", action="store_const", const=name, help=meaning
         )
-    release.set_defaults(run=_release, edition="practice")
+    release.add_argument(
+        "--unseal",
+        action="append",
+        default=[],
+        metavar="NOTEBOOK",
+        help="this exam is over: from now on it may go out with its answers",
+    )
+    release.set_defaults(run=_release, disclosure="practice")
 
     site = commands.add_parser("site", help="build the course as a static book, without solutions")
     site.add_argument("out", type=Path, metavar="OUT")
@@ -74,21 +81,37 @@ def _build(options: Namespace) -> None:
 
 def _release(options: Namespace) -> None:
     from autograder.authoring.release import release, release_standalone
+    from autograder.material.exams import Disclosure, disclosures, unseal
 
-    request = options.workbook(), options.out, options.notebooks, options.edition
+    workbook, wanted = options.workbook(), Disclosure(options.disclosure)
+    workbook.choose(options.notebooks)  # a misspelled name must lift no seal
+    for lesson in workbook.choose(options.unseal) if options.unseal else []:
+        unseal(workbook, lesson)
+        print(f"{lesson.name} is no longer sealed.")
+    request = workbook, options.out, options.notebooks, wanted
     if options.standalone:
         print("Each of these works alone:", *release_standalone(*request), sep="\n  ")
     else:
         print(f"Wrote {options.out} and {release(*request)}. Hand out the zip.")
-    if options.edition == "solutions":
+    given = disclosures(workbook, options.notebooks, wanted)
+    for lesson in (lesson for lesson in given if given[lesson] is Disclosure.EXAM):
+        why = "is sealed" if wanted is Disclosure.EXAM else "was released with --exam before"
+        print(
+            f"{lesson.name} {why}, so it goes out without its answers until you add "
+            f"--unseal {lesson.name}."
+        )
+    if Disclosure.SOLUTIONS in given.values():
         print("This release holds the solutions. Keep it until every deadline has passed.")
 
 
 def _site(options: Namespace) -> None:
     from autograder.authoring.site import build_site
+    from autograder.material.exams import is_sealed
 
     workbook = options.workbook()
     print(f"Open {build_site(workbook, options.out)}")
-    published = {name for names in workbook.book.values() for name in names}
-    if private := [name for name in workbook.lessons if name not in published]:
+    listed = [name for names in workbook.book.values() for name in names]
+    if private := [name for name in workbook.lessons if name not in listed]:
         print(f"Private, since [book] in workbook.toml does not list them: {', '.join(private)}.")
+    if exams := [name for name in listed if is_sealed(workbook, workbook.lessons[name])]:
+        print(f"Left out, since they were released with --exam: {', '.join(exams)}.")

@@ -13,17 +13,18 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--exam",
         action=BooleanOptionalAction,
-        help="hide every result until you publish (default: as the notebook was last released)",
+        help="hide every result until you publish (default: if it was released with --exam)",
     )
     parser.set_defaults(run=_gradescope)
 
 
 def _gradescope(options: Namespace) -> None:
     from autograder.gradescope.bundle import write_bundle
-    from autograder.material.editions import is_an_exam
+    from autograder.material.exams import is_sealed
 
-    (lesson,) = options.workbook().choose([options.notebook])
-    exam = is_an_exam(lesson) if options.exam is None else options.exam
+    workbook = options.workbook()
+    (lesson,) = workbook.choose([options.notebook])
+    exam = is_sealed(workbook, lesson) if options.exam is None else options.exam
     out = write_bundle(lesson, options.out, exam=exam)
     print(f"Wrote {out}. It holds the grading keys: upload it to Gradescope, and nowhere else.")
     print(

@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +40,11 @@ def results(
     except WorkbookError as error:
         advice = f"Nothing was graded. {error} Submit your saved {name}.ipynb."
         return {"score": 0, "output": advice}
+    history = _earlier_results(root)
     with Runner(
         Limits(memory_mb=_memory_for_students()),
         hidden=[folder, root / "results"],
-        bait=folder.iterdir(),
+        bait=[*folder.iterdir(), *history],
         openings=[opening_of(student_copy)],
         user="nobody" if os.geteuid() == 0 else "",
         workers=1,
@@ -69,6 +71,15 @@ def results(
         if mark.case_id:  # no submission sees another, so only a person can find a shared id
             notes.append(f"{part.title}: the id entered is {mark.case_id!r}.")
     return {"tests": tests, "output": "\n".join(notes), "extra_data": {"review": review}}
+
+
+def _earlier_results(root: Path) -> list[Path]:
+    """Make private the file in which Gradescope lists earlier results, hidden ones included."""
+    found = list(root.glob("submission_metadata.json"))
+    for file in found:
+        with suppress(OSError):  # then another layer must hide it, or the self-test fails
+            file.chmod(0o600)
+    return found
 
 
 def _needs_review(part: Part, mark: Mark) -> bool:

@@ -29,19 +29,6 @@ def released_editions(lesson: Lesson) -> list[Edition]:
     return [Edition(**json.loads(line)) for line in lines if line.strip()]
 
 
-def is_an_exam(lesson: Lesson) -> bool:
-    """Whether its last release withheld every verdict."""
-    return lesson.editions.with_suffix(".exam").exists()
-
-
-def record_exam(lesson: Lesson, *, is_exam: bool) -> None:
-    note = lesson.editions.with_suffix(".exam")
-    if is_exam:
-        write_atomic(note, "Last released with --exam, so Gradescope's zip hides its results.\n")
-    else:
-        note.unlink(missing_ok=True)
-
-
 def record_edition(lesson: Lesson, student_copy: NotebookNode | None = None) -> None:
     """Note that the lesson is being handed out: as it is built now, or as `student_copy`."""
     editions = released_editions(lesson)

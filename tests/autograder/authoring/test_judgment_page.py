@@ -164,7 +164,11 @@ def test_solutions_explain_each_choice_and_give_every_cases_truth(own):
 
 
 def test_gradescope_hides_every_result_of_what_was_released_as_an_exam(own):
-    for options, hidden in [(["--exam"], IDS), ([], ["t_value", "own_data"])]:
+    for options, hidden in [
+        (["--exam"], IDS),
+        ([], IDS),
+        (["--unseal", "HW2"], ["t_value", "own_data"]),
+    ]:
         workbook("release", "week2", "HW2", *options)
         workbook("gradescope", "HW2", "--out", "upload.zip")
         shutil.unpack_archive("upload.zip", "upload")

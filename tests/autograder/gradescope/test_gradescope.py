@@ -154,10 +154,15 @@ def test_a_damaged_file_is_told_so(root):
 
 
 @pytest.mark.skipif(not AS_ROOT, reason="only root can run code as another user")
-def test_without_landlock_the_keys_are_still_out_of_reach(root):
+def test_without_landlock_the_keys_and_earlier_results_are_still_out_of_reach(root):
     places = [f"{ASSIGNMENT}/anova.json", f"{ASSIGNMENT}/07_homework.ipynb", "autograder/scheme.py"]
     attempts = [(str(root / "source" / place), "r") for place in places]
+    (root / "results").mkdir(0o700, exist_ok=True)
+    earlier_results = root / "submission_metadata.json"
+    earlier_results.write_text('{"previous_submissions": []}', encoding="utf-8")
+    earlier_results.chmod(0o644)
     attempts += [
+        (str(earlier_results), "r"),
         (str(root / "results/results.json"), "w"),
         (str(root / "source/course_lib/files.py"), "a"),
     ]

@@ -27,7 +27,14 @@ from course_lib.checks.keys import read_key, to_json
 from course_lib.errors import WorkbookError
 from course_lib.files import digest, write_atomic
 from course_lib.locations import LIBRARY, RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
-from course_lib.student.releases import FORMAT, SOLUTIONS, Manifest, material_in, merge_release
+from course_lib.student.releases import (
+    FORMAT,
+    SOLUTIONS,
+    Manifest,
+    digests_in,
+    material_in,
+    merge_release,
+)
 
 _CODE = ("py", "pyi", "typed", "js", "css", "md")
 _STAFF_ONLY = {"filelock", "jupytext", "latex2mathml", "markdown-it-py", "mdit-py-plugins"}
@@ -52,7 +59,7 @@ def release(
         now = datetime.now(UTC).isoformat(timespec="microseconds")
         version = [int(number) for number in re.findall(r"\d+", metadata.version(DISTRIBUTION))]
         material = dict.fromkeys(material_in(staged), now)
-        Manifest(FORMAT, version[:3], now, library, material).write(staged)
+        Manifest(FORMAT, version[:3], now, library, material, digests_in(staged)).write(staged)
         _record(workbook, lessons)
         shutil.rmtree(out / "course_lib", ignore_errors=True)
         merge_release(staged, out)

@@ -9,7 +9,15 @@ from nbformat import NotebookNode
 
 from autograder.collect.archives import ArchiveFile
 from autograder.material.editions import cell_digest
-from course_lib.notebook.cells import BEGIN_SOLUTION, CHECK_LINE, END_SOLUTION
+from course_lib.notebook.banners import only_prepares, without_links
+from course_lib.notebook.cells import (
+    BANNER,
+    BEGIN_SOLUTION,
+    CHECK_LINE,
+    END_SOLUTION,
+    grade_id,
+    has_flag,
+)
 from course_lib.notebook.reading import Unreadable, read_notebook
 from course_lib.notebook.recognition import is_released, recognize
 
@@ -73,5 +81,11 @@ def examiner(student_copies: StudentCopies, earlier: Callable[[str], Collection[
 
 
 def _is_work(cell: NotebookNode, given: Collection[str]) -> bool:
-    is_ours = is_released(cell) or CHECK_LINE.fullmatch(cell.source)
-    return not is_ours and cell_digest(cell.source) not in given
+    """Whether the cell holds something that came neither from us nor from an editor."""
+    if is_released(cell) or CHECK_LINE.fullmatch(cell.source) or cell_digest(cell.source) in given:
+        return False
+    if grade_id(cell):
+        return True
+    if cell.cell_type == "code":
+        return not only_prepares(cell.source)
+    return not has_flag(cell, BANNER) and cell_digest(without_links(cell.source)) not in given

@@ -18,7 +18,7 @@ from autograder.sandbox.runner import LINUX_LAYERS, Runner
 from autograder.values import Mark, Part
 from course_lib.errors import WorkbookError
 from course_lib.locations import RELEASE_KEYS
-from course_lib.notebook.cells import grade_id, is_answer
+from course_lib.notebook.cells import ABSENT, grade_id, has_flag, is_answer
 from course_lib.notebook.reading import read_notebook
 from course_lib.notebook.repair import rebuild
 from course_lib.runner import Limits
@@ -107,8 +107,9 @@ def _handed_in(
     blanks = {grade_id(cell): cell.source for cell in student_copy.cells if is_answer(cell)}
 
     def merit(entry: ArchiveFile) -> tuple[Any, ...]:
-        cells = rebuild(read_notebook(entry.read()), student_copy, current=True).notebook.cells
-        answered = sum(is_answer(c) and c.source != blanks[grade_id(c)] for c in cells)
+        cells = rebuild(read_notebook(entry.read()), student_copy).notebook.cells
+        answers = (cell for cell in cells if is_answer(cell) and not has_flag(cell, ABSENT))
+        answered = sum(cell.source != blanks[grade_id(cell)] for cell in answers)
         is_named = name.casefold() in entry.parts[-1].casefold()
         is_own = not examine(entry).is_master
         return is_own, answered, is_named, entry.modified, entry.name

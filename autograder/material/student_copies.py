@@ -3,7 +3,6 @@
 It is what `nbgrader generate_assignment` would make, without the wait for nbgrader to import.
 """
 
-import hashlib
 import json
 import re
 from pathlib import Path
@@ -18,6 +17,7 @@ from course_lib.notebook.cells import (
     BEGIN_SOLUTION,
     END_HIDDEN,
     END_SOLUTION,
+    checksum_of,
     grading_fields,
     has_starter,
     is_answer,
@@ -70,9 +70,5 @@ def _lock(cell: dict[str, Any]) -> None:
     cell["metadata"]["deletable"] = False
     if not is_answer(cell):
         cell["metadata"]["editable"] = False
-    parts = [cell["source"], cell["cell_type"], fields["grade"], fields["solution"]]
-    parts += [not is_answer(cell), fields["grade_id"]]
-    parts += [float(fields["points"])] if fields["grade"] else []
-    text = "".join(map(str, parts)).encode()
-    fields["checksum"] = hashlib.md5(text, usedforsecurity=False).hexdigest()
+    fields["checksum"] = checksum_of(cell)
     fields["cell_type"] = cell["cell_type"]

@@ -9,12 +9,13 @@ Cell = Mapping[str, Any]
 
 BEGIN_SOLUTION, END_SOLUTION = "### BEGIN SOLUTION", "### END SOLUTION"
 BEGIN_HIDDEN, END_HIDDEN = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
-CHECK_LINE = re.compile(r"^check\(.*\)[ \t]*(#.*)?$", re.MULTILINE)
+CHECK_LINE = re.compile(r"^check\(.*?\)[ \t]*(#.*)?$", re.MULTILINE)
 PREDICTION_METADATA = {"workbook": {"prediction": True}}
 SETUP_TITLE = "#@title Set-up: run this cell first"
 # Flags that reading and repair leave for the grader.
 SHOWED_POINTS = "showed_points"  # on a check: as the student saved it, its card gave points
 ABSENT = "absent"  # on an answer: the student's release of the notebook did not have it
+BANNER = "banner"  # on a text cell: an editor added it
 _SHOWN_SCORE = "shown_score"
 _CHECK_SUFFIX = "_check"
 _REPORTING = re.compile(
@@ -71,11 +72,6 @@ def shown_score(cell: Cell) -> float | None:
 
 def set_shown_score(cell: Cell, score: float) -> None:
     cell["metadata"]["workbook"] = {**cell["metadata"].get("workbook", {}), _SHOWN_SCORE: score}
-
-
-def is_setup(cell: Cell) -> bool:
-    """Whether this cell carries the library of a notebook that runs alone. No grader runs it."""
-    return has_flag(cell, "standalone") or cell["source"].lstrip().startswith(SETUP_TITLE)
 
 
 def is_prediction(cell: Cell) -> bool:
@@ -137,6 +133,16 @@ def answer_metadata(
 
 def check_metadata(exercise: str, points: float) -> dict[str, Any]:
     return _metadata(check_id(exercise), solution=False, points=points)
+
+
+def checksum_of(cell: Cell) -> str:
+    """Nbgrader's digest of a labeled cell. A student copy records it, so a change can be seen."""
+    fields = grading_fields(cell)
+    parts = [cell["source"], cell["cell_type"], fields["grade"], fields["solution"]]
+    parts += [not is_answer(cell), fields["grade_id"]]
+    parts += [float(fields["points"])] if fields["grade"] else []
+    text = "".join(map(str, parts)).encode(errors="replace")
+    return hashlib.md5(text, usedforsecurity=False).hexdigest()
 
 
 def lesson_cell_id(source: str, occurrence: int = 1) -> str:

@@ -1,7 +1,6 @@
 """Finding an exercise's answer, wherever and under whatever name it was written."""
 
 import ast
-import re
 from collections.abc import Collection, Iterator
 
 from nbformat import NotebookNode
@@ -13,18 +12,21 @@ from course_lib.notebook.answer_code import (
     without_prose,
     without_stale_stub,
 )
-from course_lib.notebook.cells import grade_id, is_answer
+from course_lib.notebook.bindings import Binding, bindings_in
+from course_lib.notebook.cells import CHECK_LINE, check_id, grade_id, is_answer
 from course_lib.notebook.names import names_bound, names_needed
-from course_lib.notebook.recognition import functions_in
+from course_lib.notebook.recognition import functions_in, squeezed
 from course_lib.notebook.slots import Slot, new_cell
+
+_ELSEWHERE = "# The answer is above."
 
 
 def mend_code(slot: Slot, slots: list[Slot], name: str, all_names: Collection[str]) -> list[str]:
     """Leave the notebook so that `name` is the student's answer. Returns what was done."""
-    return list(_Answer(slot, slots, name, all_names).mend())
+    return list(_AnswerRepair(slot, slots, name, all_names).mend())
 
 
-class _Answer:
+class _AnswerRepair:
     def __init__(
         self, slot: Slot, slots: list[Slot], name: str, all_names: Collection[str]
     ) -> None:
@@ -40,40 +42,71 @@ class _Answer:
         if any(s.is_added and s.theirs and grade_id(s.theirs) == self.exercise for s in self.slots):
             yield "the answer cell was copied or split; all of its code was kept."
         if self.cell.cell_type != "code":
-            self.cell.source = code_within(self.cell.source, self.name) or self.cell.source
-            self.cell.cell_type = "code"
+            self._make_code()
             yield "the answer cell had become a text cell."
-        for cell in [self.cell, *self._definitions()]:
+        for cell in [self.cell, *self._defining_cells()]:
             if not parsed(cell.source) and (code := without_prose(cell.source)):
                 cell.source = code
                 yield "lines that are not valid code were made comments."
-        found = "" if self._worked() else self._from_text() or self._by_another_name()
+        found = self._typed_into_check() if not self.is_function else ""
+        if not (found or self._worked_cells()):
+            found = self._from_text() or self._by_another_name()
         if found or self.was_missing:
             yield found or "the answer cell was missing."
-        for cell in self._worked():
+        for cell in self._worked_cells():
             if (mended := without_stale_stub(cell.source)) != cell.source:
                 cell.source = mended
                 yield "`raise NotImplementedError()` stood above the answer and was removed."
-        definitions, worked = self._definitions(), self._worked()
-        if worked and definitions[-1] is not worked[-1]:
-            for cell in definitions:
-                if is_untouched_answer(cell.source, self.blank):
-                    cell.source = "# The answer is in another cell."
+        if self._remove_later_stubs():
             yield "a blank stub would have replaced the answer written above it."
+
+    def _make_code(self) -> None:
+        """If only a part of the text is code, the whole text stays above it."""
+        text = self.cell.source
+        self.cell.update(cell_type="code", source=code_within(text, self.name) or text)
+        if squeezed(self.cell.source) != squeezed(text):
+            self.slots.insert(self.slots.index(self.slot), Slot(None, new_cell("markdown", text)))
+
+    def _remove_later_stubs(self) -> bool:
+        """Take out each blank that comes after an answer, and keep the rest of its cell."""
+        is_answered = removed = False
+        for cell in self._defining_cells():
+            stubs = []
+            for binding in self._bindings(cell):
+                stubs += [binding.lines] if binding.is_stub and is_answered else []
+                is_answered |= not binding.is_stub
+            lines = cell.source.split("\n")
+            for stub in reversed(stubs):
+                edited = (it for it in lines[stub.start : stub.stop] if it not in self.blank)
+                lines[stub.start : stub.stop] = [_ELSEWHERE, *(f"# {line}" for line in edited)]
+            cell.source = "\n".join(lines)
+            removed |= bool(stubs)
+        return removed
 
     def _work(self, kind: str) -> list[NotebookNode]:
         own = (s.theirs for s in self.slots if s is self.slot or s.is_work)
         return [cell for cell in own if cell and cell.cell_type == kind]
 
-    def _definitions(self) -> list[NotebookNode]:
-        name = re.escape(self.name)
-        # `mse = mse(y, predictions)` is no answer, but `mse = my_function` is.
-        value = r"(lambda\b|\w+[ \t]*$)" if self.is_function else r"[^=]"
-        defines = re.compile(rf"^(def\s+{name}\s*\(|{name} *= *{value})", re.MULTILINE)
-        return [cell for cell in self._work("code") if defines.search(cell.source)]
+    def _bindings(self, cell: NotebookNode) -> list[Binding]:
+        return bindings_in(cell.source, self.name, self.blank, is_function=self.is_function)
 
-    def _worked(self) -> list[NotebookNode]:
-        return [c for c in self._definitions() if not is_untouched_answer(c.source, self.blank)]
+    def _defining_cells(self) -> list[NotebookNode]:
+        return [cell for cell in self._work("code") if self._bindings(cell)]
+
+    def _worked_cells(self) -> list[NotebookNode]:
+        return [c for c in self._work("code") if any(not b.is_stub for b in self._bindings(c))]
+
+    def _typed_into_check(self) -> str:
+        """A fixed answer in place of the name in our own check is the one that its card judged."""
+        for slot in self.slots:
+            is_its_check = slot.ours is not None and grade_id(slot.ours) == check_id(self.exercise)
+            if is_its_check and slot.theirs and (other := self._given_to_check([slot.theirs])):
+                setting = f"{self.name} = {other}"
+                source, calls = CHECK_LINE.subn(setting.replace("\\", "\\\\"), slot.theirs.source)
+                slot.theirs.source = source if calls == 1 else f"{slot.theirs.source}\n{setting}"
+                slot.theirs.source += f"\n{slot.ours.source}" if slot.ours else ""
+                return self._taken(other)
+        return ""
 
     def _from_text(self) -> str:
         for slot in reversed(self.slots):
@@ -86,18 +119,21 @@ class _Answer:
         return ""
 
     def _by_another_name(self) -> str:
-        other = self._given_to_check() or self._only_likely_function()
+        other = self._given_to_check(self._work("code")) or self._only_likely_function()
         if not other:
             return ""
         defining = [c for c in self._work("code") if other in _bound_in(c)]
         (defining or [self.cell])[-1].source += f"\n\n\n{self.name} = {other}"
-        return (
-            f"`{other[:60].replace('`', '')}` was taken as the answer, in place of `{self.name}`."
-        )
+        return self._taken(other)
 
-    def _given_to_check(self) -> str:
+    def _taken(self, other: str) -> str:
+        shown = other[:60].replace("`", "")
+        return f"`{shown}` was taken as the answer, in place of `{self.name}`."
+
+    def _given_to_check(self, cells: list[NotebookNode]) -> str:
+        """What the last check of this exercise was given in place of the answer's name."""
         given = ""
-        for node in (n for cell in self._work("code") for n in _statements(cell)):
+        for node in (n for cell in cells for n in _statements(cell)):
             match getattr(node, "value", None):
                 case ast.Call(func=ast.Name(id="check"), args=[ast.Constant(str(name)), answer]):
                     if name.rpartition("/")[2] == self.exercise:

@@ -1,11 +1,13 @@
 """Rebuilding a submission on its student copy: all of the student's work, and all of our cells."""
 
+import ast
+import re
 from copy import deepcopy
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from course_lib.notebook.answer_code import continues, runnable
+from course_lib.notebook.answer_code import continues, parsed, runnable
 from course_lib.notebook.cells import (
     ABSENT,
     CHECK_LINE,
@@ -22,7 +24,7 @@ from course_lib.notebook.cells import (
     set_shown_score,
 )
 from course_lib.notebook.code_answers import mend_code
-from course_lib.notebook.editions import as_it_was_run, brought_up_to_date, is_another_edition
+from course_lib.notebook.editions import as_it_was_run, is_another_edition
 from course_lib.notebook.pictures import pictures_for
 from course_lib.notebook.recognition import is_our_prose, is_released, squeezed
 from course_lib.notebook.saved_cards import best_shown_scores
@@ -36,24 +38,22 @@ class Rebuilt:
     notes: list[str]  # what was repaired
 
 
-def rebuild(
-    submitted: NotebookNode, student_copy: NotebookNode, *, current: bool = False
-) -> Rebuilt:
-    """The student's order of cells is kept, since their code may depend on it.
+def rebuild(submitted: NotebookNode, student_copy: NotebookNode) -> Rebuilt:
+    """The notebook to grade: the student copy with the submitted work in it.
 
-    So is the lesson's code, in a copy from another release. With `current`, such a copy gets
-    today's lesson instead, for the student to go on with.
+    The student's order of cells is kept, since their code may depend on it and their last fixed
+    answer counts. A copy from another release also keeps that release's lesson code.
     """
     notes: list[str] = []
     cells = _rejoined(_readable(list(map(_copy, submitted.cells)), notes), notes)
     slots = slots_for(student_copy.cells, cells)
     if outdated := is_another_edition(student_copy.cells, cells):
-        slots = brought_up_to_date(slots, student_copy.cells) if current else as_it_was_run(slots)
+        slots = as_it_was_run(slots)
     slots = _with_current_prose(slots)
     if not any(map(grade_id, cells)):
         notes.append("The cells had lost their labels and were matched by their text.")
     names = checked_names(student_copy.cells)
-    for slot in slots:
+    for slot in slots.copy():
         if slot.ours is None or not is_answer(slot.ours):
             continue
         exercise, is_new = str(grade_id(slot.ours)), outdated and slot.theirs is None
@@ -63,12 +63,11 @@ def rebuild(
             done = mend_prose(slot, slots)
         if is_new and slot.theirs and not slot.is_edited and len(done) == 1:
             done = []
-            if not current:
-                _leave_out(slot.theirs)
+            _leave_out(slot.theirs)
         notes += [f"{exercise}: {note}" for note in done]
     notes += [] if outdated else _lesson_notes(slots)
     rebuilt = _finished([cell for slot in slots for cell in _cells_of(slot)], submitted)
-    shown = {} if current else best_shown_scores(submitted.cells)
+    shown = best_shown_scores(submitted.cells)
     for check in filter(is_check, rebuilt):
         if (score := shown.get(str(exercise_of(check)))) is not None:
             set_shown_score(check, score)
@@ -165,10 +164,23 @@ def _cells_of(slot: Slot) -> list[NotebookNode]:
     if squeezed(ours.source) == squeezed(theirs.source):
         return [ours]
     if grade_id(ours):  # code typed into a check's cell runs before the check
-        code = CHECK_LINE.sub("", theirs.source).strip()
+        code = _beside_the_check(theirs.source, ours.source)
         return [new_cell(theirs.cell_type, code), ours] if code else [ours]
     text = slot.added_lines if ours.cell_type == theirs.cell_type == "markdown" else theirs.source
     return [ours, new_cell(theirs.cell_type, text)] if text else [ours]
+
+
+def _beside_the_check(theirs: str, ours: str) -> str:
+    """What the student typed into a check's cell: other statements, and comments of their own."""
+    our_words = set(re.findall(r"[^\W\d]+", ours)) | {"point", "points"}
+
+    def rest(line: re.Match[str]) -> str:
+        tree, comment = parsed(line[0]), line[1] or ""
+        if tree and len(tree.body) > 1:
+            return "\n".join([*map(ast.unparse, tree.body[1:]), comment])
+        return "" if set(re.findall(r"[^\W\d]+", comment)) <= our_words else comment
+
+    return CHECK_LINE.sub(rest, theirs).strip()
 
 
 def _finished(cells: list[NotebookNode], submitted: NotebookNode) -> list[NotebookNode]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 
 from course_lib.notebook.alignment import align
-from course_lib.notebook.cells import is_answer
+from course_lib.notebook.cells import BANNER, has_flag, is_answer
 from course_lib.notebook.recognition import is_released, squeezed
 
 
@@ -34,6 +34,10 @@ class Slot:
     def is_work(self) -> bool:
         """Whether the student wrote in this cell."""
         return self.is_added or (self.is_edited and not is_released(self.theirs))
+
+    @property
+    def is_banner(self) -> bool:
+        return self.theirs is not None and has_flag(self.theirs, BANNER)
 
     @property
     def added_lines(self) -> str:

@@ -21,7 +21,7 @@ def mend_prose(slot: Slot, slots: list[Slot]) -> list[str]:
         notes.append("the written answer had become a code cell.")
     parts, between = [], slots[start + 1 : end]
     for other in between + [s for s in slots[end:] + slots[: start + 1] if s.ours is None]:
-        if other.theirs is None:
+        if other.theirs is None or (other.is_banner and other is slots[-1] and other is not slot):
             continue
         nearby = other.theirs.cell_type == "markdown" and other in between
         if other is slot or nearby or grade_id(other.theirs) == grade_id(slot.ours):
@@ -45,7 +45,7 @@ def _nearby(slots: list[Slot], prompt: int, following: int, stub: str) -> list[s
         if slot.ours is not None and is_answer(slot.ours):
             if place >= following:
                 break
-        elif slot.is_added and slot.theirs:
+        elif slot.is_added and slot.theirs and not slot.is_banner:
             if slot.theirs.cell_type == "markdown" or place < following:
                 texts.append(slot.theirs.source)
         elif slot.is_work and place in (prompt, following):
@@ -58,6 +58,8 @@ def _anywhere(slots: list[Slot]) -> list[str]:
     texts = []
     for slot in slots:
         if not slot.is_work or not slot.theirs or (slot.ours and is_answer(slot.ours)):
+            continue
+        if slot.is_banner:
             continue
         text, least = slot.added_lines, MIN_WORDS
         if slot.theirs.cell_type == "code":

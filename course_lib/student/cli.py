@@ -3,15 +3,18 @@
 import errno
 import io
 import logging
+import os
 import sys
 import traceback
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from course_lib.errors import WorkbookError
+from course_lib.files import write_atomic
 from course_lib.student.outlining import notebooks_called
 from course_lib.student.releases import add_release, released_copies, write_solutions
 from course_lib.student.start import StudentCopies, open_lab, write_missing
@@ -19,6 +22,7 @@ from course_lib.student.start import StudentCopies, open_lab, write_missing
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 ROOT = Path(__file__).parents[2]
 FOLDER = Path("my-workbook")
+_LAST_FOLDER = Path(".workbook-folder")  # names the folder of the last `start DIR`
 _FULL_DISK = "The disk is full. Nothing was lost: make room, and run the same command again."
 
 
@@ -91,10 +95,13 @@ def _log_steps() -> None:
 
 
 def _add(options: Namespace) -> None:
-    names = add_release(options.release, ROOT)
-    added = f"Added: {', '.join(names)}." if names else "You have these notebooks, or later ones."
-    print(f"{added} Now run `python run.py`.")
-    for name in (name for name in names if (FOLDER / f"{name}.ipynb").is_file()):
+    added = add_release(options.release, ROOT)
+    names = added.notebooks
+    said = f"Added: {', '.join(names)}." if names else "You have these notebooks, or later ones."
+    print(f"{said} Now run `python run.py`.")
+    if added.remark:
+        print(added.remark)
+    for name in (name for name in names if _own_notebook(name)):
         print(f"To bring any corrections into yours: python run.py restore {name}")
 
 
@@ -102,6 +109,7 @@ def _start(find: Callable[[], StudentCopies], options: Namespace) -> None:
     copies = find()
     written = write_missing(options.folder, copies)
     write_solutions(ROOT, options.folder)
+    _remember(options.folder)
     kept = len(copies) - len(written)
     print(
         f"Notebooks in {options.folder}: {len(written)} new, {kept} left as they are.", flush=True
@@ -131,13 +139,33 @@ def _restore(copies: Callable[[], StudentCopies], options: Namespace) -> None:
     print("If it is open, choose File > Reload Notebook from Disk. Then run its cells again.")
 
 
+def _remember(folder: Path) -> None:
+    with suppress(OSError):  # the folder that the command is run in may be read-only
+        if folder != FOLDER:
+            write_atomic(_LAST_FOLDER, os.fsencode(folder.resolve()))
+        else:
+            _LAST_FOLDER.unlink(missing_ok=True)
+
+
+def _own_folders() -> list[Path]:
+    """Where the student's notebooks may be, the likeliest first."""
+    last = [Path(os.fsdecode(_LAST_FOLDER.read_bytes()))] if _LAST_FOLDER.is_file() else []
+    return [*last, FOLDER, Path()]
+
+
+def _own_notebook(name: str) -> Path | None:
+    paths = (folder / f"{name}.ipynb" for folder in _own_folders())
+    return next((path for path in paths if path.is_file()), None)
+
+
 def _with_copies(wanted: Path, copies: StudentCopies) -> tuple[Path, dict[str, Any]]:
     """A notebook's file, given its path, name or number, and the student copies as notebooks."""
     import nbformat
 
     names = notebooks_called(str(wanted), copies)
-    own = [folder / f"{name}.ipynb" for name in names for folder in (FOLDER, Path())]
-    path = next((p for p in [wanted, *own * (len(names) == 1)] if p.is_file()), None)
+    path = wanted if wanted.is_file() else _own_notebook(names[0]) if len(names) == 1 else None
+    if path is None and len(names) > 1:
+        raise WorkbookError(f"{wanted} could be any of {', '.join(names)}. Name one.")
     if path is None:
-        raise WorkbookError(f"There is no file {wanted}. Yours are in {FOLDER}.")
+        raise WorkbookError(f"There is no file {wanted}. Yours are in {_own_folders()[0]}.")
     return path, {name: nbformat.reads(text(), as_version=4) for name, text in copies.items()}

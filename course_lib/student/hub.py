@@ -28,7 +28,8 @@ def start_here() -> Markdown:
     folder, copies = root / "my-workbook", released_copies(root)
     write_missing(folder, copies)
     names = [*copies, *write_solutions(root, folder)]
-    write_atomic(folder / "course_lib.py", _POINTER)
+    if not (folder / "course_lib.py").exists():
+        write_atomic(folder / "course_lib.py", _POINTER)
     lines = ["Your notebooks are in `my-workbook`. Your work there is never overwritten.", ""]
     lines += [f"- [{name}](my-workbook/{name}.ipynb)" for name in names]
     if lacking := [name for name in _PACKAGES if not find_spec(name)]:

@@ -5,7 +5,6 @@ each data set. Material accumulates over a term. Of two versions of either, the 
 """
 
 import json
-import shutil
 import zipfile
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -13,8 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from course_lib.errors import WorkbookError
-from course_lib.files import write_atomic
+from course_lib.files import digest, write_atomic
 from course_lib.locations import RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
+from course_lib.student import release_1
+from course_lib.student.course_files import CourseFiles
 from course_lib.student.outlining import write_missing_outlines
 from course_lib.student.start import StudentCopies, write_missing
 
@@ -40,13 +41,14 @@ class Manifest:
     made: str = ""  # in UTC
     library: list[str] = field(default_factory=list)  # its files, and those that start it
     material: dict[str, str] = field(default_factory=dict)  # when each file was released
+    digests: dict[str, str] = field(default_factory=dict)  # 2.0.0 recorded none
 
     @classmethod
     def read(cls, root: Path) -> "Manifest":
         if not (root / MANIFEST).exists():
             return cls()
         try:
-            fields = json.loads((root / MANIFEST).read_bytes())
+            fields = {"digests": {}, **json.loads((root / MANIFEST).read_bytes())}
             return cls(**{name: fields[name] for name in asdict(cls())})
         except (ValueError, KeyError, TypeError) as error:
             raise WorkbookError(f"{root / MANIFEST} is damaged. Download it again.") from error
@@ -55,13 +57,25 @@ class Manifest:
         write_atomic(root / MANIFEST, json.dumps(asdict(self), indent=1))
 
 
+@dataclass(frozen=True)
+class Added:
+    notebooks: list[str]
+    remark: str  # on files that were backed up, if any
+
+
+def digests_in(root: Path) -> dict[str, str]:
+    """Of each file in a release that nobody has worked in."""
+    files = sorted(path for path in root.rglob("*") if path.is_file() and path != root / MANIFEST)
+    return {path.relative_to(root).as_posix(): digest(path.read_bytes()) for path in files}
+
+
 def material_in(root: Path) -> list[str]:
     files = [*root.glob(f"{STUDENT_COPIES}/**/*.ipynb"), *root.glob(f"{RELEASE_DATA}/*")]
     return sorted(path.relative_to(root).as_posix() for path in files)
 
 
 def released_copies(root: Path) -> StudentCopies:
-    remove_old_modules(root)
+    _remove_leftovers_of_release_1(root)
     write_missing_outlines(root)
     return _texts(root / STUDENT_COPIES)
 
@@ -77,8 +91,8 @@ def _texts(folder: Path) -> StudentCopies:
     return {path.stem: partial(path.read_text, "utf-8") for path in sorted(folder.glob("*.ipynb"))}
 
 
-def add_release(release: Path, root: Path) -> list[str]:
-    """Take from `release` whatever is newer than in `root`. Returns the notebooks taken."""
+def add_release(release: Path, root: Path) -> Added:
+    """Take from `release` whatever is newer than in `root`."""
     if not (root / "run.py").is_file() or (root / "autograder").exists():
         raise WorkbookError("`add` works only in a course folder that was handed out to you.")
     if not release.exists():
@@ -94,8 +108,8 @@ def add_release(release: Path, root: Path) -> list[str]:
         return merge_release(top, root)
 
 
-def merge_release(source: Path, root: Path) -> list[str]:
-    """Nothing else in `root` is touched, so `my-workbook` is safe."""
+def merge_release(source: Path, root: Path) -> Added:
+    """Only files that a release brought are touched, and one that was changed is backed up."""
     new, old = Manifest.read(source), Manifest.read(root)
     taken = {
         name: new.material.get(name, "")
@@ -103,40 +117,40 @@ def merge_release(source: Path, root: Path) -> list[str]:
         if not (root / name).exists() or new.material.get(name, "") > old.material.get(name, "")
     }
     notebooks = [Path(name).stem for name in taken if Path(name).parent == STUDENT_COPIES]
-    for keys in (RELEASE_KEYS / notebook for notebook in notebooks):
-        # An exercise that was dropped or renamed must not linger in `progress()`.
-        shutil.rmtree(root / keys, ignore_errors=True)
-        _copy(
-            [key.relative_to(source).as_posix() for key in source.glob(f"{keys}/*")], source, root
-        )
-    _copy(list(taken), source, root)
+    # An exercise that was dropped or renamed must not linger in `progress()`.
+    incoming, outgoing = [*_keys_of(notebooks, source), *taken], _keys_of(notebooks, root)
     is_later = (new.version, new.made) >= (old.version, old.made)
     if is_later:
-        _copy([*new.library, *TOP_FILES], source, root)
-    replace(new if is_later else old, material=old.material | taken).write(root)
-    remove_old_modules(root)
-    return notebooks
+        incoming += [*new.library, *TOP_FILES]
+        outgoing += old.library
+    contents = {name: (source / name).read_bytes() for name in incoming}
+    files = CourseFiles(root, release_1.MODULES | old.digests)
+    for name, content in contents.items():
+        files.write(name, content)
+    for name in sorted(set(outgoing) - set(incoming)):
+        files.remove(name)
+    digests = {name: known for name, known in old.digests.items() if name not in outgoing}
+    digests |= {name: digest(content) for name, content in contents.items()}
+    replace(new if is_later else old, material=old.material | taken, digests=digests).write(root)
+    _remove_leftovers_of_release_1(root)
+    return Added(notebooks, files.remark)
 
 
-def remove_old_modules(root: Path) -> None:
-    """Also run at each start, since the `add` of release 1.0.0 only ever copies."""
-    current = {root / name for name in Manifest.read(root).library}
+def _keys_of(notebooks: list[str], root: Path) -> list[str]:
+    paths = (path for name in notebooks for path in root.glob(f"{RELEASE_KEYS / name}/*.json*"))
+    return [path.relative_to(root).as_posix() for path in paths]
+
+
+def _remove_leftovers_of_release_1(root: Path) -> None:
+    """Its `add` only ever copies. A module that the student has changed stays."""
+    current = Manifest.read(root).library
     if not current or (root / "autograder").exists():
         return
-    for path in set(root.glob("course_lib/**/*.py")) - current:
-        path.unlink()
-        if not any(path.parent.rglob("*.py")):
-            shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
-    for folder in sorted(root.glob("course_lib/**/"), reverse=True):
-        if folder.is_dir() and not any(folder.iterdir()):
-            folder.rmdir()
-
-
-def _copy(names: list[str], source: Path, root: Path) -> None:
-    for name in names:
-        if not (root / name).resolve().is_relative_to(root.resolve()):
-            raise WorkbookError(f"The release names a file outside the course folder: {name}.")
-        write_atomic(root / name, (source / name).read_bytes())
+    files = CourseFiles(root, release_1.MODULES)
+    for name, released in release_1.MODULES.items():
+        path = root / name
+        if name not in current and path.is_file() and digest(path.read_bytes()) == released:
+            files.remove(name)
 
 
 def _unpacked(release: Path, folder: Path) -> Path:

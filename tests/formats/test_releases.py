@@ -63,7 +63,7 @@ def test_earlier_checks_data_and_progress_go_on_working(folder, tmp_path):
 def test_an_older_zip_adds_what_is_missing_and_downgrades_nothing(tmp_path):
     release(WORKBOOK, tmp_path / "mine", ["00"])
     before = contents(tmp_path / "mine")
-    added = add_release(SAMPLES / "release.zip", tmp_path / "mine")
+    added = add_release(SAMPLES / "release.zip", tmp_path / "mine").notebooks
     assert len(added) == 17 and "00_start_here" not in added
     after = contents(tmp_path / "mine")
     assert [name for name in before if after[name] != before[name]] == ["course_lib/release.json"]
@@ -79,8 +79,6 @@ def test_the_later_of_two_releases_stays_whichever_is_added_last(tmp_path, order
         release(WORKBOOK, out, ["00"])
         (out / blank).write_text(out.name, encoding="utf-8")
         (out / "run.py").write_text(out.name, encoding="utf-8")
-    (mine / "course_lib" / "dropped.py").touch()
     for week in order:
         add_release(weeks[week], mine)
     assert (mine / blank).read_bytes() == (mine / "run.py").read_bytes() == b"later"
-    assert not (mine / "course_lib" / "dropped.py").exists()

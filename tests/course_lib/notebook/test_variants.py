@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 
 from course_lib.notebook import pictures
 from course_lib.notebook.answer_code import runnable, without_prose
-from course_lib.notebook.cells import SETUP_TITLE, grade_id, is_answer, lesson_cell_id
+from course_lib.notebook.cells import grade_id, is_answer, lesson_cell_id
 from course_lib.notebook.newer_syntax import for_older_python
-from course_lib.notebook.reading import read_notebook
+from course_lib.notebook.reading import SavedFile, read_notebook
 from course_lib.notebook.recognition import is_released, recognize
 from course_lib.notebook.repair import rebuild
+from course_lib.notebook.restoring import restoration
 from tests.course_lib.notebook.earlier import COPIES, solved_in_release_1
 from tests.course_lib.notebook.test_repair import (
     ANSWER,
@@ -37,6 +38,10 @@ def answers(cells):
     return {grade_id(cell): cell["source"] for cell in cells if is_answer(cell)}
 
 
+def restored(cells, student_copy):
+    return nbformat.from_dict(restoration(SavedFile(cells, {}), student_copy).notebook)
+
+
 def code(cells):
     return [cell["source"] for cell in cells if cell["cell_type"] == "code" and not grade_id(cell)]
 
@@ -45,15 +50,15 @@ def code(cells):
 def test_a_copy_of_release_1_runs_as_it_was_and_can_be_brought_up_to_date(name):
     cells, today = solved_in_release_1(name), STUDENT_COPIES[name]
     assert recognize(read(cells), STUDENT_COPIES) == name
-    graded, current = (rebuild(read(cells), today, current=which) for which in (False, True))
-    for result in (graded, current):
-        nbformat.validate(result.notebook)
-        assert result.notes == []
-        assert answers(result.notebook.cells).items() >= answers(cells).items()
+    graded, current = rebuild(read(cells), today), restored(cells, today)
+    assert graded.notes == []
+    for notebook in (graded.notebook, current):
+        nbformat.validate(notebook)
+        assert answers(notebook.cells).items() >= answers(cells).items()
     kept = iter(code(graded.notebook.cells))
     assert all(one in kept for one in code(cells))
     ours = [cell.id for cell in today.cells]
-    assert [cell.id for cell in current.notebook.cells if cell.id in ours] == ours
+    assert [cell.id for cell in current.cells if cell.id in ours] == ours
 
 
 def test_bringing_up_to_date_carries_over_just_what_the_work_needs():
@@ -61,7 +66,7 @@ def test_bringing_up_to_date_carries_over_just_what_the_work_needs():
     old = "import math\nLEVEL = math.sqrt(0.0025)\nunused = 1"
     cells.insert(2, {**new("code", old), "id": lesson_cell_id(old)})
     cells[at(cells, "anova_conclusion")]["source"] = ANSWER.replace("0.05", "LEVEL")
-    rebuilt = rebuild(read(cells), TEMPLATE, current=True).notebook.cells
+    rebuilt = restored(cells, TEMPLATE).cells
     carried = rebuilt[at(rebuilt, "anova_conclusion") - 1].source
     assert carried.splitlines()[1:] == old.splitlines()[:2]
     assert len(rebuilt) == len(TEMPLATE.cells) + 1
@@ -72,17 +77,6 @@ def test_other_points_in_a_checks_comment_are_no_accident():
     check = cells[at(cells, "anova_check")]
     check["source"] = check["source"].partition("#")[0] + "# 17 points"
     assert repaired(cells).notes == []
-
-
-@pytest.mark.parametrize(
-    "sign", [{"source": f"{SETUP_TITLE} {{}}\n"}, {"metadata": {"workbook": {"standalone": True}}}]
-)
-def test_the_set_up_cell_is_dropped_and_counts_toward_no_limit(sign):
-    setup = new("code", "") | sign
-    setup["source"] += "x" * 2_500_000
-    result = repaired([setup, *worked_cells()])
-    assert result == repaired(worked_cells())
-    assert result.notes == []
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from enum import Enum, auto
 from functools import cache, lru_cache
 from html import unescape
 from typing import Any
@@ -20,9 +21,27 @@ _MATH_SIZES = {"width", "linethickness", "minsize", "maxsize", "lspace", "rspace
 _SMALL_SIZE = re.compile(r"\d(\.\d+)?(em|ex|pt|px)?")  # so that nothing covers the page
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 _FOLDING = re.compile(r"</?(details|summary|b)>")
-_STORED_FORMULA = re.compile(r"<code\b.*?</code>|\$\$([^$<]+)\$\$|\$([^$<]+)\$", re.DOTALL)
+# A dollar sign that opens no formula, by what stands between it and the next one.
+_MONEY = re.compile(
+    r"\$(?:"
+    r"[-−]?\.?\d[^$\\^_=]*[\s(/–—-]"  # an amount, then a gap: $3 to $5, or $3-$5
+    r"|[^$\\^_=]{0,200}?\b[a-z]{2,} [a-z]{2,}[^$\\]*"  # two words and no TeX: $ per hour ($)
+    r"|[-−]?\.?\d[\d.,]* [a-z]{2,}\b[^$\\^_=]*"  # an amount, then a word: $3 or 5$
+    r"|[),][^$]*"  # a unit: wage ($)
+    r")\$"
+)
+_STORED_FORMULA = re.compile(
+    rf"<code\b.*?</code>|\$\$([^$<]+)\$\$|(?!{_MONEY.pattern})\$([^$<]+)\$", re.DOTALL
+)
 
 Attachments = Mapping[str, Mapping[str, str]]  # a cell's: by file name, then media type
+
+
+class _Links(Enum):
+    """How the staff's links are shown. A student's stay as typed."""
+
+    AS_WORDS = auto()
+    TO_THE_WEB = auto()
 
 
 def prose_html(markdown: str, attachments: Attachments | None = None) -> Markup:
@@ -30,16 +49,27 @@ def prose_html(markdown: str, attachments: Attachments | None = None) -> Markup:
     return Markup(_markdown().render(markdown, {"attachments": attachments or {}}))
 
 
+def comment_html(markdown: str) -> Markup:
+    """A TA's comment. A link to the web can be followed, and any other is only its words."""
+    return Markup(_markdown().render(markdown, {"links": _Links.TO_THE_WEB}))
+
+
+@lru_cache(maxsize=1024)
+def rubric_html(markdown: str) -> Markup:
+    """A rubric item, with links as in a comment."""
+    return Markup(_markdown().renderInline(markdown, {"links": _Links.TO_THE_WEB}))
+
+
 @lru_cache(maxsize=1024)
 def lesson_html(markdown: str) -> Markup:
     """The course's own text, which is the same for every student. A link is only its words."""
-    return Markup(_markdown().render(_FOLDING.sub("", markdown), {"is_lesson": True}))
+    return Markup(_markdown().render(_FOLDING.sub("", markdown), {"links": _Links.AS_WORDS}))
 
 
 @lru_cache(maxsize=1024)
 def phrase_html(markdown: str) -> Markup:
-    """A title or a rubric item."""
-    return Markup(_markdown().renderInline(markdown))
+    """A title, or an option of a question."""
+    return Markup(_markdown().renderInline(markdown, {"links": _Links.AS_WORDS}))
 
 
 def with_code(message: str) -> Markup:
@@ -117,7 +147,8 @@ def _markdown() -> Any:
         .use(amsmath_plugin)
     )
     parser.inline.ruler.before("link", "picture", _parse_picture)
-    parser.inline.ruler.before("link", "lesson_link", _parse_lesson_link)
+    parser.inline.ruler.before("link", "staff_link", _parse_link)
+    parser.inline.ruler.before("math_inline", "money", _parse_money)
     parser.add_render_rule("picture", _render_picture)
     fences = {"math_inline": "$", "math_inline_double": "$$", "math_block": "$$", "amsmath": ""}
     for kind, fence in fences.items():
@@ -143,21 +174,34 @@ def _render_heading(_: Any, tokens: Any, at: int, *__: Any) -> str:
 
 
 _IMAGE = re.compile(r'!\[([^\]\n]{0,300})\]\((attachment:|data:)([^)"\n]+?)( "[^"\n]*")?\)')
-_LINK = re.compile(r"\[([^\]]+)\]\([^)\s]+\)")
+_IMAGE_TAG = re.compile(
+    r"""<img\b[^<>]{0,300}?\bsrc\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'<>]+?)(?=\s|/?>))[^<>]{0,300}>""",
+    re.IGNORECASE,
+)
+_ALT = re.compile(r"""\balt\s*=\s*(["'])(.{0,300}?)\1""", re.IGNORECASE)
+_LINK = re.compile(
+    r"""\[(?P<words>[^\]]+)\]\((?P<target>(?:[^()\s]|\([^()\s]*\))+)(?: "[^"]*")?\)"""
+    r"|<(?P<bare>https?://[^\s<>]+)>"
+)
+_ON_THE_WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
 def _parse_picture(state: Any, silent: bool) -> bool:
-    found = _IMAGE.match(state.src, state.pos, state.posMax)
+    """A pasted picture, in Markdown's form or in an img tag."""
+    if found := _IMAGE.match(state.src, state.pos, state.posMax):
+        address, alt = found[2] + found[3], found[1]
+    elif found := _IMAGE_TAG.match(state.src, state.pos, state.posMax):
+        described = _ALT.search(found[0])
+        address, alt = found[1] or found[2] or found[3], described[2] if described else ""
     if not found or state.env.get("as_typed"):
         return False
-    address = found[2] + found[3]
-    if found[2] == "attachment:":
+    if (name := address.removeprefix("attachment:")) != address:
         files = state.env.get("attachments", {})
-        address = picture_address(files.get(found[3]) or files.get(unquote(found[3]), {}))
+        address = picture_address(files.get(name) or files.get(unquote(name), {}))
     if not _PICTURE.fullmatch(address):
         return False
     if not silent:
-        state.push("picture", "img", 0).attrs = {"src": address, "alt": found[1] or "A picture"}
+        state.push("picture", "img", 0).attrs = {"src": address, "alt": alt or "A picture"}
     state.pos = found.end()
     return True
 
@@ -166,9 +210,26 @@ def _render_picture(renderer: Any, tokens: Any, at: int, options: Any, env: Any)
     return renderer.renderToken(tokens, at, options, env)
 
 
-def _parse_lesson_link(state: Any, silent: bool) -> bool:
-    found = state.env.get("is_lesson") and _LINK.match(state.src, state.pos, state.posMax)
-    if found:
-        state.pending += "" if silent else found[1].replace("`", "")
-        state.pos = found.end()
-    return bool(found)
+def _parse_link(state: Any, silent: bool) -> bool:
+    links = state.env.get("links")
+    found = links and _LINK.match(state.src, state.pos, state.posMax)
+    if not found:
+        return False
+    state.pos, target = found.end(), found["target"] or found["bare"]
+    if silent:
+        return True
+    can_follow = links is _Links.TO_THE_WEB and _ON_THE_WEB.match(target)
+    if can_follow:
+        state.push("link_open", "a", 1).attrs = {"href": target, "rel": "noreferrer"}
+    state.pending += (found["words"] or target).replace("`", "")
+    if can_follow:
+        state.push("link_close", "a", -1)
+    return True
+
+
+def _parse_money(state: Any, silent: bool) -> bool:
+    if not _MONEY.match(state.src, state.pos, min(state.posMax, state.pos + MAX_FORMULA)):
+        return False
+    state.pending += "" if silent else "$"
+    state.pos += 1
+    return True

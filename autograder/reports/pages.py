@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from autograder.safe_html import lesson_html, phrase_html, prose_html, stored_html, with_code
+from autograder import safe_html
 from autograder.spreadsheet import number
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -24,10 +24,12 @@ def templates(*folders: Path) -> Environment:
     )
     environment.filters.update(
         number=number,
-        prose=prose_html,
-        lesson=lesson_html,
-        stored=stored_html,
-        phrase=phrase_html,
-        with_code=with_code,
+        prose=safe_html.prose_html,
+        comment=safe_html.comment_html,
+        rubric=safe_html.rubric_html,
+        lesson=safe_html.lesson_html,
+        stored=safe_html.stored_html,
+        phrase=safe_html.phrase_html,
+        with_code=safe_html.with_code,
     )
     return environment

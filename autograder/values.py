@@ -67,6 +67,7 @@ class Edition:
 
     asked: dict[str, bool]  # its exercises, and whether each is required
     cells: list[str]  # a digest of each cell, by which a copy of it is known
+    name: str = ""  # what its copies state; those of release 2.0.0 and before state none
 
 
 @dataclass(frozen=True)

@@ -38,3 +38,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
+
+
+def cell_digest(source: str) -> str:
+    """Identify a notebook cell's text, whatever an editor has done to its spacing."""
+    return digest("".join(source.split()).encode(errors="replace"))[:8]

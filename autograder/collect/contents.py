@@ -8,7 +8,7 @@ from functools import cache
 from nbformat import NotebookNode
 
 from autograder.collect.archives import ArchiveFile
-from autograder.material.editions import cell_digest
+from course_lib.files import cell_digest
 from course_lib.notebook.banners import only_prepares, without_links
 from course_lib.notebook.cells import (
     BANNER,

@@ -3,24 +3,10 @@
 import json
 from dataclasses import asdict
 
-from nbformat import NotebookNode
-
-from autograder.material.student_copies import make_student_copy
+from autograder.material.student_copies import edition_of, make_student_copy
 from autograder.material.workbook import Lesson
 from autograder.values import Edition
-from course_lib.files import digest, write_atomic
-from course_lib.notebook.cells import grade_id, is_answer, is_optional
-from course_lib.notebook.recognition import squeezed
-
-
-def cell_digest(source: str) -> str:
-    return digest(squeezed(source).encode(errors="replace"))[:8]
-
-
-def edition_of(student_copy: NotebookNode) -> Edition:
-    cells = student_copy.cells
-    asked = {str(grade_id(cell)): not is_optional(cell) for cell in cells if is_answer(cell)}
-    return Edition(asked, sorted({cell_digest(cell.source) for cell in cells}))
+from course_lib.files import write_atomic
 
 
 def released_editions(lesson: Lesson) -> list[Edition]:
@@ -29,9 +15,10 @@ def released_editions(lesson: Lesson) -> list[Edition]:
     return [Edition(**json.loads(line)) for line in lines if line.strip()]
 
 
-def record_edition(lesson: Lesson, student_copy: NotebookNode | None = None) -> None:
-    """Note that the lesson is being handed out: as it is built now, or as `student_copy`."""
+def record_edition(lesson: Lesson) -> None:
+    """Note that the lesson is being handed out as it is built now."""
     editions = released_editions(lesson)
-    if (new := edition_of(student_copy or make_student_copy(lesson.master))) not in editions:
-        lines = (json.dumps(asdict(edition), separators=(",", ":")) for edition in [*editions, new])
+    if (new := edition_of(make_student_copy(lesson.master))) not in editions:
+        rows = ({k: v for k, v in asdict(one).items() if v != ""} for one in [*editions, new])
+        lines = (json.dumps(row, separators=(",", ":")) for row in rows)
         write_atomic(lesson.editions, "".join(f"{line}\n" for line in lines))

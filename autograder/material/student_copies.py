@@ -11,16 +11,20 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
+from autograder.values import Edition
 from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS, STUB, TEXT_STUB
+from course_lib.files import cell_digest, digest
 from course_lib.notebook.cells import (
     BEGIN_HIDDEN,
     BEGIN_SOLUTION,
     END_HIDDEN,
     END_SOLUTION,
     checksum_of,
+    grade_id,
     grading_fields,
     has_starter,
     is_answer,
+    is_optional,
 )
 
 _CODE_STUB = f"# YOUR CODE HERE\n{STUB}"
@@ -42,7 +46,20 @@ def make_student_copy(master: Path) -> NotebookNode:
             cell.update(outputs=[], execution_count=None)
         if grading_fields(cell):
             _lock(cell)
-    return from_dict(notebook)
+    copy = from_dict(notebook)
+    copy.metadata["workbook"] = {
+        **copy.metadata.get("workbook", {}),
+        "edition": edition_of(copy).name,
+    }
+    return copy
+
+
+def edition_of(student_copy: NotebookNode) -> Edition:
+    """What a copy asks, and the cells by which it is known. Its name is a digest of both."""
+    cells = student_copy.cells
+    asked = {str(grade_id(cell)): not is_optional(cell) for cell in cells if is_answer(cell)}
+    digests = sorted({cell_digest(cell.source) for cell in cells})
+    return Edition(asked, digests, digest(json.dumps([asked, digests]).encode())[:8])
 
 
 def student_source(cell: dict[str, Any]) -> str:

@@ -10,14 +10,14 @@ from nbformat import NotebookNode
 from autograder.marking.marking_copy import marking_copy, result_digests
 from autograder.material.assignment import assignment_of, mark_run, work_on
 from autograder.material.digests import judge_digest
-from autograder.material.editions import edition_of, released_editions
-from autograder.material.student_copies import make_student_copy
+from autograder.material.editions import released_editions
+from autograder.material.student_copies import edition_of, make_student_copy
 from autograder.material.workbook import Lesson
 from autograder.reports.scores import require_distinct_columns
 from autograder.store.ledger import Asked, Grading, LedgerEntry
 from autograder.store.recording import Books
 from autograder.values import Mark, Part
-from autograder.workflows.asked import Copy, copy_of, decide
+from autograder.workflows.maxima import Copy, copy_of, decide
 from course_lib.files import digest
 from course_lib.notebook.cells import check_id
 from course_lib.notebook.reading import Unreadable, read_notebook
@@ -138,7 +138,7 @@ class Batch:
         if asked.editions or not master.exists():
             return asked
         originals = [entry.hand_in.original for entry in self.ledger.entries() if entry.hand_in]
-        editions = [edition_of(make_student_copy(master))]
+        editions = [replace(edition_of(make_student_copy(master)), name="")]
         return replace(asked, editions=editions, known_then=dict.fromkeys(originals, 1))
 
     def _copy(self, entry: LedgerEntry) -> Copy | None:

@@ -90,6 +90,16 @@ def code_to_run(cell: Cell) -> str:
     return "" if is_check(cell) or is_question(cell) or only_reports else cell["source"]
 
 
+def stated_edition(notebook: Mapping[str, Any]) -> str | None:
+    """The edition that a copy says it is: empty if it is too old to say, None if that is lost."""
+    match notebook:
+        case {"metadata": {"workbook": {"edition": str(name)}}}:
+            return name
+        case {"metadata": {"workbook": {"notebook": str()}}}:
+            return ""
+    return None
+
+
 def is_optional(cell: Cell) -> bool:
     """Whether this answer lies outside the notebook's maximum."""
     return has_flag(cell, "optional")

@@ -8,7 +8,14 @@ from nbformat import NotebookNode, from_dict
 
 from course_lib.errors import WorkbookError
 from course_lib.notebook.banners import is_banner
-from course_lib.notebook.cells import BANNER, grade_id, has_flag, set_flag, set_shown_score
+from course_lib.notebook.cells import (
+    BANNER,
+    grade_id,
+    has_flag,
+    set_flag,
+    set_shown_score,
+    stated_edition,
+)
 from course_lib.notebook.pictures import Pictures
 from course_lib.notebook.recognition import is_released
 from course_lib.notebook.saved_cards import last_card_score
@@ -33,12 +40,16 @@ class SavedFile:
 def read_notebook(content: bytes) -> NotebookNode:
     """The cells' types, sources, ids, labels, pasted pictures and the scores on their cards.
 
+    Of the notebook's metadata, only its edition is kept.
     Outputs, tags and the like are left behind, and so is our part of a set-up cell.
     nbformat's reader would refuse or rewrite what editors really produce, such as repeated ids.
     """
-    cells = plain_cells(parse_notebook(content).cells)
+    saved = parse_notebook(content)
+    cells = plain_cells(saved.cells)
     kept = [cell for cell in cells if cell.source or not has_flag(cell, "standalone")]
-    return NotebookNode(cells=kept, metadata=NotebookNode(), nbformat=4, nbformat_minor=5)
+    edition = stated_edition({"metadata": saved.metadata})
+    metadata = from_dict({} if edition is None else {"workbook": {"edition": edition}})
+    return NotebookNode(cells=kept, metadata=metadata, nbformat=4, nbformat_minor=5)
 
 
 def parse_notebook(content: bytes) -> SavedFile:

@@ -7,8 +7,8 @@ from zipfile import ZipFile
 import pytest
 
 from autograder.authoring.release import release
-from autograder.material.editions import edition_of, released_editions
-from autograder.material.student_copies import make_student_copy
+from autograder.material.editions import released_editions
+from autograder.material.student_copies import edition_of, make_student_copy
 from course_lib.locations import STUDENT_COPIES
 from course_lib.student.releases import Manifest, add_release
 from tests.autograder.authoring.test_release import student_runs

@@ -11,7 +11,7 @@ from autograder.material.editions import record_edition, released_editions
 from autograder.material.student_copies import make_student_copy
 from autograder.store.ledger import Asked
 from autograder.workflows import batch
-from autograder.workflows.asked import copy_of, decide
+from autograder.workflows.maxima import copy_of, decide
 from course_lib.notebook.cells import exercise_of, grade_id, is_answer, is_optional, points_of
 from course_lib.notebook.reading import read_notebook
 from tests.autograder.classroom import NAME, SUM
@@ -39,7 +39,6 @@ def test_a_class_on_the_first_release_keeps_its_maximum(name):
         return {e: worth for e, worth in points(today).items() if asked.of_class.get(e)}
 
     assert maximum(old, old) == maximum(old, old, new) == maximum(cut, old, old) == first
-    assert maximum(old, old, new, new, new) == first
     required = {grade_id(c) for c in today.cells if is_answer(c) and not is_optional(c)}
     assert maximum(new).keys() == required & points(today).keys()
 
@@ -59,7 +58,7 @@ def standing(room):
     return {r.student.id: (r.score, r.max_score) for r in room.course.results(NAME)}
 
 
-@pytest.mark.parametrize("history", ["released", "graded", "none"])
+@pytest.mark.parametrize("history", ["released", "graded"])
 def test_a_new_exercise_moves_no_maximum_and_a_latecomer_loses_nothing(room, history):
     room.hand_in("ann")
     room.hand_in("bob", SUM)
@@ -103,15 +102,36 @@ def test_deleted_cells_and_forged_metadata_shrink_nothing(room, classmates):
         assert set(standing(room).values()) == {(1, 5)}
 
 
-def test_a_lone_copy_that_may_be_older_or_may_be_cut_goes_to_the_ta(room):
+def test_a_lone_older_copy_is_known_unless_it_has_lost_its_metadata(room):
     release_of(room, why=4)
     room.hand_in("ann", why=None)
+    bare = json.loads(room.work(why=None)) | {"metadata": {}}
+    (room.inbox / "al.ipynb").write_text(json.dumps(bare), encoding="utf-8")
     release_of(room, why=4, more=2)
     room.hand_in("bob", why=None)
     room.grade()
-    assert standing(room) == {"ann": (1, 7), "bob": (1, 7)}
+    assert room.export() == {"al": "", "ann": "1.4", "bob": "1"}
+    assert "may be of an earlier release" in room.rows["al"]["notes"]
+
+
+@pytest.mark.parametrize("cut", [1, 2, 4])
+def test_no_number_of_students_who_delete_an_exercise_moves_the_maximum(room, cut):
+    release_of(room, why=4)
+    release_of(room, why=4, more=2)
+    for number in range(4):
+        work = without(room.work(why=None), *["more"] * (number < cut))
+        (room.inbox / f"s{number}.ipynb").write_bytes(work)
+    room.grade()
+    assert set(standing(room).values()) == {(1, 7)}
+    assert set(room.export().values()) == {"1"}
+
+
+def test_a_copy_of_an_unrecorded_edition_is_reviewed_for_what_it_lacks(room):
+    room.hand_in("ann", why=None)
+    room.set_written(why=4, more=2)
+    room.hand_in("bob", why=None)
+    room.grade()
     assert room.export() == {"ann": "", "bob": "1"}
-    assert "may be of an earlier release" in room.rows["ann"]["notes"]
 
 
 def test_an_id_that_two_students_enter_sends_both_to_the_ta(room, monkeypatch):

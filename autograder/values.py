@@ -82,6 +82,10 @@ class Mark:
     message: str = ""
     mistake: str | None = None
     review: bool = False
+    review_reason: str = ""  # a sentence for the TA
+    cause: str = ""  # the verdict's `Cause`
+    wrongly_chosen: list[str] = field(default_factory=list)  # options
+    missed: list[str] = field(default_factory=list)  # of "all that apply"
     comment: str = ""
     fault: str = ""  # the kind that a diagnosis found, where no mistake is named
     lines: list[int] = field(default_factory=list)  # of the answer's cell, that it points at

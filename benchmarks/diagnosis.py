@@ -23,11 +23,10 @@ os.environ.update(MPLBACKEND="Agg", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1
 import matplotlib.pyplot as plt
 import numpy as np
 
-from course_lib.checks.attempts import attempt
-from course_lib.checks.judge import Verdict, judge
-from course_lib.checks.keys import practice_key
+from course_lib.checks.key_files import practice_key
+from course_lib.checks.tutoring import diagnosis_of
+from course_lib.checks.verdicts import Verdict
 from course_lib.notebook.cells import grade_id, is_check
-from course_lib.tutor import diagnose_answer
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 OUTCOMES = ("named", "located", "stray line", "wrong place", "neither", "accepted")
@@ -123,9 +122,9 @@ def check(answer, notebooks):
     run_cell(answer["source"], namespace)
     function = namespace[answer["function"]]
     start = time.process_time()
-    tried = attempt(function, key.calls, is_plot=key.is_plot)
-    plain = judge(key, tried)
-    verdict = diagnose_answer(key, function, tried, plain)
+    tried = key.attempt(function)
+    plain = key.judge(tried)
+    verdict = plain.diagnosed(diagnosis_of(key, function, tried, plain))
     return Checked(answer, plain, verdict, time.process_time() - start)
 
 

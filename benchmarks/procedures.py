@@ -10,33 +10,30 @@ from pathlib import Path
 
 import numpy as np
 
-from autograder.authoring.misjudgment import MAX_RISK, listed_methods, risk
-from autograder.material.judgment_keys import results_of
+from autograder.kinds.item import KeyRequest
+from autograder.kinds.misjudgment import MAX_RISK, listed_methods, results_of, risk
 from autograder.material.keys import make_key
 from autograder.material.workbook import find_workbook
 from autograder.scheme import Procedure
 from course_lib.checks.attempts import Attempt
-from course_lib.checks.behavior import promise_of
-from course_lib.checks.judge import judge
-from course_lib.checks.procedures import table_of
 
 SIMULATED_SECRETS = 100_000
 
 
 def report(procedure: Procedure, secrets: int) -> float:
     """Prints a row for each method, and returns the largest risk."""
-    practice = make_key(procedure, "", 0, "practice", None)
-    methods = list(listed_methods(procedure))
+    practice = make_key(procedure, KeyRequest())
+    methods = list(listed_methods(procedure.right, procedure.mistakes))
     tables: list[list[np.ndarray]] = [[] for _ in methods]
     wrong, seconds = np.zeros(len(methods), int), np.zeros(len(methods))
     for number in range(secrets):
-        key = make_key(procedure, "", 0, f"benchmark {number}", practice)
+        key = make_key(procedure, KeyRequest(secret=f"benchmark {number}", practice=practice))
         for at, listed in enumerate(methods):
             start = time.process_time()
-            results = results_of(listed.method, key.calls[0]["studies"])
-            wrong[at] += (judge(key, Attempt(results)).status == "correct") != listed.is_sound
+            results = results_of(listed.method, key.plan)
+            wrong[at] += (key.judge(Attempt(results)).status == "correct") != listed.is_sound
             seconds[at] += (time.process_time() - start) / secrets
-            tables[at].append(table_of(key, results))
+            tables[at].append(key.table_of(results))
     risks = []
     for at, listed in enumerate(methods):
         scores = np.vstack(tables[at])
@@ -44,7 +41,7 @@ def report(procedure: Procedure, secrets: int) -> float:
         risks.append(risk(key, scores, listed.is_sound, SIMULATED_SECRETS))
         print(
             f"| {procedure.id} | {listed.label} | {wrong[at]} of {secrets} | {risks[-1]:.5f} "
-            f"| {seconds[at]:.2f} | {promise_of(key.rules).reading(scores)} |",
+            f"| {seconds[at]:.2f} | {key.promise.reading(scores)} |",
             flush=True,
         )
     return max(risks)

@@ -16,7 +16,7 @@ from autograder.material.build_record import data_digests, has_new_data, write_r
 from autograder.material.keys import make_practice_keys
 from autograder.material.student_copies import student_source
 from autograder.material.workbook import Lesson, Workbook
-from course_lib.checks.keys import read_key, to_json
+from course_lib.checks.key_files import read_key, to_json
 from course_lib.checks.outline import OUTLINE
 from course_lib.data.files import data_files
 from course_lib.errors import WorkbookError
@@ -89,7 +89,7 @@ def practice_key_changes(lesson: Lesson, among: Workbook | None = None) -> dict[
             if twin.exists() and not (key.reused or read_key(twin).reused):
                 fault = f"{twin.parent.name} has that id."
                 raise WorkbookError(f"{lesson.name}, exercise {key.id}: {fault}")
-        precision = getattr(key, "tolerance", 0) / 10
+        precision = key.tolerance / 10
         if path in changes and _same(json.loads(text), json.loads(path.read_bytes()), precision):
             del changes[path]
         else:

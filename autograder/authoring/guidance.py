@@ -2,6 +2,7 @@
 
 from nbformat import NotebookNode, v4
 
+from autograder.kinds.question import choice_cell
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import PREDICTION_METADATA, grade_id, is_answer
 from course_lib.student.outlining import options_in
@@ -11,12 +12,6 @@ HOW_TO_TYPE = (
     "it.\n> Type your answer in place of its text, then press **Shift+Enter**."
 )
 _FOLD = "<details>\n<summary><b>Predict first, then open this</b></summary>\n\n{}\n\n</details>"
-
-
-def choice_cell(name: str) -> NotebookNode:
-    return v4.new_code_cell(
-        f'check("{name}", "?")  # Run and click, or put your letter in place of the ?'
-    )
 
 
 class Predictions:

@@ -22,8 +22,7 @@ from autograder.material.exams import Disclosure, disclosures, seal
 from autograder.material.public_files import copy_file, copy_public_files
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
-from course_lib.checks.forms import form_only
-from course_lib.checks.keys import read_key, to_json
+from course_lib.checks.key_files import read_key, to_json
 from course_lib.errors import WorkbookError
 from course_lib.files import digest, write_atomic
 from course_lib.locations import LIBRARY, RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
@@ -151,7 +150,7 @@ def _stage_notebooks(folder: Path, lessons: Mapping[Lesson, Disclosure]) -> list
                 copy_file(key, keys / key.name)
         elif disclosure is Disclosure.EXAM:
             for key in keys.glob("*.json"):
-                write_atomic(key, to_json(form_only(read_key(key))))
+                write_atomic(key, to_json(read_key(key).form_only()))
     return library
 
 

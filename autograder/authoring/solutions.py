@@ -7,7 +7,8 @@ from autograder.authoring.rendering import render
 from autograder.material.student_copies import HIDDEN_REGION
 from autograder.material.workbook import Lesson
 from autograder.scheme import Written
-from course_lib.checks.keys import Key, QuestionKey, check_name, read_keys
+from course_lib.checks.key_files import read_keys
+from course_lib.checks.keys import Key
 from course_lib.notebook.cells import (
     BEGIN_HIDDEN,
     exercise_of,
@@ -30,11 +31,11 @@ def worked_solutions(lesson: Lesson) -> NotebookNode:
             cell.update({"outputs": []} if cell.cell_type == "code" else {})
         name = exercise_of(cell) or ""
         if is_question(cell):
-            asked = (key for key in keys.values() if f'"{check_name(key)}"' in cell.source)
+            asked = (key for key in keys.values() if f'"{key.check_name}"' in cell.source)
             key = next(asked, None)
-            cells += [_note(question=key)] if isinstance(key, QuestionKey) else []
+            cells += [_note(key=key)] if key else []
         elif is_check(cell):
-            cells += [cell, _note(exercise=keys[name])]
+            cells += [cell, _note(key=keys[name])]
         elif is_answer(cell) and rubrics.get(name):
             cells += [cell, _note(rubric=rubrics[name])]
         elif not is_closing(cell):
@@ -43,8 +44,6 @@ def worked_solutions(lesson: Lesson) -> NotebookNode:
     return notebook
 
 
-def _note(
-    *, exercise: Key | QuestionKey | None = None, question: object = None, rubric: object = ()
-) -> NotebookNode:
-    text = render("solution_note.md", exercise=exercise, question=question, rubric=rubric)
+def _note(*, key: Key | None = None, rubric: object = ()) -> NotebookNode:
+    text = render("solution_note.md", key=key, rubric=rubric)
     return v4.new_markdown_cell(text.strip())

@@ -3,11 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from autograder.material.keys import practice_key_of
+from autograder.material.keys import key_of
 from autograder.material.workbook import find_workbook
-from autograder.scheme import Written
 from course_lib.checks.feedback import judged
-from course_lib.checks.judge import Verdict
+from course_lib.checks.verdicts import Verdict
 from course_lib.errors import WorkbookError
 
 
@@ -25,7 +24,7 @@ def try_answer(exercise: str, answer: Any) -> Verdict:
     # Schemes are slow to import, so those that mention the id are tried first.
     for lesson in sorted(lessons, key=lambda one: exercise not in one.source.read_text("utf-8")):
         for position, item in enumerate(lesson.items()):
-            if item.id == exercise and not isinstance(item, Written):
+            if item.id == exercise and (key := key_of(lesson, item, position)):
                 with lesson.at_home():
-                    return judged(practice_key_of(lesson, item, position), answer)[1]
+                    return judged(key, answer)[1]
     raise WorkbookError(f"No scheme of this workbook has an exercise or question {exercise!r}.")

@@ -23,7 +23,7 @@ from autograder.scheme import (
     figure,
 )
 from course_lib import load
-from course_lib.checks.drawings import Wanted
+from course_lib.checks.plots.drawings import Wanted
 
 Candidates = dict[str, list[str]]
 

@@ -26,7 +26,7 @@ from autograder.scheme import (
     figure,
 )
 from course_lib import load
-from course_lib.checks.drawings import Wanted
+from course_lib.checks.plots.drawings import Wanted
 
 
 def fit_columns(data: pd.DataFrame, response: str, predictors: list[str]) -> Any:

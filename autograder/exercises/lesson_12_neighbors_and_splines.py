@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP, PREDICT_GROWTH
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
-from course_lib.checks.drawings import Wanted
+from course_lib.checks.plots.drawings import Wanted
 
 
 def wave(rng: np.random.Generator, n: int) -> tuple[Array, Array]:

@@ -24,7 +24,7 @@ from autograder.scheme import (
     figure,
 )
 from course_lib import load
-from course_lib.checks.drawings import Wanted
+from course_lib.checks.plots.drawings import Wanted
 
 
 def hill(rng: np.random.Generator, n: int) -> tuple[Array, Array]:

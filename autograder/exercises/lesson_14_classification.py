@@ -25,7 +25,7 @@ from autograder.scheme import (
     figure,
 )
 from course_lib import load
-from course_lib.checks.drawings import Wanted
+from course_lib.checks.plots.drawings import Wanted
 
 
 def scored_cases(rng: np.random.Generator, n: int, decimals: int) -> tuple[Array, Array]:

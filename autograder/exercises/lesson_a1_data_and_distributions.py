@@ -7,7 +7,7 @@ from scipy import special, stats
 
 from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step, Value, figure
 from course_lib import load
-from course_lib.checks.drawings import Wanted
+from course_lib.checks.plots.drawings import Wanted
 
 
 def distributions(rng: np.random.Generator) -> Calls:

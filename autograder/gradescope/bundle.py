@@ -14,7 +14,7 @@ from autograder.gradescope.layout import ASSIGNMENT
 from autograder.material.keys import make_grading_keys
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson
-from course_lib.checks.keys import to_json
+from course_lib.checks.key_files import to_json
 from course_lib.files import replacing
 
 _HERE = Path(__file__).parent

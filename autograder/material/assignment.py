@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -14,8 +14,10 @@ from autograder.material.keys import make_grading_keys
 from autograder.material.verdicts import NO_ANSWER, final_verdict
 from autograder.material.workbook import Lesson
 from autograder.values import Mark, Part
-from course_lib.checks.judge import Verdict
-from course_lib.checks.keys import Key, read_keys
+from course_lib.checks.key_files import read_keys, scored
+from course_lib.checks.keys import Key
+from course_lib.checks.records import as_json
+from course_lib.checks.verdicts import Cause, Verdict
 from course_lib.notebook.cells import (
     ABSENT,
     code_to_run,
@@ -31,7 +33,6 @@ from course_lib.runner.probes import probes_for
 
 NOT_IN_COPY = "This is not in the notebook that was handed in, which is from another release."
 _EXERCISE_HEADING = re.compile(r"^#+ (Exercise .*?)(?: \(\d+ minutes?\))?$", re.MULTILINE)
-_SHARED = {field.name for field in fields(Mark)} & {field.name for field in fields(Verdict)}
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Assignment:
     def version(self) -> str:
         """Changes with anything that could change a mark or its message."""
         code = [cell.source for cell in self.student_copy.cells if cell.cell_type == "code"]
-        keys = [asdict(replace(key, hints=[])) for key in [*self.keys, *self.practice]]
+        keys = [as_json(replace(key, hints=[])) for key in [*self.keys, *self.practice]]
         parts = [(part.id, part.points) for part in self.parts]
         return hashlib.sha256(json.dumps([code, keys, parts]).encode()).hexdigest()
 
@@ -74,7 +75,7 @@ def assignment_of(lesson: Lesson, student_copy: NotebookNode, secret: str) -> As
 
 
 def exercise_keys(folder: Path) -> list[Key]:
-    return [key for key in read_keys(folder) if isinstance(key, Key)]
+    return scored(read_keys(folder))
 
 
 def opening_of(student_copy: NotebookNode) -> list[str]:
@@ -121,10 +122,24 @@ def mark_run(assignment: Assignment, run: Run) -> list[Mark]:
 
 
 def _mark_of(part: Part, verdict: Verdict) -> Mark:
-    shared = {name: getattr(verdict, name) for name in _SHARED}
-    shared.update(lines=list(verdict.lines))
-    return Mark(part.id, part.points, **shared)
+    return Mark(
+        part.id,
+        part.points,
+        verdict.score,
+        status=verdict.status,
+        cause=verdict.cause.value,
+        message=verdict.message,
+        mistake=verdict.mistake,
+        review=verdict.review is not None,
+        review_reason=verdict.review.value if verdict.review else "",
+        fault=verdict.fault,
+        lines=list(verdict.lines),
+        figure=verdict.figure,
+        wrongly_chosen=list(verdict.wrongly_chosen),
+        missed=list(verdict.missed),
+        case_id=verdict.case_id,
+    )
 
 
 def _unanswered(part: Part, why: str) -> Mark:
-    return Mark(part.id, part.points, 0.0, part.written, status="not started", message=why)
+    return replace(_mark_of(part, Verdict(Cause.BLANK, why)), written=part.written)

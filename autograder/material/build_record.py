@@ -53,13 +53,21 @@ def _digests(lesson: Lesson, names: Collection[str]) -> dict[str, str]:
 
 
 def _definition(lesson: Lesson) -> str:
-    scheme = lesson.scheme.read_bytes().decode(errors="replace") if lesson.scheme.exists() else ""
-    words = set(re.findall(r"[\w-]+", scheme))
-    nearby = [*lesson.scheme.parent.glob("*.py"), *lesson.data.glob("*")]
-    used = sorted(path for path in nearby if path.stem in words and path.is_file())
+    """Digest the source, the scheme, and each nearby file that they lead to by its name."""
+    nearby = [*lesson.scheme.parent.rglob("*.py"), *lesson.data.glob("*")]
+    used = [lesson.scheme] if lesson.scheme.exists() else []
+    for module in used:  # it grows as modules are found
+        if module.suffix == ".py":
+            words = set(re.findall(r"[\w-]+", module.read_text("utf-8", errors="replace")))
+            named = (it for it in sorted(nearby) if _name_of(it) in words and it.is_file())
+            used += [path for path in named if path not in used]
     # Another release of the engine may have changed a reused exercise.
     engine = "" if lesson.home == ENGINE_FILES else metadata.version(DISTRIBUTION)
-    return _digest([lesson.source, lesson.scheme, *used]) + engine
+    return _digest([lesson.source, *used]) + engine
+
+
+def _name_of(path: Path) -> str:
+    return path.parent.name if path.name == "__init__.py" else path.stem
 
 
 def _digest(paths: list[Path]) -> str:

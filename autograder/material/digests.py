@@ -12,7 +12,7 @@ from course_lib.locations import LIBRARY
 _ENGINE = Path(__file__).resolve().parents[1]
 # The code that repairs, runs and judges a notebook, and that a student's own code calls.
 _JUDGE = [LIBRARY / name for name in ("checks", "data", "notebook", "runner", "stats", "tutor")]
-_JUDGE += [_ENGINE / "material"]
+_JUDGE += [_ENGINE / "material", _ENGINE / "kinds"]
 
 
 def judge_digest(lesson: Lesson) -> str:

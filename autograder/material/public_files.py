@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 
 from autograder.material.build_record import public_data
 from autograder.material.workbook import Lesson
-from course_lib.checks.forms import form_only, released
-from course_lib.checks.keys import Key, read_key, to_json
+from course_lib.checks.key_files import read_key, to_json
 from course_lib.checks.outline import OUTLINE
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
@@ -20,7 +19,7 @@ def copy_public_files(lessons: Iterable[Lesson], *, keys: Path, data: Path) -> N
     origins: dict[str, Path] = {}
     for lesson in lessons:
         for key in lesson.keys.glob("*.json"):
-            write_atomic(keys / lesson.name / key.name, to_json(released(read_key(key))))
+            write_atomic(keys / lesson.name / key.name, to_json(read_key(key).for_release()))
         for outline in lesson.keys.glob(OUTLINE):
             copy_file(outline, keys / lesson.name / OUTLINE)
         for file in public_data(lesson):
@@ -41,8 +40,8 @@ def public_folder(lessons: Iterable[Lesson]) -> Iterator[Path]:
         copy_public_files(lessons, keys=keys, data=data)
         for path in keys.glob("*/*.json"):
             # Its practice answer is the graded one, and an exam's release does not have it.
-            if isinstance(key := read_key(path), Key) and key.kind in ("value", "case"):
-                write_atomic(path, to_json(form_only(key)))
+            if (key := read_key(path)).IS_SCORED and not key.HAS_UNSEEN_DATA:
+                write_atomic(path, to_json(key.form_only()))
         for path in (folder, *folder.rglob("*")):  # that code may run as another user
             path.chmod(0o755 if path.is_dir() else 0o644)
         yield folder

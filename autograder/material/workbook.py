@@ -6,7 +6,7 @@ import runpy
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
@@ -77,9 +77,10 @@ class Lesson:
 
     def exercises(self) -> "list[Checked]":
         """The items that a check gives points for."""
-        from autograder.scheme import Checked, as_marked
+        from autograder.scheme import Checked
 
-        return [item for item in map(as_marked, self.items()) if isinstance(item, Checked)]
+        marked = (item.as_marked() for item in self.items())
+        return [item for item in marked if isinstance(item, Checked)]
 
 
 @dataclass(frozen=True)
@@ -192,11 +193,7 @@ def origin_of(exercise: str) -> Lesson:
 
 def _reused(reuse: "Reuse") -> "Item":
     item = next(item for item in origin_of(reuse.id).items() if item.id == reuse.id)
-    changes: dict[str, Any] = {} if reuse.points is None else {"points": reuse.points}
-    if changes and (rubric := getattr(item, "rubric", ())) and (was := getattr(item, "points", 0)):
-        scale = changes["points"] / was
-        changes["rubric"] = [replace(line, points=line.points * scale) for line in rubric]
-    return replace(item, reused=True, **changes)
+    return item.reused_for(reuse.points)
 
 
 def _matching(patterns: list[str], available: Iterable[str]) -> list[str]:

@@ -146,7 +146,7 @@ def figure_of(mark: Mark) -> Markup:
     """The picture on the mark's card, if it has one."""
     if not mark.figure:
         return Markup()
-    from course_lib.checks.charts import figure_html
+    from course_lib.checks.cards.charts import figure_html
 
     return Markup(figure_html(mark.figure))
 

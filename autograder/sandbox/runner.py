@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from autograder.sandbox.servers import CannotConfine, FreshServer, Server, Terms
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import code_to_run
-from course_lib.runner.values import Limits, Probe, Run
+from course_lib.runner.interface import Limits, Probe, Run
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -106,7 +106,7 @@ class Runner:
         self, jobs: Iterable[tuple[Token, "NotebookNode", Sequence[Probe]]]
     ) -> Iterator[tuple[Token, Run]]:
         """Runs in the order that they finish. Only a few jobs are taken ahead of the results."""
-        from course_lib.runner.conductor import execute_notebook  # slow, so not before the warm-up
+        from course_lib.runner.stages import execute_notebook  # slow, so not before the warm-up
 
         def run(notebook: "NotebookNode", probes: Sequence[Probe]) -> Run:
             opening, server = self._opening_of(notebook), self._idle.get()

@@ -8,8 +8,8 @@ from threading import Event
 from typing import Protocol
 
 from course_lib.errors import WorkbookError
+from course_lib.runner.interface import Limits
 from course_lib.runner.session import Conversation, fresh_session
-from course_lib.runner.values import Limits
 
 
 class CannotConfine(WorkbookError):

@@ -1,4 +1,4 @@
-"""Calling a student's function and writing down what happened. Needs no key, only arguments."""
+"""Calling a student's function and writing down what happened."""
 
 import inspect
 import io
@@ -8,48 +8,70 @@ import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from course_lib.checks.arguments import decode
 from course_lib.checks.library_calls import ignores_arguments, library_names
-from course_lib.checks.pacing import Pace, TooSlow, repeatable
-from course_lib.checks.results import plain
 from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS
-from course_lib.checks.studies import Plan, calls_of, plan_in
+from course_lib.checks.verdicts import Cause
 
 MAX_OUTPUT = 1_500
-TOO_SLOW = "Your function is too slow, so the check stopped it."
+# A student's process may report these. Any other cause is for the grader to find.
+_REPORTABLE = (Cause.BLANK, Cause.RAISED, Cause.STUB_LEFT, Cause.NOT_CALLABLE, Cause.TOO_SLOW)
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why an answer gave no results."""
+
+    cause: Cause
+    message: str
+    error: str = ""  # Python's own words, such as "KeyError: 'x'"
+
+    @classmethod
+    def of(cls, error: BaseException, answer: Any = None) -> "Failure":
+        cause = Cause.RAISED
+        if _is_stub(error):
+            cause = Cause.BLANK if is_untouched_stub(error) else Cause.STUB_LEFT
+        return cls(cause, explain(error, answer), _summary(error))
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """A function's results on the test calls, or why there are none."""
+    """An answer's results, or why there are none."""
 
     results: list[Any] = field(default_factory=list)
-    started: bool = True
-    failure: str = ""
+    failure: Failure | None = None
     output: str = ""
-    uses: list[str] = field(default_factory=list)  # the libraries' names that its code mentions
+    uses: list[str] = field(default_factory=list)  # the libraries' names that its result rests on
     ignores_arguments: bool = False
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return vars(self) | {"failure": self.failure and vars(self.failure)}
 
     @classmethod
     def from_json(cls, data: Any) -> "Attempt":
-        """Never raises: a student's process may send anything. The judge vets the results."""
+        """Read what a student's process sent, which may be anything. The judge vets the results."""
         match data:
-            case {
-                "results": list(results),
-                "started": bool(started),
-                "failure": str(failure),
-                "output": str(output),
-            }:
-                uses = data["uses"] if isinstance(data.get("uses"), list) else []
-                texts = failure[:MAX_OUTPUT], output[:MAX_OUTPUT]
-                return cls(results, started, *texts, uses, data.get("ignores_arguments") is True)
-        return cls(failure="The results of your function could not be read.")
+            case {"results": list(results), "output": str(output), "uses": list(uses)}:
+                ignores = data.get("ignores_arguments") is True
+                tried = cls(results, None, output[:MAX_OUTPUT], uses, ignores)
+                match data.get("failure"):
+                    case None:
+                        return tried
+                    case {"cause": cause, "message": str(message), "error": str(error)}:
+                        if cause in _REPORTABLE:
+                            texts = message[:MAX_OUTPUT], error[:MAX_OUTPUT]
+                            return replace(tried, failure=Failure(Cause(cause), *texts))
+        unreadable = Failure(Cause.UNREADABLE, "The results of your function could not be read.")
+        return cls(failure=unreadable)
+
+    def without_words(self) -> "Attempt":
+        """What may leave a process that has seen unseen data: all that the judge scores by."""
+        if self.failure:
+            message = "The function gave no result on the grading data."
+            return Attempt(failure=Failure(self.failure.cause, message))
+        return replace(self, output="")
 
 
 class _Excerpt(io.StringIO):
@@ -60,23 +82,17 @@ class _Excerpt(io.StringIO):
         return len(text)
 
 
-def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
-    """Call `answer` on a fresh copy of each call's arguments, until one fails.
-
-    With no calls, the answer is a value, and is its own result.
-    """
-    if not calls:
-        return Attempt([plain(answer)])
+def attempt_calls(answer: Any, results: Callable[[], list[Any]], *, draws: bool = False) -> Attempt:
+    """Run `results`, which calls `answer`, and note what that printed, warned of or raised."""
     if not callable(answer):
-        return Attempt(
-            failure="The check needs the function itself, which it calls on its own data. "
+        message = (
+            "The check needs the function itself, which it calls on its own data. "
             f"It was given an object of type {type(answer).__name__}. Is the name used twice?"
         )
+        return Attempt(failure=Failure(Cause.NOT_CALLABLE, message))
     printed = _Excerpt()
-    results: list[Any] = []
-    started, failure = True, ""
-    plan = plan_in(calls)
-    calls = calls_of(plan) if plan else calls
+    found: list[Any] = []
+    failure = None
     with (
         redirect_stdout(printed),
         redirect_stderr(printed),
@@ -84,43 +100,13 @@ def attempt(answer: Any, calls: list[Any], *, is_plot: bool) -> Attempt:
     ):
         warnings.simplefilter("default")
         try:
-            if plan:
-                results, failure = _over_studies(answer, calls, plan)
-            else:
-                results = [_result(answer, decode(call), is_plot) for call in calls]
+            found = results()
         except (Exception, SystemExit) as error:
-            started, failure = not is_untouched_stub(error), explain(error, answer)
+            failure = Failure.of(error, answer)
     for text in dict.fromkeys(f"{item.category.__name__}: {item.message}\n" for item in warned):
         printed.write(text)
-    output, uses = printed.getvalue().strip(), library_names(answer)
-    return Attempt(results, started, failure, output, uses, ignores_arguments(answer))
-
-
-def _over_studies(
-    answer: Callable[..., Any], calls: list[Any], plan: Plan
-) -> tuple[list[Any], str]:
-    results, count, seconds = [], plan["count"], plan["seconds"]
-    try:
-        with repeatable(answer), Pace(count, seconds) as pace:
-            for call in calls:
-                results.append(plain(answer(*decode(call))))
-                pace.finish_study()
-    except TooSlow:
-        return [], (
-            f"{TOO_SLOW} It has {seconds:g} seconds for {count} studies, or "
-            f"{seconds / count:.2g} for each. Use fewer resamples, or NumPy inside your loop."
-        )
-    return results, ""
-
-
-def _result(answer: Callable[..., Any], arguments: tuple[Any, ...], is_plot: bool) -> Any:
-    if not is_plot:
-        return plain(answer(*arguments))
-    from course_lib.checks.figure_reader import recording  # matplotlib is slow to import
-
-    with recording() as drawing:
-        answer(*arguments)
-    return vars(drawing)
+    uses = library_names(answer, draws=draws)
+    return Attempt(found, failure, printed.getvalue().strip(), uses, ignores_arguments(answer))
 
 
 def is_untouched_stub(error: BaseException) -> bool:
@@ -131,7 +117,7 @@ def explain(error: BaseException, answer: Any = None) -> str:
     """An exception in a sentence, with the student's own line and not a library's."""
     if _is_stub(error):
         return "The line `raise NotImplementedError()` stops your function. Delete that line."
-    summary = f"{type(error).__name__}: {_gist(str(error))}".replace("`", "'")[:400].rstrip(": ")
+    summary = _summary(error)
     namespace = getattr(answer, "__globals__", None)
     lines = [
         linecache.getline(frame.f_code.co_filename, number).strip().replace("`", "'")
@@ -145,8 +131,12 @@ def explain(error: BaseException, answer: Any = None) -> str:
     return f"Your function raised `{summary}`."
 
 
+def _summary(error: BaseException) -> str:
+    return f"{type(error).__name__}: {_gist(str(error))}".replace("`", "'")[:400].rstrip(": ")
+
+
 def _gist(message: str) -> str:
-    """A library's message may go on for many lines, with the data, advice or a whole traceback."""
+    """Cut a library's message, which may run to many lines of data and advice, to its reason."""
     lines = [line.strip() for line in message.splitlines() if line.strip()]
     # When all the fits of a search fail, scikit-learn puts the reason last.
     reasons = (re.fullmatch(r"[\w.]+Error: (.+)", line) for line in lines[1:])

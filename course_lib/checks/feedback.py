@@ -13,16 +13,18 @@ from typing import Any
 
 from course_lib.batch import in_batch
 from course_lib.checks import kernel, time_limit
-from course_lib.checks.attempts import attempt, explain, is_untouched_stub
-from course_lib.checks.cards import Card, notice, verdict_html
-from course_lib.checks.choices import question_card, recorded_card
-from course_lib.checks.hints import TUTORED, folded_hints, hint_count, hints_card, reread
-from course_lib.checks.judge import Verdict, judge, judge_choice
+from course_lib.checks.attempts import explain, is_untouched_stub
+from course_lib.checks.cards.card import Card, notice, verdict_html
+from course_lib.checks.cards.choices import question_card, recorded_card
+from course_lib.checks.cards.hints import folded_hints, hint_count, hints_card, reread
 from course_lib.checks.kernel import RUN_ABOVE, Named
-from course_lib.checks.keys import Key, QuestionKey, check_name, practice_key
+from course_lib.checks.key_files import practice_key
+from course_lib.checks.keys import Key
 from course_lib.checks.outline import entry_named, outlines
 from course_lib.checks.progress_log import read_log, save
 from course_lib.checks.time_limit import TimeLimit
+from course_lib.checks.tutoring import diagnosis_of
+from course_lib.checks.verdicts import Cause, Verdict
 
 WAITING = "This cell uses your answer above."
 _hints_shown: Counter[str] = Counter()
@@ -64,7 +66,7 @@ def check(id: str, answer: Any) -> Card:
         if entry is None or not entry.options:
             raise
         return _unquoted(answer) or recorded_card(entry, _value_of(answer))
-    if isinstance(key, QuestionKey):
+    if not key.IS_SCORED:
         return _unquoted(answer) or question_card(key, _value_of(answer))
     if obstacle := obstacle_to(answer):
         return Card.of(obstacle, verdict_html(obstacle, points=0), "0.0")
@@ -75,16 +77,12 @@ def check(id: str, answer: Any) -> Card:
 
 def record(key: Key, verdict: Verdict) -> None:
     """Note the verdict as progress, unless it is on the flawed code that a fresh copy holds."""
-    given = [it.mistake for it in key.outcomes if key.rules.get("untouched") in it.variants]
-    if verdict.mistake not in given:
-        save(check_name(key), verdict.status)
+    if key.is_own_work(verdict):
+        save(key.check_name, verdict.status)
 
 
-def judged(key: Key | QuestionKey, answer: Any) -> tuple[Card, Verdict]:
-    """The card for an answer. Nothing is recorded."""
-    if isinstance(key, QuestionKey):
-        verdict = judge_choice(key, answer)
-        return Card.of(verdict, verdict_html(verdict, points=0), verdict.status), verdict
+def judged(key: Key, answer: Any) -> tuple[Card, Verdict]:
+    """Judge an answer and make its card. Nothing is recorded."""
     result = _judge(key, answer)
     verdict = result.verdict
     html = verdict_html(
@@ -106,12 +104,12 @@ def obstacle_to(answer: Any) -> Verdict | None:
     if not isinstance(answer, Named) and not (name and is_current):
         return None
     if kernel.awaits_setup():
-        return Verdict("not started", f"The cells above have not been run yet. {RUN_ABOVE}")
+        return Verdict(Cause.NOT_RUN, f"The cells above have not been run yet. {RUN_ABOVE}")
     if watcher and (outdated := watcher.outdated(name)):
-        return Verdict("not yet", outdated)
+        return Verdict(Cause.OUTDATED, outdated)
     if name not in kernel.namespace():
         return Verdict(
-            "not started",
+            Cause.NOT_RUN,
             f"Python does not know `{name}` yet. Run the cell above that defines it, then this "
             "one. If you changed that name, change it back.",
         )
@@ -121,14 +119,14 @@ def obstacle_to(answer: Any) -> Verdict | None:
 def hint(id: Any) -> Card:
     """Show one more hint. `id` is the exercise's id, or your function, or its name."""
     key = _key_for(id)
-    if isinstance(key, QuestionKey):
-        entry = entry_named(check_name(key))
+    if not key.IS_SCORED:
+        entry = entry_named(key.check_name)
         end = reread(entry.section) if entry and entry.section else ""
         return notice("Hint", "Try an answer. Each option has an explanation.", end)
     if not hint_count(key):
         return notice("No hints", "This exercise has no hints.")
-    _hints_shown[check_name(key)] += 1
-    return hints_card(key, kernel.namespace().get(key.function), _hints_shown[check_name(key)])
+    _hints_shown[key.check_name] += 1
+    return hints_card(key, kernel.namespace().get(key.function), _hints_shown[key.check_name])
 
 
 @contextmanager
@@ -178,18 +176,15 @@ def _judge(key: Key, answer: Any) -> _Judged:
     with TimeLimit(
         lambda frame: frame.f_globals is home or _is_in_notebook(frame), seconds
     ) as limit:
-        tried = attempt(answer, key.calls, is_plot=key.is_plot)
+        tried = key.attempt(answer)
     code = getattr(answer, "__code__", None)
     if stop := limit.stop:
         elsewhere = code is not None and stop.code.co_filename != code.co_filename
         where = f" That line is in `{stop.code.co_name}`, in another cell." if elsewhere else ""
         lines = () if elsewhere else stop.lines
-        return _Judged(Verdict("not yet", stop.message + where, lines=lines), code=stop.code)
-    verdict = judge(key, tried)
-    if verdict.status == "not yet" and key.kind in TUTORED and not key.form_only:
-        from course_lib.tutor import diagnose_answer  # a right answer need not wait
-
-        verdict = diagnose_answer(key, answer, tried, verdict)
+        return _Judged(Verdict(Cause.STOPPED, stop.message + where, lines=lines), code=stop.code)
+    verdict = key.judge(tried)
+    verdict = verdict.diagnosed(diagnosis_of(key, answer, tried, verdict))
     return _Judged(verdict, tried.output, code)
 
 
@@ -207,12 +202,12 @@ def _unquoted(answer: Any) -> Card | None:
         return None
     letter = answer.name.lower() if len(answer.name) == 1 else "a"
     verdict = Verdict(
-        "not started", f'Put your letter in quotes, as in `"{letter}"`, then run this cell again.'
+        Cause.BLANK, f'Put your letter in quotes, as in `"{letter}"`, then run this cell again.'
     )
     return Card.of(verdict, verdict_html(verdict, points=0), verdict.status)
 
 
-def _key_for(wanted: Any) -> Key | QuestionKey:
+def _key_for(wanted: Any) -> Key:
     """By its id or, failing that, by the name that the student defines."""
     name = str(getattr(wanted, "__name__", wanted))
     try:

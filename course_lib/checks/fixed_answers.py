@@ -1,18 +1,42 @@
-"""Judging a Value: a number, a choice or several choices.
-
-Its key's `rules` hold "within" for a number, or else "options", "several" and "explanations".
-"""
+"""What the kinds with a fixed answer share: reading it as people type it, and which one counts."""
 
 import math
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
+from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
-from course_lib.checks.results import in_words, parts_of, plain
-from course_lib.checks.verdicts import ANSWERED, Verdict, quoted, verdict_for
+from course_lib.checks.results import parts_of, plain
+from course_lib.checks.verdicts import Cause, Review, Verdict
 
 _BLANKS = (plain(...), "?", "")
+TWO_ANSWERS = "Your notebook gives two different answers, and the last one counts."
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixedAnswerKey(Key):
+    """The key of an answer that is set and not run, so that hedging must not pay."""
+
+    def counted(self, attempts: Sequence[Attempt]) -> tuple[Verdict, Attempt]:
+        """Choose the last attempt that has the form of an answer."""
+        best, form = super().counted(attempts), self.form_only()
+        given = [tried for tried in attempts if form.judge(tried).cause is Cause.ANSWERED]
+        if not given:
+            return best
+        last = self.judge(given[-1])
+        if last.score < best[0].score:
+            last = replace(last, message=f"{TWO_ANSWERS} {last.message}", review=Review.TWO_ANSWERS)
+        return last, given[-1]
+
+    def settles(self, attempt: Attempt) -> bool:
+        return False
+
+    def needs_review(self, verdict: Verdict, attempt: Attempt) -> Review | None:
+        """A person can read what Python cannot, such as `choice = b` without its quotes."""
+        return Review.UNREAD if attempt.failure else None
 
 
 def is_blank(result: Any) -> bool:
@@ -46,48 +70,9 @@ def as_choices(result: Any, options: list[str]) -> set[str] | None:
     return {known[_folded(part)] for part in parts}
 
 
-def judge_value(key: Key, result: Any) -> Verdict:
-    if is_blank(result):
-        return Verdict("not started", f"Set `{key.function}`, then run its cell and this one.")
-    return (_judge_choices if "options" in key.rules else _judge_number)(key, result)
-
-
-def _judge_number(key: Key, result: Any) -> Verdict:
-    number = as_number(result)
-    if number is None:
-        found = "not finite" if isinstance(result, float) else in_words(result)
-        fault = f"`{key.function}` is {found}. It should be one number, such as `0.25`."
-        return Verdict("not yet", fault)
-    if key.form_only:
-        return ANSWERED
-    for outcome in key.outcomes:
-        if any(is_within(number, value, key.rules["within"]) for (value,) in outcome.variants):
-            return verdict_for(key, outcome)
-    return Verdict("not yet", f"That is not the number asked for. {key.otherwise}".strip())
-
-
 def is_within(number: float, value: float, margin: float) -> bool:
     """The edge counts, though 0.54 - 0.53 is a little over 0.01 in floating point."""
     return abs(number - value) <= margin * (1 + 1e-9) + 1e-12 * abs(value)
-
-
-def _judge_choices(key: Key, result: Any) -> Verdict:
-    options, several = key.rules["options"], key.rules["several"]
-    chosen = as_choices(result, options)
-    if chosen is None or not (several or len(chosen) == 1):
-        wanted = "a list of all that apply among" if several else "one of"
-        return Verdict("not yet", f"Set `{key.function}` to {wanted} {quoted(options)}.")
-    if key.form_only:
-        return ANSWERED
-    for outcome in key.outcomes:
-        if [sorted(chosen)] in outcome.variants:
-            return verdict_for(key, outcome)
-    for option in sorted(chosen.difference(key.outcomes[0].variants[0][0])):
-        why = key.rules["explanations"][option]
-        message = f'`"{option}"` does not belong. {why}' if several else why
-        return Verdict("not yet", message, mistake=f"chose {option}")
-    message = f"{'Those apply, but at' if chosen else 'At'} least one that applies is missing."
-    return Verdict("not yet", f"{message} {key.otherwise}".strip(), mistake="one missing")
 
 
 def _folded(text: str) -> str:

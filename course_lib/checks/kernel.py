@@ -102,7 +102,7 @@ class Watcher(ast.NodeTransformer):
         if isinstance(error, NameError) and awaits_setup():
             from IPython.display import display
 
-            from course_lib.checks.cards import notice
+            from course_lib.checks.cards.card import notice
 
             said = f"Python has started afresh, and knows nothing of the cells above. {RUN_ABOVE}"
             display(notice("Run the cells above first", said))

@@ -1,17 +1,30 @@
-"""Keys: everything needed to judge an exercise, as data. A key holds no solution code."""
+"""What every kind of exercise provides. A key is data, and holds no solution code.
 
-import dataclasses
-import json
-from dataclasses import asdict, dataclass, field
-from difflib import get_close_matches
-from fnmatch import fnmatchcase
-from pathlib import Path
-from typing import Any
+Each kind is a subclass in a module of `kinds`. The rest of the engine uses only what is here.
+"""
 
-from course_lib.errors import WorkbookError
-from course_lib.locations import key_folders
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from importlib import import_module
+from typing import Any, ClassVar, Self
 
-FORMAT = 2
+import numpy as np
+
+from course_lib.checks.attempts import Attempt, Failure
+from course_lib.checks.results import is_plain, plain
+from course_lib.checks.verdicts import Cause, Review, Verdict
+
+RIGHT_ONLY_ON_PRACTICE = (
+    "This is right on the practice data, but it did not give the right results on the grading "
+    "data, which has other values. Work from the arguments, and assume no more than the exercise "
+    "says."
+)
+RIGHT_ONLY_ON_UNSEEN = "This is right on the grading data, which decides the mark."
+SCORES_DIFFER = "That is on the practice data. The score is from the grading data, and differs."
+_NOT_REACHED = Attempt(
+    failure=Failure(Cause.NOT_REACHED, "The notebook stopped before this exercise.")
+)
 
 
 @dataclass(frozen=True)
@@ -24,101 +37,159 @@ class Outcome:
     variants: list[list[Any]]  # for each way to get here, its result on each call
 
 
-@dataclass(frozen=True)
-class StepValues:
-    """A stage of the right computation, and its value on each call."""
+@dataclass(frozen=True, kw_only=True)
+class Key(ABC):
+    KIND: ClassVar[str]  # its module in `kinds`
+    IS_SCORED: ClassVar[bool] = True
+    HAS_UNSEEN_DATA: ClassVar[bool] = False  # otherwise the practice key knows the graded answer
+    IS_TUTORED: ClassVar[bool] = False
+    DRAWS: ClassVar[bool] = False  # then a TA is shown what the answer drew
+    EDIT_IS_AN_ANSWER: ClassVar[bool] = False  # its cell holds nothing but the answer
 
-    name: str
-    values: list[Any]
-
-
-@dataclass(frozen=True)
-class Key:
     id: str
     notebook: str
     position: int
-    function: str
-    points: float
-    calls: list[Any]  # encoded arguments: the only part that a student's process is sent
-    is_plot: bool
-    outcomes: list[Outcome]  # right answers come first
-    tolerance: float
-    hints: list[str]
-    otherwise: str
-    plausible: list[float] | None
+    function: str = ""  # the name that the student defines
+    points: float = 0
+    outcomes: list[Outcome] = field(default_factory=list)  # right answers come first
+    hints: list[str] = field(default_factory=list)
+    otherwise: str = ""  # advice for a wrong answer that matches no mistake
+    tolerance: float = 1e-6
+    seconds: float = 0  # what an answer may take over all calls, where that is stated
     reused: bool = False  # from another notebook, which has the same id
     optional: bool = False
-    steps: tuple[StepValues, ...] = ()  # in practice keys only
-    kind: str = "exercise"  # or referee, procedure, value or case
-    rules: dict[str, Any] = field(default_factory=dict)  # what only its kind's judge reads
-    seconds: float = 0  # what an answer may take over all calls, where that is stated
     for_credit: bool = False  # then students get it form-only
-    form_only: bool = False
+    is_form_only: bool = False
+
+    @classmethod
+    def of_kind(cls, kind: str) -> "type[Key]":
+        module = vars(import_module(f"course_lib.checks.kinds.{kind}"))
+        return next(it for it in module.values() if isinstance(it, type) and _is_kind(it, kind))
+
+    @property
+    def check_name(self) -> str:
+        """What a notebook passes to `check`."""
+        return f"{self.notebook}/{self.id}" if self.reused else self.id
+
+    @property
+    def offered(self) -> list[str]:
+        """The options that the prompt must offer."""
+        return []
+
+    @property
+    def inputs(self) -> Any:
+        """JSON for `run`. It is all that a student's process is sent at grading."""
+        return None
+
+    @classmethod
+    def run(cls, answer: Any, inputs: Any) -> Attempt:
+        """Try an answer. This needs no key, so it can be done in a student's process."""
+        return Attempt([plain(answer)])
+
+    def attempt(self, answer: Any) -> Attempt:
+        return self.run(answer, self.inputs)
+
+    def example_attempt(self, variant: list[Any]) -> Attempt:
+        """The attempt of a student whose results are exactly this variant of an outcome."""
+        return Attempt(variant)
+
+    def judge(self, attempt: Attempt) -> Verdict:
+        """Give the verdict on an attempt. The card and the grader both ask this."""
+        if failure := attempt.failure:
+            if failure.cause is Cause.BLANK:
+                return self._not_started()
+            return Verdict(failure.cause, failure.message)
+        if len(attempt.results) != self._result_count():
+            return Verdict(Cause.UNREADABLE, "Your function did not finish every test call.")
+        if not all(map(self._is_readable, attempt.results)):
+            return Verdict(Cause.UNREADABLE, "The results of your function could not be read.")
+        with np.errstate(all="ignore"):
+            return self._judge(attempt)
+
+    def counted(self, attempts: Sequence[Attempt]) -> tuple[Verdict, Attempt]:
+        """Choose the attempt that counts: the best, and among equals the most telling."""
+
+        def worth(judged: tuple[Verdict, Attempt]) -> tuple[float | bool, ...]:
+            verdict, tried = judged
+            right, named = verdict.status in ("correct", "answered"), verdict.mistake is not None
+            started = verdict.status != "not started"
+            return verdict.score, right, named, bool(verdict.review), started, not tried.failure
+
+        return max(((self.judge(it), it) for it in attempts or [_NOT_REACHED]), key=worth)
+
+    def settles(self, attempt: Attempt) -> bool:
+        """Whether no later attempt could change the mark, so that none need be made."""
+        return self.judge(attempt).cause is Cause.RIGHT
+
+    def scored(self, public: Verdict, unseen: Verdict) -> Verdict:
+        """Join the words of the public verdict with the score of the unseen one."""
+        was_right, is_right = public.cause is Cause.RIGHT, unseen.cause is Cause.RIGHT
+        if was_right and (is_right or unseen.close):
+            return public
+        if is_right:
+            return Verdict(Cause.RIGHT, RIGHT_ONLY_ON_UNSEEN, unseen.score)
+        if was_right:
+            message, review = RIGHT_ONLY_ON_PRACTICE, Review.BELOW_PRACTICE
+            return Verdict(Cause.WRONG_ON_UNSEEN, message, unseen.score, review=review)
+        if public.score == unseen.score:
+            return replace(public, review=unseen.review)
+        return replace(
+            public,
+            cause=Cause.WRONG_VALUE if public.status == "not started" else public.cause,
+            message=f"{public.message} {SCORES_DIFFER}",
+            score=unseen.score,
+            review=Review.BELOW_PRACTICE if unseen.score < public.score else unseen.review,
+        )
+
+    def needs_review(self, verdict: Verdict, attempt: Attempt) -> Review | None:
+        """Why this kind would have a TA look at a mark that is short of full, if it would."""
+        return None
+
+    def is_own_work(self, verdict: Verdict) -> bool:
+        """Whether the verdict is on the student's work, and not on what a fresh copy holds."""
+        return True
+
+    def solution_notes(self) -> list[str]:
+        """Lines of Markdown that the worked solutions add below this exercise."""
+        return []
+
+    def form_only(self) -> Self:
+        """Keep only what is needed to tell whether an answer has the right form."""
+        if self.is_form_only:
+            return self
+        withheld = ("outcomes", "hints", "otherwise", "is_form_only")
+        common = {f.name: getattr(self, f.name) for f in fields(Key) if f.name not in withheld}
+        # A field is withheld unless its kind names it, so a new field cannot leak by default.
+        return type(self)(**common | self._form_fields(), is_form_only=True)
+
+    def for_release(self) -> Self:
+        """Keep what students may have. Every key that leaves the workbook passes here."""
+        return self.form_only() if self.for_credit else self
+
+    def _verdict_for(self, outcome: Outcome) -> Verdict:
+        cause = Cause.RIGHT if outcome.mistake is None else Cause.NAMED_MISTAKE
+        return Verdict(cause, outcome.message, self.points * outcome.share, outcome.mistake)
+
+    def _advised(self, fault: str) -> str:
+        return f"{fault} {self.otherwise}".strip()
+
+    def _not_started(self) -> Verdict:
+        return Verdict(Cause.BLANK, f"Fill in `{self.function}`, then run its cell and this one.")
+
+    def _result_count(self) -> int:
+        return 1
+
+    def _is_readable(self, result: Any) -> bool:
+        return is_plain(result)
+
+    @abstractmethod
+    def _judge(self, attempt: Attempt) -> Verdict:
+        """Give the verdict on an attempt that has all its results."""
+
+    @abstractmethod
+    def _form_fields(self) -> dict[str, Any]:
+        """The fields of its own that the form-only key keeps."""
 
 
-@dataclass(frozen=True)
-class QuestionKey:
-    id: str
-    notebook: str
-    position: int
-    answer: str
-    explanations: dict[str, str]
-    reused: bool = False
-
-
-def to_json(key: Key | QuestionKey) -> str:
-    # Fields at their defaults are left out, so that a new field changes no stored key.
-    usual: dict[str, Any] = {one.name: one.default for one in dataclasses.fields(key)}
-    usual["rules"] = {}
-    given = {name: value for name, value in asdict(key).items() if value != usual[name]}
-    fields = {"format": FORMAT, **given}
-    return json.dumps(fields, separators=(",", ":"), ensure_ascii=False) + "\n"
-
-
-def read_key(path: Path) -> Key | QuestionKey:
-    fields = json.loads(path.read_text(encoding="utf-8"))
-    found = fields.pop("format", 1)
-    if found > FORMAT:
-        raise WorkbookError(f"{path} is from a later release. Add that release's zip again.")
-    if "explanations" in fields:
-        return QuestionKey(**fields)
-    if found == 1:
-        fields["is_plot"] = fields.pop("draws")
-    fields["steps"] = tuple(StepValues(**step) for step in fields.get("steps", ()))
-    return Key(**{**fields, "outcomes": [Outcome(**outcome) for outcome in fields["outcomes"]]})
-
-
-def read_keys(folder: Path) -> list[Key | QuestionKey]:
-    """One notebook's keys, in its order."""
-    return sorted(map(read_key, folder.glob("*.json")), key=lambda key: key.position)
-
-
-def practice_key(exercise: str) -> Key | QuestionKey:
-    """`exercise` is an id or, for one that several notebooks have, NOTEBOOK/ID."""
-    if not isinstance(exercise, str):
-        raise TypeError('The first argument is the exercise\'s id, in quotes: hint("anova").')
-    paths = [path for folder in _notebook_folders().values() for path in folder.glob("*.json")]
-    found = [path for path in paths if exercise in (path.stem, f"{path.parent.name}/{path.stem}")]
-    if not found:
-        close = get_close_matches(exercise, [path.stem for path in paths], 1)
-        similar = "".join(f' Did you mean "{name}"?' for name in close)
-        raise ValueError(f'There is no exercise "{exercise}".{similar}')
-    return min(map(read_key, found), key=lambda key: key.reused)
-
-
-def practice_keys(notebook: str = "*") -> list[Key | QuestionKey]:
-    """The keys of the notebooks whose names fit this pattern, in order."""
-    folders = sorted(_notebook_folders().items())
-    return [key for name, path in folders if fnmatchcase(name, notebook) for key in read_keys(path)]
-
-
-def check_name(key: Key | QuestionKey) -> str:
-    """What a notebook passes to `check`."""
-    return f"{key.notebook}/{key.id}" if key.reused else key.id
-
-
-def _notebook_folders() -> dict[str, Path]:
-    folders: dict[str, Path] = {}
-    for path in (path for folder in key_folders() for path in sorted(folder.iterdir())):
-        folders.setdefault(path.name, path)
-    return folders
+def _is_kind(candidate: type, kind: str) -> bool:
+    return issubclass(candidate, Key) and vars(candidate).get("KIND") == kind

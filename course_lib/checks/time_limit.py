@@ -1,42 +1,32 @@
-"""Stopping an answer that does not end, without signals, which Windows lacks.
-
-A thread looks at the running code ten times a second, so an answer that ends loses no time.
-"""
+"""The time that a card allows an answer, and the words for the loop that did not end."""
 
 import ast
-import ctypes
 import linecache
-import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from threading import Event, Thread, get_ident
 from types import CodeType, FrameType, TracebackType
 from typing import Any
+
+from course_lib.checks.watchdog import Limit, Moment
 
 SECONDS = 30.0  # as the grader allows
 WHILE_SECONDS = 5.0  # for one `while` loop, which may be filling the memory
 SLEEP_FACTOR = 4  # time that is not spent computing counts this much less
-_LOOK_SECONDS, _RETRY_SECONDS = 0.1, 0.002
 
 # A loop that was stopped early gets the full time at the next try: it may only be slow.
 _stopped_early: set[tuple[str, ...]] = set()  # cells, by their lines
 _only_slow: set[tuple[str, ...]] = set()
 
 
-class _TimeUp(BaseException):
-    """Not an Exception, so that an answer's `except Exception` lets it through."""
-
-
 @dataclass(frozen=True)
-class Stop:
+class StoppedAt:
     message: str
     code: CodeType
     lines: tuple[int, ...]
 
 
-class TimeLimit:
+class TimeLimit(Limit):
     """A block that ends early, with `stop` set, if the student's code overruns or is interrupted.
 
     `is_theirs` tells the student's frames from the library's. Without `seconds`, only a long
@@ -45,74 +35,64 @@ class TimeLimit:
 
     def __init__(self, is_theirs: Callable[[FrameType], bool], seconds: float | None) -> None:
         self._is_theirs, self._seconds = is_theirs, seconds
-        self._done = Event()
+        self._entered: dict[tuple[FrameType, int], Moment] = {}  # each running `while` loop
         self._excused: set[tuple[str, ...]] = set()
-        self.stop: Stop | None = None
-
-    def __enter__(self) -> "TimeLimit":
-        self._thread, self._outside = get_ident(), set(_stack(sys._getframe(1)))
-        Thread(target=self._watch, daemon=True).start()
-        return self
+        self.stop: StoppedAt | None = None
 
     def __exit__(self, kind: Any, error: Any, trace: TracebackType | None) -> bool:
-        self._done.set()
+        outside, self._entered = self._outside, {}
+        overran = super().__exit__(kind, error, trace)
         if kind is KeyboardInterrupt and self.stop is None:
             places = []
             while trace is not None:
-                if trace.tb_frame not in self._outside and self._is_theirs(trace.tb_frame):
+                if trace.tb_frame not in outside and self._is_theirs(trace.tb_frame):
                     places.append((trace.tb_frame, trace.tb_lineno))
                 trace = trace.tb_next
-            self.stop = _stop_at(places, "You stopped your function") if places else None
+            self.stop = _stopped_at(places, "You stopped your function") if places else None
         if self.stop is None:
             _only_slow.update(self._excused)
-        return self.stop is not None and kind in (_TimeUp, KeyboardInterrupt)
+        return overran or (self.stop is not None and kind is KeyboardInterrupt)
 
-    def _watch(self) -> None:
-        start = _now()
-        entered: dict[tuple[FrameType, int], tuple[float, float]] = {}
-        while not self._done.wait(_RETRY_SECONDS if self.stop else _LOOK_SECONDS):
-            frames = reversed(_stack(sys._current_frames().get(self._thread)))
-            theirs = [f for f in frames if f not in self._outside and self._is_theirs(f)]
-            places = [(frame, frame.f_lineno or 0) for frame in theirs]
-            loops = [
-                (frame, loop.lineno)
-                for frame, line in places
-                for loop in _loops_around(frame, line)
-                if isinstance(loop, ast.While)
-            ]
-            entered = {loop: entered.get(loop) or _now() for loop in loops}
-            endless = [loop for loop in loops if _since(entered[loop]) > WHILE_SECONDS]
-            if places and self.stop is None:
-                self.stop = self._reason(places, endless, _since(start))
-            # Raised again at each look, since a bare `except:` may have swallowed it.
-            if places and self.stop and not self._done.is_set():
-                thread, error = ctypes.c_ulong(self._thread), ctypes.py_object(_TimeUp)
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
-        self._outside = set()
+    def _is_over(self, frames: list[FrameType]) -> bool:
+        places = [(frame, frame.f_lineno or 0) for frame in frames if self._is_theirs(frame)]
+        loops = [
+            (frame, loop.lineno)
+            for frame, line in places
+            for loop in _loops_around(frame, line)
+            if isinstance(loop, ast.While)
+        ]
+        entered = self._entered = {loop: self._entered.get(loop) or Moment.now() for loop in loops}
+        endless = [loop for loop in loops if _spent_since(entered[loop]) > WHILE_SECONDS]
+        if places:
+            self.stop = self._reason(places, endless, _spent_since(self._started))
+        return self.stop is not None
+
+    def _may_interrupt(self, frames: list[FrameType]) -> bool:
+        return any(map(self._is_theirs, frames))
 
     def _reason(
         self,
         places: list[tuple[FrameType, int]],
         endless: list[tuple[FrameType, int]],
         spent: float,
-    ) -> Stop | None:
+    ) -> StoppedAt | None:
         if self._seconds is not None and spent > self._seconds:
             opening = f"Your function was stopped at the limit of {self._seconds:g} seconds"
-            return _stop_at(endless or places, opening)
+            return _stopped_at(endless or places, opening)
         if not endless:
             return None
         cell = tuple(linecache.getlines(endless[-1][0].f_code.co_filename))
         if self._seconds is None:
-            return None if cell in _only_slow else _stop_at(endless, "Your function was stopped")
+            return None if cell in _only_slow else _stopped_at(endless, "Your function was stopped")
         if cell in _stopped_early:
             self._excused.add(cell)
             return None
         _stopped_early.add(cell)
         more = f" If it is only slow, check again: it will get {self._seconds:g} seconds."
-        return _stop_at(endless, "Your function was stopped", more)
+        return _stopped_at(endless, "Your function was stopped", more)
 
 
-def _stop_at(places: list[tuple[FrameType, int]], opening: str, more: str = "") -> Stop:
+def _stopped_at(places: list[tuple[FrameType, int]], opening: str, more: str = "") -> StoppedAt:
     """Names the innermost `while` loop, else the outermost `for` loop, else the running line."""
     loops = [(frame, loop) for frame, line in places for loop in _loops_around(frame, line)]
     if whiles := [(frame, loop) for frame, loop in loops if isinstance(loop, ast.While)]:
@@ -127,7 +107,7 @@ def _stop_at(places: list[tuple[FrameType, int]], opening: str, more: str = "") 
     else:
         frame, lines = places[-1][0], [places[-1][1]]
         said = f"Line {lines[0]} was still running."
-    return Stop(f"{opening}. {said}{more}", frame.f_code, tuple(lines))
+    return StoppedAt(f"{opening}. {said}{more}", frame.f_code, tuple(lines))
 
 
 def _loops_around(frame: FrameType, line: int) -> list[ast.stmt]:
@@ -146,19 +126,7 @@ def _loops_in(source: str) -> list[ast.stmt]:
     return [node for node in ast.walk(tree) if isinstance(node, ast.While | ast.For)]
 
 
-def _stack(frame: FrameType | None) -> list[FrameType]:
-    frames = []
-    while frame is not None:
-        frames.append(frame)
-        frame = frame.f_back
-    return frames
-
-
-def _now() -> tuple[float, float]:
-    return time.monotonic(), time.process_time()
-
-
-def _since(start: tuple[float, float]) -> float:
+def _spent_since(start: Moment) -> float:
     """Seconds of computing, so that a busy computer does not make a right answer too slow."""
-    waited, computed = (now - then for now, then in zip(_now(), start, strict=True))
-    return max(min(waited, computed), waited / SLEEP_FACTOR)
+    elapsed = start.elapsed()
+    return max(elapsed.computed, elapsed.by_clock / SLEEP_FACTOR)

@@ -1,39 +1,139 @@
-"""What the judge says of an answer."""
+"""What is said of an answer. Decisions rest on the typed fields, and never on the message."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum, StrEnum, auto
 from typing import Any, Literal
-
-from course_lib.checks.keys import Key, Outcome
 
 # "answered" is all that a form-only key can say of an answer that has the right form.
 Status = Literal["not started", "not yet", "correct", "answered"]
+MAX_LINES = 2
+MAX_MESSAGE = 4_000
+
+
+class Cause(StrEnum):
+    """Why an answer got its verdict."""
+
+    RIGHT = auto()
+    ANSWERED = auto()  # it has the right form, and the key knows no more
+    BLANK = auto()
+    NOT_RUN = auto()  # Python has not yet run the cell that holds it
+
+    NAMED_MISTAKE = auto()
+    BARRED_CALL = auto()
+    BROKEN_PROMISE = auto()  # a procedure does not behave as it claims
+    WRONG_VALUE = auto()
+    WRONG_FORM = auto()
+    NOT_FINITE = auto()
+    CONSTANT = auto()
+    ROUNDED = auto()
+    OUTDATED = auto()  # Python holds another answer than the cell shows
+    WRONG_ON_UNSEEN = auto()  # right on the practice data only
+
+    RAISED = auto()
+    STUB_LEFT = auto()
+    NOT_CALLABLE = auto()
+    UNDEFINED = auto()
+    CELL_FAILED = auto()  # the cell that would have defined it
+    TOO_SLOW = auto()  # for a procedure's budget
+    STOPPED = auto()  # at a limit of time, memory, files or processes
+    CRASHED = auto()
+    OUT_OF_TIME = auto()  # the grader's own time ran out
+    NOT_REACHED = auto()
+    UNREADABLE = auto()
+
+
+_STATUSES: dict[Cause, Status] = {
+    Cause.RIGHT: "correct",
+    Cause.ANSWERED: "answered",
+    Cause.BLANK: "not started",
+    Cause.NOT_RUN: "not started",
+}
+
+
+class Review(Enum):
+    """Why a TA should look at an automatic mark. The value is what the TA is told."""
+
+    BELOW_CARD = "The card saved in the notebook gave more points than the grader did."
+    BELOW_PRACTICE = "It did worse on the grading data than on the practice data."
+    UNEXPLAINED = "No fault was found that explains the lost points. The method may be sound."
+    ROUNDED = "It is rounded too far to tell which method it used."
+    CHANCE = "Chance in the simulated studies may have decided the verdict."
+    TOO_SLOW = "It ran out of time. A slow method may be sound."
+    UNREAD = "The check could not read the answer. A person may be able to."
+    MISPLACED = "The answer may stand in another place, or under another name."
+    TWO_ANSWERS = "The notebook gives two answers. The last counts, and the first was better."
+    ENVIRONMENT = "It failed here, but may have worked on the student's computer."
+
+
+class Shown(StrEnum):
+    """How much the tutor proved."""
+
+    REPAIR = auto()  # that a small change makes the answer right
+    PLACE = auto()  # where it first goes wrong
+    TRACE = auto()  # only that it fails on a case, which is shown
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """What the tutor found in a wrong answer."""
+
+    shown: Shown
+    message: str  # it replaces the judge's
+    lines: tuple[int, ...] = ()  # of the answer's cell, from 1
+    fault: str = ""  # the label under which the class report counts it
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Diagnosis | None":
+        """Read what a student's process sent, which may be anything."""
+        match data:
+            case {
+                "shown": str(shown),
+                "message": str(message),
+                "lines": list(lines),
+                "fault": str(fault),
+            } if shown in list(Shown):
+                numbers = tuple(line for line in lines[:MAX_LINES] if type(line) is int)
+                return cls(Shown(shown), message[:MAX_MESSAGE], numbers, fault[:100])
+        return None
 
 
 @dataclass(frozen=True)
 class Verdict:
-    status: Status
+    cause: Cause
     message: str  # text, with code between backticks
     score: float = 0.0
-    mistake: str | None = None
-    review: bool = False  # plausible, but of no known method: a TA should look
-    lines: tuple[int, ...] = ()  # of the answer's cell, from 1: those that a diagnosis points at
-    fault: str = ""  # the kind of fault that a diagnosis found, as the class report counts it
+    mistake: str | None = None  # its name in the class report
+    review: Review | None = None
+    lines: tuple[int, ...] = ()  # of the answer's cell, from 1: those that the card points at
+    diagnosis: Diagnosis | None = None
     figure: dict[str, Any] | None = None  # for `charts.figure_html`; the message reads it
+    wrongly_chosen: tuple[str, ...] = ()  # options
+    missed: tuple[str, ...] = ()  # the right options that were not chosen; a card keeps them back
     case_id: str = ""  # the id that chose a case for credit: no two students should share one
     # Only the luck of this data, by chance or by rounding, may have kept it from being correct.
     # An answer that is correct on the practice data then keeps its marks.
     close: bool = False
 
+    @property
+    def status(self) -> Status:
+        return _STATUSES.get(self.cause, "not yet")
+
+    @property
+    def fault(self) -> str:
+        return self.diagnosis.fault if self.diagnosis else ""
+
+    def diagnosed(self, diagnosis: Diagnosis | None) -> "Verdict":
+        """Put it in the tutor's words, with its cause and score as they were."""
+        if diagnosis is None:
+            return self
+        return replace(self, message=diagnosis.message, lines=diagnosis.lines, diagnosis=diagnosis)
+
 
 ANSWERED = Verdict(
-    "answered", "Your answer has the right form. This check does not say whether it is right."
+    Cause.ANSWERED, "Your answer has the right form. This check does not say whether it is right."
 )
 
 
-def verdict_for(key: Key, outcome: Outcome) -> Verdict:
-    status: Status = "correct" if outcome.mistake is None else "not yet"
-    return Verdict(status, outcome.message, key.points * outcome.share, outcome.mistake)
-
-
-def quoted(options: list[str]) -> str:
+def quoted(options: Iterable[str]) -> str:
     return ", ".join(f'`"{option}"`' for option in options)

@@ -1,5 +1,5 @@
 """Running a notebook in another process and calling its functions there. Holds no key."""
 
-from course_lib.runner.values import Limits, Probe, Run
+from course_lib.runner.interface import Limits, Probe, Run
 
 __all__ = ["Limits", "Probe", "Run"]

@@ -3,13 +3,16 @@
 import builtins
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from types import ModuleType
 from typing import Any
 
 from course_lib.checks.arguments import decode
-from course_lib.checks.attempts import Attempt, attempt, explain
-from course_lib.checks.judge import judge
-from course_lib.checks.keys import Key, practice_key
+from course_lib.checks.attempts import Attempt, Failure
+from course_lib.checks.key_files import practice_key
+from course_lib.checks.keys import Key
+from course_lib.checks.tutoring import diagnosis_of
+from course_lib.checks.verdicts import Cause
 
 
 class Answers:
@@ -19,35 +22,30 @@ class Answers:
         self._namespace, self._defined = namespace, defined
         self._last: tuple[Any, Attempt, dict[str, Any]] | None = None
 
-    def call(self, function: str, calls: list[Any], is_plot: bool) -> dict[str, Any]:
+    def call(self, function: str, kind: str, inputs: Any) -> dict[str, Any]:
         self._last = None
         if function not in self._namespace:
             return {"missing": True}
-        tried = self._attempt(function, calls, is_plot, {})
+        run = partial(self._attempt, function, Key.of_kind(kind), inputs)
+        tried = run({})
+        failure = tried.failure
         # After `stats, p = stats.kruskal(...)`, a function that was right when written fails.
-        if tried.started and tried.failure and (lost := self._overwritten()):
-            as_it_is, again = self._last, self._attempt(function, calls, is_plot, lost)
+        if failure and failure.cause is not Cause.BLANK and (lost := self._overwritten()):
+            as_it_is, again = self._last, run(lost)
             if not again.failure:
-                blamed = max(lost, key=lambda name: name in tried.failure or name == function)
-                return {"attempt": vars(again), "restored": blamed}
+                blamed = max(lost, key=lambda name: name in failure.message or name == function)
+                return {"attempt": again.to_json(), "restored": blamed}
             self._last = as_it_is
-        return {"attempt": vars(tried)}
+        return {"attempt": tried.to_json()}
 
     def diagnose(self, name: str) -> dict[str, Any]:
-        """What the tutor says of the last call, which was on the practice key `name`."""
-        from course_lib.tutor import diagnose_answer  # right answers never need it
-
-        key = practice_key(name)
-        if self._last is None or not isinstance(key, Key):
+        """Ask the tutor about the last call, which was on the practice key `name`."""
+        if self._last is None:
             return {}
-        answer, tried, restored = self._last
-        verdict = judge(key, tried)
-        if verdict.status != "not yet":
-            return {}
+        key, (answer, tried, restored) = practice_key(name), self._last
         with self._holding(restored):
-            found = diagnose_answer(key, answer, tried, verdict)
-        words = {"message": found.message, "fault": found.fault, "lines": list(found.lines)}
-        return {} if found == verdict else words
+            found = diagnosis_of(key, answer, tried, key.judge(tried))
+        return vars(found) if found else {}
 
     def draw(self, function: str, call: Any) -> None:
         import matplotlib.pyplot as plt  # slow to import
@@ -56,14 +54,14 @@ class Answers:
         plt.show()
 
     def _attempt(
-        self, function: str, calls: list[Any], is_plot: bool, restored: dict[str, Any]
+        self, function: str, kind: type[Key], inputs: Any, restored: dict[str, Any]
     ) -> Attempt:
         with self._holding(restored):
             answer = self._namespace[function]
             try:
-                tried = attempt(answer, calls, is_plot=is_plot)
+                tried = kind.run(answer, inputs)
             except BaseException as error:
-                tried = Attempt(failure=explain(error, answer))
+                tried = Attempt(failure=Failure.of(error, answer))
         self._last = answer, tried, restored
         return tried
 

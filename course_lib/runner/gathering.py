@@ -4,7 +4,7 @@ import base64
 import io
 from typing import Any
 
-from course_lib.runner.values import Limits
+from course_lib.runner.interface import Limits
 
 MAX_OUTPUTS = 100  # in one cell
 CUT = "\n[The rest of the output is left out.]\n"

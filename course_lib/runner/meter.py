@@ -10,7 +10,7 @@ from typing import Any
 
 import psutil
 
-from course_lib.runner.values import Limits
+from course_lib.runner.interface import Limits
 
 MB = 2**20
 # A step may pass the memory limit by this factor while it runs, but not when it ends. So a cell

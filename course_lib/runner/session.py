@@ -15,12 +15,13 @@ from typing import IO, Any, Protocol
 
 import psutil
 
+from course_lib.checks.verdicts import Cause
 from course_lib.errors import WorkbookError
 from course_lib.runner import sweeper
 from course_lib.runner.clock import OUT_OF_TIME
 from course_lib.runner.environment import environment
+from course_lib.runner.interface import Limits
 from course_lib.runner.meter import MB, Meter
-from course_lib.runner.values import Limits
 
 POLL_SECONDS = 0.2
 MAX_RESULT_BYTES = 16 * MB
@@ -31,8 +32,8 @@ CRASHED = "ended or crashed Python"
 class Stopped(Exception):
     """A step passed a limit or ended the process. The session is of no more use."""
 
-    def __init__(self, reason: str, statement: int) -> None:
-        self.reason, self.statement = reason, statement
+    def __init__(self, reason: str, statement: int, cause: Cause = Cause.STOPPED) -> None:
+        self.reason, self.statement, self.cause = reason, statement, cause
 
 
 class Cancelled(Exception):
@@ -90,10 +91,10 @@ class Session:
             if reason := self.meter.excess(seconds, running=True):
                 raise Stopped(reason, statement)
             if time.monotonic() > deadline:
-                raise Stopped(OUT_OF_TIME, statement)
+                raise Stopped(OUT_OF_TIME, statement, Cause.OUT_OF_TIME)
         reply = exchange.result()
         if reply is None:
-            raise Stopped(CRASHED, self._statement)
+            raise Stopped(CRASHED, self._statement, Cause.CRASHED)
         if reason := self.meter.excess(seconds, running=False):
             raise Stopped(reason, WHOLE_CELL)
         return reply

@@ -21,7 +21,7 @@ from course_lib.checks.kernel import keep_line_numbers
 from course_lib.runner.answers import Answers
 from course_lib.runner.definitions import definitions_in, is_definition, names_defined
 from course_lib.runner.gathering import Gathered, Stream
-from course_lib.runner.values import Limits
+from course_lib.runner.interface import Limits
 
 _MAGICS_AROUND_PYTHON = ("%%time", "%%capture", "%%prun")
 
@@ -84,7 +84,7 @@ class Shell(InteractiveShell):
         return {"outputs": self.gathered.items, "error": self._error}
 
     def answer(self, request: dict[str, Any]) -> dict[str, Any]:
-        """The reply to any request of the conductor's."""
+        """Reply to a request: to run a cell, or to call, diagnose or draw an answer."""
         if "source" in request:
             return self.run(**request)
         self._begin_step()

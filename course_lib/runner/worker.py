@@ -7,8 +7,8 @@ import tempfile
 from collections.abc import Sequence
 from typing import Any
 
+from course_lib.runner.interface import Limits
 from course_lib.runner.shell import Shell
-from course_lib.runner.values import Limits
 
 
 def serve(shell: Shell, incoming: int, outgoing: int, opening: Sequence[Any] = ()) -> None:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from html import escape
 from pathlib import Path
 
-from course_lib.checks.cards import Card, framed, link, listed, notice, with_code
+from course_lib.checks.cards.card import Card, framed, link, listed, notice, with_code
 from course_lib.checks.outline import outlines
 
 PAGE = Path(__file__).with_name("glossary.md")

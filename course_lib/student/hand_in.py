@@ -8,11 +8,21 @@ from pathlib import Path
 
 from course_lib.batch import in_batch
 from course_lib.checks import kernel, progress_log
-from course_lib.checks.cards import Card, folded, framed, link, listed, paragraph, small, with_code
+from course_lib.checks.cards.card import (
+    Card,
+    folded,
+    framed,
+    link,
+    listed,
+    paragraph,
+    small,
+    with_code,
+)
 from course_lib.checks.feedback import NoSuchName, judged, obstacle_to, record
-from course_lib.checks.judge import Verdict
-from course_lib.checks.keys import Key, practice_keys
+from course_lib.checks.key_files import practice_keys, scored
+from course_lib.checks.keys import Key
 from course_lib.checks.outline import Outline, outlines
+from course_lib.checks.verdicts import Verdict
 from course_lib.errors import WorkbookError
 from course_lib.locations import LIBRARY, STUDENT_COPIES
 from course_lib.student.cli import skip_address_checks
@@ -117,7 +127,7 @@ def _of_session(outline: Outline, path: Path | None) -> Readiness:
         obstacle = obstacle_to(kernel.Named(key.function))
         return obstacle or judged(key, kernel.namespace()[key.function])[1]
 
-    keys = [key for key in practice_keys(outline.notebook) if isinstance(key, Key)]
+    keys = scored(practice_keys(outline.notebook))
     prose = [entry for entry in outline.entries if entry.kind == "written" and not entry.optional]
     filled = written_in(path) if path else None
     written = {} if filled is None else {entry.name: entry.name in filled for entry in prose}

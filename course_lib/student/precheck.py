@@ -6,8 +6,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from course_lib.checks.judge import judge
-from course_lib.checks.keys import Key, practice_keys
+from course_lib.checks.key_files import practice_keys, scored
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id, is_answer, is_optional
 from course_lib.notebook.reading import read_notebook
@@ -15,8 +14,8 @@ from course_lib.notebook.recognition import recognize
 from course_lib.notebook.repair import rebuild
 from course_lib.runner import Run
 from course_lib.runner.causes import likely_cause
-from course_lib.runner.conductor import run_notebook
 from course_lib.runner.probes import probes_for, public_verdict
+from course_lib.runner.stages import run_notebook
 from course_lib.student.readiness import Readiness
 from course_lib.student.saved import filled_in
 
@@ -30,7 +29,7 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     if name is None:
         raise WorkbookError(f"{path} is not one of the course's notebooks.")
     rebuilt = rebuild(submitted, student_copies[name])
-    keys = [key for key in practice_keys(name) if isinstance(key, Key)]
+    keys = scored(practice_keys(name))
     run = run_notebook(rebuilt.notebook, probes_for(keys))
     # A repair of the lesson's own cells is always right. One of an answer is the grader's guess.
     answers = [cell for cell in student_copies[name].cells if is_answer(cell)]
@@ -39,7 +38,7 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     problems = [f"The grader will repair this. {n}" for n in rebuilt.notes if n not in remarks]
     verdicts = []
     for key in keys:
-        in_place = judge(key, run.attempts[key.id][0])
+        in_place = key.judge(run.attempts[key.id][0])
         best, _ = public_verdict(key, run)
         verdicts.append((key, best))
         if best.score > in_place.score and not key.optional:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from course_lib.batch import in_batch
 from course_lib.checks import progress_log
-from course_lib.checks.cards import EDGES, SIGNS, Card, link, small
+from course_lib.checks.cards.card import EDGES, SIGNS, Card, link, small
 from course_lib.checks.feedback import NoSuchName
 from course_lib.checks.outline import Entry, Outline, outlines
 from course_lib.locations import LIBRARY

@@ -9,13 +9,14 @@ import numpy as np
 
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
-from course_lib.checks.drawings import Drawing, Wanted, boxes_used
-from course_lib.checks.figures import FIGURE_TOLERANCE
-from course_lib.checks.judge import Verdict, judge
-from course_lib.checks.keys import Key, Outcome
+from course_lib.checks.keys import Outcome
+from course_lib.checks.kinds.function import FunctionKey as Key
+from course_lib.checks.kinds.plot import FIGURE_TOLERANCE
 from course_lib.checks.labels import in_order
 from course_lib.checks.matching import WrongForm, agree, agree_when_rounded, pair_up
+from course_lib.checks.plots.drawings import Drawing, Wanted, boxes_used
 from course_lib.checks.results import parts_of, plain
+from course_lib.checks.verdicts import Verdict
 from course_lib.tutor.flat import Flat, Seen, close, flat, is_fit
 
 HEIGHTS = "the heights"
@@ -66,31 +67,31 @@ class Expected:
         self.key = key
         self.right = key.outcomes[0].variants[0]
         self.tolerance = max(key.tolerance, 1e-6)
-        outputs = (_drawn if key.is_plot else _parts)(self.right)
+        outputs = (_drawn if key.DRAWS else _parts)(self.right)
         stages = [_stage(step.name, step.values) for step in key.steps]
         stages += [_stage(*entry) for entry in _interval(key, self.right)]
         stages += [_stage(*entry, is_output=True) for entry in outputs]
         self.stages = [replace(s, is_choice=_is_choice(s, key)) for s in stages if s]
-        if key.is_plot and self.right[0]["points"] and not self.right[0]["histograms"]:
+        if key.DRAWS and self.right[0]["points"] and not self.right[0]["histograms"]:
             _allow_left_to_right(*self.stages[-2:])
         self._known = [
             [(o, v[call], _sorted(v[call])) for o in key.outcomes for v in o.variants]
             for call in range(len(key.calls))
         ]
-        whole = None if key.is_plot else _stage("", self.right)
-        self.is_continuous = key.is_plot or bool(whole and whole.is_continuous)
+        whole = None if key.DRAWS else _stage("", self.right)
+        self.is_continuous = key.DRAWS or bool(whole and whole.is_continuous)
 
     def outcome_on(self, call: int, result: Any) -> Outcome | None:
         """The first outcome that one call's result agrees with."""
         known = self._known[call]
-        if self.key.is_plot:
+        if self.key.DRAWS:
             drawing, tolerance = Drawing(**result), max(self.tolerance, FIGURE_TOLERANCE)
             shown = (o for o, v, _ in known if _shows(drawing, Wanted(**v), tolerance))
             return next(shown, None)
         numbers = _sorted(result)
         for outcome, stored, wanted in known:
             if _roughly(numbers, wanted):
-                ordered = in_order(plain(result), self.key.rules.get("parts", []))
+                ordered = in_order(plain(result), self.key.parts)
                 if _agrees(stored, ordered, self.key.tolerance):
                     return outcome
         return None
@@ -113,12 +114,12 @@ class Expected:
         return total
 
     def verdict(self, results: list[Any]) -> Verdict:
-        return judge(self.key, Attempt(results if self.key.is_plot else [*map(plain, results)]))
+        return self.key.judge(Attempt(results if self.key.DRAWS else [*map(plain, results)]))
 
 
 def is_usable(key: Any) -> bool:
     """Whether a key holds calls of a function with their right results."""
-    return isinstance(key, Key) and key.kind in ("exercise", "referee") and not key.form_only
+    return isinstance(key, Key) and key.IS_TUTORED and not key.is_form_only
 
 
 def smallest_first(key: Key) -> list[int]:
@@ -196,7 +197,7 @@ def _parts(right: list[Any]) -> list[tuple[str, list[Any]]]:
 
 def _interval(key: Key, right: list[Any]) -> list[tuple[str, list[Any]]]:
     """Most intervals are worked out as a center and a margin."""
-    parts, ends = key.rules.get("parts", []), [flat(result) for result in right]
+    parts, ends = key.parts, [flat(result) for result in right]
     pairs = [pair for pair in ends if pair is not None and pair.size == 2]
     if len(pairs) < len(ends) or len(parts) != 2 or "lower" not in parts[0]:
         return []

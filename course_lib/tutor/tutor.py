@@ -5,8 +5,8 @@ import logging
 from dataclasses import dataclass, replace
 from typing import Any
 
-from course_lib.checks.attempts import TOO_SLOW, Attempt
-from course_lib.checks.judge import Verdict
+from course_lib.checks.attempts import Attempt
+from course_lib.checks.verdicts import Diagnosis, Shown, Verdict
 from course_lib.tutor.edits.edit import Edit, Scene
 from course_lib.tutor.evidence import code, exceptions, origin, result, steps, values
 from course_lib.tutor.evidence.search import EVASIONS, Found, Search
@@ -33,7 +33,7 @@ class _Account:
     is_complete: bool = False  # the findings explain the whole difference
 
 
-def diagnose_answer(key: Any, answer: Any, tried: Attempt, verdict: Verdict) -> Verdict:
+def diagnose_answer(key: Any, answer: Any, tried: Attempt, verdict: Verdict) -> Diagnosis | None:
     """Add to a verdict where the answer goes wrong, and how.
 
     Parameters
@@ -51,26 +51,26 @@ def diagnose_answer(key: Any, answer: Any, tried: Attempt, verdict: Verdict) -> 
         With a new `message`, `lines` and `fault`, and all else as it was.
     """
     if not is_usable(key) or verdict.status != "not yet" or verdict.mistake or not callable(answer):
-        return verdict
-    if tried.failure.startswith(TOO_SLOW):
-        return verdict
+        return None
     try:
         with isolated():
             return _diagnosed(Expected(key), answer, tried, verdict)
     except Exception:  # the student's objects may do anything, and the verdict still stands
         _log.debug("No diagnosis for %s", key.id, exc_info=True)
-        return verdict
+        return None
 
 
-def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict) -> Verdict:
+def _diagnosed(
+    expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
+) -> Diagnosis | None:
     try:
         trials = Trials(Program(answer), expected, tried)
     except Unreadable:
         if tried.failure:
-            said = exceptions.meaning_of(tried.failure, None)
+            said = exceptions.meaning_of(tried.failure.message if tried.failure else "", None)
         else:
             said = result.difference(expected, tried.results) or Finding("", "")
-        return replace(verdict, message=_joined(verdict.message, said.text), fault=said.fault)
+        return Diagnosis(Shown.TRACE, _joined(verdict.message, said.text), fault=said.fault)
     scene = Scene(trials)
     found = Search(scene, trials).run()
     account = _account(scene, trials, found, tried)
@@ -82,7 +82,7 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
         # It may be a sound method of another kind, which a TA will judge, so no fault is alleged.
         places = tuple(sorted({line for finding in findings for line in finding.lines}))
         if not places or verdict.close:
-            return verdict
+            return None
         findings = [Finding("other method", _DEPARTS, places)]
         account = _Account(findings, code.unused(scene))
     located = [finding for finding in findings if finding.lines]
@@ -92,7 +92,7 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
     if is_plain and opening.endswith(("but the value is not.", "what the exercise asks for.")):
         opening = ""
     if tried.failure and account.is_complete:
-        meaning = exceptions.meaning_of(tried.failure, None)
+        meaning = exceptions.meaning_of(tried.failure.message if tried.failure else "", None)
         opening = _joined(opening, meaning.text if meaning.fault in ("shape", "condition") else "")
     lines = sorted({line for finding in located for line in finding.lines})
     message = _joined(
@@ -104,7 +104,8 @@ def _diagnosed(expected: Expected, answer: Any, tried: Attempt, verdict: Verdict
         "" if any(f.fault != steps.ELIMINATION for f in located) else case_by_hand(trials),
     )
     fault = next((finding.fault for finding in (*located, *findings) if finding.fault), "")
-    return replace(verdict, message=message, lines=tuple(lines), fault=fault)
+    shown = Shown.REPAIR if found.mend else Shown.PLACE if lines else Shown.TRACE
+    return Diagnosis(shown, message, tuple(lines), fault)
 
 
 def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Account:
@@ -140,7 +141,10 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
             return _Account(
                 findings, _joined("The rest of your function is right.", code.unused(scene))
             )
-    is_later = exceptions.meaning_of(tried.failure, None).fault == exceptions.NOT_FINITE
+    is_later = (
+        exceptions.meaning_of(tried.failure.message if tried.failure else "", None).fault
+        == exceptions.NOT_FINITE
+    )
     for lead in leads:
         if lead.is_sure and lead.edit.cost <= LIKELY_COST + 1.5:
             return _Account(
@@ -163,7 +167,9 @@ def _account(scene: Scene, trials: Trials, found: Found, tried: Attempt) -> _Acc
     if found.evident and not tried.failure:
         return _Account([told(found.evident[0])], "There may be another fault as well.")
     if tried.failure:
-        cause = origin.explained(scene, tried.failure, trials.runs[trials.probe].error, cleared)
+        cause = origin.explained(
+            scene, tried.failure.message, trials.runs[trials.probe].error, cleared
+        )
         return _Account([cause], code.unused(scene))
     clues = [
         result.difference(trials.expected, tried.results),

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from course_lib.checks.arguments import decode
-from course_lib.checks.keys import Key, check_name, practice_key
+from course_lib.checks.key_files import practice_key
+from course_lib.checks.kinds.function import FunctionKey as Key
 from course_lib.checks.results import parts_of, plain
 from course_lib.tutor.expected import Expected, is_usable, smallest_first
 from course_lib.tutor.finding import capitalized, listed
@@ -33,17 +34,17 @@ def worked_case(key: Any, answer: Any = None) -> list[str]:
     arguments = decode(key.calls[call])
     sentences = [f"Take {_given(arguments, _parameters(answer))}."]
     if not _is_small(arguments):
-        fetch = f'from {__package__} import small_case; case = small_case("{check_name(key)}")'
+        fetch = f'from {__package__} import small_case; case = small_case("{key.check_name}")'
         sentences.append(
             f"To follow along, run `{fetch}`. Then `{key.function}(*case)` tries your function on "
             "it."
         )
     stages = [(step.name, step.values) for step in key.steps]
     stages += [
-        (s.name, s.values) for s in expected.stages if key.is_plot and s.name not in dict(stages)
+        (s.name, s.values) for s in expected.stages if key.DRAWS and s.name not in dict(stages)
     ]
     sentences += [f"{capitalized(name)}: {_shown(values[call])}." for name, values in stages]
-    if not key.is_plot:
+    if not key.DRAWS:
         sentences.append(f"The result: {_shown(expected.right[call])}.")
     elif boxes := expected.right[call]["boxes"]:
         sentences.append(f"The quartiles of each box: {_shown(boxes)}.")
@@ -61,7 +62,7 @@ def small_case(id: str) -> tuple[Any, ...]:
 
 def case_by_hand(trials: Trials) -> str:
     """What the student's function gives on a case that is, or can be cut, small enough."""
-    if trials.expected.key.is_plot or trials.runs[trials.probe].error:
+    if trials.expected.key.DRAWS or trials.runs[trials.probe].error:
         return ""
     arguments, result = trials.arguments[trials.probe], trials.runs[trials.probe].result
     ending = "That is not right. Work it by hand, and find the first line that disagrees with you."

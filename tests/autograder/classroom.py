@@ -29,7 +29,6 @@ from autograder.sandbox.runner import LINUX_LAYERS, Runner
 from autograder.store.folder import GradingFolder
 from autograder.store.nbgrader_gradebook import Recorder, open_gradebook
 from autograder.workflows import plan
-from course_lib.checks.attempts import attempt
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id
 from course_lib.runner import Run
@@ -59,13 +58,8 @@ class InProcessRunner:
             for cell in notebook.cells:
                 if cell.cell_type == "code" and cell.source.startswith(("import", "def")):
                     exec(cell.source, names)
-            tried = {
-                p.exercise: [attempt(names[p.function], p.calls, is_plot=False)] for p in probes
-            }
-            unseen = {
-                p.exercise: [attempt(names[p.function], p.unseen.calls, is_plot=False)]
-                for p in probes
-            }
+            tried = {p.exercise: [p.kind.run(names[p.function], p.inputs)] for p in probes}
+            unseen = {p.exercise: [p.kind.run(names[p.function], p.unseen.inputs)] for p in probes}
             notes = ["It was stopped."] if "stopped" in names else []
             yield token, Run(notebook, tried, notes, unseen)
 

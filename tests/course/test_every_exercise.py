@@ -4,13 +4,14 @@ from functools import cache
 
 import pytest
 
-from autograder.authoring.selftests import SELF_TESTS, Subject
+from autograder.authoring.selftests import SELF_TESTS, BuiltNotebook
+from course_lib.checks.key_files import scored
 from tests.course.catalog import LESSONS, every_notebook
 
 
 @cache
 def subject_of(name, secrets):
-    return Subject(LESSONS[name], [f"secret {number}" for number in range(secrets)])
+    return BuiltNotebook(LESSONS[name], [f"secret {number}" for number in range(secrets)])
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def test_what_every_workbook_is_tested_for(subject, self_test):
 
 @every_notebook
 def test_every_exercise_has_hints_and_named_mistakes(subject):
-    for key in subject.practice:
-        if key.kind != "case" and "options" not in key.rules:  # those explain every choice
+    for key in scored(subject.practice.values()):
+        if not key.offered:  # those explain every choice
             assert key.hints, key.id
             assert any(outcome.mistake for outcome in key.outcomes), key.id

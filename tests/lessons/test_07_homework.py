@@ -18,7 +18,7 @@ from autograder.exercises import hypothesis_tests as tests
 from autograder.exercises.lesson_07_homework import across, between
 from autograder.material.keys import make_grading_keys
 from course_lib import NeuralNet, Polynomial, bootstrap_errors, corrected_t_test, load
-from course_lib.checks.keys import practice_key
+from course_lib.checks.key_files import practice_key
 from tests.course.catalog import LESSONS
 from tests.course_lib.checks.schemes import verdict_on
 

@@ -14,7 +14,7 @@ from autograder.exercises.fault_signs import Fit
 from autograder.scheme import Referee
 from benchmarks.pacing import main_path
 from course_lib import check, load
-from course_lib.checks.cards import plain_heading, with_code
+from course_lib.checks.cards.card import plain_heading, with_code
 from tests.course.catalog import LESSONS, master
 
 ITEMS = {item.id: item for item in LESSONS["18_review"].items()}

@@ -17,8 +17,8 @@ from typing import Any
 from autograder.sandbox.linux.choice import strongest_server
 from autograder.sandbox.linux.client import ForkServer
 from autograder.sandbox.servers import CannotConfine, Terms
+from course_lib.runner.interface import Limits
 from course_lib.runner.session import Stopped
-from course_lib.runner.values import Limits
 
 # Where one submission could otherwise leave something for the next.
 _SHARED = ("/tmp", "/tmp/library", "/var/tmp", "/run", "/dev", "/dev/shm", "/dev/mqueue")
@@ -50,7 +50,7 @@ def _relay(server: ForkServer, requests: Iterator[dict[str, Any]]) -> None:
             try:
                 _send({"reply": session.ask(*request["ask"]), "seconds": session.seconds})
             except Stopped as stop:
-                _send({"stopped": [stop.reason, stop.statement]})
+                _send({"stopped": [stop.reason, stop.statement, stop.cause]})
         else:
             life.close()
 

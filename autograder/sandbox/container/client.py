@@ -18,6 +18,7 @@ from typing import Any
 
 from autograder.sandbox.container.engine import find_engine, ready_image
 from autograder.sandbox.servers import CannotConfine, Terms
+from course_lib.checks.verdicts import Cause
 from course_lib.locations import LIBRARY
 from course_lib.runner.meter import HEADROOM
 from course_lib.runner.session import (
@@ -175,9 +176,9 @@ class _Session:
             case {"reply": dict(reply), "seconds": taken}:
                 self.seconds = taken
                 return reply
-            case {"stopped": [reason, statement]}:
-                raise Stopped(reason, statement)
-        raise Stopped(CRASHED, WHOLE_CELL)
+            case {"stopped": [reason, statement, cause]}:
+                raise Stopped(reason, statement, Cause(cause))
+        raise Stopped(CRASHED, WHOLE_CELL, Cause.CRASHED)
 
 
 def _packed(material: Path | None) -> bytes:

@@ -20,10 +20,10 @@ from autograder.sandbox.linux import bubblewrap
 from autograder.sandbox.linux.view import View
 from autograder.sandbox.servers import Terms
 from course_lib.runner.environment import environment
+from course_lib.runner.interface import Limits
 from course_lib.runner.meter import MB, reservable_bytes
 from course_lib.runner.session import Session, could_not_start, family
 from course_lib.runner.sweeper import kill
-from course_lib.runner.values import Limits
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.linux.kernel import call
+from course_lib.runner.interface import Limits
 from course_lib.runner.shell import Shell
-from course_lib.runner.values import Limits
 from course_lib.runner.worker import serve
 
 _FIRST = "import course_lib, matplotlib.pyplot as plt; plt.close(plt.figure())"
 # Worth its seconds only for a class. It runs beside the opening's names, and not among them.
 _THE_REST = """
 import io, ipywidgets, pandas, seaborn
-import course_lib, course_lib.tutor, course_lib.checks.figure_reader
+import course_lib, course_lib.tutor, course_lib.checks.plots.reader
 import matplotlib.pyplot as plt
 import scipy.optimize, scipy.stats
 import sklearn.linear_model, sklearn.model_selection, sklearn.pipeline, sklearn.preprocessing

@@ -101,7 +101,7 @@ class Scene:
         self.stages, self.right_calls = trials.start.stages, trials.start.right_calls
         key = trials.expected.key
         self.advice = " ".join([*key.hints, key.otherwise, *(step.name for step in key.steps)])
-        self.standings = standings(self.program, key.rules.get("report", {}))
+        self.standings = standings(self.program, getattr(key, "report", {}))
         self.hinted = set(re.findall(r"\w+", self.advice.lower()))
         self.text = cache(ast.unparse)
         self.calls = trials.arguments

@@ -27,7 +27,7 @@ _RELATIONS: list[tuple[Callable[[Flat], Flat], str, str]] = [
 def difference(expected: Expected, results: list[Any]) -> Finding | None:
     """Nothing, unless each result has the right number of values."""
     key = expected.key
-    if key.is_plot or len(results) != len(key.calls):
+    if key.DRAWS or len(results) != len(key.calls):
         return None
     pairs: list[Any] = [(flat(a), flat(b)) for a, b in zip(results, expected.right, strict=True)]
     if any(a is None or b is None or a.size != b.size or not a.size for a, b in pairs):

@@ -34,7 +34,7 @@ def substitutions(scene: Scene, trials: Trials) -> Iterator[Substitution]:
     """Earlier stages and earlier lines first."""
     cleared = cleared_by(scene, trials.start.stages)
     for number, stage in enumerate(trials.expected.stages):
-        if (stage.is_output and not trials.expected.key.is_plot) or stage in trials.start.stages:
+        if (stage.is_output and not trials.expected.key.DRAWS) or stage in trials.start.stages:
             continue
         forms = stage.forms[trials.probe]
         for node in scene.live:
@@ -171,7 +171,7 @@ def by_elimination(scene: Scene, trials: Trials) -> Finding | None:
         return None  # to name the only line would say nothing
     parts = sum(stage.is_output for stage in trials.expected.stages)
     # Each wrong part has a fault behind it, so the part with the fewest lines says the most.
-    is_apart = not trials.expected.key.is_plot and parts == len(outputs(scene))
+    is_apart = not trials.expected.key.DRAWS and parts == len(outputs(scene))
     groups = [[node] for node in wrong] if is_apart else [wrong]
     right = [n for n in outputs(scene) if isinstance(n, ast.Name) and n not in wrong]
     cleared = cleared_by(scene, found) | {s for name in right for s in scene.flow.setters(name)}

@@ -113,7 +113,7 @@ class Machine:
             return sketch.taking_pandas_plots()
         if not self._is_plot:
             return nullcontext(sketch.drawing)
-        from course_lib.checks.figure_reader import recording
+        from course_lib.checks.plots.reader import recording
 
         return recording()
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_lib.checks.drawings import Drawing
+from course_lib.checks.plots.drawings import Drawing
 
 
 class Sketch:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
-from course_lib.checks.judge import Verdict
+from course_lib.checks.verdicts import Verdict
 from course_lib.tutor.expected import Expected, Stage, smallest_first
 from course_lib.tutor.flat import SCALARS, Seen, close, flat, is_fit
 from course_lib.tutor.program import Program, Unreadable
@@ -55,7 +55,7 @@ class Trials:
         self.program, self.expected, self.left = program, expected, BUDGET
         self.arguments = [decode(call) for call in expected.key.calls]
         self._order = smallest_first(expected.key)
-        self._machine = machine = Machine(program, is_plot=expected.key.is_plot)
+        self._machine = machine = Machine(program, is_plot=expected.key.DRAWS)
         code = Rewriter(program, set(filter(has_value, program.nodes))).compile({})
         if machine.sketching:
             run = machine.run(code, self.arguments[0], MAX_TICKS)
@@ -135,7 +135,7 @@ class Trials:
     def _cost(self, profile: Run, ticks: int) -> int:
         calls = profile.calls
         made = calls[ticks] if ticks < len(calls) else calls[-1] * ticks // len(calls)
-        return made + PER_TICK * ticks + PER_FIGURE * self.expected.key.is_plot + 1
+        return made + PER_TICK * ticks + PER_FIGURE * self.expected.key.DRAWS + 1
 
     def _reached(self, runs: list[Run], sought: list[Stage]) -> Reached:
         outcomes = [

@@ -10,7 +10,7 @@ from autograder.authoring.build import in_step
 from autograder.exercises import lesson_00_start_here as scheme
 from autograder.material.keys import make_practice_keys
 from autograder.scheme import Mistake, Right
-from course_lib.checks.keys import to_json
+from course_lib.checks.key_files import to_json
 from course_lib.errors import WorkbookError
 from tests.course.catalog import LESSONS, MASTERS, SOURCES, WORKBOOK
 

@@ -10,7 +10,7 @@ import nbformat
 
 from autograder.cli.main import main
 from autograder.material.public_files import public_folder
-from course_lib.checks.keys import read_keys
+from course_lib.checks.key_files import read_keys
 from course_lib.locations import RELEASE_KEYS, STUDENT_COPIES
 from tests.autograder.authoring.own_workbook import HOMEWORK, hand_in, own, pristine  # noqa: F401
 from tests.autograder.authoring.test_release import student_runs
@@ -115,4 +115,4 @@ def test_no_key_with_a_fixed_answer_is_within_reach_of_graded_code():
         with public_folder([lesson]) as folder:
             keys = read_keys(folder / "keys" / lesson.name)
         fixed = [key for key in keys if getattr(key, "kind", "") in ("value", "case")]
-        assert [key.id for key in fixed if not key.form_only] == []
+        assert [key.id for key in fixed if not key.is_form_only] == []

@@ -8,7 +8,7 @@ import pytest
 from autograder.cli.main import main
 from autograder.material.exams import is_sealed, without_exams
 from autograder.material.workbook import open_workbook
-from course_lib.checks.keys import read_keys
+from course_lib.checks.key_files import read_keys
 from course_lib.locations import RELEASE_KEYS
 from tests.autograder.authoring.own_workbook import HOMEWORK, edit, own, pristine  # noqa: F401
 from tests.autograder.classroom import workbook

@@ -6,14 +6,13 @@ import nbformat
 import pytest
 
 from autograder import try_answer
-from autograder.authoring.selftests import Subject, chance_misjudges_no_listed_procedure
+from autograder.authoring.selftests import BuiltNotebook
 from autograder.gradescope.layout import ASSIGNMENT
-from autograder.material import judgment_keys
+from autograder.kinds import case as case_kind
 from autograder.material.workbook import open_workbook
 from autograder.store.folder import GradingFolder
 from course_lib import draw_case
-from course_lib.checks.cases import place_of
-from course_lib.checks.keys import practice_key, read_key, read_keys
+from course_lib.checks.key_files import practice_key, read_key, read_keys
 from course_lib.errors import WorkbookError
 from course_lib.locations import RELEASE_KEYS, STUDENT_COPIES
 from tests.autograder.authoring.judgment_workbook import HOMEWORK, follow_the_page
@@ -46,8 +45,8 @@ def own(built, tmp_path, monkeypatch):
 
 def report_for(entered):
     key = practice_key("own_data")
-    name, truth = key.rules["truths"][place_of(key, entered)]
-    remedy = key.rules["faults"][name]["remedies"][0]
+    name, truth = vars(key.truths[key.place_of(entered)]).values()
+    remedy = key.faults[name].remedies[0]
     return {"id": entered, "diagnosis": name, "remedy": remedy, "estimate": round(truth, 1)}
 
 
@@ -69,7 +68,8 @@ def test_every_kind_goes_from_a_release_to_its_marks(own):
     workbook("release", "week2", "HW2")
     keys = own / "week2" / RELEASE_KEYS / HOMEWORK
     assert "2.5" not in (keys / "t_value.json").read_text("utf-8")
-    assert set(read_key(keys / "own_data.json").rules) == {"pool", "diagnoses", "remedies"}
+    case = read_key(keys / "own_data.json")
+    assert case.pool and not (case.truths or case.faults or case.within)
     assert "ttest_rel" not in (own / "week2" / STUDENT_COPIES / f"{HOMEWORK}.ipynb").read_text(
         "utf-8"
     )
@@ -125,7 +125,7 @@ def test_a_case_is_chosen_by_its_id_however_that_is_typed(own):
 
 def test_a_case_that_cannot_show_its_fault_is_refused(own, monkeypatch):
     case = open_workbook(own).lessons[HOMEWORK].items()[-1]
-    monkeypatch.setattr(judgment_keys, "MAX_CASE_DRAWS", 20)
+    monkeypatch.setattr(case_kind, "MAX_CASE_DRAWS", 20)
     curvature, _, sound = case.faults
     with pytest.raises(WorkbookError, match='no usable "curvature".*did not show'):
         key_of(
@@ -149,9 +149,9 @@ def test_a_case_that_cannot_show_its_fault_is_refused(own, monkeypatch):
 def test_a_pass_line_that_chance_could_cross_fails_the_self_test(own):
     edit(own / f"schemes/{HOMEWORK}.py", "Interval()", "Interval(coverage=0.905)")
     edit(own / f"keys/{HOMEWORK}/mean_interval.json", '"coverage":0.82', '"coverage":0.905')
-    (fault,) = chance_misjudges_no_listed_procedure(
-        Subject(open_workbook(own).lessons[HOMEWORK], [])
-    )
+    lesson = open_workbook(own).lessons[HOMEWORK]
+    procedure = next(item for item in lesson.items() if item.id == "mean_interval")
+    fault = list(procedure.self_test(BuiltNotebook(lesson, [])))[-1]
     assert "of secrets would misjudge right answer 1" in fault
 
 

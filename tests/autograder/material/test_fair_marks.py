@@ -8,9 +8,9 @@ import pytest
 
 from autograder.material.assignment import assignment_of, mark_run, opening_of
 from autograder.material.student_copies import make_student_copy
-from autograder.material.verdicts import RIGHT_ONLY_ON_PRACTICE
 from autograder.sandbox.runner import Runner
 from course_lib.checks.arguments import decode
+from course_lib.checks.keys import RIGHT_ONLY_ON_PRACTICE
 from course_lib.notebook.cells import SETUP_TITLE, grade_id
 from course_lib.notebook.reading import read_notebook
 from course_lib.notebook.repair import rebuild

@@ -4,7 +4,6 @@ import pytest
 from nbformat import v4
 
 from autograder.material.verdicts import final_verdict
-from course_lib.checks.attempts import attempt
 from course_lib.notebook.cells import answer_metadata
 from course_lib.runner import Run
 from tests.course_lib.checks.schemes import key_of
@@ -25,9 +24,9 @@ from tests.course_lib.checks.test_procedures import INTERVAL, PRACTICE, interval
 def test_luck_on_either_set_of_studies_decides_no_mark(on_card, at_grading, score, review):
     grading = key_of(INTERVAL, "secret")
     public, unseen = (
-        {"trial": [attempt(partial(interval, z=z), key.calls, is_plot=False)]}
+        {"trial": [key.attempt(partial(interval, z=z))]}
         for z, key in ((on_card, PRACTICE), (at_grading, grading))
     )
     notebook = v4.new_notebook(cells=[v4.new_code_cell("...", metadata=answer_metadata("trial"))])
     verdict = final_verdict(grading, PRACTICE, Run(notebook, public, [], unseen=unseen), "")
-    assert (verdict.score, verdict.review) == (score, review)
+    assert (verdict.score, bool(verdict.review)) == (score, review)

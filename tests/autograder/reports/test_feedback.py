@@ -15,8 +15,9 @@ from autograder.reports.feedback import FeedbackPages
 from autograder.safe_html import prose_html, with_code, wording
 from autograder.spreadsheet import as_text, csv_bytes
 from course_lib.checks.arguments import decode
-from course_lib.checks.attempts import Attempt, attempt
-from course_lib.checks.keys import practice_key
+from course_lib.checks.attempts import Attempt, Failure
+from course_lib.checks.key_files import practice_key
+from course_lib.checks.verdicts import Cause
 from course_lib.runner import Run
 from tests.autograder.classroom import MODEL_ANSWER, NAME, SUM, InProcessRunner, read_rows, workbook
 from tests.autograder.marking.desks import Marker, use_scheme
@@ -120,8 +121,8 @@ def test_better_attempt_counts_without_a_course_folder(worse, better, mistake, s
     assignment = assignment_of(LESSONS[NAME], make_student_copy(master_paths()[NAME]), "secret")
 
     def attempts(probe):
-        tried = [attempt(f, probe.calls, is_plot=False) for f in (worse, better)]
-        return {"mse": [Attempt(started=False, failure="stub"), *tried][::order]}
+        tried = [probe.kind.run(f, probe.inputs) for f in (worse, better)]
+        return {"mse": [Attempt(failure=Failure(Cause.BLANK, "stub")), *tried][::order]}
 
     [probe] = assignment.probes
     run = Run(assignment.student_copy, attempts(probe), [], attempts(probe.unseen))

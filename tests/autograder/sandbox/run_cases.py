@@ -4,10 +4,11 @@ import psutil
 from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.sandbox.runner import Runner
+from course_lib.checks.kinds.function import FunctionKey
 from course_lib.runner import Probe
 from tests.course.catalog import WORKBOOK
 
-PROBES = [Probe(name, name, [{"tuple": [21]}]) for name in "abc"]
+PROBES = [Probe(name, name, [{"tuple": [21]}], FunctionKey) for name in "abc"]
 
 
 def course_runner(*arguments, hidden=(), **options):

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from course_lib.checks.attempts import Attempt
+from course_lib.checks.verdicts import Cause
 from course_lib.runner import Limits
-from course_lib.runner.clock import OUT_OF_TIME
-from course_lib.runner.conductor import execute_notebook
 from course_lib.runner.session import Stopped
+from course_lib.runner.stages import execute_notebook
 from tests.autograder.sandbox.run_cases import PROBES, homework
 
 SECONDS = 480
@@ -37,12 +37,12 @@ class HalfAProcessor:
         self.seconds = min(wanted, seconds, by_clock / 2)
         self.now += 2 * self.seconds + 0.01
         if self.seconds < wanted:
-            raise Stopped("ran too long" if self.seconds == seconds else OUT_OF_TIME, 0)
+            raise Stopped("ran", 0, Cause.STOPPED if self.seconds == seconds else Cause.OUT_OF_TIME)
         return {"attempt": vars(Attempt([42.0]))}
 
 
 def run_on(computer, cells):
-    right = [replace(probe, is_right=lambda tried: bool(tried.results)) for probe in PROBES]
+    right = [replace(probe, settles=lambda tried: bool(tried.results)) for probe in PROBES]
     probes = [replace(probe, unseen=probe) for probe in right]
     notebook = homework(before=list(map(str, cells)), after=list(map(str, cells)))
     with pytest.MonkeyPatch.context() as patch:

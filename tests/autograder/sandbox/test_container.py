@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from autograder.sandbox.container.engine import ENGINE_VARIABLE
+from course_lib.checks.kinds.function import FunctionKey
 from course_lib.errors import WorkbookError
 from course_lib.runner import Limits, Probe
 from tests.autograder.sandbox.podman import use_podman
@@ -55,7 +56,7 @@ def test_a_class_is_forked_from_one_process_with_the_workbooks_data(runner):
 def test_the_same_limits_apply(runner, fault, words):
     run = run_one(runner, homework(b=f"def b(x):\n    {fault}"))
     assert passed(run) == "ac"
-    assert words in run.attempts["b"][0].failure
+    assert words in run.attempts["b"][0].failure.message
 
 
 def test_code_reaches_neither_the_host_nor_the_agent_nor_the_next_student(runner):
@@ -75,8 +76,12 @@ def test_code_reaches_neither_the_host_nor_the_agent_nor_the_next_student(runner
 
 
 def test_unseen_results_come_out_to_be_judged(runner):
-    unseen = Probe("a", "a", [{"tuple": [4]}], is_right=lambda tried: tried.results == [8])
-    run = run_one(runner, homework(), [Probe("a", "a", [{"tuple": [21]}], unseen=unseen)])
+    unseen = Probe(
+        "a", "a", [{"tuple": [4]}], FunctionKey, settles=lambda tried: tried.results == [8]
+    )
+    run = run_one(
+        runner, homework(), [Probe("a", "a", [{"tuple": [21]}], FunctionKey, unseen=unseen)]
+    )
     assert [tried.results for tried in run.unseen["a"]] == [[8]]
 
 

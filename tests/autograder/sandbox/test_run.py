@@ -9,6 +9,7 @@ import pytest
 from autograder.material.assignment import opening_of
 from autograder.material.student_copies import make_student_copy
 from autograder.sandbox.runner import Runner
+from course_lib.checks.kinds.function import FunctionKey
 from course_lib.runner import Limits, Probe
 from tests.autograder.sandbox.run_cases import (
     PROBES,
@@ -64,10 +65,10 @@ def runner():
 
 @pytest.mark.parametrize(("fault", "words"), FAULTS.values(), ids=FAULTS)
 def test_a_fault_in_a_function_costs_only_its_exercise(runner, fault, words):
-    answered_once = [replace(probe, is_right=lambda _: True) for probe in PROBES]
+    answered_once = [replace(probe, settles=lambda _: True) for probe in PROBES]
     run = run_one(runner, homework(b=f"def b(x):\n    {fault}"), answered_once)
     assert passed(run) == "ac"
-    assert words in run.attempts["b"][0].failure
+    assert words in run.attempts["b"][0].failure.message
 
 
 @pytest.mark.parametrize(("fault", "words"), FAULTS.values(), ids=FAULTS)
@@ -145,15 +146,15 @@ def test_the_better_of_two_places_counts(runner):
 
 
 def test_a_right_answer_is_called_once(runner):
-    probes = [replace(probe, is_right=lambda tried: tried.results == [42]) for probe in PROBES]
+    probes = [replace(probe, settles=lambda tried: tried.results == [42]) for probe in PROBES]
     run = run_one(runner, homework(b="def b(x): return x"), probes)
     assert [len(run.attempts[name]) for name in "abc"] == [1, 2, 1]
 
 
 def test_a_missing_function_is_explained(runner):
     run = run_one(runner, homework(a="def A(x): pass", b="def b(x)\n    return 2 * x"))
-    assert "does not define `a`" in run.attempts["a"][1].failure
-    assert "SyntaxError: expected ':'" in run.attempts["b"][1].failure
+    assert "does not define `a`" in run.attempts["a"][1].failure.message
+    assert "SyntaxError: expected ':'" in run.attempts["b"][1].failure.message
 
 
 @pytest.mark.parametrize(
@@ -243,7 +244,7 @@ def test_jobs_are_taken_lazily(runner):
     def jobs():
         for number in range(6):
             taken.append(number)
-            yield number, homework(), [Probe("a", "a", [{"tuple": [number]}])]
+            yield number, homework(), [Probe("a", "a", [{"tuple": [number]}], FunctionKey)]
 
     for done, (number, run) in enumerate(runner.run_all(jobs())):
         assert run.attempts["a"][0].results == [2 * number]

@@ -16,10 +16,10 @@ from hypothesis import strategies as st
 from autograder.sandbox.runner import Runner
 from course_lib.errors import WorkbookError
 from course_lib.runner import Limits
-from course_lib.runner.conductor import run_notebook
 from course_lib.runner.definitions import definitions_in
 from course_lib.runner.meter import Meter
 from course_lib.runner.outputs import vetted
+from course_lib.runner.stages import run_notebook
 from tests.autograder.sandbox.run_cases import (
     PROBES,
     detached,
@@ -41,7 +41,7 @@ def test_without_fork_a_loop_costs_only_its_exercise(monkeypatch):
         before=["import os\nprint(os.environ.get('TA_TOKEN'))\n!echo shell"],
         b="def b(x):\n    while True: pass",
     )
-    probes = [replace(probe, is_right=lambda _: True) for probe in PROBES]
+    probes = [replace(probe, settles=lambda _: True) for probe in PROBES]
     with Runner(Limits(cell_seconds=0.5), confined=False, fork=False) as runner:
         run = run_one(runner, notebook, probes)
     assert runner.confinement.startswith("Not confined")

@@ -3,11 +3,10 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from autograder.kinds.item import KeyRequest
 from autograder.material.keys import make_key
 from autograder.scheme import Exercise, Right
-from course_lib.checks.attempts import attempt
-from course_lib.checks.judge import judge
-from course_lib.checks.keys import read_key, to_json
+from course_lib.checks.key_files import read_key, to_json
 
 
 def samples(rng):
@@ -25,16 +24,18 @@ def key_for(right, mistakes=(), calls=samples, **options):
         hints=[],
         **options,
     )
-    return make_key(exercise, "99_trial", 0, "secret", None)
+    return make_key(exercise, KeyRequest("99_trial", 0, "secret"))
 
 
 def verdict_on(answer, key):
-    return judge(key, attempt(answer, key.calls, is_plot=key.is_plot))
+    return key.judge(key.attempt(answer))
 
 
 def key_of(item, secret="practice"):
     """After a trip through JSON, as a student or a grader has it."""
     with TemporaryDirectory() as folder:
         path = Path(folder) / "key.json"
-        path.write_text(to_json(make_key(item, "99_trial", 0, secret, None)), encoding="utf-8")
+        path.write_text(
+            to_json(make_key(item, KeyRequest("99_trial", 0, secret))), encoding="utf-8"
+        )
         return read_key(path)

@@ -5,7 +5,7 @@ import pytest
 
 from course_lib import check, hint, progress, when_answered
 from course_lib.checks import feedback
-from course_lib.checks.keys import Key, check_name, practice_keys
+from course_lib.checks.key_files import practice_keys, scored
 
 
 def in_new_process(code, folder, monkeypatch):
@@ -80,6 +80,6 @@ def test_every_exercise_of_the_course_has_a_card_with_hints_before_it_is_started
     def stub(*arguments):
         raise NotImplementedError()
 
-    for key in (key for key in practice_keys() if isinstance(key, Key)):
-        card = check(check_name(key), stub if key.calls else ...)
+    for key in scored(practice_keys()):
+        card = check(key.check_name, stub if key.HAS_UNSEEN_DATA else ...)
         assert card.score == 0 and "Reread the section <a" in card.html, key.id

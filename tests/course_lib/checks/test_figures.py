@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.metrics import RocCurveDisplay, roc_curve
 
 from autograder.scheme import figure
-from course_lib.checks.figure_reader import recording
+from course_lib.checks.plots.reader import recording
 from tests.course_lib.checks.schemes import key_for, verdict_on
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.scheme import Mistake, Value
+from autograder.scheme import Mistake, Question, Value
 from course_lib.errors import WorkbookError
 from tests.course_lib.checks.schemes import key_of, verdict_on
 
@@ -59,3 +59,37 @@ def test_a_blank_is_not_started(key):
 def test_a_mistake_that_the_margin_would_accept_is_refused():
     with pytest.raises(WorkbookError, match='"halved" is too near'):
         key_of(Value(id="p", points=1, answer=0.53, within=0.2, mistakes=[HALF]))
+
+
+@pytest.mark.parametrize(
+    ("answers", "score", "is_reviewed"),
+    [
+        (["b", "a"], 0, True),
+        (["a", "b"], 2, False),
+        (["?", "b"], 2, False),
+        (["b", np.arange(3)], 2, False),  # the name was used again for something else
+        (["a", "c"], 0, False),
+    ],
+)
+def test_of_two_answers_the_last_counts(answers, score, is_reviewed):
+    verdict, _ = CHOICE.counted([CHOICE.attempt(answer) for answer in answers])
+    assert (verdict.score, bool(verdict.review)) == (score, is_reviewed)
+
+
+def test_every_wrong_and_missed_option_is_recorded_and_the_missed_are_not_told():
+    key = key_of(Value(id="picks", points=2, answer={"a"}, explanations=WHY))
+    verdict = verdict_on("bc", key)
+    assert (verdict.wrongly_chosen, verdict.missed) == (("b", "c"), ("a",))
+    assert [why in verdict.message for why in WHY.values()] == [False, True, True]
+
+
+@pytest.mark.parametrize("points", [2, None])
+def test_a_question_may_accept_either_of_two_options(points):
+    key = key_of(Question(id="q", points=points, answer={"b", "c"}, explanations=WHY))
+    statuses = [verdict_on(answer, key).status for answer in ("a", "b", "c", "bc")]
+    assert statuses == ["not yet", "correct", "correct", "not yet"]
+
+
+def test_a_number_may_accept_a_second_answer():
+    key = key_of(Value(id="p", points=2, answer=0.53, also_right=[0.6], within=0.01))
+    assert [verdict_on(answer, key).score for answer in (0.53, 0.565, 0.6)] == [2, 0, 2]

@@ -9,8 +9,7 @@ from hypothesis.extra import numpy as arrays
 
 from autograder.scheme import Mistake, figure
 from course_lib.checks.arguments import decode, encode
-from course_lib.checks.attempts import Attempt, attempt
-from course_lib.checks.judge import judge
+from course_lib.checks.attempts import Attempt
 from course_lib.errors import WorkbookError
 from tests.course_lib.checks.schemes import key_for, verdict_on
 
@@ -75,7 +74,7 @@ def test_a_wrong_result_is_told_its_first_fault(key, answer, message):
 
 def test_a_named_mistake_earns_its_share_even_when_rounded():
     verdict = verdict_on(lambda x: round(np.median(x), 3), MEAN)
-    assert (verdict.mistake, verdict.score, verdict.review) == ("median", 1, False)
+    assert (verdict.mistake, verdict.score, verdict.review) == ("median", 1, None)
 
 
 def test_one_method_must_explain_every_call():
@@ -117,7 +116,7 @@ def test_an_answer_that_changes_its_input_harms_no_later_call():
 
 
 def test_a_flood_of_output_is_cut_short():
-    assert len(attempt(lambda x: print("x" * 10**6), MEAN.calls, is_plot=False).output) == 1500
+    assert len(MEAN.attempt(lambda x: print("x" * 10**6)).output) == 1500
 
 
 def test_a_scheme_whose_mistake_equals_its_answer_is_refused_by_name():
@@ -137,9 +136,9 @@ JSON = st.recursive(
 def test_nothing_that_a_students_process_sends_breaks_the_judge(key, sent):
     drawn = {"boxes": sent, "points": sent, "lines": [sent], "bars": [sent]}
     for result in (sent, drawn):
-        message = {"results": [result] * 3, "started": True, "failure": "", "output": ""}
-        assert judge(key, Attempt.from_json(message)).score == 0
-    assert judge(key, Attempt.from_json(sent)).score == 0
+        message = {"results": [result] * 3, "failure": None, "output": "", "uses": [sent]}
+        assert key.judge(Attempt.from_json(message)).score == 0
+    assert key.judge(Attempt.from_json(sent)).score == 0
 
 
 @given(arrays.arrays(st.sampled_from([float, int, bool]), st.tuples(st.integers(1, 4), st.just(2))))

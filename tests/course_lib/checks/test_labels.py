@@ -6,9 +6,10 @@ import seaborn as sns
 from scipy import stats
 from scipy.stats import sem as standard_error
 
+from autograder.kinds.item import KeyRequest
 from autograder.material.keys import make_key
 from autograder.scheme import figure
-from course_lib.checks.keys import practice_key
+from course_lib.checks.key_files import practice_key
 from tests.course.catalog import LESSONS
 from tests.course_lib.checks.schemes import key_for, samples, verdict_on
 
@@ -151,5 +152,8 @@ def test_rounding_that_the_card_accepts_earns_full_marks_under_every_secret():
     )
     item = next(item for item in items if item.id == practice.id)
     assert verdict_on(answer, practice).status == "correct"
-    keys = (make_key(item, "", 0, f"{secret:064x}", practice) for secret in range(25))
+    keys = (
+        make_key(item, KeyRequest(secret=f"{secret:064x}", practice=practice))
+        for secret in range(25)
+    )
     assert {verdict_on(answer, key).score for key in keys} == {practice.points}

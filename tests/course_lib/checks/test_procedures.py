@@ -18,12 +18,11 @@ from autograder.scheme import (
     Procedure,
     Right,
 )
-from course_lib.checks import pacing
-from course_lib.checks.attempts import Attempt, attempt
-from course_lib.checks.charts import figure_html
-from course_lib.checks.forms import form_only
-from course_lib.checks.judge import judge
-from course_lib.checks.keys import to_json
+from course_lib.checks.attempts import Attempt
+from course_lib.checks.cards.charts import figure_html
+from course_lib.checks.key_files import to_json
+from course_lib.checks.studies import pacing
+from course_lib.checks.verdicts import Cause
 from course_lib.errors import WorkbookError
 from tests.course_lib.checks.schemes import key_of, verdict_on
 from tests.course_lib.checks.test_judge import JSON
@@ -123,7 +122,7 @@ def test_a_method_is_judged_by_how_it_behaves(item, answers, secret):
         verdict = verdict_on(answer, key)
         assert (verdict.mistake, verdict.score) == (mistake, {None: 4, "one SE": 1}.get(mistake, 0))
         assert figure_html(json.loads(json.dumps(verdict.figure))).startswith("<img alt=")
-    assert verdict_on(answers[None], form_only(key)).status == "answered"
+    assert verdict_on(answers[None], key.form_only()).status == "answered"
 
 
 def test_a_narrow_interval_is_not_said_to_lean_by_chance():
@@ -176,8 +175,7 @@ def test_a_guess_that_is_right_on_average_is_no_claim(secret):
 
 def test_the_card_reads_what_happened():
     studies = [
-        sample_and_mean(np.random.default_rng([int(PRACTICE.calls[0]["studies"]["seed"]), n]))
-        for n in range(200)
+        sample_and_mean(np.random.default_rng([int(PRACTICE.plan.seed), n])) for n in range(200)
     ]
     caught = sum(abs(x.mean() - mean) <= 0.2 for (x,), mean in studies)
     assert verdict_on(NARROW.methods, PRACTICE).message == (
@@ -223,10 +221,10 @@ def test_random_answers_repeat_and_the_students_generators_are_left_alone():
     def states():
         return np.random.get_state()[1].tolist(), random.getstate(), GENERATOR.bit_generator.state
 
-    before, first = states(), attempt(answer, PRACTICE.calls, is_plot=False)
+    before, first = states(), PRACTICE.attempt(answer)
     assert states() == before
     answer(None)
-    assert attempt(answer, PRACTICE.calls, is_plot=False) == first
+    assert PRACTICE.attempt(answer) == first
     assert len({number for result in first.results for number in result}) > 590
 
 
@@ -241,12 +239,11 @@ def test_an_endless_answer_is_stopped_even_if_it_catches_errors(monkeypatch):
     monkeypatch.setattr(pacing, "FIRST_STUDY_SECONDS", 0.1)
     verdict = verdict_on(answer, PRACTICE)
     assert "too slow" in verdict.message
-    assert verdict.review
+    assert verdict.cause is Cause.TOO_SLOW
 
 
 def test_the_process_that_is_graded_gets_only_data():
-    (plan,) = key_of(INTERVAL, "secret").calls
-    assert set(plan["studies"]) == {"calls", "count", "seconds"}
+    assert set(key_of(INTERVAL, "secret").inputs) == {"calls", "count", "seconds"}
     assert len(to_json(PRACTICE)) < 6_000
 
 
@@ -260,7 +257,7 @@ def test_a_simulation_travels_with_all_that_it_uses():
         return (np.array([mean + spread() * rng.normal() for _ in range(size)]),), mean
 
     item = replace(INTERVAL, study=partial(study, center=100), studies=20)
-    sent = attempt(lambda x: (len(x), round(x.mean(), -1)), key_of(item).calls, is_plot=False)
+    sent = key_of(item).attempt(lambda x: (len(x), round(x.mean(), -1)))
     assert sent.results == [[25, 100]] * 20
 
 
@@ -280,6 +277,6 @@ def test_nothing_that_a_students_process_sends_breaks_the_judge(item):
     @given(sent=JSON, other=JSON)
     @settings(max_examples=25)
     def check(sent, other):
-        assert judge(key, Attempt([sent, other] * 10)).score == 0
+        assert key.judge(Attempt([sent, other] * 10)).score == 0
 
     check()

@@ -2,12 +2,12 @@
 
 import pytest
 
-from course_lib.checks.cards import verdict_html
-from course_lib.checks.verdicts import Verdict
+from course_lib.checks.cards.card import verdict_html
+from course_lib.checks.verdicts import Cause, Verdict
 from course_lib.notebook.cells import shown_score
 from tests.course_lib.notebook.test_repair import at, new, repaired, worked_cells
 
-HTML = verdict_html(Verdict("not yet", "Nearly.", 1.5), 3)
+HTML = verdict_html(Verdict(Cause.WRONG_VALUE, "Nearly.", 1.5), 3)
 RESULT = {"output_type": "execute_result", "data": {"text/plain": "1.5", "text/html": HTML}}
 WARNING = {"output_type": "stream", "name": "stderr", "text": ["FutureWarning: 2.0\n"]}
 

@@ -8,9 +8,9 @@ import pytest
 from autograder.material.student_copies import make_student_copy
 from course_lib import check, hint, progress
 from course_lib.checks import progress_log
-from course_lib.checks.judge import Verdict
-from course_lib.checks.keys import practice_key
+from course_lib.checks.key_files import practice_key
 from course_lib.checks.outline import read_outline
+from course_lib.checks.verdicts import Cause, Verdict
 from course_lib.student.outlining import notebooks_called, write_missing_outlines
 from course_lib.student.readiness import Readiness
 from course_lib.student.start import left_off
@@ -87,15 +87,15 @@ def test_the_notebooks_of_release_1_get_their_outlines(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("changes", "status", "is_ready"),
+    ("changes", "cause", "is_ready"),
     [
-        ({"optional": True}, "not started", True),
-        ({"optional": True}, "not yet", True),
-        ({"form_only": True}, "answered", True),
-        ({"form_only": True}, "not started", False),
-        ({}, "not yet", False),
+        ({"optional": True}, Cause.BLANK, True),
+        ({"optional": True}, Cause.WRONG_VALUE, True),
+        ({"is_form_only": True}, Cause.ANSWERED, True),
+        ({"is_form_only": True}, Cause.BLANK, False),
+        ({}, Cause.WRONG_VALUE, False),
     ],
 )
-def test_what_holds_a_notebook_back(changes, status, is_ready):
-    verdicts = [(replace(practice_key("mse"), **changes), Verdict(status, ""))]
+def test_what_holds_a_notebook_back(changes, cause, is_ready):
+    verdicts = [(replace(practice_key("mse"), **changes), Verdict(cause, ""))]
     assert Readiness("00", verdicts, {}, []).is_ready == is_ready

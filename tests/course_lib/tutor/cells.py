@@ -6,9 +6,7 @@ from textwrap import dedent
 
 import numpy as np
 
-from course_lib.checks.attempts import attempt
-from course_lib.checks.judge import judge
-from course_lib.tutor import diagnose_answer
+from course_lib.checks.tutoring import diagnosis_of
 
 _numbers = count()
 
@@ -23,9 +21,9 @@ def notebook(*cells, **variables):
 
 
 def diagnosed(key, function):
-    tried = attempt(function, key.calls, is_plot=key.is_plot)
-    plain = judge(key, tried)
-    verdict = diagnose_answer(key, function, tried, plain)
+    tried = key.attempt(function)
+    plain = key.judge(tried)
+    verdict = plain.diagnosed(diagnosis_of(key, function, tried, plain))
     assert _mark(verdict) == _mark(plain)
     return verdict
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from autograder.kinds.item import KeyRequest
 from autograder.material.keys import make_key
 from autograder.scheme import Exercise, Mistake, Right, Step, figure
 
@@ -17,7 +18,7 @@ def residual_sd(y, p):
 def key_with(method, secret="practice", **options):
     options = {"mistakes": [], "hints": [], "function": "f", **options}
     exercise = Exercise(id="trial", points=2, calls=pairs, right=[Right(method, "Yes.")], **options)
-    return make_key(exercise, "99_trial", 0, secret, None)
+    return make_key(exercise, KeyRequest("99_trial", 0, secret))
 
 
 STEPS = [

@@ -7,8 +7,6 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from course_lib.checks.attempts import attempt
-from course_lib.checks.judge import judge
 from course_lib.tutor import diagnose_answer
 from course_lib.tutor.running.isolation import isolated
 from tests.course_lib.tutor.cells import notebook, told
@@ -16,8 +14,8 @@ from tests.course_lib.tutor.cells import notebook, told
 
 def ready(key, function):
     """The diagnosis, to be called once the check's own calls have had their effects."""
-    tried = attempt(function, key.calls, is_plot=key.is_plot)
-    return lambda: diagnose_answer(key, function, tried, judge(key, tried))
+    tried = key.attempt(function)
+    return lambda: diagnose_answer(key, function, tried, key.judge(tried))
 
 
 def test_variables_and_random_state_stay_as_they_were(key, capfd):

@@ -1,7 +1,6 @@
 """Lines that are named although no edit mends them."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,11 +9,11 @@ import statsmodels.formula.api as smf
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_val_score
 
-from autograder.material.report_code import report_statements
+from autograder.kinds.report_code import report_statements
 from autograder.scheme import Step
 from course_lib.checks.attempts import explain
-from course_lib.checks.forms import form_only
-from course_lib.checks.keys import practice_key
+from course_lib.checks.key_files import practice_key
+from course_lib.checks.kinds.referee import RefereeKey
 from course_lib.tutor.running import trials
 from tests.course_lib.tutor.cells import told
 from tests.course_lib.tutor.conftest import key_with
@@ -38,20 +37,21 @@ def short_search(monkeypatch):
 
 
 @pytest.fixture
-def report_key(key, tmp_path):
-    source = tmp_path / "lesson.py"
-    source.write_text(f'# %% exercise="f"{REPORT}### BEGIN SOLUTION{SOLUTION}### END SOLUTION')
-    return replace(key, rules={"report": report_statements(SimpleNamespace(source=source), "f")})
+def report_key(key):
+    cell = f"{REPORT}### BEGIN SOLUTION{SOLUTION}### END SOLUTION"
+    return RefereeKey(
+        **vars(key), untouched=[None] * len(key.calls), report=report_statements(cell)
+    )
 
 
 def test_a_key_sorts_the_reports_statements_and_an_exam_hides_that(report_key):
-    assert report_key.rules["report"] == {
+    assert report_key.report == {
         "sound": ["sse = np.sum((y - p) ** 2)", "return np.sqrt(sse / df)"],
         "flawed": ["df = np.ptp(p) * np.cos(p[0]) + 40"],
     }
     built = practice_key("father_estimate")
-    assert built.rules["report"]["flawed"]
-    assert "report" not in form_only(built).rules
+    assert built.report["flawed"]
+    assert not built.form_only().report
 
 
 def test_a_sound_line_that_was_changed_is_named(report_key):
@@ -64,7 +64,7 @@ def test_a_sound_line_that_was_changed_is_named(report_key):
 def test_an_idle_change_does_not_give_the_flaw_away(report_key, stepped_key):
     cell = REPORT.replace("df", "count")
     assert told(stepped_key, cell).lines == (3,)
-    assert 3 not in told(replace(stepped_key, rules=report_key.rules), cell).lines
+    assert 3 not in told(replace(report_key, steps=stepped_key.steps), cell).lines
 
 
 def test_a_fit_with_the_right_coefficients_clears_its_line():

@@ -6,7 +6,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from course_lib.checks.arguments import decode
-from course_lib.checks.keys import practice_key
+from course_lib.checks.key_files import practice_key
 from course_lib.tutor import small_case, worked_case
 from tests.course_lib.tutor.cells import diagnosed, notebook, told
 
@@ -107,7 +107,7 @@ def test_right_answers_and_named_mistakes_keep_their_words(key):
 
 
 def test_an_exam_gets_no_diagnosis(key):
-    verdict = told(replace(key, form_only=True), RIGHT.replace("errors ** 2", "errors ^ 2"))
+    verdict = told(replace(key, is_form_only=True), RIGHT.replace("errors ** 2", "errors ^ 2"))
     assert (verdict.lines, verdict.fault) == ((), "")
 
 

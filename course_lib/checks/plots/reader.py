@@ -14,8 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.container import BarContainer
 
-from course_lib.checks.drawings import Drawing
-from course_lib.checks.figure_labels import axis_labels, box_names, is_sideways, line_name
+from course_lib.checks.plots.drawings import Drawing
+from course_lib.checks.plots.legends import axis_labels, box_names, is_sideways, line_name
 
 # pandas, seaborn, statsmodels and scikit-learn all draw through these methods. Listening to them
 # keeps what plt.show(), plt.close() or plt.clf() would discard.

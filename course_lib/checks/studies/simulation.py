@@ -1,13 +1,8 @@
-"""The simulated studies of a Procedure.
-
-Its key has one call, `{"studies": plan}`. A practice plan holds the code that simulates them,
-which keeps the key small. A grading plan holds only their data, under "calls", so that the process
-which runs an answer cannot work out the truths.
-"""
+"""Simulating the studies of a procedure."""
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from importlib import import_module
 from typing import Any
@@ -16,8 +11,6 @@ import numpy as np
 
 from course_lib.checks.arguments import decode, encode
 
-Plan = dict[str, Any]
-
 
 @dataclass(frozen=True)
 class Studies:
@@ -25,19 +18,27 @@ class Studies:
     truths: list[Any]  # with a baseline, each is the new responses and the baseline's predictions
 
 
-def plan_in(calls: list[Any]) -> Plan | None:
-    match calls:
-        case [{"studies": dict(plan)}]:
-            return plan
-    return None
+@dataclass(frozen=True, kw_only=True)
+class StudyPlan:
+    """The studies that an answer is run on, and its time for them.
 
+    A practice plan holds the code that simulates them, which keeps the key small. A grading plan
+    holds only their data, so that the process which runs an answer cannot work out the truths.
+    """
 
-def calls_of(plan: Plan) -> list[Any]:
-    return plan["calls"] if "calls" in plan else simulate(plan).calls
+    count: int
+    seconds: float
+    calls: list[Any] = field(default_factory=list)
+    study: dict[str, Any] | None = None  # this and `baseline` are packed functions
+    baseline: dict[str, Any] | None = None
+    seed: str = ""
 
+    def simulated(self) -> Studies:
+        return _simulate(json.dumps([self.study, self.baseline, self.seed, self.count]))
 
-def simulate(plan: Plan) -> Studies:
-    return _simulate(json.dumps([plan[name] for name in ("study", "baseline", "seed", "count")]))
+    def arguments(self) -> list[Any]:
+        """Each study's arguments, encoded."""
+        return self.calls or self.simulated().calls
 
 
 @lru_cache(maxsize=4)
@@ -59,7 +60,7 @@ def _simulate(recipe: str) -> Studies:
 
 
 def unpack(packed: dict[str, Any]) -> Any:
-    """The function, module or constant that `autograder.material.portable.pack` was given."""
+    """The function, module or constant that `autograder.kinds.portable.pack` was given."""
 
     def each(named: dict[str, Any]) -> dict[str, Any]:
         return {name: unpack(item) for name, item in named.items()}

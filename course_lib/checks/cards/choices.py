@@ -3,25 +3,22 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from course_lib.checks.cards import Card, framed, paragraph, plain_heading, verdict_html
-from course_lib.checks.judge import Verdict, judge_choice
+from course_lib.checks.cards.card import Card, framed, paragraph, plain_heading, verdict_html
 from course_lib.checks.kernel import is_live
-from course_lib.checks.keys import QuestionKey, check_name
+from course_lib.checks.keys import Key
+from course_lib.checks.kinds.question import UNANSWERED, letter_in
 from course_lib.checks.outline import Entry, entry_named
 from course_lib.checks.progress_log import Saved, read_log, save
+from course_lib.checks.verdicts import Cause, Verdict
 
-UNANSWERED = "?"
 
-
-def question_card(key: QuestionKey, typed: Any) -> Card:
-    name = check_name(key)
+def question_card(key: Key, typed: Any) -> Card:
+    name = key.check_name
     entry = entry_named(name)
-    options = {
-        letter: entry.options.get(letter, "") if entry else "" for letter in key.explanations
-    }
+    options = {letter: entry.options.get(letter, "") if entry else "" for letter in key.offered}
 
     def answered(choice: Any) -> tuple[Verdict, str]:
-        verdict, letter = judge_choice(key, choice), _letter(choice, options)
+        verdict, letter = key.judge(key.attempt(choice)), _letter(choice, options)
         save(name, verdict.status if letter else "not started", letter)
         if not letter:
             return verdict, verdict_html(verdict, points=0)
@@ -39,12 +36,12 @@ def recorded_card(entry: Entry, typed: Any) -> Card:
         letter = (is_final and _saved_choice(entry.name)) or _letter(choice, entry.options)
         if not letter:
             letters = ", ".join(f'`"{option}"`' for option in entry.options)
-            verdict = Verdict("not started", f"Answer with one of {letters}, then run this again.")
+            verdict = Verdict(Cause.BLANK, f"Answer with one of {letters}, then run this again.")
             return verdict, verdict_html(verdict, points=0)
         save(entry.name, "answered", letter)
         heading = f"You {'predicted' if is_final else 'chose'} {letter}"
         message = "That stands. Go on, and see what happens." if is_final else "That is recorded."
-        return Verdict("answered", message), framed("answered", heading, paragraph(message))
+        return Verdict(Cause.ANSWERED, message), framed("answered", heading, paragraph(message))
 
     return _card(entry.name, entry.options, typed, answered, final=is_final)
 
@@ -106,5 +103,5 @@ def _saved_choice(name: str) -> str:
 
 
 def _letter(choice: Any, options: Mapping[str, str]) -> str:
-    letter = choice.strip(" ().").lower() if isinstance(choice, str) else ""
+    letter = letter_in(choice)
     return letter if letter in options else ""

@@ -4,19 +4,16 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.material.workbook import Lesson
 from course_lib.notebook.cells import BEGIN_SOLUTION, END_SOLUTION
 from course_lib.tutor.flow import header
 from course_lib.tutor.program import LOOPS, names_in
 from course_lib.tutor.report import wording
 
 
-def report_statements(lesson: Lesson, exercise: str) -> dict[str, list[str]]:
+def report_statements(cell: str) -> dict[str, list[str]]:
     """Only the report's own code, which students have. Sound is what the solution also does."""
-    marked = lesson.source.read_text("utf-8-sig").partition(f' exercise="{exercise}"')[2]
-    cell = marked.partition("\n")[2].partition(END_SOLUTION)[0]
     try:
-        report, solution = map(ast.parse, cell.split(BEGIN_SOLUTION))
+        report, solution = map(ast.parse, cell.partition(END_SOLUTION)[0].split(BEGIN_SOLUTION))
     except (SyntaxError, ValueError):  # the build says what is wrong with the cell
         return {}
     own = names_in(report, ast.Store) - {n.arg for n in ast.walk(report) if isinstance(n, ast.arg)}

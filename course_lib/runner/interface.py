@@ -11,7 +11,8 @@ if TYPE_CHECKING:  # these are slow to import
     from nbformat import NotebookNode
 
     from course_lib.checks.attempts import Attempt
-    from course_lib.checks.judge import Verdict
+    from course_lib.checks.keys import Key
+    from course_lib.checks.verdicts import Diagnosis
 
 
 @dataclass(frozen=True)
@@ -34,16 +35,16 @@ class Limits:
 
 @dataclass(frozen=True)
 class Probe:
-    """A function to call. Of a key, only the arguments reach the student's process."""
+    """An answer to try. Of a key, only its kind and its inputs reach the student's process."""
 
     exercise: str
     function: str
-    calls: list[Any]
-    is_plot: bool = False
-    is_right: "Callable[[Attempt], bool] | None" = None  # a right attempt is not made again
+    inputs: Any
+    kind: "type[Key]"
+    settles: "Callable[[Attempt], bool] | None" = None  # then the attempt is not made again
     seconds: float = 0  # its time, where that is more than a cell's
-    key: str = ""  # the name of the practice key, by which the tutor finds it
-    unseen: "Probe | None" = None  # the same function, with the arguments that decide its mark
+    tutor_key: str = ""  # the name of the practice key, by which the tutor finds it
+    unseen: "Probe | None" = None  # the same answer, with the inputs that decide its mark
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,5 @@ class Run:
     attempts: "dict[str, list[Attempt]]"  # where the test cell stands, then at the end
     notes: list[str]
     unseen: "dict[str, list[Attempt]]" = field(default_factory=dict)  # to judge, never to show
-    diagnosed: "dict[str, Verdict]" = field(
-        default_factory=dict
-    )  # of each last attempt: words only
+    diagnosed: "dict[str, Diagnosis]" = field(default_factory=dict)  # of each last attempt
     figures: dict[str, list[str]] = field(default_factory=dict)  # what answers drew, as base64 PNG

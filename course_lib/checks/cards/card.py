@@ -7,7 +7,7 @@ from html import escape, unescape
 from typing import Any
 from urllib.parse import quote
 
-from course_lib.checks.charts import figure_html
+from course_lib.checks.cards.charts import figure_html
 from course_lib.checks.verdicts import Verdict
 
 SIGNS = {"not started": "○", "not yet": "✗", "correct": "✓", "answered": "●", "hint": "?"}

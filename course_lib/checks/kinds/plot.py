@@ -1,38 +1,74 @@
-"""Judging a plot: its data first, then whether its labels tell the truth about that data."""
+"""A function that draws. Its data is judged first, and then whether its labels are true to it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any
 
-from course_lib.checks.drawings import Drawing, Wanted, boxes_used, names_given
+from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key, Outcome
+from course_lib.checks.kinds.function import MIN_GAP, FunctionKey
 from course_lib.checks.labels import names_instead
-from course_lib.checks.verdicts import ANSWERED, Verdict, verdict_for
+from course_lib.checks.plots.drawings import Drawing, Wanted, boxes_used, names_given
+from course_lib.checks.verdicts import ANSWERED, Cause, Verdict
 
 FIGURE_TOLERANCE = 1e-4
 MISLABELED_SHARE = 0.5
+_EMPTY = Verdict(Cause.WRONG_FORM, "Your function drew nothing.")
 
 
-def judge_figures(key: Key, results: list[Any]) -> Verdict:
-    try:
-        drawings = [Drawing.from_json(result) for result in results]
-    except ValueError:
-        return Verdict("not yet", "Your figure holds too much to check. Draw only what is asked.")
-    if key.form_only:
-        blank = any(drawing.is_empty for drawing in drawings)
-        return Verdict("not yet", "Your function drew nothing.") if blank else ANSWERED
-    tolerance = max(key.tolerance, FIGURE_TOLERANCE)
-    outcome, wanted, explained = _match(key.outcomes, drawings, tolerance)
-    if outcome and outcome.mistake:
-        return verdict_for(key, outcome)
-    if outcome:
-        return _with_labels_read(verdict_for(key, outcome), wanted, drawings, tolerance)
-    right = [outcome for outcome in key.outcomes if outcome.mistake is None]
-    if _match(right, [drawing.transposed() for drawing in drawings], tolerance)[0]:
-        message = "The data is right, but the axes are swapped. Which variable goes across?"
-        return Verdict("not yet", message, key.points * MISLABELED_SHARE, "axes swapped")
-    fault = _data_fault(Wanted(**key.outcomes[0].variants[0][0]), drawings[0], explained)
-    return Verdict("not yet", f"{fault} {key.otherwise}".strip())
+@dataclass(frozen=True, kw_only=True)
+class PlotKey(FunctionKey):
+    KIND = "plot"
+    DRAWS = True
+
+    @staticmethod
+    def _result(answer: Any, arguments: tuple[Any, ...]) -> Any:
+        from course_lib.checks.plots.reader import recording  # matplotlib is slow to import
+
+        with recording() as drawing:
+            answer(*arguments)
+        return vars(drawing)
+
+    def example_attempt(self, variant: list[Any]) -> Attempt:
+        return Attempt([vars(Wanted(**item).example()) for item in variant])
+
+    def could_confuse(self, one: Outcome, other: Outcome) -> bool:
+        tolerance = max(MIN_GAP, 10 * self.tolerance)
+        examples = (self.example_attempt(variant).results for variant in other.variants)
+        return any(_match([one], [*map(Drawing.from_json, it)], tolerance)[0] for it in examples)
+
+    def accepts_rounding_like(self, practice: Key) -> bool:
+        return True
+
+    def _is_readable(self, result: Any) -> bool:
+        return True  # `Drawing.from_json` vets it
+
+    def _right_forms(self) -> list[Outcome]:
+        return []
+
+    def _judge_results(self, results: list[Any]) -> Verdict:
+        try:
+            drawings = [Drawing.from_json(result) for result in results]
+        except ValueError:
+            fault = "Your figure holds too much to check. Draw only what is asked."
+            return Verdict(Cause.WRONG_FORM, fault)
+        if self.is_form_only:
+            return _EMPTY if any(drawing.is_empty for drawing in drawings) else ANSWERED
+        tolerance = max(self.tolerance, FIGURE_TOLERANCE)
+        outcome, wanted, explained = _match(self.outcomes, drawings, tolerance)
+        if outcome and outcome.mistake:
+            return self._verdict_for(outcome)
+        if outcome:
+            return _with_labels_read(self._verdict_for(outcome), wanted, drawings, tolerance)
+        right = [outcome for outcome in self.outcomes if outcome.mistake is None]
+        if _match(right, [drawing.transposed() for drawing in drawings], tolerance)[0]:
+            message = "The data is right, but the axes are swapped. Which variable goes across?"
+            score = self.points * MISLABELED_SHARE
+            return Verdict(Cause.NAMED_MISTAKE, message, score, "axes swapped")
+        if drawings[0].is_empty:
+            return replace(_EMPTY, message=self._advised(_EMPTY.message))
+        fault = _data_fault(Wanted(**self.outcomes[0].variants[0][0]), drawings[0], explained)
+        return Verdict(Cause.WRONG_VALUE, self._advised(fault))
 
 
 def _match(
@@ -76,7 +112,7 @@ def _with_labels_read(
     given = names_given(want, drawing, tolerance)
     if found := _swapped_axis_labels(want, drawing) or _misnamed_series(given):
         message, score = f"The data is right, but {found}", verdict.score * MISLABELED_SHARE
-        return Verdict("not yet", message, score, "labels contradict the data")
+        return Verdict(Cause.NAMED_MISTAKE, message, score, "labels contradict the data")
     missing = [
         f"the {axis} axis"
         for at, axis in enumerate(("horizontal", "vertical"))
@@ -118,8 +154,6 @@ def _shown(label: str) -> str:
 
 
 def _data_fault(wanted: Wanted, drawing: Drawing, explained: set[int]) -> str:
-    if drawing.is_empty:
-        return "Your function drew nothing."
     if explained:
         return f"The right boxes are there, but so are {len(drawing.boxes) - len(explained)} more."
     if wanted.boxes and len(drawing.boxes) != len(wanted.boxes):

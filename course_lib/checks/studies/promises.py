@@ -75,11 +75,19 @@ def _drawn(values: Array) -> list[Any]:
     return np.nan_to_num(values, posinf=1e300, neginf=-1e300).tolist()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Promise(ABC):
-    rules: dict[str, Any]
+    KIND: ClassVar[str]
     # The columns for which a table also holds a sound method's values, after the answer's own.
     compared: ClassVar[tuple[int, ...]] = ()
+
+    @classmethod
+    def of_kind(cls, kind: str) -> "type[Promise]":
+        return next(promise for promise in Promise.__subclasses__() if kind == promise.KIND)
+
+    def is_misreported(self, table: Array) -> bool:
+        """Whether the answer gave decisions where it should give p-values."""
+        return False
 
     @abstractmethod
     def form(self, truth: Array) -> str:
@@ -99,10 +107,17 @@ class Promise(ABC):
     def figure(self, table: Array) -> dict[str, Any]: ...
 
 
+@dataclass(frozen=True, kw_only=True)
 class Intervals(Promise):
     """Rows: the share covered, the mean width, and the first interval's ends less its truth."""
 
+    KIND = "Interval"
     compared = (2, 3)
+    level: float
+    coverage: float = 0
+    width: float = 0
+    narrowest: float = 0
+    sound_width: float = 0
 
     def form(self, truth: Array) -> str:
         ends = "2 numbers, the lower and the upper end"
@@ -116,11 +131,11 @@ class Intervals(Promise):
         return [np.mean((low <= 0) & (high >= 0)), np.mean(high - low), low[0], high[0]]
 
     def measures(self, table: Array) -> list[Measure]:
-        coverage, line = table[..., 0], self.rules["coverage"]
+        coverage, line = table[..., 0], self.coverage
         se = _share_se(line, coverage.shape[-1])
         if ((coverage > 0) & (coverage < 1)).any():  # each study has several intervals
             se = np.minimum(se, coverage.std(-1) / np.sqrt(coverage.shape[-1]))
-        widths = np.minimum(table[..., 1] / self.rules["sound_width"], MAX_WEIGHT)
+        widths = np.minimum(table[..., 1] / self.sound_width, MAX_WEIGHT)
         width, width_se = _ratio(widths, np.ones_like(widths))
         above, below = (table[..., 2] > 0).sum(), (table[..., 3] < 0).sum()
         missing = "too narrow", "They are too narrow."
@@ -129,7 +144,7 @@ class Intervals(Promise):
             missing = "off center", f"They are off center: nearly every miss is {side} the truth."
         padded = "They are too wide: an interval can always cover by saying little."
         return [
-            Measure(self.rules["width"] - width, width_se, "too wide", padded),
+            Measure(self.width - width, width_se, "too wide", padded),
             Measure(coverage.mean(-1) - line, se, *missing),
             self._centering(table[..., 2], table[..., 3]),
             self._level(table[..., 2:4], table[..., 4:6]),
@@ -147,8 +162,8 @@ class Intervals(Promise):
         width, variance = widths.mean(-1, keepdims=True), squares.mean(-1, keepdims=True)
         reach, influence = width / np.sqrt(variance), widths / width - squares / variance / 2
         se = (influence[0] - influence[1]).std(-1) / np.sqrt(own.shape[-2])
-        margin = np.log(reach[0, ..., 0] / reach[1, ..., 0] / self.rules["narrowest"]) + 4 * se
-        advice = f"They are too narrow for {100 * self.rules['level']:g}% intervals."
+        margin = np.log(reach[0, ..., 0] / reach[1, ..., 0] / self.narrowest) + 4 * se
+        advice = f"They are too narrow for {100 * self.level:g}% intervals."
         return Measure(margin, np.maximum(se, 0.01), "too narrow", advice)
 
     def _centering(self, low: Array, high: Array) -> Measure:
@@ -157,7 +172,7 @@ class Intervals(Promise):
         offsets = np.nan_to_num((low + high) / (high - low)).clip(-2, 2)  # in half widths
         offset, spread = offsets.mean(-1), np.maximum(offsets.std(-1), 0.1)
         misses = np.where(offset > 0, (low > 0).mean(-1), (high < 0).mean(-1))
-        usual = 1 - self.rules["level"]
+        usual = 1 - self.level
         margin = np.maximum(
             (MAX_OFFSET - abs(offset)) / (spread / np.sqrt(count)),
             (usual - misses) / _share_se(usual, count),
@@ -169,29 +184,39 @@ class Intervals(Promise):
         return Measure(margin, 1.0, "off center", advice)
 
     def reading(self, table: Array) -> str:
-        covered, width = table[:, 0], table[:, 1].mean() / self.rules["sound_width"]
+        covered, width = table[:, 0], table[:, 1].mean() / self.sound_width
         often = f"in {covered.sum():.0f} of {len(table)} studies"
         if not np.isin(covered, (0, 1)).all():
             often = f"{covered.mean():.0%} of the time over {len(table)} studies"
         wide = f"{width:.2f} times as wide as a sound method's" if width < 1e4 else "unbounded"
-        level = f"{100 * self.rules['level']:g}%"
+        level = f"{100 * self.level:g}%"
         return f"Your {level} intervals caught the truth {often}, and on average are {wide}."
 
     def figure(self, table: Array) -> dict[str, Any]:
         return {"chart": "intervals", "rows": _drawn(table[:STUDIES_DRAWN, 2:4])}
 
 
+@dataclass(frozen=True, kw_only=True)
 class Tests(Promise):
     """Rows: whether the effect is real, whether it was declared, and the p-value."""
 
+    KIND = "HypothesisTest"
+    level: float
+    decision: bool
+    false_alarms: float = 0
+    power: float = 0
+
+    def is_misreported(self, table: Array) -> bool:
+        return not self.decision and bool(np.isin(table[:, 2], (0, 1)).all())
+
     def form(self, truth: Array) -> str:
-        return "`True` or `False`" if self.rules["decision"] else "one p-value, from 0 to 1"
+        return "`True` or `False`" if self.decision else "one p-value, from 0 to 1"
 
     def row(self, result: Any, truth: Array) -> list[float]:
         (p,) = _sized(result, 1)
-        if p < 0 or p > 1 or (self.rules["decision"] and p not in (0, 1)):
+        if p < 0 or p > 1 or (self.decision and p not in (0, 1)):
             raise WrongForm
-        return [float(truth), p if self.rules["decision"] else p <= self.rules["level"], p]
+        return [float(truth), p if self.decision else p <= self.level, p]
 
     def _counts(self, table: Array) -> list[tuple[Any, Any]]:
         real, declared = table[..., 0], table[..., 1]
@@ -199,8 +224,8 @@ class Tests(Promise):
 
     def measures(self, table: Array) -> list[Measure]:
         (alarms, nulls), (found, effects) = self._counts(table)
-        most, least = self.rules["false_alarms"], self.rules["power"]
-        promised = f"That is too many false alarms for a {100 * self.rules['level']:g}% test."
+        most, least = self.false_alarms, self.power
+        promised = f"That is too many false alarms for a {100 * self.level:g}% test."
         timid = "It misses too many real effects: a test can avoid false alarms by never ringing."
         return [
             Measure(most - alarms / nulls, _share_se(most, nulls), "false alarms", promised),
@@ -216,13 +241,17 @@ class Tests(Promise):
 
     def figure(self, table: Array) -> dict[str, Any]:
         rows = [[float(part), float(whole)] for part, whole in self._counts(table)]
-        return {"chart": "rates", "rows": rows, "marks": [self.rules["level"], self.rules["power"]]}
+        return {"chart": "rates", "rows": rows, "marks": [self.level, self.power]}
 
 
+@dataclass(frozen=True, kw_only=True)
 class Claims(Promise):
     """Rows: the error on new data, and the error that was claimed."""
 
+    KIND = "ClaimedError"
     compared = (1,)
+    loss: str
+    within: float = 0
 
     def form(self, truth: Array) -> str:
         claim = "one number, the error that you expect"
@@ -234,11 +263,11 @@ class Claims(Promise):
         parts = parts_of(result) or []
         if len(parts) != 2:
             raise WrongForm
-        return [_loss(self.rules, truth, parts[0]), *_sized(parts[1], 1)]
+        return [_loss(self.loss, truth, parts[0]), *_sized(parts[1], 1)]
 
     def measures(self, table: Array) -> list[Measure]:
         ratio, se = _ratio(table[..., 1], table[..., 0])
-        most = 1 + self.rules["within"]
+        most = 1 + self.within
         return [
             Measure(ratio - 1 / most, se, "optimistic", "Your claims are too optimistic."),
             Measure(most - ratio, se, "pessimistic", "Your claims are too pessimistic."),
@@ -267,20 +296,25 @@ class Claims(Promise):
         return {"chart": "pairs", "rows": _drawn(table[:STUDIES_DRAWN, :2]), "labels": labels}
 
 
+@dataclass(frozen=True, kw_only=True)
 class Predictions(Promise):
     """Rows: the baseline's error on new data, and the answer's."""
+
+    KIND = "Prediction"
+    loss: str
+    ratio: float = 0
 
     def form(self, truth: Array) -> str:
         return f"{truth.shape[1]} predictions, one for each new row"
 
     def row(self, result: Any, truth: Array) -> list[float]:
-        return [LOSSES[self.rules["loss"]](*truth), _loss(self.rules, truth[0], result)]
+        return [LOSSES[self.loss](*truth), _loss(self.loss, truth[0], result)]
 
     def measures(self, table: Array) -> list[Measure]:
         baseline, own = table[..., 0], table[..., 1]
         ratio, se = _ratio(np.minimum(own, MAX_WEIGHT * baseline.max(-1, keepdims=True)), baseline)
-        advice = f"It should be clearly below {self.rules['ratio']:g} times the baseline's."
-        return [Measure(self.rules["ratio"] - ratio, se, "predicts poorly", advice)]
+        advice = f"It should be clearly below {self.ratio:g} times the baseline's."
+        return [Measure(self.ratio - ratio, se, "predicts poorly", advice)]
 
     def reading(self, table: Array) -> str:
         baseline, own = table.mean(0)
@@ -294,17 +328,7 @@ class Predictions(Promise):
         return {"chart": "pairs", "rows": _drawn(table[:STUDIES_DRAWN]), "labels": labels}
 
 
-def _loss(rules: dict[str, Any], responses: Array, result: Any) -> float:
+def _loss(loss: str, responses: Array, result: Any) -> float:
     predicted = _sized(result, responses.size)
     finite = np.isfinite(predicted).all()
-    return LOSSES[rules["loss"]](responses.ravel(), predicted) if finite else np.nan
-
-
-def promise_of(rules: dict[str, Any]) -> Promise:
-    kinds: dict[str, type[Promise]] = {
-        "Interval": Intervals,
-        "HypothesisTest": Tests,
-        "ClaimedError": Claims,
-        "Prediction": Predictions,
-    }
-    return kinds[rules["promise"]](rules)
+    return LOSSES[loss](responses.ravel(), predicted) if finite else np.nan

@@ -2,16 +2,24 @@
 
 from typing import Any
 
-from course_lib.checks.cards import Card, folded, framed, link, listed, paragraph, small, with_code
-from course_lib.checks.keys import Key, check_name
+from course_lib.checks.cards.card import (
+    Card,
+    folded,
+    framed,
+    link,
+    listed,
+    paragraph,
+    small,
+    with_code,
+)
+from course_lib.checks.keys import Key
 from course_lib.checks.outline import entry_named
-
-TUTORED = ("exercise", "referee")  # the kinds whose answer is one computation
+from course_lib.checks.tutoring import worked_steps
 
 
 def hint_count(key: Key) -> int:
-    """An exam has none."""
-    return 0 if key.form_only else len(key.hints) + 1
+    """How many hints an exercise has, with the worked case. An exam has none."""
+    return 0 if key.is_form_only else len(key.hints) + 1
 
 
 def hints_card(key: Key, answer: Any, asked: int) -> Card:
@@ -42,11 +50,9 @@ def reread(section: str) -> str:
 
 
 def _last_hint(key: Key, answer: Any) -> tuple[str, str]:
-    """As HTML and as text."""
-    from course_lib.tutor import worked_case  # a right answer need not wait for it
-
-    steps = worked_case(key, answer) if key.kind in TUTORED else []
-    entry = entry_named(check_name(key))
+    """The worked case and the section to reread, as HTML and as text."""
+    steps = worked_steps(key, answer)
+    entry = entry_named(key.check_name)
     html = (
         "<div>A small case, step by step:</div>" + listed([*map(with_code, steps)]) if steps else ""
     )

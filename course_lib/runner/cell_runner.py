@@ -17,9 +17,9 @@ from course_lib.checks.attempts import MAX_OUTPUT
 from course_lib.notebook.cells import code_to_run, is_answer
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.clock import Clock
+from course_lib.runner.interface import Limits
 from course_lib.runner.outputs import error_output, vetted
 from course_lib.runner.session import WHOLE_CELL, Conversation, Stopped
-from course_lib.runner.values import Limits
 
 Launch = Callable[[], AbstractContextManager[Conversation]]
 
@@ -29,7 +29,7 @@ MAX_STOPS = 12  # then only definitions run outside the answer cells; at twice t
 _log = logging.getLogger(__name__)
 
 
-class Player:
+class CellRunner:
     def __init__(
         self, notebook: NotebookNode, limits: Limits, launch: Launch, clock: Clock
     ) -> None:

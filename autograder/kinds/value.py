@@ -1,0 +1,98 @@
+"""A number, a choice, or all the choices that apply."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from autograder.kinds.fixed_answer import FixedAnswerItem
+from autograder.kinds.item import Built, Faults, KeyRequest, outcome_faults
+from autograder.kinds.parts import Mistake
+from course_lib.checks.keys import Outcome
+from course_lib.checks.kinds.value import ValueKey
+from course_lib.checks.results import shortened
+
+Answer = float | str | Collection[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Value(FixedAnswerItem):
+    """A number, a choice, or a set of all the choices that apply."""
+
+    answer: Answer
+    also_right: Sequence[Answer] = ()  # other answers that earn every point
+    within: float | None = None  # of a number; by default 0.5% of it
+    explanations: dict[str, str] = field(default_factory=dict)  # for each option of a choice
+    message: str = ""  # for the right answer
+    mistakes: Sequence[Mistake] = ()
+
+    def named_mistakes(self) -> Sequence[Mistake]:
+        return self.mistakes
+
+    def definition_faults(self) -> Faults:
+        if any(mistake.share == 1 for mistake in self.mistakes):
+            yield "a mistake's share must be below 1. List an answer worth all in `also_right`."
+        if not isinstance(self.also_right, list | tuple):
+            yield "`also_right` must be a list of answers."
+        yield from super().definition_faults()
+
+    def key(self, request: KeyRequest) -> ValueKey:
+        fields = self._number_fields() if isinstance(self.answer, Real) else self._choice_fields()
+        return ValueKey(**self._key_fields(request), **fields)
+
+    def self_test(self, built: Built) -> Faults:
+        yield from super().self_test(built)
+        yield from outcome_faults(built.key(self))
+
+    def _starter(self, check_name: str) -> str:
+        if not self.explanations:
+            return f"{self.name} = ...  # Put your number in place of the dots."
+        if isinstance(self.answer, str):
+            return f'{self.name} = "?"  # Put your choice in place of the ?'
+        return f"{self.name} = ...  # In place of the dots, list all that apply, each in quotes."
+
+    def _choice_fields(self) -> dict[str, Any]:
+        options = list(self.explanations)
+
+        def chosen(answer: Any) -> list[str]:
+            names = [answer] if isinstance(answer, str) else sorted(answer)
+            if len(options) < 2 or not set(names) <= set(options):
+                raise ValueError(
+                    "`explanations` must give two or more options, the answer among them"
+                )
+            return names
+
+        def right(answer: Answer, message: str = "") -> Outcome:
+            why = message or " ".join(self.explanations[option] for option in chosen(answer))
+            return Outcome(None, 1.0, why, [[chosen(answer)]])
+
+        outcomes = [right(self.answer, self.message), *map(right, self.also_right)]
+        outcomes += [
+            Outcome(m.name, m.share, m.message, [[chosen(m.methods)]]) for m in self.mistakes
+        ]
+        return {
+            "outcomes": outcomes,
+            "options": options,
+            "is_all_that_apply": not isinstance(self.answer, str),
+            "explanations": dict(self.explanations),
+        }
+
+    def _number_fields(self) -> dict[str, Any]:
+        def variants(numbers: Any) -> list[list[float]]:
+            return [[shortened(float(number))] for number in np.ravel(numbers)]
+
+        rights = variants([self.answer, *self.also_right])
+        within = abs(rights[0][0]) / 200 if self.within is None else self.within
+        if not (np.isfinite(rights).all() and 0 <= within < math.inf):
+            raise ValueError("`answer` must be finite, and `within` 0 or more")
+        wrong = [Outcome(m.name, m.share, m.message, variants(m.methods)) for m in self.mistakes]
+        for outcome in wrong:
+            if any(abs(a - b) <= 2 * within for (a,) in outcome.variants for (b,) in rights):
+                raise ValueError(
+                    f'"{outcome.mistake}" is too near the answer for `within={within:g}`'
+                )
+        outcomes = [Outcome(None, 1.0, self.message or "That is it.", rights), *wrong]
+        return {"outcomes": outcomes, "within": shortened(float(within))}

@@ -1,0 +1,1 @@
+"""What a student sees: cards, hints, buttons and charts."""

@@ -1,0 +1,160 @@
+"""A data set that an id draws from a pool, and a report of its fault, remedy and estimate."""
+
+import hashlib
+import unicodedata
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from course_lib.batch import in_batch
+from course_lib.checks.arguments import decode
+from course_lib.checks.attempts import Attempt
+from course_lib.checks.fixed_answers import (
+    FixedAnswerKey,
+    as_choices,
+    as_number,
+    is_blank,
+    is_within,
+)
+from course_lib.checks.key_files import practice_key
+from course_lib.checks.results import plain
+from course_lib.checks.verdicts import ANSWERED, Cause, Review, Verdict, quoted
+
+SHARES = {"diagnosis": 0.4, "remedy": 0.3, "estimate": 0.3}
+
+
+@dataclass(frozen=True)
+class CaseTruth:
+    fault: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Treatment:
+    """What a fault calls for, and what the card says of it."""
+
+    remedies: list[str]
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseKey(FixedAnswerKey):
+    KIND = "case"
+
+    pool: list[Any]  # encoded data sets
+    diagnoses: list[str]
+    remedies: list[str]
+    truths: list[CaseTruth] = field(default_factory=list)  # of each data set
+    faults: dict[str, Treatment] = field(default_factory=dict)
+    within: float = 0
+
+    @property
+    def offered(self) -> list[str]:
+        return [*self.diagnoses, *self.remedies]
+
+    def place_of(self, entered: str) -> int:
+        """Which data set of the pool this id draws."""
+        digest = hashlib.sha256(f"{self.id}/{entered}".encode(errors="replace")).digest()
+        return int.from_bytes(digest) % len(self.pool)
+
+    def solution_notes(self) -> list[str]:
+        return [
+            "This solves one case. For the truth of yours, put your own id in the report above, "
+            "and run it and its check."
+        ]
+
+    def _not_started(self) -> Verdict:
+        return Verdict(Cause.BLANK, "Enter an id, study your data set, and fill in the report.")
+
+    def _judge(self, attempt: Attempt) -> Verdict:
+        match attempt.results[0]:
+            case {"labels": labels, "values": values} if set(SHARES) <= set(labels):
+                report = dict(zip(labels, values, strict=True))
+            case _:
+                form = "a dict of `id`, `diagnosis`, `remedy` and `estimate`"
+                fault = f"`{self.function}` should be {form}."
+                return Verdict(Cause.WRONG_FORM, fault, review=Review.UNREAD)
+        if all(is_blank(report[part]) for part in SHARES):
+            return self._not_started()
+        entered = _entered(report.get("id"))
+        if not entered:
+            fault = "The id is missing, so your data set is unknown."
+            return Verdict(Cause.WRONG_FORM, fault, review=Review.UNREAD)
+        verdict = self._judge_report(report, entered)
+        return replace(verdict, case_id=entered if self.for_credit else "")
+
+    def _judge_report(self, report: dict[str, Any], entered: str) -> Verdict:
+        given: dict[str, Any] = {"estimate": as_number(report["estimate"])}
+        wanted = {"estimate": "one number"}
+        for part, options in ("diagnosis", self.diagnoses), ("remedy", self.remedies):
+            chosen = as_choices(report[part], options)
+            given[part] = chosen.pop() if chosen and len(chosen) == 1 else None
+            wanted[part] = f"one of {quoted(options)}"
+        unread = [part for part in SHARES if given[part] is None]
+        advice = " ".join(f"The {part} should be {wanted[part]}." for part in unread)
+        if self.is_form_only:
+            return Verdict(Cause.WRONG_FORM, advice) if unread else ANSWERED
+        truth = self.truths[self.place_of(entered)]
+        treatment = self.faults[truth.fault]
+        right = {
+            "diagnosis": given["diagnosis"] == truth.fault,
+            "remedy": given["remedy"] in treatment.remedies,
+            "estimate": "estimate" not in unread
+            and is_within(given["estimate"], truth.value, self.within),
+        }
+        score = round(self.points * sum(SHARES[part] for part in SHARES if right[part]), 9)
+        if unread:
+            # The truth stays hidden until the report is whole. A misspelled option may be right.
+            misspelled = any(not is_blank(report[part]) for part in unread)
+            review = Review.UNREAD if misspelled else None
+            return Verdict(Cause.WRONG_FORM, advice, score, review=review)
+        marks = ", ".join(f"{part} {'right' if right[part] else 'wrong'}" for part in SHARES)
+        message = (
+            f'{marks.capitalize()}. The truth of this case: `"{truth.fault}"`, which calls for '
+            f"{' or '.join(quoted([remedy]) for remedy in treatment.remedies)}. The true value is "
+            f"{truth.value:.4g}, and an estimate within {self.within:g} of it counts. "
+            f"{treatment.message}"
+        )
+        message += "" if self.for_credit else " Enter another id to draw another case."
+        if all(right.values()):
+            return Verdict(Cause.RIGHT, message, self.points)
+        wrong = next(part for part in SHARES if not right[part])
+        return Verdict(Cause.NAMED_MISTAKE, message, score, f"{truth.fault}: wrong {wrong}")
+
+    def _form_fields(self) -> dict[str, Any]:
+        return {"pool": self.pool, "diagnoses": self.diagnoses, "remedies": self.remedies}
+
+
+def draw_case(id: str, student_id: str | int) -> pd.DataFrame:
+    """The data set that `student_id` draws from a case's pool.
+
+    Parameters
+    ----------
+    id
+        The exercise's id.
+    student_id
+        Any text or whole number. Capitals and spaces make no difference.
+
+    Returns
+    -------
+    DataFrame
+        The same on any computer. It has no rows while `student_id` is blank.
+    """
+    key = practice_key(id)
+    if not isinstance(key, CaseKey):
+        raise ValueError(f'The exercise "{id}" has no cases to draw.')
+    entered = _entered(plain(student_id))
+    data = decode(key.pool[key.place_of(entered)])
+    if not (entered or in_batch()):
+        print("Enter an id to get your data set.")
+    return data if entered else data.iloc[:0]
+
+
+def _entered(result: Any) -> str:
+    """An id in the one spelling that chooses the data set; empty if there is none."""
+    if isinstance(result, float) and result.is_integer():
+        return str(int(result))
+    if not isinstance(result, str) or is_blank(result):
+        return ""
+    return "".join(unicodedata.normalize("NFKC", result).casefold().split())

@@ -1,0 +1,1 @@
+"""Reading the data and labels that a plot shows."""

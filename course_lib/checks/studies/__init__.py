@@ -1,0 +1,1 @@
+"""The simulated studies on which a procedure is judged."""

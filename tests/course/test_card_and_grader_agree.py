@@ -1,0 +1,131 @@
+"""Every listed answer of every exercise gets the same score and reason from card and grader."""
+
+import linecache
+import sys
+from copy import deepcopy
+from functools import cache
+from itertools import zip_longest
+
+import matplotlib.pyplot as plt
+import pytest
+
+from autograder.material.assignment import assignment_of, mark_run, opening_of
+from autograder.material.student_copies import make_student_copy
+from autograder.sandbox.runner import Runner
+from autograder.scheme import Case, Exercise, Procedure, Value, methods_of
+from course_lib.checks.feedback import judged
+from course_lib.checks.key_files import practice_key
+from course_lib.notebook.cells import grade_id, is_answer
+from course_lib.notebook.repair import rebuild
+from tests.course.catalog import LESSONS, ROOT, every_notebook
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="too slow without the fork server")
+# The grader's process gets the scheme's methods through this cell.
+OPENING = f"""
+import sys
+sys.path.append({str(ROOT)!r})
+from tests.course.listed_answers import listed
+"""
+
+
+def call(name, item, entry, number):
+    return f"listed({name!r}, {item.id!r}, {entry}, {number})(*arguments)"
+
+
+def function_answers(name, item):
+    """Each as a cell's source, with the name of its mistake or None."""
+    define = f"def {item.name}(*arguments):\n    "
+    for entry, listed in enumerate([*item.right, *item.named_mistakes()]):
+        for number in range(len(methods_of(listed))):
+            source = f"{define}return {call(name, item, entry, number)}"
+            yield source, getattr(listed, "name", None)
+    right = call(name, item, 0, 0)
+    for barred in getattr(item, "from_scratch", ()):
+        use = f"sys.{barred.rpartition('.')[2]}"
+        yield f"{define}return {right} if arguments else {use}", "library's version used"
+        yield f"{define}assert arguments or {use}\n    return {right}", None
+
+
+def value_answers(name, item):
+    for outcome in practice_key(f"{name}/{item.id}").outcomes:
+        for (value,) in outcome.variants:
+            yield f"{item.name} = {value!r}", outcome.mistake
+
+
+def case_answers(name, item):
+    key = practice_key(f"{name}/{item.id}")
+    truth = key.truths[key.place_of("7")]
+    report = {"id": "7", "diagnosis": truth.fault, "remedy": key.faults[truth.fault].remedies[0]}
+    yield f"{item.name} = {report | {'estimate': truth.value}}", None
+    yield f"{item.name} = {report | {'estimate': 1e9}}", f"{truth.fault}: wrong estimate"
+
+
+ANSWERS = {
+    Exercise: function_answers,
+    Procedure: function_answers,
+    Value: value_answers,
+    Case: case_answers,
+}
+
+
+def answers_to(name, item):
+    answers = next(it for kind, it in ANSWERS.items() if isinstance(item, kind))
+    return [(item, *answer) for answer in answers(name, item)]
+
+
+def on_the_card(name, item, source):
+    namespace, cell = {"__name__": "__main__"}, f"<{item.id} {hash(source)}>"
+    linecache.cache[cell] = len(source), None, source.splitlines(keepends=True), cell
+    exec(OPENING, namespace)
+    exec(compile(source, cell, "exec"), namespace)
+    verdict = judged(practice_key(f"{name}/{item.id}"), namespace[item.name])[1]
+    plt.close("all")
+    return verdict
+
+
+@cache
+def answers_only(name):
+    """The student copy without the lesson, which no listed answer needs."""
+    copy = make_student_copy(LESSONS[name].master)
+    first = next(cell for cell in copy.cells if cell.cell_type == "code")
+    first.source = OPENING
+    copy.cells = [first, *(cell for cell in copy.cells if grade_id(cell))]
+    return copy
+
+
+def handed_in(name, answers):
+    notebook = deepcopy(answers_only(name))
+    sources = {item.id: source for item, source, _ in answers}
+    for cell in filter(is_answer, notebook.cells):
+        cell.source = sources.get(grade_id(cell), "")
+    return rebuild(notebook, answers_only(name)).notebook
+
+
+@pytest.fixture(scope="module")
+def runner():
+    with Runner(
+        confined=False, workers=1, openings=[opening_of(answers_only("00_start_here"))]
+    ) as it:
+        yield it
+
+
+@every_notebook
+def test_the_card_and_the_grader_give_the_same_score_and_reason(name, runner):
+    assignment = assignment_of(LESSONS[name], answers_only(name), "secret")
+    by_exercise = [answers_to(name, item) for item in LESSONS[name].exercises()]
+    students = [[*filter(None, answers)] for answers in zip_longest(*by_exercise)]
+    jobs = []
+    for answers in students:
+        given = {item.id for item, *_ in answers}
+        probes = [probe for probe in assignment.probes if probe.exercise in given]
+        jobs.append((answers, handed_in(name, answers), probes))
+    compared = 0
+    for answers, run in runner.run_all(jobs):
+        marks = {mark.exercise: mark for mark in mark_run(assignment, run)}
+        for item, source, mistake in answers:
+            card, mark = on_the_card(name, item, source), marks[item.id]
+            assert card.mistake == mistake, (source, card.message)
+            said = mark.score, mark.cause, mark.mistake, mark.message
+            assert said == (card.score, card.cause, card.mistake, card.message), source
+            compared += 1
+    assert compared == sum(map(len, by_exercise)) > 0

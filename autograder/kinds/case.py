@@ -43,6 +43,7 @@ class Case(FixedAnswerItem):
     faults: Sequence[Fault]
     within: float  # of the true value
     size: int = 48
+    in_a_row: int = 0  # the run of right reports that the prompt asks for
 
     def key(self, request: KeyRequest) -> Key:
         # Students analyze the pool that they were given, so no secret changes it.
@@ -70,6 +71,7 @@ class Case(FixedAnswerItem):
             truths=truths,
             faults={it.name: Treatment(it.remedies, it.message) for it in self.faults},
             within=self.within,
+            in_a_row=self.in_a_row,
         )
 
     def self_test(self, built: Built) -> Faults:

@@ -21,7 +21,7 @@ from course_lib.checks.kernel import RUN_ABOVE, Named
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.keys import Key
 from course_lib.checks.outline import entry_named, outlines
-from course_lib.checks.progress_log import read_log, save
+from course_lib.checks.progress_log import last_memo, read_log, save, save_memo
 from course_lib.checks.time_limit import TimeLimit
 from course_lib.checks.tutoring import diagnosis_of
 from course_lib.checks.verdicts import Cause, Verdict
@@ -79,6 +79,8 @@ def record(key: Key, verdict: Verdict) -> None:
     """Note the verdict as progress, unless it is on the flawed code that a fresh copy holds."""
     if key.is_own_work(verdict):
         save(key.check_name, verdict.status)
+    if verdict.memo:
+        save_memo(key.check_name, verdict.memo)
 
 
 def judged(key: Key, answer: Any) -> tuple[Card, Verdict]:
@@ -185,7 +187,13 @@ def _judge(key: Key, answer: Any) -> _Judged:
         return _Judged(Verdict(Cause.STOPPED, stop.message + where, lines=lines), code=stop.code)
     verdict = key.judge(tried)
     verdict = verdict.diagnosed(diagnosis_of(key, answer, tried, verdict))
+    verdict = key.on_card(verdict, tried, last_memo(key.check_name), _cell_defining(key.function))
     return _Judged(verdict, tried.output, code)
+
+
+def _cell_defining(name: str) -> str:
+    watcher = kernel.watcher()
+    return watcher.definitions[name].source if watcher and name in watcher.definitions else ""
 
 
 def _is_in_notebook(frame: FrameType) -> bool:

@@ -77,6 +77,16 @@ class Key(ABC):
         return []
 
     @property
+    def right_options(self) -> list[str]:
+        """Those of the offered options that make up the right answer, where that is fixed."""
+        return []
+
+    @property
+    def takes_several(self) -> bool:
+        """Whether the student chooses all the options that apply."""
+        return False
+
+    @property
     def inputs(self) -> Any:
         """JSON for `run`. It is all that a student's process is sent at grading."""
         return None
@@ -144,6 +154,17 @@ class Key(ABC):
     def needs_review(self, verdict: Verdict, attempt: Attempt) -> Review | None:
         """Why this kind would have a TA look at a mark that is short of full, if it would."""
         return None
+
+    def on_card(self, verdict: Verdict, tried: Attempt, memo: str, cell: str) -> Verdict:
+        """Amend a verdict for the card, by the memo of the student's last card.
+
+        `cell` is the source of the answer's cell, where that is known.
+        """
+        return verdict
+
+    def honoring(self, verdict: Verdict, tried: Attempt, memos: list[str]) -> Verdict:
+        """Amend a verdict for the grader, by the memos of the cards saved in the notebook."""
+        return verdict
 
     def is_own_work(self, verdict: Verdict) -> bool:
         """Whether the verdict is on the student's work, and not on what a fresh copy holds."""

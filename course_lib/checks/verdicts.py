@@ -27,6 +27,7 @@ class Cause(StrEnum):
     NOT_FINITE = auto()
     CONSTANT = auto()
     ROUNDED = auto()
+    ALREADY_SHOWN = auto()  # a card gave the answer away, so it earns nothing more
     OUTDATED = auto()  # Python holds another answer than the cell shows
     WRONG_ON_UNSEEN = auto()  # right on the practice data only
 
@@ -111,6 +112,7 @@ class Verdict:
     wrongly_chosen: tuple[str, ...] = ()  # options
     missed: tuple[str, ...] = ()  # the right options that were not chosen; a card keeps them back
     case_id: str = ""  # the id that chose a case for credit: no two students should share one
+    memo: str = ""  # kept with the card, for its kind to read at a later check and at grading
     # Only the luck of this data, by chance or by rounding, may have kept it from being correct.
     # An answer that is correct on the practice data then keeps its marks.
     close: bool = False

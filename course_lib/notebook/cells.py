@@ -16,7 +16,7 @@ SETUP_TITLE = "#@title Set-up: run this cell first"
 SHOWED_POINTS = "showed_points"  # on a check: as the student saved it, its card gave points
 ABSENT = "absent"  # on an answer: the student's release of the notebook did not have it
 BANNER = "banner"  # on a text cell: an editor added it
-_SHOWN_SCORE = "shown_score"
+_SHOWN_SCORE, _MEMOS = "shown_score", "memos"
 _CHECK_SUFFIX = "_check"
 _REPORTING = re.compile(
     r"^(#.*|from course_lib import ready_to_hand_in|ready_to_hand_in\(.*)$", re.M
@@ -72,6 +72,16 @@ def shown_score(cell: Cell) -> float | None:
 
 def set_shown_score(cell: Cell, score: float) -> None:
     cell["metadata"]["workbook"] = {**cell["metadata"].get("workbook", {}), _SHOWN_SCORE: score}
+
+
+def memos_of(cell: Cell) -> list[str]:
+    """The memos on the cards that the student saved for this check."""
+    return cell["metadata"].get("workbook", {}).get(_MEMOS, [])
+
+
+def set_memos(cell: Cell, memos: list[str]) -> None:
+    if memos:
+        cell["metadata"]["workbook"] = {**cell["metadata"].get("workbook", {}), _MEMOS: memos}
 
 
 def is_prediction(cell: Cell) -> bool:

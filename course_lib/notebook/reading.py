@@ -13,12 +13,13 @@ from course_lib.notebook.cells import (
     grade_id,
     has_flag,
     set_flag,
+    set_memos,
     set_shown_score,
     stated_edition,
 )
 from course_lib.notebook.pictures import Pictures
 from course_lib.notebook.recognition import is_released
-from course_lib.notebook.saved_cards import last_card_score
+from course_lib.notebook.saved_cards import card_memos, last_card_score
 from course_lib.notebook.setup_cell import added_to_setup, is_setup
 
 MAX_CELLS = 2_000
@@ -111,6 +112,7 @@ def _cell(data: Any, pictures: Pictures) -> dict[str, Any]:
         set_flag(cell, "standalone")
     if (score := last_card_score(source, data.get("outputs"))) is not None:
         set_shown_score(cell, score)
+        set_memos(cell, card_memos(data.get("outputs")))
     if cell["cell_type"] == "markdown" and not is_released(NotebookNode(cell)):
         if not grade_id(cell) and is_banner(source):
             set_flag(cell, BANNER)

@@ -21,13 +21,14 @@ from course_lib.notebook.cells import (
     is_closing,
     is_question,
     set_flag,
+    set_memos,
     set_shown_score,
 )
 from course_lib.notebook.code_answers import mend_code
 from course_lib.notebook.editions import as_it_was_run, is_another_edition
 from course_lib.notebook.pictures import pictures_for
 from course_lib.notebook.recognition import is_our_prose, is_released, squeezed
-from course_lib.notebook.saved_cards import best_shown_scores
+from course_lib.notebook.saved_cards import best_shown_scores, saved_memos
 from course_lib.notebook.slots import Slot, new_cell, slots_for
 from course_lib.notebook.written_answers import mend_prose
 
@@ -71,6 +72,7 @@ def rebuild(submitted: NotebookNode, student_copy: NotebookNode) -> Rebuilt:
     for check in filter(is_check, rebuilt):
         if (score := shown.get(str(exercise_of(check)))) is not None:
             set_shown_score(check, score)
+            set_memos(check, saved_memos(submitted.cells, str(exercise_of(check))))
             if score:
                 set_flag(check, SHOWED_POINTS)
     notebook = NotebookNode(

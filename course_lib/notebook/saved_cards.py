@@ -1,14 +1,15 @@
-"""The scores on the cards that were saved among a notebook's outputs."""
+"""The scores and memos on the cards that were saved among a notebook's outputs."""
 
 import re
 from collections.abc import Iterable
 from typing import Any
 
-from course_lib.notebook.cells import Cell, shown_score
+from course_lib.notebook.cells import Cell, memos_of, shown_score
 
 _CHECK_CALL = re.compile(r"""^[^#\n]*?\bcheck\(\s*(?:id\s*=\s*)?["']([\w/-]+)["']""", re.MULTILINE)
 _SCORE = re.compile(r"\d{1,6}\.\d{1,20}")  # a card's plain text
 _HEADING = re.compile(r"workbook-card.{0,500}? (\d{1,6}(?:\.\d{1,20})?) of [\d.]+ point", re.DOTALL)
+_MEMO = re.compile(r'data-workbook-memo="([\w:./]{1,20000})"')
 
 
 def last_card_score(source: str, outputs: Any) -> float | None:
@@ -24,10 +25,30 @@ def best_shown_scores(cells: Iterable[Cell]) -> dict[str, float]:
     best: dict[str, float] = {}
     for cell in cells:
         score = shown_score(cell)
-        if score is not None and (checked := _CHECK_CALL.findall(cell["source"])):
-            exercise = checked[-1].rpartition("/")[2]
+        if score is not None and (exercise := _checked_in(cell)):
             best[exercise] = max(score, best.get(exercise, 0.0))
     return best
+
+
+def card_memos(outputs: Any) -> list[str]:
+    """The memos on the cards among a cell's outputs, which may come from anyone's file."""
+    shown = (
+        [it.get("data") for it in outputs if isinstance(it, dict)]
+        if isinstance(outputs, list)
+        else []
+    )
+    pages = (_joined(forms.get("text/html")) for forms in shown if isinstance(forms, dict))
+    return [memo for page in pages for memo in _MEMO.findall(page)]
+
+
+def saved_memos(cells: Iterable[Cell], exercise: str) -> list[str]:
+    """An exercise's memos, from whichever cells the student ran its check in."""
+    return [memo for cell in cells if _checked_in(cell) == exercise for memo in memos_of(cell)]
+
+
+def _checked_in(cell: Cell) -> str:
+    """The exercise of the cell's last check, if it has one."""
+    return "".join(_CHECK_CALL.findall(cell["source"])[-1:]).rpartition("/")[2]
 
 
 def _score_in(output: dict[str, Any]) -> float | None:

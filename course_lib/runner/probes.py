@@ -6,6 +6,7 @@ from dataclasses import replace
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
 from course_lib.checks.verdicts import Verdict
+from course_lib.notebook.cells import check_id, grade_id, memos_of
 from course_lib.runner.interface import Probe, Run
 
 
@@ -26,6 +27,8 @@ def public_verdict(key: Key, run: Run) -> tuple[Verdict, Attempt]:
     """Judge the public attempt that counts, in the tutor's words where it found more to say."""
     attempts = run.attempts.get(key.id, [])
     verdict, tried = key.counted(attempts)
+    checks = (cell for cell in run.notebook.cells if grade_id(cell) == check_id(key.id))
+    verdict = key.honoring(verdict, tried, [memo for cell in checks for memo in memos_of(cell)])
     is_diagnosed = key.id in run.diagnosed and tried == attempts[-1]
     return verdict.diagnosed(run.diagnosed[key.id] if is_diagnosed else None), tried
 

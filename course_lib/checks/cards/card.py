@@ -135,6 +135,8 @@ def verdict_html(
     if output:
         printed = f'<pre style="white-space:pre-wrap">{escape(output)}</pre>'
         body += folded("What your function printed or warned", printed)
+    if verdict.memo:
+        body += f'<span data-workbook-memo="{escape(verdict.memo)}"></span>'
     return framed(verdict.status, heading, body + end)
 
 

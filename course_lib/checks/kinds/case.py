@@ -1,8 +1,11 @@
 """A data set that an id draws from a pool, and a report of its fault, remedy and estimate."""
 
 import hashlib
+import json
+import re
 import unicodedata
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 import pandas as pd
@@ -10,6 +13,7 @@ import pandas as pd
 from course_lib.batch import in_batch
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
+from course_lib.checks.case_history import Sitting, memo_of, shown_cases, sittings_in
 from course_lib.checks.fixed_answers import (
     FixedAnswerKey,
     as_choices,
@@ -20,8 +24,13 @@ from course_lib.checks.fixed_answers import (
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.results import plain
 from course_lib.checks.verdicts import ANSWERED, Cause, Review, Verdict, quoted
+from course_lib.files import digest
 
 SHARES = {"diagnosis": 0.4, "remedy": 0.3, "estimate": 0.3}
+_FRESH_CASE = (
+    "This id draws a fresh case, and the findings are still those of your last one. Study the new "
+    "data, fill in the report, and check again."
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,7 @@ class CaseKey(FixedAnswerKey):
     truths: list[CaseTruth] = field(default_factory=list)  # of each data set
     faults: dict[str, Treatment] = field(default_factory=dict)
     within: float = 0
+    in_a_row: int = 0  # the run of right reports that the student is asked for
 
     @property
     def offered(self) -> list[str]:
@@ -58,23 +68,69 @@ class CaseKey(FixedAnswerKey):
         digest = hashlib.sha256(f"{self.id}/{entered}".encode(errors="replace")).digest()
         return int.from_bytes(digest) % len(self.pool)
 
+    def on_card(self, verdict: Verdict, tried: Attempt, memo: str, cell: str) -> Verdict:
+        """Mark only the first report on a case, and count the run of right ones."""
+        report = self._report_shown_for(verdict, tried)
+        if report is None:
+            return verdict
+        sittings, place = sittings_in([memo]), self.place_of(_entered(report["id"]))
+        shown, findings = self._shown(sittings), _digest_without_id(report, cell)
+        is_left_over = any(it.report == findings and it.place != place for it in sittings[-1:])
+        if is_left_over and place not in shown:
+            return Verdict(
+                Cause.BLANK, _FRESH_CASE, memo=memo_of(shown, Sitting(place, None, findings))
+            )
+        verdict = self.honoring(verdict, tried, [memo])
+        shown.setdefault(place, verdict.score)
+        run = len(list(takewhile(lambda score: score >= self.points, reversed(shown.values()))))
+        message = f"{verdict.message} {self._run_in_words(run)}".strip()
+        memo = memo_of(shown, Sitting(place, shown[place], findings))
+        return replace(verdict, message=message, memo=memo)
+
+    def honoring(self, verdict: Verdict, tried: Attempt, memos: list[str]) -> Verdict:
+        """Give a case whose truth was shown no more than its first report earned."""
+        report = self._report_shown_for(verdict, tried)
+        if report is None:
+            return verdict
+        first = self._shown(sittings_in(memos)).get(self.place_of(_entered(report["id"])))
+        if first is None or verdict.score <= first + 1e-9:
+            return verdict
+        message = (
+            "The truth of this case has been shown to you, so it keeps the points of your first "
+            "report. Enter another id to draw another case."
+        )
+        return Verdict(Cause.ALREADY_SHOWN, message, first)
+
     def solution_notes(self) -> list[str]:
         return [
             "This solves one case. For the truth of yours, put your own id in the report above, "
             "and run it and its check."
         ]
 
+    def _report_shown_for(self, verdict: Verdict, tried: Attempt) -> dict[str, Any] | None:
+        """The report, if this verdict tells its truth and the student may draw another case."""
+        tells_truth = verdict.cause in (Cause.RIGHT, Cause.NAMED_MISTAKE)
+        return _report_in(tried.results[0]) if tells_truth and not self.for_credit else None
+
+    def _shown(self, sittings: list[Sitting]) -> dict[int, float]:
+        return shown_cases(sittings, remembered=max(self.in_a_row, len(self.pool) // 2))
+
+    def _run_in_words(self, run: int) -> str:
+        if not self.in_a_row:
+            return ""
+        if run >= self.in_a_row:
+            return f"You have {run} right in a row, so you are done."
+        return f"You have {run} right in a row, of the {self.in_a_row} asked for."
+
     def _not_started(self) -> Verdict:
         return Verdict(Cause.BLANK, "Enter an id, study your data set, and fill in the report.")
 
     def _judge(self, attempt: Attempt) -> Verdict:
-        match attempt.results[0]:
-            case {"labels": labels, "values": values} if set(SHARES) <= set(labels):
-                report = dict(zip(labels, values, strict=True))
-            case _:
-                form = "a dict of `id`, `diagnosis`, `remedy` and `estimate`"
-                fault = f"`{self.function}` should be {form}."
-                return Verdict(Cause.WRONG_FORM, fault, review=Review.UNREAD)
+        report = _report_in(attempt.results[0])
+        if report is None:
+            form = "a dict of `id`, `diagnosis`, `remedy` and `estimate`"
+            fault = f"`{self.function}` should be {form}."
+            return Verdict(Cause.WRONG_FORM, fault, review=Review.UNREAD)
         if all(is_blank(report[part]) for part in SHARES):
             return self._not_started()
         entered = _entered(report.get("id"))
@@ -149,6 +205,21 @@ def draw_case(id: str, student_id: str | int) -> pd.DataFrame:
     if not (entered or in_batch()):
         print("Enter an id to get your data set.")
     return data if entered else data.iloc[:0]
+
+
+def _report_in(result: Any) -> dict[str, Any] | None:
+    match result:
+        case {"labels": labels, "values": values} if set(SHARES) <= set(labels):
+            return dict(zip(labels, values, strict=True))
+    return None
+
+
+def _digest_without_id(report: dict[str, Any], cell: str) -> str:
+    """A digest that stays the same if the student changes nothing but the id."""
+    # An estimate that the cell computes changes with the id, so its code stands in for it.
+    code = re.sub(r"""(\bmy_id\s*=|["']id["']\s*:)[^,\n]*""", "", cell)
+    found = [report["diagnosis"], report["remedy"], code or report["estimate"]]
+    return digest(json.dumps(found).encode())[:12]
 
 
 def _entered(result: Any) -> str:

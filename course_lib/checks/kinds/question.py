@@ -27,6 +27,10 @@ class QuestionKey(Key):
     def offered(self) -> list[str]:
         return list(self.explanations)
 
+    @property
+    def right_options(self) -> list[str]:
+        return self.right[:1]
+
     def solution_notes(self) -> list[str]:
         options = [f"- **{letter}.** {why}" for letter, why in self.explanations.items()]
         return [f"**The answer is {' or '.join(self.right)}.**", "", *options]

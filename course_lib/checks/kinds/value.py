@@ -31,6 +31,14 @@ class ValueKey(FixedAnswerKey):
     def offered(self) -> list[str]:
         return self.options
 
+    @property
+    def right_options(self) -> list[str]:
+        return self.outcomes[0].variants[0][0] if self.options and self.outcomes else []
+
+    @property
+    def takes_several(self) -> bool:
+        return self.is_all_that_apply
+
     def needs_review(self, verdict: Verdict, attempt: Attempt) -> Review | None:
         is_unread = verdict.cause is Cause.WRONG_FORM  # such as `2,5`, with a decimal comma
         return Review.UNREAD if is_unread else super().needs_review(verdict, attempt)

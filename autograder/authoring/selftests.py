@@ -12,6 +12,7 @@ import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
+from autograder.authoring.adversary.fixed_answers import choices_in, pattern_faults
 from autograder.kinds.item import PRACTICE_SECRET, Checked, Faults, Item
 from autograder.material.keys import key_of
 from autograder.material.student_copies import make_student_copy
@@ -78,10 +79,15 @@ def no_lesson_cell_needs_an_answer(built: BuiltNotebook) -> Faults:
                 yield f"A cell overwrites `{name}`, or uses it outside `with when_answered():`."
 
 
+def keys_show_no_pattern(built: BuiltNotebook) -> Faults:
+    return pattern_faults(choices_in(built.lesson))
+
+
 SELF_TESTS: list[Callable[[BuiltNotebook], Faults]] = [
     each_item_passes_its_kinds_tests,
     student_copy_holds_no_solution,
     no_lesson_cell_needs_an_answer,
+    keys_show_no_pattern,
 ]
 
 

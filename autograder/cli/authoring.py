@@ -58,6 +58,7 @@ def _new(options: Namespace) -> None:
 
 
 def _test(options: Namespace) -> int:
+    from autograder.authoring.adversary.fixed_answers import choices_in, pattern_faults
     from autograder.authoring.selftests import faults_of
     from autograder.authoring.staleness import require_built
 
@@ -69,6 +70,10 @@ def _test(options: Namespace) -> int:
         faults = faults_of(lesson, max(1, options.secrets))
         print(f"{lesson.name}: {'failed' if faults else 'passed'}", *faults, sep="\n  ", flush=True)
         failed |= bool(faults)
+    choices = [choice for lesson in lessons for choice in choices_in(lesson)]
+    if len(lessons) > 1 and (faults := list(pattern_faults(choices))):
+        print("All together: failed", *faults, sep="\n  ")
+        failed = True
     return int(failed)
 
 

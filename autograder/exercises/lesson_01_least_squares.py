@@ -557,15 +557,15 @@ ITEMS = [
     ),
     Question(
         id="gauss_markov_scope",
-        answer="c",
+        answer="d",
         explanations={
             "a": "Unbiasedness needs only errors with mean zero. The heavy-tailed errors were not "
             "normal, and the slopes still averaged 0.5.",
             "b": "The theorem covers linear estimators only. The median of pairs was unbiased, "
             "and it beat least squares under heavy tails.",
-            "c": "Gauss-Markov holds without normality, but only among linear estimators.",
-            "d": "The likelihood led to the SSE because the normal density has a square in its "
+            "c": "The likelihood led to the SSE because the normal density has a square in its "
             "exponent. Another density leads to another loss.",
+            "d": "Gauss-Markov holds without normality, but only among linear estimators.",
         },
     ),
     Exercise(

@@ -266,12 +266,12 @@ ITEMS = [
     ),
     Question(
         id="r2_after_adding",
-        answer="b",
+        answer="a",
         explanations={
-            "a": "R² rises for unrelated columns too. An F test, as in lesson 01, asks whether it "
-            "rose by more than chance would give.",
-            "b": "There were 28 degrees of freedom left. On average, five noise columns remove "
+            "a": "There were 28 degrees of freedom left. On average, five noise columns remove "
             "5/28 of the unexplained 0.59, which is 0.11.",
+            "b": "R² rises for unrelated columns too. An F test, as in lesson 01, asks whether it "
+            "rose by more than chance would give.",
             "c": "In the figure, test R² fell while training R² rose. Nothing here was measured "
             "on new rows.",
             "d": "It may be, but a rise in R² cannot show that. Useful predictors raise it too.",

@@ -599,11 +599,11 @@ ITEMS = [
     CHOOSE_THEN_JUDGE,
     Question(
         id="reused_test_set",
-        answer="b",
+        answer="c",
         explanations={
             "a": "Choosing among 200 models is a kind of fitting, and the test set did it.",
-            "b": "The lowest of 200 noisy scores is likely to be one that noise pushed down.",
-            "c": "The score of one model, named in advance, is fair. The lowest of 200 is not.",
+            "b": "The score of one model, named in advance, is fair. The lowest of 200 is not.",
+            "c": "The lowest of 200 noisy scores is likely to be one that noise pushed down.",
             "d": "That happened in our simulation because all candidates were alike. In general "
             "the winner may really be better, only by less than its score suggests.",
         },

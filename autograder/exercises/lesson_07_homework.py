@@ -159,8 +159,8 @@ ANOVA = Exercise(
         ),
     ],
     hints=[
-        "There are three groups, so you need one test that takes all three at once.",
-        "Which tests in the list compare means? One of them also uses the shared resamples.",
+        "Write the null hypothesis of the question. How many groups does it speak of?",
+        "For each test in the list, say what it compares and what it assumes.",
         "Pick out the three `val_` columns, pass them to the test, and return its `.pvalue`.",
     ],
     otherwise="Check the three columns, and that your test is one from the list. From an ANOVA "
@@ -238,9 +238,9 @@ T_TEST = Exercise(
         ),
     ],
     hints=[
-        "Are the two columns independent samples? And does the question have a direction?",
-        "SciPy's tests take `alternative=`. It describes the first sample relative to the second.",
-        "Pass the two `val_` columns to a paired test, choose the side, and return its `.pvalue`.",
+        "How were the two columns made? And what exactly does the question ask?",
+        "Read the options of SciPy's tests, and what each takes by default.",
+        "Write the alternative hypothesis first. Then return the `.pvalue` of a test that fits it.",
     ],
     otherwise="Check the two columns, and that your test is one from the list.",
     plausible=(0, 1),

@@ -463,18 +463,19 @@ ITEMS = [
     ),
     Question(
         id="two_weak_t_tests",
-        answer="d",
+        answer="a",
         explanations={
-            "a": "Each t test asks whether a predictor helps once the other is in the model. The F "
-            "test shows that dropping both loses a great deal.",
+            "a": "Either can stand in for the other, so neither is needed while the other stays.",
             "b": "Collinearity widens standard errors. It does not bias the coefficients.",
             "c": "Their combined effect is well estimated, so predictions are sound for rows in "
             "which the two overlap in the same way.",
-            "d": "Either can stand in for the other, so neither is needed while the other stays.",
+            "d": "Each t test asks whether a predictor helps once the other is in the model. The F "
+            "test shows that dropping both loses a great deal.",
         },
     ),
     Case(
         id="diagnosis_case",
+        in_a_row=3,
         points=5,
         within=0.5,
         faults=[

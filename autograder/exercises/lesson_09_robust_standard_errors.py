@@ -552,6 +552,7 @@ ITEMS = [
     ),
     Case(
         id="errors_case",
+        in_a_row=3,
         points=5,
         within=CASE_WITHIN,
         size=32,
@@ -831,14 +832,14 @@ ITEMS = [
     ),
     Question(
         id="trending_series",
-        answer="d",
+        answer="b",
         explanations={
             "a": "Newey-West needs correlation that dies out within a few lags. Unrelated random "
             "walks often give just this result.",
-            "b": "HC3 allows for unequal variance only. It assumes that the rows are uncorrelated.",
+            "b": "The changes of unrelated walks are unrelated, so their test keeps its promise.",
             "c": "Shuffling hides the correlation from the Durbin-Watson statistic. The slope, and "
             "its real uncertainty, stay as they were.",
-            "d": "The changes of unrelated walks are unrelated, so their test keeps its promise.",
+            "d": "HC3 allows for unequal variance only. It assumes that the rows are uncorrelated.",
         },
     ),
     Exercise(

@@ -700,11 +700,11 @@ ITEMS = [
     MEAN_LOG_LOSS,
     Question(
         id="same_auc",
-        answer="c",
+        answer="b",
         explanations={
             "a": "Does halving change which of two cases has the higher score?",
-            "b": "That is the wrong way round. Which measure uses only the order?",
-            "c": "The ranking is as good as before, but each stated risk is half of the real one.",
+            "b": "The ranking is as good as before, but each stated risk is half of the real one.",
+            "c": "That is the wrong way round. Which measure uses only the order?",
             "d": "That holds for one of them. The other uses the probabilities themselves.",
         },
     ),

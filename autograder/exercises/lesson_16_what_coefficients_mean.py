@@ -211,8 +211,8 @@ ITEMS = [
     Value(
         id="columns_to_add",
         points=2,
-        answer={"a", "c"},
-        message="Even with both, the slope is an effect only if no common cause is left out. "
+        answer={"a", "c", "e"},
+        message="Even with all three, the slope is an effect only if no common cause is left out. "
         "Ambition, for one, is not in the table.",
         explanations={
             "a": "A father's schooling comes first, and can shape his son's schooling and pay.",
@@ -220,6 +220,7 @@ ITEMS = [
             "effect.",
             "c": "It describes his home before he could leave school, which can shape both.",
             "d": "Schooling and pay can both affect who is married by then, as with a collider.",
+            "e": "It was settled before he could leave school, and a home can shape both.",
         },
         hints=[
             "Put each column on a time line with schooling and pay.",
@@ -419,12 +420,12 @@ ITEMS = [
     ),
     Question(
         id="fair_sentence",
-        answer="a",
+        answer="d",
         explanations={
-            "a": "It compares men, names what is held fixed, and claims no cause.",
+            "a": "The response is a log, so the slope is not in dollars.",
             "b": "That is an effect. These men chose their schooling, and differ in other ways.",
             "c": "R² is a share of the variance of log pay between men, not of anyone's pay.",
-            "d": "The response is a log, so the slope is not in dollars.",
+            "d": "It compares men, names what is held fixed, and claims no cause.",
         },
     ),
     Exercise(

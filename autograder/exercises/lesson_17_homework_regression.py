@@ -187,8 +187,8 @@ ITEMS = [
         },
         hints=[
             "What must two fits share before their likelihoods can be compared?",
-            "Read the left side of each formula, and the `count` row of the table of the data.",
-            "Keep a claim only if both models have one response and the same `nobs`.",
+            "The formulas and the table of the data both bear on this. Lesson 03 has the rules.",
+            "For each pair, write down what each model is fitted to before you look at an AIC.",
         ],
     ),
     Referee(
@@ -236,14 +236,14 @@ ITEMS = [
         ],
         steps=[
             Step(
-                "the wages of the men who are compared",
+                "the wages that are scored",
                 lambda men: men.loc[men["iq"].notna(), "wage"].to_numpy(),
             )
         ],
         hints=[
-            "There are two flaws: one in which rows are fitted, and one in which are scored.",
-            "Print `fit.nobs` inside the loop, and `pd.concat(misses).count()` after it.",
-            "Keep the men whom both models can predict. Fit without the fold that you score.",
+            "Read the report's last sentence. What must hold of the two numbers for it to follow?",
+            "Do not trust the code. Print what it fits and what it scores, in each round.",
+            "Check again after each repair. A report can have more than one flaw.",
         ],
         otherwise="Keep the errors in logs, and return the model without the score first.",
     ),
@@ -316,7 +316,7 @@ ITEMS = [
             Step("the predicted log pay", lambda *call: predicted_range(*call).mean()),
             Step("the t quantile", lambda men, *_: stdtrit(pay_fit(men).df, 0.95)),
             Step(
-                "the standard error for one man",
+                "the standard error",
                 lambda men, *call: (
                     np.ptp(predicted_range(men, *call)) / 2 / stdtrit(pay_fit(men).df, 0.95)
                 ),
@@ -324,9 +324,9 @@ ITEMS = [
             Step("the range for log pay", predicted_range),
         ],
         hints=[
-            "Is the question about the mean of such men, or about one of them?",
-            "`fit.get_prediction(table).summary_frame(alpha=...)` has both kinds of interval.",
-            "Predict from a one-row table, take the `obs_ci` ends at 90%, and undo the log.",
+            "Say in words what should fall inside the range, and how often.",
+            "`fit.get_prediction(table).summary_frame(alpha=...)` has several columns. Learn each.",
+            "Try your range on `wages`: what share of the men like that does it hold?",
         ],
         otherwise="Fit to the table that is passed in. A range needs no smearing factor.",
     ),
@@ -359,9 +359,9 @@ ITEMS = [
         otherwise="Which model holds all three of those things fixed? Start from its interval for "
         "one year of schooling.",
         hints=[
-            "An interval for a slope gives one for anything that rises with the slope.",
-            "`conf_int()` gives the ends for one year of schooling, in logs.",
-            "Take the lower end, scale it to four years, undo the log, and turn it into a percent.",
+            "Which model compares men who are alike in all that the question names?",
+            "`conf_int()` gives an interval for each slope. What are that slope's units?",
+            "Write down the units that you have and those asked for, and list the steps between.",
         ],
     ),
     Procedure(
@@ -410,8 +410,8 @@ ITEMS = [
         ],
         hints=[
             "Settle the scale of the response, what is held fixed, and what is independent.",
-            "Men of one town share its prices and its employers. Lesson 09 has several remedies.",
-            "Fit log pay with errors clustered by town. Convert both ends as in Exercise 5.",
+            "Reread how the survey is collected. What does the usual interval assume?",
+            "Simulate a survey with a known answer, and count how often your interval holds it.",
         ],
         otherwise="Is your interval in percent, for four years? Does it use the `town` column?",
     ),

@@ -84,13 +84,13 @@ OUTPUT = [
     Value(
         id="hdl_claims",
         points=2,
-        answer={"b", "d"},
+        answer={"b", "c", "d"},
         message="The slope is known well, for those who were measured. It compares women, and "
         "does not say what would happen to one.",
         explanations={
             "a": "The interval allows no gap between the slopes, and also some gaps." + T_TEST,
             "b": "Compare the number of observations with the size of the table.",
-            "c": "R² says how well one person is predicted. Look at the slope's interval."
+            "c": "R² says how well one person is predicted. The slope's interval is narrow."
             + PRECISION,
             "d": "Women are the baseline, and this is ten times their slope's interval. It is an "
             "average over small waists and large.",
@@ -106,7 +106,7 @@ OUTPUT = [
     Value(
         id="table_claims",
         points=2,
-        answer={"c", "e"},
+        answer={"c"},
         message="AIC aims at prediction and BIC at the true model. Both only rank the list.",
         explanations={
             "a": "R² rises with each degree, even one that fits only noise." + OVERFITTING,
@@ -114,7 +114,7 @@ OUTPUT = [
             + DIFFERENCES,
             "c": "Their AICs are less than 1 apart.",
             "d": "Some model wins on any list. Only the residuals show whether it fits." + BAD_LIST,
-            "e": "Its BIC is the lowest, by more than 5.",
+            "e": "Which of the scores has that aim? Find its lowest value." + PURPOSE,
         },
         otherwise="Which column speaks to prediction, and which to the true model?" + PURPOSE,
         hints=[
@@ -165,15 +165,15 @@ PLOTS = [
     Value(
         id="curve_claims",
         points=2,
-        answer={"b", "e"},
+        answer={"b", "d", "e"},
         message="A wide gap between a model's two curves is variance, which more rows cure. Once "
         "the curves meet, only a better model helps.",
         explanations={
             "a": "B fits its own 40 men better. Which curves are about new men?" + OVERFITTING,
             "b": "The gap between B's two curves is the wider by far.",
             "c": "That is what a standard error does. One man's own noise stays." + LEARNING,
-            "d": "An overfitted model does far better on its own rows than on others."
-            + OVERFITTING,
+            "d": "An overfitted model does far better on its own rows than on others. B's two "
+            "curves have met.",
             "e": "A's curves have met, and B's lie below them.",
         },
         otherwise="What does a gap between a model's curves mean, and what does none?" + LEARNING,

@@ -626,14 +626,14 @@ ITEMS = [
     ),
     Question(
         id="fertilizer_test",
-        answer="d",
+        answer="c",
         explanations={
             "a": "Ranks deal with the wild yields, but this ignores the fields, so the soil would "
             "drown the fertilizers.",
             "b": "The smallest of six p-values falls below 0.05 far more often than 1 time in 20.",
-            "c": "That test needs counts. With yields, its result would change with the units.",
-            "d": "It ranks the four yields within each field, which removes the soil and limits "
+            "c": "It ranks the four yields within each field, which removes the soil and limits "
             "what a wild yield can do.",
+            "d": "That test needs counts. With yields, its result would change with the units.",
         },
     ),
 ]

@@ -1,6 +1,7 @@
 """A number, a choice, or all the choices that apply."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
@@ -45,7 +46,13 @@ class Value(FixedAnswerItem):
 
     def self_test(self, built: Built) -> Faults:
         yield from super().self_test(built)
-        yield from outcome_faults(built.key(self))
+        key: ValueKey = built.key(self)
+        yield from outcome_faults(key)
+        for number, hint in enumerate(self.hints if self.for_credit else (), 1):
+            stated = [float(it) for it in re.findall(r"-?\d+\.\d+|-?\d{2,}", hint)]
+            stated += re.findall(r'"([^"]+)"', hint) + re.findall(r"\*\*(\w)\.?\*\*", hint)
+            if any(key.judge(key.attempt(it)).status == "correct" for it in stated):
+                yield f"hint {number} states the answer, which is for credit."
 
     def _starter(self, check_name: str) -> str:
         if not self.explanations:

@@ -624,8 +624,8 @@ pd.concat(rivals, names=["errors"]).groupby("errors", sort=False).agg(["mean", "
 #
 # - **a.** It is biased in the direction of the errors' longer tail.
 # - **b.** It is unbiased, and no unbiased estimator is more precise.
-# - **c.** It is unbiased, but another may be more precise.
-# - **d.** It is still the maximum likelihood estimator.
+# - **c.** It is still the maximum likelihood estimator.
+# - **d.** It is unbiased, but another may be more precise.
 
 # %% [markdown]
 # ### Comparing nested models

@@ -137,8 +137,8 @@ plt.show()
 # A regression on 30 rows has one predictor. A colleague adds five more, and R² rises from 0.41 to
 # 0.52. What does the rise show?
 #
-# - **a.** At least one of the five is related to the response.
-# - **b.** Very little: five columns of noise would give about the same rise.
+# - **a.** Very little: five columns of noise would give about the same rise.
+# - **b.** At least one of the five is related to the response.
 # - **c.** The model will predict new rows better, though by less than 0.11.
 # - **d.** The model is now overfitted, and all five should be removed.
 

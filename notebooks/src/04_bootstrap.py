@@ -440,8 +440,8 @@ with when_answered():
 # test MSEs. What should you expect of that model on new data?
 #
 # - **a.** The same MSE, since the test set was not used for fitting.
-# - **b.** A higher MSE, since the winner was partly lucky.
-# - **c.** A lower MSE, since held-out error is pessimistic.
+# - **b.** A lower MSE, since held-out error is pessimistic.
+# - **c.** A higher MSE, since the winner was partly lucky.
 # - **d.** The average MSE of the 200, since its lead was all luck.
 
 # %% [markdown]

@@ -439,10 +439,10 @@ plt.show()
 # Two predictors each have a VIF of 40 and a p-value above 0.3. The F test of the two together has a
 # p-value below 0.001. What is the best reading?
 #
-# - **a.** Neither one matters, and both should be dropped.
+# - **a.** At least one matters, but the data cannot say which.
 # - **b.** Collinearity has biased both of their coefficients toward zero.
 # - **c.** The model cannot be used to predict until one is removed.
-# - **d.** At least one matters, but the data cannot say which.
+# - **d.** Neither one matters, and both should be dropped.
 
 # %% [markdown]
 # ## A case of your own
@@ -466,9 +466,9 @@ plt.show()
 # most one thing is wrong. Give the `diagnosis` and the `remedy` in the quoted words of the table.
 # Then give your `estimate` of the slope of `x1` after that remedy, to within 0.5 of the truth.
 #
-# Judge the plots yourself before you read any verdict. The check reveals the truth, and a new id
-# draws a new case. Come back until you get three in a row. The one that you leave in the cell is
-# marked.
+# Judge the plots yourself before you read any verdict. The check reveals the truth, so only your
+# first report on a case earns points. A new id draws a new case. Come back until the card has
+# counted three right in a row. The one that you leave in the cell is marked.
 
 # %% exercise="diagnosis_case"
 ### BEGIN SOLUTION

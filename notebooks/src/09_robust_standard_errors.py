@@ -427,8 +427,9 @@ for lags in (4, 14, 60):
 # Your `estimate` is the **standard error** of the slope. It must come within 0.5 of the slope's
 # true SD. If you need lags, use 10.
 #
-# The check reveals the truth, and another id usually draws another case. Come back until you get
-# three in a row. The one that you leave in the cell is marked.
+# The check reveals the truth, so only your first report on a case earns points. Another id usually
+# draws another case. Come back until the card has counted three right in a row. The one that you
+# leave in the cell is marked.
 
 # %% exercise="errors_case"
 ### BEGIN SOLUTION
@@ -873,9 +874,9 @@ with when_answered():
 # statistic of 0.1 and a Newey-West p-value of 0.001. What should you do next?
 #
 # - **a.** Report the relation: Newey-West has allowed for the autocorrelation.
-# - **b.** Confirm it with HC3 errors.
+# - **b.** See whether their yearly changes are related.
 # - **c.** Shuffle the rows to remove the autocorrelation, and fit again.
-# - **d.** See whether their yearly changes are related.
+# - **d.** Confirm it with HC3 errors.
 
 # %% [markdown]
 # ### The clustered sandwich

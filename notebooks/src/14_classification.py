@@ -390,8 +390,8 @@ plt.show()
 # happens?
 #
 # - **a.** The AUC falls and the log-loss rises.
-# - **b.** The AUC falls and the log-loss stays the same.
-# - **c.** The AUC stays the same and the log-loss rises.
+# - **b.** The AUC stays the same and the log-loss rises.
+# - **c.** The AUC falls and the log-loss stays the same.
 # - **d.** The AUC and the log-loss both stay the same.
 
 # %% [markdown]

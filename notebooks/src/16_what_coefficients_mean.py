@@ -272,10 +272,11 @@ slope_of("age", "bmi ~ age", people.query("30 <= age < 80 and diabetes == 1"))
 # - **b.** Whether he lived in a city in 1976.
 # - **c.** Whether his home had a library card when he was 14.
 # - **d.** Whether he was married in 1976.
+# - **e.** Whether he lived with both parents when he was 14.
 
 # %% exercise="columns_to_add"
 ### BEGIN SOLUTION
-columns_to_add = {"a", "c"}
+columns_to_add = {"a", "c", "e"}
 ### END SOLUTION
 
 # %% [markdown]
@@ -470,10 +471,10 @@ def small_class_effect(pupils):
 #
 # Which sentence does the summary at the top of this lesson support?
 #
-# - **a.** At equal experience, men with a year more of schooling earned about 10% more.
+# - **a.** At equal experience, a year more of schooling went with about 9 cents more an hour.
 # - **b.** A further year of schooling would have raised a man's pay by about 10%.
 # - **c.** Schooling and experience together account for about 18% of each man's hourly pay.
-# - **d.** At equal experience, a year more of schooling went with about 9 cents more an hour.
+# - **d.** At equal experience, men with a year more of schooling earned about 10% more.
 
 # %% [markdown]
 # ## What you can now defend

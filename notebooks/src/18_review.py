@@ -76,13 +76,13 @@ print(*hdl_fit.summary(slim=True).tables, sep="\n")
 #
 # - **a.** The slope for men has been shown to equal the slope for women.
 # - **b.** More than a tenth of the adults in `nhanes` play no part in this fit.
-# - **c.** With so low an R², little is known about the slope for women.
+# - **c.** Though R² is low, the slope for women is known to within 15%.
 # - **d.** Women with 10 cm more at the waist average about 2.5 to 3.2 mg/dL less.
 # - **e.** A woman who lost 10 cm at the waist would gain about 2.8 mg/dL.
 
 # %% exercise="hdl_claims"
 ### BEGIN SOLUTION
-hdl_claims = {"b", "d"}
+hdl_claims = {"b", "c", "d"}
 ### END SOLUTION
 
 # %% [markdown]
@@ -100,17 +100,17 @@ pd.DataFrame(scores).T.rename_axis("Degree").round({"R²": 4, "AIC": 1, "BIC": 1
 # %% [markdown]
 # ### Exercise 3. Six candidates (5 minutes)
 #
-# Set `table_claims` to the set of sound readings of this table.
+# Set `table_claims` to the set of sound readings of this table. There may be one, or several.
 #
 # - **a.** The rise in R² from degree 5 to 6 is evidence that degree 6 predicts better.
 # - **b.** The BICs differ by under 1%, which makes the six about equally good.
 # - **c.** For prediction, there is little to choose between degrees 5 and 6.
 # - **d.** The winner by BIC has been shown to describe these data well.
-# - **e.** The score that is built to find a true model favors degree 2.
+# - **e.** The score that is built to find a true model favors degree 6.
 
 # %% exercise="table_claims"
 ### BEGIN SOLUTION
-table_claims = {"c", "e"}
+table_claims = {"c"}
 ### END SOLUTION
 
 # %% [markdown]
@@ -230,12 +230,12 @@ plt.show()
 # - **a.** With 40 men, B is the better model for predicting a new man's pay.
 # - **b.** With 40 men, B's predictions change more from sample to sample than A's.
 # - **c.** Going from 2,000 men to 8,000 would cut A's error by about half.
-# - **d.** With 2,000 men, B is badly overfitted.
+# - **d.** With 2,000 men, B shows little sign of overfitting.
 # - **e.** With 2,000 men, A would gain more from new columns than from new rows.
 
 # %% exercise="curve_claims"
 ### BEGIN SOLUTION
-curve_claims = {"b", "e"}
+curve_claims = {"b", "d", "e"}
 ### END SOLUTION
 
 # %% [markdown]

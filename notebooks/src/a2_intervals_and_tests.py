@@ -659,8 +659,8 @@ print(f"Friedman:          p-value {stats.friedmanchisquare(april, may, june).pv
 #
 # - **a.** Kruskal-Wallis on the four groups of ten yields.
 # - **b.** Six paired t tests, reporting the smallest p-value.
-# - **c.** A chi-squared test on the 10 × 4 table of yields.
-# - **d.** Friedman's test on the ten sets of four yields.
+# - **c.** Friedman's test on the ten sets of four yields.
+# - **d.** A chi-squared test on the 10 × 4 table of yields.
 
 # %% [markdown]
 # ### If R gives another number

@@ -195,16 +195,3 @@ def test_no_right_option_stands_out(name):
         assert len({bool(REASON.search(text)) for text in options.values()}) == 1, question
         others = [len(text) for letter, text in options.items() if letter != answer]
         assert 0.8 * min(others) - 8 <= len(options[answer]) <= 1.15 * max(others) + 8, question
-
-
-@pytest.mark.parametrize(
-    "guess",
-    [
-        pytest.param(lambda options: max(options, key=lambda x: len(options[x])), id="longest"),
-        pytest.param(lambda options: min(options, key=lambda x: len(options[x])), id="shortest"),
-        *(pytest.param(lambda _, letter=letter: letter, id=letter) for letter in "abcd"),
-    ],
-)
-def test_no_rule_of_thumb_finds_the_right_options(guess):
-    hits = [guess(options) == answer for name in NOTEBOOKS for _, answer, options in choices(name)]
-    assert sum(hits) / len(hits) <= 0.4

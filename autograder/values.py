@@ -90,6 +90,7 @@ class Mark:
     fault: str = ""  # the kind that a diagnosis found, where no mistake is named
     lines: list[int] = field(default_factory=list)  # of the answer's cell, that it points at
     figure: dict[str, Any] | None = None  # of the verdict on the public data
+    revision: int | None = None  # of the question, if the copy asks an earlier one
     case_id: str = ""  # the id by which the student chose their own data set
     optional: bool = False  # outside this student's score and maximum
     by_hand: bool = False

@@ -11,13 +11,16 @@ import nbformat
 from nbformat import NotebookNode
 
 from autograder.authoring.execution import execute
+from autograder.authoring.revising import Version, number_checks, revised
 from autograder.authoring.sources import master_from
 from autograder.material.build_record import data_digests, has_new_data, write_record
+from autograder.material.editions import released_editions
 from autograder.material.keys import make_practice_keys
 from autograder.material.student_copies import student_source
 from autograder.material.workbook import Lesson, Workbook
-from course_lib.checks.key_files import read_key, to_json
+from course_lib.checks.key_files import key_from, read_key, read_keys, to_json
 from course_lib.checks.outline import OUTLINE
+from course_lib.checks.revisions import REVISIONS, History, history_text, read_history
 from course_lib.data.files import data_files
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
@@ -35,8 +38,7 @@ def build(
     for lesson in workbook.choose(names) if names else workbook.own_lessons:
         if lesson.home != workbook.root:
             raise WorkbookError(f"{lesson.name} is included from the bundled course, ready built.")
-        master = master_from(lesson)
-        changes = practice_key_changes(lesson, workbook) | outline_changes(lesson, master)
+        master, changes = _planned(lesson, workbook)
         stale = force or _differs(lesson, master, changes)
         data = _rerun(lesson, master, changes) if stale else data_digests(lesson)
         write_record(lesson, data)
@@ -46,8 +48,34 @@ def build(
 def is_stale(lesson: Lesson) -> bool:
     if not lesson.master.exists():
         return True
-    master = master_from(lesson)
-    return _differs(lesson, master, practice_key_changes(lesson) | outline_changes(lesson, master))
+    return _differs(lesson, *_planned(lesson))
+
+
+def _planned(
+    lesson: Lesson, among: Workbook | None = None
+) -> tuple[NotebookNode, dict[Path, str | None]]:
+    """The master that a build would write, and the changes that it would make among the keys."""
+    master, keys = master_from(lesson), practice_key_changes(lesson, among)
+    before = read_history(lesson.keys)
+    history = _history_after(lesson, before, master, keys)
+    number_checks(master.cells, history)
+    # Written first, so that no key is replaced before it has been kept.
+    kept = {lesson.keys / REVISIONS: history_text(history) or None} if history != before else {}
+    return master, kept | keys | outline_changes(lesson, master)
+
+
+def _history_after(
+    lesson: Lesson, history: History, master: NotebookNode, changes: dict[Path, str | None]
+) -> History:
+    released = released_editions(lesson)
+    if not (released and lesson.master.exists()):
+        return history
+    keys = {key.id: key for key in read_keys(lesson.keys)}
+    changed = {path.stem: key_from(json.loads(text)) for path, text in changes.items() if text}
+    old = Version(nbformat.read(lesson.master, as_version=4), keys)
+    new, items = Version(master, keys | changed), {item.id: item for item in lesson.items()}
+    with lesson.at_home():
+        return revised(history, old, new, items, released, has_new_data=has_new_data(lesson))
 
 
 def _differs(lesson: Lesson, master: NotebookNode, changes: dict[Path, str | None]) -> bool:

@@ -19,10 +19,9 @@ from autograder.authoring.standalone import with_setup_cell
 from autograder.material.build_record import DISTRIBUTION
 from autograder.material.editions import record_edition
 from autograder.material.exams import Disclosure, disclosures, seal
-from autograder.material.public_files import copy_file, copy_public_files
+from autograder.material.public_files import copy_file, copy_public_files, write_keys
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
-from course_lib.checks.key_files import read_key, to_json
 from course_lib.errors import WorkbookError
 from course_lib.files import digest, write_atomic
 from course_lib.locations import LIBRARY, RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
@@ -146,11 +145,9 @@ def _stage_notebooks(folder: Path, lessons: Mapping[Lesson, Disclosure]) -> list
         if disclosure is Disclosure.SOLUTIONS:
             _write(worked_solutions(lesson), folder / SOLUTIONS / f"{lesson.name}_solutions.ipynb")
             # Whole keys, so that each student sees the truth of their own case.
-            for key in lesson.keys.glob("*.json"):
-                copy_file(key, keys / key.name)
+            write_keys(lesson, keys, lambda key: key)
         elif disclosure is Disclosure.EXAM:
-            for key in keys.glob("*.json"):
-                write_atomic(key, to_json(read_key(key).form_only()))
+            write_keys(lesson, keys, lambda key: key.form_only())
     return library
 
 

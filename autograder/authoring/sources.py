@@ -9,8 +9,10 @@ from nbformat import NotebookNode, v4
 
 from autograder.authoring.guidance import Predictions, with_guidance
 from autograder.authoring.reuse import reused_cells
+from autograder.authoring.revising import number_checks
 from autograder.material.workbook import Lesson, origin_of
 from autograder.scheme import Item
+from course_lib.checks.revisions import read_history
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import (
     BEGIN_HIDDEN,
@@ -69,6 +71,7 @@ def master_from(lesson: Lesson) -> NotebookNode:
     predictions.require_outcomes()
     cells = with_guidance(cells, name)
     _give_stable_ids(cells)
+    number_checks(cells, read_history(lesson.keys))
     return v4.new_notebook(cells=cells, metadata={**_METADATA, "workbook": {"notebook": name}})
 
 

@@ -15,6 +15,7 @@ from autograder.material.keys import make_grading_keys
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson
 from course_lib.checks.key_files import to_json
+from course_lib.checks.revisions import REVISIONS, history_text, read_history
 from course_lib.files import replacing
 
 _HERE = Path(__file__).parent
@@ -34,6 +35,8 @@ def write_bundle(lesson: Lesson, out: Path | None = None, *, exam: bool = False)
         for key in make_grading_keys(lesson, secrets.token_hex(32))
     }
     texts[f"{ASSIGNMENT}/{lesson.name}.ipynb"] = nbformat.writes(make_student_copy(lesson.master))
+    if history := read_history(lesson.keys):
+        texts[f"{ASSIGNMENT}/{REVISIONS}"] = history_text(history)
     texts["requirements.txt"] = "\n".join(runtime_needs(staff=True)) + "\n"
     with (
         TemporaryDirectory() as library,

@@ -16,6 +16,7 @@ from autograder.gradescope.layout import ASSIGNMENT
 from autograder.material.assignment import Assignment, exercise_keys, mark_run, opening_of
 from autograder.sandbox.runner import LINUX_LAYERS, Runner
 from autograder.values import Mark, Part
+from course_lib.checks.revisions import read_history
 from course_lib.errors import WorkbookError
 from course_lib.locations import RELEASE_KEYS
 from course_lib.notebook.cells import ABSENT, grade_id, has_flag, is_answer
@@ -52,8 +53,9 @@ def results(
         deadline=deadline,
     ) as runner:
         practice = exercise_keys(root / "source" / RELEASE_KEYS / name)
-        assignment = Assignment(student_copy, exercise_keys(folder), practice)
-        rebuilt = rebuild(submitted, student_copy)
+        todays = Assignment(student_copy, exercise_keys(folder), practice, read_history(folder))
+        assignment = todays.for_copy(submitted)
+        rebuilt = rebuild(submitted, assignment.student_copy)
         ((_, run),) = runner.run_all([(name, rebuilt.notebook, assignment.probes)])
         print(runner.confinement)
     withheld = {key.id for key in assignment.keys if key.for_credit}

@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from autograder.reports.work import COPY_FORMAT
+from autograder.reports.work import COPY_FORMAT, OWN_PROMPTS
+from autograder.values import Mark
 from course_lib.files import digest
 from course_lib.notebook.cells import grade_id
 from course_lib.notebook.recognition import is_released
@@ -24,18 +25,21 @@ def marking_copy(assignment: "Assignment", run: "Run") -> dict[str, Any]:
         ours = {"added": not is_lesson, "figures": run.figures.get(str(grade_id(cell)), [])}
         cells.append({**cell, "metadata": {**cell.metadata, "workbook": ours}})
     metadata = {**assignment.student_copy.metadata, "workbook_copy": COPY_FORMAT}
+    if prompts := assignment.differences.prompts:
+        metadata[OWN_PROMPTS] = prompts
     return {**assignment.student_copy, "metadata": metadata, "cells": cells}
 
 
-def result_digests(run: "Run", exercises: Iterable[str]) -> dict[str, str]:
+def result_digests(run: "Run", marks: Iterable[Mark]) -> dict[str, str]:
     """By exercise, a value that is equal for answers with the same results on every test call.
 
     An answer that gave no result has none: two failures may hide different work.
     """
     digests = {}
-    for exercise in exercises:
+    for exercise, revision in ((mark.exercise, mark.revision) for mark in marks):
         attempts = [*run.attempts.get(exercise, []), *run.unseen.get(exercise, [])]
         if results := [one.results for one in attempts if one.results and not one.failure]:
             rounded = json.loads(json.dumps(results), parse_float=lambda n: f"{float(n):.8g}")
+            rounded += [] if revision is None else [revision]  # of another question
             digests[exercise] = digest(json.dumps(rounded).encode())
     return digests

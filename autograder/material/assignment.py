@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -17,7 +17,8 @@ from autograder.values import Mark, Part
 from course_lib.checks.key_files import read_keys, scored
 from course_lib.checks.keys import Key
 from course_lib.checks.records import as_json
-from course_lib.checks.verdicts import Cause, Verdict
+from course_lib.checks.revisions import History, history_text, read_history
+from course_lib.checks.verdicts import Cause, Review, Verdict
 from course_lib.notebook.cells import (
     ABSENT,
     code_to_run,
@@ -30,6 +31,7 @@ from course_lib.notebook.cells import (
 from course_lib.notebook.recognition import functions_in
 from course_lib.runner import Probe, Run
 from course_lib.runner.probes import probes_for
+from course_lib.student.as_asked import Differences, as_asked, differences
 
 NOT_IN_COPY = "This is not in the notebook that was handed in, which is from another release."
 _EXERCISE_HEADING = re.compile(r"^#+ (Exercise .*?)(?: \(\d+ minutes?\))?$", re.MULTILINE)
@@ -42,10 +44,27 @@ class Assignment:
     student_copy: NotebookNode
     keys: list[Key]  # of the unseen data, which give the marks
     practice: list[Key]  # of the public data, which give the words
+    history: History = field(default_factory=History)
+    differences: Differences = field(default_factory=Differences)  # of one student's copy
+
+    def for_copy(self, submitted: NotebookNode) -> "Assignment":
+        """The assignment as this student's copy asks it."""
+        found = differences(submitted, self.student_copy, self.history)
+        if found == Differences():
+            return self
+        return replace(
+            self,
+            student_copy=as_asked(self.student_copy, found),
+            practice=found.keys_from(self.practice),
+            differences=found,
+        )
 
     @cached_property
     def probes(self) -> list[Probe]:
-        return probes_for(self.practice, self.keys)
+        # The tutor knows only today's keys.
+        earlier = self.differences.revisions
+        probes = probes_for(self.practice, self.keys)
+        return [replace(one, tutor_key="") if one.exercise in earlier else one for one in probes]
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -67,11 +86,13 @@ class Assignment:
         code = [cell.source for cell in self.student_copy.cells if cell.cell_type == "code"]
         keys = [as_json(replace(key, hints=[])) for key in [*self.keys, *self.practice]]
         parts = [(part.id, part.points) for part in self.parts]
-        return hashlib.sha256(json.dumps([code, keys, parts]).encode()).hexdigest()
+        past = [history_text(self.history)] if self.history else []
+        return hashlib.sha256(json.dumps([code, keys, parts, *past]).encode()).hexdigest()
 
 
 def assignment_of(lesson: Lesson, student_copy: NotebookNode, secret: str) -> Assignment:
-    return Assignment(student_copy, make_grading_keys(lesson, secret), exercise_keys(lesson.keys))
+    keys, practice = make_grading_keys(lesson, secret), exercise_keys(lesson.keys)
+    return Assignment(student_copy, keys, practice, read_history(lesson.keys))
 
 
 def exercise_keys(folder: Path) -> list[Key]:
@@ -116,9 +137,27 @@ def mark_run(assignment: Assignment, run: Run) -> list[Mark]:
         elif part.written:
             mark = _unanswered(part, NO_ANSWER)
         else:
-            mark = _mark_of(part, final_verdict(keys[part.id], practice[part.id], run, stub))
+            found = assignment.differences
+            verdict = _verdict_as_asked(keys[part.id], practice[part.id], run, stub, found)
+            revision = found.revisions.get(part.id)
+            mark = replace(_mark_of(part, verdict), revision=revision and revision.number)
         marks.append(mark)
     return marks
+
+
+def _verdict_as_asked(key: Key, practice: Key, run: Run, stub: str, found: Differences) -> Verdict:
+    """Judge a fixed answer by its own revision's key. Today's key has the only unseen data."""
+    revision = found.revisions.get(key.id)
+    own = key if revision is None or key.HAS_UNSEEN_DATA else revision.key_for(key)
+    verdict = final_verdict(own if own.IS_SCORED else key, practice, run, stub)
+    if verdict.cause in (Cause.RIGHT, Cause.BLANK):
+        return verdict
+    # The key may have been corrected in the same build in which the question was reworded.
+    may_be_corrected = own is not key and key.id not in found.other_options
+    is_right_today = may_be_corrected and final_verdict(key, key, run, stub).score > verdict.score
+    if is_right_today or key.id in found.in_doubt:
+        return replace(verdict, review=Review.OTHER_WORDING)
+    return verdict
 
 
 def _mark_of(part: Part, verdict: Verdict) -> Mark:

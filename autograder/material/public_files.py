@@ -1,25 +1,46 @@
 """The data sets and practice keys that go with some notebooks, and with no other."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.material.build_record import public_data
 from autograder.material.workbook import Lesson
-from course_lib.checks.key_files import read_key, to_json
+from course_lib.checks.key_files import read_keys, to_json
+from course_lib.checks.keys import Key
 from course_lib.checks.outline import OUTLINE
+from course_lib.checks.revisions import REVISIONS, Revision, history_text, read_history
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
 from course_lib.locations import DEFAULT_PATHS
 
 
-def copy_public_files(lessons: Iterable[Lesson], *, keys: Path, data: Path) -> None:
+def write_keys(lesson: Lesson, folder: Path, shown: Callable[[Key], Key]) -> None:
+    """Write the lesson's keys into `folder`, those of earlier revisions too, each as `shown`."""
+    current = {key.id: key for key in read_keys(lesson.keys)}
+    for key in current.values():
+        write_atomic(folder / f"{key.id}.json", to_json(shown(key)))
+
+    def earlier(revision: Revision) -> Key | None:
+        key = current.get(revision.exercise)
+        return shown(revision.key_for(key)) if key and revision.key else None
+
+    if history := read_history(lesson.keys):
+        write_atomic(folder / REVISIONS, history_text(history, earlier))
+
+
+def copy_public_files(
+    lessons: Iterable[Lesson],
+    *,
+    keys: Path,
+    data: Path,
+    shown: Callable[[Key], Key] = lambda key: key.for_release(),
+) -> None:
     origins: dict[str, Path] = {}
     for lesson in lessons:
-        for key in lesson.keys.glob("*.json"):
-            write_atomic(keys / lesson.name / key.name, to_json(read_key(key).for_release()))
+        write_keys(lesson, keys / lesson.name, shown)
         for outline in lesson.keys.glob(OUTLINE):
             copy_file(outline, keys / lesson.name / OUTLINE)
         for file in public_data(lesson):
@@ -37,14 +58,15 @@ def public_folder(lessons: Iterable[Lesson]) -> Iterator[Path]:
     with TemporaryDirectory(prefix="workbook-public-") as scratch:
         folder = Path(scratch).resolve()
         keys, data = (folder / DEFAULT_PATHS[kind] for kind in ("keys", "data"))
-        copy_public_files(lessons, keys=keys, data=data)
-        for path in keys.glob("*/*.json"):
-            # Its practice answer is the graded one, and an exam's release does not have it.
-            if (key := read_key(path)).IS_SCORED and not key.HAS_UNSEEN_DATA:
-                write_atomic(path, to_json(key.form_only()))
+        copy_public_files(lessons, keys=keys, data=data, shown=_for_graded_code)
         for path in (folder, *folder.rglob("*")):  # that code may run as another user
             path.chmod(0o755 if path.is_dir() else 0o644)
         yield folder
+
+
+def _for_graded_code(key: Key) -> Key:
+    """Where no data is unseen, the practice answer is the graded one."""
+    return key.form_only() if key.IS_SCORED and not key.HAS_UNSEEN_DATA else key.for_release()
 
 
 def copy_file(source: Path, copy: Path) -> None:

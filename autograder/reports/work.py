@@ -15,14 +15,15 @@ from autograder.values import Mark, Part
 from course_lib.notebook.cells import (
     BEGIN_SOLUTION,
     END_SOLUTION,
+    Cell,
     grade_id,
     is_answer,
     is_check,
-    is_question,
 )
+from course_lib.notebook.prompts import HEADING, prompts_in
 
 COPY_FORMAT = 2  # 1.0.0's copies have no number, and their outputs may hold the unseen data
-_HEADING = re.compile(r"^#+ (?:Exercise|Question)\b.*\n?", re.MULTILINE)
+OWN_PROMPTS = "workbook_prompts"  # in a copy's metadata: those that are not worded as today
 _SOLUTION = re.compile(f"{BEGIN_SOLUTION}.*?{END_SOLUTION}", re.DOTALL)
 _HOW_TO_TYPE = re.compile(r"^> ✎ .*(\n>.*)*", re.MULTILINE)  # the build adds it to a prompt
 _COLORS = re.compile(r"\x1b\[[0-9;]*m")
@@ -51,6 +52,7 @@ class Work:
     answer: Shown
     added: list[Shown]  # the student's own cells beside a written or a blank answer
     plots: list[str]
+    prompt: list[Shown]  # as this student's copy had it, if that is not as the master has it
 
 
 class MarkingCopy:
@@ -59,10 +61,14 @@ class MarkingCopy:
     def __init__(self, path: Path) -> None:
         notebook = _read(path)
         self.outputs_are_public = notebook["metadata"].get("workbook_copy") == COPY_FORMAT
+        self._prompts = notebook["metadata"].get(OWN_PROMPTS, {})
         self._cells = [cell for cell in notebook["cells"] if cell.get("id") != "workbook-summary"]
 
     def cells(self) -> list[Shown]:
         return [self._shown(cell) for cell in self._cells]
+
+    def own_prompt(self, exercise: str) -> list[Shown]:
+        return [_asking(text) for text in self._prompts.get(exercise, [])]
 
     def work(self, part: Part, grading: Grading) -> Work:
         near = [(cell, self._shown(cell)) for cell in self._around(part.id)]
@@ -85,7 +91,7 @@ class MarkingCopy:
             for kind, content in shown.outputs
             if kind == "picture"
         ]
-        return Work(answer, added, plots)
+        return Work(answer, added, plots, self.own_prompt(part.id))
 
     def _around(self, exercise: str) -> Iterator[Any]:
         """The answer, the cells added just above it, and those below until the lesson goes on."""
@@ -118,21 +124,22 @@ def answer_text(grading: Grading, exercise: str) -> str:
 
 
 def questions_in(master: Path) -> dict[str, Question]:
-    """By exercise. A prompt runs from its heading or, with none, is the text just above."""
-    questions, prompt, has_heading = {}, list[Shown](), False
-    for cell in _read(master)["cells"]:
-        text = _HOW_TO_TYPE.sub("", cell["source"])
-        if is_answer(cell):
-            questions[str(grade_id(cell))] = Question(prompt, text)
-        if grade_id(cell) or is_question(cell):
-            prompt, has_heading = [], False
-        elif cell["cell_type"] == "code":
-            prompt += [Shown("code", text)] if has_heading else []
-        elif _HEADING.search(text):
-            prompt, has_heading = [Shown("lesson", _HEADING.split(text)[-1])], True
-        else:
-            prompt = [*(prompt if has_heading else []), Shown("lesson", text)]
-    return questions
+    """By exercise."""
+    cells = _read(master)["cells"]
+    return {
+        name: Question([_prompt_cell(cell) for cell in prompt.cells], prompt.answer["source"])
+        for name, prompt in prompts_in(cells).items()
+        if is_answer(prompt.answer)
+    }
+
+
+def _prompt_cell(cell: Cell) -> Shown:
+    return Shown("code", cell["source"]) if cell["cell_type"] == "code" else _asking(cell["source"])
+
+
+def _asking(text: str) -> Shown:
+    """A text cell of a prompt, from its heading on."""
+    return Shown("lesson", HEADING.split(_HOW_TO_TYPE.sub("", text))[-1])
 
 
 def given_in(master: Path) -> str:

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from nbformat import NotebookNode
 
 from autograder.marking.marking_copy import marking_copy, result_digests
-from autograder.material.assignment import assignment_of, mark_run, work_on
+from autograder.material.assignment import Assignment, assignment_of, mark_run, work_on
 from autograder.material.digests import judge_digest
 from autograder.material.editions import released_editions
 from autograder.material.student_copies import edition_of, make_student_copy
@@ -33,6 +33,7 @@ class Job:
     batch: "Batch"
     student: str
     repairs: tuple[str, ...]
+    assignment: Assignment  # as this student's copy asks it
 
 
 class Batch:
@@ -70,18 +71,20 @@ class Batch:
         entry = self.ledger.find(student)
         assert entry
         try:
-            rebuilt = rebuild(self._read(entry), self.assignment.student_copy)
+            submitted = self._read(entry)
+            own = self.assignment.for_copy(submitted)
+            rebuilt = rebuild(submitted, own.student_copy)
         except (Unreadable, FileNotFoundError) as error:
             self._hold(entry, str(error))
         except Exception as error:  # whatever one file does, the rest of the class is graded
             self._hold(entry, f"It could not be rebuilt: {type(error).__name__}: {error}")
         else:
-            yield Job(self, student, tuple(rebuilt.notes)), rebuilt.notebook, self.assignment.probes
+            yield Job(self, student, tuple(rebuilt.notes), own), rebuilt.notebook, own.probes
 
     def record(self, job: Job, run: Run) -> None:
         entry = self.ledger.find(job.student)
         assert entry and entry.hand_in
-        marks = mark_run(self.assignment, run)
+        marks = mark_run(job.assignment, run)
         self._cases[job.student] = cases = _cases(marks)
         for other, theirs in self._cases.items():
             if other != job.student and cases & theirs:
@@ -95,10 +98,10 @@ class Batch:
             marks=marks,
             answers=work_on(self.assignment, run.notebook),
             answers_are_html=False,
-            results=result_digests(run, (m.exercise for m in marks if m.status != "correct")),
+            results=result_digests(run, (m for m in marks if m.status != "correct")),
             doubts=self._doubts(job.student, marks),
         )
-        copy = json.dumps(marking_copy(self.assignment, run), ensure_ascii=False)
+        copy = json.dumps(marking_copy(job.assignment, run), ensure_ascii=False)
         self.course.journal.write(self.course.marking_file(job.student, self.name), copy)
         self.books.put(job.student, replace(entry, grading=new, held_because=""))
         self.run.append(job.student)

@@ -22,6 +22,7 @@ from course_lib.checks.key_files import practice_key
 from course_lib.checks.keys import Key
 from course_lib.checks.outline import entry_named, outlines
 from course_lib.checks.progress_log import last_memo, read_log, save, save_memo
+from course_lib.checks.running_copy import earlier_revision, key_as_asked
 from course_lib.checks.time_limit import TimeLimit
 from course_lib.checks.tutoring import diagnosis_of
 from course_lib.checks.verdicts import Cause, Verdict
@@ -44,7 +45,7 @@ class _Judged:
     code: CodeType | None = None  # of the cell that the verdict's lines are in
 
 
-def check(id: str, answer: Any) -> Card:
+def check(id: str, answer: Any, *, revision: int | None = None) -> Card:
     """Judge `answer` and show a card with the verdict.
 
     Parameters
@@ -53,6 +54,8 @@ def check(id: str, answer: Any) -> Card:
         The exercise or question.
     answer
         Your function or value. For a question, a letter, or "?" for buttons to click.
+    revision
+        Which form of the question this is, if it has been changed. Leave it as you find it.
 
     Returns
     -------
@@ -66,8 +69,10 @@ def check(id: str, answer: Any) -> Card:
         if entry is None or not entry.options:
             raise
         return _unquoted(answer) or recorded_card(entry, _value_of(answer))
+    if earlier := earlier_revision(key, revision):
+        key = earlier.key_for(key)
     if not key.IS_SCORED:
-        return _unquoted(answer) or question_card(key, _value_of(answer))
+        return _unquoted(answer) or question_card(key, _value_of(answer), is_current=not earlier)
     if obstacle := obstacle_to(answer):
         return Card.of(obstacle, verdict_html(obstacle, points=0), "0.0")
     card, verdict = judged(key, _value_of(answer))
@@ -120,7 +125,7 @@ def obstacle_to(answer: Any) -> Verdict | None:
 
 def hint(id: Any) -> Card:
     """Show one more hint. `id` is the exercise's id, or your function, or its name."""
-    key = _key_for(id)
+    key = key_as_asked(_key_for(id))
     if not key.IS_SCORED:
         entry = entry_named(key.check_name)
         end = reread(entry.section) if entry and entry.section else ""

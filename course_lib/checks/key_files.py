@@ -50,7 +50,7 @@ def practice_key(exercise: str) -> Key:
     """Find a key by its id or, where several notebooks have that id, by NOTEBOOK/ID."""
     if not isinstance(exercise, str):
         raise TypeError('The first argument is the exercise\'s id, in quotes: hint("anova").')
-    paths = [path for folder in _notebook_folders().values() for path in folder.glob("*.json")]
+    paths = [path for folder in notebook_folders().values() for path in folder.glob("*.json")]
     found = [path for path in paths if exercise in (path.stem, f"{path.parent.name}/{path.stem}")]
     if not found:
         close = get_close_matches(exercise, [path.stem for path in paths], 1)
@@ -61,11 +61,11 @@ def practice_key(exercise: str) -> Key:
 
 def practice_keys(notebook: str = "*") -> list[Key]:
     """The keys of the notebooks whose names fit this pattern, in order."""
-    folders = sorted(_notebook_folders().items())
+    folders = sorted(notebook_folders().items())
     return [key for name, path in folders if fnmatchcase(name, notebook) for key in read_keys(path)]
 
 
-def _notebook_folders() -> dict[str, Path]:
+def notebook_folders() -> dict[str, Path]:
     folders: dict[str, Path] = {}
     for path in (path for folder in key_folders() for path in sorted(folder.iterdir())):
         folders.setdefault(path.name, path)

@@ -64,6 +64,7 @@ class Review(Enum):
     UNREAD = "The check could not read the answer. A person may be able to."
     MISPLACED = "The answer may stand in another place, or under another name."
     TWO_ANSWERS = "The notebook gives two answers. The last counts, and the first was better."
+    OTHER_WORDING = "The copy is of another release, and its question may have another answer."
     ENVIRONMENT = "It failed here, but may have worked on the student's computer."
 
 

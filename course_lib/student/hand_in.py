@@ -22,6 +22,7 @@ from course_lib.checks.feedback import NoSuchName, judged, obstacle_to, record
 from course_lib.checks.key_files import practice_keys, scored
 from course_lib.checks.keys import Key
 from course_lib.checks.outline import Outline, outlines
+from course_lib.checks.running_copy import key_as_asked
 from course_lib.checks.verdicts import Verdict
 from course_lib.errors import WorkbookError
 from course_lib.locations import LIBRARY, STUDENT_COPIES
@@ -127,7 +128,7 @@ def _of_session(outline: Outline, path: Path | None) -> Readiness:
         obstacle = obstacle_to(kernel.Named(key.function))
         return obstacle or judged(key, kernel.namespace()[key.function])[1]
 
-    keys = scored(practice_keys(outline.notebook))
+    keys = scored(map(key_as_asked, practice_keys(outline.notebook)))
     prose = [entry for entry in outline.entries if entry.kind == "written" and not entry.optional]
     filled = written_in(path) if path else None
     written = {} if filled is None else {entry.name: entry.name in filled for entry in prose}

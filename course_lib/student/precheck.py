@@ -7,6 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from course_lib.checks.key_files import practice_keys, scored
+from course_lib.checks.revisions import history_of
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id, is_answer, is_optional
 from course_lib.notebook.reading import read_notebook
@@ -16,6 +17,7 @@ from course_lib.runner import Run
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.probes import probes_for, public_verdict
 from course_lib.runner.stages import run_notebook
+from course_lib.student.as_asked import as_asked, differences
 from course_lib.student.readiness import Readiness
 from course_lib.student.saved import filled_in
 
@@ -28,8 +30,9 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     name = recognize(submitted, student_copies)
     if name is None:
         raise WorkbookError(f"{path} is not one of the course's notebooks.")
-    rebuilt = rebuild(submitted, student_copies[name])
-    keys = scored(practice_keys(name))
+    found = differences(submitted, student_copies[name], history_of(name))
+    rebuilt = rebuild(submitted, as_asked(student_copies[name], found))
+    keys = found.keys_from(scored(practice_keys(name)))
     run = run_notebook(rebuilt.notebook, probes_for(keys))
     # A repair of the lesson's own cells is always right. One of an answer is the grader's guess.
     answers = [cell for cell in student_copies[name].cells if is_answer(cell)]

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from course_lib.checks.revisions import history_of
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
 from course_lib.notebook.reading import Unreadable, parse_notebook, read_notebook
 from course_lib.notebook.recognition import recognize
 from course_lib.notebook.restoring import restoration
+from course_lib.student.as_asked import answered_in, as_asked, differences
 from course_lib.student.course_files import BACKUPS, unused_name
 
 
@@ -33,7 +35,10 @@ def restore(path: Path, student_copies: Mapping[str, NotebookNode]) -> Restored:
     name = recognize(theirs, student_copies) or path.stem
     if name not in student_copies:
         raise WorkbookError(f"{path} is not one of the course's notebooks.")
-    restored = restoration(parse_notebook(content), student_copies[name])
+    # A question that has been replaced stays once it is answered, or the answer would turn wrong.
+    found = differences(theirs, student_copies[name], history_of(name))
+    student_copy = as_asked(student_copies[name], found.only(answered_in(theirs, found)))
+    restored = restoration(parse_notebook(content), student_copy)
     if not restored.is_changed:
         return Restored([], None)
     backup = unused_name(path.parent / BACKUPS, path.stem, ".ipynb")

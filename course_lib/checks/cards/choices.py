@@ -12,9 +12,10 @@ from course_lib.checks.progress_log import Saved, read_log, save
 from course_lib.checks.verdicts import Cause, Verdict
 
 
-def question_card(key: Key, typed: Any) -> Card:
+def question_card(key: Key, typed: Any, *, is_current: bool = True) -> Card:
+    """The outline has the options of the current revision only."""
     name = key.check_name
-    entry = entry_named(name)
+    entry = entry_named(name) if is_current else None
     options = {letter: entry.options.get(letter, "") if entry else "" for letter in key.offered}
 
     def answered(choice: Any) -> tuple[Verdict, str]:
@@ -25,7 +26,10 @@ def question_card(key: Key, typed: Any) -> Card:
         heading = f"{verdict.status.capitalize()} · you chose {letter}"
         return verdict, framed(verdict.status, heading, paragraph(verdict.message))
 
-    return _card(name, options, typed, answered, final=False)
+    # A click that was given another verdict answered another revision of the question.
+    saved = read_log().get(name, Saved(""))
+    still_holds = saved.status in ("answered", key.judge(key.attempt(saved.choice)).status)
+    return _card(saved.choice if still_holds else "", options, typed, answered, final=False)
 
 
 def recorded_card(entry: Entry, typed: Any) -> Card:
@@ -43,11 +47,11 @@ def recorded_card(entry: Entry, typed: Any) -> Card:
         message = "That stands. Go on, and see what happens." if is_final else "That is recorded."
         return Verdict(Cause.ANSWERED, message), framed("answered", heading, paragraph(message))
 
-    return _card(entry.name, entry.options, typed, answered, final=is_final)
+    return _card(_saved_choice(entry.name), entry.options, typed, answered, final=is_final)
 
 
 def _card(
-    name: str,
+    clicked_before: str,
     options: Mapping[str, str],
     typed: Any,
     answered: Callable[[Any], tuple[Verdict, str]],
@@ -56,7 +60,7 @@ def _card(
 ) -> Card:
     """A typed letter is the answer. In its absence there are buttons, and the last click is."""
     is_open = isinstance(typed, str) and typed == UNANSWERED
-    chosen = _letter(_saved_choice(name), options) if is_open else ""
+    chosen = _letter(clicked_before, options) if is_open else ""
     verdict, html = answered(chosen or typed)
     widget = _buttons(options, chosen, answered, final) if is_open and is_live() else None
     return Card.of(verdict, html, verdict.status, widget)

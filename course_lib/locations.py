@@ -14,6 +14,7 @@ DEFAULT_PATHS = {
     "sources": "notebooks/src",
     "masters": "notebooks",
     "schemes": "schemes/{name}.py",
+    "bank": "bank/{name}.py",
     "keys": "keys",
     "data": "data",
 }

@@ -19,7 +19,18 @@ def add_commands(commands: Commands) -> None:
     test = commands.add_parser("test", help="run the tests that every exercise gets")
     test.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="default: all of your own")
     test.add_argument("--secrets", type=int, default=6, metavar="N", help="course secrets to try")
+    test.add_argument("--bank", action="store_true", help="only the problems in the bank")
     test.set_defaults(run=_test)
+
+    preview = commands.add_parser(
+        "preview", help="show variants of problems as a student sees them"
+    )
+    preview.add_argument("names", nargs="+", metavar="NAME", help="a problem's id, or a notebook")
+    preview.add_argument("--count", type=int, default=3, metavar="N", help="variants of each")
+    preview.add_argument("--seed", default="", help="any text, for other variants")
+    preview.add_argument("--keys", action="store_true", help="with answers and worked solutions")
+    preview.add_argument("--page", type=Path, metavar="FILE", help="write HTML, with the figures")
+    preview.set_defaults(run=_preview)
 
     release = commands.add_parser("release", help="write the folder and zip to hand to students")
     release.add_argument("out", type=Path, metavar="OUT")
@@ -59,22 +70,39 @@ def _new(options: Namespace) -> None:
 
 def _test(options: Namespace) -> int:
     from autograder.authoring.adversary.fixed_answers import choices_in, pattern_faults
+    from autograder.authoring.bank import bank_faults
     from autograder.authoring.selftests import faults_of
     from autograder.authoring.staleness import require_built
 
     workbook = options.workbook()
     lessons = workbook.choose(options.notebooks) if options.notebooks else workbook.own_lessons
-    require_built(lessons)
+    if options.bank:
+        lessons = [lesson for lesson in lessons if options.notebooks or lesson.bank.exists()]
+    else:
+        require_built(lessons)
     failed = False
     for lesson in lessons:
-        faults = faults_of(lesson, max(1, options.secrets))
+        faults = [] if options.bank else faults_of(lesson, max(1, options.secrets))
+        faults += bank_faults(lesson)
         print(f"{lesson.name}: {'failed' if faults else 'passed'}", *faults, sep="\n  ", flush=True)
         failed |= bool(faults)
     choices = [choice for lesson in lessons for choice in choices_in(lesson)]
-    if len(lessons) > 1 and (faults := list(pattern_faults(choices))):
+    if len(lessons) > 1 and not options.bank and (faults := list(pattern_faults(choices))):
         print("All together: failed", *faults, sep="\n  ")
         failed = True
     return int(failed)
+
+
+def _preview(options: Namespace) -> None:
+    from autograder.authoring.bank import preview_page, preview_text, previews
+    from course_lib.files import write_atomic
+
+    variants = previews(options.workbook(), options.names, options.count, options.seed)
+    if options.page:
+        write_atomic(options.page, preview_page(variants, keys=options.keys))
+        print(f"Open {options.page}")
+    else:
+        print(*preview_text(variants, keys=options.keys), sep="\n")
 
 
 def _build(options: Namespace) -> None:

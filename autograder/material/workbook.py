@@ -22,6 +22,7 @@ from course_lib.locations import (
 )
 
 if TYPE_CHECKING:
+    from autograder.kinds.problem import Problem
     from autograder.scheme import Checked, Item, Reuse
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -42,6 +43,7 @@ class Lesson:
     keys: Path  # the folder of its practice keys
     data: Path  # the folder of its home's data sets
     build_record: Path
+    bank: Path  # the module of its problems for practice, if it has any
 
     @property
     def editions(self) -> Path:
@@ -65,14 +67,21 @@ class Lesson:
 
     def items(self) -> "list[Item]":
         """The marking scheme, as it is now."""
+        return self._listed_in(self.scheme)
+
+    def problems(self) -> "list[Problem]":
+        """Its bank: problems that have no cell in it."""
+        return self._listed_in(self.bank) if self.bank.exists() else []
+
+    def _listed_in(self, module: Path) -> list[Any]:
         from autograder.scheme import Reuse  # NumPy is slow to import
 
         try:
             with self.at_home():
-                listed = list(_scheme_names(self.scheme)["ITEMS"])
+                listed = list(_scheme_names(module)["ITEMS"])
             return [_reused(item) if isinstance(item, Reuse) else item for item in listed]
         except Exception as error:
-            where = self.shown(self.scheme)
+            where = self.shown(module)
             raise WorkbookError(f"{where}: {type(error).__name__}: {error}") from error
 
     def exercises(self) -> "list[Checked]":
@@ -149,6 +158,7 @@ def open_workbook(root: Path) -> Workbook:
             place("keys") / source.stem,
             place("data"),
             place("masters") / "built" / f"{source.stem}.json",
+            place("bank", source.stem),
         )
         for source in sorted(place("sources").glob("[!._]*.py"))
     }

@@ -1,0 +1,1 @@
+"""The bundled course's problem generators, in a module for each lesson."""

@@ -1,0 +1,37 @@
+"""Every problem of the bundled bank passes the stress test, and is fit for practice."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+
+from autograder.authoring.bank import bank_faults
+from autograder.exercises.bank.quick_fits import quick_fit
+from autograder.material.workbook import bundled_workbook
+
+LESSONS = [lesson for lesson in bundled_workbook().lessons.values() if lesson.bank.exists()]
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+def test_its_problems_pass_and_say_where_to_reread(lesson):
+    assert list(bank_faults(lesson)) == []
+    for problem in lesson.problems():
+        (variant,) = problem.variants(1)
+        assert problem.section and problem.objectives and variant.answer.solution, problem.id
+        assert variant.options or len(variant.answer.outcomes) > 1, f"{problem.id} names no mistake"
+
+
+def test_no_two_problems_or_exercises_share_an_id():
+    lessons = bundled_workbook().lessons.values()
+    ids = [problem.id for lesson in lessons for problem in lesson.problems()]
+    keys = [path for lesson in lessons for path in lesson.keys.glob("*.json")]
+    own = {path.stem for path in keys if '"reused":true' not in path.read_text("utf-8")}
+    assert len(set(ids)) == len(ids) and not own & set(ids)
+
+
+@pytest.mark.parametrize(("name", "scale"), [("x", 1), ("a_much_longer_name", 1e5), ("x", 1e-5)])
+def test_a_quick_fit_prints_what_statsmodels_does(name, scale):
+    x, noise = np.random.default_rng(0).normal(size=(2, 30))
+    data = pd.DataFrame({name: x, "y": scale * (1 + x / 3 + noise)})
+    printed = str(smf.ols(f"y ~ {name}", data).fit().summary().tables[1])
+    assert quick_fit(data.y, {name: x}).printed() == printed

@@ -36,6 +36,7 @@ class Submission:
     from_lms: bool = False
     saved: float = 0.0  # the time of a file that no LMS named, such as an emailed one
     assignment: str = ""  # the LMS's own name or number for it, where the download has one
+    earlier: tuple["Submission", ...] = ()  # their other attempts in the download, oldest first
 
 
 @dataclass(frozen=True)
@@ -94,12 +95,18 @@ class Mark:
     case_id: str = ""  # the id by which the student chose their own data set
     optional: bool = False  # outside this student's score and maximum
     by_hand: bool = False
+    marked_by: str = ""  # the TA who gave it, where that is known
     earlier: float | None = None  # what a TA gave to an answer that this one has replaced
+
+    @property
+    def at_best(self) -> float:
+        """Its score, or all of its points while a TA has yet to decide."""
+        return self.points if self.score is None or self.review else self.score
 
 
 @dataclass(frozen=True)
 class Result:
-    """A student's standing in one notebook. Held and missing students have no marks."""
+    """How one attempt of a student's has fared. Held and missing students have no marks."""
 
     student: Student
     notebook: str
@@ -111,6 +118,10 @@ class Result:
     marked_late: bool = False
     extra_credit: float = 0.0
     scale: float = 1.0  # to the class's maximum, from that of a copy of another edition
+    attempt: str = ""  # its id
+    original: str = ""  # the name of the file's unaltered copy
+    set_aside: str = ""  # the note that says why a later attempt does not count
+    earlier_attempts: tuple["Result", ...] = ()  # oldest first. One may be better, if less late
 
     @property
     def counted(self) -> list[Mark]:
@@ -123,6 +134,13 @@ class Result:
             return None
         earned = sum(mark.score or 0 for mark in self.counted)
         return (earned if self.scale == 1 else round(earned * self.scale, 2)) + self.extra_credit
+
+    @property
+    def at_best(self) -> float:
+        """The most that the score can come to."""
+        if self.score is None:
+            return self.max_score
+        return self.score + self.scale * sum(m.at_best - (m.score or 0) for m in self.counted)
 
     @property
     def awaiting_marks(self) -> list[str]:

@@ -30,8 +30,7 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from autograder.material.workbook import bundled_workbook
-from autograder.store.folder import GradingFolder
-from autograder.store.nbgrader_gradebook import open_gradebook
+from autograder.store.folder import CourseFolder
 from autograder.workflows.samples.answers import ANSWERS
 from autograder.workflows.samples.generate import (
     COLUMN,
@@ -41,6 +40,7 @@ from autograder.workflows.samples.generate import (
     write_canvas_files,
 )
 from tests.autograder.accidents import ACCIDENTS, a_third_with_accidents
+from tests.autograder.classroom import open_gradebook
 
 # Slips that the marking scheme does not name, so that each needs a diagnosis.
 _FIT = ANSWERS["polynomial"][0].body
@@ -98,8 +98,8 @@ def require_pages(folder: Path, count: int) -> None:
 def ours(folder: Path, accidents: list[str]) -> Cost:
     download, gradebook = write_canvas_files(generate(accidents, kinds=KINDS), folder)
     cost = timed(folder, "autograder", "grade", download, "--roster", gradebook)
-    course = GradingFolder(folder / "course")
-    found = {result.student.id: result.score for result in course.results(HOMEWORK)}
+    course = CourseFolder(folder / "course")
+    found = {result.student.id: result.score for result in course.record_of(HOMEWORK).results()}
     require_fair(
         found, {sample.id: sample.automatic for sample in generate(accidents, kinds=KINDS)}
     )
@@ -131,7 +131,7 @@ def stock(folder: Path, students: list[str]) -> Cost:
 
 def mark_and_export(folder: Path, accidents: list[str]) -> Cost:
     fair: dict[str, float | None] = {}
-    with open_gradebook(GradingFolder(folder / "course").gradebook_file) as book:
+    with open_gradebook(CourseFolder(folder / "course").gradebook_file) as book:
         for sample in generate(accidents, kinds=KINDS):
             fair[str(sample.canvas_id)] = None
             if sample.automatic is not None:

@@ -14,15 +14,16 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.cli.main import main
 from autograder.marking.desk import open_desks
-from autograder.store.folder import GradingFolder
 from autograder.store.nbgrader_gradebook import connect
 from autograder.store.recording import Books
+
+from autograder.cli.main import main
+from autograder.store.folder import CourseFolder
 from autograder.values import Student
 from autograder.workflows.opening import publish_notebooks
 from autograder.workflows.samples.generate import HOMEWORK, WRITTEN, generate, write_canvas_files
-from tests.autograder.marking.desks import Marker
+from tests.autograder.marking.markers import Marker
 
 
 @contextmanager
@@ -37,7 +38,7 @@ def timed(name, times=1):
 
 def large_class(folder, size):
     download, _ = write_canvas_files(generate(["copied answer cell"] * 5), folder)
-    course = GradingFolder(folder / "course")
+    course = CourseFolder(folder / "course")
     main(["grade", str(download), "--course", str(course.folder), "--unconfined"])
     ledger, rng = course.ledger(HOMEWORK), random.Random(0)
     entries = list(ledger.entries())

@@ -6,10 +6,10 @@ from pathlib import Path
 from course_lib.student.cli import Commands
 
 _LATE = ["due", "penalty", "times", "others_on_time"]
-_REMEMBERED = ["column", "scale", *_LATE, "groups", "drafts"]
+_REMEMBERED = ["column", "replaces", "scale", *_LATE, "groups", "drafts"]
 # What --forget drops. A penalty means nothing without its due date.
 _FORGET = {name.replace("_", "-"): [name] for name in _REMEMBERED}
-_FORGET |= {"due": _LATE, "column": ["column", "scale"], "all": _REMEMBERED}
+_FORGET |= {"due": _LATE, "column": ["column", "replaces", "scale"], "all": _REMEMBERED}
 
 
 def add_commands(commands: Commands) -> None:
@@ -37,6 +37,7 @@ def add_output_options(parser: ArgumentParser, out: str) -> None:
 def _add_remembered(export: ArgumentParser) -> None:
     add = export.add_argument_group("remembered for each notebook").add_argument
     add("--column", metavar="HEADING", help="the column that takes the marks")
+    add("--replaces", metavar="N", help="this is a make-up for notebook N, and takes its column")
     add("--scale", action=BooleanOptionalAction, help="convert marks to the column's own maximum")
     add("--due", metavar="DATE", help='such as 2026-10-01 or "2026-10-01 17:00"')
     add("--penalty", metavar="PERCENT", help="of the score, lost each day late")
@@ -55,11 +56,11 @@ def _add_remembered(export: ArgumentParser) -> None:
 
 
 def _export(options: Namespace) -> None:
-    from autograder.lms.settings import Options
+    from autograder.lms.settings import ExportOptions
     from autograder.terminal import printable
     from autograder.workflows.export import export
 
-    given = Options(**{name: getattr(options, name) for name in _REMEMBERED})
+    given = ExportOptions(**{name: getattr(options, name) for name in _REMEMBERED})
     forget = [name for choice in options.forget for name in _FORGET[choice]]
     done = export(options.course, options.notebook, given, options.gradebook, options.out, forget)
     finals, column = done.plan.finals, done.plan.column

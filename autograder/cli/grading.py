@@ -78,10 +78,10 @@ def _limits(table: dict[str, tuple[str, str]], options: Namespace) -> dict[str, 
 def _grade(options: Namespace) -> None:
     from autograder.cli.summary import after_grading
     from autograder.collect.archives import ArchiveLimits
-    from autograder.workflows.grade import Settings, grade
+    from autograder.workflows.grade import GradeOptions, grade
 
     limits = _limits(_RUN_LIMITS, options)
-    settings = Settings(
+    settings = GradeOptions(
         roster=options.roster,
         notebooks=options.notebook,
         confined=not options.unconfined,
@@ -98,7 +98,8 @@ def _undo(options: Namespace) -> None:
     from autograder.cli.summary import after_undoing
     from autograder.workflows.undo import undo
 
-    print(after_undoing(undo(options.course)))
+    with undo(options.course) as undone:
+        print(after_undoing(undone), flush=True)
 
 
 def _demo(options: Namespace) -> None:

@@ -1,7 +1,6 @@
 """`workbook mark` and `workbook report`. Each imports what it needs only when it is run."""
 
 import getpass
-import shlex
 from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from course_lib.files import write_atomic
 from course_lib.student.cli import Commands
 
 if TYPE_CHECKING:
-    from autograder.store.folder import GradingFolder
+    from autograder.store.folder import CourseFolder
 
 
 def add_commands(commands: Commands) -> None:
@@ -45,64 +44,66 @@ def _port(text: str) -> int:
 
 
 def _mark(options: Namespace) -> None:
-    from autograder.marking.desk import open_desks
     from autograder.marking.publisher import publishing
     from autograder.marking.server import serve
-    from autograder.workflows.opening import publish_notebooks
+    from autograder.marking.view import marking_views
+    from autograder.reports.publish import publish
 
     if options.share:
         _mark_share(options)
         return
     course, notebooks = _graded(options)
     with course.changing_marks():
-        course.migrate()
-        desks = open_desks(course)
+        with course.using_files():
+            publish(course)  # which first takes in any marks given through nbgrader
+        views, who = marking_views(course), options.who or getpass.getuser()
         if options.split:
             _split(options, course, notebooks)
             return
         if options.merge:
-            _merge(options.merge, course)
+            _merge(options.merge, course, who)
         else:
-            who = options.who or getpass.getuser()
             with publishing(course) as changed:
-                serve(desks, who, options.port, not options.no_browser, on_change=changed)
+                serve(views, who, options.port, not options.no_browser, on_change=changed)
         with course.using_files():
-            publish_notebooks(course, course.notebooks())
+            publish(course)
     print(f"The marks are in {course.folder / 'scores'} and on the feedback pages.")
-    if left := sum(desk.standing().left for desk in desks.values()):
-        print(f"Decisions left to make: {left}. Next: workbook mark{_where(course)}")
+    if left := sum(view.workload().left for view in views.values()):
+        print(f"Decisions left to make: {left}. Next: workbook mark{course.option}")
     else:
-        print(f"Nothing awaits a mark. Next: workbook export{_where(course)}")
+        print(f"Nothing awaits a mark. Next: workbook export{course.option}")
 
 
 def _mark_share(options: Namespace) -> None:
-    from autograder.marking.desk import open_desks
     from autograder.marking.server import serve
+    from autograder.marking.view import marking_views
     from autograder.store.shares import open_share
+    from autograder.upgrade import upgrade_share
 
+    upgrade_share(options.share)
     with open_share(options.share) as (share, course):
-        desks = open_desks(course)
+        views = marking_views(course)
         who = options.who or share.who
-        serve(desks, who, options.port, not options.no_browser, share=options.share)
-        print(f"Decisions left to make: {desks[share.notebook].standing().left}.")
+        serve(views, who, options.port, not options.no_browser, share=options.share)
+        print(f"Decisions left to make: {views[share.notebook].workload().left}.")
     print(f"Your marks are in {options.share}. Send that file back, to be merged.")
 
 
-def _split(options: Namespace, course: "GradingFolder", notebooks: list[str]) -> None:
+def _split(options: Namespace, course: "CourseFolder", notebooks: list[str]) -> None:
     from autograder.marking.sharing import split
 
     for path, students in split(course, notebooks, options.split).items():
         print(f"{path}: {students} student{'' if students == 1 else 's'}")
     print("Send each TA their file. They run: workbook mark FILE")
-    print(f"When the files come back: workbook mark{_where(course)} --merge FILE ...")
+    print(f"When the files come back: workbook mark{course.option} --merge FILE ...")
 
 
-def _merge(paths: list[Path], course: "GradingFolder") -> None:
+def _merge(paths: list[Path], course: "CourseFolder", who: str) -> None:
     from autograder.marking.sharing import merge
 
-    for path, (made, conflicts) in merge(course, paths).items():
-        aside = f" In conflict, and set aside for you to settle: {conflicts}." if conflicts else ""
-        print(f"{path}: changes taken in: {made}.{aside}")
+    for path, merged in merge(course, paths, who).items():
+        aside = f" In conflict, and set aside for you to settle: {merged.conflicts}."
+        print(f"{path}: changes taken in: {merged.changes}.{aside * bool(merged.conflicts)}")
 
 
 def _report(options: Namespace) -> None:
@@ -117,14 +118,9 @@ def _report(options: Namespace) -> None:
     print(f"Open {page.resolve().as_uri()}")
 
 
-def _graded(options: Namespace) -> "tuple[GradingFolder, list[str]]":
-    from autograder.store.folder import GradingFolder
+def _graded(options: Namespace) -> "tuple[CourseFolder, list[str]]":
     from autograder.workflows.export import graded_notebooks
+    from autograder.workflows.opening import existing_course
 
-    course = GradingFolder(options.course)
-    course.require_course()
+    course = existing_course(options.course)
     return course, graded_notebooks(course, options.notebook)
-
-
-def _where(course: "GradingFolder") -> str:
-    return "" if course.folder == Path("course") else f" --course {shlex.quote(str(course.folder))}"

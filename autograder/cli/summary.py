@@ -1,12 +1,10 @@
 """What `grade` and `undo` tell the TA when they end."""
 
-import shlex
 from collections.abc import Callable, Iterable, Iterator
 from statistics import median
 
 from autograder.spreadsheet import number
-from autograder.store.folder import GradingFolder
-from autograder.store.standing import SET_ASIDE
+from autograder.store.folder import CourseFolder
 from autograder.values import Result
 from autograder.workflows.grade import Graded, GradingRun
 from autograder.workflows.undo import Undone
@@ -17,7 +15,7 @@ LONGEST_TABLE = 30
 def after_grading(outcome: GradingRun) -> str:
     lines = list(outcome.remarks)
     for name, graded in outcome.notebooks.items():
-        lines += [""] * bool(lines) + [*_notebook(name, graded), *_uncounted(outcome.course, name)]
+        lines += [""] * bool(lines) + [*_notebook(name, graded)]
         lines.append(f"Scores: {outcome.course.scores_file(name)}")
     lines.append(f"Feedback: {outcome.course.feedback_file('STUDENT', 'NOTEBOOK')}")
     lines += _section("Not used", (f"{file}: {why}" for file, why in outcome.unused.items()))
@@ -35,12 +33,6 @@ def after_undoing(undone: Undone) -> str:
     return _printable([*lines, "If you uploaded marks since, export and upload them again."])
 
 
-def _uncounted(course: GradingFolder, name: str) -> Iterator[str]:
-    ledger = course.ledger(name)
-    if new := [part.id for part in ledger.all_parts if part.id not in ledger.asked.of_class]:
-        yield f"Not in the class's copies, so outside the maximum: {', '.join(new)}."
-
-
 def _notebook(name: str, graded: Graded) -> Iterator[str]:
     results = graded.results
     statuses = [result.status for result in results]
@@ -48,7 +40,7 @@ def _notebook(name: str, graded: Graded) -> Iterator[str]:
     scores = [result.score for result in results if result.score is not None]
     run = set(graded.run)
     unchanged = sum(r.score is not None and r.student.id not in run for r in results)
-    yield (f"{name}: {', '.join(counts)}. Run now: {len(graded.run)}; unchanged: {unchanged}.")
+    yield (f"{name}: {', '.join(counts)}. Run now: {len(run)}; unchanged: {unchanged}.")
     if len(results) <= LONGEST_TABLE:
         yield from _table(results)
     elif scores:
@@ -58,7 +50,7 @@ def _notebook(name: str, graded: Graded) -> Iterator[str]:
         )
     held = (f"{r.student.id}: {r.notes[0]}" for r in results if r.status == "held")
     yield from _section("Held, with no score", held)
-    earlier = (f"{r.student.id}: {n}" for r in results for n in r.notes if n.startswith(SET_ASIDE))
+    earlier = (f"{r.student.id}: {r.set_aside}" for r in results if r.set_aside)
     yield from _section("Handed in again, with no work that can be graded", earlier)
     if len(results) > LONGEST_TABLE:
         yield from _section("Missing", (r.student.id for r in results if r.status == "missing"))
@@ -69,6 +61,8 @@ def _notebook(name: str, graded: Graded) -> Iterator[str]:
     yield from _section("Not exported yet: lost points that deserve a look", to_review)
     heading = "Groups whose members are not known, so give export --groups FILE"
     yield from _section(heading, graded.unknown_groups)
+    if graded.uncounted:
+        yield f"Not in the class's copies, so outside the maximum: {', '.join(graded.uncounted)}."
 
 
 def _listed(results: list[Result], exercises: Callable[[Result], list[str]]) -> Iterator[str]:
@@ -98,14 +92,10 @@ def _moves(scores_before: dict[str, float | None], results: list[Result]) -> Ite
             yield f"{result.student.id}: {was} -> {now}{so_far}"
 
 
-def _next_steps(course: GradingFolder, results: dict[str, list[Result]]) -> Iterator[str]:
+def _next_steps(course: CourseFolder, results: dict[str, list[Result]]) -> Iterator[str]:
     marks = [mark for own in results.values() for result in own for mark in result.counted]
     awaiting, review = sum(m.score is None for m in marks), sum(m.review for m in marks)
-    where = (
-        ""
-        if course.folder == GradingFolder().folder
-        else f" --course {shlex.quote(str(course.folder))}"
-    )
+    where = course.option
     if awaiting or review:
         yield f"Answers that await a mark: {awaiting}. Answers to review: {review}."
         yield f"Next: workbook mark{where}"

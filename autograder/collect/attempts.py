@@ -98,8 +98,10 @@ def collect(
         submissions = []
         for student, own in sorted(files.items(), key=lambda item: item[0].id):
             unused |= {file.entry.name: _why_unused(file, notebooks) for file in own}
-            for notebook, rivals in _by_notebook(own, notebooks, student_copies).items():
-                submissions.append(_latest(student, notebook, rivals, own, unused))
+            for notebook, copies in _by_notebook(own, notebooks, student_copies).items():
+                latest = _latest(student, notebook, copies, own, unused)
+                earlier_ones = () if latest.held_because else _earlier(student, notebook, copies)
+                submissions.append(replace(latest, earlier=earlier_ones))
         for submission in submissions:
             unused.pop(submission.file, None)
         collection = Collection(submissions, [], unused)
@@ -203,9 +205,9 @@ def _by_notebook(
 
 
 def _latest(
-    student: Student, notebook: str, rivals: list[_File], own: list[_File], unused: dict[str, str]
+    student: Student, notebook: str, copies: list[_File], own: list[_File], unused: dict[str, str]
 ) -> Submission:
-    serious = [file for file in rivals if file.content.work or file.content.problem] or rivals
+    serious = [file for file in copies if file.content.work or file.content.problem] or copies
     last = max(map(_attempt, serious))
     attempt = [file for file in serious if _attempt(file) == last]
     newest = max(file.entry.modified for file in attempt)
@@ -216,7 +218,7 @@ def _latest(
 
     name, notes = chosen.entry.parts[-1] or chosen.entry.name, []
     problem, time = chosen.content.problem, chosen.label.submitted_at
-    for file in rivals:
+    for file in copies:
         if file.content.problem or file.content.work:
             unused[file.entry.name] = file.content.problem or f"{name} is the later copy."
     if not problem:
@@ -227,7 +229,7 @@ def _latest(
     held_because = f"{name}: {problem}" if problem else ""
     if chosen.label.is_receipt:
         held_because = "The attempt has no file."
-    elif held_because and any(f.content.work and not f.content.problem for f in rivals):
+    elif held_because and any(f.content.work and not f.content.problem for f in copies):
         held_because += " An earlier copy can be read, but was not graded."
     return Submission(
         student,
@@ -245,6 +247,16 @@ def _latest(
         saved=0 if chosen.label.student.lms else chosen.entry.modified,
         assignment=chosen.label.assignment,
     )
+
+
+def _earlier(student: Student, notebook: str, copies: list[_File]) -> tuple[Submission, ...]:
+    """The LMS's attempts before the last. One of them may be better, since it is less late."""
+    attempts = defaultdict(list)
+    for file in copies:
+        if file.content.work and not file.content.problem:
+            attempts[_attempt(file)].append(file)
+    found = (_latest(student, notebook, attempts[one], [], {}) for one in sorted(attempts)[:-1])
+    return tuple(found)
 
 
 def _attempt(file: _File) -> tuple[bool, datetime, int]:

@@ -179,12 +179,12 @@ class Ownership:
             person = content.work and next((n for n in names if not self._is_nobody(n, name)), "")
             if person and not content.is_master:
                 people[content.notebook].add(_COPY.sub("", person))
-        for rivals in people.values():
-            if len(rivals) > 1:
+        for named in people.values():
+            if len(named) > 1:
                 folder = "/".join(inside[0].parts[: depth + 1])
                 raise WorkbookError(
                     f"Nothing was changed: {folder} could be one student, or hold the work of "
-                    f"several ({', '.join(sorted(rivals)[:3])}). Give a --roster that lists them. "
+                    f"several ({', '.join(sorted(named)[:3])}). Give a --roster that lists them. "
                     f"Or, if it holds several, grade {folder} by itself."
                 )
         return False

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -56,16 +56,16 @@ class Column:
 
 
 def find_column(
-    roster: Roster, notebook: str, wanted: str | None, taken: Mapping[str, str] = {}
+    roster: Roster, notebook: str, wanted: str | None, taken: Collection[str] = ()
 ) -> Column:
     """The column that the TA named, or else the one whose title is the notebook's.
 
-    `taken` gives, by heading, the other notebooks whose marks have gone to a column.
+    `taken` are the headings of other notebooks' columns, which are used only if they are named.
     """
     table, system = roster.table, roster.system
     titles = system.mark_columns(table)
-    if system.has_one_mark_column or system.takes_new_column:
-        taken = {}
+    if not roster.has_shared_columns:
+        taken = ()
     if wanted:
         found = _named(table, titles, wanted)
     elif system.has_one_mark_column:
@@ -80,13 +80,7 @@ def find_column(
     if len(found) != 1:
         choices = found or [at for at in titles if table.header[at] not in taken]
         raise WorkbookError(_question(table, choices, notebook, wanted))
-    heading = table.header[found[0]]
-    if heading in taken:
-        raise WorkbookError(
-            f"The column {heading!r} has the marks for {taken[heading]}. If that was a mistake, "
-            f"first run: workbook export --notebook {taken[heading]} --forget column"
-        )
-    return Column(roster, found[0], heading, system.out_of(table, found[0]))
+    return Column(roster, found[0], table.header[found[0]], system.out_of(table, found[0]))
 
 
 def _named(table: Sheet, titles: dict[int, str], wanted: str) -> list[int]:

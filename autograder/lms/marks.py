@@ -1,16 +1,13 @@
 """The final marks of one assignment: one for each person, after groups, scaling and lateness."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Protocol
 
-from autograder.lms.columns import Column, find_column
-from autograder.lms.dates import read_time
-from autograder.lms.lateness import Policy, late_policy, read_penalty
+from autograder.lms.columns import Column
+from autograder.lms.lateness import Policy
 from autograder.lms.names import label_name, system_named
-from autograder.lms.roster import Matches, Person, Roster, grouped, match, read_roster
-from autograder.lms.settings import Options, Settings, read_settings
+from autograder.lms.roster import Matches, Person, Roster, match
 from autograder.spreadsheet import number
 from autograder.values import Result
 from course_lib.errors import WorkbookError
@@ -24,8 +21,8 @@ TIME_UNKNOWN = (
     "these was late)"
 )
 RESUBMITTED = (
-    "Not exported: handed in again since the worksheet was made "
-    "(download a new one, and name it: workbook export FILE)"
+    "Not exported: handed in again since their time was given (give the new time with --times, or "
+    "download a new worksheet and name it: workbook export FILE)"
 )
 DRAFT = "Not exported: a draft that was never submitted (add --drafts to count drafts)"
 TOO_HIGH = "Not exported: above the column's maximum, which the LMS would skip (enter it by hand)"
@@ -36,6 +33,7 @@ GROUP_UNKNOWN = (
 )
 UNMATCHED = "Not exported: no single row of the gradebook is theirs"
 EXCUSED = "Excused in the gradebook, so left as they are"
+MADE_UP = "Not exported: their make-up counts in this column"
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,8 @@ class Final:
     detail: str = ""
     person: Person | None = None
     is_member: bool = False  # of the group whose result this is
+    which_attempt: str = ""  # a sentence, where lateness made it a choice
+    has_namesake: bool = False  # from whom only this assignment's id tells them apart
 
     @property
     def id(self) -> str:
@@ -62,8 +62,10 @@ class Final:
 
     @property
     def key(self) -> str:
-        """The same for one person in every assignment."""
+        """The same for one person in every assignment, and no classmate's."""
         student = self.result.student
+        if self.has_namesake:
+            return self.id
         if self.person:
             return self.person.term_key
         return (
@@ -84,99 +86,6 @@ class Final:
         return ", ".join(steps) + "."
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What an export would hold."""
-
-    finals: list[Final]
-    options: Options  # those that were used
-    roster: Roster | None
-    column: Column | None
-    policy: Policy | None
-    remarks: list[str]
-
-
-class _Ledger(Protocol):
-    def resubmitted_since(self, roster: Path) -> list[str]: ...
-
-
-class Course(Protocol):
-    """What is needed of the grading folder."""
-
-    folder: Path
-
-    def notebooks(self) -> list[str]: ...
-    def roster(self, notebook: str) -> Path | None: ...
-    def ledger(self, notebook: str) -> _Ledger: ...
-
-
-def as_exported(course: Course, notebook: str, results: Sequence[Result]) -> list[Final]:
-    """The marks that `export` would give now, with the options that it remembers. Writes nothing.
-
-    Where `export` would stop with a question about those options, every mark is withheld.
-    """
-    try:
-        settings = read_settings(course.folder, notebook)
-        return plan_export(course, notebook, results, settings, only_known_column=True).finals
-    except WorkbookError as error:
-        return [Final(result, out_of=result.max_score, withheld=str(error)) for result in results]
-
-
-def plan_export(
-    course: Course,
-    notebook: str,
-    results: Sequence[Result],
-    settings: Settings,
-    given: Options | None = None,
-    gradebook: Path | None = None,
-    *,
-    only_known_column: bool = False,
-) -> Plan:
-    """`given` and `gradebook` take the place of what `settings` and the course remember."""
-    given = given or Options()
-    options = replace(settings.options, **given.given)
-    if (options.penalty or options.times) and not options.due:
-        raise WorkbookError("--penalty and --times need the due date. Give it with --due.")
-    due = read_time(options.due, "--due") if options.due else None
-    percent = read_penalty(options.penalty) if options.penalty else 0.0
-    source = gradebook or course.roster(notebook)
-    roster = read_roster(source) if source else None
-    if options.groups:
-        roster = grouped(roster or read_roster(options.groups), options.groups)
-
-    column = None
-    if source and roster:
-        wanted = given.column or _remembered_column(settings, roster)
-        is_gradebook = gradebook or not roster.system.takes_new_column
-        if wanted or (is_gradebook and not only_known_column):
-            column = find_column(roster, notebook, wanted, _taken_columns(course, notebook))
-    elif given.column:
-        raise WorkbookError("--column needs a gradebook file to look in.")
-    options = replace(options, column=column.heading if column else None)
-    if options.column != settings.options.column:  # that answer was about another column
-        options = replace(options, scale=given.scale)
-
-    policy, remarks = None, list[str]()
-    if due:
-        again = course.ledger(notebook).resubmitted_since(source) if source else []
-        policy, remarks = late_policy(due, percent, options.times, results, roster, again)
-        policy = replace(policy, others_on_time=bool(options.others_on_time))
-    finals = final_marks(results, column, policy, options.scale, roster, bool(options.drafts))
-    return Plan(finals, options, roster, column, policy, remarks)
-
-
-def _remembered_column(settings: Settings, roster: Roster) -> str | None:
-    heading = settings.options.column
-    is_ours = roster.system.takes_new_column and settings.table_kind == roster.kind
-    return heading if is_ours or heading in roster.table.header else None
-
-
-def _taken_columns(course: Course, notebook: str) -> Mapping[str, str]:
-    others = [name for name in course.notebooks() if name != notebook]
-    columns = {name: read_settings(course.folder, name).options.column for name in others}
-    return {column: name for name, column in columns.items() if column}
-
-
 def final_marks(
     results: Sequence[Result],
     column: Column | None = None,
@@ -188,8 +97,11 @@ def final_marks(
     roster = column.roster if column else roster
     finals = []
     for final in _per_person(results, roster):
-        result, person = final.result, final.person
-        final = replace(final, out_of=_out_of(result, column, scale))
+        result, person, which = final.result, final.person, ""
+        if policy and policy.percent_per_day:
+            result, which = policy.best_attempt(result, person if final.is_member else None)
+        out_of = _out_of(result, column, scale)
+        final = replace(final, result=result, which_attempt=which, out_of=out_of)
         is_draft = roster and person and roster.system.is_draft(roster.table, person.row)
         if column and person and column.is_excused(person) and not final.withheld:
             final = replace(final, withheld=EXCUSED)
@@ -208,7 +120,8 @@ def final_marks(
         if column and _is_refused(final, column):
             final = replace(final, mark=None, withheld=TOO_HIGH, detail=number(final.mark or 0))
         finals.append(final)
-    return finals
+    uses = Counter(final.key for final in finals)
+    return [replace(f, has_namesake=True) if uses[f.key] > 1 else f for f in finals]
 
 
 def _per_person(results: Sequence[Result], roster: Roster | None) -> Iterator[Final]:

@@ -52,6 +52,11 @@ class Roster:
         return self.system.is_for_one_assignment
 
     @property
+    def has_shared_columns(self) -> bool:
+        """Whether a heading names the same column, whichever notebook is exported."""
+        return not (self.system.has_one_mark_column or self.system.takes_new_column)
+
+    @property
     def lms_ids(self) -> set[str]:
         """The class's numbers in a download, if the table has them."""
         return {person.student.lms_id for person in self.people} - {""}
@@ -212,11 +217,11 @@ def _pair(
             for person in people:
                 claims[person].append(student.id)
         for student, people in options.items():
-            rivals = {rival for person in people for rival in claims[person]} - {student.id}
-            if len(people) == 1 and not rivals:
+            claimants = {other for person in people for other in claims[person]} - {student.id}
+            if len(people) == 1 and not claimants:
                 into.people[student.id] = next(iter(people))
             elif people:
-                into.doubts[student.id] = _doubt(roster.table, people, rivals)
+                into.doubts[student.id] = _doubt(roster.table, people, claimants)
         waiting = [student for student in waiting if not options[student]]
         free = [person for person in free if person not in claims]
     return waiting, free
@@ -244,17 +249,17 @@ def _share_out(
 ) -> None:
     """A member's own work stands before the group's. Two works of one group are a doubt."""
     for id, team in teams.items():
-        rivals = {other for other in teams if teams[other] is team} - {id}
+        claimants = {other for other in teams if teams[other] is team} - {id}
         members = [person for person in team if person in free]
-        if rivals or len({person.group.casefold() for person in team}) > 1:
-            into.doubts[id] = _doubt(roster.table, set(team), rivals)
+        if claimants or len({person.group.casefold() for person in team}) > 1:
+            into.doubts[id] = _doubt(roster.table, set(team), claimants)
         elif members:
             into.teams[id] = members
 
 
-def _doubt(table: Sheet, people: set[Person], rivals: set[str]) -> str:
+def _doubt(table: Sheet, people: set[Person], claimants: set[str]) -> str:
     lines = " or ".join(str(line) for line in sorted(person.row.line for person in people))
-    others = f", and so could {' and '.join(sorted(rivals))}" if rivals else ""
+    others = f", and so could {' and '.join(sorted(claimants))}" if claimants else ""
     return f"could be line {lines} of {table.path.name}{others}"
 
 

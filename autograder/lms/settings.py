@@ -1,24 +1,20 @@
 """What `export` was told about one assignment, kept so that the next export does the same."""
 
-import json
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from autograder.lms.roster import Roster, grouped
-from course_lib.errors import WorkbookError
-from course_lib.files import digest, write_atomic
-
-FORMAT = 1
-_FILE = "settings.json"
-_TABLES = ("times", "groups")
+from autograder.lms.lateness import SeenTable
+from autograder.values import Result
 
 
 @dataclass(frozen=True)
-class Options:
+class ExportOptions:
     """The options of `export` that are remembered. None where one is not given."""
 
     column: str | None = None
+    replaces: str | None = None  # the notebook for which this one is a make-up
     scale: bool | None = None
     due: str | None = None
     penalty: str | None = None
@@ -44,67 +40,42 @@ class Exported:
 
 
 @dataclass(frozen=True)
-class Settings:
-    options: Options = Options()
+class ExportSettings:
+    options: ExportOptions = ExportOptions()
     table_kind: str = ""  # of the gradebook that has the column
     originals: dict[str, str] = field(default_factory=dict)  # where each table was copied from
     exported: dict[str, Exported] = field(default_factory=dict)  # by `Final.key`
+    time_tables: tuple[SeenTable, ...] = ()  # each that was given with --times, oldest first
+    on_time: tuple[str, ...] = ()  # the attempts that there were when --others-on-time was given
 
+    def with_options(self, given: ExportOptions, results: Sequence[Result]) -> Self:
+        """What is said about time is said of the attempts in `results`, and of no later ones."""
+        new = replace(self, options=replace(self.options, **given.given))
+        if (
+            given.times
+            and (table := SeenTable.of(given.times, results)) not in new.time_tables[-1:]
+        ):
+            new = replace(new, time_tables=(*new.time_tables, table))
+        if given.others_on_time is not None:
+            attempts = (one for result in results for one in (*result.earlier_attempts, result))
+            new = replace(new, on_time=tuple(a.attempt for a in attempts if given.others_on_time))
+        return new
 
-def settings_folder(course: Path, notebook: str) -> Path:
-    return course / "lms" / notebook
+    def without(self, *names: str) -> Self:
+        return replace(
+            self,
+            options=self.options.without(*names),
+            originals={name: file for name, file in self.originals.items() if name not in names},
+            time_tables=() if "times" in names else self.time_tables,
+            on_time=() if "others_on_time" in names else self.on_time,
+        )
 
-
-def read_settings(course: Path, notebook: str) -> Settings:
-    """Empty for an assignment that has never been exported."""
-    path = settings_folder(course, notebook) / _FILE
-    if not path.exists():
-        return Settings()
-    try:
-        data = json.loads(path.read_bytes())
-        if data["format"] != FORMAT:
-            raise WorkbookError(f"{path} was written by a later version. Use that version.")
-        options = data["options"]
-        options |= {name: path.parent / options[name] for name in _TABLES if name in options}
-        exported = {key: Exported(**value) for key, value in data["exported"].items()}
-        return Settings(Options(**options), data["table_kind"], data["originals"], exported)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise WorkbookError(
-            f"{path} is damaged. Delete it, and give `workbook export` its options again."
-        ) from error
-
-
-def save_settings(course: Path, notebook: str, settings: Settings) -> None:
-    """Tables are copied, since the TA may use the same file's name for the next assignment."""
-    folder, options = settings_folder(course, notebook), settings.options.given
-    originals = {name: path for name, path in settings.originals.items() if name in options}
-    for name in options.keys() & _TABLES:
-        table, content = options[name], options[name].read_bytes()
-        if table.resolve().parent != folder.resolve():
-            originals[name] = str(table.resolve())
-        # Named by content, so that a kill before the settings are written changes nothing.
-        options[name] = f"{name}-{digest(content)}{table.suffix}"
-        write_atomic(folder / options[name], content)
-    data = asdict(settings) | {"format": FORMAT, "options": options, "originals": originals}
-    write_atomic(folder / _FILE, json.dumps(data, indent=1))
-    for name in _TABLES:
-        for earlier in folder.glob(f"{name}-*"):
-            if earlier.name != options.get(name):
-                earlier.unlink()
-
-
-def edited_tables(settings: Settings) -> dict[str, Path]:
-    """By option, the TA's own files that no longer say what their remembered copies say."""
-    copies, originals = settings.options.given, settings.originals
-    files = {name: Path(originals[name]) for name in originals.keys() & copies.keys()}
-    return {
-        name: file
-        for name, file in sorted(files.items())
-        if file.is_file() and file.read_bytes() != copies[name].read_bytes()
-    }
-
-
-def with_groups(roster: Roster, course: Path, notebook: str) -> Roster:
-    """`roster`, with the groups that were given to `export` for this assignment."""
-    groups = read_settings(course, notebook).options.groups
-    return grouped(roster, groups) if groups else roster
+    def edited_tables(self) -> dict[str, Path]:
+        """By option, the TA's own files that no longer say what their remembered copies say."""
+        copies = self.options.given
+        files = {name: Path(self.originals[name]) for name in self.originals.keys() & copies.keys()}
+        return {
+            name: file
+            for name, file in sorted(files.items())
+            if file.is_file() and file.read_bytes() != copies[name].read_bytes()
+        }

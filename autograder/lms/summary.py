@@ -8,6 +8,12 @@ from autograder.lms.lateness import Policy
 from autograder.lms.marks import Final, days
 from autograder.lms.tables import is_blank, read_number
 from autograder.spreadsheet import number
+from autograder.values import Result
+
+UNTIMED = (
+    "Late, with an earlier attempt that has no time and may be better (to count it, grade it by "
+    "itself with --replace, and give its time)"
+)
 
 
 def summary(finals: Sequence[Final], column: Column | None, policy: Policy | None) -> list[str]:
@@ -15,6 +21,15 @@ def summary(finals: Sequence[Final], column: Column | None, policy: Policy | Non
     groups = defaultdict(list)
     for final in finals:
         who = _who(final)
+        if final.which_attempt:
+            groups["Handed in more than once"].append(f"{who}: {final.which_attempt}")
+        elif final.percent_off and any(
+            r.at_best * final.out_of > (final.mark or 0) * r.max_score
+            for r in _untimed(final, policy)
+        ):
+            groups[UNTIMED].append(who)
+        if policy and final.result.student.id in policy.resubmitted and final.mark is not None:
+            groups["Handed in again since their time was given, so it was not used"].append(who)
         if final.mark is None:
             groups[final.withheld].append(f"{who}: {final.detail}" if final.detail else who)
             continue
@@ -33,6 +48,11 @@ def summary(finals: Sequence[Final], column: Column | None, policy: Policy | Non
         shown = items if any(": " in item for item in items) else ["; ".join(items)]
         lines += [f"{heading} ({len(items)}):", *(f"  {item}" for item in shown)]
     return lines
+
+
+def _untimed(final: Final, policy: Policy | None) -> list[Result]:
+    earlier = final.result.earlier_attempts
+    return [attempt for attempt in earlier if policy and policy.days_late(attempt) is None]
 
 
 def _who(final: Final) -> str:

@@ -47,6 +47,7 @@ def marks_file(
     ]
     for final in finals:
         notes = ": ".join(filter(None, [final.withheld, final.detail])) or final.working
+        notes = f"{notes} {final.which_attempt}".strip()
         who = [final.id, final.name, final.result.status]
         rows.append([*who, final.mark, final.out_of, final.days_late, notes])
     return csv_bytes(rows)

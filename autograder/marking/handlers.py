@@ -10,12 +10,14 @@ from urllib.parse import urlencode
 
 from tornado.web import HTTPError, RequestHandler
 
-from autograder.marking.desk import Desk, Paper
 from autograder.marking.publisher import Changed
+from autograder.marking.view import MarkingView, Paper
 from autograder.reports.pages import TEMPLATES, templates
-from autograder.reports.work import answer_text, figure_of
+from autograder.reports.work import MarkingCopy, answer_text, figure_of
 from autograder.safe_html import phrase_html
-from autograder.store.history import Change, Edit, History, Unsound
+from autograder.store import history
+from autograder.store.editing import PageEdit, Unsound, save_edits
+from autograder.store.record import Change
 from autograder.values import Part
 from course_lib.errors import WorkbookError
 
@@ -30,7 +32,7 @@ _POLICY = (
 
 @dataclass(frozen=True)
 class Site:
-    desks: Mapping[str, Desk]
+    views: Mapping[str, MarkingView]
     who: str
     token: str
     name: str  # tells one course's unsaved changes from another's
@@ -73,14 +75,14 @@ class Guarded(RequestHandler):
         page = environment.get_template(f"{template}.html.jinja")
         self.write(page.render(site=self.site, link=_link, **values).encode(errors="replace"))
 
-    def desk(self) -> Desk:
-        return self._named(self.site.desks, "notebook")
+    def view(self) -> MarkingView:
+        return self._named(self.site.views, "notebook")
 
     def part(self) -> Part:
-        return self._named(self.desk().parts, "exercise")
+        return self._named(self.view().parts, "exercise")
 
     def paper(self) -> Paper:
-        return self._named(self.desk().papers, "student")
+        return self._named(self.view().papers, "student")
 
     def _named(self, things: Mapping[str, Any], argument: str) -> Any:
         if (name := self.get_query_argument(argument, "", strip=False)) not in things:
@@ -107,115 +109,120 @@ class Static(Guarded):
 
 class Overview(Guarded):
     def get(self) -> None:
-        desks = [(desk, desk.standing()) for desk in self.site.desks.values()]
-        self.show("overview", desks=sorted(desks, key=lambda one: not one[1].left))
+        views = [(view, view.workload()) for view in self.site.views.values()]
+        self.show("overview", views=sorted(views, key=lambda one: not one[1].left))
 
 
 class QuestionPage(Guarded):
     def get(self) -> None:
-        desk, part = self.desk(), self.part()
-        self.show("question", desk=desk, part=part, question=desk.questions.get(part.id))
+        view, part = self.view(), self.part()
+        self.show("question", view=view, part=part, question=view.questions.get(part.id))
 
 
-class Answer(Guarded):
+class AnswerPanel(Guarded):
     def get(self) -> None:
-        desk, part, paper = self.desk(), self.part(), self.paper()
-        student, group = paper.result.student.id, paper.group(part.id)
-        alike = [one for _, one, _ in desk.asked(part.id) if group and one.group(part.id) == group]
-        texts = dict.fromkeys(answer_text(one.grading, part.id) for one in alike)
-        texts.pop(answer_text(paper.grading, part.id), None)
-        mark, work = paper.automatic(part.id), desk.copy(student).work(part, paper.grading)
-        self.show("answer", paper=paper, mark=mark, figure=figure_of(mark), work=work, others=texts)
+        view, part, paper = self.view(), self.part(), self.paper()
+        mark, texts = paper.automatic(part.id), dict[str, None]()
+        if paper.grading.is_doubted(mark) and (group := paper.group(part.id)):
+            alike = (one for one, _, _ in view.answers(part.id) if one.group(part.id) == group)
+            texts = dict.fromkeys(answer_text(one.grading, part.id) for one in alike)
+            texts.pop(answer_text(paper.grading, part.id), None)
+        self.show(
+            "answer",
+            view=view,
+            paper=paper,
+            result=view.result(paper.result.student.id),
+            mark=mark,
+            figure=figure_of(mark),
+            work=MarkingCopy(paper.grading.copy).work(part, paper.grading),
+            others=texts,
+        )
 
 
 class WholeNotebook(Guarded):
     def get(self) -> None:
-        desk, paper = self.desk(), self.paper()
-        cells = desk.copy(paper.result.student.id).cells()
-        result = desk.course.result(desk.notebook, paper.result.student.id)
-        self.show("notebook", desk=desk, paper=paper, result=result, shown_cells=cells)
+        view, paper = self.view(), self.paper()
+        cells, result = (
+            MarkingCopy(paper.grading.copy).cells(),
+            view.result(paper.result.student.id),
+        )
+        self.show("notebook", view=view, paper=paper, result=result, shown_cells=cells)
 
 
 class HistoryPage(Guarded):
     def get(self) -> None:
-        desk, skip = self.desk(), self.get_query_argument("skip", "0")
+        view, skip = self.view(), self.get_query_argument("skip", "0")
         student = self.get_query_argument("student", "", strip=False)
         start = int(skip) if skip.isdecimal() and len(skip) < 10 else 0
-        with desk.history() as history:
-            changes = history.changes(CHANGES_PER_PAGE + 1, start, student)
-            older = start + CHANGES_PER_PAGE if changes[CHANGES_PER_PAGE:] else 0
-            shown = changes[:CHANGES_PER_PAGE]
-            self.show(
-                "history", desk=desk, history=history, changes=shown, older=older, student=student
-            )
+        view.record.refresh()
+        changes, end = history.changes(view.record, student), start + CHANGES_PER_PAGE
+        older = end if changes[end:] else 0
+        self.show("history", view=view, changes=changes[start:end], older=older, student=student)
 
 
-class Conflicts(Guarded):
+class ConflictsPage(Guarded):
     def get(self) -> None:
-        with self.desk().history() as history:
-            self.show("conflicts", desk=self.desk(), history=history)
+        self.show("conflicts", view=self.view(), conflicts=self.view().workload().conflicts)
 
 
-class Sheet(Guarded):
+class QuestionData(Guarded):
     def get(self) -> None:
-        sheet = self.desk().sheet(self.part().id)
-        texts = (state["text"] for _, state in sheet["items"] if state)
-        self.write(sheet | {"phrases": {text: phrase_html(text) for text in texts}})
+        version, sheet = _version(self.site), self.view().sheet(self.part().id)
+        phrases = {item["text"]: phrase_html(item["text"]) for _, item in sheet["items"]}
+        self.write(sheet | {"phrases": phrases, "version": version})
 
 
 class Changes(Guarded):
     def get(self) -> None:
-        self.write({"version": self._version()})
+        self.write({"version": _version(self.site)})
 
     def post(self) -> None:
         """Save one change. The reply is sent only once it is on the disk."""
         if self.request.headers.get("Content-Type") != "application/json":
             raise HTTPError(415, "A change is sent as JSON.")
         try:
-            before, sent = self._version(), json.loads(self.request.body)
-            desk = self.site.desks[sent["notebook"]]
-            with desk.history(to_write=True) as history:
-                conflicts = self._save(history, sent)
+            before, sent = _version(self.site), json.loads(self.request.body)
+            view = self.site.views[sent["notebook"]]
+            conflicts = save(view, Change(self.site.who, str(sent["id"])), sent)
         except Unsound as error:
             raise HTTPError(400, str(error)) from error
         except (WorkbookError, OSError) as error:
-            raise HTTPError(503, f"The gradebook cannot be written. {error}") from error
+            raise HTTPError(503, f"The marks cannot be written. {error}") from error
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise HTTPError(400, "The change is not in the form that the page sends.") from error
-        self.site.on_change(desk.notebook, history.book.touched)
-        if history.book.has_new_rubric or conflicts or "settles" in sent:
-            self.site.on_change(desk.notebook, None)
-        self.write({"before": before, "version": self._version(), "conflicts": conflicts})
-
-    def _save(self, history: History, sent: dict[str, Any]) -> int:
-        name = str(sent["id"])
-        if "undoes" in sent:
-            return history.undo([*map(str, sent["undoes"])], Change(self.site.who, [], name))
-        if "settles" in sent:
-            change = Change(self.site.who, [], name)
-            return history.settle(str(sent["settles"]), change, take=sent["take"] is True)
-        edits = [Edit(**edit) for edit in sent["edits"]]
-        for edit in edits:
-            history.require_sound(edit)
-        return history.make(Change(self.site.who, edits, name))
-
-    def _version(self) -> int:
-        with next(iter(self.site.desks.values())).history() as history:
-            return history.version
+        self.site.on_change(view.notebook)
+        self.write({"before": before, "version": _version(self.site), "conflicts": conflicts})
 
 
-def _link(path: str, desk: Desk, **query: Any) -> str:
-    return f"/{path}?{urlencode({'notebook': desk.notebook, **query})}"
+def save(view: MarkingView, change: Change, sent: dict[str, Any]) -> int:
+    """Record what the page sent. Returns the number of conflicts that it makes."""
+    if "undoes" in sent:
+        history.undo_changes(view.record, change, [*map(str, sent["undoes"])])
+    elif "settles" in sent:
+        for conflict in view.workload().conflicts:
+            if conflict.other.fact.id == sent["settles"]:
+                history.settle(view.record, change, conflict, take=sent["take"] is True)
+    else:
+        return save_edits(view.record, change, [PageEdit(**edit) for edit in sent["edits"]])
+    return 0
+
+
+def _version(site: Site) -> int:
+    return next(iter(site.views.values())).course.record.size
+
+
+def _link(path: str, view: MarkingView, **query: Any) -> str:
+    return f"/{path}?{urlencode({'notebook': view.notebook, **query})}"
 
 
 ROUTES: list[Any] = [
     ("/", Overview),
     ("/question", QuestionPage),
-    ("/answer", Answer),
+    ("/answer", AnswerPanel),
     ("/notebook", WholeNotebook),
     ("/history", HistoryPage),
-    ("/conflicts", Conflicts),
-    ("/sheet", Sheet),
+    ("/conflicts", ConflictsPage),
+    ("/sheet", QuestionData),
     ("/changes", Changes),
     (r"/static/(\w+\.(?:js|css))", Static),
 ]

@@ -15,8 +15,8 @@ from tornado.netutil import bind_sockets
 from tornado.web import Application
 
 from autograder.marking import handlers
-from autograder.marking.desk import Desk
 from autograder.marking.publisher import Changed
+from autograder.marking.view import MarkingView
 from course_lib.errors import WorkbookError
 from course_lib.files import digest
 
@@ -26,19 +26,19 @@ MAX_REQUEST_MB = 64
 
 
 def serve(
-    desks: Mapping[str, Desk],
+    views: Mapping[str, MarkingView],
     who: str,
     port: int | None,
     open_browser: bool,
     *,
-    on_change: Changed = lambda *_: None,
+    on_change: Changed = lambda _: None,
     share: Path | None = None,
 ) -> None:
     """Serve until Ctrl+C."""
-    gradebook = next(iter(desks.values())).course.gradebook_file
-    name = digest(bytes(gradebook.resolve()))
+    # A browser keeps unsaved changes under this name, so it stays as release 2.0.0 made it.
+    name = digest(bytes((share or next(iter(views.values())).course.gradebook_file).resolve()))
     sockets = _listen(port, FIRST_PORT + int(name, 16) % PORTS)
-    site = handlers.Site(desks, who, secrets.token_hex(24), name, on_change, share)
+    site = handlers.Site(views, who, secrets.token_hex(24), name, on_change, share)
     address = f"http://{LOOPBACK}:{sockets[0].getsockname()[1]}/?token={site.token}"
     logging.getLogger("tornado.general").setLevel(logging.ERROR)  # a refusal is no news
 

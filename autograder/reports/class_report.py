@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean, quantiles
 
-from autograder.lms.marks import as_exported
 from autograder.reports.pages import templates
 from autograder.reports.similarity import Match, find_matches
 from autograder.reports.work import answer_text, given_in, questions_in
 from autograder.spreadsheet import number
-from autograder.store.folder import GradingFolder
-from autograder.store.ledger import Grading
-from autograder.store.marks import MarkBook, reading
+from autograder.store.facts import Grading
+from autograder.store.folder import CourseFolder
+from autograder.store.notebook_record import NotebookRecord
 from autograder.values import Mark, Part, Result, Student
 
 MAX_BARS = 12
@@ -72,24 +71,23 @@ def report_page(notebooks: Sequence[NotebookSummary]) -> str:
     return templates().get_template("report.html.jinja").render(notebooks=notebooks)
 
 
-def summary_of(course: GradingFolder, notebook: str) -> NotebookSummary:
-    ledger, results = course.ledger(notebook), course.results(notebook)
-    titles = {part.id: part.title for part in ledger.parts}
-    scored = {result.student.id for result in results if result.score is not None}
-    papers = {e.student.id: e.grading for e in ledger.entries() if e.grading}
-    papers = {student: grading for student, grading in papers.items() if student in scored}
+def summary_of(course: CourseFolder, notebook: str) -> NotebookSummary:
+    record = course.record_of(notebook)
+    results, titles = record.results(), {part.id: part.title for part in record.parts}
+    papers = {r.student.id: grading for r in results if (grading := record.grading(r))}
     results = [_without_overridden(result, papers.get(result.student.id)) for result in results]
-    with reading(course, notebook) as book:
-        missed = {p.id: _missed_items(book, p, scored) for p in ledger.parts if p.written}
-    master = course.master_file(notebook)
+    missed = {
+        part.id: _missed_items(record, part, results) for part in record.parts if part.written
+    }
+    master = record.master
     questions, given = questions_in(master), given_in(master)
     matches = []
-    for part in ledger.parts:
+    for part in record.parts:
         answers = {student: answer_text(grading, part.id) for student, grading in papers.items()}
         solution = questions[part.id].model_answer if part.id in questions else ""
         matches += [(part, m) for m in find_matches(answers, solution, given, written=part.written)]
     if any(match.source for _, match in matches):
-        finals = as_exported(course, notebook, results)
+        finals = record.finals()
         groups = {final.result.student.id: final.person.group for final in finals if final.person}
         matches = [(part, match) for part, match in matches if not match.is_within_one_of(groups)]
     return replace(summarize(notebook, results, titles, missed), matches=matches)
@@ -132,14 +130,14 @@ def _without_overridden(result: Result, grading: Grading | None) -> Result:
     return replace(result, marks=tuple(marks))
 
 
-def _missed_items(book: MarkBook, part: Part, students: set[str]) -> list[CommonMistake]:
-    states = [s for name, s in book.states(part.id).items() if name in students and s.uses_rubric]
+def _missed_items(record: NotebookRecord, part: Part, results: list[Result]) -> list[CommonMistake]:
+    judged = [line for result in results for line in record.checklist(result, part.id)]
     missed = []
-    for item in book.rubric(part.id).current:
-        ticked = sum(item.id in state.ticks for state in states)
-        if count := len(states) - ticked if item.points > 0 else ticked:
+    for item in record.rubric(part.id).items.values():
+        ticks = [is_ticked for one, is_ticked in judged if one.id == item.id]
+        if count := ticks.count(item.points <= 0):
             name = f"not met: {item.text}" if item.points > 0 else item.text
-            missed.append(CommonMistake(part.title, name, "", count, len(states), "rubric"))
+            missed.append(CommonMistake(part.title, name, "", count, len(ticks), "rubric"))
     return sorted(missed, key=lambda mistake: -mistake.students)
 
 

@@ -4,7 +4,7 @@ Its plots come from the run on public data. Outputs that 1.0.0 stored are never 
 process that made them had seen the unseen data.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,10 +12,9 @@ from markupsafe import Markup
 
 from autograder.reports.pages import TEMPLATES, templates
 from autograder.reports.work import MarkingCopy, Question, Shown, Work, figure_of, questions_in
-from autograder.store.folder import GradingFolder
-from autograder.store.ledger import Grading
-from autograder.store.marks import State, reading
-from autograder.store.rubrics import Item
+from autograder.store.facts import Grading, RubricItem
+from autograder.store.folder import CourseFolder
+from autograder.store.notebook_record import NotebookRecord
 from autograder.values import Mark, Part, Result
 from course_lib.files import digest, write_atomic
 
@@ -29,7 +28,7 @@ class Section:
     automatic: Mark
     prompt: list[Shown]
     work: Work
-    rubric: list[tuple[Item, bool]]  # each item, and whether it was ticked
+    rubric: list[tuple[RubricItem, bool]]  # each item, and whether it was ticked
 
     @property
     def is_overridden(self) -> bool:
@@ -51,16 +50,12 @@ class Section:
 class FeedbackPages:
     """One notebook's. A stored page is made again only if something that it shows has changed."""
 
-    def __init__(self, course: GradingFolder, notebook: str) -> None:
-        self._course, self._notebook, self._ledger = course, notebook, course.ledger(notebook)
-        self._parts = {part.id: part for part in self._ledger.parts}
-        with reading(course, notebook) as book:
-            written = [part.id for part in self._ledger.parts if part.written]
-            self._rubrics = {exercise: book.rubric(exercise) for exercise in written}
-            self._states = {exercise: book.states(exercise) for exercise in written}
-        files = [course.master_file(notebook), Path(__file__), *sorted(TEMPLATES.iterdir())]
+    def __init__(self, course: CourseFolder, record: NotebookRecord) -> None:
+        self._course, self._record = course, record
+        self._parts = {part.id: part for part in record.parts}
+        files = [Path(__file__), *sorted(TEMPLATES.iterdir())]
         self._shared = [digest(file.read_bytes()) for file in files if file.is_file()]
-        self._shared.append(repr([self._parts, self._rubrics]))
+        self._shared += [record.master.name, repr(self._parts)]
 
     def page(
         self, result: Result, final_mark: FinalMark | None = None, body_only: bool = False
@@ -80,17 +75,17 @@ class FeedbackPages:
 
     @cached_property
     def _questions(self) -> dict[str, Question]:
-        return questions_in(self._course.master_file(self._notebook))
+        return questions_in(self._record.master)
 
     def _file(self, result: Result) -> Path:
-        return self._course.feedback_file(result.student.id, self._notebook)
+        return self._course.feedback_file(result.student.id, self._record.name)
 
     def _stamped(self, result: Result) -> tuple[Grading | None, str]:
-        entry = self._ledger.find(result.student.id)
-        grading = entry.grading if entry else None
-        states = [states.get(result.student.id) for states in self._states.values()]
-        run = grading and (grading.original, grading.version, grading.answers_are_html)
-        return grading, digest(repr([self._shared, result, run, states]).encode(errors="replace"))
+        grading, written = self._record.grading(result), (m for m in result.marks if m.written)
+        ticks = [self._record.checklist(result, mark.exercise) for mark in written]
+        shown = [self._shared, replace(result, earlier_attempts=()), ticks]
+        run = grading and (grading.version, grading.copy.name)
+        return grading, digest(repr([shown, run]).encode(errors="replace"))
 
     def _is_stored(self, result: Result, stamp: str) -> bool:
         try:
@@ -100,24 +95,18 @@ class FeedbackPages:
             return False
 
     def _main(self, result: Result, grading: Grading | None) -> str:
-        copy = MarkingCopy(self._course.marking_file(result.student.id, self._notebook))
+        copy = MarkingCopy((grading or Grading("", "")).copy)
         sections = []
         if grading:
             automatic = {mark.exercise: mark for mark in grading.marks}
             for mark in result.marks:
                 part, question = self._parts[mark.exercise], self._questions.get(mark.exercise)
                 prompt, work = question.prompt if question else [], copy.work(part, grading)
-                rubric = self._ticked(result, mark)
+                rubric = self._record.checklist(result, mark.exercise)
                 sections.append(Section(part, mark, automatic[part.id], prompt, work, rubric))
         template = templates().get_template("feedback_main.html.jinja")
         public = copy.outputs_are_public
         return template.render(result=result, sections=sections, show_outputs=public)
-
-    def _ticked(self, result: Result, mark: Mark) -> list[tuple[Item, bool]]:
-        state = self._states.get(mark.exercise, {}).get(result.student.id, State())
-        if not state.uses_rubric:
-            return []
-        return [(item, item.id in state.ticks) for item in self._rubrics[mark.exercise].current]
 
 
 def _whole(

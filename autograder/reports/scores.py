@@ -1,6 +1,7 @@
 """Scores as tables, a row per student: one notebook's, and the whole term's."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from autograder.lms.marks import Final
 from autograder.spreadsheet import Cell, csv_bytes
@@ -26,19 +27,30 @@ def scores_csv(parts: list[Part], results: Iterable[Result]) -> bytes:
     return csv_bytes([header, *(_row(parts, result) for result in results)])
 
 
-def term_csv(finals: Mapping[str, Sequence[Final]]) -> bytes:
+class TermMark(NamedTuple):
+    key: str  # see `Final.key`
+    id: str
+    name: str
+    mark: float | None
+
+
+def term_marks(finals: Iterable[Final]) -> list[TermMark]:
+    return [TermMark(final.key, final.id, final.name, final.mark) for final in finals]
+
+
+def term_csv(columns: Mapping[str, Sequence[TermMark]]) -> bytes:
     """Each notebook's marks as they are exported. One that is not final is an empty cell."""
-    people: dict[str, Final] = {}
+    people: dict[str, TermMark] = {}
     marks: dict[tuple[str, str], float] = {}
-    for notebook, own in finals.items():
-        for final in own:
-            if final.key not in people or final.name:
-                people[final.key] = final
-            if final.mark is not None:
-                marks[final.key, notebook] = final.mark
-    rows: list[list[Cell]] = [["student", "name", *finals]]
-    for key, final in sorted(people.items(), key=lambda item: (item[1].name or item[0]).casefold()):
-        rows.append([final.id, final.name, *(marks.get((key, notebook)) for notebook in finals)])
+    for notebook, own in columns.items():
+        for one in own:
+            if one.key not in people or one.name:
+                people[one.key] = one
+            if one.mark is not None:
+                marks[one.key, notebook] = one.mark
+    rows: list[list[Cell]] = [["student", "name", *columns]]
+    for key, one in sorted(people.items(), key=lambda item: (item[1].name or item[0]).casefold()):
+        rows.append([one.id, one.name, *(marks.get((key, notebook)) for notebook in columns)])
     return csv_bytes(rows)
 
 

@@ -1,4 +1,4 @@
-"""A question and a student's work on it, from the notebooks in the grading folder."""
+"""A question and a student's work on it, from the notebooks in the course folder."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from typing import Any
 from markupsafe import Markup
 
 from autograder.safe_html import picture_address, plain_text
-from autograder.store.ledger import Grading
+from autograder.store.facts import Grading
 from autograder.values import Mark, Part
 from course_lib.notebook.cells import (
     BEGIN_SOLUTION,

@@ -1,1 +1,1 @@
-"""The grading folder: attempts, verdicts and marks."""
+"""The course folder and its record: what happened in a term, and the marks that follow from it."""

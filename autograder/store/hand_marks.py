@@ -1,149 +1,162 @@
-"""Marks given by hand, each kept with the answer that it was given for.
+"""What TAs have decided about one answer, worked out from their edits."""
 
-The gradebook has one row for an exercise. With these, a mark returns to that row whenever its
-answer does, and follows a change of points.
-"""
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
-import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
-from math import isclose
-from pathlib import Path
-
-from autograder.safe_html import wording
-from autograder.store.ledger import Grading
-from autograder.store.nbgrader_gradebook import Recorded
+from autograder.store.facts import (
+    ExtraCredit,
+    Grading,
+    HandComment,
+    HandEdit,
+    HandScore,
+    MarkedAnswer,
+)
+from autograder.store.record import Fact
+from autograder.store.rubrics import Rubric
 from autograder.values import Mark
-from course_lib.files import digest, write_atomic
+
+E = TypeVar("E", bound=HandEdit)
+
+
+class Signed(NamedTuple, Generic[E]):
+    """An edit, and the fact that says who made it."""
+
+    fact: Fact
+    edit: E
+
+
+def unreplaced(edits: Iterable[Signed[E]]) -> list[Signed[E]]:
+    """Of the edits to one thing, oldest first, those that no later one replaced.
+
+    The first gives the thing's value. Any with another value conflicts with it.
+    """
+    left: list[Signed[E]] = []
+    for new in edits:
+        at = len(left)
+        for value in new.edit.replaces:
+            if found := [n for n, old in enumerate(left) if old.edit.value == value]:
+                del left[found[-1]]
+                at = min(at, found[-1])
+        left.insert(at, new)
+    return [one for one in left if one.edit.value]
+
+
+def conflicting(edits: list[Signed[E]]) -> list[Signed[E]]:
+    """Of unreplaced edits, one for each value but the first."""
+    return [*{one.edit.value: one for one in edits}.values()][1:]
 
 
 @dataclass(frozen=True)
-class Given:
-    """What a TA had done about one answer. That may be nothing."""
+class MarkState:
+    """An answer's mark, as the marking page shows and edits it.
 
-    original: str
-    text: str  # a digest of the answer
-    points: float
-    automatic: float | None
-    score: float | None = None
+    It is `open` while it awaits a mark or a review, `auto` where the automatic mark stands, and
+    `outdated` once the answer or its verdict has changed under a TA's mark.
+    """
+
+    status: Literal["open", "auto", "marked", "outdated"] = "open"
+    ticks: tuple[str, ...] = ()
+    score: float | None = None  # a free score; with None, a marked answer's ticks add up to it
+    deductions: tuple[str, ...] = ()  # the ticks that are taken off the free score
     comment: str = ""
-    accepted: bool = False  # the automatic score was reviewed
-    outdated: bool = False  # the score is that of an earlier answer, and does not count
+    extra: float = 0.0  # extra credit, which nbgrader can give
+    unseen: tuple[str, ...] = ()  # items that were added after the rubric was ticked
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "MarkState":
+        lists = {name: tuple(sorted(data.get(name, ()))) for name in ("deductions", "unseen")}
+        return cls(**{**data, **lists, "ticks": tuple(sorted(data["ticks"]))})
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: list(v) if isinstance(v, tuple) else v for name, v in vars(self).items()}
+
+    def total(self, rubric: Rubric) -> float:
+        if self.score is None:
+            return rubric.total(self.ticks)
+        return rubric.total(self.deductions, self.score) if self.deductions else self.score
 
 
-class HandMarks:
-    """One student's, for one notebook."""
+class HandMark:
+    """One answer, with the edits that bear on it."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        data = json.loads(path.read_bytes()) if path.exists() else {}
-        self._given = {
-            exercise: [Given(**one) for one in history]
-            for exercise, history in data.get("given", {}).items()
+    def __init__(
+        self,
+        grading: Grading,
+        mark: Mark,
+        rubric: Rubric,
+        edits: list[Signed[Any]],
+        earlier_originals: Collection[str],
+    ) -> None:
+        self.grading, self.automatic, self.rubric = grading, mark, rubric
+        own, earlier = [], []
+        for one in edits:
+            if isinstance(one.edit, ExtraCredit) or one.edit.answer.is_same_as(grading, mark):
+                own.append(one)
+            elif not one.edit.answer.original or one.edit.answer.original in earlier_originals:
+                earlier.append(one.edit)
+        self.edits: dict[type, list[Signed[Any]]] = {
+            kind: unreplaced(one for one in own if type(one.edit) is kind)
+            for kind in (HandScore, HandComment, ExtraCredit)
         }
-        self._extra_credit: dict[str, float | None] = data.get("extra_credit", {})
-        self._left: str = data.get("left", "")
+        score, comment, extra = (found[0].edit if found else None for found in self.edits.values())
+        state = self._state(score, earlier)
+        if any(isinstance(one.edit, HandComment) for one in own):
+            state = replace(state, comment=comment.text if comment else "")
+        self.state = replace(state, extra=extra.points) if extra else state
+        # Keeping a mark, or choosing it in a conflict, does not make it one's own.
+        authors = (one.fact.who for one in own if score and one.edit.value == score.value)
+        self.marked_by = next(authors, "")
 
-    def keep(self, grading: Grading, rows: Mapping[str, Recorded]) -> None:
-        """Copy from the gradebook, unless a killed run had moved it on from `grading`."""
-        if self._left == _identity(grading):
-            return
-        for mark in grading.marks:
-            if (row := rows.get(mark.exercise)) is None:
-                continue
-            self._extra_credit[mark.exercise] = row.extra_credit
-            given, before = _given(grading, mark, row), self._find(grading, mark)
-            if before and not mark.points:  # a voided question may be given its points again
-                given = replace(before, comment=row.comment)
-            history = self._given.get(mark.exercise, [])
-            others = [one for one in history if not _is_for(one, grading, mark)]
-            self._given[mark.exercise] = [*others, given]
+    @cached_property
+    def answer(self) -> MarkedAnswer:
+        grading, mark = self.grading, self.automatic
+        return MarkedAnswer(grading.original, grading.wording(mark), mark.points, mark.score)
 
-    def rows_for(self, new: Grading, old: Grading | None) -> tuple[dict[str, Recorded], Grading]:
-        """The gradebook's rows for `new`, and `new` with its outdated marks."""
-        rows, outdated = {}, {}
-        earlier = {mark.exercise: self._find(old, mark) for mark in old.marks} if old else {}
-        for mark in new.marks:
-            name, given = mark.exercise, self._find(new, mark)
-            if given is None and (given := earlier.get(name)):
-                given = replace(given, outdated=True) if given.score is not None else None
-            score, is_outdated = _score(given, mark) if given else (None, False)
-            if is_outdated and score is not None:
-                outdated[name] = score
-            accepted = given and given.accepted and _same_verdict(given, mark)
-            waits = mark.score is None or (new.is_doubted(mark) and not accepted)
-            needs_a_look = is_outdated or (score is None and waits)
-            about_other_work = given is None or (given.outdated and not is_outdated)
-            comment = given.comment if given and not about_other_work else ""
-            extra = self._extra_credit.get(name)
-            rows[name] = Recorded(mark.score, score, extra, needs_a_look, comment)
-        return rows, replace(new, outdated=outdated)
+    @property
+    def is_disputed(self) -> bool:
+        counted = self.state.ticks if self.state.score is None else self.state.deductions
+        on_item = self.state.status == "marked" and not self.rubric.disputed.isdisjoint(counted)
+        return on_item or any(map(conflicting, self.edits.values()))
 
-    def leave(self, old: Grading | None, new: Grading | None) -> None:
-        """Save, before the gradebook's rows stop being about `old`."""
-        if old and (new is None or _identity(old) != _identity(new)):
-            self._left = _identity(old)
-        if self._given:
-            self.save()
+    @property
+    def mark(self) -> Mark:
+        """The mark as it counts."""
+        state, mark, disputed = self.state, self.automatic, self.is_disputed
+        if state.status == "outdated":  # the comment, too, is of other work
+            return replace(mark, score=None, review=disputed, earlier=state.score)
+        if state.status == "marked":
+            total = state.total(self.rubric)
+            mark = replace(mark, score=total, by_hand=True, marked_by=self.marked_by)
+        review = disputed or (state.status == "open" and self.grading.is_doubted(mark))
+        return replace(mark, review=review, comment=state.comment)
 
-    def arrive(self, new: Grading) -> None:
-        """Note that the gradebook's rows are about `new`."""
-        if self._left == _identity(new):
-            self._left = ""
-            self.save()
+    def _state(self, given: HandScore | None, earlier: list[HandEdit]) -> MarkState:
+        mark = self.automatic
+        if not mark.points:
+            return MarkState("auto")
+        if given and given.status == "marked":
+            state = self._marked(given)
+            total = state.total(self.rubric)
+            # A mended judge may now give more than the TA did.
+            if not given.answer.has_verdict(mark) and (mark.score or 0) > total:
+                return MarkState("outdated", state.ticks, total)
+            return state
+        if given and given.answer.has_verdict(mark):
+            return MarkState("auto")
+        for last in [edit for edit in earlier if isinstance(edit, HandScore)][-1:]:
+            total = self._marked(last).total(self.rubric)
+            if last.status == "marked" and total != mark.score:
+                comments = [edit for edit in earlier if isinstance(edit, HandComment)]
+                texts = [c.text for c in comments if c.answer.wording == last.answer.wording]
+                return MarkState("outdated", last.ticks, total, comment="".join(texts[-1:]))
+        return MarkState("open" if mark.score is None or self.grading.is_doubted(mark) else "auto")
 
-    def save(self) -> None:
-        given = {name: [asdict(one) for one in own] for name, own in self._given.items()}
-        data = {"given": given, "extra_credit": self._extra_credit, "left": self._left}
-        write_atomic(self.path, json.dumps(data))
-
-    def _find(self, grading: Grading, mark: Mark) -> Given | None:
-        history = reversed(self._given.get(mark.exercise, []))
-        return next((given for given in history if _is_for(given, grading, mark)), None)
-
-
-def _given(grading: Grading, mark: Mark, row: Recorded) -> Given:
-    return Given(
-        grading.original,
-        _text(grading, mark),
-        mark.points,
-        mark.score,
-        row.manual_score,
-        row.comment,
-        accepted=grading.is_doubted(mark) and not row.needs_a_look,
-        outdated=row.is_outdated(grading.outdated.get(mark.exercise)),
-    )
-
-
-def _score(given: Given, mark: Mark) -> tuple[float | None, bool]:
-    """The TA's score out of today's points, and whether they must look at it again."""
-    if given.score is None or not (given.points and mark.points):
-        return None, False
-    score = given.score
-    if given.points != mark.points:
-        score = round(score * mark.points / given.points, 10)
-    if given.outdated:
-        return (None, False) if score == mark.score else (score, True)
-    # A mended judge may now give more than the TA did.
-    return score, not _same_verdict(given, mark) and (mark.score or 0) > score
-
-
-def _is_for(given: Given, grading: Grading, mark: Mark) -> bool:
-    if given.original == grading.original:
-        return True
-    return given.text == _text(grading, mark) and _same_verdict(given, mark)
-
-
-def _same_verdict(given: Given, mark: Mark) -> bool:
-    return isclose((given.automatic or 0) * mark.points, (mark.score or 0) * given.points)
-
-
-def _text(grading: Grading, mark: Mark) -> str:
-    answer = grading.answers[mark.exercise]
-    words = wording(answer, written=mark.written, is_html=grading.answers_are_html)
-    return digest(json.dumps(words).encode())
-
-
-def _identity(grading: Grading) -> str:
-    marks = [(mark.exercise, mark.points, mark.score) for mark in grading.marks]
-    return digest(json.dumps([grading.original, marks, sorted(grading.doubts)]).encode())
+    def _marked(self, given: HandScore) -> MarkState:
+        score, points, unseen = given.score, self.automatic.points, list[str]()
+        if score is None:
+            unseen = sorted(set(self.rubric.offered) - {*given.seen, *given.ticks})
+        elif given.answer.points != points:
+            score = round(score * points / given.answer.points, 10)
+        return MarkState("marked", given.ticks, score, given.deductions, unseen=tuple(unseen))

@@ -1,41 +1,31 @@
-"""A share: one file with some students' work, for a TA to mark on another computer.
+"""A share: some students' facts in a record of their own, for a TA to mark on another computer.
 
-It is a gradebook of those students, with their part of the grading folder packed inside. It never
-holds the course's secret. Marking saves into the file itself, and its history is what is merged.
+The files that those facts name are packed inside it. It never holds the course's secret. Marking
+adds facts to the file itself, and merging takes their union with the course's.
 """
 
 import io
 import secrets
-import shutil
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from autograder.store.folder import GradingFolder
-from autograder.store.history import History, Papers
-from autograder.store.marks import MarkBook, reading, writing
+from autograder.store.facts import HAND_KINDS, ClassList, Scheme, ShareDealt, ShareMerged
+from autograder.store.folder import CourseFolder
+from autograder.store.notebook_record import CLASS, NotebookRecord
+from autograder.store.record import Change, Damaged, Record, connected
+from autograder.values import Result
 from course_lib.errors import WorkbookError
 from course_lib.files import replacing
 
-FORMAT = 1
-_ONLY_THESE_STUDENTS = """
-DELETE FROM submitted_assignment WHERE student_id NOT IN kept
-    OR assignment_id NOT IN (SELECT id FROM assignment WHERE name = :notebook);
-DELETE FROM student WHERE id NOT IN kept;
-DELETE FROM submitted_notebook WHERE assignment_id NOT IN (SELECT id FROM submitted_assignment);
-DELETE FROM grade WHERE notebook_id NOT IN (SELECT id FROM submitted_notebook);
-DELETE FROM comment WHERE notebook_id NOT IN (SELECT id FROM submitted_notebook);
-DELETE FROM workbook_ticks WHERE student NOT IN kept OR notebook != :notebook;
-DELETE FROM workbook_changes;
-DELETE FROM workbook_conflicts;
-DELETE FROM workbook_shares;
+FORMAT = 3  # as the course folder's. The shares of release 2.0.0 say 1
+_TABLES = """
 CREATE TABLE workbook_share (format INTEGER, id TEXT, notebook TEXT, who TEXT);
-CREATE TABLE workbook_files (zip BLOB)
+CREATE TABLE workbook_files (zip BLOB);
 """
 
 
@@ -46,105 +36,85 @@ class Share:
     who: str
 
 
-def write_share(
-    course: GradingFolder, notebook: str, who: str, students: Sequence[str], path: Path
-) -> None:
-    name = secrets.token_hex(12)
-    with writing(course, notebook) as book:
-        row = name, notebook, who, len(students)
-        book.db.execute("INSERT INTO workbook_shares VALUES (?, ?, ?, ?, NULL)", row)
-    with replacing(path) as unfinished, closing(sqlite3.connect(unfinished)) as db:
-        with reading(course, notebook) as book:
-            book.db.backup(db)
-        db.execute("CREATE TEMPORARY TABLE kept (id TEXT)")
-        db.executemany("INSERT INTO kept VALUES (?)", zip(students))
-        for statement in _ONLY_THESE_STUDENTS.split(";"):
-            db.execute(statement, {"notebook": notebook})
-        db.execute("INSERT INTO workbook_share VALUES (?, ?, ?, ?)", (FORMAT, name, notebook, who))
-        packed = (_pack(course, notebook, [student]) for student in students)
-        db.executemany("INSERT INTO workbook_files VALUES (?)", zip(packed))
-        db.execute("INSERT INTO workbook_files VALUES (?)", [_pack(course, notebook, [])])
-        db.commit()
-        db.execute("VACUUM")  # or the other students' rows could still be read from the file
+def write_share(record: NotebookRecord, who: str, results: Sequence[Result], path: Path) -> None:
+    dealt = ShareDealt(secrets.token_hex(12), who, [result.student.id for result in results])
+    change, files = Change(who), [record.master]
+    with replacing(path) as unfinished:
+        inside = Record(unfinished, record.source.kept)
+        inside.create()
+        names = {result.student.id: result.student.name for result in results}
+        bodies: list[tuple[str, object]] = [(CLASS, ClassList(names=names))]
+        # Earlier schemes have the items that were dropped. The one in force comes last.
+        schemes = [*reversed([*record.ever(Scheme)]), record.last(Scheme)]
+        bodies += ((CLASS, scheme) for scheme in schemes)
+        for result in results:
+            student, attempts = result.student.id, record.attempts(result.student.id)
+            assert attempts and (grading := record.grading(result))
+            counting = next(one for one in attempts.candidates if one.id == result.attempt)
+            before = attempts.originals_before(counting.original)
+            bodies += ((student, one) for one in attempts.received if one.original in before)
+            bodies += [(student, replace(counting, insisted=True)), (student, grading)]
+            files.append(grading.copy)
+        inside.add(change, record.name, bodies)
+        own = (fact for name in (CLASS, *dealt.students) for fact in record.facts[name])
+        inside.take(sorted(fact for fact in own if fact.kind in HAND_KINDS))
+        with connected(unfinished) as db:
+            db.executescript(_TABLES)
+            about = FORMAT, dealt.id, record.name, who
+            db.execute("INSERT INTO workbook_share VALUES (?, ?, ?, ?)", about)
+            pack(db, filter(Path.exists, files))
+        record.add(change, [(CLASS, dealt)])
 
 
 @contextmanager
-def open_share(path: Path) -> Iterator[tuple[Share, GradingFolder]]:
-    """The share as a grading folder, whose gradebook is the file itself."""
-    with TemporaryDirectory(prefix="workbook-share-") as folder:
-        with _connected(path) as (share, db):
-            for (packed,) in db.execute("SELECT zip FROM workbook_files"):
-                ZipFile(io.BytesIO(packed)).extractall(folder)
-        course = GradingFolder(folder)
-        course.gradebook_file = path.resolve()
-        yield share, course
-
-
-def read_share(course: GradingFolder, path: Path) -> Share:
-    """One that was split from this course."""
-    with _connected(path) as (share, _):
-        pass
-    if share.notebook in course.notebooks():
-        with reading(course, share.notebook) as book:
-            if book.db.execute("SELECT 1 FROM workbook_shares WHERE id = ?", [share.id]).fetchone():
-                return share
-    raise WorkbookError(
-        f"{path} was not split from {course.folder}. Name its course with --course."
-    )
-
-
-def merge_share(course: GradingFolder, path: Path, papers: Papers) -> tuple[int, int]:
-    """Counts the marks and items that were taken in, and the conflicts."""
-    with _connected(path) as (share, db):
-        changes = History(MarkBook(db, share.notebook, []), {}).changes()
-    with writing(course, share.notebook) as book:
-        now = datetime.now().astimezone().isoformat("T", "seconds")
-        book.db.execute("UPDATE workbook_shares SET merged_at = ? WHERE id = ?", (now, share.id))
-        counts = History(book, papers).merge(reversed(changes))
-    for student in book.touched:
-        course.keep_marks(share.notebook, student)
-    return counts
-
-
-def shares_of(book: MarkBook) -> list[tuple[str, int, str | None]]:
-    """Whose each is, its number of students, and when it was last merged."""
-    query = "SELECT who, students, merged_at FROM workbook_shares WHERE notebook = ?"
-    return book.db.execute(query + " ORDER BY rowid", (book.notebook,)).fetchall()
-
-
-@contextmanager
-def _connected(path: Path) -> Iterator[tuple[Share, sqlite3.Connection]]:
+def open_share(path: Path) -> Iterator[tuple[Share, CourseFolder]]:
+    """The share as a course folder, whose record is the file itself."""
     if not path.is_file():
         raise WorkbookError(f"There is no share at {path}. For a course folder, use --course.")
-    try:
-        with closing(sqlite3.connect(path)) as db:
-            found, *fields = db.execute("SELECT * FROM workbook_share").fetchone()
-            if found > FORMAT:
-                raise WorkbookError(f"{path} is from a later version of the workbook. Upgrade.")
-            yield Share(*fields), db
-    except (sqlite3.DatabaseError, BadZipFile) as error:
-        raise WorkbookError(
-            f"{path} is not a whole share from `workbook mark --split`. Have it sent again."
-        ) from error
+    with TemporaryDirectory(prefix="workbook-share-") as folder:
+        course = CourseFolder(folder)
+        course.record = Record(path.resolve(), course.record.kept)
+        try:
+            with connected(path) as db:
+                found, *fields = db.execute("SELECT * FROM workbook_share").fetchone()
+                if found > FORMAT:
+                    raise WorkbookError(f"{path} is from a later version of the workbook. Upgrade.")
+                unpack(db, course.folder)
+            for fact in course.record.read("body != ''"):
+                course.record.body(fact)
+        except (Damaged, BadZipFile) as error:
+            raise WorkbookError(
+                f"{path} is not a whole share from `workbook mark --split`. Have it sent again."
+            ) from error
+        yield Share(*fields), course
 
 
-def _pack(course: GradingFolder, notebook: str, students: Sequence[str]) -> bytes:
-    """These students' files or, with none, the notebook's own."""
-    ledger, packed = course.ledger(notebook), io.BytesIO()
-    with TemporaryDirectory() as folder, ZipFile(packed, "w", ZIP_DEFLATED) as archive:
-        small = GradingFolder(folder)
-        files = [
-            (course.marking_file(s, notebook), small.marking_file(s, notebook)) for s in students
-        ]
-        for entry in filter(None, map(ledger.find, students)):
-            small.ledger(notebook).save(entry)
-        if not students:
-            small.ledger(notebook).set_scheme(ledger.version, ledger.all_parts, ledger.asked)
-            files.append((course.master_file(notebook), small.master_file(notebook)))
-        for source, copy in files:
-            if source.exists():
-                copy.parent.mkdir(parents=True)
-                shutil.copy(source, copy)
-        for path in Path(folder).rglob("*"):
-            archive.write(path, path.relative_to(folder))
+def merge_share(record: NotebookRecord, share: Share, source: Record, who: str) -> int:
+    """Returns the number of changes that were new."""
+    known = {fact.change for own in record.facts.values() for fact in own}
+    facts = [f for f in source.read() if f.kind in HAND_KINDS and f.change not in known]
+    record.source.take(facts)
+    record.add(Change(who), [(CLASS, ShareMerged(share.id))])
+    return len({fact.change for fact in facts})
+
+
+def shares_of(record: NotebookRecord) -> list[tuple[ShareDealt, str | None]]:
+    """Each, with the time at which it was last merged."""
+    merged = {record.source.body(fact).id: fact.at for fact in record.of_kind(ShareMerged)}
+    return [(share, merged.get(share.id)) for share in record.every(ShareDealt)]
+
+
+def unpack(db: sqlite3.Connection, folder: Path) -> None:
+    for (packed,) in db.execute("SELECT zip FROM workbook_files"):
+        ZipFile(io.BytesIO(packed)).extractall(folder)
+
+
+def pack(db: sqlite3.Connection, kept: Iterable[Path]) -> None:
+    db.executemany("INSERT INTO workbook_files VALUES (?)", zip(map(_zipped, kept)))
+
+
+def _zipped(file: Path) -> bytes:
+    packed = io.BytesIO()
+    with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
+        archive.writestr(f"{file.parent.name}/{file.name}", file.read_bytes())
     return packed.getvalue()

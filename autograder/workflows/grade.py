@@ -1,6 +1,6 @@
 """`workbook grade`, from a path to scores and feedback.
 
-Every step is saved as it is done, and what remains is worked out from the course folder alone.
+Every step is saved as it is done, and what remains is worked out from the record alone.
 So a run that was killed is finished by the next one.
 """
 
@@ -15,30 +15,28 @@ from autograder.authoring.staleness import require_built
 from autograder.collect.archives import ArchiveLimits
 from autograder.collect.attempts import collect
 from autograder.collect.contents import StudentCopies
-from autograder.lms.roster import read_roster
 from autograder.material.editions import released_editions
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Workbook, choose_notebooks
-from autograder.store.folder import GradingFolder, course_for_grading
-from autograder.store.marks import follow_scheme
-from autograder.store.nbgrader_gradebook import connect, has_gradebook
-from autograder.store.recording import Books
+from autograder.reports.publish import publish
+from autograder.store.facts import RunFinished
+from autograder.store.folder import CourseFolder, course_for_grading
+from autograder.store.notebook_record import NotebookRecord
 from autograder.values import Result
-from autograder.workflows.intake import apply_roster, known_students
-from autograder.workflows.opening import is_published, publish_notebooks
-from autograder.workflows.plan import Plan
-from autograder.workflows.recovery import rebuild_gradebook
+from autograder.workflows.intake import Intake, known_students
+from autograder.workflows.opening import course_or_room
+from autograder.workflows.runs import RunRecorder, unfinished_runs
 from course_lib.errors import WorkbookError
 
 if TYPE_CHECKING:
     from autograder.sandbox.runner import Runner
-    from autograder.workflows.batch import Batch
+    from autograder.workflows.judging import Judging
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Settings:
+class GradeOptions:
     roster: Path | None = None
     notebooks: Sequence[str] = ()  # what the download is for
     confined: bool = True
@@ -57,19 +55,19 @@ class Graded:
     run: list[str]  # the students whose work was run
     scores_before: dict[str, float | None]
     unknown_groups: list[str]
+    uncounted: list[str]  # exercises that the class's copies did not have
 
 
 @dataclass(frozen=True)
 class GradingRun:
-    course: GradingFolder
+    course: CourseFolder
     notebooks: dict[str, Graded]
     unused: dict[str, str]
     remarks: list[str]
 
 
-def grade(workbook: Workbook, path: Path, folder: Path, settings: Settings) -> GradingRun:
-    course, lessons = GradingFolder(folder), workbook.built_lessons
-    course.require_course_or_room()
+def grade(workbook: Workbook, path: Path, folder: Path, settings: GradeOptions) -> GradingRun:
+    course, lessons = course_or_room(folder), workbook.built_lessons
     if not lessons:
         raise WorkbookError(f"{workbook.root} has no built notebook. Run `workbook build`.")
     named = choose_notebooks(settings.notebooks, lessons) if settings.notebooks else []
@@ -92,68 +90,63 @@ def grade(workbook: Workbook, path: Path, folder: Path, settings: Settings) -> G
         )
         given = {submission.notebook for submission in collection.submissions} | set(named)
         given &= {*course.notebooks(), *(one.notebook for one in collection.submissions)}
-        unfinished = {name for name in lessons if course.ledger(name).was_cut_short}
+        unfinished = [fact for fact in unfinished_runs(course) if fact.notebook in lessons]
+        cut_short = {fact.notebook for fact in unfinished}
         _log.debug("%s: %d submissions of %s", path, len(collection.submissions), sorted(given))
-        chosen = [lessons[name] for name in sorted(given | unfinished)]
+        chosen = [lessons[name] for name in sorted(given | cut_short)]
         require_built(chosen)
-        remarks = (
-            [] if is_new or has_gradebook(course.gradebook_file) else rebuild_gradebook(course)
-        )
 
-        plans = [Plan(course, one, settings.limits, again=settings.again) for one in chosen]
-        for plan in plans:
-            own = [one for one in collection.submissions if one.notebook == plan.name]
-            plan.consider(own, settings.roster, insist=settings.replace)
+        intakes = []
+        for lesson in chosen:
+            record = course.record_of(lesson.name)
+            intakes.append(Intake(course, record, lesson, settings.limits, again=settings.again))
+            own = [one for one in collection.submissions if one.notebook == lesson.name]
+            intakes[-1].consider(own, settings.roster, insist=settings.replace)
             if not named and len(lessons) > 1:
-                plan.require_meant(own, path)
-        busy, runner = [plan for plan in plans if plan.needs_keys()], None
-        if busy:  # the sandbox warms up while the keys are made
-            runner = _start(stack, workbook, busy, student_copies, [folder, path], settings)
-            remarks.append(runner.confinement)
+                intakes[-1].require_meant(own, path)
+        busy = [one for one in intakes if one.name in cut_short or one.needs_keys()]
+        # The sandbox warms up while the keys are made.
+        hidden = [folder, path]
+        runner = _start(stack, workbook, busy, student_copies, hidden, settings) if busy else None
         if is_new:
             stack.enter_context(course_for_grading(course))
             if course.notebooks():
                 raise WorkbookError(f"Another `workbook grade` has just made {folder}. Try again.")
-        db = stack.enter_context(connect(course.gradebook_file))
-        books = {plan.name: Books(course, plan.ledger, db) for plan in plans}
-        batches = {p.name: _batch(books[p.name], p, student_copies, settings) for p in busy}
+        run, records = RunRecorder(course, path), {one.name: one.record for one in intakes}
+        judgings = {one.name: _judging(one, run, student_copies, settings) for one in busy}
 
-        stale = set() if is_published(course) else set(course.notebooks())
-        course.migrate()
-        course.journal.begin(path)
+        publish(course, records)  # which first takes in any marks given through nbgrader
         before, groups = {}, {}
-        for plan in plans:
-            before[plan.name] = {one.student.id: one.score for one in course.results(plan.name)}
-            if plan in busy:
-                before[plan.name] = plan.ledger.remember_scores(before[plan.name])
-            plan.take_in()
-            if settings.roster and plan.name in given:
-                is_worksheet = read_roster(settings.roster).is_for_one_assignment
-                course.keep_roster(settings.roster, plan.name, is_worksheet=is_worksheet)
-            groups[plan.name] = apply_roster(books[plan.name])
-        if runner:
-            _run(runner, [(plan, batches[plan.name]) for plan in busy])
+        for one in intakes:
+            killed = [fact.change for fact in unfinished]
+            one.record.refresh()
+            earlier = NotebookRecord(course.record, one.name, killed) if killed else one.record
+            before[one.name] = {result.student.id: result.score for result in earlier.results()}
+            groups[one.name] = one.take_in(run, settings.roster if one.name in given else None)
+        limits = _run(runner, [(one, judgings[one.name]) for one in busy]) if runner else None
 
-        if stale or busy or course.journal.has_changes:
-            publish_notebooks(course, stale | books.keys())
-        course.journal.end()
+        publish(course, records)
         graded, unused = {}, dict(collection.unused)
-        for plan in plans:
-            name = plan.name
-            run = batches[name].run if name in batches else []
-            graded[name] = Graded(course.results(name), run, before[name], groups[name])
-            unused |= plan.passed_over
-            plan.ledger.forget_scores()
-        return GradingRun(course, graded, unused, remarks)
+        for one in intakes:
+            name, record = one.name, one.record
+            ran = list(judgings[name].students_run) if name in judgings else []
+            uncounted = [
+                part.id for part in record.all_parts if part.id not in record.asked.of_class
+            ]
+            graded[name] = Graded(record.results(), ran, before[name], groups[name], uncounted)
+            unused |= one.passed_over
+            end = one.ending(limits or record.last(RunFinished).default_limits)
+            run.finish(record, end, was_cut_short=name in cut_short)
+        return GradingRun(course, graded, unused, [runner.confinement] if runner else [])
 
 
 def _start(
     stack: ExitStack,
     workbook: Workbook,
-    plans: list[Plan],
+    intakes: list[Intake],
     student_copies: StudentCopies,
     hidden: list[Path],
-    settings: Settings,
+    settings: GradeOptions,
 ) -> "Runner":
     from autograder.material.assignment import opening_of
     from autograder.material.public_files import public_folder
@@ -167,35 +160,37 @@ def _start(
             container=settings.container,
             hidden=[*workbook.secret_paths, *hidden],
             bait=workbook.bait,
-            material=stack.enter_context(public_folder(plan.lesson for plan in plans)),
-            openings=[opening_of(student_copies[plan.name]) for plan in plans],
+            material=stack.enter_context(public_folder(one.lesson for one in intakes)),
+            openings=[opening_of(student_copies[one.name]) for one in intakes],
         )
     )
 
 
-def _batch(books: Books, plan: Plan, student_copies: StudentCopies, settings: Settings) -> "Batch":
-    from autograder.workflows.batch import Batch
+def _judging(
+    intake: Intake, run: RunRecorder, student_copies: StudentCopies, settings: GradeOptions
+) -> "Judging":
+    from autograder.workflows.judging import Judging
     from course_lib.runner import Limits
 
-    return Batch(books, plan.lesson, student_copies[plan.name], Limits(**settings.limits))
+    return Judging(intake, run, student_copies[intake.name], Limits(**settings.limits))
 
 
-def _run(runner: "Runner", work: list[tuple[Plan, "Batch"]]) -> None:
+def _run(runner: "Runner", work: list[tuple[Intake, "Judging"]]) -> dict[str, float]:
+    """Run and judge all that is due. Returns the default limits."""
     from tqdm import tqdm
 
     from course_lib.runner import Limits
 
     defaults = asdict(Limits())
-    for _, batch in work:
-        batch.set_scheme()
-    due = [(batch, student) for plan, batch in work for student in plan.due(defaults)]
-    jobs = (job for batch, student in due for job in batch.prepare(student))
+    for _, judging in work:
+        judging.set_scheme()
+    due = [(judging, attempt) for intake, judging in work for attempt in intake.due(defaults)]
+    jobs = (job for judging, attempt in due for job in judging.prepare(*attempt))
     with tqdm(total=len(due), desc="Grading", unit=" notebooks", disable=not due) as bar:
         for job, run in runner.run_all(jobs):
-            job.batch.record(job, run)
+            job.judging.judge(job, run)
             bar.update()
         bar.update(len(due) - bar.n)
-    for plan, batch in work:
-        batch.compare_all()
-        follow_scheme(plan.course, plan.name)
-        plan.ledger.note_current(plan.inputs, defaults)
+    for _, judging in work:
+        judging.compare_all()
+    return defaults

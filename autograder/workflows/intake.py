@@ -1,146 +1,161 @@
-"""Taking a download into the ledger: keeping the originals, and deciding which attempt counts."""
+"""What a download adds to one notebook's record, worked out before anything is written."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
 
-from autograder.collect.identities import settle_ids
-from autograder.lms.roster import Roster, match, read_roster
-from autograder.lms.settings import with_groups
-from autograder.store.folder import GradingFolder
-from autograder.store.ledger import HandIn, LedgerEntry
-from autograder.store.recording import Books
+from autograder.collect.identities import same_as_emailed, same_group, settle_ids
+from autograder.lms.roster import Roster, grouped, match, read_roster
+from autograder.lms.settings import ExportSettings
+from autograder.material.digests import inputs_digest
+from autograder.material.workbook import Lesson
+from autograder.store.attempts import Attempts, HandIn
+from autograder.store.facts import ClassList, Grading, RunFinished, Scheme
+from autograder.store.folder import CourseFolder
+from autograder.store.notebook_record import CLASS, NotebookRecord
 from autograder.values import Student, Submission
+from autograder.workflows.rosters import keep_roster
+from autograder.workflows.runs import RunRecorder
+from course_lib.errors import WorkbookError
 from course_lib.files import digest, write_atomic
 from course_lib.notebook.reading import Unreadable
 
+FEW = 2  # students: too few for what they sent to show which assignment it was for
 SUPERSEDED = "A later attempt has been graded already. To count this one, add --replace."
-_PLACE = ("file", "submitted_at", "marked_late", "from_lms", "order", "packed", "assignment")
-_CLOCKS_DIFFER = (
-    24 * 3600
-)  # seconds: a zip's times are in its server's zone, which it does not name
+NO_WORK = "It does not replace the earlier attempt, which still counts."
 
 
-def known_students(course: GradingFolder) -> list[Student]:
-    ledgers = map(course.ledger, course.notebooks())
-    return list({e.student.id: e.student for ledger in ledgers for e in ledger.entries()}.values())
+def known_students(course: CourseFolder) -> list[Student]:
+    record = course.record
+    lists = {fact.notebook: fact for fact in record.of_kind(ClassList)}
+    known = {one.id: one for fact in lists.values() for one in record.body(fact).missing}
+    last = {fact.student: fact for fact in record.of_kind(HandIn)}
+    return list((known | {name: record.body(fact).student for name, fact in last.items()}).values())
 
 
-def taken_in(
-    entry: LedgerEntry, submission: Submission, roster: Path | None, *, insist: bool = False
-) -> tuple[LedgerEntry, str]:
-    """The student's entry after `submission`, and why that is not used, if it is not.
+class Intake:
+    def __init__(
+        self,
+        course: CourseFolder,
+        record: NotebookRecord,
+        lesson: Lesson,
+        limits: Mapping[str, float],
+        *,
+        again: bool,
+    ) -> None:
+        self.course, self.record, self.lesson, self.name = course, record, lesson, lesson.name
+        self.inputs = inputs_digest(lesson)
+        self.passed_over: dict[str, str] = {}  # each file that does not count, and why
+        self._limits, self._again = limits, again
+        self._attempts = record.present  # with this download's
+        self._given: list[tuple[HandIn, Submission]] = []
+        self._new: list[HandIn] = []
 
-    `roster` is the one that was kept before this download.
-    """
-    old, new = entry.hand_in, _hand_in(submission)
-    entry = replace(entry, student=submission.student)
-    if old is None:
-        return _counting(entry, new), ""
-    is_seen = new.content == old.content or new.content in entry.replaced
-    if not new.from_lms:
-        if new.content == old.content and not insist:
-            return entry, ""
-        # A TA's mended copy stands in for the latest attempt, and is as late as that was.
-        attempts = [one for one in (entry.set_aside, entry.rival, old) if one and one.from_lms]
-        new = _in_place_of(new, max(attempts, key=lambda one: one.order)) if attempts else new
-    elif roster and not is_seen:
-        new = replace(new, came_after_roster=digest(roster.read_bytes()))
-    if insist:
-        return _counting(entry, new), ""
+    def consider(self, submissions: list[Submission], given: Path | None, *, insist: bool) -> None:
+        """`given` is the roster that came with them."""
+        here = {submission.student.id for submission in submissions}
+        gone = [own.received[-1].student for s, own in self._attempts.items() if s not in here]
+        listed = self._roster(given) if gone else None
+        for submission in submissions:
+            student = submission.student
+            if listed and student.id not in self._attempts:
+                student = same_as_emailed(same_group(student, gone, listed), gone, listed)
+            for one in (*(() if insist else submission.earlier), submission):
+                new, known = _hand_in(one, student, insist), self._attempts.get(student.id)
+                self._given.append((new, one))
+                if not (known and known.has(new) and known.received[-1].student == student):
+                    self._attempts[student.id] = Attempts([*(known.received if known else ()), new])
+                    self._new.append(new)
+            attempts = self._attempts[student.id]
+            if new.content != attempts.latest.content:
+                is_last = attempts.set_aside and attempts.set_aside.content == new.content
+                self.passed_over[submission.file] = NO_WORK if is_last else SUPERSEDED
 
-    in_order = submission.order and old.order and submission.order != old.order
-    if new.content == old.content:
-        # Work that was handed in twice was handed in the first time.
-        first = new if not old.from_lms or in_order and new.order < old.order else old
-        if entry.rival and entry.rival.order <= new.order:
-            entry = replace(entry, rival=None)
-        later = entry.set_aside if entry.set_aside and entry.set_aside.order >= new.order else None
-        same = replace(first, order=max(new.order, old.order), packed=max(new.packed, old.packed))
-        return replace(entry, hand_in=same, set_aside=later if new.order else entry.set_aside), ""
-    is_from_older_zip = 0 < new.packed < old.packed
-    if new.order < old.order if in_order else is_seen or is_from_older_zip:
-        if old.fault and not new.fault and not is_seen:
-            return replace(_counting(entry, new), set_aside=old), ""
-        return entry, SUPERSEDED
-    if new.fault and not old.fault:
-        if not (entry.set_aside and new.order < entry.set_aside.order):
-            entry = replace(entry, set_aside=new)
-        return entry, "It does not replace the earlier attempt, which still counts."
-    if old.saved and new.from_lms and not new.saved and not old.fault:
-        return _beside_emailed(entry, old, new)
-    return _counting(entry, new), ""
+    def require_meant(self, submissions: list[Submission], path: Path) -> None:
+        """One or two students may all have sent the wrong notebook. Call it after `consider`."""
+        if not self._new or sum(not one.held_because for one in submissions) > FEW:
+            return
+        before, changed = self.record.present, {one.student.id for one in self._new}
+        attempts = [one for own in before.values() for one in own.received]
+        from_lms = [one for one in submissions if one.from_lms]
+        if not from_lms:
+            results = map(self.record.latest_result, changed & before.keys())
+            has_mark = any(result.score is not None for result in results)
+            is_meant = not has_mark or self.course.notebooks() == [self.name]
+        elif (names := {one.assignment for one in from_lms} - {""}) and (
+            known := {one.assignment for one in attempts} - {""}
+        ):
+            is_meant = bool(names & known)
+        else:  # a download has everyone who has handed in
+            students = {one.student.id for one in submissions} | changed
+            in_lms = {student for student, own in before.items() if own.latest.from_lms}
+            is_meant = in_lms <= students and self.course.notebooks() == [self.name]
+        if before and not (is_meant or {o.file for o in from_lms} & {a.file for a in attempts}):
+            raise WorkbookError(
+                f"Nothing was changed: {path} holds {self.name}, which has marks already, and "
+                "one or two students may have sent the wrong notebook. Say which assignment it is "
+                f"for, as in --notebook {self.name}"
+            )
 
+    def ending(self, default_limits: dict[str, float]) -> RunFinished:
+        scheme = "".join(fact.id for fact in self.record.of_kind(Scheme)[-1:])
+        return RunFinished(self.inputs, scheme, default_limits)
 
-def keep_original(course: GradingFolder, submission: Submission) -> None:
-    if original := _hand_in(submission).original:
-        path = course.original_file(submission.student.id, submission.notebook, original)
-        write_atomic(path, submission.read())
+    def needs_keys(self) -> bool:
+        last = self.record.last(RunFinished)
+        return last != self.ending(last.default_limits) or bool(self.due(last.default_limits))
 
+    def due(self, default_limits: Mapping[str, float]) -> list[tuple[str, str]]:
+        """The student and original of each attempt that must be run."""
+        limits, version = {**default_limits, **self._limits}, self.record.last(Scheme).version
+        attempts = dict.fromkeys(
+            (student, one.original)
+            for student, own in self._attempts.items()
+            for one in own.candidates
+            if not one.refused_because
+        )
+        return [
+            attempt
+            for attempt in attempts
+            if self._again or not _is_current(self.record.grading_of(*attempt), version, limits)
+        ]
 
-def roster_for(course: GradingFolder, notebook: str, given: Path | None = None) -> Roster | None:
-    path = given or course.roster(notebook)
-    return with_groups(read_roster(path), course.folder, notebook) if path else None
+    def take_in(self, run: RunRecorder, roster: Path | None) -> list[str]:
+        """Record the download and its roster. Returns the groups whose members are unknown."""
+        for hand_in, submission in self._given:
+            path = self.course.original_file(hand_in.student.id, self.name, hand_in.original)
+            if hand_in.original and not path.exists():
+                write_atomic(path, submission.read())
+        run.add(self.record, [(one.student.id, one) for one in self._new])
+        own, for_course = keep_roster(self.course, self.record, roster) if roster else (None, None)
+        run.add(self.record, [(CLASS, own)] if own else [])
+        if for_course:
+            run.add_for_course(self.record, for_course)
+        if (listed := self._roster()) is None:
+            return []
+        found = match(listed, [own.received[-1].student for own in self._attempts.values()])
+        absent = [person.student for person in found.absent]
+        settled = settle_ids(absent, known_students(self.course)) if absent else {}
+        before = self.record.last(ClassList)
+        if (now := ClassList([*settled.values()], before.names | found.names)) != before:
+            run.add(self.record, [(CLASS, now)])
+        return list(found.unknown_groups)
 
-
-def apply_roster(books: Books) -> list[str]:
-    """List who has handed nothing in, and name the others. Returns groups with no members."""
-    course, ledger = books.course, books.ledger
-    if (roster := roster_for(course, books.name)) is None:
-        return []
-    entries = {entry.student.id: entry for entry in ledger.entries()}
-    present = {name: entry for name, entry in entries.items() if entry.hand_in}
-    found = match(roster, [entry.student for entry in present.values()])
-    absent = [person.student for person in found.absent]
-    settled = settle_ids(absent, known_students(course)) if absent else {}
-    missing = {student.id: student for student in settled.values() if student.id not in present}
-    for name in entries.keys() - present.keys() - missing.keys():
-        ledger.remove(name)
-    for student in missing.values():
-        ledger.save(LedgerEntry(student))
-    names = found.names
-    renamed = [
-        replace(entry, name=names[name])
-        for name, entry in present.items()
-        if names.get(name, entry.name) != entry.name
-    ]
-    for entry in renamed:
-        ledger.save(entry)
-    books.recorder.rename(entry.named_student for entry in renamed)
-    return list(found.unknown_groups)
-
-
-def _in_place_of(emailed: HandIn, attempt: HandIn) -> HandIn:
-    return replace(emailed, **{n: getattr(attempt, n) for n in (*_PLACE, "came_after_roster")})
-
-
-def _beside_emailed(entry: LedgerEntry, emailed: HandIn, new: HandIn) -> tuple[LedgerEntry, str]:
-    """An attempt that is first seen after an emailed file may still have been made before it."""
-    if entry.rival and new.order < entry.rival.order:
-        return entry, SUPERSEDED
-    if new.submitted_at and new.order > emailed.saved:
-        return _counting(entry, new), ""
-    if new.submitted_at or 0 < new.packed < emailed.saved - _CLOCKS_DIFFER:
-        replaced = [*entry.replaced, new.content]
-        return replace(entry, hand_in=_in_place_of(emailed, new), replaced=replaced), SUPERSEDED
-    return replace(entry, rival=new), ""
-
-
-def _counting(entry: LedgerEntry, new: HandIn) -> LedgerEntry:
-    later = entry.set_aside if entry.set_aside and entry.set_aside.order > new.order else None
-    others = entry.hand_in, entry.set_aside, entry.rival
-    passed_over = [one.content for one in others if one and one != later]
-    return replace(
-        entry,
-        hand_in=new,
-        grading=entry.grading and replace(entry.grading, version=""),
-        held_because=new.refused_because,
-        replaced=list(dict.fromkeys([*entry.replaced, *passed_over])),
-        set_aside=later,
-        rival=None,
-    )
+    def _roster(self, given: Path | None = None) -> Roster | None:
+        path = given or next((table.path for table in self.record.rosters[-1:]), None)
+        roster = read_roster(path) if path else None
+        groups = self.record.last(ExportSettings).options.groups
+        return grouped(roster, groups) if roster and groups else roster
 
 
-def _hand_in(submission: Submission) -> HandIn:
+def _is_current(grading: Grading | None, version: str, limits: Mapping[str, float]) -> bool:
+    """A run that was stopped is not, if the limits have been raised since."""
+    if grading is None or grading.held_because or grading.version != version:
+        return False
+    is_raised = any(limit > grading.limits.get(name, limit) for name, limit in limits.items())
+    return grading.copy.exists() and not (grading.incidents and is_raised)
+
+
+def _hand_in(submission: Submission, student: Student, insisted: bool) -> HandIn:
     refused_because = submission.held_because
     try:
         content = submission.read()
@@ -148,6 +163,7 @@ def _hand_in(submission: Submission) -> HandIn:
         content, refused_because = b"", refused_because or str(error)
     when = submission.submitted_at
     return HandIn(
+        student=student,
         file=submission.file,
         original=f"{digest(content)}.ipynb" if content or not refused_because else "",
         submitted_at=when.isoformat() if when else None,
@@ -155,9 +171,10 @@ def _hand_in(submission: Submission) -> HandIn:
         from_lms=submission.from_lms,
         order=submission.order,
         refused_because=refused_because,
-        notes=list(submission.notes),
+        notes=submission.notes,
         packed=submission.packed,
         is_blank=submission.is_blank,
         saved=submission.saved,
         assignment=submission.assignment,
+        insisted=insisted,
     )

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 
 from autograder.material.student_copies import edition_of
-from autograder.store.ledger import Asked
+from autograder.store.facts import Asked
 from autograder.values import Edition
 from course_lib.files import cell_digest
 from course_lib.notebook.cells import check_id, checked_names, grade_id, is_answer, stated_edition

@@ -1,39 +1,37 @@
-"""Opening a grading folder to read its marks."""
+"""Opening a course folder, whichever release made it."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from autograder.store.folder import GradingFolder
-from autograder.store.nbgrader_gradebook import require_gradebook
+from autograder.store.folder import CourseFolder
+from autograder.upgrade import upgrade_folder
+
+
+def existing_course(folder: Path | str) -> CourseFolder:
+    """In today's format, and with its record whole."""
+    course = CourseFolder(folder)
+    course.require_course()
+    upgrade_folder(course)
+    course.mend()
+    return course
+
+
+def course_or_room(folder: Path) -> CourseFolder:
+    """An existing course, or a place for a new one. Nothing is made yet."""
+    course = CourseFolder(folder)
+    if course.exists:
+        return existing_course(folder)
+    course.require_room()
+    return course
 
 
 @contextmanager
-def open_course(folder: Path | str) -> Iterator[GradingFolder]:
-    """An existing course, under its lock, with its scores and feedback up to date."""
-    course = GradingFolder(folder)
-    course.require_course()
+def open_course(folder: Path | str) -> Iterator[CourseFolder]:
+    """An existing course, under its lock, with its views up to date."""
+    from autograder.reports.publish import publish
+
+    course = existing_course(folder)
     with course.using_files():
-        if not is_published(course):
-            publish_notebooks(course, course.notebooks())
+        publish(course)
         yield course
-
-
-def is_published(course: GradingFolder) -> bool:
-    """Whether the scores files and feedback pages were written after the last change of a mark."""
-    require_gradebook(course.gradebook_file)
-    marked = course.gradebook_file.stat().st_mtime_ns
-    files = map(course.scores_file, course.notebooks())
-    is_current = all(file.exists() and file.stat().st_mtime_ns >= marked for file in files)
-    return is_current and (course.folder / "feedback").exists()
-
-
-def publish_notebooks(course: GradingFolder, notebooks: Iterable[str]) -> None:
-    """Write the scores and feedback of `notebooks`. Those of any other must be up to date."""
-    from autograder.reports.publish import publish, publish_term
-
-    marked = course.gradebook_file.stat().st_mtime_ns
-    publish_term(course, {notebook: publish(course, notebook) for notebook in notebooks})
-    for file in map(course.scores_file, course.notebooks()):
-        os.utime(file, ns=(marked, marked))

@@ -1,19 +1,19 @@
-"""`workbook undo`: the ledger as it was before the last `grade`, with every mark given by hand."""
+"""`workbook undo`: retracting the facts of the last `grade`. No mark by hand is among them."""
 
-import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.store.folder import GradingFolder
-from autograder.store.journal import UNDOING, Step
-from autograder.store.ledger import read_entry
-from autograder.store.marks import follow_scheme
-from autograder.store.nbgrader_gradebook import connect
-from autograder.store.recording import Books
+from autograder.reports.publish import publish
+from autograder.store.facts import KINDS, RunStarted, UndoFinished
+from autograder.store.folder import CourseFolder
+from autograder.store.notebook_record import CLASS, NotebookRecord
+from autograder.store.record import Fact
 from autograder.values import Result
-from autograder.workflows.opening import publish_notebooks
+from autograder.workflows.opening import existing_course
+from autograder.workflows.runs import new_change
 from course_lib.errors import WorkbookError
-from course_lib.files import write_atomic
 
 
 @dataclass(frozen=True)
@@ -23,48 +23,28 @@ class Undone:
     after: dict[str, list[Result]]
 
 
-def undo(folder: Path) -> Undone:
-    course = GradingFolder(folder)
-    course.require_course(to_undo=True)
+@contextmanager
+def undo(folder: Path) -> Iterator[Undone]:
+    """It is finished once the block has told the TA. Until then, another takes back no more."""
+    course = existing_course(folder)
     with course.changing_marks(), course.using_files():
-        if not (steps := course.journal.steps()):
-            raise WorkbookError(f"There is no `workbook grade` to take back in {folder}.")
-        step, download = steps[-1], steps[-1].download
-        names = sorted({path.parts[1] for path, _ in step.files() if path.parts[0] == "ledger"})
-        before = {name: course.results(name) for name in names}
-        step.set_state(UNDOING)
-        _restore(course, step)
-        for name in names:
-            _tidy(course, name)
-        publish_notebooks(course, course.notebooks())
-        step.discard()
-        return Undone(download, before, {name: course.results(name) for name in names})
+        if not _unfinished(course):
+            if not (starts := course.record.of_kind(RunStarted)):
+                raise WorkbookError(f"There is no `workbook grade` to take back in {folder}.")
+            course.record.retract(new_change(), course.record.read("change = ?", starts[-1].change))
+        retractions = _unfinished(course)
+        [start] = course.record.read("id = ?", retractions[0].retracts)
+        publish(course)
+        names, without = sorted({fact.notebook for fact in retractions}), [retractions[0].change]
+        yield Undone(
+            course.record.body(start).download,
+            {name: NotebookRecord(course.record, name, without).results() for name in names},
+            {name: course.record_of(name).results() for name in names},
+        )
+        course.record.add(new_change(), names[0], [(CLASS, UndoFinished())])
 
 
-def _restore(course: GradingFolder, step: Step) -> None:
-    """Each part can be done twice, so an undo that was killed is finished by the next."""
-    with connect(course.gradebook_file) as db:
-        for path, earlier in step.files():
-            match path.parts:
-                case ("ledger", notebook, "students", _):
-                    books = Books(course, course.ledger(notebook), db)
-                    books.put(path.stem, read_entry(earlier) if earlier else None)
-                case _ if earlier:
-                    write_atomic(course.folder / path, earlier.read_bytes())
-                case _:
-                    (course.folder / path).unlink(missing_ok=True)
-
-
-def _tidy(course: GradingFolder, notebook: str) -> None:
-    ledger = course.ledger(notebook)
-    ledger.forget_scores()
-    present = {entry.student.id for entry in ledger.entries() if entry.hand_in}
-    for page in course.folder.glob(f"feedback/*/{notebook}"):
-        if page.parent.name not in present:
-            shutil.rmtree(page)
-    if notebook not in course.notebooks():
-        course.scores_file(notebook).unlink(missing_ok=True)
-        return
-    with connect(course.gradebook_file) as db:
-        Books(course, ledger, db).recorder.set_parts(ledger.all_parts)
-    follow_scheme(course, notebook)
+def _unfinished(course: CourseFolder) -> list[Fact]:
+    """The retractions of a run's starts, if neither their end nor another run came after them."""
+    facts = course.record.read("kind IN (?, ?)", KINDS[RunStarted], KINDS[UndoFinished])
+    return [fact for fact in facts if fact.retracts and fact.change == facts[-1].change]

@@ -26,9 +26,9 @@ from autograder.material.digests import inputs_digest
 from autograder.material.student_copies import make_student_copy
 from autograder.sandbox import runner
 from autograder.sandbox.runner import LINUX_LAYERS, Runner
-from autograder.store.folder import GradingFolder
-from autograder.store.nbgrader_gradebook import Recorder, open_gradebook
-from autograder.workflows import plan
+from autograder.store.folder import CourseFolder
+from autograder.store.record import Record
+from autograder.workflows import intake
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id
 from course_lib.runner import Run
@@ -107,6 +107,24 @@ def strictest_options():
     return []
 
 
+def database_url(path):
+    from sqlalchemy import URL
+
+    return URL.create("sqlite", database=str(path.resolve())).render_as_string()
+
+
+def open_gradebook(path):
+    """The gradebook through nbgrader's own API."""
+    from nbgrader.api import Gradebook
+
+    assert path.exists()
+    return Gradebook(database_url(path))
+
+
+def result_of(course, notebook, student):
+    return next(r for r in course.record_of(notebook).results() if r.student.id == student)
+
+
 def save_mark(course, notebook, student, cell, score, comment=None, extra_credit=None):
     """Give a score through nbgrader's own API."""
     with open_gradebook(course.gradebook_file) as book:
@@ -125,7 +143,7 @@ def save_mark(course, notebook, student, cell, score, comment=None, extra_credit
 class Classroom:
     def __init__(self, folder):
         self.folder, self.inbox = folder, folder / "inbox"
-        self.course = GradingFolder(folder / "cours d'été?")
+        self.course = CourseFolder(folder / "cours d'été?")
         self.master = folder / f"{NAME}.ipynb"
         self.inbox.mkdir()
         self.set_written(why=4)
@@ -200,7 +218,7 @@ def killed_at(save, error=KeyboardInterrupt):
         return saving
 
     with pytest.MonkeyPatch.context() as patch:
-        for owner, name in [(Path, "replace"), (Recorder, "save"), (Recorder, "remove")]:
+        for owner, name in [(Path, "replace"), (Record, "take")]:
             patch.setattr(owner, name, fatal(getattr(owner, name)))
         yield
 
@@ -212,5 +230,5 @@ def small_course(folder):
         use_only(patch, NAME, room.master)
         patch.setattr(runner, "Runner", InProcessRunner)
         # Tests change the scheme in memory, where no digest of files would see it.
-        patch.setattr(plan, "inputs_digest", lambda one: inputs_digest(one) + repr(one.items()))
+        patch.setattr(intake, "inputs_digest", lambda one: inputs_digest(one) + repr(one.items()))
         yield room

@@ -8,6 +8,7 @@ from datetime import datetime
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from autograder.collect.attempts import collect
+from autograder.lms.lateness import SeenTable, late_policy
 from autograder.lms.names import make_student
 from autograder.values import Mark, Result
 from course_lib.notebook.reading import read_notebook
@@ -27,7 +28,7 @@ Student,ID,SIS User ID,SIS Login ID,Section,Quiz 1 (5519),Homework (5520),Curren
 """
 MOODLE = """\
 First name,Last name,ID number,Email address,Assignment: Homework (Real),\
-Assignment: Homework (Letter),GradingFolder total (Real),Last downloaded from this course
+Assignment: Homework (Letter),CourseFolder total (Real),Last downloaded from this course
 Alex,Sample,7001,asample@example.edu,-,-,-,1790000000
 Alex,Sample,7002,asample2@example.edu,-,-,-,1790000000
 Zoë,Núñez,7003,znunez@example.edu,-,-,-,1790000000
@@ -100,6 +101,13 @@ def work(path, **options):
 
 def rows_of(content, separator=","):
     return list(csv.reader(io.StringIO(content.decode("utf-8")), delimiter=separator))
+
+
+def policy_of(due, times, results, roster):
+    """10% a day, with tables that saw these results."""
+    paths = times, roster and roster.table.path
+    tables, rosters = ([SeenTable.of(path, results)] if path else [] for path in paths)
+    return late_policy(due, 10, tables, results, roster, rosters)[0]
 
 
 def canvas_student(user, name="samplealex"):

@@ -2,7 +2,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from autograder.store.folder import GradingFolder
+from autograder.store.folder import CourseFolder
 
 
 @pytest.fixture
@@ -10,4 +10,4 @@ def course(request, tmp_path):
     """The course folder among the test module's `SAMPLES`."""
     with ZipFile(request.module.SAMPLES / "course.zip") as archive:
         archive.extractall(tmp_path / "course")
-    return GradingFolder(tmp_path / "course")
+    return CourseFolder(tmp_path / "course")

@@ -4,9 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
-from autograder.workflows.recovery import rebuild_gradebook
+from autograder.store.folder import FORMAT
 from course_lib.checks import progress_log
-from tests.autograder.classroom import contents, read_rows, strictest_options, workbook
+from tests.autograder.classroom import read_rows, strictest_options, workbook
 
 SAMPLES = Path(__file__).parent / "1"  # from a generated class
 HOMEWORK = "07_homework"
@@ -33,26 +33,18 @@ def test_a_students_notebook_is_graded_into_that_folder_as_before(course, tmp_pa
     )
     assert "Run now: 0" not in printed
     assert exported_marks(course) == ["17", "14", ""]
-    assert {result.max_score for result in course.results(HOMEWORK)} == {20}
+    assert {result.max_score for result in course.record_of(HOMEWORK).results()} == {20}
     workbook("undo", "--course", course.folder)
     assert exported_marks(course) == ["17", "14", ""]
 
 
-def test_reading_leaves_a_course_folder_in_its_format(course, tmp_path):
-    before = contents(course.folder)
-    workbook("report", "--course", course.folder, "--out", tmp_path / "report.html")
-    assert [result.score for result in course.results(HOMEWORK)] == [17, 14, None]
-    assert contents(course.folder) == before
-
-
-def test_migration_keeps_the_secret_and_every_mark_even_if_the_gradebook_is_then_lost(course):
-    secret, results = course.secret, course.results(HOMEWORK)
-    course.migrate()
+def test_the_upgrade_keeps_the_secret_and_every_mark_even_if_the_gradebook_is_then_lost(course):
+    secret = course.secret
+    workbook("report", "--course", course.folder)
     settings = json.loads((course.folder / "workbook-course.json").read_bytes())
-    assert settings == {"format": 2, "secret": secret}
+    assert settings == {"format": FORMAT, "secret": secret}
     course.gradebook_file.unlink()
-    rebuild_gradebook(course)
-    assert course.results(HOMEWORK) == results
+    assert exported_marks(course) == ["17", "14", ""]
 
 
 def test_a_students_progress_is_read(monkeypatch):

@@ -5,11 +5,12 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from autograder.authoring.release import release
+from autograder.workflows.opening import existing_course
 from course_lib.checks import progress_log
 from course_lib.checks.progress_log import Saved
 from tests.autograder.authoring.test_release import student_runs
 from tests.autograder.classroom import read_rows, strictest_options, workbook
-from tests.autograder.marking.desks import Marker
+from tests.autograder.marking.markers import Marker
 from tests.course.catalog import WORKBOOK
 
 SAMPLES = Path(__file__).parent / "2"
@@ -31,7 +32,7 @@ def test_a_course_folder_keeps_its_marks_comments_and_export_options(course):
 
 
 def test_a_rubric_item_that_a_ta_added_keeps_its_ticks(course):
-    Marker(course, notebook=HOMEWORK, exercise=ESSAY).set_item(6, points=-1)
+    Marker(existing_course(course.folder), notebook=HOMEWORK, exercise=ESSAY).set_item(6, points=-1)
     assert exported_marks(course) == MARKS | {"4101": "22.5"}
 
 
@@ -50,7 +51,7 @@ def test_a_students_notebook_is_graded_into_that_folder_as_before(course, tmp_pa
 
 def test_its_last_grade_can_be_undone(course):
     workbook("undo", "--course", course.folder)
-    assert list(course.ledger(HOMEWORK).entries()) == []
+    assert course.record_of(HOMEWORK).results() == []
 
 
 def test_a_students_progress_and_choices_are_read(monkeypatch):

@@ -2,7 +2,7 @@
 export const $ = (selector, within = document) => within.querySelector(selector);
 
 export function isTyping(element) {
-  return element.matches("textarea, select, input:not([type=checkbox])");
+  return element.matches("textarea, input:not([type=checkbox])");
 }
 
 /** Whether a key press is ours to act on. */
@@ -28,7 +28,7 @@ document.addEventListener("keydown", (event) => {
   const target = [...document.querySelectorAll("[data-key]")].find(
     (one) => one.dataset.key === key && !one.closest("[hidden]") && !one.matches(":disabled"),
   );
-  if (!target) return;
+  if (!target || (isArrow && event.target.matches("select"))) return;
   event.preventDefault();
   if (!isTyping(target)) return target.click();
   target.focus();

@@ -3,7 +3,7 @@ import { $, isShortcut, isTyping, remember } from "./page.js";
 import { endDraft, events, waiting } from "./outbox.js";
 import { drawRubric, editItem, readNumber, shown } from "./rubric.js";
 import {
-  address, canUndo, currentItems, isUndecided, load, scoreOf, setState, sheet, undo,
+  address, canUndo, currentItems, isUndecided, lacksAnItem, load, scoreOf, setState, sheet, undo,
 } from "./sheet.js";
 
 const FETCHED_AHEAD = 10;
@@ -20,32 +20,51 @@ let work = null;
 const tell = (text) => ($("#news").textContent = text);
 const setText = (element, text) => element.textContent !== text && (element.textContent = text);
 
-/** The others whom a decision also settles: identical results, and nothing else decided. */
+const hasSameResults = (one) => one === row || (row.group && one.group === row.group);
+
+/** Those whom a decision under review also settles: identical results, and nothing else decided. */
 function group() {
   const state = JSON.stringify(row.state);
-  return sheet.rows.filter(
-    (one) => one === row || (row.group && one.group === row.group && JSON.stringify(one.state) === state),
-  );
+  const isAlike = (one) => row.doubted && hasSameResults(one) && JSON.stringify(one.state) === state;
+  return sheet.rows.filter((one) => one === row || isAlike(one));
+}
+
+/** Those who can be offered this answer's override: identical results, and no override of their own. */
+function notOverridden() {
+  if (row.state.status !== "marked") return [];
+  return sheet.rows.filter((one) => hasSameResults(one) && ["open", "auto"].includes(one.state.status));
 }
 
 const targets = () => ($("#group input").checked ? group() : [row]);
 
 function decide(changes) {
-  setState(targets(), changes);
+  setState(targets(), "status" in changes ? { deductions: [], unseen: [], ...changes } : changes);
   tell("");
   draw();
 }
 
 /** With no mark of a TA's: awaiting one, awaiting review, or with its automatic mark. */
 function unmarked() {
-  const status = row.automatic === null || row.group ? "open" : "auto";
-  return { status, ticks: [], score: null };
+  const status = row.automatic === null || row.doubted ? "open" : "auto";
+  return { status, ticks: [], score: null, deductions: [], unseen: [] };
 }
 
 function tick(id) {
-  const { ticks: old } = row.state;
+  const { status, score, ticks: old } = row.state;
   const ticks = old.includes(id) ? old.filter((one) => one !== id) : [...old, id].sort();
+  if (status === "marked" && score !== null && sheet.items.get(id).points <= 0) {
+    const deductions = [...row.state.deductions, id].filter((one) => ticks.includes(one)).sort();
+    return decide({ status, ticks, score, deductions }); // it is taken off the free score
+  }
   decide(ticks.length ? { status: "marked", ticks, score: null } : unmarked());
+}
+
+function giveTheSame() {
+  const { score, comment } = row.state;
+  const rows = notOverridden();
+  setState(rows, (old) => ({ status: "marked", score, comment: old.comment || comment }));
+  draw();
+  tell(`Identical answers given ${shown(score)}: ${rows.length}.`);
 }
 
 function fullMarks() {
@@ -54,8 +73,9 @@ function fullMarks() {
   decide({ status: "marked", ticks, score: sheet.points - total < 1e-4 && ticks.length ? null : sheet.points });
 }
 
-function keepOutdated() {
-  const { ticks, score } = row.state;
+function keep() {
+  const { status, ticks, score } = row.state;
+  if (status === "marked") return decide({ status });
   const total = scoreOf({ state: { status: "marked", ticks, score: null } });
   decide({ status: "marked", score: ticks.length && Math.abs(total - score) < 1e-4 ? null : score });
 }
@@ -64,11 +84,12 @@ function typeScore() {
   const text = $("#score").value.trim();
   const score = readNumber(text);
   const fits = score >= 0 && score <= sheet.points;
-  const { status, ticks, score: earlier } = typing.state;
+  const { status, ticks, score: earlier, deductions, unseen } = typing.state;
   // Text that is no score puts back the mark as it was: typing 300 must not leave a 3.
-  let changes = fits ? { status: "marked", ticks, score } : { status, ticks, score: earlier };
+  let changes = { status, ticks, score: earlier, deductions, unseen };
+  if (fits) changes = { status: "marked", ticks, score, deductions: [], unseen: [] };
   if (!text && earlier !== null && status === "marked") {
-    changes = ticks.length ? { status, ticks, score: null } : unmarked();
+    changes = ticks.length ? { status, ticks, score: null, deductions: [] } : unmarked();
   }
   setState(typing.rows, changes, typing);
   setText($("#score-error"), fits || !text ? "" : `“${text}” was not saved. Type a number from 0 to ${sheet.points}.`);
@@ -86,18 +107,18 @@ function fetchAnswer({ student }) {
   return answers.get(student);
 }
 
-/** The undecided answers after this one, going round. Optional ones come only once none is due. */
+/** The undecided answers after this one, going round. Those that hold up no export come last. */
 function upcoming() {
   const at = sheet.rows.indexOf(row);
   const others = [...sheet.rows.slice(at + 1), ...sheet.rows.slice(0, Math.max(at, 0))];
-  const undecided = others.filter(isUndecided);
-  const due = undecided.filter((one) => !one.optional);
-  return due.length ? due : undecided;
+  const due = others.filter((one) => isUndecided(one) && !one.optional);
+  return due.length ? due : others.filter((one) => isUndecided(one) || lacksAnItem(one));
 }
 
 function go(next, isStepBack = false) {
   if (!next) return;
   if (row && row !== next && !isStepBack) visited.push(row);
+  // The list keeps the focus, so that its arrow keys go on working. Other keys are shortcuts there.
   const isPicking = document.activeElement === $("#students");
   if (!isPicking) $("#who").focus({ preventScroll: true });
   row = next;
@@ -126,6 +147,7 @@ async function showAnswer() {
   if (typeof html !== "string") return setText($("#answer"), "This answer could not be loaded.");
   $("#answer").innerHTML = html;
   $("#decision").disabled = false;
+  drawTotal();
   const at = sheet.rows.indexOf(row);
   const near = [...upcoming().slice(0, FETCHED_AHEAD), sheet.rows[at + 1], sheet.rows[at - 1]];
   for (const one of near.filter(Boolean)) {
@@ -147,12 +169,13 @@ function leaveIfSaved() {
   if (leaving && !waiting().length && $("#trouble").hidden) location.assign("/");
 }
 
-function verdict({ state, automatic, group: isDoubted }, score) {
+function verdict({ state, automatic, doubted }, score) {
   const outOf = `${shown(score)} of ${sheet.points}`;
   if (state.status === "outdated") return "Changed since it was marked";
   if (state.status === "open") return automatic === null ? "Not marked yet" : `${outOf}, to review`;
-  if (state.status === "auto") return `${outOf}, ${isDoubted ? "accepted" : "automatic"}`;
+  if (state.status === "auto") return `${outOf}, ${doubted ? "accepted" : "automatic"}`;
   if (automatic !== null) return `${outOf}, in place of ${shown(automatic)}`;
+  if (state.deductions.length) return `${outOf}, a free score less deductions`;
   return state.score !== null && currentItems().length ? `${outOf}, a free score` : outOf;
 }
 
@@ -166,13 +189,18 @@ function draw() {
   setText($("#left"), `${left} of ${sheet.rows.length} left`);
   Object.assign($("#progress"), { max: sheet.rows.length, value: sheet.rows.length - left });
   drawRubric(state.ticks, tick, edit);
-  $("#outdated").hidden = state.status !== "outdated";
-  setText($("#outdated span"), `The answer or its verdict has changed since it was given ${shown(state.score)}.`);
+  $("#outdated").hidden = state.status !== "outdated" && !lacksAnItem(row);
+  setText($("#outdated span"), lacksAnItem(row)
+    ? "An item was added after this was marked. Tick it if it applies."
+    : `The answer or its verdict has changed since it was given ${shown(state.score)}.`);
+  const others = notOverridden().length;
+  $("#same").hidden = !others;
+  setText($("#same span"), `Give the same to ${others} identical answer${others === 1 ? "" : "s"}`);
   $("#group").hidden = alike < 2;
   setText($("#group span"), `Decide for all ${alike} with identical results`);
   $("#extra").hidden = !state.extra;
   setText($("#extra span"), `Extra credit: ${shown(state.extra)}.`);
-  $("#take-back").disabled = state.status === unmarked().status;
+  $("#take-back").disabled = [unmarked().status, "outdated"].includes(state.status);
   if ($("#accept")) $("#accept").disabled = state.status === "auto";
   $("#undo").disabled = !canUndo();
   $("#back").disabled = !visited.length;
@@ -181,6 +209,17 @@ function draw() {
   if ($("#comment").value !== state.comment) $("#comment").value = state.comment;
   $("#students").value = row.student;
   drawEarlierComments();
+  drawTotal();
+}
+
+/** The student's total, from this mark and from what came with the answer about the others. */
+function drawTotal() {
+  const rest = $("#rest")?.dataset;
+  if (!rest || $("#decision").disabled) return setText($("#total"), "");
+  const own = row.optional ? 0 : (scoreOf(row) ?? 0);
+  const total = Math.round((Number(rest.score) + own) * rest.scale * 100) / 100 + Number(rest.extra);
+  const isFinal = rest.final === "yes" && (row.optional || !isUndecided(row));
+  setText($("#total"), `Total: ${shown(total)} of ${shown(rest.outOf)}${isFinal ? "" : " so far"}`);
 }
 
 function drawEarlierComments() {
@@ -278,8 +317,10 @@ const actions = {
   "#full": fullMarks,
   "#zero": () => decide({ status: "marked", ticks: [], score: sheet.written ? null : 0 }),
   "#accept": () => decide({ status: "auto", ticks: [], score: null }),
-  "#keep": keepOutdated,
-  "#take-back": () => decide(unmarked()),
+  "#keep": keep,
+  "#same button": giveTheSame,
+  // An override's comment explains that score, so it goes too.
+  "#take-back": () => decide({ ...unmarked(), ...(sheet.written ? {} : { comment: "" }) }),
   "#extra button": () => decide({ extra: 0 }),
   "#add": () => edit(null),
   "#help": () => $("#keys").showModal(),
@@ -293,6 +334,10 @@ const actions = {
 for (const [selector, action] of Object.entries(actions)) {
   $(selector)?.addEventListener("click", () => row && action());
 }
+$("#students").addEventListener("keypress", (event) => {
+  // A letter that is no shortcut just now must not jump to a name either.
+  if (/^\S$/.test(event.key) && !localStorage.noKeys) event.preventDefault();
+});
 $("#students").addEventListener("change", ({ target }) => {
   go(sheet.rows.find((one) => one.student === target.value));
 });

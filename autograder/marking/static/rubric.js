@@ -21,6 +21,9 @@ export function drawRubric(ticks, onTick, onEdit) {
   if (drawn !== (drawn = JSON.stringify([items, sheet.phrases]))) {
     list.replaceChildren(...items.map(([id, item], n) => line(id, item, n, onTick, onEdit)));
   }
+  const sum = items.reduce((total, [, item]) => total + Math.max(item.points, 0), 0);
+  $("#sum").hidden = !sum || Math.abs(sum - sheet.points) < 1e-4;
+  $("#sum").textContent = `The items add up to ${shown(sum)}, and the question is out of ${sheet.points}.`;
   for (const box of list.querySelectorAll("input")) box.checked = ticks.includes(box.value);
 }
 
@@ -42,7 +45,7 @@ function line(id, item, n, onTick, onEdit) {
 export function editItem(id, ended) {
   const item = sheet.items.get(id);
   const having = sheet.rows.filter(({ state }) => state.status === "marked" && state.ticks.includes(id));
-  const free = having.filter((row) => row.state.score !== null).length;
+  const free = having.filter((row) => row.state.score !== null && !row.state.deductions.includes(id)).length;
   const effect = `Answers rescored: ${having.length - free}.` +
     (free ? ` Answers that keep their free score: ${free}.` : "");
   const { text, points, cancel, drop } = form.elements;
@@ -65,7 +68,7 @@ export function editItem(id, ended) {
     const isKept = item && points.value === shown(item.points);
     const after = { text: text.value.trim(), points: isKept ? item.points : readNumber(points.value) };
     setItem(id ?? crypto.randomUUID(), after);
-    close(item ? `The item is changed. ${effect}` : "The item is added.");
+    close(item ? `The item is changed. ${effect}` : "The item is added. Answers that were marked without it come round again.");
   };
   drop.onclick = () => {
     setItem(id, null);

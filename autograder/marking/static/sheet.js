@@ -23,12 +23,14 @@ export function address(path, more = {}) {
 
 export const currentItems = () => [...sheet.items].filter(([, item]) => item);
 export const isUndecided = (row) => ["open", "outdated"].includes(row.state.status);
+export const lacksAnItem = (row) => row.state.unseen.length > 0;
 export const canUndo = () => done.length > 0;
 
 export function scoreOf({ state, automatic }) {
   if (state.status !== "marked") return state.status === "outdated" ? null : automatic;
-  if (state.score !== null) return state.score;
-  const total = state.ticks.reduce((sum, id) => sum + (sheet.items.get(id)?.points ?? 0), 0);
+  const counted = state.score === null ? state.ticks : (state.deductions ?? []);
+  if (!counted.length) return state.score ?? 0;
+  const total = counted.reduce((sum, id) => sum + (sheet.items.get(id)?.points ?? 0), state.score ?? 0);
   return Math.min(Math.max(total, 0), sheet.points);
 }
 
@@ -47,10 +49,11 @@ export async function load() {
   sheet.onLoad();
 }
 
-/** Give each of `rows` the fields in `changes`. */
+/** Give each of `rows` the fields in `changes`, which may be a function of its state. */
 export function setState(rows, changes, box = null) {
   const edits = rows.map(({ student, work, state }) => {
-    return { exercise, student, work, before: state, after: { ...state, ...changes } };
+    const after = { ...state, ...(typeof changes === "function" ? changes(state) : changes) };
+    return { exercise, student, work, before: state, after };
   });
   make(edits, box);
 }
@@ -85,8 +88,18 @@ function apply(edits) {
   activity += 1;
   const rows = new Map(sheet.rows.map((row) => [row.student, row]));
   for (const edit of edits.filter((one) => one.exercise === exercise)) {
-    if (edit.item) sheet.items.set(edit.item, edit.after);
-    else if (rows.has(edit.student)) rows.get(edit.student).state = edit.after;
+    if (edit.item) changeItem(edit.item, edit.after);
+    else if (rows.has(edit.student)) rows.get(edit.student).state = { deductions: [], unseen: [], ...edit.after };
+  }
+}
+
+/** An answer that was ticked before an item came has not been read for it. */
+function changeItem(id, item) {
+  const isNew = !sheet.items.has(id);
+  sheet.items.set(id, item);
+  for (const row of sheet.rows.filter(({ state }) => state.status === "marked" && state.score === null)) {
+    const others = row.state.unseen.filter((one) => one !== id);
+    if (!item || isNew) row.state = { ...row.state, unseen: item ? [...others, id].sort() : others };
   }
 }
 

@@ -10,7 +10,7 @@ from autograder.authoring.selftests import BuiltNotebook
 from autograder.gradescope.layout import ASSIGNMENT
 from autograder.kinds import case as case_kind
 from autograder.material.workbook import open_workbook
-from autograder.store.folder import GradingFolder
+from autograder.store.folder import CourseFolder
 from course_lib import draw_case
 from course_lib.checks.key_files import practice_key, read_key, read_keys
 from course_lib.errors import WorkbookError
@@ -19,7 +19,7 @@ from tests.autograder.authoring.judgment_workbook import HOMEWORK, follow_the_pa
 from tests.autograder.authoring.own_workbook import edit
 from tests.autograder.authoring.test_release import student_runs
 from tests.autograder.classroom import read_rows, strictest_options, workbook
-from tests.autograder.marking.desks import Marker
+from tests.autograder.marking.markers import Marker
 from tests.course_lib.checks.schemes import key_of, verdict_on
 
 IDS = ["t_value", "which_test", "drug_effect", "mean_interval", "own_data"]
@@ -92,7 +92,7 @@ def test_every_kind_goes_from_a_release_to_its_marks(own):
     assert (rows["blank"]["score"], rows["blank"]["notes"]) == ("0", "")
     assert rows["typos"]["notes"] == "To review: t_value, which_test."
     assert all("own_data" in rows[student]["notes"] for student in ("bo", "shares", "nameless"))
-    ta = Marker(GradingFolder(own / "course"), notebook=HOMEWORK, exercise="own_data")
+    ta = Marker(CourseFolder(own / "course"), notebook=HOMEWORK, exercise="own_data")
     assert not ta.row("bo")["group"] and not ta.row("shares")["group"]
     page = (own / f"course/feedback/ann/{HOMEWORK}/{HOMEWORK}.html").read_text("utf-8")
     assert "caught the truth in" in page and "data:image/svg+xml" in page

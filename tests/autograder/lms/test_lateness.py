@@ -6,13 +6,20 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from autograder.lms.dates import read_time
-from autograder.lms.lateness import Policy, late_policy, read_penalty
+from autograder.lms.lateness import Policy, read_penalty
 from autograder.lms.marks import LATE_UNKNOWN, final_marks
 from autograder.lms.names import make_student
 from autograder.lms.roster import read_roster
 from autograder.lms.summary import summary
 from course_lib.errors import WorkbookError
-from tests.autograder.lms_samples import CANVAS, WORKSHEET, canvas_student, result, write_table
+from tests.autograder.lms_samples import (
+    CANVAS,
+    WORKSHEET,
+    canvas_student,
+    policy_of,
+    result,
+    write_table,
+)
 
 DUE = read_time("2026-10-01", "--due")
 
@@ -20,7 +27,7 @@ DUE = read_time("2026-10-01", "--due")
 def marks(tmp_path, results, table=None, due=DUE, roster=None):
     times = table and write_table(tmp_path, table, "times.csv")
     listed = roster and read_roster(write_table(tmp_path, roster))
-    policy, _ = late_policy(due, 10, times, results, listed)
+    policy = policy_of(due, times, results, listed)
     return [final.mark for final in final_marks(results, policy=policy)]
 
 
@@ -146,13 +153,13 @@ def test_a_workbooks_own_dates(tmp_path):
     book.active.append(["Student", "Submitted", "Extension"])
     book.active.append(["al", datetime(2026, 10, 3, 9), date(2026, 10, 2)])
     book.save(tmp_path / "times.xlsx")
-    policy, _ = late_policy(DUE, 10, tmp_path / "times.xlsx", [result("al")], None)
+    policy = policy_of(DUE, tmp_path / "times.xlsx", [result("al")], None)
     assert policy.days_late(result("al")) == 1
 
 
 def test_under_a_penalty_work_with_no_time_is_not_passed_as_on_time():
     results = [result("al"), result(canvas_student(4101), marked_late=True)]
-    policies = Policy(DUE, 10), Policy(DUE, 10, others_on_time=True), Policy(DUE)
+    policies = Policy(DUE, 10), Policy(DUE, 10, on_time=[""]), Policy(DUE)
     found = [[final.mark for final in final_marks(results, policy=one)] for one in policies]
     assert found == [[None, None], [20, None], [20, 20]]
 

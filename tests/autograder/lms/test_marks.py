@@ -169,12 +169,11 @@ def test_the_only_column_is_not_taken_for_granted(tmp_path, title, notebook, is_
             find_column(roster, notebook, None)
 
 
-def test_another_notebooks_column_is_never_used(tmp_path):
+def test_another_notebooks_column_is_used_only_if_named(tmp_path):
     roster, taken = read_roster(write_table(tmp_path, CANVAS)), {"Homework (5520)": "01_homework"}
     with pytest.raises(WorkbookError, match=r"Which column(?s:(?!Homework \().)*$"):
         find_column(roster, HOMEWORK, None, taken)
-    with pytest.raises(WorkbookError, match="has the marks for 01_homework.*--forget column"):
-        find_column(roster, HOMEWORK, "Homework", taken)
+    assert find_column(roster, HOMEWORK, "Homework", taken).heading in taken
 
 
 def test_work_that_awaits_review_is_not_exported(fill):

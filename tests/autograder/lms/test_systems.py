@@ -10,7 +10,6 @@ import pytest
 from autograder.lms import marks
 from autograder.lms.columns import find_column
 from autograder.lms.dates import read_time
-from autograder.lms.lateness import late_policy
 from autograder.lms.names import is_renamed, make_student, read_label, system_named
 from autograder.lms.roster import grouped, match, read_roster
 from autograder.lms.uploads import feedback_zip, marks_file, with_corrections
@@ -21,6 +20,7 @@ from tests.autograder.lms_samples import (
     MOODLE,
     WORKSHEET,
     canvas_student,
+    policy_of,
     result,
     rows_of,
     write_table,
@@ -43,7 +43,7 @@ def finals(tmp_path):
         if groups:
             roster = grouped(roster, write_table(tmp_path, groups, "groups.csv"))
         table = times and write_table(tmp_path, times, "times.csv")
-        policy = late_policy(DUE, 10, table, results, roster)[0] if late or times else None
+        policy = policy_of(DUE, table, results, roster) if late or times else None
         of.column = find_column(roster, HOMEWORK, None)
         return marks.final_marks(results, of.column, policy, **options)
 

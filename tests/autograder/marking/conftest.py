@@ -1,6 +1,6 @@
 import pytest
 
-from tests.autograder.marking.desks import use_scheme
+from tests.autograder.marking.markers import use_scheme
 
 
 @pytest.fixture

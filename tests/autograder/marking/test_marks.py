@@ -7,21 +7,23 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.store.folder import GradingFolder
-from autograder.store.history import Change
-from autograder.store.nbgrader_gradebook import open_gradebook
-from autograder.store.rubrics import Rubric
+from autograder.store import history
+from autograder.store.editing import save_edits
+from autograder.store.record import Change
+from autograder.store.rubrics import rubric_of, with_ids
+from autograder.values import Part
+from autograder.workflows.opening import existing_course
 from course_lib.errors import WorkbookError
-from tests.autograder.classroom import NAME, SUM, workbook
-from tests.autograder.marking.desks import RUBRIC, UNLISTED, Marker, use_scheme
+from tests.autograder.classroom import NAME, SUM, open_gradebook, result_of, workbook
+from tests.autograder.marking.markers import RUBRIC, UNLISTED, Marker, use_scheme
 
 
 def test_ticks_and_comments_are_in_nbgraders_gradebook(trio):
     Marker(trio.course).mark("ann", 1, 3, comment="Good.")
+    assert trio.export() == {"ann": "4", "bo": "", "cy": ""}
     with open_gradebook(trio.course.gradebook_file) as book:
         assert book.find_grade("why", NAME, NAME, "ann").score == 3
         assert book.find_comment("why", NAME, NAME, "ann").comment == "Good."
-    assert trio.export() == {"ann": "4", "bo": "", "cy": ""}
 
 
 def test_changing_an_item_rescores_all_who_have_it_and_can_be_undone(trio):
@@ -58,12 +60,11 @@ def test_a_mark_that_the_answer_cannot_have_is_refused(trio):
 
 def test_a_change_sent_twice_is_made_once(trio):
     ta = Marker(trio.course)
-    first = Change("ta", [ta.edit("ann", 1)])
-    with ta.desk.history(to_write=True) as history:
-        history.make(first)
+    first, edits = Change("ta"), [ta.edit("ann", 1)]
+    save_edits(ta.view.record, first, edits)
     ta.mark("ann", 2)
-    with ta.desk.history(to_write=True) as history:
-        assert history.make(first) == 0 and len(history.changes()) == 2
+    assert save_edits(ta.view.record, first, edits) == 0
+    assert len(history.changes(ta.view.record)) == 2
     assert trio.export()["ann"] == "2"
 
 
@@ -73,8 +74,8 @@ def test_a_change_from_a_page_that_is_out_of_date_is_set_aside(trio, take, total
     late = ben.edit("ann", 2)
     ana.mark("ann", 1)
     ben.send(late)
-    assert [conflict.who for conflict in ana.conflicts] == ["ben"]
-    assert trio.course.result(NAME, "ann").marks[-1].score == 2 and trio.export()["ann"] == ""
+    assert [conflict.other.fact.who for conflict in ana.conflicts] == ["ben"]
+    assert result_of(trio.course, NAME, "ann").marks[-1].score == 2 and trio.export()["ann"] == ""
     ana.settle(take)
     assert not ana.conflicts and trio.export()["ann"] == total
 
@@ -87,12 +88,12 @@ def test_identical_results_are_one_group_and_a_review_can_be_taken_back(room, mo
     room.grade()
     ta = Marker(room.course, exercise="mse")
     a, b, c, d = (ta.row(student)["group"] for student in "abcd")
-    assert a == b != c and c and not d
+    assert a == b and len({a, c, d}) == 3
     ta.mark("a", score=1), ta.mark("b", status="auto"), ta.mark("d", score=0.5)
     assert room.export() == {"a": "1", "b": "0", "c": "", "d": "0.5"}
     ta.mark("a", status="open"), ta.mark("d", status="auto")
     assert room.export() == {"a": "", "b": "0", "c": "", "d": "0"}
-    assert room.course.result(NAME, "a").awaiting_review == ["mse"]
+    assert result_of(room.course, NAME, "a").awaiting_review == ["mse"]
 
 
 def test_undoing_a_resubmission_brings_back_the_ticks_of_the_first_answer(trio):
@@ -135,6 +136,7 @@ def test_marks_follow_a_scheme_that_is_reworded_reordered_and_reweighted(trio, m
 
 def test_a_score_given_by_nbgrader_itself_outranks_earlier_ticks(trio):
     Marker(trio.course).mark("ann", 1)
+    trio.export()
     trio.mark("ann", "why", 3.5)
     Marker(trio.course).set_item(1, points=1)
     assert trio.export()["ann"] == "4.5" and "Not met" not in trio.page("ann")
@@ -146,34 +148,36 @@ SCHEMES = st.lists(st.tuples(TEXTS, st.integers(-1, 3)), max_size=4, unique_by=l
 
 @settings(max_examples=150, derandomize=True)
 @given(st.lists(SCHEMES, min_size=1, max_size=4))
-def test_following_any_schemes_keeps_ticked_items_and_then_changes_nothing(schemes):
-    rubric = Rubric(4)
+def test_any_schemes_give_their_own_items_and_lose_none_that_could_be_ticked(schemes):
+    known = {}
     for scheme in schemes:
-        ticked = {item.id for item in rubric.items[::2]}
-        rubric = rubric.following(scheme, 4, ticked)
-        ids = [item.id for item in rubric.items]
-        assert ticked <= set(ids) and len(set(ids)) == len(ids)
-        assert [(item.text, item.points) for item in rubric.items[: len(scheme)]] == scheme
-        assert rubric.following(scheme, 4, ticked) == rubric
+        part = Part("why", "", 4, True, rubric=scheme)
+        listed = with_ids(part, known)
+        known |= {item.id: item for item in listed}
+        rubric = rubric_of(4, listed, known, {})
+        assert rubric.items.keys() == known.keys()
+        assert [(rubric.items[i].text, rubric.items[i].points) for i in rubric.offered] == scheme
+        assert with_ids(part, known) == listed
 
 
 def test_a_folder_from_1_0_0_is_marked_on_with_its_extra_credit(tmp_path):
     with ZipFile(Path(__file__).parents[2] / "formats/1/course.zip") as archive:
         archive.extractall(tmp_path)
-    course, student, homework = GradingFolder(tmp_path), "sample001_4101", "07_homework"
-    with open_gradebook(course.gradebook_file) as book:
+    student, homework = "sample001_4101", "07_homework"
+    with open_gradebook(tmp_path / "gradebook.db") as book:
         book.find_grade("discussion", homework, homework, student).extra_credit = 2
         book.db.commit()
-    before = course.result(homework, student)
+    course = existing_course(tmp_path)
+    before = result_of(course, homework, student)
     ta = Marker(course, notebook=homework, exercise="discussion")
     state = ta.row(student)["state"]
     assert (state["extra"], state["comment"]) == (2, "Name the limits too.")
-    assert course.result(homework, student) == before and before.score == 19
+    assert result_of(course, homework, student) == before and before.score == 19
     ta.set_item(1, text="Compares", points=state["score"] - 1)
     ta.mark(student, 1)
-    assert course.result(homework, student).score == 18
+    assert result_of(course, homework, student).score == 18
     ta.undo(ta.mark(student, 1, extra=0))
-    assert course.result(homework, student).extra_credit == 2
+    assert result_of(course, homework, student).extra_credit == 2
 
     assert b"image/png" in course.marking_file(student, homework).read_bytes()
     workbook("export", "--course", tmp_path)

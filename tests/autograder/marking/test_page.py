@@ -10,8 +10,16 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from nbformat import v4
 
-from tests.autograder.classroom import MODEL_ANSWER, NAME, RIGHT, SUM, read_rows, workbook
-from tests.autograder.marking.desks import UNLISTED, Marker, served, stop, use_scheme
+from tests.autograder.classroom import (
+    MODEL_ANSWER,
+    NAME,
+    RIGHT,
+    SUM,
+    read_rows,
+    result_of,
+    workbook,
+)
+from tests.autograder.marking.markers import UNLISTED, Marker, served, stop, use_scheme
 from tests.browser import page  # noqa: F401
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
@@ -125,7 +133,7 @@ def test_slips_of_the_hand_change_no_mark_and_students_text_is_inert(room, page,
 
     def saved(student=ann):
         wait(page, "#saved", "All saved")
-        mark = room.course.result(NAME, student).marks[-1]
+        mark = result_of(room.course, NAME, student).marks[-1]
         return mark.score, mark.comment
 
     with served("--course", room.course.folder, "--as", "Ana") as server:
@@ -175,16 +183,16 @@ def test_slips_of_the_hand_change_no_mark_and_students_text_is_inert(room, page,
         wait(page, "#trouble", "NOT SAVED YET: 1 change")
         page.unroute("**/changes")
         page.get_by_role("link", name="Settle the conflict").click()
-        assert room.course.result(NAME, ann).marks[-1].score == 2
+        assert result_of(room.course, NAME, ann).marks[-1].score == 2
         wait(page, "html.ready h1", "Conflicts")
         page.get_by_role("button", name="Use this instead").click()
         page.get_by_text("none left to settle").wait_for()
-        assert room.course.result(NAME, ann).score == 0
+        assert result_of(room.course, NAME, ann).score == 0
         page.goto(f"{question.replace('question?', 'history?')}{ann}")
         assert "Ben" in page.inner_text("main")
         with page.expect_navigation():
             page.get_by_role("button", name="Undo").first.click()
-        assert "Decisions left to make: 1." in stop(server)
+        assert "Decisions left to make: 2." in stop(server)  # with the conflict, which is back
     assert room.scores == {ann: "2", bo: "1", cy: ""}
 
 
@@ -223,6 +231,6 @@ def test_only_our_own_page_with_the_token_is_answered(trio):
             "/static/x.js",
         ):
             assert ask(path, **ours).status == 404
-        assert trio.course.result(NAME, "ann").score == 1
+        assert result_of(trio.course, NAME, "ann").score == 1
         assert ask("/changes", change, **ours).status == 200
-        assert trio.course.result(NAME, "ann").score == 3
+        assert result_of(trio.course, NAME, "ann").score == 3

@@ -3,10 +3,10 @@ import shutil
 import pytest
 
 from autograder.cli.main import main
-from autograder.store.history import BOTH_CHANGED, OTHER_WORK
+from autograder.store import history
 from autograder.store.shares import open_share
 from tests.autograder.classroom import NAME, workbook
-from tests.autograder.marking.desks import Marker
+from tests.autograder.marking.markers import Marker
 
 
 def mark(room, *words):
@@ -26,7 +26,7 @@ def in_share(path, act):
 def test_a_share_holds_only_its_own_students_and_no_secret(trio):
     Marker(trio.course).mark("ann", 1, comment="Only for Ann.")
     files = split(trio, "ana", "ben")
-    own = [in_share(file, lambda ta: list(ta.desk.papers)) for file in files]
+    own = [in_share(file, lambda ta: list(ta.view.papers)) for file in files]
     assert sorted(own) == [["bo"], ["cy"]]
     with open_share(files[0]) as (_, course):
         inside = [path for path in course.folder.rglob("*") if path.is_file()]
@@ -46,8 +46,7 @@ def test_a_share_may_be_merged_early_again_and_out_of_order(trio):
     mark(trio, "--merge", file, early, file)
     assert trio.scores == {"ann": "2.5", "bo": "5", "cy": "1"}
     ta = Marker(trio.course)
-    with ta.desk.history() as history:
-        assert [change.who for change in history.changes(student="bo")] == ["ta", "ana"]
+    assert [first.fact.who for first, *_ in history.changes(ta.view.record, "bo")] == ["ta", "ana"]
     assert not ta.conflicts
 
 
@@ -55,22 +54,23 @@ def test_two_changes_to_one_item_conflict_and_neither_is_lost(trio):
     files = split(trio, "ana", "ben")
     for file, points in zip(files, (1.5, 0.5), strict=True):
         in_share(file, lambda ta, points=points: ta.set_item(1, points=points))
-        in_share(file, lambda ta: [ta.mark(student, 1) for student in ta.desk.papers])
+        in_share(file, lambda ta: [ta.mark(student, 1) for student in ta.view.papers])
     assert "set aside for you to settle: 1" in mark(trio, "--merge", *files)
     ta = Marker(trio.course)
-    assert [(c.who, c.why) for c in ta.conflicts] == [("ben", BOTH_CHANGED)]
+    assert [conflict.other.fact.who for conflict in ta.conflicts] == ["ben"]
     assert set(trio.scores.values()) == {"2.5"} and set(trio.export().values()) == {""}
     ta.settle(take=True)
     assert set(trio.export().values()) == {"1.5"}
 
 
-def test_a_mark_for_an_answer_that_has_since_been_replaced_is_not_taken_in(trio):
+def test_a_mark_for_an_answer_that_has_since_been_replaced_does_not_count(trio):
     [file] = split(trio, "ana")
     in_share(file, lambda ta: (ta.mark("ann", 1), ta.mark("bo", 1)))
     trio.hand_in("ann", why="A second try.")
     trio.grade()
     mark(trio, "--merge", file)
-    assert [c.why for c in Marker(trio.course).conflicts] == [OTHER_WORK]
+    state = Marker(trio.course).row("ann")["state"]
+    assert (state["status"], state["score"]) == ("outdated", 2)
     assert trio.export() == {"ann": "", "bo": "3", "cy": ""}
 
 
@@ -93,6 +93,7 @@ def test_a_file_that_is_no_share_of_this_course_stops_the_whole_merge(trio, kind
 
 def test_splitting_again_never_overwrites_a_share(trio, capsys):
     [file] = split(trio, "ana")
+    mark(trio, "--merge", file)
     content = file.read_bytes()
     assert main(["mark", "--course", str(trio.course.folder), "--split", "ben", "ana"])
     assert "may hold marks" in capsys.readouterr().err

@@ -19,8 +19,15 @@ from course_lib.checks.attempts import Attempt, Failure
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.verdicts import Cause
 from course_lib.runner import Run
-from tests.autograder.classroom import MODEL_ANSWER, NAME, SUM, InProcessRunner, read_rows, workbook
-from tests.autograder.marking.desks import Marker, use_scheme
+from tests.autograder.classroom import (
+    MODEL_ANSWER,
+    NAME,
+    SUM,
+    InProcessRunner,
+    read_rows,
+    workbook,
+)
+from tests.autograder.marking.markers import Marker, use_scheme
 from tests.course.catalog import LESSONS, master_paths, solutions
 
 HARMLESS = {"div", "p", "em", "strong", "s", "code", "pre", "ul", "ol", "li", "blockquote", "br"}
@@ -186,12 +193,12 @@ def test_page_shows_the_question_pictures_formulas_ticks_and_comment(room, monke
 def test_a_card_shows_its_figure_and_the_answer_the_lines_that_it_names(room):
     room.hand_in("ann", SUM)
     room.grade()
-    ledger = room.course.ledger(NAME)
-    entry = ledger.find("ann")
+    record = room.course.record_of(NAME)
+    grading = record.grading_of("ann", record.attempts("ann").latest.original)
     figure = {"chart": "rates", "rows": [[1, 20], [9, 20]], "marks": [0.05, 0.5]}
-    entry.grading.marks[0] = replace(entry.grading.marks[0], figure=figure, lines=[2])
-    ledger.save(entry)
-    html = FeedbackPages(room.course, NAME).page(room.course.result(NAME, "ann"))
+    grading.marks[0] = replace(grading.marks[0], figure=figure, lines=[2])
+    room.course.feedback_file("ann", NAME).unlink()
+    html = FeedbackPages(room.course, record).page(record.latest_result("ann"))
     page = BeautifulSoup(html, "html.parser")
     assert page.select_one(".card img")["alt"] == "How often your test declared an effect"
     assert page.select_one(".answer .pointed").get_text().strip() == SUM

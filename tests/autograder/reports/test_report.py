@@ -11,7 +11,7 @@ from autograder.scheme import Reuse
 from autograder.values import Mark
 from tests.autograder.classroom import NAME, RIGHT, SUM
 from tests.autograder.lms_samples import HOMEWORK, result
-from tests.autograder.marking.desks import Marker, use_scheme
+from tests.autograder.marking.markers import Marker, use_scheme
 
 
 def erring(student, mistake, score=0, **more):

@@ -14,9 +14,8 @@ from nbgrader.api import Gradebook
 
 from autograder.material.student_copies import make_student_copy
 from autograder.scheme import Referee, Written
-from autograder.store.folder import GradingFolder
-from autograder.store.nbgrader_gradebook import database_url
-from tests.autograder.classroom import strictest_options, workbook
+from autograder.store.folder import CourseFolder
+from tests.autograder.classroom import database_url, strictest_options, workbook
 from tests.course.catalog import LESSONS, MASTERS, NOTEBOOKS
 
 EVERY_KIND = ["00_start_here", "07_homework", "17_homework_regression"]
@@ -50,11 +49,13 @@ def course(tmp_path_factory, pytestconfig):
                 hand_in(name, folder / "class" / "master", folder / "class" / "blank")
             options = [*(f"--notebook={name}" for name in names), *strictest_options()]
             workbook("grade", folder / "class", "--course", folder / "course", *options)
-    return GradingFolder(folder / "course")
+    return CourseFolder(folder / "course")
 
 
 def result(course, name, student):
-    [found] = [result for result in course.results(name) if result.student.id == student]
+    [found] = [
+        result for result in course.record_of(name).results() if result.student.id == student
+    ]
     return found
 
 

@@ -5,8 +5,7 @@ import sys
 
 import pytest
 
-from autograder.lms.marks import as_exported
-from autograder.lms.settings import Options
+from autograder.lms.settings import ExportOptions
 from autograder.workflows.export import export
 from course_lib.errors import WorkbookError
 from tests.autograder.classroom import NAME, read_rows, workbook
@@ -33,7 +32,7 @@ def test_a_second_export_does_what_the_first_did_until_it_is_told_to_forget(grad
     def exported(*options):
         said = workbook("export", *options, "--course", course.folder)
         row = read_rows(course.folder / "export" / f"{NAME}.csv", key="ID")["4101"]
-        (final,) = as_exported(course, NAME, course.results(NAME))
+        (final,) = course.record_of(NAME).finals()
         assert final.mark == float(row["Week 2 (502)"]) and "Week 1 (501)" not in row
         return final.mark, said
 
@@ -44,11 +43,11 @@ def test_a_second_export_does_what_the_first_did_until_it_is_told_to_forget(grad
     mark, said = exported()
     assert mark == 1.6 and "--penalty 10%" in said and "times.csv has changed" in said
     with pytest.raises(WorkbookError, match="such as 10%"):
-        export(course.folder, None, Options(due="2026-01-01", penalty="ten"))
+        export(course.folder, None, ExportOptions(due="2026-01-01", penalty="ten"))
     assert exported("--penalty", "25%")[0] == 1
     assert exported("--forget", "due")[0] == exported()[0] == 2
     with pytest.raises(WorkbookError, match="Which column"):
-        export(course.folder, None, Options(), forget=["column", "scale"])
+        export(course.folder, None, ExportOptions(), forget=["column", "scale"])
 
     heavy = "{'pandas', 'numpy', 'nbgrader'}"
     command = ["export", "--column", "Week 1", "--scale", "--course", str(course.folder)]

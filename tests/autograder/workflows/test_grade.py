@@ -9,11 +9,18 @@ import pytest
 
 from autograder.cli.main import main
 from autograder.material.digests import inputs_digest
-from autograder.store.nbgrader_gradebook import open_gradebook
-from autograder.workflows import batch as pipeline
-from autograder.workflows import plan
+from autograder.workflows import intake
+from autograder.workflows import judging as pipeline
 from course_lib.errors import WorkbookError
-from tests.autograder.classroom import NAME, RIGHT, SUM, InProcessRunner, use_only, workbook
+from tests.autograder.classroom import (
+    NAME,
+    RIGHT,
+    SUM,
+    InProcessRunner,
+    open_gradebook,
+    use_only,
+    workbook,
+)
 from tests.course.catalog import LESSONS
 
 
@@ -190,7 +197,7 @@ def test_latecomer_is_no_longer_missing(room):
 
 def test_commands_with_nothing_to_run_import_nothing_slow_and_print_any_name(room, monkeypatch):
     use_only(monkeypatch, NAME, LESSONS[NAME].master)
-    monkeypatch.setattr(plan, "inputs_digest", inputs_digest)
+    monkeypatch.setattr(intake, "inputs_digest", inputs_digest)
     room.set_written()
     room.hand_in("Zoë 王")
     room.grade()

@@ -9,8 +9,8 @@ import pytest
 
 from autograder.material.editions import record_edition, released_editions
 from autograder.material.student_copies import make_student_copy
-from autograder.store.ledger import Asked
-from autograder.workflows import batch
+from autograder.store.facts import Asked
+from autograder.workflows import judging
 from autograder.workflows.maxima import copy_of, decide
 from course_lib.notebook.cells import exercise_of, grade_id, is_answer, is_optional, points_of
 from course_lib.notebook.reading import read_notebook
@@ -55,7 +55,7 @@ def without(content, *words):
 
 
 def standing(room):
-    return {r.student.id: (r.score, r.max_score) for r in room.course.results(NAME)}
+    return {r.student.id: (r.score, r.max_score) for r in room.course.record_of(NAME).results()}
 
 
 @pytest.mark.parametrize("history", ["released", "graded"])
@@ -139,8 +139,8 @@ def test_an_id_that_two_students_enter_sends_both_to_the_ta(room, monkeypatch):
         entered = "17" if "Mine." in json.dumps(run.notebook) else "42"
         return [replace(m, case_id=entered * (not m.written)) for m in mark_run(assignment, run)]
 
-    mark_run = batch.mark_run
-    monkeypatch.setattr(batch, "mark_run", with_ids)
+    mark_run = judging.mark_run
+    monkeypatch.setattr(judging, "mark_run", with_ids)
     room.set_written(optional=["why"], why=4)
     room.hand_in("ann")
     room.grade()

@@ -3,6 +3,8 @@
 from zipfile import ZipFile
 
 from autograder.lms.marks import RESUBMITTED
+from autograder.store.record import Change
+from autograder.workflows.rosters import keep_roster
 from tests.autograder.classroom import NAME, SUM, read_rows, workbook
 
 LATE = ["--due", "2026-10-01", "--penalty", "10%"]
@@ -30,7 +32,10 @@ def exported(room, *options):
 
 def test_another_assignments_worksheet_does_not_replace_this_ones(room):
     room.grade("--roster", worksheet(room, "lab.csv"), path=download(room))
-    room.course.keep_roster(worksheet(room, "homework.csv", 201), "07_homework", is_worksheet=True)
+    other = room.course.record_of("07_homework")
+    own, for_course = keep_roster(room.course, other, worksheet(room, "homework.csv", 201))
+    other.add(Change("ta"), [("", own)])
+    assert for_course is None
     assert exported(room)[0] == "1"
     assert "Participant 201" in room.course.roster("07_homework").read_text(encoding="utf-8")
     assert room.course.roster("05_cross_validation") is None

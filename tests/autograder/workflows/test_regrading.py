@@ -5,11 +5,9 @@ from dataclasses import replace
 import pytest
 from nbformat import v4
 
-from autograder.cli.main import main
 from autograder.exercises import lesson_00_start_here as scheme
 from autograder.material import digests
-from autograder.store.nbgrader_gradebook import open_gradebook
-from tests.autograder.classroom import NAME, RIGHT, SUM, contents
+from tests.autograder.classroom import NAME, RIGHT, SUM, open_gradebook, result_of
 from tests.autograder.lms_samples import write_zip
 
 
@@ -185,7 +183,7 @@ def test_the_same_work_handed_in_again_is_no_later(room):
     for day in (1, 8):
         name = f"HW_ann_attempt_2026-10-0{day}-20-30-10_a.ipynb"
         room.grade(path=room.download("a.zip", {name: room.work()}))
-    assert room.course.result(NAME, "ann").submitted_at.day == 1
+    assert result_of(room.course, NAME, "ann").submitted_at.day == 1
 
 
 @pytest.mark.parametrize(
@@ -215,7 +213,7 @@ def test_tas_mended_copy_outlasts_the_broken_download_but_not_a_new_attempt(room
     room.hand_in("leeann_4101")
     room.grade()
     room.grade(path=broken)
-    [result] = room.course.results(NAME)
+    [result] = room.course.record_of(NAME).results()
     assert (result.score, result.marked_late, result.student.lms_id) == (1, True, "4101")
     new = room.download("2.zip", {"leeann_LATE_4101_9002_a.ipynb": room.work(SUM)})
     assert "which may be later" in room.grade(path=new)
@@ -231,33 +229,11 @@ def test_raising_a_limit_reruns_only_those_who_were_stopped(room):
     assert "Run now: 0" in room.grade()
 
 
-def test_automatic_mark_altered_in_the_gradebook_is_graded_again(marked):
+def test_automatic_mark_altered_in_the_gradebook_is_put_back(marked):
+    marked.export()
     with open_gradebook(marked.course.gradebook_file) as book:
         book.find_grade("mse_check", NAME, NAME, "bob").auto_score = 1
         book.db.commit()
-    assert marked.export() == {"ann": "4", "bob": ""}
-    assert "Run now: 1" in marked.grade()
-    assert marked.scores == {"ann": "4", "bob": "2"}
-
-
-def test_missing_gradebook_stops_readers_and_is_rebuilt_with_the_marks_by_hand(marked, capsys):
-    marked.course.keep_marks(NAME, "ann")  # as the marking page does; bob's came through nbgrader
-    marked.export()
-    marked.course.gradebook_file.unlink()
-    before = contents(marked.course.folder)
-    for command in ("export", "report"):
-        assert main([command, "--course", str(marked.course.folder)]) == 1
-        assert "gradebook.db is missing" in capsys.readouterr().err
-    assert contents(marked.course.folder) == before
-
-    assert "has been rebuilt" in marked.grade()
-    assert marked.export() == {"ann": "4", "bob": "2"} and "Nearly." in marked.page("ann")
-
-
-def test_a_rebuilt_gradebook_prefers_a_mark_to_an_older_scores_file(marked):
-    marked.export()
-    marked.mark("bob", "mse_check", 0.5)  # and the marking page is killed before it publishes
-    marked.course.keep_marks(NAME, "bob")
-    marked.course.gradebook_file.unlink()
-    marked.grade()
-    assert marked.export() == {"ann": "4", "bob": "2.5"}
+    assert marked.export() == {"ann": "4", "bob": "2"}
+    with open_gradebook(marked.course.gradebook_file) as book:
+        assert book.find_submission(NAME, "bob").score == 2

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from autograder.cli.main import main
-from autograder.store.nbgrader_gradebook import Recorder
+from autograder.store.record import Record
 from tests.autograder.classroom import NAME, RIGHT, SUM, use_only
 from tests.course.catalog import LESSONS
 
@@ -36,7 +36,7 @@ def killed_at(room, step):
         return saving
 
     try:
-        Path.replace, Recorder.save = fatal(Path.replace), fatal(Recorder.save)
+        Path.replace, Record.take = fatal(Path.replace), fatal(Record.take)
         room.grade()
         os._exit(0)
     finally:
@@ -63,6 +63,7 @@ def test_killed_before_any_save_of_a_regrade(room):
     room.grade()
     room.mark("ann", "why", 3)
     room.mark("bob", "why", 2)
+    room.export()
     shutil.copytree(room.course.folder, room.folder / "before")
     room.hand_in("ann", RIGHT)
     room.hand_in("bob", RIGHT, why="Something else.")
@@ -72,7 +73,7 @@ def test_killed_before_any_save_of_a_regrade(room):
         if not killed_at(room, step):
             break
         # Meanwhile each student has their old score, their new one or none, and never a mixture.
-        ann, bob = room.course.results(NAME)
+        ann, bob = room.course.record_of(NAME).results()
         assert ann.score in (3, None, 4)
         assert (bob.score, bob.awaiting_marks) in [(2, []), (None, []), (1, ["why"])]
         assert "ann: 3 -> 4" in room.grade(), step
@@ -89,7 +90,7 @@ def test_real_grader_refuses_a_second_and_resumes_after_sigkill(room, monkeypatc
     words = ["grade", str(room.inbox), "--course", str(room.course.folder), "--unconfined"]
     with subprocess.Popen([sys.executable, "-m", "autograder", *words]) as grader:
         try:
-            while not room.course.marking_file("s0", NAME).exists():
+            while not any(room.course.record.kept.glob("run-*")):
                 assert grader.poll() is None
                 time.sleep(0.02)
             grader.send_signal(signal.SIGSTOP)
@@ -97,6 +98,6 @@ def test_real_grader_refuses_a_second_and_resumes_after_sigkill(room, monkeypatc
             assert capsys.readouterr().err.count("is already running") == 2
         finally:
             grader.kill()
-    assert "held" in {result.status for result in room.course.results(NAME)}
+    assert "held" in {result.status for result in room.course.record_of(NAME).results()}
     room.grade()
     assert list(room.scores.values()) == ["1", "0"] * 4

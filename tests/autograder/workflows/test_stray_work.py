@@ -7,6 +7,8 @@ from datetime import datetime
 import pytest
 
 from autograder.cli import main as command
+from autograder.store.facts import Scheme
+from autograder.store.record import Change
 from tests.autograder.classroom import NAME, RIGHT, SUM, contents
 from tests.autograder.lms_samples import write_table, write_zip
 from tests.course.catalog import LESSONS, WORKBOOK
@@ -110,7 +112,7 @@ def test_an_email_replaces_a_mark_unasked_only_while_one_notebook_has_marks(room
     room.hand_in("ann", SUM, why=None), room.hand_in("bob", SUM, why=None)
     room.grade()
     assert "ann: 0 -> 1" in email(room, "ann", 5)
-    room.course.ledger("07_homework").set_scheme("graded since", [])
+    room.course.record.add(Change("ta"), "07_homework", [("", Scheme("graded since"))])
     (room.folder / "bob.ipynb").write_bytes(room.work(RIGHT, why=None))
     words = ["grade", room.folder / "bob.ipynb", "--course", room.course.folder]
     assert command.main([*map(str, words)]) == 1

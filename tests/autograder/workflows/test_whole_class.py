@@ -9,7 +9,7 @@ from autograder.material import assignment
 from autograder.material.keys import make_grading_keys
 from autograder.sandbox import runner as run
 from autograder.sandbox.runner import Runner
-from autograder.store.folder import GradingFolder
+from autograder.store.folder import CourseFolder
 from autograder.workflows import demo
 from autograder.workflows.samples import generate
 from autograder.workflows.samples.generate import COLUMN, HOMEWORK, WRITTEN
@@ -49,12 +49,12 @@ def short_homework(tmp_path, monkeypatch):
 def test_every_student_ends_with_the_fair_score_in_the_gradebook(tmp_path):
     samples = list(generate.generate([*ACCIDENTS, "", "missing"], kinds=ACCIDENTS))
     download, gradebook = generate.write_canvas_files(samples, tmp_path)
-    course = GradingFolder(tmp_path / "course")
+    course = CourseFolder(tmp_path / "course")
     where = ["--course", course.folder]
     options = ["--roster", gradebook, "--cell-seconds", 3, *strictest_options()]
     workbook("grade", download, *where, *options)
 
-    results = {result.student.lms_id: result for result in course.results(HOMEWORK)}
+    results = {result.student.lms_id: result for result in course.record_of(HOMEWORK).results()}
     fair, by_accident = {}, {}
     for sample in samples:
         result = by_accident[sample.accident] = results[str(sample.canvas_id)]
@@ -87,5 +87,5 @@ def test_demo_runs_twice_where_there_is_no_confinement(tmp_path, monkeypatch):
     for words in ("generated", "two-sided test", "awaits a mark", "demo-class/feedback"):
         assert words in first and words in second
     assert "Run now: 0" in second and not (tmp_path / "course").exists()
-    scores = [result.score for result in GradingFolder("demo-class").results(HOMEWORK)]
+    scores = [result.score for result in CourseFolder("demo-class").record_of(HOMEWORK).results()]
     assert scores == [sample.automatic for sample in generate.generate(demo.CLASS, demo.SEED)]

@@ -6,7 +6,6 @@ Two assignments are handed in on Canvas by two students and by a team of two.
 import io
 import json
 import os
-import shutil
 import sqlite3
 import tempfile
 from collections import Counter
@@ -33,6 +32,7 @@ from nbformat import v4
 from autograder.cli import main as command
 from autograder.exercises import lesson_00_start_here as scheme
 from autograder.material.student_copies import make_student_copy
+from autograder.store.facts import RunStarted
 from course_lib.notebook.cells import answer_metadata, check_metadata
 from tests.autograder.classroom import (
     NAME,
@@ -141,7 +141,7 @@ class Term(RuleBasedStateMachine):
         return code + share * graded.points[week], was_overridden and override is None
 
     def marks_now(self, week):
-        results = self.course.results(week) if week in self.course.notebooks() else []
+        results = self.course.record_of(week).results() if self.last_run() else []
         return {r.student.id.partition("_")[0]: r for r in results if r.status != "missing"}
 
     @initialize(first=st.lists(attempts, min_size=6, max_size=6))
@@ -212,8 +212,14 @@ class Term(RuleBasedStateMachine):
         assert contents(self.course.folder) == before
         self.seen["refusal"] += 1
 
+    def last_run(self):
+        exists = (self.course.backup / "record.db").exists()
+        return [fact.change for fact in exists and self.course.record.of_kind(RunStarted) or []][
+            -1:
+        ]
+
     def take(self, path, week, held, options, kill, give_up):
-        after, steps = deepcopy(self.graded), self.course.journal.steps()[-1:]
+        after, steps = deepcopy(self.graded), self.last_run()
         after.points[week] = self.points[week]
         for owner, attempt in held.items():
             after.attempts.setdefault((week, owner), set()).add(attempt)
@@ -224,11 +230,11 @@ class Term(RuleBasedStateMachine):
             for owner, result in self.marks_now(week).items():
                 either = [self.right_mark(week, owner, one)[0] for one in (self.graded, after)]
                 assert not result.is_final or result.score in either
-            if give_up and self.course.journal.steps()[-1:] != steps:
+            if give_up and self.last_run() != steps:
                 assert self.run("undo") == 0
                 return
         assert self.run("grade", path, *options) == 0, self.said.getvalue()
-        if self.course.journal.steps()[-1:] != steps:
+        if self.last_run() != steps:
             self.earlier.append(self.graded)
         else:  # an older attempt, which no later download could make count
             assert all(after.counting(week, who) == self.graded.counting(week, who) for who in held)
@@ -267,7 +273,7 @@ class Term(RuleBasedStateMachine):
                 [score, cell, student, week],
             )
             assert changed.rowcount == 1
-        self.course.keep_marks(week, student)
+        assert self.run("report") == 0
 
     @rule(week=weeks, points=st.sampled_from([0, 2, 4, 8]))
     def change_points(self, week, points):
@@ -285,9 +291,7 @@ class Term(RuleBasedStateMachine):
     @rule(pick=picks)
     def lose_the_gradebook(self, pick):
         self.course.gradebook_file.unlink()
-        assert self.run("report") == 1
         self.grade(pick, True, None, False)
-        shutil.rmtree(self.course.folder / "rescued")
 
     @precondition(lambda self: self.graded.points)
     @rule(pick=picks)

@@ -2,12 +2,13 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
+import pytest
 from nbgrader import api
 
-from autograder.cli.main import main
-from autograder.store.nbgrader_gradebook import create_gradebook, database_url, open_gradebook
-from tests.autograder.classroom import NAME, SUM
+from autograder.reports import nbgrader_gradebook
+from tests.autograder.classroom import NAME, SUM, database_url, open_gradebook
 
 
 def statements(path):
@@ -22,7 +23,8 @@ def test_an_empty_gradebook_is_what_nbgrader_makes(tmp_path, monkeypatch):
     head = ScriptDirectory(ALEMBIC_DIR).get_current_head()
     monkeypatch.setattr(api, "get_alembic_version", lambda: head)  # it would start a process
     api.Gradebook(database_url(tmp_path / "theirs.db")).close()
-    create_gradebook(tmp_path / "ours.db")
+    with closing(sqlite3.connect(tmp_path / "ours.db")) as db:
+        db.executescript(Path(nbgrader_gradebook.__file__).with_name("gradebook.sql").read_text())
     assert statements(tmp_path / "ours.db") == statements(tmp_path / "theirs.db")
 
 
@@ -42,11 +44,27 @@ def test_nbgrader_reads_the_marks_under_the_rosters_names(room):
     ]
 
 
-def test_a_damaged_gradebook_is_named_and_left_alone(room, capsys):
+@pytest.mark.parametrize("content", [None, b"", b"not a database" * 100])
+def test_a_lost_or_damaged_gradebook_is_written_again(room, content):
     room.hand_in("ann")
     room.grade()
-    room.course.gradebook_file.write_bytes(b"not a database" * 100)
-    for words in (["export"], ["grade", str(room.inbox)], ["undo"]):
-        assert main([*words, "--course", str(room.course.folder)]) == 1
-        assert "Restore it from a backup" in capsys.readouterr().err
-    assert room.scores == {"ann": "1"}
+    room.mark("ann", "why", 3, "Nearly.")
+    room.export()
+    room.course.gradebook_file.unlink()
+    if content is not None:
+        room.course.gradebook_file.write_bytes(content)
+    assert room.export() == {"ann": "4"}
+    with open_gradebook(room.course.gradebook_file) as book:
+        assert book.find_submission(NAME, "ann").score == 4
+        assert book.find_comment("why", NAME, NAME, "ann").comment == "Nearly."
+
+
+def test_a_mark_through_nbgrader_is_for_the_answer_that_the_gradebook_showed(room):
+    room.hand_in("ann")
+    room.grade()
+    stale = room.course.gradebook_file.read_bytes()
+    room.hand_in("ann", why="A second try.")
+    room.grade()
+    room.course.gradebook_file.write_bytes(stale)
+    room.mark("ann", "why", 3)
+    assert room.export() == {"ann": ""} and "changed since" in room.rows["ann"]["notes"]

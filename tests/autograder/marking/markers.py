@@ -1,4 +1,4 @@
-"""Marking in tests: in this process through a desk, or by a server of its own."""
+"""Marking in tests: in this process through a view, or by a server of its own."""
 
 import re
 import signal
@@ -7,10 +7,12 @@ import sys
 from contextlib import contextmanager
 from dataclasses import replace
 
-from autograder.marking.desk import open_desks
+from autograder.marking.handlers import save
+from autograder.marking.view import MarkingView
 from autograder.material.workbook import Lesson
 from autograder.scheme import Criterion, Written
-from autograder.store.history import Change, Edit
+from autograder.store.editing import PageEdit
+from autograder.store.record import Change
 from tests.autograder.classroom import NAME
 
 RUBRIC = {"Says that misses cancel": 2, "Names the units": 1, "Mentions $e^2$": 1}
@@ -33,26 +35,27 @@ class Marker:
     """Makes the changes that the page would send."""
 
     def __init__(self, course, who="ta", notebook=NAME, exercise="why"):
-        self.desk, self.who, self.exercise = open_desks(course)[notebook], who, exercise
+        self.view, self.who, self.exercise = MarkingView(course, notebook), who, exercise
 
     @property
     def items(self):
-        return {name: item for name, item in self.desk.sheet(self.exercise)["items"] if item}
+        return dict(self.view.sheet(self.exercise)["items"])
 
     def row(self, student):
-        return next(r for r in self.desk.sheet(self.exercise)["rows"] if r["student"] == student)
+        return next(r for r in self.view.sheet(self.exercise)["rows"] if r["student"] == student)
 
     def edit(self, student, *numbers, **fields):
         row, ticks = self.row(student), sorted(list(self.items)[n - 1] for n in numbers)
-        after = row["state"] | {"status": "marked", "ticks": ticks, "score": None} | fields
-        return Edit(self.exercise, row["state"], after, student, work=row["work"])
+        given = {"status": "marked", "ticks": ticks, "score": None, "deductions": [], "unseen": []}
+        after = row["state"] | given | fields
+        return PageEdit(self.exercise, row["state"], after, student, work=row["work"])
+
+    def post(self, **sent):
+        save(self.view, change := Change(self.who), sent)
+        return change.id
 
     def send(self, edit):
-        change = Change(self.who, [edit])
-        with self.desk.history(to_write=True) as history:
-            history.require_sound(edit)
-            history.make(change)
-        return change.id
+        return self.post(edits=[vars(edit)])
 
     def mark(self, student, *numbers, **fields):
         return self.send(self.edit(student, *numbers, **fields))
@@ -60,21 +63,18 @@ class Marker:
     def set_item(self, number, **fields):
         """With no fields, remove it. A number past the last adds one."""
         name, old = [*self.items.items(), (f"new-{self.who}", None)][number - 1]
-        return self.send(
-            Edit(self.exercise, old, (old or {}) | fields if fields else None, item=name)
-        )
+        after = (old or {}) | fields if fields else None
+        return self.send(PageEdit(self.exercise, old, after, item=name))
 
     def undo(self, change):
-        with self.desk.history(to_write=True) as history:
-            return history.undo([change], Change(self.who, []))
+        return self.post(undoes=[change])
 
     def settle(self, take):
-        with self.desk.history(to_write=True) as history:
-            history.settle(history.conflicts()[0].id, Change(self.who, []), take=take)
+        return self.post(settles=self.conflicts[0].other.fact.id, take=take)
 
     @property
     def conflicts(self):
-        return self.desk.standing().conflicts
+        return self.view.workload().conflicts
 
 
 @contextmanager

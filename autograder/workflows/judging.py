@@ -1,0 +1,192 @@
+"""One notebook's keys and runs. It is slow to import, so only a run with work to do imports it."""
+
+import json
+import logging
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+
+from nbformat import NotebookNode
+
+from autograder.marking.marking_copy import marking_copy, result_digests
+from autograder.material.assignment import Assignment, assignment_of, mark_run, work_on
+from autograder.material.digests import judge_digest
+from autograder.material.editions import released_editions
+from autograder.material.student_copies import edition_of, make_student_copy
+from autograder.material.workbook import Lesson
+from autograder.reports.scores import require_distinct_columns
+from autograder.store.attempts import HandIn
+from autograder.store.facts import Asked, Grading, Scheme
+from autograder.store.notebook_record import CLASS
+from autograder.store.record import encode
+from autograder.store.rubrics import with_ids
+from autograder.values import Part
+from autograder.workflows.intake import Intake
+from autograder.workflows.maxima import Copy, copy_of, decide
+from autograder.workflows.runs import RunRecorder
+from course_lib.files import digest
+from course_lib.notebook.cells import check_id
+from course_lib.notebook.reading import Unreadable, read_notebook
+from course_lib.notebook.repair import rebuild
+from course_lib.runner import Limits, Probe, Run
+
+NO_TRACE = "the copy has no trace of it, and may be of an earlier release."
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    judging: "Judging"
+    student: str
+    original: str
+    repairs: tuple[str, ...]
+    assignment: Assignment  # as this student's copy asks it
+
+
+class Judging:
+    def __init__(
+        self, intake: Intake, run: RunRecorder, student_copy: NotebookNode, limits: Limits
+    ) -> None:
+        self.course, self.record, self._run = intake.course, intake.record, run
+        self.lesson, self.name, self.limits = intake.lesson, intake.name, asdict(limits)
+        self.assignment = assignment_of(self.lesson, student_copy, self.course.secret)
+        self.parts = _with_rubrics(self.assignment.parts, self.lesson)
+        require_distinct_columns(self.name, self.parts)
+        self.students_run: list[str] = []
+        self._before = self._asked_before()
+        self._in_doubt: dict[str, list[str]] = {}
+        self._cases: dict[str, set[tuple[str, str]]] = {}  # of each student's latest attempt
+
+    def set_scheme(self) -> None:
+        """Once the download is in the record, settle what the class is scored on."""
+        copies = {}
+        for student, attempts in self.record.present.items():
+            self._cases[student] = _cases(self.record.grading_of(student, attempts.latest.original))
+            if copy := self._copy(student, attempts.latest):
+                copies[student] = copy
+        released = released_editions(self.lesson)
+        decision = decide(copies, self.assignment.student_copy, released, self._before)
+        self._in_doubt = decision.in_doubt
+        scheme = Scheme(
+            digest(f"{self.assignment.version} {judge_digest(self.lesson)}".encode()),
+            self.parts,
+            decision.asked,
+            {p.id: with_ids(p, self.record.known_items(p.id)) for p in self.parts if p.rubric},
+            self.course.keep(f"{self.name}.ipynb", self.lesson.master.read_bytes()),
+        )
+        if scheme != self.record.last(Scheme):
+            self._run.add(self.record, [(CLASS, scheme)])
+
+    def prepare(
+        self, student: str, original: str
+    ) -> Iterator[tuple[Job, NotebookNode, list[Probe]]]:
+        """The attempt's job for the runner, or none if it is held."""
+        try:
+            submitted = self._read(student, original)
+            own = self.assignment.for_copy(submitted)
+            rebuilt = rebuild(submitted, own.student_copy)
+        except (Unreadable, FileNotFoundError) as error:
+            self._hold(student, original, str(error))
+        except Exception as error:  # whatever one file does, the rest of the class is graded
+            why = f"It could not be rebuilt: {type(error).__name__}: {error}"
+            self._hold(student, original, why)
+        else:
+            job = Job(self, student, original, tuple(rebuilt.notes), own)
+            yield job, rebuilt.notebook, own.probes
+
+    def judge(self, job: Job, run: Run) -> None:
+        marks = mark_run(job.assignment, run)
+        copy = json.dumps(marking_copy(job.assignment, run), ensure_ascii=False)
+        grading = Grading(
+            original=job.original,
+            version=self.record.last(Scheme).version,
+            limits=self.limits,
+            repairs=self._on_what_was_asked(job.student, job.repairs),
+            incidents=list(run.notes),
+            marks=marks,
+            answers=work_on(self.assignment, run.notebook),
+            results=result_digests(run, (m for m in marks if m.status != "correct")),
+            copy=self.course.keep("run.ipynb", copy.encode("utf-8", "replace")),
+        )
+        attempts = self.record.attempts(job.student)
+        if attempts and attempts.latest.original == job.original:
+            self._cases[job.student] = cases = _cases(grading)
+            for other, theirs in self._cases.items():
+                if other != job.student and cases & theirs:
+                    self._compare(other)
+        self._save(job.student, self._compared(job.student, grading))
+        self.students_run.append(job.student)
+        _log.debug("%s, %s: %s", self.name, job.student, {m.exercise: m.score for m in marks})
+
+    def compare_all(self) -> None:
+        """One student's new work can raise or settle a doubt about another's."""
+        for student in self._cases:
+            self._compare(student)
+
+    def _compare(self, student: str) -> None:
+        attempts = self.record.attempts(student)
+        for attempt in attempts.candidates if attempts else ():
+            if grading := self.record.grading_of(student, attempt.original):
+                self._save(student, self._compared(student, grading))
+
+    def _compared(self, student: str, grading: Grading) -> Grading:
+        """With the doubts that the rest of the class raises."""
+        short = {mark.exercise for mark in grading.marks if (mark.score or 0) < mark.points}
+        doubts = {name: NO_TRACE for name in self._in_doubt.get(student, []) if name in short}
+        same_case = {}
+        for exercise, case in sorted(_cases(grading)):
+            having = (who for who, own in self._cases.items() if (exercise, case) in own)
+            if others := [who for who in having if who != student]:
+                doubts[exercise] = f"another student also entered the id {case!r}."
+                same_case[exercise] = others
+        return replace(grading, doubts=doubts, same_case=same_case)
+
+    def _save(self, student: str, grading: Grading) -> None:
+        before = self.record.grading_of(student, grading.original)
+        if before is None or encode(before) != encode(grading):
+            self._run.add(self.record, [(student, grading)])
+
+    def _on_what_was_asked(self, student: str, notes: tuple[str, ...]) -> list[str]:
+        """An exercise that the student's copy never had was not deleted from it."""
+        had = self.record.asked_of(student)[-1]
+        new = [part.id for part in self.parts if part.id not in had]
+        starts = tuple(f"{name}:" for exercise in new for name in (exercise, check_id(exercise)))
+        starts += ("Deleted lesson cells",) * bool(new)
+        return [note for note in notes if not note.startswith(starts)]
+
+    def _asked_before(self) -> Asked:
+        """A folder from format 1 lists no editions. Its master is the one that it knew."""
+        asked, master = self.record.asked, self.record.master
+        if asked.editions or not master.exists():
+            return asked
+        originals = [attempts.latest.original for attempts in self.record.present.values()]
+        editions = [replace(edition_of(make_student_copy(master)), name="")]
+        return replace(asked, editions=editions, known_then=dict.fromkeys(originals, 1))
+
+    def _copy(self, student: str, hand_in: HandIn) -> Copy | None:
+        if hand_in.refused_because:
+            return None
+        try:
+            notebook = self._read(student, hand_in.original)
+        except (Unreadable, FileNotFoundError):
+            return None
+        return copy_of(hand_in.original, notebook, self.assignment.student_copy)
+
+    def _read(self, student: str, original: str) -> NotebookNode:
+        return read_notebook(self.course.original_file(student, self.name, original).read_bytes())
+
+    def _hold(self, student: str, original: str, reason: str) -> None:
+        _log.debug("%s, %s: held: %s", self.name, student, reason)
+        self._save(student, Grading(original, "", held_because=reason))
+
+
+def _cases(grading: Grading | None) -> set[tuple[str, str]]:
+    marks = grading.marks if grading else []
+    return {(mark.exercise, mark.case_id) for mark in marks if mark.case_id}
+
+
+def _with_rubrics(parts: list[Part], lesson: Lesson) -> list[Part]:
+    rubrics = {item.id: getattr(item, "rubric", ()) for item in lesson.items()}
+    return [
+        replace(part, rubric=[[c.text, c.points] for c in rubrics.get(part.id, ())])
+        for part in parts
+    ]

@@ -19,8 +19,8 @@ from autograder.store.nbgrader_gradebook import connect
 from autograder.store.recording import Books
 
 from autograder.cli.main import main
+from autograder.coursework import Student
 from autograder.store.folder import CourseFolder
-from autograder.values import Student
 from autograder.workflows.opening import publish_notebooks
 from autograder.workflows.samples.generate import HOMEWORK, WRITTEN, generate, write_canvas_files
 from tests.autograder.marking.markers import Marker

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from nbformat import NotebookNode
 
+from autograder.coursework import Edition
 from autograder.kinds.code import CodeItem
 from autograder.kinds.item import Item
 from autograder.kinds.parts import methods_of
 from autograder.material.student_copies import student_source
-from autograder.values import Edition
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from statistics import median
 
+from autograder.coursework import Result
 from autograder.spreadsheet import number
 from autograder.store.folder import CourseFolder
-from autograder.values import Result
 from autograder.workflows.grade import Graded, GradingRun
 from autograder.workflows.undo import Undone
 

@@ -13,10 +13,10 @@ from autograder.collect.archives import ArchiveFile, ArchiveLimits, open_entries
 from autograder.collect.contents import Content, StudentCopies, examiner
 from autograder.collect.identities import same_by_roster, settle_ids
 from autograder.collect.owners import Ownership, stem
-from autograder.lms.names import Label, make_student
+from autograder.coursework import Collection, Student, Submission
+from autograder.lms.registry import Label, make_student
 from autograder.lms.roster import Roster, match, read_roster
 from autograder.lms.tables import comparison_key
-from autograder.values import Collection, Student, Submission
 from course_lib.errors import WorkbookError
 
 DEFAULT_LIMITS = ArchiveLimits()

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import sha256
 
-from autograder.lms.names import ROSTER, is_renamed
+from autograder.coursework import Student
+from autograder.lms.registry import ROSTER, is_renamed
 from autograder.lms.roster import Roster, match
-from autograder.values import Student
 
 
 def same_by_roster(

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from autograder.collect.archives import ArchiveFile
 from autograder.collect.contents import Examine, is_named_as_notebook
-from autograder.lms.names import (
+from autograder.coursework import Student
+from autograder.lms.registry import (
     Label,
     could_be_chance,
     make_student,
@@ -25,7 +26,6 @@ from autograder.lms.names import (
 )
 from autograder.lms.tables import comparison_key
 from autograder.terminal import printable
-from autograder.values import Student
 from course_lib.errors import WorkbookError
 from course_lib.files import digest
 from course_lib.notebook.reading import Unreadable

@@ -12,10 +12,10 @@ from nbformat import NotebookNode
 
 from autograder.collect.archives import ArchiveFile, ArchiveLimits, open_entries
 from autograder.collect.contents import examiner
+from autograder.coursework import Mark, Part
 from autograder.gradescope.layout import ASSIGNMENT
 from autograder.material.assignment import Assignment, exercise_keys, mark_run, opening_of
 from autograder.sandbox.runner import LINUX_LAYERS, Runner
-from autograder.values import Mark, Part
 from course_lib.checks.revisions import read_history
 from course_lib.errors import WorkbookError
 from course_lib.locations import RELEASE_KEYS

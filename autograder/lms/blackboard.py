@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from os.path import commonprefix
 
+from autograder.coursework import Student
 from autograder.lms.system import Label, System, parse_time, safe_id
 from autograder.lms.tables import Sheet, maximum_in
-from autograder.values import Student
 
 _LABEL = re.compile(r"(?P<head>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>[._].*)")
 # Homework [Total Pts: 100 Score] |664617. A calculated column says "up to 100".

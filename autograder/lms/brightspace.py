@@ -5,9 +5,9 @@ from collections.abc import Collection
 from datetime import datetime
 from pathlib import PurePosixPath
 
+from autograder.coursework import Student
 from autograder.lms.system import Label, Page, System, heading_keys, parse_time
 from autograder.lms.tables import Sheet, maximum_in
-from autograder.values import Student
 
 _LABEL = re.compile(
     r"(?P<start>(?P<user>\d+)-(?P<folder>\d+) - (?P<name>.+?) - (?P<when>[^-]*\d{4}.*?))"

@@ -12,9 +12,9 @@ from difflib import SequenceMatcher
 from pathlib import PurePosixPath
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from autograder.coursework import Student
 from autograder.lms.system import Fields, Label, Page, System, heading_keys, label_name
 from autograder.lms.tables import Row, Sheet, comparison_key, maximum_in, words
-from autograder.values import Student
 
 _END = r"_(?:(?P<file>[1-9]\d{2,})_.+|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(

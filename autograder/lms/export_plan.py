@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from autograder.coursework import Result
 from autograder.lms.columns import Column, find_column
 from autograder.lms.dates import Span, read_time
 from autograder.lms.lateness import Policy, SeenTable, late_policy, read_penalty
 from autograder.lms.marks import Final, final_marks
 from autograder.lms.roster import Roster, grouped, read_roster
 from autograder.lms.settings import ExportOptions, ExportSettings
-from autograder.values import Result
 from course_lib.errors import WorkbookError
 
 

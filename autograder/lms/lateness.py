@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from autograder.coursework import Result, Student
 from autograder.lms.dates import Span, day_comes_first, read_time
-from autograder.lms.names import system_named
+from autograder.lms.registry import system_named
 from autograder.lms.roster import HEADINGS, Matches, Person, Roster, match, read_roster, roster_of
 from autograder.lms.system import Times
 from autograder.lms.tables import comparison_key, is_blank, read_number, read_sheet
-from autograder.values import Result, Student
 from course_lib.errors import WorkbookError
 
 _SUBMITTED = {"submitted", "submittedat", "submissiontime", "submissiondate", "time", "timestamp"}

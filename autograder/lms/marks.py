@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from autograder.coursework import Result
 from autograder.lms.columns import Column
 from autograder.lms.lateness import Policy
-from autograder.lms.names import label_name, system_named
+from autograder.lms.registry import label_name, system_named
 from autograder.lms.roster import Matches, Person, Roster, match
 from autograder.spreadsheet import number
-from autograder.values import Result
 from course_lib.errors import WorkbookError
 
 HELD = "Held, so not exported"

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection
 from datetime import datetime
 
+from autograder.coursework import Student
 from autograder.lms import plain
 from autograder.lms.dates import Span, day_comes_first, read_time
 from autograder.lms.system import (
@@ -23,7 +24,6 @@ from autograder.lms.system import (
     safe_id,
 )
 from autograder.lms.tables import Row, Sheet, comparison_key, is_blank, maximum_in, tidy, words
-from autograder.values import Student
 
 # Those who are in no group hand in together, as "Default group", with no number.
 _LABEL = re.compile(r"(?P<name>.+?)(?:_(?P<user>\d+))?_assignsubmission_.*")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from autograder.lms.names import ROSTER, SYSTEMS, label_name, system_named
+from autograder.coursework import Student
+from autograder.lms.registry import ROSTER, SYSTEMS, label_name, system_named
 from autograder.lms.system import Fields, System, keys_of
 from autograder.lms.tables import Row, Sheet, comparison_key, read_sheet, tidy, words
-from autograder.values import Student
 from course_lib.errors import WorkbookError
 
 _ROLES = {

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from autograder.coursework import Result
 from autograder.lms.lateness import SeenTable
-from autograder.values import Result
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from autograder.coursework import Result
 from autograder.lms.columns import Column
 from autograder.lms.lateness import Policy
 from autograder.lms.marks import Final, days
 from autograder.lms.tables import is_blank, read_number
 from autograder.spreadsheet import number
-from autograder.values import Result
 
 UNTIMED = (
     "Late, with an earlier attempt that has no time and may be better (to count it, grade it by "

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from autograder.coursework import Student
 from autograder.lms.dates import Span
 from autograder.lms.tables import Row, Sheet, comparison_key
-from autograder.values import Student
 
 ROSTER = "roster"  # the `lms` of a student who is known only from a row that has no LMS number
 _LONGEST_ID = 100  # bytes
@@ -57,7 +57,7 @@ class System:
     numbers_last_the_term = True
 
     def read_label(self, name: str, title: str, users: Collection[str]) -> Label | None:
-        """None for a name that this LMS did not make. See `names.read_label`."""
+        """None for a name that this LMS did not make. See `registry.read_label`."""
         return None
 
     def student(self, name: str, number: str) -> Student:

@@ -7,12 +7,12 @@ from datetime import datetime
 from functools import partial
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from autograder.coursework import Result, Student
 from autograder.lms.columns import Column
 from autograder.lms.marks import Final
-from autograder.lms.names import system_named
+from autograder.lms.registry import system_named
 from autograder.lms.settings import Exported
 from autograder.spreadsheet import Cell, csv_bytes
-from autograder.values import Result, Student
 
 # A mark that is not the score: the mark, what it is out of, and how it was reached.
 FinalMark = tuple[float, float, str]

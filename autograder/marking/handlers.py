@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from tornado.web import HTTPError, RequestHandler
 
+from autograder.coursework import Part
 from autograder.marking.publisher import Changed
 from autograder.marking.view import MarkingView, Paper
 from autograder.reports.pages import TEMPLATES, templates
@@ -18,7 +19,6 @@ from autograder.safe_html import phrase_html
 from autograder.store import history
 from autograder.store.editing import PageEdit, Unsound, save_edits
 from autograder.store.record import Change
-from autograder.values import Part
 from course_lib.errors import WorkbookError
 
 CHANGES_PER_PAGE = 100

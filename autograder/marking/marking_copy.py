@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from autograder.coursework import Mark
 from autograder.reports.work import COPY_FORMAT, OWN_PROMPTS
-from autograder.values import Mark
 from course_lib.files import digest
 from course_lib.notebook.cells import grade_id
 from course_lib.notebook.recognition import is_released

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from autograder.coursework import Result
 from autograder.marking.view import MarkingView
 from autograder.store.folder import CourseFolder
 from autograder.store.history import conflicts
 from autograder.store.shares import merge_share, open_share, shares_of, write_share
 from autograder.upgrade import upgrade_share
-from autograder.values import Result
 from course_lib.errors import WorkbookError
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from autograder.coursework import Mark, Part, Result
 from autograder.reports.work import Question, answer_text, questions_in
 from autograder.store.editing import item_state
 from autograder.store.facts import Grading, ShareDealt
@@ -15,7 +16,6 @@ from autograder.store.hand_marks import HandMark
 from autograder.store.history import Conflict, conflicts
 from autograder.store.notebook_record import NotebookRecord
 from autograder.store.shares import shares_of
-from autograder.values import Mark, Part, Result
 from course_lib.files import digest
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from autograder.coursework import Mark, Part
 from autograder.material.keys import make_grading_keys
 from autograder.material.verdicts import NO_ANSWER, final_verdict
 from autograder.material.workbook import Lesson
-from autograder.values import Mark, Part
 from course_lib.checks.key_files import read_keys, scored
 from course_lib.checks.keys import Key
 from course_lib.checks.records import as_json

@@ -3,9 +3,9 @@
 import json
 from dataclasses import asdict
 
+from autograder.coursework import Edition
 from autograder.material.student_copies import edition_of, make_student_copy
 from autograder.material.workbook import Lesson
-from autograder.values import Edition
 from course_lib.files import write_atomic
 
 

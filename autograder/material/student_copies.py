@@ -11,7 +11,7 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
-from autograder.values import Edition
+from autograder.coursework import Edition
 from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS, STUB, TEXT_STUB
 from course_lib.files import cell_digest, digest
 from course_lib.notebook.cells import (

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean, quantiles
 
+from autograder.coursework import Mark, Part, Result, Student
 from autograder.reports.pages import templates
 from autograder.reports.similarity import Match, find_matches
 from autograder.reports.work import answer_text, given_in, questions_in
@@ -13,7 +14,6 @@ from autograder.spreadsheet import number
 from autograder.store.facts import Grading
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import NotebookRecord
-from autograder.values import Mark, Part, Result, Student
 
 MAX_BARS = 12
 MISTAKES_TO_RETEACH = 5

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from autograder.coursework import Mark, Part, Result
 from autograder.reports.pages import TEMPLATES, templates
 from autograder.reports.work import MarkingCopy, Question, Shown, Work, figure_of, questions_in
 from autograder.store.facts import Grading, RubricItem
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import NotebookRecord
-from autograder.values import Mark, Part, Result
 from course_lib.files import digest, write_atomic
 
 FinalMark = tuple[float, float, str]  # the mark, what it is out of, and how it follows

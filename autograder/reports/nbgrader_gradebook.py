@@ -13,12 +13,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from autograder.coursework import Part, Result, Student
 from autograder.store.editing import PageEdit, answer_shown, mark_edits
 from autograder.store.folder import CourseFolder
 from autograder.store.hand_marks import HandMark, MarkState
 from autograder.store.notebook_record import NotebookRecord
 from autograder.store.record import Change, connected
-from autograder.values import Part, Result, Student
 from course_lib.files import digest, replacing
 
 _SCRIPTS = ("gradebook.sql", "gradebook_edits.sql")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from autograder.coursework import Part, Result
 from autograder.lms.marks import Final
 from autograder.spreadsheet import Cell, csv_bytes
-from autograder.values import Part, Result
 from course_lib.errors import WorkbookError
 
 _LEADING, _LAST = ["student", "status", "score", "max_score"], "notes"

@@ -9,9 +9,9 @@ from typing import Any
 
 from markupsafe import Markup
 
+from autograder.coursework import Mark, Part
 from autograder.safe_html import picture_address, plain_text
 from autograder.store.facts import Grading
-from autograder.values import Mark, Part
 from course_lib.notebook.cells import (
     BEGIN_SOLUTION,
     END_SOLUTION,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from autograder.values import Student
+from autograder.coursework import Student
 from course_lib.files import digest
 
 _PLACE = ("file", "submitted_at", "marked_late", "from_lms", "order", "assignment")

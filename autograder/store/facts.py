@@ -11,11 +11,11 @@ from math import isclose
 from pathlib import Path
 from typing import Any, Literal
 
+from autograder.coursework import Edition, Mark, Part, Student
 from autograder.lms.lateness import SeenTable
 from autograder.lms.settings import ExportSettings
 from autograder.safe_html import wording
 from autograder.store.attempts import HandIn
-from autograder.values import Edition, Mark, Part, Student
 from course_lib.files import digest
 
 # ----- What `grade` records

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
+from autograder.coursework import Mark
 from autograder.store.facts import (
     ExtraCredit,
     Grading,
@@ -15,7 +16,6 @@ from autograder.store.facts import (
 )
 from autograder.store.record import Fact
 from autograder.store.rubrics import Rubric
-from autograder.values import Mark
 
 E = TypeVar("E", bound=HandEdit)
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from autograder.coursework import Result
 from autograder.store.facts import HAND_KINDS, HandEdit, ItemEdit
 from autograder.store.hand_marks import Signed, conflicting
 from autograder.store.notebook_record import NotebookRecord
 from autograder.store.record import Change, Fact
-from autograder.values import Result
 
 UPGRADE = "upgrade"  # the change that holds the marks of an earlier format
 

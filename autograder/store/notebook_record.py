@@ -8,6 +8,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
+from autograder.coursework import Mark, Part, Result, Student
 from autograder.lms.export_plan import ExportInputs, as_exported, open_extensions
 from autograder.lms.lateness import SeenTable
 from autograder.lms.marks import Final
@@ -27,7 +28,6 @@ from autograder.store.hand_marks import HandMark, Signed, unreplaced
 from autograder.store.record import Change, Fact, Record, in_force
 from autograder.store.results import result_of
 from autograder.store.rubrics import Rubric, rubric_of
-from autograder.values import Mark, Part, Result, Student
 
 T = TypeVar("T")
 CLASS = ""  # in place of a student, for a fact about them all

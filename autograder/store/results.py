@@ -4,10 +4,10 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from autograder.coursework import Mark, Result
 from autograder.spreadsheet import number
 from autograder.store.attempts import HandIn
 from autograder.store.facts import Scheme
-from autograder.values import Mark, Result
 
 if TYPE_CHECKING:
     from autograder.store.notebook_record import NotebookRecord

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from math import isclose
 
+from autograder.coursework import Part
 from autograder.store.facts import ItemEdit, RubricItem
-from autograder.values import Part
 from course_lib.files import digest
 
 REWORDED = 0.6  # an item of the scheme that is at least this like an earlier one keeps its ticks

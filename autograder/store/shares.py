@@ -14,11 +14,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from autograder.coursework import Result
 from autograder.store.facts import HAND_KINDS, ClassList, Scheme, ShareDealt, ShareMerged
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import CLASS, NotebookRecord
 from autograder.store.record import Change, Damaged, Record, connected
-from autograder.values import Result
 from course_lib.errors import WorkbookError
 from course_lib.files import replacing
 

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile
 
+from autograder.coursework import Student
 from autograder.lms.lateness import SeenTable
 from autograder.lms.settings import ExportOptions, ExportSettings
 from autograder.store.attempts import HandIn
@@ -23,7 +24,6 @@ from autograder.store.record import Change, Damaged, Record, connected
 from autograder.store.rubrics import with_ids
 from autograder.store.shares import pack, unpack
 from autograder.upgrade.marks import OldMarks
-from autograder.values import Student
 from course_lib.checks.records import from_json
 from course_lib.errors import WorkbookError
 from course_lib.files import digest, replacing

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from autograder.coursework import Mark, Part
 from autograder.store.editing import PageEdit, edits_giving, facts_for, item_state
 from autograder.store.facts import (
     ExtraCredit,
@@ -26,7 +27,6 @@ from autograder.store.hand_marks import HandMark, MarkState
 from autograder.store.history import UPGRADE
 from autograder.store.notebook_record import CLASS, NotebookRecord
 from autograder.store.record import Change, Damaged, connected
-from autograder.values import Mark, Part
 from course_lib.files import digest
 
 ROUNDING = 0.011  # a score that was rescaled with its exercise's points may be this far out

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from autograder.coursework import Result
 from autograder.lms.export_plan import ExportPlan, plan_export
 from autograder.lms.lateness import SeenTable
 from autograder.lms.marks import MADE_UP
@@ -16,7 +17,6 @@ from autograder.reports.feedback import FeedbackPages
 from autograder.reports.publish import publish
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import CLASS, NotebookRecord
-from autograder.values import Result
 from autograder.workflows.opening import open_course
 from autograder.workflows.rosters import keep_roster
 from autograder.workflows.runs import new_change

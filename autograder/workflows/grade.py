@@ -15,6 +15,7 @@ from autograder.authoring.staleness import require_built
 from autograder.collect.archives import ArchiveLimits
 from autograder.collect.attempts import collect
 from autograder.collect.contents import StudentCopies
+from autograder.coursework import Result
 from autograder.material.editions import released_editions
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Workbook, choose_notebooks
@@ -22,7 +23,6 @@ from autograder.reports.publish import publish
 from autograder.store.facts import RunFinished
 from autograder.store.folder import CourseFolder, course_for_grading
 from autograder.store.notebook_record import NotebookRecord
-from autograder.values import Result
 from autograder.workflows.intake import Intake, known_students
 from autograder.workflows.opening import course_or_room
 from autograder.workflows.runs import RunRecorder, unfinished_runs

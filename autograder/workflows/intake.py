@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.collect.identities import same_as_emailed, same_group, settle_ids
+from autograder.coursework import Student, Submission
 from autograder.lms.roster import Roster, grouped, match, read_roster
 from autograder.lms.settings import ExportSettings
 from autograder.material.digests import inputs_digest
@@ -12,7 +13,6 @@ from autograder.store.attempts import Attempts, HandIn
 from autograder.store.facts import ClassList, Grading, RunFinished, Scheme
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import CLASS, NotebookRecord
-from autograder.values import Student, Submission
 from autograder.workflows.rosters import keep_roster
 from autograder.workflows.runs import RunRecorder
 from course_lib.errors import WorkbookError

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 
 from nbformat import NotebookNode
 
+from autograder.coursework import Part
 from autograder.marking.marking_copy import marking_copy, result_digests
 from autograder.material.assignment import Assignment, assignment_of, mark_run, work_on
 from autograder.material.digests import judge_digest
@@ -19,7 +20,6 @@ from autograder.store.facts import Asked, Grading, Scheme
 from autograder.store.notebook_record import CLASS
 from autograder.store.record import encode
 from autograder.store.rubrics import with_ids
-from autograder.values import Part
 from autograder.workflows.intake import Intake
 from autograder.workflows.maxima import Copy, copy_of, decide
 from autograder.workflows.runs import RunRecorder

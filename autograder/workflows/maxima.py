@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
+from autograder.coursework import Edition
 from autograder.material.student_copies import edition_of
 from autograder.store.facts import Asked
-from autograder.values import Edition
 from course_lib.files import cell_digest
 from course_lib.notebook.cells import check_id, checked_names, grade_id, is_answer, stated_edition
 from course_lib.notebook.recognition import functions_in, is_released

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.coursework import Result
 from autograder.reports.publish import publish
 from autograder.store.facts import KINDS, RunStarted, UndoFinished
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import CLASS, NotebookRecord
 from autograder.store.record import Fact
-from autograder.values import Result
 from autograder.workflows.opening import existing_course
 from autograder.workflows.runs import new_change
 from course_lib.errors import WorkbookError

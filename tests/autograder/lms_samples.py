@@ -8,9 +8,9 @@ from datetime import datetime
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from autograder.collect.attempts import collect
+from autograder.coursework import Mark, Result
 from autograder.lms.lateness import SeenTable, late_policy
-from autograder.lms.names import make_student
-from autograder.values import Mark, Result
+from autograder.lms.registry import make_student
 from course_lib.notebook.reading import read_notebook
 
 HOMEWORK, LESSON = "07_homework", "00_start_here"

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from autograder.lms.names import make_student
+from autograder.lms.registry import make_student
 from course_lib.errors import WorkbookError
 from tests.autograder.lms_samples import (
     CANVAS,

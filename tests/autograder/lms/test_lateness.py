@@ -8,7 +8,7 @@ from openpyxl import Workbook
 from autograder.lms.dates import read_time
 from autograder.lms.lateness import Policy, read_penalty
 from autograder.lms.marks import LATE_UNKNOWN, final_marks
-from autograder.lms.names import make_student
+from autograder.lms.registry import make_student
 from autograder.lms.roster import read_roster
 from autograder.lms.summary import summary
 from course_lib.errors import WorkbookError

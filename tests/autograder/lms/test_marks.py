@@ -5,15 +5,15 @@ from zipfile import ZipFile
 
 import pytest
 
+from autograder.coursework import Mark
 from autograder.lms.columns import find_column
 from autograder.lms.dates import read_time
 from autograder.lms.lateness import Policy
 from autograder.lms.marks import EXCUSED, MISSING, UNREVIEWED, final_marks
-from autograder.lms.names import make_student
+from autograder.lms.registry import make_student
 from autograder.lms.roster import read_roster
 from autograder.lms.summary import summary
 from autograder.lms.uploads import feedback_zip, marks_file
-from autograder.values import Mark
 from course_lib.errors import WorkbookError
 from tests.autograder.lms_samples import (
     CANVAS,

@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 from openpyxl import Workbook
 
-from autograder.lms.names import make_student
+from autograder.lms.registry import make_student
 from autograder.lms.roster import match, read_roster
 from course_lib.errors import WorkbookError
 from tests.autograder.lms_samples import (

@@ -10,7 +10,7 @@ import pytest
 from autograder.lms import marks
 from autograder.lms.columns import find_column
 from autograder.lms.dates import read_time
-from autograder.lms.names import is_renamed, make_student, read_label, system_named
+from autograder.lms.registry import is_renamed, make_student, read_label, system_named
 from autograder.lms.roster import grouped, match, read_roster
 from autograder.lms.uploads import feedback_zip, marks_file, with_corrections
 from course_lib.errors import WorkbookError

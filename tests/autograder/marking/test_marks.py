@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autograder.coursework import Part
 from autograder.store import history
 from autograder.store.editing import save_edits
 from autograder.store.record import Change
 from autograder.store.rubrics import rubric_of, with_ids
-from autograder.values import Part
 from autograder.workflows.opening import existing_course
 from course_lib.errors import WorkbookError
 from tests.autograder.classroom import NAME, SUM, open_gradebook, result_of, workbook

@@ -5,10 +5,10 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.coursework import Mark
 from autograder.material.workbook import _reused
 from autograder.reports.class_report import report_page, summarize, summary_of
 from autograder.scheme import Reuse
-from autograder.values import Mark
 from tests.autograder.classroom import NAME, RIGHT, SUM
 from tests.autograder.lms_samples import HOMEWORK, result
 from tests.autograder.marking.markers import Marker, use_scheme

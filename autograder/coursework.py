@@ -1,4 +1,4 @@
-"""The plain values that pass between the stages of grading."""
+"""Students, their work and its marks: the plain values that pass between the stages of grading."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

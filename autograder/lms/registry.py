@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
+from autograder.coursework import Student
 from autograder.lms.blackboard import Blackboard, read_receipt, receipt_key, shared_title
 from autograder.lms.brightspace import Brightspace
 from autograder.lms.canvas import Canvas
 from autograder.lms.moodle import Moodle, Worksheet
 from autograder.lms.plain import Plain
 from autograder.lms.system import ROSTER, Label, System, label_name, safe_id
-from autograder.values import Student
 
 __all__ = [
     "ROSTER",

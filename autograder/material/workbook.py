@@ -4,9 +4,9 @@ import os
 import re
 import runpy
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
@@ -29,6 +29,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the checkout's top-level files inside the package, where confinement hides them.
 ENGINE_FILES = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 _SETTING_TYPES = {"title": str, "about": str, "include": list, "paths": dict, "book": dict}
+_SETTING_TYPES |= {"reread": dict}
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Lesson:
     data: Path  # the folder of its home's data sets
     build_record: Path
     bank: Path  # the module of its problems for practice, if it has any
+    # By exercise, the notebook and heading of each section that teaches it, if that is elsewhere.
+    reread: dict[str, list[tuple[str, str]]] = field(default_factory=dict, compare=False)
 
     @property
     def editions(self) -> Path:
@@ -170,6 +173,9 @@ def open_workbook(root: Path) -> Workbook:
         lessons = {name: bundled.lessons[name] for name in included} | lessons
         parts = {part: [n for n in names if n in included] for part, names in bundled.book.items()}
         book = {part: parts.get(part, []) + book.get(part, []) for part in parts | book}
+    for name, exercises in settings.get("reread", {}).items():
+        for lesson in _matching([name], lessons):
+            lessons[lesson] = replace(lessons[lesson], reread=_sections(exercises, lessons))
     order = dict.fromkeys([*(name for names in book.values() for name in names), *lessons])
     lessons = {name: lessons[name] for name in order}
     return Workbook(
@@ -204,6 +210,20 @@ def origin_of(exercise: str) -> Lesson:
 def _reused(reuse: "Reuse") -> "Item":
     item = next(item for item in origin_of(reuse.id).items() if item.id == reuse.id)
     return item.reused_for(reuse.points)
+
+
+def _sections(exercises: Any, notebooks: Collection[str]) -> dict[str, list[tuple[str, str]]]:
+    """Read a notebook's table under [reread]."""
+    if not isinstance(exercises, dict):
+        raise WorkbookError(f"{SETTINGS}: name the notebook, as in [reread.HW1].")
+    found: dict[str, list[tuple[str, str]]] = {}
+    for exercise, places in exercises.items():
+        for place in places if isinstance(places, list) else [places]:
+            name, _, heading = map(str.strip, str(place).partition("#"))
+            found.setdefault(exercise, []).extend(
+                (n, heading) for n in _matching([name], notebooks)
+            )
+    return found
 
 
 def _matching(patterns: list[str], available: Iterable[str]) -> list[str]:

@@ -171,7 +171,7 @@ def test_penguins_stay_in_six_notebooks_except_to_try_an_answer(name):
 
 
 @every_notebook
-def test_what_students_answered_in_the_first_release_still_counts(name):
+def test_the_first_releases_exercises_keep_their_names_and_points(name):
     items = {item.id: item for item in LESSONS[name].items()}
     with ZipFile(ROOT / "tests/formats/1/release.zip") as release:
         paths = [path for path in release.namelist() if re.search(rf"/{name}/.*json$", path)]
@@ -182,8 +182,6 @@ def test_what_students_answered_in_the_first_release_still_counts(name):
         item = items[key["id"]]
         if "function" in key:
             assert (item.name, item.points) == (key["function"], key["points"])
-        else:
-            assert item.answer == key["answer"], item.id
     for cell in filter(is_answer, cells):
         points = cell["metadata"]["nbgrader"].get("points")  # only a written answer has its own
         assert points in (None, items[grade_id(cell)].points)

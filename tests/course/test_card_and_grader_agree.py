@@ -125,7 +125,7 @@ def test_the_card_and_the_grader_give_the_same_score_and_reason(name, runner):
         for item, source, mistake in answers:
             card, mark = on_the_card(name, item, source), marks[item.id]
             assert card.mistake == mistake, (source, card.message)
-            said = mark.score, mark.cause, mark.mistake, mark.message
-            assert said == (card.score, card.cause, card.mistake, card.message), source
+            assert (mark.score, mark.cause, mark.mistake) == (card.score, card.cause, mistake)
+            assert card.message.startswith(mark.message), source  # a card may add what to do next
             compared += 1
     assert compared == sum(map(len, by_exercise)) > 0

@@ -12,7 +12,13 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 
 from autograder.coursework import Edition
-from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS, STUB, TEXT_STUB
+from course_lib.checks.stubs import (
+    CODE_HERE,
+    GIVEN_CODE_FOLLOWS,
+    GIVEN_CODE_PRECEDES,
+    STUB,
+    TEXT_STUB,
+)
 from course_lib.files import cell_digest, digest
 from course_lib.notebook.cells import (
     BEGIN_HIDDEN,
@@ -27,7 +33,7 @@ from course_lib.notebook.cells import (
     is_optional,
 )
 
-_CODE_STUB = f"# YOUR CODE HERE\n{STUB}"
+_CODE_STUB = f"{CODE_HERE}\n{STUB}"
 
 
 def _region(begin: str, end: str) -> re.Pattern[str]:
@@ -75,11 +81,19 @@ def student_source(cell: dict[str, Any]) -> str:
     def stub(region: re.Match[str]) -> str:
         after = [line for line in source[region.end() :].split("\n") if line.strip()]
         is_followed = is_code and any(line.startswith((" ", "\t")) for line in after)
-        remark = f"  {GIVEN_CODE_FOLLOWS}" if is_followed else ""
+        is_preceded = is_code and bool(region[1]) and _ends_in_given_code(source[: region.start()])
+        remark = f"  {GIVEN_CODE_PRECEDES}" if is_preceded else ""
+        remark = f"  {GIVEN_CODE_FOLLOWS}" if is_followed else remark
         return indent((_CODE_STUB if is_code else TEXT_STUB) + remark, region[1])
 
     blank, regions = SOLUTION_REGION.subn(stub, source)
     return blank if regions else _CODE_STUB if is_code else TEXT_STUB
+
+
+def _ends_in_given_code(above: str) -> bool:
+    """Whether the function that is open at the end of this code has a statement already."""
+    body = re.split(r"(?m)^\s*def .*?:[ \t]*(?:#[^\n]*)?$", above, flags=re.DOTALL)[-1]
+    return bool(re.sub(r"(?s)\"\"\".*?\"\"\"|#[^\n]*", "", body).strip())
 
 
 def _lock(cell: dict[str, Any]) -> None:

@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from nbformat import NotebookNode
+
 from course_lib.checks.attempts import Attempt, Failure
 from course_lib.checks.keys import Key
 from course_lib.checks.verdicts import Cause, Review, Verdict
@@ -13,6 +15,7 @@ from course_lib.notebook.newer_syntax import NEWER_SYNTAX
 from course_lib.notebook.recognition import functions_in, is_released
 from course_lib.runner import Run
 from course_lib.runner.causes import likely_cause
+from course_lib.runner.library_causes import changes_affecting
 from course_lib.runner.probes import public_verdict
 
 NO_ANSWER = "No answer was given."
@@ -35,13 +38,23 @@ def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
         verdict = key.scored(verdict, key.counted(run.unseen.get(key.id, []))[0])
     if verdict.cause is Cause.RIGHT:
         return verdict
+    source = _answer_cell(key, run).source
+    if verdict.cause is Cause.STUB_LEFT and is_untouched_answer(source, blank):
+        verdict = replace(verdict, cause=Cause.BLANK)  # the code beside the stub was given
     if verdict.cause is Cause.BLANK:
         verdict = _unanswered(key, verdict, tried, run, blank)
     else:
         review = verdict.review or _review_of_failure(tried.failure, run)
         verdict = replace(verdict, review=review or key.needs_review(verdict, tried))
+    if changes := changes_affecting(key.function, tried, run.notebook):
+        message = f"{verdict.message} {changes[0].reason}"
+        return replace(verdict, message=message, review=Review.OLDER_LIBRARY)
     is_below_card = verdict.score < min(_saved_score(key, run), key.points) - 1e-9
     return replace(verdict, review=Review.BELOW_CARD) if is_below_card else verdict
+
+
+def _answer_cell(key: Key, run: Run) -> NotebookNode:
+    return next(cell for cell in run.notebook.cells if grade_id(cell) == key.id)
 
 
 def _saved_score(key: Key, run: Run) -> float:
@@ -51,7 +64,7 @@ def _saved_score(key: Key, run: Run) -> float:
 
 def _unanswered(key: Key, verdict: Verdict, tried: Attempt, run: Run, blank: str) -> Verdict:
     """Word a blank answer, and have a TA look if the work may stand somewhere else."""
-    answer = next(cell for cell in run.notebook.cells if grade_id(cell) == key.id)
+    answer = _answer_cell(key, run)
     is_edited = not is_untouched_answer(answer.source, blank)
     has_other_function = len(functions_in(answer)) > blank.count("def ")
     elsewhere = is_edited and (has_other_function or key.EDIT_IS_AN_ANSWER)

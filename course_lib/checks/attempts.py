@@ -1,6 +1,6 @@
 """Calling a student's function and writing down what happened."""
 
-import inspect
+import ast
 import io
 import linecache
 import re
@@ -11,8 +11,10 @@ from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from course_lib.checks.libraries.changes import LibraryChange, changes_behind_error
+from course_lib.checks.libraries.noticing import noticing
 from course_lib.checks.library_calls import ignores_arguments, library_names
-from course_lib.checks.stubs import GIVEN_CODE_FOLLOWS
+from course_lib.checks.stubs import CODE_HERE, GIVEN_CODE_FOLLOWS, GIVEN_CODE_PRECEDES, STUB
 from course_lib.checks.verdicts import Cause
 
 MAX_OUTPUT = 1_500
@@ -45,9 +47,12 @@ class Attempt:
     output: str = ""
     uses: list[str] = field(default_factory=list)  # the libraries' names that its result rests on
     ignores_arguments: bool = False
+    library_changes: list[LibraryChange] = field(default_factory=list)  # that it ran into
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"failure": self.failure and vars(self.failure)}
+        changes = [vars(change) for change in self.library_changes]
+        failure = self.failure and vars(self.failure)
+        return vars(self) | {"failure": failure, "library_changes": changes}
 
     @classmethod
     def from_json(cls, data: Any) -> "Attempt":
@@ -55,7 +60,8 @@ class Attempt:
         match data:
             case {"results": list(results), "output": str(output), "uses": list(uses)}:
                 ignores = data.get("ignores_arguments") is True
-                tried = cls(results, None, output[:MAX_OUTPUT], uses, ignores)
+                changes = LibraryChange.list_from_json(data.get("library_changes"))
+                tried = cls(results, None, output[:MAX_OUTPUT], uses, ignores, changes)
                 match data.get("failure"):
                     case None:
                         return tried
@@ -71,7 +77,7 @@ class Attempt:
         if self.failure:
             message = "The function gave no result on the grading data."
             return Attempt(failure=Failure(self.failure.cause, message))
-        return replace(self, output="")
+        return replace(self, output="", library_changes=[])
 
 
 class _Excerpt(io.StringIO):
@@ -97,20 +103,23 @@ def attempt_calls(answer: Any, results: Callable[[], list[Any]], *, draws: bool 
         redirect_stdout(printed),
         redirect_stderr(printed),
         warnings.catch_warnings(record=True) as warned,
+        noticing() as changes,
     ):
         warnings.simplefilter("default")
         try:
             found = results()
         except (Exception, SystemExit) as error:
             failure = Failure.of(error, answer)
+            changes += changes_behind_error(error)
     for text in dict.fromkeys(f"{item.category.__name__}: {item.message}\n" for item in warned):
         printed.write(text)
     uses = library_names(answer, draws=draws)
-    return Attempt(found, failure, printed.getvalue().strip(), uses, ignores_arguments(answer))
+    output, distinct = printed.getvalue().strip(), list(dict.fromkeys(changes))
+    return Attempt(found, failure, output, uses, ignores_arguments(answer), distinct)
 
 
 def is_untouched_stub(error: BaseException) -> bool:
-    return _is_stub(error) and not _code_follows_stub(error)
+    return _is_stub(error) and not _has_code_beside_stub(error)
 
 
 def explain(error: BaseException, answer: Any = None) -> str:
@@ -150,12 +159,23 @@ def _is_stub(error: BaseException) -> bool:
     return type(error) is NotImplementedError and not error.args
 
 
-def _code_follows_stub(error: BaseException) -> bool:
+def _has_code_beside_stub(error: BaseException) -> bool:
+    """Whether the student wrote code in the function that raised it, above or below that line."""
     frame, number = list(traceback.walk_tb(error.__traceback__))[-1]
+    lines = linecache.getlines(frame.f_code.co_filename)
     try:
-        source, first = inspect.getsourcelines(frame.f_code)
-    except OSError:
+        nodes = ast.walk(ast.parse("".join(lines)))
+    except (SyntaxError, ValueError):
         return False
-    if GIVEN_CODE_FOLLOWS in source[number - first]:
+    functions = [it for it in nodes if isinstance(it, ast.FunctionDef)]
+    around = [it for it in functions if it.lineno <= number <= (it.end_lineno or 0)]
+    if not around:
         return False
-    return any(line.strip()[:1] not in ("", "#") for line in source[number - first + 1 :])
+    body = around[-1].body[ast.get_docstring(around[-1]) is not None :]
+    starts = {it.lineno for part in body for it in ast.walk(part) if isinstance(it, ast.stmt)}
+    starts = {start for start in starts if STUB not in lines[start - 1]}
+    if GIVEN_CODE_FOLLOWS in lines[number - 1] or GIVEN_CODE_PRECEDES in lines[number - 1]:
+        comments = [at for at, line in enumerate(lines[:number], 1) if CODE_HERE in line]
+        below = GIVEN_CODE_PRECEDES in lines[number - 1] and max(starts, default=0) > number
+        return below or any(max(comments, default=number) < start < number for start in starts)
+    return bool(starts)

@@ -4,9 +4,9 @@ import linecache
 import os
 import traceback
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
@@ -20,6 +20,8 @@ from course_lib.checks.cards.hints import folded_hints, hint_count, hints_card, 
 from course_lib.checks.kernel import RUN_ABOVE, Named
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.keys import Key
+from course_lib.checks.libraries.cautions import cautions_for
+from course_lib.checks.libraries.changes import LibraryChange
 from course_lib.checks.outline import entry_named, outlines
 from course_lib.checks.progress_log import last_memo, read_log, save, save_memo
 from course_lib.checks.running_copy import earlier_revision, key_as_asked
@@ -43,6 +45,7 @@ class _Judged:
     verdict: Verdict
     output: str = ""
     code: CodeType | None = None  # of the cell that the verdict's lines are in
+    cautions: Sequence[LibraryChange] = ()
 
 
 def check(id: str, answer: Any, *, revision: int | None = None) -> Card:
@@ -95,12 +98,15 @@ def judged(key: Key, answer: Any) -> tuple[Card, Verdict]:
     html = verdict_html(
         verdict,
         key.points,
+        cautions=[change.caution for change in result.cautions],
         output=result.output,
         source=linecache.getlines(result.code.co_filename) if result.code else (),
         end=folded_hints(key, answer) if verdict.status != "correct" else "",
     )
     # nbgrader reads the text form of a test cell's result as its score.
-    return Card.of(verdict, html, repr(float(verdict.score))), verdict
+    card = Card.of(verdict, html, repr(float(verdict.score)))
+    message = " ".join([card.message, *(change.caution for change in result.cautions)])
+    return replace(card, message=message, cautions=tuple(result.cautions)), verdict
 
 
 def obstacle_to(answer: Any) -> Verdict | None:
@@ -110,8 +116,8 @@ def obstacle_to(answer: Any) -> Verdict | None:
     is_current = isinstance(answer, Named) or kernel.namespace().get(name) is answer
     if not isinstance(answer, Named) and not (name and is_current):
         return None
-    if kernel.awaits_setup():
-        return Verdict(Cause.NOT_RUN, f"The cells above have not been run yet. {RUN_ABOVE}")
+    if advice := kernel.setup_advice():
+        return Verdict(Cause.NOT_RUN, advice)
     if watcher and (outdated := watcher.outdated(name)):
         return Verdict(Cause.OUTDATED, outdated)
     if name not in kernel.namespace():
@@ -184,6 +190,7 @@ def _judge(key: Key, answer: Any) -> _Judged:
         lambda frame: frame.f_globals is home or _is_in_notebook(frame), seconds
     ) as limit:
         tried = key.attempt(answer)
+        cautions = cautions_for(key, answer, tried)
     code = getattr(answer, "__code__", None)
     if stop := limit.stop:
         elsewhere = code is not None and stop.code.co_filename != code.co_filename
@@ -193,7 +200,7 @@ def _judge(key: Key, answer: Any) -> _Judged:
     verdict = key.judge(tried)
     verdict = verdict.diagnosed(diagnosis_of(key, answer, tried, verdict))
     verdict = key.on_card(verdict, tried, last_memo(key.check_name), _cell_defining(key.function))
-    return _Judged(verdict, tried.output, code)
+    return _Judged(verdict, tried.output, code, cautions)
 
 
 def _cell_defining(name: str) -> str:

@@ -2,6 +2,8 @@
 
 import ast
 import linecache
+import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,6 +19,7 @@ SLEEP_FACTOR = 4  # time that is not spent computing counts this much less
 # A loop that was stopped early gets the full time at the next try: it may only be slow.
 _stopped_early: set[tuple[str, ...]] = set()  # cells, by their lines
 _only_slow: set[tuple[str, ...]] = set()
+_stops_in_cells: Counter[tuple[str, ...]] = Counter()
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class TimeLimit(Limit):
             (frame, loop.lineno)
             for frame, line in places
             for loop in _loops_around(frame, line)
-            if isinstance(loop, ast.While)
+            if _may_be_endless(loop)
         ]
         entered = self._entered = {loop: self._entered.get(loop) or Moment.now() for loop in loops}
         endless = [loop for loop in loops if _spent_since(entered[loop]) > WHILE_SECONDS]
@@ -92,6 +95,38 @@ class TimeLimit(Limit):
         return _stopped_at(endless, "Your function was stopped", more)
 
 
+class CellLimit(TimeLimit):
+    """Stops a loop that may be endless in any cell. Each new run of that cell gets longer."""
+
+    def __init__(self) -> None:
+        super().__init__(lambda frame: frame.f_globals.get("__name__") == "__main__", None)
+        self.advice = ""
+
+    def _is_over(self, frames: list[FrameType]) -> bool:
+        is_innermost = self._watchdog.limits[-1:] == [self]  # a check has a limit of its own
+        return is_innermost and super()._is_over(frames)
+
+    def _reason(
+        self,
+        places: list[tuple[FrameType, int]],
+        endless: list[tuple[FrameType, int]],
+        spent: float,
+    ) -> StoppedAt | None:
+        if not endless:
+            return None
+        cell = tuple(linecache.getlines(endless[-1][0].f_code.co_filename))
+        stops = _stops_in_cells[cell]
+        is_overdue = _spent_since(self._entered[endless[0]]) > SECONDS
+        if cell in _only_slow or stops > 1 or (stops == 1 and not is_overdue):
+            return None
+        _stops_in_cells[cell] += 1
+        name = endless[-1][0].f_code.co_name
+        stop = _stopped_at(endless, f"It was in `{name}`" if name.isidentifier() else "")
+        then = "only the Stop button will end it" if stops else f"it will get {SECONDS:g} seconds"
+        self.advice = f"{stop.message} If it is only slow, run the cell again: {then}."
+        return stop
+
+
 def _stopped_at(places: list[tuple[FrameType, int]], opening: str, more: str = "") -> StoppedAt:
     """Names the innermost `while` loop, else the outermost `for` loop, else the running line."""
     loops = [(frame, loop) for frame, line in places for loop in _loops_around(frame, line)]
@@ -107,7 +142,17 @@ def _stopped_at(places: list[tuple[FrameType, int]], opening: str, more: str = "
     else:
         frame, lines = places[-1][0], [places[-1][1]]
         said = f"Line {lines[0]} was still running."
-    return StoppedAt(f"{opening}. {said}{more}", frame.f_code, tuple(lines))
+    return StoppedAt(f"{opening}. {said}{more}".removeprefix(". "), frame.f_code, tuple(lines))
+
+
+def _may_be_endless(loop: ast.stmt) -> bool:
+    """A `while`, or a `for` over an endless iterator or over a list that it makes longer."""
+    match loop:
+        case ast.For(iter=ast.Call(ast.Name(called) | ast.Attribute(attr=called))):
+            return called in ("count", "cycle", "repeat", "iter")
+        case ast.For(iter=ast.Name(name)):
+            return bool(re.search(rf"\b{name}(\.(append|extend|insert)\(| \+=)", ast.unparse(loop)))
+    return isinstance(loop, ast.While)
 
 
 def _loops_around(frame: FrameType, line: int) -> list[ast.stmt]:

@@ -65,6 +65,7 @@ class Review(Enum):
     MISPLACED = "The answer may stand in another place, or under another name."
     TWO_ANSWERS = "The notebook gives two answers. The last counts, and the first was better."
     OTHER_WORDING = "The copy is of another release, and its question may have another answer."
+    OLDER_LIBRARY = "It uses something that Colab's libraries have and the grader's no longer do."
     ENVIRONMENT = "It failed here, but may have worked on the student's computer."
 
 

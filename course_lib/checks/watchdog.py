@@ -18,6 +18,10 @@ _LOOK_SECONDS, _RETRY_SECONDS = 0.1, 0.002
 class Overrun(BaseException):
     """Not an Exception, so that an answer's `except Exception` lets it through."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of a traceback."""
+        return ["Stopped."]
+
 
 class Moment(NamedTuple):
     by_clock: float

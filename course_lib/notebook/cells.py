@@ -13,7 +13,6 @@ CHECK_LINE = re.compile(r"^check\(.*?\)[ \t]*(#.*)?$", re.MULTILINE)
 PREDICTION_METADATA = {"workbook": {"prediction": True}}
 SETUP_TITLE = "#@title Set-up: run this cell first"
 # Flags that reading and repair leave for the grader.
-SHOWED_POINTS = "showed_points"  # on a check: as the student saved it, its card gave points
 ABSENT = "absent"  # on an answer: the student's release of the notebook did not have it
 BANNER = "banner"  # on a text cell: an editor added it
 _SHOWN_SCORE, _MEMOS = "shown_score", "memos"

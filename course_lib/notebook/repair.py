@@ -11,7 +11,6 @@ from course_lib.notebook.answer_code import continues, parsed, runnable
 from course_lib.notebook.cells import (
     ABSENT,
     CHECK_LINE,
-    SHOWED_POINTS,
     checked_names,
     exercise_of,
     grade_id,
@@ -73,8 +72,6 @@ def rebuild(submitted: NotebookNode, student_copy: NotebookNode) -> Rebuilt:
         if (score := shown.get(str(exercise_of(check)))) is not None:
             set_shown_score(check, score)
             set_memos(check, saved_memos(submitted.cells, str(exercise_of(check))))
-            if score:
-                set_flag(check, SHOWED_POINTS)
     notebook = NotebookNode(
         cells=rebuilt, metadata=deepcopy(student_copy.metadata), nbformat=4, nbformat_minor=5
     )

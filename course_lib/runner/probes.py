@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
-from course_lib.checks.verdicts import Verdict
+from course_lib.checks.verdicts import Cause, Verdict
 from course_lib.notebook.cells import check_id, grade_id, memos_of
 from course_lib.runner.interface import Probe, Run
 
@@ -29,8 +29,18 @@ def public_verdict(key: Key, run: Run) -> tuple[Verdict, Attempt]:
     verdict, tried = key.counted(attempts)
     checks = (cell for cell in run.notebook.cells if grade_id(cell) == check_id(key.id))
     verdict = key.honoring(verdict, tried, [memo for cell in checks for memo in memos_of(cell)])
+    if verdict.cause is Cause.WRONG_FORM and (error := _syntax_error_in(key.id, run)):
+        return replace(verdict, message=f"The answer's cell stopped with `{error}`."), tried
     is_diagnosed = key.id in run.diagnosed and tried == attempts[-1]
     return verdict.diagnosed(run.diagnosed[key.id] if is_diagnosed else None), tried
+
+
+def _syntax_error_in(exercise: str, run: Run) -> str:
+    """Python finds some, such as a `return` that is not indented, after it has run the `def`."""
+    cells = (cell for cell in run.notebook.cells if grade_id(cell) == exercise)
+    errors = (it for cell in cells for it in cell.get("outputs", []) if it.output_type == "error")
+    found = (f"{it.ename}: {it.evalue}" for it in errors if it.ename == "SyntaxError")
+    return next(found, "").replace("`", "'")[:200]
 
 
 def _probe(key: Key) -> Probe:

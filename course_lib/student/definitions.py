@@ -46,4 +46,6 @@ def glossary(term: str = "") -> Card:
 
 
 def _plain(words: str) -> str:
-    return re.sub(r"[\W_]", "", words.casefold().replace("²", "squared"))
+    """Letters and digits only, with one spelling for R², R2, R^2, R**2 and R-squared."""
+    squared = re.sub(r"²|(?<=r)[\s^*_{]*2", "squared", words.casefold())
+    return re.sub(r"[\W_]", "", squared)

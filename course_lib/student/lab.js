@@ -5,6 +5,8 @@
   const CLOSING = /^ready_to_hand_in\(/m;
   const CHOICE = /^check\("[\w/-]+", "\?"\)[ \t]*(#.*)?$/;
   const LETTER = /^(\w+ = ")[a-z?]("[ \t]*(#.*)?)$/; // the answer to a question that carries points
+  const HEADING = /^#{1,6} +(.+?) *$/gm;
+  const FENCED = /^```.*?^```/gms;
   const STUB = "YOUR ANSWER HERE";
   const ASLEEP =
     '<div class="workbook-asleep">These controls stopped when Python did. ' +
@@ -27,6 +29,7 @@
       color: var(--jp-ui-inverse-font-color1); background: var(--jp-brand-color1); }`;
 
   const pause = () => new Promise((resume) => setTimeout(resume, 100));
+  const slug = (heading) => heading.replace(/[`*$\\]/g, "").replaceAll(" ", "-");
   const sourceOf = (cell) => cell?.model.sharedModel.getSource() ?? "";
   const grading = (cell) => cell?.model.getMetadata("nbgrader") ?? {};
   const isCheckOf = (answer, cell) => grading(cell).grade_id === `${grading(answer).grade_id}_check`;
@@ -134,8 +137,8 @@
     function beforeRunning(panel, cell) {
       if (CLOSING.test(sourceOf(cell))) panel.context.save();
       const answer = panel.content.widgets.find((it) => isCheckOf(it, cell));
-      const ran = answer && lastRun.get(answer.model);
-      if (ran && ran !== sourceOf(answer) && answer.model.type === "code") {
+      // After a reload, nothing is known of earlier runs, so the answer is run again.
+      if (answer?.model.type === "code" && lastRun.get(answer.model) !== sourceOf(answer)) {
         lastRun.set(answer.model, sourceOf(answer));
         run(panel, answer);
       }
@@ -143,22 +146,54 @@
     }
     const lastRun = new WeakMap();
 
+    // The cell that has this heading, and which of its headings it is.
+    function findHeading({ content }, heading) {
+      for (const [at, cell] of content.widgets.entries()) {
+        const prose = cell.model.type === "markdown" ? sourceOf(cell).replace(FENCED, "") : "";
+        const number = [...prose.matchAll(HEADING)].findIndex((it) => slug(it[1]) === slug(heading));
+        if (number >= 0) return [at, number];
+      }
+      return [-1, -1];
+    }
+
+    // JupyterLab finds no heading that has ², = or a formula, and may take another notebook's.
+    async function followLink(panel, event, app) {
+      const link = event.target.closest("a:not(.jp-InternalAnchorLink)");
+      if (!link?.hash || link.origin !== location.origin) return;
+      const heading = decodeURIComponent(link.hash.slice(1));
+      const file = link.pathname.match(/\/files\/(.*\.ipynb)$/)?.[1];
+      const isHere = link.getAttribute("href").startsWith("#");
+      if (isHere ? findHeading(panel, heading)[0] < 0 : !file) return;
+      event.preventDefault();
+      event.stopPropagation();
+      const path = isHere ? panel.context.path : decodeURIComponent(file);
+      const target = isHere ? panel : await app.commands.execute("docmanager:open", { path });
+      await target.context.ready;
+      if (findHeading(target, heading)[0] < 0) target.setFragment(`#${heading}`);
+      else goToHeading(target, heading, app);
+    }
+
     // Cells grow as they are first drawn, which moves the heading, so it is sought more than once.
     async function goToHeading(panel, heading, app) {
       const { content } = panel;
       await Promise.all([app.restored, panel.revealed]);
       while (app.shell.currentWidget !== panel && !panel.isDisposed) await pause();
-      const at = content.widgets.findIndex((cell) => sourceOf(cell).includes(`# ${heading}`));
+      const [at, number] = findHeading(panel, heading);
       if (at < 0) return;
+      for (const above of content.widgets.slice(0, at)) {
+        if (above.headingCollapsed) NotebookActions.setHeadingCollapse(above, false, content);
+      }
       content.activeCellIndex = at;
       let isLeftAlone = true;
       for (const kind of ["wheel", "pointerdown", "keydown"]) {
         panel.node.addEventListener(kind, () => (isLeftAlone = false), { once: true, capture: true });
       }
-      const { node } = content.widgets[at];
-      const gap = () => node.getBoundingClientRect().top - content.node.getBoundingClientRect().top;
+      const cell = content.widgets[at].node;
+      const top = (node) => node.getBoundingClientRect().top;
       for (let tries = 0, steady = 0; tries < 200 && steady < 10 && isLeftAlone; tries++) {
-        steady = node.offsetHeight && Math.abs(gap()) < 100 ? steady + 1 : 0;
+        const node = cell.querySelectorAll("h1, h2, h3, h4, h5, h6")[number] ?? cell;
+        const isAtTop = Math.abs(top(node) - top(content.node)) < 100;
+        steady = node.offsetHeight && isAtTop ? steady + 1 : 0;
         if (!steady && node.isConnected) node.scrollIntoView({ block: "start" });
         else if (!steady) content.scrollToItem(at, "start");
         await pause();
@@ -178,6 +213,7 @@
       markCells(panel);
       panel.content.modelContentChanged.connect(() => markCells(panel));
       panel.content.node.addEventListener("click", (event) => onClick(panel, event));
+      panel.content.node.addEventListener("click", (event) => followLink(panel, event, app), true);
       panel.content.node.addEventListener("dblclick", (event) => onClick(panel, event));
       if (resume.heading && resume.path === panel.context.path) {
         goToHeading(panel, resume.heading, app);

@@ -21,6 +21,7 @@ from course_lib.student.saved import saved_cells
 
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^(#{1,4}) +(.+?) *$", re.MULTILINE)
+_PART = re.compile(r"^## .*\s*[^.#]*", re.MULTILINE)  # its heading and its first sentence
 _TASK = re.compile(r"(Exercise|Question)\b")
 _OPTION = re.compile(r"^[-*] +\*\*([a-z])\.\*\* +(.*(?:\n +\S.*)*)", re.MULTILINE)
 _CHECK = re.compile(r'check\("([^"]*)", (\w*)')
@@ -33,7 +34,7 @@ def options_in(text: str) -> dict[str, str]:
 def outline_of(notebook: str, cells: Iterable[Cell]) -> Outline:
     """A master and its student copy have the same outline."""
     title = section = heading = prose = ""
-    optional, entries = False, []
+    optional, in_optional_part, entries = False, False, []
     for cell in cells:
         source = cell["source"]
         if is_answer(cell):
@@ -45,6 +46,8 @@ def outline_of(notebook: str, cells: Iterable[Cell]) -> Outline:
                 heading = ""
         elif cell["cell_type"] == "markdown":
             prose = source
+            if part := _PART.search(source):
+                in_optional_part = bool(re.search(r"\boptional\b", part[0], re.IGNORECASE))
             for level, text in _HEADING.findall(_FENCED.sub("", source)):
                 if level == "#" and not title:
                     title = text
@@ -59,7 +62,9 @@ def outline_of(notebook: str, cells: Iterable[Cell]) -> Outline:
             elif is_question(cell):
                 kind: Kind = "prediction" if is_prediction(cell) else "question"
                 own, heading = ("", heading) if kind == "prediction" else (heading, "")
-                entries.append(Entry(found[1], kind, own, section, options=options_in(prose)))
+                entries.append(
+                    Entry(found[1], kind, own, section, "", in_optional_part, options_in(prose))
+                )
     return Outline(notebook, title or notebook, entries)
 
 

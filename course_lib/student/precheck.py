@@ -7,6 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from course_lib.checks.key_files import practice_keys, scored
+from course_lib.checks.libraries.noticing import of_concern_here
 from course_lib.checks.revisions import history_of
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id, is_answer, is_optional
@@ -15,11 +16,12 @@ from course_lib.notebook.recognition import recognize
 from course_lib.notebook.repair import rebuild
 from course_lib.runner import Run
 from course_lib.runner.causes import likely_cause
+from course_lib.runner.library_causes import changes_affecting
 from course_lib.runner.probes import probes_for, public_verdict
 from course_lib.runner.stages import run_notebook
 from course_lib.student.as_asked import as_asked, differences
 from course_lib.student.readiness import Readiness
-from course_lib.student.saved import filled_in
+from course_lib.student.saved import written_answers
 
 # Such a path works in this run, on the student's own computer, so it has to be found by its look.
 _PERSONAL_PATH = re.compile(r"""^[^#\n]*?["']((?:~|[A-Za-z]:|/[\w .-]+)[/\\][^"'\n]+)["']""", re.M)
@@ -39,21 +41,22 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     labels = tuple(f"{grade_id(cell)}:" for cell in answers if not is_optional(cell))
     remarks = [note for note in rebuilt.notes if not note.startswith(labels)]
     problems = [f"The grader will repair this. {n}" for n in rebuilt.notes if n not in remarks]
-    verdicts = []
+    verdicts, changes = [], {}
     for key in keys:
         in_place = key.judge(run.attempts[key.id][0])
-        best, _ = public_verdict(key, run)
+        best, tried = public_verdict(key, run)
         verdicts.append((key, best))
+        changes[key.id] = of_concern_here(changes_affecting(key.function, tried, run.notebook))
         if best.score > in_place.score and not key.optional:
             problems.append(
                 f"`{key.function}` works only after the cells below its check have run. "
                 "Move what it needs above the check."
             )
-    filled = filled_in(rebuilt.notebook.cells)
+    texts = written_answers(rebuilt.notebook.cells)
     prose = [cell for cell in answers if cell.cell_type == "markdown" and not is_optional(cell)]
-    written = {str(grade_id(cell)): grade_id(cell) in filled for cell in prose}
+    written = {str(grade_id(cell)): texts.get(str(grade_id(cell)), "") for cell in prose}
     return Readiness(
-        name, verdicts, written, [*problems, *run.notes, *_cell_problems(run)], remarks
+        name, verdicts, written, [*problems, *run.notes, *_cell_problems(run)], remarks, changes
     )
 
 

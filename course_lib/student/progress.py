@@ -11,15 +11,17 @@ from course_lib.checks.cards.card import EDGES, SIGNS, Card, link, small
 from course_lib.checks.feedback import NoSuchName
 from course_lib.checks.outline import Entry, Outline, outlines
 from course_lib.locations import LIBRARY
+from course_lib.student.course_order import in_course_order
 from course_lib.student.outlining import notebooks_called, title_of, write_missing_outlines
-from course_lib.student.saved import written_in
+from course_lib.student.saved import saved_cells, written_answers_in
 
 _DONE = ("correct", "answered")
+_NEXT = re.compile(r"^\*\*Next:\*\*[^\[]*\[[^\]]*\]\(([\w-]+)\.ipynb", re.MULTILINE)
 _UNSEEN = "not seen from here"
 
 
 @dataclass(frozen=True)
-class _Standing:
+class _NotebookProgress:
     outline: Outline
     statuses: list[tuple[Entry, str]]
 
@@ -27,6 +29,13 @@ class _Standing:
     def upcoming(self) -> Entry | None:
         waiting = (entry for entry, status in self.statuses if status not in (*_DONE, _UNSEEN))
         return next((entry for entry in waiting if not entry.optional), None)
+
+    @property
+    def followed_by(self) -> str:
+        """The notebook to which its own last words send the reader, if they do."""
+        path = _file_of(self.outline.notebook)
+        text = "\n".join(cell["source"] for cell in (path and saved_cells(path)) or ())
+        return found[1] if (found := _NEXT.search(text)) else ""
 
     @property
     def count(self) -> str:
@@ -49,16 +58,16 @@ def progress(notebook: str | int = "") -> Card:
     """Show what you have done and what comes next: in all notebooks, or in one, such as 7."""
     write_missing_outlines(LIBRARY.parent)
     known, saved = outlines(), progress_log.saved_statuses()
-    names = notebooks_called(str(notebook), known)
+    names = notebooks_called(str(notebook), in_course_order(known))
     if not names:
         raise NoSuchName(f'There is no notebook "{notebook}". There are: {", ".join(known)}.')
-    standings = [_standing(known[name], saved) for name in names]
-    table = _one_notebook(standings[0]) if len(names) == 1 else _all_notebooks(standings)
+    notebooks = [_progress_in(known[name], saved) for name in names]
+    table = _one_notebook(notebooks[0]) if len(names) == 1 else _all_notebooks(notebooks)
     html = (
         '<div class="workbook-progress tex2jax_ignore mathjax_ignore" '
-        f'style="max-width:46em;line-height:1.5">{_next_step(standings, saved)}{table}</div>'
+        f'style="max-width:46em;line-height:1.5">{_next_step(notebooks, saved)}{table}</div>'
     )
-    return Card(html, "\n".join(f"{it.outline.notebook}: {it.count}" for it in standings))
+    return Card(html, "\n".join(f"{it.outline.notebook}: {it.count}" for it in notebooks))
 
 
 def _file_of(notebook: str) -> Path | None:
@@ -67,11 +76,11 @@ def _file_of(notebook: str) -> Path | None:
     return path if path.is_file() and not in_batch() else None
 
 
-def _standing(outline: Outline, saved: dict[str, str]) -> _Standing:
+def _progress_in(outline: Outline, saved: dict[str, str]) -> _NotebookProgress:
     entries = [entry for entry in outline.entries if entry.kind != "prediction"]
     has_prose = any(entry.kind == "written" for entry in entries)
     path = _file_of(outline.notebook)
-    written = written_in(path) if path and has_prose else None
+    written = written_answers_in(path) if path and has_prose else None
 
     def status(entry: Entry) -> str:
         if entry.kind != "written":
@@ -80,39 +89,40 @@ def _standing(outline: Outline, saved: dict[str, str]) -> _Standing:
             return _UNSEEN
         return "answered" if entry.name in written else "not started"
 
-    return _Standing(outline, [(entry, status(entry)) for entry in entries])
+    return _NotebookProgress(outline, [(entry, status(entry)) for entry in entries])
 
 
-def _next_step(standings: list[_Standing], saved: dict[str, str]) -> str:
+def _next_step(notebooks: list[_NotebookProgress], saved: dict[str, str]) -> str:
     """The first thing left to do, from the notebook that was worked in last."""
-    place = {entry.name: at for at, it in enumerate(standings) for entry in it.outline.entries}
+    place = {entry.name: at for at, it in enumerate(notebooks) for entry in it.outline.entries}
     last = next((place[name] for name in reversed(saved) if name in place), 0)
-    for standing in standings[last:] + standings[:last]:
-        if entry := standing.upcoming:
-            where = f", in {standing.link_to()}" if len(standings) > 1 else ""
-            return f"<div><strong>Next:</strong> {standing.link_to(entry)}{where}</div>"
+    advised = [it for it in notebooks if it.outline.notebook == notebooks[last].followed_by]
+    for notebook in [notebooks[last], *advised, *notebooks[last:], *notebooks[:last]]:
+        if entry := notebook.upcoming:
+            where = f", in {notebook.link_to()}" if len(notebooks) > 1 else ""
+            return f"<div><strong>Next:</strong> {notebook.link_to(entry)}{where}</div>"
     return "<div><strong>All done.</strong></div>"
 
 
-def _one_notebook(standing: _Standing) -> str:
+def _one_notebook(notebook: _NotebookProgress) -> str:
     rows = [
         [
-            standing.link_to(entry) + " (optional)" * entry.optional,
+            notebook.link_to(entry) + " (optional)" * entry.optional,
             f"{_sign(status)} {status}",
         ]
-        for entry, status in standing.statuses
+        for entry, status in notebook.statuses
     ]
-    return _table([escape(standing.outline.title), standing.count], rows)
+    return _table([escape(notebook.outline.title), notebook.count], rows)
 
 
-def _all_notebooks(standings: list[_Standing]) -> str:
+def _all_notebooks(notebooks: list[_NotebookProgress]) -> str:
     rows = [
         [
-            standing.link_to(),
-            " ".join(_sign(status) for _, status in standing.statuses) + f"<br>{standing.count}",
-            standing.link_to(standing.upcoming) if standing.upcoming else "Done",
+            notebook.link_to(),
+            " ".join(_sign(status) for _, status in notebook.statuses) + f"<br>{notebook.count}",
+            notebook.link_to(notebook.upcoming) if notebook.upcoming else "Done",
         ]
-        for standing in standings
+        for notebook in notebooks
     ]
     legend = ", ".join(f"{_sign(name)} {name}" for name in (*_DONE, "not yet", "not started"))
     return _table(["Notebook", "Done", "Next"], rows) + small(legend)

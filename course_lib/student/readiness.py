@@ -1,11 +1,14 @@
 """Whether a notebook is ready to hand in, and why not."""
 
+import re
 import textwrap
 from dataclasses import dataclass, field
 
 from course_lib.checks.keys import Key
+from course_lib.checks.libraries.changes import LibraryChange
 from course_lib.checks.verdicts import Verdict
 
+FEW_WORDS = 10  # for a written answer
 _DONE = ("correct", "answered")
 
 
@@ -13,18 +16,39 @@ _DONE = ("correct", "answered")
 class Readiness:
     notebook: str
     verdicts: list[tuple[Key, Verdict]]
-    written: dict[str, bool]  # whether each required written answer is filled in
+    written: dict[str, str]  # the text of each required written answer
     problems: list[str]
     remarks: list[str] = field(default_factory=list)  # harmless, so no reason to wait
+    library_changes: dict[str, list[LibraryChange]] = field(default_factory=dict)  # by exercise
 
     @property
     def unfinished(self) -> list[tuple[str, str]]:
         """Each required exercise that is not done, and why."""
-        return [
+        undone = [
             (key.id, verdict.message if verdict.status == "not yet" else "not started.")
             for key, verdict in self.verdicts
             if not key.optional and verdict.status not in _DONE
-        ] + [(name, "not written.") for name, filled in self.written.items() if not filled]
+        ]
+        unwritten = [(name, "not written.") for name, text in self.written.items() if not text]
+        return undone + self._lacking_at_grader(is_certain=True) + unwritten
+
+    @property
+    def cautions(self) -> list[tuple[str, str]]:
+        """Each exercise that may be handed in but deserves another look, and why."""
+        brief = [
+            (name, "this written answer is only a few words long. Is that all of it?")
+            for name, text in self.written.items()
+            if 0 < len(text.split()) < FEW_WORDS and not re.search("attachment:|data:image", text)
+        ]
+        return self._lacking_at_grader(is_certain=False) + brief
+
+    def _lacking_at_grader(self, *, is_certain: bool) -> list[tuple[str, str]]:
+        return [
+            (key.id, change.caution)
+            for key, _ in self.verdicts
+            for change in self.library_changes.get(key.id, [])
+            if not key.optional and change.is_certain == is_certain
+        ]
 
     @property
     def is_ready(self) -> bool:
@@ -53,9 +77,13 @@ class Readiness:
         for name, filled in self.written.items():
             lines.append(f"  {name}: {'written, for a TA to mark' if filled else 'not started'}")
         lines += ["", self.points] if self.points else []
+        to_see = self._lacking_at_grader(is_certain=True) + self.cautions
         for heading, items in [
             ("The grader will tidy these, at no cost to you:", self.remarks),
-            ("Look at these before you hand in:", self.problems),
+            (
+                "Look at these before you hand in:",
+                [*(f"{name}: {why}" for name, why in to_see), *self.problems],
+            ),
         ]:
             lines += ["", heading, *(_wrapped(item, "  - ") for item in items)] if items else []
         return "\n".join([*lines, "Ready to hand in." if self.is_ready else "Not ready."])

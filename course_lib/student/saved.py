@@ -17,12 +17,12 @@ def saved_cells(path: Path) -> list[Cell] | None:
         return None
 
 
-def written_in(path: Path) -> set[str] | None:
+def written_answers_in(path: Path) -> dict[str, str] | None:
     cells = saved_cells(path)
-    return None if cells is None else filled_in(cells)
+    return None if cells is None else written_answers(cells)
 
 
-def filled_in(cells: Iterable[Cell]) -> set[str]:
-    """The ids of the labeled cells that hold more than a written answer's stub."""
-    texts = ((grade_id(cell), cell["source"].replace(TEXT_STUB, "")) for cell in cells)
-    return {name for name, text in texts if name and text.strip()}
+def written_answers(cells: Iterable[Cell]) -> dict[str, str]:
+    """By id, the text of each labeled cell that holds more than a written answer's stub."""
+    texts = ((grade_id(cell), cell["source"].replace(TEXT_STUB, "").strip()) for cell in cells)
+    return {name: text for name, text in texts if name and text}

@@ -15,10 +15,10 @@ from course_lib.checks.outline import outlines
 from course_lib.checks.progress_log import LOG_NAME, read_log
 from course_lib.files import digest, write_atomic
 from course_lib.locations import FOLDER_VARIABLE, LIBRARY, STUDENT_COPIES, own_folder
+from course_lib.student.course_order import COPIES_VARIABLE, ORDER
 
 StudentCopies = Mapping[str, Callable[[], str]]  # a notebook's name, and how to get its text
 
-COPIES_VARIABLE = "WORKBOOK_STUDENT_COPIES"  # tells a kernel where they are
 _EXTENSION = "regression-workbook"
 _HIDDEN_PLUGINS = [
     "@jupyter-notebook/lab-extension",
@@ -102,6 +102,7 @@ def _prepare(scratch: Path, copies: StudentCopies) -> None:
     student_copies = LIBRARY.parent / STUDENT_COPIES
     if not student_copies.is_dir():  # the staff's are made from masters, which takes a moment
         student_copies = scratch / "copies"
+        write_atomic(student_copies / ORDER, "\n".join(copies))
         Thread(target=write_missing, args=(student_copies, copies), daemon=True).start()
     variables = {COPIES_VARIABLE: str(student_copies)}
     variables |= {FOLDER_VARIABLE: str(home)} if (home := own_folder()) else {}

@@ -1,13 +1,17 @@
 """The cards that show feedback. They take the theme's colors, and say in words what color says."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape, unescape
 from typing import Any
 from urllib.parse import quote
 
+from course_lib.batch import in_batch
+from course_lib.checks import progress_log
 from course_lib.checks.cards.charts import figure_html
+from course_lib.checks.libraries.changes import LibraryChange
 from course_lib.checks.verdicts import Verdict
 
 SIGNS = {"not started": "○", "not yet": "✗", "correct": "✓", "answered": "●", "hint": "?"}
@@ -50,6 +54,7 @@ class Card:
     mistake: str | None = None
     lines: tuple[int, ...] = ()
     widget: Any = None  # shown in place of `html` where widgets work
+    cautions: tuple[LibraryChange, ...] = ()  # what works here and may not at the grader
 
     @classmethod
     def of(cls, verdict: Verdict, html: str, text: str, widget: Any = None) -> "Card":
@@ -88,6 +93,12 @@ def paragraph(message: str) -> str:
     return f"<div>{with_code(message)}</div>"
 
 
+def caution(html: str) -> str:
+    """Something that the student should act on, though the verdict is good."""
+    style = "margin:6px 0;padding:4px 8px;background:rgba(230,159,0,0.25)"
+    return f'<div style="{style}"><strong>⚠ Before you hand in:</strong> {html}</div>'
+
+
 def small(html: str) -> str:
     return f'<div style="font-size:0.9em;margin-top:4px">{html}</div>'
 
@@ -111,10 +122,18 @@ def plain_heading(heading: str) -> str:
 
 
 def link(text: str, heading: str = "", notebook: str = "") -> str:
-    """A link to a heading, or to the top, of this notebook or of another."""
+    """A link to a heading, or to the top, of this notebook or of another.
+
+    Where it could not be followed, it is plain words: the notebook is not there, or this is Colab.
+    """
     address = quote(f"{notebook}.ipynb") if notebook else ""
-    address += f"#{plain_heading(heading).replace(' ', '-')}" if heading else ""
+    # JupyterLab takes a fragment that is not encoded for a part of the file's name.
+    fragment = quote(plain_heading(heading).replace(" ", "-"), safe="!#$&'()*+,/:;=?@[]^{|}")
+    address += f"#{fragment}" if heading else ""
     words = escape(plain_heading(text))
+    is_absent = notebook and not (progress_log.LOG.parent / f"{notebook}.ipynb").is_file()
+    if not in_batch() and (is_absent or "google.colab" in sys.modules):
+        return words
     return f'<a href="{escape(address)}" style="{_LINK}">{words}</a>' if address else words
 
 
@@ -123,13 +142,20 @@ def notice(heading: str, message: str, end: str = "") -> Card:
 
 
 def verdict_html(
-    verdict: Verdict, points: float, *, output: str = "", source: Sequence[str] = (), end: str = ""
+    verdict: Verdict,
+    points: float,
+    *,
+    cautions: Sequence[str] = (),
+    output: str = "",
+    source: Sequence[str] = (),
+    end: str = "",
 ) -> str:
     """`source` has the lines of the answer's cell. `end` is HTML already."""
     heading = verdict.status.capitalize()
     if points and verdict.status in ("not yet", "correct"):
         heading += f" · {verdict.score:g} of {points:g} point{'' if points == 1 else 's'}"
     body = paragraph(verdict.message) + _pointed_at(verdict.lines, source)
+    body += "".join(caution(with_code(text)) for text in cautions)
     if verdict.figure:
         body += figure_html(verdict.figure)
     if output:

@@ -126,7 +126,7 @@ CERTAIN = {
     "builtin overwritten": work("float = 0.5", anova=RIGHT.replace(TEST, f"float({TEST})")),
     "answer overwritten": work("p_networks_differ = 0.5", anova=RIGHT),
     "helper replaced below": work("def cols(s): return []", at="t_test", anova=WITH_HELPER),
-    "set-up cell": work(f"{SETUP_TITLE}\ndef p_networks_differ(sse): pass", anova=RIGHT),
+    "set-up cell": work(f'{SETUP_TITLE}\n_set_up("AAAA")\n{RIGHT}'),
 }
 
 

@@ -92,6 +92,9 @@ def test_a_letter_without_quotes_gets_a_card(kernel, setup):
     [
         (RIGHT.replace(":", ""), "SyntaxError"),
         (RIGHT.replace("    ", ""), "IndentationError"),
+        (RIGHT.replace("    return", "    e = y - predictions\nreturn"), "outside function"),
+        (RIGHT.replace("return", "e =") + "\n    raise NotImplementedError()", "Delete that line"),
+        ('def mse(y, p):\n    """Mine."""\n    raise NotImplementedError()', "Not started"),
         (f"1 / 0\n{RIGHT}", "ZeroDivisionError"),
         (RIGHT.replace("mse", "mine"), "no longer does"),
         (f"{RIGHT}\n1 / 0", "Correct"),
@@ -137,6 +140,37 @@ def test_an_endless_loop_is_stopped_in_a_check_and_in_the_lessons_cell(kernel):
     assert "loop on line 2" in kernel.run("with when_answered():\n    mse(1, 2)")["text"]
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "def mse(y, p):\n    while True:\n        pass\n\nmse(1, 2)",
+        "n = 0\nwhile n < 1:\n    try:\n        n *= 2\n    except Exception:\n        pass",
+        "import itertools\nfor n in itertools.count():\n    pass",
+    ],
+)
+def test_an_endless_loop_is_stopped_in_the_students_own_cell_and_at_a_second_try(kernel, cell):
+    kernel.run("import course_lib.checks.time_limit as limit")
+    kernel.run("limit.WHILE_SECONDS, limit.SECONDS = 0.1, 0.3")
+    for then in ("it will get 0.3 seconds", "only the Stop button"):
+        shown = kernel.run(cell)
+        assert "loop on line 2" in shown["text/html"] and then in shown["text/html"]
+        assert shown["traceback"] == ["Stopped."]
+    kernel.run("limit.SECONDS = 30")
+
+
+def test_a_card_knows_what_an_older_library_warned_of_in_an_earlier_cell(kernel):
+    kernel.run("import warnings, course_lib.checks.libraries.changes as changes")
+    kernel.run("installed, changes._installed = changes._installed, lambda library: (0, 1)")
+    kernel.run('warnings.filterwarnings("ignore")')
+    kernel.run('warnings.warn("Conversion of an array with ndim > 0", DeprecationWarning); two = 2')
+    kernel.run(RIGHT.replace("2", "two"), "answer")
+    assert "The grader lacks" in kernel.html(CHECK)
+    assert kernel.run(CLOSING)["text/plain"].startswith("Not ready\nmse: The grader lacks")
+    kernel.run(RIGHT, "answer")
+    assert "The grader lacks" not in kernel.html(CHECK)
+    kernel.run("changes._installed = installed")
+
+
 def test_a_click_is_judged_and_kept_and_a_prediction_stands(kernel):
     question, guess = 'check("mse_units", "?")', 'check("00_start_here/predict_best_guess", "?")'
     assert WIDGET in kernel.run(question)
@@ -175,4 +209,5 @@ def test_the_closing_cell_needs_no_file_and_notices_an_old_one(kernel):
     assert "Save the notebook" in kernel.run(CLOSING)["text/plain"]
     next(cell for cell in kernel.notebook.cells if cell.id == "mse").source = RIGHT
     nbformat.write(kernel.notebook, saved)
-    assert "Hand in the file <code>Copy of start.ipynb" in kernel.html(CLOSING)
+    where = f"<code>Copy of start.ipynb</code>, in <code>{kernel.folder.resolve()}</code>"
+    assert f"Hand in the file {where}" in kernel.html(CLOSING)

@@ -33,7 +33,7 @@ CHECK, QUESTION, PREDICTION = 'check("mse",', 'check("mse_units",', "predict_bes
 
 
 class Student:
-    def __init__(self, home):
+    def __init__(self, home, *notebooks):
         self.release, self.folder = home / "release", home / "release" / "my-workbook"
         self.environment = {
             **os.environ,
@@ -42,17 +42,19 @@ class Student:
             "WORKBOOK_BATCH": "",
         }
         self.command = [sys.executable, "-m", "course_lib.student"]
-        assert main(["release", str(self.release), "00_start_here", "07_homework"]) == 0
+        assert main(["release", str(self.release), *notebooks]) == 0
 
     def runs(self, *words):
         where = {"cwd": self.release, "env": self.environment}
         return subprocess.check_output([*self.command, *words], text=True, **where)
 
     @contextmanager
-    def starts(self, page):  # noqa: F811
-        """Opens the address that `workbook start` prints."""
+    def starts(self, page, command=None):  # noqa: F811
+        """Opens the address that `workbook start`, or another command, prints."""
         where = {"cwd": self.release, "env": self.environment}
-        with subprocess.Popen(self.command, stderr=subprocess.PIPE, text=True, **where) as server:
+        with subprocess.Popen(
+            command or self.command, stderr=subprocess.PIPE, text=True, **where
+        ) as server:
             try:
                 pattern = re.compile(r"http://127\.0\.0\.1:\d+/\S*token=\w+")
                 address = next(filter(None, map(pattern.search, server.stderr)))[0]
@@ -118,7 +120,7 @@ class Lab:
 
 
 def test_two_sittings_of_a_new_student(page, tmp_path):  # noqa: F811
-    student = Student(tmp_path)
+    student = Student(tmp_path, "00_start_here", "07_homework")
     with student.starts(page) as lab:
         sees_no_staff_tools(lab)
         checks_too_early(lab)
@@ -159,7 +161,7 @@ def sees_no_staff_tools(lab):
 def checks_too_early(lab):
     lab.says(lab.run(CHECK), "The cells above have not been run yet")
     lab.run("import numpy")
-    lab.says(lab.run(CHECK), "Python does not know mse yet")
+    lab.says(lab.run(CHECK), "Not started", "Fill in mse")
     lab.says(lab.run(QUESTION, 'check("mse_units", b)'), 'Put your letter in quotes, as in "b"')
     lab.says(lab.run(QUESTION, 'check("mse_units", "a")'), "Not yet · you chose a")
     lab.type(QUESTION, 'check("mse_units", "?")')

@@ -1,4 +1,5 @@
 import os
+import re
 import zipfile
 from dataclasses import replace
 
@@ -6,12 +7,12 @@ import nbformat
 import pytest
 
 from autograder.material.student_copies import make_student_copy
-from course_lib import check, hint, progress
+from course_lib import check, glossary, hint, progress
 from course_lib.checks import progress_log
 from course_lib.checks.key_files import practice_key
-from course_lib.checks.outline import read_outline
+from course_lib.checks.outline import outlines, read_outline
 from course_lib.checks.verdicts import Cause, Verdict
-from course_lib.student.outlining import notebooks_called, write_missing_outlines
+from course_lib.student.outlining import notebooks_called, outline_of, write_missing_outlines
 from course_lib.student.readiness import Readiness
 from course_lib.student.start import left_off
 from tests.course.catalog import MASTERS, ROOT
@@ -64,6 +65,36 @@ def test_progress_counts_a_written_answer_and_links_to_the_next_step(folder):
     nbformat.write(notebook, folder / "07_homework.ipynb")
     assert "1 of 1 written" in progress(7).text
     assert '<strong>Next:</strong> <a href="07_homework.ipynb#Exercise-1.' in progress().html
+
+
+@pytest.mark.parametrize(("done", "following"), [("00", "01"), ("09", "16"), ("18", "10")])
+def test_the_next_notebook_is_the_courses_and_optional_questions_can_wait(folder, done, following):
+    [name] = notebooks_called(done, outlines())
+    for entry in outlines()[name].entries:
+        if not entry.optional:
+            progress_log.save(entry.name, "correct")
+    assert f", in {following} " in re.sub("<[^>]*>", "", progress().html.partition("<table")[0])
+
+
+def test_a_question_in_an_optional_part_is_optional():
+    sources = ["## Core", 'check("a", "?")', "## More\n\nThis part is optional.", "### Deep"]
+    sources += ['check("b", "?")', "## End\n\nRead on. Hints are optional.", 'check("c", "?")']
+    kinds = ["code" if text.startswith("check") else "markdown" for text in sources]
+    cells = [
+        {"cell_type": k, "source": s, "metadata": {}} for k, s in zip(kinds, sources, strict=True)
+    ]
+    assert [entry.optional for entry in outline_of("x", cells).entries] == [False, True, False]
+
+
+@pytest.mark.parametrize("spelling", ["R2", "r^2", "R**2", "R-squared", "R²", "$R^{2}$"])
+def test_the_glossary_finds_r_squared(spelling):
+    assert "\nR². " in glossary(spelling).text
+
+
+def test_a_very_short_written_answer_is_ready_with_a_remark():
+    short, long = (Readiness("07", [], {"essay": text}, []) for text in ("x", "word " * 40))
+    assert short.is_ready and "only a few words" in str(short)
+    assert not long.cautions
 
 
 def test_a_start_lands_where_work_was_done_and_not_on_a_new_notebook(folder):

@@ -56,6 +56,10 @@ class Part:
     written: bool
     optional: bool = False  # checked and reported, but outside the maximum
     rubric: list[list[Any]] = field(default_factory=list)  # each line's text and points
+    takes_several: bool = False  # "all that apply"
+    # Its verdict would give the answer away to those who may still hand in. True where not known.
+    is_secret: bool = True
+    reread: list[list[str]] = field(default_factory=list)  # each section's notebook and heading
 
     @property
     def graded_cell(self) -> str:

@@ -22,6 +22,9 @@ def add_commands(commands: Commands) -> None:
         help="the LMS's own export, as CSV or .xlsx (default: the last one given)",
     )
     add_output_options(export, "the marks file (default: DIR/export/NOTEBOOK.csv)")
+    export.add_argument(
+        "--unseal", action="store_true", help="give every verdict, though some may still hand in"
+    )
     _add_remembered(export)
     export.set_defaults(run=_export)
 
@@ -62,7 +65,15 @@ def _export(options: Namespace) -> None:
 
     given = ExportOptions(**{name: getattr(options, name) for name in _REMEMBERED})
     forget = [name for choice in options.forget for name in _FORGET[choice]]
-    done = export(options.course, options.notebook, given, options.gradebook, options.out, forget)
+    done = export(
+        options.course,
+        options.notebook,
+        given,
+        options.gradebook,
+        options.out,
+        forget,
+        unseal=options.unseal,
+    )
     finals, column = done.plan.finals, done.plan.column
     exported = sum(final.mark is not None for final in finals)
     where = f", in the column {column.heading!r}" if column else ""

@@ -2,14 +2,30 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from statistics import fmean, quantiles
 
 from autograder.coursework import Mark, Part, Result, Student
+from autograder.reports.exercise_summaries import (
+    CommonMistake,
+    ExerciseSummary,
+    Source,
+    Wording,
+    exercise_summary,
+)
+from autograder.reports.findings import Asking, Findings, findings_on
 from autograder.reports.pages import templates
 from autograder.reports.similarity import Match, find_matches
-from autograder.reports.work import answer_text, given_in, questions_in
+from autograder.reports.work import (
+    MarkingCopy,
+    Shown,
+    answer_text,
+    given_in,
+    options_of,
+    questions_in,
+)
 from autograder.spreadsheet import number
 from autograder.store.facts import Grading
 from autograder.store.folder import CourseFolder
@@ -29,39 +45,13 @@ class Distribution:
 
 
 @dataclass(frozen=True)
-class CommonMistake:
-    exercise: str
-    name: str
-    message: str
-    students: int
-    among: int
-    source: str = "scheme"  # or the diagnosis, or the rubric
-
-
-@dataclass(frozen=True)
-class ExerciseSummary:
-    title: str
-    points: float
-    written: bool
-    optional: bool
-    scores: list[float]
-    awaiting: int
-    not_started: int
-    other_errors: int
-    mistakes: list[CommonMistake]
-
-    @property
-    def passed(self) -> int:
-        return sum(score >= self.points for score in self.scores)
-
-
-@dataclass(frozen=True)
 class NotebookSummary:
     name: str
     statuses: Counter[str]
     distribution: Distribution | None
     exercises: list[ExerciseSummary]
-    reteach: list[CommonMistake]
+    reteach: list[tuple[ExerciseSummary, CommonMistake]]
+    findings: Findings
     attention: dict[str, list[tuple[Result, str]]]
     students: dict[str, Student]
     matches: list[tuple[Part, Match]] = field(default_factory=list)
@@ -73,7 +63,7 @@ def report_page(notebooks: Sequence[NotebookSummary]) -> str:
 
 def summary_of(course: CourseFolder, notebook: str) -> NotebookSummary:
     record = course.record_of(notebook)
-    results, titles = record.results(), {part.id: part.title for part in record.parts}
+    results = record.results()
     papers = {r.student.id: grading for r in results if (grading := record.grading(r))}
     results = [_without_overridden(result, papers.get(result.student.id)) for result in results]
     missed = {
@@ -90,32 +80,61 @@ def summary_of(course: CourseFolder, notebook: str) -> NotebookSummary:
         finals = record.finals()
         groups = {final.result.student.id: final.person.group for final in finals if final.person}
         matches = [(part, match) for part, match in matches if not match.is_within_one_of(groups)]
-    return replace(summarize(notebook, results, titles, missed), matches=matches)
+    prompts = {name: question.prompt for name, question in questions.items()}
+    wordings = _wordings(record.parts, prompts, papers.values())
+    return replace(summarize(notebook, results, wordings, missed), matches=matches)
+
+
+def _wordings(
+    parts: Sequence[Part], prompts: Mapping[str, list[Shown]], papers: Iterable[Grading]
+) -> dict[Asking, Wording]:
+    """Each part as it is asked today, and after it any earlier revision that a copy asked."""
+    earlier: dict[str, dict[int, Path]] = {part.id: {} for part in parts}
+    for grading in papers:
+        for mark in grading.marks:
+            if mark.revision is not None and mark.exercise in earlier:
+                earlier[mark.exercise][mark.revision] = grading.copy
+    wordings: dict[Asking, Wording] = {}
+    for part in parts:
+        options = options_of(prompts.get(part.id, []))
+        wordings[part.id, None] = Wording(part.title, options, part.takes_several)
+        for revision, copy in sorted(earlier[part.id].items()):
+            own = options_of(MarkingCopy(copy).own_prompt(part.id)) or options
+            title = f"{part.title} (as an earlier release asked it)"
+            wordings[part.id, revision] = Wording(title, own, part.takes_several)
+    return wordings
 
 
 def summarize(
     name: str,
     results: Sequence[Result],
-    titles: Mapping[str, str],
+    wordings: Mapping[Asking, Wording],
     missed: Mapping[str, list[CommonMistake]] | None = None,
 ) -> NotebookSummary:
-    """By exercise, `titles` gives its heading and `missed` the rubric items that cost points."""
+    """By exercise, `missed` gives the rubric items that cost points."""
     graded = [result for result in results if result.score is not None]
-    marks: dict[str, list[Mark]] = {exercise: [] for exercise in titles}
+    marks: dict[Asking, list[Mark]] = {asking: [] for asking in wordings}
     for result in graded:
         for mark in result.marks:
-            marks.setdefault(mark.exercise, []).append(mark)
+            marks.setdefault((mark.exercise, mark.revision), []).append(mark)
+    wordings = {asking: wordings.get(asking, Wording(asking[0])) for asking in marks}
     exercises = [
-        _exercise(titles.get(exercise, exercise), own, (missed or {}).get(exercise, []))
-        for exercise, own in marks.items()
+        exercise_summary(wordings[asking], own, (missed or {}).get(asking[0], []))
+        for asking, own in marks.items()
         if own
     ]
-    mistakes = [mistake for exercise in exercises for mistake in exercise.mistakes]
-    reteach = sorted(mistakes, key=lambda mistake: -mistake.students)[:MISTAKES_TO_RETEACH]
-    statuses = Counter[str](result.status for result in results)
-    distribution = _distribution(graded) if graded else None
-    attention, students = _attention(results, titles), {r.student.id: r.student for r in results}
-    return NotebookSummary(name, statuses, distribution, exercises, reteach, attention, students)
+    mistakes = [(exercise, mistake) for exercise in exercises for mistake in exercise.mistakes]
+    titles = {exercise: one.title for (exercise, old), one in wordings.items() if old is None}
+    return NotebookSummary(
+        name=name,
+        statuses=Counter[str](result.status for result in results),
+        distribution=_distribution(graded) if graded else None,
+        exercises=exercises,
+        reteach=sorted(mistakes, key=lambda pair: -pair[1].students)[:MISTAKES_TO_RETEACH],
+        findings=findings_on(graded, wordings),
+        attention=_attention(results, titles),
+        students={result.student.id: result.student for result in results},
+    )
 
 
 def _without_overridden(result: Result, grading: Grading | None) -> Result:
@@ -124,7 +143,9 @@ def _without_overridden(result: Result, grading: Grading | None) -> Result:
     if all(mark.written or mark.score == automatic[mark.exercise] for mark in result.marks):
         return result
     marks = (
-        m if m.score == automatic[m.exercise] else replace(m, mistake=None, fault="", status="")
+        m
+        if m.score == automatic[m.exercise]
+        else replace(m, mistake=None, fault="", status="", wrongly_chosen=[], missed=[])
         for m in result.marks
     )
     return replace(result, marks=tuple(marks))
@@ -137,7 +158,7 @@ def _missed_items(record: NotebookRecord, part: Part, results: list[Result]) -> 
         ticks = [is_ticked for one, is_ticked in judged if one.id == item.id]
         if count := ticks.count(item.points <= 0):
             name = f"not met: {item.text}" if item.points > 0 else item.text
-            missed.append(CommonMistake(part.title, name, "", count, len(ticks), "rubric"))
+            missed.append(CommonMistake(name, count, len(ticks), Source.RUBRIC))
     return sorted(missed, key=lambda mistake: -mistake.students)
 
 
@@ -156,30 +177,6 @@ def _distribution(graded: list[Result]) -> Distribution:
     bars = [(float(bar * step), counts[bar]) for bar in range(last + 1)]
     quartiles = quantiles(scores, method="inclusive") if len(scores) > 1 else scores * 3
     return Distribution(out_of, bool(awaited), quartiles, fmean(scores), bars)
-
-
-def _exercise(title: str, marks: list[Mark], missed: list[CommonMistake]) -> ExerciseSummary:
-    short = [mark for mark in marks if mark.score is not None and mark.score < mark.points]
-    examples = {mark.mistake or mark.fault: mark for mark in short}
-    mistakes = []
-    for name, count in Counter(filter(None, (m.mistake or m.fault for m in short))).most_common():
-        source = "scheme" if examples[name].mistake else "diagnosis"
-        mistakes.append(
-            CommonMistake(title, name, examples[name].message, count, len(marks), source)
-        )
-    return ExerciseSummary(
-        title=title,
-        points=marks[0].points,
-        written=marks[0].written,
-        optional=all(mark.optional for mark in marks),
-        scores=[mark.score for mark in marks if mark.score is not None],
-        awaiting=sum(mark.score is None and not mark.optional for mark in marks),
-        not_started=sum(mark.status == "not started" for mark in short),
-        other_errors=sum(
-            mark.status == "not yet" and not (mark.mistake or mark.fault) for mark in short
-        ),
-        mistakes=mistakes + missed,
-    )
 
 
 def _attention(

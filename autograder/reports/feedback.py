@@ -12,7 +12,15 @@ from markupsafe import Markup
 
 from autograder.coursework import Mark, Part, Result
 from autograder.reports.pages import TEMPLATES, templates
-from autograder.reports.work import MarkingCopy, Question, Shown, Work, figure_of, questions_in
+from autograder.reports.work import (
+    MarkingCopy,
+    Question,
+    Shown,
+    Work,
+    figure_of,
+    options_of,
+    questions_in,
+)
 from autograder.store.facts import Grading, RubricItem
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import NotebookRecord
@@ -29,10 +37,23 @@ class Section:
     prompt: list[Shown]
     work: Work
     rubric: list[tuple[RubricItem, bool]]  # each item, and whether it was ticked
+    is_held_back: bool
 
     @property
     def is_overridden(self) -> bool:
         return self.mark.score not in (None, self.automatic.score)
+
+    @property
+    def is_missed(self) -> bool:
+        return self.mark.score is not None and self.mark.score < self.mark.points
+
+    @property
+    def wrong_options(self) -> list[tuple[str, str, str]]:
+        """What the student did with each option that they got wrong, and its letter and text."""
+        texts = options_of(self.prompt)
+        errors = [("chose", option) for option in self.automatic.wrongly_chosen]
+        errors += [("left out", option) for option in self.automatic.missed]
+        return [(verb, option, texts.get(option, "")) for verb, option in errors]
 
     @property
     def figure(self) -> Markup:
@@ -40,6 +61,8 @@ class Section:
 
     @property
     def verdict(self) -> str:
+        if self.is_held_back:
+            return "held back"
         if self.mark.score is None:
             return "not marked" if self.mark.optional else "awaits a mark"
         if self.is_overridden:
@@ -50,12 +73,17 @@ class Section:
 class FeedbackPages:
     """One notebook's. A stored page is made again only if something that it shows has changed."""
 
-    def __init__(self, course: CourseFolder, record: NotebookRecord) -> None:
+    def __init__(
+        self, course: CourseFolder, record: NotebookRecord, *, unseal: bool = False
+    ) -> None:
+        """Verdicts on work for credit are held back while anyone may hand in, unless `unseal`."""
         self._course, self._record = course, record
         self._parts = {part.id: part for part in record.parts}
+        has_secrets = not unseal and any(part.is_secret for part in record.parts)
+        self.waiting_for = record.open_extensions() if has_secrets else []
         files = [Path(__file__), *sorted(TEMPLATES.iterdir())]
         self._shared = [digest(file.read_bytes()) for file in files if file.is_file()]
-        self._shared += [record.master.name, repr(self._parts)]
+        self._shared += [record.master.name, repr([self._parts, bool(self.waiting_for)])]
 
     def page(
         self, result: Result, final_mark: FinalMark | None = None, body_only: bool = False
@@ -101,9 +129,15 @@ class FeedbackPages:
             automatic = {mark.exercise: mark for mark in grading.marks}
             for mark in result.marks:
                 part, question = self._parts[mark.exercise], self._questions.get(mark.exercise)
-                prompt, work = question.prompt if question else [], copy.work(part, grading)
+                work, is_held_back = (
+                    copy.work(part, grading),
+                    part.is_secret and bool(self.waiting_for),
+                )
+                prompt = work.prompt or (question.prompt if question else [])
                 rubric = self._record.checklist(result, mark.exercise)
-                sections.append(Section(part, mark, automatic[part.id], prompt, work, rubric))
+                sections.append(
+                    Section(part, mark, automatic[part.id], prompt, work, rubric, is_held_back)
+                )
         template = templates().get_template("feedback_main.html.jinja")
         public = copy.outputs_are_public
         return template.render(result=result, sections=sections, show_outputs=public)

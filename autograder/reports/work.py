@@ -21,6 +21,7 @@ from course_lib.notebook.cells import (
     is_check,
 )
 from course_lib.notebook.prompts import HEADING, prompts_in
+from course_lib.student.outlining import options_in
 
 COPY_FORMAT = 2  # 1.0.0's copies have no number, and their outputs may hold the unseen data
 OWN_PROMPTS = "workbook_prompts"  # in a copy's metadata: those that are not worded as today
@@ -131,6 +132,11 @@ def questions_in(master: Path) -> dict[str, Question]:
         for name, prompt in prompts_in(cells).items()
         if is_answer(prompt.answer)
     }
+
+
+def options_of(prompt: list[Shown]) -> dict[str, str]:
+    """The text of each lettered option."""
+    return options_in("\n".join(shown.text for shown in prompt if shown.kind == "lesson"))
 
 
 def _prompt_cell(cell: Cell) -> Shown:

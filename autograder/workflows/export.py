@@ -43,6 +43,8 @@ def export(
     gradebook: Path | None = None,
     out: Path | None = None,
     forget: Sequence[str] = (),
+    *,
+    unseal: bool = False,
 ) -> Export:
     """Write both files, and remember `given` and `gradebook` for this notebook.
 
@@ -76,7 +78,9 @@ def export(
             _remember_roster(course, record, gradebook, plan)
         _remember(record, _with_copies(course, replace(plan.settings, exported=exported), given))
         publish(course, {notebook: record}, whole=[notebook])
-        write_atomic(feedback, _feedback(course, record, plan))
+        pages = FeedbackPages(course, record, unseal=unseal)
+        notes += [_held_back(pages.waiting_for)] if pages.waiting_for else []
+        write_atomic(feedback, _feedback(pages, record, plan))
         write_atomic(marks, marks_file(plan.finals, plan.column, exported))
     reused = plan.settings.options.without("column", *given.given).given
     remembered = {name: before.originals.get(name, value) for name, value in reused.items()}
@@ -170,13 +174,21 @@ def _one_notebook(course: CourseFolder, name: str | None) -> str:
     return notebook
 
 
-def _feedback(course: CourseFolder, record: NotebookRecord, plan: ExportPlan) -> bytes:
+def _held_back(students: list[str]) -> str:
+    some = ", ".join(students[:3]) + (f" and {len(students) - 3} more" if students[3:] else "")
+    return (
+        "The feedback holds back the verdicts on work for credit, since the due date or an "
+        f"extension is still open for {some}. Export again afterwards, or add --unseal."
+    )
+
+
+def _feedback(pages: FeedbackPages, record: NotebookRecord, plan: ExportPlan) -> bytes:
     present = record.present
 
     def file_of(result: Result) -> str:
         return present[result.student.id].latest.file
 
-    return feedback_zip(plan.finals, FeedbackPages(course, record).page, file_of)
+    return feedback_zip(plan.finals, pages.page, file_of)
 
 
 def destination(out: Path | None, default: Path, inputs: list[Path | None]) -> Path:

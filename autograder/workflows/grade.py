@@ -17,6 +17,7 @@ from autograder.collect.attempts import collect
 from autograder.collect.contents import StudentCopies
 from autograder.coursework import Result
 from autograder.material.editions import released_editions
+from autograder.material.exams import is_sealed
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Workbook, choose_notebooks
 from autograder.reports.publish import publish
@@ -113,7 +114,9 @@ def grade(workbook: Workbook, path: Path, folder: Path, settings: GradeOptions) 
             if course.notebooks():
                 raise WorkbookError(f"Another `workbook grade` has just made {folder}. Try again.")
         run, records = RunRecorder(course, path), {one.name: one.record for one in intakes}
-        judgings = {one.name: _judging(one, run, student_copies, settings) for one in busy}
+        judgings = {
+            one.name: _judging(workbook, one, run, student_copies, settings) for one in busy
+        }
 
         publish(course, records)  # which first takes in any marks given through nbgrader
         before, groups = {}, {}
@@ -167,12 +170,17 @@ def _start(
 
 
 def _judging(
-    intake: Intake, run: RunRecorder, student_copies: StudentCopies, settings: GradeOptions
+    workbook: Workbook,
+    intake: Intake,
+    run: RunRecorder,
+    student_copies: StudentCopies,
+    settings: GradeOptions,
 ) -> "Judging":
     from autograder.workflows.judging import Judging
     from course_lib.runner import Limits
 
-    return Judging(intake, run, student_copies[intake.name], Limits(**settings.limits))
+    limits, is_exam = Limits(**settings.limits), is_sealed(workbook, intake.lesson)
+    return Judging(intake, run, student_copies[intake.name], limits, is_exam=is_exam)
 
 
 def _run(runner: "Runner", work: list[tuple[Intake, "Judging"]]) -> dict[str, float]:

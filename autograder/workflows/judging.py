@@ -12,6 +12,7 @@ from autograder.marking.marking_copy import marking_copy, result_digests
 from autograder.material.assignment import Assignment, assignment_of, mark_run, work_on
 from autograder.material.digests import judge_digest
 from autograder.material.editions import released_editions
+from autograder.material.rereading import sections_to_reread
 from autograder.material.student_copies import edition_of, make_student_copy
 from autograder.material.workbook import Lesson
 from autograder.reports.scores import require_distinct_columns
@@ -44,12 +45,18 @@ class Job:
 
 class Judging:
     def __init__(
-        self, intake: Intake, run: RunRecorder, student_copy: NotebookNode, limits: Limits
+        self,
+        intake: Intake,
+        run: RunRecorder,
+        student_copy: NotebookNode,
+        limits: Limits,
+        *,
+        is_exam: bool,
     ) -> None:
         self.course, self.record, self._run = intake.course, intake.record, run
         self.lesson, self.name, self.limits = intake.lesson, intake.name, asdict(limits)
         self.assignment = assignment_of(self.lesson, student_copy, self.course.secret)
-        self.parts = _with_rubrics(self.assignment.parts, self.lesson)
+        self.parts = _described_parts(self.assignment, self.lesson, is_exam=is_exam)
         require_distinct_columns(self.name, self.parts)
         self.students_run: list[str] = []
         self._before = self._asked_before()
@@ -184,9 +191,17 @@ def _cases(grading: Grading | None) -> set[tuple[str, str]]:
     return {(mark.exercise, mark.case_id) for mark in marks if mark.case_id}
 
 
-def _with_rubrics(parts: list[Part], lesson: Lesson) -> list[Part]:
+def _described_parts(assignment: Assignment, lesson: Lesson, *, is_exam: bool) -> list[Part]:
+    """The parts, with what marking and feedback need to know of the scheme."""
     rubrics = {item.id: getattr(item, "rubric", ()) for item in lesson.items()}
+    keys, sections = {key.id: key for key in assignment.keys}, sections_to_reread(lesson)
     return [
-        replace(part, rubric=[[c.text, c.points] for c in rubrics.get(part.id, ())])
-        for part in parts
+        replace(
+            part,
+            rubric=[[line.text, line.points] for line in rubrics.get(part.id, ())],
+            takes_several=part.id in keys and keys[part.id].takes_several,
+            is_secret=is_exam or (part.id in keys and keys[part.id].for_credit),
+            reread=[list(section) for section in sections.get(part.id, [(lesson.name, "")])],
+        )
+        for part in assignment.parts
     ]

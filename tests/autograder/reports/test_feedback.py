@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from zipfile import ZipFile
 
 import pytest
 from bs4 import BeautifulSoup
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.material.assignment import assignment_of, mark_run
+from autograder.material.exams import seal
 from autograder.material.keys import make_grading_keys
 from autograder.material.student_copies import make_student_copy
 from autograder.reports.feedback import FeedbackPages
@@ -17,6 +19,7 @@ from autograder.spreadsheet import as_text, csv_bytes
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt, Failure
 from course_lib.checks.key_files import practice_key
+from course_lib.checks.outline import outlines
 from course_lib.checks.verdicts import Cause
 from course_lib.runner import Run
 from tests.autograder.classroom import (
@@ -28,7 +31,7 @@ from tests.autograder.classroom import (
     workbook,
 )
 from tests.autograder.marking.markers import Marker, use_scheme
-from tests.course.catalog import LESSONS, master_paths, solutions
+from tests.course.catalog import LESSONS, WORKBOOK, master_paths, solutions
 
 HARMLESS = {"div", "p", "em", "strong", "s", "code", "pre", "ul", "ol", "li", "blockquote", "br"}
 HARMLESS |= {
@@ -225,3 +228,37 @@ def test_the_term_file_has_marks_as_exported_and_leaves_unmarked_work_empty(room
     room.grade()
     rows = read_rows(room.course.scores_file("term"))
     assert {name: row[NAME] for name, row in rows.items()} == {"ann": "5", "bo": "4.5", "cy": ""}
+
+
+def test_a_miss_names_the_section_to_reread_and_a_right_answer_does_not(room):
+    room.hand_in("ann", SUM)
+    room.hand_in("bo")
+    room.grade()
+    (advice,) = BeautifulSoup(room.page("ann"), "html.parser").select(".reread")
+    section = next(entry for entry in outlines()[NAME].entries if entry.name == "mse").section
+    assert advice.get_text().split() == f"Reread the section {section} in {NAME}.".split()
+    assert "Reread" not in room.page("bo")
+
+
+def test_an_exams_verdicts_wait_for_the_last_extension(room, monkeypatch):
+    monkeypatch.chdir(room.folder)
+    seal(WORKBOOK, LESSONS[NAME])
+    room.hand_in("ann", SUM)
+    room.hand_in("bo")
+    room.grade()
+    Marker(room.course).mark("ann", score=2, comment="It is the squares.")
+
+    def told(extension, *more):
+        (room.folder / "times.csv").write_text(f"Student,Extension\nbo,{extension}\n")
+        late = "--due", "2026-10-01", "--times", "times.csv"
+        said = workbook("export", "--course", room.course.folder, *late, *more)
+        with ZipFile(room.course.folder / "export" / f"{NAME}-feedback.zip") as archive:
+            page = "".join(archive.read(name).decode() for name in archive.namelist())
+        secrets = ("Sum, not mean", "divide by?", "the squares.", "0 of 1", "2 of 4")
+        assert "2 of 5" in page
+        return {words in page for words in secrets}, "still open for bo" in said
+
+    assert told("2099-01-01") == ({False}, True)
+    assert "divide by?" not in room.page("ann")
+    assert told("2099-01-01", "--unseal") == ({True}, False)
+    assert told("2026-10-03") == ({True}, False)

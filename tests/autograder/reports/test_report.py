@@ -36,7 +36,7 @@ def test_the_figures_count_only_graded_students():
     assert {low: n for low, n in summary.distribution.bars if n} == {4: 2, 12: 1, 16: 1, 20: 1}
     anova = summary.exercises[0]
     assert (anova.passed, len(anova.scores), anova.other_errors) == (1, 5, 1)
-    assert [(m.name, m.students) for m in summary.reteach] == [("two-sided", 2), ("unpaired", 1)]
+    assert [(m.name, m.students) for _, m in summary.reteach] == [("two-sided", 2), ("unpaired", 1)]
     assert "20% full marks" in report_page([summary])
 
 
@@ -80,7 +80,7 @@ def test_a_diagnosed_fault_is_counted_and_an_optional_exercise_is_outside_the_to
         return replace(own, marks=(*own.marks, Mark("extra", 5, 5, optional=True)))
 
     summary = summarize(HOMEWORK, [one("al", "shapes"), one("bo", "shapes"), one("cy", "")], {})
-    assert [(m.name, m.students) for m in summary.reteach] == [("shapes", 2)]
+    assert [(m.name, m.students) for _, m in summary.reteach] == [("shapes", 2)]
     assert summary.exercises[0].other_errors == 1 and summary.exercises[-1].optional
     assert (summary.distribution.out_of, summary.distribution.mean) == (20, 4)
 
@@ -94,12 +94,12 @@ def test_reteaching_counts_rubric_items_and_drops_what_a_ta_overrode(room, monke
     code.mark("a", score=0.5), code.mark("b", score=0)
     essay.mark("a", 1), essay.mark("b", 1), essay.mark("c", 1, 3), essay.mark("d", score=0)
     summary = summary_of(room.course, NAME)
-    assert [(m.name, m.students, m.among) for m in summary.reteach] == [
+    assert [(m.name, m.students, m.among) for _, m in summary.reteach] == [
         ("not met: Names the units", 3, 3),
         ("sum, not mean", 2, 5),
         ("not met: Mentions $e^2$", 2, 3),
     ]
-    assert summary.reteach[0].exercise == "Exercise 2. Explain why"
+    assert summary.reteach[0][0].title == "Exercise 2. Explain why"
 
 
 def test_the_report_imports_nothing_slow(room):

@@ -11,6 +11,11 @@ from autograder.kinds.case import Case as Case
 from autograder.kinds.case import Fault as Fault
 from autograder.kinds.function import Exercise as Exercise
 from autograder.kinds.function import Step as Step
+from autograder.kinds.inputs import Gaps as Gaps
+from autograder.kinds.inputs import Negative as Negative
+from autograder.kinds.inputs import Tied as Tied
+from autograder.kinds.inputs import Unsorted as Unsorted
+from autograder.kinds.inputs import Where as Where
 from autograder.kinds.item import Checked as Checked
 from autograder.kinds.item import Item as Item
 from autograder.kinds.parts import Method as Method

@@ -8,18 +8,21 @@ import pandas as pd
 from scipy import optimize, stats
 from statsmodels.regression.linear_model import OLS, RegressionResults
 
+from autograder.exercises.telling_calls import mirrored
 from autograder.scheme import (
     Array,
     Calls,
     Exercise,
     HypothesisTest,
     Mistake,
+    Negative,
     Procedure,
     Question,
     Referee,
     Right,
     Step,
     Value,
+    Where,
 )
 from course_lib import load
 
@@ -28,9 +31,9 @@ FLIPPER, MASS = "flipper_length_mm", "body_mass_g"
 
 
 def points_and_lines(rng: np.random.Generator) -> Iterator[tuple[Array, Array, float, float]]:
-    for n in (6, 11, 24):
-        x = rng.uniform(0, 10, n).round(1)
-        intercept, slope = rng.uniform([1, 0.5], [5, 2]).round(1)
+    for n, least, signs in ((6, 0, (1, 1)), (11, 0, (1, -1)), (24, -6, (-1, 1))):
+        x = rng.uniform(least, least + 10, n).round(1)
+        intercept, slope = signs * rng.uniform([1, 0.5], [5, 2]).round(1)
         yield x, (intercept + slope * x + rng.normal(1, 3, n)).round(1), intercept, slope
 
 
@@ -48,9 +51,11 @@ def with_ones(predictors: Array) -> Array:
 
 
 def regressions(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-    for n, p in ((12, 2), (9, 1), (25, 3)):
+    for n, p, sign in ((12, 2, 1), (9, 1, 1), (25, 3, -1)):
         predictors = (rng.normal(2, 1, (n, p)) + rng.normal(0, 1, (n, 1))).round(1)
-        yield predictors, (8 + predictors @ rng.uniform(1, 4, p) + rng.normal(0, 2, n)).round(1)
+        predictors[:, 0] *= sign
+        y = sign * (8 + predictors @ rng.uniform(1, 4, p)) + rng.normal(0, 2, n)
+        yield predictors, y.round(1)
 
 
 def one_at_a_time(predictors: Array, y: Array) -> list[float]:
@@ -76,9 +81,9 @@ def standard_errors(X: Array, residuals: Array, lost: int | None = None) -> Arra
 
 
 def nested_pairs(rng: np.random.Generator) -> Iterator[tuple[float, float, int, int, int]]:
-    for small, extra, n in ((2, 2, 16), (1, 3, 25), (4, 1, 40)):
+    for small, extra, n, F in ((2, 2, 16, 2.5), (1, 3, 25, 2.5), (4, 1, 40, 2.5), (3, 4, 90, 0.5)):
         large, sse = small + extra, rng.uniform(20, 200)
-        gain = rng.uniform(1.5, 3.5) * extra / (n - large)
+        gain = F * rng.uniform(0.6, 1.4) * extra / (n - large)
         yield round(sse * (1 + gain), 1), round(sse, 1), small, large, n
 
 
@@ -105,9 +110,11 @@ def f_test(
 def colonies(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     """Shuffled subsets, so that the species do not come in alphabetical order."""
     groups = load("penguins")[["species", FLIPPER, MASS]].groupby("species")
-    for each in (15, 22, 30):
+    for each, falling in ((15, []), (24, ["Adelie"]), (30, ["Chinstrap", "Gentoo"])):
         rows = groups.sample(each, random_state=rng).sample(frac=1, random_state=rng)
-        yield (rows.reset_index(drop=True),)
+        turned = rows.groupby("species")[MASS].transform(mirrored)
+        rows[MASS] = rows[MASS].mask(rows["species"].isin(falling), turned)
+        yield (rows[5:] if falling else rows.reset_index(drop=True),)
 
 
 def indicators(species: pd.Series) -> Array:
@@ -132,6 +139,9 @@ def shared_slope(penguins: pd.DataFrame) -> Array:
 def slopes_from_one_intercept(penguins: pd.DataFrame) -> Array:
     products = indicators(penguins["species"]) * penguins[[FLIPPER]].to_numpy()
     return OLS(penguins[MASS].to_numpy(), with_ones(products)).fit().params[1:]
+
+
+FAR_FROM_THE_DATA = Where(lambda penguins, flipper: abs(flipper - penguins[FLIPPER].mean()) > 50)
 
 
 def new_birds(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int, str, float]]:
@@ -504,6 +514,7 @@ ITEMS = [
         id="usual_heights",
         points=4,
         calls=clinics,
+        never=[Negative()],
         parts=("lower low", "upper high"),
         report=lambda: (surveyed_women().copy(), 60),
         conclusion="a range of {0:.1f} to {1:.1f} cm",
@@ -573,6 +584,7 @@ ITEMS = [
         points=2,
         optional=True,
         calls=nested_pairs,
+        never=[Negative(), Where(lambda sse_small, sse_large: sse_small < sse_large)],
         parts=("f statistic", "p"),
         right=[
             Right(f_test, "F sets the gain per extra coefficient against what noise would give.")
@@ -724,6 +736,7 @@ ITEMS = [
         points=3,
         optional=True,
         calls=new_birds,
+        never=[Negative(), FAR_FROM_THE_DATA],
         parts=("lower", "upper"),
         right=[Right(interval, "Most of that width is the variation from one bird to the next.")],
         mistakes=[

@@ -9,6 +9,7 @@ from scipy import optimize, stats
 from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
+from autograder.exercises.telling_calls import across_zero, drawn_until, with_notes
 from autograder.scheme import (
     Array,
     Exercise,
@@ -31,9 +32,9 @@ def r2_score(y: Array, predictions: Array) -> float:
 
 def biased_predictions(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
     """Not least-squares fits, for which the formulas that students confuse would all agree."""
-    for n, bias in ((8, 2), (15, -1.5), (30, 8)):
-        y = rng.normal(20, 5, n).round(1)
-        yield y, (4 + 0.8 * y + rng.normal(bias, 2, n)).round(1)
+    for n, mean, bias in ((8, 20, 2), (15, -4, -1.5), (30, 20, 12)):
+        y = rng.normal(mean, 5, n).round(1)
+        yield y, (0.2 * mean + 0.8 * y + rng.normal(bias, 2, n)).round(1)
 
 
 def targets(rng: np.random.Generator) -> Iterator[tuple[float, float, float]]:
@@ -79,21 +80,22 @@ def curved_samples(
     rng: np.random.Generator,
 ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, list[int]]]:
     def sample(n: int) -> pd.DataFrame:
-        x = np.linspace(-1, 1, n) + rng.uniform(-0.03, 0.03, n)
+        x = rng.permutation(np.linspace(-1, 1, n)) + rng.uniform(-0.03, 0.03, n)
         return pd.DataFrame({"x": x, "y": 5 * np.cos(3 * x + 1) + rng.normal(0, 2, n)}).round(2)
 
     for n_train, n_test, degrees in (
         (14, 20, [1, 2, 5]),
         (25, 12, [0, 1, 3, 6]),
-        (18, 30, [2, 3, 4]),
+        (18, 30, [4, 2, 3]),
     ):
-        yield sample(n_train), sample(n_test), degrees
+        columns = ["y", "x"] if 0 in degrees else ["x", "y"]
+        yield sample(n_train)[columns], sample(n_test)[columns], degrees
 
 
 def mean_squares(fitted_to: pd.DataFrame, scored_on: pd.DataFrame, degrees: list[int]) -> Array:
-    x, y = fitted_to.to_numpy().T
+    x, y = fitted_to[["x", "y"]].to_numpy().T
     curves = [np.poly1d(np.polyfit(x, y, d)) for d in degrees]
-    x, y = scored_on.to_numpy().T
+    x, y = scored_on[["x", "y"]].to_numpy().T
     return np.array([np.mean((y - curve(x)) ** 2) for curve in curves])
 
 
@@ -109,6 +111,7 @@ def residual_mean_squares(train: pd.DataFrame, test: pd.DataFrame, degrees: list
 def reports(rng: np.random.Generator) -> Iterator[tuple[float, int, int]]:
     for n, p in ((12, 4), (25, 3), (40, 15)):
         yield round(rng.uniform(0.6, 0.85), 2), n + int(rng.integers(4)), p
+    yield round(rng.uniform(0.05, 0.2), 2), int(rng.integers(16, 21)), 6  # it adjusts to below 0
 
 
 def adjusted(r2: float, n: int, p: int) -> float:
@@ -126,6 +129,15 @@ def wine_splits(
         columns = sorted([response, *predictors, "magnesium"])
         rows = wine[columns].sample(n + 30, random_state=rng)
         yield rows.iloc[:n], rows.iloc[n:], response, predictors
+    # Weak predictors, with which the adjusted and the test R² are negative.
+    weak = ["ash", "malic_acid", "hue"]
+    noise = with_notes(across_zero(wine[["proline", *weak]]), rng)
+
+    def draw() -> tuple[pd.DataFrame, pd.DataFrame, str, list[str]]:
+        rows = noise.sample(36, random_state=rng)
+        return rows.iloc[:16], rows.iloc[16:], "proline", weak
+
+    yield drawn_until(lambda call: np.max(np.array(paths(*call).curves)[1:, 0, 1]) < -0.02, draw)
 
 
 def paths(
@@ -176,11 +188,15 @@ def lead_readings() -> pd.DataFrame:
 
 def lead_samples(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     """The first model's predictions are all positive, so that an answer can take their logs."""
-    for n in (120, 170):
-        adults = lead_readings().sample(n, random_state=rng)
-        while lead_fits(adults)[1].min() <= 0:
-            adults = lead_readings().sample(n, random_state=rng)
-        yield (adults.reset_index(drop=True),)
+
+    def is_telling(adults: pd.DataFrame, sign: int) -> bool:
+        y, fitted, logs = lead_fits(adults)
+        return fitted.min() > 0 and sign * r2_score(y, np.exp(logs)) > 0.01
+
+    readings = lead_readings()
+    for n, sign in ((120, 1), (170, 1), (40, -1)):  # in the last, the second R² is negative
+        draw = partial(readings.sample, n, random_state=rng, ignore_index=True)
+        yield (drawn_until(partial(is_telling, sign=sign), draw),)
 
 
 def lead_fits(adults: pd.DataFrame) -> tuple[Array, Array, Array]:
@@ -548,6 +564,13 @@ ITEMS = [
                 "R² used as SSE / SST",
                 lambda r2, n, p: adjusted(1 - r2, n, p),
                 "This falls as R² rises. SSE / SST is the share that is left unexplained.",
+            ),
+            Mistake(
+                "negative value hidden",
+                [lambda *call: max(adjusted(*call), 0), lambda *call: abs(adjusted(*call))],
+                "Adjusted R² can be negative: the predictors then explain less than useless ones "
+                "usually do. Report it as it is.",
+                share=0.5,
             ),
         ],
         steps=[

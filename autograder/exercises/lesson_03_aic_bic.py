@@ -9,6 +9,7 @@ from scipy import special, stats
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tools import eval_measures
 
+from autograder.exercises.telling_calls import drawn_until
 from autograder.scheme import (
     Array,
     Exercise,
@@ -29,7 +30,7 @@ Candidates = dict[str, list[str]]
 
 
 def residual_sets(rng: np.random.Generator) -> Iterator[tuple[Array]]:
-    for n, sigma in ((8, 3), (20, 0.7), (35, 12)):
+    for n, sigma in ((8, 3), (20, 0.1), (35, 12)):
         residuals = rng.normal(0, sigma, n).round(2)
         residuals[-1] = -residuals[:-1].sum()  # so that np.var is a fair way to get SSE / n
         yield (residuals.round(2),)
@@ -52,10 +53,12 @@ def criteria(log_l: float, n: float, p: int, besides: int = 2) -> Array:
 def score_lists(rng: np.random.Generator) -> Iterator[tuple[Array]]:
     for count, level in ((3, 40), (5, -120), (4, 4900)):
         yield ((level + rng.uniform(0, 6, count)).round(1),)
+    best, far = rng.uniform(2000, 3000), rng.uniform(11, 13)  # a tie, and two models far behind
+    yield ((best + np.array([far, 0, 300, 0, 2.4])).round(1),)
 
 
 def additions(rng: np.random.Generator) -> Iterator[tuple[int, int]]:
-    for q, low in ((1, 100), (2, 30), (3, 15)):
+    for q, low in ((1, 100), (2, 30), (3, 15), (6, 10)):
         yield q, int(rng.integers(low, 2 * low))
 
 
@@ -65,8 +68,9 @@ def chances(q: int, n: int) -> Array:
 
 def co2_months(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int]]:
     co2 = load("co2")[["co2", "t"]]
-    for n, most in ((70, 3), (110, 4)):
-        yield co2.sample(n, random_state=rng).sort_index().reset_index(drop=True), most
+    yield co2.sample(70, random_state=rng).sort_index().reset_index(drop=True), 3
+    months = co2.sample(110, random_state=rng)  # in other units, where the scores are negative
+    yield months.assign(co2=(months["co2"] / 100).round(6)), 4
 
 
 def wave_scores(co2: pd.DataFrame, most: int, *, criterion: str = "bic", slip: str = "") -> Array:
@@ -102,8 +106,11 @@ def tables_with_holes(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, 
         table = load(name)[[first, unused, response, second, third]].sample(n, random_state=rng)
         holes = np.zeros(table.shape, bool)
         holes[rng.choice(n, 15, replace=False), np.arange(15) % 5] = True
-        candidates = {"one": [first], "two": [first, second], "other": [first, third]}
-        yield table.mask(holes).reset_index(drop=True), response, candidates
+        table = table.mask(holes).reset_index(drop=True)
+        candidates = {"one": [first], second: [first, second], third: [first, third]}
+        # The best model comes first in one call, and last in the other.
+        ranked = bics(table, response, candidates).sort_values(ascending=name == "penguins")
+        yield table, response, {model: candidates[model] for model in ranked.index}
 
 
 def shared_rows(data: pd.DataFrame, response: str, candidates: Candidates) -> pd.DataFrame:
@@ -135,9 +142,17 @@ def gaps(scores: pd.Series) -> pd.Series:
 PAY = ["education", "experience", "south", "metro"]
 
 
+def with_pay_off(men: pd.DataFrame) -> pd.DataFrame:
+    """The men, were each year of a father's schooling worth a tenth more pay."""
+    raises = np.exp(0.1 * (men["father_education"].fillna(10) - 10))
+    return men.assign(wage=(men["wage"] * raises).round(2))
+
+
 def some_men(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
-    for n in (90, 130):
-        yield (load("wages").sample(n, random_state=rng).reset_index(drop=True),)
+    """BIC rises in one sample, and falls in the other."""
+    draw = partial(load("wages").sample, random_state=rng, ignore_index=True)
+    yield (drawn_until(lambda men: fall(with_father(men)) < -1, lambda: draw(90)),)
+    yield (drawn_until(lambda men: fall(with_father(men)) > 1, lambda: with_pay_off(draw(130))),)
 
 
 def fall(men: pd.DataFrame, criterion: str = "bic") -> float:

@@ -11,6 +11,7 @@ from sklearn.metrics import mean_absolute_error
 from autograder.scheme import (
     Array,
     Exercise,
+    Gaps,
     Interval,
     Method,
     Mistake,
@@ -27,9 +28,12 @@ SD_DIVISORS = (1, 0)  # as NumPy's ddof
 
 
 def lines_and_resamples(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
-    for n, count in ((18, 30), (25, 16), (32, 21)):
-        x = rng.uniform(1, 5, n).round(2)
-        yield x, (5 + 3 * x + rng.normal(0, 2 * x)).round(2), rng.integers(n, size=(count, n))
+    """In the last, the resampled slopes have both signs."""
+    for n, count, least, slope in ((18, 30, 1, 3), (25, 16, 1, -3), (32, 21, -2, 0)):
+        x = rng.uniform(least, least + 4, n).round(2)
+        noise = rng.normal(0, 2 * (1 + x - least))
+        y = 5 + slope * x + noise - np.polyfit(x, noise, 1)[0] * x
+        yield x, y.round(2), rng.integers(n, size=(count, n))
 
 
 def resampled_lines(x: Array, y: Array, resamples: Array, *, part: str = "slope") -> Array:
@@ -118,8 +122,8 @@ SLOPE_SE = Exercise(
 
 
 def estimates_and_levels(rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
-    for count, level in ((120, 0.9), (200, 0.95), (75, 0.8)):
-        yield (5 + rng.gamma(3, 2, count)).round(3), level
+    for count, level, least in ((120, 0.9, 5), (200, 0.95, -6), (75, 0.8, -30)):
+        yield (least + rng.gamma(3, 2, count)).round(3), level
 
 
 def middle(estimates: Array, level: float) -> Array:
@@ -393,6 +397,7 @@ CORRELATIONS = Exercise(
     points=3,
     optional=True,
     calls=states_and_resamples,
+    never=[Gaps()],
     right=[
         Right(correlations(whole_rows), "That is the bootstrap distribution of the correlation.")
     ],
@@ -508,9 +513,18 @@ OUT_OF_BAG = Exercise(
 
 
 def contests(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
-    for n, count in ((20, 12), (31, 9), (26, 15)):
-        y = rng.normal(20, 5, n).round(1)
-        yield y, (y + rng.normal(0, 2, (count, n))).round(1), rng.permutation(n) < 0.4 * n
+    """The winner comes first, then last, then in between."""
+    for n, count, place in ((20, 12, 0), (31, 9, -1), (26, 15, 6)):
+        y, is_validation = rng.normal(20, 5, n).round(1), rng.permutation(n) < 0.4 * n
+        predictions = (y + rng.normal(0, 2, (count, n))).round(2)
+        winner = np.abs(predictions - y)[:, is_validation].mean(axis=1).argmin()
+        yield y, np.roll(predictions, place - winner, axis=0), is_validation
+
+
+def chosen_by_squares(measure: Method, y: Array, predictions: Array, is_validation: Array) -> float:
+    """The honest MAE of the candidate whose squared misses have the least `measure`."""
+    misses = np.abs(predictions - y)
+    return misses[measure(misses[:, is_validation] ** 2, axis=1).argmin(), ~is_validation].mean()
 
 
 def contest(choose_on: str, judge_on: str, loss: Method = np.abs) -> Method:
@@ -559,6 +573,13 @@ CHOOSE_THEN_JUDGE = Exercise(
             contest("validation", "test", np.square),
             "The two sets are used well, but this is an MSE, which makes large misses cost extra. "
             "Which measure counts every unit of a miss alike?",
+            share=0.5,
+        ),
+        Mistake(
+            "chosen by another measure",
+            [partial(chosen_by_squares, measure) for measure in (np.mean, np.median)],
+            "The score is an honest MAE, but the candidate was chosen by another measure. "
+            "Choose by the one that suits the cost.",
             share=0.5,
         ),
     ],

@@ -14,8 +14,10 @@ from autograder.scheme import (
     Array,
     ClaimedError,
     Exercise,
+    Gaps,
     Method,
     Mistake,
+    Negative,
     Procedure,
     Question,
     Referee,
@@ -28,10 +30,11 @@ from course_lib import load
 
 
 def holdouts(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
-    for n_train, n_val, noise in ((20, 9, 2), (14, 12, 9), (31, 16, 3)):
-        y_val = rng.normal(23, 4, n_val).round(1)
-        predicted = y_val + rng.normal(1, noise, n_val)
-        yield rng.normal(20, 4, n_train).round(1), y_val, predicted.round(1)
+    """In the second, the model does worse than the baseline."""
+    for n_train, n_val, mean, bias in ((20, 9, 20, 1), (14, 12, 20, 12), (31, 16, -5, 1)):
+        y_val = rng.normal(mean + 3, 4, n_val).round(1)
+        predicted = y_val + rng.normal(bias, 2, n_val)
+        yield rng.normal(mean, 4, n_train).round(1), y_val, predicted.round(1)
 
 
 def against_training_mean(y_train: Array, y_val: Array, predicted: Array) -> float:
@@ -73,6 +76,16 @@ HOLDOUT_R_SQUARED = Exercise(
             "share unexplained",
             lambda *data: 1 - against_training_mean(*data),
             "This is the ratio of the two errors, which is 0 for a perfect model. R² is 1 there.",
+            share=0.5,
+        ),
+        Mistake(
+            "negative value hidden",
+            [
+                lambda *call: max(against_training_mean(*call), 0),
+                lambda *call: abs(against_training_mean(*call)),
+            ],
+            "On held-out rows, R² can be negative: the model then does worse than the baseline. "
+            "Report it as it is.",
             share=0.5,
         ),
     ],
@@ -197,11 +210,23 @@ FOLD_MSE = Exercise(
 )
 
 
+def below_the_cutoff(table: pd.DataFrame) -> tuple[float, int]:
+    cutoff = rule(table)[0]
+    return cutoff, min(degree for degree in table if table[degree].mean() < cutoff)
+
+
 def fold_tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     for count, first in ((5, 2), (10, 1), (6, 3), (8, 0)):
         means = np.array([30, 16, 12, 11.5, 11, 11.5, 13])
         errors = rng.gamma(9, means / 9, (count, len(means))).round(2)
         yield (pd.DataFrame(errors, columns=list(range(first, first + len(means)))),)
+    # The best degree's SE is exactly 1, so degree 3 lies on the cutoff. Degree 4 lies above it.
+    errors = (
+        rng.integers(10, 30)
+        + np.array([9, 1, 4, 0, 0.5])
+        + np.outer([1, -3, 1, 1], [2, 2, 1, 1, 3])
+    )
+    yield (pd.DataFrame(errors, columns=[1, 3, 4, 6, 9]),)
 
 
 def rule(
@@ -218,6 +243,7 @@ ONE_SE = Exercise(
     points=3,
     optional=True,
     calls=fold_tables,
+    never=[Negative()],
     parts=("cutoff threshold", "degree"),
     right=[Right(rule, "That is the simplest model within one standard error of the best.")],
     mistakes=[
@@ -256,6 +282,12 @@ ONE_SE = Exercise(
             "degrees counted as folds",
             lambda table: rule(table, margin=lambda e: stats.tstd(e) / table.shape[1] ** 0.5),
             "Your standard error uses the number of degrees. K is the number of folds: the rows.",
+            share=0.5,
+        ),
+        Mistake(
+            "degree on the cutoff left out",
+            below_the_cutoff,
+            "The cutoff is right, but a degree whose mean is exactly at the cutoff also qualifies.",
             share=0.5,
         ),
     ],
@@ -366,6 +398,7 @@ PENGUINS = Exercise(
     points=3,
     optional=True,
     calls=birds_and_splits,
+    never=[Gaps()],
     right=[Right(lambda *data: split_rmses(*data).mean(), "That is a typical miss, in grams.")],
     mistakes=[
         Mistake(
@@ -424,8 +457,8 @@ PENGUINS = Exercise(
 
 
 def series_and_windows(rng: np.random.Generator) -> Iterator[tuple[Array, int]]:
-    for n, window in ((14, 4), (20, 7), (11, 3)):
-        yield (100 + rng.normal(3, 4, n).cumsum()).round(1), window
+    for n, window, start in ((14, 4, 100), (20, 7, -90), (11, 3, 100)):
+        yield (start + rng.normal(3, 4, n).cumsum()).round(1), window
 
 
 def forecast_mae(
@@ -575,6 +608,7 @@ NEXT_DAY = Referee(
     id="next_day_mae",
     points=4,
     calls=runs_of_days,
+    never=[Negative("rentals"), Gaps()],
     report=lambda: (load("bikes"), 120),
     conclusion="a mean miss of {0:,.0f} bicycles",
     plausible=(200, 2500),

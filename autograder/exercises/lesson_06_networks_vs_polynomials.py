@@ -11,8 +11,10 @@ from sklearn.linear_model import LinearRegression
 from autograder.scheme import (
     Array,
     Exercise,
+    Gaps,
     Method,
     Mistake,
+    Negative,
     Question,
     Referee,
     Right,
@@ -26,9 +28,9 @@ logistic = stats.logistic.cdf
 
 
 def networks(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, float, Array]]:
-    for n, p, width in ((6, 1, 4), (9, 3, 2), (5, 2, 5)):
+    for n, p, width, c in ((6, 1, 4, 10), (9, 3, 2, -10), (5, 2, 5, 0.5)):
         X, a, W, v = (rng.normal(size=s).round(2) for s in ((n, p), width, (p, width), width))
-        yield X, a, W, round(rng.uniform(8, 12), 2), 2 * v
+        yield X, a, W, round(c * rng.uniform(0.8, 1.2), 2), 2 * v
 
 
 def output(X: Array, a: Array, W: Array, c: float, v: Array, g: Method = logistic) -> Array:
@@ -102,6 +104,8 @@ def penguins_and_steps(rng: np.random.Generator) -> Iterator[tuple[Array, Array,
         flipper, mass = penguins.sample(n, random_state=rng).to_numpy(float).T
         w = rng.uniform(0.25, 0.4, len(centers)).round(2)
         yield flipper, mass, (-w * centers).round(2), w
+    x, w = rng.uniform(-3, 3, 30).round(2), np.array([3.0, -2.0])  # every sign occurs
+    yield x, (-5 - 2 * x + rng.normal(0, 0.5, 30)).round(2), np.array([-3.0, -2.5]), w
 
 
 def output_weights(x: Array, y: Array, a: Array, w: Array, *, intercept: bool = True) -> Array:
@@ -169,6 +173,12 @@ def width_tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, float
             "val_mse": typical * stalled * rng.lognormal(0, 0.1, len(model)),
         }
         yield pd.DataFrame(table).round(4), slack
+    # Shuffled rows. One median is exactly 1.25 times the best, and poor widths lie between.
+    medians = 4.0 * rng.integers(2, 9) * np.array([1.25, 2, 1.5, 1, 3, 1.375, 1.125])
+    errors = pd.DataFrame({"model": np.repeat(widths, 3), "resample": np.tile(range(3), 7)})
+    errors["train_mse"] = rng.uniform(4, 6, 21).round(4)
+    errors["val_mse"] = np.add.outer(medians, [-1, 0, 2]).ravel()
+    yield errors.sample(frac=1, random_state=rng), 0.25
 
 
 def near_best(
@@ -189,6 +199,7 @@ GOOD_WIDTHS = Exercise(
     points=2,
     optional=True,
     calls=width_tables,
+    never=[Negative()],
     right=[Right(near_best, "Any of these predicts well, and the smallest is the simplest.")],
     mistakes=[
         Mistake(
@@ -209,6 +220,13 @@ GOOD_WIDTHS = Exercise(
             partial(near_best, relative=False),
             "You added `slack` to the best median, so the answer depends on the units of y. It is "
             "a share of the best median.",
+            share=0.5,
+        ),
+        Mistake(
+            "width on the limit left out",
+            lambda errors, slack: near_best(errors, slack - 1e-9),
+            "A width whose median is exactly at the limit also counts: the exercise says 'at "
+            "most'.",
             share=0.5,
         ),
     ],
@@ -232,7 +250,7 @@ GOOD_WIDTHS = Exercise(
 
 
 def shapes(rng: np.random.Generator) -> Iterator[tuple[int, list[int]]]:
-    for depth in (1, 2, 3, 2):
+    for depth in (1, 2, 3, 5):
         yield int(rng.integers(2, 9)), rng.integers(2, 12, depth).tolist()
 
 
@@ -327,6 +345,7 @@ DIFFERENCES = Exercise(
     points=2,
     optional=True,
     calls=contests,
+    never=[Gaps()],
     right=[Right(histogram(np.subtract), "Each difference comes from one shared resample.")],
     mistakes=[
         Mistake(
@@ -363,8 +382,8 @@ DIFFERENCES = Exercise(
 
 
 def differences_and_ratios(rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
-    for count, ratio in ((12, 0.25), (30, 0.68), (20, 0.11)):
-        yield rng.normal(6, 3, count).round(2), ratio
+    for count, ratio, mean in ((12, 0.25, 6), (40, 0.68, 0.5), (20, 0.11, -6)):
+        yield rng.normal(mean, 3, count).round(2), ratio
 
 
 def interval(
@@ -500,7 +519,8 @@ def restarts(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
             "val_mse": stalled * hardness[resample] * rng.lognormal(0, 0.1, len(start)),
             "rival_val_mse": (hardness * rng.lognormal(0, 0.05, count))[resample],
         }
-        yield (pd.DataFrame(table).round(7),)
+        runs = pd.DataFrame(table).round(7)
+        yield (runs.sample(frac=1, random_state=rng) if starts == 4 else runs,)
 
 
 def by_start(runs: pd.DataFrame, column: str) -> Array:

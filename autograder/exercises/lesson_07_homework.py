@@ -20,6 +20,7 @@ from autograder.scheme import (
     Mistake,
     Right,
     Step,
+    Where,
     Written,
     figure,
 )
@@ -251,13 +252,19 @@ def p_values(rng: np.random.Generator) -> Iterator[tuple[float]]:
     ranges = [
         (0.001, 0.009),
         (0.011, 0.024),
-        (0.026, 0.049),
-        (0.051, 0.099),
+        (0.026, 0.044),
+        (0.0491, 0.0499),
+        (0.0501, 0.0509),
+        (0.056, 0.099),
         (0.11, 0.49),
         (0.51, 0.99),
     ]
     for low, high in rng.permutation(ranges * 2):
         yield (rng.uniform(low, high),)
+
+
+# Books differ on whether a p-value of exactly 0.05 is significant.
+AT_THE_LEVEL = Where(lambda p: p == 0.05)
 
 
 def rule(below: str, above: str, alpha: float = 0.05) -> Method:
@@ -295,6 +302,7 @@ ANOVA_CONCLUSION = Exercise(
     id="anova_conclusion",
     points=1,
     calls=p_values,
+    never=[AT_THE_LEVEL],
     right=[Right(rule("b", "d"), "The test can say that some width differs, but not which.")],
     mistakes=[
         *decision_mistakes(found="b", not_shown="d", equal="a", other="c"),
@@ -311,6 +319,7 @@ T_TEST_CONCLUSION = Exercise(
     id="t_test_conclusion",
     points=1,
     calls=p_values,
+    never=[AT_THE_LEVEL],
     right=[Right(rule("c", "a"), "The claim is about these 100 points, and it has a direction.")],
     mistakes=[
         *decision_mistakes(found="c", not_shown="a", equal="d", other="e"),
@@ -332,9 +341,9 @@ T_TEST_CONCLUSION = Exercise(
 
 
 def resamples(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
-    for n, size in ((100, 90), (73, 73), (120, 95)):
-        x = np.linspace(-1, 1, n)
-        y = 3 + np.sin(rng.uniform(3, 6) * x) + x + rng.normal(0, 0.4, n)
+    for n, size, level in ((100, 90, 3), (73, 73, 0), (120, 95, 3)):
+        x = np.linspace(-1, 1, n) if level else rng.permutation(np.linspace(-1, 1, n))
+        y = level + np.sin(rng.uniform(3, 6) * x) + x + rng.normal(0, 0.4, n)
         yield x, y.round(4), rng.integers(n, size=size)
 
 

@@ -10,19 +10,23 @@ import statsmodels.api as sm
 from scipy import stats
 
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
+from autograder.exercises.telling_calls import across_zero, drawn_until, with_notes
 from autograder.scheme import (
     Array,
     Calls,
     Case,
     Exercise,
     Fault,
+    Gaps,
     Method,
     Mistake,
+    Negative,
     Question,
     Referee,
     Right,
     Step,
     Value,
+    Where,
     figure,
 )
 from course_lib import load
@@ -111,6 +115,23 @@ def some_states(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str]]:
         (21, "hs_grad ~ single + white"),
     ):
         yield states.sample(n, random_state=rng), formula
+    formula = "murder ~ white + urban"  # so few states that other measures of influence disagree
+    for measure in (dffits, weighted_squares):
+        draw = partial(states.sample, 10, random_state=rng)
+        yield drawn_until(partial(picks_another_row, measure, formula), draw), formula
+
+
+def dffits(fit: Any) -> Array:
+    return root_studentized(fit) ** 2 * np.sqrt(1 / (1 - fit.get_influence().hat_matrix_diag) - 1)
+
+
+def weighted_squares(fit: Any) -> Array:
+    return fit.resid**2 * fit.get_influence().hat_matrix_diag
+
+
+def picks_another_row(measure: Method, formula: str, data: pd.DataFrame) -> bool:
+    fit = fit_sum(data, formula)
+    return measure(fit).argmax() != ROW_MEASURES["cook"](fit).argmax()
 
 
 def without_largest(measure: str, data: pd.DataFrame, formula: str) -> Array:
@@ -118,12 +139,16 @@ def without_largest(measure: str, data: pd.DataFrame, formula: str) -> Array:
     return fit_sum(data[np.arange(len(data)) != worst], formula).params
 
 
+ROWS_DROPPED = "This drops rows for a gap in a column that the model does not use. They can stay."
+
+
 def shuffled_quarters(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str]]:
     economy = load("macrodata")[["year", "quarter", "infl", "unemp", "tbilrate"]]
     for n, formula in ((26, "infl ~ unemp"), (41, "tbilrate ~ infl + unemp")):
         start = rng.integers(1, len(economy) - n)
         run = economy.iloc[start : start + n]
-        yield run.sample(frac=1, random_state=rng, ignore_index=True), formula
+        run = run.sample(frac=1, random_state=rng, ignore_index=True)
+        yield with_notes(run, rng) if n > 30 else run, formula
 
 
 def durbin_watson(quarters: pd.DataFrame, formula: str, order: Any) -> float:
@@ -135,14 +160,22 @@ def time_order(quarters: pd.DataFrame) -> Array:
 
 
 def some_cells(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, list[str]]]:
-    cells = load("wdbc")
-    for n, response, features in (
-        (30, "concavity", ["texture", "radius", "perimeter"]),
-        (42, "symmetry", ["compactness", "smoothness", "concave_points", "area"]),
-        (25, "area", ["smoothness", "concavity", "compactness"]),
-    ):
-        names = [f"mean_{name}" for name in [response, *features]]
-        yield cells[names].sample(n, random_state=rng), names[0], names[1:]
+    """The first predictor is dropped, then one that costs nothing, then the last."""
+    cells = load("wdbc").rename(columns=lambda name: name.removeprefix("mean_"))
+
+    def call(n: int, response: str, *predictors: str) -> tuple[pd.DataFrame, str, list[str]]:
+        return cells[[response, *predictors]].sample(n, random_state=rng), response, [*predictors]
+
+    def worst(call: tuple[pd.DataFrame, str, list[str]]) -> int:
+        return int(inflation(call[0][call[2]]).argmax())
+
+    draw = partial(call, 30, "concavity", "radius", "texture", "perimeter")
+    yield drawn_until(lambda call: worst(call) == 0, draw)
+    draw = partial(call, 42, "symmetry", "compactness", "smoothness", "concave_points", "area")
+    rows, response, predictors = drawn_until(lambda call: dropping(*call)[1] < 0.997, draw)
+    yield with_notes(across_zero(rows / rows.std()), rng), response, predictors
+    draw = partial(call, 25, "area", "smoothness", "concavity", "compactness")
+    yield drawn_until(lambda call: worst(call) == 2, draw)
 
 
 def inflation(columns: pd.DataFrame) -> Array:
@@ -281,6 +314,7 @@ ITEMS = [
         id="wage_bill",
         points=4,
         calls=staff_and_hires,
+        never=[Negative(), Where(lambda staff: staff["wage"].min() < 1)],
         plausible=(30, 130),
         report=reported_hires,
         conclusion="a bill of {0:.0f} dollars an hour",
@@ -404,6 +438,7 @@ ITEMS = [
         id="refit_without_worst",
         points=3,
         calls=some_states,
+        never=[Gaps()],
         right=[
             Right(
                 partial(without_largest, "cook"),
@@ -705,6 +740,12 @@ ITEMS = [
                 "This is always 0. pandas subtracts two slices of a Series by label, so each "
                 "residual meets itself. Use `np.diff`.",
             ),
+            Mistake(
+                "too many rows dropped",
+                lambda q, formula: durbin_watson(q.dropna(), formula, time_order(q.dropna())),
+                ROWS_DROPPED,
+                share=0.5,
+            ),
         ],
         steps=[
             Step(
@@ -753,7 +794,10 @@ ITEMS = [
             Mistake(
                 "response among the predictors",
                 lambda data, response, predictors: dropping(
-                    data, response, predictors, factors=lambda _: inflation(data)[1:]
+                    data,
+                    response,
+                    predictors,
+                    factors=lambda _: inflation(data[[response, *predictors]])[1:],
                 ),
                 "This VIF treats the response as one of the other predictors. Collinearity is a "
                 "property of the predictors alone.",
@@ -780,6 +824,12 @@ ITEMS = [
                 partial(dropping, cost=lambda full, reduced: np.sqrt(reduced.ssr / full.ssr)),
                 "The VIF is right, but both SSEs have the same divisor, as with `resid.std()`. "
                 "Each model's s divides by its own n - k.",
+                share=0.5,
+            ),
+            Mistake(
+                "too many rows dropped",
+                lambda data, *names: dropping(data.dropna(), *names),
+                ROWS_DROPPED,
                 share=0.5,
             ),
         ],

@@ -13,12 +13,14 @@ from scipy.special import stdtrit
 from statsmodels.stats.sandwich_covariance import cov_cluster
 
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
+from autograder.exercises.telling_calls import drawn_until
 from autograder.scheme import (
     Array,
     Calls,
     Case,
     Exercise,
     Fault,
+    Gaps,
     Interval,
     Method,
     Mistake,
@@ -32,9 +34,9 @@ from course_lib import load
 
 
 def predictor_and_sds(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-    for n in (6, 15, 28):
-        x = (1 + rng.lognormal(0, 0.7, n)).round(2)
-        yield x, (x * rng.uniform(1, 3, n)).round(2)
+    for n, shift in ((6, 0), (15, -4), (28, 0)):
+        x = 1 + rng.lognormal(0, 0.7, n)
+        yield (x + shift).round(2), (x * rng.uniform(1, 3, n)).round(2)
 
 
 def slope_weights(x: Array) -> Array:
@@ -42,8 +44,10 @@ def slope_weights(x: Array) -> Array:
 
 
 def fanned(rng: np.random.Generator, n: int, p: int) -> tuple[Array, Array]:
-    design = sm.add_constant(rng.lognormal(0, 0.5, (n, p)).round(2))
-    return design, sm.OLS(rng.normal(0, 5 * design[:, 1]), design).fit().resid.round(9)
+    """With two predictors, one is mostly negative and the other has both signs."""
+    sizes = rng.lognormal(0, 0.5, (n, p))
+    design = sm.add_constant((sizes - ([2, 1] if p == 2 else 0)).round(2))
+    return design, sm.OLS(rng.normal(0, 5 * sizes[:, 0]), design).fit().resid.round(9)
 
 
 def design_and_residuals(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
@@ -54,7 +58,8 @@ def design_and_residuals(rng: np.random.Generator) -> Iterator[tuple[Array, Arra
 def grouped_rows(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
     for n, p, count in ((22, 1, 5), (37, 2, 8)):
         labels = rng.choice(40, count, replace=False)
-        yield *fanned(rng, n, p), rng.permutation(np.resize(labels, n))
+        groups = np.r_[labels, rng.choice(labels, n - count)]  # of very unequal sizes
+        yield *fanned(rng, n, p), rng.permutation(groups)
 
 
 def refit(design: Array, residuals: Array) -> Any:
@@ -78,6 +83,9 @@ def households_and_income(rng: np.random.Generator) -> Iterator[tuple[pd.DataFra
     for n, least in ((45, 500), (70, 1300)):
         households = load("engel").sample(n, random_state=rng).round(1)
         yield households, float(rng.integers(least, least + 300))
+    income = rng.uniform(400, 2400, 40).round(1)  # here the spread falls as income rises
+    spending = 200 + income / 2 + rng.normal(0, 60 * (income / 400) ** -2)
+    yield pd.DataFrame({"income": income, "foodexp": spending.round(2)}), 1100.0
 
 
 def weighted_interval(
@@ -106,13 +114,16 @@ def variance_power(households: pd.DataFrame, income: float) -> float:
 
 def runs_of_quarters(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, str, int]]:
     economy = load("macrodata")[["infl", "unemp", "tbilrate"]]
-    for n, response, predictor, lags in (
-        (24, "infl", "unemp", 2),
-        (45, "tbilrate", "infl", 5),
-        (33, "unemp", "infl", 3),
-    ):
+
+    def run(n: int, *given: Any) -> tuple[Any, ...]:
         start = rng.integers(1, len(economy) - n)
-        yield economy.iloc[start : start + n], response, predictor, lags
+        return economy.iloc[start : start + n], *given
+
+    yield drawn_until(lambda call: slope_and_p(*call)[0] < 0, lambda: run(24, "infl", "unemp", 2))
+    yield drawn_until(
+        lambda call: slope_and_p(*call)[0] > 0, lambda: run(45, "tbilrate", "infl", 5)
+    )
+    yield run(33, "unemp", "infl", 3)
 
 
 def slope_and_p(
@@ -256,10 +267,16 @@ def error_fault(name: str, fault: str, shows: Method | None, remedy: Any, messag
 
 
 def runs_of_days(rng: np.random.Generator) -> Calls:
+    """In the two short runs, one of the results has the sign that it seldom has."""
     bikes = load("bikes")
-    for n in (45, 80):
-        start = rng.integers(len(bikes) - n)
-        yield (bikes.iloc[start : start + n],)
+
+    def run(n: int) -> pd.DataFrame:
+        wet = (bikes.iloc[start : start + n] for start in rng.permutation(len(bikes) - n))
+        return next(days for days in wet if np.count_nonzero(days["wet_hours"]) > 3)
+
+    yield from ((run(45),), (run(80),))
+    yield (drawn_until(lambda days: rain_slope(days)[0] < -0.05, lambda: run(20)),)
+    yield (drawn_until(lambda days: rain_slope(days)[1] > 1, lambda: run(14)),)
 
 
 def lag_slope(e: Array) -> float:
@@ -716,6 +733,7 @@ ITEMS = [
         points=3,
         optional=True,
         calls=runs_of_days,
+        never=[Gaps()],
         parts=("rho", "slope estimate", "se standard error"),
         right=[
             Right(
@@ -775,6 +793,7 @@ ITEMS = [
         points=3,
         optional=True,
         calls=runs_of_quarters,
+        never=[Gaps()],
         parts=("slope estimate", "p"),
         right=[
             Right(
@@ -900,6 +919,7 @@ ITEMS = [
         points=2,
         optional=True,
         calls=some_families,
+        never=[Gaps()],
         tolerance=5e-3,
         right=[
             Right(

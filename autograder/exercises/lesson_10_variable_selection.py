@@ -11,14 +11,18 @@ import statsmodels.api as sm
 
 from autograder.exercises.forward_search import EVERY_ROW, aic, bic, forward, four_fold_mse, mse
 from autograder.exercises.selection_judgment import ANY_MARKER, HEIGHT_AND_HDL, SEARCH_ENDS_WITH
+from autograder.exercises.telling_calls import across_zero, drawn_until
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step
+from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step, Where
+
+UNEQUAL_FOLDS = Where(lambda folds: np.ptp(np.bincount(folds)) > 0)
 
 
 def sizes_of_searches(rng: np.random.Generator) -> Calls:
     for low in (6, 11, 17):
         p = int(rng.integers(low, low + 5))
         yield p, int(rng.integers(3, p - 1))
+    yield from ((5, 5), (int(rng.integers(25, 40)), 1))
 
 
 def subsets_up_to(p: int, size: int) -> int:
@@ -34,6 +38,7 @@ SEARCH_COSTS = Exercise(
     points=1,
     optional=True,
     calls=sizes_of_searches,
+    never=[Where(lambda p, max_size: max_size > p)],
     parts=("best subset exhaustive", "forward"),
     right=[
         Right(
@@ -96,9 +101,25 @@ SEARCH_COSTS = Exercise(
 
 
 def started_searches(rng: np.random.Generator) -> Calls:
-    for n, p, size in [(30, 6, 1), (40, 7, 2), (45, 8, 3)]:
+    """The winner is the first column, then the last, then one in between."""
+    for n, p, size, place in [(30, 6, 1, 0), (40, 7, 2, -1), (45, 8, 3, 3)]:
         X, y = wine_sample(rng, n, p, "flavanoids")
-        yield X, y, X.corrwith(y).abs().nlargest(size).index.tolist()
+        kept = X.corrwith(y).abs().nlargest(size).index.tolist()
+        winner = X.columns.get_loc(sse_with(X, y, kept).idxmin())
+        yield X[np.roll(X.columns, place - winner)], y, kept
+
+    def draw() -> tuple[pd.DataFrame, pd.Series, list[str]]:
+        X, y = wine_sample(rng, 20, 8, "flavanoids")
+        return across_zero(X), across_zero(y), X.columns[:3].tolist()
+
+    yield drawn_until(lambda call: by_residuals(*call)[0] != sse_with(*call).idxmin(), draw)
+
+
+def by_residuals(X: pd.DataFrame, y: pd.Series, kept: list[str]) -> tuple[Any, float]:
+    """The column that is most correlated with the present model's residuals, and its SSE."""
+    residuals = y - sm.OLS(y.to_numpy(), sm.add_constant(X[kept].to_numpy())).fit().fittedvalues
+    name = X.drop(columns=kept).corrwith(residuals).abs().idxmax()
+    return name, sse_with(X[[*kept, name]], y, kept)[name]
 
 
 def sse_with(X: pd.DataFrame, y: pd.Series, kept: list[str], intercept: bool = True) -> pd.Series:
@@ -165,6 +186,14 @@ FORWARD_STEP = Exercise(
             "In statsmodels, `ess` is the explained sum of squares, so this picks the worst "
             "column. The SSE is `ssr`.",
         ),
+        Mistake(
+            "chosen by the residuals",
+            by_residuals,
+            "This takes the column that is most correlated with the residuals. It need not lower "
+            "the SSE most, since the other slopes change when a column joins. Fit each model in "
+            "full.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the SSE with each candidate added", sse_with),
@@ -185,7 +214,8 @@ def split_tables(rng: np.random.Generator) -> Calls:
         choosing = rng.permutation(n) < n // 2
         # Effects are weaker in the testing rows, which keeps their p-values away from 0.
         signal = X.sample(2, axis=1, random_state=rng).sum(axis=1) * np.where(choosing, 1.2, 0.15)
-        yield X, (3 + signal + rng.normal(size=n)).round(2), choosing
+        y, labels = (3 + signal + rng.normal(size=n)).round(2), rng.permutation(n) + 100
+        yield X.set_axis(labels), y.set_axis(labels), choosing
 
 
 def p_values(X: pd.DataFrame, y: pd.Series, choose: Any, test: Any, slip: str = "") -> pd.Series:
@@ -259,9 +289,16 @@ SPLIT_P_VALUES = Exercise(
 
 
 def wide_tables(rng: np.random.Generator) -> Calls:
-    for n, p, keep, n_folds in [(24, 25, 3, 4), (30, 20, 2, 5), (27, 30, 4, 3)]:
-        X, y = rng.normal(size=(n, p)).round(1), rng.normal(5, 2, n).round(2)
-        yield X, y, keep, rng.permutation(n) % n_folds
+    """The columns' scales differ. The last column, and then the first, is a strong one."""
+    for n, p, keep, n_folds, strong in [
+        (24, 25, 3, 4, -1),
+        (30, 20, 2, 5, 0),
+        (27, 30, 4, 3, None),
+    ]:
+        X = rng.normal(size=(n, p))
+        y = rng.normal(5, 2, n) if strong is None else rng.normal(-3 * X[:, strong], 2)
+        X = (X + rng.normal(0, 2, p)) * rng.choice([1, 3, 10], p)
+        yield X.round(1), y.round(2), keep, rng.permutation(n) % n_folds
 
 
 def screened(
@@ -289,6 +326,7 @@ SCREENED_CV_MSE = Exercise(
     id="screened_cv_mse",
     points=3,
     calls=wide_tables,
+    never=[UNEQUAL_FOLDS],
     right=[Right(screened, "Each fold chose its own columns, without seeing its validation rows.")],
     mistakes=[
         Mistake(
@@ -402,7 +440,8 @@ SELECTION_SHARES = Exercise(
 
 def folded_wines(rng: np.random.Generator) -> Calls:
     for n, p, n_folds in [(60, 4, 3), (72, 4, 2)]:
-        yield *wine_sample(rng, n, p, "proline"), rng.permutation(n) % n_folds
+        X, y = wine_sample(rng, n, p, "proline")
+        yield X, across_zero(y) if n_folds == 2 else y, rng.permutation(n) % n_folds
 
 
 def nested_by_fold(
@@ -428,6 +467,7 @@ INNER_AND_OUTER_MSE = Exercise(
     points=3,
     optional=True,
     calls=folded_wines,
+    never=[UNEQUAL_FOLDS],
     parts=("inner", "outer"),
     right=[Right(nested, "The inner score chose the model. Report the outer one.")],
     mistakes=[

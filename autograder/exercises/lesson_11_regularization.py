@@ -10,14 +10,27 @@ from sklearn.linear_model import Ridge, lars_path
 
 from autograder.exercises.ridge_by_hand import ridge, ridge_predictions, standardized
 from autograder.exercises.shrinkage_judgment import EXPECTED_ERROR, PATH_CLAIMS, PREDICT_QUALITY
+from autograder.exercises.telling_calls import across_zero, drawn_until
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, Step, figure
+from autograder.scheme import (
+    Array,
+    Calls,
+    Exercise,
+    Method,
+    Mistake,
+    Negative,
+    Question,
+    Right,
+    Step,
+    Unsorted,
+    figure,
+)
 
 
 def ridge_problems(rng: np.random.Generator) -> Calls:
-    for n, p in [(15, 3), (24, 5), (10, 6)]:
+    for n, p, sign in [(15, 3, 1), (24, 5, -1), (10, 6, 1)]:
         X, y = wine_sample(rng, n, p)
-        yield X.to_numpy(), y.to_numpy(), int(rng.integers(3, 20))
+        yield sign * X.to_numpy(), sign * y.to_numpy(), int(rng.integers(3, 20)) + (sign < 0) / 2
 
 
 def lam_on_every_entry(X: Array, y: Array, lam: float) -> Array:
@@ -89,12 +102,23 @@ def lasso_knots(X: Any, y: pd.Series) -> tuple[Array, Array]:
 
 
 def lasso_problems(rng: np.random.Generator) -> Calls:
-    """Each penalty is midway between two bends, so no solver's tolerance changes who survives."""
+    """The last two penalties lie just either side of a bend, so that a small error in them shows.
+
+    They are far enough from it that no solver's tolerance changes who survives.
+    """
     for n, p in [(30, 6), (45, 8), (150, 7)]:
         X, y = wine_sample(rng, n, p)
         knots, _ = lasso_knots(standardized(X), y)
         widest = 1 + np.argmax(knots[1:5] / knots[2:6])
         yield X, y, float(f"{np.sqrt(knots[widest] * knots[widest + 1]):.3g}")
+    X, y = drawn_until(bends_are_apart, lambda: wine_sample(rng, 12, 4))
+    bend = lasso_knots(standardized(X), y)[0][1]
+    yield from ((X, y, float(f"{factor * bend:.4g}")) for factor in (1.03, 0.97))
+
+
+def bends_are_apart(sample: tuple[pd.DataFrame, pd.Series]) -> bool:
+    knots, slopes = lasso_knots(standardized(sample[0]), sample[1])
+    return knots[0] > 1.3 * knots[1] > 1.7 * knots[2] and np.sort(np.abs(slopes[:, 2]))[-2] > 0.05
 
 
 def survivors(
@@ -180,6 +204,7 @@ PLOT_RIDGE_PATH = Exercise(
     points=3,
     optional=True,
     calls=path_problems,
+    never=[Unsorted("lams")],
     right=[
         Right(
             path_drawings(lambda X, y, lam: ridge(standardized(X), y, lam)),
@@ -228,6 +253,7 @@ PLOT_RIDGE_PATH = Exercise(
 def reported_penalties(rng: np.random.Generator) -> Calls:
     for n in (20, 45, 130):
         yield int(rng.integers(10, 60)), int(rng.integers(3, 30)), n
+    yield round(rng.uniform(0.2, 0.9), 2), round(rng.uniform(1.1, 1.9), 2), 8
 
 
 def settings(absolute: float, squared: float) -> tuple[float, float]:
@@ -240,6 +266,7 @@ ELASTIC_NET_SETTINGS = Exercise(
     points=1,
     optional=True,
     calls=reported_penalties,
+    never=[Negative()],
     parts=("alpha", "l1 ratio"),
     right=[
         Right(
@@ -291,13 +318,22 @@ ELASTIC_NET_SETTINGS = Exercise(
 
 
 def tuning_problems(rng: np.random.Generator) -> Calls:
-    """Each grid is short, for a quick check, and holds the penalty that one slip would choose."""
-    fine = np.geomspace(1, 100, 24).round(2).tolist()
-    for n, p, slip in [(12, 5, "leak"), (24, 8, "r2")]:
+    """Each grid is short, for speed, and holds the penalties that two slips would choose."""
+    fine = np.geomspace(1, 100, 12).round(2).tolist()
+
+    def draw(n: int, p: int, slips: list[str]) -> tuple[Any, ...]:
         X, y = wine_sample(rng, n + 12, p)
+        y = across_zero(y) if n > 12 else y
         parts = X[:n], y[:n], X[n:], y[n:]
-        winners = {tuned(*parts, fine)[0], tuned(*parts, fine, slip=slip)[0]}
-        yield *parts, sorted({0.1, 500.0} | winners)
+        return *parts, [tuned(*parts, fine, slip=slip)[0] for slip in ["", *slips]]
+
+    def slips_show(call: tuple[Any, ...]) -> bool:
+        return call[-1][0] not in call[-1][1:]
+
+    *parts, (best, *others) = drawn_until(slips_show, lambda: draw(12, 5, ["leak", "five folds"]))
+    yield *parts, [best, 500.0, *sorted({*others})]
+    *parts, (best, *others) = drawn_until(slips_show, lambda: draw(24, 8, ["r2", "mae"]))
+    yield *parts, [0.1, *sorted({*others}), best]
 
 
 def tuned(
@@ -315,14 +351,14 @@ def tuned(
     def error(lam: float, train: Array, scored: Array) -> float:
         spread = 1 if slip == "raw" else X[rows if slip == "leak" else train].std(axis=0)
         predictions = ridge_predictions(X[train], y[train], X[scored], lam, spread)
-        return float(np.mean((y[scored] - predictions) ** 2))
+        return float(np.mean(np.abs(y[scored] - predictions) ** (1 if slip == "mae" else 2)))
 
     def validation_error(lam: float) -> float:
         if slip == "test":
             return error(lam, rows, test)
         return sum(
             error(lam, np.delete(rows, fold), fold) / (y[fold].var() if slip == "r2" else 1)
-            for fold in np.array_split(rows, 4)
+            for fold in np.array_split(rows, 5 if slip == "five folds" else 4)
         )
 
     best = min(lams, key=validation_error)
@@ -411,6 +447,10 @@ TUNE_RIDGE = Exercise(
 def component_problems(rng: np.random.Generator) -> Calls:
     for n, p, count in [(20, 4, 2), (30, 6, 3), (25, 5, 1)]:
         yield *wine_sample(rng, n, p), count
+    X, y = drawn_until(
+        lambda sample: pcr(*sample, 4).min() < -0.01, lambda: wine_sample(rng, 16, 4)
+    )
+    yield across_zero(X), across_zero(y), 4  # every component, and a negative slope
 
 
 def on_components(Z: Array, y: pd.Series, count: int) -> Array:

@@ -12,21 +12,40 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsRegressor
 
 from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP, PREDICT_GROWTH
+from autograder.exercises.telling_calls import across_zero
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Exercise, Method, Mistake, Question, Right, Step, figure
+from autograder.scheme import (
+    Array,
+    Exercise,
+    Method,
+    Mistake,
+    Question,
+    Right,
+    Step,
+    Unsorted,
+    figure,
+)
 from course_lib.checks.plots.drawings import Wanted
 
 
-def wave(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
-    """Unsorted points at distinct multiples of 0.01, spread over all of 0 to 6."""
+def wave(rng: np.random.Generator, n: int, shift: int = 0) -> tuple[Array, Array]:
+    """Unsorted points at distinct multiples of 0.01, spread over all of 0 to 6.
+
+    `shift` moves them across, and three times as far up.
+    """
     x = rng.permutation(np.linspace(0.2, 5.8, n) + rng.uniform(-2, 2, n) / n).round(2)
-    return x, (10 + 4 * np.sin(1.5 * x) + rng.normal(0, 1, n)).round(2)
+    y = 10 + 4 * np.sin(1.5 * x) + rng.normal(0, 1, n)
+    return (x + shift).round(2), (y + 3 * shift).round(2)
 
 
 def points_and_targets(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, int]]:
-    for n, targets, m in ((15, 4, 3), (24, 6, 5), (19, 3, 4)):
+    for n, targets, m, shift in ((15, 4, 3, 0), (24, 6, 5, -4), (19, 3, 4, 0)):
         # The extra 0.002 keeps every target off the midpoint of two rows, so no distances tie.
-        yield *wave(rng, n), (rng.uniform(0, 6, targets).round(2) + 0.002).round(3), m
+        yield (
+            *wave(rng, n, shift),
+            (shift + rng.uniform(0, 6, targets).round(2) + 0.002).round(3),
+            m,
+        )
 
 
 def library_average(x: Array, y: Array, x_new: Array, m: int) -> Array:
@@ -173,6 +192,7 @@ def known_and_new_wines(
         X, y = wine_sample(rng, n + new, p)
         # The measurements are coarse. Jitter keeps distances from being tied or zero.
         X = (X + rng.normal(0, 0.02, X.shape) * X.std().to_numpy()).round(4)
+        X, y = (across_zero(X), across_zero(y)) if p > 3 else (X, y)
         yield X.iloc[:n], y.iloc[:n], X.iloc[n:], m
 
 
@@ -231,14 +251,19 @@ SCALED_NEIGHBORS = Exercise(
 
 
 def points_and_knots(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, Array]]:
-    for n, knots, targets in ((30, [2, 4], 5), (41, [1.5, 3, 4.5], 7), (22, [3], 4)):
+    for n, knots, targets, shift in (
+        (30, [2, 4], 5, 0),
+        (41, [1.5, 3, 4.5], 7, -4),
+        (22, [3], 4, 0),
+    ):
         moved = knots + rng.uniform(-0.3, 0.3, len(knots))
-        yield *wave(rng, n), moved.round(1), rng.uniform(0.5, 5.5, targets).round(2)
+        x_new = rng.permutation(np.linspace(0.8, 5.2, targets) + rng.uniform(-0.3, 0.3, targets))
+        yield *wave(rng, n, shift), (moved + shift).round(1), (x_new + shift).round(2)
 
 
 def b_spline_fit(x: Array, y: Array, knots: Array, x_new: Array) -> Array:
     order = x.argsort()
-    return make_lsq_spline(x[order], y[order], np.r_[[0] * 4, knots, [6] * 4])(x_new)
+    return make_lsq_spline(x[order], y[order], np.r_[[x.min()] * 4, knots, [x.max()] * 4])(x_new)
 
 
 def hinge_fit(
@@ -304,8 +329,8 @@ CUBIC_SPLINE = Exercise(
 
 
 def points_and_windows(rng: np.random.Generator) -> Iterator[tuple[Array, Array, float, float]]:
-    for n, x0, radius in ((30, 0.4, 1.5), (40, 3.1, 1.0), (25, 5.4, 2.0)):
-        yield *wave(rng, n), round(x0 + rng.uniform(-0.2, 0.2), 2) + 0.005, radius
+    for n, x0, radius, shift in ((30, 0.4, 1.5, 0), (40, -0.9, 1.0, -4), (25, 5.4, 2.0, 0)):
+        yield *wave(rng, n, shift), round(x0 + rng.uniform(-0.2, 0.2), 2) + 0.005, radius
 
 
 def tricube(u: Array) -> Array:
@@ -384,6 +409,7 @@ def wines_and_values(
 ) -> Iterator[tuple[pd.DataFrame, pd.Series, str, Array]]:
     for n, p, count in ((61, 2, 7), (75, 3, 9)):
         X, y = wine_sample(rng, n, p)
+        X, y = (across_zero(X), across_zero(y)) if p > 2 else (X, y)
         column = X.columns.drop("proline")[0]
         low, high = X[column].quantile([0.1, 0.9])
         yield X, y, column, np.linspace(low, high, count).round(3)
@@ -416,6 +442,7 @@ DEPENDENCE = Exercise(
     points=4,
     optional=True,
     calls=wines_and_values,
+    never=[Unsorted("values")],
     from_scratch=["PartialDependenceDisplay"],
     right=[Right(dependence, "The same recipe draws a curve for any model that can predict.")],
     mistakes=[

@@ -13,14 +13,17 @@ from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import (
     Array,
     Exercise,
+    Gaps,
     Method,
     Mistake,
+    Negative,
     Question,
     Referee,
     Right,
     Splits,
     Step,
     Value,
+    Where,
     figure,
 )
 from course_lib import load
@@ -40,7 +43,11 @@ def targets(rng: np.random.Generator, n: int) -> Array:
 
 def points(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
     for n in (12, 25, 18, 31):
-        X, y = hill(rng, n)
+        X, y = below_zero(*hill(rng, n)) if n == 18 else hill(rng, n)
+        yield X[:, 0], y
+    for end in (np.argmin, np.argmax):  # a wild row at one end is best cut off alone
+        X, y = hill(rng, 9)
+        y[end(X)] += 40
         yield X[:, 0], y
 
 
@@ -55,6 +62,11 @@ def split_by_variances(x: Array, y: Array, ddof: int = 0) -> tuple[float, float]
     sizes = range(1 + ddof, len(x) - ddof)
     score, size = min((y[:k].var(ddof=ddof) + y[k:].var(ddof=ddof), k) for k in sizes)
     return x[size - 1 : size + 1].mean(), score
+
+
+def sse_at_that_split(x: Array, y: Array) -> tuple[float, float]:
+    threshold = split_by_variances(x, y)[0]
+    return threshold, library_split((x > threshold).astype(float), y)[1]
 
 
 def split_at_a_row(side: int, x: Array, y: Array) -> tuple[float, float]:
@@ -77,7 +89,7 @@ BEST_SPLIT = Exercise(
     mistakes=[
         Mistake(
             "sides not weighted by size",
-            [partial(split_by_variances, ddof=ddof) for ddof in (0, 1)],
+            [*(partial(split_by_variances, ddof=ddof) for ddof in (0, 1)), sse_at_that_split],
             "You add the two sides' variances, so a side of one or two rows counts as much as all "
             "the rest. Add up squared errors, so that every row counts once.",
         ),
@@ -122,11 +134,16 @@ BEST_SPLIT = Exercise(
 )
 
 
+def below_zero(X: Array, y: Array) -> tuple[Array, Array]:
+    """A hill moved left and down, until `X` is negative, and so is most of `y`."""
+    return X - 12, (y - 13).round(5)
+
+
 def samples_and_resamples(
     rng: np.random.Generator,
 ) -> Iterator[tuple[Array, Array, Array, Array, int]]:
-    for n, count, new, depth in ((20, 4, 5, 2), (28, 6, 7, 3)):
-        yield *hill(rng, n), rng.integers(0, n, (count, n)), targets(rng, new), depth
+    yield *hill(rng, 20), rng.integers(0, 20, (4, 20)), targets(rng, 5), 2
+    yield *below_zero(*hill(rng, 28)), rng.integers(0, 28, (6, 28)), targets(rng, 9) - 12, 3
 
 
 def each_tree(X: Array, y: Array, resamples: Array, X_new: Array, depth: int | None) -> Array:
@@ -206,7 +223,7 @@ def trees_and_resamples(rng: np.random.Generator) -> Iterator[tuple[Array, Array
         resamples = rng.integers(0, n, (count, n))
         while not (out_of_bag(resamples).any(axis=0) & ~out_of_bag(resamples).all(axis=0)).all():
             resamples = rng.integers(0, n, (count, n))
-        y = rng.normal(20, 5, n)
+        y = rng.normal(-2 if n == 15 else 20, 5, n)
         misses = rng.normal(0, 2, n) + rng.normal(0, 3, (count, n))
         predictions = y + misses * np.where(out_of_bag(resamples), 1, 0.4)
         yield y.round(1), predictions.round(1), resamples
@@ -282,12 +299,14 @@ OUT_OF_BAG = Exercise(
 def tree_variances(rng: np.random.Generator) -> Iterator[tuple[float, float, int]]:
     for count in (2, 5, 40):
         yield round(rng.uniform(2, 9), 1), round(rng.uniform(0.15, 0.7), 2), count
+    yield round(rng.uniform(2, 9), 1), round(rng.uniform(-0.3, -0.1), 2), 3
 
 
 VARIANCE_OF_AVERAGE = Exercise(
     id="variance_of_average",
     points=1,
     calls=tree_variances,
+    never=[Negative("v"), Where(lambda rho, B: rho > 1 or rho * (B - 1) < -1)],
     right=[
         Right(
             lambda v, rho, B: np.where(np.eye(B), v, rho * v).mean(),
@@ -370,8 +389,9 @@ def stages(
 
 
 def samples_and_rates(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, int, float]]:
-    for n, new, count, rate in ((20, 5, 4, 0.5), (30, 7, 12, 0.2), (24, 4, 7, 0.3)):
+    for n, new, count, rate in ((20, 5, 4, 0.5), (30, 7, 12, 0.2)):
         yield *hill(rng, n), targets(rng, new), count, rate
+    yield *below_zero(*hill(rng, 24)), targets(rng, 8) - 12, 7, 0.3
 
 
 def library_boost(X: Array, y: Array, X_new: Array, B: int, rate: float) -> Array:
@@ -570,6 +590,7 @@ FOREST_ERROR = Referee(
     id="forest_error",
     points=4,
     calls=five_schools,
+    never=[Negative(), Gaps()],
     report=lambda: pupils_of(np.arange(1, 6)),
     conclusion="an MSE of {0:,.0f}",
     tolerance=1e-4,

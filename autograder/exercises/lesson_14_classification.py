@@ -11,12 +11,14 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 
+from autograder.exercises.telling_calls import across_zero, drawn_until
 from autograder.scheme import (
     Array,
     Calls,
     Exercise,
     Method,
     Mistake,
+    Negative,
     Question,
     Referee,
     Right,
@@ -39,7 +41,9 @@ def cases_and_thresholds(rng: np.random.Generator) -> Calls:
     for n in (22, 37, 48):
         y, q = scored_cases(rng, n, 2)
         positives = np.sort(q[y == 1])
-        yield y, q, float(positives[len(positives) // 3])
+        threshold = float(positives[len(positives) // 3])
+        q[y.argmin()] = round(threshold - 0.0001, 4)  # one case is on it, and this one just below
+        yield y, q, threshold
 
 
 def library_scores(y: Array, flagged: Array) -> Array:
@@ -112,6 +116,10 @@ def cases_and_costs(rng: np.random.Generator) -> Calls:
     # No ratio of these costs has three decimals, so no case lies on the threshold.
     for n, miss, alarm in ((25, 5, 2), (40, 10, 3), (31, 4, 7)):
         yield *scored_cases(rng, n, 3), miss, alarm
+    # Here two positive cases do, at a threshold that a float holds exactly.
+    y, q = scored_cases(rng, 20, 3)
+    q[np.flatnonzero(y)[:2]] = 0.25
+    yield y, q, 1.5, 0.5
 
 
 def cost_at(threshold: float, y: Array, q: Array, miss: float, alarm: float) -> Array:
@@ -131,6 +139,7 @@ THRESHOLD_AND_COST = Exercise(
     id="threshold_and_cost",
     points=2,
     calls=cases_and_costs,
+    never=[Negative()],
     parts=("threshold", "cost"),
     right=[Right(at_even_costs, "The dearer a miss, the less evidence it takes to flag a case.")],
     mistakes=[
@@ -169,6 +178,13 @@ THRESHOLD_AND_COST = Exercise(
             "count the errors that really occur.",
             share=0.5,
         ),
+        Mistake(
+            "case at the threshold not flagged",
+            lambda y, q, miss, alarm: at_even_costs(y, q - 1e-9, miss, alarm),
+            "The threshold is right. As in Exercise 1, a case exactly at the threshold should be "
+            "flagged.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the flags", lambda y, q, miss, alarm: q >= alarm / (alarm + miss)),
@@ -185,9 +201,22 @@ THRESHOLD_AND_COST = Exercise(
 )
 
 
+def confident_cases(rng: np.random.Generator) -> Calls:
+    """In the last, two cases are badly misjudged, so that probabilities must not be capped."""
+    yield from (scored_cases(rng, n, 3) for n in (9, 16))
+    y, q = scored_cases(rng, 25, 3)
+    q[[y.argmax(), y.argmin()]] = 0.0008, 0.9992
+    yield y, q
+
+
 def tied_cases(rng: np.random.Generator) -> Calls:
     for n in (18, 27, 35):
         yield scored_cases(rng, n, 1)
+    # Scores that no fixed grid of cutoffs tells apart, and that rank the classes the wrong way.
+    y, q = drawn_until(
+        lambda cases: metrics.roc_auc_score(*cases) > 0.6, lambda: scored_cases(rng, 16, 2)
+    )
+    yield y, (rng.integers(2, 8) / 10 + 0.0002 - q / 10_000).round(6)
 
 
 def roc_points(y: Array, q: Array) -> tuple[Array, Array]:
@@ -317,6 +346,13 @@ AUC_BY_PAIRS = Exercise(
             "You turned the scores into decisions at 0.5 first, which loses their order. AUC "
             "uses no threshold.",
         ),
+        Mistake(
+            "poor ranking turned over",
+            lambda y, q: 0.5 + abs(metrics.roc_auc_score(y, q) - 0.5),
+            "An AUC can be below 0.5, when the scores rank the classes the wrong way. Report it as "
+            "it is.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the scores of the positive cases", lambda y, q: q[y == 1]),
@@ -334,7 +370,7 @@ AUC_BY_PAIRS = Exercise(
 MEAN_LOG_LOSS = Exercise(
     id="mean_log_loss",
     points=1,
-    calls=lambda rng: [scored_cases(rng, n, 3) for n in (9, 16, 25)],
+    calls=confident_cases,
     from_scratch=["log_loss"],
     right=[Right(metrics.log_loss, "A confident wrong answer costs far more than a timid one.")],
     mistakes=[
@@ -390,6 +426,9 @@ def masses_and_changes(rng: np.random.Generator) -> Calls:
     ):
         sample = masses(rng, 55, 35)
         yield sample[columns], sample["malignant"], column, change
+    sample = masses(rng, 45, 45)  # a negative slope and a negative change, and then one of them
+    X, benign = across_zero(sample[["mean_texture", "mean_symmetry"]]), 1 - sample["malignant"]
+    yield from ((X, benign, "mean_texture", change) for change in (-2, 1.5))
 
 
 @lru_cache(maxsize=256)

@@ -10,6 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.preprocessing import StandardScaler
 
+from autograder.exercises.telling_calls import across_zero
 from autograder.scheme import (
     Array,
     Calls,
@@ -38,6 +39,7 @@ def training_and_new_rows(rng: np.random.Generator) -> Calls:
     penguins = load("penguins")
     for n, new, p in [(14, 5, 2), (21, 7, 3)]:
         birds = penguins.sample(n + new, random_state=rng)[MEASUREMENTS[:p]]
+        birds = across_zero(birds) if p > 2 else birds
         yield with_gaps(birds[:n], 3, rng), with_gaps(birds[n:], 1, rng)
 
 
@@ -124,6 +126,8 @@ def labeled_predictions(rng: np.random.Generator) -> Calls:
         birds = penguins.sample(n, random_state=rng)
         labels = with_gaps(birds[[column]], 6, rng)[column]
         yield birds["body_mass_g"], 49.7 * birds["flipper_length_mm"] - 5780, labels
+    y = pd.Series(rng.normal(0, 5, 40).round(2))  # more labels, of which none is missing
+    yield y, (y + rng.normal(1, 2, 40)).round(2), pd.Series(rng.permutation(list("VWXYZ" * 8)))
 
 
 def boxes(values: pd.Series, labels: pd.Series, dropna: bool = False) -> Any:
@@ -185,6 +189,8 @@ def predicted_rows(n: int, rng: np.random.Generator) -> tuple[Array, Array]:
 def skill_problems(rng: np.random.Generator) -> Calls:
     for n in (8, 15, 24):
         yield rng.normal(45, 10, 2 * n).round(1), *predicted_rows(n, rng)
+    y, predictions = predicted_rows(12, rng)  # a model that is worse than the mean, below 0
+    yield rng.normal(-10, 10, 20).round(1), (y - 55).round(1), (predictions - 85).round(2)
 
 
 def reported_predictions() -> tuple[Array, Array, Array]:
@@ -251,6 +257,13 @@ SKILL_SCORE = Referee(
             "This compares root mean squared errors. The report is about MSE.",
             share=0.5,
         ),
+        Mistake(
+            "negative skill hidden",
+            [lambda *call: max(1 - mse_ratio(*call), 0), lambda *call: abs(1 - mse_ratio(*call))],
+            "Skill is negative when a model does worse than the training mean, and a reader needs "
+            "to know that. Report it as it is.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the baseline's prediction", lambda y_train, y_test, predictions: y_train.mean()),
@@ -276,6 +289,9 @@ def resampled_test_rows(rng: np.random.Generator) -> Calls:
     for n, metric in [(14, "rmse"), (18, "mae"), (11, "rmse")]:
         baseline = np.full(n, round(rng.normal(46, 2), 1))
         yield *predicted_rows(n, rng), baseline, rng.integers(n, size=(45, n)), metric
+    # Here the baseline is another model, and the better one.
+    y, baseline = (np.round(values - 50, 2) for values in predicted_rows(16, rng))
+    yield y, (y + rng.normal(12, 6, 16)).round(2), baseline, rng.integers(16, size=(30, 16)), "mae"
 
 
 def each_gain(
@@ -355,6 +371,10 @@ def margin_problems(rng: np.random.Generator) -> Calls:
         # Two decimals, against the test errors' offset, so that no row lies exactly on a margin.
         y, predictions = predicted_rows(n, rng)
         yield (4 * rng.standard_t(5, 2 * n)).round(2), y, predictions + 0.0001, level
+    # In whole numbers the margin is exact. One miss on each side lies on it.
+    residuals, y = rng.integers(-9, 10, 21).astype(float), rng.integers(-20, 20, 12).astype(float)
+    misses = np.r_[np.array([1, -1]) * margin_of(residuals, 0.5), rng.integers(-9, 10, 10)]
+    yield residuals, y, y - rng.permutation(misses), 0.5
 
 
 def covered(margin: Any, y: Array, predictions: Array) -> tuple[float, float]:
@@ -405,6 +425,12 @@ MARGIN_AND_COVERAGE = Exercise(
             "That is always close to `level`. Use the test rows.",
             share=0.5,
         ),
+        Mistake(
+            "row on the margin left out",
+            lambda e, y, p, level: covered(margin_of(e, level) - 1e-9, y, p),
+            "The margin is right, but a row that misses by exactly the margin lies within it.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step(
@@ -426,11 +452,19 @@ MARGIN_AND_COVERAGE = Exercise(
 
 
 def raw_tables(rng: np.random.Generator) -> Calls:
-    penguins = load("penguins").drop(columns=["island", "year"])
-    penguins.columns = ["species", "bill length", "bill depth", "flipper", "body mass", "sex"]
+    penguins = load("penguins").drop(columns="island")
+    penguins.columns = [
+        "species",
+        "bill length",
+        "bill depth",
+        "flipper",
+        "body mass",
+        "sex",
+        "year",
+    ]
     for n, *names in [
-        (54, "body mass", "flipper", ["species", "bill depth"]),
-        (39, "flipper", "bill length", []),
+        (54, "body mass", "flipper", ["species", "bill depth", "year"]),
+        (39, "flipper", "bill depth", []),
         (45, "bill depth", "body mass", ["sex", "species"]),
     ]:
         birds = penguins.groupby("species").sample(n // 3, random_state=rng)

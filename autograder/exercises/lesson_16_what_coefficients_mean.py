@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from autograder.exercises.telling_calls import drawn_until
 from autograder.scheme import (
     Array,
     Calls,
@@ -24,7 +25,7 @@ from course_lib import load
 
 
 def log_slopes(rng: np.random.Generator) -> Calls:
-    for sign, step in ((1, 5), (-1, 3), (1, -2.5)):
+    for sign, step in ((1, 5), (-1, 3), (1, -2.5), (-1, -0.5)):
         yield sign * round(rng.uniform(0.08, 0.3), 3), step
 
 
@@ -86,10 +87,15 @@ def all_pupils() -> pd.DataFrame:
 
 
 def districts(rng: np.random.Generator) -> Calls:
+    """Small classes do better in one district, and worse in the other."""
     pupils = all_pupils()
-    for size in (5, 7):
+
+    def draw(size: int) -> pd.DataFrame:
         schools = rng.choice(pupils["school"].unique(), size, replace=False)
-        yield (pupils[pupils["school"].isin(schools)].reset_index(drop=True),)
+        return pupils[pupils["school"].isin(schools)].reset_index(drop=True)
+
+    yield (drawn_until(lambda rows: class_effect(rows) < -1, lambda: draw(5)),)
+    yield (drawn_until(lambda rows: class_effect(rows) > 1, lambda: draw(7)),)
 
 
 def class_effect(
@@ -108,9 +114,8 @@ def class_effect(
 
 
 def critics(rng: np.random.Generator) -> Calls:
-    for sign in (1, -1, 1):
-        slope, effect, gamma = rng.uniform([4, 0.5, 0.2], [9, 2.5, 0.7]).round(2).tolist()
-        yield slope, effect, sign * gamma
+    for signs in ((1, 1, 1), (1, 1, -1), (-1, -1, 1), (1, -1, 1)):
+        yield tuple((signs * rng.uniform([4, 0.5, 0.2], [9, 2.5, 0.7]).round(2)).tolist())
 
 
 ITEMS = [

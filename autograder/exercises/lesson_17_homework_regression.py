@@ -24,6 +24,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    Where,
     Written,
 )
 from course_lib import load
@@ -271,6 +272,7 @@ ITEMS = [
         id="pay_range",
         points=3,
         calls=men_and_a_reader,
+        never=[Where(lambda men: men["wage"].min() < 1)],
         parts=("lower", "upper"),
         right=[
             Right(

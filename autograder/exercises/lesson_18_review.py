@@ -5,9 +5,11 @@ from itertools import product
 
 from autograder.exercises import review_analyses as analyses
 from autograder.scheme import (
+    Gaps,
     HypothesisTest,
     Interval,
     Mistake,
+    Negative,
     Procedure,
     Referee,
     Right,
@@ -192,6 +194,7 @@ REPORTS = [
         id="teacher_slope",
         points=3,
         calls=analyses.some_schools,
+        never=[Gaps()],
         parts=("slope estimate", "standard error se"),
         plausible=(-5, 5),
         report=lambda: (analyses.readers(),),
@@ -231,6 +234,7 @@ REPORTS = [
         id="exercise_gap",
         points=3,
         calls=analyses.some_adults,
+        never=[Gaps()],
         report=lambda: (analyses.examined(),),
         conclusion="a difference of {0:.1f} mmHg",
         right=[
@@ -286,6 +290,7 @@ REPORTS = [
         id="chosen_trend",
         points=3,
         calls=analyses.some_days,
+        never=[Negative("rentals")],
         parts=("degree", "rmse error"),
         report=lambda: (analyses.in_periods(load("bikes"), 60),),
         conclusion="degree {0:.0f} with an RMSE of {1:,.0f}",

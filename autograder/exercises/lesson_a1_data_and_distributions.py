@@ -5,15 +5,28 @@ from functools import partial
 import numpy as np
 from scipy import special, stats
 
-from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step, Value, figure
+from autograder.exercises.telling_calls import with_notes
+from autograder.scheme import (
+    Array,
+    Calls,
+    Exercise,
+    Mistake,
+    Negative,
+    Question,
+    Right,
+    Step,
+    Value,
+    figure,
+)
 from course_lib import load
 from course_lib.checks.plots.drawings import Wanted
 
 
 def distributions(rng: np.random.Generator) -> Calls:
-    for size in (3, 5, 6):
+    for size, least in ((3, 1), (5, -16), (6, -7)):
         weights = 1 + rng.multinomial(20 - size, rng.dirichlet(np.ones(size)))
-        yield np.sort(rng.choice(np.arange(1.0, 15), size, replace=False)), weights / 20
+        values = least + rng.choice(28, size, replace=False) / 2
+        yield np.roll(np.sort(values), size // 4), weights / 20
 
 
 def moments(values: Array, weights: Array) -> tuple[float, float]:
@@ -78,6 +91,8 @@ def batches(rng: np.random.Generator) -> Calls:
     """One batch is so small that a Poisson count can well exceed it."""
     for count, n in ((2, 12), (3, 5), (5, 40), (4, 150)):
         yield count, n, round(rng.uniform(0.5, 0.9) * count / n, 4)
+    for count, n in ((1, 3), (6, 6), (9, 20)):  # at least one, all, and fewer than the mean
+        yield count, n, round(rng.uniform(0.55, 0.7), 4)
 
 
 def chance_of(counts: Array, n: int, q: float) -> Array:
@@ -157,8 +172,9 @@ CHANCE_OF_AT_LEAST = Exercise(
 
 
 def households(rng: np.random.Generator) -> Calls:
-    for n, column in ((70, "income"), (110, "foodexp")):
-        yield load("engel").sample(n, random_state=rng), column
+    yield load("engel").sample(70, random_state=rng), "income"
+    in_thousands = (load("engel").sample(110, random_state=rng) / 1000).round(6)  # logs below 0
+    yield with_notes(in_thousands, rng), "foodexp"
 
 
 PLOT_LOG_HISTOGRAM = Exercise(
@@ -199,9 +215,13 @@ PLOT_LOG_HISTOGRAM = Exercise(
 
 
 def samples_with_strays(rng: np.random.Generator) -> Calls:
-    for n in (14, 23, 36):
+    for n, shift in ((14, 0), (23, -85), (36, -45)):
         strays = [rng.uniform(0, 10), rng.uniform(90, 110), rng.uniform(90, 110)]
-        yield (rng.permutation(np.r_[rng.normal(50, 6, n), strays]).round(2),)
+        yield (rng.permutation(shift + np.r_[rng.normal(50, 6, n), strays]).round(2),)
+    # Of 17 whole numbers the quartiles are two, so the fences are exact. A value lies on each.
+    sample = np.sort(rng.integers(20, 60, 17)).astype(float)
+    sample[[0, -1]] = fences(sample)[:2]
+    yield (rng.permutation(sample.clip(sample[0], sample[-1])),)
 
 
 def with_count(sample: Array, low: float, high: float) -> tuple[float, float, int]:
@@ -259,6 +279,12 @@ BOX_FENCES = Exercise(
             "These are the ends of the whiskers, which are data values. The fences lie beyond.",
             share=0.5,
         ),
+        Mistake(
+            "values on a fence counted",
+            lambda s: (*(ends := fences(s)[:2]), np.sum((s <= ends[0]) | (s >= ends[1]))),
+            "The fences are right, but a value that lies exactly on one is not outside it.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the lower quartile", lambda sample: np.quantile(sample, 0.25)),
@@ -272,6 +298,11 @@ BOX_FENCES = Exercise(
     ],
     otherwise="Test it: the values 1, 2, 3, 4 and 20 should give -1, 7 and 1.",
 )
+
+
+def skewed_samples(rng: np.random.Generator) -> Calls:
+    yield ((20 + rng.gamma(2, 5, 12)).round(2),)
+    yield (rng.gamma(2, 3, 25).round() - 6,)  # whole numbers, of which some are tied
 
 
 def positions(sample: Array, offset: float = 0.5) -> Array:
@@ -290,7 +321,7 @@ PLOT_NORMAL_QQ = Exercise(
     id="plot_normal_qq",
     optional=True,
     points=3,
-    calls=lambda rng: [((20 + rng.gamma(2, 5, n)).round(2),) for n in (12, 25)],
+    calls=skewed_samples,
     from_scratch=["qqplot", "ProbPlot"],
     right=[Right(qq, "For a normal sample, the slope is near the SD and the intercept the mean.")],
     mistakes=[
@@ -339,9 +370,9 @@ PLOT_NORMAL_QQ = Exercise(
 
 
 def paired_values(rng: np.random.Generator) -> Calls:
-    for n, slope in ((6, 2), (11, -3), (20, 1)):
-        x = rng.normal(10, 3, n)
-        yield x.round(1), (50 + slope * x + rng.normal(0, 5, n)).round(1)
+    for n, slope, center in ((6, 2, 10), (11, -3, -2), (20, 1, -50)):
+        x = rng.normal(center, 3, n)
+        yield x.round(1), (20 + slope * x + rng.normal(0, 2 + n / 7, n)).round(1)
 
 
 def pearson(x: Array, y: Array) -> float:
@@ -389,8 +420,8 @@ CORRELATION = Exercise(
 
 
 def sources(rng: np.random.Generator) -> Calls:
-    for n, z in ((9, 0.8), (30, 1.4), (100, -0.6)):
-        mu, sigma = round(rng.uniform(20, 60), 1), round(rng.uniform(3, 9), 1)
+    for n, z, sign in ((9, 0.8, 1), (30, 1.4, -1), (100, -0.6, 1)):
+        mu, sigma = sign * round(rng.uniform(20, 60), 1), round(rng.uniform(3, 9), 1)
         yield round(mu + z * rng.uniform(0.7, 1.2) * sigma / n**0.5, 2), mu, sigma, n
 
 
@@ -402,6 +433,7 @@ CHANCE_MEAN_ABOVE = Exercise(
     id="chance_mean_above",
     points=2,
     calls=sources,
+    never=[Negative("sigma")],
     right=[
         Right(
             lambda cutoff, mu, sigma, n: above(cutoff, mu, sigma / n**0.5),

@@ -15,6 +15,7 @@ from autograder.scheme import (
     Exercise,
     Method,
     Mistake,
+    Negative,
     Question,
     Referee,
     Right,
@@ -25,14 +26,17 @@ from course_lib import load
 
 
 def sample_and_level(rng: np.random.Generator) -> Iterator[tuple[Array, float]]:
-    for n, level in ((5, 0.95), (12, 0.9), (8, 0.99)):
-        yield rng.normal(60, 8, n).round(1), level
+    for n, level, mean in ((5, 0.95, 60), (12, 0.9, -30), (8, 0.99, 1), (45, 0.8, 25)):
+        sample = rng.normal(0, 8, n)
+        yield (mean + sample - sample.mean()).round(1), level
 
 
-def statistics_and_sides(rng: np.random.Generator) -> Iterator[tuple[float, int, str]]:
+def statistics_and_sides(rng: np.random.Generator) -> Iterator[tuple[float, float, str]]:
     for side in ("two-sided", "greater", "less"):
         for sign in (1, -1):
             yield sign * round(rng.uniform(0.8, 2.4), 2), int(rng.integers(4, 16)), side
+    yield round(rng.uniform(0.1, 0.6), 2), int(rng.integers(120, 200)), "two-sided"
+    yield round(rng.uniform(1.5, 2.4), 2), int(rng.integers(4, 9)) + 0.6, "greater"  # as Welch's
 
 
 def tail_area(t: float, df: float, side: str) -> float:
@@ -57,7 +61,11 @@ def birds_and_species(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, 
     groups = load("penguins")[["species", "sex", "body_mass_g"]].groupby(["species", "sex"])
     for species in ("Gentoo", "Adelie", "Chinstrap"):
         parts = [group.sample(rng.integers(4, 13), random_state=rng) for _, group in groups]
-        yield pd.concat(parts).sample(frac=1, random_state=rng), species
+        birds = pd.concat(parts).sample(frac=1, random_state=rng)
+        if species == "Adelie":  # here the females are the heavier, by 300 g
+            gap = np.mean(gap_interval(birds, species))
+            birds["body_mass_g"] += (birds["sex"] == "female") * round(gap + 300)
+        yield birds, species
 
 
 def masses_of(birds: pd.DataFrame, species: str | None, sex: str) -> Array:
@@ -103,9 +111,9 @@ def paired_z(first: Array, second: Array) -> tuple[float, float]:
 
 
 def paired_summaries(rng: np.random.Generator) -> Iterator[tuple[float, float, float, float, int]]:
-    for sign, n in ((1, 9), (-1, 16), (1, 40)):
+    for gap_sign, r_sign, n in ((1, 1, 9), (-1, 1, 16), (1, -1, 40)):
         gap, sd_a, sd_b, r = rng.uniform([1, 3, 3, 0.4], [4, 8, 8, 0.95]).round(2)
-        yield sign * gap, sd_a, sd_b, r, n
+        yield gap_sign * gap, sd_a, sd_b, r_sign * r, n
 
 
 def sd_of_difference(sd_a: float, sd_b: float, r: float) -> float:
@@ -136,6 +144,9 @@ def group_summaries(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Ar
     for count in (3, 5, 4):
         sizes = rng.choice(np.arange(5, 20), count, replace=False)
         yield rng.normal(30, 1.5, count).round(1), rng.uniform(3, 6, count).round(1), sizes
+    # Two groups whose means, both below 0, differ so little that F is under 1.
+    means = (rng.uniform(-9, -3) + np.array([0, rng.uniform(0.4, 0.8)])).round(1)
+    yield means, rng.uniform(3, 6, 2).round(1), rng.choice(np.arange(5, 20), 2, replace=False)
 
 
 def f_test(
@@ -515,6 +526,7 @@ ITEMS = [
         optional=True,
         points=2,
         calls=paired_summaries,
+        never=[Negative("sd_a", "sd_b")],
         right=[
             Right(
                 lambda gap, a, b, r, n: gap * np.sqrt(n) / sd_of_difference(a, b, r),

@@ -1,19 +1,34 @@
 """Marking scheme of a3_a_line_by_hand."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Referee, Right, Step, Value
+from autograder.exercises.telling_calls import drawn_until
+from autograder.scheme import (
+    Array,
+    Calls,
+    Exercise,
+    Mistake,
+    Negative,
+    Question,
+    Referee,
+    Right,
+    Step,
+    Value,
+)
 from course_lib import load
 
 
 def clouds(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-    for n in (5, 8, 20):
-        x = rng.uniform(1, 10, n).round(1)
-        yield x, (rng.uniform(6, 12) + rng.uniform(1.5, 3) * x + rng.normal(0, 2, n)).round(1)
+    """A rising line, a falling one, and one with a negative intercept among negative values."""
+    for n, least, intercept, slope in ((5, 1, 9, 2), (8, 1, 30, -2), (20, -12, -9, 2)):
+        x = rng.uniform(least, least + 9, n).round(1)
+        noise = rng.normal(0, 2, n)
+        yield x, (intercept + slope * rng.uniform(0.8, 1.4) * x + noise).round(1)
 
 
 def line(x: Array, y: Array) -> tuple[float, float]:
@@ -34,6 +49,8 @@ def families(rng: np.random.Generator) -> Calls:
     for n, tall in ((40, 74), (60, 63), (90, 76)):
         rows = sons.sample(n, random_state=rng).reset_index(drop=True)
         yield rows, round(tall + rng.uniform(-1, 1), 1)
+    few = partial(sons.sample, 8, random_state=rng)  # so few that the line may fall
+    yield drawn_until(lambda rows: rows.corr().iloc[0, 1] < -0.2, few), 66.5
 
 
 def height_on(x: pd.Series, y: pd.Series, at: float) -> float:
@@ -47,10 +64,10 @@ def solved_backward(sons: pd.DataFrame, height: float) -> float:
 
 
 def trial_fits(rng: np.random.Generator) -> Calls:
-    for n, k in ((5, 2), (7, 3), (12, 4)):
-        X = np.insert(rng.integers(1, 9, (n, k - 1)), 0, 1, axis=1).astype(float)
-        b = rng.integers(1, 5, k).astype(float)
-        yield X, X @ b + rng.integers(-2, 9, n), b
+    for n, k, least, miss in ((5, 2, 1, 3), (7, 3, 1, -5), (12, 4, -6, 2)):
+        X = np.insert(rng.integers(least, least + 8, (n, k - 1)), 0, 1, axis=1).astype(float)
+        b = rng.integers(1, 5, k) * (1.0 if least > 0 else (-1.0) ** np.arange(k) / 2)
+        yield X, X @ b + miss + rng.integers(-4, 5, n), b
 
 
 def balances(X: Array, y: Array, b: Array) -> Array:
@@ -60,6 +77,8 @@ def balances(X: Array, y: Array, b: Array) -> Array:
 def vectors(rng: np.random.Generator) -> Calls:
     for n in (2, 4, 7):
         yield rng.uniform(3, 12, n).round(1), rng.uniform(1, 4, n).round(1)
+    signs = np.array([1, -1, -1, 1, -1])  # `y` points away from a direction with both signs
+    yield -signs * rng.uniform(3, 12, 5).round(1), signs * rng.uniform(1, 4, 5).round(1)
 
 
 def multiple(y: Array, direction: Array) -> float:
@@ -188,6 +207,7 @@ ITEMS = [
         id="father_estimate",
         points=3,
         calls=families,
+        never=[Negative()],
         report=lambda: (all_sons(), 74),
         conclusion="a father of {0:.1f} inches",
         right=[

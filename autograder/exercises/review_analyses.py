@@ -1,12 +1,14 @@
 """The data and the methods, sound and unsound, behind the reports and procedures of 18_review."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from autograder.exercises.fault_signs import Fit
+from autograder.exercises.telling_calls import drawn_until
 from autograder.scheme import Array, Calls
 from course_lib import load
 
@@ -16,10 +18,15 @@ def readers() -> pd.DataFrame:
 
 
 def some_schools(rng: np.random.Generator) -> Calls:
+    """The slope is positive in one sample, and negative in the other, whose rows are shuffled."""
     pupils = readers()
-    for count in (9, 12):
+
+    def draw(count: int) -> pd.DataFrame:
         chosen = pupils[pupils["school"].isin(rng.choice(pupils["school"].unique(), count, False))]
-        yield (chosen.sample(14 * count, random_state=rng).sort_index(),)
+        return chosen.sample(14 * count, random_state=rng)
+
+    yield (drawn_until(lambda rows: reading_fit(rows).slope > 0.2, lambda: draw(9)).sort_index(),)
+    yield (drawn_until(lambda rows: reading_fit(rows).slope < -0.2, lambda: draw(12)),)
 
 
 def reading_fit(pupils: pd.DataFrame) -> Fit:
@@ -49,8 +56,10 @@ def examined() -> pd.DataFrame:
 
 
 def some_adults(rng: np.random.Generator) -> Calls:
-    for n in (60, 85):
-        yield (examined().sample(n, random_state=rng),)
+    """The adjusted slope is negative in one sample, and positive in the other."""
+    draw = partial(examined().sample, random_state=rng)
+    yield (drawn_until(lambda rows: adjusted_for(rows, ["sex", "age"]) < -1, lambda: draw(60)),)
+    yield (drawn_until(lambda rows: adjusted_for(rows, ["sex", "age"]) > 1, lambda: draw(85)),)
 
 
 def adjusted_for(adults: pd.DataFrame, columns: Sequence[str]) -> float:
@@ -65,8 +74,13 @@ def in_periods(days: pd.DataFrame, length: int) -> pd.DataFrame:
 
 
 def some_days(rng: np.random.Generator) -> Calls:
-    for n in (70, 80, 90):
-        yield (in_periods(load("bikes").sample(n, random_state=rng).sort_index(), 12),)
+    """Each degree wins in one sample."""
+    bikes, by_winner = load("bikes"), dict[int, pd.DataFrame]()
+    while len(by_winner) < 4:
+        days = in_periods(bikes.sample(rng.integers(50, 80), random_state=rng).sort_index(), 12)
+        errors = [trend_error(days, degree, ["early"], "middle") for degree in (1, 2, 3, 4)]
+        by_winner.setdefault(int(np.argmin(errors)), days)
+    yield from ((days,) for days in by_winner.values())
 
 
 def trend_error(days: pd.DataFrame, degree: int, fitted: Sequence[str], scored: str) -> float:

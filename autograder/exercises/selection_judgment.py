@@ -138,9 +138,12 @@ def report_adults() -> pd.DataFrame:
 
 
 def some_adults(rng: np.random.Generator) -> Calls:
+    """In the last two samples height does matter: one way, and then the other."""
     adults = report_adults()
-    for n in (350, 450):
-        yield (adults.sample(n, random_state=rng),)
+    for n, slope in ((350, 0), (120, -1.5), (150, 1.5)):
+        rows = adults.sample(n, random_state=rng)
+        effect = slope * (rows["height_cm"] - rows["height_cm"].mean())
+        yield (rows.assign(hdl=(rows["hdl"] + effect - effect.min()).round()) if slope else rows,)
 
 
 def height_slope(adults: pd.DataFrame, sex: str = "offered") -> tuple[float, float]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograder.kinds.code import CodeItem
+from autograder.kinds.inputs import Never
 from autograder.kinds.item import Built, Faults, KeyRequest, outcome_faults
 from autograder.kinds.parts import Method, Mistake, Right, methods_of
 from course_lib.checks.arguments import decode, encode, require_faithful
@@ -46,6 +47,7 @@ class Exercise(CodeItem):
     steps: Sequence[Step] = ()  # in order
     parts: Sequence[str] = ()  # words for each part of a returned tuple, to read a dict's labels by
     from_scratch: Sequence[str] = ()  # the libraries' names that would do the work
+    never: Sequence[Never] = ()  # what its inputs never do, so that no call need show it
 
     def key(self, request: KeyRequest) -> FunctionKey:
         """Draw calls until they tell every outcome apart, and the practice results fail them."""
@@ -89,7 +91,9 @@ class Exercise(CodeItem):
             with warnings.catch_warnings():
                 if isinstance(entry, Mistake):
                     warnings.simplefilter("ignore")  # a wrong method may well warn
-                return [[_stored(m(*decode(call))) for call in calls] for m in methods_of(entry)]
+                return [
+                    [stored_result(m(*decode(call))) for call in calls] for m in methods_of(entry)
+                ]
 
         outcomes = [Outcome(None, 1.0, right.message, results(right)) for right in self.right]
         outcomes += [Outcome(m.name, m.share, m.message, results(m)) for m in self.named_mistakes()]
@@ -113,12 +117,12 @@ class Exercise(CodeItem):
 
     def _step_values(self, key: FunctionKey) -> tuple[StepValues, ...]:
         return tuple(
-            StepValues(step.name, [_stored(step.method(*decode(call))) for call in key.calls])
+            StepValues(step.name, [stored_result(step.method(*decode(call))) for call in key.calls])
             for step in self.steps
         )
 
 
-def _stored(result: Any) -> Any:
+def stored_result(result: Any) -> Any:
     """A method's result as a key holds it. The last digits, which vary, are left off."""
     if isinstance(result, Wanted):
         shown = {k: v for k, v in vars(result).items() if v or k not in ("names", "axes")}

@@ -69,7 +69,7 @@ def boxes_used(wanted: Wanted, drawing: Drawing, tolerance: float) -> set[int] |
     """Which of the drawn boxes are wanted ones; None if anything wanted is missing."""
     if not (
         _has_points(wanted.points, _every_point(drawing), tolerance)
-        and all(_has_curve(curve, drawing, tolerance) for curve in wanted.curves)
+        and all(_has_curve(curve, wanted, drawing, tolerance) for curve in wanted.curves)
         and all(
             any(_is_histogram(np.sort(sample), bars) for bars in drawing.bars)
             for sample in wanted.histograms
@@ -147,9 +147,16 @@ def _has_points(wanted: Rows, drawn: Rows, tolerance: float) -> bool:
     return all(np.abs(found - point).max(axis=1).min() <= tolerance for point in wanted / span)
 
 
-def _has_curve(curve: Rows, drawing: Drawing, tolerance: float) -> bool:
-    drawn = _lines_of(curve, drawing.lines, tolerance)
-    return bool(drawn) or _has_points(curve, drawing.points, tolerance)
+def _has_curve(curve: Rows, wanted: Wanted, drawing: Drawing, tolerance: float) -> bool:
+    """Dots will do for a line, unless stray ones among them trace another curve."""
+    if _lines_of(curve, drawing.lines, tolerance):
+        return True
+    if not _has_points(curve, drawing.points, tolerance):
+        return False
+    span = _span(curve)
+    lone = [[point] for point in wanted.points]
+    allowed = [np.array([*line, line[-1]]) / span for line in wanted.curves + lone]
+    return bool(_near(np.array(drawing.points) / span, allowed, tolerance).all())
 
 
 def _lines_of(curve: Rows, lines: list[Rows], tolerance: float) -> list[int]:

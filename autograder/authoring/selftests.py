@@ -1,6 +1,7 @@
 """The tests that every notebook gets, in any workbook. Each yields the faults that it finds."""
 
 import ast
+import inspect
 import linecache
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout, suppress
@@ -13,6 +14,9 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
 from autograder.authoring.adversary.fixed_answers import choices_in, pattern_faults
+from autograder.authoring.adversary.functions import holes_in
+from autograder.authoring.adversary.solution import Solution
+from autograder.kinds.function import Exercise
 from autograder.kinds.item import PRACTICE_SECRET, Checked, Faults, Item
 from autograder.material.keys import key_of
 from autograder.material.student_copies import make_student_copy
@@ -58,6 +62,20 @@ def each_item_passes_its_kinds_tests(built: BuiltNotebook) -> Faults:
         yield from (f"{item.id}: {fault}" for fault in item.self_test(built))
 
 
+def no_wrong_function_passes(built: BuiltNotebook) -> Faults:
+    for item in built.lesson.items():
+        if not isinstance(item, Exercise) or item.reused:
+            continue
+        answer, cell = built.solution(item), _parsed(_source_in(built.master, item))
+        if any(isinstance(s, ast.FunctionDef) and s.name == item.name for s in cell.body):
+            solution = Solution(cell, item.name, inspect.unwrap(answer).__globals__)
+            keys = {"the practice calls": built.key(item)}
+            keys |= {
+                f"the calls under {secret}": built.key(item, secret) for secret in built.secrets
+            }
+            yield from (f"{item.id}: {fault}" for fault in holes_in(item, solution, keys))
+
+
 def student_copy_holds_no_solution(built: BuiltNotebook) -> Faults:
     copy = built.student_copy
     nbformat.validate(copy)
@@ -85,6 +103,7 @@ def keys_show_no_pattern(built: BuiltNotebook) -> Faults:
 
 SELF_TESTS: list[Callable[[BuiltNotebook], Faults]] = [
     each_item_passes_its_kinds_tests,
+    no_wrong_function_passes,
     student_copy_holds_no_solution,
     no_lesson_cell_needs_an_answer,
     keys_show_no_pattern,
@@ -99,14 +118,19 @@ def faults_of(lesson: Lesson, secrets: int) -> list[str]:
 
 def _answer_in(notebook: NotebookNode, item: Checked) -> Any:
     """An exercise's answer, made from the set-up cell and that exercise's cell alone."""
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    source = next(cell.source for cell in code if grade_id(cell) == item.id)
+    setup = next(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    source = _source_in(notebook, item)
     namespace: dict[str, Any] = {}
-    for statement in [*_parsed(code[0].source).body, *_parsed(source).body]:
+    for statement in [*_parsed(setup).body, *_parsed(source).body]:
         # A magic, or a line that tries the answer out on the lesson's data, cannot run here.
         with suppress(NameError, NotImplementedError), redirect_stdout(StringIO()):
             exec(_compiled(statement, source), namespace)
     return namespace.get(item.name)
+
+
+def _source_in(notebook: NotebookNode, item: Checked) -> str:
+    code = (cell for cell in notebook.cells if cell.cell_type == "code")
+    return str(next(cell.source for cell in code if grade_id(cell) == item.id))
 
 
 def _parsed(source: str) -> ast.Module:

@@ -1,40 +1,23 @@
 """Problems on lesson 01: coefficients, categories and interactions, tests and intervals."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.random import Generator
 
+from autograder.exercises.bank.coefficient_problems import (
+    claims_from_a_table,
+    end_of_an_interval,
+    error_from_the_matrix,
+    normal_equations,
+    plan_for_a_slope,
+)
+from autograder.exercises.bank.option_sets import by_signs
 from autograder.exercises.bank.quick_fits import as_printed, quick_fit
+from autograder.exercises.bank.shared_stories import STUDIES
+from autograder.exercises.bank.shown_numbers import plain
 from autograder.kinds.problem import Problem
 from autograder.kinds.problems.variant import Variant, pick
 from autograder.scheme import Mistake
 from course_lib.checks.variants.figure import Figure, Layer, Panel
-
-
-@dataclass(frozen=True)
-class Study:
-    """A story, with sizes that are plausible in it."""
-
-    row: str
-    rows: str
-    y: str
-    unit: str
-    x: str
-    x_range: tuple[int, int]
-    typical_y: float
-    group: str
-    levels: tuple[str, str]  # in alphabetical order, so the first is the baseline
-
-
-STUDIES = [
-    Study("flat", "flats", "rent", "euros", "area", (30, 110), 900, "zone", ("inner", "outer")),
-    Study("tree", "trees", "height", "meters", "age", (15, 60), 20, "soil", ("clay", "sand")),
-    Study("plot", "plots", "harvest", "kg", "nitrogen", (20, 90), 60, "seed", ("new", "old")),
-    Study("trip", "trips", "duration", "minutes", "distance", (8, 40), 45, "mode", ("bus", "car")),
-    Study("lamb", "lambs", "weight", "kg", "days", (40, 120), 28, "feed", ("grain", "grass")),
-    Study("shop", "shops", "sales", "items", "visitors", (60, 200), 150, "site", ("mall", "town")),
-]
 
 
 def gap_between_groups(rng: Generator) -> Variant:
@@ -172,7 +155,145 @@ def which_band(rng: Generator) -> Variant:
     )
 
 
+def gap_between_levels(rng: Generator) -> Variant:
+    study, n = pick(rng, STUDIES), int(rng.integers(60, 200))
+    (x, y), levels = study.sample(rng, n), ["east", "north", "south", "west"]
+    region = rng.permutation(np.arange(n) % 4)
+    y += study.typical_y * rng.normal(0, 0.1, 4)[region]
+    indicators = {f"C(region)[T.{levels[it]}]": region == it for it in (1, 2, 3)}
+    fit = quick_fit(y, {**indicators, study.x: x})
+    _, *shifts, slope = (float(as_printed(value)) for value in fit.estimates)
+    shifts = [0, *shifts]
+    first, second = rng.choice(4, 2, replace=False)
+    low, high = np.sort(rng.choice(np.arange(*study.x_range), 2, replace=False))
+    by_region, by_x = shifts[first] - shifts[second], slope * (high - low)
+    return Variant(
+        prompt=(
+            f"The model `{study.y} ~ C(region) + {study.x}` was fitted to {n} {study.rows} from "
+            f"the east, north, south and west. One {study.row} is in the {levels[first]}, with "
+            f"`{study.x}` = {high}. Another is in the {levels[second]}, with `{study.x}` = {low}. "
+            f"What is the first one's fitted {study.y} minus the second's, in {study.unit}?"
+        ),
+        printed=fit.printed(),
+        answer=by_region + by_x,
+        mistakes=[
+            Mistake(
+                "regions alone",
+                by_region,
+                f"That compares two {study.rows} with equal `{study.x}`, and these differ in it.",
+            ),
+            Mistake("slope alone", by_x, f"That compares two {study.rows} in the same region."),
+            Mistake(
+                "regions swapped",
+                by_x - by_region,
+                "That takes the two regions in the wrong order.",
+            ),
+        ],
+        solution=(
+            "The east has no row, so it is the baseline and counts as 0. The intercept cancels. "
+            f"The regions give {shifts[first]:g} − ({shifts[second]:g}) = {plain(by_region)}, and "
+            f"`{study.x}` gives {slope:g} × ({high} − {low}) = {plain(by_x)}. The sum is "
+            f"{plain(by_region + by_x)} {study.unit}."
+        ),
+    )
+
+
+def formula_for_a_plot(rng: Generator) -> Variant:
+    study, n = pick(rng, STUDIES), int(rng.integers(25, 40))
+    category = f"C({study.group})"
+    # For each formula: the two groups' heights in the middle, their rises, and what that shows.
+    shapes = {
+        f"`{study.y} ~ {study.x}`": ((1, 1), (0.6, 0.6), "Both groups follow one rising line."),
+        f"`{study.y} ~ {category}`": (
+            (0.8, 1.2),
+            (0, 0),
+            "Both groups are level, one above the other.",
+        ),
+        f"`{study.y} ~ {study.x} + {category}`": (
+            (0.85, 1.15),
+            (0.6, 0.6),
+            "The groups rise in parallel, one above the other.",
+        ),
+        f"`{study.y} ~ {study.x} * {category}`": (
+            (1, rng.uniform(0.9, 1.2)),
+            (0.2, 0.9),
+            "One group rises far more steeply than the other.",
+        ),
+    }
+    right = pick(rng, list(shapes))
+    heights, rises, seen = shapes[right]
+    layers = []
+    for level, it in zip(study.levels, rng.permutation(2), strict=True):
+        place = rng.uniform(0, 1, n)
+        noise = quick_fit(rng.normal(0, 0.04, n), {"place": place}).residuals
+        y = study.typical_y * (heights[it] + rises[it] * (place - 0.5) + noise)
+        layers.append(Layer.points(np.interp(place, [0, 1], study.x_range), y, level))
+    return Variant(
+        prompt=(
+            f"The plot shows {2 * n} {study.rows}, marked by `{study.group}`. Which is the "
+            "simplest formula that describes them well?"
+        ),
+        figure=Figure(
+            [Panel(layers, study.x_label, study.y_label)], alt=f"Two groups of points. {seen}"
+        ),
+        answer=right,
+        explanations=by_signs(
+            {
+                formula: f"It suits this picture: {shape[2].lower()}"
+                for formula, shape in shapes.items()
+            },
+            right,
+        ),
+        solution=(
+            f"A term in `{study.x}` gives a slope, `{category}` gives each group its own height, "
+            f"and `*` gives each its own slope as well. {seen} So take {right}."
+        ),
+    )
+
+
 ITEMS = [
+    Problem(
+        id="normal_equations", draw=normal_equations, section="The matrix form", objectives=[1]
+    ),
+    Problem(
+        id="error_from_the_matrix",
+        draw=error_from_the_matrix,
+        section="How precise is a slope?",
+        objectives=[1],
+    ),
+    Problem(
+        id="plan_for_a_slope",
+        draw=plan_for_a_slope,
+        section="How precise is a slope?",
+        objectives=[1],
+        is_decision=True,
+    ),
+    Problem(
+        id="gap_between_levels",
+        draw=gap_between_levels,
+        section="Several predictors",
+        objectives=[2],
+    ),
+    Problem(
+        id="formula_for_a_plot",
+        draw=formula_for_a_plot,
+        section="Interactions",
+        objectives=[2],
+        is_decision=True,
+    ),
+    Problem(
+        id="claims_from_a_table",
+        draw=claims_from_a_table,
+        section="One coefficient: the t test",
+        objectives=[3],
+        is_decision=True,
+    ),
+    Problem(
+        id="end_of_an_interval",
+        draw=end_of_an_interval,
+        section="Two intervals that are easy to confuse",
+        objectives=[3],
+    ),
     Problem(
         id="gap_between_groups", draw=gap_between_groups, section="Interactions", objectives=[2]
     ),

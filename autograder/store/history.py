@@ -15,7 +15,7 @@ UPGRADE = "upgrade"  # the change that holds the marks of an earlier format
 
 
 @dataclass(frozen=True)
-class Entry:
+class HistoryLine:
     """One fact of a change, for a person to read."""
 
     fact: Fact
@@ -32,7 +32,7 @@ class Conflict:
     values: tuple[str, ...]  # of all the edits that agree with either
 
 
-def changes(record: NotebookRecord, student: str = "") -> list[list[Entry]]:
+def changes(record: NotebookRecord, student: str = "") -> list[list[HistoryLine]]:
     """The latest first. With `student`, only what was done about them."""
     entries = [
         e for name in ([student] if student else record.facts) for e in _entries(record, name)
@@ -43,10 +43,10 @@ def changes(record: NotebookRecord, student: str = "") -> list[list[Entry]]:
     return list(by_change.values())[::-1]
 
 
-def _entries(record: NotebookRecord, student: str) -> Iterator[Entry]:
+def _entries(record: NotebookRecord, student: str) -> Iterator[HistoryLine]:
     live = {fact.id for fact in record.in_force(student)}
-    last: dict[tuple[str, str, str], Entry] = {}  # by what it is about
-    by_id: dict[str, Entry] = {}
+    last: dict[tuple[str, str, str], HistoryLine] = {}  # by what it is about
+    by_id: dict[str, HistoryLine] = {}
     for fact in record.facts.get(student, []):
         if fact.kind not in HAND_KINDS or (fact.retracts and fact.retracts not in by_id):
             continue
@@ -54,7 +54,7 @@ def _entries(record: NotebookRecord, student: str) -> Iterator[Entry]:
         edit = undone.about if undone else record.source.body(fact)
         subject = fact.kind, edit.exercise, edit.item.id if isinstance(edit, ItemEdit) else ""
         before = last[subject].after if subject in last else None
-        entry = Entry(fact, before, undone.before if undone else edit, edit, False)
+        entry = HistoryLine(fact, before, undone.before if undone else edit, edit, False)
         last[subject] = by_id[fact.id] = entry
     latest = {entry.fact.id for entry in last.values() if entry.fact.change != UPGRADE}
     return (

@@ -16,7 +16,7 @@ def saved(notebook: NotebookNode) -> bytes:
 
 
 @dataclass
-class Work:
+class SampleWork:
     """One student's notebook and file, with the points that each exercise deserves."""
 
     notebook: NotebookNode
@@ -42,15 +42,15 @@ class Work:
         self.notebook.cells.insert(self.at(name) + 1, cell)
 
 
-def copied_answer_cell(work: Work) -> None:
+def copied_answer_cell(work: SampleWork) -> None:
     work.add_after("anova", NotebookNode(deepcopy(work.cell("anova")), id="pasted"))
 
 
-def file_cut_off(work: Work) -> None:
+def file_cut_off(work: SampleWork) -> None:
     work.save, work.held = lambda notebook: saved(notebook)[:5000], True
 
 
-Accident = Callable[[Work], None]
+Accident = Callable[[SampleWork], None]
 ACCIDENTS: dict[str, Accident] = {
     "copied answer cell": copied_answer_cell,
     "file cut off": file_cut_off,

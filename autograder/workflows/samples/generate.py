@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import bundled_workbook
 from autograder.spreadsheet import Cell, csv_bytes
-from autograder.workflows.samples.accidents import ACCIDENTS, Accident, Work
+from autograder.workflows.samples.accidents import ACCIDENTS, Accident, SampleWork
 from autograder.workflows.samples.answers import ANSWERS, DISCUSSION
 
 HOMEWORK, WRITTEN = "07_homework", "discussion"
@@ -48,7 +48,7 @@ def generate(
         if accident == "missing":
             yield Sample(number, accident, {}, False, None, 0)
             continue
-        work = Work(deepcopy(student_copy))
+        work = SampleWork(deepcopy(student_copy))
         for exercise, answers in ANSWERS.items():
             # An accident can be seen to cost nothing only if there were points to lose.
             errs = not accident and rng.random() < _SHARE_WHO_ERR

@@ -48,6 +48,14 @@ def conflicting(edits: list[Signed[E]]) -> list[Signed[E]]:
     return [*{one.edit.value: one for one in edits}.values()][1:]
 
 
+def _unreplaced(edits: list[Signed[Any]], kind: type) -> list[Signed[Any]]:
+    return unreplaced(one for one in edits if type(one.edit) is kind)
+
+
+def _first(edits: list[Signed[Any]]) -> Any:
+    return edits[0].edit if edits else None
+
+
 @dataclass(frozen=True)
 class MarkState:
     """An answer's mark, as the marking page shows and edits it.
@@ -95,12 +103,11 @@ class HandMark:
             if isinstance(one.edit, ExtraCredit) or one.edit.answer.is_same_as(grading, mark):
                 own.append(one)
             elif not one.edit.answer.original or one.edit.answer.original in earlier_originals:
-                earlier.append(one.edit)
+                earlier.append(one)
         self.edits: dict[type, list[Signed[Any]]] = {
-            kind: unreplaced(one for one in own if type(one.edit) is kind)
-            for kind in (HandScore, HandComment, ExtraCredit)
+            kind: _unreplaced(own, kind) for kind in (HandScore, HandComment, ExtraCredit)
         }
-        score, comment, extra = (found[0].edit if found else None for found in self.edits.values())
+        score, comment, extra = map(_first, self.edits.values())
         state = self._state(score, earlier)
         if any(isinstance(one.edit, HandComment) for one in own):
             state = replace(state, comment=comment.text if comment else "")
@@ -132,7 +139,7 @@ class HandMark:
         review = disputed or (state.status == "open" and self.grading.is_doubted(mark))
         return replace(mark, review=review, comment=state.comment)
 
-    def _state(self, given: HandScore | None, earlier: list[HandEdit]) -> MarkState:
+    def _state(self, given: HandScore | None, earlier: list[Signed[Any]]) -> MarkState:
         mark = self.automatic
         if not mark.points:
             return MarkState("auto")
@@ -145,13 +152,21 @@ class HandMark:
             return state
         if given and given.answer.has_verdict(mark):
             return MarkState("auto")
-        for last in [edit for edit in earlier if isinstance(edit, HandScore)][-1:]:
-            total = self._marked(last).total(self.rubric)
-            if last.status == "marked" and total != mark.score:
-                comments = [edit for edit in earlier if isinstance(edit, HandComment)]
-                texts = [c.text for c in comments if c.answer.wording == last.answer.wording]
-                return MarkState("outdated", last.ticks, total, comment="".join(texts[-1:]))
+        if (outdated := self._outdated(earlier)) and outdated.score != mark.score:
+            return outdated
         return MarkState("open" if mark.score is None or self.grading.is_doubted(mark) else "auto")
+
+    def _outdated(self, earlier: list[Signed[Any]]) -> MarkState | None:
+        """The mark of the last earlier answer that a TA dealt with, if it has one."""
+        for last in [one.edit for one in earlier if isinstance(one.edit, HandScore)][-1:]:
+            same = [one for one in earlier if one.edit.answer.wording == last.answer.wording]
+            score, comment = (_first(_unreplaced(same, kind)) for kind in (HandScore, HandComment))
+            if score and score.status == "marked":
+                total = self._marked(score).total(self.rubric)
+                return MarkState(
+                    "outdated", score.ticks, total, comment=comment.text if comment else ""
+                )
+        return None
 
     def _marked(self, given: HandScore) -> MarkState:
         score, points, unseen = given.score, self.automatic.points, list[str]()

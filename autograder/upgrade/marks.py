@@ -201,7 +201,12 @@ class OldMarks:
             return _set(found, state)
         if (found.state.status, found.state.score) == ("outdated", row.manual):
             return [edit for edit in _set(found, state) if isinstance(edit, ExtraCredit)]
-        lost = self._for_a_lost_answer(found.automatic.exercise, replace(state, score=row.manual))
+        exercise = found.automatic.exercise
+        ticked = [
+            ticks for key, (ticks, _) in self._ticks.items() if key[:2] == (student, exercise)
+        ]
+        state = replace(state, ticks=ticked[-1] if ticked else (), score=row.manual)
+        lost = self._for_a_lost_answer(exercise, state)
         return [*_set(found, MarkState(extra=state.extra)), *lost]
 
     def _state(

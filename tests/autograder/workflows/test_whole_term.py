@@ -1,265 +1,153 @@
-"""Whole terms, played at random against a simple model of the right marks.
+"""Whole terms, played at random against a simple model of the right marks."""
 
-Two assignments are handed in on Canvas by two students and by a team of two.
-"""
-
-import io
-import json
-import os
 import sqlite3
-import tempfile
-from collections import Counter
-from contextlib import ExitStack, closing, redirect_stderr, redirect_stdout
-from copy import deepcopy
-from dataclasses import dataclass, field, replace
-from datetime import datetime
-from itertools import count
-from pathlib import Path
+from contextlib import closing
+from datetime import datetime, timedelta
 
-import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
     invariant,
     precondition,
     rule,
     run_state_machine_as_test,
 )
-from nbformat import v4
 
-from autograder.cli import main as command
-from autograder.exercises import lesson_00_start_here as scheme
-from autograder.material.student_copies import make_student_copy
-from autograder.store.facts import RunStarted
-from course_lib.notebook.cells import answer_metadata, check_metadata
+from autograder.marking.view import MarkingView
+from autograder.store.editing import PageEdit
+from autograder.store.shares import open_share
 from tests.autograder.classroom import (
-    NAME,
     RIGHT,
     SUM,
-    contents,
-    killed_at,
     read_rows,
-    small_course,
-    written_cell,
 )
-from tests.autograder.lms_samples import zipped
-from tests.course.catalog import LESSONS, WORKBOOK
-
-WEEKS = ["01_first", "02_second"]
-MEMBERS = {"leeann": ["4101"], "wubo": ["4102"], "teamred": ["4103", "4104"]}
-DOUBTFUL = f"{RIGHT} * 1.3"
-AUTOMATIC = {RIGHT: 1, SUM: 0, DOUBTFUL: 0}
-ROSTER = """\
-Student,ID,SIS Login ID,Section,01_first (11),02_second (12)
-    Points Possible,,,,5,5
-"Lee, Ann",4101,alee,A,,
-"Wu, Bo",4102,bwu,A,,
-"Ng, Cy",4103,cng,A,,
-"Oz, Di",4104,doz,A,,
-"""
-weeks, owners = st.sampled_from(WEEKS), st.sampled_from(list(MEMBERS))
-picks = st.integers(0, 50)
-attempts = st.fixed_dictionaries(
-    {
-        "code": st.sampled_from(list(AUTOMATIC)),
-        "essay": st.sampled_from(["Because.", "On second thoughts."]),
-        "form": st.sampled_from(["notebook", "notebook", "whole folder", "cut off"]),
-    }
+from tests.autograder.marking.markers import Marker
+from tests.autograder.workflows.term_grading import (
+    MEMBERS,
+    WEEKS,
+    GradedTerm,
+    about,
+    attempts,
+    essay_marks,
+    owner_of,
+    owners,
+    picks,
+    weeks,
+)
+from tests.autograder.workflows.term_model import (
+    DOUBTFUL,
+    right_mark,
 )
 
 
-@dataclass(frozen=True)
-class Attempt:
-    order: float
-    code: str
-    essay: str
-    form: str
+class Term(GradedTerm):
+    # ----- What TAs do
 
+    def papers(self, week, course=None):
+        """What a TA sees: each owner's id, code and essay, unless the essay is worth nothing."""
+        view = MarkingView(course or self.course, week)
+        if self.last_run() and "why" in view.parts and view.parts["why"].points:
+            for student, paper in view.papers.items():
+                code = paper.grading.answers["mse"].partition("\n")[2].strip()
+                yield owner_of(paper.result), student, code, paper.grading.answers["why"]
 
-@dataclass
-class Graded:
-    """All that `grade` decides, and so all that `undo` takes back."""
+    def give(self, course, week, student, mark, items):
+        """Mark an essay on the page. Returns the mark, with only the items that could be ticked."""
+        ta = Marker(course, notebook=week)
+        points = ta.view.parts["why"].points
+        if not isinstance(mark, frozenset):
+            ta.mark(student, score=mark * points)
+            return mark
+        if "ours" in mark and (week, "ours") not in items:
+            ta.send(PageEdit("why", None, {"text": "ours", "points": -points / 4}, item="ours"))
+            items[week, "ours"] = -0.25
+        names = [item["text"].split()[0] for item in ta.items.values()]
+        ta.mark(student, *(number for number, name in enumerate(names, 1) if name in mark))
+        return mark & set(names)
 
-    attempts: dict = field(default_factory=dict)  # by week and owner: every one that was given
-    points: dict = field(default_factory=dict)  # by week, of the essay
+    @rule(week=weeks, mark=essay_marks, override=st.sampled_from([0, 0.5]))
+    def mark_on_the_page(self, week, mark, override):
+        for owner, student, code, essay in self.papers(week):
+            if (week, owner, essay) not in self.said.disputed:
+                given = self.give(self.course, week, student, mark, self.said.items)
+                self.said.essays[week, owner, essay] = given
+            if code == DOUBTFUL:
+                Marker(self.course, notebook=week, exercise="mse").mark(student, score=override)
+                self.said.overrides[week, owner, code] = override
 
-    def counting(self, week, owner):
-        readable = [a for a in self.attempts.get((week, owner), ()) if a.form != "cut off"]
-        latest = max(readable, key=lambda attempt: attempt.order, default=None)
-        # Canvas does not say whether an attempt came before an email, so a person must.
-        is_undecided = any(a.form == "emailed" for a in readable) and latest.form != "emailed"
-        return None if is_undecided else latest
+    @rule(week=weeks, share=st.sampled_from([0.125, 0.625]))
+    def mark_through_nbgrader(self, week, share):
+        self.run("report")
+        for owner, student, _, essay in self.papers(week):
+            found = self.said.essay_share(week, owner, essay)
+            if (week, owner, essay) not in self.said.disputed and found != share:
+                self.type_in(week, student, "why", share * self.graded.points[week])
+                self.said.essays[week, owner, essay] = share
 
+    @rule(week=weeks, is_undone=st.booleans())
+    def take_back(self, week, is_undone):
+        for owner, student, code, essay in self.papers(week):
+            for exercise, marks, text in [
+                ("why", self.said.essays, essay),
+                ("mse", self.said.overrides, code),
+            ]:
+                if (week, owner, text) in marks.keys() - self.said.disputed.keys():
+                    ta = Marker(self.course, notebook=week, exercise=exercise)
+                    change = ta.mark(student, status="open")
+                    ta.undo(change) if is_undone else marks.pop((week, owner, text))
+                    self.seen["take back"] += 1
 
-class Term(RuleBasedStateMachine):
-    seen = Counter()
+    @rule(week=weeks, pick=picks, share=st.sampled_from([None, 0.125, 0.75, -0.5]))
+    def edit_the_rubric(self, week, pick, share):
+        ta = Marker(self.course, notebook=week)
+        if any(self.papers(week)) and (items := list(ta.items.values())):
+            name, number = items[pick % len(items)]["text"].split()[0], pick % len(items) + 1
+            if name != "ours" or not self.share:
+                points = {} if share is None else {"points": share * self.graded.points[week]}
+                ta.set_item(number, **points)
+                self.said.items[week, name] = share
+                self.seen["rubric edit"] += 1
 
-    def __init__(self):
-        super().__init__()
-        self.stack, self.numbers = ExitStack(), count(9001)
-        self.folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
-        self.course = self.stack.enter_context(small_course(self.folder)).course
-        patch = self.stack.enter_context(pytest.MonkeyPatch.context())
-        lessons = {w: replace(LESSONS[NAME], name=w, master=self.folder / w) for w in WEEKS}
-        patch.setattr(command, "find_workbook", lambda _: replace(WORKBOOK, lessons=lessons))
-        patch.setattr(scheme, "ITEMS", [replace(scheme.ITEMS[0], plausible=(0, 1e9))])
-        (self.folder / "roster.csv").write_text(ROSTER, encoding="utf-8")
-        (self.folder / "groups.csv").write_bytes(b"Student,Group\ncng,Team Red\ndoz,Team Red\n")
-        self.points, self.lms, self.downloads = {}, {week: {} for week in WEEKS}, []
-        self.graded, self.earlier = Graded(), []
-        self.shares, self.overrides = {}, {}  # by week, owner and the text that was marked
-        for week in WEEKS:
-            self.change_points(week, 4)
+    @precondition(lambda self: self.share is None)
+    @rule(week=weeks, mark=essay_marks, also_here=st.none() | essay_marks)
+    def deal_a_share(self, week, mark, also_here):
+        """The TA marks at once, and sends the file back whenever."""
+        self.take_back(week, False)
+        if not self.graded.points.get(week) or self.run("mark", "--notebook", week, "--split", "b"):
+            return
+        path = (self.course.folder / f"shares/{week}-b.share").replace(self.folder / "b.share")
+        marks, items = {}, dict(self.said.items)
+        with open_share(path) as (_, inside):
+            for owner, student, _, essay in self.papers(week, inside):
+                if (week, owner, essay) not in self.said.disputed:
+                    marks[week, owner, essay] = self.give(inside, week, student, mark, items)
+        self.share = path, marks, {key: items[key] for key in items.keys() - self.said.items.keys()}
+        if also_here is not None:
+            self.mark_on_the_page(week, also_here, 0)
 
-    def teardown(self):
-        self.stack.close()
+    @precondition(lambda self: self.share and self.graded.points)
+    @rule(twice=st.booleans())
+    def merge_the_share(self, twice):
+        (path, marks, items), self.share = self.share, None
+        assert self.run("mark", "--merge", *[path] * (1 + twice)) == 0, self.printed.getvalue()
+        self.said.items |= items
+        for answer, theirs in marks.items():
+            if self.said.essays.setdefault(answer, theirs) != theirs:
+                self.said.disputed[answer] = theirs
+        self.seen["merge"] += 1
 
-    def run(self, *words):
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as self.said:
-            return command.main([*map(str, words), "--course", str(self.course.folder)])
-
-    def work(self, week, attempt):
-        notebook = make_student_copy(self.folder / week)
-        notebook.cells[-3].source = f"def mse(y, predictions):\n    {attempt.code}"
-        notebook.cells[-1].source = attempt.essay
-        notebook.cells.insert(1, v4.new_code_cell(f"# saved at {attempt.order}", id="saved"))
-        return json.dumps(notebook).encode()
-
-    def right_mark(self, week, owner, graded=None):
-        """The mark, or None if there must be none. Also whether the TA may be asked first."""
-        graded = graded or self.graded
-        if (attempt := graded.counting(week, owner)) is None:
-            return None, False
-        share = self.shares.get((week, owner, attempt.essay)) if graded.points[week] else 0
-        override = self.overrides.get((week, owner, attempt.code))
-        if share is None or (attempt.code == DOUBTFUL and override is None):
-            return None, False
-        code = AUTOMATIC[attempt.code] if override is None else override
-        was_overridden = any(key[:2] == (week, owner) for key in self.overrides)
-        return code + share * graded.points[week], was_overridden and override is None
-
-    def marks_now(self, week):
-        results = self.course.record_of(week).results() if self.last_run() else []
-        return {r.student.id.partition("_")[0]: r for r in results if r.status != "missing"}
-
-    @initialize(first=st.lists(attempts, min_size=6, max_size=6))
-    def everyone_hands_in(self, first):
-        for week in WEEKS:
-            for owner in MEMBERS:
-                self.hand_in(week, owner, first.pop(), 0)
-        self.grade(2, True, None, False)
-        self.mark_by_hand(WEEKS[0], 0.75, 0.5)
-
-    @rule(week=weeks, owner=owners, attempt=attempts, member=picks)
-    def resubmit_and_grade(self, week, owner, attempt, member):
-        self.hand_in(week, owner, attempt, member)
-        self.grade(len(self.downloads) - 1, False, None, False)
-
-    @rule(week=weeks, owner=owners, attempt=attempts, member=picks)
-    def hand_in(self, week, owner, attempt, member):
-        attempt = Attempt(next(self.numbers), **attempt)
-        content, ending = self.work(week, attempt), "ipynb"
-        if attempt.form == "cut off":
-            content = content[:300]
-        elif attempt.form == "whole folder":
-            [other] = set(WEEKS) - {week}
-            practice = self.work(other, replace(attempt, code="return 7", essay="Practice."))
-            content, ending = zipped({f"{week}.ipynb": content, f"{other}.ipynb": practice}), "zip"
-        user = MEMBERS[owner][member % len(MEMBERS[owner])]
-        self.lms[week][owner] = attempt, f"{owner}_{user}_{attempt.order}_{week}.{ending}", content
-        path = self.folder / f"{attempt.order}.zip"
-        path.write_bytes(zipped({name: file for _, name, file in self.lms[week].values()}))
-        self.downloads.append((path, week, {who: own[0] for who, own in self.lms[week].items()}))
-
-    @precondition(lambda self: self.course.exists)
-    @rule(week=weeks, code=st.sampled_from([RIGHT, SUM]), essay=st.just("Because."))
-    def email_a_correction(self, week, code, essay):
-        if given := self.graded.attempts.get((week, "leeann")):
-            order = max(attempt.order for attempt in given) + next(self.numbers) / 1e6
-            attempt, path = Attempt(order, code, essay, "emailed"), self.folder / "alee.ipynb"
-            path.write_bytes(self.work(week, attempt))
-            os.utime(path, (datetime(2026, 10, 1).timestamp(),) * 2)  # the day of every zip
-            self.take(path, week, {"leeann": attempt}, ["--notebook", week], None, False)
-
-    @rule(
-        week=weeks, owner=owners, attempt=attempts, kill=st.integers(0, 25), give_up=st.booleans()
-    )
-    def resubmit_and_be_killed(self, week, owner, attempt, kill, give_up):
-        self.hand_in(week, owner, attempt, 0)
-        self.grade(len(self.downloads) - 1, True, kill, give_up)
-
-    @rule(pick=picks, named=st.booleans(), kill=st.none() | picks, give_up=st.booleans())
-    def grade(self, pick, named, kill, give_up):
-        path, week, held = self.downloads[pick % len(self.downloads)]
-        options = ["--roster", self.folder / "roster.csv"]
-        if not named and 2 * sum(one.form == "whole folder" for one in held.values()) >= len(held):
-            self.be_refused(path, *options)
-            named = True
-        self.take(path, week, held, options + ["--notebook", week] * named, kill, give_up)
-
-    @rule(week=weeks, attempt=attempts)
-    def two_zip_their_whole_folders(self, week, attempt):
-        for owner in ("leeann", "wubo"):
-            self.hand_in(week, owner, attempt | {"form": "whole folder"}, 0)
-        self.be_refused(self.downloads[-1][0])
-
-    def be_refused(self, *words):
-        before = contents(self.course.folder)
-        assert self.run("grade", *words) == 1
-        assert "--notebook" in self.said.getvalue()
-        assert contents(self.course.folder) == before
-        self.seen["refusal"] += 1
-
-    def last_run(self):
-        exists = (self.course.backup / "record.db").exists()
-        return [fact.change for fact in exists and self.course.record.of_kind(RunStarted) or []][
-            -1:
-        ]
-
-    def take(self, path, week, held, options, kill, give_up):
-        after, steps = deepcopy(self.graded), self.last_run()
-        after.points[week] = self.points[week]
-        for owner, attempt in held.items():
-            after.attempts.setdefault((week, owner), set()).add(attempt)
-        if kill is not None:
-            with killed_at(kill):
-                was_killed = self.run("grade", path, *options) == 130
-            self.seen["kill"] += was_killed
-            for owner, result in self.marks_now(week).items():
-                either = [self.right_mark(week, owner, one)[0] for one in (self.graded, after)]
-                assert not result.is_final or result.score in either
-            if give_up and self.last_run() != steps:
-                assert self.run("undo") == 0
-                return
-        assert self.run("grade", path, *options) == 0, self.said.getvalue()
-        if self.last_run() != steps:
-            self.earlier.append(self.graded)
-        else:  # an older attempt, which no later download could make count
-            assert all(after.counting(week, who) == self.graded.counting(week, who) for who in held)
-        self.graded = after
-
-    @precondition(lambda self: self.earlier)
-    @rule(kill=st.none() | st.integers(0, 12))
-    def undo(self, kill):
-        with killed_at(1000 if kill is None else kill):
-            status = self.run("undo")
-        assert status == 0 or self.run("undo") == 0
-        self.graded = self.earlier.pop()
-        self.seen["undo"] += 1
-
-    @rule(week=weeks, share=st.sampled_from([0, 0.25, 0.75, 1]), settle=st.sampled_from([0, 0.5]))
-    def mark_by_hand(self, week, share, settle):
-        for owner, result in self.marks_now(week).items():
-            if (attempt := self.graded.counting(week, owner)) is None:
-                continue
-            if points := self.graded.points[week]:
-                self.type_in(week, result.student.id, "why", share * points)
-                self.shares[week, owner, attempt.essay] = share
-            if "mse" in result.awaiting_review + result.awaiting_marks:
-                self.type_in(week, result.student.id, "mse_check", settle)
-                self.overrides[week, owner, attempt.code] = settle
+    @precondition(lambda self: self.said.disputed)
+    @rule(take=st.booleans())
+    def settle_conflicts(self, take):
+        for week in self.graded.points:
+            ta = Marker(self.course, notebook=week)
+            while conflicts := ta.conflicts:
+                paper = ta.view.papers[conflicts[0].other.fact.student]
+                answer = week, owner_of(paper.result), paper.grading.answers["why"]
+                ta.settle(take)
+                theirs = self.said.disputed.pop(answer)
+                self.said.essays |= {answer: theirs} if take else {}
+                self.seen["conflict"] += 1
 
     def type_in(self, week, student, cell, score):
         with closing(sqlite3.connect(self.course.gradebook_file)) as db, db:
@@ -275,48 +163,72 @@ class Term(RuleBasedStateMachine):
             assert changed.rowcount == 1
         assert self.run("report") == 0
 
-    @rule(week=weeks, points=st.sampled_from([0, 2, 4, 8]))
-    def change_points(self, week, points):
-        cells = [v4.new_markdown_cell(f"Paragraph {n} of the lesson {week}, " * 2) for n in "abc"]
-        answer = "def mse(y, predictions):\n    ### BEGIN SOLUTION\n    ### END SOLUTION"
-        cells.append(v4.new_code_cell(answer, metadata=answer_metadata("mse")))
-        cells.append(v4.new_code_cell('check("mse", mse)', metadata=check_metadata("mse", 1)))
-        cells.append(written_cell("why", points))
-        for number, cell in enumerate(cells):
-            cell.id = f"cell-{number}"
-        (self.folder / week).write_text(json.dumps(v4.new_notebook(cells=cells)), encoding="utf-8")
-        self.points[week] = points
+    # ----- Accidents, and the way out to the LMS
 
     @precondition(lambda self: self.graded.points)
-    @rule(pick=picks)
-    def lose_the_gradebook(self, pick):
-        self.course.gradebook_file.unlink()
-        self.grade(pick, True, None, False)
+    @rule(file=st.sampled_from(["gradebook.db", "record.db", "backup/record.db"]), kept=picks)
+    def lose_a_file(self, file, kept):
+        path = self.course.folder / file
+        path.write_bytes(path.read_bytes()[: kept * 500]) if kept else path.unlink()
+        assert self.run("report") == 0, self.printed.getvalue()
+        self.seen["loss"] += 1
+
+    @rule(week=weeks, owner=owners, attempt=attempts, mark=essay_marks)
+    def hand_in_late(self, week, owner, attempt, mark):
+        self.past_due.add(week)
+        self.resubmit_and_grade(week, owner, attempt | {"form": "notebook"}, 0)
+        self.mark_on_the_page(week, mark, 0)
+        self.export(sorted(self.graded.points).index(week), "penalty")
 
     @precondition(lambda self: self.graded.points)
-    @rule(pick=picks)
-    def export(self, pick):
+    @rule(pick=picks, lateness=st.sampled_from(["as before", "penalty", "forget"]))
+    def export(self, pick, lateness):
         week = sorted(self.graded.points)[pick % len(self.graded.points)]
-        options = ["--notebook", week, "--groups", self.folder / "groups.csv", "--no-scale"]
-        assert self.run("export", *options) == 0, self.said.getvalue()
+        options = ["--notebook", week]
+        if week not in self.exported:
+            options += ["--groups", self.folder / "groups.csv", "--no-scale"]
+            self.exported.add(week)
+        if lateness == "penalty":
+            options += ["--due", "2026-10-01", "--penalty", "50%", "--times", self.times(week)]
+        elif lateness == "forget":
+            options += ["--forget", "due"]
+            self.said.timed.pop(week, None)
+        assert self.run("export", *options) == 0, self.printed.getvalue()
         rows = read_rows(self.course.folder / "export" / f"{week}.csv", key="ID")
+        term = read_rows(self.course.scores_file("term"), key="name")
         for owner, users in MEMBERS.items():
-            right, may_ask = self.right_mark(week, owner)
             for user in users:
                 cell = rows.get(user, {}).get(f"{week} ({11 + WEEKS.index(week)})")
-                assert (float(cell) if cell else None) in ({right, None} if may_ask else {right})
+                self.require_right(week, owner, float(cell) if cell else None)
+                assert not cell or term[rows[user]["Student"]][week] == cell
                 self.seen["exported" if len(users) == 1 else "exported to a team"] += bool(cell)
+        finals = self.course.record_of(week).finals()
+        self.seen["earlier attempt"] += any(f.which_attempt and not f.days_late for f in finals)
+
+    def times(self, week):
+        """A table with the time of each latest attempt that was late."""
+        timed, lines = self.said.timed.setdefault(week, set()), ["Student,Submitted"]
+        for result in self.course.record_of(week).results():
+            for last in self.graded.running(week, owner_of(result))[-1:]:
+                if last.late and result.status != "missing":
+                    when = datetime(2026, 10, 2) + timedelta(minutes=last.order - 9000)
+                    lines.append(f"{result.student.id},{when}")
+                    timed.add(last.order)
+        (self.folder / "times.csv").write_text("\n".join(lines), encoding="utf-8")
+        return self.folder / "times.csv"
+
+    def require_right(self, week, owner, mark):
+        right = right_mark(self.graded, self.said, week, owner)
+        may_wait = mark is None and self.said.may_ask(week, owner, self.graded)
+        assert may_wait or about(mark, right), (week, owner, mark, right)
 
     @invariant()
     def every_mark_is_right(self):
         for week in WEEKS:
-            results = self.marks_now(week)
-            assert results.keys() == {who for at, who in self.graded.attempts if at == week}
-            for owner, result in results.items():
-                right, may_ask = self.right_mark(week, owner)
-                final = result.score if result.is_final else None
-                assert final == right or (may_ask and final is None), (week, owner, result)
-                assert result.max_score == 1 + self.graded.points[week]
+            marks = self.marks_now(week)
+            assert marks.keys() == {who for at, who in self.graded.attempts if at == week}
+            for owner, mark in marks.items():
+                self.require_right(week, owner, mark)
 
 
 def test_a_whole_term_has_no_wrong_mark_and_no_lost_one(pytestconfig):
@@ -327,4 +239,40 @@ def test_a_whole_term_has_no_wrong_mark_and_no_lost_one(pytestconfig):
         phases=[Phase.generate],  # shrinking a term takes minutes
     )
     run_state_machine_as_test(Term, settings=terms)
-    assert (+Term.seen).keys() == {"refusal", "kill", "undo", "exported", "exported to a team"}
+    assert Term.seen["exported"] and Term.seen["kill"]
+
+
+def test_one_term_in_which_everything_happens():
+    """The same rules in a fixed order, so that none is left to chance."""
+    week, ticks = WEEKS[0], frozenset(["cause", "units"])
+    work = {"code": RIGHT, "essay": "Because.", "form": "notebook"}
+    Term.seen.clear()
+    term = Term()
+    steps = [
+        (term.everyone_hands_in, [work | {"code": SUM}] * 5 + [work | {"code": DOUBTFUL}]),
+        (term.deal_a_share, week, ticks, 0.25),
+        (term.change_points, week, 8),
+        (term.lose_a_file, "record.db", 0),
+        (term.merge_the_share, True),
+        (term.settle_conflicts, True),
+        (term.edit_the_rubric, week, 0, 0.75),
+        (term.change_points, week, 0),
+        (term.undo, 1),
+        (term.change_points, week, 2),
+        (term.edit_the_questions, week, 0.5),
+        (term.hand_in_late, week, "wubo", work, ticks),
+        (term.resubmit_and_be_killed, week, "wubo", work | {"essay": "No."}, 3, False),
+        (term.mark_through_nbgrader, week, 0.625),
+        (term.two_zip_their_whole_folders, WEEKS[1], work),
+        (term.export, 0, "forget"),
+    ]
+    try:
+        for step, *arguments in steps:
+            step(*arguments)
+            term.every_mark_is_right()
+    finally:
+        term.teardown()
+    assert (+Term.seen).keys() == {
+        *("refusal", "kill", "undo", "loss", "take back", "rubric edit", "merge", "conflict"),
+        *("exported", "exported to a team", "earlier attempt"),
+    }

@@ -24,6 +24,6 @@ from .stats.validation.bootstrap import bootstrap_errors as bootstrap_errors
 from .stats.validation.choosing import corrected_t_test as corrected_t_test
 from .stats.validation.choosing import one_standard_error as one_standard_error
 from .stats.validation.cross_validation import cross_validate_models as cross_validate_models
-from .student.definitions import glossary as glossary
 from .student.hand_in import ready_to_hand_in as ready_to_hand_in
 from .student.progress import progress as progress
+from .student.terms import glossary as glossary

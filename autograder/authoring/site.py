@@ -20,7 +20,7 @@ from autograder.material.workbook import ENGINE_FILES, Workbook
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
 from course_lib.notebook.cells import BEGIN_HIDDEN, grade_id
-from course_lib.student.definitions import Term, terms
+from course_lib.student.terms import Term, terms
 
 _LINK = re.compile(r"\[([^\]]*)\]\(([\w-]+)\.ipynb[^)]*\)")
 _NEEDS = ("jupyter_server_mathjax", "myst_nb", "sphinx_book_theme")

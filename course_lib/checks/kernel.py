@@ -22,7 +22,7 @@ from course_lib.checks.cards.card import notice
 from course_lib.checks.libraries.changes import LibraryChange, is_older
 from course_lib.checks.libraries.noticing import noticing
 from course_lib.checks.libraries.removed import GRADER_VERSIONS
-from course_lib.checks.own_notebook import own_notebook
+from course_lib.checks.own_notebook import SavedNotebook, own_file
 from course_lib.checks.time_limit import CellLimit
 from course_lib.checks.watchdog import Overrun
 
@@ -197,7 +197,7 @@ def setup_advice(wanted: str = "check") -> str:
     """
     if not hasattr(builtins, "check") or "check" in namespace():
         return ""
-    notebook = own_notebook()
+    notebook = SavedNotebook.read(own_file())
     if notebook and not notebook.lesson:
         return ""
     restore = (

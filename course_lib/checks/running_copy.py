@@ -1,14 +1,11 @@
 """The key of a question as the running notebook asks it, which may be older than the library."""
 
-import json
-import os
 import re
 import traceback
-from contextlib import suppress
-from pathlib import Path
 
-from course_lib.checks import kernel, progress_log
+from course_lib.checks import progress_log
 from course_lib.checks.keys import Key
+from course_lib.checks.own_notebook import own_file, saved_cells
 from course_lib.checks.revisions import Revision, history_of, possible_revisions, stated_numbers
 from course_lib.files import cell_digest
 
@@ -43,11 +40,9 @@ def earlier_revision(current: Key, number: int | None = None) -> Revision | None
 
 def _saved_sources(key: Key) -> list[str]:
     """The cells of the student's saved notebook that has this check, if there is one."""
-    named = kernel.namespace().get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
     here, usual = progress_log.LOG.parent, f"{key.notebook}.ipynb"
-    for path in (here / Path(named).name, here / usual, here / "my-workbook" / usual):
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            sources = ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
-            if key.id in stated_numbers(sources):
-                return sources
+    for path in (here / own_file().name, here / usual, here / "my-workbook" / usual):
+        sources = [cell["source"] for cell in saved_cells(path) or ()]
+        if key.id in stated_numbers(sources):
+            return sources
     return []

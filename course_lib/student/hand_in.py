@@ -21,6 +21,7 @@ from course_lib.checks.cards.card import (
 from course_lib.checks.feedback import NoSuchName, judged, obstacle_to, record
 from course_lib.checks.key_files import practice_keys, scored
 from course_lib.checks.outline import Outline, outlines
+from course_lib.checks.own_notebook import saved_cells
 from course_lib.checks.running_copy import key_as_asked
 from course_lib.errors import WorkbookError
 from course_lib.locations import LIBRARY
@@ -28,8 +29,8 @@ from course_lib.student.cli import skip_address_checks
 from course_lib.student.course_order import copies_folder
 from course_lib.student.outlining import notebooks_called, title_of, write_missing_outlines
 from course_lib.student.readiness import Readiness
-from course_lib.student.saved import saved_cells, written_answers_in
 from course_lib.student.saving import saved_file
+from course_lib.student.written_text import written_answers_in
 
 FRESH_SECONDS = 20  # a file that is older may lack what was typed into a text cell
 _UNSAVED = (

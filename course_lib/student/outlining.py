@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from course_lib.checks.outline import OUTLINE, Entry, Kind, Outline
+from course_lib.checks.own_notebook import saved_cells
 from course_lib.files import write_atomic
 from course_lib.locations import RELEASE_KEYS, STUDENT_COPIES
 from course_lib.notebook.cells import (
@@ -17,7 +18,6 @@ from course_lib.notebook.cells import (
     is_prediction,
     is_question,
 )
-from course_lib.student.saved import saved_cells
 
 _FENCED = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 _HEADING = re.compile(r"^(#{1,4}) +(.+?) *$", re.MULTILINE)

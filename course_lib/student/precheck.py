@@ -21,7 +21,7 @@ from course_lib.runner.probes import probes_for, public_verdict
 from course_lib.runner.stages import run_notebook
 from course_lib.student.as_asked import as_asked, differences
 from course_lib.student.readiness import Readiness
-from course_lib.student.saved import written_answers
+from course_lib.student.written_text import written_answers
 
 # Such a path works in this run, on the student's own computer, so it has to be found by its look.
 _PERSONAL_PATH = re.compile(r"""^[^#\n]*?["']((?:~|[A-Za-z]:|/[\w .-]+)[/\\][^"'\n]+)["']""", re.M)

@@ -10,10 +10,11 @@ from course_lib.checks import progress_log
 from course_lib.checks.cards.card import EDGES, SIGNS, Card, link, small
 from course_lib.checks.feedback import NoSuchName
 from course_lib.checks.outline import Entry, Outline, outlines
+from course_lib.checks.own_notebook import saved_cells
 from course_lib.locations import LIBRARY
 from course_lib.student.course_order import in_course_order
 from course_lib.student.outlining import notebooks_called, title_of, write_missing_outlines
-from course_lib.student.saved import saved_cells, written_answers_in
+from course_lib.student.written_text import written_answers_in
 
 _DONE = ("correct", "answered")
 _NEXT = re.compile(r"^\*\*Next:\*\*[^\[]*\[[^\]]*\]\(([\w-]+)\.ipynb", re.MULTILINE)

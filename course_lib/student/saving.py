@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from course_lib.checks import kernel, progress_log
+from course_lib.checks.own_notebook import own_file
 from course_lib.student.course_order import COPIES_VARIABLE
 
 SAVE_SECONDS = 4  # to wait for a save that has been asked for
@@ -14,7 +15,7 @@ SAVE_SECONDS = 4  # to wait for a save that has been asked for
 _PRESS_SAVE = """
 const isMac = navigator.platform.startsWith("Mac");
 const keys = {key: "s", code: "KeyS", keyCode: 83, ctrlKey: !isMac, metaKey: isMac};
-element.dispatchEvent?.(new KeyboardEvent("keydown", {...keys, bubbles: true, cancelable: true}));
+document.body.dispatchEvent(new KeyboardEvent("keydown", {...keys, bubbles: true}));
 """
 
 
@@ -25,8 +26,7 @@ def saved_file(notebook: str, asked: float, *, has_essays: bool) -> Path | None:
     """
     if "google.colab" in sys.modules:  # a file on its machine is not the notebook
         return None
-    named = kernel.namespace().get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", "")
-    session = Path(named)
+    session = own_file()
     is_saving = COPIES_VARIABLE in os.environ  # under `workbook start`, running the cell saves
     since = asked - 2  # which may be over before the cell starts
     if has_essays and not is_saving and kernel.is_live() and "JPY_SESSION_NAME" in os.environ:

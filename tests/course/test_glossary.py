@@ -4,7 +4,7 @@ from urllib.parse import unquote
 import pytest
 
 from course_lib import glossary
-from course_lib.student.definitions import PAGE, terms
+from course_lib.student.terms import PAGE, terms
 from tests.course.catalog import master
 
 

@@ -24,6 +24,12 @@ EDGES = {
 }
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _LINK = "color:var(--jp-content-link-color,#3d8fd1)"
+# A plain JupyterLab does not decode a link's fragment, and so misses a heading such as "R²".
+_JUMP = (
+    "const id = CSS.escape(decodeURIComponent(this.hash.slice(1)));"
+    "const it = this.closest('.jp-Notebook')?.querySelector(`[data-jupyter-id=${id}]`);"
+    "it?.scrollIntoView(); return !it"
+)
 # Plain words, so that the message also reads well on a feedback page, where no link would work.
 _SECTION = re.compile(r"&quot;((?:(?!&quot;)[^<\n])+)&quot; in ([\w-]+)\.ipynb")
 
@@ -134,7 +140,8 @@ def link(text: str, heading: str = "", notebook: str = "") -> str:
     is_absent = notebook and not (progress_log.LOG.parent / f"{notebook}.ipynb").is_file()
     if not in_batch() and (is_absent or "google.colab" in sys.modules):
         return words
-    return f'<a href="{escape(address)}" style="{_LINK}">{words}</a>' if address else words
+    jump = "" if notebook or "%" not in fragment or in_batch() else f' onclick="{_JUMP}"'
+    return f'<a href="{escape(address)}" style="{_LINK}"{jump}>{words}</a>' if address else words
 
 
 def notice(heading: str, message: str, end: str = "") -> Card:

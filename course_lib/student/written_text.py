@@ -1,20 +1,11 @@
-"""A quick look at a saved notebook, without the wait for nbformat to import."""
+"""The written answers in a saved notebook."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from course_lib.checks.own_notebook import saved_cells
 from course_lib.checks.stubs import TEXT_STUB
 from course_lib.notebook.cells import Cell, grade_id
-
-
-def saved_cells(path: Path) -> list[Cell] | None:
-    """None if there is no such notebook to read."""
-    try:
-        cells = json.loads(path.read_bytes())["cells"]
-        return [{"metadata": {}, **cell, "source": "".join(cell["source"])} for cell in cells]
-    except (OSError, ValueError, LookupError, TypeError):
-        return None
 
 
 def written_answers_in(path: Path) -> dict[str, str] | None:

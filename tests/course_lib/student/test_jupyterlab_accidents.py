@@ -123,8 +123,7 @@ def test_a_plain_jupyterlab_saves_an_essay_before_it_is_called_ready(page, tmp_p
     command += [f"--LabApp.default_url=/lab/tree/{path.name}"]
     with student.starts(page, command) as lab:
         lab.notebook.locator("p", has_text="A draft.").dblclick()
-        page.keyboard.press("ControlOrMeta+a")
-        page.keyboard.insert_text("My last word.")
+        lab.notebook.locator(".cm-content", has_text="A draft.").fill("My last word.")
         page.get_by_role("menuitem", name="Run", exact=True).click()
         page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
         expect(lab.output("ready_to_hand_in(")).to_contain_text("Not ready")

@@ -1,6 +1,6 @@
-"""The tutor: where a wrong answer goes wrong, and how, from the student's own code."""
+"""The tutor: what runs of a student's own code show about where it goes wrong."""
 
-from course_lib.tutor.tutor import diagnose_answer
+from course_lib.tutor.diagnosis import diagnose_answer
 from course_lib.tutor.worked import small_case, worked_case
 
 __all__ = ["diagnose_answer", "small_case", "worked_case"]

@@ -1,30 +1,31 @@
 """What a key says is right, in a form that is quick to compare with one call's values."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Outcome
-from course_lib.checks.kinds.function import FunctionKey as Key
+from course_lib.checks.kinds.function import FunctionKey
 from course_lib.checks.kinds.plot import FIGURE_TOLERANCE
+from course_lib.checks.kinds.referee import RefereeKey
 from course_lib.checks.labels import in_order
 from course_lib.checks.matching import WrongForm, agree, agree_when_rounded, pair_up
 from course_lib.checks.plots.drawings import Drawing, Wanted, boxes_used
 from course_lib.checks.results import parts_of, plain
 from course_lib.checks.verdicts import Verdict
-from course_lib.tutor.flat import Flat, Seen, close, flat, is_fit
+from course_lib.tutor.flat import SCALARS, Flat, NotedValues, close, flat, is_fit, is_transformed
 
 HEIGHTS = "the heights"
 ORDINALS = ("first", "second", "third", "fourth")
 
 
 @dataclass(frozen=True, eq=False)
-class Stage:
+class ExpectedStep:
     """A value on the way to the right result: a scheme's step, or a part of the result."""
 
     name: str
@@ -44,47 +45,53 @@ class Stage:
     def _nonzero(self) -> list[Flat | None]:
         return [forms[0][forms[0] != 0] if self.is_continuous else None for forms in self.forms]
 
-    def is_among(self, seen: Seen, call: int, tolerance: float, *, turned: bool) -> bool:
+    def is_among(self, noted: NotedValues, call: int, tolerance: float, *, turned: bool) -> bool:
         """Whether an expression had this value throughout, or ran through it in a loop."""
-        last, forms = seen.last, self.forms[call]
+        last, forms = noted.last, self.forms[call]
         if last is None:
             return False
-        if len(seen.values) > 1 and last.size < forms[0].size:
-            whole = seen.whole
+        if len(noted.values) > 1 and last.size < forms[0].size:
+            whole = noted.whole
             if whole is not None and forms[0].size > 20:  # a helper may go on to other data
                 whole = whole[: forms[0].size]
             return any(close(whole, form, tolerance) for form in forms)
         if last.size != forms[0].size:  # rows of zero weight may as well be left out
             return 3 < last.size < forms[0].size and close(last, self._nonzero[call], tolerance)
-        if is_fit(seen.values[-1]):  # a model's terms may come in any order
-            return len(seen.values) == 1 and close(np.sort(last), np.sort(forms[0]), tolerance)
+        if is_fit(noted.values[-1]):  # a model's terms may come in any order
+            return len(noted.values) == 1 and close(np.sort(last), np.sort(forms[0]), tolerance)
         forms = forms if turned else forms[:1]
-        return any(close(last, f, tolerance) and close(seen.first, f, tolerance) for f in forms)
+        return any(close(last, f, tolerance) and close(noted.first, f, tolerance) for f in forms)
 
 
 class Expected:
-    def __init__(self, key: Key) -> None:
-        self.key = key
+    """All that the tutor reads from a key."""
+
+    def __init__(self, key: FunctionKey) -> None:
+        self.key, self.is_plot = key, key.DRAWS
         self.right = key.outcomes[0].variants[0]
         self.tolerance = max(key.tolerance, 1e-6)
-        outputs = (_drawn if key.DRAWS else _parts)(self.right)
-        stages = [_stage(step.name, step.values) for step in key.steps]
-        stages += [_stage(*entry) for entry in _interval(key, self.right)]
-        stages += [_stage(*entry, is_output=True) for entry in outputs]
-        self.stages = [replace(s, is_choice=_is_choice(s, key)) for s in stages if s]
-        if key.DRAWS and self.right[0]["points"] and not self.right[0]["histograms"]:
-            _allow_left_to_right(*self.stages[-2:])
+        outputs = (_drawn if self.is_plot else _parts)(self.right)
+        steps = [_step(step.name, step.values) for step in key.steps]
+        steps += [_step(*entry) for entry in _interval(key, self.right)]
+        steps += [_step(*entry, is_output=True) for entry in outputs]
+        self.steps = [replace(s, is_choice=_is_choice(s, key)) for s in steps if s]
+        if self.is_plot and self.right[0]["points"] and not self.right[0]["histograms"]:
+            _allow_left_to_right(*self.steps[-2:])
+        self.arguments = [decode(call) for call in key.calls]
+        self.order = sorted(range(len(key.calls)), key=lambda call: len(str(key.calls[call])))
+        self.advice = " ".join([*key.hints, key.otherwise, *(step.name for step in key.steps)])
+        self.report = key.report if isinstance(key, RefereeKey) else {}
         self._known = [
             [(o, v[call], _sorted(v[call])) for o in key.outcomes for v in o.variants]
             for call in range(len(key.calls))
         ]
-        whole = None if key.DRAWS else _stage("", self.right)
-        self.is_continuous = key.DRAWS or bool(whole and whole.is_continuous)
+        whole = None if self.is_plot else _step("", self.right)
+        self.is_continuous = self.is_plot or bool(whole and whole.is_continuous)
 
     def outcome_on(self, call: int, result: Any) -> Outcome | None:
         """The first outcome that one call's result agrees with."""
         known = self._known[call]
-        if self.key.DRAWS:
+        if self.is_plot:
             drawing, tolerance = Drawing(**result), max(self.tolerance, FIGURE_TOLERANCE)
             shown = (o for o, v, _ in known if _shows(drawing, Wanted(**v), tolerance))
             return next(shown, None)
@@ -96,34 +103,34 @@ class Expected:
                     return outcome
         return None
 
-    def is_akin(self, call: int, result: Any) -> bool:
-        """Whether one simple step, such as a root or a sign, would make a result right."""
-        found, right = flat(result), flat(self.right[call])
-        if not self.is_continuous or found is None or right is None or found.size != right.size:
-            return False
-        steps = (-right, right**2, np.sqrt(right), 1 / right, 1 - right, 2 * right, right / 2)
-        others = (*steps, np.log(right), np.exp(right), right[::-1])
-        return any(close(found, other) for other in others) and not close(found, right)
-
-    def distance(self, results: list[Any]) -> float:
-        total = 0.0
-        for found, right in zip(map(flat, results), map(flat, self.right), strict=True):
-            if found is None or right is None or found.size != right.size:
-                return math.inf
-            total += np.nan_to_num(np.abs(found - right) / (np.abs(right) + 1e-3), nan=1e9).sum()
-        return total
+    def is_nearly_right(self, call: int, result: Any) -> bool:
+        """Whether one operation, such as a root or a change of sign, would make a result right."""
+        return self.is_continuous and is_transformed(flat(result), flat(self.right[call]))
 
     def verdict(self, results: list[Any]) -> Verdict:
-        return self.key.judge(Attempt(results if self.key.DRAWS else [*map(plain, results)]))
+        return self.key.judge(Attempt(results if self.is_plot else [*map(plain, results)]))
 
 
-def is_usable(key: Any) -> bool:
-    """Whether a key holds calls of a function with their right results."""
-    return isinstance(key, Key) and key.IS_TUTORED and not key.is_form_only
+class StepGiver:
+    """Gives a step's right value in place of the student's, piece by piece within a loop."""
 
+    def __init__(self, steps: list[ExpectedStep], call: int) -> None:
+        self._steps, self._call, self._given = steps, call, dict[int, int]()
 
-def smallest_first(key: Key) -> list[int]:
-    return sorted(range(len(key.calls)), key=lambda call: len(str(key.calls[call])))
+    def __call__(self, number: int, form: int, own: Any) -> Any:
+        numbers, mine = self._steps[number].forms[self._call][form], flat(own)
+        start = self._given.get(number, 0) % numbers.size
+        if mine is None or start + mine.size > numbers.size:
+            return numbers.copy()
+        self._given[number] = start + mine.size
+        piece = numbers[start : start + mine.size].reshape(np.shape(own))
+        if np.asarray(own).dtype.kind in "biu" and (piece == piece.round()).all():
+            piece = piece.astype(np.asarray(own).dtype)
+        if isinstance(own, pd.Series):
+            return pd.Series(piece, own.index, name=own.name, copy=True)
+        if isinstance(own, pd.DataFrame):
+            return pd.DataFrame(piece, own.index, own.columns, copy=True)
+        return piece.tolist() if isinstance(own, (*SCALARS, list)) else piece.copy()
 
 
 def _sorted(value: Any) -> Flat | None:
@@ -152,7 +159,7 @@ def _shows(drawing: Drawing, wanted: Wanted, tolerance: float) -> bool:
     return boxes_used(wanted, drawing, tolerance) is not None
 
 
-def _stage(name: str, values: list[Any], *, is_output: bool = False) -> Stage | None:
+def _step(name: str, values: list[Any], *, is_output: bool = False) -> ExpectedStep | None:
     forms = []
     for value in values:
         numbers = flat(value)
@@ -162,21 +169,21 @@ def _stage(name: str, values: list[Any], *, is_output: bool = False) -> Stage | 
         widths = {len(parts_of(row) or []) for row in rows}
         is_table = len(widths) == 1 and len(rows) * min(widths) == numbers.size
         forms.append([numbers, *([numbers.reshape(len(rows), -1).T.ravel()] if is_table else [])])
-    return Stage(name, values, forms, is_output)
+    return ExpectedStep(name, values, forms, is_output)
 
 
-def _is_choice(stage: Stage, key: Key) -> bool:
+def _is_choice(step: ExpectedStep, key: FunctionKey) -> bool:
     def is_offered(number: Flat, call: Any) -> bool:
         offers = (flat(argument) for argument in decode(call))
         return any(
             o is not None and 1 < o.size <= 30 and np.isclose(o, number).any() for o in offers
         )
 
-    pairs = zip(stage.forms, key.calls, strict=True)
+    pairs = zip(step.forms, key.calls, strict=True)
     return all(forms[0].size == 1 and is_offered(forms[0], call) for forms, call in pairs)
 
 
-def _allow_left_to_right(across: Stage, heights: Stage) -> None:
+def _allow_left_to_right(across: ExpectedStep, heights: ExpectedStep) -> None:
     """Points may be drawn in the order of the rows, or sorted."""
     for xs, ys in zip(across.forms, heights.forms, strict=True):
         order = np.argsort(xs[0], kind="stable")
@@ -195,7 +202,7 @@ def _parts(right: list[Any]) -> list[tuple[str, list[Any]]]:
     ]
 
 
-def _interval(key: Key, right: list[Any]) -> list[tuple[str, list[Any]]]:
+def _interval(key: FunctionKey, right: list[Any]) -> list[tuple[str, list[Any]]]:
     """Most intervals are worked out as a center and a margin."""
     parts, ends = key.parts, [flat(result) for result in right]
     pairs = [pair for pair in ends if pair is not None and pair.size == 2]

@@ -1,5 +1,6 @@
 """Any value or stored result as a flat array, so that the two can be compared quickly."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -38,6 +39,7 @@ def flat(value: Any, depth: int = 5) -> Flat | None:
 
 
 def close(found: Flat | None, wanted: Flat | None, tolerance: float = 1e-6) -> bool:
+    """Whether two arrays agree, but for a relative tolerance."""
     if found is None or wanted is None or found.size != wanted.size or not found.size:
         return False
     if abs(found[0] - wanted[0]) > tolerance * (abs(wanted[0]) + 1e-3):
@@ -45,7 +47,20 @@ def close(found: Flat | None, wanted: Flat | None, tolerance: float = 1e-6) -> b
     return bool((np.abs(found - wanted) < tolerance * (np.abs(wanted) + 1e-3)).all())
 
 
-class Seen:
+def is_transformed(found: Flat | None, right: Flat | None, counts: Iterable[int] = ()) -> bool:
+    """Whether `found` is not `right`, but its square, its root or the like.
+
+    An array may be any multiple of `right`, and a number may be off by one of `counts`.
+    """
+    if found is None or right is None or found.size != right.size or close(found, right):
+        return False
+    forms = [-right, right**2, np.sqrt(right), 1 / right, 1 - right, np.log(right), np.exp(right)]
+    forms += [right * factor for count in (2, *counts) for factor in (count, 1 / count)]
+    forms += [right[::-1], right * found[0] / right[0]] if right.size > 2 else []
+    return any(close(found, form) for form in forms)
+
+
+class NotedValues:
     """The values that one expression took in a run, flattened once for all comparisons."""
 
     def __init__(self, values: list[Any]) -> None:
@@ -62,7 +77,7 @@ class Seen:
 
 
 def is_fit(value: Any) -> bool:
-    """A statsmodels fit. One with robust errors has a choice that no coefficient vouches for."""
+    """Whether this is a statsmodels fit with classical errors, which its coefficients settle."""
     is_results = type(value).__name__.endswith("ResultsWrapper")
     return is_results and getattr(value, "cov_type", "") == "nonrobust"
 

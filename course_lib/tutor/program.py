@@ -1,80 +1,85 @@
-"""A student's function as a syntax tree, with the helpers and constants that it uses."""
+"""A student's function as a syntax tree, with the helpers, classes and constants that it uses."""
 
 import ast
 import inspect
 import linecache
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from types import FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
-
-MAX_NODES = 3_000
+MAX_NODES = 5_000
 MAX_QUOTED = 70
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 LOOPS = (ast.For, ast.While)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+Replacements = Mapping[Any, Any]  # for a node, the node or the statements that take its place
 
 
-class Unreadable(Exception):
-    """The answer's source is not at hand, or is not of a form that can be run again."""
+class CannotRerun(Exception):
+    """The answer's source is not at hand, or a copy does not behave as the answer did."""
 
 
 class Program:
-    """`statements` come from the answer's cell. `borrowed` helpers are run but never blamed."""
+    """The top-level statements that define the function `name`.
 
-    def __init__(self, answer: Any) -> None:
-        function = inspect.unwrap(answer)
-        if not isinstance(function, FunctionType):
-            raise Unreadable
-        self.namespace = function.__globals__
-        self._filename = function.__code__.co_filename
-        self.source = "".join(linecache.getlines(self._filename))
-        self._cell = _parse(self.source)
-        self.name, main = _definition(function, self._cell)
-        self.main: Any = main.value if isinstance(main, ast.Assign) else main
-        self.statements, self.borrowed = [main], list[ast.stmt]()
-        self.globals: dict[str, Any] = {}
-        self._follow(main, {self.name})
-        for word in {"np", *re.findall(r"\w+", self.source)} & self.namespace.keys():
-            if _is_from_a_library(self.namespace[word]):  # a model formula may name it
-                self.globals.setdefault(word, self.namespace[word])
-        self.statements.sort(key=lambda statement: statement.lineno)
-        self.tree = ast.Module(self.statements, [])
-        self.nodes: list[Any] = list(_in_order(self.tree))
-        if len(self.nodes) > MAX_NODES:
-            raise Unreadable
+    `cells` has the text of the answer's cell, and then of each other cell that holds a helper.
+    Lines are numbered straight through them all.
+    """
+
+    def __init__(
+        self, name: str, statements: list[Any], cells: list[str], namespace: dict[str, Any]
+    ) -> None:
+        self.name, self.statements, self.cells = name, statements, cells
+        self.namespace = namespace
+        self.source = "".join(cells)
+        self.tree = ast.Module(statements, [])
+        self.nodes: list[Any] = list(in_order(self.tree))
         self.parent: dict[Any, Any] = {
             child: node for node in self.nodes for child in ast.iter_child_nodes(node)
         }
+        main = next(s for s in reversed(statements) if _name_defined(s) == name)
+        self.main: Any = getattr(main, "value", main)  # a lambda is the value of its statement
+        self.parameters = [a.arg for a in (*self.main.args.posonlyargs, *self.main.args.args)]
 
-    def _follow(self, statement: ast.stmt, known: set[str]) -> None:
-        for name in sorted(free_names(statement) & self.namespace.keys()):
-            if name in known:
-                continue
-            known.add(name)
-            value = self.namespace[name]
-            found = next((s for s in reversed(self._cell) if _defines(s, name, value)), None)
-            if found:
-                self.statements.append(found)
-            elif getattr(value, "__globals__", None) is self.namespace:
-                cell = _parse("".join(linecache.getlines(value.__code__.co_filename)))
-                defined, found = _definition(value, cell)
-                if defined != name:
-                    raise Unreadable
-                self.borrowed.append(found)
-            elif callable(value) and getattr(value, "__module__", "") == "__main__":
-                raise Unreadable  # a copy of it would still reach the student's own variables
-            else:
-                self.globals[name] = value
-                continue
-            self._follow(found, known)
+    def mutated(self, replacements: Replacements) -> "Program":
+        """A copy with replacements made. A new node has the position of the one it replaces."""
+        waiting = dict(replacements)
+
+        def copied(node: Any, place: Any) -> Any:
+            if isinstance(node, list):
+                items = [copied(item, place) for item in node]
+                return [one for item in items for one in (item if type(item) is list else [item])]
+            if not isinstance(node, ast.AST):
+                return node
+            place = node if hasattr(node, "lineno") else place
+            if node in waiting:  # once only, since what replaces a node may contain it
+                return copied(waiting.pop(node), place)
+            fields = {name: copied(part, place) for name, part in ast.iter_fields(node)}
+            return ast.copy_location(type(node)(**fields), place)
+
+        return Program(self.name, copied(self.statements, None), self.cells, self.namespace)
 
     @cached_property
-    def parameters(self) -> list[str]:
-        return [argument.arg for argument in (*self.main.args.posonlyargs, *self.main.args.args)]
+    def from_notebook(self) -> dict[str, Any]:
+        """The modules, library functions and data that the statements take from the notebook."""
+        names = set[str]().union(*map(_free_names, self.statements))
+        names -= {*map(_name_defined, self.statements)}
+        return {name: self.namespace[name] for name in sorted(names & self.namespace.keys())}
+
+    @cached_property
+    def notebook_variables(self) -> list[ast.Name]:
+        """Where the code reads data that belongs to the notebook and not to a function."""
+        imports = (s for s in ast.walk(_parse(self.cells[0])) if isinstance(s, ast.alias))
+        data = {name for name, value in self.from_notebook.items() if _is_data(value)}
+        data -= {alias.asname or alias.name for alias in imports}
+        return [
+            node
+            for statement in self.statements
+            for free in [_free_names(statement) & data]
+            for node in in_order(statement)
+            if isinstance(node, ast.Name) and node.id in free
+        ]
 
     def ancestors(self, node: Any) -> Iterator[Any]:
         while node := self.parent.get(node):
@@ -89,35 +94,59 @@ class Program:
     def of_type(self, kinds: Any) -> list[Any]:
         return [node for node in self.nodes if isinstance(node, kinds)]
 
-    @cached_property
-    def outside_names(self) -> list[ast.Name]:
-        """Where the code reads data that belongs to the notebook and not to a function."""
-        data = {
-            name
-            for name, value in self.globals.items()
-            if not callable(value) and not isinstance(value, ModuleType)
-        }
-        constants = [s for s in self.statements if isinstance(getattr(s, "value", 0), ast.Constant)]
-        data |= {name for statement in constants for name in names_in(statement, ast.Store)}
-        return [
-            node
-            for statement in self.statements
-            for free in [free_names(statement) & data]
-            for node in _in_order(statement)
-            if isinstance(node, ast.Name) and node.id in free
-        ]
+    def helper_at(self, line: int) -> str:
+        """The name of the helper that has this line, if it is in another cell."""
+        if line <= self.cells[0].count("\n"):
+            return ""
+        return next(_name_defined(s) for s in self.statements if s.lineno <= line <= s.end_lineno)
 
     def quote(self, node: Any) -> str:
-        """The student's own text for a node, between backticks."""
-        return _quoted(ast.get_source_segment(self.source, node) or ast.unparse(node))
+        """The student's own text for a node, between backticks. A block gives its first line."""
+        text = ast.get_source_segment(self.source, node) or ""
+        text = text.partition("\n")[0] if hasattr(node, "body") and "\n" in text else text
+        code = " ".join(text.split()).replace("`", "'")
+        return f"`{code if len(code) <= MAX_QUOTED else code[: MAX_QUOTED - 1] + '…'}`"
 
-    def quote_line(self, number: int) -> str:
-        """A statement that runs over several lines is quoted from its start."""
-        simple = (s for s in self.of_type(ast.stmt) if not hasattr(s, "body"))
-        whole = next((s for s in simple if s.lineno <= number <= s.end_lineno), None)
-        if whole and whole.lineno < whole.end_lineno:
-            return self.quote(whole)
-        return _quoted(self.source.split("\n")[number - 1])
+
+def read_program(answer: Any) -> Program:
+    """Finds the source of a function and of all that it needs, as a traceback would."""
+    function = inspect.unwrap(answer)
+    if not isinstance(function, FunctionType):
+        raise CannotRerun
+    namespace, cells = function.__globals__, list[str]()
+    parsed: dict[str, list[Any]] = {}
+
+    def cell_of(code: FunctionType) -> list[Any]:
+        text = "".join(linecache.getlines(code.__code__.co_filename)).rstrip("\n") + "\n"
+        if text not in parsed:
+            parsed[text] = ast.increment_lineno(_parse(text), "".join(cells).count("\n")).body
+            cells.append(text)
+        return parsed[text]
+
+    def definition(name: str) -> Any:
+        value = namespace[name]
+        methods = vars(value).values() if isinstance(value, type) else [value]
+        for code in (inspect.unwrap(m) for m in methods if hasattr(m, "__name__")):
+            if getattr(code, "__globals__", None) is namespace:
+                return next((s for s in cell_of(code)[::-1] if _name_defined(s) == name), None)
+        return next((s for s in own[::-1] if _is_constant(s, name, namespace)), None)
+
+    own, first = cell_of(function), function.__code__.co_firstlineno
+    main: Any = next((s for s in own if s.end_lineno >= first), None)
+    if not isinstance(getattr(main, "value", main), FUNCTIONS):
+        raise CannotRerun
+    statements: list[Any] = [main]
+    known = {_name_defined(main)}
+    for statement in statements:
+        for name in sorted(_free_names(statement) & namespace.keys() - known):
+            known.add(name)
+            statements += filter(None, [definition(name)])
+    if sum(1 for statement in statements for _ in in_order(statement)) > MAX_NODES:
+        raise CannotRerun
+    # Other cells ran before the answer's, and a base class is met after what derives from it.
+    others = [statement for statement in statements[::-1] if statement not in own]
+    statements = [*others, *(statement for statement in own if statement in statements)]
+    return Program(_name_defined(main), statements, cells, namespace)
 
 
 def callee(node: Any) -> str:
@@ -133,10 +162,18 @@ def names_in(node: Any, context: Any = ast.Load) -> set[str]:
     return {name.id for name in names if isinstance(name.ctx, context)}
 
 
-def free_names(statement: ast.stmt) -> set[str]:
+def in_order(node: ast.AST) -> Iterator[Any]:
+    """A node and all that it holds, as they are written."""
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if child._fields or child._attributes:  # operators are shared, and have no position
+            yield from in_order(child)
+
+
+def _free_names(statement: Any) -> set[str]:
     """The names that a top-level statement takes from the notebook."""
-    if isinstance(statement, ast.Assign) and not isinstance(statement.value, ast.Lambda):
-        return names_in(statement)
+    if isinstance(statement, ast.ClassDef):
+        return set[str]().union(*map(_free_names, ast.iter_child_nodes(statement)))
     own, shared = names_in(statement, ast.Store), set()
     for node in ast.walk(statement):
         match node:
@@ -144,54 +181,37 @@ def free_names(statement: ast.stmt) -> set[str]:
                 own.add(name)
             case ast.Global(names=names):
                 shared |= set(names)
-    arguments = (node for node in ast.walk(statement) if isinstance(node, ast.arguments))
-    at_definition = [part for node in arguments for part in node.defaults]
-    return (names_in(statement) - own).union(shared, *map(names_in, at_definition))
+            case ast.arguments(defaults=defaults):
+                shared = shared.union(*map(names_in, defaults))
+    return (names_in(statement) - own) | shared
 
 
-def _is_from_a_library(value: Any) -> bool:
-    return isinstance(value, ModuleType | np.ufunc)
-
-
-def _quoted(code: str) -> str:
-    code = " ".join(code.split()).replace("`", "'")
-    return f"`{code if len(code) <= MAX_QUOTED else code[: MAX_QUOTED - 1] + '…'}`"
-
-
-def _parse(source: str) -> list[ast.stmt]:
-    try:
-        return ast.parse(source).body
-    except (SyntaxError, ValueError) as error:
-        raise Unreadable from error
-
-
-def _definition(function: FunctionType, cell: list[ast.stmt]) -> tuple[str, ast.stmt]:
-    first = function.__code__.co_firstlineno
-    for statement in cell:
-        match statement:
-            case ast.FunctionDef(name=name, decorator_list=above) if name == function.__name__:
-                if first == (above[0] if above else statement).lineno:
-                    return name, statement
-            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda(lineno=line)):
-                if first == line:
-                    return name, statement
-    raise Unreadable
-
-
-def _defines(statement: ast.stmt, name: str, value: Any) -> bool:
-    """Whether this is the helper of that name, or the constant that the name still holds."""
+def _name_defined(statement: Any) -> str:
     match statement:
-        case ast.FunctionDef(name=defined) | ast.ClassDef(name=defined):
-            return defined == name and callable(value)
-        case ast.Assign(targets=[ast.Name(id=defined)], value=ast.Lambda()):
-            return defined == name and callable(value)
-        case ast.Assign(targets=[ast.Name(id=defined)], value=ast.Constant(value=constant)):
-            return defined == name and type(value) is type(constant) and value == constant
-    return False
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return name
+        case ast.Assign(targets=[ast.Name(id=name)]):
+            return name
+    return ""
 
 
-def _in_order(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    for child in ast.iter_child_nodes(node):
-        if child._fields:  # operators and contexts are shared objects, with no place of their own
-            yield from _in_order(child)
+def _is_constant(statement: Any, name: str, namespace: dict[str, Any]) -> bool:
+    """Whether a statement sets this name to a number, text or list, without the notebook's data."""
+    if _name_defined(statement) != name or not isinstance(statement, ast.Assign):
+        return False
+    if isinstance(statement.value, ast.Constant):
+        value = namespace[name]
+        return type(value) is type(statement.value.value) and value == statement.value.value
+    uses_data = any(_is_data(namespace[n]) for n in names_in(statement) & namespace.keys())
+    return not uses_data and isinstance(namespace[name], float | int | str | tuple | list | dict)
+
+
+def _is_data(value: Any) -> bool:
+    return not callable(value) and not isinstance(value, ModuleType)
+
+
+def _parse(source: str) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError) as error:
+        raise CannotRerun from error

@@ -80,7 +80,7 @@ class Card:
 
 def with_code(message: str) -> str:
     """HTML for a message. Backticks mark code, and `"Heading" in NAME.ipynb` becomes a link."""
-    html = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message))
+    html = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)).replace("\n", "<br>")
     return _SECTION.sub(lambda it: link(unescape(it[0]), unescape(it[1]), it[2]), html)
 
 

@@ -1,1 +1,1 @@
-"""Running altered copies of a student's code, without trace and within a budget."""
+"""Running copies of a student's code, so that they end soon and change nothing."""

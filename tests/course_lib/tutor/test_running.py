@@ -1,13 +1,15 @@
-"""Trying edits leaves no trace, and ends."""
+"""Trying mutants changes nothing of the student's, and ends in time."""
 
+import logging
 import random
 import sys
+import time
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from course_lib.tutor import diagnose_answer
+from course_lib.tutor import diagnose_answer, diagnosis
 from course_lib.tutor.running.isolation import isolated
 from tests.course_lib.tutor.cells import notebook, told
 
@@ -66,7 +68,7 @@ def test_open_figures_stay_as_they_were(plot_key):
     plt.close(figure)
 
 
-def test_edits_that_make_a_loop_endless_are_stopped(key):
+def test_mutants_that_make_a_loop_endless_are_stopped(key):
     cell = """
     def f(y, p):
         i, sse = 0, 0
@@ -78,9 +80,62 @@ def test_edits_that_make_a_loop_endless_are_stopped(key):
             i += 1
         return sse
     """
-    assert "by hand" in told(key, cell).message
+    assert "smallest case" in told(key, cell).message
 
 
-def test_least_squares_on_an_infinity_fails_at_once():
-    with isolated(), pytest.raises(np.linalg.LinAlgError):
-        np.polyfit([1, 2, np.inf, 4], [1, 2, 3, 4], 2)
+def test_what_methods_closures_and_open_files_keep_stays_as_it_was(key, tmp_path, monkeypatch):
+    helpers = """
+    class Diary:
+        shared = []
+
+        def add(self, n):
+            seen.append(n)
+            self.shared.append(n)
+
+    def counter(kept):
+        return lambda n, earlier=[]: (kept.append(n), earlier.append(n), len(kept), len(earlier))
+
+    diary, count, note = Diary(), counter([]), seen.append
+    """
+    cell = """
+    def f(y, p):
+        diary.add(count(len(y)))
+        note(print("hello", file=file, flush=True))
+        log.warning("called")
+        return np.sqrt(np.sum((y + p) ** 2) / (len(y) - 2))
+    """
+    with (tmp_path / "log.txt").open("w") as file:
+        log = logging.getLogger("diary")
+        monkeypatch.setattr(log, "handlers", [logging.StreamHandler(file)])
+        names = notebook(helpers, cell, seen=[], file=file, log=log)
+        assert ready(key, names["f"])().lines == (5,)
+    assert (len(names["seen"]), len(names["Diary"].shared)) == (6, 3)
+    assert names["count"](0)[2:] == (4, 4)
+    assert len((tmp_path / "log.txt").read_text().splitlines()) == 6
+
+
+def test_a_slow_answer_gets_few_tries(key, monkeypatch):
+    calls = []
+    monkeypatch.setattr(np, "wait", lambda: calls.append(0.1), raising=False)
+    diagnose = ready(key, notebook("def f(y, p):\n    np.wait()\n    return np.ptp(y * p)")["f"])
+    calls.clear()
+    monkeypatch.setattr(time, "monotonic", lambda: sum(calls))
+    assert "smallest case" in diagnose().message
+    assert sum(calls) < 5
+
+
+def test_a_run_that_does_not_end_is_stopped_and_the_variables_come_back(key, monkeypatch):
+    monkeypatch.setattr(diagnosis, "MAX_SECONDS", 0.1)
+    names = notebook("def f(y, p):\n    np.wait()\n    return np.ptp(y * p) + data[0]", data=[1])
+    monkeypatch.setattr(np, "wait", lambda: None, raising=False)
+    diagnose, data = ready(key, names["f"]), names["data"]
+    monkeypatch.setattr(np, "wait", lambda: all(True for _ in iter(int, 1)))
+    assert diagnose() is None
+    assert names["data"] is data
+
+
+@pytest.mark.parametrize("x", [[1, 2, np.inf, 4], [0, 0, 0, 0]])
+def test_least_squares_on_what_is_not_finite_fails_in_silence(x, capfd):
+    with isolated({}, set()), pytest.raises(FloatingPointError):
+        np.polyfit(x, [1, 2, 3, 4], 2)
+    assert capfd.readouterr() == ("", "")

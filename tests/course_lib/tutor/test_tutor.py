@@ -1,14 +1,20 @@
 from dataclasses import replace
 
 import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from autograder.scheme import Mistake, Step
 from course_lib.checks.arguments import decode
 from course_lib.checks.key_files import practice_key
+from course_lib.checks.verdicts import Shown
 from course_lib.tutor import small_case, worked_case
+from course_lib.tutor.mutation import mutant_sources
 from tests.course_lib.tutor.cells import diagnosed, notebook, told
+from tests.course_lib.tutor.conftest import key_with, residual_sd
 
 RIGHT = """\
 def f(y, p):
@@ -34,8 +40,10 @@ def f(y, p):
         (RIGHT, "errors ** 2", "errors ^ 2", 3, "^ for a power"),
         (RIGHT, "sum(", "mean(", 3, "wrong function"),
         (RIGHT, "len(y) - 2", "len(y) - 1", 4, "wrong number"),
+        (RIGHT, "len(y) - 2", "1.0 * [len(y) - 2]", 4, "brackets"),
+        (RIGHT, "len(y)", "np.int(len(y))", 4, "removed from a library"),
         (RIGHT, "len(y)", "n", 4, "notebook's variable"),
-        (RIGHT, "y - p", "y - p[:, None]", 2, "shape"),
+        (RIGHT, "y - p", "y - p[:, None]", 2, "index"),
         (RIGHT, "return np.sqrt(sse / df)", "print(np.sqrt(sse / df))", 5, "no return"),
         (LOOP, "(len(y) - 2)", "len(y) - 1 - 1", 5, "brackets"),
         (LOOP, "+=", "=", 4, "loop"),
@@ -46,6 +54,7 @@ def f(y, p):
 def test_a_slip_is_located_without_the_mended_code(key, cell, right, wrong, line, fault):
     verdict = told(key, cell.replace(right, wrong), n=30)
     assert (verdict.lines, verdict.fault) == ((line,), fault)
+    assert verdict.diagnosis.shown is Shown.REPAIR
     assert right in wrong or right not in verdict.message
 
 
@@ -60,18 +69,90 @@ def test_a_helper_in_the_cell_is_searched(key):
     assert verdict.lines == (2,)
 
 
-def test_a_plot_is_located(plot_key):
-    cell = "def f(y, p):\n    size = np.abs(y + p)\n    plt.scatter(p, size)\n    plt.xlabel('p')"
-    verdict = told(plot_key, cell, plt=plt)
-    assert verdict.lines == (2,)
-    assert "Right so far: the horizontal coordinates" in verdict.message
+def test_a_helper_in_another_cell_is_named_without_a_line(key):
+    helper = "def total(e):\n    return np.mean(e ** 2)"
+    verdict = told(key, helper, RIGHT.replace("np.sum(errors ** 2)", "total(errors)"))
+    assert verdict.lines == ()
+    assert "In `total` (another cell): Check `mean`" in verdict.message
 
 
-def test_steps_locate_what_no_edit_mends(stepped_key):
+def test_a_class_is_searched_and_dead_code_is_not_blamed(key):
+    cell = """
+    class Fit:
+        def __init__(self, y, p):
+            self.errors = y + p
+
+        def spread(self):
+            return np.sqrt(np.sum(self.errors ** 2) / (len(self.errors) - 2))
+
+    def f(y, p):
+        earlier_try = np.std(y * p)
+        return Fit(y, p).spread()
+    """
+    assert told(key, cell).lines == (3,)
+
+
+@pytest.mark.parametrize(
+    "drawing", ["plt.scatter(p, size)", "pd.DataFrame(dict(p=p, s=size)).plot.scatter('p', 's')"]
+)
+def test_a_plot_is_located(plot_key, drawing):
+    real = pd.plotting.PlotAccessor.__call__
+    verdict = told(
+        plot_key, f"def f(y, p):\n    size = np.abs(y + p)\n    {drawing}", plt=plt, pd=pd
+    )
+    assert (verdict.lines, verdict.fault) == ((2,), "sign")
+    assert pd.plotting.PlotAccessor.__call__ is real
+
+
+def test_a_steps_right_value_locates_what_no_mutant_repairs(stepped_key):
     verdict = told(stepped_key, RIGHT.replace("len(y) - 2", "np.ptp(y) * np.pi + p.max()"))
-    assert verdict.lines == (4,)
+    assert (verdict.lines, verdict.diagnosis.shown) == ((4,), Shown.PLACE)
     assert "Right so far: the sum of squared errors (`sse`)" in verdict.message
-    assert "the degrees of freedom" in verdict.message
+    assert "you use `df` as the degrees of freedom" in verdict.message
+
+
+def test_a_repair_of_one_of_two_faults_claims_nothing_of_the_rest(stepped_key):
+    cell = RIGHT.replace("y - p", "y + p").replace("np.sqrt(sse / df)", "np.cos(sse) * np.ptp(p)")
+    verdict = told(stepped_key, cell)
+    assert verdict.lines == (2,)
+    assert "does not get the sum of squared errors right" in verdict.message
+    assert "results" not in verdict.message
+
+
+def test_a_mean_where_the_scheme_has_a_sum_is_not_blamed(stepped_key):
+    cell = """
+    def f(y, p):
+        mse = np.mean((y - p) ** 2)
+        correction = np.cos(len(y)) + np.ptp(p)
+        return np.sqrt(mse * correction)
+    """
+    assert 2 not in told(stepped_key, cell).lines
+
+
+def test_a_count_that_is_right_by_chance_vouches_for_nothing():
+    steps = [Step("the count", lambda y, p: np.sum(y > 9 * y.std() + 50))]
+    key = key_with(lambda y, p: (np.median(y) + 9 * y.std(), np.sum(y > 99)), steps=steps)
+    cell = """
+    def f(y, p):
+        reach = 9 * y.var()
+        return np.median(y) + reach, np.sum(y > reach + 50)
+    """
+    verdict = told(key, cell)
+    assert verdict.lines == (2,)
+    assert "Right so far" not in verdict.message
+
+
+def test_an_exception_that_the_answer_hides_is_shown(key):
+    cell = """
+    def f(y, p):
+        try:
+            return np.sqrt(np.sum((y.values - p) ** 2) / (len(y) - 2))
+        except Exception:
+            return 0
+    """
+    verdict = told(key, cell)
+    assert verdict.lines == (3,)
+    assert "`AttributeError" in verdict.message and "hides" in verdict.message
 
 
 def test_broadcasting_is_seen_in_the_values(key):
@@ -87,18 +168,27 @@ def test_an_exception_is_put_in_plain_words(key):
     assert "given a whole array" in verdict.message
 
 
-def test_with_no_explanation_it_gives_a_case_and_points_nowhere(key):
-    verdict = told(key, "def f(y, p):\n    return np.ptp(y)")
-    assert verdict.lines == ()
-    assert "never uses `p`" in verdict.message
-    y, _ = decode(key.calls[0])
-    assert f"you return `{y.max() - y.min():.6g}`" in verdict.message
+def test_with_no_proof_it_shows_the_smallest_failing_case_and_points_nowhere(key):
+    cell = """
+    def f(y, p):
+        if len(y) < 10:
+            return np.sqrt(np.sum((y - p) ** 2) / (len(y) - 2))
+        reach = np.ptp(y)
+        return np.cos(reach) + np.median(p)
+    """
+    verdict = told(key, cell)
+    assert (verdict.lines, verdict.fault, verdict.diagnosis.shown) == ((), "", Shown.TRACE)
+    y, p = decode(key.calls[1])
+    assert f"\nLine 4: `reach` is `{np.ptp(y):.6g}`\n" in verdict.message
+    assert f"You return `{np.cos(np.ptp(y)) + np.median(p):.6g}`" in verdict.message
+    assert 'small_case("trial", 2)' in verdict.message
+    assert f"{residual_sd(y, p):.3g}"[:-1] not in verdict.message.partition("You return")[2]
 
 
 def test_without_source_the_result_is_compared(key):
     namespace = notebook()
     exec(RIGHT.replace("return", "return 3 *"), namespace)
-    assert "always 3 times the right one" in diagnosed(key, namespace["f"]).message
+    assert "always off by the same factor" in diagnosed(key, namespace["f"]).message
 
 
 def test_right_answers_and_named_mistakes_keep_their_words(key):
@@ -136,17 +226,30 @@ def test_the_worked_case_gives_each_step_and_the_result(key, stepped_key):
 
 def test_a_large_worked_case_can_be_fetched():
     assert 'small_case("narrow_fit")' in " ".join(worked_case(practice_key("narrow_fit")))
-    assert len(small_case("narrow_fit")) == 3
+    assert len(small_case("narrow_fit", 2)) == 3
+    with pytest.raises(ValueError, match="numbered from 1"):
+        small_case("narrow_fit", 0)
 
 
-def test_a_plausible_unknown_method_is_left_to_the_ta(key):
-    verdict = told(replace(key, plausible=[0, 100]), "def f(y, p):\n    return np.ptp(y - p)")
+def test_a_plausible_result_is_accused_of_no_fault(stepped_key):
+    cell = RIGHT.replace("y - p", "y + p").replace("- 2", "- 1")
+    verdict = told(replace(stepped_key, plausible=[0, 100]), cell)
     assert verdict.review
-    assert verdict.message == "The type is right, but the value is not."
+    assert "Check" not in verdict.message
 
 
-def test_a_line_that_only_meets_an_earlier_nan_is_not_blamed(key):
-    cell = "def f(y, p):\n    x = np.log(0 * y)\n    return scipy.linalg.norm(x) * np.ptp(p)"
-    verdict = told(key, "import scipy.linalg", cell)
-    assert verdict.lines == ()
-    assert "the cause lies before it" in verdict.message
+@pytest.mark.parametrize("near", [1.0, 0.999])
+def test_a_constant_is_no_named_mistake(near):
+    forms = [lambda y, p: near + (near < 1) * len(y) / 1e5, lambda y, p: y.mean()]
+    key = key_with(residual_sd, mistakes=[Mistake("odd", forms, "Odd.")])
+    verdict = told(key, "def f(y, p):\n    return 1")
+    assert verdict.mistake is None
+    assert "same result for every input" in verdict.message
+    assert told(key, "def f(y, p):\n    return y.mean()").mistake == "odd"
+
+
+def test_the_mutants_of_a_plain_source_compile_and_include_the_usual_slips():
+    mutants = list(mutant_sources(RIGHT, "f", {"np": np}))
+    assert all(compile(mutant, "mutant", "exec") for mutant in mutants)
+    for slip in ("y + p", "np.mean(errors ** 2)", "len(y) - 1", "return sse / df"):
+        assert any(slip in mutant for mutant in mutants)

@@ -1,1 +1,0 @@
-"""The sources of evidence about a wrong answer, one to a module."""

@@ -1,0 +1,313 @@
+"""The card's words: the strongest thing that the runs proved, and nothing more."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from course_lib.checks.attempts import Attempt
+from course_lib.checks.verdicts import MAX_LINES, Diagnosis, Shown, Verdict
+from course_lib.tutor.candidates import Candidate
+from course_lib.tutor.difference import difference
+from course_lib.tutor.exceptions import meaning_of
+from course_lib.tutor.expected import ExpectedStep
+from course_lib.tutor.flat import close, flat, is_transformed
+from course_lib.tutor.locating import WRONG_STEP, Substitution, calculating, suspects, wrong_outputs
+from course_lib.tutor.mutation.mutations import COMMON, OBVIOUS, RARE, Advice, Mutation
+from course_lib.tutor.report import KeptFromReport
+from course_lib.tutor.search import Proofs, unread_after
+from course_lib.tutor.symptoms import first_nan, has_nan, symptoms
+from course_lib.tutor.words import joined, listed
+from course_lib.tutor.worked import failing_case
+
+_COMPARE = "Compare {0} with what the exercise asks for, piece by piece."
+
+
+@dataclass(frozen=True)
+class _Account:
+    shown: Shown
+    text: str
+    lines: tuple[int, ...] = ()
+    fault: str = ""
+    shows_case: bool = False
+
+
+class Explainer:
+    def __init__(
+        self, original: Candidate, proofs: Proofs, tried: Attempt, verdict: Verdict
+    ) -> None:
+        self._original, self._proofs, self._tried, self._verdict = original, proofs, tried, verdict
+        self._trace, self._program, self._expected = (
+            original.trace,
+            original.program,
+            original.expected,
+        )
+        self._report = KeptFromReport(original.program, original.expected.report)
+
+    def diagnosis(self) -> Diagnosis:
+        sources = (
+            self._hidden_exception,
+            self._repair,
+            self._exception,
+            self._symptom,
+            self._step_gained,
+            self._wrong_step,
+            self._mistake_reached,
+        )
+        accounts = (account for source in sources if (account := source()))
+        allowed = (a for a in accounts if not self._gives_away(a))
+        account = next(allowed, None) or self._what_is_left()
+        lines = [line for line in sorted({*account.lines}) if not self._program.helper_at(line)]
+        # The scheme's general advice may be about a line that this student has right.
+        opening = self._verdict.message.removesuffix(self._expected.key.otherwise).strip()
+        message = joined(opening, account.text)
+        if account.shows_case:
+            everything = self._trace.flow.slice_of(self._trace.outputs) & self._trace.executed
+            message += "\n" + failing_case(self._expected, self._trace, everything)
+        return Diagnosis(account.shown, message, tuple(lines[:MAX_LINES]), account.fault)
+
+    def _gives_away(self, account: _Account) -> bool:
+        if not self._report.is_flaw_untouched:
+            return False
+        if self._trace.error:
+            return account.shown is Shown.REPAIR and self._report.gives_away(account.lines)
+        return not account.lines or self._report.gives_away(account.lines)
+
+    def _repair(self) -> _Account | None:
+        repair = self._proofs.repair
+        if not repair or (self._verdict.review and len(repair) > 1):
+            return None  # a plausible result may come from a sound method of another kind
+        lines = tuple(line for mutation in repair for line in _lines_of(mutation))
+        places = len(repair) + any(len({*_lines_of(mutation)}) > 1 for mutation in repair)
+        changes = "A small change there makes" if places == 1 else "Small changes there make"
+        text = joined(self._advice_on(repair), f"{changes} your results right.")
+        return _Account(Shown.REPAIR, text, lines, repair[0].advice.fault)
+
+    def _exception(self) -> _Account | None:
+        trace = self._trace
+        if not trace.error or not (failed := trace.statements_under_way(trace.error)):
+            return None
+        if known := self._symptom(trace.flow.slice_of(failed[-1:])):
+            return known
+        meaning, line = meaning_of(trace.error), failed[-1].lineno
+        shapes = (
+            self._given_to(failed[-1]) if isinstance(trace.error, ValueError | IndexError) else ""
+        )
+        text = joined(f"That is {self._at([line])}.", meaning.text, shapes)
+        return _Account(Shown.PLACE, text, (line,), meaning.fault)
+
+    def _hidden_exception(self) -> _Account | None:
+        """An exception that ends a calculation, and an `except` that puts nothing in its place."""
+        trace, right = self._trace, self._original.assessment.right_calls
+        repaired = {line for mutation in self._proofs.repair for line in _lines_of(mutation)}
+        for handler in trace.program.of_type(ast.ExceptHandler):
+            block = trace.program.parent[handler]
+            is_lost = calculating(block.body) and not calculating(handler.body)
+            is_usual = any(handler in trace.runs[call].values for call in right)
+            is_elsewhere = repaired and repaired.isdisjoint(range(block.lineno, handler.lineno))
+            if handler in trace.values and is_lost and not is_usual and not is_elsewhere:
+                error = trace.values[handler][0]
+                line = trace.statements_under_way(error)[-1].lineno
+                summary = f"{type(error).__name__}: {error}".partition("\n")[0].replace("`", "'")
+                text = (
+                    f"It raises `{summary[:200]}` {self._at([line])}, and your `except` hides that."
+                )
+                meaning = meaning_of(error)
+                return _Account(Shown.PLACE, joined(text, meaning.text), (line,), meaning.fault)
+        return None
+
+    def _symptom(self, within: set[Any] | None = None) -> _Account | None:
+        for advice, *shown in symptoms(self._trace, within or suspects(self._original)):
+            line = shown[0].lineno
+            return _Account(Shown.PLACE, self._said(advice, shown, [line]), (line,), advice.fault)
+        return None
+
+    def _step_gained(self) -> _Account | None:
+        """One change that turns a value into one of the scheme's steps."""
+        for mutation, result in self._plain_advances():
+            gained = [s for s in result.steps if s in self._original.missing and s.is_continuous]
+            is_idle = close(flat(result.run.result), flat(self._original.assessment.run.result))
+            if not is_idle and (steps := [s for s in gained if not self._is_there_rescaled(s)]):
+                text = joined(
+                    self._advice_on([mutation]),
+                    f"As it stands, your code does not get {steps[0].name} right. With a small "
+                    "change there, it does.",
+                )
+                return _Account(Shown.PLACE, text, _lines_of(mutation), mutation.advice.fault)
+        return None
+
+    def _mistake_reached(self) -> _Account | None:
+        for mutation, result in self._plain_advances():
+            if result.mistake and mutation.rarity <= COMMON:
+                # The change may have brought that mistake about, so neither is explained.
+                text = joined(
+                    self._advice_on([replace(mutation, rarity=RARE)]),
+                    "But for this, your results would be those of a mistake that the check knows.",
+                )
+                return _Account(Shown.PLACE, text, _lines_of(mutation))
+        return None
+
+    def _plain_advances(self) -> list[tuple[Mutation, Any]]:
+        """Those that leave none of the student's work unused, as a way around a fault would."""
+        advances = [] if self._verdict.review else self._proofs.advances
+        return [
+            (m, r)
+            for m, r in advances
+            if m.rarity < RARE and not unread_after(self._original, (m,))
+        ]
+
+    def _wrong_step(self) -> _Account | None:
+        """An expression that is shown to stand for a step, since the step's value works there."""
+        proved = [
+            (self._calculating([each.node for each in given]), not result.is_right, given)
+            for given, result in self._proofs.substitutions
+        ]
+        if not (proved := [each for each in proved if each[0]]):
+            return None
+        statements, is_partial, given = min(proved, key=lambda each: (len(each[0]), each[1]))
+        lines = sorted({statement.lineno for statement in statements})
+        text = joined(
+            self._right_so_far(),
+            *(_sentence(self._used_as(each)) for each in given),
+            ""
+            if is_partial or given[0].step.is_output
+            else f"With the right value{'s' * (len(given) > 1)} there, your results are right.",
+            ""
+            if {*lines} == {each.node.lineno for each in given}
+            else f"That is worked out {self._at(lines)}.",
+        )
+        is_narrow = len(lines) <= MAX_LINES
+        shown, fault = (Shown.PLACE, WRONG_STEP.fault) if is_narrow else (Shown.TRACE, "")
+        return _Account(shown, text, tuple(lines) * is_narrow, fault, shows_case=not is_narrow)
+
+    def _what_is_left(self) -> _Account:
+        """No fault is proved, so this says what is right, what is not, and what lies between."""
+        trace, report = self._trace, self._report
+        outputs = wrong_outputs(self._original)
+        statements = [s for s in self._calculating(outputs) if s not in report.secret]
+        lines = sorted({statement.lineno for statement in statements})
+        right = "" if report.is_flaw_untouched else self._right_so_far()
+        between = ""
+        if lines and report.is_flaw_untouched:
+            between = f"You changed the report {self._at(lines)}, and that has not repaired it."
+        elif len(lines) == 1 and outputs:
+            between = f"The result is worked out {self._at(lines)}."
+        pointed = tuple(lines) if between and len(lines) <= MAX_LINES else ()
+        unused = [f"`{name}`" for name in self._program.parameters if name in trace.unused]
+        nan = first_nan(trace) if has_nan([trace.runs[trace.call].result]) else None
+        text = joined(
+            difference(self._expected, self._tried.results),
+            right,
+            between,
+            f"Your function never uses {listed(unused, 'or')}." if unused else "",
+            f"The first NaN comes from {self._program.quote(nan)}." if nan else "",
+            "" if report.is_flaw_untouched else self._first_missing(),
+        )
+        return _Account(Shown.TRACE, text, pointed, shows_case=True)
+
+    def _calculating(self, wrong: list[Any]) -> list[Any]:
+        return calculating(suspects(self._original, wrong) - self._report.sound)
+
+    def _advice_on(self, mutations: Sequence[Mutation]) -> str:
+        """Far-fetched or many changes may repair it by accident, and are not explained."""
+        count = sum(mutation.rarity > OBVIOUS for mutation in mutations)
+        by_place: dict[tuple[int, ...], list[Mutation]] = {}
+        for mutation in mutations:
+            by_place.setdefault(_lines_of(mutation), []).append(mutation)
+        sentences = []
+        for lines, (first, *others) in sorted(by_place.items()):
+            advice, shown = first.advice, first.shown
+            if first.rarity > OBVIOUS and (others or first.rarity + count > RARE):
+                around = [s for s in self._trace.executed if s.lineno <= lines[0] <= s.end_lineno]
+                advice = Advice(advice.fault, _COMPARE)
+                shown = (max(around, key=lambda s: s.lineno, default=shown[0]),)
+            sentences.append(self._said(advice, shown, lines))
+        return joined(*sentences)
+
+    def _said(self, advice: Advice, shown: Iterable[Any], lines: Iterable[int]) -> str:
+        words = [self._program.quote(p) if isinstance(p, ast.AST) else p for p in shown]
+        return f"{_sentence(self._at(lines).removeprefix('on '))}: {advice.text.format(*words)}"
+
+    def _at(self, lines: Iterable[int]) -> str:
+        """Such as "on lines 3 and 4", or "in `center` (another cell)"."""
+        helpers = {line: self._program.helper_at(line) for line in lines}
+        own = [str(line) for line, helper in helpers.items() if not helper]
+        places = [f"on line{'s' * (len(own) > 1)} {listed(own)}"] if own else []
+        others = dict.fromkeys(filter(None, helpers.values()))
+        return listed([*places, *(f"in `{helper}` (another cell)" for helper in others)])
+
+    def _used_as(self, given: Substitution) -> str:
+        above = self._program.parent[given.node]
+        holder = self._program.quote(
+            above.targets[0] if isinstance(above, ast.Assign) else given.node
+        )
+        place, name = self._at([given.node.lineno]), given.step.name
+        if given.step.is_output:
+            return f"{place}, {holder} becomes {name}, and it is not right."
+        return f"{place}, you use {holder} as {name}, but it has another value."
+
+    def _given_to(self, statement: Any) -> str:
+        """The shapes of the arrays that a failing statement reads."""
+        names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+        shapes = {n.id: getattr(self._trace.value(n), "shape", ()) for n in names}
+        said = [
+            f"`{name}` has the shape {shape}"
+            for name, shape in shapes.items()
+            if type(shape) is tuple and shape
+        ]
+        return f"There, {listed(said[:3])}." if said and not hasattr(statement, "body") else ""
+
+    def _right_so_far(self) -> str:
+        """The scheme's steps that are among the student's values, too exactly to be chance."""
+        items = []
+        for step, nodes in self._original.assessment.steps.items():
+            if step.is_continuous and not step.is_output:
+                above = [
+                    self._program.parent[n]
+                    for n in nodes
+                    if len(self._trace.values.get(n, ())) == 1
+                ]
+                names = [a.targets[0] for a in above if isinstance(a, ast.Assign)]
+                items.append(
+                    f"{step.name} ({self._program.quote(names[0])})" if names else step.name
+                )
+        return f"Right so far: {listed(items[-4:])}." if items else ""
+
+    def _first_missing(self) -> str:
+        """A step before one that is right has only been skipped."""
+        steps = [step for step in self._expected.steps if not step.is_output]
+        found = [
+            n for n, s in enumerate(steps) if s not in self._original.missing and s.is_continuous
+        ]
+        later = [step for step in steps[max(found, default=0) :] if step in self._original.missing]
+        if not later or self._is_there_rescaled(later[0]):
+            return ""
+        return f"The usual method works out {later[0].name}, which is not among your values."
+
+    def _is_there_rescaled(self, step: ExpectedStep) -> bool:
+        """A sound method may have a mean where the scheme has a sum, or an SD for a variance."""
+        trace = self._trace
+        rows = {len(a) for a in trace.calls[trace.call] if getattr(a, "shape", ())}
+        counts = [count - less for count in rows for less in (0, 1) if count > 1]
+        right = step.forms[trace.call][0]
+        values = (
+            flat(values[-1]) for node, values in trace.values.items() if isinstance(node, ast.expr)
+        )
+        return any(is_transformed(value, right, counts) for value in values)
+
+
+def _lines_of(mutation: Mutation) -> tuple[int, ...]:
+    """Its place. In a chain of calls over several lines, that is the line of the last call."""
+
+    def line(node: Any) -> Any:
+        name = node.func if isinstance(node, ast.Call) else node
+        return name.end_lineno if isinstance(name, ast.Attribute) else node.lineno
+
+    is_everywhere = mutation.signature and len(mutation.replacements) > 1
+    return tuple(
+        sorted({*map(line, mutation.replacements if is_everywhere else mutation.shown[:1])})
+    )
+
+
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,58 @@
+"""The small changes that might repair an answer. None of them knows any exercise."""
+
+import ast
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from course_lib.tutor.mutation import (
+    arithmetic,
+    calls,
+    constants,
+    idioms,
+    names,
+    objects,
+    omissions,
+    statements,
+)
+from course_lib.tutor.mutation.mutations import Mutation
+from course_lib.tutor.program import Program
+from course_lib.tutor.trace import Trace
+
+_log = logging.getLogger(__name__)
+# Among mutations that are equally rare, those of an earlier module are tried first.
+_OPERATORS = (idioms, statements, arithmetic, calls, constants, names, objects, omissions)
+
+
+def mutations_of(trace: Trace, nodes: Iterable[Any]) -> list[Mutation]:
+    """The likeliest first. A mutation that fits several places is also offered for all at once."""
+    found: list[Mutation] = []
+    for module, node in product(_OPERATORS, nodes):
+        try:
+            found += module.mutations(trace, node)
+        except Exception:  # the student's objects may do anything when they are looked at
+            _log.debug("No mutations of line %s", getattr(node, "lineno", "?"), exc_info=True)
+    alike: dict[tuple[str, Any], list[Mutation]] = defaultdict(list)
+    for mutation in (mutation for mutation in found if mutation.signature):
+        node = mutation.shown[0]
+        for scope in ("", trace.text(node), trace.program.statement_of(node)):
+            alike[mutation.signature, scope].append(mutation)
+    for group in dict.fromkeys(map(tuple, alike.values())):
+        if len(group) > 1:
+            together = {node: new for each in group for node, new in each.replacements.items()}
+            found.append(replace(group[0], replacements=together))
+    return sorted(found, key=lambda mutation: mutation.rarity)
+
+
+def mutant_sources(source: str, function: str, namespace: dict[str, Any]) -> Iterator[str]:
+    """The source with one small change to it, in many ways, the likeliest slips first.
+
+    `source` defines `function`, and `namespace` has the modules that it uses. Nothing is run, so
+    many of the mutants raise an exception. They call NumPy `_np_`.
+    """
+    trace = Trace(Program(function, ast.parse(source).body, [source], namespace))
+    for mutation in mutations_of(trace, trace.live):
+        yield ast.unparse(trace.program.mutated(mutation.replacements).tree)

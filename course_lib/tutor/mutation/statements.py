@@ -1,0 +1,127 @@
+"""Mutations of whole statements: what a loop holds, what is kept, and what is returned."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from course_lib.tutor.flow import names_set_by
+from course_lib.tutor.mutation.arithmetic import CONDITION
+from course_lib.tutor.mutation.mutations import (
+    COMMON,
+    OBVIOUS,
+    RARE,
+    UNCOMMON,
+    Advice,
+    Mutation,
+    Rarity,
+    altered,
+    filled,
+    replacing,
+)
+from course_lib.tutor.program import LOOPS, callee, names_in
+from course_lib.tutor.trace import UNKNOWN, Trace
+
+OVERWRITTEN = Advice(
+    "loop", "{1} is overwritten at each turn of the loop, so only the last counts."
+)
+ACCUMULATED = Advice("loop", "{1} keeps what it held before. Should it?")
+UPDATE = Advice("operator", "Check the operator that updates {1}.")
+EARLY_RETURN = Advice("loop", "{0} is inside the loop, so the function ends before the loop has.")
+INDENTED = Advice("loop", "Check the indentation of {0}. When should it run?")
+RESET = Advice("loop", "{0} starts afresh at each turn of the loop, which loses what came before.")
+NOT_RESET = Advice("loop", "{0} runs only once, so each turn of the loop carries on from the last.")
+SURPLUS = Advice("extra step", "Does the exercise ask for {0}?")
+TOO_EARLY = Advice("order", "Should {0} run before the next line, or after it?")
+DISCARDED = Advice("result thrown away", "{0} makes a new value, and nothing keeps it.")
+IN_PLACE = Advice("result thrown away", "{0} changes its object in place and returns `None`.")
+PRINTED = Advice("no return", "{0} shows the result, but the check sees only what you `return`.")
+NO_RETURN = Advice("no return", "The function ends after {0} without a `return`.")
+_UPDATES: dict[type, list[type]] = {ast.Add: [ast.Sub], ast.Sub: [ast.Add]}
+
+
+def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
+    in_loop = isinstance(node, ast.stmt) and trace.program.enclosing(node, LOOPS)
+    match node:
+        case ast.Assign(targets=[ast.Name() | ast.Subscript() as target], value=value):
+            if in_loop and ast.unparse(target) not in map(ast.unparse, ast.walk(value)):
+                added = ast.AugAssign(target, ast.Add(), value)
+                yield replacing(node, added, COMMON, OVERWRITTEN, node, target, same="accumulate")
+        case ast.AugAssign(target=target, value=value):
+            yield replacing(node, ast.Assign([target], value), UNCOMMON, ACCUMULATED, node, target)
+            for op in _UPDATES.get(type(node.op), [ast.Mult, ast.Div, ast.Add]):
+                yield replacing(node, altered(node, op=op()), COMMON, UPDATE, node, target)
+        case ast.Expr(value=value):
+            yield from _kept(trace, node, value)
+        case ast.Call(func=ast.Attribute(attr="sort" | "append" as name, value=owner), args=given):
+            if isinstance(trace.program.parent[node], ast.Assign) and trace.value(node) is None:
+                form = "np.sort(A)" if name == "sort" else "A + [B]"
+                yield replacing(node, filled(form, owner, *given), OBVIOUS, IN_PLACE)
+        case ast.If(test=test):
+            yield replacing(test, filled("not A", test), UNCOMMON, CONDITION)
+            yield replacing(test, ast.Constant(True), RARE, CONDITION)
+    if isinstance(node, ast.stmt) and node not in trace.program.statements:
+        yield from _moved(trace, node)
+
+
+def _kept(trace: Trace, statement: Any, value: Any) -> Iterator[Mutation]:
+    above = trace.program.parent[statement]
+    is_last = statement in (*getattr(above, "body", [])[-1:], *getattr(above, "orelse", [])[-1:])
+    if callee(value) == "print":
+        printed = [p for p in value.args if not isinstance(p, ast.Constant | ast.JoinedStr)]
+        printed = printed or value.args
+        if printed and is_last:
+            result = printed[0] if len(printed) == 1 else ast.Tuple(printed, ast.Load())
+            yield replacing(statement, ast.Return(result), OBVIOUS, PRINTED, same="print")
+    elif trace.value(value) is not None:
+        owners = [name for name, _ in trace.variables(value) if name in names_in(value)]
+        for name in owners:
+            kept = ast.Assign([ast.Name(name, ast.Store())], value)
+            rarity = RARE if trace.value(value) is UNKNOWN or callee(value) == "fit" else OBVIOUS
+            yield replacing(statement, kept, rarity, DISCARDED, value)
+        if is_last:
+            yield replacing(statement, ast.Return(value), OBVIOUS, NO_RETURN)
+
+
+def _moved(trace: Trace, node: Any) -> Iterator[Mutation]:
+    above = trace.program.parent[node]
+    block = next((b for _, b in ast.iter_fields(above) if isinstance(b, list) and node in b), [])
+    place, is_assignment = block.index(node), isinstance(node, ast.Assign)
+    before, after = [None, *block][place], [*block, None][place + 1]
+
+    def moving(to: Any, statements: list[Any], rarity: Rarity, advice: Advice) -> Mutation:
+        return Mutation(rarity, advice, {to: statements}, (node,))
+
+    if isinstance(above, (*LOOPS, ast.If)) and len(block) > 1 and block is above.body:
+        rest = altered(above, body=[other for other in block if other is not node])
+        if after is None:
+            early = isinstance(node, ast.Return) and isinstance(above, LOOPS)
+            yield moving(
+                above,
+                [rest, node],
+                OBVIOUS if early else COMMON,
+                EARLY_RETURN if early else INDENTED,
+            )
+        elif isinstance(above, LOOPS) and is_assignment and not names_in(node) & _set_in(above):
+            yield moving(above, [node, rest], COMMON, RESET)
+    if isinstance(before, (*LOOPS, ast.If)) and not isinstance(node, ast.Return):
+        longer = altered(before, body=[*before.body, node])
+        yield Mutation(COMMON, INDENTED, {before: [longer], node: [ast.Pass()]}, (node,))
+    loop = next((s for s in block[place:] if isinstance(s, LOOPS)), None)
+    if loop and is_assignment and names_set_by(node) & _set_in(loop):
+        yield moving(loop, [altered(loop, body=[node, *loop.body])], COMMON, NOT_RESET)
+    rebinds = isinstance(node, ast.Assign) and names_set_by(node) & names_in(node.value)
+    if rebinds or isinstance(node, ast.AugAssign | ast.Break | ast.Continue | ast.Expr | ast.If):
+        yield moving(node, [ast.Pass()], UNCOMMON, SURPLUS)
+    if after and (
+        names_set_by(after) & names_in(node) or (rebinds and names_set_by(node) & names_in(after))
+    ):
+        yield Mutation(
+            UNCOMMON, TOO_EARLY, {node: [ast.Pass()], after: [after, altered(node)]}, (node,)
+        )
+    if above is trace.program.main and after is None and isinstance(node, ast.Assign):
+        result = filled(ast.unparse(node.targets[0]), "A", "B", "C")
+        yield moving(node, [node, ast.Return(result)], OBVIOUS, NO_RETURN)
+
+
+def _set_in(loop: Any) -> set[str]:
+    return {name for node in ast.walk(loop) for name in names_set_by(node)}

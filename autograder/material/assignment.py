@@ -140,7 +140,7 @@ def mark_run(assignment: Assignment, run: Run) -> list[Mark]:
             found = assignment.differences
             verdict = _verdict_as_asked(keys[part.id], practice[part.id], run, stub, found)
             revision = found.revisions.get(part.id)
-            mark = replace(_mark_of(part, verdict), revision=revision and revision.number)
+            mark = replace(_mark_of(part, verdict), revision=revision.number if revision else None)
         marks.append(mark)
     return marks
 

@@ -94,7 +94,7 @@ def answered_in(submitted: NotebookNode, found: Differences) -> list[str]:
 def as_asked(student_copy: NotebookNode, found: Differences) -> NotebookNode:
     """The student copy with the prompts, starters and checks of the student's own."""
     prompts = prompts_in(student_copy.cells)
-    swaps: dict[int, list[Cell]] = {}
+    swaps: dict[int, list[NotebookNode]] = {}
     for name, texts in found.prompts.items():
         # Each of their cells takes the place of one of ours, and the last place takes the rest.
         ours, cells = prompts[name].text_cells, [_text_cell(text) for text in texts]

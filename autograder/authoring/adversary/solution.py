@@ -91,7 +91,7 @@ class Solution:
             if next(turns) % MAX_TURNS == MAX_TURNS - 1:
                 raise TimeoutError("The loop does not end.")
 
-        namespace = self._namespace | {"_record": self._record, "_turn": turn}
+        namespace: dict[str, Any] = {**self._namespace, "_record": self._record, "_turn": turn}
         tree = ast.fix_missing_locations(rebuilt(self._tree))
         exec(compile(tree, "<solution>", "exec"), namespace)
         function: Method = namespace[self.name]

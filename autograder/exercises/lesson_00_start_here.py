@@ -9,8 +9,8 @@ from autograder.scheme import Array, Exercise, Mistake, Question, Right, Step
 
 
 def observed_and_predicted(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
-    for n in (5, 12, 31):
-        y = rng.normal(20, 5, n).round(1)
+    for n, mean in ((5, 20), (12, 20), (31, 0)):
+        y = rng.normal(mean, 5, n).round(1)
         yield y, (y + rng.normal(1, 3, n)).round(1)
 
 

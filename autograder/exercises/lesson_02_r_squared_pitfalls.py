@@ -109,7 +109,7 @@ def residual_mean_squares(train: pd.DataFrame, test: pd.DataFrame, degrees: list
 
 
 def reports(rng: np.random.Generator) -> Iterator[tuple[float, int, int]]:
-    for n, p in ((12, 4), (25, 3), (40, 15)):
+    for n, p in ((12, 4), (25, 1), (40, 15)):
         yield round(rng.uniform(0.6, 0.85), 2), n + int(rng.integers(4)), p
     yield round(rng.uniform(0.05, 0.2), 2), int(rng.integers(16, 21)), 6  # it adjusts to below 0
 

@@ -9,7 +9,7 @@ from scipy import special, stats
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tools import eval_measures
 
-from autograder.exercises.telling_calls import drawn_until
+from autograder.exercises.telling_calls import across_zero, drawn_until
 from autograder.scheme import (
     Array,
     Exercise,
@@ -106,7 +106,7 @@ def tables_with_holes(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, 
         table = load(name)[[first, unused, response, second, third]].sample(n, random_state=rng)
         holes = np.zeros(table.shape, bool)
         holes[rng.choice(n, 15, replace=False), np.arange(15) % 5] = True
-        table = table.mask(holes).reset_index(drop=True)
+        table = (across_zero(table) if name == "wine" else table).mask(holes).reset_index(drop=True)
         candidates = {"one": [first], second: [first, second], third: [first, third]}
         # The best model comes first in one call, and last in the other.
         ranked = bics(table, response, candidates).sort_values(ascending=name == "penguins")

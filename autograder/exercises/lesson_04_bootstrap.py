@@ -437,8 +437,8 @@ CORRELATIONS = Exercise(
 
 
 def bagged_predictions(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
-    for n, count in ((15, 4), (22, 6), (30, 3)):
-        y = rng.normal(50, 10, n).round(1)
+    for n, count, mean in ((15, 4, 50), (22, 6, 0), (30, 3, 50)):
+        y = rng.normal(mean, 10, n).round(1)
         yield y, (y + rng.normal(1, 5, (count, n))).round(1), rng.integers(n, size=(count, n))
 
 
@@ -514,9 +514,9 @@ OUT_OF_BAG = Exercise(
 
 def contests(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
     """The winner comes first, then last, then in between."""
-    for n, count, place in ((20, 12, 0), (31, 9, -1), (26, 15, 6)):
-        y, is_validation = rng.normal(20, 5, n).round(1), rng.permutation(n) < 0.4 * n
-        predictions = (y + rng.normal(0, 2, (count, n))).round(2)
+    for n, count, place, mean in ((20, 12, 0, 20), (31, 9, -1, 20), (26, 15, 6, 0)):
+        y, is_validation = rng.normal(mean, 2, n).round(1), rng.permutation(n) < 0.4 * n
+        predictions = (y + rng.normal(0, 2, (count, n))).round(6)  # so that no two scores tie
         winner = np.abs(predictions - y)[:, is_validation].mean(axis=1).argmin()
         yield y, np.roll(predictions, place - winner, axis=0), is_validation
 

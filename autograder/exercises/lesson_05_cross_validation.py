@@ -459,6 +459,7 @@ PENGUINS = Exercise(
 def series_and_windows(rng: np.random.Generator) -> Iterator[tuple[Array, int]]:
     for n, window, start in ((14, 4, 100), (20, 7, -90), (11, 3, 100)):
         yield (start + rng.normal(3, 4, n).cumsum()).round(1), window
+    yield (rng.uniform(0.1, 0.4, 9) * (-1) ** np.arange(9)).round(2), 2
 
 
 def forecast_mae(

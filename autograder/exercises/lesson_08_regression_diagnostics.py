@@ -45,8 +45,9 @@ def fit_sum(data: pd.DataFrame, formula: str) -> Any:
 
 
 def mildly_fanned(rng: np.random.Generator, n: int, p: int) -> Any:
-    design = sm.add_constant(rng.uniform(0, 4, (n, p)).round(2))
-    return sm.OLS(rng.normal(0, 2 + 0.5 * design[:, 1]), design).fit()
+    sizes = rng.uniform(0, 4, (n, p))
+    design = sm.add_constant((sizes - (2 if p == 2 else 0)).round(2))  # two have both signs
+    return sm.OLS(rng.normal(0, 2 + 0.5 * sizes[:, 0]), design).fit()
 
 
 def residuals_and_leverage(rng: np.random.Generator) -> Iterator[tuple[Array, Array, int]]:

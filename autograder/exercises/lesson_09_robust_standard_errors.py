@@ -123,7 +123,7 @@ def runs_of_quarters(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, s
     yield drawn_until(
         lambda call: slope_and_p(*call)[0] > 0, lambda: run(45, "tbilrate", "infl", 5)
     )
-    yield run(33, "unemp", "infl", 3)
+    yield run(33, "unemp", "infl", 1)
 
 
 def slope_and_p(

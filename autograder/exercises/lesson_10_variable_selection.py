@@ -214,7 +214,10 @@ def split_tables(rng: np.random.Generator) -> Calls:
         choosing = rng.permutation(n) < n // 2
         # Effects are weaker in the testing rows, which keeps their p-values away from 0.
         signal = X.sample(2, axis=1, random_state=rng).sum(axis=1) * np.where(choosing, 1.2, 0.15)
-        y, labels = (3 + signal + rng.normal(size=n)).round(2), rng.permutation(n) + 100
+        y, labels = (
+            ((3 if p == 5 else -1) + signal + rng.normal(size=n)).round(2),
+            rng.permutation(n) + 100,
+        )
         yield X.set_axis(labels), y.set_axis(labels), choosing
 
 
@@ -374,7 +377,8 @@ SCREENED_CV_MSE = Exercise(
 
 def resampled_wines(rng: np.random.Generator) -> Calls:
     for n, p, count in [(40, 5, 5), (50, 6, 4)]:
-        yield *wine_sample(rng, n, p, "proline"), rng.integers(n, size=(count, n))
+        X, y = wine_sample(rng, n, p, "proline")
+        yield X, across_zero(y) if p > 5 else y, rng.integers(n, size=(count, n))
 
 
 def shares(

@@ -113,7 +113,7 @@ def lasso_problems(rng: np.random.Generator) -> Calls:
         yield X, y, float(f"{np.sqrt(knots[widest] * knots[widest + 1]):.3g}")
     X, y = drawn_until(bends_are_apart, lambda: wine_sample(rng, 12, 4))
     bend = lasso_knots(standardized(X), y)[0][1]
-    yield from ((X, y, float(f"{factor * bend:.4g}")) for factor in (1.03, 0.97))
+    yield from ((X, across_zero(y), float(f"{factor * bend:.4g}")) for factor in (1.03, 0.97))
 
 
 def bends_are_apart(sample: tuple[pd.DataFrame, pd.Series]) -> bool:
@@ -185,7 +185,9 @@ LASSO_SURVIVORS = Exercise(
 
 def path_problems(rng: np.random.Generator) -> Calls:
     for n, p, count in [(20, 3, 8), (30, 4, 10)]:
-        yield *wine_sample(rng, n, p), np.geomspace(rng.uniform(0.3, 1), 900, count).round(2)
+        X, y = wine_sample(rng, n, p)
+        X, y = (across_zero(X), across_zero(y)) if p > 3 else (X, y)
+        yield X, y, np.geomspace(rng.uniform(0.3, 1), 900, count).round(2)
 
 
 def path_drawings(slopes: Callable[[pd.DataFrame, pd.Series, float], Array]) -> list[Method]:

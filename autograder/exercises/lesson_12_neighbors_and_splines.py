@@ -106,7 +106,7 @@ NEIGHBOR_AVERAGE = Exercise(
 
 def fits_and_truths(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
     for samples, points in ((12, 5), (8, 11), (20, 7)):
-        truth = rng.normal(5, 3, points)
+        truth = rng.normal(-1 if points > 10 else 5, 3, points)
         fits = truth + rng.normal(0.5, 2, points) + rng.normal(0, 1.5, (samples, points))
         yield fits.round(2), truth.round(2)
 
@@ -329,7 +329,7 @@ CUBIC_SPLINE = Exercise(
 
 
 def points_and_windows(rng: np.random.Generator) -> Iterator[tuple[Array, Array, float, float]]:
-    for n, x0, radius, shift in ((30, 0.4, 1.5, 0), (40, -0.9, 1.0, -4), (25, 5.4, 2.0, 0)):
+    for n, x0, radius, shift in ((30, 0.4, 1.5, 0), (40, -0.9, 0.85, -4), (25, 5.4, 2.0, 0)):
         yield *wave(rng, n, shift), round(x0 + rng.uniform(-0.2, 0.2), 2) + 0.005, radius
 
 

@@ -135,8 +135,8 @@ BEST_SPLIT = Exercise(
 
 
 def below_zero(X: Array, y: Array) -> tuple[Array, Array]:
-    """A hill moved left and down, until `X` is negative, and so is most of `y`."""
-    return X - 12, (y - 13).round(5)
+    """A hill moved left and down, until `X` is negative, and so is much of `y`."""
+    return X - 12, (y - 12).round(5)
 
 
 def samples_and_resamples(
@@ -389,7 +389,7 @@ def stages(
 
 
 def samples_and_rates(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, int, float]]:
-    for n, new, count, rate in ((20, 5, 4, 0.5), (30, 7, 12, 0.2)):
+    for n, new, count, rate in ((20, 5, 4, 0.5), (30, 7, 12, 0.15)):
         yield *hill(rng, n), targets(rng, new), count, rate
     yield *below_zero(*hill(rng, 24)), targets(rng, 8) - 12, 7, 0.3
 

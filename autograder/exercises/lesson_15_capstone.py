@@ -462,13 +462,15 @@ def raw_tables(rng: np.random.Generator) -> Calls:
         "sex",
         "year",
     ]
-    for n, *names in [
+    for n, response, focus, controls in [
         (54, "body mass", "flipper", ["species", "bill depth", "year"]),
         (39, "flipper", "bill depth", []),
         (45, "bill depth", "body mass", ["sex", "species"]),
     ]:
         birds = penguins.groupby("species").sample(n // 3, random_state=rng)
-        yield with_gaps(birds, 2, rng), *names
+        if not controls:
+            birds[[response, focus]] = across_zero(birds[[response, focus]])
+        yield with_gaps(birds, 2, rng), response, focus, controls
 
 
 def slope_interval(

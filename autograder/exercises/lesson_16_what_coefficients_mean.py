@@ -116,6 +116,7 @@ def class_effect(
 def critics(rng: np.random.Generator) -> Calls:
     for signs in ((1, 1, 1), (1, 1, -1), (-1, -1, 1), (1, -1, 1)):
         yield tuple((signs * rng.uniform([4, 0.5, 0.2], [9, 2.5, 0.7]).round(2)).tolist())
+    yield 0.25, round(rng.uniform(0.7, 0.9), 2), 2.5  # she claims more than the study found
 
 
 ITEMS = [

@@ -423,6 +423,7 @@ def sources(rng: np.random.Generator) -> Calls:
     for n, z, sign in ((9, 0.8, 1), (30, 1.4, -1), (100, -0.6, 1)):
         mu, sigma = sign * round(rng.uniform(20, 60), 1), round(rng.uniform(3, 9), 1)
         yield round(mu + z * rng.uniform(0.7, 1.2) * sigma / n**0.5, 2), mu, sigma, n
+    yield 0.12, -0.05, round(rng.uniform(0.3, 0.6), 2), 4
 
 
 def above(cutoff: float, mu: float, spread: float) -> float:

@@ -141,9 +141,10 @@ def with_cells_minus_one(first: pd.Series, second: pd.Series) -> tuple[float, fl
 
 
 def group_summaries(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
-    for count in (3, 5, 4):
+    for count, center in ((3, 30), (5, 30), (4, 0)):
         sizes = rng.choice(np.arange(5, 20), count, replace=False)
-        yield rng.normal(30, 1.5, count).round(1), rng.uniform(3, 6, count).round(1), sizes
+        means = rng.normal(0, 1.5, count)
+        yield (center + means - means.mean()).round(1), rng.uniform(3, 6, count).round(1), sizes
     # Two groups whose means, both below 0, differ so little that F is under 1.
     means = (rng.uniform(-9, -3) + np.array([0, rng.uniform(0.4, 0.8)])).round(1)
     yield means, rng.uniform(3, 6, 2).round(1), rng.choice(np.arange(5, 20), 2, replace=False)

@@ -39,7 +39,8 @@ def restoration(saved: SavedFile, student_copy: NotebookNode) -> Restoration:
     if is_another_edition(student_copy.cells, plain):
         slots = brought_up_to_date(slots, student_copy.cells)
     labels = {grade_id(cell) for cell in student_copy.cells}
-    cells, notes = [], []
+    cells: list[JsonCell] = []
+    notes: list[str] = []
     for slot in slots:
         theirs = None if slot.theirs is None else originals.get(id(slot.theirs), slot.theirs)
         cells += _cells_for(slot, theirs, labels)

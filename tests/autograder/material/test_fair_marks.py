@@ -167,6 +167,32 @@ def test_a_plain_fault_or_a_blank_does_not(graded, answer):
     assert (mark.score, mark.review) == (0, False)
 
 
+CHAINED = """def p_networks_differ(sse):
+    print("checking " * 400)
+    table = sse.assign(mine=0.0)
+    table["mine"][:] = sse.val_h4
+    return stats.kruskal(table.mine, sse.val_h8, sse.val_h16).pvalue"""
+
+
+@pytest.mark.parametrize(
+    ("cells", "what"),
+    [
+        (work(anova=RIGHT.replace("sse.val_h4", "sse.val_h4.ravel()")), "`Series.ravel`"),
+        (work(anova=CHAINED), "chained assignment"),
+        (work("one = np.trapz([1, 1])", anova=f"{RIGHT} * one"), "`numpy.trapz`"),
+    ],
+)
+def test_what_worked_in_colab_goes_to_the_ta_with_its_reason(graded, cells, what):
+    marks = graded(cells)[0]
+    assert marks["anova"].review and what in marks["anova"].message
+    assert not marks["t_test"].review
+
+
+def test_a_return_that_is_not_indented_is_called_a_syntax_error(graded):
+    answer = RIGHT.replace("    return", "    p = 1\nreturn")
+    assert "outside function" in graded(work(anova=answer))[0]["anova"].message
+
+
 def test_a_copy_of_release_1_keeps_its_marks_and_its_lessons_variables(graded):
     cells = solved_in_release_1("07_homework")
     answer = next(cell for cell in cells if grade_id(cell) == "anova")

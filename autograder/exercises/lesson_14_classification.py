@@ -371,6 +371,7 @@ MEAN_LOG_LOSS = Exercise(
     id="mean_log_loss",
     points=1,
     calls=confident_cases,
+    tolerance=1e-4,  # so that a tiny guard against the log of 0 does no harm
     from_scratch=["log_loss"],
     right=[Right(metrics.log_loss, "A confident wrong answer costs far more than a timid one.")],
     mistakes=[

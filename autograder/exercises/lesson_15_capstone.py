@@ -126,8 +126,9 @@ def labeled_predictions(rng: np.random.Generator) -> Calls:
         birds = penguins.sample(n, random_state=rng)
         labels = with_gaps(birds[[column]], 6, rng)[column]
         yield birds["body_mass_g"], 49.7 * birds["flipper_length_mm"] - 5780, labels
-    y = pd.Series(rng.normal(0, 5, 40).round(2))  # more labels, of which none is missing
-    yield y, (y + rng.normal(1, 2, 40)).round(2), pd.Series(rng.permutation(list("VWXYZ" * 8)))
+    y = pd.Series(rng.normal(0, 5, 40).round(2), name="gain")
+    sites = pd.Series(rng.permutation(list("VWXYZ" * 8)), name="site")  # more, and none missing
+    yield y, (y + rng.normal(1, 2, 40)).round(2).rename("predicted"), sites
 
 
 def boxes(values: pd.Series, labels: pd.Series, dropna: bool = False) -> Any:

@@ -45,4 +45,5 @@ def restore(path: Path, student_copies: Mapping[str, NotebookNode]) -> Restored:
     write_atomic(backup, content)
     text = json.dumps(restored.notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"
     write_atomic(path.resolve(), text.encode(errors="backslashreplace"))
+    backup.touch()  # by this, `start` can tell that nobody has worked in the notebook since
     return Restored(restored.notes, backup)

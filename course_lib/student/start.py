@@ -1,5 +1,6 @@
 """Giving a student their notebooks, and opening JupyterLab where they left off."""
 
+import glob
 import json
 import os
 import re
@@ -15,6 +16,7 @@ from course_lib.checks.outline import outlines
 from course_lib.checks.progress_log import LOG_NAME, read_log
 from course_lib.files import digest, write_atomic
 from course_lib.locations import FOLDER_VARIABLE, LIBRARY, STUDENT_COPIES, own_folder
+from course_lib.student.course_files import BACKUPS
 from course_lib.student.course_order import COPIES_VARIABLE, ORDER
 
 StudentCopies = Mapping[str, Callable[[], str]]  # a notebook's name, and how to get its text
@@ -59,9 +61,18 @@ def left_off(folder: Path) -> tuple[str, str] | None:
     headings = dict(checked)
     for path in sorted(times, key=times.__getitem__, reverse=True):
         # Next week's notebooks are newer still, but none of their cells has been run.
-        if path == last or re.search(rb'"execution_count": *\d', path.read_bytes()):
+        if path == last or (_has_been_run(path) and not _was_last_written_by_restore(path)):
             return path.stem, headings.get(path.stem, "")
     return None
+
+
+def _has_been_run(path: Path) -> bool:
+    return bool(re.search(rb'"execution_count": *\d', path.read_bytes()))
+
+
+def _was_last_written_by_restore(path: Path) -> bool:
+    backups = (path.parent / BACKUPS).glob(f"{glob.escape(path.stem)} *.ipynb")
+    return any(backup.stat().st_mtime >= path.stat().st_mtime for backup in backups)
 
 
 def open_lab(folder: Path, copies: StudentCopies) -> None:

@@ -14,6 +14,7 @@ from course_lib.checks.outline import outlines, read_outline
 from course_lib.checks.verdicts import Cause, Verdict
 from course_lib.student.outlining import notebooks_called, outline_of, write_missing_outlines
 from course_lib.student.readiness import Readiness
+from course_lib.student.restore import restore
 from course_lib.student.start import left_off
 from tests.course.catalog import MASTERS, ROOT
 
@@ -103,6 +104,20 @@ def test_a_start_lands_where_work_was_done_and_not_on_a_new_notebook(folder):
     os.utime(folder / "00_start_here.ipynb", (2**32, 2**32))
     notebook, heading = left_off(folder)
     assert (notebook, heading[:11]) == ("07_homework", "Exercise 2.")
+
+
+def test_a_start_does_not_take_a_restore_for_work(folder):
+    check("anova_conclusion", lambda p: "b")
+    os.utime(folder / progress_log.LOG_NAME, (1, 1))
+    os.utime(folder / "07_homework.ipynb", (1, 1))
+    path = folder / "00_start_here.ipynb"
+    notebook = nbformat.read(path, 4)
+    next(cell for cell in notebook.cells if cell.cell_type == "code").execution_count = 1
+    del notebook.cells[0]
+    nbformat.write(notebook, path)
+    assert left_off(folder)[0] == path.stem
+    assert restore(path, {path.stem: make_student_copy(MASTERS / path.name)}).backup
+    assert left_off(folder)[0] == "07_homework"
 
 
 def test_the_notebooks_of_release_1_get_their_outlines(tmp_path):

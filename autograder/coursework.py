@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from course_lib.checks.verdicts import Finding
 from course_lib.notebook.cells import check_id
 
 Status = Literal["graded", "repaired", "held", "missing"]
@@ -96,7 +97,8 @@ class Mark:
     lines: list[int] = field(default_factory=list)  # of the answer's cell, that it points at
     figure: dict[str, Any] | None = None  # of the verdict on the public data
     revision: int | None = None  # of the question, if the copy asks an earlier one
-    case_id: str = ""  # the id by which the student chose their own data set
+    case_id: str = ""  # the id by which the student drew their own variant
+    finding: Finding | None = None  # a wrong answer to it, which may be right for another
     optional: bool = False  # outside this student's score and maximum
     by_hand: bool = False
     marked_by: str = ""  # the TA who gave it, where that is known
@@ -118,6 +120,7 @@ class Result:
     max_score: float
     marks: tuple[Mark, ...] = ()
     notes: tuple[str, ...] = ()
+    staff_notes: tuple[str, ...] = ()  # they name other students, so the student is not shown them
     submitted_at: datetime | None = None
     marked_late: bool = False
     extra_credit: float = 0.0

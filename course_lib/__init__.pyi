@@ -1,7 +1,9 @@
+from .checks.dealing import confirm_id as confirm_id
 from .checks.feedback import check as check
 from .checks.feedback import hint as hint
 from .checks.feedback import when_answered as when_answered
 from .checks.kinds.case import draw_case as draw_case
+from .checks.kinds.problem import draw_problem as draw_problem
 from .data.catalog import describe as describe
 from .data.catalog import load as load
 from .data.table import read_table as read_table

@@ -1,6 +1,7 @@
 """Where a running notebook finds its data sets and practice keys."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,9 @@ from course_lib.errors import WorkbookError
 LIBRARY = Path(__file__).parent
 SETTINGS = "workbook.toml"
 FOLDER_VARIABLE = "WORKBOOK_FOLDER"
+# At grading, one folder has the keys of several deals, and this says which a notebook is from.
+DEAL_VARIABLE, DEALS = "WORKBOOK_DEAL", "deals"
+DEAL_MARK = re.compile(r"\[deal ([A-Z0-9]{1,16}-[0-9a-f]{8})\]")
 DEFAULT_PATHS = {
     "sources": "notebooks/src",
     "masters": "notebooks",
@@ -50,7 +54,13 @@ def own_folder() -> Path | None:
 
 
 def key_folders() -> list[Path]:
-    return _existing(*_own("keys"), LIBRARY.parent / RELEASE_KEYS)
+    folders, deal = [*_own("keys"), LIBRARY.parent / RELEASE_KEYS], os.environ.get(DEAL_VARIABLE)
+    return _existing(*(folder.with_name(DEALS) / deal for folder in folders if deal), *folders)
+
+
+def deal_mark(deal: str) -> str:
+    """What an output holds so that, once it is saved, it tells which deal it came from."""
+    return f"[deal {deal}]" if deal else ""
 
 
 def data_folders() -> list[Path]:

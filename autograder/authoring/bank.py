@@ -6,12 +6,12 @@ from html import escape
 
 from autograder.kinds.item import Faults
 from autograder.kinds.problem import Problem
-from autograder.material.workbook import Lesson, Workbook
+from autograder.material.workbook import Lesson, Workbook, banked
 from course_lib.checks.variants.display import (
     answer_sentence,
-    instruction,
     solution_html,
     variant_html,
+    variant_text,
 )
 from course_lib.checks.variants.variant import DrawnVariant
 from course_lib.errors import WorkbookError
@@ -49,15 +49,7 @@ def previews(workbook: Workbook, names: Sequence[str], count: int, seed: str) ->
 
 def preview_text(variants: Previews, *, keys: bool) -> Iterator[str]:
     for heading, variant in variants.items():
-        yield f"=== {heading} ===\n{variant.prompt}"
-        yield from (" | ".join(row) for row in variant.table)
-        yield from filter(None, [variant.printed])
-        if variant.figure:
-            yield f"[Figure: {variant.figure.alt}]"
-        if (data := variant.data) is not None:
-            yield data.to_csv(index=False)
-        yield from (f"  {letter}. {text}" for letter, text in variant.options.items())
-        yield f"{instruction(variant)}\n"
+        yield f"=== {heading} ===\n{variant_text(variant)}\n"
         if keys and variant.answer:
             yield f"{answer_sentence(variant)} {variant.answer.solution}"
             yield from (f"  {it}. {why}" for it, why in variant.answer.explanations.items())
@@ -82,21 +74,18 @@ def _mistake_lines(variant: DrawnVariant) -> Iterator[str]:
 
 
 def _named(workbook: Workbook, name: str) -> list[tuple[Lesson, Problem]]:
-    def problems(lesson: Lesson) -> list[tuple[Lesson, Problem]]:
-        return [(lesson, problem) for problem in lesson.problems()]
-
-    # Generators are slow to import, so only the files that mention the id are loaded.
-    for lesson in workbook.lessons.values():
-        is_mentioned = lesson.bank.exists() and name in lesson.bank.read_text("utf-8-sig")
-        if is_mentioned and (found := [pair for pair in problems(lesson) if pair[1].id == name]):
-            return found
+    if found := banked(workbook, name):
+        return [found]
     try:
         (lesson,) = workbook.choose([name])
     except WorkbookError:
-        raise WorkbookError(f"There is no problem or notebook {name!r}.") from None
-    if not (found := problems(lesson)):
+        raise WorkbookError(
+            f"There is no notebook, and no problem in a bank, called {name!r}."
+        ) from None
+    problems = lesson.problems() or [it for it in lesson.items() if isinstance(it, Problem)]
+    if not problems:
         raise WorkbookError(f"{lesson.name} has no problems.")
-    return found
+    return [(lesson, problem) for problem in problems]
 
 
 def _reference_faults(problem: Problem, lesson: Lesson) -> Faults:

@@ -3,7 +3,8 @@
 import json
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -12,19 +13,24 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbformat import NotebookNode, v4
 
+from autograder.authoring.dealing import DealOptions, deal_for, deal_report
+from autograder.authoring.paper import printout
 from autograder.authoring.rendering import render
 from autograder.authoring.solutions import worked_solutions
 from autograder.authoring.staleness import require_built
 from autograder.authoring.standalone import with_setup_cell
 from autograder.material.build_record import DISTRIBUTION
+from autograder.material.deals import Deal, write_deal
 from autograder.material.editions import record_edition
-from autograder.material.exams import Disclosure, disclosures, seal
+from autograder.material.exams import Disclosure, disclosures, exam_folders, seal
 from autograder.material.public_files import copy_file, copy_public_files, write_keys
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
+from course_lib.checks.keys import Key
 from course_lib.errors import WorkbookError
 from course_lib.files import digest, write_atomic
 from course_lib.locations import LIBRARY, RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
+from course_lib.notebook.dealt_copies import with_deal
 from course_lib.student.releases import (
     FORMAT,
     SOLUTIONS,
@@ -39,6 +45,21 @@ _STAFF_ONLY = {"filelock", "jupytext", "latex2mathml", "markdown-it-py", "mdit-p
 _STAFF_ONLY |= {"nbgrader", "nbval", "pytest", "sqlalchemy"}
 _START_PAGE = "start.ipynb"
 _STANDALONE_MARKER = ".workbook-standalone"
+_PAPER_MARKER = ".workbook-paper"
+_SHOWN: dict[Disclosure, Callable[[Key], Key]] = {
+    Disclosure.EXAM: lambda key: key.form_only(),
+    Disclosure.PRACTICE: lambda key: key.for_release(),
+    Disclosure.SOLUTIONS: lambda key: key.for_solutions(),
+}
+_UNDEALT = DealOptions()
+Tell = Callable[[str], object]  # is given what the instructor should know of each deal
+
+
+@dataclass(frozen=True)
+class _Outgoing:
+    lesson: Lesson
+    disclosure: Disclosure
+    deal: Deal | None
 
 
 def release(
@@ -46,19 +67,22 @@ def release(
     out: Path,
     names: Sequence[str] = (),
     wanted: Disclosure = Disclosure.PRACTICE,
+    dealing: DealOptions = _UNDEALT,
+    tell: Tell = str,
 ) -> Path:
     """Write the students' folder `out` with the named notebooks, or all. Returns its zip."""
-    lessons, out = _chosen(workbook, names, wanted), out.resolve()
+    out = out.resolve()
     _require_room(out, (out / STUDENT_COPIES).is_dir() and not (out / "autograder").exists())
+    outgoing = _chosen(workbook, names, wanted, dealing)
     with TemporaryDirectory() as scratch:
         staged = Path(scratch) / DISTRIBUTION
-        library = _stage_notebooks(staged, lessons)
-        library += _stage_launchers(staged, workbook, list(lessons))
+        library = _stage_notebooks(staged, outgoing)
+        library += _stage_launchers(staged, workbook, [one.lesson for one in outgoing])
         now = datetime.now(UTC).isoformat(timespec="microseconds")
         version = [int(number) for number in re.findall(r"\d+", metadata.version(DISTRIBUTION))]
         material = dict.fromkeys(material_in(staged), now)
         Manifest(FORMAT, version[:3], now, library, material, digests_in(staged)).write(staged)
-        _record(workbook, lessons)
+        _record(workbook, outgoing, tell)
         shutil.rmtree(out / "course_lib", ignore_errors=True)
         merge_release(staged, out)
         # Zipped from the stage: an instructor's own trial answers in `out` stay out of it.
@@ -70,16 +94,18 @@ def release_standalone(
     out: Path,
     names: Sequence[str] = (),
     wanted: Disclosure = Disclosure.PRACTICE,
+    dealing: DealOptions = _UNDEALT,
+    tell: Tell = str,
 ) -> list[Path]:
     """Write notebooks into `out` that each run with no other file. Returns them."""
-    lessons, marker = _chosen(workbook, names, wanted), out / _STANDALONE_MARKER
+    marker = out / _STANDALONE_MARKER
     _require_room(out, marker.exists())
-    written = {}
-    for lesson, disclosure in lessons.items():
+    outgoing, written = _chosen(workbook, names, wanted, dealing), {}
+    for one in outgoing:
         with TemporaryDirectory() as scratch:
             staged = Path(scratch)
-            _stage_notebooks(staged, {lesson: disclosure})
-            folder = SOLUTIONS if disclosure is Disclosure.SOLUTIONS else STUDENT_COPIES
+            _stage_notebooks(staged, [one])
+            folder = SOLUTIONS if one.disclosure is Disclosure.SOLUTIONS else STUDENT_COPIES
             (source,) = (staged / folder).glob("*.ipynb")
             notebook = nbformat.read(source, as_version=4)
             shutil.rmtree(staged / SOLUTIONS, ignore_errors=True)
@@ -90,11 +116,36 @@ def release_standalone(
             raise WorkbookError(f"{out / name} has been worked in. Choose another folder.")
     for name in earlier.keys() - written.keys():
         (out / name).unlink(missing_ok=True)
-    _record(workbook, lessons)
+    _record(workbook, outgoing, tell)
     for name, text in written.items():
         write_atomic(out / name, text)
     write_atomic(marker, json.dumps({name: digest(it.encode()) for name, it in written.items()}))
     return [out / name for name in written]
+
+
+def release_on_paper(
+    workbook: Workbook, out: Path, names: Sequence[str], dealing: DealOptions, tell: Tell = str
+) -> tuple[list[Path], list[Path]]:
+    """Write pages to print into `out`, and their keys into a folder beside it. Returns both."""
+    out = out.resolve()
+    staff = out.with_name(f"{out.name}-staff")
+    for folder in (out, staff):
+        _require_room(folder, (folder / _PAPER_MARKER).exists())
+    if not names:
+        raise WorkbookError("Name the notebook to print, as in `workbook release OUT 19 --paper`.")
+    outgoing = _chosen(workbook, names, Disclosure.EXAM, dealing)
+    printed = [printout(one.lesson, one.deal) for one in outgoing if one.deal]
+    _record(workbook, outgoing, tell)
+    pages, keys = [], []
+    for one in printed:
+        pages.append(out / f"{one.name}.html")
+        keys.append(staff / f"{one.name}_key.html")
+        for path, text in (pages[-1], one.pages), (keys[-1], one.key):
+            write_atomic(path.with_name(_PAPER_MARKER), "")
+            write_atomic(path, text)
+        if one.left_out:
+            tell(f"Only problems are printed. These are not: {', '.join(one.left_out)}.")
+    return pages, keys
 
 
 def stage_library(folder: Path, lessons: Sequence[Lesson]) -> list[str]:
@@ -113,23 +164,33 @@ def runtime_needs(*, staff: bool = False) -> list[str]:
     return [need for need in needs if staff or _is_for_students(need)]
 
 
-def _record(workbook: Workbook, lessons: Mapping[Lesson, Disclosure]) -> None:
-    """Seal the exams, and note each edition, so that `grade` knows its copies after an edit."""
-    for lesson, disclosure in lessons.items():
+def _record(workbook: Workbook, outgoing: Sequence[_Outgoing], tell: Tell) -> None:
+    """Seal the exams, and keep each edition and deal, so that `grade` knows their copies."""
+    for one in outgoing:
+        lesson = one.lesson
         if lesson.home == workbook.root and not workbook.is_installed:
             record_edition(lesson)
-        if disclosure is Disclosure.EXAM:
+        if one.disclosure is Disclosure.EXAM:
             seal(workbook, lesson)
+        if one.deal and one.disclosure is not Disclosure.SOLUTIONS:
+            tell(deal_report(one.deal, write_deal(one.deal, exam_folders(workbook, lesson)[0])))
 
 
 def _chosen(
-    workbook: Workbook, names: Sequence[str], wanted: Disclosure
-) -> dict[Lesson, Disclosure]:
+    workbook: Workbook, names: Sequence[str], wanted: Disclosure, dealing: DealOptions
+) -> list[_Outgoing]:
     lessons = disclosures(workbook, names, wanted)
     if not lessons:
         raise WorkbookError(f"{workbook.root} has no notebook to release.")
     require_built(lessons)
-    return lessons
+    outgoing = [
+        _Outgoing(lesson, disclosure, deal_for(workbook, lesson, disclosure, dealing))
+        for lesson, disclosure in lessons.items()
+    ]
+    if dealing != _UNDEALT and not any(one.deal for one in outgoing):
+        listed = ", ".join(lesson.name for lesson in lessons)
+        raise WorkbookError(f"There is nothing to deal, since {listed} has no problem or case.")
+    return outgoing
 
 
 def _require_room(out: Path, is_earlier_release: bool) -> None:
@@ -137,17 +198,15 @@ def _require_room(out: Path, is_earlier_release: bool) -> None:
         raise WorkbookError(f"{out} holds other files. Choose a new or empty folder.")
 
 
-def _stage_notebooks(folder: Path, lessons: Mapping[Lesson, Disclosure]) -> list[str]:
-    library = stage_library(folder, list(lessons))
-    for lesson, disclosure in lessons.items():
-        _write(make_student_copy(lesson.master), folder / STUDENT_COPIES / lesson.master.name)
-        keys = folder / RELEASE_KEYS / lesson.name
-        if disclosure is Disclosure.SOLUTIONS:
+def _stage_notebooks(folder: Path, outgoing: Sequence[_Outgoing]) -> list[str]:
+    library = stage_library(folder, [one.lesson for one in outgoing])
+    for one in outgoing:
+        lesson, copy = one.lesson, make_student_copy(one.lesson.master)
+        copy = with_deal(copy, one.deal.name) if one.deal else copy
+        _write(copy, folder / STUDENT_COPIES / lesson.master.name)
+        write_keys(lesson, folder / RELEASE_KEYS / lesson.name, _SHOWN[one.disclosure], one.deal)
+        if one.disclosure is Disclosure.SOLUTIONS:
             _write(worked_solutions(lesson), folder / SOLUTIONS / f"{lesson.name}_solutions.ipynb")
-            # Whole keys, so that each student sees the truth of their own case.
-            write_keys(lesson, keys, lambda key: key)
-        elif disclosure is Disclosure.EXAM:
-            write_keys(lesson, keys, lambda key: key.form_only())
     return library
 
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from nbformat import NotebookNode, v4
 
+from autograder.kinds.problem import Problem
+
 _HEADING = re.compile(r"^#+ (Exercise|Question)(?: \d+)?\b", re.MULTILINE)
 
 
@@ -15,7 +17,11 @@ def reused_cells(source: list[NotebookNode], marker: Mapping[str, Any]) -> list[
 
     `marker` gives the id as `reuse`, and may give the heading's new `number`.
     """
-    end = next(at for at, cell in enumerate(source) if marker["reuse"] in _marked_ids(cell))
+    number = f" {marker['number']}" if "number" in marker else ""
+    end = next((at for at, it in enumerate(source) if marker["reuse"] in _marked_ids(it)), None)
+    if end is None:  # it is in the lesson's bank, and brings its own prompt
+        problem = v4.new_code_cell(metadata={Problem.MARKER: marker["reuse"]})
+        return [v4.new_markdown_cell(f"### Exercise{number}"), problem]
     start = max(
         (
             at
@@ -26,7 +32,6 @@ def reused_cells(source: list[NotebookNode], marker: Mapping[str, Any]) -> list[
     )
     cells = source[start : end + 1]
     for heading in list(_HEADING.finditer(cells[0].source))[-1:]:
-        number = f" {marker['number']}" if "number" in marker else ""
         cells[0].source = f"### {heading[1]}{number}{cells[0].source[heading.end() :]}"
     if cells[-1].cell_type == "code":
         setup = next(cell for cell in source if cell.cell_type == "code")

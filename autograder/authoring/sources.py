@@ -10,6 +10,7 @@ from nbformat import NotebookNode, v4
 from autograder.authoring.guidance import Predictions, with_guidance
 from autograder.authoring.reuse import reused_cells
 from autograder.authoring.revising import number_checks
+from autograder.kinds.dealt import with_id_cell
 from autograder.material.workbook import Lesson, origin_of
 from autograder.scheme import Item
 from course_lib.checks.revisions import read_history
@@ -69,7 +70,7 @@ def master_from(lesson: Lesson) -> NotebookNode:
             f"has {[item.id for item in items]}. Each must stand once in both, in the same order."
         )
     predictions.require_outcomes()
-    cells = with_guidance(cells, name)
+    cells = with_guidance(with_id_cell(cells, items, name), name)
     _give_stable_ids(cells)
     number_checks(cells, read_history(lesson.keys))
     return v4.new_notebook(cells=cells, metadata={**_METADATA, "workbook": {"notebook": name}})

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from course_lib.errors import WorkbookError
 from course_lib.student.cli import Commands
 
 
@@ -38,6 +39,12 @@ def add_commands(commands: Commands) -> None:
     release.add_argument(
         "--standalone", action="store_true", help="notebooks that each work alone, as in Colab"
     )
+    release.add_argument(
+        "--roster", type=Path, metavar="FILE", help="deal each student problems of their own"
+    )
+    release.add_argument(
+        "--version", default="", metavar="B", help="other variants, for a make-up or another year"
+    )
     answers = release.add_mutually_exclusive_group()
     for name, meaning in {
         "exam": "with no verdicts, hints or expected results, now and in later releases",
@@ -46,6 +53,9 @@ def add_commands(commands: Commands) -> None:
         answers.add_argument(
             f"--{name}", dest="disclosure", action="store_const", const=name, help=meaning
         )
+    release.add_argument(
+        "--paper", action="store_true", help="an exam's problems as pages to print, and their key"
+    )
     release.add_argument(
         "--unseal",
         action="append",
@@ -113,16 +123,27 @@ def _build(options: Namespace) -> None:
 
 
 def _release(options: Namespace) -> None:
-    from autograder.authoring.release import release, release_standalone
+    from autograder.authoring.dealing import DealOptions
+    from autograder.authoring.release import release, release_on_paper, release_standalone
     from autograder.material.exams import Disclosure, disclosures, unseal
 
     workbook, wanted = options.workbook(), Disclosure(options.disclosure)
+    dealing = DealOptions(options.roster, options.version, options.paper)
+    if options.paper and (options.standalone or wanted is Disclosure.SOLUTIONS):
+        raise WorkbookError(
+            "--paper makes no notebooks, so leave out --standalone and --solutions."
+        )
+    wanted = Disclosure.EXAM if options.paper else wanted
     workbook.choose(options.notebooks)  # a misspelled name must lift no seal
     for lesson in workbook.choose(options.unseal) if options.unseal else []:
         unseal(workbook, lesson)
         print(f"{lesson.name} is no longer sealed.")
-    request = workbook, options.out, options.notebooks, wanted
-    if options.standalone:
+    request = workbook, options.out, options.notebooks, wanted, dealing, print
+    if options.paper:
+        pages, keys = release_on_paper(workbook, options.out, options.notebooks, dealing, print)
+        print("Open in a browser, and print:", *pages, sep="\n  ")
+        print("For the staff alone:", *keys, sep="\n  ")
+    elif options.standalone:
         print("Each of these works alone:", *release_standalone(*request), sep="\n  ")
     else:
         print(f"Wrote {options.out} and {release(*request)}. Hand out the zip.")

@@ -20,12 +20,16 @@ def add_commands(commands: Commands) -> None:
 
 def _gradescope(options: Namespace) -> None:
     from autograder.gradescope.bundle import write_bundle
-    from autograder.material.exams import is_sealed
+    from autograder.material.deals import current_deals
+    from autograder.material.exams import exam_folders, is_sealed
 
     workbook = options.workbook()
     (lesson,) = workbook.choose([options.notebook])
     exam = is_sealed(workbook, lesson) if options.exam is None else options.exam
-    out = write_bundle(lesson, options.out, exam=exam)
+    deals, remarks = current_deals(lesson, exam_folders(workbook, lesson))
+    out = write_bundle(lesson, options.out, exam=exam, deals=deals)
+    if deals:
+        print(*remarks, f"After another release of {lesson.name}, make this zip again.", sep="\n")
     print(f"Wrote {out}. It holds the grading keys: upload it to Gradescope, and nowhere else.")
     print(
         "Students see no result until you publish the grades."

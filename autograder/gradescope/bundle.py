@@ -2,6 +2,7 @@
 
 import secrets
 import zipfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,19 +12,24 @@ import nbformat
 from autograder.authoring.release import runtime_needs, stage_library
 from autograder.authoring.staleness import require_built
 from autograder.gradescope.layout import ASSIGNMENT
+from autograder.material.deals import Deal, write_deal
 from autograder.material.keys import make_grading_keys
+from autograder.material.public_files import write_dealt_keys
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import ENGINE_FILES, Lesson
 from course_lib.checks.key_files import to_json
 from course_lib.checks.revisions import REVISIONS, history_text, read_history
 from course_lib.files import replacing
+from course_lib.locations import RELEASE_KEYS
 
 _HERE = Path(__file__).parent
 _PACKAGE = _HERE.parent
 _WITH_SOLUTIONS = {"bundled", "exercises", "authoring", "workflows"}
 
 
-def write_bundle(lesson: Lesson, out: Path | None = None, *, exam: bool = False) -> Path:
+def write_bundle(
+    lesson: Lesson, out: Path | None = None, *, exam: bool = False, deals: Sequence[Deal] = ()
+) -> Path:
     """The zip has keys of its own, so everyone graded by it meets the same unseen data.
 
     In an exam every exercise is for credit, and so is hidden until the grades are published.
@@ -44,6 +50,9 @@ def write_bundle(lesson: Lesson, out: Path | None = None, *, exam: bool = False)
         zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
         stage_library(Path(library), [lesson])
+        write_dealt_keys(lesson, deals, Path(library, RELEASE_KEYS))
+        for deal in deals:
+            write_deal(deal, Path(library, ASSIGNMENT))
         for path in sorted(Path(library).rglob("*")):
             archive.write(path, path.relative_to(library))
         for path in sorted(_PACKAGE.rglob("*.py")):

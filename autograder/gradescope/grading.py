@@ -1,9 +1,11 @@
 """Inside Gradescope: one submission through the usual repair, run and judge."""
 
+import json
 import math
 import os
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +14,29 @@ from nbformat import NotebookNode
 
 from autograder.collect.archives import ArchiveFile, ArchiveLimits, open_entries
 from autograder.collect.contents import examiner
-from autograder.coursework import Mark, Part
+from autograder.collect.dealt_class import DealtClass, Owner, owners_of, rosters_of
+from autograder.coursework import Mark, Part, Student
 from autograder.gradescope.layout import ASSIGNMENT
 from autograder.material.assignment import Assignment, exercise_keys, mark_run, opening_of
+from autograder.material.deals import Deal, read_deals
 from autograder.sandbox.runner import LINUX_LAYERS, Runner
+from course_lib.checks.dealing import listed_id
 from course_lib.checks.revisions import read_history
 from course_lib.errors import WorkbookError
 from course_lib.locations import RELEASE_KEYS
 from course_lib.notebook.cells import ABSENT, grade_id, has_flag, is_answer
-from course_lib.notebook.reading import read_notebook
+from course_lib.notebook.dealt_copies import stated_deal
+from course_lib.notebook.reading import Unreadable, read_notebook
 from course_lib.notebook.repair import rebuild
 from course_lib.runner import Limits
 from course_lib.runner.meter import HEADROOM
 
 REVIEW = "The autograder cannot settle this one: it may deserve more. Ask a TA to review it."
+OTHER_RELEASE = (
+    "This 0 is not your mark. The autograder is older than the release that dealt your problems. "
+    "Ask your instructor to upload a new one."
+)
+_SUBMITTER = "submitter"
 USUAL_MEMORY_MB, OWN_MEMORY_MB = 768, 448  # Gradescope's default, and what is not the student's
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -41,7 +52,14 @@ def results(
     except WorkbookError as error:
         advice = f"Nothing was graded. {error} Submit your saved {name}.ipynb."
         return {"score": 0, "output": advice}
-    history = _earlier_results(root)
+    history, keys, deals = _earlier_results(root), exercise_keys(folder), read_deals(name, [folder])
+    dealt = DealtClass(keys, deals, {_SUBMITTER: _owner(history, deals)})
+    practice = exercise_keys(root / "source" / RELEASE_KEYS / name)
+    assignment = Assignment(student_copy, keys, practice, read_history(folder)).for_copy(submitted)
+    try:
+        assignment = dealt.assignment_for(assignment, submitted, _SUBMITTER)
+    except Unreadable:
+        return {"score": 0, "output": OTHER_RELEASE, "extra_data": {"review": ["all"]}}
     with Runner(
         Limits(memory_mb=_memory_for_students()),
         hidden=[folder, root / "results"],
@@ -52,16 +70,15 @@ def results(
         layers=layers,
         deadline=deadline,
     ) as runner:
-        practice = exercise_keys(root / "source" / RELEASE_KEYS / name)
-        todays = Assignment(student_copy, exercise_keys(folder), practice, read_history(folder))
-        assignment = todays.for_copy(submitted)
         rebuilt = rebuild(submitted, assignment.student_copy)
         ((_, run),) = runner.run_all([(name, rebuilt.notebook, assignment.probes)])
         print(runner.confinement)
     withheld = {key.id for key in assignment.keys if key.for_credit}
     notes += [*rebuilt.notes, *run.notes]
-    tests, review = [], []
-    for part, mark in zip(assignment.parts, mark_run(assignment, run), strict=True):
+    tests, review, marks = [], [], mark_run(assignment, run)
+    doubts = dealt.doubts(_SUBMITTER, stated_deal(submitted), marks, entered={})
+    for part, mark in zip(assignment.parts, marks, strict=True):
+        mark = replace(mark, review=mark.review or part.id in doubts)
         if part.written:
             notes.append(f"{part.title}: {mark.message or 'A TA marks this.'}")
             continue
@@ -70,9 +87,26 @@ def results(
         if _needs_review(part, mark):
             review.append(part.id)
             notes += [] if part.id in withheld else [f"{part.title} needs a TA's review."]
-        if mark.case_id:  # no submission sees another, so only a person can find a shared id
-            notes.append(f"{part.title}: the id entered is {mark.case_id!r}.")
-    return {"tests": tests, "output": "\n".join(notes), "extra_data": {"review": review}}
+    # No submission sees another, so without a roster only a person can find a shared id.
+    notes += [f"The id entered is {id!r}." for id in sorted({m.case_id for m in marks} - {""})]
+    for_staff: dict[str, Any] = {"review": review}
+    if doubts:
+        for_staff["reasons"] = {name: doubt.for_staff for name, doubt in doubts.items()}
+    return {"tests": tests, "output": "\n".join(notes), "extra_data": for_staff}
+
+
+def _owner(metadata: list[Path], deals: list[Deal]) -> Owner:
+    """Who submitted, as Gradescope knows them and as the rosters of the deals do."""
+    users = [user for file in metadata for user in json.loads(file.read_bytes()).get("users", [])]
+    emails = [str(user.get("email") or "") for user in users]
+    numbers = [str(user.get("sid") or "") for user in users]
+    ids = set(map(listed_id, [*emails, *numbers, *(it.partition("@")[0] for it in emails)])) - {""}
+    students = [Student(f"user {n}", str(user.get("name") or "")) for n, user in enumerate(users)]
+    seats = [seat for deal in deals for seat in deal.seats]
+    listed = [seat.ids for seat in seats if ids.intersection(seat.ids)]
+    if seats and not listed:
+        ids = ids.union(*(owner.ids for owner in owners_of(students, rosters_of(deals)).values()))
+    return Owner("", frozenset(ids.union(*listed)), are_all=bool(seats) or any(numbers))
 
 
 def _earlier_results(root: Path) -> list[Path]:

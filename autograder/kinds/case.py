@@ -1,16 +1,17 @@
 """A data set for each id, on which the student gives a diagnosis, a remedy and an estimate."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from autograder.kinds.fixed_answer import FixedAnswerItem
+from autograder.kinds.dealt import DealtItem
 from autograder.kinds.item import PRACTICE_SECRET, Built, Faults, KeyRequest
 from autograder.kinds.parts import Method
+from autograder.kinds.problems.variant import pick
 from course_lib.checks.arguments import decode, encode, require_faithful
 from course_lib.checks.keys import Key
 from course_lib.checks.kinds.case import CaseKey, CaseTruth, Treatment
@@ -37,12 +38,13 @@ class Fault:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Case(FixedAnswerItem):
+class Case(DealtItem):
     """A data set for each id, from a pool, on which to give a diagnosis, remedy and estimate."""
+
+    ASKS_FOR_ID = True
 
     faults: Sequence[Fault]
     within: float  # of the true value
-    size: int = 48
     in_a_row: int = 0  # the run of right reports that the prompt asks for
 
     def key(self, request: KeyRequest) -> Key:
@@ -57,12 +59,8 @@ class Case(FixedAnswerItem):
             )
         # Shuffled, so that a data set's place in the pool says nothing of its fault.
         names = [list(faults)[number % len(faults)] for number in rng.permutation(self.size)]
-        pool, truths = [], list[CaseTruth]()
-        for name, stream in zip(names, rng.spawn(self.size), strict=True):
-            taken = [truth.value for truth in truths if truth.fault == name]
-            data, value = _verified(self, faults[name], stream, taken)
-            pool.append(data)
-            truths.append(CaseTruth(name, value))
+        streams = zip(names, rng.spawn(self.size), strict=True)
+        pool, truths = self._drawn((faults[name], stream) for name, stream in streams)
         return CaseKey(
             **self._key_fields(request),
             pool=pool,
@@ -73,6 +71,12 @@ class Case(FixedAnswerItem):
             within=self.within,
             in_a_row=self.in_a_row,
         )
+
+    def dealt(self, built: CaseKey, secret: str, count: int, earlier: Any = None) -> CaseKey:
+        seed = KeyRequest(secret=secret).seed(self.id)
+        streams = (np.random.default_rng([place, seed]) for place in range(count))
+        pool, truths = self._drawn((pick(rng, self.faults), rng) for rng in streams)
+        return replace(built, pool=pool, truths=truths)
 
     def self_test(self, built: Built) -> Faults:
         yield from super().self_test(built)
@@ -90,6 +94,17 @@ class Case(FixedAnswerItem):
                 yield f'the truth of a case of "{truth.fault}" fails its own check.'
             elif len(passing) > max(2, len(ids) / 8):
                 yield f'one report on "{truth.fault}" fits many cases. Let the truth vary more.'
+
+    def _drawn(
+        self, wanted: Iterable[tuple[Fault, np.random.Generator]]
+    ) -> tuple[list[Any], list[CaseTruth]]:
+        pool, truths = [], list[CaseTruth]()
+        for fault, rng in wanted:
+            taken = [it.value for it in truths[-self.size :] if it.fault == fault.name]
+            data, value = _verified(self, fault, rng, taken)
+            pool.append(data)
+            truths.append(CaseTruth(fault.name, value))
+        return pool, truths
 
     def _starter(self, check_name: str) -> str:
         whose = "your student id" if self.for_credit else "any id. Change it to draw another case"

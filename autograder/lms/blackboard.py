@@ -18,6 +18,7 @@ _IDENTITY = {"lastname", "firstname", "username", "studentid", "lastaccess", "av
 
 class Blackboard(System):
     name = kind = "blackboard"
+    numbers_are_logins = True
     upload_steps = "In Blackboard: the Grade Center, Work Offline, Upload."
 
     def read_label(self, name: str, title: str, users: Collection[str]) -> Label | None:

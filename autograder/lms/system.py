@@ -55,6 +55,7 @@ class System:
     labels_can_be_chance = False  # a student's own name for a file may look like a label
     flags_late_work = False  # so that work without the flag was on time
     numbers_last_the_term = True
+    numbers_are_logins = False  # so that students know theirs
 
     def read_label(self, name: str, title: str, users: Collection[str]) -> Label | None:
         """None for a name that this LMS did not make. See `registry.read_label`."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from autograder.coursework import Mark
 from autograder.reports.work import COPY_FORMAT, OWN_PROMPTS
+from course_lib.checks.dealing import DealtKey
 from course_lib.files import digest
 from course_lib.notebook.cells import grade_id
 from course_lib.notebook.recognition import is_released
@@ -19,15 +20,28 @@ def marking_copy(assignment: "Assignment", run: "Run") -> dict[str, Any]:
     """The notebook as it ran on public data, with each answer's plots, and added cells tagged."""
     given = {cell.source for cell in assignment.student_copy.cells}
     ids = {cell.get("id") for cell in assignment.student_copy.cells}
-    cells = []
+    cells, variants = [], _variants(assignment, run)
     for cell in run.notebook.cells:
         is_lesson = cell.source in given or cell.get("id") in ids or is_released(cell)
         ours = {"added": not is_lesson, "figures": run.figures.get(str(grade_id(cell)), [])}
+        ours |= variants.get(str(grade_id(cell)), {})
         cells.append({**cell, "metadata": {**cell.metadata, "workbook": ours}})
     metadata = {**assignment.student_copy.metadata, "workbook_copy": COPY_FORMAT}
     if prompts := assignment.differences.prompts:
         metadata[OWN_PROMPTS] = prompts
     return {**assignment.student_copy, "metadata": metadata, "cells": cells}
+
+
+def _variants(assignment: "Assignment", run: "Run") -> dict[str, dict[str, str]]:
+    """By exercise, the variant that the answer was judged by, and its solution."""
+    found = {}
+    for key in (key for key in assignment.keys if isinstance(key, DealtKey)):
+        entered = key.id_in(key.counted(run.attempts.get(key.id, []))[1])
+        found[key.id] = {
+            "problem": key.problem_html(entered),
+            "solution": key.solution_html(entered),
+        }
+    return found
 
 
 def result_digests(run: "Run", marks: Iterable[Mark]) -> dict[str, str]:

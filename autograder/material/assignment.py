@@ -28,6 +28,7 @@ from course_lib.notebook.cells import (
     is_optional,
     points_of,
 )
+from course_lib.notebook.dealt_copies import is_id_cell
 from course_lib.notebook.recognition import functions_in
 from course_lib.runner import Probe, Run
 from course_lib.runner.probes import probes_for
@@ -100,9 +101,9 @@ def exercise_keys(folder: Path) -> list[Key]:
 
 
 def opening_of(student_copy: NotebookNode) -> list[str]:
-    """The code above the first answer."""
+    """The code above the first cell that a student fills in."""
     code = (cell for cell in student_copy.cells if cell.cell_type == "code")
-    given = takewhile(lambda cell: not is_answer(cell), code)
+    given = takewhile(lambda cell: not (is_answer(cell) or is_id_cell(cell)), code)
     return [code_to_run(cell) for cell in given]
 
 
@@ -177,6 +178,7 @@ def _mark_of(part: Part, verdict: Verdict) -> Mark:
         wrongly_chosen=list(verdict.wrongly_chosen),
         missed=list(verdict.missed),
         case_id=verdict.case_id,
+        finding=verdict.finding,
     )
 
 

@@ -56,6 +56,11 @@ def without_exams(workbook: Workbook) -> Workbook:
     return replace(workbook, book=book)
 
 
+def exam_folders(workbook: Workbook, lesson: Lesson) -> list[Path]:
+    """Where its seal and its deals are looked for. New ones are written to the first."""
+    return [path.parent for path in _seal_files(workbook, lesson)]
+
+
 def _seal_files(workbook: Workbook, lesson: Lesson) -> list[Path]:
     """The places where a seal counts. A new one is written to the first."""
     if lesson.home != ENGINE_FILES:

@@ -1,12 +1,13 @@
 """The data sets and practice keys that go with some notebooks, and with no other."""
 
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.material.build_record import public_data
+from autograder.material.deals import Deal
 from autograder.material.workbook import Lesson
 from course_lib.checks.key_files import read_keys, to_json
 from course_lib.checks.keys import Key
@@ -14,12 +15,15 @@ from course_lib.checks.outline import OUTLINE
 from course_lib.checks.revisions import REVISIONS, Revision, history_text, read_history
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
-from course_lib.locations import DEFAULT_PATHS
+from course_lib.locations import DEALS, DEFAULT_PATHS
 
 
-def write_keys(lesson: Lesson, folder: Path, shown: Callable[[Key], Key]) -> None:
+def write_keys(
+    lesson: Lesson, folder: Path, shown: Callable[[Key], Key], deal: Deal | None = None
+) -> None:
     """Write the lesson's keys into `folder`, those of earlier revisions too, each as `shown`."""
-    current = {key.id: key for key in read_keys(lesson.keys)}
+    dealt: Mapping[str, Key] = deal.keys if deal else {}
+    current = {key.id: dealt.get(key.id, key) for key in read_keys(lesson.keys)}
     for key in current.values():
         write_atomic(folder / f"{key.id}.json", to_json(shown(key)))
 
@@ -52,13 +56,24 @@ def copy_public_files(
             copy_file(file, data / file.name)
 
 
+def write_dealt_keys(lesson: Lesson, deals: Iterable[Deal], keys: Path) -> None:
+    """Put beside the folder `keys` what graded code needs to draw from each deal."""
+    for deal in deals:
+        folder = keys.with_name(DEALS) / deal.name / lesson.name
+        write_keys(lesson, folder, _for_graded_code, deal)
+
+
 @contextmanager
-def public_folder(lessons: Iterable[Lesson]) -> Iterator[Path]:
+def public_folder(
+    lessons: Sequence[Lesson], deals: Mapping[str, Iterable[Deal]] = {}
+) -> Iterator[Path]:
     """A stand-in for the workbook folder that students' code may read."""
     with TemporaryDirectory(prefix="workbook-public-") as scratch:
         folder = Path(scratch).resolve()
         keys, data = (folder / DEFAULT_PATHS[kind] for kind in ("keys", "data"))
         copy_public_files(lessons, keys=keys, data=data, shown=_for_graded_code)
+        for lesson in lessons:
+            write_dealt_keys(lesson, deals.get(lesson.name, ()), keys)
         for path in (folder, *folder.rglob("*")):  # that code may run as another user
             path.chmod(0o755 if path.is_dir() else 0o644)
         yield folder

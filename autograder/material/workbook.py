@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -198,18 +199,31 @@ def choose_notebooks(names: Sequence[str], available: Iterable[str]) -> list[str
 
 
 def origin_of(exercise: str) -> Lesson:
-    """The bundled notebook that has this exercise, question or written answer."""
+    """The bundled notebook that has this exercise, or in whose bank it is."""
     marker = re.compile(rf'^# %%.* \w+="{re.escape(exercise)}"', re.MULTILINE)
     for lesson in bundled_workbook().lessons.values():
-        found = (line[0] for line in marker.finditer(lesson.source.read_text("utf-8")))
-        if any(" reuse=" not in line for line in found):
+        lines = (line[0] for line in marker.finditer(lesson.source.read_text("utf-8")))
+        if any(" reuse=" not in line for line in lines):
             return lesson
+    if found := banked(bundled_workbook(), exercise):
+        return found[0]
     raise WorkbookError(f"The bundled course has no exercise {exercise!r} to reuse.")
 
 
+def banked(workbook: Workbook, id: str) -> "tuple[Lesson, Problem] | None":
+    """The problem of the bank that has this id, and its lesson."""
+    # Generators are slow to import, so only the files that mention the id are loaded.
+    for lesson in workbook.lessons.values():
+        if lesson.bank.exists() and id in lesson.bank.read_text("utf-8-sig"):
+            for problem in (problem for problem in lesson.problems() if problem.id == id):
+                return lesson, problem
+    return None
+
+
 def _reused(reuse: "Reuse") -> "Item":
-    item = next(item for item in origin_of(reuse.id).items() if item.id == reuse.id)
-    return item.reused_for(reuse.points)
+    origin = origin_of(reuse.id)
+    listed = chain.from_iterable(items() for items in (origin.problems, origin.items))
+    return next(item for item in listed if item.id == reuse.id).reused_for(reuse.points)
 
 
 def _sections(exercises: Any, notebooks: Collection[str]) -> dict[str, list[tuple[str, str]]]:

@@ -56,7 +56,7 @@ def term_csv(columns: Mapping[str, Sequence[TermMark]]) -> bytes:
 
 def _row(parts: list[Part], result: Result) -> list[Cell]:
     scores = {mark.exercise: mark.score for mark in result.marks}
-    notes = list(result.notes)
+    notes = [*result.notes, *result.staff_notes]
     if to_review := result.awaiting_review:
         notes.insert(0, f"To review: {', '.join(to_review)}.")
     if result.awaiting_marks:

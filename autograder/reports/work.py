@@ -54,6 +54,8 @@ class Work:
     added: list[Shown]  # the student's own cells beside a written or a blank answer
     plots: list[str]
     prompt: list[Shown]  # as this student's copy had it, if that is not as the master has it
+    problem: Markup = Markup()  # the student's own variant, if they were dealt one
+    solution: Markup = Markup()  # of that variant, for staff only
 
 
 class MarkingCopy:
@@ -92,7 +94,9 @@ class MarkingCopy:
             for kind, content in shown.outputs
             if kind == "picture"
         ]
-        return Work(answer, added, plots, self.own_prompt(part.id))
+        ours = next((_ours(cell) for cell, shown in near if shown.answers), {})
+        variant = (Markup(ours.get(name, "")) for name in ("problem", "solution"))
+        return Work(answer, added, plots, self.own_prompt(part.id), *variant)
 
     def _around(self, exercise: str) -> Iterator[Any]:
         """The answer, the cells added just above it, and those below until the lesson goes on."""

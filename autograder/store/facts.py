@@ -65,6 +65,7 @@ class Scheme:
     asked: Asked = field(default_factory=lambda: Asked({}))
     rubrics: dict[str, list[RubricItem]] = field(default_factory=dict)
     master: Path = Path("none")
+    checks_ids: bool = False  # then a new roster can raise or settle a doubt
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,8 @@ class Grading:
     answers_are_html: bool = False  # as format 1 stored them
     results: dict[str, str] = field(default_factory=dict)  # a digest of what each answer returned
     doubts: dict[str, str] = field(default_factory=dict)  # raised by comparing it with the class
-    same_case: dict[str, list[str]] = field(default_factory=dict)  # who else entered its case's id
+    same_case: dict[str, list[str]] = field(default_factory=dict)  # whom a doubt points to
+    deal: str = ""  # that the copy says it is from
     copy: Path = Path("none")  # the notebook as it ran
     held_because: str = ""  # why it could not be run
 

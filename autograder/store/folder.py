@@ -27,6 +27,7 @@ class CourseFolder:
     def __init__(self, folder: Path | str = "course") -> None:
         self.folder = Path(folder)
         self.gradebook_file, self.backup = self.folder / "gradebook.db", self.folder / "backup"
+        self.deals = self.folder / "deals"  # copies, so that the folder can be regraded anywhere
         kept = self.folder / "kept"
         self.record = Record(self.folder / "record.db", kept, self.backup / "record.db")
 

@@ -1,5 +1,6 @@
 """A student's result: the verdicts on their attempt, with what TAs have done by hand."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 from autograder.coursework import Mark, Result
 from autograder.spreadsheet import number
 from autograder.store.attempts import HandIn
-from autograder.store.facts import Scheme
+from autograder.store.facts import Grading, Scheme
 
 if TYPE_CHECKING:
     from autograder.store.notebook_record import NotebookRecord
@@ -69,16 +70,34 @@ def _result(record: "NotebookRecord", student: str, hand_in: HandIn) -> Result:
     for mark in marks:
         if mark.earlier is not None:
             notes.append(f"{mark.exercise}: changed since it was given {number(mark.earlier)}.")
-        if mark.review and mark.exercise in grading.doubts:
-            notes.append(f"{mark.exercise}: {grading.doubts[mark.exercise]}")
+    doubted = [mark.exercise for mark in marks if mark.review and mark.exercise in grading.doubts]
+    notes += _doubt_notes(record, grading, [it for it in doubted if it not in grading.same_case])
     return replace(
         result,
         status="repaired" if grading.repairs else "graded",
         marks=tuple(marks),
         notes=tuple(notes),
+        staff_notes=_doubt_notes(
+            record, grading, [it for it in doubted if it in grading.same_case]
+        ),
         extra_credit=sum(one.state.extra for one in by_hand),
         scale=scale,
     )
+
+
+def _doubt_notes(
+    record: "NotebookRecord", grading: Grading, exercises: list[str]
+) -> tuple[str, ...]:
+    """One note for each reason, since a wrong id puts all of an exam in doubt."""
+    by_reason = defaultdict(list)
+    for exercise in exercises:
+        others = [
+            record.attempts(who) and record.student(who).name or who
+            for who in grading.same_case.get(exercise, [])
+        ]
+        named = f" See {'; '.join(others)}." if others else ""
+        by_reason[grading.doubts[exercise] + named].append(exercise)
+    return tuple(f"{', '.join(names)}: {reason}" for reason, names in by_reason.items())
 
 
 def _as_asked(editions: list[dict[str, bool]], marks: list[Mark]) -> list[Mark]:

@@ -17,7 +17,7 @@ from autograder.collect.attempts import collect
 from autograder.collect.contents import StudentCopies
 from autograder.coursework import Result
 from autograder.material.editions import released_editions
-from autograder.material.exams import is_sealed
+from autograder.material.exams import exam_folders, is_sealed
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Workbook, choose_notebooks
 from autograder.reports.publish import publish
@@ -100,7 +100,17 @@ def grade(workbook: Workbook, path: Path, folder: Path, settings: GradeOptions) 
         intakes = []
         for lesson in chosen:
             record = course.record_of(lesson.name)
-            intakes.append(Intake(course, record, lesson, settings.limits, again=settings.again))
+            folders = exam_folders(workbook, lesson)
+            intakes.append(
+                Intake(
+                    course,
+                    record,
+                    lesson,
+                    settings.limits,
+                    again=settings.again,
+                    exam_folders=folders,
+                )
+            )
             own = [one for one in collection.submissions if one.notebook == lesson.name]
             intakes[-1].consider(own, settings.roster, insist=settings.replace)
             if not named and len(lessons) > 1:
@@ -140,7 +150,10 @@ def grade(workbook: Workbook, path: Path, folder: Path, settings: GradeOptions) 
             unused |= one.passed_over
             end = one.ending(limits or record.last(RunFinished).default_limits)
             run.finish(record, end, was_cut_short=name in cut_short)
-        return GradingRun(course, graded, unused, [runner.confinement] if runner else [])
+        remarks = [runner.confinement] if runner else []
+        return GradingRun(
+            course, graded, unused, remarks + [it for one in busy for it in one.remarks]
+        )
 
 
 def _start(
@@ -156,14 +169,16 @@ def _start(
     from autograder.sandbox.runner import Runner
     from course_lib.runner import Limits
 
+    lessons, deals = [one.lesson for one in intakes], {one.name: one.deals for one in intakes}
+    records = [path for one in intakes for path in one.deal_folders if path.is_dir()]
     return stack.enter_context(
         Runner(
             Limits(**settings.limits),
             confined=settings.confined,
             container=settings.container,
-            hidden=[*workbook.secret_paths, *hidden],
+            hidden=[*workbook.secret_paths, *records, *hidden],
             bait=workbook.bait,
-            material=stack.enter_context(public_folder(one.lesson for one in intakes)),
+            material=stack.enter_context(public_folder(lessons, deals)),
             openings=[opening_of(student_copies[one.name]) for one in intakes],
         )
     )

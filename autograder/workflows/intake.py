@@ -1,13 +1,15 @@
 """What a download adds to one notebook's record, worked out before anything is written."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.collect.identities import same_as_emailed, same_group, settle_ids
 from autograder.coursework import Student, Submission
 from autograder.lms.roster import Roster, grouped, match, read_roster
 from autograder.lms.settings import ExportSettings
-from autograder.material.digests import inputs_digest
+from autograder.material.digests import deals_by_name, inputs_digest
 from autograder.material.workbook import Lesson
 from autograder.store.attempts import Attempts, HandIn
 from autograder.store.facts import ClassList, Grading, RunFinished, Scheme
@@ -18,6 +20,9 @@ from autograder.workflows.runs import RunRecorder
 from course_lib.errors import WorkbookError
 from course_lib.files import digest, write_atomic
 from course_lib.notebook.reading import Unreadable
+
+if TYPE_CHECKING:
+    from autograder.material.deals import Deal
 
 FEW = 2  # students: too few for what they sent to show which assignment it was for
 SUPERSEDED = "A later attempt has been graded already. To count this one, add --replace."
@@ -41,20 +46,33 @@ class Intake:
         limits: Mapping[str, float],
         *,
         again: bool,
+        exam_folders: Sequence[Path],
     ) -> None:
         self.course, self.record, self.lesson, self.name = course, record, lesson, lesson.name
-        self.inputs = inputs_digest(lesson)
+        self.deal_folders = [*exam_folders, course.deals]
+        self.inputs = inputs_digest(lesson, self.deal_folders)
+        self.remarks: list[str] = []
+        self._given_roster: Path | None = None
         self.passed_over: dict[str, str] = {}  # each file that does not count, and why
         self._limits, self._again = limits, again
         self._attempts = record.present  # with this download's
         self._given: list[tuple[HandIn, Submission]] = []
         self._new: list[HandIn] = []
 
+    @cached_property
+    def deals(self) -> "list[Deal]":
+        """What releases have dealt of this notebook, with today's corrections."""
+        from autograder.material.deals import current_deals  # slow to import
+
+        deals, self.remarks = current_deals(self.lesson, self.deal_folders)
+        return deals
+
     def consider(self, submissions: list[Submission], given: Path | None, *, insist: bool) -> None:
         """`given` is the roster that came with them."""
+        self._given_roster = given
         here = {submission.student.id for submission in submissions}
         gone = [own.received[-1].student for s, own in self._attempts.items() if s not in here]
-        listed = self._roster(given) if gone else None
+        listed = self.roster(given) if gone else None
         for submission in submissions:
             student = submission.student
             if listed and student.id not in self._attempts:
@@ -98,7 +116,11 @@ class Intake:
 
     def ending(self, default_limits: dict[str, float]) -> RunFinished:
         scheme = "".join(fact.id for fact in self.record.of_kind(Scheme)[-1:])
-        return RunFinished(self.inputs, scheme, default_limits)
+        roster = (
+            self._roster_file(self._given_roster) if self.record.last(Scheme).checks_ids else None
+        )
+        inputs = self.inputs + (digest(roster.read_bytes()) if roster else "")
+        return RunFinished(inputs, scheme, default_limits)
 
     def needs_keys(self) -> bool:
         last = self.record.last(RunFinished)
@@ -125,12 +147,14 @@ class Intake:
             path = self.course.original_file(hand_in.student.id, self.name, hand_in.original)
             if hand_in.original and not path.exists():
                 write_atomic(path, submission.read())
+        for name, path in deals_by_name(self.name, self.deal_folders).items():
+            write_atomic(self.course.deals / name, path.read_bytes())
         run.add(self.record, [(one.student.id, one) for one in self._new])
         own, for_course = keep_roster(self.course, self.record, roster) if roster else (None, None)
         run.add(self.record, [(CLASS, own)] if own else [])
         if for_course:
             run.add_for_course(self.record, for_course)
-        if (listed := self._roster()) is None:
+        if (listed := self.roster()) is None:
             return []
         found = match(listed, [own.received[-1].student for own in self._attempts.values()])
         absent = [person.student for person in found.absent]
@@ -140,8 +164,11 @@ class Intake:
             run.add(self.record, [(CLASS, now)])
         return list(found.unknown_groups)
 
-    def _roster(self, given: Path | None = None) -> Roster | None:
-        path = given or next((table.path for table in self.record.rosters[-1:]), None)
+    def _roster_file(self, given: Path | None) -> Path | None:
+        return given or next((table.path for table in self.record.rosters[-1:]), None)
+
+    def roster(self, given: Path | None = None) -> Roster | None:
+        path = self._roster_file(given)
         roster = read_roster(path) if path else None
         groups = self.record.last(ExportSettings).options.groups
         return grouped(roster, groups) if roster and groups else roster

@@ -4,12 +4,15 @@ import json
 import logging
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 
 from nbformat import NotebookNode
 
+from autograder.collect.dealt_class import DealtClass, owners_of, rosters_of
 from autograder.coursework import Part
 from autograder.marking.marking_copy import marking_copy, result_digests
 from autograder.material.assignment import Assignment, assignment_of, mark_run, work_on
+from autograder.material.deals import deals_digest
 from autograder.material.digests import judge_digest
 from autograder.material.editions import released_editions
 from autograder.material.rereading import sections_to_reread
@@ -24,8 +27,10 @@ from autograder.store.rubrics import with_ids
 from autograder.workflows.intake import Intake
 from autograder.workflows.maxima import Copy, copy_of, decide
 from autograder.workflows.runs import RunRecorder
+from course_lib.checks.dealing import DealtKey
 from course_lib.files import digest
 from course_lib.notebook.cells import check_id
+from course_lib.notebook.dealt_copies import stated_deal
 from course_lib.notebook.reading import Unreadable, read_notebook
 from course_lib.notebook.repair import rebuild
 from course_lib.runner import Limits, Probe, Run
@@ -41,6 +46,7 @@ class Job:
     original: str
     repairs: tuple[str, ...]
     assignment: Assignment  # as this student's copy asks it
+    deal: str  # that the copy names
 
 
 class Judging:
@@ -61,24 +67,36 @@ class Judging:
         self.students_run: list[str] = []
         self._before = self._asked_before()
         self._in_doubt: dict[str, list[str]] = {}
-        self._cases: dict[str, set[tuple[str, str]]] = {}  # of each student's latest attempt
+        self._intake = intake
+        self._entered: dict[str, dict[str, str]] = {}  # the ids in each student's latest attempt
+        self._checks_ids = any(isinstance(key, DealtKey) for key in self.assignment.keys)
+
+    @cached_property
+    def _dealt(self) -> DealtClass:
+        deals, listed = self._intake.deals, self._checks_ids and self._intake.roster()
+        students = [own.received[-1].student for own in self.record.present.values()]
+        rosters = [*rosters_of(deals), *([listed] if listed else [])]
+        return DealtClass(self.assignment.keys, deals, owners_of(students, rosters))
 
     def set_scheme(self) -> None:
         """Once the download is in the record, settle what the class is scored on."""
         copies = {}
         for student, attempts in self.record.present.items():
-            self._cases[student] = _cases(self.record.grading_of(student, attempts.latest.original))
+            latest = self.record.grading_of(student, attempts.latest.original)
+            self._entered[student] = _ids_in(latest)
             if copy := self._copy(student, attempts.latest):
                 copies[student] = copy
         released = released_editions(self.lesson)
         decision = decide(copies, self.assignment.student_copy, released, self._before)
         self._in_doubt = decision.in_doubt
+        version = f"{self.assignment.version} {judge_digest(self.lesson)}"
         scheme = Scheme(
-            digest(f"{self.assignment.version} {judge_digest(self.lesson)}".encode()),
+            digest(f"{version}{deals_digest(self._intake.deals)}".encode()),
             self.parts,
             decision.asked,
             {p.id: with_ids(p, self.record.known_items(p.id)) for p in self.parts if p.rubric},
             self.course.keep(f"{self.name}.ipynb", self.lesson.master.read_bytes()),
+            self._checks_ids,
         )
         if scheme != self.record.last(Scheme):
             self._run.add(self.record, [(CLASS, scheme)])
@@ -89,7 +107,9 @@ class Judging:
         """The attempt's job for the runner, or none if it is held."""
         try:
             submitted = self._read(student, original)
-            own = self.assignment.for_copy(submitted)
+            own = self._dealt.assignment_for(
+                self.assignment.for_copy(submitted), submitted, student
+            )
             rebuilt = rebuild(submitted, own.student_copy)
         except (Unreadable, FileNotFoundError) as error:
             self._hold(student, original, str(error))
@@ -97,7 +117,7 @@ class Judging:
             why = f"It could not be rebuilt: {type(error).__name__}: {error}"
             self._hold(student, original, why)
         else:
-            job = Job(self, student, original, tuple(rebuilt.notes), own)
+            job = Job(self, student, original, tuple(rebuilt.notes), own, stated_deal(submitted))
             yield job, rebuilt.notebook, own.probes
 
     def judge(self, job: Job, run: Run) -> None:
@@ -110,15 +130,16 @@ class Judging:
             repairs=self._on_what_was_asked(job.student, job.repairs),
             incidents=list(run.notes),
             marks=marks,
+            deal=job.deal,
             answers=work_on(self.assignment, run.notebook),
             results=result_digests(run, (m for m in marks if m.status != "correct")),
             copy=self.course.keep("run.ipynb", copy.encode("utf-8", "replace")),
         )
         attempts = self.record.attempts(job.student)
         if attempts and attempts.latest.original == job.original:
-            self._cases[job.student] = cases = _cases(grading)
-            for other, theirs in self._cases.items():
-                if other != job.student and cases & theirs:
+            self._entered[job.student] = ids = _ids_in(grading)
+            for other, theirs in self._entered.items():
+                if other != job.student and ids.items() & theirs.items():
                     self._compare(other)
         self._save(job.student, self._compared(job.student, grading))
         self.students_run.append(job.student)
@@ -126,7 +147,7 @@ class Judging:
 
     def compare_all(self) -> None:
         """One student's new work can raise or settle a doubt about another's."""
-        for student in self._cases:
+        for student in self._entered:
             self._compare(student)
 
     def _compare(self, student: str) -> None:
@@ -139,12 +160,13 @@ class Judging:
         """With the doubts that the rest of the class raises."""
         short = {mark.exercise for mark in grading.marks if (mark.score or 0) < mark.points}
         doubts = {name: NO_TRACE for name in self._in_doubt.get(student, []) if name in short}
-        same_case = {}
-        for exercise, case in sorted(_cases(grading)):
-            having = (who for who, own in self._cases.items() if (exercise, case) in own)
-            if others := [who for who in having if who != student]:
-                doubts[exercise] = f"another student also entered the id {case!r}."
-                same_case[exercise] = others
+        on_dealt = self._dealt.doubts(student, grading.deal, grading.marks, self._entered)
+        doubts |= {exercise: doubt.reason for exercise, doubt in on_dealt.items()}
+        same_case = {
+            exercise: [other.student or other.name for other in doubt.others]
+            for exercise, doubt in on_dealt.items()
+            if doubt.others
+        }
         return replace(grading, doubts=doubts, same_case=same_case)
 
     def _save(self, student: str, grading: Grading) -> None:
@@ -186,9 +208,9 @@ class Judging:
         self._save(student, Grading(original, "", held_because=reason))
 
 
-def _cases(grading: Grading | None) -> set[tuple[str, str]]:
+def _ids_in(grading: Grading | None) -> dict[str, str]:
     marks = grading.marks if grading else []
-    return {(mark.exercise, mark.case_id) for mark in marks if mark.case_id}
+    return {mark.exercise: mark.case_id for mark in marks if mark.case_id}
 
 
 def _described_parts(assignment: Assignment, lesson: Lesson, *, is_exam: bool) -> list[Part]:

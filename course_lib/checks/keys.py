@@ -187,6 +187,10 @@ class Key(ABC):
         """Keep what students may have. Every key that leaves the workbook passes here."""
         return self.form_only() if self.for_credit else self
 
+    def for_solutions(self) -> Self:
+        """The key that goes out with the worked solutions."""
+        return self
+
     def _verdict_for(self, outcome: Outcome) -> Verdict:
         cause = Cause.RIGHT if outcome.mistake is None else Cause.NAMED_MISTAKE
         return Verdict(cause, outcome.message, self.points * outcome.share, outcome.mistake)

@@ -66,6 +66,7 @@ class Review(Enum):
     TWO_ANSWERS = "The notebook gives two answers. The last counts, and the first was better."
     OTHER_WORDING = "The copy is of another release, and its question may have another answer."
     OLDER_LIBRARY = "It uses something that Colab's libraries have and the grader's no longer do."
+    NO_ID = "The notebook has no id that draws a variant, so what the student saw is unknown."
     ENVIRONMENT = "It failed here, but may have worked on the student's computer."
 
 
@@ -102,6 +103,15 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """An answer to a dealt variant, in the form in which it is compared with other variants'."""
+
+    label: str = ""  # the letters chosen, or a diagnosis
+    number: float | None = None
+    within: float = 0  # of a right number
+
+
+@dataclass(frozen=True)
 class Verdict:
     cause: Cause
     message: str  # text, with code between backticks
@@ -113,7 +123,8 @@ class Verdict:
     figure: dict[str, Any] | None = None  # for `charts.figure_html`; the message reads it
     wrongly_chosen: tuple[str, ...] = ()  # options
     missed: tuple[str, ...] = ()  # the right options that were not chosen; a card keeps them back
-    case_id: str = ""  # the id that chose a case for credit: no two students should share one
+    case_id: str = ""  # the id that drew a variant for credit, which must be the student's own
+    finding: Finding | None = None  # a wrong answer to that variant
     memo: str = ""  # kept with the card, for its kind to read at a later check and at grading
     # Only the luck of this data, by chance or by rounding, may have kept it from being correct.
     # An answer that is correct on the practice data then keeps its marks.

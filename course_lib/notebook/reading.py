@@ -17,6 +17,7 @@ from course_lib.notebook.cells import (
     set_shown_score,
     stated_edition,
 )
+from course_lib.notebook.dealt_copies import shown_deal, stated_deal, with_deal
 from course_lib.notebook.pictures import Pictures
 from course_lib.notebook.recognition import is_released
 from course_lib.notebook.saved_cards import card_memos, last_card_score
@@ -41,7 +42,7 @@ class SavedFile:
 def read_notebook(content: bytes) -> NotebookNode:
     """The cells' types, sources, ids, labels, pasted pictures and the scores on their cards.
 
-    Of the notebook's metadata, only its edition is kept.
+    Of the notebook's metadata, only its edition and its deal are kept.
     Outputs, tags and the like are left behind, and so is our part of a set-up cell.
     nbformat's reader would refuse or rewrite what editors really produce, such as repeated ids.
     """
@@ -50,7 +51,9 @@ def read_notebook(content: bytes) -> NotebookNode:
     kept = [cell for cell in cells if cell.source or not has_flag(cell, "standalone")]
     edition = stated_edition({"metadata": saved.metadata})
     metadata = from_dict({} if edition is None else {"workbook": {"edition": edition}})
-    return NotebookNode(cells=kept, metadata=metadata, nbformat=4, nbformat_minor=5)
+    notebook = NotebookNode(cells=kept, metadata=metadata, nbformat=4, nbformat_minor=5)
+    deal = shown_deal(saved.cells) or stated_deal({"metadata": saved.metadata})
+    return with_deal(notebook, deal) if deal else notebook
 
 
 def parse_notebook(content: bytes) -> SavedFile:

@@ -24,6 +24,7 @@ from course_lib.notebook.cells import (
     set_shown_score,
 )
 from course_lib.notebook.code_answers import mend_code
+from course_lib.notebook.dealt_copies import is_id_cell
 from course_lib.notebook.editions import as_it_was_run, is_another_edition
 from course_lib.notebook.pictures import pictures_for
 from course_lib.notebook.recognition import is_our_prose, is_released, squeezed
@@ -131,7 +132,7 @@ def _lesson_notes(slots: list[Slot]) -> list[str]:
                 notes.append(f"{name}: the edited check was restored.")
         elif slot.theirs is None:
             deleted += not is_closing(slot.ours)
-        elif not is_question(slot.ours):
+        elif not (is_question(slot.ours) or is_id_cell(slot.ours)):
             edited += 1
     notes += [f"Deleted lesson cells were put back: {deleted}."] if deleted else []
     notes += (
@@ -157,7 +158,7 @@ def _cells_of(slot: Slot) -> list[NotebookNode]:
         return [ours]
     if has_flag(theirs, ABSENT):
         set_flag(ours, ABSENT)
-    if is_answer(ours) or is_question(ours):
+    if is_answer(ours) or is_question(ours) or is_id_cell(ours):
         ours.source = theirs.source
         return [ours]
     if squeezed(ours.source) == squeezed(theirs.source):

@@ -14,6 +14,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from course_lib.notebook.cells import Cell, checksum_of, grade_id, is_answer, is_question
+from course_lib.notebook.dealt_copies import is_id_cell
 from course_lib.notebook.editions import brought_up_to_date, is_another_edition
 from course_lib.notebook.reading import SavedFile, plain_cells, saved_source
 from course_lib.notebook.recognition import is_released, squeezed
@@ -67,7 +68,7 @@ def _cells_for(slot: Slot, theirs: JsonCell | None, labels: set[str | None]) -> 
     labeled = {"id": ours["id"], "metadata": theirs["metadata"] | ours["metadata"]}
     if is_same_type and theirs["source"] == ours["source"]:
         return [theirs | labeled]
-    takes_input = is_answer(ours) or is_question(ours)
+    takes_input = is_answer(ours) or is_question(ours) or is_id_cell(ours)
     only_spacing = not takes_input and squeezed(theirs["source"]) == squeezed(ours["source"])
     if only_spacing or not theirs["source"].strip() or _is_as_handed_out(theirs):
         return [ours]
@@ -86,7 +87,7 @@ def _notes_on(slot: Slot, theirs: JsonCell | None) -> Iterator[str]:
         return
     if _is_as_handed_out(theirs):
         return
-    if not is_answer(ours) and not is_question(ours):
+    if not (is_answer(ours) or is_question(ours) or is_id_cell(ours)):
         start = ours.source.strip().partition("\n")[0][:40]
         yield f"You changed the cell that starts `{start}`. Yours is now below the lesson's."
     elif ours.cell_type == "code" and _checksum_in(theirs) not in (None, _checksum_in(ours)):

@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 
 from course_lib.checks.attempts import MAX_OUTPUT
 from course_lib.notebook.cells import code_to_run, is_answer
+from course_lib.notebook.dealt_copies import stated_deal
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.clock import Clock
 from course_lib.runner.interface import Limits
@@ -107,7 +108,8 @@ class CellRunner:
             self.notes.append("The grader's time ran short, so some cells were run only in part.")
             stopped = [*stopped, WHOLE_CELL]
         began = time.monotonic()
-        reply = session.ask({"source": cell.source, "stopped": stopped}, seconds, allowance)
+        request = {"source": cell.source, "stopped": stopped, "deal": stated_deal(self._notebook)}
+        reply = session.ask(request, seconds, allowance)
         self._seconds[index] = session.seconds
         self._waited.setdefault(index, time.monotonic() - began)
         self._keep(index, reply)

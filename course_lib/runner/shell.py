@@ -18,6 +18,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from course_lib.checks.kernel import keep_line_numbers
+from course_lib.locations import DEAL_VARIABLE
 from course_lib.runner.answers import Answers
 from course_lib.runner.definitions import definitions_in, is_definition, names_defined
 from course_lib.runner.gathering import Gathered, Stream
@@ -70,8 +71,9 @@ class Shell(InteractiveShell):
         shell.forget_definitions()
         return shell
 
-    def run(self, source: str, stopped: Sequence[int] = ()) -> dict[str, Any]:
+    def run(self, source: str, stopped: Sequence[int] = (), deal: str = "") -> dict[str, Any]:
         """Run a cell. Past an error, or a statement in `stopped`, only its definitions run."""
+        os.environ[DEAL_VARIABLE] = deal
         self._begin_step()
         self._stopped = stopped
         result = self.run_cell(source, store_history=True)

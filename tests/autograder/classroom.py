@@ -230,5 +230,7 @@ def small_course(folder):
         use_only(patch, NAME, room.master)
         patch.setattr(runner, "Runner", InProcessRunner)
         # Tests change the scheme in memory, where no digest of files would see it.
-        patch.setattr(intake, "inputs_digest", lambda one: inputs_digest(one) + repr(one.items()))
+        patch.setattr(
+            intake, "inputs_digest", lambda one, at: inputs_digest(one, at) + repr(one.items())
+        )
         yield room

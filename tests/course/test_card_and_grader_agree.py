@@ -5,14 +5,17 @@ import sys
 from copy import deepcopy
 from functools import cache
 from itertools import zip_longest
+from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import pytest
 
+from autograder.kinds.problem import Problem
 from autograder.material.assignment import assignment_of, mark_run, opening_of
 from autograder.material.student_copies import make_student_copy
 from autograder.sandbox.runner import Runner
 from autograder.scheme import Case, Exercise, Procedure, Value, methods_of
+from course_lib.checks import kernel
 from course_lib.checks.feedback import judged
 from course_lib.checks.key_files import practice_key
 from course_lib.notebook.cells import grade_id, is_answer
@@ -60,11 +63,21 @@ def case_answers(name, item):
     yield f"{item.name} = {report | {'estimate': 1e9}}", f"{truth.fault}: wrong estimate"
 
 
+def problem_answers(name, item):
+    key = practice_key(f"{name}/{item.id}")
+    variant = key.variant(key.place_of("7"))
+    answers = [(value, it.mistake) for it in variant.answer.outcomes for (value,) in it.variants]
+    answers += [(letter, variant.judge(letter).mistake) for letter in list(variant.options)[:2]]
+    for value, mistake in answers:
+        yield f'my_id = "7"\n{item.name} = {value!r}', mistake
+
+
 ANSWERS = {
     Exercise: function_answers,
     Procedure: function_answers,
     Value: value_answers,
     Case: case_answers,
+    Problem: problem_answers,
 }
 
 
@@ -78,7 +91,8 @@ def on_the_card(name, item, source):
     linecache.cache[cell] = len(source), None, source.splitlines(keepends=True), cell
     exec(OPENING, namespace)
     exec(compile(source, cell, "exec"), namespace)
-    verdict = judged(practice_key(f"{name}/{item.id}"), namespace[item.name])[1]
+    with patch.object(kernel, "namespace", lambda: namespace):
+        verdict = judged(practice_key(f"{name}/{item.id}"), namespace[item.name])[1]
     plt.close("all")
     return verdict
 

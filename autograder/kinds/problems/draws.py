@@ -2,10 +2,10 @@
 
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -27,10 +27,10 @@ class Draws:
     seed: int
     rejected: Counter[str] = field(default_factory=Counter)  # how often, for each reason
 
-    def usable(self) -> Iterator[tuple[int, DrawnVariant]]:
+    def usable(self, first: int = 0) -> Iterator[tuple[int, DrawnVariant]]:
         """Each variant whose answers can be told apart, with its number. Some may repeat."""
-        last = 0
-        for number in count():
+        last = first
+        for number in count(first):
             with self._naming_errors():
                 variant = self._generated(number)
                 reason = variant.confusion() if variant else DECLINED
@@ -44,29 +44,34 @@ class Draws:
                 fault = f"gave no usable variant in {MAX_FAILURES} draws: {reason}"
                 raise WorkbookError(f"the generator {self._name} {fault}.")
 
-    def different(
-        self, wanted: int, taken: frozenset[str] = frozenset()
-    ) -> dict[int, DrawnVariant]:
-        """So many variants by number, no two alike, and none with the `content` of one taken."""
-        found: dict[int, DrawnVariant] = {}
-        seen, repeats, usable = set(taken), 0, self.usable()
-        while len(found) < wanted:
-            number, variant = next(usable)
-            if (content := variant.content) not in seen:
-                seen.add(content)
-                found[number], repeats = variant, 0
-            elif (repeats := repeats + 1) >= MAX_FAILURES:
-                raise WorkbookError(
-                    f"the generator {self._name} gave only {len(seen)} different variants, and "
-                    f"{wanted + len(taken)} are needed. Let its numbers or its story vary more."
-                )
-        return found
+    def different(self, wanted: int, dealt: Sequence[int] = ()) -> dict[int, DrawnVariant]:
+        """So many variants by number, no two alike. The draws already `dealt` keep their places."""
+        kept = [(number, self.again(number)) for number in dealt]
+        seen = {variant.content for _, variant in kept if variant}
+        fresh = self._unseen(seen, max(dealt, default=-1) + 1, wanted)
+        found = dict((number, it) if it else next(fresh) for number, it in kept)
+        return found | dict(islice(fresh, max(0, wanted - len(found))))
 
     def again(self, number: int) -> DrawnVariant | None:
         """That draw as the generator makes it now, even if its answers have come too close."""
         with self._naming_errors():
             variant = self._generated(number)
             return variant.without_confusion().drawn(self._rng(number, 1)) if variant else None
+
+    def _unseen(
+        self, seen: set[str], first: int, wanted: int
+    ) -> Iterator[tuple[int, DrawnVariant]]:
+        repeats = 0
+        for number, variant in self.usable(first):
+            if (content := variant.content) not in seen:
+                seen.add(content)
+                repeats = 0
+                yield number, variant
+            elif (repeats := repeats + 1) >= MAX_FAILURES:
+                raise WorkbookError(
+                    f"the generator {self._name} gave only {len(seen)} different variants, and "
+                    f"{wanted} are needed. Let its numbers or its story vary more."
+                )
 
     def _generated(self, number: int) -> Variant | None:
         variant = self.generator(self._rng(number, 0))

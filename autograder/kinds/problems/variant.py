@@ -89,7 +89,7 @@ class Variant:
         def lettered(answer: Any) -> Any:
             if isinstance(self.answer, Real) and not letters:
                 return answer
-            texts = [answer] if isinstance(answer, str | Real) else list(answer)
+            texts: list[Any] = [answer] if isinstance(answer, str | Real) else list(answer)
             if not texts or not set(texts) <= set(letters):
                 raise ValueError(f"{answer!r} is not among the options in `explanations`")
             return letters[answer] if isinstance(answer, str) else [letters[it] for it in texts]
@@ -121,7 +121,7 @@ class Variant:
 
 def pick(rng: np.random.Generator, choices: Sequence[T]) -> T:
     """One of the choices as it is. `rng.choice` would turn them into an array."""
-    return choices[rng.integers(len(choices))]
+    return choices[int(rng.integers(len(choices)))]
 
 
 def _listed(answer: Any) -> list[str]:

@@ -1,12 +1,10 @@
 """A data set that an id draws from a pool, and a report of its fault, remedy and estimate."""
 
-import hashlib
 import json
 import re
-import unicodedata
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
@@ -14,8 +12,8 @@ from course_lib.batch import in_batch
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.case_history import Sitting, memo_of, shown_cases, sittings_in
+from course_lib.checks.dealing import DealtKey, entered_id
 from course_lib.checks.fixed_answers import (
-    FixedAnswerKey,
     as_choices,
     as_number,
     is_blank,
@@ -23,8 +21,9 @@ from course_lib.checks.fixed_answers import (
 )
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.results import plain
-from course_lib.checks.verdicts import ANSWERED, Cause, Review, Verdict, quoted
+from course_lib.checks.verdicts import ANSWERED, Cause, Finding, Review, Verdict, quoted
 from course_lib.files import digest
+from course_lib.locations import deal_mark
 
 SHARES = {"diagnosis": 0.4, "remedy": 0.3, "estimate": 0.3}
 _FRESH_CASE = (
@@ -48,10 +47,11 @@ class Treatment:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CaseKey(FixedAnswerKey):
+class CaseKey(DealtKey):
+    """Its pool holds encoded data sets."""
+
     KIND = "case"
 
-    pool: list[Any]  # encoded data sets
     diagnoses: list[str]
     remedies: list[str]
     truths: list[CaseTruth] = field(default_factory=list)  # of each data set
@@ -63,17 +63,22 @@ class CaseKey(FixedAnswerKey):
     def offered(self) -> list[str]:
         return [*self.diagnoses, *self.remedies]
 
-    def place_of(self, entered: str) -> int:
-        """Which data set of the pool this id draws."""
-        digest = hashlib.sha256(f"{self.id}/{entered}".encode(errors="replace")).digest()
-        return int.from_bytes(digest) % len(self.pool)
+    def id_in(self, attempt: Attempt) -> str:
+        report = _report_in(attempt.results[0]) if attempt.results else None
+        return entered_id(report.get("id")) if report else ""
+
+    def answers(self) -> list[Any]:
+        return self.truths
+
+    def right_finding(self, place: int) -> Finding:
+        return Finding(self.truths[place].fault, self.truths[place].value, self.within)
 
     def on_card(self, verdict: Verdict, tried: Attempt, memo: str, cell: str) -> Verdict:
         """Mark only the first report on a case, and count the run of right ones."""
         report = self._report_shown_for(verdict, tried)
         if report is None:
             return verdict
-        sittings, place = sittings_in([memo]), self.place_of(_entered(report["id"]))
+        sittings, place = sittings_in([memo]), self.place_of(self.id_in(tried))
         shown, findings = self._shown(sittings), _digest_without_id(report, cell)
         is_left_over = any(it.report == findings and it.place != place for it in sittings[-1:])
         if is_left_over and place not in shown:
@@ -92,7 +97,7 @@ class CaseKey(FixedAnswerKey):
         report = self._report_shown_for(verdict, tried)
         if report is None:
             return verdict
-        first = self._shown(sittings_in(memos)).get(self.place_of(_entered(report["id"])))
+        first = self._shown(sittings_in(memos)).get(self.place_of(self.id_in(tried)))
         if first is None or verdict.score <= first + 1e-9:
             return verdict
         message = (
@@ -110,7 +115,8 @@ class CaseKey(FixedAnswerKey):
     def _report_shown_for(self, verdict: Verdict, tried: Attempt) -> dict[str, Any] | None:
         """The report, if this verdict tells its truth and the student may draw another case."""
         tells_truth = verdict.cause in (Cause.RIGHT, Cause.NAMED_MISTAKE)
-        return _report_in(tried.results[0]) if tells_truth and not self.for_credit else None
+        may_draw_again = not (self.for_credit or self.seating)
+        return _report_in(tried.results[0]) if tells_truth and may_draw_again else None
 
     def _shown(self, sittings: list[Sitting]) -> dict[int, float]:
         return shown_cases(sittings, remembered=max(self.in_a_row, len(self.pool) // 2))
@@ -121,6 +127,9 @@ class CaseKey(FixedAnswerKey):
         if run >= self.in_a_row:
             return f"You have {run} right in a row, so you are done."
         return f"You have {run} right in a row, of the {self.in_a_row} asked for."
+
+    def _with_answers(self, answers: list[Any]) -> Self:
+        return replace(self, truths=answers)
 
     def _not_started(self) -> Verdict:
         return Verdict(Cause.BLANK, "Enter an id, study your data set, and fill in the report.")
@@ -133,14 +142,12 @@ class CaseKey(FixedAnswerKey):
             return Verdict(Cause.WRONG_FORM, fault, review=Review.UNREAD)
         if all(is_blank(report[part]) for part in SHARES):
             return self._not_started()
-        entered = _entered(report.get("id"))
-        if not entered:
-            fault = "The id is missing, so your data set is unknown."
-            return Verdict(Cause.WRONG_FORM, fault, review=Review.UNREAD)
-        verdict = self._judge_report(report, entered)
-        return replace(verdict, case_id=entered if self.for_credit else "")
+        entered = self.id_in(attempt)
+        place = self.place_judged(entered)
+        verdict = self._refused(entered) if place is None else self._judge_report(report, place)
+        return self._judge_as_dealt(entered, verdict)
 
-    def _judge_report(self, report: dict[str, Any], entered: str) -> Verdict:
+    def _judge_report(self, report: dict[str, Any], place: int) -> Verdict:
         given: dict[str, Any] = {"estimate": as_number(report["estimate"])}
         wanted = {"estimate": "one number"}
         for part, options in ("diagnosis", self.diagnoses), ("remedy", self.remedies):
@@ -151,7 +158,7 @@ class CaseKey(FixedAnswerKey):
         advice = " ".join(f"The {part} should be {wanted[part]}." for part in unread)
         if self.is_form_only:
             return Verdict(Cause.WRONG_FORM, advice) if unread else ANSWERED
-        truth = self.truths[self.place_of(entered)]
+        truth = self.truths[place]
         treatment = self.faults[truth.fault]
         right = {
             "diagnosis": given["diagnosis"] == truth.fault,
@@ -172,14 +179,18 @@ class CaseKey(FixedAnswerKey):
             f"{truth.value:.4g}, and an estimate within {self.within:g} of it counts. "
             f"{treatment.message}"
         )
-        message += "" if self.for_credit else " Enter another id to draw another case."
+        message += (
+            "" if self.for_credit or self.seating else " Enter another id to draw another case."
+        )
         if all(right.values()):
             return Verdict(Cause.RIGHT, message, self.points)
         wrong = next(part for part in SHARES if not right[part])
-        return Verdict(Cause.NAMED_MISTAKE, message, score, f"{truth.fault}: wrong {wrong}")
+        finding = None if right["estimate"] else Finding(given["diagnosis"], given["estimate"])
+        mistake = f"{truth.fault}: wrong {wrong}"
+        return Verdict(Cause.NAMED_MISTAKE, message, score, mistake, finding=finding)
 
     def _form_fields(self) -> dict[str, Any]:
-        return {"pool": self.pool, "diagnoses": self.diagnoses, "remedies": self.remedies}
+        return super()._form_fields() | {"diagnoses": self.diagnoses, "remedies": self.remedies}
 
 
 def draw_case(id: str, student_id: str | int) -> pd.DataFrame:
@@ -195,16 +206,20 @@ def draw_case(id: str, student_id: str | int) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        The same on any computer. It has no rows while `student_id` is blank.
+        The same on any computer. It has no rows while `student_id` is blank, or is not on the
+        class list.
     """
     key = practice_key(id)
     if not isinstance(key, CaseKey):
         raise ValueError(f'The exercise "{id}" has no cases to draw.')
-    entered = _entered(plain(student_id))
-    data = decode(key.pool[key.place_of(entered)])
-    if not (entered or in_batch()):
-        print("Enter an id to get your data set.")
-    return data if entered else data.iloc[:0]
+    entered = entered_id(plain(student_id))
+    if key.accepts(entered):
+        if key.deal and not in_batch():
+            print(f"This is your data set. {deal_mark(key.deal)}")
+        return decode(key.pool[key.place_of(entered)])
+    if not in_batch():
+        print(key.refusal(entered) if entered else "Enter an id to get your data set.")
+    return decode(key.pool[0]).iloc[:0]
 
 
 def _report_in(result: Any) -> dict[str, Any] | None:
@@ -220,12 +235,3 @@ def _digest_without_id(report: dict[str, Any], cell: str) -> str:
     code = re.sub(r"""(\bmy_id\s*=|["']id["']\s*:)[^,\n]*""", "", cell)
     found = [report["diagnosis"], report["remedy"], code or report["estimate"]]
     return digest(json.dumps(found).encode())[:12]
-
-
-def _entered(result: Any) -> str:
-    """An id in the one spelling that chooses the data set; empty if there is none."""
-    if isinstance(result, float) and result.is_integer():
-        return str(int(result))
-    if not isinstance(result, str) or is_blank(result):
-        return ""
-    return "".join(unicodedata.normalize("NFKC", result).casefold().split())

@@ -34,6 +34,16 @@ def variant_html(variant: DrawnVariant, data_name: str = "") -> str:
     return _framed(parts)
 
 
+def variant_text(variant: DrawnVariant, data_name: str = "") -> str:
+    """The same as plain text, with a figure's description in its place."""
+    lines = [variant.prompt, *(" | ".join(row) for row in variant.table), variant.printed]
+    lines += [f"[Figure: {variant.figure.alt}]"] if variant.figure else []
+    if (data := variant.data) is not None:
+        lines.append(f"The data are in `{data_name}`." if data_name else data.to_csv(index=False))
+    lines += [f"  {letter}. {text}" for letter, text in variant.options.items()]
+    return "\n".join(filter(None, [*lines, instruction(variant)]))
+
+
 def solution_html(variant: DrawnVariant) -> str:
     """The answer, its worked solution, and why each option is right or wrong."""
     if variant.answer is None:

@@ -41,7 +41,7 @@ def root():
 
 @contextmanager
 def set_up(lesson):
-    """Set up with this environment's packages, so that setup.sh finds nothing to download."""
+    """Set up a lesson's zip, or a zip, with this environment's packages: none is downloaded."""
     version = "python{}.{}".format(*sys.version_info)
     pythons = [sys.executable, *filter(Path.exists, [Path("/usr/bin", version)])]
     packages = site.getsitepackages()[0]
@@ -51,7 +51,8 @@ def set_up(lesson):
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         root.chmod(0o755)
-        with zipfile.ZipFile(write_bundle(lesson, root / "upload.zip")) as archive:
+        pack = shutil.copy if isinstance(lesson, Path) else write_bundle
+        with zipfile.ZipFile(pack(lesson, root / "upload.zip")) as archive:
             assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
             archive.extractall(root / "source")
         (root / "upload.zip").unlink()

@@ -12,6 +12,8 @@ from course_lib.errors import WorkbookError
 
 _EXAMPLE = "Write it like 2026-10-01 23:59"
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.-])(\d\d?)[-/.](\d\d?)[-/.]\d\d")
+_WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+_WEEKDAY = re.compile(rf"(?i)\b({'|'.join(_WEEKDAYS)})(?:|s|r|rs|(?:s|nes|rs|ur)?day)\b[.,]*")
 # Whatever the text leaves out is taken from these, which shows what was left out.
 _EARLY, _LATE = datetime(2001, 1, 1), datetime(2002, 3, 2, 23, 59, 59)
 
@@ -38,6 +40,9 @@ def read_time(text: str, where: str, day_first: bool | None = None) -> Span:
     plain = re.sub(r"(?<=\s)(\d\d?)\.(\d\d)(?=$|\s*[AaPp][Mm])", r"\1:\2", plain)
     if re.fullmatch(r"[^:]+\s[+-]\d\d?(:?\d\d)?", plain) and not re.search(r"(?i)\d ?[ap]m", plain):
         raise WorkbookError(f"{where}: {text!r} has a time zone but no time. {_EXAMPLE} -04:00.")
+    # dateutil takes a weekday for the day of the month, and ignores one that is wrong.
+    weekday = _WEEKDAY.search(plain)
+    plain = _WEEKDAY.sub("", plain).strip()
     starts_with_year = bool(re.match(r"\d{4}", plain))
     readings = set()
 
@@ -64,6 +69,11 @@ def read_time(text: str, where: str, day_first: bool | None = None) -> Span:
                 readings.add(Span(first, last))
     if not readings or re.fullmatch(r"\d{1,7}([.,]\d*)?", plain):
         raise WorkbookError(f"{where}: {text!r} is not a full date. {_EXAMPLE}.")
+    if weekday:
+        days = " or ".join(sorted({f"{span.first:%A}" for span in readings}))
+        named = _WEEKDAYS.index(weekday[1].lower())
+        if not (readings := {span for span in readings if span.first.weekday() == named}):
+            raise WorkbookError(f"{where}: the date in {text!r} is a {days}. {_EXAMPLE}.")
     if len(readings) > 1:
         days = " or ".join(sorted(f"{span.first:%B} {span.first.day}" for span in readings))
         raise WorkbookError(f"{where}: {text!r} could be {days}. {_EXAMPLE}.")

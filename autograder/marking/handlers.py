@@ -191,7 +191,9 @@ class Changes(Guarded):
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise HTTPError(400, "The change is not in the form that the page sends.") from error
         self.site.on_change(view.notebook)
-        self.write({"before": before, "version": _version(self.site), "conflicts": conflicts})
+        self.write(
+            {"before": before, "version": max(before, view.record.version), "conflicts": conflicts}
+        )
 
 
 def save(view: MarkingView, change: Change, sent: dict[str, Any]) -> int:

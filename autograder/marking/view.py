@@ -141,7 +141,7 @@ class MarkingView:
         for student, paper in self.papers.items():
             for mark in paper.result.marks:
                 if mark.exercise == exercise:
-                    found = self.record.hand_marks(student, paper.result.original)[exercise]
+                    found = self.record.hand_mark_of(student, paper.result.original, exercise)
                     yield paper, found, mark.optional
 
     def workload(self) -> Workload:

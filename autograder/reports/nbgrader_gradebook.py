@@ -52,7 +52,7 @@ def _record_edit(
 ) -> None:
     exercise, work = json.loads(answers).get(cell, ("", ""))
     found = answer_shown(record, PageEdit(exercise, None, None, student, work=work))
-    if found is None or record.source.read("change = ?", change.id):
+    if found is None or change.id in record.changes:
         return
     now = found.state
     if column == "comment":

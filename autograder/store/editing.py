@@ -43,7 +43,7 @@ class PageEdit:
 def save_edits(record: NotebookRecord, change: Change, edits: Sequence[PageEdit]) -> int:
     """Returns how many of them are in conflict. A change that was saved before is passed over."""
     record.refresh()
-    if record.source.read("change = ?", change.id):
+    if change.id in record.changes:
         return 0
     for edit in edits:
         _require_sound(record, edit)

@@ -64,7 +64,7 @@ def _entries(record: NotebookRecord, student: str) -> Iterator[HistoryLine]:
 
 def undo_changes(record: NotebookRecord, change: Change, undone: Collection[str]) -> None:
     record.refresh()
-    if not record.source.read("change = ?", change.id):
+    if change.id not in record.changes:
         facts = (fact for name in undone for fact in record.source.read("change = ?", name))
         own = [fact for fact in facts if fact.kind in HAND_KINDS and fact.notebook == record.name]
         record.source.retract(replace(change, note="undid a change"), own)

@@ -33,17 +33,23 @@ T = TypeVar("T")
 CLASS = ""  # in place of a student, for a fact about them all
 
 
-def _remembered(method: Callable[..., T]) -> Callable[..., T]:
-    """Keep a method's result until there is a new fact about the class, or its first argument."""
+def _remembered(*, with_class: bool) -> Callable[[Callable[..., T]], Callable[..., T]]:
+    """Keep a method's result until there is a new fact about its first argument, a student.
 
-    @wraps(method)
-    def remembering(self: "NotebookRecord", student: str = CLASS, *others: Any) -> T:
-        known, key = self.worked_out[student], (method, *others)
-        if key not in known:
-            known[key] = method(self, student, *others)
-        return known[key]
+    One that depends on the class's facts too is kept only until there is a new one of those.
+    """
 
-    return remembering
+    def decorate(method: Callable[..., T]) -> Callable[..., T]:
+        @wraps(method)
+        def remembering(self: "NotebookRecord", student: str, *others: Any) -> T:
+            known, key = self.worked_out[with_class][student], (method, *others)
+            if key not in known:
+                known[key] = method(self, student, *others)
+            return known[key]
+
+        return remembering
+
+    return decorate
 
 
 class NotebookRecord:
@@ -51,7 +57,8 @@ class NotebookRecord:
         """`without` names changes to leave out, to see how things stood before them."""
         self.source, self.name, self._without = source, name, without
         self.facts: dict[str, list[Fact]] = defaultdict(list)  # by student, in force or not
-        self.worked_out: dict[str, dict[Any, Any]] = defaultdict(dict)
+        self.changes: set[str] = set()
+        self.worked_out = {with_class: defaultdict[str, Any](dict) for with_class in (False, True)}
         self.version = 0  # grows with every fact
         self.refresh()
 
@@ -60,17 +67,19 @@ class NotebookRecord:
         where = "notebook IN (?, '') AND number > ?"
         for fact in self.source.read(where, self.name, self.version):
             self.version = fact.number
+            self.changes.add(fact.change)
             if fact.change not in self._without:
                 self.facts[fact.student].append(fact)
             if fact.student == CLASS:
-                self.worked_out.clear()
-            self.worked_out.pop(fact.student, None)
+                self.worked_out[True].clear()
+            for known in self.worked_out.values():
+                known.pop(fact.student, None)
 
     def add(self, change: Change, bodies: Iterable[tuple[str, Any]]) -> None:
         self.source.add(change, self.name, bodies)
         self.refresh()
 
-    @_remembered
+    @_remembered(with_class=False)
     def in_force(self, student: str) -> list[Fact]:
         return in_force(self.facts.get(student, []))
 
@@ -90,7 +99,7 @@ class NotebookRecord:
         """The latest that holds for the class, or else an empty one."""
         return self._last(CLASS, kind)
 
-    @_remembered
+    @_remembered(with_class=True)
     def _last(self, _: str, kind: type) -> Any:
         facts = self.of_kind(kind)
         return self.source.body(facts[-1]) if facts else kind()
@@ -116,7 +125,7 @@ class NotebookRecord:
         """Those that some student's copy had."""
         return self._parts(CLASS)
 
-    @_remembered
+    @_remembered(with_class=True)
     def _parts(self, _: str) -> list[Part]:
         others = (asked for own in self.asked.of_others.values() for asked in own)
         had = set(self.asked.of_class).union(*others)
@@ -140,7 +149,7 @@ class NotebookRecord:
     def rubric(self, exercise: str) -> Rubric:
         return self._rubric(CLASS, exercise)
 
-    @_remembered
+    @_remembered(with_class=True)
     def _rubric(self, _: str, exercise: str) -> Rubric:
         scheme = self.last(Scheme)
         part = next((part for part in scheme.parts if part.id == exercise), None)
@@ -152,7 +161,7 @@ class NotebookRecord:
 
     # ----- Each student
 
-    @_remembered
+    @_remembered(with_class=False)
     def attempts(self, student: str) -> Attempts | None:
         received = self.every(HandIn, student)
         return Attempts(received) if received else None
@@ -168,7 +177,7 @@ class NotebookRecord:
         student = self.attempts(name).received[-1].student  # type: ignore[union-attr]
         return replace(student, name=self.last(ClassList).names.get(name) or student.name)
 
-    @_remembered
+    @_remembered(with_class=False)
     def grading_of(self, student: str, original: str) -> Grading | None:
         gradings = map(self.source.body, reversed(self.of_kind(Grading, student)))
         return next((grading for grading in gradings if grading.original == original), None)
@@ -177,7 +186,7 @@ class NotebookRecord:
         """Of the attempt that `result` is for, if that has a score."""
         return None if result.score is None else self.grading_of(result.student.id, result.original)
 
-    @_remembered
+    @_remembered(with_class=False)
     def hand_edits(self, student: str) -> dict[str, list[Signed[Any]]]:
         """By exercise."""
         edits = defaultdict(list)
@@ -192,11 +201,17 @@ class NotebookRecord:
         earlier = attempts.originals_before(grading.original) if edits and attempts else ()
         return HandMark(grading, mark, self.rubric(mark.exercise), edits, earlier)
 
-    @_remembered
+    @_remembered(with_class=True)
+    def hand_mark_of(self, student: str, original: str, exercise: str) -> HandMark:
+        grading = self.grading_of(student, original)
+        assert grading
+        mark = next(mark for mark in grading.marks if mark.exercise == exercise)
+        return self.hand_mark(student, grading, mark)
+
     def hand_marks(self, student: str, original: str) -> dict[str, HandMark]:
         """By exercise."""
         grading = self.grading_of(student, original) or Grading(original, "")
-        return {mark.exercise: self.hand_mark(student, grading, mark) for mark in grading.marks}
+        return {m.exercise: self.hand_mark_of(student, original, m.exercise) for m in grading.marks}
 
     def checklist(self, result: Result, exercise: str) -> list[tuple[RubricItem, bool]]:
         """The rubric's items of which a TA's mark says something, and whether each is ticked."""
@@ -210,7 +225,7 @@ class NotebookRecord:
             (item, name in state.ticks) for name, item in rubric.items.items() if name in judged
         ]
 
-    @_remembered
+    @_remembered(with_class=True)
     def latest_result(self, student: str) -> Result:
         """Of a present student's latest attempt, with the earlier ones inside it."""
         return result_of(self, student)

@@ -29,6 +29,8 @@ _COPY = """
 INSERT INTO main.facts SELECT * FROM other.facts
 WHERE number > (SELECT coalesce(max(number), 0) FROM main.facts)
 """
+# SQLite does not check text, and counts its length only up to a zero byte.
+_ZEROED = "SELECT 1 FROM facts WHERE length(body) != length(CAST(body AS BLOB))"
 _TYPES = {name: kind for kind, name in KINDS.items()}
 _log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -129,6 +131,10 @@ class Record:
         try:
             return from_json(_TYPES[fact.kind], json.loads(fact.body), self.kept)
         except (ValueError, TypeError) as error:
+            if self.backup:
+                self.mend(thoroughly=True)
+                if (restored := self.read("id = ?", fact.id)) != [fact]:
+                    return self.body(*restored)
             advice = " Move it away, and it is restored from its backup." * bool(self.backup)
             raise Damaged(self.path, f"is damaged at fact {fact.number}.{advice}") from error
 
@@ -141,15 +147,10 @@ class Record:
 
     def take(self, facts: Sequence[Fact]) -> None:
         """Add facts from another record. Those that this one has are passed over."""
-        self._use(lambda db: db.executemany(_INSERT, [fact[1:] for fact in facts]))
-        if self.backup:
-            try:
-                _copy(self.path, self.backup, wait=False)
-            except Damaged:
-                self.mend(thoroughly=True)
+        self._write(lambda db: db.executemany(_INSERT, [fact[1:] for fact in facts]))
 
     def mend(self, *, thoroughly: bool = False) -> None:
-        """Make the record and its backup whole from each other."""
+        """Make the record and its backup whole from each other. `thoroughly` reads all of both."""
         assert self.backup
         sizes = {file: _size(file, thoroughly) for file in (self.path, self.backup)}
         if set(sizes.values()) == {None}:
@@ -168,10 +169,22 @@ class Record:
                 _log.warning("%s was lost or damaged, and is restored from %s.", behind, ahead)
 
     def _add(self, change: Change, rows: list[tuple[str, str, str, str, str]]) -> None:
-        query = "SELECT count(*) FROM facts WHERE change = ?"
-        start = self._use(lambda db: db.execute(query, [change.id]).fetchone()[0])
-        made = change.id, change.who, change.at, change.note
-        self.take([Fact(0, f"{change.id}/{n}", *made, *row) for n, row in enumerate(rows, start)])
+        def insert(db: sqlite3.Connection) -> None:
+            [start] = db.execute(
+                "SELECT count(*) FROM facts WHERE change = ?", [change.id]
+            ).fetchone()
+            made, numbered = (change.id, change.who, change.at, change.note), enumerate(rows, start)
+            db.executemany(_INSERT, [(f"{change.id}/{n}", *made, *row) for n, row in numbered])
+
+        self._write(insert)
+
+    def _write(self, work: Callable[[sqlite3.Connection], object]) -> None:
+        self._use(work)
+        if self.backup:
+            try:
+                _copy(self.path, self.backup, wait=False)
+            except Damaged:
+                self.mend(thoroughly=True)
 
     def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
         try:
@@ -195,7 +208,10 @@ def _size(path: Path, thoroughly: bool) -> int | None:
         return None
     try:
         with connected(path) as db:
-            if thoroughly and db.execute("PRAGMA integrity_check").fetchone() != ("ok",):
+            if thoroughly and (
+                db.execute("PRAGMA integrity_check").fetchone() != ("ok",)
+                or db.execute(_ZEROED).fetchone()
+            ):
                 return None
             return _count(db)
     except Damaged:

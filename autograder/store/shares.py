@@ -91,8 +91,7 @@ def open_share(path: Path) -> Iterator[tuple[Share, CourseFolder]]:
 
 def merge_share(record: NotebookRecord, share: Share, source: Record, who: str) -> int:
     """Returns the number of changes that were new."""
-    known = {fact.change for own in record.facts.values() for fact in own}
-    facts = [f for f in source.read() if f.kind in HAND_KINDS and f.change not in known]
+    facts = [f for f in source.read() if f.kind in HAND_KINDS and f.change not in record.changes]
     record.source.take(facts)
     record.add(Change(who), [(CLASS, ShareMerged(share.id))])
     return len({fact.change for fact in facts})

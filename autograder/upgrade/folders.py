@@ -5,6 +5,7 @@ each earlier state is put together again, and what differs from the one before i
 """
 
 import json
+import logging
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
@@ -30,6 +31,11 @@ from course_lib.files import digest, replacing
 
 ARCHIVE = "format-2"  # within the backup
 _OLD = ("gradebook.db", "marks", "lms", "undo", "roster.*", "ledger")  # the last says it is done
+_NO_GRADEBOOK = (
+    "%s is missing. The marks given by hand are taken from their copies, without rubrics' ticks. "
+    "Compare them with the scores as they were, in %s."
+)
+_log = logging.getLogger(__name__)
 Files = dict[PurePosixPath, Path]  # by name within the course folder: where its content is
 
 
@@ -38,9 +44,9 @@ def record_folder(course: CourseFolder) -> None:
     if not has_marks and any(course.folder.glob("ledger/*/students")):
         if not (course.folder / "marks").exists():
             raise WorkbookError(f"{course.gradebook_file} is missing. Restore it from a backup.")
-        shutil.copytree(
-            course.folder / "scores", course.backup / ARCHIVE / "scores", dirs_exist_ok=True
-        )
+        scores = course.backup / ARCHIVE / "scores"
+        shutil.copytree(course.folder / "scores", scores, dirs_exist_ok=True)
+        _log.warning(_NO_GRADEBOOK, course.gradebook_file, scores)
     (course.backup / course.record.path.name).unlink(missing_ok=True)
     with replacing(course.record.path) as unfinished:
         record = Record(unfinished, course.record.kept)
@@ -171,6 +177,9 @@ class _Notebook:
             options[name] = self.course.keep(name + table.suffix, table.read_bytes())
         settings = self._decoded(ExportSettings, data)
         settings = settings.with_options(ExportOptions(**options), record.export_inputs().results)
+        if settings.on_time:  # also for the attempts that `undo` can bring back
+            attempts = (one for own in record.present.values() for one in own.received)
+            settings = replace(settings, on_time=tuple(one.id for one in attempts))
         record.add(Change(""), [(CLASS, settings)])
 
     def _scheme(self, data: dict[str, Any], files: Files) -> Scheme:

@@ -5,6 +5,7 @@ gradebook, or from the marks that were kept for earlier answers, is set to what 
 """
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -76,8 +77,12 @@ class OldMarks:
 
     def add_all(self, *, is_share: bool) -> None:
         self.record.refresh()
-        for name, at, who, note, edits in self._ours("id, at, who, note, edits", "changes"):
-            self._play(Change(who, name, note, at), json.loads(edits), is_share=is_share)
+        rows = self._ours("who, id, note, at, edits", "changes")
+        changes = [(Change(*about), json.loads(edits)) for *about, edits in rows]
+        # A share has items from before its own history.
+        self._set_items(but={edit["item"] for _, edits in changes for edit in edits})
+        for change, edits in changes:
+            self._play(change, edits, is_share=is_share)
         self._set_items()
         self._set_marks()
         for name, who, edit in self._ours("id, who, edit", "conflicts"):
@@ -114,7 +119,7 @@ class OldMarks:
         [new] = facts_for(self.record, edit)
         return [replace(new, item=replace(new.item, out_of=out_of))]  # type: ignore[attr-defined, call-arg]
 
-    def _set_items(self) -> None:
+    def _set_items(self, but: Collection[str] = ()) -> None:
         for exercise, old in self._rubrics.items():
             if not (out_of := self.record.rubric(exercise).out_of):
                 continue
@@ -126,8 +131,7 @@ class OldMarks:
                 for item in old["items"]
                 if not item["removed"]
             }
-            listed = {item["id"] for item in old["items"]}
-            for name in [*states, *(listed - states.keys())]:
+            for name in (item["id"] for item in old["items"] if item["id"] not in but):
                 now = item_state(self.record.rubric(exercise).items.get(name))
                 edits = self.record.item_edits(exercise).get(name, [])
                 if now != states.get(name) or len(edits) > 1:
@@ -168,6 +172,9 @@ class OldMarks:
                     )
                     if not (name in in_rows and answer.is_same_as(grading, in_rows[name])):
                         bodies += self._kept_mark(student, name, answer, given)
+            for name, extra in kept.get("extra_credit", {}).items():
+                if extra and name not in in_rows and not any(e.exercise == name for e in edits):
+                    edits.append(ExtraCredit(exercise=name, points=extra))
             bodies += ((student, edit) for edit in edits)
         self.record.add(_CHANGE, bodies)
 

@@ -11,7 +11,7 @@ from autograder.workflows.opening import course_or_room
 from autograder.workflows.samples.generate import generate, write_canvas_files
 from course_lib.errors import WorkbookError
 
-CLASS = ["", "", "", "", "", "copied answer cell", "file cut off", "missing"]
+CLASS = ["", "", "", *["personal file path"] * 2, "copied answer cell", "file cut off", "missing"]
 SEED = 14
 DOWNLOADS = "generated"
 

@@ -128,6 +128,8 @@ def grade(workbook: Workbook, path: Path, folder: Path, settings: GradeOptions) 
             one.name: _judging(workbook, one, run, student_copies, settings) for one in busy
         }
 
+        if runner:  # it is still warming up, so there is time to look for damage that lies unread
+            course.record.mend(thoroughly=True)
         publish(course, records)  # which first takes in any marks given through nbgrader
         before, groups = {}, {}
         for one in intakes:

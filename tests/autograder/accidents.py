@@ -82,12 +82,6 @@ def stub_left_above_answer(work: SampleWork) -> None:
 
 
 @_accident
-def personal_file_path(work: SampleWork) -> None:
-    read = 'import pandas as pd\nsse = pd.read_csv("C:/Users/me/Desktop/sse.csv")\n'
-    work.answer("anova", read + ANSWERS["anova"][0].body, 0)
-
-
-@_accident
 def colab_import(work: SampleWork) -> None:
     work.notebook.cells.insert(0, v4.new_code_cell("from google.colab import drive"))
 

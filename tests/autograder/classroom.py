@@ -218,7 +218,7 @@ def killed_at(save, error=KeyboardInterrupt):
         return saving
 
     with pytest.MonkeyPatch.context() as patch:
-        for owner, name in [(Path, "replace"), (Record, "take")]:
+        for owner, name in [(Path, "replace"), (Record, "_write")]:
             patch.setattr(owner, name, fatal(getattr(owner, name)))
         yield
 

@@ -23,7 +23,7 @@ export function drawRubric(ticks, onTick, onEdit) {
   }
   const sum = items.reduce((total, [, item]) => total + Math.max(item.points, 0), 0);
   $("#sum").hidden = !sum || Math.abs(sum - sheet.points) < 1e-4;
-  $("#sum").textContent = `The items add up to ${shown(sum)}, and the question is out of ${sheet.points}.`;
+  $("#sum").textContent = `The items add up to ${shown(sum)}, not ${sheet.points}.`;
   for (const box of list.querySelectorAll("input")) box.checked = ticks.includes(box.value);
 }
 

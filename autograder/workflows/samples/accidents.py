@@ -8,6 +8,7 @@ from textwrap import indent
 
 from nbformat import NotebookNode
 
+from autograder.workflows.samples.answers import ANSWERS
 from course_lib.notebook.cells import grade_id
 
 
@@ -50,8 +51,15 @@ def file_cut_off(work: SampleWork) -> None:
     work.save, work.held = lambda notebook: saved(notebook)[:5000], True
 
 
+def personal_file_path(work: SampleWork) -> None:
+    """It may have worked on the student's computer, so it goes to the TA for review."""
+    body = 'import pandas as pd\nsse = pd.read_csv("C:/Users/me/Downloads/sse.csv")\n'
+    work.answer("anova", body + ANSWERS["anova"][0].body, 0)
+
+
 Accident = Callable[[SampleWork], None]
 ACCIDENTS: dict[str, Accident] = {
     "copied answer cell": copied_answer_cell,
+    "personal file path": personal_file_path,
     "file cut off": file_cut_off,
 }

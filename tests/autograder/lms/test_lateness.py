@@ -42,6 +42,8 @@ def marks(tmp_path, results, table=None, due=DUE, roster=None):
         "25.10.2026 21.26",
         "Oct 25, 2026 at 9:26PM",
         "Sunday, 25 October 2026, 9:26 PM",
+        "Sun Oct 25 21:26 2026",
+        "sun. 2026-10-25 21:26",
     ],
 )
 def test_spellings_of_one_time(text):
@@ -65,6 +67,10 @@ def test_offsets(text):
         ("2026-13-01", "not a full date"),
         ("46296.5", "not a full date"),
         ("Friday", "not a full date"),
+        ("Friday October 2026", "not a full date"),
+        ("Thu October 2026 17:00", "not a full date"),
+        ("Monday 1 October 2026", "is a Thursday"),
+        ("2026-10-01, Wed.", "is a Thursday"),
     ],
 )
 def test_an_unclear_time_names_the_cause(text, cause):

@@ -183,3 +183,27 @@ def test_a_folder_from_1_0_0_is_marked_on_with_its_extra_credit(tmp_path):
     workbook("export", "--course", tmp_path)
     page = course.feedback_file(student, homework).read_text("utf-8")
     assert "<math" in page and "$H" not in page and "<img" not in page
+
+
+def test_a_tas_items_and_ticks_outlast_a_voiding_and_the_undoing_of_new_points(trio, monkeypatch):
+    ta = Marker(trio.course)
+    ta.set_item(1, points=1.5), ta.set_item(4, text="Ours", points=0.5)
+    ta.mark("ann", 1, 4), ta.mark("bo", score=2.5)
+    for points, ann, bo in [(0, "1", "1"), (8, "5", "6")]:
+        use_scheme(monkeypatch, {text: n * points / 4 for text, n in RUBRIC.items()}, points)
+        trio.set_written(why=points)
+        trio.grade()
+        assert [trio.export()[student] for student in ("ann", "bo")] == [ann, bo]
+    trio.undo(), trio.undo()
+    assert trio.export() == {"ann": "3", "bo": "3.5", "cy": ""}
+
+
+def test_an_item_that_came_after_a_mark_is_not_held_against_the_student(trio):
+    ta = Marker(trio.course)
+    ta.mark("ann", 1)
+    ta.set_item(4, text="Came later", points=1)
+    assert trio.export()["ann"] == "3" and "Came later" not in trio.page("ann")
+    assert ta.row("ann")["state"]["unseen"] == ["new-ta"]
+    ta.mark("ann", 1)
+    trio.export()
+    assert "Came later" in trio.page("ann") and not ta.row("ann")["state"]["unseen"]

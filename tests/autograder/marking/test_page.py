@@ -4,12 +4,14 @@
 import json
 import random
 import sys
+from dataclasses import replace
 from http.client import HTTPConnection
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from nbformat import v4
 
+from autograder.workflows import judging
 from tests.autograder.classroom import (
     MODEL_ANSWER,
     NAME,
@@ -234,3 +236,74 @@ def test_only_our_own_page_with_the_token_is_answered(trio):
         assert result_of(trio.course, NAME, "ann").score == 1
         assert ask("/changes", change, **ours).status == 200
         assert result_of(trio.course, NAME, "ann").score == 3
+
+
+def test_each_key_and_button_does_what_a_ta_expects(room, page, monkeypatch):
+    use_scheme(monkeypatch)
+    mark_run = judging.mark_run
+
+    def with_one_id(assignment, run):
+        marks = mark_run(assignment, run)
+        is_shared = "# shared" in str(run.notebook)
+        return [replace(marks[0], case_id="ann" * is_shared), *marks[1:]]
+
+    monkeypatch.setattr(judging, "mark_run", with_one_id)
+    for student in ("ann", "bo"):
+        room.hand_in(student, f"{RIGHT}  # shared")
+    for student in ("fay", "sam", "tom"):
+        room.hand_in(student, SUM)
+    (room.inbox / "zed.ipynb").write_bytes(room.work()[:500])
+    room.grade()
+    page.set_viewport_size({"width": 1024, "height": 768})
+
+    def saved(student, exercise):
+        wait(page, "#saved", "All saved")
+        return result_of(room.course, NAME, student).marks[["mse", "why"].index(exercise)]
+
+    def open_answer(student, exercise):
+        page.goto(f"{home}question?notebook={NAME}&exercise={exercise}&student={student}")
+        return answer(page)
+
+    with served("--course", room.course.folder) as server:
+        page.goto(server.address)
+        home = page.url
+        assert f"grade FILE --notebook {NAME}{room.course.option}" in page.inner_text("main")
+
+        assert "See bo" in " ".join(open_answer("ann", "mse").split())
+        page.keyboard.type("xcNot yours.")
+        press(page, "Escape", "t")
+        mark = saved("ann", "mse")
+        assert (mark.review, mark.by_hand, mark.comment) == (True, False, "")
+
+        open_answer("fay", "mse")
+        page.keyboard.type("s0.5\n")
+        assert saved("sam", "mse").score == 0 and "2 identical" in page.inner_text("#same")
+        press(page, "i")
+        assert [saved(student, "mse").score for student in ("sam", "tom", "bo")] == [0.5, 0.5, 1]
+
+        open_answer("fay", "why")
+        next_button = page.locator("#next").bounding_box()
+        page.keyboard.type("1cA comment.")
+        press(page, "Escape", "n")
+        answer(page)
+        assert page.locator("#earlier button").count() == 1
+        assert page.locator("#next").bounding_box() == next_button
+
+        page.focus("#students")
+        page.select_option("#students", "ann")
+        answer(page)
+        page.keyboard.type("ks2.5\nrMisreads the units")
+        press(page, "Tab", "-", "1", "Enter", "4")
+        assert saved("ann", "why").score == 1.5 and page.inner_text("#who .name") == "ann"
+        assert page.inner_text("#total") == "Total: 2.5 of 5 so far"
+
+        press(page, "e", "1", "Tab", "3", "Enter")
+        assert "add up to 5" in page.inner_text("#sum") and saved("fay", "why").score == 3
+        news = page.locator("#news").bounding_box()
+        assert "changed" in page.inner_text("#news") and news["y"] + news["height"] < 768
+        open_answer("fay", "why")
+        assert "An item was added" in page.inner_text("#outdated")
+        press(page, "k")
+        assert saved("fay", "why").score == 3 and page.locator("#outdated").is_hidden()
+        page.goto(f"{home}history?notebook={NAME}&student=fay")
+        assert "2 of 4 by the rubric, with item 1" in " ".join(page.inner_text("main").split())

@@ -5,7 +5,7 @@ import pytest
 from autograder.cli.main import main
 from autograder.store import history
 from autograder.store.shares import open_share
-from tests.autograder.classroom import NAME, workbook
+from tests.autograder.classroom import NAME, result_of, workbook
 from tests.autograder.marking.markers import Marker
 
 
@@ -98,3 +98,39 @@ def test_splitting_again_never_overwrites_a_share(trio, capsys):
     assert main(["mark", "--course", str(trio.course.folder), "--split", "ben", "ana"])
     assert "may hold marks" in capsys.readouterr().err
     assert list(file.parent.iterdir()) == [file] and file.read_bytes() == content
+
+
+def test_students_whose_share_is_still_out_are_not_dealt_again(trio):
+    split(trio, "ana")
+    trio.hand_in("di")
+    trio.grade()
+    [file] = split(trio, "ben")
+    assert in_share(file, lambda ta: list(ta.view.papers)) == ["di"]
+
+
+def test_marks_arrive_from_a_share_that_added_used_and_removed_an_item(trio):
+    [file] = split(trio, "ana")
+    in_share(file, lambda ta: (ta.set_item(4, text="New", points=1), ta.mark("ann", 1, 4)))
+    in_share(file, lambda ta: ta.set_item(4))
+    assert "conflict" not in mark(trio, "--merge", file)
+    assert trio.export()["ann"] == "3"
+
+
+def test_one_tas_comment_and_anothers_mark_both_count(trio):
+    [file] = split(trio, "ana")
+    in_share(file, lambda ta: ta.mark("ann", 1))
+    Marker(trio.course, "ben").mark("ann", status="open", comment="See me.")
+    mark(trio, "--merge", file)
+    assert trio.export()["ann"] == "3" and "See me." in trio.page("ann")
+    assert result_of(trio.course, NAME, "ann").marks[-1].marked_by == "ana"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_mark_that_passed_through_anothers_on_its_way_still_conflicts_with_it(trio, order):
+    [file] = split(trio, "ana")
+    other = shutil.copy(file, trio.folder / "copy.share")
+    in_share(file, lambda ta: (ta.mark("ann", 1), ta.mark("ann", 1, 2), ta.mark("bo", 3)))
+    in_share(other, lambda ta: (ta.mark("ann", 1), ta.mark("bo", 3), ta.undo(ta.mark("cy", 1))))
+    mark(trio, "--merge", *[file, other][::order])
+    assert trio.export() == {"ann": "", "bo": "2", "cy": ""}
+    assert len(Marker(trio.course).conflicts) == 1

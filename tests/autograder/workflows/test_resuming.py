@@ -36,7 +36,7 @@ def killed_at(room, step):
         return saving
 
     try:
-        Path.replace, Record.take = fatal(Path.replace), fatal(Record.take)
+        Path.replace, Record._write = fatal(Path.replace), fatal(Record._write)
         room.grade()
         os._exit(0)
     finally:

@@ -84,7 +84,13 @@ def test_demo_runs_twice_where_there_is_no_confinement(tmp_path, monkeypatch):
     monkeypatch.setattr(Runner, "_confined_servers", unavailable)
     monkeypatch.chdir(tmp_path)
     first, second = workbook("demo"), workbook("demo")
-    for words in ("generated", "two-sided test", "awaits a mark", "demo-class/feedback"):
+    for words in (
+        "generated",
+        "two-sided test",
+        "awaits a mark",
+        "Answers to review: 2",
+        "demo-class/feedback",
+    ):
         assert words in first and words in second
     assert "Run now: 0" in second and not (tmp_path / "course").exists()
     scores = [result.score for result in CourseFolder("demo-class").record_of(HOMEWORK).results()]

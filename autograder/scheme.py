@@ -22,10 +22,6 @@ from autograder.kinds.parts import Method as Method
 from autograder.kinds.parts import Mistake as Mistake
 from autograder.kinds.parts import Right as Right
 from autograder.kinds.parts import methods_of as methods_of
-from autograder.kinds.procedure import ClaimedError as ClaimedError
-from autograder.kinds.procedure import HypothesisTest as HypothesisTest
-from autograder.kinds.procedure import Interval as Interval
-from autograder.kinds.procedure import Prediction as Prediction
 from autograder.kinds.procedure import Procedure as Procedure
 from autograder.kinds.question import Question as Question
 from autograder.kinds.referee import Referee as Referee
@@ -33,6 +29,11 @@ from autograder.kinds.value import Value as Value
 from autograder.kinds.written import Criterion as Criterion
 from autograder.kinds.written import Written as Written
 from course_lib.checks.plots.drawings import Wanted
+from course_lib.checks.studies.claimed_error import ClaimedError as ClaimedError
+from course_lib.checks.studies.hypothesis_test import Decision as Decision
+from course_lib.checks.studies.hypothesis_test import HypothesisTest as HypothesisTest
+from course_lib.checks.studies.interval import Interval as Interval
+from course_lib.checks.studies.prediction import Prediction as Prediction
 
 Array = NDArray[Any]
 XY = tuple[ArrayLike, ArrayLike]

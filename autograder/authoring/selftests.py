@@ -15,9 +15,11 @@ from nbformat import NotebookNode
 
 from autograder.authoring.adversary.fixed_answers import choices_in, pattern_faults
 from autograder.authoring.adversary.functions import holes_in
+from autograder.authoring.adversary.procedures import passing_procedures
 from autograder.authoring.adversary.solution import Solution
 from autograder.kinds.function import Exercise
 from autograder.kinds.item import PRACTICE_SECRET, Checked, Faults, Item
+from autograder.kinds.procedure import Procedure
 from autograder.material.keys import key_of
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Lesson
@@ -76,6 +78,12 @@ def no_wrong_function_passes(built: BuiltNotebook) -> Faults:
             yield from (f"{item.id}: {fault}" for fault in holes_in(item, solution, keys))
 
 
+def no_unsound_procedure_passes(built: BuiltNotebook) -> Faults:
+    for item in built.lesson.items():
+        if isinstance(item, Procedure):
+            yield from (f"{item.id}: {fault}" for fault in passing_procedures(item, built))
+
+
 def student_copy_holds_no_solution(built: BuiltNotebook) -> Faults:
     copy = built.student_copy
     nbformat.validate(copy)
@@ -104,6 +112,7 @@ def keys_show_no_pattern(built: BuiltNotebook) -> Faults:
 SELF_TESTS: list[Callable[[BuiltNotebook], Faults]] = [
     each_item_passes_its_kinds_tests,
     no_wrong_function_passes,
+    no_unsound_procedure_passes,
     student_copy_holds_no_solution,
     no_lesson_cell_needs_an_answer,
     keys_show_no_pattern,

@@ -8,15 +8,14 @@ import pandas as pd
 from scipy import optimize, stats
 from statsmodels.regression.linear_model import OLS, RegressionResults
 
+from autograder.exercises.procedures.anything_here import ANYTHING_HERE
 from autograder.exercises.telling_calls import mirrored
 from autograder.scheme import (
     Array,
     Calls,
     Exercise,
-    HypothesisTest,
     Mistake,
     Negative,
-    Procedure,
     Question,
     Referee,
     Right,
@@ -212,23 +211,6 @@ def sd_range(women: pd.DataFrame, age: int, sds: float) -> Array:
     """With hundreds of rows, the line's own error is too small to matter."""
     fit = OLS(women["height_cm"].to_numpy(), with_ones(women[["age"]].to_numpy())).fit()
     return fit.params @ [1, age] + np.array([-sds, sds]) * np.sqrt(fit.scale)
-
-
-def blood_study(rng: np.random.Generator) -> tuple[tuple[Array, Array], bool]:
-    n, is_real = int(rng.integers(40, 61)), bool(rng.random() < 0.4)
-    predictors = rng.normal(size=(n, 8))
-    y = 10 + 0.8 * is_real * predictors[:, rng.integers(8)] + rng.normal(size=n)
-    return (predictors.round(2), y.round(2)), is_real
-
-
-def overall_p_value(predictors: Array, y: Array) -> float:
-    sse = np.linalg.lstsq(with_ones(predictors), y, rcond=None)[1][0]
-    return f_test(len(y) * y.var(), sse, 1, predictors.shape[1] + 1, len(y))[1]
-
-
-def separate_p_values(predictors: Array, y: Array) -> Array:
-    r = np.corrcoef(predictors.T, y)[-1, :-1]
-    return 2 * stats.t.sf(np.abs(r) * np.sqrt((len(y) - 2) / (1 - r**2)), len(y) - 2)
 
 
 ITEMS = [
@@ -640,39 +622,7 @@ ITEMS = [
         ],
         otherwise="Check the parentheses: each sum of squares is divided by its own count first.",
     ),
-    Procedure(
-        id="anything_here",
-        points=3,
-        optional=True,
-        study=blood_study,
-        studies=400,
-        promise=HypothesisTest(level=0.05, false_alarms=0.14, power=0.6),
-        right=[
-            Right(
-                [overall_p_value, lambda X, y: min(1, X.shape[1] * separate_p_values(X, y).min())],
-                "One question gets one test, however many predictors it covers.",
-            )
-        ],
-        mistakes=[
-            Mistake(
-                "smallest of eight p-values",
-                lambda X, y: separate_p_values(X, y).min(),
-                "Eight tests give chance eight tries. The smallest of their p-values is often "
-                "below 0.05 when nothing is related.",
-            ),
-            Mistake(
-                "one predictor only",
-                lambda X, y: separate_p_values(X, y)[0],
-                "A test of one substance misses a relation with any of the other seven.",
-            ),
-        ],
-        otherwise="Try it on pure noise many times. How often is your p-value below 0.05?",
-        hints=[
-            "The lab has one question, about all eight slopes together.",
-            "Which line of the table above kept its false alarms near 5%?",
-            "Fit all eight predictors with an intercept, and compare that fit with a flat line.",
-        ],
-    ),
+    ANYTHING_HERE,
     Exercise(
         id="mass_slopes",
         points=3,

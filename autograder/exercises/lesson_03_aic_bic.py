@@ -9,13 +9,12 @@ from scipy import special, stats
 from statsmodels.regression.linear_model import OLS
 from statsmodels.tools import eval_measures
 
+from autograder.exercises.procedures.has_trend import HAS_TREND
 from autograder.exercises.telling_calls import across_zero, drawn_until
 from autograder.scheme import (
     Array,
     Exercise,
-    HypothesisTest,
     Mistake,
-    Procedure,
     Question,
     Referee,
     Right,
@@ -169,23 +168,6 @@ def with_father(men: pd.DataFrame) -> pd.DataFrame:
 
 def filled_fall(men: pd.DataFrame, fill: Callable[[pd.Series], float]) -> float:
     return fall(men.fillna({"father_education": fill(men["father_education"])}))
-
-
-def lake(rng: np.random.Generator) -> tuple[tuple[Array], bool]:
-    carried, has_trend = rng.uniform(0.7, 0.8), bool(rng.random() < 0.5)
-    errors = rng.normal(size=300)
-    for month in range(1, 300):
-        errors[month] += carried * errors[month - 1]
-    rise = has_trend * rng.choice([-1, 1]) * rng.uniform(4, 6)
-    level = errors[60:] + rise * np.linspace(0, 1, 240)
-    return ((rng.uniform(200, 900) + rng.uniform(5, 30) * level).round(1),), has_trend
-
-
-def trend_gain(y: Array, *others: Array) -> float:
-    """The misfit that a straight trend removes, beside an intercept and `others`."""
-    X = np.column_stack([np.ones(len(y)), *others, np.arange(len(y))])
-    steady, trending = (np.linalg.lstsq(columns, y)[1][0] for columns in (X[:, :-1], X))
-    return len(y) * np.log(steady / trending)
 
 
 ITEMS = [
@@ -417,39 +399,7 @@ ITEMS = [
             "d": "Equal numbers of rows are not enough. The two likelihoods are of different data.",
         },
     ),
-    Procedure(
-        id="has_trend",
-        points=4,
-        study=lake,
-        studies=400,
-        seconds=40,
-        promise=HypothesisTest(decision=True, false_alarms=0.17),
-        right=[
-            Right(
-                lambda level: trend_gain(level[1:], level[:-1]) > np.log(len(level) - 1),
-                "You told a lasting trend from a long wet spell.",
-            )
-        ],
-        mistakes=[
-            Mistake(
-                "months taken as independent",
-                [
-                    lambda level: trend_gain(level) > np.log(len(level)),
-                    lambda level: trend_gain(level) > 3.84,
-                    lambda level: trend_gain(level) > 2,
-                ],
-                "This counts every month as fresh evidence, so a wet spell passes for a trend. "
-                "What does last month's level tell you about this month's?",
-            ),
-        ],
-        otherwise="Allow for each month's likeness to the last, and ask for strong evidence.",
-        hints=[
-            "Compare a model that has a trend with one that has none. What else do both need?",
-            "`level[1:]` holds each month's level, and `level[:-1]` the level a month before it.",
-            "Regress the level on the previous one, with and without the month's number. Choose by "
-            "the criterion that is made for identifying.",
-        ],
-    ),
+    HAS_TREND,
     Question(
         id="large_aic_gap",
         answer="d",

@@ -8,14 +8,13 @@ import pandas as pd
 from scipy import stats
 from sklearn.metrics import mean_absolute_error
 
+from autograder.exercises.procedures.cutoff_interval import CUTOFF_INTERVAL
 from autograder.scheme import (
     Array,
     Exercise,
     Gaps,
-    Interval,
     Method,
     Mistake,
-    Procedure,
     Question,
     Right,
     Step,
@@ -230,69 +229,6 @@ MARGIN = Value(
         "Which line of the output says how much the ratio varies between surveys of this size?",
         "A standard error is proportional to one over the square root of the number of rows.",
         "Scale the standard error from this survey's size to hers, and allow about two of them.",
-    ],
-)
-
-
-def tested_classes(rng: np.random.Generator) -> tuple[tuple[Array], float]:
-    mean, between, within = rng.uniform(380, 520), rng.uniform(24, 30), rng.uniform(20, 24)
-    scores = mean + rng.normal(0, between, (40, 1)) + rng.normal(0, within, (40, 16))
-    return (scores.round(1),), mean - 0.6745 * np.hypot(between, within)
-
-
-def resampled_cutoffs(units: Array) -> Array:
-    """The lower quartile of 200 resamples of the rows of `units`."""
-    drawn = np.random.default_rng(1).integers(len(units), size=(200, len(units)))
-    pooled = np.sort(units[drawn].reshape(200, -1))
-    return pooled[:, units.size // 4]
-
-
-def interval_for_mean(values: Array) -> Array:
-    return values.mean() + np.array([-2, 2]) * values.std(ddof=1) / np.sqrt(len(values))
-
-
-CUTOFF = Procedure(
-    id="cutoff_interval",
-    points=5,
-    study=tested_classes,
-    seconds=40,
-    promise=Interval(coverage=0.78),
-    right=[
-        Right(
-            lambda scores: middle(resampled_cutoffs(scores), 0.95),
-            "Another study would have picked other classes, and your interval allows for that.",
-        )
-    ],
-    mistakes=[
-        Mistake(
-            "pupils resampled one by one",
-            lambda scores: middle(resampled_cutoffs(scores.ravel()), 0.95),
-            "This treats the pupils as 640 separate draws. What did the state pick at random?",
-        ),
-        Mistake(
-            "divided by the root of B",
-            lambda scores: interval_for_mean(resampled_cutoffs(scores)),
-            "This treats the resampled cutoffs as new observations, and finds an interval for "
-            "their mean. Their own spread is the uncertainty.",
-        ),
-        Mistake(
-            "each class's own cutoff",
-            lambda scores: interval_for_mean(np.quantile(scores, 0.25, axis=1)),
-            "This is for the average of the classes' own cutoffs. The state's weakest quarter "
-            "is not the weakest quarter of each class: some classes hold more of it.",
-        ),
-        Mistake(
-            "range of the classes' cutoffs",
-            lambda scores: middle(np.quantile(scores, 0.25, axis=1), 0.95),
-            "This shows how single classes differ. An estimate from all 40 varies far less.",
-        ),
-    ],
-    otherwise="Imitate the study: pick again what the state picked, and pool the pupils each time.",
-    hints=[
-        "If the state ran the study again, what would be different?",
-        "`scores[rows]` picks whole rows by position. `np.quantile` pools a 2-D array's values.",
-        "Draw 40 row positions with replacement, and find the cutoff of all those pupils. Repeat, "
-        "and keep the middle 95% of the cutoffs.",
     ],
 )
 
@@ -616,7 +552,7 @@ ITEMS = [
         },
     ),
     MARGIN,
-    CUTOFF,
+    CUTOFF_INTERVAL,
     CHOOSE_THEN_JUDGE,
     Question(
         id="reused_test_set",

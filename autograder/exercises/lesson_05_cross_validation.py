@@ -8,17 +8,16 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy import stats
 from sklearn.metrics import mean_squared_error, r2_score
-from sklearn.model_selection import GroupKFold, KFold, train_test_split
+from sklearn.model_selection import KFold, train_test_split
 
+from autograder.exercises.procedures.promised_mse import PROMISED_MSE
 from autograder.scheme import (
     Array,
-    ClaimedError,
     Exercise,
     Gaps,
     Method,
     Mistake,
     Negative,
-    Procedure,
     Question,
     Referee,
     Right,
@@ -687,96 +686,6 @@ NEXT_DAY = Referee(
     otherwise="Keep one straight line on one predictor, fitted once, with `n_test` test days.",
 )
 
-
-def farm_study(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
-    """Twelve harvests on each of 40 farms, and the MSE of their regression on 2,000 other farms."""
-    slopes, scale = rng.normal(0, rng.uniform(0.4, 1.2), 10), rng.uniform(2.5, 4)
-
-    def draw(farm: Array) -> tuple[Array, Array]:
-        count, n = farm.max() + 1, len(farm)
-        soil = rng.normal(size=(count, 10))[farm] + rng.normal(0, 0.05, (n, 10))
-        luck = rng.normal(size=count)[farm] + rng.normal(0, 0.25, n)
-        return soil.round(3), (70 + scale * (soil @ slopes + luck)).round(3)
-
-    year, farm = np.indices((12, 40)).reshape(2, -1)
-    (soil, crop), (new_soil, new_crop) = draw(farm), draw(np.arange(2000))
-    fit = np.linalg.lstsq(np.column_stack([np.ones(len(crop)), soil]), crop)[0]
-    harvests = pd.DataFrame(
-        {"farm": farm, "year": 2010 + year, "crop": crop}
-        | {f"soil_{j}": soil[:, j] for j in range(10)}
-    )
-    return (harvests,), float(np.mean((new_crop - fit[0] - new_soil @ fit[1:]) ** 2))
-
-
-def crop_mse(split: Method, harvests: pd.DataFrame) -> float:
-    """The mean validation MSE over the splits that `split(farm, year)` gives."""
-    farm, year, crop, *soil = harvests.to_numpy().T
-    design, errors = np.column_stack([np.ones(len(crop)), *soil]), []
-    for train, val in split(farm, year):
-        fit = np.linalg.solve(design[train].T @ design[train], design[train].T @ crop[train])
-        errors.append(np.mean((crop[val] - design[val] @ fit) ** 2))
-    return float(np.mean(errors))
-
-
-def by_farm(count: int) -> Method:
-    return partial(crop_mse, lambda farm, year: GroupKFold(count).split(farm, groups=farm))
-
-
-def by_row(splitter: KFold) -> Method:
-    return partial(crop_mse, lambda farm, year: splitter.split(farm))
-
-
-PROMISED_MSE = Procedure(
-    id="promised_mse",
-    points=4,
-    study=farm_study,
-    studies=100,
-    seconds=30,
-    promise=ClaimedError(within=0.54),
-    right=[
-        Right(
-            [by_farm(10), by_farm(5)],
-            "Each validation farm is a stranger to the fit, as a new client's will be.",
-        )
-    ],
-    mistakes=[
-        Mistake(
-            "farms split across folds",
-            [by_row(KFold(5)), by_row(KFold(5, shuffle=True, random_state=0))],
-            "Each hidden harvest has others from the same farm in the training set. Will a new "
-            "client's?",
-        ),
-        Mistake(
-            "years held out",
-            partial(crop_mse, lambda farm, year: ((year != t, year == t) for t in set(year))),
-            "That measures another year on farms that the fit knows. What is new about a client?",
-        ),
-        Mistake(
-            "root of the MSE",
-            [lambda table: by_farm(10)(table) ** 0.5, lambda table: by_farm(5)(table) ** 0.5],
-            "Your folds are sound, but this is an RMSE. Return the MSE.",
-            share=0.5,
-        ),
-        Mistake(
-            "sign left negative",
-            [lambda table: -by_farm(10)(table), lambda table: -by_farm(5)(table)],
-            "Your folds are sound, but an MSE cannot be negative. scikit-learn negates errors.",
-            share=0.5,
-        ),
-        Mistake(
-            "training error",
-            partial(crop_mse, lambda farm, year: [(farm >= 0, farm >= 0)]),
-            "This is the error on the rows that were fitted, which is too low for any new row.",
-        ),
-    ],
-    hints=[
-        "What does the fit know about a new client's land? Give it no more when you validate.",
-        "`cross_val_score` takes a splitter as `cv=`, and a label for each row as `groups=`.",
-        "Hold out whole farms, in five or ten folds. Return the mean MSE, as a positive number.",
-    ],
-    otherwise="Are your hidden rows as new to the fit as a client's will be? Does each fit keep "
-    "most of the farms? And is the result an MSE, not its root?",
-)
 
 ITEMS = [
     FOLD_MSE,

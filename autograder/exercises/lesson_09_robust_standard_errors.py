@@ -9,10 +9,10 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy.linalg import toeplitz
 from scipy.optimize import minimize_scalar
-from scipy.special import stdtrit
 from statsmodels.stats.sandwich_covariance import cov_cluster
 
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
+from autograder.exercises.procedures.honest_interval import HONEST_INTERVAL
 from autograder.exercises.telling_calls import drawn_until
 from autograder.scheme import (
     Array,
@@ -21,10 +21,8 @@ from autograder.scheme import (
     Exercise,
     Fault,
     Gaps,
-    Interval,
     Method,
     Mistake,
-    Procedure,
     Question,
     Right,
     Step,
@@ -151,70 +149,10 @@ def cluster_factor(design: Array, groups: Array) -> float:
     return count / (count - 1) * (n - 1) / (n - k)
 
 
-def clinic_study(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
-    count = rng.integers(30, 41)
-    clinic = np.repeat(np.arange(count), rng.integers(6, 15, count))
-    x = rng.normal(size=count)[clinic] + rng.normal(0, 0.3, len(clinic))
-    error = rng.normal(size=count)[clinic] + rng.normal(size=len(clinic))
-    intercept, slope = rng.uniform(-3, 3, 2)
-    return (pd.DataFrame({"x": x, "y": intercept + slope * x + error, "clinic": clinic}),), slope
-
-
-def columns_of(study: pd.DataFrame) -> list[Array]:
-    return [study[name].to_numpy() for name in ("x", "y", "clinic")]
-
-
-def around(slope: float, error: Any, df: float) -> Array:
-    return slope + np.array([-1, 1]) * stdtrit(df, 0.975) * error
-
-
 def line_of(x: Array, y: Array) -> tuple[float, Array, Array]:
     """The slope, each row's weight in it, and the residuals."""
     weights = (x - x.mean()) / (len(x) * x.var())
     return weights @ y, weights, y - y.mean() - (weights @ y) * (x - x.mean())
-
-
-def classical(x: Array, y: Array, df: float, stretch: float = 1) -> Array:
-    slope, weights, e = line_of(x, y)
-    return around(slope, stretch * np.sqrt(e @ e / df * (weights @ weights)), df)
-
-
-def by_patient(study: pd.DataFrame, stretch: float = 1) -> Array:
-    x, y, _ = columns_of(study)
-    return classical(x, y, len(study) - 2, stretch)
-
-
-def hc3_interval(study: pd.DataFrame, *, use_t: bool = True) -> Array:
-    x, y, _ = columns_of(study)
-    slope, weights, e = line_of(x, y)
-    leverage = 1 / len(x) + weights * (x - x.mean())
-    return around(
-        slope, np.hypot.reduce(weights * e / (1 - leverage)), len(x) - 2 if use_t else 1e9
-    )
-
-
-def clustered_interval(study: pd.DataFrame, *, use_t: bool = True) -> Array:
-    x, y, clinic = columns_of(study)
-    slope, weights, e = line_of(x, y)
-    totals = np.bincount(clinic, weights * e)
-    factor = len(totals) / (len(totals) - 1) * (len(x) - 1) / (len(x) - 2)
-    return around(slope, np.sqrt(factor * totals @ totals), len(totals) - 1 if use_t else 1e9)
-
-
-def clinic_bootstrap(study: pd.DataFrame) -> Array:
-    x, y, clinic = columns_of(study)
-    sums = np.column_stack([np.bincount(clinic, w) for w in (None, x, y, x * x, x * y)])
-    picks = np.random.default_rng(0).integers(len(sums), size=(400, len(sums)))
-    n, sx, sy, sxx, sxy = sums[picks].sum(axis=1).T
-    return np.quantile((sxy - sx * sy / n) / (sxx - sx**2 / n), [0.025, 0.975])
-
-
-def with_clinic_means(study: pd.DataFrame, *, within: bool) -> Array:
-    x, y, clinic = columns_of(study)
-    mean_x, mean_y = (np.bincount(clinic, values) / np.bincount(clinic) for values in (x, y))
-    if within:
-        return classical(x - mean_x[clinic], y - mean_y[clinic], len(x) - len(mean_x) - 1)
-    return classical(mean_x, mean_y, len(mean_x) - 2)
 
 
 CASE_WITHIN = 0.5
@@ -508,53 +446,7 @@ ITEMS = [
             "Scale 898 by the squared ratio of two standard errors, so that it gets smaller.",
         ],
     ),
-    Procedure(
-        id="honest_interval",
-        points=4,
-        study=clinic_study,
-        promise=Interval(),
-        seconds=30,
-        right=[
-            Right(
-                [clustered_interval, partial(clustered_interval, use_t=False)],
-                "Clustering counts clinics, not patients. With under 40 of them it runs a little "
-                "below 95%.",
-            ),
-            Right(clinic_bootstrap, "Resampling whole clinics keeps what their patients share."),
-            Right(
-                partial(with_clinic_means, within=False),
-                "One row for each clinic makes the rows independent, at a small cost in width.",
-            ),
-            Right(
-                partial(with_clinic_means, within=True),
-                "A level for each clinic removes its effect, and leaves the comparisons within it.",
-            ),
-        ],
-        mistakes=[
-            Mistake(
-                "patients taken as independent",
-                by_patient,
-                "This is the classical interval, which counts every patient as a fresh look at the "
-                "slope. What do the patients of one clinic share?",
-            ),
-            Mistake(
-                "robust to unequal variance only",
-                [hc3_interval, partial(hc3_interval, use_t=False)],
-                "HC3 allows each row its own variance, but still takes the rows to be independent.",
-            ),
-            Mistake(
-                "padded",
-                partial(by_patient, stretch=10),
-                "Let the data say how much wider than the classical interval yours must be.",
-            ),
-        ],
-        hints=[
-            "How many independent looks at the slope does a study hold?",
-            'Any method that treats the clinic as the unit will do. See `cov_type="cluster"`.',
-            "Fit the line with errors clustered by clinic, and return the `x` row of `conf_int()`.",
-        ],
-        otherwise="Does your method use the `clinic` column?",
-    ),
+    HONEST_INTERVAL,
     Question(
         id="more_schools_or_pupils",
         answer="a",

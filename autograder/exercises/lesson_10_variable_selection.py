@@ -10,7 +10,8 @@ import pandas as pd
 import statsmodels.api as sm
 
 from autograder.exercises.forward_search import EVERY_ROW, aic, bic, forward, four_fold_mse, mse
-from autograder.exercises.selection_judgment import ANY_MARKER, HEIGHT_AND_HDL, SEARCH_ENDS_WITH
+from autograder.exercises.procedures.any_marker import ANY_MARKER
+from autograder.exercises.selection_judgment import HEIGHT_AND_HDL, SEARCH_ENDS_WITH
 from autograder.exercises.telling_calls import across_zero, drawn_until
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step, Where

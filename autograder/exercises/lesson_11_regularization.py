@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import Ridge, lars_path
 
+from autograder.exercises.procedures.predict_quality import PREDICT_QUALITY
 from autograder.exercises.ridge_by_hand import ridge, ridge_predictions, standardized
-from autograder.exercises.shrinkage_judgment import EXPECTED_ERROR, PATH_CLAIMS, PREDICT_QUALITY
+from autograder.exercises.shrinkage_judgment import EXPECTED_ERROR, PATH_CLAIMS
 from autograder.exercises.telling_calls import across_zero, drawn_until
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import (

@@ -11,7 +11,8 @@ from scipy.interpolate import make_lsq_spline
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsRegressor
 
-from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP, PREDICT_GROWTH
+from autograder.exercises.procedures.predict_growth import PREDICT_GROWTH
+from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP
 from autograder.exercises.telling_calls import across_zero
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import (

@@ -5,16 +5,14 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from autograder.exercises.procedures.coaching_effect import COACHING_EFFECT
 from autograder.exercises.telling_calls import drawn_until
 from autograder.scheme import (
     Array,
     Calls,
     Exercise,
-    Interval,
     Mistake,
-    Procedure,
     Question,
     Referee,
     Right,
@@ -39,45 +37,6 @@ def screenings(rng: np.random.Generator) -> Calls:
 def excess(first: Array, cutoff: float) -> float:
     """How far the enrolled group's mean lies above everyone's."""
     return np.average(first - first.mean(), weights=first >= cutoff)
-
-
-def clinic(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
-    n = int(rng.integers(220, 280))
-    usual = rng.normal(140, 11, n)
-    before = (usual + rng.normal(0, 9, n)).round()
-    coached = 1 * (rng.random(n) < 1 / (1 + np.exp((142 - before) / 7)))
-    # The effect ranges so widely that no fixed interval of a sound width can hold it.
-    kilos, direct = rng.uniform([-5, -13], [-3, 9])
-    weight_change = (kilos * coached + rng.normal(0, 2, n)).round(1)
-    after = (usual + direct * coached + 1.5 * weight_change + rng.normal(0, 8, n)).round()
-    visits = (3 + 3 * coached + (after - 135) / 8 + rng.normal(0, 1, n)).round().clip(0)
-    patients = pd.DataFrame(
-        {
-            "before": before,
-            "coached": coached,
-            "weight_change": weight_change,
-            "after": after,
-            "visits": visits,
-        }
-    )
-    return (patients,), direct + 1.5 * kilos
-
-
-def coaching_interval(
-    patients: pd.DataFrame, adjusted: Sequence[str] = ("before",), *, change: bool = False
-) -> tuple[float, float]:
-    y = patients["after"].to_numpy() - change * patients["before"].to_numpy()
-    X = np.column_stack([*(patients[name] for name in ("coached", *adjusted)), np.ones(len(y))])
-    b, sse, *_ = np.linalg.lstsq(X, y, rcond=None)
-    df = len(y) - len(b)
-    margin = stats.t.ppf(0.975, df) * np.sqrt(sse[0] / df * np.linalg.inv(X.T @ X)[0, 0])
-    return b[0] - margin, b[0] + margin
-
-
-def fall_among_coached(patients: pd.DataFrame) -> tuple[float, float]:
-    change = (patients["after"] - patients["before"]).to_numpy()[patients["coached"] == 1]
-    margin = 2 * change.std(ddof=1) / np.sqrt(len(change))
-    return change.mean() - margin, change.mean() + margin
 
 
 def all_pupils() -> pd.DataFrame:
@@ -301,67 +260,7 @@ ITEMS = [
             "would be better still.",
         },
     ),
-    Procedure(
-        id="coaching_effect",
-        points=4,
-        study=clinic,
-        promise=Interval(level=0.95, coverage=0.82, width=1.75),
-        right=[
-            Right(
-                coaching_interval,
-                "Among patients with the same first reading, only the lottery decided who was "
-                "coached.",
-            )
-        ],
-        mistakes=[
-            Mistake(
-                "no adjustment",
-                partial(coaching_interval, adjusted=()),
-                "This compares the two groups as they are. Were they alike before any coaching?",
-            ),
-            Mistake(
-                "change scores",
-                partial(coaching_interval, adjusted=(), change=True),
-                "This compares the groups' changes. The coached were more often picked on a bad "
-                "day, so their pressure would have fallen further anyway.",
-            ),
-            Mistake(
-                "before and after, with no control group",
-                fall_among_coached,
-                "This is the change among the coached. What would patients with such high first "
-                "readings have done with no coaching?",
-            ),
-            Mistake(
-                "sign reversed",
-                lambda patients: -np.flip(coaching_interval(patients)),
-                "This is a sound interval for the fall in pressure. An effect that lowers pressure "
-                "is negative.",
-                share=0.5,
-            ),
-            Mistake(
-                "mediator adjusted for",
-                partial(coaching_interval, adjusted=("before", "weight_change")),
-                "This compares patients who lost the same weight. How does diet coaching work?",
-            ),
-            Mistake(
-                "collider adjusted for",
-                partial(coaching_interval, adjusted=("before", "visits")),
-                "This compares patients with equally many later visits. What causes those?",
-            ),
-            Mistake(
-                "every column adjusted for",
-                partial(coaching_interval, adjusted=("before", "weight_change", "visits")),
-                "This adjusts for every column. Which of them could coaching itself have changed?",
-            ),
-        ],
-        otherwise="Which patients are fair to compare, and what has coaching not yet touched?",
-        hints=[
-            "Draw the five columns with an arrow for each cause. Which arrows lead into `coached`?",
-            "Compare patients who had the same odds in the lottery, and hold nothing later fixed.",
-            "Regress the final reading on coaching and the one confounder. `conf_int()` has a row "
-            "for each coefficient.",
-        ],
-    ),
+    COACHING_EFFECT,
     Referee(
         id="small_class_effect",
         points=4,

@@ -1,6 +1,5 @@
 """Marking scheme of 17_homework_regression."""
 
-from collections.abc import Sequence
 from functools import partial
 from itertools import product
 
@@ -9,6 +8,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from autograder.exercises.fault_signs import Fit, indicators, tame_errors
+from autograder.exercises.procedures.premium_interval import PREMIUM_INTERVAL
 from autograder.scheme import (
     Array,
     Calls,
@@ -16,10 +16,8 @@ from autograder.scheme import (
     Criterion,
     Exercise,
     Fault,
-    Interval,
     Method,
     Mistake,
-    Procedure,
     Referee,
     Right,
     Step,
@@ -103,49 +101,6 @@ def predicted_range(
 def in_dollars(**options: float) -> Method:
     method: Method = predicted_range
     return lambda *call: np.exp(method(*call, **options))
-
-
-def town_survey(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], float]:
-    count = rng.integers(38, 45)
-    town = np.repeat(np.arange(count), rng.integers(10, 16, count))
-    n = len(town)
-    education = (13 + rng.normal(0, 2, count)[town] + rng.normal(0, 1.1, n)).round().clip(6, 20)
-    age = (34 + rng.normal(0, 3, count)[town] + rng.normal(0, 2.5, n)).round()
-    experience = (age - education - 6).clip(0)
-    slope = rng.uniform(0.02, 0.22)  # so wide that no fixed interval of a sound width holds it
-    error = rng.normal(0, 0.24, count)[town] + rng.normal(0, 0.2, n)
-    wage = np.exp(0.5 + slope * education + 0.05 * experience + error).round(2)
-    columns = {"wage": wage, "education": education, "experience": experience, "town": town}
-    return (pd.DataFrame(columns),), 100 * np.expm1(4 * slope)
-
-
-def as_percent(slopes: Array) -> Array:
-    return 100 * np.expm1(4 * slopes)
-
-
-def premium(
-    survey: pd.DataFrame,
-    errors: str = "clustered",
-    *,
-    adjusted: Sequence[str] = ("experience",),
-    convert: Method = as_percent,
-    use_t: bool = True,
-) -> Array:
-    town = survey["town"].to_numpy()
-    columns = [np.log(survey["wage"].to_numpy())]
-    columns += [survey[name].to_numpy() for name in ("education", *adjusted)]
-    if errors in ("between", "within"):
-        means = [np.bincount(town, column) / np.bincount(town) for column in columns]
-        centered = [column - mean[town] for column, mean in zip(columns, means, strict=True)]
-        columns = means if errors == "between" else centered
-    fit = Fit(*columns)
-    df, error = fit.df, fit.hc3_error() if errors == "HC3" else fit.classical_error()
-    if errors == "clustered":
-        df, error = town.max(), fit.clustered_error(town)
-    elif errors == "within":
-        df -= town.max()
-        error *= np.sqrt(fit.df / df)
-    return convert(fit.slope + np.array([-1, 1]) * stdtrit(df if use_t else 1e9, 0.975) * error)
 
 
 def payroll(rng: np.random.Generator, fault: str = "") -> tuple[pd.DataFrame, float]:
@@ -366,57 +321,7 @@ ITEMS = [
             "Write down the units that you have and those asked for, and list the steps between.",
         ],
     ),
-    Procedure(
-        id="premium_interval",
-        points=5,
-        study=town_survey,
-        promise=Interval(),
-        seconds=60,
-        right=[
-            Right(
-                [premium, partial(premium, use_t=False)],
-                "The survey drew towns, so its precision rests on the number of towns.",
-            ),
-            Right(
-                partial(premium, errors="between"),
-                "One row for each town makes the rows independent.",
-            ),
-            Right(
-                partial(premium, errors="within"),
-                "Comparing men within a town removes all that they share.",
-            ),
-        ],
-        mistakes=[
-            Mistake(
-                "men taken as independent",
-                [partial(premium, errors="classical"), partial(premium, errors="HC3")],
-                "This counts every man as a fresh draw. What did the survey draw at random?",
-            ),
-            Mistake(
-                "log points read as percent",
-                partial(premium, convert=lambda slopes: 400 * slopes),
-                "This is a sound interval for the difference in logs, times 100. Undo the log.",
-                share=0.5,
-            ),
-            Mistake(
-                "fraction, not percent",
-                partial(premium, convert=lambda slopes: np.expm1(4 * slopes)),
-                "This is a sound interval for the difference as a fraction. Give it in percent.",
-                share=0.5,
-            ),
-            Mistake(
-                "experience not held fixed",
-                partial(premium, adjusted=()),
-                "Men with more schooling started work later. Which men are to be compared?",
-            ),
-        ],
-        hints=[
-            "Settle the scale of the response, what is held fixed, and what is independent.",
-            "Reread how the survey is collected. What does the usual interval assume?",
-            "Simulate a survey with a known answer, and count how often your interval holds it.",
-        ],
-        otherwise="Is your interval in percent, for four years? Does it use the `town` column?",
-    ),
+    PREMIUM_INTERVAL,
     Case(
         id="own_payroll",
         points=5,

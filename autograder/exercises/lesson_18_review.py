@@ -4,25 +4,19 @@ from functools import partial
 from itertools import product
 
 from autograder.exercises import review_analyses as analyses
+from autograder.exercises.procedures.cuffs_differ import CUFFS_DIFFER
+from autograder.exercises.procedures.peak_age_interval import PEAK_AGE_INTERVAL
+from autograder.exercises.review_sections import GROUPS, see
 from autograder.scheme import (
     Gaps,
-    HypothesisTest,
-    Interval,
     Mistake,
     Negative,
-    Procedure,
     Referee,
     Right,
     Step,
     Value,
 )
 from course_lib import load
-
-
-def see(notebook: str, heading: str) -> str:
-    """A card turns these words into a link."""
-    return f' See "{heading}" in {notebook}.ipynb.'
-
 
 INTERACTIONS = see("01_least_squares", "Interactions")
 PRECISION = see("01_least_squares", "How precise is a slope?")
@@ -33,8 +27,6 @@ OVERFITTING = see("02_r_squared_pitfalls", "Underfitting and overfitting")
 DIFFERENCES = see("03_aic_bic", "Only differences matter")
 BAD_LIST = see("03_aic_bic", "The best of a bad list")
 PURPOSE = see("03_aic_bic", "Prediction or identification?")
-DELTA = see("04_bootstrap", "The delta method")
-RESAMPLING = see("04_bootstrap", "Resampling")
 TEST_SET = see("04_bootstrap", "Overfitting a test set")
 LEARNING = see("05_cross_validation", "Learning curves")
 FORECASTS = see("05_cross_validation", "Rows in time order")
@@ -43,12 +35,10 @@ NOT_NEW = see("06_networks_vs_polynomials", "Resamples are not new data")
 RESIDUALS = see("08_regression_diagnostics", "Read the residuals")
 INFLUENCE = see("08_regression_diagnostics", "Does one row decide the result?")
 IN_TIME = see("09_robust_standard_errors", "Errors that are correlated in time")
-GROUPS = see("09_robust_standard_errors", "Rows that come in groups")
 SUMMARY = see("16_what_coefficients_mean", "A summary, line by line")
 SCALES = see("16_what_coefficients_mean", "Slopes on other scales")
 ADJUSTING = see("16_what_coefficients_mean", "What should you adjust for?")
 P_VALUES = see("a2_intervals_and_tests", "What a p-value says")
-PAIRS = see("a2_intervals_and_tests", "Paired data")
 
 OUTPUT = [
     Value(
@@ -383,77 +373,8 @@ METHODS = [
             "These rows were drawn from 100 patients, not from all patients." + NOT_NEW,
         ],
     ),
-    Procedure(
-        id="cuffs_differ",
-        points=4,
-        study=analyses.cuff_trial,
-        promise=HypothesisTest(),
-        studies=400,
-        seconds=30,
-        right=[
-            Right(
-                partial(analyses.cuff_test, paired=True, by_patient=True),
-                "Pairing removes each patient's own pressure, and the patient is the unit.",
-            )
-        ],
-        mistakes=[
-            Mistake(
-                "visits taken as independent",
-                partial(analyses.cuff_test, paired=True, by_patient=False),
-                "Pairing is right. But a cuff that fits an arm badly does so at every visit."
-                + GROUPS,
-            ),
-            Mistake(
-                "pairing ignored",
-                [partial(analyses.cuff_test, paired=False, by_patient=by) for by in (False, True)],
-                "The gaps between patients count as noise here, though both cuffs share them."
-                + PAIRS,
-            ),
-        ],
-        otherwise="What do two readings in a row share, and what do two rows share?" + GROUPS,
-        hints=[
-            "Which readings are linked, and what did the clinic draw at random?",
-            "Subtracting removes what two readings share. `groupby` can give one row a patient.",
-            "Test whether the patients' mean differences are centered on zero." + GROUPS,
-        ],
-    ),
-    Procedure(
-        id="peak_age_interval",
-        points=4,
-        study=analyses.cholesterol_survey,
-        promise=Interval(),
-        seconds=40,
-        right=[
-            Right(
-                analyses.peak_interval,
-                "The peak depends on two coefficients, whose errors largely cancel.",
-            )
-        ],
-        mistakes=[
-            Mistake(
-                "covariance ignored",
-                partial(analyses.peak_interval, spread="no covariance"),
-                "This treats the two coefficients as independent. They are far from it." + DELTA,
-            ),
-            Mistake(
-                "one coefficient taken as known",
-                partial(analyses.peak_interval, spread="square known"),
-                "This lets one coefficient vary and holds the other still. They move together."
-                + DELTA,
-            ),
-            Mistake(
-                "standard error divided again",
-                partial(analyses.peak_interval, spread="divided by n"),
-                "A standard error already allows for the size of the sample." + RESAMPLING,
-            ),
-        ],
-        otherwise="How much would your estimate of the peak change on another sample?" + RESAMPLING,
-        hints=[
-            "The peak is a function of the coefficients, and no summary prints its error.",
-            "The parabola a x² + b x + c peaks at -b / (2a). You know two ways to get its error.",
-            "Refit on 200 resamples of the people, and keep the middle 95% of the peaks." + DELTA,
-        ],
-    ),
+    CUFFS_DIFFER,
+    PEAK_AGE_INTERVAL,
 ]
 
 ITEMS = [*OUTPUT, *PLOTS, *REPORTS, *METHODS]

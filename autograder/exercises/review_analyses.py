@@ -1,15 +1,14 @@
-"""The data and the methods, sound and unsound, behind the reports and procedures of 18_review."""
+"""The data and the methods, sound and unsound, behind the reports of 18_review."""
 
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from autograder.exercises.fault_signs import Fit
 from autograder.exercises.telling_calls import drawn_until
-from autograder.scheme import Array, Calls
+from autograder.scheme import Calls
 from course_lib import load
 
 
@@ -97,40 +96,3 @@ Trial = tuple[Sequence[str], str]  # the periods that are fitted, and the one th
 def choose_and_judge(days: pd.DataFrame, choice: Trial, verdict: Trial) -> tuple[int, float]:
     degree = 1 + int(np.argmin([trend_error(days, d, *choice) for d in (1, 2, 3, 4)]))
     return degree, trend_error(days, degree, *verdict)
-
-
-def cuff_trial(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame], bool]:
-    patient, shift = np.repeat(np.arange(25), 8), rng.choice([0, 0, -2.8, 2.8])
-    pressure = rng.normal(130, 18, 25)[patient] + rng.normal(0, 5, 200)
-    fit_of_cuff = rng.normal(shift, 3, 25)[patient]  # it suits some arms better than others
-    old, new = (pressure + rng.normal(0, 2, (2, 200)) + [0 * fit_of_cuff, fit_of_cuff]).round()
-    return (pd.DataFrame({"patient": patient + 1, "old": old, "new": new}),), bool(shift)
-
-
-def cuff_test(visits: pd.DataFrame, *, paired: bool, by_patient: bool) -> float:
-    old, new = visits["old"].to_numpy(), visits["new"].to_numpy()
-    if by_patient:
-        old, new = old.reshape(25, -1).mean(axis=1), new.reshape(25, -1).mean(axis=1)
-    variance = np.var(new - old, ddof=1) if paired else old.var(ddof=1) + new.var(ddof=1)
-    t = np.mean(new - old) / np.sqrt(variance / len(old))
-    return 2 * special.stdtr((len(old) - 1) * (1 if paired else 2), -abs(t))
-
-
-def cholesterol_survey(rng: np.random.Generator) -> tuple[tuple[Array, Array], float]:
-    age, peak = rng.integers(20, 81, 200).astype(float), rng.uniform(42, 60)
-    return (age, (220 - 0.06 * (age - peak) ** 2 + rng.normal(0, 25, 200)).round()), peak
-
-
-def peak_interval(age: Array, cholesterol: Array, spread: str = "delta") -> Array:
-    design = np.vander(age, 3)
-    (square, linear, _), sse, *_ = np.linalg.lstsq(design, cholesterol)
-    covariance = np.linalg.inv(design.T @ design)[:2, :2] * sse[0] / (len(age) - 3)
-    peak = -linear / (2 * square)
-    gradient = -np.array([peak, 0.5]) / square
-    variances = {
-        "delta": gradient @ covariance @ gradient,
-        "no covariance": gradient**2 @ np.diag(covariance),
-        "square known": gradient[1] ** 2 * covariance[1, 1],
-        "divided by n": gradient @ covariance @ gradient / len(age),
-    }
-    return peak + np.array([-1.96, 1.96]) * np.sqrt(variances[spread])

@@ -1,19 +1,14 @@
 """The exercises of 10_variable_selection that name no method."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc
 
 from autograder.exercises.forward_search import forward, mse
 from autograder.scheme import (
-    Array,
     Calls,
-    HypothesisTest,
     Mistake,
-    Procedure,
     Referee,
     Right,
     Value,
@@ -56,79 +51,6 @@ SEARCH_ENDS_WITH = Value(
         "At each step, only the models that add one name to the current model are in reach.",
         "Find the best single predictor, then the best pair that holds it, and so on. Stop when "
         "the BIC no longer falls.",
-    ],
-)
-
-
-def marker_study(rng: np.random.Generator) -> tuple[tuple[pd.DataFrame, pd.Series], bool]:
-    # Most studies have no effect: sound tests come nearer the false-alarm limit than the power's.
-    markers, is_real = rng.normal(size=(100, 30)), bool(rng.random() < 0.25)
-    slope = is_real * rng.choice([-1, 1]) * rng.uniform(0.7, 1)
-    outcome = slope * markers[:, rng.integers(30)] + rng.normal(size=100)
-    names = [f"x{j}" for j in range(1, 31)]
-    return (pd.DataFrame(markers, columns=names), pd.Series(outcome, name="y")), is_real
-
-
-def single_p_values(X: Any, y: Any) -> Array:
-    r = np.corrcoef(np.asarray(X).T, np.asarray(y))[-1, :-1]
-    return np.asarray(betainc(len(y) / 2 - 1, 0.5, 1 - r**2))
-
-
-def overall_p_value(X: Any, y: Any) -> float:
-    X, y = np.asarray(X), np.asarray(y)
-    n, p = X.shape
-    return float(betainc((n - p - 1) / 2, p / 2, mse(X, y) / y.var()))
-
-
-def tested_on_other_rows(X: pd.DataFrame, y: pd.Series) -> float:
-    markers, outcome = X.to_numpy(), y.to_numpy()
-    best = single_p_values(markers[:50], outcome[:50]).argmin()
-    return overall_p_value(markers[50:, [best]], outcome[50:])
-
-
-def tested_after_screening(X: pd.DataFrame, y: pd.Series) -> float:
-    return overall_p_value(X.to_numpy()[:, single_p_values(X, y).argsort()[:3]], y)
-
-
-ANY_MARKER = Procedure(
-    id="any_marker",
-    points=3,
-    study=marker_study,
-    promise=HypothesisTest(),
-    studies=400,
-    seconds=40,
-    right=[
-        Right(
-            lambda X, y: min(1, 30 * single_p_values(X, y).min()),
-            "Your p-value counts all 30 tries, so a lucky marker cannot fool it.",
-        ),
-        Right(overall_p_value, "One test of all 30 markers, fixed in advance, involves no search."),
-        Right(tested_on_other_rows, "The rows that tested the marker had no say in choosing it."),
-    ],
-    mistakes=[
-        Mistake(
-            "smallest p-value",
-            lambda X, y: single_p_values(X, y).min(),
-            "This is the best of 30 tries, reported as if it were the only one. How often does at "
-            "least one of 30 useless markers fall below 0.05?",
-        ),
-        Mistake(
-            "tested after selection",
-            tested_after_screening,
-            "The rows that chose the markers also test them, so noise looks like a finding.",
-        ),
-        Mistake(
-            "p-values averaged",
-            lambda X, y: single_p_values(X, y).mean(),
-            "The 29 useless markers drown the real one, so this hardly ever finds anything.",
-        ),
-    ],
-    hints=[
-        "Looking at 30 markers is a search. Either allow for it, or ask one question of them all.",
-        "`f_regression(X, y)[1]` gives each marker's own p-value. A fit from `sm.OLS` has "
-        "`f_pvalue`, for all its predictors at once.",
-        "One way: take the smallest of the markers' own p-values, and correct it for the number "
-        "of tries. If you use a search instead, return 1 when it keeps nothing.",
     ],
 )
 

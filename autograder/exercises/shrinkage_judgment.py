@@ -12,8 +12,6 @@ from autograder.scheme import (
     Calls,
     Method,
     Mistake,
-    Prediction,
-    Procedure,
     Referee,
     Right,
     Splits,
@@ -148,63 +146,4 @@ EXPECTED_ERROR = Referee(
         "rows, and average the four scores.",
     ],
     otherwise="Keep the scaler in the pipeline, and split with `KFold(4)`, without shuffling.",
-)
-
-
-def brewery(rng: np.random.Generator) -> tuple[tuple[Array, Array, Array], Array]:
-    hidden = rng.normal(size=(260, 4))
-    readings = hidden[:, rng.permutation(45) % 4] + rng.normal(size=(260, 45))
-    readings *= 10 ** rng.uniform(-2, 2, 45)
-    quality = rng.uniform(20, 60) + hidden @ rng.choice([-1, 1], 4) + rng.normal(0, 1.2, 260)
-    return (readings[:60], quality[:60], readings[60:]), quality[60:]
-
-
-def mean_quality(X: Array, y: Array, X_new: Array) -> Array:
-    return np.full(len(X_new), y.mean())
-
-
-def tuned_ridge(X: Array, y: Array, X_new: Array) -> Array:
-    lams = [1.0, 10, 100, 1000]
-    return ridge_predictions(X, y, X_new, lams[fold_errors(X, y, lams).mean(axis=0).argmin()])
-
-
-def five_components(X: Array, y: Array, X_new: Array) -> Array:
-    weights = np.linalg.svd(standardized(X), full_matrices=False)[2][:5].T / X.std(axis=0)[:, None]
-    return ridge_predictions(X @ weights, y, X_new @ weights, 0)
-
-
-PREDICT_QUALITY = Procedure(
-    id="predict_quality",
-    points=3,
-    study=brewery,
-    promise=Prediction(baseline=mean_quality, ratio=0.7),
-    studies=40,
-    seconds=40,
-    right=[
-        Right(
-            tuned_ridge, "Shrinking lets related sensors share the work, and averages their noise."
-        ),
-        Right(
-            five_components, "A few summaries keep what the sensors share, and drop their noise."
-        ),
-    ],
-    mistakes=[
-        Mistake(
-            "least squares",
-            partial(ridge_predictions, lam=0),
-            "With 46 coefficients for 60 batches, least squares mostly fits noise. It does worse "
-            "than ignoring the sensors.",
-        ),
-        Mistake(
-            "default penalty",
-            partial(ridge_predictions, lam=1),
-            "This is ridge with its default penalty, which is far too weak here. Let the data "
-            "choose it.",
-        ),
-    ],
-    hints=[
-        "There are nearly as many predictors as rows. What does that do to a fit's variance?",
-        "`RidgeCV` and `LassoCV` tune their own penalties. Mind the units, and the range searched.",
-        "Put a scaler and a tuned, penalized regression in a pipeline. Fit it, and predict.",
-    ],
 )

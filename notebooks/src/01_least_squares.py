@@ -711,8 +711,10 @@ pd.DataFrame({name: pd.DataFrame(rows).mean() for name, rows in trials.items()})
 # is linearly related to any of them. Write `anything_here(predictors, y)`, where `predictors` is an
 # $n \times 8$ array. Return one p-value, by any method.
 #
-# The check runs it on 400 simulated studies, within 20 seconds in all. Where nothing is
-# related, it should fall below 0.05 about one time in twenty. Where something is, it usually should.
+# The check runs it on 600 simulated studies, within 30 seconds in all. The units vary, and in some
+# studies the substances are correlated. Where nothing is related, your p-value should fall below
+# 0.05 about one time in twenty, below 0.2 about one time in five, and so on. Where something is, it
+# should usually fall below 0.05.
 
 
 # %% exercise="anything_here"

@@ -242,10 +242,13 @@ plt.show()
 # A laboratory measures 30 blood markers on 100 patients. In some of its studies, no marker is related
 # to the outcome. In the others one is, and nobody knows which.
 #
-# Write `any_marker(X, y)`, by any method. `X` is a DataFrame of markers and `y` is a Series, like those
-# from `noise(100, 30, rng)`. Return one p-value for the hypothesis that no marker is related to `y`. It
-# should fall below 0.05 in about 5% of the studies with nothing to find, and in most of the others. The
-# check runs 400 simulated studies, and allows 40 seconds for them all.
+# Write `any_marker(X, y)`, by any method. `X` is a DataFrame of markers and `y` is a Series. Return
+# one p-value for the hypothesis that no marker is related to `y`.
+#
+# The check runs 400 simulated studies, within 40 seconds in all. The units vary, and in some
+# studies many markers are closely related to each other. With nothing to find, your p-value should
+# fall below 0.05 in about 5% of studies, below 0.2 in about 20%, and so on; a standard correction
+# that errs on the safe side also passes. In most of the others it should fall below 0.05.
 
 
 # %% exercise="any_marker"

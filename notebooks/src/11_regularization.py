@@ -467,9 +467,11 @@ plt.show()
 # A brewery has 45 sensor readings for each of 60 batches, and a laboratory's measure of each batch's
 # quality. The sensors have very different units, and many of them measure nearly the same thing.
 #
-# Write `predict_quality(X, y, X_new)`, by any method. All three are NumPy arrays. Return a prediction
-# for each row of `X_new`. Your MSE must be at most 70% of what you would get by predicting the mean of
-# `y`. The check runs 40 simulated breweries, and allows 40 seconds for them all.
+# Write `predict_quality(X, y, X_new)`, by any method. All three are NumPy arrays. Return a
+# prediction for each row of `X_new`, which must not depend on its other rows. The check runs 60
+# simulated breweries, within 60 seconds in all. The units vary. In one kind of brewery every sensor
+# is useful, and in the other only some are. In each kind, your MSE must average at most 70% of what
+# you would get by predicting the mean of `y`.
 
 
 # %% exercise="predict_quality"

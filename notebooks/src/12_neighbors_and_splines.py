@@ -440,9 +440,10 @@ cholesterol_gap = 26
 # tray's growth. The conditions have different units, and only some matter. Each of those acts smoothly,
 # far from a straight line, and in the same way whatever the others are.
 #
-# Write `predict_growth(X, y, X_new)`, by any method. All three are NumPy arrays. Return a prediction for
-# each row of `X_new`. Your MSE must be at most 60% of a linear regression's. The check runs 40 simulated
-# greenhouses, and allows 40 seconds for them all.
+# Write `predict_growth(X, y, X_new)`, by any method. All three are NumPy arrays. Return a
+# prediction for each row of `X_new`, which must not depend on its other rows. The check runs 50
+# simulated greenhouses, within 50 seconds in all. The units vary, and either one or three
+# conditions matter. In each case, your MSE must average at most 60% of a linear regression's.
 
 
 # %% exercise="predict_growth"

@@ -362,8 +362,9 @@ def expected_fall(first, cutoff, r):
 # | `after` | Pressure at six months. |
 # | `visits` | Later appointments. Coached patients get more, and so do those with a high `after`. |
 #
-# Use any method. The check runs it on 200 simulated clinics, within 20 seconds in all. Your intervals
-# must hold the true effect about as often as they promise, without being needlessly wide.
+# Use any method. The check runs it on 300 simulated clinics, within 30 seconds in all. They differ
+# in size, in how steady the readings are, and in the lottery's odds. In each kind of clinic, your
+# intervals must hold the true effect about 95% of the time, and be no wider than that takes.
 
 
 # %% exercise="coaching_effect"

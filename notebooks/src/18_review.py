@@ -396,9 +396,11 @@ resample_verdict = "b"
 # measured with both cuffs at every visit. `visits` has a row for each visit, with the columns
 # `patient`, `old` and `new`. Over all of the clinic's patients, do the cuffs differ on average?
 #
-# Write `cuffs_differ(visits)`, and return a p-value, by any method. The check runs it on 400 simulated
-# trials, within 30 seconds in all. At the 5% level it must raise few false alarms, and find most of
-# the real differences.
+# Write `cuffs_differ(visits)`, and return a p-value, by any method. The check runs it on 500
+# simulated trials, within 40 seconds in all. The units vary, and so does how evenly the new cuff
+# suits different arms. Where the cuffs agree on average, your p-value should fall below 0.05 in
+# about 5% of trials, below 0.2 in about 20%, and so on. It should find most of the real
+# differences.
 
 
 # %% exercise="cuffs_differ"
@@ -418,9 +420,10 @@ def cuffs_differ(visits):
 # Write `peak_age_interval(age, cholesterol)`. The arguments are NumPy arrays for 200 people, drawn at
 # random. Return the two ends of a 95% interval for the age at which the mean is highest.
 #
-# Use any method. The check runs it on 200 simulated surveys, within 40 seconds in all. Your intervals
-# must hold the truth about as often as they promise, without being needlessly wide. If you fit many
-# times, use `np.polyfit`, which is far quicker than a formula.
+# Use any method. The check runs it on 240 simulated surveys, within 50 seconds in all. The units of
+# cholesterol vary, and so do the peak's age and how clear it is. In each kind of survey, your
+# intervals must hold the truth about 95% of the time, and be no wider than that takes. If you fit
+# many times, use `np.polyfit`, which is far quicker than a formula.
 
 
 # %% exercise="peak_age_interval"

@@ -1,9 +1,8 @@
-"""An analysis by any method, judged by how it behaves over many simulated studies.
+"""An analysis by any method, judged by how it behaves over many simulated studies."""
 
-The listed methods only lend their names and messages.
-"""
-
-from dataclasses import MISSING, dataclass, field, fields, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,10 @@ from course_lib.checks.attempts import Attempt, Failure, attempt_calls
 from course_lib.checks.keys import Key, Outcome
 from course_lib.checks.matching import WrongForm, agree, pairs_of
 from course_lib.checks.records import as_json, from_json
-from course_lib.checks.results import in_words, plain
+from course_lib.checks.studies.findings import Finding, chief_shortfall, findings_of
+from course_lib.checks.studies.new_rows import DEPENDS_ON_OTHER_ROWS, depends_on_other_rows
 from course_lib.checks.studies.pacing import Pace, repeatable
-from course_lib.checks.studies.promises import Array, Intervals, Measure, Promise
+from course_lib.checks.studies.promise import Array, Promise, Scores
 from course_lib.checks.studies.simulation import StudyPlan
 from course_lib.checks.verdicts import ANSWERED, Cause, Review, Verdict
 
@@ -25,7 +25,6 @@ PRACTICE_MARGIN = 1.0
 CLOSE = 3.0
 # A sound method may fail to converge now and then. Studies without an answer are left out.
 MAX_UNANSWERED = 0.02
-SAME_FACTOR = 0.01  # a t quantile changes about this much with a study's size
 STUDIES_KEPT = 3  # in a form-only key
 
 
@@ -36,8 +35,10 @@ class ProcedureKey(Key):
 
     plan: StudyPlan
     promise: Promise
-    truths: list[Any] = field(default_factory=list)  # a practice key simulates its own
-    sound: list[list[float]] = field(default_factory=list)  # a sound method's compared columns
+    # Each study's truth and kind. A practice key simulates its own.
+    truths: list[Any] = field(default_factory=list)
+    kinds: list[str] = field(default_factory=list)
+    sound: list[Any] = field(default_factory=list)  # the scores of each compared right method
 
     @property
     def inputs(self) -> Any:
@@ -46,13 +47,15 @@ class ProcedureKey(Key):
     @classmethod
     def run(cls, answer: Any, inputs: Any) -> Attempt:
         plan = from_json(StudyPlan, inputs)
-        calls, pace = plan.arguments(), Pace(plan.count, plan.seconds)
+        calls = plan.arguments()
+        count = plan.count + plan.repeats
+        pace = Pace(count, plan.seconds * count / plan.count)
 
         def results() -> list[Any]:
             found = []
             with pace:
-                for call in calls:
-                    found.append(plain(answer(*decode(call))))
+                for result in plan.results(answer, map(decode, calls)):
+                    found.append(result)
                     pace.finish_study()
             return found
 
@@ -78,114 +81,100 @@ class ProcedureKey(Key):
 
     def table_of(self, results: list[Any]) -> Array:
         """Score each study, in a row of its own. Raises WrongForm, with a message."""
-        rows = []
-        for result, truth in zip(results, map(np.array, self.true_values()), strict=True):
-            try:
-                rows.append(self.promise.row(result, truth))
-            except WrongForm:
-                found = f"{result:g}" if isinstance(result, float) else in_words(result)
-                wanted = self.promise.form(truth)
-                fault = f"Your function returned {found}. It should return {wanted}."
-                raise WrongForm(fault) from None
-        return np.column_stack([rows, *self.sound]).astype(float)
+        truths = self.true_values()
+        return self.promise.table(results[: len(truths)], truths)
+
+    def findings(self, table: Array) -> Iterator[Finding]:
+        """Measure the studies that have an answer against every pass line."""
+        sound = self._sound_tables.reshape(-1, *table.shape)
+        answered = ~np.isnan(table).any(axis=1) & ~np.isnan(sound).any(axis=(0, 2))
+        kinds = np.array(self.kinds or self.plan.simulated().kinds)[answered].tolist()
+        return findings_of(self.promise, Scores(table[answered], sound[:, answered]), kinds)
+
+    def falls_short(self, finding: Finding) -> bool:
+        return finding.clearance < (0.0 if self.truths else PRACTICE_MARGIN)
+
+    @cached_property
+    def _sound_tables(self) -> Array:
+        return np.array(self.sound, float)
 
     def _result_count(self) -> int:
-        return len(self.true_values())
+        return len(self.true_values()) + self.plan.repeats
 
     def _judge(self, attempt: Attempt) -> Verdict:
-        results = attempt.results
         try:
-            table = self.table_of(results)
+            table = self.table_of(attempt.results)
         except WrongForm as fault:
             return Verdict(Cause.WRONG_FORM, str(fault))
         if self.is_form_only:
             return ANSWERED
+        results, repeats = attempt.results[: len(table)], attempt.results[len(table) :]
         unanswered = np.isnan(table).any(axis=1)
         if unanswered.mean() > MAX_UNANSWERED:
             message = f"Your result is NaN in {unanswered.sum()} of {len(table)} studies."
             return Verdict(Cause.NOT_FINITE, message)
         if all(result == results[0] for result in results):
             return Verdict(Cause.CONSTANT, "Your function gives the same result for every study.")
-        if self.promise.is_misreported(table):
-            message = "Return the p-value itself, not a decision."
-            return Verdict(Cause.WRONG_FORM, message, review=Review.UNREAD)
-        verdict = self._judge_behavior(table[~unanswered], self._listed(results))
-        covers = verdict.cause is Cause.RIGHT and isinstance(self.promise, Intervals)
-        if covers and (padding := self._padding(table[:, 1])):
-            return Verdict(Cause.BROKEN_PROMISE, padding, mistake="padded", figure=verdict.figure)
-        return verdict
-
-    def _padding(self, widths: Array) -> str:
-        """Say so if these are a wrong method's widths, or one width, stretched until they cover."""
-
-        def is_multiple_of(others: list[float]) -> bool:
-            factors = widths[: len(others)] / np.array(others)
-            return bool(np.ptp(factors) < SAME_FACTOR * factors.mean())
-
-        def widths_of(variant: list[Any]) -> list[float]:
-            studies = zip(variant, self.true_values(), strict=False)
-            return [self.promise.row(one, np.array(truth))[1] for one, truth in studies]
-
-        sources = [
-            outcome
-            for outcome in self.outcomes
-            for variant in outcome.variants
-            if is_multiple_of(widths_of(variant))
-        ]
-        if any(not source.mistake for source in sources):
-            return ""
-        lucky = "That covers in these simulated studies, but other data would need another"
-        if is_multiple_of([1.0] * len(widths)):
-            same = "Your intervals have one width in every study."
-            return f"{same} {lucky}. Work it out from the data."
-        if sources:
-            stretched = (
-                "Your intervals are a method's that does not hold here, times a fixed factor."
+        if repeats and depends_on_other_rows(results, repeats):
+            return Verdict(
+                Cause.BROKEN_PROMISE, DEPENDS_ON_OTHER_ROWS, mistake="fitted to new rows"
             )
-            return self._advised(f"{stretched} {lucky} factor.")
-        return ""
-
-    def _judge_behavior(self, table: Array, listed: Outcome | None) -> Verdict:
-        is_practice = not self.truths
-        needed = PRACTICE_MARGIN if is_practice else 0.0
-        missed = [m for m in self.promise.measures(table) if not m.margin >= needed * m.se]
-        reading, figure = self.promise.reading(table), self.promise.figure(table)
+        findings, listed = list(self.findings(table)), self._listed(results)
+        missed = [finding for finding in findings if self.falls_short(finding)]
         if not missed:
-            praise = listed.message if listed and not listed.mistake else "Your method holds up."
-            return Verdict(Cause.RIGHT, f"{reading} {praise}", self.points, figure=figure)
-        advice = {one.mistake: one.advice for one in reversed(missed) if one.advice}
-        message = " ".join([reading, *reversed(advice.values())])
-        verdict = Verdict(Cause.BROKEN_PROMISE, message, mistake=missed[0].mistake, figure=figure)
+            return self._kept(findings, listed)
+        if listed is None and (misreading := self.promise.misreading(results)):
+            return Verdict(Cause.WRONG_FORM, misreading, review=Review.UNREAD)
+        return self._broken(findings, missed, listed)
+
+    def _kept(self, findings: list[Finding], listed: Outcome | None) -> Verdict:
+        scores, kinds = findings[-1].scores, {finding.kind for finding in findings} - {""}
+        reading = self.promise.reading(scores)
+        where = f"each of the {len(kinds)} kinds of study" if kinds else "these studies"
+        words = [f"{reading[0].upper()}{reading[1:]}.", f"Your method passed in {where}."]
+        words += [listed.message] if listed and not listed.mistake else []
+        return Verdict(
+            Cause.RIGHT, " ".join(words), self.points, figure=self.promise.figure(scores)
+        )
+
+    def _broken(
+        self, findings: list[Finding], missed: list[Finding], listed: Outcome | None
+    ) -> Verdict:
+        chief = chief_shortfall(missed)
+        measure, figure = chief.measure, self.promise.figure(chief.scores)
+        where = "Over all the studies" if findings[0].kind else "In these studies"
+        where = f"In studies with {chief.kind}" if chief.kind else where
+        reading = f"{where}, {self.promise.reading(chief.scores)}."
+        verdict = Verdict(Cause.BROKEN_PROMISE, reading, mistake=measure.mistake, figure=figure)
         if listed and listed.mistake:
-            message, score = f"{message} {listed.message}", self.points * listed.share
-            return replace(verdict, message=message, score=score, mistake=listed.mistake)
-        close = not is_practice and all(map(_is_close, missed))
-        review = Review.CHANCE if close else None
-        return replace(verdict, message=self._advised(message), review=review, close=close)
+            # A slip that earns a share is no fault of the method, and its symptom would mislead.
+            words = [reading, *([] if listed.share else [measure.advice]), listed.message]
+            score = self.points * listed.share
+            return replace(verdict, message=" ".join(words), score=score, mistake=listed.mistake)
+        message = f"{reading} {measure.advice}"
+        message = message if measure.is_whole_cause else self._advised(message)
+        close = bool(self.truths) and all(finding.clearance >= -CLOSE for finding in missed)
+        return replace(
+            verdict, message=message, review=Review.CHANCE if close else None, close=close
+        )
 
     def _listed(self, results: list[Any]) -> Outcome | None:
-        """The one listed method whose results on the first studies these are."""
-        found = [
-            outcome
-            for outcome in self.outcomes
-            if any(
-                (pairs := pairs_of(variant, results[: len(variant)]))
-                and all(agree(*pair, self.tolerance) for pair in pairs)
-                for variant in outcome.variants
-            )
-        ]
-        return found[0] if len(found) == 1 else None
+        """Find the one listed method whose results on the first studies these are."""
+
+        def agreement(variant: list[Any]) -> float:
+            pairs = pairs_of(variant, results[: len(variant)]) or []
+            return sum(agree(*pair, self.tolerance) for pair in pairs) / max(len(pairs), 1)
+
+        shares = [max(map(agreement, outcome.variants)) for outcome in self.outcomes]
+        best = max(shares, default=0.0)
+        is_known = best >= self.promise.recognized_by[1] and shares.count(best) == 1
+        return self.outcomes[shares.index(best)] if is_known else None
 
     def _form_fields(self) -> dict[str, Any]:
         # The budget is the whole run's, so the pace of these few studies is the pace of all.
         few = self.plan.arguments()[:STUDIES_KEPT]
-        stated = [it.name for it in fields(self.promise) if it.default is MISSING]
         return {
             "plan": StudyPlan(count=self.plan.count, seconds=self.plan.seconds, calls=few),
-            "promise": type(self.promise)(**{it: getattr(self.promise, it) for it in stated}),
+            "promise": self.promise.form_only(),
             "truths": [np.zeros_like(it).tolist() for it in self.true_values()[:STUDIES_KEPT]],
         }
-
-
-def _is_close(measure: Measure) -> bool:
-    return bool(measure.margin >= -CLOSE * measure.se)

@@ -1,7 +1,7 @@
-"""Simulating the studies of a procedure."""
+"""Simulating the studies of a procedure, and running a method on them."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from importlib import import_module
@@ -10,12 +10,16 @@ from typing import Any
 import numpy as np
 
 from course_lib.checks.arguments import decode, encode
+from course_lib.checks.results import plain
+from course_lib.checks.studies.new_rows import STUDIES_REPEATED, with_few_rows
+from course_lib.checks.studies.pacing import repeatable
 
 
 @dataclass(frozen=True)
 class Studies:
     calls: list[Any]  # encoded arguments
     truths: list[Any]  # with a baseline, each is the new responses and the baseline's predictions
+    kinds: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,25 +33,45 @@ class StudyPlan:
     count: int
     seconds: float
     calls: list[Any] = field(default_factory=list)
-    study: dict[str, Any] | None = None  # this and `baseline` are packed functions
-    baseline: dict[str, Any] | None = None
+    simulators: dict[str, Any] = field(default_factory=dict)  # a packed function for each kind
+    baseline: dict[str, Any] | None = None  # packed too
     seed: str = ""
+    new_rows: int | None = None  # the argument to shorten, when the first studies are repeated
+
+    @property
+    def repeats(self) -> int:
+        """The number of calls that follow those of the studies."""
+        return 0 if self.new_rows is None else 2 * STUDIES_REPEATED
 
     def simulated(self) -> Studies:
-        return _simulate(json.dumps([self.study, self.baseline, self.seed, self.count]))
+        return _simulate(json.dumps([self.simulators, self.baseline, self.seed, self.count]))
 
     def arguments(self) -> list[Any]:
         """Each study's arguments, encoded."""
         return self.calls or self.simulated().calls
 
+    def results(self, method: Callable[..., Any], studies: Iterable[Any]) -> Iterator[Any]:
+        """Call a method on each study's decoded arguments, and then make the repeats."""
+        yield from (plain(method(*arguments)) for arguments in studies)
+        if self.new_rows is None:
+            return
+        for call in self.arguments()[:STUDIES_REPEATED]:
+            for arguments in decode(call), with_few_rows(decode(call), self.new_rows):
+                with repeatable(method):
+                    result = plain(method(*arguments))
+                yield result
+
 
 @lru_cache(maxsize=4)
 def _simulate(recipe: str) -> Studies:
-    study, baseline, seed, count = json.loads(recipe)
-    study, baseline = unpack(study), baseline and unpack(baseline)
-    calls, truths = [], []
-    for number in range(count):
-        drawn = study(np.random.default_rng([int(seed), number]))
+    packed, baseline, seed, count = json.loads(recipe)
+    simulators = {kind: unpack(simulator) for kind, simulator in packed.items()}
+    baseline = baseline and unpack(baseline)
+    # Shuffled, so that an answer cannot tell a study's kind by counting its calls.
+    order = np.random.default_rng(int(seed)).permutation(count) % len(simulators)
+    calls, truths, kinds = [], [], [list(simulators)[at] for at in order]
+    for number, kind in enumerate(kinds):
+        drawn = simulators[kind](np.random.default_rng([int(seed), number]))
         if not (isinstance(drawn, tuple) and len(drawn) == 2 and isinstance(drawn[0], tuple)):
             raise TypeError("`study` must return a tuple of arguments and the truth: ((x,), truth)")
         arguments, truth = drawn
@@ -56,7 +80,7 @@ def _simulate(recipe: str) -> Studies:
             predicted = np.ravel(baseline(*decode(calls[-1])))
             truth = np.broadcast_arrays(np.ravel(truth), predicted)
         truths.append(np.asarray(truth, float).tolist())
-    return Studies(calls, truths)
+    return Studies(calls, truths, kinds)
 
 
 def unpack(packed: dict[str, Any]) -> Any:

@@ -152,7 +152,7 @@ def test_a_pass_line_that_chance_could_cross_fails_the_self_test(own):
     lesson = open_workbook(own).lessons[HOMEWORK]
     procedure = next(item for item in lesson.items() if item.id == "mean_interval")
     fault = list(procedure.self_test(BuiltNotebook(lesson, [])))[-1]
-    assert "of secrets would misjudge right answer 1" in fault
+    assert "right answer 1 is so near a pass line" in fault
 
 
 def test_solutions_explain_each_choice_and_give_every_cases_truth(own):

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from scipy import stats
@@ -11,6 +12,7 @@ from scipy.special import ndtr
 
 from autograder.scheme import (
     ClaimedError,
+    Decision,
     HypothesisTest,
     Interval,
     Mistake,
@@ -81,7 +83,9 @@ def procedure(study, promise, right, **options):
 NARROW = Mistake("one SE", partial(interval, z=1), "One is too few.", share=0.25)
 INTERVAL = procedure(sample_and_mean, Interval(), interval, mistakes=[NARROW])
 TEST = procedure(sample_and_effect, HypothesisTest(), p_value, studies=400)
-DECISION = replace(TEST, promise=HypothesisTest(decision=True), right=[Right(np.any, "")])
+DECISION = replace(
+    TEST, promise=HypothesisTest(decision=True), right=[Right(Decision(p_value), "")]
+)
 CLAIM = procedure(mean_and_error, ClaimedError(), np.var)
 OWN_CLAIM = procedure(old_and_new, ClaimedError(), with_claim)
 PREDICTION = procedure(old_and_new, Prediction(baseline=the_mean, ratio=0.5), predictions)
@@ -111,7 +115,14 @@ PRACTICE = key_of(INTERVAL)
             },
         ),
         (DECISION, {None: lambda x: p_value(x) < 0.05, "false alarms": lambda x: x.mean() > 0}),
-        (CLAIM, {None: np.var, "optimistic": np.std, "pessimistic": lambda x: 2 * x.var()}),
+        (
+            CLAIM,
+            {
+                None: np.var,
+                "optimistic": lambda x: x.var() / 2,
+                "pessimistic": lambda x: 2 * x.var(),
+            },
+        ),
         (OWN_CLAIM, {None: with_claim, "optimistic": partial(with_claim, leave_out=False)}),
         (PREDICTION, {None: predictions, "predicts poorly": lambda X, y, new: new[:, 0]}),
     ],
@@ -121,7 +132,7 @@ def test_a_method_is_judged_by_how_it_behaves(item, answers, secret):
     for mistake, answer in answers.items():
         verdict = verdict_on(answer, key)
         assert (verdict.mistake, verdict.score) == (mistake, {None: 4, "one SE": 1}.get(mistake, 0))
-        assert figure_html(json.loads(json.dumps(verdict.figure))).startswith("<img alt=")
+        assert figure_html(json.loads(json.dumps(verdict.figure))).count("<img alt=") == 1
     assert verdict_on(answers[None], key.form_only()).status == "answered"
 
 
@@ -135,7 +146,8 @@ def test_a_narrow_interval_is_not_said_to_lean_by_chance():
 def test_an_interval_that_leans_fails_though_it_covers_but_a_lopsided_one_passes():
     leaning = verdict_on(partial(interval, shift=0.16), PRACTICE)
     assert (leaning.mistake, "too narrow" in leaning.message) == ("off center", False)
-    assert verdict_on(lambda x: x.mean() + np.array([-0.39, 0.8]), PRACTICE).status == "correct"
+    lenient = key_of(replace(INTERVAL, promise=Interval(widest=1.6)))
+    assert verdict_on(lambda x: x.mean() + np.array([-0.39, 0.8]), lenient).status == "correct"
 
 
 @pytest.mark.parametrize("secret", ["practice", *"abc"])
@@ -146,24 +158,89 @@ def test_a_90_percent_interval_is_not_taken_for_a_95_percent_one(secret):
     assert verdict_on(partial(interval, z=1.8), key).status == "correct"
 
 
-def repeated_rows(rng):
-    mean = rng.uniform(-9, 9)
-    return (np.repeat(rng.normal(mean, 1, 30), rng.integers(2, 7, 30)),), mean
+def test_a_99_percent_interval_is_told_to_check_its_level_and_nothing_else():
+    key = key_of(replace(INTERVAL, otherwise="Is it the mean?"))
+    verdict = verdict_on(partial(interval, z=2.576), key)
+    assert verdict.mistake == "too wide"
+    assert verdict.message.endswith("Check the level, and how you get the ends from it.")
+
+
+def repeated_rows(rng, repeats):
+    mean, unit = rng.uniform(-9, 9), 10 ** rng.uniform(-1, 1)
+    return (unit * np.repeat(rng.normal(mean, 1, 30), repeats),), unit * mean
 
 
 def t_interval(x, stretch=1):
     return x.mean() + np.array([-2, 2]) * stretch * x.std(ddof=1) / np.sqrt(len(x))
 
 
+REPEATS = procedure(
+    {"no repeats": partial(repeated_rows, repeats=1), "repeats": partial(repeated_rows, repeats=9)},
+    Interval(),
+    lambda x: t_interval(np.unique(x)),
+    mistakes=[Mistake("repeats counted", t_interval, "")],
+)
+
+
 @pytest.mark.parametrize("secret", ["practice", "secret"])
-def test_padding_fails_though_it_happens_to_cover(secret):
-    wrong = [Mistake("repeats counted", t_interval, "")]
-    item = procedure(repeated_rows, Interval(), lambda x: t_interval(np.unique(x)), mistakes=wrong)
-    key = key_of(item, secret)
-    for answer in (partial(t_interval, stretch=2.2), lambda x: x.mean() + np.array([-0.4, 0.4])):
-        verdict = verdict_on(answer, key)
-        assert (verdict.mistake, verdict.score) == ("padded", 0)
-    assert verdict_on(lambda x: t_interval(np.unique(x), 1.1), key).status == "correct"
+def test_a_method_must_hold_in_each_kind_of_study_and_is_told_of_one(secret):
+    key = key_of(REPEATS, secret)
+    for stretch in np.geomspace(1, 4, 9):
+        message = verdict_on(partial(t_interval, stretch=stretch), key).message
+        narrow = message.startswith("In studies with repeats,") and "too narrow" in message
+        wide = message.startswith("In studies with no repeats,") and "too wide" in message
+        assert narrow != wide and ("narrow" in message) != ("wide" in message), message
+    assert "each of the 2 kinds" in verdict_on(lambda x: t_interval(np.unique(x), 1.1), key).message
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (lambda x: pd.Series(interval(x), ["Intercept", "x"]) * 9, "belong to `Intercept` and `x`"),
+        (lambda x: (x[0], x[1]), "larger in some studies and the smaller in others"),
+        (lambda x: 100 * np.array(interval(x)), "far from the truth"),
+    ],
+)
+def test_numbers_that_are_not_the_intervals_ends_are_called_neither_narrow_nor_wide(answer, words):
+    message = verdict_on(answer, PRACTICE).message
+    assert words in message and "narrow" not in message and "wide" not in message
+
+
+@pytest.mark.parametrize(
+    ("bent", "words"),
+    [
+        (lambda p: p / 1.4, "smaller than the evidence warrants"),
+        (lambda p: min(1, 2 * p), "larger than the evidence warrants"),
+        (lambda p: 0.01 if p < 0.05 else 0.5, "at most 0.5 in 50% of studies. Yours was in 100%"),
+        (lambda p: max(p, 0.04), "never below"),
+    ],
+)
+def test_a_p_value_is_checked_at_several_levels(bent, words):
+    verdict = verdict_on(lambda x: bent(p_value(x)), key_of(TEST))
+    assert verdict.score == 0 and words in verdict.message
+
+
+@pytest.mark.parametrize(("level", "passes"), [(0.001, False), (0.01, True), (0.12, False)])
+def test_a_decision_is_placed_at_its_level(level, passes):
+    key = key_of(replace(DECISION, studies=800))
+    assert (verdict_on(Decision(p_value, level), key).status == "correct") == passes
+
+
+@pytest.mark.parametrize("secret", ["practice", "secret"])
+def test_a_prediction_may_be_random_but_may_not_depend_on_the_other_new_rows(secret):
+    def centered(X, y, X_new):
+        return predictions(X, y, X_new - X_new.mean(axis=0) / 10)
+
+    hidden = np.random.default_rng(1)  # where the check cannot seed it
+
+    def noisy(X, y, X_new):
+        return predictions(X, y, X_new) + hidden.normal(0, 0.3, len(X_new))
+
+    key = key_of(PREDICTION, secret)
+    assert verdict_on(centered, key).mistake == "fitted to new rows"
+    assert verdict_on(noisy, key).status == "correct"
+    allowed = replace(PREDICTION, promise=replace(PREDICTION.promise, new_rows=None))
+    assert verdict_on(centered, key_of(allowed, secret)).status == "correct"
 
 
 @pytest.mark.parametrize("secret", ["practice", "secret"])
@@ -179,8 +256,8 @@ def test_the_card_reads_what_happened():
     ]
     caught = sum(abs(x.mean() - mean) <= 0.2 for (x,), mean in studies)
     assert verdict_on(NARROW.methods, PRACTICE).message == (
-        f"Your 95% intervals caught the truth in {caught} of 200 studies, and on average are 0.51 "
-        "times as wide as a sound method's. They are too narrow. One is too few."
+        f"In these studies, your 95% intervals caught the truth in {caught} of 200 studies."
+        " One is too few."
     )
 
 
@@ -204,7 +281,10 @@ def test_an_answer_that_says_nothing_fails(answer, message):
 @pytest.mark.parametrize("promise", [Interval(), Interval(narrowest=0.1)])
 def test_a_miss_that_chance_could_explain_goes_to_the_ta(promise):
     key = key_of(replace(INTERVAL, promise=promise), "secret")
-    verdicts = [verdict_on(partial(interval, z=z), key) for z in np.arange(1.8, 0.7, -0.04)]
+    verdicts = [
+        verdict_on(partial(interval, z=z), key)
+        for z in [*np.arange(1.7, 1.64, -0.01), *np.arange(1.6, 0.7, -0.06)]
+    ]
     assert next(verdict for verdict in verdicts if verdict.status != "correct").close
     assert not verdicts[-1].review
 
@@ -244,7 +324,7 @@ def test_an_endless_answer_is_stopped_even_if_it_catches_errors(monkeypatch):
 
 def test_the_process_that_is_graded_gets_only_data():
     assert set(key_of(INTERVAL, "secret").inputs) == {"calls", "count", "seconds"}
-    assert len(to_json(PRACTICE)) < 6_000
+    assert len(to_json(PRACTICE)) < 12_000
 
 
 def test_a_simulation_travels_with_all_that_it_uses():
@@ -277,6 +357,6 @@ def test_nothing_that_a_students_process_sends_breaks_the_judge(item):
     @given(sent=JSON, other=JSON)
     @settings(max_examples=25)
     def check(sent, other):
-        assert key.judge(Attempt([sent, other] * 10)).score == 0
+        assert key.judge(Attempt([sent, other] * (10 + key.plan.repeats // 2))).score == 0
 
     check()

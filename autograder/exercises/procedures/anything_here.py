@@ -1,0 +1,62 @@
+"""Lesson 01: one p-value for eight predictors."""
+
+from functools import partial
+
+import numpy as np
+
+from autograder.exercises.procedures import screening_tests as tests
+from autograder.exercises.procedures.fresh_units import fresh_unit
+from autograder.exercises.procedures.screening_tests import any_column
+from autograder.scheme import Array, HypothesisTest, Mistake, Procedure, Right
+
+
+def blood_study(rng: np.random.Generator, correlation: float) -> tuple[tuple[Array, Array], bool]:
+    n, is_real = int(rng.integers(40, 61)), bool(rng.random() < 0.4)
+    active = any_column(rng, 8)
+    # The active one shares nothing, so that a test of each slope beside the others can find it.
+    shared = np.where(np.arange(8) == active, 0, correlation)
+    levels = np.sqrt(shared) * rng.normal(size=(n, 1))
+    levels += np.sqrt(1 - shared) * rng.normal(size=(n, 8))
+    slope = is_real * rng.choice([-1, 1]) * rng.uniform(0.7, 1.6)
+    score = 10 + slope * levels[:, active] + rng.normal(size=n)
+    predictors = (levels + rng.uniform(4, 8, 8)) * [fresh_unit(rng) for _ in range(8)]
+    return (predictors, score * fresh_unit(rng)), is_real
+
+
+ANYTHING_HERE = Procedure(
+    id="anything_here",
+    points=3,
+    optional=True,
+    study={
+        "substances that are unrelated to each other": partial(blood_study, correlation=0),
+        "substances that are correlated": partial(blood_study, correlation=0.92),
+    },
+    studies=600,
+    seconds=30,
+    promise=HypothesisTest(false_alarms=0.14, power=0.6),
+    right=[
+        Right(tests.overall_f, "One question gets one test, however many predictors it covers."),
+        Right(tests.bonferroni, "Your p-value counts all eight tries."),
+        Right(tests.simulated_maximum, "Noise gets the same eight tries as the real score."),
+    ],
+    mistakes=[
+        Mistake(
+            "smallest of eight p-values",
+            tests.smallest_p_value,
+            "Eight tests give chance eight tries. The smallest of their p-values is often "
+            "below 0.05 when nothing is related.",
+        ),
+        Mistake(
+            "one predictor only",
+            lambda X, y: tests.single_p_values(X, y)[0],
+            "A test of one substance misses a relation with any of the other seven.",
+        ),
+    ],
+    otherwise="The question is about all eight slopes, and each may have either sign. Tests of "
+    "correlated substances are not independent.",
+    hints=[
+        "The lab has one question, about all eight slopes together.",
+        "Which line of the table above kept its false alarms near 5%?",
+        "Fit all eight predictors with an intercept, and compare that fit with a flat line.",
+    ],
+)

@@ -1,0 +1,103 @@
+"""Lesson 03: a trend in a series whose months resemble each other."""
+
+from functools import partial
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.special import ndtr
+
+from autograder.exercises.fault_signs import Fit
+from autograder.exercises.procedures.fresh_units import fresh_unit
+from autograder.scheme import Array, Decision, HypothesisTest, Mistake, Procedure, Right
+
+MONTHS = 240
+BIC_LEVEL = 0.0192  # at which one more coefficient pays BIC's price, for this many rows
+AIC_LEVEL = 0.1573
+
+
+def lake(rng: np.random.Generator, carried: float, share_real: float) -> tuple[tuple[Array], bool]:
+    """`carried` is the share of one month's excess that is left in the next."""
+    carried, is_real = carried + rng.uniform(-0.03, 0.03), bool(rng.random() < share_real)
+    errors = lfilter([1], [1, -carried], rng.normal(size=MONTHS + 60))[60:]
+    # A trend is about as hard to find in each kind of lake: it is a few standard errors.
+    error_of_rise = np.sqrt(12 / MONTHS) / (1 - carried)
+    rise = is_real * rng.choice([-1, 1]) * rng.uniform(2.6, 4) * error_of_rise
+    level = rng.uniform(30, 90) + errors + rise * np.linspace(0, 1, MONTHS)
+    return (level * fresh_unit(rng, 1.5),), is_real
+
+
+def two_sided(slope: float, error: float) -> float:
+    return 2 * ndtr(-abs(slope / error))
+
+
+def beside_last_month(level: Array) -> float:
+    fit = Fit(level[1:], np.arange(MONTHS - 1), level[:-1])
+    return two_sided(fit.slope, fit.classical_error())
+
+
+def as_independent(level: Array) -> float:
+    fit = Fit(level, np.arange(MONTHS))
+    return two_sided(fit.slope, fit.classical_error())
+
+
+def newey_west(level: Array, lags: int) -> float:
+    fit = Fit(level, np.arange(MONTHS))
+    return two_sided(fit.slope, fit.newey_west_error(lags))
+
+
+def after_removing_carryover(level: Array) -> float:
+    """Cochrane and Orcutt's test."""
+    residuals = Fit(level, np.arange(MONTHS)).residuals
+    carried = residuals[1:] @ residuals[:-1] / (residuals[:-1] @ residuals[:-1])
+    fit = Fit(level[1:] - carried * level[:-1], np.arange(MONTHS - 1))
+    return two_sided(fit.slope, fit.classical_error())
+
+
+HAS_TREND = Procedure(
+    id="has_trend",
+    points=4,
+    study={
+        "wet spells that pass at once": partial(lake, carried=0.05, share_real=0.6),
+        "wet spells of a few months": partial(lake, carried=0.55, share_real=0.2),
+        "wet spells that linger": partial(lake, carried=0.83, share_real=0.2),
+    },
+    studies=900,
+    seconds=90,
+    promise=HypothesisTest(decision=True, false_alarms=0.15),
+    right=[
+        Right(
+            [Decision(beside_last_month), Decision(beside_last_month, BIC_LEVEL)],
+            "It told a lasting trend from a long wet spell.",
+        ),
+        Right(Decision(after_removing_carryover), "It did not take a wet spell for a trend."),
+    ],
+    mistakes=[
+        Mistake(
+            "months taken as independent",
+            [Decision(as_independent, level) for level in (BIC_LEVEL, 0.05, AIC_LEVEL)],
+            "This counts every month as fresh evidence, so a wet spell passes for a trend. "
+            "What does last month's level tell you about this month's?",
+        ),
+        Mistake(
+            "Newey-West errors",
+            [Decision(partial(newey_west, lags=lags)) for lags in (3, 4)],
+            "You decide as a test with Newey-West errors does. Those are sound in a long series, "
+            "but too small in this one: a few lags miss most of a lingering spell, and 240 months "
+            "are too few to estimate many. Model how each month follows the last.",
+        ),
+        Mistake(
+            "chosen by AIC",
+            Decision(beside_last_month, AIC_LEVEL),
+            "You decide as AIC does between the right two models. AIC aims at prediction, and "
+            "keeps a useless term about one time in six.",
+        ),
+    ],
+    otherwise="The evidence that a trend needs depends on how much each month resembles the last, "
+    "and that differs between lakes. Newey-West errors, at any lag, allow too little for it here.",
+    hints=[
+        "Compare a model that has a trend with one that has none. What else do both need?",
+        "`level[1:]` holds each month's level, and `level[:-1]` the level a month before it.",
+        "Regress the level on the previous one, with and without the month's number. Choose by "
+        "the criterion that is made for identifying.",
+    ],
+)

@@ -1,0 +1,101 @@
+"""Lesson 11: predictions from nearly as many predictors as rows."""
+
+from functools import partial
+
+import numpy as np
+
+from autograder.exercises.procedures.fresh_units import fresh_unit
+from autograder.exercises.ridge_by_hand import ridge_predictions, standardized
+from autograder.scheme import Array, Mistake, Prediction, Procedure, Right
+
+BATCHES, SENSORS = 60, 45
+Brewery = tuple[tuple[Array, Array, Array], Array]
+
+
+def brewery(rng: np.random.Generator, readings: Array, quality: Array) -> Brewery:
+    quality = (rng.uniform(20, 60) + quality) * fresh_unit(rng)
+    return (readings[:BATCHES], quality[:BATCHES], readings[BATCHES:]), quality[BATCHES:]
+
+
+def all_sensors_matter(rng: np.random.Generator) -> Brewery:
+    hidden = rng.normal(size=(260, 4))
+    readings = hidden[:, rng.permutation(SENSORS) % 4] + rng.normal(size=(260, SENSORS))
+    quality = hidden @ rng.choice([-1, 1], 4) + rng.normal(0, 1.25, 260)
+    return brewery(rng, readings * 10 ** rng.uniform(-2, 2, SENSORS), quality)
+
+
+def small_readings_matter(rng: np.random.Generator) -> Brewery:
+    """One bank of neighboring sensors measures what matters, and has the smallest numbers."""
+    hidden, bank = rng.normal(size=(260, 4)), np.arange(SENSORS) * 4 // SENSORS
+    readings, active = hidden[:, bank] + rng.normal(0, 0.8, (260, SENSORS)), rng.integers(4)
+    powers = np.where(bank == active, rng.uniform(-2, -1, SENSORS), rng.uniform(0, 2, SENSORS))
+    quality = 2 * rng.choice([-1, 1]) * hidden[:, active] + rng.normal(0, 1.65, 260)
+    return brewery(rng, readings * 10**powers, quality)
+
+
+def mean_quality(X: Array, y: Array, X_new: Array) -> Array:
+    return np.full(len(X_new), y.mean())
+
+
+def tuned_ridge(X: Array, y: Array, X_new: Array) -> Array:
+    """Choose the penalty by generalized cross-validation."""
+    u, d, _ = np.linalg.svd(standardized(X), full_matrices=False)
+
+    def score(lam: float) -> float:
+        kept = d**2 / (d**2 + lam)
+        return np.sum((y - y.mean() - u @ (kept * (u.T @ y))) ** 2) / (len(y) - 1 - kept.sum()) ** 2
+
+    return ridge_predictions(X, y, X_new, min(np.geomspace(1, 1000, 10), key=score))
+
+
+def five_components(X: Array, y: Array, X_new: Array) -> Array:
+    weights = np.linalg.svd(standardized(X), full_matrices=False)[2][:5].T / X.std(axis=0)[:, None]
+    return ridge_predictions(X @ weights, y, X_new @ weights, 0)
+
+
+PREDICT_QUALITY = Procedure(
+    id="predict_quality",
+    points=3,
+    study={
+        "sensors that all tell something about quality": all_sensors_matter,
+        "only some useful sensors": small_readings_matter,
+    },
+    promise=Prediction(baseline=mean_quality, ratio=0.7),
+    studies=60,
+    seconds=60,
+    right=[
+        Right(
+            tuned_ridge, "Shrinking lets related sensors share the work, and averages their noise."
+        ),
+        Right(
+            five_components, "A few summaries keep what the sensors share, and drop their noise."
+        ),
+    ],
+    mistakes=[
+        Mistake(
+            "least squares",
+            partial(ridge_predictions, lam=0),
+            "With 46 coefficients for 60 batches, least squares mostly fits noise. It does worse "
+            "than ignoring the sensors.",
+        ),
+        Mistake(
+            "default penalty",
+            partial(ridge_predictions, lam=1),
+            "This is ridge with its default penalty, which is far too weak here. Let the data "
+            "choose it.",
+        ),
+        Mistake(
+            "penalty on raw units",
+            [partial(ridge_predictions, lam=lam, spread=1.0) for lam in (1, 10, 100, 1000)],
+            "On raw readings, a penalty silences the sensors with small numbers and spares those "
+            "with large ones, whatever they measure.",
+        ),
+    ],
+    otherwise="Any sensor may matter, whatever its place or its units, and 60 batches cannot "
+    "settle 45 free slopes.",
+    hints=[
+        "There are nearly as many predictors as rows. What does that do to a fit's variance?",
+        "`RidgeCV` and `LassoCV` tune their own penalties. Mind the units, and the range searched.",
+        "Put a scaler and a tuned, penalized regression in a pipeline. Fit it, and predict.",
+    ],
+)

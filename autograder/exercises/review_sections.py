@@ -1,0 +1,12 @@
+"""The sections to which the review's cards send a student."""
+
+
+def see(notebook: str, heading: str) -> str:
+    """A card turns these words into a link."""
+    return f' See "{heading}" in {notebook}.ipynb.'
+
+
+DELTA = see("04_bootstrap", "The delta method")
+RESAMPLING = see("04_bootstrap", "Resampling")
+GROUPS = see("09_robust_standard_errors", "Rows that come in groups")
+PAIRS = see("a2_intervals_and_tests", "Paired data")

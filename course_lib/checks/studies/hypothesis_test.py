@@ -1,0 +1,234 @@
+"""The promise of a hypothesis test."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from course_lib.checks.matching import WrongForm
+from course_lib.checks.studies.promise import (
+    Array,
+    Measure,
+    Method,
+    Promise,
+    Scores,
+    followed,
+    mean_and_se,
+    most_favorable,
+    share_se,
+    sized,
+)
+
+# The columns: whether the effect is real, and the p-value. A decision counts as 0 or 1.
+REAL, P_VALUE = range(2)
+OTHER_LEVELS = (0.1, 0.2, 0.5)
+MAX_ODDS = 1.5  # of a false alarm at those levels, in the odds that each states
+SMALLEST_COMPARED = 0.01  # below this, resampling and approximations differ harmlessly
+SAME_SCATTER = 0.3  # of log p-values
+MIN_COMPARED = 8
+# An approximate test may stray from an exact one. A fixed multiple of one has no such excuse.
+MAX_MULTIPLE = 1.15
+PLAIN = 1e-5  # an effect is plain if every right method gives a p-value below this
+PLAIN_FOUND = 0.97
+MAX_FLOOR = 0.02  # some p-value must be this small, as one from 50 resamples can be
+# A decision passes as a sound test at a level between these multiples of the stated one.
+STRICTEST, LOOSEST = 0.4, 1.4
+STRICTEST_IF_SAME = 0.2  # for one that plainly is that test, and so is strict in every kind
+MAX_DISAGREEMENTS = 2
+NO_EVIDENCE = Measure(np.inf, 1.0, "", "")
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A listed method that declares an effect where a p-value is at most `level`."""
+
+    p_value: Method
+    level: float = 0.05
+
+    def __call__(self, *arguments: Any) -> bool:
+        return bool(self.p_value(*arguments) <= self.level)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HypothesisTest(Promise):
+    """The answer returns a p-value. The truth is whether the effect is real."""
+
+    KIND = "hypothesis_test"
+    level: float = 0.05
+    false_alarms: float = 0.13  # the most that passes
+    power: float = 0.5  # the least that passes
+    # Where there is no effect: the least and the most that pass, in p-values of a right method.
+    smallest: float = 0.62
+    largest: float = 1.6
+    decision: bool = False  # then the answer returns True where it finds an effect
+
+    def require_fit(self, truths: list[Any]) -> None:
+        if set(truths) != {0.0, 1.0}:
+            raise ValueError("a test's truth must be True in some studies and False in the others")
+
+    def compared_method(self, right: Method) -> Method | None:
+        if isinstance(right, Decision):
+            return right.p_value
+        return None if self.decision else right
+
+    def sound_row(self, result: Any, truth: Array) -> list[float]:
+        return replace(self, decision=False).row(result, truth)
+
+    @property
+    def recognized_by(self) -> tuple[int, float]:
+        # A few decisions agree by chance, and two forms of one test differ now and then.
+        return (200, 0.98) if self.decision else (12, 1.0)
+
+    def form_only(self) -> Self:
+        return type(self)(level=self.level, decision=self.decision)
+
+    def form(self, truth: Array) -> str:
+        return "`True` or `False`" if self.decision else "one p-value, from 0 to 1"
+
+    def row(self, result: Any, truth: Array) -> list[float]:
+        (value,) = sized(result, 1)
+        if value < 0 or value > 1 or (self.decision and value not in (0, 1)):
+            raise WrongForm
+        return [float(truth), 1 - value if self.decision else value]
+
+    def misreading(self, results: list[Any]) -> str:
+        if not self.decision and all(sized(result, 1)[0] in (0, 1) for result in results):
+            return "Return the p-value itself, not a decision."
+        return ""
+
+    def measures(self, scores: Scores) -> Iterator[Measure]:
+        nulls = scores.of(scores.own[:, REAL] == 0)
+        yield self._false_alarms(nulls).excused(scores.allowance)
+        if self.decision:
+            yield self._matching_level(nulls, too_strict=False)
+            yield self._power(scores).excused(scores.allowance)
+            yield self._matching_level(scores, too_strict=True)
+            return
+        yield from (_alarms_at(level, nulls) for level in OTHER_LEVELS)
+        yield _size_beside_sound(nulls, 0.5, self.smallest)
+        # An approximate test strays further in the tail.
+        yield _size_beside_sound(nulls, 0.15, self.smallest**1.5)
+        yield self._plain_effects(scores)
+        yield self._power(scores).excused(scores.allowance)
+        yield _size_beside_sound(nulls, 0.5, self.largest)
+        yield _floor(scores)
+
+    def reading(self, scores: Scores) -> str:
+        (alarms, nulls), (found, effects) = self._counts(scores)
+        at = "" if self.decision else f" at the {100 * self.level:g}% level"
+        return (
+            f"your test declared an effect{at} in {alarms} of {nulls} studies that had none, "
+            f"and in {found} of {effects} that had one"
+        )
+
+    def figure(self, scores: Scores) -> dict[str, Any]:
+        return {"chart": "rates", "rows": self._counts(scores), "marks": [self.level, self.power]}
+
+    def _counts(self, scores: Scores) -> list[list[int]]:
+        """The effects declared and the studies: where there was no effect, and where there was."""
+        real, declared = scores.own[:, REAL] == 1, scores.own[:, P_VALUE] <= self.level
+        return [[int(declared[which].sum()), int(which.sum())] for which in (~real, real)]
+
+    def _false_alarms(self, nulls: Scores) -> Measure:
+        (alarms, count), _ = self._counts(nulls)
+        margin, se = self.false_alarms - alarms / max(count, 1), share_se(self.false_alarms, count)
+        advice = f"That is too many false alarms for a {100 * self.level:g}% test."
+        return Measure(margin, se, "false alarms", advice) if count else NO_EVIDENCE
+
+    def _power(self, scores: Scores) -> Measure:
+        _, (found, count) = self._counts(scores)
+        margin, se = found / max(count, 1) - self.power, share_se(self.power, count)
+        advice = "It misses too many real effects."
+        return Measure(margin, se, "little power", advice) if count else NO_EVIDENCE
+
+    def _plain_effects(self, scores: Scores) -> Measure:
+        """Find a test that is blind on one side, or to some columns. Its power may look fair."""
+        plain = (scores.sound[..., P_VALUE] < PLAIN).all(axis=0) & (scores.own[:, REAL] == 1)
+        if not len(scores.sound) or plain.sum() < MIN_COMPARED:
+            return NO_EVIDENCE
+        found = scores.own[plain, P_VALUE] <= self.level
+        advice = (
+            f"It missed {(~found).sum()} of the {plain.sum()} strongest effects, which are hard to "
+            "miss."
+        )
+        se = share_se(PLAIN_FOUND, len(found))
+        return Measure(found.mean() - PLAIN_FOUND, se, "little power", advice).excused()
+
+    def _matching_level(self, scores: Scores, *, too_strict: bool) -> Measure:
+        """Find the level at which a sound test would declare as many effects as the answer does.
+
+        Where the two then pick the same studies, that is the answer's level, with little doubt.
+        """
+        declared, lines = scores.own[:, P_VALUE] == 0, []
+        for sound in scores.sound[..., P_VALUE]:
+            as_many = sound.argsort().argsort() < declared.sum()
+            disagreements = int(np.sum(as_many != declared))
+            se, is_same = np.sqrt(disagreements + 1), disagreements <= MAX_DISAGREEMENTS
+            stated = f"{100 * self.level:g}%"
+            if too_strict:
+                least = (STRICTEST_IF_SAME if is_same else STRICTEST) * self.level
+                margin = declared.sum() - np.sum(sound <= least)
+                advice = f"It asks for far more evidence there than a {stated} test does."
+                lines.append(Measure(margin, se, "little power", advice).excused())
+            else:
+                margin = np.sum(sound <= LOOSEST * self.level) - declared.sum()
+                advice = f"It accepts weaker evidence than a {stated} test does."
+                advice += " Check its level." if is_same else ""
+                lines.append(Measure(margin, se, "false alarms", advice, is_same).excused())
+        return most_favorable(lines) if lines else NO_EVIDENCE
+
+
+def _alarms_at(level: float, nulls: Scores) -> Measure:
+    """A p-value makes its promise at every level."""
+    if not len(nulls):
+        return NO_EVIDENCE
+    most = MAX_ODDS * level / (MAX_ODDS * level + 1 - level)
+    share = np.mean(nulls.own[:, P_VALUE] <= level)
+    advice = (
+        f"Where there is no effect, a p-value is at most {level:g} in {level:.0%} of studies. "
+        f"Yours was in {share:.0%}."
+    )
+    return Measure(most - share, share_se(most, len(nulls)), "not a p-value", advice).excused()
+
+
+def _floor(scores: Scores) -> Measure:
+    """Find a p-value with something added to it."""
+    if not (len(scores.sound) and (scores.sound[0, :, P_VALUE] < PLAIN).sum() >= MIN_COMPARED):
+        return NO_EVIDENCE
+    advice = f"Your p-value is never below {MAX_FLOOR:g}, however strong the evidence."
+    return Measure(MAX_FLOOR - scores.own[:, P_VALUE].min(), 1e-5, "not a p-value", advice)
+
+
+def _size_beside_sound(nulls: Scores, below: float, limit: float) -> Measure:
+    """Compare p-values with a sound test's, where there is no effect and either is `below` this.
+
+    Two exact tests have a typical ratio of 1, however little they agree. `limit` is the least
+    ratio that passes or, if it is above 1, the most.
+    """
+    if not (len(nulls) and len(nulls.sound)):
+        return NO_EVIDENCE
+    own, sound = (
+        np.log(it[..., P_VALUE].clip(SMALLEST_COMPARED)) for it in (nulls.own, nulls.sound)
+    )
+    size, sign = ("larger", -1) if limit > 1 else ("smaller", 1)
+    advice = f"Where there is no effect, your p-values are {size} than the evidence warrants."
+    if is_scaled := any(_is_multiple(own, other) for other in sound):
+        limit = float(np.clip(limit, 1 / MAX_MULTIPLE, MAX_MULTIPLE))
+        advice += " They are a sound test's, times a constant."
+    lines = []
+    for other in sound[followed((own - sound).std(axis=1).tolist(), SAME_SCATTER)]:
+        gaps = (own - other)[np.minimum(own, other) <= np.log(below)]
+        if len(gaps) < MIN_COMPARED:
+            return NO_EVIDENCE
+        gap, se = mean_and_se(gaps)
+        se = max(se * np.sqrt(len(gaps) / (len(gaps) - 4)), 0.005)  # a few gaps understate it
+        margin = sign * (gap - np.log(limit))
+        lines.append(Measure(margin, se, "not a p-value", advice, is_scaled).excused())
+    return most_favorable(lines)
+
+
+def _is_multiple(own: Array, other: Array) -> bool:
+    """Whether two tests' log p-values differ by a constant, where neither is at a bound."""
+    free = (np.minimum(own, other) > np.log(SMALLEST_COMPARED)) & (np.maximum(own, other) < 0)
+    return bool(free.sum() >= MIN_COMPARED and np.std((own - other)[free]) < 1e-3)

@@ -1,0 +1,20 @@
+"""Model-written, model-labelled answers that release 2.0.0 misjudged. `why` says what each is."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from course_lib.checks.key_files import practice_key
+from course_lib.checks.verdicts import Cause
+
+ANSWERS = json.loads(Path(__file__).with_name("procedure_answers.json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("answer", ANSWERS, ids=[answer["exercise"] for answer in ANSWERS])
+def test_only_the_sound_answers_pass(answer):
+    names, key = {}, practice_key(answer["exercise"])
+    exec(answer["source"], names)
+    verdict = key.judge(key.attempt(names[answer["function"]]))
+    wanted = Cause.RIGHT if answer["truth"] == "sound" else Cause.BROKEN_PROMISE
+    assert verdict.cause is wanted, (answer["why"], verdict.message)

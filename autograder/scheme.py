@@ -56,6 +56,7 @@ def figure(
     points: XY | None = None,
     curves: Iterable[XY] | Mapping[str, XY] = (),
     histograms: Iterable[ArrayLike] = (),
+    min_bins: int = 0,
     xlabel: str = "",
     ylabel: str = "",
 ) -> Wanted:
@@ -63,7 +64,7 @@ def figure(
 
     `boxes` and `histograms` take samples, `points` one (x, y), and `curves` an (x, y) for each.
     Given as a dict, curves or boxes have names. Those and the axes' labels are words that a
-    student's own labels must not contradict.
+    student's own labels must not contradict. A histogram with fewer than `min_bins` earns half.
     """
     names = [str(name) for some in (curves, boxes) if isinstance(some, Mapping) for name in some]
     boxes = boxes.values() if isinstance(boxes, Mapping) else boxes
@@ -78,6 +79,7 @@ def figure(
         points=rows(points) if points is not None else [],
         curves=[rows(curve) for curve in curves],
         histograms=[np.asarray(sample, float).tolist() for sample in histograms],
+        min_bins=min_bins,
         names=names,
         axes=[xlabel, ylabel] if xlabel or ylabel else [],
     )

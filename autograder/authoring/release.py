@@ -31,6 +31,7 @@ from course_lib.errors import WorkbookError
 from course_lib.files import digest, write_atomic
 from course_lib.locations import LIBRARY, RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
 from course_lib.notebook.dealt_copies import with_deal
+from course_lib.student.course_order import ORDER
 from course_lib.student.releases import (
     FORMAT,
     SOLUTIONS,
@@ -43,6 +44,7 @@ from course_lib.student.releases import (
 _CODE = ("py", "pyi", "typed", "js", "css", "md")
 _STAFF_ONLY = {"filelock", "jupytext", "latex2mathml", "markdown-it-py", "mdit-py-plugins"}
 _STAFF_ONLY |= {"nbgrader", "nbval", "pytest", "sqlalchemy"}
+_ORDER = (STUDENT_COPIES / ORDER).as_posix()
 _START_PAGE = "start.ipynb"
 _STANDALONE_MARKER = ".workbook-standalone"
 _PAPER_MARKER = ".workbook-paper"
@@ -227,6 +229,7 @@ def _stage_launchers(folder: Path, workbook: Workbook, lessons: list[Lesson]) ->
             needs=json.dumps(runtime_needs(), indent=4),
         ),
         ".gitignore": render("student_gitignore.txt"),
+        _ORDER: "\n".join(name for part in workbook.book.values() for name in part),
     }
     for name, text in texts.items():
         write_atomic(folder / name, text)
@@ -240,7 +243,7 @@ def _stage_launchers(folder: Path, workbook: Workbook, lessons: list[Lesson]) ->
     ]
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     _write(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), folder / _START_PAGE)
-    return [".gitignore", _START_PAGE]
+    return [".gitignore", _ORDER, _START_PAGE]
 
 
 def _is_for_students(need: str) -> bool:

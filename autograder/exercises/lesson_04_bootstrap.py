@@ -317,6 +317,7 @@ def correlations(pick: Method, power: int = 1) -> Method:
         first, second = zip(*(pick(*columns, rows) for rows in resamples), strict=True)
         return figure(
             histograms=[stats.pearsonr(first, second, axis=1).statistic ** power],
+            min_bins=10,
             xlabel="correlation",
             ylabel="count resamples density",
         )

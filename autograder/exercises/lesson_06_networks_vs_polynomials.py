@@ -333,6 +333,7 @@ def histogram(
         samples = [rows.loc[rows["model"] == name, column].to_numpy() for name in names]
         return figure(
             histograms=np.atleast_2d(combine(*samples)),
+            min_bins=10,
             xlabel="difference minus MSE",
             ylabel="count resamples density",
         )

@@ -185,6 +185,7 @@ PLOT_LOG_HISTOGRAM = Exercise(
         Right(
             lambda table, column: figure(
                 histograms=[np.log10(table[column])],
+                min_bins=8,
                 xlabel=f"log log10 {column}",
                 ylabel="count density",
             ),

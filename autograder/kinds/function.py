@@ -125,7 +125,8 @@ class Exercise(CodeItem):
 def stored_result(result: Any) -> Any:
     """A method's result as a key holds it. The last digits, which vary, are left off."""
     if isinstance(result, Wanted):
-        shown = {k: v for k, v in vars(result).items() if v or k not in ("names", "axes")}
+        optional = ("names", "axes", "min_bins")
+        shown = {k: v for k, v in vars(result).items() if v or k not in optional}
     text = json.dumps(shown if isinstance(result, Wanted) else plain(result))
     if '{"other":' in text:
         raise TypeError(

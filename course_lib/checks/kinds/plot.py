@@ -8,7 +8,13 @@ from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key, Outcome
 from course_lib.checks.kinds.function import MIN_GAP, FunctionKey
 from course_lib.checks.labels import names_instead
-from course_lib.checks.plots.drawings import Drawing, Wanted, boxes_used, names_given
+from course_lib.checks.plots.drawings import (
+    Drawing,
+    Wanted,
+    bins_short_of_wanted,
+    boxes_used,
+    names_given,
+)
 from course_lib.checks.verdicts import ANSWERED, Cause, Verdict
 
 FIGURE_TOLERANCE = 1e-4
@@ -109,6 +115,9 @@ def _with_labels_read(
 ) -> Verdict:
     # Only the first call is read, so that labels cannot pass on the card and fail at grading.
     want, drawing = wanted[0], drawings[0]
+    if bins := bins_short_of_wanted(want, drawing):
+        message = f"The data is right, but it is in {bins} bins. Use at least {want.min_bins}."
+        return Verdict(Cause.NAMED_MISTAKE, message, verdict.score * MISLABELED_SHARE, "few bins")
     given = names_given(want, drawing, tolerance)
     if found := _swapped_axis_labels(want, drawing) or _misnamed_series(given):
         message, score = f"The data is right, but {found}", verdict.score * MISLABELED_SHARE

@@ -55,12 +55,13 @@ class Wanted:
     points: Rows = field(default_factory=list)
     curves: list[Rows] = field(default_factory=list)
     histograms: Rows = field(default_factory=list)  # a sample each, to be binned in any way
+    min_bins: int = 0  # of each histogram, where the exercise states a number
     names: list[str] = field(default_factory=list)  # of the curves, or else of the boxes
     axes: list[str] = field(default_factory=list)  # what goes across, and what goes up
 
     def example(self) -> Drawing:
         """A drawing that shows this and nothing else."""
-        binned = [np.histogram(sample, bins=10) for sample in self.histograms]
+        binned = [np.histogram(sample, bins=max(10, self.min_bins)) for sample in self.histograms]
         bars = [np.column_stack([edges[:-1], edges[1:], n]).tolist() for n, edges in binned]
         return Drawing(self.boxes, self.points, self.curves, bars)
 
@@ -80,6 +81,15 @@ def boxes_used(wanted: Wanted, drawing: Drawing, tolerance: float) -> set[int] |
         return set()
     same = _same_boxes(wanted, drawing, tolerance)
     return None if same is None else set(np.flatnonzero(same.any(axis=0)).tolist())
+
+
+def bins_short_of_wanted(wanted: Wanted, drawing: Drawing) -> int | None:
+    """The number of bins in a wanted histogram that has too few, if one has."""
+    for sample in map(np.sort, wanted.histograms):
+        drawn = [bars for bars in drawing.bars if _is_histogram(sample, bars)]
+        if 0 < (bins := max(map(len, drawn), default=0)) < wanted.min_bins:
+            return bins
+    return None
 
 
 def names_given(wanted: Wanted, drawing: Drawing, tolerance: float) -> list[tuple[str, str, str]]:

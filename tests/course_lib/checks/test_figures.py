@@ -92,3 +92,11 @@ def test_a_boxs_whiskers_and_outliers_are_not_read_as_curves_or_points():
         plt.plot([0, 2], [3, 3])
         plt.boxplot([1, 2, 3, 4, 50])
     assert (drawing.boxes, drawing.lines, drawing.points) == ([[2, 3, 4]], [[[0, 3], [2, 3]]], [])
+
+
+@pytest.mark.parametrize(("bins", "share"), [(4, 0.5), (9, 0.5), (10, 1), (30, 1)])
+def test_a_histogram_needs_the_bins_that_were_asked_for(bins, share):
+    key = key_for(lambda x: figure(histograms=[x], min_bins=10), calls=large_samples)
+    verdict = key.judge(key.attempt(lambda x: plt.hist(x, bins=bins)))
+    assert verdict.score == key.points * share
+    assert (f"{bins} bins" in verdict.message) == (share < 1)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import special
 
 from autograder.exercises.bank.quick_fits import QuickFit
+from autograder.scheme import Array
 
 
 def sse(fit: QuickFit) -> float:
@@ -34,6 +35,13 @@ def f_test(fit: QuickFit) -> tuple[float, float]:
     slopes, r2 = len(fit.names) - 1, r_squared(fit)
     statistic = r2 / slopes / ((1 - r2) / fit.df)
     return statistic, float(special.fdtrc(slopes, fit.df, statistic))
+
+
+def cooks_distances(fit: QuickFit, columns: list[Array]) -> Array:
+    """Each row's Cook's distance, given the columns that were fitted."""
+    X = np.column_stack([np.ones(len(fit.residuals)), *columns])
+    leverage = (np.linalg.qr(X)[0] ** 2).sum(axis=1)
+    return (fit.residuals / residual_error(fit)) ** 2 * leverage / (1 - leverage) ** 2 / X.shape[1]
 
 
 def summary_head(fit: QuickFit, response: str) -> str:

@@ -61,7 +61,7 @@ def either_way(rng: Generator, claim: str, opposite: str, holds: bool, why: str)
 def by_signs(signs: Mapping[str, str], right: str) -> dict[str, str]:
     """Explain each option by when it would be right, and say whether that is so here."""
     return {
-        option: f"{sign} That is {'' if option == right else 'not '}the case here."
+        option: f"{sign} That {'applies' if option == right else 'does not apply'} here."
         for option, sign in signs.items()
     }
 

@@ -238,10 +238,7 @@ def formula_for_a_plot(rng: Generator) -> Variant:
         ),
         answer=right,
         explanations=by_signs(
-            {
-                formula: f"It suits this picture: {shape[2].lower()}"
-                for formula, shape in shapes.items()
-            },
+            {formula: f"Take it when {shape[2].lower()}" for formula, shape in shapes.items()},
             right,
         ),
         solution=(

@@ -31,12 +31,16 @@ class Study:
     def x_label(self) -> str:
         return f"{self.x} ({self.x_unit})"
 
+    @property
+    def slope(self) -> float:
+        return self.typical_y / sum(self.x_range)
+
     def error_sd(self, rng: Generator) -> float:
         return self.typical_y * rng.uniform(0.06, 0.14)
 
     def mean_y(self, x: Array) -> Array:
         """The true line, which passes through the typical response."""
-        return self.typical_y * (0.5 + x / sum(self.x_range))
+        return self.typical_y / 2 + self.slope * x
 
     def sample(self, rng: Generator, n: int) -> tuple[Array, Array]:
         """Draw x and y from a linear model that has nothing wrong."""
@@ -92,7 +96,7 @@ STUDIES = [
 GROUPINGS = [
     Grouping("pupil", "pupils", "school", "schools", "score", "points", 70, "homework"),
     Grouping("patient", "patients", "clinic", "clinics", "wait", "minutes", 40, "staffing"),
-    Grouping("cow", "cows", "farm", "farms", "yield", "liters", 28, "feed"),
+    Grouping("cow", "cows", "farm", "farms", "milk", "liters", 28, "feed"),
     Grouping("worker", "workers", "firm", "firms", "pay", "dollars an hour", 24, "training"),
     Grouping("tree", "trees", "orchard", "orchards", "crop", "kg", 55, "water"),
     Grouping("household", "households", "village", "villages", "usage", "kWh", 180, "income"),

@@ -94,7 +94,8 @@ class Candidate:
             return flat(value) is not None or is_fit(value) or isinstance(value, pd.DataFrame)
 
         watched = {n for n in trace.live if self.missing and has_value(n) and may_hold(n)}
-        sizes = {n: max(map(magnitude, trace.every_value(n)), default=0) for n in trace.live}
+        least = self.expected.largest_count
+        sizes = {n: max([least, *map(magnitude, trace.every_value(n))]) for n in trace.live}
         return Instrumenter(self.program, watched.union(*self.assessment.steps.values()), sizes)
 
     def _run(self, code: CodeType, call: int, *, is_mutant: bool = False) -> Execution:

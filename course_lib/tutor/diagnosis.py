@@ -8,10 +8,9 @@ from typing import Any
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
 from course_lib.checks.kinds.function import FunctionKey
-from course_lib.checks.verdicts import Cause, Diagnosis, Shown, Verdict
+from course_lib.checks.verdicts import Cause, Diagnosis, Verdict
 from course_lib.checks.watchdog import Deadline
 from course_lib.tutor.candidates import Candidate
-from course_lib.tutor.difference import difference
 from course_lib.tutor.expected import Expected
 from course_lib.tutor.explaining import Explainer
 from course_lib.tutor.program import CannotRerun, Program, read_program
@@ -20,7 +19,6 @@ from course_lib.tutor.running.fake_pyplot import same_data
 from course_lib.tutor.running.instrumenting import FILENAME
 from course_lib.tutor.running.isolation import MutantStopped, isolated
 from course_lib.tutor.search import Search
-from course_lib.tutor.words import joined
 
 SEARCH_SECONDS = 3.5  # after which no mutant is started
 MAX_SECONDS = 4.4  # after which one that is running is stopped
@@ -59,10 +57,9 @@ def diagnose_answer(key: Key, answer: Any, tried: Attempt, verdict: Verdict) -> 
                 search.run()
             if original is None or search is None:
                 raise CannotRerun
-            return Explainer(original, search.proofs, tried, verdict).diagnosis()
+            return Explainer(original, search.proofs, verdict).diagnosis()
     except CannotRerun:
-        how = difference(expected, tried.results)
-        return Diagnosis(Shown.TRACE, joined(verdict.message, how)) if how else None
+        return None
 
 
 def _traced(program: Program, expected: Expected, tried: Attempt) -> Candidate:

@@ -38,7 +38,8 @@ class ExpectedStep:
     def is_continuous(self) -> bool:
         """Whether agreement with it is too unlikely to be chance."""
         numbers = np.concatenate([forms[0] for forms in self.forms])
-        is_varied = numbers.size > 20 or bool((numbers.round(2) != numbers).any())
+        unusual = {number for number in numbers if number != number.round() or abs(number) > 10}
+        is_varied = numbers.size > 20 or len(unusual) > 3 or any(n != n.round(2) for n in unusual)
         return is_varied and not self.is_choice
 
     @cached_property
@@ -87,6 +88,14 @@ class Expected:
         ]
         whole = None if self.is_plot else _step("", self.right)
         self.is_continuous = self.is_plot or bool(whole and whole.is_continuous)
+
+    @cached_property
+    def largest_count(self) -> int:
+        """Where the right results are whole numbers, a repair has to make numbers as large."""
+        right = flat(self.right)
+        if right is None or (right != right.round()).any():
+            return 0
+        return int(min(np.abs(right).max(initial=0), 100_000))
 
     def outcome_on(self, call: int, result: Any) -> Outcome | None:
         """The first outcome that one call's result agrees with."""

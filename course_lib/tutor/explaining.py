@@ -5,14 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from course_lib.checks.attempts import Attempt
 from course_lib.checks.verdicts import MAX_LINES, Diagnosis, Shown, Verdict
 from course_lib.tutor.candidates import Candidate
-from course_lib.tutor.difference import difference
 from course_lib.tutor.exceptions import meaning_of
 from course_lib.tutor.expected import ExpectedStep
 from course_lib.tutor.flat import close, flat, is_transformed
-from course_lib.tutor.locating import WRONG_STEP, Substitution, calculating, suspects, wrong_outputs
+from course_lib.tutor.locating import (
+    WRONG_STEP,
+    Substitution,
+    calculating,
+    is_arithmetic,
+    suspects,
+    wrong_outputs,
+)
 from course_lib.tutor.mutation.mutations import COMMON, OBVIOUS, RARE, Advice, Mutation
 from course_lib.tutor.report import KeptFromReport
 from course_lib.tutor.search import Proofs, unread_after
@@ -33,15 +38,10 @@ class _Account:
 
 
 class Explainer:
-    def __init__(
-        self, original: Candidate, proofs: Proofs, tried: Attempt, verdict: Verdict
-    ) -> None:
-        self._original, self._proofs, self._tried, self._verdict = original, proofs, tried, verdict
-        self._trace, self._program, self._expected = (
-            original.trace,
-            original.program,
-            original.expected,
-        )
+    def __init__(self, original: Candidate, proofs: Proofs, verdict: Verdict) -> None:
+        self._original, self._proofs, self._verdict = original, proofs, verdict
+        self._trace, self._program = original.trace, original.program
+        self._expected, self._steps = original.expected, original.assessment.steps
         self._report = KeptFromReport(original.program, original.expected.report)
 
     def diagnosis(self) -> Diagnosis:
@@ -90,9 +90,8 @@ class Explainer:
         if known := self._symptom(trace.flow.slice_of(failed[-1:])):
             return known
         meaning, line = meaning_of(trace.error), failed[-1].lineno
-        shapes = (
-            self._given_to(failed[-1]) if isinstance(trace.error, ValueError | IndexError) else ""
-        )
+        may_be_size = isinstance(trace.error, ValueError | IndexError)
+        shapes = self._given_to(failed[-1]) if may_be_size else ""
         text = joined(f"That is {self._at([line])}.", meaning.text, shapes)
         return _Account(Shown.PLACE, text, (line,), meaning.fault)
 
@@ -142,7 +141,7 @@ class Explainer:
                 # The change may have brought that mistake about, so neither is explained.
                 text = joined(
                     self._advice_on([replace(mutation, rarity=RARE)]),
-                    "But for this, your results would be those of a mistake that the check knows.",
+                    "With a small change there, the check would know your results and say more.",
                 )
                 return _Account(Shown.PLACE, text, _lines_of(mutation))
         return None
@@ -150,11 +149,8 @@ class Explainer:
     def _plain_advances(self) -> list[tuple[Mutation, Any]]:
         """Those that leave none of the student's work unused, as a way around a fault would."""
         advances = [] if self._verdict.review else self._proofs.advances
-        return [
-            (m, r)
-            for m, r in advances
-            if m.rarity < RARE and not unread_after(self._original, (m,))
-        ]
+        plain = (advance for advance in advances if advance[0].rarity < RARE)
+        return [advance for advance in plain if not unread_after(self._original, advance[:1])]
 
     def _wrong_step(self) -> _Account | None:
         """An expression that is shown to stand for a step, since the step's value works there."""
@@ -166,37 +162,44 @@ class Explainer:
             return None
         statements, is_partial, given = min(proved, key=lambda each: (len(each[0]), each[1]))
         lines = sorted({statement.lineno for statement in statements})
-        text = joined(
-            self._right_so_far(),
-            *(_sentence(self._used_as(each)) for each in given),
-            ""
-            if is_partial or given[0].step.is_output
-            else f"With the right value{'s' * (len(given) > 1)} there, your results are right.",
-            ""
-            if {*lines} == {each.node.lineno for each in given}
-            else f"That is worked out {self._at(lines)}.",
-        )
-        is_narrow = len(lines) <= MAX_LINES
-        shown, fault = (Shown.PLACE, WRONG_STEP.fault) if is_narrow else (Shown.TRACE, "")
-        return _Account(shown, text, tuple(lines) * is_narrow, fault, shows_case=not is_narrow)
+        text = joined(self._right_so_far(), *(_sentence(self._used_as(each)) for each in given))
+        if not (is_partial or given[0].step.is_output):
+            text += f" With the right value{'s' * (len(given) > 1)} there, your results are right."
+        if {*lines} != {each.node.lineno for each in given}:
+            text += f" Your value is worked out {self._at(lines)}."
+        if len(lines) <= MAX_LINES:
+            return _Account(Shown.PLACE, text, tuple(lines), WRONG_STEP.fault)
+        # The line is where a value first differs from the scheme's. Its cause may lie before it.
+        is_near = is_arithmetic(self._trace, statements) and not given[0].step.is_output
+        return _Account(Shown.TRACE, text, (given[0].node.lineno,) * is_near, shows_case=True)
 
     def _what_is_left(self) -> _Account:
         """No fault is proved, so this says what is right, what is not, and what lies between."""
         trace, report = self._trace, self._report
         outputs = wrong_outputs(self._original)
-        statements = [s for s in self._calculating(outputs) if s not in report.secret]
+        parts = [step for step in self._expected.steps if step.is_output]
+        subject, behind = "The result", self._calculating(outputs)
+        if len(parts) == len(trace.outputs) > 1 and not self._expected.is_plot:
+            for part, node in zip(parts, trace.outputs, strict=True):
+                if part not in self._steps and len(self._calculating([node])) == 1:
+                    subject, behind = (
+                        f"{_sentence(part.name)} is not right. It",
+                        self._calculating([node]),
+                    )
+        statements = [s for s in behind if s not in report.secret]
         lines = sorted({statement.lineno for statement in statements})
         right = "" if report.is_flaw_untouched else self._right_so_far()
         between = ""
         if lines and report.is_flaw_untouched:
             between = f"You changed the report {self._at(lines)}, and that has not repaired it."
         elif len(lines) == 1 and outputs:
-            between = f"The result is worked out {self._at(lines)}."
+            between = f"{subject} is worked out {self._at(lines)}."
         pointed = tuple(lines) if between and len(lines) <= MAX_LINES else ()
+        count = len(self._original.assessment.right_calls)
         unused = [f"`{name}`" for name in self._program.parameters if name in trace.unused]
         nan = first_nan(trace) if has_nan([trace.runs[trace.call].result]) else None
         text = joined(
-            difference(self._expected, self._tried.results),
+            f"It is right in {count} of the {len(trace.runs)} cases." if count else "",
             right,
             between,
             f"Your function never uses {listed(unused, 'or')}." if unused else "",
@@ -213,7 +216,9 @@ class Explainer:
         count = sum(mutation.rarity > OBVIOUS for mutation in mutations)
         by_place: dict[tuple[int, ...], list[Mutation]] = {}
         for mutation in mutations:
-            by_place.setdefault(_lines_of(mutation), []).append(mutation)
+            lines = _lines_of(mutation)
+            place = next((known for known in by_place if {*known} & {*lines}), lines)
+            by_place.setdefault(place, []).append(mutation)
         sentences = []
         for lines, (first, *others) in sorted(by_place.items()):
             advice, shown = first.advice, first.shown
@@ -250,36 +255,26 @@ class Explainer:
         """The shapes of the arrays that a failing statement reads."""
         names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
         shapes = {n.id: getattr(self._trace.value(n), "shape", ()) for n in names}
-        said = [
-            f"`{name}` has the shape {shape}"
-            for name, shape in shapes.items()
-            if type(shape) is tuple and shape
-        ]
+        said = [f"`{n}` has the shape {it}" for n, it in shapes.items() if type(it) is tuple and it]
         return f"There, {listed(said[:3])}." if said and not hasattr(statement, "body") else ""
 
     def _right_so_far(self) -> str:
         """The scheme's steps that are among the student's values, too exactly to be chance."""
         items = []
-        for step, nodes in self._original.assessment.steps.items():
+        for step, nodes in self._steps.items():
             if step.is_continuous and not step.is_output:
-                above = [
-                    self._program.parent[n]
-                    for n in nodes
-                    if len(self._trace.values.get(n, ())) == 1
-                ]
-                names = [a.targets[0] for a in above if isinstance(a, ast.Assign)]
-                items.append(
-                    f"{step.name} ({self._program.quote(names[0])})" if names else step.name
-                )
+                once = (node for node in nodes if len(self._trace.values.get(node, ())) == 1)
+                above = (self._program.parent[node] for node in once)
+                names = [self._program.quote(a.targets[0]) for a in above if type(a) is ast.Assign]
+                items.append(f"{step.name} ({names[0]})" if names else step.name)
         return f"Right so far: {listed(items[-4:])}." if items else ""
 
     def _first_missing(self) -> str:
         """A step before one that is right has only been skipped."""
-        steps = [step for step in self._expected.steps if not step.is_output]
-        found = [
-            n for n, s in enumerate(steps) if s not in self._original.missing and s.is_continuous
-        ]
-        later = [step for step in steps[max(found, default=0) :] if step in self._original.missing]
+        listed_steps = {step.name for step in self._expected.key.steps}
+        steps = [step for step in self._expected.steps if step.name in listed_steps]
+        found = [n for n, step in enumerate(steps) if step in self._steps and step.is_continuous]
+        later = [step for step in steps[max(found, default=0) :] if step not in self._steps]
         if not later or self._is_there_rescaled(later[0]):
             return ""
         return f"The usual method works out {later[0].name}, which is not among your values."
@@ -304,9 +299,8 @@ def _lines_of(mutation: Mutation) -> tuple[int, ...]:
         return name.end_lineno if isinstance(name, ast.Attribute) else node.lineno
 
     is_everywhere = mutation.signature and len(mutation.replacements) > 1
-    return tuple(
-        sorted({*map(line, mutation.replacements if is_everywhere else mutation.shown[:1])})
-    )
+    places = mutation.replacements if is_everywhere else mutation.shown[:1]
+    return tuple(sorted({*map(line, places)}))
 
 
 def _sentence(text: str) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from course_lib.tutor.candidates import Candidate
 from course_lib.tutor.expected import ExpectedStep
 from course_lib.tutor.flat import Flat, close, flat
-from course_lib.tutor.flow import header, is_choice
+from course_lib.tutor.flow import header, is_choice, parts_in
 from course_lib.tutor.mutation.mutations import COMMON, Advice, Mutation, filled, is_number
 from course_lib.tutor.program import callee, names_in
 from course_lib.tutor.running.instrumenting import has_value
@@ -74,7 +74,7 @@ def suspects(candidate: Candidate, wrong: Iterable[Any] = ()) -> set[Any]:
 
 def wrong_outputs(candidate: Candidate) -> list[Any]:
     steps = candidate.assessment.steps.items()
-    right = {n for step, nodes in steps if step.is_output and step.is_continuous for n in nodes}
+    right = {node for step, nodes in steps if step.is_output for node in nodes}
     outputs = candidate.trace.outputs
     return [node for node in outputs if node not in right] or outputs
 
@@ -84,6 +84,13 @@ def calculating(statements: Iterable[Any]) -> list[Any]:
     found = [s for s in statements if not all(map(_only_hands_on, header(s)))]
     found += [s for s in statements if isinstance(s, ast.AugAssign) and s not in found]
     return sorted(found, key=lambda statement: statement.lineno)
+
+
+def is_arithmetic(trace: Trace, statements: Iterable[Any]) -> bool:
+    """Whether the statements fit no model and call no helper, whose faults would lie elsewhere."""
+    own = {function.name for function in trace.program.of_type(ast.FunctionDef)}
+    called = {callee(part) for statement in statements for part in parts_in(statement)}
+    return called.isdisjoint({*own, "fit", "predict", "transform", "fit_transform"})
 
 
 def _vouched_for(candidate: Candidate) -> set[Any]:

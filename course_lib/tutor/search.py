@@ -168,6 +168,10 @@ class Search:
 
 def _in_order(candidate: Candidate, suspected: set[Any]) -> Iterator[Mutation]:
     """The suspects' mutations, and the commonest others, in case a right value misled."""
+    trace = candidate.trace
+    # Right values may have been unpacked into each other's names.
+    targets = (s.targets[0] for s in trace.live if type(s) is ast.Assign and s not in suspected)
+    yield from mutations_of(trace, (each for each in targets if isinstance(each, ast.Tuple)))
     first = _mutations_in(candidate, suspected)
     yield from (mutation for mutation in first if mutation.rarity < RARE)
     others = _mutations_in(candidate, candidate.trace.executed - suspected)

@@ -19,9 +19,6 @@ BROADCAST = Advice(
     "{0} combines the shapes {1} and {2}, so NumPy pairs every entry of one with every entry of "
     "the other.",
 )
-INVERTED = Advice(
-    "index", "In {0}, `~` is given whole numbers. It means not only for True and False."
-)
 ALIGNED = Advice(
     "alignment",
     "In {0}, pandas matches the two sides by label. Their labels differ, so it fills in NaN.",
@@ -78,8 +75,6 @@ def _symptom(trace: Trace, node: Any) -> Symptom | None:
             return statements.EARLY_RETURN, node
         case ast.BinOp(left=left, right=right) if not isinstance(node.op, ast.MatMult):
             return _mismatch(trace, node, trace.value(left), trace.value(right))
-        case ast.UnaryOp(op=ast.Invert()) if element_kind(value) == "i":
-            return INVERTED, node
         case ast.Subscript(value=whole, slice=index):
             positions = trace.value(index)
             is_flags = element_kind(positions) == "i" and set(np.ravel(positions)) == {0, 1}

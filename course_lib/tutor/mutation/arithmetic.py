@@ -27,7 +27,6 @@ BRACKETS = Advice("brackets", "Check the brackets in {0}. In what order does Pyt
 NESTING = Advice("brackets", "In {0}, what belongs inside the call, and what outside it?")
 OPERATOR = Advice("operator", "Check the operator in {0}.")
 PRODUCT = Advice("operator", "Check the kind of product in {0}: entry by entry, or of matrices?")
-INVERSE = Advice("operator", "{0} works entry by entry, which does not invert a matrix.")
 SIGN = Advice("sign", "Check the signs in {0}.")
 ORDER = Advice("order", "Check which side is which in {0}.")
 PARTS = Advice("order", "Check the order of the items in {0}.")
@@ -111,10 +110,6 @@ def _operator(trace: Trace, node: Any) -> Iterator[Mutation]:
         other = ast.Mult if op is ast.MatMult else ast.MatMult
         yield replacing(node, altered(node, op=other()), UNCOMMON, PRODUCT, same=str(other))
         yield replacing(node, filled("np.outer(A, B)", left, right), UNCOMMON, PRODUCT)
-    if op in (ast.Pow, ast.Div) and (
-        matrices := [p for p in (left, right) if _is_square(trace.value(p))]
-    ):
-        yield replacing(node, filled("np.linalg.inv(A)", matrices[-1]), COMMON, INVERSE)
     if op in (ast.Sub, ast.Div, ast.MatMult, ast.Pow):
         rarity = RARE if op is ast.Pow else COMMON
         yield replacing(
@@ -247,7 +242,3 @@ def _rank(node: Any) -> int:
 
 def _is_scalar(value: Any) -> bool:
     return isinstance(value, int | float)
-
-
-def _is_square(value: Any) -> bool:
-    return is_array(value) and value.ndim == 2 and value.shape[0] == value.shape[1]

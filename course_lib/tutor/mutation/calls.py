@@ -29,15 +29,14 @@ from course_lib.tutor.mutation.mutations import (
     replacing,
     swapped,
 )
-from course_lib.tutor.mutation.vocabulary import FAMILIES, IDLE_SWITCHES, KEYWORDS
+from course_lib.tutor.mutation.vocabulary import FAMILIES, KEYWORDS
 from course_lib.tutor.program import callee
 from course_lib.tutor.trace import UNKNOWN, Trace
 
 SPELLING = Advice("wrong function", "Check the spelling of `{1}`.")
 EXTRA = Advice("extra step", "Does `{1}` belong in {0}?")
 SWAPPED = Advice("order", "Check the order of the arguments in {0}. What does `{1}` take first?")
-SURPLUS = Advice("option", "Check what {0} does here, and whether the exercise asks for it.")
-CROSSED = Advice("order", "Check which value goes with which setting in {0}.")
+SURPLUS = Advice("option", "Check what {0} does in this call.")
 MISNAMED = Advice("option", "Check the name of the setting {0}. Look up the options of `{1}`.")
 DEFAULT = Advice(
     "option", "{0} relies on a default that does not fit. Look up the options of `{1}`."
@@ -45,13 +44,9 @@ DEFAULT = Advice(
 DIVISOR = Advice("option", "Check what {0} divides by: n, or n - 1?")
 AXIS = Advice("option", "Should {0} run down the columns, along the rows, or over all entries?")
 NOT_PASSED = Advice("unused argument", "{0} is never told about `{1}`, so it uses a default.")
-REFITTED = Advice("wrong function", "{0} fits afresh. Which rows should it learn from?")
 RANGE = Advice("off by one", "Check the first and the last number that {0} gives.")
-POSITIONS = Advice("loop", "{0} runs over positions. Do you need those, or the items?")
 NOT_CALLED = Advice("brackets", "{0} is a method. Without brackets after it, it is never called.")
-NO_FUNCTION = Advice("brackets", "The brackets in {0} call something that is not a function.")
 JUXTAPOSED = Advice("operator", "Python reads {0} as a call. To multiply, write the operator.")
-SQUARE = Advice("brackets", "Check the brackets in {0}: round ones call, and square ones select.")
 CLASSES = Advice("wrong function", "{0} gives classes. Do you need those, or probabilities?")
 HEIGHTS = Advice("off by one", "{0} is given heights alone, so the horizontal axis counts from 0.")
 
@@ -66,8 +61,6 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
             yield from _function(trace, node)
             yield from _arguments(trace, node)
             yield from _settings(trace, node)
-        case ast.Subscript(ctx=ast.Load()) if inspect.isroutine(trace.value(node.value)):
-            yield replacing(node, filled("A(B)", node.value, node.slice), OBVIOUS, SQUARE)
 
 
 def operand_of(trace: Trace, call: Any) -> Any:
@@ -129,32 +122,15 @@ def _attribute(trace: Trace, node: Any) -> Iterator[Mutation]:
             yield replacing(node, altered(node, attr=other), OBVIOUS, SPELLING, node, node.attr)
     if not is_called and inspect.isroutine(trace.value(node)) and not isinstance(owner, ModuleType):
         yield replacing(node, filled("A()", node), OBVIOUS, NOT_CALLED, same="call")
-    if node.attr == "fit_transform" and _was_fitted(trace, node):
-        yield replacing(
-            node, altered(node, attr="transform"), OBVIOUS, REFITTED, whole, same="refit"
-        )
     if node.attr == "T":
         yield replacing(node, node.value, COMMON, EXTRA, node, ".T")
 
 
-def _was_fitted(trace: Trace, method: Any) -> bool:
-    setters = trace.flow.setters(method.value) if isinstance(method.value, ast.Name) else []
-    others = [s for s in setters if s is not trace.program.statement_of(method)]
-    return any(callee(part).startswith("fit") for other in others for part in ast.walk(other))
-
-
 def _function(trace: Trace, call: Any) -> Iterator[Mutation]:
     name, function = callee(call), _resolved(trace, call.func)
-    if function is not UNKNOWN and not callable(function):
-        if not call.args:
-            yield replacing(call, call.func, OBVIOUS, NO_FUNCTION)
-        elif len(call.args) == 1:
-            yield replacing(
-                call, filled("A * B", call.func, call.args[0]), OBVIOUS, JUXTAPOSED, same="*"
-            )
-            yield replacing(
-                call, filled("A[B]", call.func, call.args[0]), OBVIOUS, SQUARE, same="[]"
-            )
+    if is_number(function) and len(call.args) == 1:
+        product = filled("A * B", call.func, *call.args)
+        yield replacing(call, product, OBVIOUS, JUXTAPOSED, same="*")
     if isinstance(call.func, ast.Name):
         package = str(getattr(function, "__module__", "")).split("._")[0]
         homes = [builtins, sys.modules.get(package), np, *map(sys.modules.get, _HOMES)]
@@ -181,18 +157,13 @@ def _arguments(trace: Trace, call: Any) -> Iterator[Mutation]:
         for low, high in ((1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)):
             bounds = [filled(f"A + {low}", start), filled(f"A + {high}", stop)]
             yield replacing(call, altered(call, args=bounds), COMMON, RANGE)
-    if name == "range" and callee(given[-1] if given else None) == "len":
-        yield replacing(call, given[-1].args[0], COMMON, POSITIONS)
     if name in ("min", "max", "minimum", "maximum") and len(given) == 2:
         yield from (replacing(call, kept, COMMON, EXTRA, call, name) for kept in given)
     if len(given) > (not _is_method(trace, call)) and name not in ("range", "append"):
         fewer = altered(call, args=given[:-1])
         yield replacing(call, fewer, UNCOMMON, SURPLUS, given[-1], same=f"fewer {name}")
-    if name == "predict" and trace.value(call) is not UNKNOWN:
-        chances = filled(
-            "A[:, 1]",
-            altered(call, func=filled("A.predict_proba", getattr(call.func, "value", call.func))),
-        )
+    if name == "predict" and _is_method(trace, call):
+        chances = filled("A[:, 1]", altered(call, func=altered(call.func, attr="predict_proba")))
         yield replacing(call, chances, COMMON, CLASSES)
     if name == "plot" and len(given) == 1:
         counted = altered(call, args=[filled("np.arange(len(A)) + 1", given[0]), *given])
@@ -208,12 +179,6 @@ def _settings(trace: Trace, call: Any) -> Iterator[Mutation]:
     for keyword in call.keywords:
         fewer = altered(call, keywords=[other for other in call.keywords if other is not keyword])
         yield replacing(call, fewer, COMMON, SURPLUS, keyword, same=f"without {keyword.arg}")
-    if len(call.keywords) > 1:
-        yield replacing(call, altered(call, keywords=[]), UNCOMMON, SURPLUS)
-    for one, other in combinations(call.keywords[:4], 2):
-        if type(trace.value(one.value)) is type(trace.value(other.value)):
-            changes = {one: altered(one, arg=other.arg), other: altered(other, arg=one.arg)}
-            yield Mutation(UNCOMMON, CROSSED, changes, (call,))
     yield from _by_signature(trace, call)
     operand = trace.value(operand_of(trace, call))
     for setting in (s for names, some in KEYWORDS.items() if name in names.split() for s in some):
@@ -243,24 +208,18 @@ def _settings(trace: Trace, call: Any) -> Iterator[Mutation]:
 
 
 def _by_signature(trace: Trace, call: Any) -> Iterator[Mutation]:
-    """Any library's options: a switch left as it is, one that the hints set, or a similar name."""
+    """Any library's options: one that the hints set, or one with a similar name."""
     try:
         parameters = inspect.signature(_resolved(trace, call.func)).parameters
     except (TypeError, ValueError):
         return
     name, given = callee(call), {keyword.arg for keyword in call.keywords}
-    free = {p: parameters[p].default for p in list(parameters)[len(call.args) :] if p not in given}
-    settings = {
-        (parameter, str(not default)): RARE
-        for parameter, default in free.items()
-        if isinstance(default, bool) and parameter not in IDLE_SWITCHES
-    }
+    free = [name for name in list(parameters)[len(call.args) :] if name not in given]
     hinted = re.findall(r"""(\w+)=("[\w-]*"|[1-9]\d*\b(?!\.)|0\.\d+|True|False)""", trace.advice)
-    settings |= {(parameter, value): COMMON for parameter, value in hinted if parameter in free}
-    for (parameter, value), rarity in settings.items():
+    for parameter, value in dict.fromkeys(pair for pair in hinted if pair[0] in free):
         more = altered(call, keywords=[*call.keywords, ast.keyword(parameter, filled(value))])
-        yield replacing(call, more, rarity, DEFAULT, call, name, same=f"{parameter}={value}")
+        yield replacing(call, more, COMMON, DEFAULT, call, name, same=f"{parameter}={value}")
     for keyword in call.keywords:
-        for other in get_close_matches(keyword.arg or "", list(free), 3, cutoff=0.45):
+        for other in get_close_matches(keyword.arg or "", free, 3, cutoff=0.45):
             rarity = UNCOMMON if keyword.arg in parameters else OBVIOUS
             yield replacing(keyword, altered(keyword, arg=other), rarity, MISNAMED, keyword, name)

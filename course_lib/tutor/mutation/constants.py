@@ -100,11 +100,14 @@ def _text(trace: Trace, node: Any) -> Iterator[Mutation]:
     if isinstance(getattr(above, "ctx", None), ast.Store):
         return  # a new column may have any name
     if "~" in text or isinstance(above, ast.JoinedStr):
-        for formula in (*_formulas(text), *_with_other_columns(trace, node)):
-            yield replacing(node, ast.Constant(formula), COMMON, FORMULA)
+        for rarity, texts in (
+            (COMMON, _formulas(text)),
+            (UNCOMMON, _with_other_columns(trace, node)),
+        ):
+            yield from (replacing(node, ast.Constant(each), rarity, FORMULA) for each in texts)
         return
-    if trace.error and isinstance(above, ast.Call | ast.keyword):
-        yield replacing(node, filled("[A]", node), UNCOMMON, ALONE)
+    if "'str'" in str(trace.error) and isinstance(above, ast.Call | ast.keyword):
+        yield replacing(node, filled("[A]", node), OBVIOUS, ALONE)
     for name, value in trace.variables(node):
         if isinstance(value, str):
             rarity = OBVIOUS if name == text else COMMON if name in trace.unused else UNCOMMON

@@ -86,12 +86,7 @@ def _name(trace: Trace, node: ast.Name) -> Iterator[Mutation]:
         yield replacing(node, filled("A", name), rarity, advice, same=f"{node.id} to {name}")
     if is_integer(value) or is_undefined:
         yield from counts(trace, node, OBVIOUS if is_outside or is_undefined else RARE, advice)
-    if is_outside or is_undefined:
-        for name, column in _columns(trace, own):
-            yield replacing(
-                node, filled("A[B]", name, column), COMMON, advice, same=f"{node.id} {name}"
-            )
-    elif is_array(value) and not isinstance(above, ast.Subscript) and callee(above) != "len":
+    if is_array(value) and not isinstance(above, ast.Subscript) and callee(above) != "len":
         yield from _selections(trace, node, value, own)
 
 
@@ -141,13 +136,6 @@ def counts(trace: Trace, node: Any, rarity: Rarity, advice: Advice) -> Iterator[
                     yield replacing(node, new, rarity, advice, same=f"{ast.unparse(node)} {size}")
 
 
-def _columns(trace: Trace, own: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for name, table in own.items():
-        if isinstance(table, pd.DataFrame):
-            yield from ((name, other) for other, text in own.items() if isinstance(text, str))
-            yield from ((name, ast.Constant(column)) for column in table.columns[:8])
-
-
 def _selections(trace: Trace, node: Any, value: Any, own: dict[str, Any]) -> Iterator[Mutation]:
     indexes = {
         n.id
@@ -184,10 +172,6 @@ def _subscript(trace: Trace, node: Any) -> Iterator[Mutation]:
         yield replacing(
             node, altered(node, value=filled("A.iloc", whole)), UNCOMMON, BY_LABEL, same="iloc"
         )
-    if isinstance(whole, ast.Attribute) and whole.attr in ("loc", "iloc"):
-        yield replacing(
-            node, altered(node, value=whole.value), UNCOMMON, BY_LABEL, same="no indexer"
-        )
     if isinstance(index, ast.Tuple) and len(index.elts) == 2:
         yield replacing(
             node, altered(node, slice=altered(index, elts=index.elts[::-1])), COMMON, AXIS
@@ -197,10 +181,10 @@ def _subscript(trace: Trace, node: Any) -> Iterator[Mutation]:
         yield replacing(node, altered(node, slice=columns), UNCOMMON, AXIS)
     for part in index.elts if isinstance(index, ast.Tuple) else [index]:
         if isinstance(part, ast.Slice):
-            yield from _slice(trace, node, part)
+            yield from _slice(node, part)
 
 
-def _slice(trace: Trace, node: Any, part: Any) -> Iterator[Mutation]:
+def _slice(node: Any, part: Any) -> Iterator[Mutation]:
     others = [altered(part, lower=part.upper, upper=part.lower), altered(part, lower=None)]
     others += [
         altered(part, upper=None),
@@ -217,15 +201,6 @@ def _slice(trace: Trace, node: Any, part: Any) -> Iterator[Mutation]:
     for other in others:
         if ast.dump(other) != ast.dump(part):
             yield replacing(part, other, UNCOMMON, SOME_ROWS, node)
-    for name, value in trace.variables(node):
-        may_count = is_integer(value) or (value is UNKNOWN and name in trace.unused)
-        if may_count and not (part.lower or part.upper):
-            yield replacing(
-                part, filled("A", name), COMMON if name in trace.unused else RARE, SOME_ROWS, node
-            )
-        elif is_integer(value) and part.upper and not part.lower:
-            window = altered(part, lower=filled("A - B", part.upper, name))
-            yield replacing(part, window, RARE, SOME_ROWS, node, same=f"window {name}")
 
 
 def _unlikeness(value: Any, other: Any) -> int | None:

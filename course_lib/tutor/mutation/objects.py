@@ -1,7 +1,6 @@
 """Mutations for a library's objects: a model never fitted, a result not unpacked, and so on."""
 
 import ast
-import inspect
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,25 +16,18 @@ from course_lib.tutor.mutation.mutations import (
     altered,
     filled,
     is_array,
-    is_number,
     replacing,
 )
-from course_lib.tutor.program import callee
 from course_lib.tutor.trace import Trace
 
 UNFITTED = Advice("missing step", "{0} sets a model up, and nothing fits it.")
-CLASS = Advice("brackets", "{0} is a kind of model. Without brackets after it, none is made.")
 PART = Advice("index", "{0} holds several things. Print it: which part do you need?")
 KEYS = Advice("index", "{0} has both labels and values. Which of the two do you need here?")
 EXTREME = Advice("index", "In {0}, should labels or values be compared, and which be returned?")
 COLUMNS = Advice("columns", "{0} is used with all its columns. Which of them should take part?")
-ONE_ITEM = Advice("index", "{0} takes one item, by its position. Is that what you need?")
-SEPARATE = Advice("shape", "{0} is passed as one argument, where each of its items should be one.")
-TOGETHER = Advice("shape", "{0} holds a list inside a list.")
 SURPLUS = Advice("extra step", "Does every item in {0} belong there?")
 LACKING = Advice("missing term", "{0} lacks an item. Compare it with the exercise's wording.")
 LITERAL = Advice("wrong label", "In {0}, `{1}` is read as the label itself, not as your variable.")
-AVERAGE = Advice("missing factor", "{0} divides by its own length. Is that the count you need?")
 
 
 def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
@@ -48,36 +40,17 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
                 yield replacing(node, new, rarity, advice, same=f"{form} {parts}")
         yield from _labels(trace, node)
     match node:
-        case ast.Subscript(value=whole, slice=ast.Constant() | ast.UnaryOp(), ctx=ast.Load()):
-            whole = whole.value if getattr(whole, "attr", "") in ("loc", "iloc") else whole  # type: ignore[attr-defined]
-            if is_number(trace.value(node)):
-                for form in ("np.min(A)", "np.max(A)", "np.mean(A)"):
-                    yield replacing(node, filled(form, whole), UNCOMMON, ONE_ITEM)
         case ast.Call(func=ast.Name(id="min" | "max"), args=[items]):
             table = getattr(getattr(items, "func", None), "value", items)  # of `table.values()`
             if isinstance(trace.value(table), dict):
                 for form in ("A(B, key=B.get)", "A(B.values())"):
                     yield replacing(node, filled(form, node.func, table), COMMON, EXTREME)
-        case ast.Call(args=[items]) if callee(node) == "mean":
-            for name, value in trace.arguments.items():
-                if is_array(value):
-                    yield replacing(
-                        node, filled("np.sum(A) / len(B)", items, name), UNCOMMON, AVERAGE
-                    )
-            is_product = isinstance(items, ast.BinOp) and isinstance(items.op, ast.Mult)
-            for weights in (items.left, items.right) if is_product else ():  # type: ignore[attr-defined]
-                yield replacing(
-                    node, filled("np.sum(A) / np.sum(B)", items, weights), COMMON, AVERAGE
-                )
 
 
 def _forms(trace: Trace, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
     above, is_made = trace.program.parent[node], not isinstance(node, ast.Name)
     is_whole = getattr(above, "value", None) is not node or isinstance(above, ast.stmt)
-    if inspect.isclass(value):
-        if hasattr(value, "fit") and is_whole:
-            yield "A()", OBVIOUS, CLASS
-    elif hasattr(value, "exog") and hasattr(value, "fit"):
+    if hasattr(value, "exog") and hasattr(value, "fit"):
         if is_made and getattr(above, "attr", "") != "fit":
             yield "A.fit()", OBVIOUS, UNFITTED
     elif isinstance(value, tuple) and is_made and is_whole:
@@ -87,8 +60,6 @@ def _forms(trace: Trace, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
     elif isinstance(value, pd.Series) and is_whole and not isinstance(above, ast.BinOp):
         has_labels = value.index.name is not None or value.index.dtype.kind not in "iu"
         yield from [("A.index", UNCOMMON, KEYS)] * has_labels
-    elif hasattr(value, "named_steps") and not hasattr(value, getattr(above, "attr", "steps")):
-        yield from ((f"A[{place}]", OBVIOUS, PART) for place in range(len(value)))
     if is_array(value) and is_made and is_whole and value.ndim == 2 and value.shape[1] == 2:
         forms = ["[0, 1]"] if len(value) == 2 else ["[:, 1]", "[:, 0]"]
         yield from ((f"np.asarray(A){form}", COMMON, PART) for form in forms)
@@ -113,11 +84,6 @@ def _labels(trace: Trace, node: Any) -> Iterator[Mutation]:
         if keyword.arg in texts & trace.unused:
             new = ast.keyword(None, filled("{A: B}", keyword.arg, keyword.value))
             yield replacing(keyword, new, OBVIOUS, LITERAL, node, keyword.arg)
-    match node:
-        case ast.Call(args=[only]) if isinstance(items := trace.value(only), list):
-            if len(items) > 1 and is_array(items[0]):
-                spread = altered(node, args=[ast.Starred(only, ast.Load())])
-                yield replacing(node, spread, COMMON, SEPARATE, only)
 
 
 def _items(trace: Trace, node: Any) -> Iterator[Mutation]:
@@ -128,12 +94,8 @@ def _items(trace: Trace, node: Any) -> Iterator[Mutation]:
     def having(new: list[Any], rarity: Rarity, advice: Advice) -> Mutation:
         return replacing(node, altered(node, elts=new), rarity, advice)
 
-    for place, item in enumerate(items if len(items) <= 8 else ()):
-        before, after = items[:place], items[place + 1 :]
-        if len(items) > 1:
-            yield having([*before, *after], UNCOMMON, SURPLUS)
-        if isinstance(item, ast.Name) and isinstance(trace.value(item), list):
-            yield having([*before, ast.Starred(item, ast.Load()), *after], COMMON, TOGETHER)
+    for item in items if 1 < len(items) <= 8 else ():
+        yield having([other for other in items if other is not item], UNCOMMON, SURPLUS)
     held = [trace.value(item) for item in items]
     if isinstance(node, ast.Tuple) or not held:
         return
@@ -142,8 +104,5 @@ def _items(trace: Trace, node: Any) -> Iterator[Mutation]:
             if isinstance(table, pd.DataFrame) and _are_columns(held, table):
                 for label in table.columns.difference(held)[:12]:
                     yield having([*items, ast.Constant(label)], UNCOMMON, LACKING)
-    powers = [i for i in items if isinstance(i, ast.BinOp) and isinstance(i.op, ast.Pow)]
-    for form in ("np.ones(len(A))", "A", "A ** 2", "A ** 3") if powers else ():
-        yield having([*items, filled(form, powers[0].left)], UNCOMMON, LACKING)
     for name in sorted(trace.unused & {name for name, _ in trace.variables(node)}):
         yield having([*items, filled("A", name)], COMMON, LACKING)

@@ -33,7 +33,6 @@ NOT_RESET = Advice("loop", "{0} runs only once, so each turn of the loop carries
 SURPLUS = Advice("extra step", "Does the exercise ask for {0}?")
 TOO_EARLY = Advice("order", "Should {0} run before the next line, or after it?")
 DISCARDED = Advice("result thrown away", "{0} makes a new value, and nothing keeps it.")
-IN_PLACE = Advice("result thrown away", "{0} changes its object in place and returns `None`.")
 PRINTED = Advice("no return", "{0} shows the result, but the check sees only what you `return`.")
 NO_RETURN = Advice("no return", "The function ends after {0} without a `return`.")
 _UPDATES: dict[type, list[type]] = {ast.Add: [ast.Sub], ast.Sub: [ast.Add]}
@@ -52,10 +51,6 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
                 yield replacing(node, altered(node, op=op()), COMMON, UPDATE, node, target)
         case ast.Expr(value=value):
             yield from _kept(trace, node, value)
-        case ast.Call(func=ast.Attribute(attr="sort" | "append" as name, value=owner), args=given):
-            if isinstance(trace.program.parent[node], ast.Assign) and trace.value(node) is None:
-                form = "np.sort(A)" if name == "sort" else "A + [B]"
-                yield replacing(node, filled(form, owner, *given), OBVIOUS, IN_PLACE)
         case ast.If(test=test):
             yield replacing(test, filled("not A", test), UNCOMMON, CONDITION)
             yield replacing(test, ast.Constant(True), RARE, CONDITION)

@@ -121,6 +121,3 @@ KEYWORDS = {
     "DecisionTreeRegressor GradientBoostingRegressor": ["max_depth=1"],
     "cross_val_score GridSearchCV": ["scoring='neg_mean_squared_error'", "scoring='neg_log_loss'"],
 }
-
-# Switches that bear on speed or on output, and not on a result.
-IDLE_SWITCHES = {"copy", "copy_X", "inplace", "overwrite_input", "subok", "verbose", "warm_start"}

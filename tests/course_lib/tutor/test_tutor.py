@@ -185,10 +185,10 @@ def test_with_no_proof_it_shows_the_smallest_failing_case_and_points_nowhere(key
     assert f"{residual_sd(y, p):.3g}"[:-1] not in verdict.message.partition("You return")[2]
 
 
-def test_without_source_the_result_is_compared(key):
+def test_without_source_the_judges_words_stand(key):
     namespace = notebook()
     exec(RIGHT.replace("return", "return 3 *"), namespace)
-    assert "always off by the same factor" in diagnosed(key, namespace["f"]).message
+    assert diagnosed(key, namespace["f"]).message == "The type is right, but the value is not."
 
 
 def test_right_answers_and_named_mistakes_keep_their_words(key):

@@ -38,9 +38,9 @@ class ExpectedStep:
     def is_continuous(self) -> bool:
         """Whether agreement with it is too unlikely to be chance."""
         numbers = np.concatenate([forms[0] for forms in self.forms])
-        unusual = {number for number in numbers if number != number.round() or abs(number) > 10}
-        is_varied = numbers.size > 20 or len(unusual) > 3 or any(n != n.round(2) for n in unusual)
-        return is_varied and not self.is_choice
+        unusual = np.unique(numbers[(numbers != numbers.round()) | (np.abs(numbers) > 10)])
+        is_varied = numbers.size > 20 or unusual.size > 3 or (unusual != unusual.round(2)).any()
+        return bool(is_varied) and not self.is_choice
 
     @cached_property
     def _nonzero(self) -> list[Flat | None]:

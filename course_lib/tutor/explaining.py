@@ -169,9 +169,10 @@ class Explainer:
             text += f" Your value is worked out {self._at(lines)}."
         if len(lines) <= MAX_LINES:
             return _Account(Shown.PLACE, text, tuple(lines), WRONG_STEP.fault)
-        # The line is where a value first differs from the scheme's. Its cause may lie before it.
-        is_near = is_arithmetic(self._trace, statements) and not given[0].step.is_output
-        return _Account(Shown.TRACE, text, (given[0].node.lineno,) * is_near, shows_case=True)
+        # A value first differs from the scheme's here. Only if little lies before is that a place.
+        is_near = len(lines) <= MAX_LINES + 1 and is_arithmetic(self._trace, statements)
+        pointed = (given[0].node.lineno,) if is_near and not given[0].step.is_output else ()
+        return _Account(Shown.TRACE, text, pointed, shows_case=True)
 
     def _what_is_left(self) -> _Account:
         """No fault is proved, so this says what is right, what is not, and what lies between."""

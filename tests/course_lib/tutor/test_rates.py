@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.tutor import check
+from course_lib.tutor import diagnosis
 
 ANSWERS = Path(__file__).parents[3] / "benchmarks" / "answers"
 HARD = json.loads((ANSWERS / "hard.json").read_bytes())
@@ -32,15 +33,16 @@ def test_most_of_a_fixed_sample_is_named_or_located():
         ("the wrong kernel", "`bell` as the weights", "notebook"),
         ("descent stopped early", "`slopes` ends as", "`@`"),
         ("try/except hides", "`except` hides", "belong"),
-        ("measures x where y", "", "rest of your function"),
-        ("unweighted variances", "", "line 8"),
+        ("measures x where y", "smallest case", "Check"),
+        ("unweighted variances", "`impurity`", "line 8"),
         ("textbook quartiles", "as the lower quartile", "Check"),
         ("the original statistic", "Right so far: the squared residuals", "Line 3: Check"),
         ("a home-made leverage", "never uses `leverage`", "variable that you need"),
         ("an exception from an old idiom", "does not take a generator", "spelling"),
     ],
 )
-def test_a_hard_answer_gets_a_true_card(why, said, unsaid):
+def test_a_hard_answer_gets_a_true_card(why, said, unsaid, monkeypatch):
+    monkeypatch.setattr(diagnosis, "SEARCH_SECONDS", 1.5)
     checked = check(next(answer for answer in HARD if answer["why"].startswith(why)))
     assert checked.outcome != "wrong place"
     assert checked.outcome == "named" or said in checked.verdict.message

@@ -165,7 +165,7 @@ def test_broadcasting_is_seen_in_the_values(key):
 def test_an_exception_is_put_in_plain_words(key):
     verdict = told(key, "def f(y, p):\n    if y > p:\n        return 1")
     assert verdict.lines == (2,)
-    assert "given a whole array" in verdict.message
+    assert "cannot take a whole array" in verdict.message
 
 
 def test_with_no_proof_it_shows_the_smallest_failing_case_and_points_nowhere(key):

@@ -106,9 +106,6 @@ def measure(release, students, assignments):
         server.kill()
     release.time_command("`workbook export`", "export", "--notebook", HOMEWORK)
     release.time_command("`workbook report`, of one assignment", "report", "--notebook", HOMEWORK)
-    if is_2_0_0:
-        release.checkout = HERE.parent
-        release.time_command("Upgrade it, and export", "export", "--notebook", HOMEWORK)
 
 
 if __name__ == "__main__":

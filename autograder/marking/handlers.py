@@ -11,13 +11,14 @@ from urllib.parse import urlencode
 from tornado.web import HTTPError, RequestHandler
 
 from autograder.coursework import Part
+from autograder.marking import history
 from autograder.marking.publisher import Changed
 from autograder.marking.view import MarkingView, Paper
 from autograder.reports.pages import TEMPLATES, templates
 from autograder.reports.work import MarkingCopy, answer_text, figure_of
 from autograder.safe_html import phrase_html
-from autograder.store import history
-from autograder.store.editing import PageEdit, Unsound, save_edits
+from autograder.store.conflicts import settle
+from autograder.store.editing import PageEdit, Unsound, save_edits, undo_changes
 from autograder.store.record import Change
 from course_lib.errors import WorkbookError
 
@@ -199,11 +200,11 @@ class Changes(Guarded):
 def save(view: MarkingView, change: Change, sent: dict[str, Any]) -> int:
     """Record what the page sent. Returns the number of conflicts that it makes."""
     if "undoes" in sent:
-        history.undo_changes(view.record, change, [*map(str, sent["undoes"])])
+        undo_changes(view.record, change, [*map(str, sent["undoes"])])
     elif "settles" in sent:
         for conflict in view.workload().conflicts:
             if conflict.other.fact.id == sent["settles"]:
-                history.settle(view.record, change, conflict, take=sent["take"] is True)
+                settle(view.record, change, conflict, take=sent["take"] is True)
     else:
         return save_edits(view.record, change, [PageEdit(**edit) for edit in sent["edits"]])
     return 0

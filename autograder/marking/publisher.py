@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from queue import SimpleQueue
 from threading import Event, Thread
 
+from autograder.reports.nbgrader_gradebook import has_edits
 from autograder.reports.publish import publish
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import NotebookRecord
@@ -23,17 +24,20 @@ def publishing(course: CourseFolder) -> Iterator[Changed]:
     records: dict[str, NotebookRecord] = {}  # this thread's own
 
     def follow() -> None:
+        names: set[str] = set()
         while not ended.wait(SECONDS_BETWEEN_ROUNDS):
-            if not (names := {changed.get() for _ in range(changed.qsize())}):
-                continue
+            names.update(changed.get() for _ in range(changed.qsize()))
             try:
-                records.update({name: course.record_of(name) for name in names - records.keys()})
-                with course.using_files(0):
-                    publish(course, records)
+                if names or has_edits(course):
+                    records.update(
+                        {name: course.record_of(name) for name in names - records.keys()}
+                    )
+                    with course.using_files(0):
+                        publish(course, records)
+                    names.clear()
             except (WorkbookError, OSError) as error:
                 # An export has the lock, or a spreadsheet has a file. The next round will do.
                 _log.debug("not published yet: %s", error)
-                changed.put(names.pop())
 
     thread = Thread(target=follow, daemon=True)
     thread.start()

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from autograder.coursework import Result
 from autograder.marking.view import MarkingView
+from autograder.store.conflicts import conflicts
 from autograder.store.folder import CourseFolder
-from autograder.store.history import conflicts
 from autograder.store.shares import merge_share, open_share, shares_of, write_share
-from autograder.upgrade import upgrade_share
+from autograder.upgrade import is_old_share, upgrade_share
 from course_lib.errors import WorkbookError
 
 
@@ -56,12 +56,15 @@ def merge(course: CourseFolder, paths: Sequence[Path], who: str) -> dict[Path, M
     with ExitStack() as stack:
         opened, merged = {}, {}
         for path in paths:
-            copy = Path(stack.enter_context(TemporaryDirectory())) / path.name
-            if path.is_file():  # the TA may still be marking it with an earlier release
-                upgrade_share(Path(shutil.copyfile(path, copy)))
-            opened[path] = share, _ = stack.enter_context(
-                open_share(copy if copy.exists() else path)
-            )
+            file = path
+            if is_old_share(path):  # its TA may go on marking it with the earlier release
+                file = Path(
+                    shutil.copyfile(
+                        path, Path(stack.enter_context(TemporaryDirectory()), path.name)
+                    )
+                )
+                upgrade_share(file)
+            opened[path] = share, _ = stack.enter_context(open_share(file))
             if all(one.id != share.id for one, _ in shares_of(course.record_of(share.notebook))):
                 raise WorkbookError(
                     f"{path} was not split from {course.folder}. Name its course with --course."

@@ -9,11 +9,11 @@ from typing import Any
 
 from autograder.coursework import Mark, Part, Result
 from autograder.reports.work import Question, answer_text, questions_in
+from autograder.store.conflicts import Conflict, conflicts
 from autograder.store.editing import item_state
 from autograder.store.facts import Grading, ShareDealt
 from autograder.store.folder import CourseFolder
 from autograder.store.hand_marks import HandMark
-from autograder.store.history import Conflict, conflicts
 from autograder.store.notebook_record import NotebookRecord
 from autograder.store.shares import shares_of
 from course_lib.files import digest

@@ -24,6 +24,12 @@ from course_lib.files import digest, replacing
 _SCRIPTS = ("gradebook.sql", "gradebook_edits.sql")
 
 
+def has_edits(course: CourseFolder) -> bool:
+    """Whether nbgrader has changed something that the record does not have yet."""
+    with connected(course.gradebook_file) as db:
+        return bool(db.execute("SELECT 1 FROM workbook_edits").fetchone())
+
+
 def take_in_edits(course: CourseFolder) -> None:
     """Record what was changed through nbgrader. With no gradebook, make an empty one."""
     if not course.gradebook_file.exists():

@@ -1,12 +1,13 @@
 """From what a TA did on a page to the facts that record it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
 from autograder.store.facts import (
+    HAND_KINDS,
     ExtraCredit,
     Grading,
     HandComment,
@@ -50,6 +51,15 @@ def save_edits(record: NotebookRecord, change: Change, edits: Sequence[PageEdit]
     record.add(change, [(edit.student, one) for edit in edits for one in facts_for(record, edit)])
     clashes = (conflicting(own) for edit in edits for own in _unreplaced(record, edit))
     return sum(one.fact.change == change.id for found in clashes for one in found)
+
+
+def undo_changes(record: NotebookRecord, change: Change, undone: Collection[str]) -> None:
+    record.refresh()
+    if change.id not in record.changes:
+        facts = (fact for name in undone for fact in record.source.read("change = ?", name))
+        own = [fact for fact in facts if fact.kind in HAND_KINDS and fact.notebook == record.name]
+        record.source.retract(replace(change, note="undid a change"), own)
+        record.refresh()
 
 
 def facts_for(record: NotebookRecord, edit: PageEdit, *, by_value: bool = False) -> list[HandEdit]:

@@ -6,6 +6,8 @@ from pathlib import Path
 from autograder.store.folder import FORMAT, CourseFolder
 from autograder.store.record import Damaged, connected
 
+UPGRADE = "upgrade"  # the id of the change that holds an earlier format's marks
+
 
 def upgrade_folder(course: CourseFolder) -> None:
     """Each step can be done again, so an upgrade that is killed is finished by the next."""
@@ -19,13 +21,18 @@ def upgrade_folder(course: CourseFolder) -> None:
             put_old_files_away(course)
 
 
-def upgrade_share(path: Path) -> None:
-    """A file that is no whole share is left as it is, for `open_share` to refuse."""
+def is_old_share(path: Path) -> bool:
+    """A file that is no whole share is not one, and is left for `open_share` to refuse."""
     if path.is_file():
-        with suppress(Damaged):
-            with connected(path) as db:
-                found, _, notebook, _ = db.execute("SELECT * FROM workbook_share").fetchone()
-            if found < FORMAT:
-                from autograder.upgrade.folders import record_share
+        with suppress(Damaged), connected(path) as db:
+            return bool(
+                db.execute("SELECT 1 FROM workbook_share WHERE format < ?", [FORMAT]).fetchone()
+            )
+    return False
 
-                record_share(path, notebook)
+
+def upgrade_share(path: Path) -> None:
+    if is_old_share(path):
+        from autograder.upgrade.folders import record_share
+
+        record_share(path)

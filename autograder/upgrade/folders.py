@@ -60,7 +60,7 @@ def put_old_files_away(course: CourseFolder) -> None:
         path.replace(course.backup / ARCHIVE / path.name)
 
 
-def record_share(path: Path, notebook: str) -> None:
+def record_share(path: Path) -> None:
     """Add today's tables to the file. Its old ones stay."""
     with TemporaryDirectory() as folder, replacing(path) as unfinished:
         course = CourseFolder(folder)
@@ -68,7 +68,7 @@ def record_share(path: Path, notebook: str) -> None:
             with connected(path) as db:
                 unpack(db, course.folder)
         except BadZipFile as error:
-            raise Damaged(path, "is damaged.") from error
+            raise Damaged(path, "is not a whole share. Have it sent again.") from error
         record = Record(Path(shutil.copyfile(path, unfinished)), course.record.kept)
         record.create()
         _convert(course, record, path, is_share=True)
@@ -94,8 +94,7 @@ def _convert(
                 )
             converters[notebook].add_state(change, about, files, changed)
         for name in (name for name in changed if name.match("roster.*") and len(name.parts) == 1):
-            roster = SeenTable(course.keep(name.name, files[name].read_bytes()))
-            target.add(change, "", [(CLASS, roster)])
+            target.add(change, "", [(CLASS, _kept_roster(course, files[name]))])
         before = files
     for converter in converters.values():
         converter.add_export_settings()
@@ -135,6 +134,7 @@ class _Notebook:
         self.course, self.record, self.marks, self.name = course, record, marks, record.name
         self._ledger = PurePosixPath("ledger", self.name)
         self._entries: dict[str, Any] = {}
+        self._last_change = Change("")
 
     def add_state(
         self, change: Change, run: dict[str, str] | None, files: Files, changed: Files
@@ -156,7 +156,8 @@ class _Notebook:
         names = {entry["student"]["id"]: entry["name"] for entry in entries if entry.get("name")}
         record.add(change, [*bodies, (CLASS, ClassList(missing, names))])
         rosters = (name for name in files if name.parent == self._ledger and name.stem == "roster")
-        bodies = [(CLASS, self._roster(files[name])) for name in rosters]
+        bodies = [(CLASS, _kept_roster(self.course, files[name])) for name in rosters]
+        self._last_change = change
         was_cut_short = (self.course.folder / self._ledger / "before.json").exists()
         if run and not (was_cut_short and run["state"] == "running"):
             bodies.append((CLASS, RunFinished()))
@@ -165,9 +166,8 @@ class _Notebook:
     def add_export_settings(self) -> None:
         folder, record = self.course.folder / "lms" / self.name, self.record
         record.refresh()
-        for roster in record.rosters:
-            if not roster.attempts:  # format 1 had one roster, for whichever notebook
-                record.add(Change(""), [(CLASS, self._roster(roster.path))])
+        for roster in record.rosters[-1:]:
+            record.add(self._last_change, [(CLASS, self._with_attempts(roster))])
         if not (folder / "settings.json").exists():
             return
         data = _read(folder / "settings.json")
@@ -212,19 +212,23 @@ class _Notebook:
         if entry["held_because"] and not counting.refused_because:
             yield Grading(counting.original, "", held_because=entry["held_because"])
 
-    def _roster(self, file: Path) -> SeenTable:
-        """It saw each attempt but those that came after it."""
-        content, seen = file.read_bytes(), {}
+    def _with_attempts(self, roster: SeenTable) -> SeenTable:
+        """The last roster saw each attempt but those that came after it."""
+        known, seen = digest(roster.path.read_bytes()), {}
         for student, attempts in self.record.present.items():
-            if self._entries[student]["hand_in"].get("came_after_roster") != digest(content):
+            if self._entries[student]["hand_in"].get("came_after_roster") != known:
                 seen[student] = attempts.latest.id
-        return SeenTable(self.course.keep(f"roster{file.suffix}", content), seen)
+        return replace(roster, attempts=seen)
 
     def _kept(self, name: str, file: Path | None) -> Path:
         return self.course.keep(name, file.read_bytes()) if file else Path("none")
 
     def _decoded(self, kind: type, data: Any) -> Any:
         return from_json(kind, data)
+
+
+def _kept_roster(course: CourseFolder, file: Path) -> SeenTable:
+    return SeenTable(course.keep(file.name, file.read_bytes()))
 
 
 def _read(path: Path) -> Any:

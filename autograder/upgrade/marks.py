@@ -25,9 +25,9 @@ from autograder.store.facts import (
 )
 from autograder.store.folder import CourseFolder
 from autograder.store.hand_marks import HandMark, MarkState
-from autograder.store.history import UPGRADE
 from autograder.store.notebook_record import CLASS, NotebookRecord
 from autograder.store.record import Change, Damaged, connected
+from autograder.upgrade import UPGRADE
 from course_lib.files import digest
 
 ROUNDING = 0.011  # a score that was rescaled with its exercise's points may be this far out

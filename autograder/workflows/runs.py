@@ -2,6 +2,7 @@
 
 import getpass
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,9 @@ from autograder.store.record import Change, Fact
 
 
 def new_change() -> Change:
-    return Change(getpass.getuser())
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        return Change(getpass.getuser())
+    return Change("")
 
 
 def unfinished_runs(course: CourseFolder) -> list[Fact]:

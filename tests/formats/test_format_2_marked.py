@@ -12,7 +12,7 @@ from zipfile import ZipFile
 import pytest
 
 from autograder.cli.main import main
-from autograder.store import history
+from autograder.marking import history
 from autograder.store.folder import CourseFolder
 from autograder.store.shares import open_share
 from autograder.upgrade import upgrade_share

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autograder.store import history
+from autograder.marking import history
 from tests.autograder.classroom import open_gradebook, read_rows, result_of, workbook
 from tests.autograder.marking.markers import Marker
 

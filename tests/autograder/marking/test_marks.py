@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.coursework import Part
-from autograder.store import history
+from autograder.marking import history
 from autograder.store.editing import save_edits
 from autograder.store.record import Change
 from autograder.store.rubrics import rubric_of, with_ids

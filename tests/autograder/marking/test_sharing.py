@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from autograder.cli.main import main
-from autograder.store import history
+from autograder.marking import history
 from autograder.store.shares import open_share
 from tests.autograder.classroom import NAME, result_of, workbook
 from tests.autograder.marking.markers import Marker

@@ -73,8 +73,8 @@ def test_gradebook_agrees_with_the_scores_and_marks_flow_back(room):
     assert room.export() == room.scores == {"ann": "4.5", "bob": "0.5"}
     with open_gradebook(room.course.gradebook_file) as book:
         submitted = [book.find_submission(NAME, student) for student in ("ann", "bob")]
-        standing = [(s.score, s.max_score, s.needs_manual_grade) for s in submitted]
-    assert standing == [(4.5, 5, False), (0.5, 5, False)]
+        totals = [(s.score, s.max_score, s.needs_manual_grade) for s in submitted]
+    assert totals == [(4.5, 5, False), (0.5, 5, False)]
     assert "Say <em>why</em>." in room.page("ann")
     assert "Your TA's mark: 0.5 of 1" in room.page("bob")
 

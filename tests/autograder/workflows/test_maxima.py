@@ -54,7 +54,7 @@ def without(content, *words):
     return json.dumps(notebook).encode()
 
 
-def standing(room):
+def totals(room):
     return {r.student.id: (r.score, r.max_score) for r in room.course.record_of(NAME).results()}
 
 
@@ -99,7 +99,7 @@ def test_deleted_cells_and_forged_metadata_shrink_nothing(room, classmates):
     for content in (without(room.work(), "why"), json.dumps(forged).encode()):
         (room.inbox / "ann.ipynb").write_bytes(content)
         room.grade()
-        assert set(standing(room).values()) == {(1, 5)}
+        assert set(totals(room).values()) == {(1, 5)}
 
 
 def test_a_lone_older_copy_is_known_unless_it_has_lost_its_metadata(room):
@@ -122,7 +122,7 @@ def test_no_number_of_students_who_delete_an_exercise_moves_the_maximum(room, cu
         work = without(room.work(why=None), *["more"] * (number < cut))
         (room.inbox / f"s{number}.ipynb").write_bytes(work)
     room.grade()
-    assert set(standing(room).values()) == {(1, 7)}
+    assert set(totals(room).values()) == {(1, 7)}
     assert set(room.export().values()) == {"1"}
 
 

@@ -14,7 +14,7 @@ from autograder.kinds.problems.variant import Variant, pick
 from autograder.scheme import Mistake
 
 
-def normal_equations(rng: Generator) -> Variant:
+def line_from_its_sums(rng: Generator) -> Variant:
     study, n = pick(rng, STUDIES), int(rng.integers(5, 10))
     x, y = np.round(study.sample(rng, n)).astype(int)
     X = np.column_stack([np.ones(n, int), x])

@@ -310,7 +310,8 @@ def residuals_behind_a_score(rng: Generator) -> Variant | None:
         year > 0.7,
         neighbors > 0.78 and half_year > 0.1,
         abs(neighbors) < 0.12,
-        abs(neighbors) < 0.1 and 0.8 < residuals[:48].std() / residuals[48:].std() < 1.25,
+        max(map(abs, (neighbors, half_year, year))) < 0.12
+        and 0.8 < residuals[:48].std() / residuals[48:].std() < 1.25,
     ]
     if not is_plain[list(cases).index(right)]:
         return None

@@ -42,15 +42,15 @@ def errors_from_residuals(rng: Generator) -> Variant | None:
         np.corrcoef(residuals[1:], residuals[:-1])[0, 1],
         np.corrcoef(np.abs(residuals), x)[0, 1],
     )
-    between = np.var(np.bincount(site, residuals) / 3) / residuals.var()
+    shown = site < 12
+    between = np.var(np.bincount(site[shown], residuals[shown]) / 3) / residuals[shown].var()
     are_plain = [
         runs > 0.8 if right == "Newey-West" else abs(runs) < 0.15,
         fan > 0.5 if right == "HC3" else abs(fan) < 0.12,
-        between > 0.9 if right == "Clustered" else between < 0.38,
+        between > 0.9 if right == "Clustered" else between < 0.3,
     ]
     if not all(are_plain):
         return None
-    shown = site < 12
     views = [
         ("x", x, residuals),
         ("site (the first 12)", site[shown] + 1, residuals[shown]),

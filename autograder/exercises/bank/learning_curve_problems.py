@@ -136,14 +136,14 @@ def cheapest_plan(rng: Generator) -> Variant | None:
 
 def two_learning_curves(rng: Generator) -> Variant | None:
     study, n = pick(rng, STUDIES), 100 * int(rng.integers(2, 7))
-    rows, limits = np.linspace(n / 2, n, 6), study.error_sd(rng) * rng.uniform(1, 1.7, 2)
-    shares = [pick(rng, [0.015, 0.35]) for _ in "AB"]
+    rows, limits = np.linspace(0.6 * n, n, 6), study.error_sd(rng) * rng.uniform(1, 1.7, 2)
+    shares = [pick(rng, [0.015, 0.45]) for _ in "AB"]
     curves = [
         _learning_curves(limit, share * n, rows)
         for limit, share in zip(limits, shares, strict=True)
     ]
     now = [validation[-1] for _, validation in curves]
-    if min(abs(np.log(now[0] / now[1])), abs(np.log(limits[0] / limits[1]))) < 0.1:
+    if np.ptp(np.log(now)) < 0.08 or np.ptp(np.log(limits)) < 0.17:
         return None
     panels, ends, statements = [], [], []
     for name, share, (train, validation) in zip("AB", shares, curves, strict=True):
@@ -179,7 +179,8 @@ def two_learning_curves(rng: Generator) -> Variant | None:
     return all_that_apply(
         statements,
         prompt=(
-            f"These are the learning curves of two models of {study.y}, on one scale. Which "
+            f"These are the learning curves of two least-squares models of {study.y}, on one "
+            "scale. Which "
             "statements do they support?"
         ),
         figure=Figure(panels, alt=" ".join(ends), same_y=True),

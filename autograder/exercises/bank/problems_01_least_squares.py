@@ -7,7 +7,7 @@ from autograder.exercises.bank.coefficient_problems import (
     claims_from_a_table,
     end_of_an_interval,
     error_from_the_matrix,
-    normal_equations,
+    line_from_its_sums,
     plan_for_a_slope,
 )
 from autograder.exercises.bank.option_sets import by_signs
@@ -250,7 +250,7 @@ def formula_for_a_plot(rng: Generator) -> Variant:
 
 ITEMS = [
     Problem(
-        id="normal_equations", draw=normal_equations, section="The matrix form", objectives=[1]
+        id="line_from_its_sums", draw=line_from_its_sums, section="The matrix form", objectives=[1]
     ),
     Problem(
         id="error_from_the_matrix",

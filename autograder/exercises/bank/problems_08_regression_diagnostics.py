@@ -75,7 +75,7 @@ def four_marked_rows(rng: Generator) -> Variant | None:
             pick(rng, [-8.5, 8.5]),
             "is in the middle in x, and farthest off the trend",
         ),
-        (-side * 0.7, 0.5, "lies among the others"),
+        (-side * 1.3, 0.5, "is just beyond the others, on their trend"),
     ]
     place = np.append([it[0] for it in marked], rng.uniform(-1, 1, n))
     misses = np.append([it[1] for it in marked], rng.normal(0, 0.8, n))

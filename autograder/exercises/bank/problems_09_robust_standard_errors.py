@@ -34,7 +34,12 @@ def forty_intervals(rng: Generator) -> Variant | None:
     truth = rounded(study.slope, 2)
     # For each verdict: the bias and the standard error in true SDs, the misses, and the look.
     cases = {
-        "They keep their promise": (0, 1, range(1, 4), "one to three miss, and narrowly"),
+        "They miss about as often as 95% intervals should": (
+            0,
+            1,
+            range(1, 4),
+            "one to three miss, and narrowly",
+        ),
         "The estimates are centered well, but the standard errors are too small": (
             0,
             0.36,

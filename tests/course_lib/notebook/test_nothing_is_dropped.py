@@ -8,7 +8,7 @@ import pytest
 
 from autograder.authoring.standalone import with_setup_cell
 from autograder.collect.contents import _is_work
-from autograder.material.editions import cell_digest
+from course_lib.files import cell_digest
 from course_lib.notebook.cells import code_to_run
 from course_lib.notebook.repair import rebuild
 from tests.course_lib.notebook.test_repair import (

@@ -30,7 +30,7 @@ def test_the_zip_holds_every_notebook_and_no_solution(tmp_path):
     with zipfile.ZipFile(release(WORKBOOK, tmp_path / "handout")) as archive:
         names = [name for name in archive.namelist() if not name.endswith("/")]
         texts = {name: "".join(text_of(archive, name).split()) for name in names}
-    assert sum("/handouts/" in name for name in names) == len(NOTEBOOKS)
+    assert sum("/handouts/" in it and it.endswith(".ipynb") for it in names) == len(NOTEBOOKS)
     assert not [name for name in names if "autograder" in name or "secret" in name]
     assert not [name for name, text in texts.items() if "fromautograder" in text]
     for notebook in NOTEBOOKS:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from course_lib.checks.verdicts import MAX_LINES, Diagnosis, Shown, Verdict
-from course_lib.tutor.candidates import Candidate
+from course_lib.tutor.candidates import Assessment, Candidate
 from course_lib.tutor.exceptions import meaning_of
 from course_lib.tutor.expected import ExpectedStep
 from course_lib.tutor.flat import close, flat, is_transformed
@@ -146,11 +146,16 @@ class Explainer:
                 return _Account(Shown.PLACE, text, _lines_of(mutation))
         return None
 
-    def _plain_advances(self) -> list[tuple[Mutation, Any]]:
-        """Those that leave none of the student's work unused, as a way around a fault would."""
-        advances = [] if self._verdict.review else self._proofs.advances
-        plain = (advance for advance in advances if advance[0].rarity < RARE)
-        return [advance for advance in plain if not unread_after(self._original, advance[:1])]
+    def _plain_advances(self) -> list[tuple[Mutation, Assessment]]:
+        """Those that are no way around a fault, by leaving work unused or bending a condition."""
+        return [
+            (mutation, result)
+            for mutation, result in self._proofs.advances
+            if mutation.rarity < RARE
+            and not self._verdict.review
+            and not unread_after(self._original, (mutation,))
+            and not self._program.enclosing(mutation.shown[0], ast.Compare)
+        ]
 
     def _wrong_step(self) -> _Account | None:
         """An expression that is shown to stand for a step, since the step's value works there."""
@@ -278,7 +283,7 @@ class Explainer:
         later = [step for step in steps[max(found, default=0) :] if step not in self._steps]
         if not later or self._is_there_rescaled(later[0]):
             return ""
-        return f"The usual method works out {later[0].name}, which is not among your values."
+        return f"The usual method works out {later[0].name}. None of your values matches that."
 
     def _is_there_rescaled(self, step: ExpectedStep) -> bool:
         """A sound method may have a mean where the scheme has a sum, or an SD for a variance."""

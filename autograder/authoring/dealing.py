@@ -47,21 +47,27 @@ def deal_for(
     """What this release deals of a notebook. None if the build's own pools go out."""
     if not has_pools(lesson):
         return None
+    is_exam = disclosure is Disclosure.EXAM
     version = options.version.upper() or FIRST_VERSION
     deals = read_deals(lesson.name, exam_folders(workbook, lesson))
     earlier = next((deal for deal in reversed(deals) if deal.version == version), None)
-    if disclosure is Disclosure.SOLUTIONS and (deals or options.version):
-        if earlier is None:
+    if disclosure is Disclosure.SOLUTIONS:
+        if earlier is None and options.version:
             raise WorkbookError(f"Version {version} of {lesson.name} has not been released.")
-        return corrected(lesson, earlier)[0]
-    if not (earlier or options != DealOptions() or _needs_a_secret(lesson, disclosure)):
+        return earlier and corrected(lesson, earlier)[0]
+    items = dealt_items(lesson, is_exam=is_exam)
+    # A bundled notebook's own pools are public, and so serve only for practice.
+    needs_secret = (is_exam or lesson.home != ENGINE_FILES) and any(
+        i.IS_ALWAYS_DEALT for i in items
+    )
+    if not (earlier or needs_secret or (items and options != DealOptions())):
         return None
     # The pool that any id could draw from must say nothing of the one for a roster.
     if earlier is None or (options.roster and not earlier.seats):
         earlier = Deal(notebook=lesson.name, name=_new_name(version), secret=secrets.token_hex(32))
     deal = _seated(earlier, options.roster) if options.roster else earlier
-    generators = generators_digest(lesson)
-    if (generators, len(deal.seats)) != (earlier.generators, len(earlier.seats)) or not deal.keys:
+    deal = replace(deal, generators=generators_digest(lesson), is_exam=deal.is_exam or is_exam)
+    if len({(one.generators, len(one.seats), one.is_exam) for one in (earlier, deal)}) > 1:
         deal = replace(deal, keys=drawn_keys(lesson, deal))
     if not _shows_the_same(earlier, deal):
         deal = replace(deal, name=_new_name(version), keys={})
@@ -69,8 +75,6 @@ def deal_for(
     return replace(
         deal,
         made=datetime.now(UTC).isoformat(timespec="microseconds"),
-        generators=generators,
-        is_exam=deal.is_exam or disclosure is Disclosure.EXAM,
         keys={id: replace(key, seating=deal.seating) for id, key in deal.keys.items()},
     )
 
@@ -82,12 +86,6 @@ def deal_report(deal: Deal, record: Path) -> str:
         f"{dealt if deal.seats else 'There is no roster, so any id draws from a pool'}.\n"
         f"  Grading needs {record}.\n  It holds the answers: back it up, and keep it private."
     )
-
-
-def _needs_a_secret(lesson: Lesson, disclosure: Disclosure) -> bool:
-    """A bundled notebook's own pools are public, and so serve only for practice."""
-    is_practice = lesson.home == ENGINE_FILES and disclosure is not Disclosure.EXAM
-    return not is_practice and any(item.IS_ALWAYS_DEALT for item in dealt_items(lesson))
 
 
 def _new_name(version: str) -> str:

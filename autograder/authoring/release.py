@@ -191,7 +191,9 @@ def _chosen(
     ]
     if dealing != _UNDEALT and not any(one.deal for one in outgoing):
         listed = ", ".join(lesson.name for lesson in lessons)
-        raise WorkbookError(f"There is nothing to deal, since {listed} has no problem or case.")
+        raise WorkbookError(
+            f"There is nothing to deal, since {listed} has no problem, and no case for credit."
+        )
     return outgoing
 
 

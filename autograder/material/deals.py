@@ -92,8 +92,10 @@ def deals_digest(deals: Iterable[Deal]) -> str:
     return "".join(map(digest, texts))
 
 
-def dealt_items(lesson: Lesson) -> list[DealtItem]:
-    return [item for item in lesson.items() if isinstance(item, DealtItem)]
+def dealt_items(lesson: Lesson, *, is_exam: bool) -> list[DealtItem]:
+    """Those that a deal covers. A case for practice is left for any id to draw, again and again."""
+    items = (item for item in lesson.items() if isinstance(item, DealtItem))
+    return [item for item in items if is_exam or item.for_credit or item.IS_ALWAYS_DEALT]
 
 
 def has_pools(lesson: Lesson) -> bool:
@@ -104,7 +106,7 @@ def has_pools(lesson: Lesson) -> bool:
 def drawn_keys(lesson: Lesson, deal: Deal) -> dict[str, DealtKey]:
     """The deal's keys as the scheme makes them now, with a variant for each seat."""
     built, keys = {key.id: key for key in read_keys(lesson.keys)}, {}
-    for item in dealt_items(lesson):
+    for item in dealt_items(lesson, is_exam=deal.is_exam):
         earlier = deal.keys.get(item.id)
         count = len(deal.seats) or (len(earlier.pool) if earlier else item.size)
         try:

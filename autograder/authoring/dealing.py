@@ -51,15 +51,14 @@ def deal_for(
     version = options.version.upper() or FIRST_VERSION
     deals = read_deals(lesson.name, exam_folders(workbook, lesson))
     earlier = next((deal for deal in reversed(deals) if deal.version == version), None)
+    items = dealt_items(lesson, is_exam=is_exam)
+    has_problems = any(item.IS_ALWAYS_DEALT for item in items)
     if disclosure is Disclosure.SOLUTIONS:
-        if earlier is None and options.version:
+        if earlier is None and (options.version or (deals and has_problems)):
             raise WorkbookError(f"Version {version} of {lesson.name} has not been released.")
         return earlier and corrected(lesson, earlier)[0]
-    items = dealt_items(lesson, is_exam=is_exam)
     # A bundled notebook's own pools are public, and so serve only for practice.
-    needs_secret = (is_exam or lesson.home != ENGINE_FILES) and any(
-        i.IS_ALWAYS_DEALT for i in items
-    )
+    needs_secret = has_problems and (is_exam or lesson.home != ENGINE_FILES)
     if not (earlier or needs_secret or (items and options != DealOptions())):
         return None
     # The pool that any id could draw from must say nothing of the one for a roster.

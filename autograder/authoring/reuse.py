@@ -21,7 +21,7 @@ def reused_cells(source: list[NotebookNode], marker: Mapping[str, Any]) -> list[
     end = next((at for at, it in enumerate(source) if marker["reuse"] in _marked_ids(it)), None)
     if end is None:  # it is in the lesson's bank, and brings its own prompt
         problem = v4.new_code_cell(metadata={Problem.MARKER: marker["reuse"]})
-        return [v4.new_markdown_cell(f"### Exercise{number}"), problem]
+        return [v4.new_markdown_cell(f"### Exercise{number}"), problem] if number else [problem]
     start = max(
         (
             at

@@ -22,6 +22,9 @@ from autograder.kinds.parts import Method as Method
 from autograder.kinds.parts import Mistake as Mistake
 from autograder.kinds.parts import Right as Right
 from autograder.kinds.parts import methods_of as methods_of
+from autograder.kinds.problem import Problem as Problem
+from autograder.kinds.problems.variant import Variant as Variant
+from autograder.kinds.problems.variant import pick as pick
 from autograder.kinds.procedure import Procedure as Procedure
 from autograder.kinds.question import Question as Question
 from autograder.kinds.referee import Referee as Referee
@@ -34,6 +37,9 @@ from course_lib.checks.studies.hypothesis_test import Decision as Decision
 from course_lib.checks.studies.hypothesis_test import HypothesisTest as HypothesisTest
 from course_lib.checks.studies.interval import Interval as Interval
 from course_lib.checks.studies.prediction import Prediction as Prediction
+from course_lib.checks.variants.figure import Figure as Figure
+from course_lib.checks.variants.figure import Layer as Layer
+from course_lib.checks.variants.figure import Panel as Panel
 
 Array = NDArray[Any]
 XY = tuple[ArrayLike, ArrayLike]
@@ -43,10 +49,11 @@ Splits = list[tuple[Array, Array]]  # training and validation positions
 
 @dataclass(frozen=True)
 class Reuse:
-    """A bundled exercise, with its prompt and solution. With no `points`, it keeps its own."""
+    """A bundled exercise or problem, with its prompt. With no `points`, it keeps its own."""
 
     id: str
     points: float | None = None
+    for_credit: bool = False  # for a value, case or problem
 
 
 def figure(

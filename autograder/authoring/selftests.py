@@ -23,6 +23,7 @@ from autograder.kinds.procedure import Procedure
 from autograder.material.keys import key_of
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Lesson
+from course_lib.checks.dealing import ID_NAME
 from course_lib.checks.key_files import read_keys, scored
 from course_lib.checks.keys import Key
 from course_lib.notebook.cells import BEGIN_HIDDEN, BEGIN_SOLUTION, grade_id
@@ -129,7 +130,7 @@ def _answer_in(notebook: NotebookNode, item: Checked) -> Any:
     """An exercise's answer, made from the set-up cell and that exercise's cell alone."""
     setup = next(cell.source for cell in notebook.cells if cell.cell_type == "code")
     source = _source_in(notebook, item)
-    namespace: dict[str, Any] = {}
+    namespace: dict[str, Any] = {ID_NAME: ""}
     for statement in [*_parsed(setup).body, *_parsed(source).body]:
         # A magic, or a line that tries the answer out on the lesson's data, cannot run here.
         with suppress(NameError, NotImplementedError), redirect_stdout(StringIO()):

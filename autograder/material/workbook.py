@@ -223,7 +223,9 @@ def banked(workbook: Workbook, id: str) -> "tuple[Lesson, Problem] | None":
 def _reused(reuse: "Reuse") -> "Item":
     origin = origin_of(reuse.id)
     listed = chain.from_iterable(items() for items in (origin.problems, origin.items))
-    return next(item for item in listed if item.id == reuse.id).reused_for(reuse.points)
+    item = next(item for item in listed if item.id == reuse.id).reused_for(reuse.points)
+    changes: dict[str, Any] = {"for_credit": True} if reuse.for_credit else {}
+    return replace(item, **changes)
 
 
 def _sections(exercises: Any, notebooks: Collection[str]) -> dict[str, list[tuple[str, str]]]:

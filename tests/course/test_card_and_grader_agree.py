@@ -10,11 +10,10 @@ from unittest.mock import patch
 import matplotlib.pyplot as plt
 import pytest
 
-from autograder.kinds.problem import Problem
 from autograder.material.assignment import assignment_of, mark_run, opening_of
 from autograder.material.student_copies import make_student_copy
 from autograder.sandbox.runner import Runner
-from autograder.scheme import Case, Exercise, Procedure, Value, methods_of
+from autograder.scheme import Case, Exercise, Problem, Procedure, Value, methods_of
 from course_lib.checks import kernel
 from course_lib.checks.feedback import judged
 from course_lib.checks.key_files import practice_key

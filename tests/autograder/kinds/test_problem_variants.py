@@ -7,12 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Figure, Layer, Mistake, Panel, Problem, Variant, pick
 from course_lib.checks.records import as_json, from_json
 from course_lib.checks.variants.display import solution_html, variant_html
-from course_lib.checks.variants.figure import Figure, Layer, Panel
 from course_lib.checks.variants.variant import DrawnVariant
 from course_lib.checks.verdicts import Cause
 from course_lib.errors import WorkbookError

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from autograder.kinds.item import KeyRequest
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant
 from autograder.material.copying import ONE_NUMBER, RightAnswers, resemblance
+from autograder.scheme import Problem, Variant
 from course_lib.checks.verdicts import Finding
 
 

@@ -9,8 +9,7 @@ from autograder.exercises.bank.option_sets import Statement, all_that_apply, eit
 from autograder.exercises.bank.quick_fits import quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import column, plain
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Variant, pick
 
 
 def _adjusted(r2: float, n: int, p: int) -> float:

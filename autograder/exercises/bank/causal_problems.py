@@ -16,8 +16,7 @@ from autograder.exercises.bank.option_sets import (
 )
 from autograder.exercises.bank.quick_fits import as_printed, quick_fit
 from autograder.exercises.bank.shown_numbers import column, rounded_alike
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Variant, pick
 
 
 @dataclass(frozen=True)

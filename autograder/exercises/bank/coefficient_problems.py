@@ -10,8 +10,7 @@ from autograder.exercises.bank.option_sets import Statement, all_that_apply, eit
 from autograder.exercises.bank.quick_fits import as_printed, quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import column, plain, rounded, rounded_alike
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Variant, pick
 
 
 def line_from_its_sums(rng: Generator) -> Variant:

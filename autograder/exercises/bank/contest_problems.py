@@ -7,8 +7,7 @@ from numpy.random import Generator
 from autograder.exercises.bank.option_sets import ReportStep, Statement, all_that_apply, refereed
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import column, plain, rounded
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Variant, pick
 
 
 def error_of_a_lead(rng: Generator) -> Variant:

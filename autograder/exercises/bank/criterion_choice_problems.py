@@ -8,9 +8,7 @@ from autograder.exercises.bank.fit_summaries import log_likelihood
 from autograder.exercises.bank.option_sets import by_signs
 from autograder.exercises.bank.quick_fits import QuickFit, quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES, TIME_SERIES, Study, drifting_errors
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Figure, Layer, Mistake, Panel, Variant, pick
 
 REASONS = {
     "AIC": "The aim is to predict something more complex than any candidate, which is AIC's job.",

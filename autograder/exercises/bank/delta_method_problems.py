@@ -1,5 +1,7 @@
 """Generators for lesson 04: standard errors by the delta method."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
@@ -8,49 +10,46 @@ from autograder.exercises.bank.option_sets import Statement, all_that_apply
 from autograder.exercises.bank.quick_fits import as_printed, quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import column, listed, plain, rounded, rounded_alike
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Variant, pick
 
 
 def error_of_a_function(rng: Generator) -> Variant:
     b = round(rng.uniform(2.5, 9), 1)
     error, c = rounded(b * rng.uniform(0.01, 0.05), 2), 10 * int(rng.integers(3, 13))
     # What is measured, what is wanted, the function, and its derivative in words and in value.
-    measured, wanted, function, derivative, slope = pick(
-        rng,
-        [
-            (
-                "the radius of a pond, in meters,",
-                "its area, πb²",
-                lambda v: np.pi * v**2,
-                "2πb",
-                2 * np.pi * b,
-            ),
-            (
-                "the side of a cubic tank, in meters,",
-                "its volume, b³",
-                lambda v: v**3,
-                "3b²",
-                3 * b**2,
-            ),
-            (
-                "the speed of a barge, in km/h,",
-                f"the hours that {c} km take, {c}/b",
-                lambda v: c / v,
-                f"−{c}/b²",
-                -c / b**2,
-            ),
-            ("the area of a square bed, in m²,", "its side, √b", np.sqrt, "1/(2√b)", 0.5 / b**0.5),
-            (
-                "the mean log of a price in dollars",
-                "the typical price, exp(b)",
-                np.exp,
-                "exp(b)",
-                np.exp(b),
-            ),
-            ("the ratio of two yields", "its natural log, ln b", np.log, "1/b", 1 / b),
-        ],
-    )
+    cases: list[tuple[str, str, Callable[[float], float], str, float]] = [
+        (
+            "the radius of a pond, in meters,",
+            "its area, πb²",
+            lambda v: np.pi * v**2,
+            "2πb",
+            2 * np.pi * b,
+        ),
+        (
+            "the side of a cubic tank, in meters,",
+            "its volume, b³",
+            lambda v: v**3,
+            "3b²",
+            3 * b**2,
+        ),
+        (
+            "the speed of a barge, in km/h,",
+            f"the hours that {c} km take, {c}/b",
+            lambda v: c / v,
+            f"−{c}/b²",
+            -c / b**2,
+        ),
+        ("the area of a square bed, in m²,", "its side, √b", np.sqrt, "1/(2√b)", 0.5 / b**0.5),
+        (
+            "the mean log of a price in dollars",
+            "the typical price, exp(b)",
+            np.exp,
+            "exp(b)",
+            np.exp(b),
+        ),
+        ("the ratio of two yields", "its natural log, ln b", np.log, "1/b", 1 / b),
+    ]
+    measured, wanted, function, derivative, slope = pick(rng, cases)
     answer, (value, of_error) = abs(slope) * error, map(function, (b, error))
     return Variant(
         prompt=(

@@ -13,9 +13,7 @@ from autograder.exercises.bank.shared_stories import (
     drifting_errors,
 )
 from autograder.exercises.bank.shown_numbers import column, rounded_alike
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Figure, Layer, Mistake, Panel, Variant, pick
 
 REMEDIES = {
     "Classical": "That is for independent rows with an even spread.",
@@ -92,7 +90,7 @@ def errors_for_a_design(rng: Generator) -> Variant:
         ],
         "HC3": [
             f"You regress {study.y} on `{study.x}` for {n} {study.rows}, drawn one by one at "
-            "random. The residuals spread far more widely where `{study.x}` is large.",
+            f"random. The residuals spread far more widely where `{study.x}` is large.",
             f"You average {story.y} at each of {groups * 3} independent {story.groups}, some over "
             f"3 {story.rows} and some over 300. You regress those means on `{story.x}`, which is "
             f"highest where the {story.rows} are fewest.",

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 from numpy.random import Generator
 
-from autograder.kinds.problems.variant import Variant, pick
-from course_lib.checks.variants.figure import Figure
+from autograder.scheme import Figure, Variant, pick
 
 
 class Statement(NamedTuple):

@@ -7,9 +7,7 @@ from numpy.random import Generator
 from autograder.exercises.bank.option_sets import Statement, all_that_apply, by_signs
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import column, plain, rounded, rounded_alike
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Array, Mistake
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Array, Figure, Layer, Mistake, Panel, Variant, pick
 
 BIAS_AND_VARIANCE = "Test MSE is bias² + variance + σ²."
 

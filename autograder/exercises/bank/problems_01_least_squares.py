@@ -14,10 +14,7 @@ from autograder.exercises.bank.option_sets import by_signs
 from autograder.exercises.bank.quick_fits import as_printed, quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import plain
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Figure, Layer, Mistake, Panel, Problem, Variant, pick
 
 
 def gap_between_groups(rng: Generator) -> Variant:

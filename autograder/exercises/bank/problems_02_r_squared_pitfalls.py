@@ -21,10 +21,7 @@ from autograder.exercises.bank.overfitting_problems import (
 from autograder.exercises.bank.quick_fits import quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import plain, rounded
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Figure, Layer, Mistake, Panel, Problem, Variant, pick
 
 
 def r2_in_another_range(rng: Generator) -> Variant | None:

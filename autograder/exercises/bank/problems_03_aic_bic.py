@@ -16,9 +16,7 @@ from autograder.exercises.bank.option_sets import ReportStep, by_signs, refereed
 from autograder.exercises.bank.quick_fits import quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import plain, rounded
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Problem, Variant, pick
 
 
 def likelihood_from_sse(rng: Generator) -> Variant:

@@ -20,9 +20,7 @@ from autograder.exercises.bank.resampling_problems import (
 )
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import column, rounded_alike
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Problem, Variant, pick
 
 
 def choice_out_of_bag(rng: Generator) -> Variant | None:
@@ -85,7 +83,8 @@ def choice_out_of_bag(rng: Generator) -> Variant | None:
 def score_to_publish(rng: Generator) -> Variant | None:
     study, names = pick(rng, STUDIES), [f"Model {letter}" for letter in "ABCDE"]
     train, validation, test = rounded_alike(
-        study.error_sd(rng) ** 2 * rng.uniform([[0.5], [1], [1.05]], [[1], [1.5], [1.55]], (3, 5))
+        study.error_sd(rng) ** 2
+        * rng.uniform([[0.5], [1.0], [1.05]], [[1.0], [1.5], [1.55]], (3, 5))
     )
     chosen = validation.argmin()
     if np.sum(validation < 1.02 * validation.min()) > 1 or chosen in (

@@ -16,9 +16,7 @@ from autograder.exercises.bank.split_problems import (
     split_for_the_use,
     splits_in_a_picture,
 )
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Problem, Variant, pick
 
 
 def folds_by_hand(rng: Generator) -> Variant:

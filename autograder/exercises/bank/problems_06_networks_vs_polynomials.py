@@ -13,10 +13,7 @@ from autograder.exercises.bank.contest_problems import (
 from autograder.exercises.bank.option_sets import Statement, all_that_apply, by_signs
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import column, listed, plain
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Figure, Layer, Mistake, Panel, Problem, Variant, pick
 
 LOGISTIC = "g(z) = 1 / (1 + exp(−z))"
 

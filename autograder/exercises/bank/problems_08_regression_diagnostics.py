@@ -20,10 +20,7 @@ from autograder.exercises.bank.transform_problems import (
     back_from_roots,
     scale_for_a_response,
 )
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Figure, Layer, Mistake, Panel, Problem, Variant, pick
 
 
 def distance_of_a_row(rng: Generator) -> Variant:

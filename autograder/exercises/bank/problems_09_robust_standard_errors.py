@@ -23,10 +23,7 @@ from autograder.exercises.bank.weight_problems import (
     weight_of_a_row,
     weights_from_spreads,
 )
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Figure, Layer, Mistake, Panel, Problem, Variant, pick
 
 
 def forty_intervals(rng: Generator) -> Variant | None:

@@ -21,9 +21,7 @@ from autograder.exercises.bank.selected_row_problems import (
 )
 from autograder.exercises.bank.shared_stories import STUDIES, Study
 from autograder.exercises.bank.shown_numbers import plain
-from autograder.kinds.problem import Problem
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Problem, Variant, pick
 
 
 def _fit_of_two(rng: Generator, study: Study, n: int, *, is_logged: bool) -> QuickFit:

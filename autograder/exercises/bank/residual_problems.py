@@ -9,9 +9,7 @@ from autograder.exercises.bank.fit_summaries import cooks_distances, f_test, p_v
 from autograder.exercises.bank.option_sets import Statement, all_that_apply, by_signs
 from autograder.exercises.bank.quick_fits import QuickFit, quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES, TIME_SERIES, drifting_errors
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Array
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Array, Figure, Layer, Panel, Variant, pick
 
 
 class Pattern(Enum):
@@ -302,12 +300,12 @@ def two_slopes_and_f(rng: Generator) -> Variant | None:
             (0, 0),
             "large p-values for both slopes and for the F test",
         ),
-        f"`{a}` clearly matters at equal `{b}`, and the reverse is not shown": (
+        f"`{a}` clearly matters at equal `{b}`, while `{b}` adds nothing clear": (
             0.4,
             (0.6, 0),
             f"a small p-value for `{a}` alone",
         ),
-        f"`{b}` clearly matters at equal `{a}`, and the reverse is not shown": (
+        f"`{b}` clearly matters at equal `{a}`, while `{a}` adds nothing clear": (
             0.4,
             (0, 0.6),
             f"a small p-value for `{b}` alone",

@@ -11,9 +11,7 @@ from autograder.exercises.bank.shared_stories import (
     STUDIES,
 )
 from autograder.exercises.bank.shown_numbers import listed, plain
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Figure, Layer, Mistake, Panel, Variant, pick
 
 
 def sandwich_by_hand(rng: Generator) -> Variant | None:
@@ -132,7 +130,8 @@ def where_the_noise_is(rng: Generator) -> Variant | None:
     x = np.interp(place, [-1.01, 1.01], study.x_range)
     fit = quick_fit(study.mean_y(x) + 0.06 * study.typical_y * rng.normal(0, spreads), {study.x: x})
     weights = (x - x.mean()) / (n * x.var())
-    robust = np.linalg.norm(weights * fit.residuals / (1 - 1 / n - weights * (x - x.mean())))
+    leverage = 1 / n + weights * (x - x.mean())
+    robust = float(np.linalg.norm(weights * fit.residuals / (1 - leverage)))
     if not low < robust / fit.errors[1] < high:
         return None
     explanations = by_signs(

@@ -7,8 +7,7 @@ from numpy.random import Generator
 from autograder.exercises.bank.option_sets import Statement, all_that_apply, by_signs
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import plain
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Variant, pick
 
 # Who is measured, what, its unit, and its usual mean and SD. A high value is a bad one.
 SCREENINGS = [

@@ -96,7 +96,7 @@ STUDIES = [
 GROUPINGS = [
     Grouping("pupil", "pupils", "school", "schools", "score", "points", 70, "homework"),
     Grouping("patient", "patients", "clinic", "clinics", "wait", "minutes", 40, "staffing"),
-    Grouping("cow", "cows", "farm", "farms", "milk", "liters", 28, "feed"),
+    Grouping("cow", "cows", "farm", "farms", "production", "liters", 28, "feed"),
     Grouping("worker", "workers", "firm", "firms", "pay", "dollars an hour", 24, "training"),
     Grouping("tree", "trees", "orchard", "orchards", "crop", "kg", 55, "water"),
     Grouping("household", "households", "village", "villages", "usage", "kWh", 180, "income"),

@@ -5,8 +5,7 @@ from numpy.random import Generator
 
 from autograder.exercises.bank.option_sets import ReportStep, by_signs, refereed
 from autograder.exercises.bank.shared_stories import GROUPINGS, TIME_SERIES, Grouping
-from autograder.kinds.problems.variant import Variant, pick
-from course_lib.checks.variants.figure import Figure, Layer, Panel
+from autograder.scheme import Figure, Layer, Panel, Variant, pick
 
 
 def _use(rng: Generator, story: Grouping, *, new_group: bool, later: bool) -> str:

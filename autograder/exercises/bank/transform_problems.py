@@ -7,8 +7,7 @@ from numpy.random import Generator
 from autograder.exercises.bank.quick_fits import as_printed, quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import column, listed, plain, rounded_alike
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Variant, pick
 
 
 def back_from_logs(rng: Generator) -> Variant:

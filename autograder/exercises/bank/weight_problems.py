@@ -7,8 +7,7 @@ from numpy.random import Generator
 from autograder.exercises.bank.option_sets import by_signs
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import column, plain, rounded, rounded_alike
-from autograder.kinds.problems.variant import Variant, pick
-from autograder.scheme import Mistake
+from autograder.scheme import Mistake, Variant, pick
 
 
 def weight_of_a_row(rng: Generator) -> Variant | None:

@@ -13,7 +13,7 @@ from course_lib.checks.verdicts import Cause, Verdict
 from course_lib.tutor.expected import Expected, ExpectedStep, StepGiver
 from course_lib.tutor.flat import Flat, NotedValues, close, flat, is_fit
 from course_lib.tutor.mutation.mutations import Mutation
-from course_lib.tutor.program import Program, Replacements
+from course_lib.tutor.program import ParsedProgram, Replacements
 from course_lib.tutor.running.execution import Execution, Executor, magnitude
 from course_lib.tutor.running.instrumenting import Instrumenter, has_value
 from course_lib.tutor.trace import Trace
@@ -44,7 +44,7 @@ class Candidate:
 
     def __init__(
         self,
-        program: Program,
+        program: ParsedProgram,
         expected: Expected,
         executor: Executor,
         mutations: tuple[Mutation, ...] = (),

@@ -13,7 +13,7 @@ from course_lib.checks.watchdog import Deadline
 from course_lib.tutor.candidates import Candidate
 from course_lib.tutor.expected import Expected
 from course_lib.tutor.explaining import Explainer
-from course_lib.tutor.program import CannotRerun, Program, read_program
+from course_lib.tutor.program import CannotRerun, ParsedProgram, read_program
 from course_lib.tutor.running.execution import Executor
 from course_lib.tutor.running.fake_pyplot import same_data
 from course_lib.tutor.running.instrumenting import FILENAME
@@ -62,7 +62,7 @@ def diagnose_answer(key: Key, answer: Any, tried: Attempt, verdict: Verdict) -> 
         return None
 
 
-def _traced(program: Program, expected: Expected, tried: Attempt) -> Candidate:
+def _traced(program: ParsedProgram, expected: Expected, tried: Attempt) -> Candidate:
     """Runs a copy of the program, and makes sure that it behaves as the student's function did."""
     executor = Executor(program, is_plot=expected.is_plot)
     original = Candidate(program, expected, executor)

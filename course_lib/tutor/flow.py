@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from course_lib.tutor.program import FUNCTIONS, LOOPS, Program, callee, names_in
+from course_lib.tutor.program import FUNCTIONS, LOOPS, ParsedProgram, callee, names_in
 
 _MUTATORS = {"fit", "fit_transform", "fit_predict", "pop"}
 _CHOICES = ("argmin", "argmax", "idxmin", "idxmax", "min", "max")
@@ -13,7 +13,7 @@ _CHOICES = ("argmin", "argmax", "idxmin", "idxmax", "min", "max")
 class Flow:
     """In a slice, a loop, an `if` or a `def` stands for its first line."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: ParsedProgram) -> None:
         self._program = program
         self._functions = {node.name: node for node in program.of_type(ast.FunctionDef)}
         self._setters: dict[str, list[Any]] = {}
@@ -173,7 +173,7 @@ def _replaces(setter: Any, name: str) -> bool:
     return any(name in names_in(target, ast.Store) for target in targets)
 
 
-def _always_before(program: Program, setter: Any, around: set[Any]) -> bool:
+def _always_before(program: ParsedProgram, setter: Any, around: set[Any]) -> bool:
     if isinstance(setter, ast.For):
         return setter in around
     block = program.parent[setter]

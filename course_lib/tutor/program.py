@@ -20,7 +20,7 @@ class CannotRerun(Exception):
     """The answer's source is not at hand, or a copy does not behave as the answer did."""
 
 
-class Program:
+class ParsedProgram:
     """The top-level statements that define the function `name`.
 
     `cells` has the text of the answer's cell, and then of each other cell that holds a helper.
@@ -42,7 +42,7 @@ class Program:
         self.main: Any = getattr(main, "value", main)  # a lambda is the value of its statement
         self.parameters = [a.arg for a in (*self.main.args.posonlyargs, *self.main.args.args)]
 
-    def mutated(self, replacements: Replacements) -> "Program":
+    def mutated(self, replacements: Replacements) -> "ParsedProgram":
         """A copy with replacements made. A new node has the position of the one it replaces."""
         waiting = dict(replacements)
 
@@ -58,7 +58,7 @@ class Program:
             fields = {name: copied(part, place) for name, part in ast.iter_fields(node)}
             return ast.copy_location(type(node)(**fields), place)
 
-        return Program(self.name, copied(self.statements, None), self.cells, self.namespace)
+        return ParsedProgram(self.name, copied(self.statements, None), self.cells, self.namespace)
 
     @cached_property
     def from_notebook(self) -> dict[str, Any]:
@@ -108,7 +108,7 @@ class Program:
         return f"`{code if len(code) <= MAX_QUOTED else code[: MAX_QUOTED - 1] + '…'}`"
 
 
-def read_program(answer: Any) -> Program:
+def read_program(answer: Any) -> ParsedProgram:
     """Finds the source of a function and of all that it needs, as a traceback would."""
     function = inspect.unwrap(answer)
     if not isinstance(function, FunctionType):
@@ -146,7 +146,7 @@ def read_program(answer: Any) -> Program:
     # Other cells ran before the answer's, and a base class is met after what derives from it.
     others = [statement for statement in statements[::-1] if statement not in own]
     statements = [*others, *(statement for statement in own if statement in statements)]
-    return Program(_name_defined(main), statements, cells, namespace)
+    return ParsedProgram(_name_defined(main), statements, cells, namespace)
 
 
 def callee(node: Any) -> str:

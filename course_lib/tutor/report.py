@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from course_lib.tutor.flow import header
-from course_lib.tutor.program import LOOPS, Program
+from course_lib.tutor.program import LOOPS, ParsedProgram
 
 
 class KeptFromReport:
@@ -14,7 +14,7 @@ class KeptFromReport:
     Finding the flaw is the exercise, so it stays `secret` until the student has changed it.
     """
 
-    def __init__(self, program: Program, report: dict[str, list[str]]) -> None:
+    def __init__(self, program: ParsedProgram, report: dict[str, list[str]]) -> None:
         texts = {
             statement: wording(statement, sum(isinstance(a, LOOPS) for a in above))
             for statement in program.of_type(ast.stmt)

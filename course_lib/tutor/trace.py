@@ -9,7 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from course_lib.tutor.flow import Flow, names_set_by
-from course_lib.tutor.program import COMPREHENSIONS, FUNCTIONS, Program, callee, names_in
+from course_lib.tutor.program import COMPREHENSIONS, FUNCTIONS, ParsedProgram, callee, names_in
 from course_lib.tutor.running.execution import Execution
 from course_lib.tutor.running.instrumenting import FILENAME, is_decoration
 
@@ -28,7 +28,7 @@ class Trace:
 
     def __init__(
         self,
-        program: Program,
+        program: ParsedProgram,
         runs: Sequence[Execution] = (Execution(),),
         calls: Sequence[tuple[Any, ...]] = ((),),
         call: int = 0,

@@ -19,7 +19,7 @@ from course_lib.tutor.mutation import (
     statements,
 )
 from course_lib.tutor.mutation.mutations import Mutation
-from course_lib.tutor.program import Program
+from course_lib.tutor.program import ParsedProgram
 from course_lib.tutor.trace import Trace
 
 _log = logging.getLogger(__name__)
@@ -53,6 +53,6 @@ def mutant_sources(source: str, function: str, namespace: dict[str, Any]) -> Ite
     `source` defines `function`, and `namespace` has the modules that it uses. Nothing is run, so
     many of the mutants raise an exception. They call NumPy `_np_`.
     """
-    trace = Trace(Program(function, ast.parse(source).body, [source], namespace))
+    trace = Trace(ParsedProgram(function, ast.parse(source).body, [source], namespace))
     for mutation in mutations_of(trace, trace.live):
         yield ast.unparse(trace.program.mutated(mutation.replacements).tree)

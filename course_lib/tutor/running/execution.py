@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib.tutor.flat import flat
-from course_lib.tutor.program import Program
+from course_lib.tutor.program import ParsedProgram
 from course_lib.tutor.running.fake_pyplot import FakePyplot
 from course_lib.tutor.running.isolation import MutantStopped, private_copy, read_only
 
@@ -35,7 +35,7 @@ class Execution:
 class Executor:
     """Gives each run fresh copies of its arguments and of the notebook's data that it reads."""
 
-    def __init__(self, program: Program, *, is_plot: bool) -> None:
+    def __init__(self, program: ParsedProgram, *, is_plot: bool) -> None:
         self._namespace, self._is_plot = program.namespace, is_plot
         self._given = {name: program.namespace[name] for name in program.from_notebook}
         self._is_random = "random" in program.source
@@ -43,7 +43,7 @@ class Executor:
 
     def run(
         self,
-        program: Program,
+        program: ParsedProgram,
         code: CodeType,
         arguments: tuple[Any, ...],
         right_step: Callable[..., Any],

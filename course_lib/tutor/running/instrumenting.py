@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from types import CodeType
 from typing import Any
 
-from course_lib.tutor.program import LOOPS, Program, Replacements, callee
+from course_lib.tutor.program import LOOPS, ParsedProgram, Replacements, callee
 
 FILENAME = "<the tutor's copy>"
 LARGEST = 2_000  # that a mutant may make an integer or a length, if the student's was small
@@ -43,7 +43,7 @@ class Instrumenter:
     """
 
     def __init__(
-        self, program: Program, watched: Collection[Any], sizes: Mapping[Any, int]
+        self, program: ParsedProgram, watched: Collection[Any], sizes: Mapping[Any, int]
     ) -> None:
         self._program, self._watched, self._sizes = program, watched, sizes
         self._numbers = {node: number for number, node in enumerate(program.nodes)}

@@ -184,6 +184,7 @@ progress("00")
 # | [16 What coefficients mean](16_what_coefficients_mean.ipynb) | What may you say about a slope? |
 # | [17 Homework: regression](17_homework_regression.ipynb) | Can you defend an analysis? |
 # | [18 Review](18_review.ipynb) | Which method, when nobody names it? |
+# | [19 Exam](19_exam.ipynb) | Can you do it with numbers of your own? |
 #
 # **Further.**
 #

@@ -6,6 +6,7 @@ import pytest
 
 from autograder.authoring.selftests import SELF_TESTS, BuiltNotebook
 from course_lib.checks.key_files import scored
+from course_lib.checks.kinds.problem import ProblemKey
 from tests.course.catalog import LESSONS, every_notebook
 
 
@@ -28,6 +29,7 @@ def test_what_every_workbook_is_tested_for(subject, self_test):
 @every_notebook
 def test_every_exercise_has_hints_and_named_mistakes(subject):
     for key in scored(subject.practice.values()):
-        if not key.offered:  # those explain every choice
+        # Those explain every choice, and test_bank.py looks at the mistakes of problems.
+        if not (key.offered or isinstance(key, ProblemKey)):
             assert key.hints, key.id
             assert any(outcome.mistake for outcome in key.outcomes), key.id

@@ -24,8 +24,8 @@ def each(names):
 
 
 CORE = numbered(*range(1, 10), 16, 17, 18)
-ASSIGNMENTS = numbered(7, 15, 17, 18)  # these may take more than one sitting
-TEACHING = set(NOTEBOOKS) - set(numbered(0, 7, 17, 18))
+ASSIGNMENTS = numbered(7, 15, 17, 18, 19)  # these may take more than one sitting
+TEACHING = set(NOTEBOOKS) - set(numbered(0, 7, 17, 18, 19))
 ON_AN_EXPERIMENT = "07_homework"  # analyzes lesson 06's experiment, for a fixed 20 points
 JUDGMENT = Value | Referee | Procedure | Case
 SURVEYS = re.compile(r'load\("(wages|star|nhanes|galton|bikes)"\)')

@@ -23,6 +23,6 @@ def test_the_map_lists_every_notebook_with_its_own_question():
 def test_a_schedule_releases_its_route_once_and_in_order(heading, left_out):
     sections = (ROOT / "docs/schedule.md").read_text("utf-8").split("\n## ")
     section = next(text for text in sections if text.startswith(heading))
-    names = " ".join(re.findall(r"`workbook release week\d+ ([^`]+)`", section)).split()
+    names = " ".join(re.findall(r"`workbook release (?:week\d+|exam) ([\w ]+)", section)).split()
     released = [lesson.name for name in names for lesson in WORKBOOK.choose([name])]
     assert released == [name for name in ORDER if name[:2] not in left_out]

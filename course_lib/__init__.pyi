@@ -27,5 +27,6 @@ from .stats.validation.choosing import corrected_t_test as corrected_t_test
 from .stats.validation.choosing import one_standard_error as one_standard_error
 from .stats.validation.cross_validation import cross_validate_models as cross_validate_models
 from .student.hand_in import ready_to_hand_in as ready_to_hand_in
+from .student.practicing import practice as practice
 from .student.progress import progress as progress
 from .student.terms import glossary as glossary

@@ -31,9 +31,11 @@ def bank_faults(lesson: Lesson) -> Faults:
             yield from (f"{problem.id}: {fault}" for fault in faults)
 
 
-def objective_count(lesson: Lesson) -> int:
+def objectives_in(lesson: Lesson) -> list[str]:
+    """The list that follows "**Objectives.**" in the lesson's source."""
     listed = _OBJECTIVES.search(lesson.source.read_text("utf-8-sig"))
-    return f"\n{listed[1]}".count("\n# - ") if listed else 0
+    items = f"\n{listed[1]}".split("\n# - ")[1:] if listed else []
+    return [" ".join(item.replace("\n#", " ").split()).rstrip(";.") for item in items]
 
 
 def previews(workbook: Workbook, names: Sequence[str], count: int, seed: str) -> Previews:
@@ -91,5 +93,5 @@ def _named(workbook: Workbook, name: str) -> list[tuple[Lesson, Problem]]:
 def _reference_faults(problem: Problem, lesson: Lesson) -> Faults:
     if problem.section not in ["", *_HEADING.findall(lesson.source.read_text("utf-8-sig"))]:
         yield f'{lesson.name} has no heading "{problem.section}".'
-    for number in set(problem.objectives) - set(range(1, objective_count(lesson) + 1)):
+    for number in set(problem.objectives) - set(range(1, len(objectives_in(lesson)) + 1)):
         yield f"{lesson.name} has no objective {number}."

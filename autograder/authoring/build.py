@@ -11,6 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from autograder.authoring.execution import execute
+from autograder.authoring.pools import are_pools_current, write_pools
 from autograder.authoring.revising import Version, number_checks, revised
 from autograder.authoring.sources import master_from
 from autograder.material.build_record import data_digests, has_new_data, write_record
@@ -42,7 +43,9 @@ def build(
         stale = force or _differs(lesson, master, changes)
         data = _rerun(lesson, master, changes) if stale else data_digests(lesson)
         write_record(lesson, data)
-        yield lesson.name, stale
+        if redraw := force or not are_pools_current(lesson):
+            write_pools(lesson)
+        yield lesson.name, stale or redraw
 
 
 def is_stale(lesson: Lesson) -> bool:

@@ -1,5 +1,7 @@
 """What the build adds to a notebook to guide the student: choices, instructions, the last cell."""
 
+import re
+
 from nbformat import NotebookNode, v4
 
 from autograder.kinds.question import choice_cell
@@ -10,6 +12,11 @@ from course_lib.student.outlining import options_in
 HOW_TO_TYPE = (
     "> ✎ **Your answer goes in the next cell.** Click that cell once and press **Enter** to open "
     "it.\n> Type your answer in place of its text, then press **Shift+Enter**."
+)
+_INVITATION = (
+    "**Practice.** The next cell gives ten minutes of fresh problems on this lesson, with one try "
+    "at each.\nThey earn no points. On later days, run `practice()` with nothing in the "
+    "parentheses: it mixes\nall the lessons that you have begun, and brings back what you missed."
 )
 _FOLD = "<details>\n<summary><b>Predict first, then open this</b></summary>\n\n{}\n\n</details>"
 
@@ -49,6 +56,18 @@ class Predictions:
 
     def _fault(self, name: str, fault: str) -> WorkbookError:
         return WorkbookError(f"{self._where}, prediction {name}: {fault}")
+
+
+def with_invitation(cells: list[NotebookNode], notebook: str) -> list[NotebookNode]:
+    """Invite the student to practice: where the lesson says what is next, or else at its end."""
+    ends = (at for at, cell in enumerate(cells, 1) if re.search(r"(?m)^\*\*Next:", cell.source))
+    place = next(ends, len(cells))
+    call = f'from course_lib import practice\n\npractice("{notebook}")'
+    invitation = [
+        v4.new_markdown_cell(_INVITATION, metadata={"tags": ["remove-cell"]}),
+        v4.new_code_cell(call, metadata={"tags": ["remove-cell"]}),
+    ]
+    return [*cells[:place], *invitation, *cells[place:]]
 
 
 def with_guidance(cells: list[NotebookNode], notebook: str) -> list[NotebookNode]:

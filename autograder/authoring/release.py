@@ -15,6 +15,7 @@ from nbformat import NotebookNode, v4
 
 from autograder.authoring.dealing import DealOptions, deal_for, deal_report
 from autograder.authoring.paper import printout
+from autograder.authoring.pools import require_pools
 from autograder.authoring.rendering import render
 from autograder.authoring.solutions import worked_solutions
 from autograder.authoring.staleness import require_built
@@ -31,6 +32,7 @@ from course_lib.errors import WorkbookError
 from course_lib.files import digest, write_atomic
 from course_lib.locations import LIBRARY, RELEASE_DATA, RELEASE_KEYS, STUDENT_COPIES
 from course_lib.notebook.dealt_copies import with_deal
+from course_lib.spaced_practice.pools import POOLS
 from course_lib.student.course_order import ORDER
 from course_lib.student.releases import (
     FORMAT,
@@ -209,6 +211,9 @@ def _stage_notebooks(folder: Path, outgoing: Sequence[_Outgoing]) -> list[str]:
         copy = with_deal(copy, one.deal.name) if one.deal else copy
         _write(copy, folder / STUDENT_COPIES / lesson.master.name)
         write_keys(lesson, folder / RELEASE_KEYS / lesson.name, _SHOWN[one.disclosure], one.deal)
+        if one.disclosure is not Disclosure.EXAM and lesson.bank.exists():
+            require_pools(lesson)
+            copy_file(lesson.keys / POOLS, folder / RELEASE_KEYS / lesson.name / POOLS)
         if one.disclosure is Disclosure.SOLUTIONS:
             _write(worked_solutions(lesson), folder / SOLUTIONS / f"{lesson.name}_solutions.ipynb")
     return library

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import jupytext
 from nbformat import NotebookNode, v4
 
-from autograder.authoring.guidance import Predictions, with_guidance
+from autograder.authoring.guidance import Predictions, with_guidance, with_invitation
 from autograder.authoring.reuse import reused_cells
 from autograder.authoring.revising import number_checks
 from autograder.kinds.dealt import with_id_cell
@@ -70,6 +70,8 @@ def master_from(lesson: Lesson) -> NotebookNode:
             f"has {[item.id for item in items]}. Each must stand once in both, in the same order."
         )
     predictions.require_outcomes()
+    if lesson.bank.exists():
+        cells = with_invitation(cells, name)
     cells = with_guidance(with_id_cell(cells, items, name), name)
     _give_stable_ids(cells)
     number_checks(cells, read_history(lesson.keys))

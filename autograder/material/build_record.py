@@ -52,18 +52,22 @@ def _digests(lesson: Lesson, names: Collection[str]) -> dict[str, str]:
     return {name: _digest([found[name]]) if name in found else "" for name in sorted(names)}
 
 
-def _definition(lesson: Lesson) -> str:
-    """Digest the source, the scheme, and each nearby file that they lead to by its name."""
-    nearby = [*lesson.scheme.parent.rglob("*.py"), *lesson.data.glob("*")]
-    used = [lesson.scheme] if lesson.scheme.exists() else []
-    for module in used:  # it grows as modules are found
-        if module.suffix == ".py":
-            words = set(re.findall(r"[\w-]+", module.read_text("utf-8", errors="replace")))
-            named = (it for it in sorted(nearby) if _name_of(it) in words and it.is_file())
+def module_digest(lesson: Lesson, module: Path, *others: Path) -> str:
+    """Digest these files, and each nearby module or data set that `module` leads to by its name."""
+    nearby = sorted([*module.parent.rglob("*.py"), *lesson.data.glob("*")])
+    used = [module] if module.exists() else []
+    for file in used:  # it grows as modules are found
+        if file.suffix == ".py":
+            words = set(re.findall(r"[\w-]+", file.read_text("utf-8", errors="replace")))
+            named = (it for it in nearby if _name_of(it) in words and it.is_file())
             used += [path for path in named if path not in used]
+    return _digest([*others, *used])
+
+
+def _definition(lesson: Lesson) -> str:
     # Another release of the engine may have changed a reused exercise.
     engine = "" if lesson.home == ENGINE_FILES else metadata.version(DISTRIBUTION)
-    return _digest([lesson.source, *used]) + engine
+    return module_digest(lesson, lesson.scheme, lesson.source) + engine
 
 
 def _name_of(path: Path) -> str:

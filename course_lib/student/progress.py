@@ -2,18 +2,27 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from html import escape
 from pathlib import Path
 
 from course_lib.batch import in_batch
 from course_lib.checks import progress_log
-from course_lib.checks.cards.card import EDGES, SIGNS, Card, link, small
+from course_lib.checks.cards.card import EDGES, SIGNS, Card, link, paragraph, small
 from course_lib.checks.feedback import NoSuchName
 from course_lib.checks.outline import Entry, Outline, outlines
 from course_lib.checks.own_notebook import saved_cells
 from course_lib.locations import LIBRARY
+from course_lib.spaced_practice.mastery import Objective, objectives_of, saved_tries
+from course_lib.spaced_practice.mastery_map import (
+    RULE,
+    advice_for_today,
+    mastered_count,
+    objective_row,
+)
 from course_lib.student.course_order import in_course_order
 from course_lib.student.outlining import notebooks_called, title_of, write_missing_outlines
+from course_lib.student.practicing import begun_banks
 from course_lib.student.written_text import written_answers_in
 
 _DONE = ("correct", "answered")
@@ -64,11 +73,18 @@ def progress(notebook: str | int = "") -> Card:
         raise NoSuchName(f'There is no notebook "{notebook}". There are: {", ".join(known)}.')
     notebooks = [_progress_in(known[name], saved) for name in names]
     table = _one_notebook(notebooks[0]) if len(names) == 1 else _all_notebooks(notebooks)
+    objectives = objectives_of([it for it in begun_banks() if it.lesson in names], saved_tries())
+    advice = advice_for_today(objectives, date.today()) if objectives else ""
+    today = paragraph(advice) if advice else ""
+    body = _next_step(notebooks, saved) + today + table + _mastery_map(notebooks, objectives)
     html = (
         '<div class="workbook-progress tex2jax_ignore mathjax_ignore" '
-        f'style="max-width:46em;line-height:1.5">{_next_step(notebooks, saved)}{table}</div>'
+        f'style="max-width:46em;line-height:1.5">{body}</div>'
     )
-    return Card(html, "\n".join(f"{it.outline.notebook}: {it.count}" for it in notebooks))
+    lines = [f"{it.outline.notebook}: {it.count}" for it in notebooks]
+    if objectives:
+        lines.append(f"Practice: {mastered_count(objectives)}. {advice}")
+    return Card(html, "\n".join(lines))
 
 
 def _file_of(notebook: str) -> Path | None:
@@ -127,6 +143,16 @@ def _all_notebooks(notebooks: list[_NotebookProgress]) -> str:
     ]
     legend = ", ".join(f"{_sign(name)} {name}" for name in (*_DONE, "not yet", "not started"))
     return _table(["Notebook", "Done", "Next"], rows) + small(legend)
+
+
+def _mastery_map(notebooks: list[_NotebookProgress], objectives: list[Objective]) -> str:
+    """A table of objectives for each lesson that has been begun."""
+    tables = []
+    for notebook in notebooks:
+        if own := [it for it in objectives if it.bank.lesson == notebook.outline.notebook]:
+            rows = [objective_row(objective, date.today()) for objective in own]
+            tables.append(_table([f"Practice: {notebook.link_to()}", mastered_count(own)], rows))
+    return "".join(tables) + small(RULE) if tables else ""
 
 
 def _done_of(statuses: list[str]) -> str:

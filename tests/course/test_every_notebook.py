@@ -4,6 +4,7 @@ import nbformat
 
 from autograder.authoring.build import in_step, practice_key_changes
 from autograder.authoring.execution import cell_fault
+from autograder.authoring.pools import are_pools_current
 from autograder.authoring.sources import master_from
 from autograder.material.build_record import is_unchanged
 from autograder.material.student_copies import make_student_copy
@@ -29,7 +30,7 @@ def test_every_master_and_practice_folder_has_a_source():
 def test_master_and_practice_keys_are_in_step_with_their_sources(name):
     assert in_step(master_from(LESSONS[name]), MASTERS / f"{name}.ipynb")
     assert list(practice_key_changes(LESSONS[name], WORKBOOK)) == []
-    assert is_unchanged(LESSONS[name])
+    assert is_unchanged(LESSONS[name]) and are_pools_current(LESSONS[name])
 
 
 @every_notebook
@@ -45,7 +46,7 @@ def test_student_copy_holds_no_solution_and_no_output(name):
     nbformat.validate(copy)
     assert not any(cell.get("outputs") for cell in copy.cells)
     texts = [cell.source for cell in copy.cells]
-    texts += [path.read_text("utf-8") for path in LESSONS[name].keys.iterdir()]
+    texts += [path.read_text("utf-8") for path in LESSONS[name].keys.glob("*.json*")]
     visible = "".join("".join(texts).split())
     assert "BEGINSOLUTION" not in visible
     for exercise, regions in solutions(name).items():

@@ -255,7 +255,7 @@ def test_one_term_in_which_everything_happens():
         (term.lose_a_file, "record.db", 0),
         (term.merge_the_share, True),
         (term.settle_conflicts, True),
-        (term.edit_the_rubric, week, 0, 0.75),
+        (term.edit_the_rubric, week, 0, 0.625),
         (term.change_points, week, 0),
         (term.undo, 1),
         (term.change_points, week, 2),

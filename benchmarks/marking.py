@@ -19,6 +19,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
+from uuid import uuid4
 
 import psutil
 
@@ -70,8 +71,8 @@ def measure_marking(release, server):
     def sheet():
         return json.load(browser.open(f"{address[1]}/sheet?notebook={HOMEWORK}&exercise={ESSAY}"))
 
-    def save(name, **edit):
-        change = {"id": name, "notebook": HOMEWORK, "edits": [{"exercise": ESSAY, **edit}]}
+    def save(**edit):
+        change = {"id": uuid4().hex, "notebook": HOMEWORK, "edits": [{"exercise": ESSAY, **edit}]}
         headers, start = {"Content-Type": "application/json"}, time.perf_counter()
         reply = browser.open(Request(f"{address[1]}/changes", json.dumps(change).encode(), headers))
         assert json.load(reply)["conflicts"] == 0
@@ -82,13 +83,13 @@ def measure_marking(release, server):
             shown = sheet()
     (item, state), waits = shown["items"][0], []
     with release.time_server("Save one mark", server, times=MARKS_SAVED):
-        for row in shown["rows"][:MARKS_SAVED]:
+        for row in [r for r in shown["rows"] if r["state"]["status"] == "open"][:MARKS_SAVED]:
             after = row["state"] | {"status": "marked", "ticks": [item]}
             own = {"student": row["student"], "work": row["work"]}
-            waits.append(save(row["student"], before=row["state"], after=after, **own))
+            waits.append(save(before=row["state"], after=after, **own))
     release.times["Save one mark: median wait for the disk too"] = median(waits)
     with release.time_server("Change a rubric item, and show the question", server):
-        save("item", item=item, before=state, after=state | {"points": 0.5})
+        save(item=item, before=state, after=state | {"points": state["points"] / 2})
         sheet()
 
 
@@ -96,7 +97,11 @@ def measure(release, students, assignments):
     is_2_0_0 = (release.checkout / "autograder/store/ledger.py").exists()
     copier = "copy_in_2_0_0" if is_2_0_0 else "copy_in_the_record"
     finish(release.start(HERE / "large_course.py", copier, release.course, students, assignments))
-    release.time_command("Write every view of every assignment", "export", "--notebook", HOMEWORK)
+    time_release(release)
+
+
+def time_release(release):
+    finish(release.workbook("export", "--notebook", HOMEWORK))  # which writes every page, once
     server = release.workbook("mark", "--no-browser", "--port", 0)
     try:
         measure_marking(release, server)
@@ -114,6 +119,9 @@ if __name__ == "__main__":
     parser.add_argument("--assignments", type=int, default=30)
     parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="of release 2.0.0")
     options = parser.parse_args()
+    signal.signal(
+        signal.SIGINT, signal.default_int_handler
+    )  # or a background job's server ignores it
     for checkout in filter(None, [HERE.parent, options.against]):
         with TemporaryDirectory() as folder:
             release = Release(checkout.resolve(), Path(folder))

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 from collections.abc import Collection, Mapping
 
+from autograder.lms.lateness import SeenTable
 from autograder.reports.feedback import FeedbackPages
 from autograder.reports.nbgrader_gradebook import remove_marks, take_in_edits, write_marks
 from autograder.reports.scores import TermMark, scores_csv, term_csv, term_marks
@@ -39,6 +40,7 @@ def _publish(
 ) -> None:
     take_in_edits(course)
     graded = course.notebooks()
+    with_roster = {fact.notebook for fact in course.record.of_kind(SeenTable)}
     with connected(course.gradebook_file) as db:
         shown = dict(db.execute("SELECT notebook, last_fact FROM workbook_views"))
         for name in shown.keys() - set(graded):
@@ -48,7 +50,9 @@ def _publish(
         for name in graded:
             has_files = course.scores_file(name).exists() and (course.folder / "feedback").exists()
             since = shown.get(name) if has_files and name not in whole else None
-            if (students := _changed(course, name, since)) != set():
+            # The course's roster, which is of no notebook, serves those that have none.
+            students = _changed(course, name, name if name in with_roster else "", since)
+            if students != set():
                 record = records.get(name) or course.record_of(name)
                 _publish_notebook(course, db, record, students)
                 db.commit()
@@ -57,11 +61,11 @@ def _publish(
     write_atomic(course.scores_file("term"), term_csv(term))
 
 
-def _changed(course: CourseFolder, notebook: str, since: str | None) -> set[str] | None:
+def _changed(course: CourseFolder, notebook: str, also: str, since: str | None) -> set[str] | None:
     """The students about whom there are facts after the one with this id. None for everyone."""
     if not (found := course.record.read("id = ?", since)):
         return None
-    later = course.record.read("notebook IN (?, '') AND number > ?", notebook, found[0].number)
+    later = course.record.read("notebook IN (?, ?) AND number > ?", notebook, also, found[0].number)
     students = {fact.student for fact in later if fact.kind not in _UNSEEN}
     return None if CLASS in students else students
 

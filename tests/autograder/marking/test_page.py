@@ -245,7 +245,7 @@ def test_each_key_and_button_does_what_a_ta_expects(room, page, monkeypatch):
     def with_one_id(assignment, run):
         marks = mark_run(assignment, run)
         is_shared = "# shared" in str(run.notebook)
-        return [replace(marks[0], case_id="ann" * is_shared), *marks[1:]]
+        return [replace(marks[0], case_id="17" * is_shared), *marks[1:]]
 
     monkeypatch.setattr(judging, "mark_run", with_one_id)
     for student in ("ann", "bo"):

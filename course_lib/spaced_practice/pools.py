@@ -15,7 +15,9 @@ from course_lib.checks.variants.variant import DrawnVariant
 from course_lib.errors import WorkbookError
 from course_lib.locations import key_folders
 
-POOLS = "problems.zip"
+POOLS = (
+    "problems.json.zip"  # every release's `add` copies the files among the keys that fit *.json*
+)
 FORMAT = 1
 _CONTENTS = "contents.json"
 

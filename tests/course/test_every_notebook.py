@@ -9,6 +9,7 @@ from autograder.authoring.sources import master_from
 from autograder.material.build_record import is_unchanged
 from autograder.material.student_copies import make_student_copy
 from course_lib.locations import RELEASE_KEYS
+from course_lib.spaced_practice.pools import POOLS
 from tests.course.catalog import (
     LESSONS,
     MASTERS,
@@ -46,7 +47,9 @@ def test_student_copy_holds_no_solution_and_no_output(name):
     nbformat.validate(copy)
     assert not any(cell.get("outputs") for cell in copy.cells)
     texts = [cell.source for cell in copy.cells]
-    texts += [path.read_text("utf-8") for path in LESSONS[name].keys.glob("*.json*")]
+    texts += [
+        path.read_text("utf-8") for path in LESSONS[name].keys.glob("*.json*") if path.name != POOLS
+    ]
     visible = "".join("".join(texts).split())
     assert "BEGINSOLUTION" not in visible
     for exercise, regions in solutions(name).items():

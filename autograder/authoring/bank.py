@@ -27,7 +27,8 @@ def bank_faults(lesson: Lesson) -> Faults:
         yield f"Two problems in {lesson.shown(lesson.bank)} have the same id."
     with lesson.at_home():
         for problem in problems:
-            faults = [*_reference_faults(problem, lesson), *problem.stress_test()]
+            faults = [*problem.definition_faults(), *_reference_faults(problem, lesson)]
+            faults += problem.stress_test()
             yield from (f"{problem.id}: {fault}" for fault in faults)
 
 

@@ -169,6 +169,8 @@ class DealtClass:
         classmates, places = self._classmates(student, deal, keys, entered)
         at, fitting = compared(current, places)
         reason = "the answer fits a classmate's variant and not their own, which may be chance."
+        if len(fitting) > 1:
+            reason = f"{len(fitting)} answers fit one classmate's variants and not their own."
         return {exercise: Doubt(reason, [classmates[at]]) for exercise in fitting}
 
     def _classmates(

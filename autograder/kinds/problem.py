@@ -70,6 +70,7 @@ class Problem(DealtItem):
                 if example.judge(float(text)).score == 1
             )
         solution = f'{ID_NAME} = {ID_NAME} or "{EXAMPLE_ID}"\n{self.name} = {answer}'
+        solution += f'  # for the id "{EXAMPLE_ID}"'
         return [
             v4.new_code_cell("\n".join([*lines, f"{drawn}  # Run this cell to see your problem."])),
             *super().cells(f"{BEGIN_SOLUTION}\n{solution}\n{END_SOLUTION}", notebook),

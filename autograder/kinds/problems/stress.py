@@ -20,6 +20,7 @@ MAX_GAIN = 0.3  # the share of the way from chance to certainty that a guesser m
 MAX_SAME_COUNT = 0.8  # the share of "all that apply" with one number of right options
 _NUMBER = re.compile(r"[-−+]?\d[\d,]*(?:\.\d+)?(?:e[-+]?\d+)?")
 _ACCIDENT = re.compile(r"np\.(?:float|int|str)\w*\(|\d\.\d{10}|\bnan\b|\\[a-z]{3,}\b")
+_UNFILLED = re.compile(r"\{[a-z_]{2,}[\w.]*(:[\w.,%+]+)?\}")
 Variants = Sequence[DrawnVariant]
 
 
@@ -97,6 +98,8 @@ def _variant_faults(variant: DrawnVariant) -> Faults:
     texts = [variant.prompt, answer.solution, *variant.options.values()]
     texts += [*answer.explanations.values(), *(outcome.message for outcome in answer.outcomes)]
     texts += [cell for row in variant.table for cell in row]
+    if found := _UNFILLED.search("\n".join(texts)):
+        yield f"its text has `{found[0]}`. Does that string lack its f?"
     if found := _ACCIDENT.search(re.sub(r"`[^`]*`", "", "\n".join(texts))):
         yield f"its text has `{_NUMBER.sub('0', found[0])}`. Format numbers, and use no LaTeX."
 

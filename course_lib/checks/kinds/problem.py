@@ -101,7 +101,8 @@ class ProblemKey(DealtKey):
         variant = self.variant(place)
         verdict = variant.judge_attempt(Attempt([answer]), self.function, self.points)
         if verdict.cause is Cause.WRONG_VALUE:
-            verdict = replace(verdict, finding=Finding(number=as_number(answer)))
+            finding = Finding(number=as_number(answer))
+            verdict = replace(verdict, message=self._advised(verdict.message), finding=finding)
         elif verdict.cause is Cause.NAMED_MISTAKE and variant.options:
             letters = sorted(as_choices(answer, list(variant.options)) or ())
             verdict = replace(verdict, finding=Finding("".join(letters)))

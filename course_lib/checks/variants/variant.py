@@ -92,11 +92,14 @@ class DrawnVariant:
         )
         verdict = key.judge(attempt)
         # A letter means something else in each variant, so a class's mistakes go by their words.
-        extra = tuple(self.options[letter] for letter in verdict.wrongly_chosen)
+        extra = self._quoted(verdict.wrongly_chosen)
         is_listed = verdict.mistake in (outcome.mistake for outcome in known.outcomes)
         return replace(
             verdict,
-            mistake=f"chose {'; '.join(extra)}" if extra and not is_listed else verdict.mistake,
+            mistake=f"chose {', '.join(extra)}" if extra and not is_listed else verdict.mistake,
             wrongly_chosen=extra,
-            missed=tuple(self.options[letter] for letter in verdict.missed),
+            missed=self._quoted(verdict.missed),
         )
+
+    def _quoted(self, letters: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(f"“{self.options[letter]}”" for letter in letters)

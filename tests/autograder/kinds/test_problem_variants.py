@@ -78,6 +78,7 @@ def too_close(rng):
         (lambda rng: replace(ratio(rng), prompt=f"{rng.random()}?"), "Format numbers"),
         (lambda rng: ratio(np.random.default_rng()), "from one seed differ"),
         (lambda rng: choice(rng, answer="oak"), "'oak' is not among the options"),
+        (lambda rng: replace(ratio(rng), solution="Take `{study.x}`."), "lack its f"),
         (lambda rng: None, "no usable variant"),
     ],
 )
@@ -109,7 +110,7 @@ def test_a_wrong_option_is_counted_by_its_words_and_not_its_letter():
     letters = [next(k for k, text in it.options.items() if text == "birch") for it in variants]
     verdicts = [it.judge(letter.upper()) for it, letter in zip(variants, letters, strict=True)]
     assert len(set(letters)) == 4
-    assert {(it.mistake, it.message) for it in verdicts} == {("chose birch", "That is place 1.")}
+    assert {(it.mistake, it.message) for it in verdicts} == {("chose “birch”", "That is place 1.")}
 
 
 def test_a_variant_travels_as_json_and_its_text_stays_text():

@@ -1,10 +1,14 @@
 """The buttons and the box by which a round is answered."""
 
+import math
+import time
 from typing import Any
 
 import ipywidgets as widgets
 
 from course_lib.spaced_practice.rounds import Round
+
+_ENTER_SECONDS = 2
 
 
 class RoundControls:
@@ -31,9 +35,22 @@ class RoundControls:
         self.box.children = [question, row, self._verdict]
 
     def _number_box(self) -> list[Any]:
-        box = widgets.Text(description="Answer", placeholder="A number")
+        # Sent key by key, the text could lag behind a click, and half a number would be judged.
+        box = widgets.Text(description="Answer", placeholder="A number", continuous_update=False)
         check = self._submitter("Check", lambda: box.value)
-        box.on_msg(lambda _, sent, __: sent.get("event") == "submit" and check.click())
+        entered_at = -math.inf
+
+        def on_enter(*_: Any) -> None:
+            nonlocal entered_at
+            entered_at = time.monotonic()
+
+        def on_text(_: Any) -> None:
+            # The browser sends Enter first, and then the text. Leaving the box sends only the text.
+            if time.monotonic() - entered_at < _ENTER_SECONDS:
+                check.click()
+
+        box.on_msg(on_enter)
+        box.observe(on_text, "value")
         return [box, check]
 
     def _ticks(self, letters: list[str]) -> list[Any]:

@@ -8,8 +8,9 @@ from html import escape
 from course_lib.checks.cards.card import EDGES, SIGNS, plain_heading, with_code
 from course_lib.spaced_practice.mastery import DAYS_TO_MASTER, Objective, Urgency
 
-RULE = (
-    f"An objective is mastered once it is right {DAYS_TO_MASTER} times running, on different days."
+LEGEND = (
+    f"An objective is mastered once it is right {DAYS_TO_MASTER} times running, on different days. "
+    "To practice in any notebook, run `from course_lib import practice`."
 )
 
 

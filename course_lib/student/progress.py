@@ -8,14 +8,14 @@ from pathlib import Path
 
 from course_lib.batch import in_batch
 from course_lib.checks import progress_log
-from course_lib.checks.cards.card import EDGES, SIGNS, Card, link, paragraph, small
+from course_lib.checks.cards.card import EDGES, SIGNS, Card, link, paragraph, small, with_code
 from course_lib.checks.feedback import NoSuchName
 from course_lib.checks.outline import Entry, Outline, outlines
 from course_lib.checks.own_notebook import saved_cells
 from course_lib.locations import LIBRARY
 from course_lib.spaced_practice.mastery import Objective, objectives_of, saved_tries
 from course_lib.spaced_practice.mastery_map import (
-    RULE,
+    LEGEND,
     advice_for_today,
     mastered_count,
     objective_row,
@@ -152,7 +152,7 @@ def _mastery_map(notebooks: list[_NotebookProgress], objectives: list[Objective]
         if own := [it for it in objectives if it.bank.lesson == notebook.outline.notebook]:
             rows = [objective_row(objective, date.today()) for objective in own]
             tables.append(_table([f"Practice: {notebook.link_to()}", mastered_count(own)], rows))
-    return "".join(tables) + small(RULE) if tables else ""
+    return "".join(tables) + small(with_code(LEGEND)) if tables else ""
 
 
 def _done_of(statuses: list[str]) -> str:

@@ -33,7 +33,7 @@ _HIDDEN_PLUGINS = [
 _KERNEL_START = (
     "(lambda names: vars(__import__('builtins')).update("
     "{name: getattr(__import__('course_lib'), name) for name in names}))"
-    "(['check', 'hint', 'progress', 'when_answered'])"
+    "(['check', 'hint', 'practice', 'progress', 'when_answered'])"
 )
 
 

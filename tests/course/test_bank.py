@@ -1,11 +1,13 @@
 """Every problem of the bundled bank passes the stress test, and is fit for practice."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from autograder.authoring.bank import bank_faults
+from autograder.authoring.bank import bank_faults, objectives_in
 from autograder.exercises.bank.quick_fits import quick_fit
 from autograder.material.workbook import bundled_workbook
 
@@ -35,3 +37,9 @@ def test_a_quick_fit_prints_what_statsmodels_does(name, scale):
     data = pd.DataFrame({name: x, "y": scale * (1 + x / 3 + noise)})
     printed = str(smf.ols(f"y ~ {name}", data).fit().summary().tables[1])
     assert quick_fit(data.y, {name: x}).printed() == printed
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
+def test_each_objective_has_three_problems(lesson):
+    served = Counter(number for problem in lesson.problems() for number in problem.objectives)
+    assert min(served[number] for number, _ in enumerate(objectives_in(lesson), 1)) >= 3

@@ -178,7 +178,7 @@ def claims_from_a_table(rng: Generator) -> Variant | None:
             f"That value lies {'outside' if abs(distance) > 2 else 'inside'} the 95% interval.",
         ),
         Statement(
-            f"By its 95% interval, the coefficient of `{other}` is below {plain(cap)}",
+            f"The 95% interval for `{other}` rules out a coefficient of {plain(cap)} or more",
             headroom > 2,
             f"The upper end of its 95% interval is {'below' if headroom > 2 else 'above'} that "
             "value.",

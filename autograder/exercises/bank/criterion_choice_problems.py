@@ -252,10 +252,10 @@ def gap_under_two_likelihoods(rng: Generator) -> Variant | None:
     )
     return Variant(
         prompt=(
-            f"You ask whether the monthly {series.y} of {series.subject} needs {names[0]} or "
-            f"{names[1]}. The table gives BIC under two assumptions about the errors, on the same "
-            f"{n} months. Under the assumption that the data support, what is the BIC with "
-            f"{names[1]} minus that with {names[0]}? Give one decimal."
+            f"You ask whether the seasons in the monthly {series.y} of {series.subject} need "
+            f"{names[0]} or {names[1]}. The table gives BIC under two assumptions about the "
+            f"errors, on the same {n} months. Under the assumption that the data support, what is "
+            f"the BIC with {names[1]} minus that with {names[0]}? Give one decimal."
         ),
         table=pd.DataFrame(scores, names, kinds),
         answer=gaps[better],
@@ -298,9 +298,12 @@ def residuals_behind_a_score(rng: Generator) -> Variant | None:
             "jump about zero in an even band",
         ),
     }
-    right = pick(rng, list(cases))
+    # Some patterns come out plainly less often, so they are tried more often.
+    right = list(cases)[rng.choice(4, p=[0.11, 0.37, 0.19, 0.33])]
     errors, seen = cases[right]
-    residuals = quick_fit(0.04 * series.typical_y * errors, {"t": months}).residuals
+    # The winning polynomial would have taken up any broad bend.
+    powers = {f"t{power}": (months / n) ** power for power in (1, 2, 3)}
+    residuals = quick_fit(0.04 * series.typical_y * errors, powers).residuals
     neighbors, half_year, year = (
         np.corrcoef(residuals[lag:], residuals[:-lag])[0, 1] for lag in (1, 6, 12)
     )

@@ -24,8 +24,13 @@ REMEDIES = {
 
 
 def errors_from_residuals(rng: Generator) -> Variant | None:
-    series, n, right = pick(rng, TIME_SERIES), 90, pick(rng, list(REMEDIES))
-    x, site, noise = rng.uniform(2, 12, n), rng.permutation(np.arange(n) % 30), rng.normal(size=n)
+    series, n = pick(rng, TIME_SERIES), 90
+    # Some patterns come out plainly less often, so they are tried more often.
+    right = list(REMEDIES)[rng.choice(4, p=[0.27, 0.2, 0.14, 0.39])]
+    site, noise = rng.permutation(np.arange(n) % 30), rng.normal(size=n)
+    # Related errors spoil a slope's classical standard error only if x is related in the same way.
+    level = rng.normal(size=30)[site] + 1.3 * drifting_errors(rng, n, 0.9)
+    x = 2 + 10 * (level.argsort().argsort() + rng.random(n)) / n
     errors, seen = {
         "Classical": (noise, "show no pattern in any panel"),
         "HC3": (noise * (x / 7) ** 1.8, "fan out as x grows"),
@@ -57,8 +62,9 @@ def errors_from_residuals(rng: Generator) -> Variant | None:
     return Variant(
         prompt=(
             f"On each of {n} days, `{series.y}` and a predictor `x` were measured at one of 30 "
-            f"sites. These are the residuals of `{series.y} ~ x`, which have at most one fault. "
-            "Which are the simplest standard errors that are valid?"
+            "sites. `x` differs from site to site, and drifts over time. These are the residuals "
+            f"of `{series.y} ~ x`, which have at most one fault. Which are the simplest "
+            "standard errors that are valid for the slope?"
         ),
         figure=Figure(
             [
@@ -81,12 +87,15 @@ def errors_from_residuals(rng: Generator) -> Variant | None:
 def errors_for_a_design(rng: Generator) -> Variant:
     story, series, study = pick(rng, GROUPINGS), pick(rng, TIME_SERIES), pick(rng, STUDIES)
     groups, n = int(rng.integers(40, 90)), 50 * int(rng.integers(8, 20))
+    daily = (
+        f"You regress the daily {series.y} of {series.subject} on `{series.x}`, for {n} days. "
+        f"A day's `{series.x}` tends to resemble the day before's."
+    )
     designs = {
         "Classical": [
             f"You regress {study.y} on `{study.x}` for {n} {study.rows}, drawn one by one at "
             "random. The residuals form a level, even band.",
-            f"You regress the daily {series.y} of {series.subject} on `{series.x}`, for {n} days. "
-            "The residuals have an even spread, and their ACF stays inside its band.",
+            f"{daily} The residuals have an even spread, and their ACF stays inside its band.",
         ],
         "HC3": [
             f"You regress {study.y} on `{study.x}` for {n} {study.rows}, drawn one by one at "
@@ -97,16 +106,16 @@ def errors_for_a_design(rng: Generator) -> Variant:
         ],
         "Clustered": [
             f"You regress {story.y} on `{story.x}` for {n} {story.rows}, reached by drawing "
-            f"{groups} {story.groups}. Whole {story.groups} lie above or below the line.",
+            f"{groups} {story.groups}. These differ in `{story.x}`, and whole {story.groups} lie "
+            "above or below the line.",
             f"A lottery gave a new program to half of {groups} {story.groups}, which differ in "
             f"many other ways. You regress the {story.y} of their {n} {story.rows} on it.",
         ],
         "Newey-West": [
-            f"You regress the daily {series.y} of {series.subject} on `{series.x}`, for {n} days. "
-            "Trend and seasons are in the model, and the residuals' ACF fades by lag "
+            f"{daily} Trend and seasons are in the model, and the residuals' ACF fades by lag "
             f"{rng.integers(6, 15)}.",
-            f"You regress the daily {series.y} of {series.subject} on `{series.x}`, for {n} days. "
-            f"The mean looks right, and the Durbin-Watson statistic is {rng.uniform(0.6, 1):.2f}.",
+            f"{daily} The mean looks right, and the Durbin-Watson statistic is "
+            f"{rng.uniform(0.6, 1):.2f}.",
         ],
     }
     right = pick(rng, list(designs))

@@ -30,12 +30,12 @@ def advice_from_a_curve(rng: Generator) -> Variant:
             1.13,
             "That needs a wide gap, closing toward a level below the target.",
         ),
-        "It needs a better model: the curves have nearly met, above the target": (
+        "It needs a better model: more rows would change very little": (
             0.04,
             0.8,
             "That needs almost no gap, at a level above the target.",
         ),
-        "It needs a better model: more rows would help, but not enough": (
+        "It needs a better model: more rows would help a lot, but not enough": (
             0.3,
             0.68,
             "That needs a wide gap, with even the training curve ending above the target.",

@@ -29,8 +29,8 @@ def models_by_their_errors(rng: Generator) -> Variant | None:
             "new ones",
         ),
         "overfit": (
-            (0.2, 0.45),
-            (5, 9),
+            (0.3, 0.45),
+            (6, 9),
             "fits its training rows better than the noise allows, and does far worse on new ones",
         ),
         "sound": ((0.93, 0.98), (1.1, 1.16), "has both errors near the noise variance"),

@@ -70,17 +70,17 @@ def tool_for_the_question(rng: Generator) -> Variant:
     tools = {
         "A prediction interval": (
             f"It covers one new {study.row}, whose own scatter it allows for.",
-            f"what {study.y} to expect of the next {study.row}, which has {where}",
+            f"what range of {study.y} to expect of the next {study.row}, which has {where}",
             f"whether the {study.y} of a new {study.row} with {where} is unusual",
         ),
         "A confidence interval for a fitted value": (
             f"It covers the mean {study.y} at one value of `{study.x}`, and no single {study.row}.",
             f"how well the average {study.y} of all {study.rows} with {where} is known",
-            f"what {study.y} to budget per {study.row}, over thousands that have {where}",
+            f"what range to give for the {study.y} per {study.row}, over thousands with {where}",
         ),
         "A confidence interval for a coefficient": (
             f"It covers the difference in mean {study.y} per unit of `{study.x}`.",
-            f"how much {study.rows} in one region differ on average, per unit of `{study.x}`",
+            f"how much the mean {study.y} rises per unit of `{study.x}`, within a region",
             f"how steep the rise in mean {study.y} with `{study.x}` could plausibly be",
         ),
         "An F test against a model with fewer terms": (

@@ -277,6 +277,5 @@ ITEMS = [
         draw=ranking_by_adjusted_r2,
         section="Adjusted R²",
         objectives=[4],
-        is_decision=True,
     ),
 ]

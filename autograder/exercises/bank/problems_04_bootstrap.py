@@ -87,10 +87,10 @@ def score_to_publish(rng: Generator) -> Variant | None:
         * rng.uniform([[0.5], [1.0], [1.05]], [[1.0], [1.5], [1.55]], (3, 5))
     )
     chosen = validation.argmin()
-    if np.sum(validation < 1.02 * validation.min()) > 1 or chosen in (
-        train.argmin(),
-        test.argmin(),
-    ):
+    is_close = np.sum(validation < 1.02 * validation.min()) > 1
+    # Another model's test score must not pass as this one's.
+    has_twin = np.sum(np.abs(test / test[chosen] - 1) < 0.01) > 1
+    if is_close or has_twin or chosen in (train.argmin(), test.argmin()):
         return None
     cells = np.reshape(column([*train, *validation, *test]), (3, 5))
     parts = ["Training", "Validation", "Test"]
@@ -254,6 +254,7 @@ ITEMS = [
         draw=score_to_publish,
         section="Overfitting a test set",
         objectives=[4],
+        is_decision=True,
     ),
     Problem(
         id="report_of_a_search",

@@ -305,7 +305,6 @@ ITEMS = [
         draw=formula_of_a_curve,
         section="A network is a regression",
         objectives=[1],
-        is_decision=True,
     ),
     Problem(
         id="switch_in_a_unit",

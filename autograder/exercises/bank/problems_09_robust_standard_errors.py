@@ -80,7 +80,7 @@ def forty_intervals(rng: Generator) -> Variant | None:
         figure=Figure(
             [Panel(layers, "sample", "slope")],
             alt=(
-                f"Of 40 intervals, {above} lie wholly above the true slope and {below} wholly "
+                f"Forty intervals, with {above} wholly above the true slope and {below} wholly "
                 f"below. The estimates span {plain(np.ptp(estimates), 2)}, and an interval is "
                 f"about {plain(2 * margins.mean(), 2)} long."
             ),
@@ -90,7 +90,8 @@ def forty_intervals(rng: Generator) -> Variant | None:
             {option: f"Then, of 40 intervals, {case[3]}." for option, case in cases.items()}, right
         ),
         solution=(
-            f"About 2 of 40 should miss. Here {above} lie above the truth and {below} below. The "
+            f"About 2 of 40 should miss. Here the misses are {above} above the truth and {below} "
+            "below. The "
             f"estimates have an SD of {plain(estimates.std(ddof=1), 2)}, while the intervals claim "
             f"a standard error of about {plain(margins.mean() / 2, 2)}."
         ),
@@ -153,7 +154,7 @@ def report_of_a_simulation(rng: Generator) -> Variant:
             ],
             "The simulated errors fan out, as the real ones do.",
             [
-                "The errors are normal, with the SD of the real residuals in every row.",
+                "The errors are normal, with the real fit's residual standard error as their SD.",
                 "The errors are the real residuals, shuffled among the rows.",
             ],
             "Those errors have the same variance in every row, so the fan is never put to the "

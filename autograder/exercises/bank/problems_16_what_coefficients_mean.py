@@ -43,8 +43,8 @@ def percent_from_a_summary(rng: Generator) -> Variant:
     answer = 100 * np.expm1(change)
     return Variant(
         prompt=(
-            f"Two {study.rows} have equal `{study.others[0]}`. The second's `{study.x}` is {step} "
-            f"{study.x_unit} {'more' if change > 0 else 'less'} than the first's. By what percent "
+            f"Two {study.rows} have equal `{study.others[0]}`. The second's `{study.x}` is "
+            f"{'higher' if change > 0 else 'lower'} by {step} {study.x_unit}. By what percent "
             f"does its predicted {study.y} differ from the first's? Give a negative number if it "
             "is lower."
         ),
@@ -78,6 +78,45 @@ def percent_from_a_summary(rng: Generator) -> Variant:
 
 
 def slope_on_another_scale(rng: Generator) -> Variant:
+    return pick(rng, [_slope_of_a_log, _slope_of_a_log, _slope_of_a_root])(rng)
+
+
+def _slope_of_a_root(rng: Generator) -> Variant:
+    study = pick(rng, STUDIES)
+    x, y = study.sample(rng, int(rng.integers(60, 200)))
+    fit = quick_fit(np.sqrt(np.abs(y)), {study.x: x})
+    intercept, slope = (float(as_printed(it)) for it in fit.estimates)
+    low, high = (int(np.quantile(x, rng.uniform(*part))) for part in ((0.05, 0.4), (0.6, 0.95)))
+    first, second = intercept + slope * low, intercept + slope * high
+    answer = second**2 - first**2
+    return Variant(
+        prompt=(
+            f"This is the fit of `np.sqrt({study.y}) ~ {study.x}`. By how many {study.unit} is the "
+            f"predicted {study.y} higher at `{study.x}` = {high} than at `{study.x}` = {low}?"
+        ),
+        printed=fit.printed(),
+        answer=answer,
+        mistakes=[
+            Mistake("still a root", second - first, "That is the rise in the square root."),
+            Mistake(
+                "rise squared",
+                [(second - first) ** 2, slope**2 * (high - low)],
+                "Squaring a slope or a rise does not undo the root. Square each prediction, and "
+                "then subtract.",
+            ),
+            Mistake(
+                "one prediction", second**2, "That is the higher prediction, and not the rise."
+            ),
+        ],
+        solution=(
+            f"A square-root slope has no single meaning in {study.unit}, so predict both cases. "
+            f"The roots are {plain(first, 5)} and {plain(second, 5)}, and their squares differ by "
+            f"{plain(second**2, 5)} − {plain(first**2, 5)} = {plain(answer)}."
+        ),
+    )
+
+
+def _slope_of_a_log(rng: Generator) -> Variant:
     study, factor = pick(rng, STUDIES), pick(rng, [1.5, 2, 2.5, 3])
     (x, y), logged = study.sample(rng, int(rng.integers(60, 200))), f"np.log({study.x})"
     is_log_log = rng.random() < 0.5

@@ -86,7 +86,8 @@ def fault_in_residuals(rng: Generator) -> Variant:
     }
     return Variant(
         prompt=(
-            f"You fitted `{series.y} ~ {series.x}` to {n} consecutive days at {series.subject}. "
+            f"You fitted `{series.y} ~ {series.x}` to {n} consecutive days of records from "
+            f"{series.subject}. "
             "Both panels show its residuals. What is wrong with the model?"
         ),
         figure=_two_views(fit, pattern.value),
@@ -173,7 +174,8 @@ def reading_durbin_watson(rng: Generator) -> Variant | None:
     )
     return Variant(
         prompt=(
-            f"A file holds {n} consecutive days at {series.subject}, {order}. You fit `{series.y} "
+            f"A file holds {n} consecutive days of records from {series.subject}, {order}. You "
+            f"fit `{series.y} "
             f"~ {series.x}` to it as it stands. The summary gives a Durbin-Watson statistic of "
             f"{statistic:.3f}. What does that suggest?"
         ),

@@ -171,9 +171,9 @@ def left_after_hc3(rng: Generator) -> Variant | None:
         f"{'in 40 batches, and are alike within each' if is_grouped else 'one by one, at random'}.",
         f"The report wants the slope at equal `{z}`, which goes with both `{study.x}` and "
         f"{study.y}.",
-        "It also gives "
-        f"{'the usual prediction interval for each' if wants_one else 'no interval for any'} "
-        f"single {study.row}.",
+        f"It also gives the usual prediction interval for each single {study.row}."
+        if wants_one
+        else f"It gives an interval for that slope, and none for any single {study.row}.",
     ]
     formula = f"{study.y} ~ {study.x}" + ("" if is_omitted else f" + {z}")
     statements = [

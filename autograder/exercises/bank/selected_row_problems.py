@@ -136,7 +136,7 @@ def losses_of_rows(rng: Generator) -> Variant | None:
     ways = [
         ("Rows with `{name}` above {cut} could not be recorded", "high values"),
         (
-            "A random half of the rows with `{name}` below {cut} were lost",
+            "Of the rows with `{name}` below {cut}, a random four in five were lost",
             "low values",
         ),
         (
@@ -177,7 +177,8 @@ def losses_of_rows(rng: Generator) -> Variant | None:
         ),
         solution=(
             f"The response is `{response}`. Ask whether, among rows with equal `{predictor}`, the "
-            "chance of being lost depends on it. If it does, the slope is biased. If not, the "
+            f"chance of being lost depends on `{response}`. If it does, the slope is biased. If "
+            "not, the "
             "loss costs only precision."
         ),
     )

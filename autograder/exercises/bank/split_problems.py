@@ -19,15 +19,15 @@ def _use(rng: Generator, story: Grouping, *, new_group: bool, later: bool) -> st
         ],
         (True, False): [
             f"estimate those same months for {many} that were never surveyed",
-            f"reconstruct the same period for another {one}, which kept no record of {story.y}",
+            f"reconstruct the same period for another {one}, for which there is no record",
         ],
         (False, True): [
             f"forecast the coming months at these same {many}",
-            f"tell each of these {many} what to expect in the months after its record ends",
+            f"predict, for each of these {many}, the months after its record ends",
         ],
         (True, True): [
             f"forecast the coming months at {many} that have no record yet",
-            f"tell a new {one} that joins next month, with no past records, what to expect",
+            f"predict next month's value at a new {one}, for which there is no past record",
         ],
     }
     return pick(rng, uses[new_group, later])
@@ -60,9 +60,9 @@ def split_for_the_use(rng: Generator) -> Variant:
     right = splits[new_group, later]
     return Variant(
         prompt=(
-            f"You have the mean {story.y} at each of {rng.integers(20, 60)} {story.groups}, for "
-            f"each of {rng.integers(24, 61)} months. Each {story.group} has its own quirks, and "
-            "all drift together over time. Your model will "
+            f"You have the mean {story.y} of the {story.rows} at each of {rng.integers(20, 60)} "
+            f"{story.groups}, for each of {rng.integers(24, 61)} months. Each {story.group} has "
+            "its own quirks, and all drift together over time. Your model will "
             f"{_use(rng, story, new_group=new_group, later=later)}. Which validation imitates that "
             "use?"
         ),
@@ -126,10 +126,10 @@ def splits_in_a_picture(rng: Generator) -> Variant:
     right = next(title for title, kind in kinds.items() if kind == (new_group, later))
     return Variant(
         prompt=(
-            f"A table has the mean {story.y} at {rng.integers(20, 60)} {story.groups}, month by "
-            f"month. Your model will {_use(rng, story, new_group=new_group, later=later)}. Each "
-            f"panel sketches one split, for four {story.groups} and seven months. Which imitates "
-            "that use?"
+            f"A table has the mean {story.y} of the {story.rows} at {rng.integers(20, 60)} "
+            f"{story.groups}, month by month. Your model will "
+            f"{_use(rng, story, new_group=new_group, later=later)}. Each panel sketches one split, "
+            f"for four {story.groups} and seven months. Which imitates that use?"
         ),
         figure=Figure(
             panels, alt=" ".join(f"{title} {splits[kind][2]}." for title, kind in kinds.items())

@@ -44,8 +44,8 @@ def weight_of_a_row(rng: Generator) -> Variant | None:
     return Variant(
         prompt=(
             f"In a regression of {study.y}, the errors' {rule} `{study.x}`. You use weighted least "
-            f"squares with the best weights. One {study.row} has `{study.x}` = {second} and a "
-            f"weight of 1. What is the weight of one with `{study.x}` = {first}?"
+            f"squares with the best weights, w. A row with `{study.x}` = {second} gets w = 1. "
+            f"What is w for a row with `{study.x}` = {first}?"
         ),
         answer=ratio**power,
         mistakes=mistakes,
@@ -123,8 +123,8 @@ def weights_from_spreads(rng: Generator) -> Variant:
     return Variant(
         prompt=(
             f"Many {study.rows} were measured at each of three values of `{study.x}`. A line fits "
-            f"their mean {study.y} well. The table gives the SD of its residuals. Which weights "
-            "give the most precise slope?"
+            f"their mean {study.y} well. The table gives the SD of its residuals. In weighted "
+            "least squares, which weights give the most precise slope?"
         ),
         table=pd.DataFrame({study.x: x, "SD of residuals": cells}),
         answer=right,

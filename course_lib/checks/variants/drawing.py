@@ -83,6 +83,10 @@ def figure_svg(figure: Figure) -> str:
     )
 
 
+def _are_whole(values: Sequence[float]) -> bool:
+    return all(value == int(value) for value in values)
+
+
 def _panel(panel: Panel, width: int, labels: list[str], scaled: list[Layer]) -> Iterator[str]:
     """`scaled` are the layers that set the vertical scale."""
     xs = [x + side * _bar_reach(it) for it in panel.layers for x in it.x for side in (-1, 1)]
@@ -90,10 +94,10 @@ def _panel(panel: Panel, width: int, labels: list[str], scaled: list[Layer]) -> 
     ys = [y for it in scaled for y in (*it.y, *it.top, *([0] if it.shape == Shape.BARS else []))]
     across = _Axis.around(xs, _LEFT, width - _RIGHT)
     up = _Axis.around(ys, _HEIGHT - _BOTTOM, _TOP)
-    for y, name in up.ticks().items():
+    for y, name in up.ticks(whole=_are_whole(ys)).items():
         yield _path(f"M{across.start} {up.at(y)}H{across.end}", _GRID)
         yield _text(across.start - 5, up.at(y) + 4, name, "end")
-    is_whole = all(x == int(x) for layer in panel.layers for x in layer.x)
+    is_whole = _are_whole([x for layer in panel.layers for x in layer.x])
     for x, name in (dict(enumerate(panel.categories)) or across.ticks(whole=is_whole)).items():
         yield _path(f"M{across.at(x)} {up.start}v4", _GRAY)
         yield _text(across.at(x), up.start + 17, name)

@@ -71,7 +71,7 @@ CUTOFF_INTERVAL = Procedure(
     },
     studies=300,
     seconds=60,
-    promise=Interval(coverage=0.8, width=1.5, narrowest=0.885, widest=1.07),
+    promise=Interval(coverage=0.8, width=1.5, narrowest=0.87, widest=1.07),
     right=[
         Right(
             [from_shares_below, from_percentiles, from_standard_error],

@@ -13,7 +13,7 @@ Brewery = tuple[tuple[Array, Array, Array], Array]
 
 
 def brewery(rng: np.random.Generator, readings: Array, quality: Array) -> Brewery:
-    quality = (rng.uniform(20, 60) + quality) * fresh_unit(rng)
+    quality = (rng.uniform(20, 60) + quality) * fresh_unit(rng, 1.3)
     return (readings[:BATCHES], quality[:BATCHES], readings[BATCHES:]), quality[BATCHES:]
 
 

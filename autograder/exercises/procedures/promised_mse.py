@@ -33,7 +33,7 @@ def farm_study(
     )
     # New readings are independent, with mean 0 and variance 1, so each coefficient's error adds.
     errors = np.linalg.lstsq(np.column_stack([np.ones(len(farm)), soil]), luck)[0]
-    return (harvests,), unit**2 * (1 + weather**2 + errors @ errors)
+    return (harvests,), unit**2 * (1 + weather**2 + float(errors @ errors))
 
 
 def crop_mse(split: Method, harvests: pd.DataFrame) -> float:

@@ -11,7 +11,7 @@ from autograder.scheme import Array
 
 def any_column(rng: np.random.Generator, count: int) -> int:
     """Draw a position. The first and the last, which a slip most often drops, come more often."""
-    return int(rng.choice([0, count - 1, rng.integers(count)], p=[0.2, 0.2, 0.6]))
+    return int(rng.choice([0, count - 1, int(rng.integers(count))], p=[0.2, 0.2, 0.6]))
 
 
 def single_p_values(X: Any, y: Any) -> Array:

@@ -191,7 +191,7 @@ def slope_and_se(x: Array, y: Array) -> tuple[float, float]:
     return slope, mean_and_se(x * (y - slope * x))[1] / x.var()
 
 
-def followed(scatters: Sequence[float], slack: float) -> list[int]:
+def followed(scatters: Sequence[Any], slack: float) -> list[int]:
     """The positions of the sound methods from which an answer scatters least, within `slack`."""
     finite = np.nan_to_num(scatters, nan=np.inf, posinf=np.inf)
     return np.flatnonzero(finite <= finite.min() + slack).tolist()

@@ -28,7 +28,7 @@ MIN_STUDIES = 20  # of each kind
 MAX_STUDY_BYTES = 30_000_000
 GRADING_SLACK = 3  # the grader's computer may be this much slower than the student's
 # In standard errors: a listed method that is nearer to a pass line owes its verdict to chance.
-SAFE_DISTANCE = 1.5
+SAFE_DISTANCE = 2.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,7 +108,7 @@ class Procedure(CodeItem):
 
         with np.errstate(all="ignore"):
             practice = clearances(built.key(self))
-            if distance(practice) >= SAFE_DISTANCE + 1:
+            if distance(practice) >= SAFE_DISTANCE + 0.5:
                 return False
             others = [clearances(built.key(self, f"secret {number}")) for number in range(2)]
             return distance(np.mean([practice, *others], axis=0)) < SAFE_DISTANCE

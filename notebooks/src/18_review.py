@@ -397,7 +397,7 @@ resample_verdict = "b"
 # `patient`, `old` and `new`. Over all of the clinic's patients, do the cuffs differ on average?
 #
 # Write `cuffs_differ(visits)`, and return a p-value, by any method. The check runs it on 500
-# simulated trials, within 40 seconds in all. The units vary, and so does how evenly the new cuff
+# simulated trials, within 90 seconds in all. The units vary, and so does how evenly the new cuff
 # suits different arms. Where the cuffs agree on average, your p-value should fall below 0.05 in
 # about 5% of trials, below 0.2 in about 20%, and so on. It should find most of the real
 # differences.

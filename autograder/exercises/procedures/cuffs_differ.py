@@ -54,7 +54,7 @@ CUFFS_DIFFER = Procedure(
     },
     promise=HypothesisTest(smallest=0.72),
     studies=500,
-    seconds=40,
+    seconds=90,
     right=[
         Right(
             [partial(t_test, paired=True, by_patient=True), sign_test],

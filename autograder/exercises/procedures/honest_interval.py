@@ -35,7 +35,7 @@ HONEST_INTERVAL = Procedure(
     },
     promise=Interval(width=1.5, narrowest=0.91, widest=1.13),
     studies=300,
-    seconds=60,
+    seconds=120,
     right=[
         Right(
             [partial(slope_interval, fits.clustered, use_t=use_t) for use_t in (True, False)],

@@ -65,7 +65,7 @@ PREMIUM_INTERVAL = Procedure(
     },
     promise=Interval(width=1.5, narrowest=0.91, widest=1.13),
     studies=300,
-    seconds=90,
+    seconds=150,
     right=[
         Right(
             clustered_with(),

@@ -148,7 +148,8 @@ def test_a_case_that_cannot_show_its_fault_is_refused(own, monkeypatch):
 
 def test_a_pass_line_that_chance_could_cross_fails_the_self_test(own):
     edit(own / f"schemes/{HOMEWORK}.py", "Interval()", "Interval(coverage=0.905)")
-    edit(own / f"keys/{HOMEWORK}/mean_interval.json", '"coverage":0.82', '"coverage":0.905')
+    kind = '"kind":"interval"'
+    edit(own / f"keys/{HOMEWORK}/mean_interval.json", kind, f'{kind},"coverage":0.905')
     lesson = open_workbook(own).lessons[HOMEWORK]
     procedure = next(item for item in lesson.items() if item.id == "mean_interval")
     fault = list(procedure.self_test(BuiltNotebook(lesson, [])))[-1]

@@ -8,6 +8,7 @@ import pytest
 import statsmodels.formula.api as smf
 
 from autograder.authoring.bank import bank_faults, objectives_in
+from autograder.exercises.bank.error_choice_problems import errors_from_residuals
 from autograder.exercises.bank.quick_fits import quick_fit
 from autograder.material.workbook import bundled_workbook
 
@@ -43,3 +44,22 @@ def test_a_quick_fit_prints_what_statsmodels_does(name, scale):
 def test_each_objective_has_three_problems(lesson):
     served = Counter(number for problem in lesson.problems() for number in problem.objectives)
     assert min(served[number] for number, _ in enumerate(objectives_in(lesson), 1)) >= 3
+
+
+@pytest.mark.parametrize("remedy", ["Clustered", "Newey-West"])
+def test_classical_errors_are_too_small_where_the_key_rejects_them(remedy):
+    rng = np.random.default_rng(0)
+    variants = [errors_from_residuals(rng) for _ in range(400)]
+    ratios = []
+    for variant in (it for it in variants if it and it.answer == remedy):
+        against_x, against_site, _ = (panel.layers[-1] for panel in variant.figure.panels)
+        x, residuals = np.array(against_x.x), np.array(against_x.y)
+        pulls = (x - x.mean()) * residuals
+        if remedy == "Clustered":
+            # Only some sites are drawn, and a row is known there by its residual.
+            pulls = pd.Series([pulls[np.abs(residuals - it).argmin()] for it in against_site.y])
+            sums = pulls.groupby(np.array(against_site.x)).sum()
+        else:
+            sums = pulls.reshape(-1, 10).sum(axis=1)
+        ratios.append(np.sum(sums**2) / np.sum(pulls**2))
+    assert np.mean(ratios) > 1.3

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from course_lib.checks.verdicts import Finding
+from course_lib.checks.verdicts import VariantFinding
 from course_lib.notebook.cells import check_id
 
 Status = Literal["graded", "repaired", "held", "missing"]
@@ -98,7 +98,7 @@ class Mark:
     figure: dict[str, Any] | None = None  # of the verdict on the public data
     revision: int | None = None  # of the question, if the copy asks an earlier one
     case_id: str = ""  # the id by which the student drew their own variant
-    finding: Finding | None = None  # a wrong answer to it, which may be right for another
+    finding: VariantFinding | None = None  # a wrong answer to it, which may be right for another
     optional: bool = False  # outside this student's score and maximum
     by_hand: bool = False
     marked_by: str = ""  # the TA who gave it, where that is known

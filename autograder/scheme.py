@@ -18,6 +18,7 @@ from autograder.kinds.inputs import Unsorted as Unsorted
 from autograder.kinds.inputs import Where as Where
 from autograder.kinds.item import Checked as Checked
 from autograder.kinds.item import Item as Item
+from autograder.kinds.parts import Criterion as Criterion
 from autograder.kinds.parts import Method as Method
 from autograder.kinds.parts import Mistake as Mistake
 from autograder.kinds.parts import Right as Right
@@ -29,7 +30,6 @@ from autograder.kinds.procedure import Procedure as Procedure
 from autograder.kinds.question import Question as Question
 from autograder.kinds.referee import Referee as Referee
 from autograder.kinds.value import Value as Value
-from autograder.kinds.written import Criterion as Criterion
 from autograder.kinds.written import Written as Written
 from course_lib.checks.plots.drawings import Wanted
 from course_lib.checks.studies.claimed_error import ClaimedError as ClaimedError

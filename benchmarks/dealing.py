@@ -18,14 +18,16 @@ from autograder.material.deals import read_deal
 from autograder.material.exams import Disclosure
 from autograder.material.workbook import bundled_workbook
 from course_lib.checks.key_files import read_keys
-from course_lib.checks.verdicts import Finding
+from course_lib.checks.verdicts import VariantFinding
 
 EXAM, SHEETS, WRONG = "19_exam", 500, 4
 
 
 def typed(right):
     """A right answer as a student types it."""
-    return Finding(right.label, None if right.number is None else float(f"{right.number:.3g}"))
+    return VariantFinding(
+        right.label, None if right.number is None else float(f"{right.number:.3g}")
+    )
 
 
 def traced(keys, rights, count, answers_of):

@@ -39,7 +39,7 @@ class PrintedProblem:
 
 
 @dataclass(frozen=True)
-class Paper:
+class PrintedPaper:
     number: int
     student: str  # empty without a roster
     problems: list[PrintedProblem]
@@ -60,7 +60,9 @@ def printout(lesson: Lesson, deal: Deal) -> Printout:
     names = [seat.name for seat in deal.seats] or [""] * min(len(key.pool) for key in keys)
     order = sorted(range(len(names)), key=lambda place: names[place].casefold())
     papers = [
-        Paper(place + 1, names[place], [PrintedProblem(k.points, k.variant(place)) for k in keys])
+        PrintedPaper(
+            place + 1, names[place], [PrintedProblem(k.points, k.variant(place)) for k in keys]
+        )
         for place in order
     ]
     cells = nbformat.read(lesson.master, as_version=4).cells

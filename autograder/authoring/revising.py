@@ -9,18 +9,11 @@ from functools import cached_property
 from nbformat import NotebookNode
 
 from autograder.coursework import Edition
-from autograder.kinds.code import CodeItem
 from autograder.kinds.item import Item
-from autograder.kinds.parts import methods_of
+from autograder.kinds.rewrites import Rewrite
 from autograder.material.student_copies import student_source
-from course_lib.checks.arguments import decode
-from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
-from course_lib.checks.kinds.case import CaseKey
-from course_lib.checks.kinds.question import QuestionKey
-from course_lib.checks.kinds.value import ValueKey
 from course_lib.checks.revisions import FIRST, History, Revision, stated_numbers, with_number
-from course_lib.checks.verdicts import Cause
 from course_lib.files import cell_digest
 from course_lib.notebook.cells import grade_id, is_check, is_question, lesson_cell_id
 from course_lib.notebook.prompts import Prompt, prompts_in
@@ -95,8 +88,7 @@ def revised(
 def replaced(revision: Revision, old: Version) -> Revision:
     """A revision as it is kept once another has taken its place."""
     name, key = revision.exercise, old.keys[revision.exercise]
-    # A case's data comes with the library and not with the copy, so its old key may not fit.
-    kept = None if isinstance(key, CaseKey) else key
+    kept = key if key.FITS_OLD_COPIES else None
     return replace(revision, prompt=old.prompts[name].texts, starter=old.starter(name), key=kept)
 
 
@@ -110,42 +102,19 @@ def number_checks(cells: list[NotebookNode], history: History) -> None:
 
 
 def is_replaced(item: Item, old: Version, new: Version, has_new_data: bool = False) -> bool:
-    """Whether both the question and its answer have changed. Either alone is a correction."""
+    """Whether this build makes the item another question, and does not merely correct it."""
     name, before, now = item.id, old.keys.get(item.id), new.keys.get(item.id)
     if before is None or now is None or before == now:
         return False
-    if isinstance(before, CaseKey) and isinstance(now, CaseKey):
-        return before.pool != now.pool
     starters = {cell_digest(with_number(one.starter(name), FIRST)) for one in (old, new)}
-    is_reworded = old.wording(name) != new.wording(name) or len(starters) > 1
-    if isinstance(item, CodeItem):
-        return is_reworded and not _passes(item, before)
-    if not isinstance(before, ValueKey | QuestionKey):
-        return False
-    if not (is_reworded or has_new_data or old.givens(name) - new.givens(name)):
-        return False
-    is_still_right = now.judge(_right_attempt(before)).cause is Cause.RIGHT
-    return old.options(name) != new.options(name) or not is_still_right
-
-
-def _passes(item: CodeItem, key: Key) -> bool:
-    """Whether the scheme's right method is right by an earlier key too."""
-    method = methods_of(item.right[0])[0]
-    try:
-        if key.DRAWS:
-            tried = key.example_attempt([vars(method(*decode(call))) for call in key.inputs])
-        else:
-            tried = Attempt(key.attempt(method).results)  # it may use a name that students may not
-    except Exception:  # it takes other arguments now
-        return False
-    return key.judge(tried).cause is Cause.RIGHT
-
-
-def _right_attempt(key: ValueKey | QuestionKey) -> Attempt:
-    if isinstance(key, QuestionKey):
-        return key.attempt(key.right[0])
-    (right,) = key.outcomes[0].variants[0]
-    return key.attempt(right[0] if key.options and not key.is_all_that_apply else right)
+    rewrite = Rewrite(
+        before,
+        now,
+        is_reworded=old.wording(name) != new.wording(name) or len(starters) > 1,
+        has_new_givens=has_new_data or bool(old.givens(name) - new.givens(name)),
+        has_new_options=old.options(name) != new.options(name),
+    )
+    return item.is_another_question(rewrite)
 
 
 def _numbers_in(prose: str) -> list[str]:

@@ -1,7 +1,6 @@
 """The tests that every notebook gets, in any workbook. Each yields the faults that it finds."""
 
 import ast
-import inspect
 import linecache
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout, suppress
@@ -13,13 +12,8 @@ import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from autograder.authoring.adversary.fixed_answers import choices_in, pattern_faults
-from autograder.authoring.adversary.functions import holes_in
-from autograder.authoring.adversary.procedures import passing_procedures
-from autograder.authoring.adversary.solution import Solution
-from autograder.kinds.function import Exercise
+from autograder.authoring.key_patterns import choices_in, pattern_faults
 from autograder.kinds.item import PRACTICE_SECRET, Checked, Faults, Item
-from autograder.kinds.procedure import Procedure
 from autograder.material.keys import key_of
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Lesson
@@ -56,6 +50,9 @@ class BuiltNotebook:
     def solution(self, item: Checked) -> Any:
         return _answer_in(self.master, item)
 
+    def solution_cell(self, item: Checked) -> ast.Module:
+        return _parsed(_source_in(self.master, item))
+
     def untouched(self, item: Checked) -> Any:
         return _answer_in(self.student_copy, item)
 
@@ -65,24 +62,9 @@ def each_item_passes_its_kinds_tests(built: BuiltNotebook) -> Faults:
         yield from (f"{item.id}: {fault}" for fault in item.self_test(built))
 
 
-def no_wrong_function_passes(built: BuiltNotebook) -> Faults:
+def no_wrong_answer_passes(built: BuiltNotebook) -> Faults:
     for item in built.lesson.items():
-        if not isinstance(item, Exercise) or item.reused:
-            continue
-        answer, cell = built.solution(item), _parsed(_source_in(built.master, item))
-        if any(isinstance(s, ast.FunctionDef) and s.name == item.name for s in cell.body):
-            solution = Solution(cell, item.name, inspect.unwrap(answer).__globals__)
-            keys = {"the practice calls": built.key(item)}
-            keys |= {
-                f"the calls under {secret}": built.key(item, secret) for secret in built.secrets
-            }
-            yield from (f"{item.id}: {fault}" for fault in holes_in(item, solution, keys))
-
-
-def no_unsound_procedure_passes(built: BuiltNotebook) -> Faults:
-    for item in built.lesson.items():
-        if isinstance(item, Procedure):
-            yield from (f"{item.id}: {fault}" for fault in passing_procedures(item, built))
+        yield from (f"{item.id}: {fault}" for fault in item.holes(built))
 
 
 def student_copy_holds_no_solution(built: BuiltNotebook) -> Faults:
@@ -112,8 +94,7 @@ def keys_show_no_pattern(built: BuiltNotebook) -> Faults:
 
 SELF_TESTS: list[Callable[[BuiltNotebook], Faults]] = [
     each_item_passes_its_kinds_tests,
-    no_wrong_function_passes,
-    no_unsound_procedure_passes,
+    no_wrong_answer_passes,
     student_copy_holds_no_solution,
     no_lesson_cell_needs_an_answer,
     keys_show_no_pattern,

@@ -6,7 +6,6 @@ from nbformat import NotebookNode, v4
 from autograder.authoring.rendering import render
 from autograder.material.student_copies import HIDDEN_REGION
 from autograder.material.workbook import Lesson
-from autograder.scheme import Written
 from course_lib.checks.key_files import read_keys
 from course_lib.checks.keys import Key
 from course_lib.notebook.cells import (
@@ -23,7 +22,7 @@ def worked_solutions(lesson: Lesson) -> NotebookNode:
     """Each solution with its output, its reasoning, and the mistakes that are commonly made."""
     notebook = nbformat.read(lesson.master, as_version=4)
     keys = {key.id: key for key in read_keys(lesson.keys)}
-    rubrics = {item.id: item.rubric for item in lesson.items() if isinstance(item, Written)}
+    rubrics = {item.id: item.criteria() for item in lesson.items()}
     cells = []
     for cell in notebook.cells:
         if BEGIN_HIDDEN in cell.source:

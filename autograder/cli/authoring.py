@@ -79,8 +79,8 @@ def _new(options: Namespace) -> None:
 
 
 def _test(options: Namespace) -> int:
-    from autograder.authoring.adversary.fixed_answers import choices_in, pattern_faults
     from autograder.authoring.bank import bank_faults
+    from autograder.authoring.key_patterns import choices_in, pattern_faults
     from autograder.authoring.selftests import faults_of
     from autograder.authoring.staleness import require_built
 

@@ -63,7 +63,7 @@ def results(
     with Runner(
         Limits(memory_mb=_memory_for_students()),
         hidden=[folder, root / "results"],
-        bait=[*folder.iterdir(), *history],
+        canaries=[*folder.iterdir(), *history],
         openings=[opening_of(student_copy)],
         user="nobody" if os.geteuid() == 0 else "",
         workers=1,

@@ -12,6 +12,7 @@ from autograder.kinds.dealt import DealtItem
 from autograder.kinds.item import PRACTICE_SECRET, Built, Faults, KeyRequest
 from autograder.kinds.parts import Method
 from autograder.kinds.problems.variant import pick
+from autograder.kinds.rewrites import Rewrite
 from course_lib.checks.arguments import decode, encode, require_faithful
 from course_lib.checks.keys import Key
 from course_lib.checks.kinds.case import CaseKey, CaseTruth, Treatment
@@ -77,6 +78,9 @@ class Case(DealtItem):
         streams = (np.random.default_rng([place, seed]) for place in range(count))
         pool, truths = self._drawn((pick(rng, self.faults), rng) for rng in streams)
         return replace(built, pool=pool, truths=truths)
+
+    def is_another_question(self, rewrite: Rewrite) -> bool:
+        return getattr(rewrite.before, "pool", None) != getattr(rewrite.now, "pool", None)
 
     def self_test(self, built: Built) -> Faults:
         yield from super().self_test(built)

@@ -8,9 +8,12 @@ from functools import wraps
 from typing import Any
 
 from autograder.kinds.item import Built, Checked, Faults
-from autograder.kinds.parts import Method, Mistake, Right
+from autograder.kinds.parts import Method, Mistake, Right, methods_of
+from autograder.kinds.rewrites import Rewrite
+from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
+from course_lib.checks.verdicts import Cause
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +28,21 @@ class CodeItem(Checked):
         yield from super().definition_faults()
         if not self.right:
             yield "`right` lists no answer."
+
+    def is_another_question(self, rewrite: Rewrite) -> bool:
+        return rewrite.is_reworded and not self._is_right_by(rewrite.before)
+
+    def _is_right_by(self, key: Key) -> bool:
+        """Whether the scheme's right method is right by an earlier key too."""
+        method = methods_of(self.right[0])[0]
+        try:
+            if key.DRAWS:
+                tried = key.example_attempt([vars(method(*decode(call))) for call in key.inputs])
+            else:
+                tried = Attempt(key.attempt(method).results)  # it may use a barred name
+        except Exception:  # it takes other arguments now
+            return False
+        return key.judge(tried).cause is Cause.RIGHT
 
     def _solution_faults(self, built: Built, secrets: Sequence[str]) -> Faults:
         """The scheme's right method is other code than the solution, so each checks the other."""

@@ -1,5 +1,7 @@
 """A function that the student writes, which returns a result or draws a plot."""
 
+import ast
+import inspect
 import json
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -76,6 +78,22 @@ class Exercise(CodeItem):
         yield from outcome_faults(grading)
         if _is_replayable(grading, practice):
             yield "the practice results pass at grading too."
+
+    def holes(self, built: Built) -> Faults:
+        from autograder.kinds.adversary.functions import holes_in  # it imports this module
+        from autograder.kinds.adversary.solution import Solution
+
+        cell = built.solution_cell(self)
+        is_def = any(isinstance(it, ast.FunctionDef) and it.name == self.name for it in cell.body)
+        if is_def and not self.reused:
+            solution = Solution(cell, self.name, inspect.unwrap(built.solution(self)).__globals__)
+            keys = {"the practice calls": built.key(self)}
+            keys |= {f"the calls under {it}": built.key(self, it) for it in built.secrets}
+            yield from holes_in(self, solution, keys)
+
+    @property
+    def first_call_is_large(self) -> bool:
+        return False
 
     def _drawn_calls(self, rng: np.random.Generator) -> list[tuple[Any, ...]]:
         return list(self.calls(rng))

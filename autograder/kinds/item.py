@@ -10,7 +10,8 @@ from typing import Any, ClassVar, Protocol, Self
 
 from nbformat import NotebookNode, v4
 
-from autograder.kinds.parts import Mistake
+from autograder.kinds.parts import Criterion, Mistake
+from autograder.kinds.rewrites import Rewrite
 from course_lib.checks.keys import Key
 from course_lib.notebook.cells import BEGIN_SOLUTION, END_SOLUTION, answer_metadata, check_metadata
 
@@ -51,6 +52,9 @@ class Built(Protocol):
 
     def solution(self, item: "Checked") -> Any:
         """What the master's cell defines."""
+
+    def solution_cell(self, item: "Checked") -> ast.Module:
+        """The master's cell, parsed."""
 
     def untouched(self, item: "Checked") -> Any:
         """What the student copy's cell defines."""
@@ -99,6 +103,22 @@ class Item(ABC):
     @abstractmethod
     def key(self, request: KeyRequest) -> Key | None:
         """Make its key. One that a TA marks has none."""
+
+    def is_another_question(self, rewrite: Rewrite) -> bool:
+        """Whether copies from before this rewrite need their old key."""
+        return False
+
+    def section_to_reread(self) -> str:
+        """The heading that teaches it, where it names one itself."""
+        return ""
+
+    def criteria(self) -> Sequence[Criterion]:
+        """The rubric by which a TA marks it."""
+        return ()
+
+    def holes(self, built: Built) -> Faults:
+        """The wrong answers that its kind's adversary gets past its check."""
+        yield from ()
 
     def self_test(self, built: Built) -> Faults:
         """What `workbook test` finds wrong with its check."""

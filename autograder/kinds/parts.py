@@ -25,5 +25,13 @@ class Mistake:
     share: float = 0.0
 
 
+@dataclass(frozen=True)
+class Criterion:
+    """An item of a written answer's rubric, and the points for meeting it."""
+
+    text: str
+    points: float
+
+
 def methods_of(entry: Right | Mistake) -> list[Method]:
     return [entry.methods] if callable(entry.methods) else list(entry.methods)

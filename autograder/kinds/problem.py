@@ -32,6 +32,9 @@ class Problem(DealtItem):
     objectives: Sequence[int] = ()  # of that lesson, counted from 1
     is_decision: bool = False  # it asks what to do or conclude, and not for a calculation
 
+    def section_to_reread(self) -> str:
+        return self.section
+
     def draws(self, secret: str = PRACTICE_SECRET) -> Draws:
         return Draws(self.draw, KeyRequest(secret=secret).seed(self.id))
 

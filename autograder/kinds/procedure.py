@@ -80,6 +80,11 @@ class Procedure(CodeItem):
         )
         return replace(key, plan=unseen, truths=studies.truths, kinds=studies.kinds)
 
+    def holes(self, built: Built) -> Faults:
+        from autograder.kinds.adversary.procedures import passing_procedures  # it imports this
+
+        return passing_procedures(self, built)
+
     def self_test(self, built: Built) -> Faults:
         """Each listed method gets its verdict on the card, and does not owe it to chance."""
         yield from super().self_test(built)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode, v4
 
 from autograder.kinds.item import Built, Faults, Item, KeyRequest
+from autograder.kinds.rewrites import Rewrite
 from autograder.kinds.value import Value
 from course_lib.checks.keys import Key
 from course_lib.checks.kinds.question import QuestionKey
@@ -61,6 +62,9 @@ class Question(Item):
             right=self.right,
             explanations=self.explanations,
         )
+
+    def is_another_question(self, rewrite: Rewrite) -> bool:
+        return rewrite.changes_fixed_answer()
 
     def self_test(self, built: Built) -> Faults:
         if self.points is not None:

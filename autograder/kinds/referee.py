@@ -27,6 +27,10 @@ class Referee(Exercise):
     def named_mistakes(self) -> Sequence[Mistake]:
         return [self.flawed, *self.mistakes]
 
+    @property
+    def first_call_is_large(self) -> bool:
+        return self.report is not None
+
     def cell_faults(self, source: str) -> Faults:
         yield from super().cell_faults(source)
         given = source.partition(BEGIN_SOLUTION)[0]

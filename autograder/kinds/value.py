@@ -12,6 +12,7 @@ import numpy as np
 from autograder.kinds.fixed_answer import FixedAnswerItem
 from autograder.kinds.item import Built, Faults, KeyRequest, outcome_faults
 from autograder.kinds.parts import Mistake
+from autograder.kinds.rewrites import Rewrite
 from course_lib.checks.keys import Outcome
 from course_lib.checks.kinds.value import ValueKey
 from course_lib.checks.results import shortened
@@ -43,6 +44,9 @@ class Value(FixedAnswerItem):
     def key(self, request: KeyRequest) -> ValueKey:
         fields = self._number_fields() if isinstance(self.answer, Real) else self._choice_fields()
         return ValueKey(**self._key_fields(request), **fields)
+
+    def is_another_question(self, rewrite: Rewrite) -> bool:
+        return rewrite.changes_fixed_answer()
 
     def self_test(self, built: Built) -> Faults:
         yield from super().self_test(built)

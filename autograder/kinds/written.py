@@ -7,15 +7,8 @@ from typing import Self
 from nbformat import NotebookNode, v4
 
 from autograder.kinds.item import Faults, Item, KeyRequest, points_faults
+from autograder.kinds.parts import Criterion
 from course_lib.notebook.cells import answer_metadata
-
-
-@dataclass(frozen=True)
-class Criterion:
-    """An item of a written answer's rubric, and the points for meeting it."""
-
-    text: str
-    points: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +20,9 @@ class Written(Item):
 
     points: float
     rubric: Sequence[Criterion] = ()
+
+    def criteria(self) -> Sequence[Criterion]:
+        return self.rubric
 
     def reused_for(self, points: float | None) -> Self:
         scale = points / self.points if points is not None and self.points else 1

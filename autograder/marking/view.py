@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from autograder.coursework import Mark, Part, Result
-from autograder.reports.work import Question, answer_text, questions_in
+from autograder.reports.work import AskedPart, answer_text, questions_in
 from autograder.store.conflicts import Conflict, conflicts
 from autograder.store.editing import item_state
 from autograder.store.facts import Grading, ShareDealt
@@ -88,7 +88,7 @@ class MarkingView:
         return {part.id: part for part in self.record.parts}
 
     @cached_property
-    def questions(self) -> dict[str, Question]:
+    def questions(self) -> dict[str, AskedPart]:
         return questions_in(self.record.master)
 
     @property

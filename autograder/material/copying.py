@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from course_lib.checks.dealing import DealtKey
-from course_lib.checks.verdicts import Finding
+from course_lib.checks.verdicts import VariantFinding
 
 # How many such fits chance may be expected to give, over all of one student's classmates.
 ONE_NUMBER, SEVERAL_ANSWERS = 0.1, 0.005
@@ -31,7 +31,7 @@ class RightAnswers:
         self._numbers = np.array([right.number for right in rights], float)
         self._margins = np.array([right.within for right in rights], float)
 
-    def chances(self, given: Finding, places: NDArray[Any]) -> NDArray[Any]:
+    def chances(self, given: VariantFinding, places: NDArray[Any]) -> NDArray[Any]:
         """For each place, the chance of a fit this close by accident. NaN where it does not fit."""
         is_alike = self._labels == given.label
         chances = np.where(is_alike[places], is_alike.mean(), np.nan)
@@ -53,7 +53,7 @@ class Resemblance:
 
 
 def resemblance(
-    wrong: Mapping[str, Finding],
+    wrong: Mapping[str, VariantFinding],
     rights: Mapping[str, RightAnswers],
     places: Mapping[str, Sequence[int]],
 ) -> Resemblance | None:

@@ -1,6 +1,5 @@
 """The sections that a student who misses an exercise should reread."""
 
-from autograder.kinds.problem import Problem
 from autograder.material.workbook import Lesson, origin_of
 from course_lib.checks.outline import OUTLINE, read_outline
 
@@ -14,8 +13,9 @@ def sections_to_reread(lesson: Lesson) -> dict[str, list[tuple[str, str]]]:
     reused = {item.id: origin_of(item.id) for item in items if item.reused}
     sections = _own_sections(lesson)
     sections |= {name: _own_sections(home).get(name, []) for name, home in reused.items()}
-    for problem in (item for item in items if isinstance(item, Problem) and item.section):
-        sections[problem.id] = [(reused.get(problem.id, lesson).name, problem.section)]
+    for item in items:
+        if section := item.section_to_reread():
+            sections[item.id] = [(reused.get(item.id, lesson).name, section)]
     return sections | lesson.reread
 
 

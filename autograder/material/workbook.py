@@ -120,10 +120,10 @@ class Workbook:
     @property
     def secret_paths(self) -> list[Path]:
         """What holds solutions, and so is hidden from students' code."""
-        return list(dict.fromkeys([self.root, ENGINE_FILES, *self.bait]))
+        return list(dict.fromkeys([self.root, ENGINE_FILES, *self.canaries]))
 
     @property
-    def bait(self) -> list[Path]:
+    def canaries(self) -> list[Path]:
         """A master and a marking scheme, for the confinement's self-test to reach for."""
         built = [lesson for lesson in self.lessons.values() if lesson.master.exists()]
         firsts = {lesson.home: lesson for lesson in reversed(built)}.values()

@@ -20,7 +20,7 @@ from autograder.reports.pages import templates
 from autograder.reports.similarity import Match, find_matches
 from autograder.reports.work import (
     MarkingCopy,
-    Shown,
+    ShownCell,
     answer_text,
     given_in,
     options_of,
@@ -86,7 +86,7 @@ def summary_of(course: CourseFolder, notebook: str) -> NotebookSummary:
 
 
 def _wordings(
-    parts: Sequence[Part], prompts: Mapping[str, list[Shown]], papers: Iterable[Grading]
+    parts: Sequence[Part], prompts: Mapping[str, list[ShownCell]], papers: Iterable[Grading]
 ) -> dict[Asking, Wording]:
     """Each part as it is asked today, and after it any earlier revision that a copy asked."""
     earlier: dict[str, dict[int, Path]] = {part.id: {} for part in parts}

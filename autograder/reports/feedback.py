@@ -13,9 +13,9 @@ from markupsafe import Markup
 from autograder.coursework import Mark, Part, Result
 from autograder.reports.pages import TEMPLATES, templates
 from autograder.reports.work import (
+    AskedPart,
     MarkingCopy,
-    Question,
-    Shown,
+    ShownCell,
     Work,
     figure_of,
     options_of,
@@ -34,7 +34,7 @@ class Section:
     part: Part
     mark: Mark
     automatic: Mark
-    prompt: list[Shown]
+    prompt: list[ShownCell]
     work: Work
     rubric: list[tuple[RubricItem, bool]]  # each item, and whether it was ticked
     is_held_back: bool
@@ -102,7 +102,7 @@ class FeedbackPages:
             write_atomic(self._file(result), _whole(result, self._main(result, grading), stamp))
 
     @cached_property
-    def _questions(self) -> dict[str, Question]:
+    def _questions(self) -> dict[str, AskedPart]:
         return questions_in(self._record.master)
 
     def _file(self, result: Result) -> Path:

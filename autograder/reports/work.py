@@ -31,7 +31,7 @@ _COLORS = re.compile(r"\x1b\[[0-9;]*m")
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownCell:
     """A cell, ready for a template."""
 
     kind: str  # lesson, prose, code, or stored (prose as 1.0.0 kept it)
@@ -43,17 +43,17 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Question:
-    prompt: list[Shown]
+class AskedPart:
+    prompt: list[ShownCell]
     model_answer: str  # for staff only
 
 
 @dataclass(frozen=True)
 class Work:
-    answer: Shown
-    added: list[Shown]  # the student's own cells beside a written or a blank answer
+    answer: ShownCell
+    added: list[ShownCell]  # the student's own cells beside a written or a blank answer
     plots: list[str]
-    prompt: list[Shown]  # as this student's copy had it, if that is not as the master has it
+    prompt: list[ShownCell]  # as this student's copy had it, if that is not as the master has it
     problem: Markup = Markup()  # the student's own variant, if they were dealt one
     solution: Markup = Markup()  # of that variant, for staff only
 
@@ -67,10 +67,10 @@ class MarkingCopy:
         self._prompts = notebook["metadata"].get(OWN_PROMPTS, {})
         self._cells = [cell for cell in notebook["cells"] if cell.get("id") != "workbook-summary"]
 
-    def cells(self) -> list[Shown]:
+    def cells(self) -> list[ShownCell]:
         return [self._shown(cell) for cell in self._cells]
 
-    def own_prompt(self, exercise: str) -> list[Shown]:
+    def own_prompt(self, exercise: str) -> list[ShownCell]:
         return [_asking(text) for text in self._prompts.get(exercise, [])]
 
     def work(self, part: Part, grading: Grading) -> Work:
@@ -78,9 +78,9 @@ class MarkingCopy:
         files = next((shown.attachments for _, shown in near if shown.answers), {})
         text = grading.answers.get(part.id, "")
         if not part.written:
-            answer = Shown("code", answer_text(grading, part.id))
+            answer = ShownCell("code", answer_text(grading, part.id))
         else:
-            answer = Shown("stored" if grading.answers_are_html else "prose", text, files)
+            answer = ShownCell("stored" if grading.answers_are_html else "prose", text, files)
         may_be_beside = part.written or any(
             mark.exercise == part.id and mark.review and mark.status == "not started"
             for mark in grading.marks
@@ -112,15 +112,15 @@ class MarkingCopy:
                 return
             yield cell
 
-    def _shown(self, cell: Any) -> Shown:
+    def _shown(self, cell: Any) -> ShownCell:
         text, answers = cell["source"], str(grade_id(cell)) if is_answer(cell) else ""
         if cell["cell_type"] == "code":
             outputs = [_output(output) for output in cell.get("outputs", [])]
-            return Shown("code", text, {}, outputs, answers, _is_added(cell))
+            return ShownCell("code", text, {}, outputs, answers, _is_added(cell))
         if not self.outputs_are_public and text.startswith("<div>"):
-            return Shown("stored", text, answers=answers)
+            return ShownCell("stored", text, answers=answers)
         kind = "prose" if answers or _is_added(cell) else "lesson"
-        return Shown(kind, text, cell.get("attachments", {}), [], answers, _is_added(cell))
+        return ShownCell(kind, text, cell.get("attachments", {}), [], answers, _is_added(cell))
 
 
 def answer_text(grading: Grading, exercise: str) -> str:
@@ -128,28 +128,32 @@ def answer_text(grading: Grading, exercise: str) -> str:
     return plain_text(text) if grading.answers_are_html else text
 
 
-def questions_in(master: Path) -> dict[str, Question]:
+def questions_in(master: Path) -> dict[str, AskedPart]:
     """By exercise."""
     cells = _read(master)["cells"]
     return {
-        name: Question([_prompt_cell(cell) for cell in prompt.cells], prompt.answer["source"])
+        name: AskedPart([_prompt_cell(cell) for cell in prompt.cells], prompt.answer["source"])
         for name, prompt in prompts_in(cells).items()
         if is_answer(prompt.answer)
     }
 
 
-def options_of(prompt: list[Shown]) -> dict[str, str]:
+def options_of(prompt: list[ShownCell]) -> dict[str, str]:
     """The text of each lettered option."""
     return options_in("\n".join(shown.text for shown in prompt if shown.kind == "lesson"))
 
 
-def _prompt_cell(cell: Cell) -> Shown:
-    return Shown("code", cell["source"]) if cell["cell_type"] == "code" else _asking(cell["source"])
+def _prompt_cell(cell: Cell) -> ShownCell:
+    return (
+        ShownCell("code", cell["source"])
+        if cell["cell_type"] == "code"
+        else _asking(cell["source"])
+    )
 
 
-def _asking(text: str) -> Shown:
+def _asking(text: str) -> ShownCell:
     """A text cell of a prompt, from its heading on."""
-    return Shown("lesson", HEADING.split(_HOW_TO_TYPE.sub("", text))[-1])
+    return ShownCell("lesson", HEADING.split(_HOW_TO_TYPE.sub("", text))[-1])
 
 
 def given_in(master: Path) -> str:

@@ -43,7 +43,7 @@ class Runner:
     ----------
     hidden
         What students' code cannot read, wherever it is.
-    bait
+    canaries
         Real files with solutions, which the self-test must fail to read.
     material
         A folder of data sets and practice keys that the code may read.
@@ -67,7 +67,7 @@ class Runner:
         confined: bool = True,
         hidden: Iterable[Path] = (),
         *,
-        bait: Iterable[Path] = (),
+        canaries: Iterable[Path] = (),
         material: Path | None = None,
         openings: Iterable[list[str]] = (),
         container: bool = False,
@@ -78,7 +78,7 @@ class Runner:
         deadline: float = math.inf,
     ) -> None:
         self._limits = limits or Limits()
-        self._terms = Terms(self._limits, material, [Path(path) for path in hidden], list(bait))
+        self._terms = Terms(self._limits, material, [Path(path) for path in hidden], list(canaries))
         self._confined, self._container = confined or container, container
         self._user, self._layers, self._fork = user, layers, fork
         self._workers, self._deadline = workers or _cores(), deadline
@@ -145,7 +145,7 @@ class Runner:
         return [ForkServer(Level(), self._terms) for _ in range(self._workers)]
 
     def _confined_servers(self) -> list[Server]:
-        if not self._terms.bait or not all(path.is_file() for path in self._terms.bait):
+        if not self._terms.canaries or not all(path.is_file() for path in self._terms.canaries):
             raise WorkbookError(
                 "The confinement cannot be tested: there is no master or marking scheme to try "
                 "to read."

@@ -23,7 +23,7 @@ class Terms:
     limits: Limits
     material: Path | None = None  # data sets and practice keys, which it may read
     hidden: Collection[Path] = ()
-    bait: Collection[Path] = ()  # files that the self-test must fail to read
+    canaries: Collection[Path] = ()  # files that the self-test must fail to read
     closed: Collection[str] = ()  # folders that the self-test must fail to write in
 
 

@@ -179,7 +179,7 @@ def _start(
             confined=settings.confined,
             container=settings.container,
             hidden=[*workbook.secret_paths, *records, *hidden],
-            bait=workbook.bait,
+            canaries=workbook.canaries,
             material=stack.enter_context(public_folder(lessons, deals)),
             openings=[opening_of(student_copies[one.name]) for one in intakes],
         )

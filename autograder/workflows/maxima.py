@@ -32,7 +32,7 @@ class Copy:
 
 
 @dataclass(frozen=True)
-class Decision:
+class MaximaDecision:
     asked: Asked
     in_doubt: dict[str, list[str]]  # by student: exercises that their copy may never have asked
 
@@ -57,7 +57,7 @@ def copy_of(original: str, notebook: NotebookNode, student_copy: NotebookNode) -
 
 def decide(
     copies: Mapping[str, Copy], student_copy: NotebookNode, released: list[Edition], before: Asked
-) -> Decision:
+) -> MaximaDecision:
     """`before` is the last decision, which remembers the editions that this folder has graded."""
     today, editions = edition_of(student_copy), list(before.editions)
     for edition in [*released, today]:
@@ -88,7 +88,7 @@ def decide(
     held, oldest_first = Counter(own.values()), [still_set(one.asked) for one in editions]
     of_class = max([*oldest_first, *held], key=held.__getitem__) if held else still_set({})
     others = {student: [dict(its)] for student, its in own.items() if its != of_class}
-    return Decision(Asked(dict(of_class), others, editions, known_then), in_doubt)
+    return MaximaDecision(Asked(dict(of_class), others, editions, known_then), in_doubt)
 
 
 def _likely_editions(copy: Copy, editions: Sequence[Edition], known: int) -> list[Edition]:

@@ -12,7 +12,7 @@ from course_lib.checks.cards.card import Card, framed, paragraph
 from course_lib.checks.fixed_answers import FixedAnswerKey, is_blank
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.results import plain
-from course_lib.checks.verdicts import Cause, Finding, Review, Verdict
+from course_lib.checks.verdicts import Cause, Review, VariantFinding, Verdict
 from course_lib.locations import deal_mark
 
 ID_NAME = "my_id"
@@ -105,7 +105,7 @@ class DealtKey(FixedAnswerKey):
         """What is kept back of each variant."""
 
     @abstractmethod
-    def right_finding(self, place: int) -> Finding:
+    def right_finding(self, place: int) -> VariantFinding:
         """A variant's right answer, in a form that can be compared with other variants'."""
 
     def problem_html(self, entered: str) -> str:

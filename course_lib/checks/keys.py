@@ -44,6 +44,7 @@ class Key(ABC):
     HAS_UNSEEN_DATA: ClassVar[bool] = False  # otherwise the practice key knows the graded answer
     IS_TUTORED: ClassVar[bool] = False
     DRAWS: ClassVar[bool] = False  # then a TA is shown what the answer drew
+    FITS_OLD_COPIES: ClassVar[bool] = True  # it can still judge them once it has been replaced
     EDIT_IS_AN_ANSWER: ClassVar[bool] = False  # its cell holds nothing but the answer
 
     id: str

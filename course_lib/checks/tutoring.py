@@ -5,12 +5,12 @@ from typing import Any
 
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
-from course_lib.checks.verdicts import Diagnosis, Verdict
+from course_lib.checks.verdicts import TutorDiagnosis, Verdict
 
 _log = logging.getLogger(__name__)
 
 
-def diagnosis_of(key: Key, answer: Any, tried: Attempt, verdict: Verdict) -> Diagnosis | None:
+def diagnosis_of(key: Key, answer: Any, tried: Attempt, verdict: Verdict) -> TutorDiagnosis | None:
     """Ask the tutor about a wrong answer that the scheme has no name for."""
     if not _is_tutored(key) or verdict.status != "not yet" or verdict.mistake:
         return None

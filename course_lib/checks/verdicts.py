@@ -79,7 +79,7 @@ class Shown(StrEnum):
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class TutorDiagnosis:
     """What the tutor found in a wrong answer."""
 
     shown: Shown
@@ -88,7 +88,7 @@ class Diagnosis:
     fault: str = ""  # the label under which the class report counts it
 
     @classmethod
-    def from_json(cls, data: Any) -> "Diagnosis | None":
+    def from_json(cls, data: Any) -> "TutorDiagnosis | None":
         """Read what a student's process sent, which may be anything."""
         match data:
             case {
@@ -103,7 +103,7 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
-class Finding:
+class VariantFinding:
     """An answer to a dealt variant, in the form in which it is compared with other variants'."""
 
     label: str = ""  # the letters chosen, or a diagnosis
@@ -119,12 +119,12 @@ class Verdict:
     mistake: str | None = None  # its name in the class report
     review: Review | None = None
     lines: tuple[int, ...] = ()  # of the answer's cell, from 1: those that the card points at
-    diagnosis: Diagnosis | None = None
+    diagnosis: TutorDiagnosis | None = None
     figure: dict[str, Any] | None = None  # for `charts.figure_html`; the message reads it
     wrongly_chosen: tuple[str, ...] = ()  # options
     missed: tuple[str, ...] = ()  # the right options that were not chosen; a card keeps them back
     case_id: str = ""  # the id that drew a variant for credit, which must be the student's own
-    finding: Finding | None = None  # a wrong answer to that variant
+    finding: VariantFinding | None = None  # a wrong answer to that variant
     memo: str = ""  # kept with the card, for its kind to read at a later check and at grading
     # Only the luck of this data, by chance or by rounding, may have kept it from being correct.
     # An answer that is correct on the practice data then keeps its marks.
@@ -138,7 +138,7 @@ class Verdict:
     def fault(self) -> str:
         return self.diagnosis.fault if self.diagnosis else ""
 
-    def diagnosed(self, diagnosis: Diagnosis | None) -> "Verdict":
+    def diagnosed(self, diagnosis: TutorDiagnosis | None) -> "Verdict":
         """Put it in the tutor's words, with its cause and score as they were."""
         if diagnosis is None:
             return self

@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # these are slow to import
 
     from course_lib.checks.attempts import Attempt
     from course_lib.checks.keys import Key
-    from course_lib.checks.verdicts import Diagnosis
+    from course_lib.checks.verdicts import TutorDiagnosis
 
 
 @dataclass(frozen=True)
@@ -55,5 +55,5 @@ class Run:
     attempts: "dict[str, list[Attempt]]"  # where the test cell stands, then at the end
     notes: list[str]
     unseen: "dict[str, list[Attempt]]" = field(default_factory=dict)  # to judge, never to show
-    diagnosed: "dict[str, Diagnosis]" = field(default_factory=dict)  # of each last attempt
+    diagnosed: "dict[str, TutorDiagnosis]" = field(default_factory=dict)  # of each last attempt
     figures: dict[str, list[str]] = field(default_factory=dict)  # what answers drew, as base64 PNG

@@ -17,7 +17,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from course_lib.checks.attempts import Attempt, Failure
-from course_lib.checks.verdicts import Cause, Diagnosis
+from course_lib.checks.verdicts import Cause, TutorDiagnosis
 from course_lib.locations import own_folder
 from course_lib.notebook.cells import check_id, grade_id
 from course_lib.notebook.recognition import functions_in
@@ -69,7 +69,7 @@ class _PublicStage:
         self.attempts: dict[str, list[Attempt]] = {probe.exercise: [] for probe in probes}
         self.settled: set[str] = set()  # the exercises that need no further attempt
         self.stopped: set[str] = set()  # those whose last attempt was stopped
-        self.diagnosed: dict[str, Diagnosis] = {}
+        self.diagnosed: dict[str, TutorDiagnosis] = {}
         self.figures: dict[str, list[str]] = {}
 
     def run(self) -> Run:
@@ -156,7 +156,7 @@ class _PublicStage:
             return
         if _cause(self.attempts[name][-1]) is not Cause.BLANK:
             reply = self._ask_besides({"diagnose": probe.tutor_key})
-            if found := Diagnosis.from_json(reply):
+            if found := TutorDiagnosis.from_json(reply):
                 self.diagnosed[name] = found
 
     def _find_figures(self, probe: Probe) -> None:

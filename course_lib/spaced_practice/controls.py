@@ -34,6 +34,10 @@ class RoundControls:
         row = widgets.HBox(self._inputs, layout={"flex_flow": "row wrap"})
         self.box.children = [question, row, self._verdict]
 
+    def _go_on(self, button: Any) -> None:
+        if button in self.box.children:  # or it is a second click
+            self._ask()
+
     def _number_box(self) -> list[Any]:
         # Sent key by key, the text could lag behind a click, and half a number would be judged.
         box = widgets.Text(description="Answer", placeholder="A number", continuous_update=False)
@@ -81,5 +85,5 @@ class RoundControls:
         for control in self._inputs:
             control.disabled = True
         onward = widgets.Button(description="Finish" if self._round.is_over else "Next problem")
-        onward.on_click(lambda _: onward in self.box.children and self._ask())
+        onward.on_click(self._go_on)
         self.box.children = [*self.box.children, onward]

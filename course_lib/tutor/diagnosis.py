@@ -8,7 +8,7 @@ from typing import Any
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
 from course_lib.checks.kinds.function import FunctionKey
-from course_lib.checks.verdicts import Cause, Diagnosis, Verdict
+from course_lib.checks.verdicts import Cause, TutorDiagnosis, Verdict
 from course_lib.checks.watchdog import Deadline
 from course_lib.tutor.candidates import Candidate
 from course_lib.tutor.expected import Expected
@@ -32,7 +32,9 @@ class _TutorDeadline(Deadline):
         return not is_in_run or any(frame.f_code.co_filename == FILENAME for frame in frames)
 
 
-def diagnose_answer(key: Key, answer: Any, tried: Attempt, verdict: Verdict) -> Diagnosis | None:
+def diagnose_answer(
+    key: Key, answer: Any, tried: Attempt, verdict: Verdict
+) -> TutorDiagnosis | None:
     """Find where a wrong answer goes wrong, and say what was shown.
 
     Parameters

@@ -12,7 +12,6 @@ from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Outcome
 from course_lib.checks.kinds.function import FunctionKey
 from course_lib.checks.kinds.plot import FIGURE_TOLERANCE
-from course_lib.checks.kinds.referee import RefereeKey
 from course_lib.checks.labels import in_order
 from course_lib.checks.matching import WrongForm, agree, agree_when_rounded, pair_up
 from course_lib.checks.plots.drawings import Drawing, Wanted, boxes_used
@@ -81,7 +80,7 @@ class Expected:
         self.arguments = [decode(call) for call in key.calls]
         self.order = sorted(range(len(key.calls)), key=lambda call: len(str(key.calls[call])))
         self.advice = " ".join([*key.hints, key.otherwise, *(step.name for step in key.steps)])
-        self.report = key.report if isinstance(key, RefereeKey) else {}
+        self.report = key.given_statements
         self._known = [
             [(o, v[call], _sorted(v[call])) for o in key.outcomes for v in o.variants]
             for call in range(len(key.calls))

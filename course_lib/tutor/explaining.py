@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from course_lib.checks.verdicts import MAX_LINES, Diagnosis, Shown, Verdict
+from course_lib.checks.verdicts import MAX_LINES, Shown, TutorDiagnosis, Verdict
 from course_lib.tutor.candidates import Assessment, Candidate
 from course_lib.tutor.exceptions import meaning_of
 from course_lib.tutor.expected import ExpectedStep
@@ -44,7 +44,7 @@ class Explainer:
         self._expected, self._steps = original.expected, original.assessment.steps
         self._report = KeptFromReport(original.program, original.expected.report)
 
-    def diagnosis(self) -> Diagnosis:
+    def diagnosis(self) -> TutorDiagnosis:
         sources = (
             self._hidden_exception,
             self._repair,
@@ -64,7 +64,7 @@ class Explainer:
         if account.shows_case:
             everything = self._trace.flow.slice_of(self._trace.outputs) & self._trace.executed
             message += "\n" + failing_case(self._expected, self._trace, everything)
-        return Diagnosis(account.shown, message, tuple(lines[:MAX_LINES]), account.fault)
+        return TutorDiagnosis(account.shown, message, tuple(lines[:MAX_LINES]), account.fault)
 
     def _gives_away(self, account: _Account) -> bool:
         if not self._report.is_flaw_untouched:

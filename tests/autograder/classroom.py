@@ -98,7 +98,7 @@ def workbook(*words):
 def strictest_options():
     """Tests of whole runs are confined wherever they can be."""
     try:
-        with Runner(hidden=WORKBOOK.secret_paths, bait=WORKBOOK.bait, layers=LINUX_LAYERS):
+        with Runner(hidden=WORKBOOK.secret_paths, canaries=WORKBOOK.canaries, layers=LINUX_LAYERS):
             pass
     except WorkbookError:
         if os.environ.get("CI") and sys.platform == "linux":

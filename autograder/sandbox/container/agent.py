@@ -27,8 +27,10 @@ _SHARED = ("/tmp", "/tmp/library", "/var/tmp", "/run", "/dev", "/dev/shm", "/dev
 def main() -> None:
     requests = _requests()
     given = next(requests)
-    bait = [*map(Path, given["bait"]), Path("/proc/1/environ")]
-    terms = Terms(Limits(**given["limits"]), Path("/tmp/material"), bait=bait, closed=_SHARED)
+    canaries = [*map(Path, given["canaries"]), Path("/proc/1/environ")]
+    terms = Terms(
+        Limits(**given["limits"]), Path("/tmp/material"), canaries=canaries, closed=_SHARED
+    )
     try:
         server = strongest_server(terms, "nobody", ["landlock"])
     except CannotConfine as error:

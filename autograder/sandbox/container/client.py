@@ -97,7 +97,9 @@ class ContainerServer:
         )
         terms = self._container.terms
         self._write(self._container.files)
-        found = self.exchange({"limits": vars(terms.limits), "bait": [*map(os.fspath, terms.bait)]})
+        found = self.exchange(
+            {"limits": vars(terms.limits), "canaries": [*map(os.fspath, terms.canaries)]}
+        )
         if found is None or "error" in found:
             reason = found["error"] if found else could_not_start(self._log)
             self.close()

@@ -27,11 +27,11 @@ def strongest_server(terms: Terms, user: str, layers: Collection[str]) -> ForkSe
         server = ForkServer(level, terms)
         with (
             ExitStack() as unless_it_passes,
-            selftest.bait([*terms.bait, *_samples(view)], needed, terms.closed) as bait,
+            selftest.canaries([*terms.canaries, *_samples(view)], needed, terms.closed) as canaries,
         ):
             unless_it_passes.callback(server.close)
             try:
-                faults = server.self_test(bait)
+                faults = server.self_test(canaries)
             except WorkbookError as error:
                 faults = [str(error).splitlines()[-1]]
             _log.debug("self-test with %s: %s", level, faults or "passed")

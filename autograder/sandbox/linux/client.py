@@ -53,8 +53,8 @@ class ForkServer:
         self._process: subprocess.Popen[bytes] | None = None
         self._policy = _policy(level, terms.limits)
 
-    def self_test(self, bait: dict[str, Any]) -> list[str]:
-        with self._fork({"bait": bait}) as channel, channel.makefile("rb") as replies:
+    def self_test(self, canaries: dict[str, Any]) -> list[str]:
+        with self._fork({"canaries": canaries}) as channel, channel.makefile("rb") as replies:
             with suppress(OSError, ValueError):
                 return json.loads(replies.readline())
             raise could_not_start(self._log)

@@ -1,4 +1,4 @@
-"""Proof that the confinement holds, from a confined process's tries at the grader's own bait."""
+"""Proof that the confinement holds, from a confined process's tries at the grader's canaries."""
 
 import os
 import signal
@@ -11,13 +11,13 @@ from typing import Any
 
 
 @contextmanager
-def bait(
+def canaries(
     secrets: Iterable[Path], needed: Iterable[Path], closed: Iterable[str]
 ) -> Iterator[dict[str, Any]]:
     """A file and three listeners of the grader's, to be tried along with the real `secrets`."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="workbook-")))
-        (folder / "file").write_text("bait", encoding="utf-8")
+        (folder / "file").write_text("canary", encoding="utf-8")
         tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         udp = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
         udp.bind(("127.0.0.1", 0))

@@ -65,9 +65,9 @@ def _be_child(
         os.set_inheritable(channel, False)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         restrict(request["policy"], scratch)
-        if "bait" in request:
+        if "canaries" in request:
             found = selftest.faults(
-                request["bait"], own_process_ids=request["policy"]["bubblewrap"]
+                request["canaries"], own_process_ids=request["policy"]["bubblewrap"]
             )
             os.write(channel, json.dumps(found).encode() + b"\n")
         elif shell:

@@ -21,7 +21,7 @@ from course_lib.checks.fixed_answers import (
 )
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.results import plain
-from course_lib.checks.verdicts import ANSWERED, Cause, Finding, Review, Verdict, quoted
+from course_lib.checks.verdicts import ANSWERED, Cause, Review, VariantFinding, Verdict, quoted
 from course_lib.files import digest
 from course_lib.locations import deal_mark
 
@@ -51,6 +51,7 @@ class CaseKey(DealtKey):
     """Its pool holds encoded data sets."""
 
     KIND = "case"
+    FITS_OLD_COPIES = False  # its data comes with the library, and not with the copy
 
     diagnoses: list[str]
     remedies: list[str]
@@ -70,8 +71,8 @@ class CaseKey(DealtKey):
     def answers(self) -> list[Any]:
         return self.truths
 
-    def right_finding(self, place: int) -> Finding:
-        return Finding(self.truths[place].fault, self.truths[place].value, self.within)
+    def right_finding(self, place: int) -> VariantFinding:
+        return VariantFinding(self.truths[place].fault, self.truths[place].value, self.within)
 
     def on_card(self, verdict: Verdict, tried: Attempt, memo: str, cell: str) -> Verdict:
         """Mark only the first report on a case, and count the run of right ones."""
@@ -185,7 +186,9 @@ class CaseKey(DealtKey):
         if all(right.values()):
             return Verdict(Cause.RIGHT, message, self.points)
         wrong = next(part for part in SHARES if not right[part])
-        finding = None if right["estimate"] else Finding(given["diagnosis"], given["estimate"])
+        finding = (
+            None if right["estimate"] else VariantFinding(given["diagnosis"], given["estimate"])
+        )
         mistake = f"{truth.fault}: wrong {wrong}"
         return Verdict(Cause.NAMED_MISTAKE, message, score, mistake, finding=finding)
 

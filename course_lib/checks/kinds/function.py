@@ -45,6 +45,11 @@ class FunctionKey(Key):
     def inputs(self) -> list[Any]:
         return self.calls
 
+    @property
+    def given_statements(self) -> dict[str, list[str]]:
+        """The statements of the code that the student starts from: the sound and the flawed."""
+        return {}
+
     @classmethod
     def run(cls, answer: Any, inputs: list[Any]) -> Attempt:
         """Call `answer` on a fresh copy of each call's arguments, until one fails."""

@@ -15,7 +15,7 @@ from course_lib.checks.records import from_json
 from course_lib.checks.results import is_plain, plain
 from course_lib.checks.variants.display import solution_html, variant_html, variant_text
 from course_lib.checks.variants.variant import DrawnVariant
-from course_lib.checks.verdicts import Cause, Finding, Review, Verdict
+from course_lib.checks.verdicts import Cause, Review, VariantFinding, Verdict
 from course_lib.locations import deal_mark
 
 EXAMPLE_ID = "example"  # the one that a master enters
@@ -51,12 +51,12 @@ class ProblemKey(DealtKey):
     def answers(self) -> list[Any]:
         return self.variant_answers
 
-    def right_finding(self, place: int) -> Finding:
+    def right_finding(self, place: int) -> VariantFinding:
         answer = self.variant_answers[place]
         right = answer["outcomes"][0]["variants"][0][0]
         if isinstance(right, list):
-            return Finding("".join(right))
-        return Finding(number=right, within=answer.get("within", 0))
+            return VariantFinding("".join(right))
+        return VariantFinding(number=right, within=answer.get("within", 0))
 
     def problem_html(self, entered: str) -> str:
         place = self.place_judged(entered)
@@ -101,11 +101,11 @@ class ProblemKey(DealtKey):
         variant = self.variant(place)
         verdict = variant.judge_attempt(Attempt([answer]), self.function, self.points)
         if verdict.cause is Cause.WRONG_VALUE:
-            finding = Finding(number=as_number(answer))
+            finding = VariantFinding(number=as_number(answer))
             verdict = replace(verdict, message=self._advised(verdict.message), finding=finding)
         elif verdict.cause is Cause.NAMED_MISTAKE and variant.options:
             letters = sorted(as_choices(answer, list(variant.options)) or ())
-            verdict = replace(verdict, finding=Finding("".join(letters)))
+            verdict = replace(verdict, finding=VariantFinding("".join(letters)))
         return self._judge_as_dealt(entered, verdict)
 
 

@@ -16,6 +16,10 @@ class RefereeKey(FunctionKey):
     conclusion: str = ""  # a format for the parts of a result
     report: dict[str, list[str]] = field(default_factory=dict)  # its sound and flawed statements
 
+    @property
+    def given_statements(self) -> dict[str, list[str]]:
+        return self.report
+
     def is_own_work(self, verdict: Verdict) -> bool:
         flaws = [one.mistake for one in self.outcomes if self.untouched in one.variants]
         return verdict.mistake not in flaws

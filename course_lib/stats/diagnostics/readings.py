@@ -19,7 +19,7 @@ _SLIGHT_REMEDY = "Probably none. With this many rows, a test detects departures 
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     """One check. It starts out untested, and `says` gives it a verdict."""
 
     measure: str
@@ -29,14 +29,14 @@ class Finding:
     reading: str = ""
     remedy: str = ""
 
-    def says(self, verdict: str, reading: str, remedy: str = "") -> "Finding":
+    def says(self, verdict: str, reading: str, remedy: str = "") -> "CheckResult":
         return replace(self, verdict=verdict, reading=reading, remedy=remedy)
 
 
-def curvature(tests: pd.DataFrame) -> Finding:
+def curvature(tests: pd.DataFrame) -> CheckResult:
     measure = "HC3 t of an added term"
     if tests.empty:
-        return Finding(measure, reading="This design leaves no square or cube to try.")
+        return CheckResult(measure, reading="This design leaves no square or cube to try.")
     robust = tests[tests["p_value"] * len(tests) < ALPHA]
     classical = tests[(tests["classical_p_value"] * len(tests) < ALPHA) & (tests["share"] >= 0.01)]
     significant = robust if len(robust) else classical
@@ -44,7 +44,7 @@ def curvature(tests: pd.DataFrame) -> Finding:
     chosen = significant["share"] if len(significant) else tests["t"].abs()
     best = tests.loc[chosen.round(9).idxmax()]
     t = best["t"] if np.isfinite(best["t"]) else np.nan  # infinite if the term makes the fit exact
-    found = Finding(measure, t, min(1, best["p_value"] * len(tests)))
+    found = CheckResult(measure, t, min(1, best["p_value"] * len(tests)))
     if significant.empty:
         return found.says(CLEAR, "No square or cube clearly improves the fit.")
     name = "the fitted values" if best["variable"] == "fitted values" else f"'{best['variable']}'"
@@ -70,11 +70,11 @@ def curvature(tests: pd.DataFrame) -> Finding:
     )
 
 
-def unequal_variance(linear: LinearFit) -> Finding:
+def unequal_variance(linear: LinearFit) -> CheckResult:
     measure, test = "Breusch-Pagan", measures.breusch_pagan(linear)
     if test is None:
-        return Finding(measure, reading="This needs predictors, and residuals of varying size.")
-    found = Finding(measure, test.statistic, test.p_value)
+        return CheckResult(measure, reading="This needs predictors, and residuals of varying size.")
+    found = CheckResult(measure, test.statistic, test.p_value)
     if test.p_value >= ALPHA:
         return found.says(
             CLEAR,
@@ -98,12 +98,14 @@ def unequal_variance(linear: LinearFit) -> Finding:
     )
 
 
-def non_normality(linear: LinearFit) -> Finding:
+def non_normality(linear: LinearFit) -> CheckResult:
     measure, residuals = "Jarque-Bera", linear.residuals[linear.leverage < 1]
     if linear.df < 8 or np.allclose(residuals, residuals[0], atol=0):
-        return Finding(measure, reading="There are too few distinct residuals to judge a shape.")
+        return CheckResult(
+            measure, reading="There are too few distinct residuals to judge a shape."
+        )
     statistic, p_value, skew, kurtosis = jarque_bera(residuals)
-    found = Finding(measure, float(statistic), float(p_value))
+    found = CheckResult(measure, float(statistic), float(p_value))
     shape = f"The residuals have skewness {skew:z.2f} and kurtosis {kurtosis:.2f} (normal: 0, 3)."
     if p_value >= ALPHA:
         caution = " With so few rows the test is weak: see the Q-Q plot." if linear.n < 50 else ""
@@ -123,15 +125,17 @@ def non_normality(linear: LinearFit) -> Finding:
     )
 
 
-def autocorrelation(linear: LinearFit, lag_one: float, time_ordered: bool | None) -> Finding:
+def autocorrelation(linear: LinearFit, lag_one: float, time_ordered: bool | None) -> CheckResult:
     measure = "Durbin-Watson"
     design_matters = "Whether rows are independent depends on how the data were collected."
     if time_ordered is False:
-        return Finding(measure, reading=f"The rows are not in time order. {design_matters}")
+        return CheckResult(measure, reading=f"The rows are not in time order. {design_matters}")
     statistic, p_value = measures.durbin_watson_test(linear)
     if linear.df < 8 or np.isnan([p_value, lag_one]).any():
-        return Finding(measure, reading="There are too few distinct residuals to judge a sequence.")
-    found = Finding(measure, statistic, p_value)
+        return CheckResult(
+            measure, reading="There are too few distinct residuals to judge a sequence."
+        )
+    found = CheckResult(measure, statistic, p_value)
     size = f"Neighboring residuals have correlation {lag_one:z.2f}."
     if not time_ordered:
         size += " This test means something only if the rows are in time order."
@@ -156,17 +160,17 @@ def autocorrelation(linear: LinearFit, lag_one: float, time_ordered: bool | None
     )
 
 
-def outliers(linear: LinearFit, rows: pd.DataFrame) -> Finding:
+def outliers(linear: LinearFit, rows: pd.DataFrame) -> CheckResult:
     measure = "largest studentized residual"
     if linear.df < 2:
-        return Finding(measure, reading="There are too few rows to judge one by the others.")
+        return CheckResult(measure, reading="There are too few rows to judge one by the others.")
     remedy = (
         "Check for a recording error, but never drop a row only because it fits badly. Unequal "
         "variance or heavy tails can also cause this. Compare with robust regression (smf.rlm)."
     )
     lone = rows["studentized"].isna() & (rows["leverage"] < 1)
     if lone.any():
-        return Finding(measure).says(
+        return CheckResult(measure).says(
             FLAGGED,
             f"Without {named('row', rows.index[lone])} the fit is exact, or all but exact, so "
             "there is no spread to measure that residual against.",
@@ -175,7 +179,7 @@ def outliers(linear: LinearFit, rows: pd.DataFrame) -> Finding:
     values = rows["studentized"].dropna()
     ranked = values.iloc[np.argsort(-values.abs().round(9).to_numpy(), kind="stable")]
     p_values = np.minimum(1, 2 * stats.t.sf(ranked.abs(), linear.df - 1) * len(ranked))
-    found = Finding(measure, ranked.iloc[0], p_values[0])
+    found = CheckResult(measure, ranked.iloc[0], p_values[0])
     expected = f"than normal errors would explain among {len(ranked):,} rows"
     if found.p_value >= ALPHA:
         return found.says(CLEAR, f"No residual is clearly larger {expected}.")
@@ -183,10 +187,10 @@ def outliers(linear: LinearFit, rows: pd.DataFrame) -> Finding:
     return found.says(FLAGGED, f"A residual larger {expected}: {culprits}.", remedy)
 
 
-def influence(linear: LinearFit, rows: pd.DataFrame) -> Finding:
+def influence(linear: LinearFit, rows: pd.DataFrame) -> CheckResult:
     distances = rows["cooks_distance"].to_numpy()
     top = int(np.nanargmax(distances.round(9)))
-    found = Finding("largest Cook's distance", distances[top])
+    found = CheckResult("largest Cook's distance", distances[top])
     without = measures.coefficients_without(linear, top)
     shifts = np.abs(without - linear.coefficients) / np.sqrt(np.diag(linear.classical_cov))
     slopes = linear.design.min(axis=0) < linear.design.max(axis=0)
@@ -221,12 +225,12 @@ def influence(linear: LinearFit, rows: pd.DataFrame) -> Finding:
     )
 
 
-def collinearity(linear: LinearFit, vif: pd.Series, correlation: pd.DataFrame) -> Finding:
+def collinearity(linear: LinearFit, vif: pd.Series, correlation: pd.DataFrame) -> CheckResult:
     measure = "largest VIF"
     if len(vif) < 2:
-        return Finding(measure, reading="This needs at least two predictors.")
+        return CheckResult(measure, reading="This needs at least two predictors.")
     j = int(vif.round(6).argmax())
-    found = Finding(measure, vif.iloc[j])
+    found = CheckResult(measure, vif.iloc[j])
     others = correlation.iloc[j][np.arange(len(vif)) != j]
     partner = int(others.abs().round(9).argmax())
     reading = (

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_lib.stats.selection.problem import MAX_WORK, TIE, Model, Problem
+from course_lib.stats.selection.problem import MAX_WORK, TIE, Model, SearchProblem
 from course_lib.stats.selection.residuals import Residuals
 
 _BATCH = 2**15  # numbers handled at once: enough to keep NumPy busy, and still in the cache
@@ -67,12 +67,12 @@ def best_subsets(
     >>> table.loc[table["chosen"], "predictors"].item()
     ['single']
     """
-    problem = Problem(X, y, criterion, max_size, cv, groups)
+    problem = SearchProblem(X, y, criterion, max_size, cv, groups)
     _refuse_if_hopeless(problem)
     return problem.table(_Search(problem).run()).set_index("size")
 
 
-def _refuse_if_hopeless(problem: Problem) -> None:
+def _refuse_if_hopeless(problem: SearchProblem) -> None:
     subsets = 1
     for size in range(1, problem.max_size + 1):
         subsets += comb(problem.p, size)
@@ -91,7 +91,7 @@ class _Search:
     queue until there are enough of them to grow in one array operation.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: SearchProblem) -> None:
         self.problem = problem
         self.best = [Model((), problem.start.losses()[0])]
         self.queues: dict[tuple[int, int], list[tuple[np.ndarray, np.ndarray]]] = defaultdict(list)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_lib.stats.selection.problem import MAX_WORK, TIE, Model, Problem
+from course_lib.stats.selection.problem import MAX_WORK, TIE, Model, SearchProblem
 from course_lib.stats.selection.residuals import Residuals
 
 
@@ -75,7 +75,7 @@ def stepwise(
             'A search in "both" directions ends only when no step helps, so it has no full path '
             'and no set size. Use "forward" or "backward".'
         )
-    problem = Problem(X, y, criterion, max_size, cv, groups)
+    problem = SearchProblem(X, y, criterion, max_size, cv, groups)
     path, changes = [Model((), problem.start.losses()[0])], ["start"]
     if direction == "backward":
         path = [_full_model(problem)]
@@ -111,7 +111,7 @@ def stepwise(
 
 
 def _moves(
-    problem: Problem, columns: tuple[int, ...], residuals: Residuals, direction: str
+    problem: SearchProblem, columns: tuple[int, ...], residuals: Residuals, direction: str
 ) -> list[Model]:
     """The models one step away, in order of preference among ties."""
     moves = []
@@ -143,7 +143,7 @@ def _losses_after_dropping(residuals: Residuals) -> list[np.ndarray]:
     ]
 
 
-def _full_model(problem: Problem) -> Model:
+def _full_model(problem: SearchProblem) -> Model:
     """The model with every column that is not a linear function of earlier ones."""
     alternative = 'Use "forward", which starts with none.'
     if problem.work_per_column * min(problem.p, problem.n) ** 3 / 4 > MAX_WORK:

@@ -22,7 +22,7 @@ class Model(NamedTuple):
     losses: np.ndarray  # as Residuals.losses gives them
 
 
-class Problem:
+class SearchProblem:
     """The data and the settings of one search."""
 
     def __init__(

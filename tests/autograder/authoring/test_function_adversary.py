@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.authoring.adversary.functions import holes_in
-from autograder.authoring.adversary.solution import Solution
+from autograder.kinds.adversary.functions import holes_in
+from autograder.kinds.adversary.solution import Solution
 from autograder.scheme import Exercise, Gaps, Negative, Right, Tied, Unsorted, Where, figure
 from tests.course_lib.checks.schemes import key_of
 

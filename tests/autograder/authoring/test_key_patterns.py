@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from autograder.authoring.adversary.fixed_answers import Choice, choices_in, pattern_faults
+from autograder.authoring.key_patterns import Choice, choices_in, pattern_faults
 from tests.course.catalog import LESSONS, WORKBOOK
 
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from autograder.authoring.adversary.procedures import passing_procedures
+from autograder.kinds.adversary.procedures import passing_procedures
 from autograder.scheme import Decision, HypothesisTest, Mistake
 from tests.course_lib.checks import test_procedures as trials
 from tests.course_lib.checks.schemes import key_of

@@ -20,6 +20,9 @@ def student_runs(folder, *arguments):
 
 
 def text_of(archive, name):
+    if name.endswith(".zip"):
+        with zipfile.ZipFile(archive.open(name)) as inner:
+            return "".join(text_of(inner, member) for member in inner.namelist())
     content = archive.read(name).decode()
     if name.endswith(".ipynb"):
         return "\n".join(cell.source for cell in nbformat.reads(content, 4).cells) + content

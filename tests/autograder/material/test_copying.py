@@ -6,7 +6,7 @@ import pytest
 from autograder.kinds.item import KeyRequest
 from autograder.material.copying import ONE_NUMBER, RightAnswers, resemblance
 from autograder.scheme import Problem, Variant
-from course_lib.checks.verdicts import Finding
+from course_lib.checks.verdicts import VariantFinding
 
 
 def number(rng):
@@ -31,7 +31,7 @@ def test_a_number_is_traced_when_it_is_too_close_for_chance(count):
     key, rights = pool(number, count)
 
     def traced(value):
-        return resemblance({"p": Finding(number=value)}, {"p": rights}, {"p": range(count)})
+        return resemblance({"p": VariantFinding(number=value)}, {"p": rights}, {"p": range(count)})
 
     assert traced(round(key.right_finding(2).number, 6)).classmate == 2
     guesses = np.random.default_rng(0).lognormal(size=400).round(3).tolist()
@@ -45,5 +45,5 @@ def test_letters_are_traced_only_when_many_fit_one_classmate():
     assert resemblance(copied, rights, places).classmate == 7
     assert resemblance(dict(list(copied.items())[:2]), rights, places) is None
     guesses = np.random.default_rng(0).choice(list("abcd"), (300, 8))
-    sheets = (dict(zip(pools, map(Finding, row), strict=True)) for row in guesses)
+    sheets = (dict(zip(pools, map(VariantFinding, row), strict=True)) for row in guesses)
     assert sum(resemblance(sheet, rights, places) is not None for sheet in sheets) <= 6

@@ -14,7 +14,7 @@ PROBES = [Probe(name, name, [{"tuple": [21]}], FunctionKey) for name in "abc"]
 def course_runner(*arguments, hidden=(), **options):
     """A runner that hides the bundled course, as `workbook grade` makes one."""
     return Runner(
-        *arguments, hidden=[*WORKBOOK.secret_paths, *hidden], bait=WORKBOOK.bait, **options
+        *arguments, hidden=[*WORKBOOK.secret_paths, *hidden], canaries=WORKBOOK.canaries, **options
     )
 
 

@@ -244,9 +244,9 @@ def test_the_self_test_sees_a_confinement_that_does_nothing(monkeypatch):
         pass
 
 
-@pytest.mark.parametrize("bait", [[], [ROOT / "notebooks" / "moved.ipynb"]])
-def test_the_self_test_fails_when_it_has_no_bait(bait):
-    with pytest.raises(WorkbookError, match="cannot be tested"), Runner(bait=bait):
+@pytest.mark.parametrize("canaries", [[], [ROOT / "notebooks" / "moved.ipynb"]])
+def test_the_self_test_fails_when_it_has_no_canaries(canaries):
+    with pytest.raises(WorkbookError, match="cannot be tested"), Runner(canaries=canaries):
         pass
 
 

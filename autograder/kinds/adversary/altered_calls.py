@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.authoring.adversary.solution import Solution
+from autograder.kinds.adversary.solution import Solution
 from autograder.kinds.inputs import numbers_in
 
 Arguments = dict[str, Any]  # by the names of the solution's parameters

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.authoring.adversary.solution import Solution, Trace
+from autograder.kinds.adversary.solution import Solution, Trace
 from autograder.kinds.inputs import numbers_in
 
 _OPERATORS: dict[type, list[type]] = {

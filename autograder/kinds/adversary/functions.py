@@ -16,18 +16,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from autograder.authoring.adversary.altered_calls import (
+from autograder.kinds.adversary.altered_calls import (
     Arguments,
     Call,
     altered_calls,
     calls_on_boundary,
 )
-from autograder.authoring.adversary.mutants import Mutant, mutants_of
-from autograder.authoring.adversary.solution import Solution
+from autograder.kinds.adversary.mutants import Mutant, mutants_of
+from autograder.kinds.adversary.solution import Solution
 from autograder.kinds.function import Exercise, stored_result
 from autograder.kinds.item import Faults
 from autograder.kinds.parts import Method, methods_of
-from autograder.kinds.referee import Referee
 from course_lib.checks.arguments import decode, encode
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Outcome
@@ -45,7 +44,7 @@ MIN_RUNS = 8
 
 def holes_in(exercise: Exercise, solution: Solution, keys: Mapping[str, FunctionKey]) -> Faults:
     """Describe each call that is missing. `keys` are named, and the practice key comes first."""
-    search = _Search(exercise, solution, keys)
+    search = _Attack(exercise, solution, keys)
     if false := list(search.false_declarations()):
         yield from false
         return
@@ -63,7 +62,7 @@ def holes_in(exercise: Exercise, solution: Solution, keys: Mapping[str, Function
 class _Trial:
     """One call, on which the solution has been traced and a mutant can be judged."""
 
-    def __init__(self, search: "_Search", arguments: Arguments) -> None:
+    def __init__(self, search: "_Attack", arguments: Arguments) -> None:
         self._search, self.arguments = search, arguments
         self._encoded = encode(tuple(arguments.values()))
         function, self.trace = search.solution.traced()
@@ -92,7 +91,7 @@ class _Trial:
         return key if key.judge(self._solved).cause is Cause.RIGHT else None
 
 
-class _Search:
+class _Attack:
     def __init__(
         self, exercise: Exercise, solution: Solution, keys: Mapping[str, FunctionKey]
     ) -> None:
@@ -190,8 +189,7 @@ class _Search:
     def _places(self, key: FunctionKey) -> list[int]:
         """The order in which to try a key's calls. A report's own data is large, and comes last."""
         places = list(range(len(key.calls)))
-        has_report = isinstance(self.exercise, Referee) and self.exercise.report
-        return places[1:] + places[:1] if has_report else places
+        return places[1:] + places[:1] if self.exercise.first_call_is_large else places
 
 
 def _key_of_one_call(key: FunctionKey, call: Any, right: list[list[Any]]) -> FunctionKey:

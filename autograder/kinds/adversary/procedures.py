@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.authoring.adversary.tunings import Tuned, tunings_for
+from autograder.kinds.adversary.tunings import Tuned, tunings_for
 from autograder.kinds.item import Built, Faults
 from autograder.kinds.listed_methods import StudyRunner, listed_methods
 from autograder.kinds.parts import Method, methods_of

@@ -10,6 +10,7 @@ from autograder.exercises.bank.option_sets import (
     by_signs,
     either_way,
 )
+from autograder.exercises.bank.profile_stories import PROFILES
 from autograder.exercises.bank.quick_fits import quick_fit
 from autograder.exercises.bank.shared_stories import STUDIES
 from autograder.exercises.bank.shown_numbers import plain, rounded
@@ -202,7 +203,7 @@ def claims_from_boxplots(rng: Generator) -> Variant | None:
 
 
 def correlation_from_a_plot(rng: Generator) -> Variant:
-    study, n = pick(rng, STUDIES), int(rng.integers(35, 60))
+    study, n = pick(rng, PROFILES), int(rng.integers(35, 60))
     x, noise, sign = np.linspace(-1, 1, n), rng.normal(size=n), pick(rng, [-1, 1])
     cloud = np.r_[rng.normal(-0.8, 0.05, (n - 1, 2)), [[1, 1]]]
     shapes = {

@@ -127,7 +127,7 @@ def residuals_times_a_column(rng: Generator) -> Variant | None:
 
 def entry_of_a_projection(rng: Generator) -> Variant:
     x, y, at = rng.integers(1, 7, 3), rng.integers(1, 13, 3), int(rng.integers(3))
-    b = (x @ y) / (x @ x)
+    b = float((x @ y) / (x @ x))
     return Variant(
         prompt=(
             f"Three students practiced x = {vector(x)} hours, and scored y = {vector(y)}. Project "

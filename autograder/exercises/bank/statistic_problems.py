@@ -107,7 +107,7 @@ def ratio_for_groups(rng: Generator) -> Variant | None:
         int(study.typical_y) + scale * rng.integers(-4, 5, groups),
         scale * rng.integers(3, 6, groups),
     )
-    squares, within = np.sum((means - means.mean()) ** 2), np.mean(sds**2)
+    squares, within = np.sum((means - means.mean()) ** 2), float(np.mean(sds**2))
     between = size * squares / (groups - 1)
     if not squares:
         return None

@@ -14,10 +14,11 @@ from course_lib.tutor.expected import Expected, ExpectedStep, StepGiver
 from course_lib.tutor.flat import Flat, NotedValues, close, flat, is_fit
 from course_lib.tutor.mutation.mutations import Mutation
 from course_lib.tutor.program import ParsedProgram, Replacements
-from course_lib.tutor.running.execution import Execution, Executor, magnitude
+from course_lib.tutor.running.execution import Execution, Executor, counting_calls, magnitude
 from course_lib.tutor.running.instrumenting import Instrumenter, has_value
 from course_lib.tutor.trace import Trace
 
+RUN_COST, NODE_COST, TICK_COST = 1_500, 15, 30  # the work that no count of calls sees
 Holders = dict[ExpectedStep, list[Any]]  # for each step, the nodes that have its value
 
 
@@ -50,8 +51,13 @@ class Candidate:
         mutations: tuple[Mutation, ...] = (),
     ) -> None:
         self.program, self.expected, self.mutations = program, expected, mutations
-        self._executor = executor
+        self.executor = executor
         code = Instrumenter(program, set(program.nodes), {}).compile({})
+        self._cost = RUN_COST + NODE_COST * len(program.nodes)
+        bare = Instrumenter(program, set(), {}).compile({})
+        with counting_calls() as events:  # counting is slow, so one run stands for all
+            self._run(bare, expected.order[0])
+        self._cost += next(events)
         runs = [self._run(code, call) for call in range(len(expected.arguments))]
         self.assessment = self._assessed(runs, expected.steps, 0)
         wrong = [call for call in expected.order if call not in self.assessment.right_calls]
@@ -62,7 +68,7 @@ class Candidate:
 
     def extended(self, mutations: tuple[Mutation, ...]) -> "Candidate":
         program = self.program.mutated(merged(mutations))
-        return Candidate(program, self.expected, self._executor, (*self.mutations, *mutations))
+        return Candidate(program, self.expected, self.executor, (*self.mutations, *mutations))
 
     def attempt(self, replacements: Replacements) -> Assessment | None:
         """Runs a mutant on the smallest call that is wrong, and on the rest if that went well."""
@@ -104,7 +110,9 @@ class Candidate:
             usual = self.trace.runs[call]
             most = 5 * usual.ticks + (50_000 if usual.error else 1_000)
         giver = StepGiver(self.expected.steps, call)
-        return self._executor.run(self.program, code, self.expected.arguments[call], giver, most)
+        run = self.executor.run(self.program, code, self.expected.arguments[call], giver, most)
+        self.executor.work += self._cost // (2 if run.error else 1) + TICK_COST * run.ticks
+        return run
 
     def _assessed(self, runs: list[Execution], sought: list[ExpectedStep], call: int) -> Assessment:
         expected = self.expected

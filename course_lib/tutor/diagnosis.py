@@ -20,7 +20,8 @@ from course_lib.tutor.running.instrumenting import FILENAME
 from course_lib.tutor.running.isolation import MutantStopped, isolated
 from course_lib.tutor.search import Search
 
-SEARCH_SECONDS = 3.5  # after which no mutant is started
+MAX_MUTATIONS = 4  # in one repair
+SEARCH_SECONDS = 4.1  # after which no mutant is started
 MAX_SECONDS = 4.4  # after which one that is running is stopped
 _STUDIED = (Cause.WRONG_VALUE, Cause.WRONG_FORM, Cause.NOT_FINITE, Cause.CONSTANT, Cause.RAISED)
 
@@ -55,7 +56,9 @@ def diagnose_answer(
             original = search = None
             with _TutorDeadline(started + MAX_SECONDS - time.monotonic()):
                 original = _traced(program, expected, tried)
-                search = Search(original, started + SEARCH_SECONDS)
+                # A plausible result may come from a sound method, which many changes would bend.
+                most = 1 if verdict.review else MAX_MUTATIONS
+                search = Search(original, started + SEARCH_SECONDS, most)
                 search.run()
             if original is None or search is None:
                 raise CannotRerun

@@ -2,8 +2,9 @@
 
 import re
 
-from course_lib.tutor.mutation.mutations import Advice
+from course_lib.tutor.mutation.advice import Advice
 
+FORMULA = "model formula"
 # For each kind of fault: a pattern in the exception's text, and what it means.
 _MEANINGS = {
     "shape": {
@@ -38,7 +39,10 @@ _MEANINGS = {
     },
     "condition": {r"truth value of": "`if`, `and`, `or` and `not` cannot take a whole array."},
     "result thrown away": {r"NoneType": "Something that is used here is `None`."},
-    "wrong label": {r"KeyError|InvalidIndexError": "What you look in has no such label."},
+    FORMULA: {r"SyntaxError|PatsyError": "The model's formula cannot be worked out. Print it."},
+    "wrong label": {
+        r"KeyError|InvalidIndexError": "A label or a setting is looked up, and it is not there."
+    },
     "wrong function": {r"'numpy.ndarray' object has no": "That is a NumPy array, not a table."},
     "missing values": {
         r"contains NaN|infs? or (nans|NaNs)|SVD did not converge|is not finite": (

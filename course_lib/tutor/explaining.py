@@ -7,25 +7,25 @@ from typing import Any
 
 from course_lib.checks.verdicts import MAX_LINES, Shown, TutorDiagnosis, Verdict
 from course_lib.tutor.candidates import Assessment, Candidate
-from course_lib.tutor.exceptions import meaning_of
+from course_lib.tutor.exceptions import FORMULA, meaning_of
 from course_lib.tutor.expected import ExpectedStep
 from course_lib.tutor.flat import close, flat, is_transformed
 from course_lib.tutor.locating import (
     WRONG_STEP,
     Substitution,
     calculating,
+    fits_behind,
     is_arithmetic,
     suspects,
     wrong_outputs,
 )
-from course_lib.tutor.mutation.mutations import COMMON, OBVIOUS, RARE, Advice, Mutation
+from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE, Advice
+from course_lib.tutor.mutation.mutations import Mutation
 from course_lib.tutor.report import KeptFromReport
 from course_lib.tutor.search import Proofs, unread_after
 from course_lib.tutor.symptoms import first_nan, has_nan, symptoms
 from course_lib.tutor.words import joined, listed
 from course_lib.tutor.worked import failing_case
-
-_COMPARE = "Compare {0} with what the exercise asks for, piece by piece."
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,8 @@ class Explainer:
         return not account.lines or self._report.gives_away(account.lines)
 
     def _repair(self) -> _Account | None:
-        repair = self._proofs.repair
-        if not repair or (self._verdict.review and len(repair) > 1):
-            return None  # a plausible result may come from a sound method of another kind
+        if not (repair := self._proofs.repair):
+            return None
         lines = tuple(line for mutation in repair for line in _lines_of(mutation))
         places = len(repair) + any(len({*_lines_of(mutation)}) > 1 for mutation in repair)
         changes = "A small change there makes" if places == 1 else "Small changes there make"
@@ -93,6 +92,11 @@ class Explainer:
         may_be_size = isinstance(trace.error, ValueError | IndexError)
         shapes = self._given_to(failed[-1]) if may_be_size else ""
         text = joined(f"That is {self._at([line])}.", meaning.text, shapes)
+        names = (n for n in ast.walk(failed[-1]) if isinstance(n, ast.Name))
+        formulas = [n for n in names if type(it := trace.value(n)) is str and "~" in it]
+        if meaning.fault == FORMULA and formulas and (made := trace.flow.setters(formulas[0])):
+            line = made[0].lineno
+            text += f" It is put together {self._at([line])}."
         return _Account(Shown.PLACE, text, (line,), meaning.fault)
 
     def _hidden_exception(self) -> _Account | None:
@@ -137,13 +141,11 @@ class Explainer:
 
     def _mistake_reached(self) -> _Account | None:
         for mutation, result in self._plain_advances():
-            if result.mistake and mutation.rarity <= COMMON:
+            is_in_place = not any(isinstance(old, ast.stmt) for old in mutation.replacements)
+            if result.mistake and mutation.rarity <= COMMON and is_in_place:
                 # The change may have brought that mistake about, so neither is explained.
-                text = joined(
-                    self._advice_on([replace(mutation, rarity=RARE)]),
-                    "With a small change there, the check would know your results and say more.",
-                )
-                return _Account(Shown.PLACE, text, _lines_of(mutation))
+                text = self._advice_on([replace(mutation, rarity=RARE)])
+                return _Account(Shown.PLACE, text, _lines_of(mutation), shows_case=True)
         return None
 
     def _plain_advances(self) -> list[tuple[Mutation, Assessment]]:
@@ -215,7 +217,9 @@ class Explainer:
         return _Account(Shown.TRACE, text, pointed, shows_case=True)
 
     def _calculating(self, wrong: list[Any]) -> list[Any]:
-        return calculating(suspects(self._original, wrong) - self._report.sound)
+        found = suspects(self._original, wrong)
+        fits = {s for each in found for s in fits_behind(self._trace, each) or [each]}
+        return calculating(fits - self._report.sound)
 
     def _advice_on(self, mutations: Sequence[Mutation]) -> str:
         """Far-fetched or many changes may repair it by accident, and are not explained."""
@@ -225,15 +229,15 @@ class Explainer:
             lines = _lines_of(mutation)
             place = next((known for known in by_place if {*known} & {*lines}), lines)
             by_place.setdefault(place, []).append(mutation)
-        sentences = []
+        sentences, vague = [], list[int]()
         for lines, (first, *others) in sorted(by_place.items()):
-            advice, shown = first.advice, first.shown
             if first.rarity > OBVIOUS and (others or first.rarity + count > RARE):
-                around = [s for s in self._trace.executed if s.lineno <= lines[0] <= s.end_lineno]
-                advice = Advice(advice.fault, _COMPARE)
-                shown = (max(around, key=lambda s: s.lineno, default=shown[0]),)
-            sentences.append(self._said(advice, shown, lines))
-        return joined(*sentences)
+                vague += lines
+            else:
+                sentences.append(self._said(first.advice, first.shown, lines))
+        where = self._at(vague)
+        compare = f"Compare your code {where} with what the exercise asks for, piece by piece."
+        return joined(*sentences, compare if vague else "")
 
     def _said(self, advice: Advice, shown: Iterable[Any], lines: Iterable[int]) -> str:
         words = [self._program.quote(p) if isinstance(p, ast.AST) else p for p in shown]
@@ -254,7 +258,9 @@ class Explainer:
         )
         place, name = self._at([given.node.lineno]), given.step.name
         if given.step.is_output:
-            return f"{place}, {holder} becomes {name}, and it is not right."
+            return f"{place}, {holder} gives {name}, and it is not right."
+        if holder.strip("`") == name:
+            return f"{place}, {holder} does not have the right value."
         return f"{place}, you use {holder} as {name}, but it has another value."
 
     def _given_to(self, statement: Any) -> str:
@@ -286,15 +292,17 @@ class Explainer:
         return f"The usual method works out {later[0].name}. None of your values matches that."
 
     def _is_there_rescaled(self, step: ExpectedStep) -> bool:
-        """A sound method may have a mean where the scheme has a sum, or an SD for a variance."""
+        """A sound method may have a mean where the scheme has a sum, or an SD for a variance.
+
+        A helper may also have it on its first call only.
+        """
         trace = self._trace
         rows = {len(a) for a in trace.calls[trace.call] if getattr(a, "shape", ())}
         counts = [count - less for count in rows for less in (0, 1) if count > 1]
         right = step.forms[trace.call][0]
-        values = (
-            flat(values[-1]) for node, values in trace.values.items() if isinstance(node, ast.expr)
-        )
-        return any(is_transformed(value, right, counts) for value in values)
+        noted = [values for node, values in trace.values.items() if isinstance(node, ast.expr)]
+        is_at_first = any(close(flat(values[0]), right) for values in noted if len(values) > 1)
+        return is_at_first or any(is_transformed(flat(v[-1]), right, counts) for v in noted)
 
 
 def _lines_of(mutation: Mutation) -> tuple[int, ...]:

@@ -1,4 +1,4 @@
-"""Any value or stored result as a flat array, so that the two can be compared quickly."""
+"""What kind of value something is, and its numbers as a flat array that is quick to compare."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -74,6 +74,27 @@ class NotedValues:
     @cached_property
     def whole(self) -> Flat | None:
         return flat([*map(_standing_for, self.values)])
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, SCALARS) and not isinstance(value, bool | np.bool_)
+
+
+def is_integer(value: Any) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
+def is_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and value.ndim > 0
+
+
+def is_numeric(value: Any) -> bool:
+    return is_number(value) or (is_array(value) and flat(value) is not None)
+
+
+def element_kind(value: Any) -> str:
+    """NumPy's letter for what an array holds, or nothing for any other value."""
+    return np.asarray(value).dtype.kind if is_array(value) else ""
 
 
 def is_fit(value: Any) -> bool:

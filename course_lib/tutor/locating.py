@@ -10,9 +10,10 @@ import numpy as np
 
 from course_lib.tutor.candidates import Candidate
 from course_lib.tutor.expected import ExpectedStep
-from course_lib.tutor.flat import Flat, close, flat
+from course_lib.tutor.flat import Flat, close, flat, is_number
 from course_lib.tutor.flow import header, is_choice, parts_in
-from course_lib.tutor.mutation.mutations import COMMON, Advice, Mutation, filled, is_number
+from course_lib.tutor.mutation.advice import COMMON, Advice
+from course_lib.tutor.mutation.mutations import Mutation, filled
 from course_lib.tutor.program import callee, names_in
 from course_lib.tutor.running.instrumenting import has_value
 from course_lib.tutor.trace import Trace
@@ -84,6 +85,14 @@ def calculating(statements: Iterable[Any]) -> list[Any]:
     found = [s for s in statements if not all(map(_only_hands_on, header(s)))]
     found += [s for s in statements if isinstance(s, ast.AugAssign) and s not in found]
     return sorted(found, key=lambda statement: statement.lineno)
+
+
+def fits_behind(trace: Trace, statement: Any) -> list[Any]:
+    """Where a line only reads off a standard error: the fit, which right slopes do not clear."""
+    match getattr(statement, "value", None):
+        case ast.Subscript(value=ast.Attribute(value=ast.Name() as fit, attr="bse" | "pvalues")):
+            return trace.flow.setters(fit)
+    return []
 
 
 def is_arithmetic(trace: Trace, statements: Iterable[Any]) -> bool:

@@ -13,13 +13,16 @@ from course_lib.checks.results import plain
 from course_lib.tutor.candidates import Assessment, Candidate, merged
 from course_lib.tutor.locating import Substitution, substitutions, suspects
 from course_lib.tutor.mutation import mutations_of
-from course_lib.tutor.mutation.mutations import COMMON, OBVIOUS, RARE, Mutation
+from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE
+from course_lib.tutor.mutation.mutations import Mutation
 from course_lib.tutor.program import names_in
 
-MAX_MUTANTS = 5_000
-MAX_MUTATIONS = 4  # in one repair
+# Work is counted, so that a busy machine finds what an idle one does. See `Executor.work`.
+BUDGET = 3_000_000  # for the steps' values, and for a simpler repair
+HOPELESS, HOPEFUL = 2, 3  # budgets for the whole search, before and after a mutant gains
 MAX_LEADS = 8  # of each strength, from one candidate
 MAX_PAIRED = 60  # the commonest mutations, which are also tried two at a time
+MANY_CALLS = 10  # on so many, two common changes do not give the right letters by chance
 TRACING = 30  # what it costs to trace a candidate, in mutants
 
 Change = tuple[Mutation, ...]
@@ -49,9 +52,10 @@ class _Branch:
 class Search:
     """Tries mutants, the likeliest first. One that gets further is the start of a new branch."""
 
-    def __init__(self, original: Candidate, until: float) -> None:
+    def __init__(self, original: Candidate, until: float, max_mutations: int) -> None:
         self.proofs = Proofs()
-        self._original, self._until = original, until
+        self._original, self._until, self._max_mutations = original, until, max_mutations
+        self._budgets = HOPELESS
         self._queue: list[tuple[float, int, _Branch]] = []
         self._arrivals = count()
         self._results: set[str] = set()  # of the leads, since two that agree lead the same way
@@ -59,15 +63,16 @@ class Search:
 
     def run(self) -> None:
         self._enqueue(_Branch(self._from_original(), 1))
-        for _ in range(MAX_MUTANTS):
-            if not self._queue or self.proofs.repair or time.monotonic() > self._until:
-                break
+        while self._queue and not self.proofs.repair and not self._is_past(self._budgets * BUDGET):
             branch = heapq.heappop(self._queue)[2]
             if found := next(branch.changes, None):
                 branch.turns += 1
                 self._enqueue(branch)
                 self._try(branch, *found)
         self._simplify()
+
+    def _is_past(self, work: int) -> bool:
+        return self._original.executor.work > work or time.monotonic() > self._until
 
     def _enqueue(self, branch: _Branch) -> None:
         turn = (TRACING + branch.turns) * branch.stride
@@ -76,7 +81,7 @@ class Search:
     def _from_original(self) -> Iterator[tuple[Candidate, Change]]:
         original = self._original
         for mutation in _in_order(original, self._narrowed_suspects()):
-            if mutation.rarity <= COMMON:
+            if mutation.rarity <= COMMON and self._max_mutations > 1:
                 self._likeliest.append(mutation)
             elif self._likeliest and not any(b.stride == 2 for _, _, b in self._queue):
                 self._enqueue(_Branch(self._pairs(self._likeliest[:MAX_PAIRED]), 2))
@@ -85,10 +90,10 @@ class Search:
 
     def _narrowed_suspects(self) -> set[Any]:
         """If a step's right value makes the result right, the fault lies behind that place."""
-        original, until = self._original, (time.monotonic() + self._until) / 2
+        original = self._original
         suspected = suspects(original)
         for given in () if original.trace.error else substitutions(original):
-            if time.monotonic() > until:
+            if self._is_past(BUDGET):
                 break
             behind = suspects(original, [each.node for each in given])
             is_wider = (
@@ -108,6 +113,9 @@ class Search:
 
     def _from_lead(self, parent: Candidate, change: Change) -> Iterator[tuple[Candidate, Change]]:
         candidate = parent.extended(change)
+        if candidate.assessment.is_right:  # as a mutant it was stopped for a large number
+            self._repaired(candidate.mutations)
+            return
         yield from ((candidate, (each,)) for each in _in_order(candidate, suspects(candidate)))
 
     def _try(self, branch: _Branch, candidate: Candidate, change: Change) -> None:
@@ -123,12 +131,13 @@ class Search:
         elif len(whole) == 1 and is_strong:
             self.proofs.advances.append((whole[0], result))
         is_lead = is_strong or _may_be_advance(candidate, change, result)
-        if is_lead and not result.is_right and len(whole) < MAX_MUTATIONS:
+        if is_lead and not result.is_right and len(whole) < self._max_mutations:
             self._follow(branch, candidate, change, result, is_strong)
 
     def _repaired(self, change: Change) -> None:
         unlikely = [mutation for mutation in change if mutation.rarity > OBVIOUS]
-        is_plain = len(unlikely) <= 1 and all(mutation.rarity == COMMON for mutation in unlikely)
+        most = 1 + (len(self._original.trace.runs) >= MANY_CALLS)
+        is_plain = len(unlikely) <= most and all(each.rarity == COMMON for each in unlikely)
         # Among so many mutants, one will give the right letters or counts by chance.
         if self._original.expected.is_continuous or is_plain:
             self.proofs.repair = change
@@ -147,6 +156,7 @@ class Search:
         self._results.add(outcome)
         branch.leads[is_strong] += 1
         is_sure = is_strong or change[0].rarity == OBVIOUS
+        self._budgets = HOPEFUL if is_sure else self._budgets
         stride = branch.stride * branch.leads[is_strong] * (0.7 if is_sure else 1.5)
         self._enqueue(_Branch(self._from_lead(parent, change), stride))
 
@@ -157,8 +167,9 @@ class Search:
             return
         lines = {mutation.shown[0].lineno for mutation in repair}
         near = {s for s in original.trace.executed if lines & {*range(s.lineno, s.end_lineno + 1)}}
+        enough = original.executor.work + BUDGET
         for mutation in _mutations_in(original, near):
-            if time.monotonic() > self._until:
+            if self._is_past(enough):
                 return
             result = original.attempt(mutation.replacements)
             if result and result.is_right:
@@ -176,7 +187,8 @@ def _in_order(candidate: Candidate, suspected: set[Any]) -> Iterator[Mutation]:
     yield from (mutation for mutation in first if mutation.rarity < RARE)
     others = _mutations_in(candidate, candidate.trace.executed - suspected)
     yield from (mutation for mutation in others if mutation.rarity <= COMMON)
-    yield from (mutation for mutation in first if mutation.rarity == RARE)
+    if candidate.expected.is_continuous:  # or none would count as a repair
+        yield from (mutation for mutation in first if mutation.rarity == RARE)
 
 
 def _mutations_in(candidate: Candidate, statements: set[Any]) -> list[Mutation]:

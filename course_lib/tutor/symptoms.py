@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_lib.tutor.flat import flat
+from course_lib.tutor.flat import element_kind, flat, is_array
 from course_lib.tutor.mutation import idioms, names, omissions, statements
-from course_lib.tutor.mutation.mutations import Advice, element_kind, is_array
+from course_lib.tutor.mutation.advice import Advice
 from course_lib.tutor.program import callee
 from course_lib.tutor.trace import Trace
 

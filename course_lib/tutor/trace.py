@@ -29,10 +29,10 @@ class Trace:
     def __init__(
         self,
         program: ParsedProgram,
-        runs: Sequence[Execution] = (Execution(),),
-        calls: Sequence[tuple[Any, ...]] = ((),),
-        call: int = 0,
-        advice: str = "",
+        runs: Sequence[Execution],
+        calls: Sequence[tuple[Any, ...]],
+        call: int,
+        advice: str,
     ) -> None:
         self.program, self.flow = program, Flow(program)
         self.runs, self.calls, self.call, self.advice = runs, calls, call, advice

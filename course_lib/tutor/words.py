@@ -32,14 +32,18 @@ def described(value: Any) -> str:
         return f"true for {value.sum()} of {len(value)} entries"
     if isinstance(value, dict):
         return f"a dict with the keys {shown(plain(value.keys()))}"
-    return "" if _is_other(plain(value)) else shown(plain(value))
+    if isinstance(value, bool | np.bool_):
+        return f"`{value}`"
+    parts = parts_of(plain(value)) or [plain(value)]
+    return "" if all(map(_is_other, parts)) else shown(plain(value))
 
 
 def arguments_in_words(arguments: tuple[Any, ...], names: list[str]) -> str:
     """The arguments of a call, by name where the names are known."""
     if len(names) < len(arguments):
         return f"as arguments {listed([described(argument) for argument in arguments])}"
-    return listed([f"`{n}` = {described(a)}" for n, a in zip(names, arguments, strict=False)])
+    pairs = zip(names, map(described, arguments), strict=False)
+    return listed([f"`{n}` = {it}" if it[:1] in "`" else f"`{n}` ({it})" for n, it in pairs])
 
 
 def shown(value: Any) -> str:

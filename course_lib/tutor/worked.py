@@ -59,10 +59,13 @@ def failing_case(expected: Expected, trace: Trace, statements: set[Any]) -> str:
     library = {*program.from_notebook, *dir(builtins)}
     assignments = [s for s in statements if isinstance(s, ast.Assign | ast.AugAssign)]
     assignments = [s for s in assignments if names_in(s.value) - library]
+    items = (n for n in program.of_type(ast.Subscript) if isinstance(n.ctx, ast.Store))
+    filled = {getattr(item.value, "id", "") for item in items}
     for name in (n for s in sorted(assignments, key=lambda s: s.lineno) for n in in_order(s)):
         is_set = isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)
         if is_set and name in trace.values and (value := described(trace.value(name))):
             verb = "is" if len(trace.values[name]) == 1 else "ends as"
+            verb = "starts as" if name.id in filled else verb
             helper = program.helper_at(name.lineno)
             place = f"In `{helper}`" if helper else f"Line {name.lineno}"
             rows.append(f"{place}: `{name.id}` {verb} {value}")

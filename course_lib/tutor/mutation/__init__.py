@@ -1,9 +1,8 @@
 """The small changes that might repair an answer. None of them knows any exercise."""
 
-import ast
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -19,7 +18,6 @@ from course_lib.tutor.mutation import (
     statements,
 )
 from course_lib.tutor.mutation.mutations import Mutation
-from course_lib.tutor.program import ParsedProgram
 from course_lib.tutor.trace import Trace
 
 _log = logging.getLogger(__name__)
@@ -45,14 +43,3 @@ def mutations_of(trace: Trace, nodes: Iterable[Any]) -> list[Mutation]:
             together = {node: new for each in group for node, new in each.replacements.items()}
             found.append(replace(group[0], replacements=together))
     return sorted(found, key=lambda mutation: mutation.rarity)
-
-
-def mutant_sources(source: str, function: str, namespace: dict[str, Any]) -> Iterator[str]:
-    """The source with one small change to it, in many ways, the likeliest slips first.
-
-    `source` defines `function`, and `namespace` has the modules that it uses. Nothing is run, so
-    many of the mutants raise an exception. They call NumPy `_np_`.
-    """
-    trace = Trace(ParsedProgram(function, ast.parse(source).body, [source], namespace))
-    for mutation in mutations_of(trace, trace.live):
-        yield ast.unparse(trace.program.mutated(mutation.replacements).tree)

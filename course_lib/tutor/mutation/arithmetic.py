@@ -5,21 +5,10 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
+from course_lib.tutor.flat import is_array
+from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE, UNCOMMON, Advice, Rarity
 from course_lib.tutor.mutation.calls import operand_of, with_operand
-from course_lib.tutor.mutation.mutations import (
-    COMMON,
-    OBVIOUS,
-    RARE,
-    UNCOMMON,
-    Advice,
-    Mutation,
-    Rarity,
-    altered,
-    filled,
-    is_array,
-    replacing,
-    swapped,
-)
+from course_lib.tutor.mutation.mutations import Mutation, altered, filled, replacing, swapped
 from course_lib.tutor.program import callee
 from course_lib.tutor.trace import Trace
 
@@ -27,6 +16,7 @@ BRACKETS = Advice("brackets", "Check the brackets in {0}. In what order does Pyt
 NESTING = Advice("brackets", "In {0}, what belongs inside the call, and what outside it?")
 OPERATOR = Advice("operator", "Check the operator in {0}.")
 PRODUCT = Advice("operator", "Check the kind of product in {0}: entry by entry, or of matrices?")
+SHAPE = Advice("operator", "Print the shape of {0}. Which kind of product does the formula have?")
 SIGN = Advice("sign", "Check the signs in {0}.")
 ORDER = Advice("order", "Check which side is which in {0}.")
 PARTS = Advice("order", "Check the order of the items in {0}.")
@@ -109,7 +99,7 @@ def _operator(trace: Trace, node: Any) -> Iterator[Mutation]:
     if op is ast.MatMult or (op is ast.Mult and not any(map(_is_scalar, values))):
         other = ast.Mult if op is ast.MatMult else ast.MatMult
         yield replacing(node, altered(node, op=other()), UNCOMMON, PRODUCT, same=str(other))
-        yield replacing(node, filled("np.outer(A, B)", left, right), UNCOMMON, PRODUCT)
+        yield replacing(node, filled("np.outer(A, B)", left, right), UNCOMMON, SHAPE)
     if op in (ast.Sub, ast.Div, ast.MatMult, ast.Pow):
         rarity = RARE if op is ast.Pow else COMMON
         yield replacing(

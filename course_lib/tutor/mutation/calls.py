@@ -14,21 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from course_lib.tutor.mutation.mutations import (
-    COMMON,
-    OBVIOUS,
-    RARE,
-    UNCOMMON,
-    Advice,
-    Mutation,
-    Rarity,
-    altered,
-    filled,
-    is_array,
-    is_number,
-    replacing,
-    swapped,
-)
+from course_lib.tutor.flat import is_array, is_number
+from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE, UNCOMMON, Advice, Rarity
+from course_lib.tutor.mutation.mutations import Mutation, altered, filled, replacing, swapped
 from course_lib.tutor.mutation.vocabulary import FAMILIES, KEYWORDS
 from course_lib.tutor.program import callee
 from course_lib.tutor.trace import UNKNOWN, Trace
@@ -45,6 +33,8 @@ DIVISOR = Advice("option", "Check what {0} divides by: n, or n - 1?")
 AXIS = Advice("option", "Should {0} run down the columns, along the rows, or over all entries?")
 NOT_PASSED = Advice("unused argument", "{0} is never told about `{1}`, so it uses a default.")
 RANGE = Advice("off by one", "Check the first and the last number that {0} gives.")
+DIRECTION = Advice("loop", "Does a turn of the loop over {0} read what an earlier turn changed?")
+POSITION = Advice("index", "{0} goes by label. Are you giving it a label, or a position?")
 NOT_CALLED = Advice("brackets", "{0} is a method. Without brackets after it, it is never called.")
 JUXTAPOSED = Advice("operator", "Python reads {0} as a call. To multiply, write the operator.")
 CLASSES = Advice("wrong function", "{0} gives classes. Do you need those, or probabilities?")
@@ -157,6 +147,10 @@ def _arguments(trace: Trace, call: Any) -> Iterator[Mutation]:
         for low, high in ((1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)):
             bounds = [filled(f"A + {low}", start), filled(f"A + {high}", stop)]
             yield replacing(call, altered(call, args=bounds), COMMON, RANGE)
+        yield replacing(call, filled("A[::-1]", call), COMMON, DIRECTION)
+    if name == "drop" and len(given) == 1 and _is_method(trace, call):
+        label = filled("A.index[B]", call.func.value, *given)
+        yield replacing(call, altered(call, args=[label]), COMMON, POSITION)
     if name in ("min", "max", "minimum", "maximum") and len(given) == 2:
         yield from (replacing(call, kept, COMMON, EXTRA, call, name) for kept in given)
     if len(given) > (not _is_method(trace, call)) and name not in ("range", "append"):
@@ -220,6 +214,7 @@ def _by_signature(trace: Trace, call: Any) -> Iterator[Mutation]:
         more = altered(call, keywords=[*call.keywords, ast.keyword(parameter, filled(value))])
         yield replacing(call, more, COMMON, DEFAULT, call, name, same=f"{parameter}={value}")
     for keyword in call.keywords:
-        for other in get_close_matches(keyword.arg or "", free, 3, cutoff=0.45):
-            rarity = UNCOMMON if keyword.arg in parameters else OBVIOUS
+        first = [each for each in list(parameters)[:1] if each in free]
+        for other in (*get_close_matches(keyword.arg or "", free, 3, cutoff=0.45), *first):
+            rarity = COMMON if keyword.arg in parameters else OBVIOUS
             yield replacing(keyword, altered(keyword, arg=other), rarity, MISNAMED, keyword, name)

@@ -8,18 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from course_lib.tutor.mutation.mutations import (
-    COMMON,
-    OBVIOUS,
-    RARE,
-    UNCOMMON,
-    Advice,
-    Mutation,
-    filled,
-    is_array,
-    is_number,
-    replacing,
-)
+from course_lib.tutor.flat import is_array, is_number
+from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE, UNCOMMON, Advice
+from course_lib.tutor.mutation.mutations import Mutation, altered, filled, replacing
 from course_lib.tutor.mutation.names import counts
 from course_lib.tutor.mutation.vocabulary import OPTIONS
 from course_lib.tutor.trace import Trace
@@ -34,6 +25,7 @@ QUOTED = Advice("wrong label", "In quotes, {0} is a piece of text, not the varia
 FORMULA = Advice("model formula", "Check the formula {0} against the model that is asked for.")
 ALONE = Advice("shape", "{0} is one piece of text. Is that the kind of thing that is needed?")
 TAILS = Advice("wrong number", "Check what share {0} leaves in each tail.")
+_ENDS = (0.025, 0.975, 0.05, 0.95, 0.1, 0.9, 2.5, 97.5, 5, 95, 10, 90)
 
 
 def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
@@ -45,8 +37,6 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
             yield from _number(trace, node)
         case ast.Constant(value=str()):
             yield from _text(trace, node)
-        case ast.List(elts=[ast.Constant(value=low), ast.Constant(value=high)]):
-            yield from _tails(node, low, high)
 
 
 def _number(trace: Trace, node: Any) -> Iterator[Mutation]:
@@ -63,14 +53,17 @@ def _number(trace: Trace, node: Any) -> Iterator[Mutation]:
         others = {2 * value: RARE, 0.5: UNCOMMON, -value: UNCOMMON, 2: UNCOMMON}
         others |= dict.fromkeys([value + 1, value - 1, 0, 1], COMMON)
     else:
-        others = dict.fromkeys([0, 0.5, 1, 2, 0.05, value / 10, value * 10], UNCOMMON)
-        others |= dict.fromkeys(
-            [1 - value, value / 2, value * 2, (1 + value) / 2, 2 * value - 1], COMMON
-        )
+        others = dict.fromkeys([0, 0.5, 1, 2, 0.05, value * 10], UNCOMMON)
+        near = [1 - value, value / 2, value * 2, (1 + value) / 2, 2 * value - 1, value / 10]
+        others |= dict.fromkeys(near, COMMON)
     for other, rarity in others.items():
         if other != value:
             same = f"{value} to {other} in {type(above).__name__}"
             yield replacing(node, ast.Constant(other), rarity, advice, node, context, same=same)
+    for share in (0.5, 2) if value in _ENDS else ():  # two ends must change together
+        whole = 0 if value in _ENDS[::2] else 1 if value < 1 else 100
+        new = ast.Constant(whole + (value - whole) * share)
+        yield replacing(node, new, COMMON, TAILS, context, same=f"tails {share}")
     given = [each for call in trace.calls for each in call if is_number(each)]
     for name, held in trace.variables(node):
         if is_number(held) and (name in trace.unused or advice is not POWER):
@@ -85,13 +78,11 @@ def _number(trace: Trace, node: Any) -> Iterator[Mutation]:
             yield replacing(node, filled("np.mean(A)", name), UNCOMMON, FIXED, same=f"mean {name}")
     if isinstance(value, int) and value and advice is not POWER:
         yield from counts(trace, node, COMMON if value > 2 else UNCOMMON, FIXED)
-
-
-def _tails(node: Any, low: Any, high: Any) -> Iterator[Mutation]:
-    """Two ends such as [5, 95], which must change together."""
-    if is_number(low) and is_number(high) and (whole := round(low + high, 9)) in (1, 100):
-        for tail in (low / 2, low * 2):
-            yield replacing(node, filled(f"[{tail}, {whole - tail}]"), COMMON, TAILS)
+    if isinstance(above, ast.Assign) and (loop := trace.program.enclosing(node, ast.For)):
+        items = (
+            n for n in ast.walk(loop) if type(n) is ast.Subscript and is_number(trace.value(n))
+        )
+        yield from (replacing(node, altered(n), COMMON, FIXED, above) for n in items)
 
 
 def _text(trace: Trace, node: Any) -> Iterator[Mutation]:
@@ -174,7 +165,4 @@ def _with_other_columns(trace: Trace, node: Any) -> Iterator[str]:
 def _context(trace: Trace, node: Any) -> Any:
     """The smallest piece of code around a constant that a reader would recognize."""
     partial = (ast.Tuple, ast.List, ast.UnaryOp, ast.Slice, ast.arguments)
-    around = next(
-        above for above in trace.program.ancestors(node) if not isinstance(above, partial)
-    )
-    return node if isinstance(around, ast.FunctionDef) else around
+    return next(above for above in trace.program.ancestors(node) if not isinstance(above, partial))

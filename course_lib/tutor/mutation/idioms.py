@@ -7,14 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from course_lib.tutor.mutation.mutations import (
-    OBVIOUS,
-    Advice,
-    Mutation,
-    altered,
-    filled,
-    replacing,
-)
+from course_lib.tutor.flat import is_array
+from course_lib.tutor.mutation.advice import OBVIOUS, Advice
+from course_lib.tutor.mutation.mutations import Mutation, altered, filled, replacing
 from course_lib.tutor.program import callee
 from course_lib.tutor.trace import UNKNOWN, Trace
 
@@ -22,6 +17,7 @@ REMOVED = Advice(
     "removed from a library", "{0} has been removed from its library. Look up what replaced it."
 )
 GENERATOR = Advice("removed from a library", "`{1}` does not take a generator. Give it a list.")
+ONE_NUMBER = Advice("wrong function", "{0} takes one number at a time, and is given an array.")
 SQUARE = Advice("brackets", "The square brackets in {0} make a list. To group, use round brackets.")
 CARET = Advice("^ for a power", "In {0}, `^` is not a power. Python writes powers with two stars.")
 
@@ -61,6 +57,9 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
             trace.program.parent[node], ast.BinOp
         ):
             yield replacing(node, inner, OBVIOUS, SQUARE, same="round brackets")
+        case ast.Call(func=ast.Attribute(value=ast.Name(id="math"), attr=name) as old, args=[x]):
+            if trace.error and is_array(trace.value(x)):
+                yield replacing(old, filled(f"np.{name}"), OBVIOUS, ONE_NUMBER, same="math")
     if trace.error and trace.value(node) is UNKNOWN:
         yield from _removed(trace, node)
 

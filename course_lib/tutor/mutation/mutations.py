@@ -3,34 +3,10 @@
 import ast
 import copy
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cache
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from course_lib.tutor.flat import SCALARS, flat
-
-
-class Rarity(IntEnum):
-    """How seldom a mutation is the repair. It sets the order of the search."""
-
-    OBVIOUS = 0  # the code is wrong on its face
-    COMMON = 1
-    UNCOMMON = 2
-    RARE = 3
-
-
-OBVIOUS, COMMON, UNCOMMON, RARE = Rarity
-
-
-@dataclass(frozen=True)
-class Advice:
-    """What a card says of a kind of fault. `{0}` is the student's code, never the repaired."""
-
-    fault: str  # as the class report counts it
-    text: str
+from course_lib.tutor.mutation.advice import Advice, Rarity
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,24 +56,3 @@ def swapped(items: list[Any], one: int, other: int) -> list[Any]:
     items = list(items)
     items[one], items[other] = items[other], items[one]
     return items
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, SCALARS) and not isinstance(value, bool | np.bool_)
-
-
-def is_integer(value: Any) -> bool:
-    return isinstance(value, int | np.integer) and not isinstance(value, bool)
-
-
-def is_array(value: Any) -> bool:
-    return isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and value.ndim > 0
-
-
-def is_numeric(value: Any) -> bool:
-    return is_number(value) or (is_array(value) and flat(value) is not None)
-
-
-def element_kind(value: Any) -> str:
-    """NumPy's letter for what an array holds, or nothing for any other value."""
-    return np.asarray(value).dtype.kind if is_array(value) else ""

@@ -10,22 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_lib.tutor.mutation.mutations import (
-    COMMON,
-    OBVIOUS,
-    RARE,
-    UNCOMMON,
-    Advice,
-    Mutation,
-    Rarity,
-    altered,
-    element_kind,
-    filled,
-    is_array,
-    is_integer,
-    is_number,
-    replacing,
-)
+from course_lib.tutor.flat import element_kind, is_array, is_integer, is_number
+from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE, UNCOMMON, Advice, Rarity
+from course_lib.tutor.mutation.mutations import Mutation, altered, filled, replacing
 from course_lib.tutor.program import callee, names_in
 from course_lib.tutor.trace import UNKNOWN, Trace
 
@@ -55,7 +42,6 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
             yield from _other_rows(trace, node, one, other)
         case ast.Assign(value=ast.expr() as whole) | ast.Return(value=ast.expr() as whole):
             yield from _exchanges(trace, whole)
-            yield from _operands_exchanged(trace, whole)
     is_compound = isinstance(node, ast.Call | ast.BinOp | ast.Subscript | ast.Attribute)
     if is_compound and (value := trace.value(node)) is not UNKNOWN and not callable(value):
         for name, other in trace.variables(node):
@@ -113,17 +99,6 @@ def _exchanges(trace: Trace, whole: Any) -> Iterator[Mutation]:
             yield Mutation(UNCOMMON, EXCHANGED, changes, (whole, one, other))
 
 
-def _operands_exchanged(trace: Trace, whole: Any) -> Iterator[Mutation]:
-    """Two quantities in one formula, each in the other's place."""
-    sums = [node for node in ast.walk(whole) if isinstance(node, ast.BinOp)]
-    operands = [p for node in sums for p in (node.left, node.right) if is_number(trace.value(p))]
-    for one, other in combinations(operands[:10], 2):
-        parents = trace.program.parent[one], trace.program.parent[other]
-        is_nested = one in trace.program.ancestors(other) or other in trace.program.ancestors(one)
-        if parents[0] is not parents[1] and not is_nested:
-            yield Mutation(RARE, EXCHANGED, {one: altered(other), other: altered(one)}, (whole,))
-
-
 def counts(trace: Trace, node: Any, rarity: Rarity, advice: Advice) -> Iterator[Mutation]:
     """With the length of an argument in place of `node`."""
     seen = {trace.value(node)} if is_integer(trace.value(node)) and advice is not OUTSIDE else set()
@@ -149,7 +124,8 @@ def _selections(trace: Trace, node: Any, value: Any, own: dict[str, Any]) -> Ite
             continue
         if kind in ("b", "i") or is_integer(index) or index is UNKNOWN:
             by_position = isinstance(value, pd.Series | pd.DataFrame) and kind != "b"
-            rarity = COMMON if name in trace.unused else UNCOMMON if name in indexes else RARE
+            is_likely = name in trace.unused or (kind and name in trace.counters(node))
+            rarity = COMMON if is_likely else UNCOMMON if name in indexes else RARE
             for form in (
                 ["A[B]", "A[~B]"] if kind == "b" else ["A.iloc[B]" if by_position else "A[B]"]
             ):

@@ -6,18 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from course_lib.tutor.mutation.mutations import (
-    COMMON,
-    OBVIOUS,
-    UNCOMMON,
-    Advice,
-    Mutation,
-    Rarity,
-    altered,
-    filled,
-    is_array,
-    replacing,
-)
+from course_lib.tutor.flat import is_array
+from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, UNCOMMON, Advice, Rarity
+from course_lib.tutor.mutation.mutations import Mutation, altered, filled, replacing
 from course_lib.tutor.trace import Trace
 
 UNFITTED = Advice("missing step", "{0} sets a model up, and nothing fits it.")

@@ -6,23 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from course_lib.tutor.flat import flat
+from course_lib.tutor.flat import element_kind, flat, is_array, is_integer, is_number, is_numeric
+from course_lib.tutor.mutation.advice import COMMON, RARE, UNCOMMON, Advice
 from course_lib.tutor.mutation.arithmetic import NEGATED, OFF_BY_ONE
 from course_lib.tutor.mutation.constants import TAILS
-from course_lib.tutor.mutation.mutations import (
-    COMMON,
-    RARE,
-    UNCOMMON,
-    Advice,
-    Mutation,
-    element_kind,
-    filled,
-    is_array,
-    is_integer,
-    is_number,
-    is_numeric,
-    replacing,
-)
+from course_lib.tutor.mutation.mutations import Mutation, filled, replacing
 from course_lib.tutor.program import callee
 from course_lib.tutor.running.instrumenting import has_value
 from course_lib.tutor.trace import UNKNOWN, Trace
@@ -50,7 +38,7 @@ INTERCEPT = Advice("intercept", "Does {0} have a column for the intercept?")
 SHARED = Advice(
     "shared object", "{0} is not copied here, so a later change shows under both names."
 )
-UNSCALED = Advice("missing step", "{0} is given the predictors as they are. Do their units matter?")
+UNSCALED = Advice("missing step", "Are the predictors of {0} scaled, and by the right rows?")
 GAPS = Advice("rows", "{0} holds missing values. What should happen to them?")
 
 _ANY = [
@@ -150,7 +138,8 @@ def _forms(trace: Trace, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
             yield "abs(A)", UNCOMMON, SIZE
         if not is_integer(value):
             yield from [("A + 1", RARE, TERM), ("A - 1", RARE, TERM)]
-        yield from _ARRAYS if is_array(value) else ()
+        is_summary = callee(node) in ("mean", "median", "std")
+        yield from _ARRAYS if is_array(value) and not is_summary else ()
         yield from _combined(trace, node, value)
 
 
@@ -166,7 +155,7 @@ def _arranged(trace: Trace, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
         if 1 in value.shape:
             yield "np.ravel(A)", COMMON, SHAPE
         elif value.shape[0] == value.shape[1]:
-            yield "np.diag(A)", COMMON, DIAGONAL
+            yield from ((f, COMMON, DIAGONAL) for f in ("np.diag(A)", "np.diag(np.diag(A))"))
     if is_pandas and isinstance(above, ast.BinOp):
         yield "A.to_numpy()", COMMON, LABELS
     if is_pandas and value.isna().any(axis=None):

@@ -4,20 +4,11 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
+from course_lib.tutor.flat import is_number
 from course_lib.tutor.flow import names_set_by
+from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE, UNCOMMON, Advice, Rarity
 from course_lib.tutor.mutation.arithmetic import CONDITION
-from course_lib.tutor.mutation.mutations import (
-    COMMON,
-    OBVIOUS,
-    RARE,
-    UNCOMMON,
-    Advice,
-    Mutation,
-    Rarity,
-    altered,
-    filled,
-    replacing,
-)
+from course_lib.tutor.mutation.mutations import Mutation, altered, filled, replacing
 from course_lib.tutor.program import LOOPS, callee, names_in
 from course_lib.tutor.trace import UNKNOWN, Trace
 
@@ -30,6 +21,8 @@ EARLY_RETURN = Advice("loop", "{0} is inside the loop, so the function ends befo
 INDENTED = Advice("loop", "Check the indentation of {0}. When should it run?")
 RESET = Advice("loop", "{0} starts afresh at each turn of the loop, which loses what came before.")
 NOT_RESET = Advice("loop", "{0} runs only once, so each turn of the loop carries on from the last.")
+NOT_UPDATED = Advice("loop", "{0} is the same at every turn of the loop. Should it be?")
+NOT_REDONE = Advice("loop", "{0} runs only once, though the loop changes what it is made from.")
 SURPLUS = Advice("extra step", "Does the exercise ask for {0}?")
 TOO_EARLY = Advice("order", "Should {0} run before the next line, or after it?")
 DISCARDED = Advice("result thrown away", "{0} makes a new value, and nothing keeps it.")
@@ -45,6 +38,14 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
             if in_loop and ast.unparse(target) not in map(ast.unparse, ast.walk(value)):
                 added = ast.AugAssign(target, ast.Add(), value)
                 yield replacing(node, added, COMMON, OVERWRITTEN, node, target, same="accumulate")
+            # Tried early, since many other changes switch a surplus step off by accident.
+            if isinstance(target, ast.Subscript):
+                yield replacing(node, ast.Pass(), COMMON, SURPLUS)
+            elif isinstance(trace.value(value), float) and not isinstance(value, ast.Constant):
+                for neutral in map(ast.Constant, (1, 0)):
+                    yield replacing(value, neutral, COMMON, SURPLUS, node)
+        case ast.Name(ctx=ast.Load()) if is_number(trace.value(node)):
+            yield from _updated(trace, node)
         case ast.AugAssign(target=target, value=value):
             yield replacing(node, ast.Assign([target], value), UNCOMMON, ACCUMULATED, node, target)
             for op in _UPDATES.get(type(node.op), [ast.Mult, ast.Div, ast.Add]):
@@ -56,6 +57,17 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
             yield replacing(test, ast.Constant(True), RARE, CONDITION)
     if isinstance(node, ast.stmt) and node not in trace.program.statements:
         yield from _moved(trace, node)
+
+
+def _updated(trace: Trace, use: ast.Name) -> Iterator[Mutation]:
+    """A variable that is set before a loop and read in it, and that each turn should hand on."""
+    loop, user = trace.program.enclosing(use, LOOPS), trace.program.statement_of(use)
+    if loop and user is not loop and use.id not in _set_in(loop) and trace.flow.setters(use):
+        block = user if isinstance(user, ast.If) else loop
+        for name in sorted(_set_in(loop) & {n for n, v in trace.variables(use) if is_number(v)}):
+            update = ast.Assign([ast.Name(use.id, ast.Store())], filled("A", name))
+            longer = altered(block, body=[*block.body, update])
+            yield replacing(block, longer, UNCOMMON, NOT_UPDATED, use)
 
 
 def _kept(trace: Trace, statement: Any, value: Any) -> Iterator[Mutation]:
@@ -104,6 +116,8 @@ def _moved(trace: Trace, node: Any) -> Iterator[Mutation]:
     loop = next((s for s in block[place:] if isinstance(s, LOOPS)), None)
     if loop and is_assignment and names_set_by(node) & _set_in(loop):
         yield moving(loop, [altered(loop, body=[node, *loop.body])], COMMON, NOT_RESET)
+    elif loop and is_assignment and names_in(node) & _set_in(loop):
+        yield moving(loop, [altered(loop, body=[node, *loop.body])], COMMON, NOT_REDONE)
     rebinds = isinstance(node, ast.Assign) and names_set_by(node) & names_in(node.value)
     if rebinds or isinstance(node, ast.AugAssign | ast.Break | ast.Continue | ast.Expr | ast.If):
         yield moving(node, [ast.Pass()], UNCOMMON, SURPLUS)

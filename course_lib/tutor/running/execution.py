@@ -5,8 +5,9 @@ import random
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from itertools import count
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -40,6 +41,7 @@ class Executor:
         self._given = {name: program.namespace[name] for name in program.from_notebook}
         self._is_random = "random" in program.source
         self.fakes_plots = is_plot
+        self.work = 0  # of all runs so far, in calls and returns
 
     def run(
         self,
@@ -105,6 +107,17 @@ class Executor:
         from course_lib.checks.plots.reader import recording  # matplotlib is slow to import
 
         return recording()
+
+
+@contextmanager
+def counting_calls() -> Iterator[Iterator[int]]:
+    """Counts each call and return in the block: a measure of work that no load changes."""
+    events, earlier = count(), sys.getprofile()
+    sys.setprofile(lambda *_: next(events))
+    try:
+        yield events
+    finally:
+        sys.setprofile(earlier)
 
 
 def magnitude(value: Any) -> int:

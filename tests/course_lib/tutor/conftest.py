@@ -1,12 +1,10 @@
-import time
-
 import numpy as np
 import pytest
 
 from autograder.kinds.item import KeyRequest
 from autograder.material.keys import make_key
 from autograder.scheme import Exercise, Mistake, Right, Step, figure
-from course_lib.tutor import search
+from course_lib.tutor import diagnosis, search
 
 
 def pairs(rng):
@@ -54,9 +52,10 @@ def plot_key():
 
 @pytest.fixture(autouse=True)
 def short_search(monkeypatch):
-    """The clock runs only while the test computes, so a busy machine changes nothing."""
-    monkeypatch.setattr(time, "monotonic", time.process_time)
-    monkeypatch.setattr(search, "MAX_MUTANTS", 400)
+    """Only counted work ends a search, so a busy machine changes nothing."""
+    monkeypatch.setattr(diagnosis, "SEARCH_SECONDS", 600)
+    monkeypatch.setattr(diagnosis, "MAX_SECONDS", 600)
+    monkeypatch.setattr(search, "BUDGET", 600_000)
 
 
 @pytest.fixture(autouse=True)

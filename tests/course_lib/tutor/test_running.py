@@ -9,7 +9,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from course_lib.tutor import diagnose_answer, diagnosis
+from course_lib.tutor import diagnose_answer, diagnosis, search
+from course_lib.tutor.diagnosis import SEARCH_SECONDS
 from course_lib.tutor.running.isolation import isolated
 from tests.course_lib.tutor.cells import notebook, told
 
@@ -115,6 +116,7 @@ def test_what_methods_closures_and_open_files_keep_stays_as_it_was(key, tmp_path
 
 
 def test_a_slow_answer_gets_few_tries(key, monkeypatch):
+    monkeypatch.setattr(diagnosis, "SEARCH_SECONDS", SEARCH_SECONDS)
     calls = []
     monkeypatch.setattr(np, "wait", lambda: calls.append(0.1), raising=False)
     diagnose = ready(key, notebook("def f(y, p):\n    np.wait()\n    return np.ptp(y * p)")["f"])
@@ -122,6 +124,20 @@ def test_a_slow_answer_gets_few_tries(key, monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: sum(calls))
     assert "smallest case" in diagnose().message
     assert sum(calls) < 5
+
+
+def test_a_hopeless_search_makes_the_same_tries_on_a_slow_clock(key, monkeypatch):
+    calls, tries = [], []
+    monkeypatch.setattr(np, "wait", lambda: calls.append(1), raising=False)
+    cell = "def f(y, p):\n    np.wait()\n    return np.ptp(y * p) + np.cos(y[0] - p[1]) / np.ptp(p)"
+    diagnose = ready(key, notebook(cell)["f"])
+    for budget, seconds in [(50_000, 0), (50_000, 0), (50_000, 1), (100_000, 0)]:
+        calls.clear()
+        monkeypatch.setattr(search, "BUDGET", budget)
+        monkeypatch.setattr(time, "monotonic", lambda each=seconds: each * len(calls))
+        diagnose()
+        tries.append(len(calls))
+    assert tries[1] == tries[2] < tries[3]  # the first run fills the libraries' caches
 
 
 def test_a_run_that_does_not_end_is_stopped_and_the_variables_come_back(key, monkeypatch):

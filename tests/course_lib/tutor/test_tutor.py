@@ -12,7 +12,6 @@ from course_lib.checks.arguments import decode
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.verdicts import Shown
 from course_lib.tutor import small_case, worked_case
-from course_lib.tutor.mutation import mutant_sources
 from tests.course_lib.tutor.cells import diagnosed, notebook, told
 from tests.course_lib.tutor.conftest import key_with, residual_sd
 
@@ -212,7 +211,7 @@ def test_blank_lines_and_comments_move_the_line_and_nothing_else(key, comments, 
     cell = RIGHT.replace("y - p", f"y {operator} p")
     plain, moved = told(key, cell), told(key, "# é\n\n" * comments + cell)
     assert (plain.lines, moved.lines) == ((2,), (2 + 2 * comments,))
-    assert moved.message == plain.message.replace("Line 2", f"Line {2 + 2 * comments}")
+    assert moved.message == plain.message.replace("ine 2", f"ine {2 + 2 * comments}")
 
 
 def test_the_worked_case_gives_each_step_and_the_result(key, stepped_key):
@@ -246,10 +245,3 @@ def test_a_constant_is_no_named_mistake(near):
     assert verdict.mistake is None
     assert "same result for every input" in verdict.message
     assert told(key, "def f(y, p):\n    return y.mean()").mistake == "odd"
-
-
-def test_the_mutants_of_a_plain_source_compile_and_include_the_usual_slips():
-    mutants = list(mutant_sources(RIGHT, "f", {"np": np}))
-    assert all(compile(mutant, "mutant", "exec") for mutant in mutants)
-    for slip in ("y + p", "np.mean(errors ** 2)", "len(y) - 1", "return sse / df"):
-        assert any(slip in mutant for mutant in mutants)

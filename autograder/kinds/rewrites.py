@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from course_lib.checks.keys import Key
+from course_lib.checks.kinds.value import ValueKey
 from course_lib.checks.verdicts import Cause
 
 
@@ -21,12 +22,17 @@ class Rewrite:
         """Whether both the question and its answer have changed. Either alone is a correction."""
         if not (self.is_reworded or self.has_new_givens):
             return False
-        before = self.before
-        if options := before.right_options:
-            right: Any = options if before.takes_several else options[0]
-        elif before.outcomes and not before.HAS_UNSEEN_DATA:
-            (right,) = before.outcomes[0].variants[0]
-        else:  # it was of another kind
+        verdicts = [self.now.judge(self.before.attempt(it)) for it in _accepted_by(self.before)]
+        if not verdicts:  # it was of another kind
             return False
-        verdict = self.now.judge(before.attempt(right))
-        return self.has_new_options or verdict.cause is not Cause.RIGHT
+        return self.has_new_options or any(it.cause is not Cause.RIGHT for it in verdicts)
+
+
+def _accepted_by(key: Key) -> list[Any]:
+    """Every choice that is right by this key, or the numbers near each end of its margins."""
+    if not isinstance(key, ValueKey):
+        return [it for it in key.offered if key.judge(key.attempt(it)).cause is Cause.RIGHT]
+    rights = [right for one in key.outcomes if one.mistake is None for (right,) in one.variants]
+    if key.options:
+        return rights
+    return [right + side * key.within for right in rights for side in (-0.99, 0.99)]

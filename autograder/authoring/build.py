@@ -15,7 +15,9 @@ from autograder.authoring.pools import are_pools_current, write_pools
 from autograder.authoring.revising import Version, number_checks, revised
 from autograder.authoring.sources import master_from
 from autograder.material.build_record import data_digests, has_new_data, write_record
+from autograder.material.deals import current_deals
 from autograder.material.editions import released_editions
+from autograder.material.exams import exam_folders
 from autograder.material.keys import make_practice_keys
 from autograder.material.student_copies import student_source
 from autograder.material.workbook import Lesson, Workbook
@@ -43,6 +45,8 @@ def build(
         stale = force or _differs(lesson, master, changes)
         data = _rerun(lesson, master, changes) if stale else data_digests(lesson)
         write_record(lesson, data)
+        if stale:  # a corrected answer reaches the deals before a later build can reword it
+            current_deals(lesson, exam_folders(workbook, lesson))
         if redraw := force or not are_pools_current(lesson):
             write_pools(lesson)
         yield lesson.name, stale or redraw

@@ -73,6 +73,7 @@ def deal_for(
         deal = replace(deal, keys=drawn_keys(lesson, deal))
     return replace(
         deal,
+        has_problems=has_problems,
         made=datetime.now(UTC).isoformat(timespec="microseconds"),
         keys={id: replace(key, seating=deal.seating) for id, key in deal.keys.items()},
     )

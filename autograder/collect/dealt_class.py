@@ -73,14 +73,16 @@ def rosters_of(deals: Iterable[Deal]) -> Iterator[Roster]:
 
 
 class DealtClass:
-    """`built` are the notebook's keys as it was built, by which copies of no deal are judged."""
+    """`built` are the notebook's keys as it was built, which judge a copy that went out undealt."""
 
     def __init__(
         self, built: Iterable[Key], deals: Sequence[Deal], owners: Mapping[str, Owner]
     ) -> None:
         self._built = {key.id: key for key in built if isinstance(key, DealtKey)}
         self._deals, self._owners = {deal.name: deal for deal in deals}, owners
-        self._usual = next((it for it in reversed(deals) if it.version == FIRST_VERSION), None)
+        # A notebook of cases may have gone out undealt, with only its make-up dealt.
+        usual = [it for it in deals if it.version == FIRST_VERSION]
+        self._usual = next(reversed(usual or [it for it in deals if it.has_problems]), None)
         self._holders = {
             id: Classmate(seat.name) for deal in deals for seat in deal.seats for id in seat.ids
         }

@@ -38,8 +38,9 @@ class Deal:
     name: str  # its version, a hyphen and eight hexadecimal digits
     secret: str
     made: str = ""  # when it was last released, in UTC
-    generators: str = ""  # a digest of the code that made its keys
+    generators: str = ""  # a digest of the code that made its keys; empty once they are corrected
     is_exam: bool = False
+    has_problems: bool = False  # which go out for credit only in a deal
     seats: list[Seat] = field(default_factory=list)  # none without a roster
     seating: Seating | None = None
     roster_name: str = ""
@@ -119,9 +120,19 @@ def drawn_keys(lesson: Lesson, deal: Deal) -> dict[str, DealtKey]:
 
 
 def current_deals(lesson: Lesson, folders: Sequence[Path]) -> tuple[list[Deal], list[str]]:
-    """The notebook's deals as they are to be graded, and the remarks on them."""
-    found = [corrected(lesson, deal) for deal in read_deals(lesson.name, folders)]
-    return [deal for deal, _ in found], [remark for _, remarks in found for remark in remarks]
+    """The notebook's deals as they are to be graded, and the remarks on them.
+
+    A corrected answer is saved in its deal, since after a rewording it could not be made again.
+    """
+    deals, remarks = [], []
+    for path in deals_by_name(lesson.name, folders).values():
+        stored = read_deal(path)
+        deal, said = corrected(lesson, stored)
+        if any(key.answers() != stored.keys[name].answers() for name, key in deal.keys.items()):
+            write_deal(replace(deal, generators="", keys=stored.keys | deal.keys), path.parent)
+        deals.append(deal)
+        remarks += said
+    return sorted(deals, key=lambda deal: deal.made), remarks
 
 
 def corrected(lesson: Lesson, deal: Deal) -> tuple[Deal, list[str]]:

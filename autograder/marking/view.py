@@ -41,7 +41,7 @@ class Paper:
             return ""  # one of two may own the id, and a blank cell's answer is somewhere else
         results = grading.results.get(exercise) or answer_text(grading, exercise).rstrip()
         verdict = mark.revision, mark.score, mark.mistake, mark.review, grading.doubts.get(exercise)
-        return digest(json.dumps([results, verdict]).encode())
+        return digest(json.dumps([mark.question, results, verdict]).encode())
 
 
 @dataclass(frozen=True)

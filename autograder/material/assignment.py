@@ -14,11 +14,14 @@ from autograder.coursework import Mark, Part
 from autograder.material.keys import make_grading_keys
 from autograder.material.verdicts import NO_ANSWER, final_verdict
 from autograder.material.workbook import Lesson
+from course_lib.checks.dealing import DealtKey
+from course_lib.checks.fixed_answers import as_choices
 from course_lib.checks.key_files import read_keys, scored
 from course_lib.checks.keys import Key
 from course_lib.checks.records import as_json
-from course_lib.checks.revisions import History, history_text, read_history
+from course_lib.checks.revisions import FIRST, History, history_text, read_history
 from course_lib.checks.verdicts import Cause, Review, Verdict
+from course_lib.files import cell_digest, digest
 from course_lib.notebook.cells import (
     ABSENT,
     code_to_run,
@@ -29,9 +32,10 @@ from course_lib.notebook.cells import (
     points_of,
 )
 from course_lib.notebook.dealt_copies import is_id_cell
+from course_lib.notebook.prompts import HEADING, prompts_in
 from course_lib.notebook.recognition import functions_in
 from course_lib.runner import Probe, Run
-from course_lib.runner.probes import probes_for
+from course_lib.runner.probes import probes_for, public_verdict
 from course_lib.student.as_asked import Differences, as_asked, differences
 
 NOT_IN_COPY = "This is not in the notebook that was handed in, which is from another release."
@@ -80,6 +84,12 @@ class Assignment:
             elif cell.cell_type == "markdown":
                 title = [title, *_EXERCISE_HEADING.findall(cell.source)][-1]
         return parts
+
+    @cached_property
+    def prompt_digests(self) -> dict[str, str]:
+        """By exercise. Headings are left out, since they count exercises and minutes."""
+        prompts = prompts_in(self.student_copy.cells).items()
+        return {name: cell_digest(HEADING.sub("", "\n".join(it.texts))) for name, it in prompts}
 
     @cached_property
     def version(self) -> str:
@@ -142,8 +152,19 @@ def mark_run(assignment: Assignment, run: Run) -> list[Mark]:
             verdict = _verdict_as_asked(keys[part.id], practice[part.id], run, stub, found)
             revision = found.revisions.get(part.id)
             mark = replace(_mark_of(part, verdict), revision=revision.number if revision else None)
-        marks.append(mark)
+        marks.append(replace(mark, question=_question(assignment, keys.get(part.id), part, run)))
     return marks
+
+
+def _question(assignment: Assignment, key: Key | None, part: Part, run: Run) -> str:
+    """Name what the student was asked: their variant, their revision, or else their prompt."""
+    if isinstance(key, DealtKey):
+        place = key.place_judged(key.id_in(key.counted(run.attempts.get(key.id, []))[1]))
+        return digest(json.dumps(None if place is None else key.pool[place]).encode())
+    if key is None:
+        return assignment.prompt_digests[part.id]
+    own, history = assignment.differences.revisions.get(key.id), assignment.history.get(key.id)
+    return str(own.number if own else history[-1].number if history else FIRST)
 
 
 def _verdict_as_asked(key: Key, practice: Key, run: Run, stub: str, found: Differences) -> Verdict:
@@ -153,12 +174,20 @@ def _verdict_as_asked(key: Key, practice: Key, run: Run, stub: str, found: Diffe
     verdict = final_verdict(own if own.IS_SCORED else key, practice, run, stub)
     if verdict.cause in (Cause.RIGHT, Cause.BLANK):
         return verdict
-    # The key may have been corrected in the same build in which the question was reworded.
-    may_be_corrected = own is not key and key.id not in found.other_options
-    is_right_today = may_be_corrected and final_verdict(key, key, run, stub).score > verdict.score
+    # The key may have been corrected when the question was reworded, or since.
+    is_right_today = own is not key and _score_today(key, run, stub, found) > verdict.score
     if is_right_today or key.id in found.in_doubt:
         return replace(verdict, review=Review.OTHER_WORDING)
     return verdict
+
+
+def _score_today(key: Key, run: Run, stub: str, found: Differences) -> float:
+    """What today's key gives an earlier revision's answer. Options are known by their text."""
+    if (letters := found.todays_letters.get(key.id)) is None:
+        return final_verdict(key, key, run, stub).score
+    _, tried = public_verdict(key, run)
+    chosen = as_choices(tried.results[0], list(letters)) if tried.results else None
+    return key.judge(key.attempt([letters[it] for it in chosen])).score if chosen else 0.0
 
 
 def _mark_of(part: Part, verdict: Verdict) -> Mark:

@@ -43,9 +43,14 @@ class Asked:
     """What the students' copies asked. Each dict says of an exercise whether it is required."""
 
     of_class: dict[str, bool]
-    of_others: dict[str, list[dict[str, bool]]] = field(default_factory=dict)  # the best counts
+    # By student, as formats 1 and 2 had it until the next `grade`. The best counts.
+    of_others: dict[str, list[dict[str, bool]]] = field(default_factory=dict)
     editions: list[Edition] = field(default_factory=list)  # all that are known, oldest first
     known_then: dict[str, int] = field(default_factory=dict)  # how many, when an original came
+    of_originals: dict[str, dict[str, bool]] = field(default_factory=dict)  # if not the class's
+
+    def of_attempt(self, student: str, original: str) -> list[dict[str, bool]]:
+        return self.of_others.get(student, [self.of_originals.get(original, self.of_class)])
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,8 @@ class Grading:
 
     def work(self, mark: Mark) -> str:
         """A digest by which a page says which answer it showed, and with which verdict."""
-        return _digest(self.answers.get(mark.exercise, "").split(), float(mark.points), mark.score)
+        shown = self.answers.get(mark.exercise, "").split(), float(mark.points), mark.score
+        return _digest(*shown) + mark.question
 
     def wording(self, mark: Mark) -> str:
         """A digest that is equal for answers that read alike."""
@@ -120,6 +126,7 @@ class MarkedAnswer:
     wording: str
     points: float
     automatic: float | None
+    question: str = ""  # see `Mark.question`
 
     def has_verdict(self, mark: Mark) -> bool:
         return isclose((self.automatic or 0) * mark.points, (mark.score or 0) * self.points)
@@ -127,6 +134,8 @@ class MarkedAnswer:
     def is_same_as(self, grading: Grading, mark: Mark) -> bool:
         if self.original == grading.original:
             return True
+        if self.question and mark.question and self.question != mark.question:
+            return False
         return self.has_verdict(mark) and self.wording == grading.wording(mark)
 
 

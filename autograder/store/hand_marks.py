@@ -119,7 +119,9 @@ class HandMark:
     @cached_property
     def answer(self) -> MarkedAnswer:
         grading, mark = self.grading, self.automatic
-        return MarkedAnswer(grading.original, grading.wording(mark), mark.points, mark.score)
+        return MarkedAnswer(
+            grading.original, grading.wording(mark), mark.points, mark.score, mark.question
+        )
 
     @property
     def is_disputed(self) -> bool:

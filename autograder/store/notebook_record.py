@@ -128,11 +128,8 @@ class NotebookRecord:
     @_remembered(with_class=True)
     def _parts(self, _: str) -> list[Part]:
         others = (asked for own in self.asked.of_others.values() for asked in own)
-        had = set(self.asked.of_class).union(*others)
+        had = set(self.asked.of_class).union(*others, *self.asked.of_originals.values())
         return [part for part in self.all_parts if part.id in had]
-
-    def asked_of(self, student: str) -> list[dict[str, bool]]:
-        return self.asked.of_others.get(student, [self.asked.of_class])
 
     def known_items(self, exercise: str) -> dict[str, RubricItem]:
         """Every item that the scheme has had, since a TA may have ticked any."""

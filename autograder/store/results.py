@@ -58,7 +58,8 @@ def _result(record: "NotebookRecord", student: str, hand_in: HandIn) -> Result:
         return replace(result, notes=(why or UNFINISHED, *notes))
 
     by_hand = record.hand_marks(student, hand_in.original).values()
-    marks = _as_asked(record.asked_of(student), [one.mark for one in by_hand])
+    editions = record.asked.of_attempt(student, hand_in.original)
+    marks = _as_asked(editions, [one.mark for one in by_hand])
     asked = sum(mark.points for mark in marks if not mark.optional)
     scale = max_score / asked if asked and asked != max_score else 1.0
     if scale != 1:

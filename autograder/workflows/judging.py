@@ -84,8 +84,9 @@ class Judging:
         for student, attempts in self.record.present.items():
             latest = self.record.grading_of(student, attempts.latest.original)
             self._entered[student] = _ids_in(latest)
-            if copy := self._copy(student, attempts.latest):
-                copies[student] = copy
+            copies[student] = [
+                it for one in attempts.candidates if (it := self._copy(student, one))
+            ]
         released = released_editions(self.lesson)
         decision = decide(copies, self.assignment.student_copy, released, self._before)
         self._in_doubt = decision.in_doubt
@@ -127,7 +128,7 @@ class Judging:
             original=job.original,
             version=self.record.last(Scheme).version,
             limits=self.limits,
-            repairs=self._on_what_was_asked(job.student, job.repairs),
+            repairs=self._on_what_was_asked(job),
             incidents=list(run.notes),
             marks=marks,
             deal=job.deal,
@@ -159,7 +160,8 @@ class Judging:
     def _compared(self, student: str, grading: Grading) -> Grading:
         """With the doubts that the rest of the class raises."""
         short = {mark.exercise for mark in grading.marks if (mark.score or 0) < mark.points}
-        doubts = {name: NO_TRACE for name in self._in_doubt.get(student, []) if name in short}
+        unasked = self._in_doubt.get(grading.original, [])
+        doubts = {name: NO_TRACE for name in unasked if name in short}
         on_dealt = self._dealt.doubts(student, grading.deal, grading.marks, self._entered)
         doubts |= {exercise: doubt.reason for exercise, doubt in on_dealt.items()}
         same_case = {
@@ -174,13 +176,13 @@ class Judging:
         if before is None or encode(before) != encode(grading):
             self._run.add(self.record, [(student, grading)])
 
-    def _on_what_was_asked(self, student: str, notes: tuple[str, ...]) -> list[str]:
+    def _on_what_was_asked(self, job: Job) -> list[str]:
         """An exercise that the student's copy never had was not deleted from it."""
-        had = self.record.asked_of(student)[-1]
+        had = self.record.asked.of_attempt(job.student, job.original)[-1]
         new = [part.id for part in self.parts if part.id not in had]
         starts = tuple(f"{name}:" for exercise in new for name in (exercise, check_id(exercise)))
         starts += ("Deleted lesson cells",) * bool(new)
-        return [note for note in notes if not note.startswith(starts)]
+        return [note for note in job.repairs if not note.startswith(starts)]
 
     def _asked_before(self) -> Asked:
         """A folder from format 1 lists no editions. Its master is the one that it knew."""

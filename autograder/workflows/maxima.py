@@ -34,7 +34,7 @@ class Copy:
 @dataclass(frozen=True)
 class MaximaDecision:
     asked: Asked
-    in_doubt: dict[str, list[str]]  # by student: exercises that their copy may never have asked
+    in_doubt: dict[str, list[str]]  # by original: exercises that the copy may never have asked
 
 
 def copy_of(original: str, notebook: NotebookNode, student_copy: NotebookNode) -> Copy:
@@ -56,9 +56,15 @@ def copy_of(original: str, notebook: NotebookNode, student_copy: NotebookNode) -
 
 
 def decide(
-    copies: Mapping[str, Copy], student_copy: NotebookNode, released: list[Edition], before: Asked
+    copies: Mapping[str, Sequence[Copy]],
+    student_copy: NotebookNode,
+    released: list[Edition],
+    before: Asked,
 ) -> MaximaDecision:
-    """`before` is the last decision, which remembers the editions that this folder has graded."""
+    """`copies` has each student's attempts, oldest first.
+
+    `before` is the last decision, which remembers the editions that this folder has graded.
+    """
     today, editions = edition_of(student_copy), list(before.editions)
     for edition in [*released, today]:
         editions += [edition] * (edition not in editions)
@@ -68,27 +74,30 @@ def decide(
         return kept if any(required for _, required in kept) else tuple(today.asked.items())
 
     own, in_doubt, known_then = {}, {}, {}
-    for student, copy in copies.items():
+    for student, copy in ((who, one) for who in copies for one in copies[who]):
         known_then[copy.original] = before.known_then.get(copy.original, len(editions))
         likely = _likely_editions(copy, editions, known_then[copy.original])
         possible = [still_set(edition.asked) for edition in likely]
         is_unrecorded = _is_unrecorded(copy, editions)
-        own[student] = possible[-1]
+        own[copy.original] = possible[-1]
         if copy.original in before.known_then:  # a doubt is not settled anew by each regrade
-            earlier = still_set(before.of_others.get(student, [before.of_class])[-1])
-            own[student] = earlier if is_unrecorded or earlier in possible else own[student]
-        in_doubt[student] = [
+            earlier = still_set(before.of_attempt(student, copy.original)[-1])
+            if is_unrecorded or earlier in possible:
+                own[copy.original] = earlier
+        in_doubt[copy.original] = [
             name
-            for name, required in own[student]
+            for name, required in own[copy.original]
             if required and name not in copy.exercises
             if is_unrecorded or any((name, True) not in other for other in possible)
         ]
 
     # The class's exercises only set the scale: each student's share is of their own.
-    held, oldest_first = Counter(own.values()), [still_set(one.asked) for one in editions]
+    held = Counter(own[attempts[-1].original] for attempts in copies.values() if attempts)
+    oldest_first = [still_set(one.asked) for one in editions]
     of_class = max([*oldest_first, *held], key=held.__getitem__) if held else still_set({})
-    others = {student: [dict(its)] for student, its in own.items() if its != of_class}
-    return MaximaDecision(Asked(dict(of_class), others, editions, known_then), in_doubt)
+    others = {original: dict(its) for original, its in own.items() if its != of_class}
+    asked = Asked(dict(of_class), editions=editions, known_then=known_then, of_originals=others)
+    return MaximaDecision(asked, in_doubt)
 
 
 def _likely_editions(copy: Copy, editions: Sequence[Edition], known: int) -> list[Edition]:

@@ -36,7 +36,8 @@ class Differences:
     prompts: dict[str, list[str]] = field(default_factory=dict)  # its own text cells
     revisions: dict[str, Revision] = field(default_factory=dict)  # the earlier ones that it asks
     in_doubt: set[str] = field(default_factory=set)  # no key is known to fit what it asks
-    other_options: set[str] = field(default_factory=set)  # its letters mean something else
+    # Where its letters mean something else: today's letter for each option that is still offered.
+    todays_letters: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def keys_from(self, current: Sequence[Key]) -> list[Key]:
         """These practice keys, each replaced by that of the revision that the copy asks."""
@@ -48,7 +49,7 @@ class Differences:
             {name: texts for name, texts in self.prompts.items() if name in exercises},
             {name: one for name, one in self.revisions.items() if name in exercises},
             self.in_doubt.intersection(exercises),
-            self.other_options.intersection(exercises),
+            {name: its for name, its in self.todays_letters.items() if name in exercises},
         )
 
 
@@ -75,8 +76,10 @@ def differences(
             found.in_doubt.update([name] if asked.key is None else [])
         if own and list(map(cell_digest, own)) != wording:
             found.prompts[name] = own
-            if options_in("\n".join(own)) != options_in("\n".join(prompt.texts)):
-                found.other_options.add(name)
+            then, now = (options_in("\n".join(cells)) for cells in (own, prompt.texts))
+            if then != now:
+                pairs = ((old, new) for old in then for new in now if then[old] == now[new])
+                found.todays_letters[name] = dict(pairs)
     return found
 
 

@@ -14,12 +14,14 @@ import pytest
 
 from autograder.cli.main import main
 from autograder.material.deals import read_deals
+from autograder.store.folder import CourseFolder
 from course_lib import confirm_id, draw_case, draw_problem
 from course_lib.locations import FOLDER_VARIABLE, RELEASE_KEYS, STUDENT_COPIES
 from tests.autograder.authoring.own_workbook import PAGE, edit
-from tests.autograder.classroom import workbook
+from tests.autograder.classroom import read_rows, workbook
 from tests.autograder.gradescope.test_gradescope import graded as on_gradescope
 from tests.autograder.gradescope.test_gradescope import set_up
+from tests.autograder.marking.markers import Marker
 
 GENERATOR = re.search(
     r"```python\n(from autograder.*?)ITEMS", PAGE.partition("\n## Problems")[2], re.S
@@ -229,10 +231,32 @@ def test_a_corrected_key_regrades_and_an_edited_prompt_does_not(own):
     workbook("build", "exam")
     workbook("release", "next", "exam")
     sit("next", "bobee", "bobee", t_value=f"t_value = {-t_of('next', 'bobee')}")
-    sit("a", "cycee", "cycee")
+    assert {row["t_value"] for row in graded().values()} == {"2"}
+    edit(Path("schemes/exam.py"), "-slope / se, within=0.02", "slope / se")
+    edit(Path("schemes/exam.py"), "Give minus its t statistic.", "What is t?")
+    workbook("build", "exam")
     rows = graded()
-    assert (rows["bobee"]["t_value"], rows["cycee"]["t_value"]) == ("2", "2")
-    assert "their answers stay as they were" in rows["cycee"]["said"]
+    assert {row["t_value"] for row in rows.values()} == {"2"}
+    assert "their answers stay as they were" in rows["anaay"]["said"]
+
+
+def test_a_mark_by_hand_stays_with_the_variant_that_it_was_given_for(own):
+    sit("a", "anaay", "anaay", t_value="t_value = 1000")
+    graded()
+    Marker(CourseFolder(), notebook="exam", exercise="t_value").mark("anaay", score=1.5)
+    workbook("release", "b", "exam", "--roster", "roster.csv", "--version", "B")
+    sit("b", "anaay", "anaay", t_value="t_value = 1000")
+    assert "t_value: changed since it was given 1.5" in graded()["anaay"]["notes"]
+    workbook("undo")
+    assert read_rows(Path("course/scores/exam.csv"))["anaay"]["t_value"] == "1.5"
+
+
+def test_a_copy_that_names_no_deal_is_never_judged_by_the_builds_own_pool(own):
+    workbook("release", "b", "exam", "--roster", "roster.csv", "--version", "2028")
+    next(own.glob("notebooks/editions/exam.A-*.deal")).unlink()
+    path = sit("b", "anaay", "anaay")
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"metadata": {}}))
+    assert graded()["anaay"]["score"] == FULL
 
 
 def test_without_its_deal_a_copy_is_held_until_the_course_folder_has_one(own):

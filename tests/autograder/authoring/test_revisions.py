@@ -11,6 +11,7 @@ import pytest
 from autograder.authoring import build
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import open_workbook
+from autograder.store.folder import CourseFolder
 from course_lib import check
 from course_lib.checks import progress_log, running_copy
 from course_lib.checks.revisions import read_history
@@ -19,6 +20,7 @@ from course_lib.notebook.cells import grade_id
 from course_lib.student.restore import restore
 from tests.autograder.authoring.own_workbook import edit
 from tests.autograder.classroom import read_rows, workbook
+from tests.autograder.marking.markers import Marker
 
 SOURCE = """# %% [markdown]
 # # Quiz
@@ -212,6 +214,32 @@ def test_a_corrected_key_reaches_every_copy_unless_it_came_with_new_wording(old)
         "bo": ("4", "0", "1", True),
         "cy": ("0", "0", "1", False),
     }
+
+
+def test_what_was_accepted_on_a_released_wording_stays_right_for_its_copies(old):
+    change({'2, answer="b"': '2, answer={"a", "b"}', "answer=750": "answer=750, within=20"})
+    clearer = {"is dear": "costs more", '{"a", "b"}': '"a"', "area of 50.": "area of 50, exactly."}
+    new = change(clearer | {"within=20": "within=0"})
+    near = {"rent": "rent = 760"}
+    assert graded(al=(old, near), bo=(new, near)) == {
+        "al": ("4", "2", "1", False),
+        "bo": ("0", "0", "1", False),
+    }
+
+
+def test_an_option_accepted_since_is_reviewed_on_a_copy_that_letters_it_otherwise(old):
+    change(REORDERED)
+    change({'2, answer="a"': '2, answer={"a", "b"}'})
+    assert graded(al=(old, {"dear": 'dear = "a"'})) == {"al": ("4", "0", "1", True)}
+
+
+def test_a_mark_by_hand_does_not_follow_its_answer_to_another_question(old):
+    graded(al=(old, {"rent": "rent = 75"}), bo=(old, {"rent": "rent = 75"}))
+    for student in ("al", "bo"):
+        Marker(CourseFolder(), notebook="quiz", exercise="rent").mark(student, score=3)
+    again = {"rent": "rent = 75", "dear": 'dear = "a"'}
+    marks = graded(al=(change(OTHER_AREA), again), bo=(old, again))
+    assert (marks["al"][0], marks["bo"][0]) == ("", "3")
 
 
 def test_a_miss_on_a_wording_that_has_no_record_is_reviewed(old):

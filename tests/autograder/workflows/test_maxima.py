@@ -14,7 +14,7 @@ from autograder.workflows import judging
 from autograder.workflows.maxima import copy_of, decide
 from course_lib.notebook.cells import exercise_of, grade_id, is_answer, is_optional, points_of
 from course_lib.notebook.reading import read_notebook
-from tests.autograder.classroom import NAME, SUM
+from tests.autograder.classroom import NAME, SUM, workbook
 from tests.course.catalog import LESSONS
 
 with ZipFile(Path(__file__).parents[2] / "formats" / "1" / "release.zip") as release:
@@ -33,9 +33,9 @@ def test_a_class_on_the_first_release_keeps_its_maximum(name):
     cut.cells = [cell for cell in cut.cells if (grade_id(cell) or "") not in first]
 
     def maximum(*notebooks):
-        copies = {str(n): copy_of(str(n), one, today) for n, one in enumerate(notebooks)}
+        copies = {str(n): [copy_of(str(n), one, today)] for n, one in enumerate(notebooks)}
         asked = decide(copies, today, released_editions(LESSONS[name]), Asked({})).asked
-        assert "0" not in asked.of_others
+        assert "0" not in asked.of_originals
         return {e: worth for e, worth in points(today).items() if asked.of_class.get(e)}
 
     assert maximum(old, old) == maximum(old, old, new) == maximum(cut, old, old) == first
@@ -76,6 +76,20 @@ def test_a_new_exercise_moves_no_maximum_and_a_latecomer_loses_nothing(room, his
     assert {row["max_score"] for row in room.rows.values()} == {"5"}
     assert [room.rows["ann"][column] for column in ("status", "notes")] == ["graded", ""]
     assert "scaled to 5" in room.rows["cy"]["notes"]
+
+
+def test_each_attempt_is_scored_on_its_own_edition(room):
+    def attempt(day):
+        name = f"HW_ann_attempt_2026-10-{day:02}-09-00-00_hw.ipynb"
+        room.grade(path=room.download(f"{day}.zip", {name: room.work()}))
+
+    release_of(room, why=4)
+    attempt(1)
+    room.mark("ann", "why", 4)
+    release_of(room, why=4, more=5)
+    attempt(13)
+    workbook("export", "--course", room.course.folder, "--due", "2026-10-01", "--penalty", "10%")
+    assert room.export() == {"ann": "10"}
 
 
 def test_an_optional_exercise_is_reported_but_neither_counted_nor_awaited(room):

@@ -97,7 +97,7 @@ class Mark:
     lines: list[int] = field(default_factory=list)  # of the answer's cell, that it points at
     figure: dict[str, Any] | None = None  # of the verdict on the public data
     revision: int | None = None  # of the question, if the copy asks an earlier one
-    question: str = ""  # equal for two copies that ask the same thing; empty if not known
+    question: str = ""  # its variant or revision; empty if it is written, or not known
     case_id: str = ""  # the id by which the student drew their own variant
     finding: VariantFinding | None = None  # a wrong answer to it, which may be right for another
     optional: bool = False  # outside this student's score and maximum

@@ -21,7 +21,7 @@ from course_lib.checks.keys import Key
 from course_lib.checks.records import as_json
 from course_lib.checks.revisions import FIRST, History, history_text, read_history
 from course_lib.checks.verdicts import Cause, Review, Verdict
-from course_lib.files import cell_digest, digest
+from course_lib.files import digest
 from course_lib.notebook.cells import (
     ABSENT,
     code_to_run,
@@ -32,7 +32,6 @@ from course_lib.notebook.cells import (
     points_of,
 )
 from course_lib.notebook.dealt_copies import is_id_cell
-from course_lib.notebook.prompts import HEADING, prompts_in
 from course_lib.notebook.recognition import functions_in
 from course_lib.runner import Probe, Run
 from course_lib.runner.probes import probes_for, public_verdict
@@ -84,12 +83,6 @@ class Assignment:
             elif cell.cell_type == "markdown":
                 title = [title, *_EXERCISE_HEADING.findall(cell.source)][-1]
         return parts
-
-    @cached_property
-    def prompt_digests(self) -> dict[str, str]:
-        """By exercise. Headings are left out, since they count exercises and minutes."""
-        prompts = prompts_in(self.student_copy.cells).items()
-        return {name: cell_digest(HEADING.sub("", "\n".join(it.texts))) for name, it in prompts}
 
     @cached_property
     def version(self) -> str:
@@ -152,17 +145,16 @@ def mark_run(assignment: Assignment, run: Run) -> list[Mark]:
             verdict = _verdict_as_asked(keys[part.id], practice[part.id], run, stub, found)
             revision = found.revisions.get(part.id)
             mark = replace(_mark_of(part, verdict), revision=revision.number if revision else None)
-        marks.append(replace(mark, question=_question(assignment, keys.get(part.id), part, run)))
+            mark = replace(mark, question=_question(assignment, keys[part.id], run))
+        marks.append(mark)
     return marks
 
 
-def _question(assignment: Assignment, key: Key | None, part: Part, run: Run) -> str:
-    """Name what the student was asked: their variant, their revision, or else their prompt."""
+def _question(assignment: Assignment, key: Key, run: Run) -> str:
+    """Name what the student was asked: their variant, or else their revision."""
     if isinstance(key, DealtKey):
         place = key.place_judged(key.id_in(key.counted(run.attempts.get(key.id, []))[1]))
         return digest(json.dumps(None if place is None else key.pool[place]).encode())
-    if key is None:
-        return assignment.prompt_digests[part.id]
     own, history = assignment.differences.revisions.get(key.id), assignment.history.get(key.id)
     return str(own.number if own else history[-1].number if history else FIRST)
 

@@ -4,6 +4,7 @@ import re
 import secrets
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -17,9 +18,11 @@ from autograder.material.deals import (
     dealt_items,
     drawn_keys,
     has_pools,
+    read_deal,
     read_deals,
+    write_deal,
 )
-from autograder.material.digests import generators_digest
+from autograder.material.digests import deals_by_name, generators_digest
 from autograder.material.exams import Disclosure, exam_folders
 from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
 from course_lib.checks.dealing import Seating, listed_id
@@ -64,6 +67,8 @@ def deal_for(
     # The pool that any id could draw from must say nothing of the one for a roster.
     if earlier is None or (options.roster and not earlier.seats):
         earlier = Deal(notebook=lesson.name, name=_new_name(version), secret=secrets.token_hex(32))
+    elif is_exam and not earlier.is_exam:  # its variants are out, perhaps with their answers
+        earlier = replace(earlier, name=_new_name(version), secret=secrets.token_hex(32), keys={})
     deal = _seated(earlier, options.roster) if options.roster else earlier
     deal = replace(deal, generators=generators_digest(lesson), is_exam=deal.is_exam or is_exam)
     if len({(one.generators, len(one.seats), one.is_exam) for one in (earlier, deal)}) > 1:
@@ -77,6 +82,22 @@ def deal_for(
         made=datetime.now(UTC).isoformat(timespec="microseconds"),
         keys={id: replace(key, seating=deal.seating) for id, key in deal.keys.items()},
     )
+
+
+def keep_deal(deal: Deal, disclosure: Disclosure, folders: Sequence[Path]) -> Path:
+    """Save a deal that is going out. Solutions leave its keys as they are."""
+    if disclosure is Disclosure.SOLUTIONS:
+        deal = read_deal(deals_by_name(deal.notebook, folders)[deal.file_name])
+    is_over = deal.is_over or (deal.is_exam and disclosure is not Disclosure.EXAM)
+    return write_deal(replace(deal, is_over=is_over), folders[0])
+
+
+def require_unspoiled(deal: Deal) -> None:
+    if deal.is_over:
+        raise WorkbookError(
+            f"Version {deal.version} of {deal.notebook} has been released with its solutions, or "
+            "unsealed, so it cannot be set as an exam again. Give a new --version."
+        )
 
 
 def deal_report(deal: Deal, record: Path) -> str:

@@ -13,7 +13,13 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbformat import NotebookNode, v4
 
-from autograder.authoring.dealing import DealOptions, deal_for, deal_report
+from autograder.authoring.dealing import (
+    DealOptions,
+    deal_for,
+    deal_report,
+    keep_deal,
+    require_unspoiled,
+)
 from autograder.authoring.paper import printout
 from autograder.authoring.pools import require_pools
 from autograder.authoring.rendering import render
@@ -21,7 +27,7 @@ from autograder.authoring.solutions import worked_solutions
 from autograder.authoring.staleness import require_built
 from autograder.authoring.standalone import with_setup_cell
 from autograder.material.build_record import DISTRIBUTION
-from autograder.material.deals import Deal, write_deal
+from autograder.material.deals import Deal
 from autograder.material.editions import record_edition
 from autograder.material.exams import Disclosure, disclosures, exam_folders, seal
 from autograder.material.public_files import copy_file, copy_public_files, write_keys
@@ -176,8 +182,10 @@ def _record(workbook: Workbook, outgoing: Sequence[_Outgoing], tell: Tell) -> No
             record_edition(lesson)
         if one.disclosure is Disclosure.EXAM:
             seal(workbook, lesson)
-        if one.deal and one.disclosure is not Disclosure.SOLUTIONS:
-            tell(deal_report(one.deal, write_deal(one.deal, exam_folders(workbook, lesson)[0])))
+        if one.deal:
+            record = keep_deal(one.deal, one.disclosure, exam_folders(workbook, lesson))
+            if one.disclosure is not Disclosure.SOLUTIONS:
+                tell(deal_report(one.deal, record))
 
 
 def _chosen(
@@ -191,6 +199,9 @@ def _chosen(
         _Outgoing(lesson, disclosure, deal_for(workbook, lesson, disclosure, dealing))
         for lesson, disclosure in lessons.items()
     ]
+    for one in outgoing:
+        if one.deal and wanted is Disclosure.EXAM:
+            require_unspoiled(one.deal)
     if dealing != _UNDEALT and not any(one.deal for one in outgoing):
         listed = ", ".join(lesson.name for lesson in lessons)
         raise WorkbookError(

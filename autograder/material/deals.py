@@ -40,6 +40,7 @@ class Deal:
     made: str = ""  # when it was last released, in UTC
     generators: str = ""  # a digest of the code that made its keys; empty once they are corrected
     is_exam: bool = False
+    is_over: bool = False  # an exam that has since gone out with answers, or unsealed
     has_problems: bool = False  # which go out for credit only in a deal
     seats: list[Seat] = field(default_factory=list)  # none without a roster
     seating: Seating | None = None

@@ -296,6 +296,19 @@ def test_the_solutions_work_each_students_own_variant(own):
     assert f"The answer is {t_of('a', 'bobee'):.5g}." in html
 
 
+def test_no_exam_is_set_on_variants_that_are_already_out(own, capsys):
+    workbook("release", "after", "exam", "--solutions")
+    assert main(["release", "again", "exam", "--exam"]) == 1
+    assert "Give a new --version" in capsys.readouterr().err
+
+    shutil.rmtree("notebooks/editions")
+    workbook("release", "practice", "exam", "--roster", "roster.csv")
+    workbook("release", "real", "exam", "--exam")
+    tried, set_ = (in_release(it, draw_problem, "own_mean", "bobee") for it in ("practice", "real"))
+    assert not tried.data.equals(set_.data)
+    assert "not on the class list" in in_release("real", confirm_id, "t_value", "anaya").message
+
+
 @pytest.mark.parametrize(
     ("words", "told"),
     [

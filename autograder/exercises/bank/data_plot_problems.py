@@ -230,7 +230,7 @@ def correlation_from_a_plot(rng: Generator) -> Variant:
         "r is far from 0, but only because of one point": (
             cloud[:, 0],
             sign * cloud[:, 1],
-            "a small, round cloud and one point far from it",
+            "a small, round cloud and one point far from it in both directions",
         ),
     }
     right = pick(rng, list(shapes))
@@ -239,7 +239,10 @@ def correlation_from_a_plot(rng: Generator) -> Variant:
         np.interp(across, [-1, 1], study.x_range), study.typical_y * (1 + 0.3 * up)
     )
     return Variant(
-        prompt=f"The plot shows {n} {study.rows}. Which is true of their correlation, r?",
+        prompt=(
+            f"The plot shows {n} {study.rows}. Which is true of r, the correlation of the two "
+            "variables?"
+        ),
         figure=Figure(
             [Panel([points], study.x_label, study.y_label)], alt=f"The points form {seen}."
         ),

@@ -34,8 +34,8 @@ def odds_for_a_difference(rng: Generator) -> Variant:
     ratio = np.exp(slope * gap)
     return Variant(
         prompt=(
-            f"{opening} One {story.case}'s `{story.x}` is {gap} higher than another's. Its odds of "
-            f"{story.event} are how many times the other's?"
+            f"{opening} Two {story.cases} differ in `{story.x}` by {gap}. The fitted odds of "
+            f"{story.event} at the higher `{story.x}` are how many times those at the lower?"
         ),
         printed=printed,
         answer=ratio,

@@ -23,9 +23,9 @@ def error_of_a_neighbor_fit(rng: Generator) -> Variant:
     return Variant(
         prompt=(
             f"You predict {study.y} at one value of {study.x}, where its true mean is {truth}, "
-            f"from the {m} nearest training rows. The true means at those rows are "
-            f"{listed(means)}. All errors are independent, with an SD of {sigma}. What is the "
-            f"expected squared error on a new {study.row} there?"
+            f"by averaging the responses of the {m} nearest training rows. The true means at those "
+            f"rows are {listed(means)}. All errors are independent, with an SD of {sigma}. What is "
+            f"the expected squared error on a new {study.row} there?"
         ),
         answer=error,
         mistakes=[
@@ -144,7 +144,7 @@ def prediction_from_neighbors(rng: Generator) -> Variant | None:
         answer=y[near].mean(),
         mistakes=[
             Mistake(
-                "nearest alone", y[order[0]], f"That is the nearest row alone. This model asks {m}."
+                "nearest alone", y[order[0]], f"That is the nearest row alone. This model uses {m}."
             ),
             Mistake("all rows", y.mean(), "That averages all seven rows."),
             Mistake(

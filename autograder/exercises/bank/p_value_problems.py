@@ -126,8 +126,8 @@ def claims_from_an_interval(rng: Generator) -> Variant | None:
         ),
         either_way(
             rng,
-            f"A {level}% interval would be wider",
-            f"A {level}% interval would be narrower",
+            f"The {level}% interval would be wider",
+            f"The {level}% interval would be narrower",
             level > 95,
             "An interval that must hold μ more often has to be wider.",
         ),
@@ -200,8 +200,8 @@ def claims_from_a_p_value(rng: Generator) -> Variant | None:
         ),
         either_way(
             rng,
-            f"The data speak against a mean rise of {plain(matters)} or more",
-            f"The data allow a mean rise of {plain(matters)} or more",
+            f"At the 0.05 level, the data rule out a mean rise of {plain(matters)} or more",
+            f"At the 0.05 level, a mean rise of {plain(matters)} or more is not ruled out",
             ends[1] < matters,
             f"The p-value says nothing of size. The interval reaches up to {ends[1]}.",
         ),

@@ -132,8 +132,8 @@ def chance_in_a_range(rng: Generator) -> Variant | None:
     return Variant(
         prompt=(
             f"The {study.y_label} of one {study.row} is normal, with a mean of {mean} and "
-            f"{spread}. What is the probability that it lies between {low} and {high}? Give a "
-            "number from 0 to 1."
+            f"{spread}. What is the probability that it lies between {low} and {high}? Use "
+            "`scipy.stats`, and give a number from 0 to 1."
         ),
         answer=chance,
         mistakes=[

@@ -87,11 +87,12 @@ def report_of_a_selection(rng: Generator) -> Variant:
 
 def steps_inside_the_folds(rng: Generator) -> Variant | None:
     study, k = pick(rng, STUDIES), int(rng.integers(3, 12))
-    # For each step: ways to settle it from the data, and ways to settle it in advance.
+    # For each step: ways to settle it from the data, and ways to settle it in advance. No step
+    # chooses among what another leaves, or a fixed rule would vary with the fold too.
     steps = {
         "Dropping columns": (
             [
-                "Drop each column whose p-value is above 0.5.",
+                "Drop each column whose p-value, as the only predictor, is above 0.5.",
                 "Drop the ten columns that predict worst on their own.",
             ],
             [
@@ -99,14 +100,14 @@ def steps_inside_the_folds(rng: Generator) -> Variant | None:
                 "Drop the columns that hold serial numbers.",
             ],
         ),
-        f"Keeping {k} of the rest": (
+        f"Adding {k} interactions": (
             [
-                f"Keep the {k} that are most correlated with {study.y}.",
-                f"Keep the first {k} that a forward search takes.",
+                f"Add the {k} interactions that are most correlated with {study.y}.",
+                f"Add the first {k} interactions that a forward search takes.",
             ],
             [
-                f"Keep the {k} that did best in a study of other {study.rows}.",
-                f"Keep the {k} that an expert named before the data came.",
+                f"Add the {k} interactions that did best in a study of other {study.rows}.",
+                f"Add the {k} interactions that an expert named before the data came.",
             ],
         ),
         "Taking the log": (
@@ -126,7 +127,7 @@ def steps_inside_the_folds(rng: Generator) -> Variant | None:
             ],
             [
                 f"Give {study.others[0]} a polynomial of degree 2, as planned.",
-                f"Give {study.others[0]} the degree that won on last year's data.",
+                f"Give {study.others[0]} the degree that won in a study of other {study.rows}.",
             ],
         ),
     }
@@ -144,9 +145,10 @@ def steps_inside_the_folds(rng: Generator) -> Variant | None:
         f"You will cross-validate this procedure, which predicts {study.y} from "
         f"{rng.integers(40, 200)} columns, on {rng.integers(60, 150)} {study.rows}."
     )
+    question = "Which of these choices must be made afresh inside each fold?"
     return all_that_apply(
         statements,
-        prompt="\n- ".join([opening, *told]) + "\n\nWhich steps must be redone inside each fold?",
+        prompt="\n- ".join([opening, *told]) + f"\n\n{question}",
         shuffle=False,
         solution=(
             "Ask whether the step could come out differently on other rows. If so, it learns from "
@@ -211,10 +213,9 @@ def procedure_to_deliver(rng: Generator) -> Variant:
     honest = study.error_sd(rng) ** 2 * rng.permutation([1, *rng.uniform(1.2, 1.5, 3)])
     leaked = honest * [1, 1, rng.uniform(0.55, 0.75), rng.uniform(0.45, 0.65)]
     honest[1] = leaked[1] = min(honest[1], 1.08 * honest[0])  # three useless slopes cost little
-    columns = [
-        ("Chosen once, from all the rows", column(leaked)),
-        ("Chosen afresh in each fold", column(honest)),
-    ]
+    cells = column([*leaked, *honest])  # rounded together, so that equal errors look equal
+    once, afresh = cells[:4], cells[4:]
+    columns = [("Chosen once, from all the rows", once), ("Chosen afresh in each fold", afresh)]
     best = int(honest.argmin())
     return Variant(
         prompt=(
@@ -227,13 +228,13 @@ def procedure_to_deliver(rng: Generator) -> Variant:
         answer=names[best],
         explanations={
             name: f'The fair estimate for "{name}" is {error}.'
-            for name, error in zip(names, column(honest), strict=True)
+            for name, error in zip(names, afresh, strict=True)
         },
         shuffle=False,
         solution=(
             "Predictors that were chosen from all the rows have seen the validation responses, "
             "which flatters both searches. Read the column that chooses afresh. Its lowest MSE is "
-            f"{column(honest)[best]}."
+            f"{afresh[best]}."
         ),
     )
 

@@ -76,7 +76,7 @@ def height_of_a_spline(rng: Generator) -> Variant | None:
             f"A cubic spline for {response} x has knots at {listed(knots)}. Its columns are 1, x, "
             f"x², x³, (x − {knots[0]})₊³ and (x − {knots[1]})₊³. What does it predict at x = {at}?"
         ),
-        printed=f">>> print(fit.params.round(1))\n{b}",
+        printed=f">>> print(fit.params)\n{b}",
         answer=height,
         mistakes=mistakes,
         solution=(
@@ -91,11 +91,15 @@ def coefficients_of_a_spline(rng: Generator) -> Variant:
     with_ends = bool(rng.random() < 0.5)
     interior = knots - 2 * with_ends
     told = (
-        f"made by `SplineTransformer(n_knots={knots}, include_bias=False)`"
+        f"is made by `SplineTransformer(n_knots={knots}, include_bias=False)`"
         if with_ends
-        else f"with {knots} interior knots"
+        else f"has {knots} interior knots"
     )
-    predictors = ("one predictor", "each of two predictors", "each of three predictors")[p - 1]
+    splines = (
+        "a cubic spline in one predictor. The spline",
+        "a sum of cubic splines in two predictors. Each spline",
+        "a sum of cubic splines in three predictors. Each spline",
+    )[p - 1]
     count = 1 + p * (3 + interior)
     mistakes = [
         Mistake(
@@ -114,8 +118,8 @@ def coefficients_of_a_spline(rng: Generator) -> Variant:
     ]
     return Variant(
         prompt=(
-            f"You fit {study.y} by least squares on a cubic spline in {predictors}, {told}. How "
-            "many coefficients does the model have, with its one intercept? Give a whole number."
+            f"You fit {study.y} by least squares on {splines} {told}. How many coefficients does "
+            "the model have, with its one intercept? Give a whole number."
         ),
         answer=count,
         within=0.25,

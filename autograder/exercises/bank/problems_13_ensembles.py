@@ -48,29 +48,32 @@ def error_for_a_forest(rng: Generator) -> Variant:
         ),
     }
     right = pick(rng, list(uses))
-    explanations = {name: it[1] for name, it in uses.items()}
-    nothing, is_later = "None of these can tell", rng.random() < 0.25
-    explanations[nothing] = (
-        "Past its last split a tree is flat, and no score tests rows beyond the range of the data."
+    nothing, is_beyond = "None of these can tell", rng.random() < 0.25
+    reasons = {name: it[1] for name, it in uses.items()}
+    reasons[nothing] = (
+        "No score tests rows far beyond the range of the data, where every tree is flat."
     )
     question = (
-        f"what error to expect for {rows} whose {grouping.x} is far above any in the data"
-        if is_later
+        f"what error to expect for {rows} whose `{grouping.x}` is far above any in the data"
+        if is_beyond
         else uses[right][0]
     )
-    right = nothing if is_later else right
+    right = nothing if is_beyond else right
     return Variant(
         prompt=(
-            f"A forest predicts {grouping.y} from {grouping.x} and other columns, for "
+            f"A forest predicts {grouping.y} from `{grouping.x}` and other columns, for "
             f"{groups * int(rng.integers(20, 50))} {rows} from {groups} {grouping.groups}. A "
             f"colleague asks {question}. Which MSE answers that?"
         ),
         table=pd.DataFrame({"MSE": errors}, list(uses)),
         answer=right,
-        explanations=explanations,
+        explanations={
+            name: f"{reason} That is {'' if name == right else 'not '}the case asked about."
+            for name, reason in reasons.items()
+        },
         solution=(
             "An error can be believed for new rows that stand to the training rows as the scored "
-            f"ones did. {explanations[right]}"
+            f"ones did. {reasons[right]}"
         ),
     )
 
@@ -138,13 +141,12 @@ def report_of_an_ensemble(rng: Generator) -> Variant:
         ReportStep(
             "The comparison with a line is unfair",
             [
-                "It beat a line that had the same columns, and was scored on rows held out in "
-                "the same way.",
-                "A line on the same columns, judged by the same rule, did clearly worse.",
+                "In a later trial, in real use, it clearly beat a line with the same columns.",
+                "A line with the same columns did clearly worse in a later trial, in real use.",
             ],
-            "Both models had the same information and the same kind of test.",
+            "Both models had the same information and the same new rows.",
             [
-                f"It beat a line on {grouping.x} alone, so the relation must be nonlinear.",
+                f"It beat a line on `{grouping.x}` alone, so the relation must be nonlinear.",
                 "It beat a line that lacked its three best columns, so trees suit these data "
                 "better.",
             ],
@@ -154,14 +156,14 @@ def report_of_an_ensemble(rng: Generator) -> Variant:
         ReportStep(
             "It is trusted beyond what trees can do",
             [
-                f"We will use it only within the range of {grouping.x} that we saw.",
-                f"Where {grouping.x} is above any that we saw, we will make no prediction.",
+                f"We will use it only within the range of `{grouping.x}` that we saw.",
+                f"Where `{grouping.x}` is above any that we saw, we will make no prediction.",
             ],
             "It is kept to the range of the data.",
             [
-                f"It will carry the trend on to values of {grouping.x} above any that we saw.",
+                f"It will carry the trend on to values of `{grouping.x}` above any that we saw.",
                 f"Being flexible, it will follow the rise in {grouping.y} beyond our largest "
-                f"{grouping.x}.",
+                f"`{grouping.x}`.",
             ],
             "Past its last split a tree is flat, so a forest cannot extend a trend.",
         ),

@@ -34,7 +34,8 @@ def chance_for_a_mean(rng: Generator) -> Variant:
         prompt=(
             f"Among all {study.rows} of one kind, {study.y_label} has mean {mu} and SD "
             f"{plain(sigma)}. You draw {n} independently. By the central limit theorem, what is "
-            f"the probability that their mean is {side} {cutoff}? Give a number from 0 to 1."
+            f"the probability that their mean is {side} {cutoff}? Use `scipy.stats`, and give a "
+            "number from 0 to 1."
         ),
         answer=chance,
         mistakes=[

@@ -27,8 +27,9 @@ def score_of_a_line(rng: Generator) -> Variant | None:
     e = y - intercept - slope * x
     if np.abs(e).max() > 6:
         return None
+    term = "x" if slope == 1 else f"{slope}x"
     return Variant(
-        prompt=f"{story} What is the SSE of the line ŷ = {intercept} + {slope}x?",
+        prompt=f"{story} What is the SSE of the line ŷ = {intercept} + {term}?",
         table=table,
         answer=float(e @ e),
         mistakes=[
@@ -194,7 +195,7 @@ def way_to_move_a_line(rng: Generator) -> Variant | None:
     sums = {"intercept": ("Σe", e.sum()), "slope": ("Σxe", e @ x)}
     statements = [
         Statement(
-            f"{verb} the {name} a little, and leave the other alone",
+            f"{verb} only the {name}, by a tiny amount",
             bool(sign * total > 0),
             f"The SSE's derivative for the {name} is −2{symbol} = {-2 * total}. To {verb.lower()} "
             f"it helps only if that is {'negative' if sign > 0 else 'positive'}.",
@@ -239,7 +240,7 @@ def line_after_a_correction(rng: Generator) -> Variant | None:
         answer=options[int(np.sign(tilt)), int(np.sign(change))],
         explanations={
             text: (
-                f"That takes a y that is {'raised' if b > 0 else 'lowered'} at an x "
+                f"That would happen if y were {'raised' if b > 0 else 'lowered'} at an x "
                 f"{('equal to', 'above', 'below')[a * b]} x̄."
             )
             for (a, b), text in options.items()

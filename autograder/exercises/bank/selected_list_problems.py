@@ -24,7 +24,8 @@ def slopes_within_groups(rng: Generator) -> Variant | None:
     groups = {f"C({grouping.group})[T.{name}]": group == at for at, name in ((1, "B"), (2, "C"))}
     pooled, within = quick_fit(y, columns), quick_fit(y, groups | columns)
     before, after = pooled.estimates[1:], within.estimates[3:]
-    is_plain = np.where(is_own, after > 0.7 * before, np.abs(after) < 0.15 * before)
+    has_collapsed = np.abs(after) < np.minimum(0.15 * before, 1.8 * within.errors[3:])
+    is_plain = np.where(is_own, after > 0.7 * before, has_collapsed)
     if not is_plain.all() or np.min(before / pooled.errors[1:]) < 2.5:
         return None
     statements = [

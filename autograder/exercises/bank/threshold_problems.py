@@ -69,7 +69,7 @@ def cases_worth_a_flag(rng: Generator) -> Variant | None:
         return None
     names = [f"{story.case.title()} {it}" for it in "ABCD"]
     costs = [
-        f"A missed {story.event} costs {miss} dollars.",
+        f"A missed case of {story.event} costs {miss} dollars.",
         f"A false alarm costs {alarm} dollars.",
     ]
     return all_that_apply(

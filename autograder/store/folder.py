@@ -28,7 +28,7 @@ class CourseFolder:
         self.folder = Path(folder)
         self.gradebook_file, self.backup = self.folder / "gradebook.db", self.folder / "backup"
         self.deals = self.folder / "deals"  # copies, so that the folder can be regraded anywhere
-        kept = self.folder / "kept"
+        kept, self._spare_tables = self.folder / "kept", self.backup / "kept"
         self.record = Record(self.folder / "record.db", kept, self.backup / "record.db")
 
     @property
@@ -60,6 +60,12 @@ class CourseFolder:
         """Store a file for a fact to name. It gets a name like `name`, made from its content."""
         path = self.record.kept / f"{Path(name).stem}-{digest(content)}{Path(name).suffix.lower()}"
         write_atomic(path, content)
+        return path
+
+    def keep_table(self, name: str, content: bytes) -> Path:
+        """Keep a roster or another table. No run could make it again, so it is backed up."""
+        path = self.keep(name, content)
+        write_atomic(self._spare_tables / path.name, content)
         return path
 
     def scores_file(self, notebook: str) -> Path:
@@ -94,6 +100,9 @@ class CourseFolder:
             self.record.create()  # nothing has been graded yet
         self.record.is_made = True
         self.record.mend()
+        for spare in self._spare_tables.glob("[!.]*"):
+            if not (table := self.record.kept / spare.name).exists():
+                write_atomic(table, spare.read_bytes())
         if not (self.backup / SETTINGS).exists():
             self.write_settings(self.secret, self.backup)
 

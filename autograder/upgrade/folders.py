@@ -174,7 +174,7 @@ class _Notebook:
         options = data.pop("options")
         for name in options.keys() & {"times", "groups"}:
             table = folder / options[name]
-            options[name] = self.course.keep(name + table.suffix, table.read_bytes())
+            options[name] = self.course.keep_table(name + table.suffix, table.read_bytes())
         settings = self._decoded(ExportSettings, data)
         settings = settings.with_options(ExportOptions(**options), record.export_inputs().results)
         if settings.on_time:  # also for the attempts that `undo` can bring back
@@ -228,7 +228,7 @@ class _Notebook:
 
 
 def _kept_roster(course: CourseFolder, file: Path) -> SeenTable:
-    return SeenTable(course.keep(file.name, file.read_bytes()))
+    return SeenTable(course.keep_table(file.name, file.read_bytes()))
 
 
 def _read(path: Path) -> Any:

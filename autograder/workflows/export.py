@@ -106,7 +106,7 @@ def _with_copies(
 ) -> ExportSettings:
     """Tables are copied, since the TA may use the same file's name for the next assignment."""
     files = {name: file for name, file in given.given.items() if name in _TABLES}
-    copies = {name: course.keep(name + f.suffix, f.read_bytes()) for name, f in files.items()}
+    copies = {name: course.keep_table(name + f.suffix, f.read_bytes()) for name, f in files.items()}
     tables = list(settings.time_tables)
     if given.times:
         table = SeenTable(copies["times"], tables.pop().attempts)

@@ -15,7 +15,7 @@ def keep_roster(
 
     Moodle's worksheet holds for one assignment. Any other roster serves later ones too.
     """
-    kept = course.keep(f"roster{path.suffix or '.csv'}", path.read_bytes())
+    kept = course.keep_table(f"roster{path.suffix or '.csv'}", path.read_bytes())
     is_worksheet = read_roster(path).is_for_one_assignment
     latest = {name: own.latest.id for name, own in record.present.items() if is_worksheet}
     own = [record.source.body(fact) for fact in record.of_kind(SeenTable) if fact.notebook]

@@ -61,6 +61,15 @@ def test_an_older_copy_of_the_record_catches_up(marked):
     assert marked.export() == {"ann": "2"}
 
 
+def test_the_loss_of_the_kept_files_stops_nothing(marked):
+    (roster := marked.folder / "class.csv").write_text("Student\nann\n", encoding="utf-8")
+    marked.grade("--roster", roster)
+    shutil.rmtree(marked.course.record.kept)
+    marked.grade()
+    assert [final.mark for final in marked.course.record_of(NAME).finals()] == [4]
+    assert "Nearly." in marked.page("ann")
+
+
 def test_with_both_copies_gone_nothing_is_changed(marked, capsys):
     marked.course.record.path.unlink()
     marked.course.record.backup.write_bytes(b"not a database" * 100)

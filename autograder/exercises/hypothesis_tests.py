@@ -63,6 +63,14 @@ def paired_t(a: Array, b: Array, alternative: str, n_val: Array) -> float:
     return _tail(np.mean(a - b) / np.sqrt(np.var(a - b, ddof=1) / len(a)), alternative, len(a) - 1)
 
 
+def against_mean(a: Array, b: Array, alternative: str, n_val: Array) -> float:
+    return paired_t(a, np.full_like(b, b.mean()), alternative, n_val)
+
+
+def without_root_n(a: Array, b: Array, alternative: str, n_val: Array) -> float:
+    return _tail(np.mean(a - b) / np.std(a - b, ddof=1), alternative, len(a) - 1)
+
+
 def _two_sample_t(*, pooled: bool) -> TwoTest:
     """With samples of one size, Welch's test differs only in its degrees of freedom."""
 

@@ -34,19 +34,44 @@ ITEMS = [
             ),
             Mistake(
                 "squared after averaging",
-                lambda y, p: np.mean(y - p) ** 2,
-                "This averages first and squares afterward, so misses above and below cancel. "
-                "Which step should come first?",
+                [lambda y, p: np.mean(y - p) ** 2, lambda y, p: np.sum(y - p) ** 2 / len(y)],
+                "This adds up the errors first and squares afterward, so misses above and below "
+                "cancel. Which step should come first?",
             ),
             Mistake(
                 "root of the mean",
                 root_mean_squared_error,
                 "This is the square root of the mean squared error. Leave it in squared units.",
             ),
+            Mistake(
+                "another divisor",
+                [lambda y, p, lost=lost: np.sum((y - p) ** 2) / (len(y) - lost) for lost in (1, 2)],
+                "This divides by less than the number of points, as an estimate of a variance "
+                "does. The MSE is a plain average.",
+            ),
+            Mistake(
+                "half the mean",
+                lambda y, p: np.mean((y - p) ** 2) / 2,
+                "This is half the MSE. Some courses halve it to simplify a derivative, but the "
+                "formula above does not.",
+            ),
+            Mistake(
+                "variance of the errors",
+                [lambda y, p: np.var(y - p), lambda y, p: np.var(y - p, ddof=1)],
+                "This is the variance of the errors, which would be 0 if every prediction were "
+                "100 too high. Square the errors as they are.",
+            ),
+            Mistake(
+                "squared before subtracting",
+                [lambda y, p: np.mean(y**2 - p**2), lambda y, p: np.mean(abs(y**2 - p**2))],
+                "This is a difference of squares, which is not the square of a difference. Find "
+                "each error first.",
+            ),
         ],
         steps=[
             Step("the errors", lambda y, p: y - p),
             Step("the squared errors", lambda y, p: (y - p) ** 2),
+            Step("the sum of the squared errors", lambda y, p: np.sum((y - p) ** 2)),
         ],
         hints=[
             "There are three steps: subtract, square, average.",

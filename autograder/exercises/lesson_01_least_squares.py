@@ -14,6 +14,7 @@ from autograder.scheme import (
     Array,
     Calls,
     Exercise,
+    Method,
     Mistake,
     Negative,
     Question,
@@ -62,6 +63,15 @@ def one_at_a_time(predictors: Array, y: Array) -> list[float]:
     return [y.mean() - predictors.mean(axis=0) @ slopes, *slopes]
 
 
+def solved(X: Array, y: Array) -> Array:
+    return np.linalg.lstsq(X, y)[0]
+
+
+def intercept_afterward(predictors: Array, y: Array) -> list[float]:
+    slopes = solved(predictors, y)
+    return [np.mean(y - predictors @ slopes), *slopes]
+
+
 def by_reciprocals(predictors: Array, y: Array) -> Array:
     X = with_ones(predictors)
     return 1 / (X.T @ X) @ X.T @ y
@@ -77,6 +87,17 @@ def standard_errors(X: Array, residuals: Array, lost: int | None = None) -> Arra
     """With the SSE divided by n - lost. Refitting residuals leaves them as they are."""
     fit = OLS(residuals, X).fit()
     return fit.bse if lost is None else fit.bse * np.sqrt(fit.df_resid / (len(X) - lost))
+
+
+def residual_sd(X: Array, residuals: Array) -> float:
+    return np.sqrt(residuals @ residuals / (len(X) - X.shape[1]))
+
+
+def errors_one_at_a_time(X: Array, residuals: Array, *, as_a_mean: bool) -> Array:
+    """By the formulas for a single predictor. The intercept's may be that of a mean."""
+    squares = len(X) * X[:, 1:].var(axis=0)
+    intercept = 1 / len(X) + (0 if as_a_mean else np.sum(X[:, 1:].mean(axis=0) ** 2 / squares))
+    return residual_sd(X, residuals) * np.sqrt([intercept, *(1 / squares)])
 
 
 def nested_pairs(rng: np.random.Generator) -> Iterator[tuple[float, float, int, int, int]]:
@@ -106,6 +127,17 @@ def f_test(
     return F, wrong.get(slip, 1 - below)
 
 
+def f_test_of(statistic: Method) -> Method:
+    """`statistic` takes both SSEs, the number of extra coefficients and the large model's n - k."""
+
+    def test(small: float, large: float, k_small: int, k_large: int, n: int) -> tuple[float, float]:
+        degrees = k_large - k_small, n - k_large
+        F = statistic(small, large, *degrees)
+        return F, stats.f.sf(F, *degrees)
+
+    return test
+
+
 def colonies(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     """Shuffled subsets, so that the species do not come in alphabetical order."""
     groups = load("penguins")[["species", FLIPPER, MASS]].groupby("species")
@@ -123,6 +155,19 @@ def indicators(species: pd.Series) -> Array:
 def own_slopes(penguins: pd.DataFrame) -> pd.Series:
     groups = penguins.groupby("species")
     return pd.Series({name: stats.linregress(g[FLIPPER], g[MASS]).slope for name, g in groups})
+
+
+def for_each_species(measure: Method) -> Method:
+    """`measure(flipper lengths, masses)`, in the order of `SPECIES`."""
+    return lambda penguins: [
+        measure(*penguins.loc[penguins["species"] == name, [FLIPPER, MASS]].to_numpy(float).T)
+        for name in SPECIES
+    ]
+
+
+def shifts_added_to_slope(penguins: pd.DataFrame) -> Array:
+    intercepts = np.array(for_each_species(lambda x, y: np.polyfit(x, y, 1)[1])(penguins))
+    return own_slopes(penguins)["Adelie"] + intercepts - intercepts[0]
 
 
 def slope_differences(penguins: pd.DataFrame) -> Array:
@@ -171,6 +216,19 @@ def interval(
     return prediction.conf_int(obs=one_bird, alpha=1 - level)[0]
 
 
+def interval_from_s(multiplier: Method) -> Method:
+    """The predicted mass, give or take s times `multiplier(share below the upper end, df)`."""
+
+    def ends(penguins: pd.DataFrame, flipper: int, species: str, level: float) -> Array:
+        X = np.column_stack([indicators(penguins["species"]), penguins[FLIPPER]])
+        fit = OLS(penguins[MASS].to_numpy(), X).fit()
+        margin = multiplier((1 + level) / 2, fit.df_resid) * np.sqrt(fit.scale)
+        center = fit.params[SPECIES.index(species)] + fit.params[-1] * flipper
+        return center + np.array([-margin, margin])
+
+    return ends
+
+
 @cache
 def surveyed_women() -> pd.DataFrame:
     women = load("nhanes").query("sex == 'female' and 40 <= age < 80")
@@ -207,6 +265,16 @@ def quantile_range(women: pd.DataFrame, age: int) -> Array:
     return np.array([-dual.eqlin.marginals @ [1, age] for dual in duals])
 
 
+def stretched_mean_range(women: pd.DataFrame, age: int) -> Array:
+    ends = height_range(women, age, one_woman=False)
+    return ends.mean() + (ends - ends.mean()) * np.sqrt(len(women))
+
+
+def variance_range(women: pd.DataFrame, age: int) -> Array:
+    fit = height_fit(women)
+    return fit.params @ [1, age] + np.array([-1.96, 1.96]) * fit.scale
+
+
 def sd_range(women: pd.DataFrame, age: int, sds: float) -> Array:
     """With hundreds of rows, the line's own error is too small to matter."""
     fit = OLS(women["height_cm"].to_numpy(), with_ones(women[["age"]].to_numpy())).fit()
@@ -223,9 +291,14 @@ ITEMS = [
         mistakes=[
             Mistake(
                 "means, not sums",
-                lambda x, *rest: losses(x, *rest) / len(x),
-                "These are averages. They pick the same lines, but the formulas of this lesson "
-                "use the sums.",
+                [
+                    lambda x, *rest: losses(x, *rest) / len(x),
+                    lambda x, *rest: losses(x, *rest) / [len(x), 1],
+                    lambda x, *rest: losses(x, *rest) / [1, len(x)],
+                    lambda x, *rest: losses(x, *rest) / [2 * len(x), len(x)],
+                ],
+                "At least one of these is an average. It picks the same line, but the formulas of "
+                "this lesson use the sums.",
                 share=0.5,
             ),
             Mistake(
@@ -250,6 +323,40 @@ ITEMS = [
                 lambda x, y, intercept, slope: losses(x, y, intercept, -slope),
                 "This adds the slope term to `y` instead of subtracting it. Put parentheses "
                 "around the whole fitted value.",
+            ),
+            Mistake(
+                "squared loss rescaled",
+                [lambda *call: losses(*call) ** [0.5, 1], lambda *call: losses(*call) / [2, 1]],
+                "The second number is right. The first is the root or the half of the SSE, as "
+                "some books define the loss. Return the plain sum of squares.",
+                share=0.5,
+            ),
+            Mistake(
+                "line refitted",
+                lambda x, y, intercept, slope: losses(x, y, *np.polyfit(x, y, 1)[::-1]),
+                "These are the losses of the least-squares line. Score the line that is passed "
+                "in, however poor it is.",
+            ),
+            Mistake(
+                "another line",
+                [
+                    lambda x, y, intercept, slope: losses(x, y, slope, intercept),
+                    lambda x, y, intercept, slope: losses(x, y, 0, slope),
+                    lambda x, y, intercept, slope: losses(x, y, intercept * slope, slope),
+                ],
+                "These are the losses of another line. Yours should have the height `intercept` "
+                "at x = 0, and rise by `slope` for each unit of x.",
+            ),
+            Mistake(
+                "distances from the mean",
+                [
+                    lambda x, y, intercept, slope: losses(x, y, y.mean(), 0),
+                    lambda x, y, intercept, slope: losses(
+                        x, np.full_like(y, y.mean()), intercept, slope
+                    ),
+                ],
+                "These add up distances from the mean of `y`. A residual is the gap between a "
+                "point and the line.",
             ),
         ],
         steps=[
@@ -301,6 +408,59 @@ ITEMS = [
                 "This takes the reciprocal of each entry, as `** -1` does. That is not the inverse "
                 "of a matrix. Look in `np.linalg`.",
             ),
+            Mistake(
+                "intercept left off",
+                lambda predictors, y: solved(with_ones(predictors), y)[1:],
+                "The slopes are right, but the intercept is missing. It should come first.",
+                share=0.5,
+            ),
+            Mistake(
+                "intercept added afterward",
+                [
+                    intercept_afterward,
+                    lambda predictors, y: [y.mean(), *solved(predictors, y)],
+                    lambda predictors, y: [0, *solved(predictors, y)],
+                    lambda predictors, y: [1, *solved(predictors, y)],
+                ],
+                "These slopes come from a fit through the origin, and an intercept put in front "
+                "does not mend them. It must be estimated together with them.",
+            ),
+            Mistake(
+                "predictors centered or scaled",
+                [
+                    lambda predictors, y: solved(
+                        with_ones(predictors - predictors.mean(axis=0)), y
+                    ),
+                    *(
+                        lambda predictors, y, ddof=ddof: solved(
+                            with_ones(stats.zscore(predictors, ddof=ddof)), y
+                        )
+                        for ddof in (0, 1)
+                    ),
+                ],
+                "This intercept is the mean of `y`, as it is for centered or standardized "
+                "predictors. Return the coefficients of the columns as they are given.",
+            ),
+            Mistake(
+                "coefficients reversed",
+                lambda predictors, y: solved(with_ones(predictors), y)[::-1],
+                "The fit is right, but its coefficients are in reverse order. The intercept comes "
+                "first.",
+                share=0.5,
+            ),
+            Mistake(
+                "fitted values",
+                lambda predictors, y: with_ones(predictors) @ solved(with_ones(predictors), y),
+                "These are the fitted values, one for each row. Return the coefficients that give "
+                "them.",
+                share=0.5,
+            ),
+            Mistake(
+                "multiplied, not solved",
+                lambda predictors, y: (X := with_ones(predictors)).T @ X @ X.T @ y,
+                "This multiplies the two sides of the normal equations together. Solve them, or "
+                "invert the matrix first.",
+            ),
         ],
         steps=[
             Step("the design matrix", lambda predictors, y: with_ones(predictors)),
@@ -308,6 +468,7 @@ ITEMS = [
                 "the matrix XᵀX",
                 lambda predictors, y: with_ones(predictors).T @ with_ones(predictors),
             ),
+            Step("the vector Xᵀy", lambda predictors, y: y @ with_ones(predictors)),
         ],
         hints=[
             "Build the design matrix first. The intercept is the coefficient of a column of ones.",
@@ -419,11 +580,68 @@ ITEMS = [
                 "The matrix is multiplied by s where the formula has its square, so the result "
                 "has the wrong units.",
             ),
+            Mistake(
+                "one predictor at a time",
+                [partial(errors_one_at_a_time, as_a_mean=as_a_mean) for as_a_mean in (False, True)],
+                "These come from the formula for a single predictor. With several, it ignores "
+                "their overlap and makes the errors too small. Use the inverse matrix.",
+            ),
+            Mistake(
+                "error variance left out",
+                lambda X, e: standard_errors(X, e) / residual_sd(X, e),
+                "These do not depend on the residuals, so noisy data would look as precise as "
+                "clean data. Multiply by the estimate of the error variance.",
+            ),
+            Mistake(
+                "SSE for the variance",
+                lambda X, e: standard_errors(X, e, len(X) - 1),
+                "This takes the SSE itself for the error variance. Divide it by its degrees of "
+                "freedom.",
+            ),
+            Mistake(
+                "divided by the root of n",
+                lambda X, e: standard_errors(X, e) / np.sqrt(len(X)),
+                "These are divided by the root of n once too often. The inverse matrix already "
+                "shrinks as rows are added.",
+            ),
+            Mistake(
+                "matrix not inverted",
+                lambda X, e: residual_sd(X, e) * np.linalg.norm(X, axis=0),
+                "These grow as rows are added, because they use the diagonal of XᵀX itself. The "
+                "formula has its inverse.",
+            ),
+            Mistake(
+                "root of one factor",
+                [
+                    lambda X, e: standard_errors(X, e) * residual_sd(X, e),
+                    lambda X, e: standard_errors(X, e) ** 2 / residual_sd(X, e),
+                ],
+                "The square root covers only one of the two factors. It should cover both the "
+                "error variance and the diagonal entry.",
+            ),
+            Mistake(
+                "robust errors",
+                [
+                    lambda X, e, kind=kind: OLS(e, X).fit(cov_type=kind).bse
+                    for kind in ("HC0", "HC1")
+                ],
+                "These are robust standard errors, which give each row its own variance. This "
+                "exercise assumes one variance for all the rows.",
+                share=0.5,
+            ),
+            Mistake(
+                "intercept left off",
+                lambda X, e: standard_errors(X, e)[1:],
+                "The slopes' standard errors are right, but the intercept's is missing. Return "
+                "one for each column.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step("the SSE", lambda X, e: e @ e),
             Step("the estimate of the error variance", lambda X, e: OLS(e, X).fit().scale),
             Step("the inverse of XᵀX", lambda X, e: np.linalg.inv(X.T @ X)),
+            Step("the variances of the coefficients", lambda X, e: standard_errors(X, e) ** 2),
         ],
         hints=[
             "Estimate the error variance first, then put it in the formula for the covariance "
@@ -535,12 +753,36 @@ ITEMS = [
             ),
             Mistake(
                 "another level",
-                [partial(height_range, alpha=alpha) for alpha in (0.2, 0.3173)],
+                [partial(height_range, alpha=alpha) for alpha in (0.01, 0.2, 0.3173)],
                 "This is the right kind of range, but it is not made to hold 95% of women.",
                 share=0.5,
             ),
+            Mistake(
+                "interval for the mean, stretched",
+                stretched_mean_range,
+                "This is the range for the mean, stretched by the root of n. Its width still "
+                "follows the uncertainty in the line, which is not how much women of one age "
+                "differ.",
+                share=0.5,
+            ),
+            Mistake(
+                "variance, not SD",
+                variance_range,
+                "This range is far too wide: it goes out by the residuals' variance, which is in "
+                "cm². `scale` is the square of s.",
+                share=0.5,
+            ),
+            Mistake(
+                "ends of the coefficients' intervals",
+                lambda women, age: [1, age] @ height_fit(women).conf_int(),
+                "This puts the ends of the coefficients' intervals into the line. Those say how "
+                "well the line is known, and not how far one woman lies from it.",
+            ),
         ],
-        steps=[Step("the line's coefficients", lambda women, age: height_fit(women).params)],
+        steps=[
+            Step("the line's coefficients", lambda women, age: height_fit(women).params),
+            Step("the fitted height", lambda women, age: height_fit(women).params @ [1, age]),
+        ],
         hints=[
             "Does the clinic need to know about the average woman of an age, or about one woman?",
             "`summary_frame()` of a prediction holds two intervals. The last figure shows both.",
@@ -608,6 +850,44 @@ ITEMS = [
                 "The denominator uses the small model's SSE. If the extra terms matter, that SSE "
                 "holds signal as well as noise, and F comes out too low.",
             ),
+            Mistake(
+                "a divisor left out",
+                [
+                    f_test_of(lambda small, large, extra, df: (small - large) / (large / df)),
+                    f_test_of(lambda small, large, extra, df: (small - large) / extra / large),
+                    f_test_of(lambda small, large, extra, df: (small - large) / large),
+                ],
+                "A sum of squares is not divided by its degrees of freedom. F is a ratio of two "
+                "mean squares.",
+            ),
+            Mistake(
+                "SSEs subtracted backward",
+                f_test_of(lambda small, large, extra, df: (large - small) / extra / (large / df)),
+                "F is negative here, which it never can be. Which model has the larger SSE?",
+            ),
+            Mistake(
+                "two variances compared",
+                [
+                    f_test_of(lambda small, large, extra, df: small / (df + extra) / (large / df)),
+                    f_test_of(lambda small, large, extra, df: small / extra / (large / df)),
+                    f_test_of(lambda small, large, extra, df: small / large),
+                ],
+                "The numerator holds the small model's whole SSE, most of which the two models "
+                "share. It should hold only what the extra terms remove.",
+            ),
+            Mistake(
+                "chi-squared, not F",
+                [
+                    lambda a, b, k, m, n: (F := f_test(a, b, k, m, n)[0], stats.chi2.sf(F, m - k)),
+                    lambda a, b, k, m, n: (
+                        F := f_test(a, b, k, m, n)[0],
+                        stats.chi2.sf(F * (m - k), m - k),
+                    ),
+                ],
+                "F is right, but this p-value comes from a chi-squared distribution. The error "
+                "variance is estimated, so use the F distribution.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step("the fall in SSE per extra coefficient", lambda a, b, k, m, n: (a - b) / (m - k)),
@@ -669,6 +949,38 @@ ITEMS = [
                 "These slopes predict flipper length from mass. The response goes on the left "
                 "of the `~`.",
             ),
+            Mistake(
+                "species ignored",
+                lambda penguins: [np.polyfit(penguins[FLIPPER], penguins[MASS], 1)[0]] * 3,
+                "All three are the slope of one line through every bird. Each species needs a "
+                "line of its own.",
+            ),
+            Mistake(
+                "no intercepts",
+                for_each_species(lambda x, y: x @ y / (x @ x)),
+                "These lines are forced through the origin, so each slope is about a mass over a "
+                "flipper length. A formula adds an intercept, but `sm.OLS` does not.",
+            ),
+            Mistake(
+                "intercepts, not slopes",
+                for_each_species(lambda x, y: np.polyfit(x, y, 1)[1]),
+                "The lines are right, but these are their intercepts. Check the order of the "
+                "coefficients.",
+                share=0.5,
+            ),
+            Mistake(
+                "indicators added to the slope",
+                shifts_added_to_slope,
+                "The last two add a shift in the intercept to Adelie's slope. The shifts in the "
+                "slope are the coefficients with a colon.",
+            ),
+            Mistake(
+                "differences accumulated",
+                lambda penguins: np.cumsum(slope_differences(penguins)),
+                "The first two are right, but Gentoo's also includes Chinstrap's difference. Each "
+                "interaction is measured from the baseline, Adelie.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step("the slope for Adelie", lambda penguins: own_slopes(penguins)["Adelie"]),
@@ -692,7 +1004,15 @@ ITEMS = [
         mistakes=[
             Mistake(
                 "confidence interval",
-                partial(interval, one_bird=False),
+                [
+                    partial(interval, one_bird=False),
+                    lambda table, mm, species, level: interval(
+                        table, mm, species, 0.95, one_bird=False
+                    ),
+                    lambda table, mm, species, level: interval(
+                        table, mm, species, 1 - level, one_bird=False
+                    ),
+                ],
                 "This interval is for the mean mass of all such penguins. Most single birds fall "
                 "outside it. Which interval allows for one bird's own error?",
             ),
@@ -717,6 +1037,17 @@ ITEMS = [
                 [partial(interval, model=model) for model in ("pooled", "separate", "one species")],
                 "This is the right kind of interval, from another model. Fit all the rows, on "
                 "both flipper length and species, with no interaction.",
+                share=0.5,
+            ),
+            Mistake(
+                "coefficients taken as known",
+                [
+                    interval_from_s(stats.t.ppf),
+                    interval_from_s(lambda share, df: stats.norm.ppf(share)),
+                    interval_from_s(lambda share, df: 1.96),
+                ],
+                "This allows for the bird's own error, and not for the error in the fitted line. "
+                "`get_prediction` allows for both.",
                 share=0.5,
             ),
         ],

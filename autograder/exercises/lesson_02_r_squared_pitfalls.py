@@ -5,6 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+from numpy.polynomial.polynomial import polyvander
 from scipy import optimize, stats
 from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
@@ -13,6 +14,7 @@ from autograder.exercises.telling_calls import across_zero, drawn_until, with_no
 from autograder.scheme import (
     Array,
     Exercise,
+    Method,
     Mistake,
     Question,
     Referee,
@@ -35,6 +37,16 @@ def biased_predictions(rng: np.random.Generator) -> Iterator[tuple[Array, Array]
     for n, mean, bias in ((8, 20, 2), (15, -4, -1.5), (30, 20, 12)):
         y = rng.normal(mean, 5, n).round(1)
         yield y, (0.2 * mean + 0.8 * y + rng.normal(bias, 2, n)).round(1)
+
+
+# What is left in SSE / SST, for n rows, when the two are divided by different counts.
+MIXED_DIVISORS: list[Method] = [
+    lambda n: n,
+    lambda n: n - 1,
+    lambda n: 1 / n,
+    lambda n: (n - 1) / n,
+    lambda n: (n - 1) / (n - 2),
+]
 
 
 def targets(rng: np.random.Generator) -> Iterator[tuple[float, float, float]]:
@@ -62,6 +74,23 @@ def range_fit(penguins: pd.DataFrame, low: float, high: float, lost: int = 2) ->
     x, y = rows[(low <= rows[:, 0]) & (rows[:, 0] <= high)].T
     r2 = squared_correlation(y, x)
     return np.array([r2, np.sqrt((1 - r2) * y.var() * len(y) / (len(y) - lost))])
+
+
+def in_range(summary: Method) -> Method:
+    """`summary(flipper lengths, masses, R², s)` of the birds in the range."""
+
+    def result(penguins: pd.DataFrame, low: float, high: float) -> tuple[float, float]:
+        x, y = penguins[penguins["flipper_length_mm"].between(low, high)].to_numpy(float).T
+        return summary(x, y, *range_fit(penguins, low, high))
+
+    return result
+
+
+def scored_in_range(penguins: pd.DataFrame, low: float, high: float) -> tuple[float, float]:
+    x, y = penguins.to_numpy(float).T
+    fitted, kept = np.polyval(np.polyfit(x, y, 1), x), (low <= x) & (x <= high)
+    sse = np.sum((y - fitted)[kept] ** 2)
+    return r2_score(y[kept], fitted[kept]), np.sqrt(sse / (kept.sum() - 2))
 
 
 def with_slope_error(penguins: pd.DataFrame, low: float, high: float) -> tuple[float, float]:
@@ -101,6 +130,17 @@ def mean_squares(fitted_to: pd.DataFrame, scored_on: pd.DataFrame, degrees: list
 
 def both_errors(train: pd.DataFrame, test: pd.DataFrame, degrees: list[int]) -> Array:
     return np.array([mean_squares(train, part, degrees) for part in (train, test)])
+
+
+def errors_with(*, basis: Method = polyvander, loss: Method = lambda e: np.mean(e**2)) -> Method:
+    """Both lists, where `basis(x, degree)` gives the columns and `loss` scores the misses."""
+
+    def errors(train: pd.DataFrame, test: pd.DataFrame, degrees: list[int]) -> list[list[float]]:
+        parts = [(part["x"].to_numpy(), part["y"].to_numpy()) for part in (train, test)]
+        fits = {d: np.linalg.lstsq(basis(parts[0][0], d), parts[0][1])[0] for d in degrees}
+        return [[loss(y - basis(x, d) @ fits[d]) for d in degrees] for x, y in parts]
+
+    return errors
 
 
 def residual_mean_squares(train: pd.DataFrame, test: pd.DataFrame, degrees: list[int]) -> Array:
@@ -160,14 +200,14 @@ def paths(
         r2 = r2_score(y, X @ coefficients)
         if slip == "refit":
             coefficients = np.linalg.lstsq(X_test, y_test)[0]
+        on_test = score(y_test, X_test @ coefficients)
+        if slip == "training mean":
+            on_test = 1 - (1 - on_test) * y_test.var() / np.mean((y_test - y.mean()) ** 2)
+        if slip == "test adjusted":
+            on_test = adjusted(on_test, len(y_test), len(used))
         n = len(y_test if slip == "test rows" else y)
-        rows.append(
-            [
-                r2,
-                adjusted(r2, n, len(used) + (slip == "k for p")),
-                score(y_test, X_test @ coefficients),
-            ]
-        )
+        charged = len(predictors) if slip == "all for p" else len(used) + (slip == "k for p")
+        rows.append([r2, adjusted(r2, n, charged), on_test])
     lines = [(counts - (slip == "from 0"), line) for line in np.transpose(rows)]
     curves = dict(zip(["training", "adjusted", "test"], lines, strict=True))
     return figure(curves=curves, xlabel="predictors", ylabel="R2 R squared")
@@ -205,6 +245,11 @@ def lead_fits(adults: pd.DataFrame) -> tuple[Array, Array, Array]:
     y = adults["blood_lead"].to_numpy()
     fitted, logs = (X @ np.linalg.lstsq(X, np.column_stack([y, np.log(y)]))[0]).T
     return y, fitted, logs
+
+
+def adjusted_scores(adults: pd.DataFrame) -> list[float]:
+    y, fitted, logs = lead_fits(adults)
+    return [adjusted(r2, len(y), 2) for r2 in (r2_score(y, fitted), r2_score(np.log(y), logs))]
 
 
 def both_in_logs(adults: pd.DataFrame) -> Array:
@@ -245,9 +290,12 @@ ITEMS = [
                 [
                     lambda y, p: np.mean((p - y.mean()) ** 2) / y.var(),
                     lambda y, p: p.var() / y.var(),
+                    lambda y, p: (
+                        (ess := np.sum((p - y.mean()) ** 2)) / (ess + np.sum((y - p) ** 2))
+                    ),
                 ],
-                "This measures how much the predictions vary, so wild ones score above 1. It "
-                "equals R² only for a least-squares fit on its own rows. Use the SSE.",
+                "This measures how much the predictions vary, so wild ones can score well. It "
+                "equals R² only for a least-squares fit on its own rows. Use the SSE and the SST.",
             ),
             Mistake(
                 "share left unexplained",
@@ -267,6 +315,42 @@ ITEMS = [
                 [swapped_r2, lambda y, p: 1 - np.sum((y - p) ** 2) / np.sum((y - p.mean()) ** 2)],
                 "Your SST involves the predictions. It should depend on `y` alone, so that every "
                 "model faces the same baseline.",
+            ),
+            Mistake(
+                "mean not subtracted",
+                lambda y, p: 1 - np.sum((y - p) ** 2) / (y @ y),
+                "Your SST is measured from 0, so adding 100 to everything would raise the score. "
+                "The baseline predicts the mean of `y`.",
+            ),
+            Mistake(
+                "divisors mixed",
+                [
+                    lambda y, p, ratio=ratio: 1 - (1 - r2_score(y, p)) * ratio(len(y))
+                    for ratio in MIXED_DIVISORS
+                ],
+                "The two sums of squares are not divided by the same count. Use two sums, or two "
+                "plain means. pandas' `var` divides by n - 1.",
+            ),
+            Mistake(
+                "not in squared units",
+                [
+                    lambda y, p: 1 - np.sum(abs(y - p)) / np.sum(abs(y - y.mean())),
+                    lambda y, p: 1 - np.sqrt(1 - r2_score(y, p)),
+                ],
+                "This compares sizes of misses in the units of `y`. R² compares sums of their "
+                "squares, with no root.",
+            ),
+            Mistake(
+                "correlation",
+                lambda y, p: np.corrcoef(y, p)[0, 1],
+                "This is the correlation. It would call predictions perfect even if each were 100 "
+                "too high. Work from the errors themselves.",
+            ),
+            Mistake(
+                "negative value hidden",
+                [lambda y, p: max(r2_score(y, p), 0), lambda y, p: abs(r2_score(y, p))],
+                "R² is negative for predictions that do worse than the mean. Report it as it is.",
+                share=0.5,
             ),
         ],
         steps=[
@@ -394,7 +478,7 @@ ITEMS = [
             ),
             Mistake(
                 "predictions left in logs",
-                second_scored(r2_score),
+                [second_scored(r2_score), second_scored(squared_correlation)],
                 "This sets readings in µg/dL against the second model's raw predictions. What "
                 "units are those in?",
             ),
@@ -410,6 +494,52 @@ ITEMS = [
                 lambda adults: [r2_score(*lead_fits(adults)[:2])] * 2,
                 "Both numbers now come from the first model. Keep the second, and change how it "
                 "is scored.",
+            ),
+            Mistake(
+                "adjusted R²",
+                adjusted_scores,
+                "These are adjusted for the number of predictors, which is the same in both "
+                "models. Is each a share of the same total, in the report's units?",
+            ),
+            Mistake(
+                "logarithm undone wrongly",
+                [
+                    second_scored(lambda y, logs: r2_score(y, 10**logs)),
+                    second_scored(lambda y, logs: r2_score(y, np.expm1(logs))),
+                ],
+                "You turn the predictions back, but not by the inverse of `np.log`, which is the "
+                "natural logarithm.",
+                share=0.5,
+            ),
+            Mistake(
+                "readings left in logs",
+                second_scored(lambda y, logs: r2_score(np.log(y), np.exp(logs))),
+                "The second model's predictions are in µg/dL now, but they are scored against the "
+                "logs of the readings.",
+            ),
+            Mistake(
+                "spread of the predictions",
+                [
+                    second_scored(lambda y, logs: np.exp(logs).var() / y.var()),
+                    second_scored(
+                        lambda y, logs: np.mean((np.exp(logs) - y.mean()) ** 2) / y.var()
+                    ),
+                ],
+                "The units are right now, but the second number measures how much the predictions "
+                "vary. That is R² only for a least-squares fit on this scale. Use their errors.",
+                share=0.5,
+            ),
+            Mistake(
+                "first model replaced by the second",
+                lambda adults: [r2_score(np.log((fits := lead_fits(adults))[0]), fits[2])] * 2,
+                "Both numbers now come from the model in logs. Keep both models, and score them "
+                "in the report's units.",
+            ),
+            Mistake(
+                "score exponentiated",
+                second_scored(lambda y, logs: np.exp(r2_score(np.log(y), logs))),
+                "This undoes the logarithm on R², which has no units. It is the predictions that "
+                "are in logs.",
             ),
         ],
         steps=[
@@ -482,8 +612,52 @@ ITEMS = [
                 "errors, then all the test errors.",
                 share=0.5,
             ),
+            Mistake(
+                "wrong powers",
+                [
+                    errors_with(basis=lambda x, d: polyvander(x, d)[:, :-1]),
+                    errors_with(basis=lambda x, d: polyvander(x, d + 1)),
+                    errors_with(basis=lambda x, d: polyvander(x, d)[:, 1:]),
+                    errors_with(basis=lambda x, d: polyvander(x, d)[:, [0, d]]),
+                    errors_with(basis=lambda x, d: polyvander(x, 1)),
+                ],
+                "These curves have the wrong powers of x. A polynomial of degree d has an "
+                "intercept and every power from 1 to d.",
+            ),
+            Mistake(
+                "another loss",
+                [
+                    errors_with(loss=lambda e: np.mean(abs(e))),
+                    errors_with(loss=np.var),
+                    errors_with(loss=partial(np.var, ddof=1)),
+                ],
+                "The fits are right, but these are mean absolute errors or variances of the "
+                "errors. Square each miss as it is, and average.",
+                share=0.5,
+            ),
+            Mistake(
+                "positions, not degrees",
+                [
+                    lambda a, b, degrees, first=first: both_errors(
+                        a, b, list(range(first, first + len(degrees)))
+                    )
+                    for first in (0, 1)
+                ],
+                "These are the errors of consecutive degrees, counted from 0 or 1. Use the "
+                "degrees in the list, in their order.",
+            ),
+            Mistake(
+                "one n for both tables",
+                lambda a, b, degrees: both_errors(a, b, degrees) * [[1], [len(b) / len(a)]],
+                "The training errors are right, but the test SSE is divided by the number of "
+                "training rows. Each MSE divides by the rows that it scores.",
+                share=0.5,
+            ),
         ],
-        steps=[Step("the training errors", lambda a, b, degrees: mean_squares(a, a, degrees))],
+        steps=[
+            Step("the training errors", lambda a, b, degrees: mean_squares(a, a, degrees)),
+            Step("the test errors", mean_squares),
+        ],
         hints=[
             "For each degree there is one fit and two sets of predictions.",
             'Pass `table[["x"]]` to `fit` and `predict`. The responses are `table["y"]`.',
@@ -549,9 +723,11 @@ ITEMS = [
                     lambda r2, n, p: adjusted(r2, n, p + 1),
                     lambda r2, n, p: 1 - (1 - r2) * n / (n - p - 1),
                     lambda r2, n, p: adjusted(r2, n + 1, p),
+                    lambda r2, n, p: 1 - (1 - r2) * n / (n - p),
+                    lambda r2, n, p: 1 - (1 - r2) * (n - 1) / (n - p + 1),
                 ],
-                "A count of degrees of freedom is off by one. `p` leaves out the intercept, which "
-                "costs one in both sums of squares.",
+                "A count of degrees of freedom is off. `p` leaves out the intercept, which costs "
+                "one in both sums of squares.",
                 share=0.5,
             ),
             Mistake(
@@ -570,6 +746,27 @@ ITEMS = [
                 [lambda *call: max(adjusted(*call), 0), lambda *call: abs(adjusted(*call))],
                 "Adjusted R² can be negative: the predictors then explain less than useless ones "
                 "usually do. Report it as it is.",
+                share=0.5,
+            ),
+            Mistake(
+                "R² itself rescaled",
+                [
+                    lambda r2, n, p: r2 * (n - 1) / (n - p - 1),
+                    lambda r2, n, p: r2 * (n - p - 1) / (n - 1),
+                ],
+                "This scales R² itself by the degrees of freedom. The adjustment scales the share "
+                "that is left unexplained.",
+            ),
+            Mistake(
+                "share left unexplained",
+                lambda *call: 1 - adjusted(*call),
+                "This is the adjusted share that is left over, so a perfect fit would score 0.",
+                share=0.5,
+            ),
+            Mistake(
+                "R² squared again",
+                lambda r2, n, p: adjusted(r2**2, n, p),
+                "This squares `r2`, which is R² already.",
                 share=0.5,
             ),
         ],
@@ -627,6 +824,35 @@ ITEMS = [
                 "ratio upside down",
                 lambda target, slope, sigma: spread(1 - target, slope, sigma),
                 "Your SD shrinks as the target rises. The three panels showed the opposite.",
+            ),
+            Mistake(
+                "sigma taken as the total",
+                [
+                    lambda target, slope, sigma: sigma * np.sqrt(target) / abs(slope),
+                    lambda target, slope, sigma: sigma * np.sqrt(target) / slope,
+                ],
+                "This takes `sigma` for the SD of y. The total variance is the line's part plus "
+                "the error's, so var(x) is in the denominator too.",
+            ),
+            Mistake(
+                "slope misplaced",
+                [
+                    lambda target, slope, sigma, power=power: spread(
+                        target, abs(slope) ** power, sigma
+                    )
+                    for power in (-1, 0, 0.5, 2)
+                ],
+                "The slope enters with the wrong power, or not at all. A line twice as steep "
+                "should need half the SD.",
+            ),
+            Mistake(
+                "target taken as a correlation",
+                [
+                    lambda target, slope, sigma: spread(target**2, slope, sigma),
+                    lambda target, slope, sigma: sigma / abs(slope) * target / (1 - target),
+                ],
+                "This treats `target` as if it compared SDs. R² is a share of variance, and is "
+                "squared already.",
             ),
         ],
         steps=[
@@ -691,8 +917,46 @@ ITEMS = [
             ),
             Mistake(
                 "all rows fitted",
-                lambda table, low, high: range_fit(table, 0, 1000),
-                "This is the fit to the whole table. Pass only the rows in the range to the model.",
+                [lambda table, low, high: range_fit(table, 0, 1000), scored_in_range],
+                "This line is fitted to the whole table. Pass only the rows in the range to the "
+                "model.",
+            ),
+            Mistake(
+                "response and predictor swapped",
+                in_range(lambda x, y, r2, s: (r2, s * x.std() / y.std())),
+                "R² is the same either way, but this s is in mm: the line predicts flipper length "
+                "from mass. Mass is the response.",
+                share=0.5,
+            ),
+            Mistake(
+                "another measure of fit",
+                [
+                    in_range(lambda x, y, r2, s: (np.corrcoef(x, y)[0, 1], s)),
+                    in_range(lambda x, y, r2, s: (adjusted(r2, len(y), 1), s)),
+                ],
+                "s is right, but the first number is the correlation or the adjusted R². Return "
+                "plain R².",
+                share=0.5,
+            ),
+            Mistake(
+                "SD of the masses",
+                [
+                    in_range(lambda x, y, r2, s, ddof=ddof: (r2, y.std(ddof=ddof)))
+                    for ddof in (0, 1)
+                ],
+                "The second number is the spread of the masses about their mean. s is their "
+                "spread about the line.",
+                share=0.5,
+            ),
+            Mistake(
+                "SSE not averaged",
+                [
+                    in_range(lambda x, y, r2, s: (r2, s * np.sqrt(len(y) - 2))),
+                    in_range(lambda x, y, r2, s: (r2, s**2 * (len(y) - 2))),
+                ],
+                "The second number is the SSE or its root, which grows with the number of birds. "
+                "Divide by the degrees of freedom before you take the root.",
+                share=0.5,
             ),
         ],
         steps=[
@@ -744,9 +1008,13 @@ ITEMS = [
             ),
             Mistake(
                 "adjusted with the wrong counts",
-                [partial(paths, slip="test rows"), partial(paths, slip="k for p")],
+                [
+                    partial(paths, slip="test rows"),
+                    partial(paths, slip="k for p"),
+                    partial(paths, slip="all for p"),
+                ],
                 "Only the adjusted line is off. Its n is the number of training rows, and its p "
-                "leaves out the intercept.",
+                "counts that model's predictors, without the intercept.",
                 share=0.5,
             ),
             Mistake(
@@ -756,6 +1024,39 @@ ITEMS = [
                 "the numbers of predictors as its x values.",
                 share=0.5,
             ),
+            Mistake(
+                "training mean as baseline",
+                partial(paths, slip="training mean"),
+                "The training lines are right. The test line's SST is measured from the training "
+                "mean, but this exercise uses the mean of the test responses.",
+                share=0.5,
+            ),
+            Mistake(
+                "test R² adjusted",
+                partial(paths, slip="test adjusted"),
+                "The training lines are right, but the test line is adjusted too. No coefficient "
+                "was fitted to those rows, so there is nothing to adjust for.",
+                share=0.5,
+            ),
+            Mistake(
+                "last model left out",
+                lambda train, test, response, predictors: paths(
+                    train, test, response, predictors[:-1]
+                ),
+                "Your lines stop one model short. The last model has all the predictors.",
+                share=0.5,
+            ),
+        ],
+        steps=[
+            Step(
+                "the training R² of each model",
+                lambda *call: np.array(paths(*call).curves)[0, :, 1],
+            ),
+            Step(
+                "the adjusted R² of each model",
+                lambda *call: np.array(paths(*call).curves)[1, :, 1],
+            ),
+            Step("the test R² of each model", lambda *call: np.array(paths(*call).curves)[2, :, 1]),
         ],
         hints=[
             "Each p needs one fit, to `train`, and three numbers from it.",

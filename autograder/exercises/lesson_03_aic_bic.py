@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,11 @@ def log_density(residuals: Array, lost: int = 0) -> float:
     return stats.norm.logpdf(residuals, scale=residuals.std(ddof=lost)).sum()
 
 
+def maximum_at(variance: float, n: int) -> float:
+    """The short formula, which holds only if `variance` is SSE / n."""
+    return -n / 2 * (np.log(2 * np.pi * variance) + 1)
+
+
 def fit_summaries(rng: np.random.Generator) -> Iterator[tuple[float, int, int]]:
     for n, p, per_row in ((20, 1, -2.0), (60, 4, 0.8), (300, 7, -1.2)):
         yield round(n * per_row * rng.uniform(0.8, 1.2), 1), n + int(rng.integers(10)), p
@@ -54,6 +60,10 @@ def score_lists(rng: np.random.Generator) -> Iterator[tuple[Array]]:
         yield ((level + rng.uniform(0, 6, count)).round(1),)
     best, far = rng.uniform(2000, 3000), rng.uniform(11, 13)  # a tie, and two models far behind
     yield ((best + np.array([far, 0, 300, 0, 2.4])).round(1),)
+
+
+def as_shares(values: Array) -> Array:
+    return values / values.sum()
 
 
 def additions(rng: np.random.Generator) -> Iterator[tuple[int, int]]:
@@ -77,7 +87,7 @@ def wave_scores(co2: pd.DataFrame, most: int, *, criterion: str = "bic", slip: s
     trend = np.polynomial.legendre.legvander(2 * t / t.max() - 1, 1 if slip == "no powers" else 3)
     scores = []
     for count in range(most + 1):
-        angles = 2 * np.pi * np.outer(t, np.arange(1, count + 1))
+        angles = (1 if slip == "no 2 pi" else 2 * np.pi) * np.outer(t, np.arange(1, count + 1))
         angles = angles[:, -1:] if slip == "last wave only" else angles
         waves = [np.sin(angles)] if slip == "sines only" else [np.sin(angles), np.cos(angles)]
         scores.append(
@@ -166,6 +176,12 @@ def with_father(men: pd.DataFrame) -> pd.DataFrame:
     return men[men["father_education"].notna()]
 
 
+def fall_per_man(men: pd.DataFrame) -> float:
+    logged, larger = men.assign(wage=np.log(men["wage"])), [*PAY, "father_education"]
+    before = bics(logged, "wage", {"before": PAY}).item() / len(men)
+    return before - bics(logged, "wage", {"after": larger}).item() / len(with_father(men))
+
+
 def filled_fall(men: pd.DataFrame, fill: Callable[[pd.Series], float]) -> float:
     return fall(men.fillna({"father_education": fill(men["father_education"])}))
 
@@ -182,7 +198,12 @@ ITEMS = [
         mistakes=[
             Mistake(
                 "unbiased variance",
-                [partial(log_density, lost=1), partial(log_density, lost=2)],
+                [
+                    partial(log_density, lost=1),
+                    partial(log_density, lost=2),
+                    lambda e: maximum_at(e.var(ddof=1), len(e)),
+                    lambda e: maximum_at(e.var(ddof=2), len(e)),
+                ],
                 "This estimates the variance with fewer than n degrees of freedom. That is right "
                 "for standard errors, but it does not maximize the likelihood.",
                 share=0.5,
@@ -210,6 +231,48 @@ ITEMS = [
                 lambda e: stats.norm.logpdf(e).sum(),
                 "This fixes sigma at 1, which was true only of our simulation. Estimate it from "
                 "the residuals.",
+            ),
+            Mistake(
+                "SD and variance mixed up",
+                [
+                    lambda e: stats.norm.logpdf(e, scale=e.var()).sum(),
+                    lambda e: stats.norm.logpdf(e, scale=e.std() ** 0.5).sum(),
+                    lambda e: maximum_at(e.std(), len(e)),
+                    lambda e: maximum_at(e.var() ** 2, len(e)),
+                ],
+                "An SD stands where the variance belongs, or the other way around. SSE / n is "
+                "sigma squared, and SciPy's `scale` is sigma.",
+            ),
+            Mistake(
+                "SSE for the variance",
+                [
+                    lambda e: maximum_at(e @ e, len(e)),
+                    lambda e: stats.norm.logpdf(e, scale=np.linalg.norm(e)).sum(),
+                ],
+                "This takes the SSE itself for the error variance. The estimate is the mean of "
+                "the squared residuals.",
+            ),
+            Mistake(
+                "mean, not sum",
+                lambda e: log_density(e) / len(e),
+                "This is the log-likelihood for each row, on average. Independent rows multiply, "
+                "so their logs add.",
+                share=0.5,
+            ),
+            Mistake(
+                "logarithm in base 10",
+                [
+                    lambda e: log_density(e) / np.log(10),
+                    lambda e: -len(e) / 2 * (np.log10(2 * np.pi * e.var()) + 1),
+                ],
+                "This uses a base-10 logarithm. `np.log` is the natural one.",
+                share=0.5,
+            ),
+            Mistake(
+                "log of a sum",
+                lambda e: np.log(stats.norm.pdf(e, scale=e.std()).sum()),
+                "This adds the heights and then takes the log. The likelihood is their product, "
+                "so add their logs.",
             ),
         ],
         steps=[
@@ -251,6 +314,61 @@ ITEMS = [
                 "logarithm in base 10",
                 lambda log_l, n, p: criteria(log_l, np.exp(np.log10(n)), p),
                 "AIC is right, but BIC uses a base-10 logarithm, which makes it too lenient.",
+                share=0.5,
+            ),
+            Mistake(
+                "too many parameters",
+                partial(criteria, besides=3),
+                "You count one parameter too many. List what was estimated: `p` counts only the "
+                "slopes.",
+                share=0.5,
+            ),
+            Mistake(
+                "two different counts",
+                [
+                    lambda log_l, n, p, a=a, b=b: (
+                        criteria(log_l, n, p, a)[0],
+                        criteria(log_l, n, p, b)[1],
+                    )
+                    for a, b in permutations(range(3), 2)
+                ],
+                "Your two scores count different numbers of parameters. They share one count, "
+                "which includes sigma, and differ only in the price.",
+                share=0.5,
+            ),
+            Mistake(
+                "divided by n",
+                [
+                    lambda log_l, n, p, besides=besides: criteria(log_l, n, p, besides) / n
+                    for besides in (1, 2)
+                ],
+                "These are scores for each row, as some books define them. This lesson's are not "
+                "divided by n.",
+                share=0.5,
+            ),
+            Mistake(
+                "higher is better",
+                [lambda *call: -criteria(*call) / 2, lambda *call: -criteria(*call)],
+                "These subtract the price from the fit, so that higher is better, as in some "
+                "books. In this lesson's formulas, lower is better.",
+                share=0.5,
+            ),
+            Mistake(
+                "price subtracted",
+                lambda log_l, n, p: -criteria(-log_l, n, p),
+                "Here each parameter lowers the score, so the largest model would always win.",
+            ),
+            Mistake(
+                "BIC's price doubled",
+                lambda log_l, n, p: criteria(log_l, n**2, p),
+                "AIC is right, but BIC charges twice too much. Its ln n takes the place of AIC's "
+                "2.",
+                share=0.5,
+            ),
+            Mistake(
+                "BIC first",
+                lambda *call: criteria(*call)[::-1],
+                "Both numbers are right, but AIC should come first.",
                 share=0.5,
             ),
         ],
@@ -354,15 +472,18 @@ ITEMS = [
             Mistake(
                 "values invented",
                 [
-                    partial(filled_fall, fill=fill)
-                    for fill in (pd.Series.mean, pd.Series.median, lambda years: 0)
+                    *(
+                        partial(filled_fall, fill=fill)
+                        for fill in (pd.Series.mean, pd.Series.median, lambda years: 0)
+                    ),
+                    partial(filled_fall, fill=lambda years: years.mode()[0]),
                 ],
                 "The rows agree now, but you gave some fathers years of school that nobody "
                 "recorded. That distorts the very slope that is on trial.",
             ),
             Mistake(
                 "rise, not fall",
-                lambda men: -fall(with_father(men)),
+                [lambda men: -fall(with_father(men)), lambda men: abs(fall(with_father(men)))],
                 "The comparison is fair now. Keep the report's sign: before minus after.",
                 share=0.5,
             ),
@@ -370,6 +491,28 @@ ITEMS = [
                 "AIC, not BIC",
                 lambda men: fall(with_father(men), "aic"),
                 "The comparison is fair now, but this is AIC. The report chose BIC.",
+                share=0.5,
+            ),
+            Mistake(
+                "another criterion, on different rows",
+                partial(fall, criterion="aic"),
+                "This is AIC, and its fall is just as large. The criterion was not the flaw. What "
+                "else differs between the two fits?",
+            ),
+            Mistake(
+                "scores divided by their rows",
+                fall_per_man,
+                "Dividing each score by its number of rows does not make them comparable: they "
+                "are still scores of different men.",
+            ),
+            Mistake(
+                "price left out",
+                [
+                    lambda men: -2 * fall(with_father(men), "llf"),
+                    lambda men: -fall(with_father(men), "llf"),
+                ],
+                "The comparison is fair now, but this is a gain in likelihood, with no price for "
+                "the new coefficient. The report chose BIC.",
                 share=0.5,
             ),
         ],
@@ -439,6 +582,39 @@ ITEMS = [
                 "the scale of twice the log-likelihood.",
                 share=0.5,
             ),
+            Mistake(
+                "no exponential",
+                [
+                    as_shares,
+                    lambda aics: as_shares(1 / aics),
+                    lambda aics: as_shares(aics - aics.min()),
+                    lambda aics: as_shares(aics.max() - aics),
+                ],
+                "These are shares of the scores, their reciprocals or their gaps. A gap in AIC is "
+                "on a log scale, so it must go through the exponential first.",
+            ),
+            Mistake(
+                "scores rescaled",
+                [
+                    lambda aics: special.softmax(-aics / aics.min() / 2),
+                    lambda aics: special.softmax(-aics / aics.max() / 2),
+                    lambda aics: special.softmax(-aics / aics.mean() / 2),
+                ],
+                "Dividing the scores by a common number shrinks their gaps, so these weights are "
+                "nearly equal. Only subtracting one leaves the weights as they are.",
+            ),
+            Mistake(
+                "weights sorted",
+                lambda aics: special.softmax(-np.sort(aics) / 2),
+                "The weights are right, but they are sorted. Return them in the order of `aics`.",
+                share=0.5,
+            ),
+            Mistake(
+                "percents",
+                lambda aics: 100 * special.softmax(-aics / 2),
+                "These are percents. The weights should sum to 1.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step("the gaps to the best AIC", lambda aics: aics - np.min(aics)),
@@ -487,6 +663,47 @@ ITEMS = [
                 "cancels from the gap.",
                 share=0.5,
             ),
+            Mistake(
+                "density, not area",
+                lambda q, n: stats.chi2.pdf([2 * q, np.log(n) * q], q),
+                "These are heights of the curve. A chance is an area under it.",
+                share=0.5,
+            ),
+            Mistake(
+                "price halved or doubled",
+                [
+                    lambda q, n: stats.chi2.sf([q, np.log(n) * q / 2], q),
+                    lambda q, n: stats.chi2.sf([4 * q, 2 * np.log(n) * q], q),
+                ],
+                "Both prices are off by a factor of 2. The misfit is already twice the "
+                "log-likelihood, so compare its fall with the penalty as it stands.",
+            ),
+            Mistake(
+                "degrees of freedom from n",
+                [
+                    lambda q, n, df=df: stats.chi2.sf([2 * q, np.log(n) * q], df(q, n))
+                    for df in (
+                        lambda q, n: n,
+                        lambda q, n: n - 1,
+                        lambda q, n: n - q,
+                        lambda q, n: n - q - 1,
+                    )
+                ],
+                "These take their degrees of freedom from the number of rows. The fall in misfit "
+                "has one for each useless predictor.",
+            ),
+            Mistake(
+                "each predictor on its own",
+                [lambda q, n: chances(1, n) ** q, lambda q, n: 1 - (1 - chances(1, n)) ** q],
+                "This treats each predictor as a contest of its own. All q enter together, so "
+                "compare their total fall in misfit with their total price.",
+            ),
+            Mistake(
+                "BIC first",
+                lambda q, n: chances(q, n)[::-1],
+                "Both chances are right, but AIC's should come first.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step("AIC's penalty for the extra predictors", lambda q, n: 2 * q),
@@ -508,7 +725,10 @@ ITEMS = [
         mistakes=[
             Mistake(
                 "each model on its own rows",
-                lambda *call: gaps(bics(*call, rows=lambda data, *_: data)),
+                [
+                    lambda *call: gaps(bics(*call, rows=lambda data, *_: data)),
+                    lambda *call: bics(*call, rows=lambda data, *_: data),
+                ],
                 "Each model was fitted to the rows that it could use, so one with more missing "
                 "values has fewer terms in its misfit. Settle the rows before you fit anything.",
             ),
@@ -531,6 +751,45 @@ ITEMS = [
                 lambda *call: gaps(bics(*call, intercept=False)),
                 "These models have no intercept. A formula adds one, but `sm.OLS` needs "
                 "`sm.add_constant`.",
+            ),
+            Mistake(
+                "values filled in",
+                [
+                    lambda *call: gaps(bics(*call, rows=lambda data, *_: data.fillna(data.mean()))),
+                    lambda *call: gaps(bics(*call, rows=lambda data, *_: data.fillna(0))),
+                ],
+                "The rows agree, but only because the holes are filled with values that nobody "
+                "measured. Leave those rows out.",
+            ),
+            Mistake(
+                "AIC, not BIC",
+                lambda *call: gaps(bics(*call, criterion="aic")),
+                "The rows are right, but these gaps are in AIC, which charges less for each "
+                "coefficient.",
+                share=0.5,
+            ),
+            Mistake(
+                "gaps measured another way",
+                [
+                    lambda *call: -gaps(bics(*call)),
+                    lambda *call: (scores := bics(*call)) - scores.iloc[0],
+                    lambda *call: (scores := bics(*call)) - scores.max(),
+                    lambda *call: gaps(-bics(*call)),
+                ],
+                "The scores are right, but not their gaps. The model with the lowest BIC should "
+                "get 0, and every other a positive number.",
+                share=0.5,
+            ),
+            Mistake(
+                "n of the whole table",
+                lambda data, response, candidates: gaps(
+                    bics(data, response, candidates)
+                    + np.log(len(data) / len(shared_rows(data, response, candidates)))
+                    * pd.Series(candidates).map(len)
+                ),
+                "The fits are right, but the price uses the number of rows in the whole table. n "
+                "counts only the rows that are fitted.",
+                share=0.5,
             ),
         ],
         steps=[
@@ -595,6 +854,22 @@ ITEMS = [
                 "last model left out",
                 lambda co2, most: gap_line(co2, most - 1),
                 "Your line stops one model short. `range(most)` ends before `most`.",
+                share=0.5,
+            ),
+            Mistake(
+                "2π left out",
+                partial(gap_line, slip="no 2 pi"),
+                "These waves do not repeat each year, so they miss the seasons. The angle of wave "
+                "j is 2π times j times `t`.",
+            ),
+            Mistake(
+                "gaps measured another way",
+                [
+                    lambda co2, most: line_of((scores := wave_scores(co2, most)) - scores[0]),
+                    lambda co2, most: line_of((scores := wave_scores(co2, most)).min() - scores),
+                ],
+                "The scores are right, but not their gaps. The model with the lowest BIC should "
+                "be at 0, and every other above it.",
                 share=0.5,
             ),
         ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,15 @@ def resampled_lines(x: Array, y: Array, resamples: Array, *, part: str = "slope"
         "intercept": y.mean(axis=1) - slope * x.mean(axis=1),
         "stderr": np.sqrt((y.var(axis=1) / x.var(axis=1) - slope**2) / (x.shape[1] - 2)),
     }[part]
+
+
+def slopes_from_residuals(x: Array, y: Array, resamples: Array) -> Array:
+    fitted = np.polyval(np.polyfit(x, y, 1), x)
+    return np.polyfit(x, (fitted + (y - fitted)[resamples]).T, 1)[0]
+
+
+def slopes_without_repeats(x: Array, y: Array, resamples: Array) -> list[float]:
+    return [np.polyfit(x[rows], y[rows], 1)[0] for rows in map(np.unique, resamples)]
 
 
 def spreads(estimates: Method, spread: Method = np.std) -> list[Method]:
@@ -107,6 +117,37 @@ SLOPE_SE = Exercise(
             spreads(lambda x, y, resamples: [x[r] @ y[r] / (x[r] @ x[r]) for r in resamples]),
             "Your lines are forced through the origin. `sm.OLS` does not add an intercept for you.",
         ),
+        Mistake(
+            "x and y swapped",
+            spreads(lambda x, y, resamples: resampled_lines(y, x, resamples)),
+            "These slopes predict `x` from `y`. Check the order of the arguments in your fit.",
+        ),
+        Mistake(
+            "repeats dropped",
+            spreads(slopes_without_repeats),
+            "Each drawn row counts only once here, which makes the slopes vary too little. A row "
+            "drawn twice counts twice.",
+        ),
+        Mistake(
+            "residuals resampled",
+            spreads(slopes_from_residuals),
+            "This resamples the residuals and keeps `x` fixed, which assumes that all errors have "
+            "one SD. Here a resample draws whole rows.",
+            share=0.5,
+        ),
+        Mistake(
+            "mean, not spread",
+            lambda *data: resampled_lines(*data).mean(),
+            "This is the mean of the resampled slopes, which estimates the slope. A standard "
+            "error is their spread.",
+        ),
+        Mistake(
+            "slopes not summarized",
+            resampled_lines,
+            "These are the resampled slopes, and they are right. Return one number for their "
+            "spread.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the slope of each resample", resampled_lines),
@@ -134,6 +175,16 @@ def bell_intervals(spread: Method) -> list[Method]:
         return stats.norm.interval(level, values.mean(), spread(values, ddof=ddof))
 
     return [partial(interval, ddof) for ddof in SD_DIVISORS]
+
+
+def by_position(estimates: Array, level: float, back: int) -> Array:
+    """Two of the sorted estimates, the upper one taken `back` places earlier."""
+    low, high = (len(estimates) * np.array([(1 - level) / 2, (1 + level) / 2])).astype(int)
+    return np.sort(estimates)[[low, high - back]]
+
+
+def by_rule(estimates: Array, level: float, rule: Any) -> Array:
+    return np.quantile(estimates, [(1 - level) / 2, (1 + level) / 2], method=rule)
 
 
 PERCENTILE_INTERVAL = Exercise(
@@ -164,9 +215,57 @@ PERCENTILE_INTERVAL = Exercise(
         ),
         Mistake(
             "normal interval",
-            bell_intervals(np.std) + bell_intervals(stats.sem),
+            [
+                *bell_intervals(np.std),
+                *bell_intervals(stats.sem),
+                lambda e, level: stats.t.interval(level, len(e) - 1, e.mean(), stats.sem(e)),
+                lambda e, level: stats.t.interval(level, len(e) - 1, e.mean(), stats.tstd(e)),
+            ],
             "This interval is symmetric about the mean, so it ignores any skew. A percentile "
             "interval reads its ends from the sorted estimates.",
+        ),
+        Mistake(
+            "another rule for quantiles",
+            [
+                *(partial(by_position, back=back) for back in (0, 1)),
+                *(
+                    partial(by_rule, rule=rule)
+                    for rule in ("nearest", "lower", "higher", "midpoint")
+                ),
+            ],
+            "These ends are close, but they follow another rule for quantiles. NumPy's default "
+            "interpolates between two sorted estimates.",
+            share=0.5,
+        ),
+        Mistake(
+            "interval reflected",
+            [
+                lambda e, level: 2 * e.mean() - middle(e, level)[::-1],
+                lambda e, level: 2 * np.median(e) - middle(e, level)[::-1],
+            ],
+            "This is the percentile interval reflected about the center, as in the basic "
+            "bootstrap, so its skew points the other way. Return the quantiles as they are.",
+        ),
+        Mistake(
+            "all in one tail",
+            [
+                lambda e, level: np.quantile(e, [0, level]),
+                lambda e, level: np.quantile(e, [1 - level, 1]),
+            ],
+            "This holds the right share of the estimates, but all the rest lie on one side. Leave "
+            "an equal share outside each end.",
+        ),
+        Mistake(
+            "level halved",
+            lambda e, level: middle(e, 1 - level),
+            "This holds only the middle `1 - level` of the estimates. `level` is the share inside "
+            "the interval.",
+        ),
+        Mistake(
+            "estimates not sorted",
+            lambda e, level: e[(len(e) * np.array([(1 - level) / 2, (1 + level) / 2])).astype(int)],
+            "These two estimates are taken from the array in its original order, so they could be "
+            "any two. Quantiles come from the sorted values.",
         ),
     ],
     steps=[
@@ -246,6 +345,11 @@ def ratio_variance(b: Array, cov: Array, covariances: int = 2) -> float:
     return (b[0] / b[1]) ** 2 * (np.trace(relative) - covariances * relative[0, 1])
 
 
+def with_gradient(gradient: Method) -> Method:
+    """The delta method for u / v, where `gradient(u, v)` gives the two derivatives."""
+    return lambda b, cov: np.sqrt(np.dot(gradient(*b), cov @ gradient(*b)))
+
+
 RATIO_SE = Exercise(
     id="ratio_delta_se",
     points=2,
@@ -290,6 +394,47 @@ RATIO_SE = Exercise(
             "The size is right, but your result has the ratio's sign. An SE is never negative.",
             share=0.5,
         ),
+        Mistake(
+            "wrong derivatives",
+            [
+                with_gradient(lambda u, v: [1 / v, -u / v]),
+                with_gradient(lambda u, v: [1 / v, -1 / v**2]),
+                with_gradient(lambda u, v: [-u / v**2, 1 / v]),
+                with_gradient(lambda u, v: [1 / u, -v / u**2]),
+                with_gradient(lambda u, v: [-v / u**2, 1 / u]),
+                with_gradient(lambda u, v: [v, u]),
+                with_gradient(lambda u, v: [1, -1]),
+            ],
+            "This is the delta method with another gradient. Differentiate `b[0] / b[1]` by "
+            "`b[0]` and then by `b[1]`, and keep them in that order.",
+        ),
+        Mistake(
+            "covariance counted once",
+            lambda b, cov: ratio_variance(b, cov, 1) ** 0.5,
+            "The covariance enters only once here. It stands in the matrix twice, once on each "
+            "side of the diagonal.",
+            share=0.5,
+        ),
+        Mistake(
+            "relative error",
+            [
+                lambda b, cov, count=count: ratio_variance(b, cov, count) ** 0.5 / abs(b[0] / b[1])
+                for count in (0, 2)
+            ],
+            "This is an error as a share of the ratio, so it has no units. A standard error has "
+            "the units of the ratio.",
+        ),
+        Mistake(
+            "denominator taken as known",
+            [lambda b, cov: cov[0, 0] ** 0.5 / abs(b[1]), lambda b, cov: cov[0, 0] ** 0.5 / b[1]],
+            "This allows only for the error in `b[0]`. The denominator is an estimate too.",
+        ),
+        Mistake(
+            "standard errors added",
+            lambda b, cov: abs(b[0] / b[1]) * np.sum(np.sqrt(np.diag(cov)) / abs(b)),
+            "This adds the two estimates' errors, as if they always pushed the same way. It is "
+            "variances that add, along with the covariance.",
+        ),
     ],
     steps=[
         Step("the gradient of the ratio", lambda b, cov: [1 / b[1], -b[0] / b[1] ** 2]),
@@ -329,6 +474,20 @@ def whole_rows(murder: Array, urban: Array, rows: Array) -> tuple[Array, Array]:
     return murder[rows], urban[rows]
 
 
+def ranked_rows(murder: Array, urban: Array, rows: Array) -> tuple[Array, Array]:
+    return stats.rankdata(murder[rows]), stats.rankdata(urban[rows])
+
+
+def histogram_of(statistic: Method) -> Method:
+    """A histogram of `statistic(murder, urban, rows)` over the resamples."""
+
+    def histogram(states: pd.DataFrame, resamples: Array) -> object:
+        columns = states["murder"].to_numpy(), states["urban"].to_numpy()
+        return figure(histograms=[[statistic(*columns, rows) for rows in resamples]])
+
+    return histogram
+
+
 CORRELATIONS = Exercise(
     id="plot_resampled_correlations",
     points=3,
@@ -353,6 +512,25 @@ CORRELATIONS = Exercise(
             correlations(whole_rows, power=2),
             "These are squared correlations, which hide the sign. Draw them unsquared.",
             share=0.5,
+        ),
+        Mistake(
+            "repeats dropped",
+            histogram_of(
+                lambda x, y, rows: np.corrcoef(x[np.unique(rows)], y[np.unique(rows)])[0, 1]
+            ),
+            "Each drawn state counts only once here, as with `isin`, so the correlations vary too "
+            "little. A state drawn twice counts twice.",
+        ),
+        Mistake(
+            "ranks, not values",
+            correlations(ranked_rows),
+            "These are Spearman's correlations, of the ranks. The exercise asks for Pearson's.",
+            share=0.5,
+        ),
+        Mistake(
+            "covariances drawn",
+            histogram_of(lambda x, y, rows: np.cov(x[rows], y[rows])[0, 1]),
+            "These are covariances, which have units. A correlation lies between -1 and 1.",
         ),
     ],
     steps=[
@@ -422,8 +600,13 @@ OUT_OF_BAG = Exercise(
         ),
         Mistake(
             "squared errors",
-            partial(bag_scores, score=lambda y, predicted: np.mean((y - predicted) ** 2)),
-            "The rows are right, but these are mean squared errors. This exercise asks for MAE.",
+            [
+                partial(bag_scores, score=lambda y, predicted: np.mean((y - predicted) ** 2)),
+                partial(
+                    bag_scores, score=lambda y, predicted: np.mean((y - predicted) ** 2) ** 0.5
+                ),
+            ],
+            "The rows are right, but these come from squared errors. This exercise asks for MAE.",
             share=0.5,
         ),
         Mistake(
@@ -431,6 +614,41 @@ OUT_OF_BAG = Exercise(
             lambda *data: np.mean(bag_scores(*data)),
             "This is the mean over the resamples. Return them all: their spread matters too.",
             share=0.5,
+        ),
+        Mistake(
+            "signs kept",
+            [
+                partial(bag_scores, score=lambda y, predicted: np.mean(y - predicted)),
+                partial(bag_scores, score=lambda y, predicted: np.mean(predicted - y)),
+                partial(bag_scores, score=lambda y, predicted: abs(np.mean(y - predicted))),
+            ],
+            "The rows are right, but misses above and below cancel in these means. Take absolute "
+            "values before you average.",
+        ),
+        Mistake(
+            "wrong divisor",
+            [
+                partial(bag_scores, score=lambda y, predicted: np.sum(abs(y - predicted))),
+                lambda y, predictions, resamples: np.mean(
+                    abs(y - predictions) * [never_drawn(rows) for rows in resamples], axis=1
+                ),
+            ],
+            "The right misses are added up, but each sum is not divided by the number of its "
+            "out-of-bag rows. That number differs between resamples.",
+            share=0.5,
+        ),
+        Mistake(
+            "one model for all",
+            [
+                lambda y, predictions, resamples: bag_scores(
+                    y, predictions[[0] * len(resamples)], resamples
+                ),
+                lambda y, predictions, resamples: bag_scores(
+                    y, np.tile(predictions.mean(axis=0), (len(resamples), 1)), resamples
+                ),
+            ],
+            "Every resample is scored with the same predictions here. Row `b` of `predictions` "
+            "goes with `resamples[b]`.",
         ),
     ],
     steps=[
@@ -464,6 +682,22 @@ def chosen_by_squares(measure: Method, y: Array, predictions: Array, is_validati
     return misses[measure(misses[:, is_validation] ** 2, axis=1).argmin(), ~is_validation].mean()
 
 
+def judged_by(measure: Method, pick: Method = np.argmin) -> Method:
+    """The test score of the candidate that `pick` takes, where `measure` scores some misses."""
+
+    def score(y: Array, predictions: Array, is_validation: Array) -> float:
+        misses = y - predictions
+        return measure(
+            misses[pick([measure(row[is_validation]) for row in misses]), ~is_validation]
+        )
+
+    return score
+
+
+def mae_table(y: Array, predictions: Array, rows: Array) -> Array:
+    return np.abs(y - predictions)[:, rows].mean(axis=1)
+
+
 def contest(choose_on: str, judge_on: str, loss: Method = np.abs) -> Method:
     def winning_score(y: Array, predictions: Array, is_validation: Array) -> float:
         weights = {"validation": is_validation, "test": ~is_validation, "all": None}
@@ -484,7 +718,7 @@ CHOOSE_THEN_JUDGE = Exercise(
     mistakes=[
         Mistake(
             "winning score reported",
-            contest("validation", "validation"),
+            [contest("validation", "validation"), contest("validation", "validation", np.square)],
             "This is the score that won the contest, so it includes the winner's luck. Which "
             "observations played no part in the choice?",
         ),
@@ -507,9 +741,9 @@ CHOOSE_THEN_JUDGE = Exercise(
         ),
         Mistake(
             "squared errors",
-            contest("validation", "test", np.square),
-            "The two sets are used well, but this is an MSE, which makes large misses cost extra. "
-            "Which measure counts every unit of a miss alike?",
+            [contest("validation", "test", np.square), judged_by(lambda e: np.sqrt(np.mean(e**2)))],
+            "The two sets are used well, but this squares the misses, which makes large ones cost "
+            "extra. Which measure counts every unit of a miss alike?",
             share=0.5,
         ),
         Mistake(
@@ -519,15 +753,52 @@ CHOOSE_THEN_JUDGE = Exercise(
             "Choose by the one that suits the cost.",
             share=0.5,
         ),
+        Mistake(
+            "signs kept",
+            [
+                judged_by(np.mean),
+                judged_by(lambda e: -np.mean(e)),
+                judged_by(lambda e: abs(np.mean(e))),
+            ],
+            "Misses above and below cancel in this score, so a wild candidate can win. Remove the "
+            "signs before you average.",
+        ),
+        Mistake(
+            "median or sum",
+            [judged_by(lambda e: np.median(abs(e))), judged_by(lambda e: np.sum(abs(e)))],
+            "The two sets are used well, but this is the median or the sum of the misses. The "
+            "cost of a miss, on average, is their mean.",
+            share=0.5,
+        ),
+        Mistake(
+            "worst candidate chosen",
+            judged_by(lambda e: np.mean(abs(e)), np.argmax),
+            "This judges the candidate with the highest validation error. Lower is better.",
+        ),
+        Mistake(
+            "no candidate chosen",
+            [
+                lambda y, predictions, chosen: mae_table(y, predictions, ~chosen).mean(),
+                lambda y, predictions, chosen: mae_table(y, predictions, ~chosen),
+            ],
+            "This covers the test errors of all the candidates. Choose one on the validation set, "
+            "and judge it alone.",
+        ),
+        Mistake(
+            "position, not error",
+            lambda *call: mae_table(*call).argmin(),
+            "This is the position of the right candidate. Return its error on the test set.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step(
             "each model's validation MAE",
-            lambda y, predictions, chosen: np.abs(y - predictions)[:, chosen].mean(axis=1),
+            mae_table,
         ),
         Step(
             "the position of the winner",
-            lambda y, predictions, chosen: np.abs(y - predictions)[:, chosen].mean(axis=1).argmin(),
+            lambda *call: mae_table(*call).argmin(),
         ),
     ],
     hints=[

@@ -87,6 +87,52 @@ HOLDOUT_R_SQUARED = Exercise(
             "Report it as it is.",
             share=0.5,
         ),
+        Mistake(
+            "not in squared units",
+            [
+                lambda *call: 1 - np.sqrt(1 - against_training_mean(*call)),
+                lambda train, val, predicted: (
+                    1 - np.mean(abs(val - predicted)) / np.mean(abs(val - train.mean()))
+                ),
+            ],
+            "This compares two RMSEs or two MAEs. R² compares mean squared errors.",
+            share=0.5,
+        ),
+        Mistake(
+            "spread of the predictions",
+            [
+                lambda train, val, predicted: (
+                    np.sum((predicted - train.mean()) ** 2) / np.sum((val - train.mean()) ** 2)
+                ),
+                lambda train, val, predicted: (
+                    1 - np.sum((val - predicted) ** 2) / np.sum((predicted - train.mean()) ** 2)
+                ),
+            ],
+            "This uses the distances of the predictions from the training mean. Both the model "
+            "and the baseline should be scored by their misses of `y_val`.",
+        ),
+        Mistake(
+            "a sum against a mean",
+            [
+                lambda train, val, predicted: (
+                    1 - (1 - against_training_mean(train, val, predicted)) * len(val)
+                ),
+                lambda train, val, predicted: (
+                    1 - (1 - against_training_mean(train, val, predicted)) / len(val)
+                ),
+                lambda train, val, predicted: (
+                    1 - (1 - against_training_mean(train, val, predicted)) * len(train) / len(val)
+                ),
+            ],
+            "The two sums of squares are not divided by the same count. Both have one term for "
+            "each validation row.",
+        ),
+        Mistake(
+            "ratio upside down",
+            lambda *call: 1 - 1 / (1 - against_training_mean(*call)),
+            "This is negative when the model beats the baseline. Which of the two errors goes on "
+            "top?",
+        ),
     ],
     steps=[
         Step("the baseline's prediction", lambda y_train, y_val, predicted: y_train.mean()),
@@ -123,13 +169,31 @@ def fold_scores(
     fit_on: str = "rest",
     score_on: str = "fold",
     total: Method = np.mean,
+    powers: Method = lambda degree: range(degree + 1),
 ) -> list[float]:
-    design, scores = np.vander(x, degree + 1), []
+    design, scores = x[:, None] ** np.array(powers(degree)), []
     for fold in np.unique(folds):
         rows = {"fold": folds == fold, "rest": folds != fold, "all": folds >= 0}
-        fit = sm.OLS(y[rows[fit_on]], design[rows[fit_on]]).fit()
-        scores.append(total((y - fit.predict(design))[rows[score_on]] ** 2))
+        coefficients = np.linalg.lstsq(design[rows[fit_on]], y[rows[fit_on]])[0]
+        scores.append(total((y - design @ coefficients)[rows[score_on]] ** 2))
     return scores
+
+
+def with_coefficients_reversed(x: Array, y: Array, degree: int, folds: Array) -> list[float]:
+    def score(held: Array) -> float:
+        coefficients = np.polyfit(x[~held], y[~held], degree)[::-1]
+        return np.mean((y[held] - np.polyval(coefficients, x[held])) ** 2)
+
+    return [score(folds == fold) for fold in np.unique(folds)]
+
+
+WRONG_POWERS: list[Method] = [
+    range,
+    lambda degree: range(degree + 2),
+    lambda degree: range(1, degree + 1),
+    lambda degree: [0, degree],
+    lambda degree: [0, 1],
+]
 
 
 FOLD_MSE = Exercise(
@@ -186,6 +250,51 @@ FOLD_MSE = Exercise(
             "a fold skipped",
             [lambda *data: fold_scores(*data)[:-1], lambda *data: fold_scores(*data)[1:]],
             "One fold is missing. They are numbered from 0, and `range` leaves out its end.",
+            share=0.5,
+        ),
+        Mistake(
+            "wrong powers",
+            [partial(fold_scores, powers=powers) for powers in WRONG_POWERS],
+            "The folds are right, but the curves have the wrong powers of x. They need an "
+            "intercept and every power from 1 to `degree`.",
+        ),
+        Mistake(
+            "coefficients reversed",
+            with_coefficients_reversed,
+            "The fits are right, but their coefficients are read in reverse. `np.polyfit` and "
+            "`np.polyval` put the highest power first, and `np.polynomial` the lowest.",
+            share=0.5,
+        ),
+        Mistake(
+            "absolute errors",
+            partial(fold_scores, total=lambda squares: np.sqrt(squares).mean()),
+            "The folds are right, but these are mean absolute errors. Return mean squared errors.",
+            share=0.5,
+        ),
+        Mistake(
+            "wrong divisor",
+            [
+                lambda x, *rest: np.divide(fold_scores(x, *rest, total=np.sum), len(x)),
+                partial(fold_scores, total=lambda squares: squares.sum() / (len(squares) - 1)),
+                lambda x, y, degree, folds: fold_scores(
+                    x,
+                    y,
+                    degree,
+                    folds,
+                    total=lambda squares: squares.sum() / (len(squares) - degree - 1),
+                ),
+            ],
+            "The right squares are added up, but each sum should be divided by the number of rows "
+            "in its fold.",
+            share=0.5,
+        ),
+        Mistake(
+            "folds out of order",
+            lambda x, y, degree, folds: np.array(fold_scores(x, y, degree, folds))[
+                pd.unique(folds)
+            ],
+            "The errors are right, but they follow the order in which the folds first appear. "
+            "Return fold 0 first.",
             share=0.5,
         ),
     ],
@@ -289,9 +398,53 @@ ONE_SE = Exercise(
             "The cutoff is right, but a degree whose mean is exactly at the cutoff also qualifies.",
             share=0.5,
         ),
+        Mistake(
+            "spread of other numbers",
+            [
+                lambda table: rule(table, margin=lambda e: table.mean().sem()),
+                lambda table: rule(table, margin=lambda e: table.mean().std()),
+                lambda table: rule(table, margin=lambda e: table.mean().std() / len(e) ** 0.5),
+                lambda table: rule(table, margin=lambda e: table.sem().mean()),
+                lambda table: rule(table, margin=lambda e: table.sem().min()),
+            ],
+            "Your margin draws on the errors of other degrees. The rule uses the folds of just "
+            "one: the degree with the lowest mean.",
+        ),
+        Mistake(
+            "another divisor",
+            [
+                partial(rule, margin=lambda e: e.std(ddof=1) / len(e)),
+                partial(rule, margin=lambda e: e.var(ddof=1) / len(e)),
+                partial(rule, margin=lambda e: e.std(ddof=1) / (len(e) - 1) ** 0.5),
+            ],
+            "Your margin is not the standard error of a mean. That is the folds' SD over the "
+            "square root of their number.",
+            share=0.5,
+        ),
+        Mistake(
+            "more than one standard error",
+            [
+                partial(rule, margin=lambda e, times=times: times * e.std(ddof=1) / len(e) ** 0.5)
+                for times in (1.96, 2)
+            ],
+            "Your cutoff is about two standard errors above the best mean, as for a 95% interval. "
+            "The rule allows one.",
+            share=0.5,
+        ),
+        Mistake(
+            "one part of the cutoff",
+            [
+                lambda table: (table.mean().min(), rule(table)[1]),
+                lambda table: (rule(table)[0] - table.mean().min(), rule(table)[1]),
+            ],
+            "The degree is right, but the first number is only one part of the cutoff, which is "
+            "the lowest mean plus its standard error.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the mean error of each degree", lambda table: table.mean()),
+        Step("the lowest mean error", lambda table: table.mean().min()),
         Step(
             "the standard error of the best mean", lambda table: table[table.mean().idxmin()].sem()
         ),
@@ -346,6 +499,45 @@ LEAVE_ONE_OUT = Exercise(
             lambda e, h: np.mean(e / (1 - h)),
             "This is the mean of the left-out misses, whose signs cancel. Square them first.",
         ),
+        Mistake(
+            "mean leverage",
+            lambda e, h: np.mean(e**2) / (1 - h.mean()) ** 2,
+            "This gives every row the average leverage, which is generalized cross-validation. "
+            "The exact shortcut uses each row's own.",
+            share=0.5,
+        ),
+        Mistake(
+            "wrong factor",
+            [
+                lambda e, h: np.mean((e * (1 - h)) ** 2),
+                lambda e, h: np.mean((e / (1 + h)) ** 2),
+                lambda e, h: np.mean((e / h) ** 2),
+                lambda e, h: np.mean(e**2 / (1 - h**2)),
+                lambda e, h: np.mean((e - h) ** 2),
+            ],
+            "The leverage enters in the wrong way. Leaving out a row with a leverage of 0 should "
+            "not change its miss, and at 0.5 it should double it.",
+        ),
+        Mistake(
+            "not a mean square",
+            [lambda e, h: np.sqrt(press(e, h) / len(e)), lambda e, h: np.mean(abs(e / (1 - h)))],
+            "The left-out misses are right, but this is their RMSE or MAE. Return their mean "
+            "square.",
+            share=0.5,
+        ),
+        Mistake(
+            "divided by n - 1",
+            lambda e, h: press(e, h) / (len(e) - 1),
+            "This divides by n - 1. Each fit has that many rows, but there are n left-out misses "
+            "to average.",
+            share=0.5,
+        ),
+        Mistake(
+            "sums divided",
+            lambda e, h: e @ e / np.sum((1 - h) ** 2),
+            "This divides one sum by another. Divide each residual by its own row's factor, "
+            "before you square and average.",
+        ),
     ],
     steps=[
         Step("the leave-one-out errors", lambda e, h: e / (1 - h)),
@@ -372,14 +564,22 @@ def indicators(predictors: pd.DataFrame) -> pd.DataFrame:
     return pd.get_dummies(predictors, drop_first=True)
 
 
-def split_rmses(birds: pd.DataFrame, splits: Splits, code: Method = indicators) -> Array:
+def split_misses(birds: pd.DataFrame, splits: Splits, code: Method = indicators) -> list[Array]:
     design = code(birds[["flipper_length_mm", "species", "sex"]]).to_numpy(float)
     design, mass = sm.add_constant(design), birds["body_mass_g"].to_numpy()
-    misses = [
-        mass[val] - sm.OLS(mass[train], design[train]).fit().predict(design[val])
+    return [
+        mass[val] - design[val] @ np.linalg.lstsq(design[train], mass[train])[0]
         for train, val in splits
     ]
-    return np.sqrt([np.mean(miss**2) for miss in misses])
+
+
+def split_rmses(birds: pd.DataFrame, splits: Splits, code: Method = indicators) -> Array:
+    return np.sqrt([np.mean(miss**2) for miss in split_misses(birds, splits, code)])
+
+
+def mean_r_squared(birds: pd.DataFrame, splits: Splits) -> float:
+    variances = [birds["body_mass_g"].to_numpy()[val].var() for _, val in splits]
+    return np.mean(1 - split_rmses(birds, splits) ** 2 / variances)
 
 
 def rmse_without(name: str, birds: pd.DataFrame, splits: Splits) -> float:
@@ -435,9 +635,55 @@ PENGUINS = Exercise(
         ),
         Mistake(
             "a predictor dropped",
-            [partial(rmse_without, name) for name in ("flipper_length_mm", "sex")],
+            [partial(rmse_without, name) for name in ("flipper_length_mm", "species", "sex")],
             "One of the three predictors is missing from your model. A column transformer drops "
             "every column that you do not name.",
+        ),
+        Mistake(
+            "scored on training rows",
+            [
+                lambda birds, splits: split_rmses(
+                    birds, [(train, train) for train, _ in splits]
+                ).mean(),
+                lambda birds, splits: split_rmses(
+                    birds, [(np.r_[train, val], val) for train, val in splits]
+                ).mean(),
+                lambda birds, splits: split_rmses(birds, [(np.r_[splits[0]],) * 2]).mean(),
+            ],
+            "The rows that are scored were also fitted, so this error is too low. Fit again in "
+            "each split, to its training rows alone.",
+        ),
+        Mistake(
+            "R², not RMSE",
+            [mean_r_squared, lambda *data: -mean_r_squared(*data)],
+            "This comes from R², which scikit-learn reports unless you pass `scoring=`. An RMSE "
+            "is in grams.",
+            share=0.5,
+        ),
+        Mistake(
+            "absolute errors",
+            lambda *data: np.mean([abs(miss).mean() for miss in split_misses(*data)]),
+            "The splits are right, but this is the mean absolute error. The exercise asks for "
+            "RMSE.",
+            share=0.5,
+        ),
+        Mistake(
+            "splits not averaged",
+            [
+                split_rmses,
+                lambda *data: split_rmses(*data)[0],
+                lambda *data: split_rmses(*data)[-1],
+            ],
+            "The RMSE of a split is right, but this is not the mean over all the splits.",
+            share=0.5,
+        ),
+        Mistake(
+            "categories left out",
+            lambda birds, splits: split_rmses(
+                birds, splits, lambda table: table[["flipper_length_mm"]]
+            ).mean(),
+            "This model has flipper length alone. Species and sex need 0/1 columns, and belong in "
+            "it too.",
         ),
     ],
     steps=[
@@ -468,9 +714,32 @@ def forecast_mae(
     misses = []
     for now in range(window, len(values)):
         times = np.arange(now - window if forget else 0, now) + peek
-        line = sm.OLS(values[times], np.vander(times, 2)).fit().params
+        line = np.polyfit(times, values[times], 1)
         misses.append(values[now] - line @ [now + steps, 1])
     return np.abs(misses).mean()
+
+
+def next_on_line(past: Array) -> float:
+    return float(np.polyval(np.polyfit(np.arange(len(past)), past, 1), len(past)))
+
+
+def rolled(forecast: Method = next_on_line, score: Method = lambda e: np.mean(abs(e))) -> Method:
+    """`score` of the misses, where `forecast` takes the values in a window."""
+    return lambda values, window: score(
+        np.array(
+            [
+                values[now] - forecast(values[now - window : now])
+                for now in range(window, len(values))
+            ]
+        )
+    )
+
+
+def from_one_line(values: Array, window: int, fitted: int) -> float:
+    """The MAE of a single line, fitted to the first `fitted` values."""
+    times = np.arange(len(values))
+    line = np.polyfit(times[:fitted], values[:fitted], 1)
+    return np.mean(abs(values - np.polyval(line, times))[window:])
 
 
 ROLLING = Exercise(
@@ -509,6 +778,65 @@ ROLLING = Exercise(
             "The first or the last forecast is missing. Check where your loop starts and ends.",
             share=0.5,
         ),
+        Mistake(
+            "no line fitted",
+            [rolled(np.mean), rolled(lambda past: past[-1])],
+            "Each forecast is the window's mean or its last value, so it lags behind a trend. Fit "
+            "a line to the window, and extend it.",
+        ),
+        Mistake(
+            "line from the last value",
+            [
+                rolled(lambda past: past[-1] + (past[-1] - past[0]) / (len(past) - 1)),
+                rolled(lambda past: past[-1] + np.polyfit(np.arange(len(past)), past, 1)[0]),
+            ],
+            "Each forecast adds a slope to the last value, and so inherits that value's noise. "
+            "Read it from the least-squares line itself.",
+            share=0.5,
+        ),
+        Mistake(
+            "one line for all",
+            [
+                lambda values, window: from_one_line(values, window, window),
+                lambda values, window: from_one_line(values, window, len(values)),
+            ],
+            "All these forecasts come from one line. Fit a new one for each, to the `window` "
+            "values just before it.",
+        ),
+        Mistake(
+            "squared errors",
+            [rolled(score=lambda e: np.mean(e**2)), rolled(score=lambda e: np.sqrt(np.mean(e**2)))],
+            "The forecasts are right, but this is their MSE or RMSE. The exercise asks for MAE.",
+            share=0.5,
+        ),
+        Mistake(
+            "signs kept",
+            [
+                rolled(score=np.mean),
+                rolled(score=lambda e: -np.mean(e)),
+                rolled(score=lambda e: abs(np.mean(e))),
+            ],
+            "The forecasts are right, but misses above and below cancel. Take absolute values "
+            "before you average.",
+            share=0.5,
+        ),
+        Mistake(
+            "two time scales",
+            lambda values, window: np.mean(
+                [
+                    abs(
+                        values[now]
+                        - np.polyval(
+                            np.polyfit(np.arange(window), values[now - window : now], 1), now
+                        )
+                    )
+                    for now in range(window, len(values))
+                ]
+            ),
+            "Each line is fitted with its times counted from the window's start, but read at a "
+            "time counted from the series' start. Use one scale for both.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step(
@@ -516,6 +844,10 @@ ROLLING = Exercise(
             lambda values, window: np.lib.stride_tricks.sliding_window_view(values, window)[:-1],
         ),
         Step("the values that are forecast", lambda values, window: values[window:]),
+        Step(
+            "the forecasts",
+            lambda values, window: values[window:] - rolled(score=np.asarray)(values, window),
+        ),
     ],
     hints=[
         "With a window of 3, positions 0, 1 and 2 forecast position 3. What forecasts position 4?",
@@ -600,8 +932,18 @@ def next_day_error(
     recent = days["rentals"].rolling(window, min_periods=min_periods).mean().shift(lag)
     rows = np.column_stack([recent, days["rentals"]])[recent.notna()]
     train, test = train_test_split(rows, test_size=n_test, shuffle=shuffle, random_state=0)
-    x, y = train[: len(train) - skip].T
-    return np.abs(test[:, 1] - np.polyval(np.polyfit(x, y, 1), test[:, 0]))[late:].mean()
+    return line_error(train[: len(train) - skip], test[late:])
+
+
+def lagged(days: pd.DataFrame, lag: int = 1) -> Array:
+    """A row for each day that has a predictor: the predictor, then the day's rentals."""
+    recent = days["rentals"].rolling(3).mean().shift(lag)
+    return np.column_stack([recent, days["rentals"]])[recent.notna()]
+
+
+def line_error(train: Array, test: Array) -> float:
+    x, y = train.T
+    return np.abs(test[:, 1] - np.polyval(np.polyfit(x, y, 1), test[:, 0])).mean()
 
 
 NEXT_DAY = Referee(
@@ -656,6 +998,8 @@ NEXT_DAY = Referee(
                 partial(next_day_error, lag=2),
                 partial(next_day_error, lag=3),
                 partial(next_day_error, window=2),
+                partial(next_day_error, window=1),
+                partial(next_day_error, window=4),
             ],
             "Nothing leaks now, but this is another model. Thursday's forecast should use Monday, "
             "Tuesday and Wednesday.",
@@ -666,6 +1010,40 @@ NEXT_DAY = Referee(
             partial(next_day_error, late=3),
             "Nothing leaks now, but your first three test days have no forecast. The operator "
             "would know the days just before them. Make the predictor before you split.",
+            share=0.75,
+        ),
+        Mistake(
+            "tested on the first days",
+            [
+                lambda days, n_test, lag=lag: line_error(
+                    (rows := lagged(days, lag))[n_test:], rows[:n_test]
+                )
+                for lag in (0, 1)
+            ],
+            "Your test days come before the training days, so the fit has still seen their "
+            "future. Print the dates of both.",
+        ),
+        Mistake(
+            "test days fitted too",
+            [
+                lambda days, n_test, lag=lag: line_error(rows := lagged(days, lag), rows[-n_test:])
+                for lag in (0, 1)
+            ],
+            "The test days come last now, but the line is fitted to them too. Fit it to the days "
+            "before them.",
+        ),
+        Mistake(
+            "n_test days for training",
+            lambda days, n_test: line_error((rows := lagged(days))[:n_test], rows[n_test:]),
+            "Nothing leaks now, but `n_test` counts your training days. It should count the test "
+            "days, at the end.",
+            share=0.75,
+        ),
+        Mistake(
+            "no regression",
+            lambda days, n_test: np.mean(abs(np.diff(lagged(days)[-n_test:]))),
+            "Nothing leaks now, but this forecast is the three-day mean itself. Keep the report's "
+            "regression on it.",
             share=0.75,
         ),
     ],

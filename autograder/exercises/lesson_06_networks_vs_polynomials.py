@@ -83,6 +83,39 @@ NETWORK_OUTPUT = Exercise(
             "sum in parentheses, or use `expit`.",
             share=0.5,
         ),
+        Mistake(
+            "another activation",
+            [partial(output, g=np.tanh), partial(output, g=lambda z: np.maximum(z, 0))],
+            "Your hidden units use tanh or ReLU, as many libraries do. This lesson's use the "
+            "logistic function.",
+            share=0.5,
+        ),
+        Mistake(
+            "intercepts outside the units",
+            lambda X, a, W, c, v: c + (a + logistic(X @ W)) @ v,
+            "`a` is added after the logistic function, so it lifts each step and does not move it "
+            "sideways. It belongs inside.",
+        ),
+        Mistake(
+            "units merged",
+            [
+                lambda X, a, W, c, v: c + logistic((a + X @ W) @ v),
+                lambda X, a, W, c, v: c + logistic((a + X @ W) * v).sum(axis=1),
+            ],
+            "`v` is applied before the logistic function here. Each unit is passed through it "
+            "first, and weighted afterward.",
+        ),
+        Mistake(
+            "units not weighted and added",
+            [
+                lambda X, a, W, c, v: output(X, a, W, c, np.ones(len(v))),
+                lambda X, a, W, c, v: output(X, a, W, c, v / len(v)),
+                lambda X, a, W, c, v: c + v * logistic(a + X @ W),
+            ],
+            "The hidden units are right. Each prediction should be `c` plus their sum, with each "
+            "unit multiplied by its entry of `v`.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the inputs of the hidden units", lambda X, a, W, c, v: a + X @ W),
@@ -114,6 +147,19 @@ def output_weights(x: Array, y: Array, a: Array, w: Array, *, intercept: bool = 
     return np.append(fit.intercept_, fit.coef_) if intercept else fit.coef_
 
 
+def regressed_on(columns: Method) -> Method:
+    """The coefficients of `columns(x, a, w)`, intercept first, where `x` is a column."""
+    return lambda x, y, a, w: np.linalg.lstsq(
+        np.insert(columns(x[:, None], a, w), 0, 1, axis=1), y
+    )[0]
+
+
+def one_unit_at_a_time(x: Array, y: Array, a: Array, w: Array) -> list[float]:
+    units = logistic(a + np.outer(x, w))
+    heights = [np.polyfit(unit, y, 1)[0] for unit in units.T]
+    return [y.mean() - units.mean(axis=0) @ heights, *heights]
+
+
 OUTPUT_WEIGHTS = Exercise(
     id="fit_output_weights",
     points=3,
@@ -142,6 +188,33 @@ OUTPUT_WEIGHTS = Exercise(
             "Your steps fall from 1 to 0, which flips the sign of every height. Check the "
             "exponent, or use `expit`.",
             share=0.5,
+        ),
+        Mistake(
+            "another activation",
+            [
+                regressed_on(lambda x, a, w: np.tanh(a + w * x)),
+                regressed_on(lambda x, a, w: np.maximum(a + w * x, 0)),
+            ],
+            "Your hidden units use tanh or ReLU, as many libraries do. This lesson's use the "
+            "logistic function.",
+            share=0.5,
+        ),
+        Mistake(
+            "no logistic function",
+            regressed_on(lambda x, a, w: a + w * x),
+            "Your hidden units are linear, so together they can fit only a line. Pass each "
+            "through the logistic function.",
+        ),
+        Mistake(
+            "x among the predictors",
+            regressed_on(lambda x, a, w: np.hstack([x, logistic(a + w * x)])),
+            "This regression has `x` itself as a predictor. The output sees only the hidden units.",
+        ),
+        Mistake(
+            "one unit at a time",
+            one_unit_at_a_time,
+            "Each height here comes from a fit to one unit alone. The units overlap, so fit them "
+            "all together.",
         ),
     ],
     steps=[
@@ -194,6 +267,14 @@ def near_best(
     return {H for H in centers if centers[H] - best <= slack * (best if relative else 1)}
 
 
+def medians_of(errors: pd.DataFrame) -> pd.Series:
+    return errors.groupby("model")["val_mse"].median()
+
+
+def positions_of_best(errors: pd.DataFrame, slack: float) -> set[int]:
+    return set(np.flatnonzero(medians_of(errors).index.isin(near_best(errors, slack))).tolist())
+
+
 GOOD_WIDTHS = Exercise(
     id="good_widths",
     points=2,
@@ -229,15 +310,51 @@ GOOD_WIDTHS = Exercise(
             "most'.",
             share=0.5,
         ),
+        Mistake(
+            "positions, not widths",
+            positions_of_best,
+            "These are the positions of the right widths. Return the widths themselves, which are "
+            "the labels.",
+            share=0.5,
+        ),
+        Mistake(
+            "best single fit",
+            partial(near_best, center=np.min),
+            "This compares each width's best single fit, which rewards luck. Use the median over "
+            "the resamples.",
+        ),
+        Mistake(
+            "one width only",
+            [
+                lambda errors, slack: [min(near_best(errors, slack))],
+                lambda errors, slack: [medians_of(errors).idxmin()],
+            ],
+            "This is just one of the good widths. Return every width that is within the limit.",
+        ),
+        Mistake(
+            "the other widths",
+            lambda errors, slack: set(errors["model"]) - near_best(errors, slack),
+            "These are the widths beyond the limit. Lower error is better.",
+        ),
+        Mistake(
+            "limit from all the rows",
+            lambda errors, slack: set(
+                (medians := medians_of(errors)).index[
+                    medians <= (1 + slack) * errors["val_mse"].median()
+                ]
+            ),
+            "Your limit starts from the median of all the rows together. It should start from the "
+            "lowest of the widths' own medians.",
+        ),
     ],
     steps=[
         Step(
             "the median error of each model",
-            lambda errors, slack: errors.groupby("model")["val_mse"].median(),
+            lambda errors, slack: medians_of(errors),
         ),
         Step(
             "the cutoff",
-            lambda errors, slack: (1 + slack) * errors.groupby("model")["val_mse"].median().min(),
+            lambda errors, slack: (1 + slack) * medians_of(errors).min(),
         ),
     ],
     hints=[
@@ -275,6 +392,8 @@ COUNT_WEIGHTS = Exercise(
                 links,
                 lambda p, widths: links(p, widths) + 1,
                 lambda p, widths: weights(p, widths) - 1,
+                lambda p, widths: links(p, widths) + len(widths) + 1,
+                lambda p, widths: links(p, widths) + len(widths),
             ],
             "The links are all there, but some intercepts are not. Every hidden unit has one, and "
             "so has the output.",
@@ -294,6 +413,34 @@ COUNT_WEIGHTS = Exercise(
             ],
             "This is the count for a single hidden layer. In a deep network, each layer takes its "
             "inputs from the layer before.",
+        ),
+        Mistake(
+            "intercepts for the inputs",
+            [
+                lambda p, widths: weights(p, widths) + p,
+                lambda p, widths: weights(p, widths) + p - 1,
+            ],
+            "The links are all there, but this also gives the predictors intercepts. Only the "
+            "hidden units and the output have one.",
+            share=0.5,
+        ),
+        Mistake(
+            "predictors not counted",
+            [
+                lambda p, widths: weights(1, widths),
+                lambda p, widths: weights(widths[0], widths[1:]),
+            ],
+            "This count does not depend on `p`. Each unit of the first hidden layer has a weight "
+            "for every predictor.",
+        ),
+        Mistake(
+            "every layer fed by the predictors",
+            [
+                lambda p, widths: (p + 1) * sum(widths) + widths[-1] + 1,
+                lambda p, widths: sum(weights(p, [width]) for width in widths),
+            ],
+            "Every hidden layer takes `p` inputs here. Only the first does: each later one takes "
+            "the units of the layer before.",
         ),
     ],
     steps=[
@@ -372,6 +519,35 @@ DIFFERENCES = Exercise(
             histogram(np.subtract, column="train_mse"),
             "These are differences in training error, which rewards overfitting.",
         ),
+        Mistake(
+            "signs dropped",
+            histogram(lambda first, second: abs(first - second)),
+            "These are the sizes of the differences, which hide which model won. Keep their signs.",
+            share=0.5,
+        ),
+        Mistake(
+            "ratios, not differences",
+            histogram(np.divide),
+            "These are ratios of the two errors. The exercise asks for the first minus the second.",
+            share=0.5,
+        ),
+        Mistake(
+            "mean subtracted",
+            histogram(lambda first, second: first - second.mean()),
+            "This subtracts the second model's average error, so each resample's luck stays in. "
+            "Subtract its error on the same resample.",
+        ),
+    ],
+    steps=[
+        Step(
+            "the difference in each resample",
+            lambda errors, first, second: (
+                errors.pivot(index="resample", columns="model", values="val_mse")[
+                    [first, second]
+                ].to_numpy()
+                @ [1, -1]
+            ),
+        )
     ],
     hints=[
         "Each resample gives one difference. Line up the two models by resample first.",
@@ -393,6 +569,18 @@ def interval(
     count = len(differences)
     se = stats.sem(differences, ddof=ddof) * np.sqrt(1 + count * ratio)
     return differences.mean() + np.array([-se, se]) * multiplier(0.025, count - 1)
+
+
+def with_error(error: Method) -> Method:
+    """The t interval whose standard error is `error(SD, B, ratio)`."""
+
+    def ends(differences: Array, ratio: float) -> Array:
+        se = error(differences.std(ddof=1), len(differences), ratio)
+        return differences.mean() + np.array([-se, se]) * special.stdtrit(
+            len(differences) - 1, 0.975
+        )
+
+    return ends
 
 
 WRONG_MULTIPLIERS: list[Method] = [
@@ -443,6 +631,43 @@ CORRECTED_INTERVAL = Exercise(
             partial(interval, multiplier=lambda tail, df: stats.t.isf(tail, df) / (df + 1) ** 0.5),
             "You divided by the square root of B as well. The lesson's formula is already the "
             "variance of the mean.",
+        ),
+        Mistake(
+            "root misplaced",
+            [
+                with_error(lambda s, B, ratio: s**2 * (1 / B + ratio)),
+                with_error(lambda s, B, ratio: s * (1 / B + ratio)),
+                with_error(lambda s, B, ratio: s**2 * np.sqrt(1 / B + ratio)),
+                with_error(lambda s, B, ratio: np.sqrt(s * (1 / B + ratio))),
+                with_error(lambda s, B, ratio: s * (1 / np.sqrt(B) + ratio)),
+            ],
+            "A square root is missing or misplaced. The lesson's formula, with the variance of "
+            "the differences in it, is a variance. Take the root of all of it.",
+        ),
+        Mistake(
+            "ratio not scaled",
+            with_error(lambda s, B, ratio: np.sqrt(s**2 / B + ratio)),
+            "`ratio` is added to a variance, though it has no units. The variance of the "
+            "differences multiplies both terms.",
+        ),
+        Mistake(
+            "another correction",
+            [
+                with_error(lambda s, B, ratio: s * np.sqrt(ratio)),
+                with_error(lambda s, B, ratio: s * np.sqrt(1 + ratio)),
+                with_error(lambda s, B, ratio: s * np.sqrt(1 / B + 1 / ratio)),
+                with_error(lambda s, B, ratio: s * np.sqrt(1 / B + ratio / (1 - ratio))),
+                with_error(lambda s, B, ratio: s / np.sqrt(B + ratio)),
+                with_error(lambda s, B, ratio: s * np.sqrt(ratio / B)),
+            ],
+            "The variance of the differences is multiplied by the wrong factor. It has two terms: "
+            "one over B, and `ratio` just as it is given.",
+        ),
+        Mistake(
+            "percentiles of the differences",
+            lambda differences, ratio: np.quantile(differences, [0.025, 0.975]),
+            "This range holds 95% of the single differences. The exercise asks for a t interval "
+            "for their mean.",
         ),
     ],
     steps=[
@@ -533,6 +758,16 @@ def kept_errors(runs: pd.DataFrame, by: str = "train_mse", pick: Method = np.arg
     return errors[np.arange(len(errors)), pick(by_start(runs, by), axis=1)]
 
 
+def kept_by(score: Method) -> Method:
+    """The validation errors of the starts with the lowest `score(training, validation)`."""
+
+    def errors(runs: pd.DataFrame) -> Array:
+        train, val = by_start(runs, "train_mse"), by_start(runs, "val_mse")
+        return val[np.arange(len(val)), score(train, val).argmin(axis=-1)]
+
+    return errors
+
+
 def win_rate(errors: Method) -> Method:
     """The share of wins, if `errors(runs)` has a row of the network's errors for each resample."""
     return lambda runs: np.mean(by_start(runs, "rival_val_mse")[:, 0] > errors(runs).T)
@@ -564,6 +799,7 @@ WIN_RATE = Referee(
                 win_rate(lambda runs: by_start(runs, "val_mse")[:, 0]),
                 win_rate(lambda runs: by_start(runs, "val_mse").mean(axis=1)),
                 win_rate(lambda runs: np.median(by_start(runs, "val_mse"), axis=1)),
+                win_rate(lambda runs: by_start(runs, "val_mse")[:, -1]),
             ],
             "The network no longer peeks, but now its stalled fits count against it. One good fit "
             "should be kept. How can you tell a stalled fit without the validation points?",
@@ -582,6 +818,40 @@ WIN_RATE = Referee(
             win_rate(lambda runs: by_start(runs, "train_mse").min(axis=1)),
             "You compare the network's training error with the polynomial's validation error. "
             "Choosing a fit and judging it need different columns.",
+        ),
+        Mistake(
+            "chosen by both errors",
+            [
+                win_rate(kept_by(np.add)),
+                win_rate(kept_by(lambda train, val: val - train)),
+                win_rate(kept_by(lambda train, val: abs(val - train))),
+            ],
+            "The validation errors still have a say in which start is kept, so they still flatter "
+            "it. Choose without them.",
+        ),
+        Mistake(
+            "one start for all resamples",
+            [
+                win_rate(kept_by(lambda train, val: train.mean(axis=0))),
+                win_rate(kept_by(lambda train, val: val.mean(axis=0))),
+            ],
+            "This keeps the same start in every resample, so its stalled fits count against the "
+            "network. Choose within each resample.",
+            share=0.5,
+        ),
+        Mistake(
+            "the rival's wins",
+            lambda runs: 1 - win_rate(kept_errors)(runs),
+            "The contest is fair now, but this is the share that the polynomial wins. Lower error "
+            "is better.",
+            share=0.5,
+        ),
+        Mistake(
+            "count, not share",
+            lambda runs: win_rate(kept_errors)(runs) * runs["resample"].nunique(),
+            "The contest is fair now, but this is the number of wins. Return their share of the "
+            "resamples.",
+            share=0.5,
         ),
     ],
     steps=[Step("the validation errors of the fits that are kept", kept_errors)],

@@ -158,6 +158,37 @@ ANOVA = Exercise(
             across([lambda m: stats.f_oneway(*m.T)[0], lambda m: stats.friedmanchisquare(*m.T)[0]]),
             "This is the test statistic. Return its p-value.",
         ),
+        Mistake(
+            "two widths only",
+            [
+                method
+                for pair in combinations(WIDTHS, 2)
+                for method in across([tests.one_way, tests.blocked_anova], pair)
+            ],
+            "This compares only two of the widths. The question asks about all three at once.",
+        ),
+        Mistake(
+            "resamples as groups",
+            across([lambda m: tests.one_way(m.T), lambda m: tests.blocked_anova(m.T)]),
+            "This asks whether the resamples differ from each other. The groups to compare are "
+            "the three widths: the columns, not the rows.",
+        ),
+        Mistake(
+            "training errors mixed in",
+            [
+                lambda sse: tests.one_way(
+                    np.vstack([errors(sse, WIDTHS, RAW[0], part) for part in ("train", "val")])
+                ),
+                lambda sse: tests.one_way(
+                    errors(sse, WIDTHS, RAW[0]) + errors(sse, WIDTHS, RAW[0], "train")
+                ),
+                lambda sse: tests.one_way(
+                    errors(sse, WIDTHS, RAW[0]) - errors(sse, WIDTHS, RAW[0], "train")
+                ),
+            ],
+            "The training errors have a part in this test. The question is about validation error "
+            "alone.",
+        ),
     ],
     hints=[
         "Write the null hypothesis of the question. How many groups does it speak of?",
@@ -229,13 +260,41 @@ T_TEST = Exercise(
         ),
         Mistake(
             "wrong pair of models",
-            between(tests.PAIRED[:2], "less", rival="h16"),
-            "You compared H = 4 with H = 16. The question is about H = 8.",
+            [
+                method
+                for rival in ("h16", "poly9")
+                for method in between(tests.PAIRED[:2], "less", rival)
+            ],
+            "You compared H = 4 with H = 16 or the polynomial. The question is about H = 8.",
         ),
         Mistake(
             "statistic, not p-value",
             between([lambda a, b, side, n_val: stats.ttest_rel(a, b).statistic], "less"),
             "This is the t statistic. Return its p-value.",
+        ),
+        Mistake(
+            "one mean taken as known",
+            between([tests.against_mean], "less"),
+            "This tests the errors of H = 4 against the mean of H = 8, as if that mean were known "
+            "exactly. Both columns vary, and each row shares a resample.",
+        ),
+        Mistake(
+            "SD, not standard error",
+            between([tests.without_root_n], "less"),
+            "This divides the mean difference by the SD of single differences. A mean of many "
+            "varies less than that.",
+        ),
+        Mistake(
+            "share of wins",
+            between(
+                [
+                    lambda a, b, side, n_val: (a < b).mean(),
+                    lambda a, b, side, n_val: (a > b).mean(),
+                ],
+                "less",
+            ),
+            "This is the share of the resamples that one network wins, which is not a p-value. "
+            "Use a test from the list.",
         ),
     ],
     hints=[
@@ -282,7 +341,7 @@ def decision_mistakes(found: str, not_shown: str, equal: str, other: str) -> lis
         ),
         Mistake(
             "rule reversed",
-            [rule(not_shown, found), rule(equal, found)],
+            [rule(below, above) for below in (not_shown, equal) for above in (found, other)],
             "The rule is reversed. A small p-value is evidence against the null hypothesis.",
         ),
         Mistake(
@@ -334,6 +393,12 @@ T_TEST_CONCLUSION = Exercise(
             "Every resample comes from the same 100 points. A test across resamples cannot "
             "promise what other data sets would show.",
         ),
+        Mistake(
+            "direction reversed",
+            [rule("b", "a"), rule("b", "c"), rule("b", "d")],
+            "A small p-value supports the alternative that was tested. Which network did that say "
+            "has the smaller error?",
+        ),
     ],
     hints=CONCLUSION_HINTS,
     otherwise="One letter applies below 0.05, and another above.",
@@ -365,8 +430,8 @@ def scored(
         "-rows": -rows,
         "~rows": ~rows,
     }
-    fit = sm.OLS(y[picks[fit_on]], basis(x[picks[fit_on]])).fit()
-    squares = (y - fit.predict(basis(x))) ** 2
+    design = basis(x)
+    squares = (y - design @ np.linalg.lstsq(design[picks[fit_on]], y[picks[fit_on]])[0]) ** 2
     return [total(squares[picks[name]]) for name in score_on]
 
 
@@ -426,9 +491,43 @@ POLYNOMIAL = Exercise(
                 partial(scored, basis=partial(legvander, deg=8)),
                 partial(scored, basis=partial(legvander, deg=10)),
                 partial(scored, basis=lambda x: x[:, None] * legvander(x, 8)),
+                partial(scored, basis=partial(legvander, deg=1)),
+                partial(scored, basis=lambda x: x[:, None] ** [0, 9]),
             ],
-            "Your polynomial has a term too few or too many. Degree 9 has ten coefficients, for "
+            "Your polynomial has too few terms or too many. Degree 9 has ten coefficients, for "
             "the powers 0 to 9.",
+        ),
+        Mistake(
+            "refitted to the validation rows",
+            lambda *call: (scored(*call)[0], scored(*call, fit_on="left out")[1]),
+            "The training error is right, but the second comes from a new curve fitted to the "
+            "validation points. Score the training fit on them.",
+        ),
+        Mistake(
+            "validation by subtraction",
+            lambda *call: (
+                scored(*call)[0],
+                np.diff(scored(*call, score_on=("drawn", "all"))).item(),
+            ),
+            "This takes the training SSE from the SSE of all the rows. The training sum counts "
+            "repeats, so what is left is not the validation SSE.",
+        ),
+        Mistake(
+            "not sums of squares",
+            [
+                partial(scored, total=lambda squares: np.sqrt(squares.sum())),
+                partial(scored, total=lambda squares: np.sqrt(squares.mean())),
+                partial(scored, total=lambda squares: np.sqrt(squares).sum()),
+            ],
+            "The fit and the rows are right, but these are in the units of `y`. Return sums of "
+            "squared errors, with no root.",
+            share=0.5,
+        ),
+        Mistake(
+            "validated on the drawn rows",
+            [partial(scored, score_on=("drawn", pick)) for pick in ("drawn", "distinct")],
+            "Your validation error comes from rows that were drawn, so the fit has seen them all. "
+            "Which rows has it not seen?",
         ),
     ],
     steps=[
@@ -525,7 +624,9 @@ BOXPLOT = Exercise(
         ),
         Mistake(
             "a model left out",
-            groups(*TRAIN[1:], *VAL[1:]) + groups(*TRAIN[:-1], *VAL[:-1]),
+            groups(*TRAIN[1:], *VAL[1:])
+            + groups(*TRAIN[:-1], *VAL[:-1])
+            + groups(*TRAIN[1:-1], *VAL[1:-1]),
             "H = 0 or the polynomial is missing. If the line squashes the rest, use a log axis.",
             share=0.5,
         ),
@@ -540,6 +641,12 @@ BOXPLOT = Exercise(
             groups(*TRAIN, *VAL, by=NEITHER),
             "These boxes are not all SSE and not all MSE. A training sum has 90 terms, and a "
             "validation sum has `n_val`.",
+        ),
+        Mistake(
+            "a few validation columns",
+            groups(*VAL[1:]) + groups(*VAL[:-1]) + groups(*VAL[1:-1]),
+            "These are validation errors only, and a model is missing. Draw both kinds of error "
+            "for all five.",
         ),
     ],
     hints=[

@@ -44,6 +44,7 @@ def two_errors(
     held_out: bool = True,
     same_rows: bool = True,
     trained_on_all: bool = False,
+    fitted_to_fold: bool = False,
     summary: Method = lambda folds: np.sqrt(np.concatenate(folds).mean()),
 ) -> list[float]:
     y, fold = np.log(men["wage"].to_numpy()), men["fold"].to_numpy()
@@ -54,7 +55,8 @@ def two_errors(
         scored = men["iq"].notna().to_numpy() if same_rows else usable
         squares = []
         for number in range(5):
-            rows = (usable if trained_on_all else scored) & ((fold != number) | (not held_out))
+            fitted = fold == number if fitted_to_fold else (fold != number) | (not held_out)
+            rows = (usable if trained_on_all else scored) & fitted
             misses = y - X @ np.linalg.lstsq(X[rows], y[rows], rcond=None)[0]
             squares.append(misses[scored & (fold == number)] ** 2)
         errors.append(summary(squares))
@@ -68,15 +70,19 @@ SUMMARIES: list[Method] = [
 ]
 
 
+def with_scores_filled(men: pd.DataFrame, fill: Method, *, held_out: bool) -> list[float]:
+    return two_errors(men.fillna({"iq": fill(men["iq"])}), held_out=held_out)
+
+
 def men_and_a_reader(rng: np.random.Generator) -> Calls:
     for n, education, experience in ((40, 12, 11), (65, 16, 4)):
         men = load("wages").sample(n, random_state=rng)[["wage", "education", "experience"]]
         yield men, education, experience
 
 
-def pay_fit(men: pd.DataFrame, *, logged: bool = True) -> Fit:
+def pay_fit(men: pd.DataFrame, *, logged: bool = True, curved: bool = True) -> Fit:
     y = np.log(men["wage"]) if logged else men["wage"]
-    return Fit(y, men["education"], men["experience"], men["experience"] ** 2)
+    return Fit(y, men["education"], men["experience"], *[men["experience"] ** 2] * curved)
 
 
 def predicted_range(
@@ -89,10 +95,11 @@ def predicted_range(
     coefficients: bool = True,
     normal: bool = False,
     logged: bool = True,
+    curved: bool = True,
 ) -> Array:
     """On the scale of the fit."""
-    fit = pay_fit(men, logged=logged)
-    weights = np.array([education, experience, experience**2, 1]) @ fit.weights
+    fit = pay_fit(men, logged=logged, curved=curved)
+    weights = np.array([education, experience, *[experience**2] * curved, 1]) @ fit.weights
     sd = np.sqrt(fit.sse / fit.df * (own_error + coefficients * weights @ weights))
     multiplier = stdtrit(1e12 if normal else fit.df, (1 + level) / 2)
     return weights @ fit.y + np.array([-1, 1]) * multiplier * sd
@@ -101,6 +108,15 @@ def predicted_range(
 def in_dollars(**options: float) -> Method:
     method: Method = predicted_range
     return lambda *call: np.exp(method(*call, **options))
+
+
+def smeared(men: pd.DataFrame, *reader: float, factor: Method) -> Array:
+    return np.exp(predicted_range(men, *reader)) * factor(pay_fit(men))
+
+
+def symmetric_in_dollars(men: pd.DataFrame, *reader: float) -> Array:
+    ends = predicted_range(men, *reader)
+    return np.exp(ends.mean()) * (1 + ends - ends.mean())
 
 
 def payroll(rng: np.random.Generator, fault: str = "") -> tuple[pd.DataFrame, float]:
@@ -189,6 +205,38 @@ ITEMS = [
                 "that predicts them?",
                 share=0.5,
             ),
+            Mistake(
+                "values invented",
+                [
+                    partial(with_scores_filled, fill=fill, held_out=held_out)
+                    for fill in (pd.Series.mean, pd.Series.median, lambda scores: 0)
+                    for held_out in (True, False)
+                ],
+                "Both models are now scored on the same men, but some have a score that nobody "
+                "measured. That hides what a real score is worth.",
+            ),
+            Mistake(
+                "fitted to the scored fold",
+                [
+                    partial(two_errors, fitted_to_fold=True, same_rows=same)
+                    for same in (True, False)
+                ],
+                "Each fit now sees just one fold, and it is the fold that it then predicts. Which "
+                "men should be new to it?",
+            ),
+            Mistake(
+                "MSE, not RMSE",
+                partial(two_errors, summary=lambda folds: np.concatenate(folds).mean()),
+                "The comparison is fair now, but these are mean squared errors. Keep the report's "
+                "RMSE.",
+                share=0.5,
+            ),
+            Mistake(
+                "order swapped",
+                lambda men: two_errors(men)[::-1],
+                "The comparison is fair now, but the model without the score should come first.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step(
@@ -239,7 +287,10 @@ ITEMS = [
         mistakes=[
             Mistake(
                 "interval for the mean",
-                [in_dollars(own_error=False, level=level) for level in (0.9, 0.95)],
+                [
+                    *(in_dollars(own_error=False, level=level) for level in (0.9, 0.95)),
+                    partial(predicted_range, own_error=False),
+                ],
                 "This is the uncertainty in the typical pay of such men. One man also differs "
                 "from what is typical.",
             ),
@@ -266,6 +317,48 @@ ITEMS = [
                 partial(predicted_range, logged=False),
                 "This range comes from a model of dollars, so it is symmetric and equally wide at "
                 "any pay. Look at model 3's response.",
+            ),
+            Mistake(
+                "another level",
+                [in_dollars(level=level) for level in (0.1, 0.8)],
+                "This is the right kind of range, but it holds too few men. `alpha` is the whole "
+                "share left outside it, on both sides together.",
+                share=0.5,
+            ),
+            Mistake(
+                "normal, not t",
+                in_dollars(normal=True),
+                "This uses a normal cutoff, as if the errors' SD were known. It is estimated, so "
+                "the range is a little too short.",
+                share=0.5,
+            ),
+            Mistake(
+                "corrected as for a mean",
+                [
+                    partial(smeared, factor=lambda fit: np.exp(fit.residuals).mean()),
+                    partial(smeared, factor=lambda fit: np.exp(fit.sse / fit.df / 2)),
+                ],
+                "Both ends are raised by the factor that turns a median into a mean. The ends of "
+                "a range are quantiles, which need no such factor.",
+                share=0.5,
+            ),
+            Mistake(
+                "square left out",
+                in_dollars(curved=False),
+                "This is the right kind of range, from a model that is straight in experience. In "
+                "a formula, a power needs `I(...)`.",
+                share=0.5,
+            ),
+            Mistake(
+                "logarithm undone wrongly",
+                [
+                    lambda *call: 10 ** predicted_range(*call),
+                    lambda *call: np.expm1(predicted_range(*call)),
+                    symmetric_in_dollars,
+                ],
+                "The range for log pay is right, but not its conversion to dollars. Undo the "
+                "natural logarithm at each end.",
+                share=0.5,
             ),
         ],
         steps=[

@@ -177,7 +177,8 @@ PLOTS = [
     ),
 ]
 
-EARLY, BOTH = ["early"], ["early", "middle"]
+EARLY, BOTH, ALL = ["early"], ["early", "middle"], ["early", "middle", "late"]
+GROUPS_AND_ERRORS = list(product(("school", "classroom"), ("classical", "HC3")))
 
 REPORTS = [
     Referee(
@@ -209,9 +210,50 @@ REPORTS = [
         mistakes=[
             Mistake(
                 "another error for independent rows",
-                [partial(analyses.as_independent, errors=e) for e in ("classical", "HC0", "HC1")],
+                [
+                    partial(analyses.as_independent, errors=e)
+                    for e in ("classical", "HC0", "HC1", "HC2")
+                ],
                 "This formula too counts each pupil as fresh evidence." + GROUPS,
-            )
+            ),
+            Mistake(
+                "line fitted to group means",
+                [
+                    partial(analyses.from_group_means, column=column, errors=errors)
+                    for column, errors in GROUPS_AND_ERRORS
+                ],
+                "Averaging within groups respects them, but it changes the slope. Keep the "
+                "report's line, and change only its standard error." + GROUPS,
+                share=0.5,
+            ),
+            Mistake(
+                "a level for each school",
+                [partial(analyses.within_schools, error=error) for error in analyses.WITHIN_ERRORS],
+                "A level for each school changes the slope to one within schools. Keep the "
+                "report's line, and change only its standard error." + GROUPS,
+            ),
+            Mistake(
+                "error scaled by the group size",
+                [
+                    partial(analyses.scaled_to_groups, column=column, errors=errors)
+                    for column, errors in GROUPS_AND_ERRORS
+                ],
+                "This scales the error as if the pupils of a group were all copies of one. Let "
+                "the residuals say how alike they are." + GROUPS,
+                share=0.5,
+            ),
+            Mistake(
+                "errors for a time series",
+                [
+                    lambda pupils, lags=lags: (
+                        (fit := analyses.reading_fit(pupils)).slope,
+                        fit.newey_west_error(lags),
+                    )
+                    for lags in (1, 2, 3, 4, 5, 10)
+                ],
+                "This error links rows that are near each other in the table, as for a time "
+                "series. Which pupils really share something?" + GROUPS,
+            ),
         ],
         otherwise="Keep the formula and the rows, and change how the error is found." + GROUPS,
         hints=[
@@ -268,6 +310,29 @@ REPORTS = [
                 "Nobody was assigned to exercise, so the two groups differ from the start."
                 + ADJUSTING,
             ),
+            Mistake(
+                "mediator alone",
+                partial(analyses.adjusted_for, columns=["waist_cm"]),
+                "This holds fixed only a column that exercise can change, and none that comes "
+                "before it." + ADJUSTING,
+            ),
+            Mistake(
+                "sign lost",
+                [
+                    lambda adults: -analyses.adjusted_for(adults, ["sex", "age"]),
+                    lambda adults: abs(analyses.adjusted_for(adults, ["sex", "age"])),
+                ],
+                "The columns are right now. Return the slope with its own sign, which is negative "
+                "for a fall." + SUMMARY,
+                share=0.5,
+            ),
+            Mistake(
+                "another column's slope",
+                [partial(analyses.slope_of, column=column) for column in ("sex", "age")],
+                "The columns are right now, but this is the coefficient of sex or of age. Pick "
+                "the slope by its name." + SUMMARY,
+                share=0.5,
+            ),
         ],
         otherwise="Change only which columns are in the formula." + ADJUSTING,
         hints=[
@@ -318,6 +383,41 @@ REPORTS = [
                 ],
                 "The late days are now kept apart. But the days that choose were fitted too, "
                 "which favors the most flexible curve." + OVERFITTING,
+                share=0.5,
+            ),
+            Mistake(
+                "chosen on the late days",
+                [
+                    partial(analyses.choose_and_judge, choice=(rows, "late"), verdict=verdict)
+                    for rows, verdict in (
+                        (EARLY, (BOTH, "late")),
+                        (BOTH, (EARLY, "late")),
+                        (BOTH, (EARLY, "middle")),
+                        (EARLY, (EARLY, "middle")),
+                    )
+                ],
+                "The late days still choose the degree. The days that judge should come after "
+                "those that choose, and take no part in the choice." + TEST_SET,
+            ),
+            Mistake(
+                "judged on fitted days",
+                [
+                    partial(analyses.choose_and_judge, choice=(EARLY, "middle"), verdict=verdict)
+                    for verdict in ((ALL, "late"), (["late"], "late"), (BOTH, "middle"))
+                ],
+                "The choice is sound now. But the last fit has seen the days that score it, so "
+                "this is a training error." + OVERFITTING,
+                share=0.5,
+            ),
+            Mistake(
+                "early days dropped",
+                partial(
+                    analyses.choose_and_judge,
+                    choice=(EARLY, "middle"),
+                    verdict=(["middle"], "late"),
+                ),
+                "The choice is sound now, but the last fit uses only the middle days, which are "
+                "too few to fix a trend. Keep the early days in it." + FORECASTS,
                 share=0.5,
             ),
         ],

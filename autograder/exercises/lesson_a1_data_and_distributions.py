@@ -33,6 +33,11 @@ def moments(values: Array, weights: Array) -> tuple[float, float]:
     return stats.rv_discrete(values=(values, weights)).stats(moments="mv")
 
 
+def about(center: float, values: Array, weights: Array) -> tuple[float, float]:
+    """`center`, and the weighted sum of the squared distances from it."""
+    return center, float(weights @ (values - center) ** 2)
+
+
 DISTRIBUTION_MOMENTS = Exercise(
     id="distribution_moments",
     points=1,
@@ -71,8 +76,48 @@ DISTRIBUTION_MOMENTS = Exercise(
             "The second number is the standard deviation. The variance is its square.",
             share=0.5,
         ),
+        Mistake(
+            "divided by a count",
+            [
+                lambda v, q: np.divide(moments(v, q), [1, len(v)]),
+                lambda v, q: np.divide(moments(v, q), [1, len(v) - 1]),
+                lambda v, q: np.divide(moments(v, q), len(v)),
+                lambda v, q: np.divide(about(v @ q / len(v), v, q), [1, len(v)]),
+                lambda v, q: about(v @ q / len(v), v, q),
+            ],
+            "A weighted sum is also divided by a count here. The probabilities add up to 1, so "
+            "the sum is an average already.",
+        ),
+        Mistake(
+            "corrected as for a sample",
+            [
+                lambda v, q: np.multiply(moments(v, q), [1, len(v) / (len(v) - 1)]),
+                lambda v, q: (v @ q, np.cov(v, aweights=q).item()),
+            ],
+            "The mean is right, but the variance is enlarged as a sample's would be. This is a "
+            "whole distribution, so there is nothing to correct for.",
+            share=0.5,
+        ),
+        Mistake(
+            "distances from the plain average",
+            [lambda v, q: (v @ q, about(v.mean(), v, q)[1]), lambda v, q: about(v.mean(), v, q)],
+            "The distances are measured from the plain average of the values. The mean of a "
+            "distribution weights each value by its probability.",
+        ),
+        Mistake(
+            "probabilities inside the square",
+            [
+                lambda v, q: (v @ q, q**2 @ (v - v @ q) ** 2),
+                lambda v, q: (v @ q, np.sum((q * v - v @ q) ** 2)),
+                lambda v, q: (v @ q, np.var(q * v)),
+            ],
+            "The mean is right, but the variance squares the probabilities too. Square each "
+            "distance first, and weight it afterward.",
+            share=0.5,
+        ),
     ],
     steps=[
+        Step("the mean", lambda values, weights: weights @ values),
         Step(
             "the squared distances from the mean",
             lambda values, weights: (values - weights @ values) ** 2,
@@ -139,6 +184,10 @@ CHANCE_OF_AT_LEAST = Exercise(
                     stats.binom.sf(count - 1, n, q),
                     stats.poisson.sf(count - 1, n),
                 ),
+                lambda count, n, q: (
+                    stats.binom.sf(count - 1, n, q),
+                    stats.poisson.sf(count - 1, n * q * (1 - q)),
+                ),
             ],
             "The binomial is right. The Poisson's mean should be the number of faulty parts that "
             "you expect in a batch.",
@@ -156,9 +205,60 @@ CHANCE_OF_AT_LEAST = Exercise(
             lambda count, n, q: chance_of(np.array([count]), n, q),
             "These are the chances of exactly `count`. Every larger number counts too.",
         ),
+        Mistake(
+            "the count left out of one",
+            [
+                lambda count, n, q: (
+                    1
+                    - chance_of(np.arange(count), n, q)
+                    - chance_of(np.array([count]), n, q) * [1, 0]
+                ),
+                lambda count, n, q: (
+                    1
+                    - chance_of(np.arange(count), n, q)
+                    - chance_of(np.array([count]), n, q) * [0, 1]
+                ),
+            ],
+            "One of the two is right. The other is the chance of more than `count`, which leaves "
+            "out exactly `count`.",
+            share=0.5,
+        ),
+        Mistake(
+            "all but one count",
+            [
+                lambda count, n, q, less=less: 1 - chance_of(np.array([count - less]), n, q)
+                for less in (0, 1)
+            ],
+            "These take the chance of a single count from 1. Every count below `count` must be "
+            "left out.",
+        ),
+        Mistake(
+            "zero left in",
+            lambda count, n, q: 1 - chance_of(np.arange(1, count), n, q),
+            "These are too high by the chance of no faulty part at all. The counts to leave out "
+            "start at 0.",
+            share=0.5,
+        ),
+        Mistake(
+            "normal approximation",
+            [
+                lambda count, n, q, half=half: (
+                    stats.norm.sf(count - half, n * q, np.sqrt(n * q * (1 - q))),
+                    stats.poisson.sf(count - 1, n * q),
+                )
+                for half in (0, 0.5)
+            ],
+            "The Poisson is right, but the first number comes from a normal curve, which is poor "
+            "for small counts. Use the binomial itself.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the expected count", lambda count, n, q: n * q),
+        Step("the binomial chance of fewer", lambda count, n, q: stats.binom.cdf(count - 1, n, q)),
+        Step(
+            "the Poisson chance of fewer", lambda count, n, q: stats.poisson.cdf(count - 1, n * q)
+        ),
     ],
     hints=[
         'Which counts make up "3 or more"? Which are left?',
@@ -206,7 +306,23 @@ PLOT_LOG_HISTOGRAM = Exercise(
             "These bins hold the raw values. A log axis only redraws the bars. Take the logs "
             "first, and bin those.",
         ),
+        Mistake(
+            "base 2",
+            lambda table, column: figure(histograms=[np.log2(table[column])]),
+            "The shape is right, but these logs are in base 2. The exercise asks for base 10.",
+            share=0.5,
+        ),
+        Mistake(
+            "1 added first",
+            [
+                lambda table, column: figure(histograms=[np.log10(1 + table[column])]),
+                lambda table, column: figure(histograms=[np.log1p(table[column])]),
+            ],
+            "These are logs of 1 plus each value, which distorts small values. All the values are "
+            "positive, so take their base-10 logs as they are.",
+        ),
     ],
+    steps=[Step("the base-10 logs", lambda table, column: np.log10(table[column].to_numpy()))],
     hints=[
         "Transform the values, and then draw the histogram of the result.",
         "See `np.log10`, and `plt.hist` with its `bins` argument.",
@@ -232,6 +348,19 @@ def with_count(sample: Array, low: float, high: float) -> tuple[float, float, in
 def fences(sample: Array, starts: tuple[float, float] = (25, 75)) -> tuple[float, float, int]:
     low, high = np.percentile(sample, starts) + 1.5 * stats.iqr(sample) * np.array([-1, 1])
     return with_count(sample, low, high)
+
+
+def fences_from(sample: Array, quartiles: Array, reach: float = 1.5) -> tuple[float, float, int]:
+    first, third = quartiles
+    return with_count(sample, first - reach * (third - first), third + reach * (third - first))
+
+
+def medians_of_halves(sample: Array, half: int) -> Array:
+    ordered = np.sort(sample)
+    return np.median([ordered[:half], ordered[-half:]], axis=1)
+
+
+QUARTILE_RULES = ("weibull", "hazen", "midpoint", "lower", "higher", "nearest", "inverted_cdf")
 
 
 def whisker_ends(sample: Array) -> tuple[float, float, int]:
@@ -285,6 +414,50 @@ BOX_FENCES = Exercise(
             lambda s: (*(ends := fences(s)[:2]), np.sum((s <= ends[0]) | (s >= ends[1]))),
             "The fences are right, but a value that lies exactly on one is not outside it.",
             share=0.5,
+        ),
+        Mistake(
+            "another rule for quartiles",
+            [
+                *(
+                    lambda x, rule=rule: fences_from(x, np.quantile(x, [0.25, 0.75], method=rule))
+                    for rule in QUARTILE_RULES
+                ),
+                lambda x: fences_from(x, medians_of_halves(x, len(x) // 2)),
+                lambda x: fences_from(x, medians_of_halves(x, (len(x) + 1) // 2)),
+                lambda x: fences_from(x, np.sort(x)[[len(x) // 4, 3 * len(x) // 4]]),
+            ],
+            "These fences rest on another rule for quartiles. Books differ, so the exercise asks "
+            "for `np.quantile` with its default method.",
+            share=0.5,
+        ),
+        Mistake(
+            "another reach",
+            [
+                lambda x, reach=reach: fences_from(x, np.quantile(x, [0.25, 0.75]), reach)
+                for reach in (0, 1, 2, 3)
+            ],
+            "The quartiles are right, but the fences are not 1.5 IQRs beyond them.",
+        ),
+        Mistake(
+            "shares as percents",
+            lambda x: fences_from(x, np.percentile(x, [0.25, 0.75])),
+            "Both quartiles lie among the very smallest values. `np.percentile` counts from 0 to "
+            "100, and `np.quantile` from 0 to 1.",
+        ),
+        Mistake(
+            "measured from the mean",
+            [
+                lambda x: with_count(x, *(x.mean() + stats.iqr(x) * np.array([-1.5, 1.5]))),
+                *(
+                    lambda x, sds=sds, ddof=ddof: with_count(
+                        x, *(x.mean() + x.std(ddof=ddof) * np.array([-sds, sds]))
+                    )
+                    for sds in (1.5, 2, 3)
+                    for ddof in (0, 1)
+                ),
+            ],
+            "These fences are centered on the mean, which the strays themselves pull. Measure "
+            "from the ends of the box.",
         ),
     ],
     steps=[
@@ -356,9 +529,41 @@ PLOT_NORMAL_QQ = Exercise(
             "yourself.",
             share=0.25,
         ),
+        Mistake(
+            "sample standardized",
+            [lambda x, ddof=ddof: qq(stats.zscore(x, ddof=ddof)) for ddof in (0, 1)],
+            "The shape is right, but the sample is in standard units, so the plot no longer shows "
+            "its mean and SD. Draw it in its own units.",
+            share=0.5,
+        ),
+        Mistake(
+            "quantiles of a fitted normal",
+            [
+                lambda x, ddof=ddof: figure(
+                    points=(x.mean() + x.std(ddof=ddof) * special.ndtri(positions(x)), x)
+                )
+                for ddof in (0, 1)
+            ],
+            "The shape is right, but the horizontal axis has the sample's mean and SD. It should "
+            "hold standard normal quantiles.",
+            share=0.5,
+        ),
+        Mistake(
+            "evenly spaced between chosen ends",
+            [
+                lambda x, end=end: figure(
+                    points=(special.ndtri(np.linspace(end, 1 - end, len(x))), np.sort(x))
+                )
+                for end in (0.001, 0.01)
+            ],
+            "Your probabilities run between fixed ends, whatever the size of the sample. They "
+            "should be (i - 0.5) / n.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the plotting positions", lambda sample: np.sort(positions(sample))),
+        Step("the normal quantiles", lambda sample: special.ndtri(np.sort(positions(sample)))),
     ],
     hints=[
         "Each point pairs a sorted value with where a normal sample would have that value.",
@@ -399,13 +604,58 @@ CORRELATION = Exercise(
         ),
         Mistake(
             "covariance",
-            lambda x, y: np.cov(x, y)[0, 1],
+            [lambda x, y: np.cov(x, y)[0, 1], lambda x, y: np.cov(x, y, ddof=0)[0, 1]],
             "This is the covariance, which changes with the units. Divide by both SDs.",
         ),
         Mistake(
             "divided by variances",
-            lambda x, y: pearson(x, y) / (x.std(ddof=1) * y.std(ddof=1)),
-            "You divide by the variances, so units remain. The formula uses their roots.",
+            [
+                lambda x, y: pearson(x, y) / (x.std(ddof=1) * y.std(ddof=1)),
+                lambda x, y: np.cov(x, y, ddof=0)[0, 1] / (x.var() * y.var()),
+                lambda x, y: pearson(x, y) / (len(x) * x.std() * y.std()),
+            ],
+            "You divide by variances or sums of squares, so units remain. The formula uses their "
+            "roots.",
+        ),
+        Mistake(
+            "means not subtracted",
+            [
+                lambda x, y: x @ y / np.sqrt((x @ x) * (y @ y)),
+                lambda x, y: x @ y / (len(x) * x.std() * y.std()),
+                lambda x, y: x @ y / ((len(x) - 1) * x.std(ddof=1) * y.std(ddof=1)),
+            ],
+            "This multiplies the values as they are, so adding 100 to every x would change it. "
+            "Use their distances from their means.",
+        ),
+        Mistake(
+            "products not averaged",
+            [lambda x, y: pearson(x, y) * len(x), lambda x, y: pearson(x, y) * (len(x) - 1)],
+            "This grows with the number of points, and can pass 1. The sum of the products must "
+            "also be divided by a count.",
+        ),
+        Mistake(
+            "slope, not correlation",
+            [lambda x, y: np.polyfit(x, y, 1)[0], lambda x, y: np.polyfit(y, x, 1)[0]],
+            "This is the slope of a fitted line, which has units. A correlation divides by the "
+            "spread of both variables.",
+        ),
+        Mistake(
+            "squares multiplied before adding",
+            lambda x, y: (
+                (products := (x - x.mean()) * (y - y.mean())).sum() / np.linalg.norm(products)
+            ),
+            "The denominator multiplies the squared distances point by point, and then adds. Each "
+            "variable needs its own sum of squares.",
+        ),
+        Mistake(
+            "ranks, not values",
+            lambda x, y: pearson(stats.rankdata(x), stats.rankdata(y)),
+            "This is Spearman's correlation, of the ranks. The formula uses the values themselves.",
+        ),
+        Mistake(
+            "squared correlation",
+            lambda x, y: pearson(x, y) ** 2,
+            "This is the square of the correlation, which hides whether y rises or falls with x.",
         ),
     ],
     steps=[
@@ -462,6 +712,47 @@ CHANCE_MEAN_ABOVE = Exercise(
             lambda cutoff, mu, sigma, n: 1 - above(cutoff, mu, sigma / n**0.5),
             "This is the chance that the mean falls below the cutoff.",
             share=0.5,
+        ),
+        Mistake(
+            "t, not normal",
+            lambda cutoff, mu, sigma, n: stats.t.sf(cutoff, n - 1, mu, sigma / n**0.5),
+            "This uses the t distribution, which allows for an estimated SD. Here `sigma` is "
+            "known, and the theorem gives a normal curve.",
+            share=0.5,
+        ),
+        Mistake(
+            "another standard error",
+            [
+                lambda cutoff, mu, sigma, n: above(cutoff, mu, (sigma / n) ** 0.5),
+                lambda cutoff, mu, sigma, n: above(cutoff, mu, sigma**2 / n**0.5),
+            ],
+            "This mixes up the SD and the variance, so the result would change with the units. "
+            "`sigma` is an SD.",
+        ),
+        Mistake(
+            "spread of a sum",
+            lambda cutoff, mu, sigma, n: above(cutoff, mu, sigma * n**0.5),
+            "This spread grows with n, as that of a sum does. A mean varies less as n grows.",
+        ),
+        Mistake(
+            "side of the cutoff ignored",
+            [
+                lambda cutoff, mu, sigma, n, tails=tails: (
+                    tails * above(abs(cutoff - mu), 0, sigma / n**0.5)
+                )
+                for tails in (1, 2)
+            ],
+            "This is the same for a cutoff below `mu` as for one equally far above it. You want "
+            "the area to the right of the cutoff, wherever it lies.",
+        ),
+        Mistake(
+            "density, not area",
+            [
+                lambda cutoff, mu, sigma, n: stats.norm.pdf(cutoff, mu, sigma / n**0.5),
+                lambda cutoff, mu, sigma, n: stats.norm.pdf((cutoff - mu) * n**0.5 / sigma),
+                lambda cutoff, mu, sigma, n: 1 - stats.norm.pdf((cutoff - mu) * n**0.5 / sigma),
+            ],
+            "This uses the height of the normal curve. A probability is an area under it.",
         ),
     ],
     steps=[

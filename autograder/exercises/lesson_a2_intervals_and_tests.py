@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
 from statsmodels.stats.contingency_tables import Table
 from statsmodels.stats.oneway import anova_generic
 from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
@@ -84,6 +84,32 @@ def gap_interval(
     return CompareMeans.from_data(*masses).tconfint_diff(usevar=usevar)
 
 
+def gap_by_hand(
+    birds: pd.DataFrame,
+    species: str,
+    *,
+    cutoff: Method | None = None,
+    ddof: int = 1,
+    combine: Method = np.hypot,
+) -> Array:
+    """`cutoff` takes the two sizes, and `combine` the standard errors of the two means."""
+    males, females = (masses_of(birds, species, sex) for sex in ("male", "female"))
+    sizes = np.array([len(males), len(females)])
+    variances = np.array([males.var(ddof=ddof), females.var(ddof=ddof)]) / sizes
+    welch_df = variances.sum() ** 2 / np.sum(variances**2 / (sizes - 1))
+    multiplier = cutoff(sizes) if cutoff else special.stdtrit(welch_df, 0.975)
+    margin = multiplier * combine(*np.sqrt(variances))
+    return males.mean() - females.mean() + np.array([-margin, margin])
+
+
+NORMAL_CUTOFFS: list[Method] = [lambda sizes: 1.96, lambda sizes: special.ndtri(0.975)]
+SIMPLE_T_CUTOFFS: list[Method] = [
+    lambda sizes: special.stdtrit(sizes.sum() - 2, 0.975),
+    lambda sizes: special.stdtrit(sizes.sum() - 1, 0.975),
+    lambda sizes: special.stdtrit(sizes.min() - 1, 0.975),
+]
+
+
 def both_readings() -> Array:
     return load("nhanes")[["systolic", "systolic_repeat"]].dropna().to_numpy()
 
@@ -140,6 +166,21 @@ def with_cells_minus_one(first: pd.Series, second: pd.Series) -> tuple[float, fl
     return statistic, stats.chi2.sf(statistic, counts.size - 1)
 
 
+def chi_squared(statistic: Method, tail: Method = special.chdtrc) -> Method:
+    """The test by `statistic(observed, expected)`. `tail` takes the degrees of freedom first."""
+
+    def test(first: pd.Series, second: pd.Series) -> tuple[float, float]:
+        observed = pd.crosstab(first, second).to_numpy()
+        value = statistic(observed, stats.contingency.expected_freq(observed))
+        return value, tail(np.prod(np.subtract(observed.shape, 1)), value)
+
+    return test
+
+
+def squared_gaps(observed: Array, expected: Array) -> float:
+    return np.sum((observed - expected) ** 2 / expected)
+
+
 def group_summaries(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
     for count, center in ((3, 30), (5, 30), (4, 0)):
         sizes = rng.choice(np.arange(5, 20), count, replace=False)
@@ -165,6 +206,20 @@ def f_test(
     return f, tail(f, len(sizes) - 1, sizes.sum() - len(sizes))
 
 
+def f_rescaled(factor: Method) -> Method:
+    """F multiplied by `factor(means, sds, sizes)`, with its p-value."""
+
+    def test(means: Array, sds: Array, sizes: Array) -> tuple[float, float]:
+        f = f_test(means, sds, sizes)[0] * factor(means, sds, sizes)
+        return f, special.fdtrc(len(sizes) - 1, sizes.sum() - len(sizes), f)
+
+    return test
+
+
+def between_squares(means: Array, sizes: Array) -> Array:
+    return (means - np.average(means, weights=sizes)) ** 2
+
+
 def pooled_anova(means: Array, sds: Array, sizes: Array) -> tuple[float, float]:
     result = anova_generic(means, sds**2, sizes, use_var="equal")
     return result.statistic, result.pvalue
@@ -188,6 +243,8 @@ ITEMS = [
                 [
                     lambda x, level: stats.norm.interval(level, x.mean(), stats.sem(x)),
                     lambda x, level: x.mean() + np.array([-1.96, 1.96]) * stats.sem(x),
+                    lambda x, level: stats.norm.interval(level, x.mean(), stats.sem(x, ddof=0)),
+                    lambda x, level: x.mean() + np.array([-1.96, 1.96]) * stats.sem(x, ddof=0),
                 ],
                 "This uses a normal cutoff, as if the SD were known. It is estimated, so the "
                 "interval is too short for a small sample.",
@@ -203,14 +260,26 @@ ITEMS = [
             ),
             Mistake(
                 "one tail only",
-                lambda x, level: DescrStatsW(x).tconfint_mean(2 * (1 - level)),
+                [
+                    lambda x, level: DescrStatsW(x).tconfint_mean(2 * (1 - level)),
+                    lambda x, level: stats.t.interval(
+                        2 * level - 1, len(x) - 1, x.mean(), stats.sem(x, ddof=0)
+                    ),
+                ],
                 "This cutoff has `level` below it, so the interval leaves out twice too much. "
                 "What is left out must be split between two tails.",
                 share=0.5,
             ),
             Mistake(
                 "SD, not standard error",
-                lambda x, level: stats.t.interval(level, len(x) - 1, x.mean(), x.std(ddof=1)),
+                [
+                    lambda x, level: stats.t.interval(level, len(x) - 1, x.mean(), x.std(ddof=1)),
+                    lambda x, level: stats.t.interval(level, len(x) - 1, x.mean(), x.std()),
+                    lambda x, level: stats.t.interval(
+                        level, len(x) - 1, x.mean(), x.std(ddof=1) * np.sqrt(1 + 1 / len(x))
+                    ),
+                    lambda x, level: np.quantile(x, [(1 - level) / 2, (1 + level) / 2]),
+                ],
                 "This uses the spread of single values. A mean of n values varies less than that.",
             ),
             Mistake(
@@ -225,6 +294,29 @@ ITEMS = [
                 "This is always a 95% interval. Use the argument `level`.",
                 share=0.5,
             ),
+            Mistake(
+                "wrong degrees of freedom",
+                [
+                    lambda x, level, lost=lost: stats.t.interval(
+                        level, len(x) - lost, x.mean(), stats.sem(x)
+                    )
+                    for lost in (0, 2)
+                ],
+                "The standard error is right, but the cutoff has the wrong degrees of freedom. "
+                "Estimating the mean uses up one.",
+                share=0.5,
+            ),
+            Mistake(
+                "square root left out",
+                [
+                    lambda x, level, power=power: stats.t.interval(
+                        level, len(x) - 1, x.mean(), x.std(ddof=1) ** power / len(x)
+                    )
+                    for power in (1, 2)
+                ],
+                "This interval shrinks in proportion to n. A standard error falls only with the "
+                "square root of n.",
+            ),
         ],
         steps=[
             Step("the sample mean", lambda sample, level: sample.mean()),
@@ -232,6 +324,12 @@ ITEMS = [
             Step(
                 "the t quantile",
                 lambda sample, level: stats.t.ppf((1 + level) / 2, len(sample) - 1),
+            ),
+            Step(
+                "the margin of error",
+                lambda sample, level: (
+                    stats.t.ppf((1 + level) / 2, len(sample) - 1) * stats.sem(sample)
+                ),
             ),
         ],
         hints=[
@@ -301,6 +399,40 @@ ITEMS = [
                 "many are shaded in the left panel?",
                 share=0.5,
             ),
+            Mistake(
+                "normal, not t",
+                lambda t, df, side: tail_area(t, 1e9, side),
+                "These are areas under the normal curve, whose tails are too thin for a small "
+                "sample. Use `df`.",
+                share=0.5,
+            ),
+            Mistake(
+                "degrees of freedom changed",
+                [lambda t, df, side, lost=lost: tail_area(t, df - lost, side) for lost in (1, 2)],
+                "The tails are right, but the degrees of freedom are too few. `df` is not a "
+                "sample size, so use it as it is.",
+                share=0.5,
+            ),
+            Mistake(
+                "alternative ignored",
+                [lambda t, df, side, one=one: tail_area(t, df, one) for one in OTHER_SIDE],
+                "You get the same p-value for all three alternatives. Each counts another part of "
+                "the curve.",
+            ),
+            Mistake(
+                "middle area",
+                [with_two_sided(lambda p: 1 - p), with_two_sided(lambda p: 1 - p / 2)],
+                "The one-sided values are right, but the two-sided one grows as `t` moves away "
+                "from 0. It should be the area of the two tails.",
+                share=0.5,
+            ),
+            Mistake(
+                "sign of t dropped",
+                lambda t, df, side: tail_area(abs(t), df, side),
+                "These are right only for a positive `t`. A one-sided p-value depends on the "
+                "sign, so keep it.",
+                share=0.5,
+            ),
         ],
         hints=[
             "Look at the shaded areas in the figure. What would they be if `t` were negative?",
@@ -344,6 +476,40 @@ ITEMS = [
                 "This uses every species, so the gaps between species are counted as noise. "
                 "Select the named one first.",
             ),
+            Mistake(
+                "normal, not t",
+                [
+                    partial(gap_by_hand, cutoff=cutoff, ddof=ddof)
+                    for cutoff in NORMAL_CUTOFFS
+                    for ddof in (0, 1)
+                ],
+                "This uses a normal cutoff, as if both SDs were known. They are estimated, so the "
+                "interval is too short.",
+                share=0.5,
+            ),
+            Mistake(
+                "other degrees of freedom",
+                [partial(gap_by_hand, cutoff=cutoff) for cutoff in SIMPLE_T_CUTOFFS],
+                "The standard error is Welch's, but the degrees of freedom come from the sizes "
+                "alone. Welch's depend on the SDs too, and SciPy works them out.",
+                share=0.5,
+            ),
+            Mistake(
+                "SDs with divisor n",
+                partial(gap_by_hand, ddof=0),
+                "This is a little too short, because its variances divide by n, as NumPy's do by "
+                "default. Look at `ddof`.",
+                share=0.5,
+            ),
+            Mistake(
+                "standard errors added",
+                [
+                    partial(gap_by_hand, cutoff=cutoff, combine=np.add)
+                    for cutoff in (None, *NORMAL_CUTOFFS, *SIMPLE_T_CUTOFFS)
+                ],
+                "This adds the standard errors of the two means, so it is too wide. It is their "
+                "squares that add.",
+            ),
         ],
         steps=[
             Step(
@@ -352,6 +518,11 @@ ITEMS = [
             Step(
                 "the masses of the females",
                 lambda birds, species: masses_of(birds, species, "female"),
+            ),
+            Step("the difference of the means", lambda *call: gap_by_hand(*call).mean()),
+            Step(
+                "the standard error of the difference",
+                lambda *call: np.ptp(gap_by_hand(*call, cutoff=lambda sizes: 1)) / 2,
             ),
         ],
         hints=[
@@ -407,6 +578,54 @@ ITEMS = [
                 "typical change, and the report asks about the mean. Use a t test.",
                 share=0.75,
             ),
+            Mistake(
+                "one side, fixed",
+                [
+                    lambda first, second, side=side: (
+                        np.mean(second - first),
+                        DescrStatsW(second - first).ttest_mean(alternative=side)[1],
+                    )
+                    for side in ("smaller", "larger")
+                ],
+                "The test now fits the design, but it looks in one direction only. Which changes "
+                "does the report ask about?",
+                share=0.5,
+            ),
+            Mistake(
+                "one mean taken as known",
+                [
+                    lambda first, second: (
+                        np.mean(second - first),
+                        DescrStatsW(second).ttest_mean(first.mean())[1],
+                    ),
+                    lambda first, second: (
+                        np.mean(second - first),
+                        DescrStatsW(first).ttest_mean(second.mean())[1],
+                    ),
+                ],
+                "This tests one set of readings against the mean of the other, so the gaps "
+                "between people still count as noise. What do `first[0]` and `second[0]` have in "
+                "common?",
+            ),
+            Mistake(
+                "sign of the change lost",
+                [
+                    lambda first, second: change_and_p(second, first),
+                    lambda first, second: np.abs(change_and_p(first, second)),
+                ],
+                "The test is right now. Keep the report's sign for the change: the second reading "
+                "minus the first.",
+                share=0.75,
+            ),
+            Mistake(
+                "ranks, unpaired",
+                lambda first, second: (
+                    np.mean(second - first),
+                    stats.mannwhitneyu(second, first)[1],
+                ),
+                "This is a rank test for two separate groups of people. Is that how the readings "
+                "were taken?",
+            ),
         ],
         steps=[Step("each person's change", lambda first, second: second - first)],
         hints=[
@@ -460,6 +679,60 @@ ITEMS = [
                 "density, not area",
                 partial(f_test, tail=stats.f.pdf),
                 "F is right, but `pdf` gives the height of the curve. A p-value is an area.",
+                share=0.5,
+            ),
+            Mistake(
+                "sizes left out between groups",
+                [
+                    f_rescaled(
+                        lambda m, s, n: between_squares(m, n).sum() / (n @ between_squares(m, n))
+                    ),
+                    f_rescaled(lambda m, s, n: len(m) * m.var() / (n @ between_squares(m, n))),
+                ],
+                "The numerator counts each group's squared distance once, so F does not grow with "
+                "the samples. It should count once for each member of the group.",
+            ),
+            Mistake(
+                "variances weighted by n",
+                [
+                    f_rescaled(lambda m, s, n: (n - 1) @ s**2 / (n @ s**2)),
+                    f_rescaled(
+                        lambda m, s, n: (
+                            np.average(s**2, weights=n - 1) / np.average(s**2, weights=n)
+                        )
+                    ),
+                ],
+                "The denominator weights each variance by its group's size. What did each SD "
+                "divide by?",
+                share=0.5,
+            ),
+            Mistake(
+                "sums, not mean squares",
+                f_rescaled(lambda m, s, n: (len(n) - 1) / (n.sum() - len(n))),
+                "This is the ratio of the two sums of squares. Divide each by its degrees of "
+                "freedom first.",
+            ),
+            Mistake(
+                "wrong degrees of freedom",
+                [
+                    partial(f_test, tail=lambda f, a, b: special.fdtrc(b, a, f)),
+                    partial(f_test, tail=lambda f, a, b: special.fdtrc(a + 1, a + b + 1, f)),
+                ],
+                "F is right, but its p-value has the wrong degrees of freedom. They are the two "
+                "divisors in F, the numerator's first.",
+                share=0.5,
+            ),
+            Mistake(
+                "p-value doubled",
+                [
+                    partial(f_test, tail=lambda f, a, b: 2 * special.fdtrc(a, b, f)),
+                    partial(
+                        f_test,
+                        tail=lambda f, a, b: 2 * min(special.fdtrc(a, b, f), special.fdtr(a, b, f)),
+                    ),
+                ],
+                "F is right, but the p-value counts two tails. Gaps in any direction raise F, so "
+                "one tail covers them all.",
                 share=0.5,
             ),
         ],
@@ -566,6 +839,32 @@ ITEMS = [
                 lambda gap, a, b, r, n: gap / sd_of_difference(a, b, r) / np.sqrt(n),
                 "Your t shrinks as n grows. Put parentheses around the whole standard error.",
             ),
+            Mistake(
+                "wrong term for the correlation",
+                [
+                    lambda gap, a, b, r, n, times=times: (
+                        gap * np.sqrt(n) / sd_of_difference(a, b, times * r)
+                    )
+                    for times in (-1, 0.5)
+                ],
+                "The correlation enters with the wrong sign or size. Hold your variance against "
+                "the prompt's, term by term.",
+            ),
+            Mistake(
+                "degrees of freedom for n",
+                lambda gap, a, b, r, n: gap * np.sqrt(n - 1) / sd_of_difference(a, b, r),
+                "This standard error divides by n - 1. That is the test's degrees of freedom, but "
+                "the mean is of n differences.",
+                share=0.5,
+            ),
+            Mistake(
+                "p-value, not t",
+                lambda gap, a, b, r, n: tail_area(
+                    gap * np.sqrt(n) / sd_of_difference(a, b, r), n - 1, "two-sided"
+                ),
+                "This is the p-value of the right test. Return its t statistic.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step(
@@ -617,6 +916,37 @@ ITEMS = [
                 with_cells_minus_one,
                 "The statistic is right, but the degrees of freedom are the cells minus one. The "
                 "expected counts were estimated from the totals, which uses up more.",
+                share=0.5,
+            ),
+            Mistake(
+                "shares, not counts",
+                chi_squared(lambda o, e: squared_gaps(o, e) / o.sum()),
+                "This is the statistic of a table of shares, so more data would add no evidence. "
+                "Use the counts.",
+            ),
+            Mistake(
+                "equal counts expected",
+                [
+                    chi_squared(lambda o, e: squared_gaps(o, o.mean())),
+                    lambda first, second: tuple(
+                        stats.chisquare(pd.crosstab(first, second), axis=None)
+                    ),
+                ],
+                "This expects the same count in every cell. Under independence, a cell's count "
+                "follows its row and column totals.",
+            ),
+            Mistake(
+                "lower tail",
+                chi_squared(squared_gaps, special.chdtr),
+                "The statistic is right, but this is the chance of a smaller one. A relation "
+                "makes it large.",
+                share=0.5,
+            ),
+            Mistake(
+                "likelihood ratio",
+                chi_squared(lambda o, e: 2 * special.xlogy(o, o / e).sum()),
+                "This is the likelihood-ratio statistic, G. It is a sound test, but the exercise "
+                "asks for Pearson's sum.",
                 share=0.5,
             ),
         ],

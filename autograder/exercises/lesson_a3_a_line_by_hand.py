@@ -12,6 +12,7 @@ from autograder.scheme import (
     Array,
     Calls,
     Exercise,
+    Method,
     Mistake,
     Negative,
     Question,
@@ -61,6 +62,16 @@ def height_on(x: pd.Series, y: pd.Series, at: float) -> float:
 def solved_backward(sons: pd.DataFrame, height: float) -> float:
     intercept, slope = line(sons["father_height"].to_numpy(), sons["height"].to_numpy())
     return (height - intercept) / slope
+
+
+def from_the_means(slope: Method) -> Method:
+    """The line through the two means, whose slope is `slope(sons' heights, fathers')`."""
+
+    def estimate(sons: pd.DataFrame, height: float) -> float:
+        x, y = sons["height"].to_numpy(), sons["father_height"].to_numpy()
+        return y.mean() + slope(x, y) * (height - x.mean())
+
+    return estimate
 
 
 def trial_fits(rng: np.random.Generator) -> Calls:
@@ -178,11 +189,47 @@ ITEMS = [
                 "`np.cov` divides by n - 1 and `np.var` by n, so the two do not cancel. Use sums.",
                 share=0.5,
             ),
+            Mistake(
+                "correlation as slope",
+                lambda x, y: through_means(x, y, np.corrcoef(x, y)[0, 1]),
+                "This slope is the correlation, which has no units. Only the spread of x belongs "
+                "in the denominator.",
+            ),
+            Mistake(
+                "ratio of the SDs",
+                [
+                    lambda x, y, signed=signed: through_means(
+                        x, y, (np.sign(line(x, y)[1]) if signed else 1) * y.std() / x.std()
+                    )
+                    for signed in (False, True)
+                ],
+                "This slope is the ratio of the two SDs, which is too steep unless the points lie "
+                "on a line. Use the products of the distances.",
+            ),
+            Mistake(
+                "line through the origin",
+                lambda x, y: (0, x @ y / (x @ x)),
+                "This is the best line through the origin. With an intercept, the formula uses "
+                "the distances from the means.",
+            ),
+            Mistake(
+                "intercept off the means",
+                [
+                    lambda x, y: (y.mean(), line(x, y)[1]),
+                    lambda x, y: (x.mean() - line(x, y)[1] * y.mean(), line(x, y)[1]),
+                    lambda x, y: (len(x) * line(x, y)[0], line(x, y)[1]),
+                    lambda x, y: (y[0] - line(x, y)[1] * x[0], line(x, y)[1]),
+                ],
+                "The slope is right, but this line misses the point of the two means. At the mean "
+                "of x, it should give the mean of y.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step("the distances of x from its mean", lambda x, y: x - x.mean()),
             Step("the sum of products", lambda x, y: (x - x.mean()) @ (y - y.mean())),
             Step("the sum of squares of x", lambda x, y: len(x) * x.var()),
+            Step("the slope", lambda x, y: line(x, y)[1]),
         ],
         hints=[
             "Find the slope first: the intercept's formula needs it.",
@@ -238,6 +285,43 @@ ITEMS = [
                 "there is nothing left to solve for.",
                 share=0.5,
             ),
+            Mistake(
+                "old slope reused",
+                from_the_means(lambda son, father: line(father, son)[1]),
+                "This uses the old line's slope, which is in inches of son for each inch of "
+                "father. The other direction has a slope of its own.",
+            ),
+            Mistake(
+                "no regression to the mean",
+                [
+                    from_the_means(lambda son, father: 1),
+                    from_the_means(lambda son, father: father.std() / son.std()),
+                    lambda sons, height: height,
+                ],
+                "This makes the father as unusual as his son. In the figure, are the fathers of "
+                "the tallest sons as tall as that?",
+            ),
+            Mistake(
+                "correlation as slope",
+                from_the_means(lambda son, father: np.corrcoef(son, father)[0, 1]),
+                "This takes the correlation for the slope. The two agree only if fathers and sons "
+                "have the same SD.",
+            ),
+            Mistake(
+                "son's height ignored",
+                from_the_means(lambda son, father: 0),
+                "This is the mean of all the fathers, whatever the son's height. A line can do "
+                "better.",
+            ),
+            Mistake(
+                "slope and intercept swapped",
+                lambda sons, height: np.polyval(
+                    line(sons["height"], sons["father_height"]), height
+                ),
+                "The fit is right now, but its slope and intercept have changed places. "
+                "`np.polyfit` gives the slope first.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step(
@@ -285,6 +369,39 @@ ITEMS = [
                 "products not added",
                 lambda X, y, b: X.T * (y - X.dot(b)),
                 "`*` multiplies entry by entry and adds nothing up. A dot product needs `@`.",
+            ),
+            Mistake(
+                "averaged, not added",
+                [
+                    lambda X, y, b: balances(X, y, b) / len(y),
+                    lambda X, y, b: -balances(X, y, b) / len(y),
+                ],
+                "These are divided by the number of rows, as in gradient descent. Each entry "
+                "should be a plain sum of a column times the residuals.",
+            ),
+            Mistake(
+                "gradient of the SSE",
+                [lambda *call: -2 * balances(*call), lambda *call: 2 * balances(*call)],
+                "These carry the factor of 2 from the derivative of the SSE. The exercise asks "
+                "only for each column times the residuals.",
+            ),
+            Mistake(
+                "fitted values for residuals",
+                lambda X, y, b: X.dot(b) @ X,
+                "This multiplies the columns by the fitted values, and leaves out `y`. Form the "
+                "residuals first.",
+            ),
+            Mistake(
+                "residuals squared",
+                lambda X, y, b: (y - X.dot(b)) ** 2 @ X,
+                "This squares the residuals, so misses above and below cannot balance. Keep their "
+                "signs.",
+            ),
+            Mistake(
+                "columns added together",
+                [lambda *call: balances(*call).sum(), lambda X, y, b: np.sum(y - X.dot(b))],
+                "This is one sum. There is a normal equation for each column, so keep a number "
+                "for each.",
             ),
         ],
         steps=[
@@ -336,6 +453,33 @@ ITEMS = [
                 "the residual",
                 lambda y, direction: y - multiple(y, direction) * direction,
                 "This is the residual, from the track up to `y`. Return the point on the track.",
+            ),
+            Mistake(
+                "entry by entry",
+                [lambda y, direction: y, lambda y, v: y * v / (v @ v) * v],
+                "This is not a multiple of `direction`. It is what you get if products are taken "
+                "entry by entry and not added up. b is one number.",
+            ),
+            Mistake(
+                "length of the projection",
+                lambda y, v: y @ v / np.linalg.norm(v),
+                "This is the signed length of the projection. Return the point itself, as an "
+                "array.",
+            ),
+            Mistake(
+                "fitted with an intercept",
+                [
+                    lambda y, v: np.polyval(np.polyfit(v, y, 1), v),
+                    lambda y, v: np.polyfit(v, y, 1)[0] * v,
+                ],
+                "This comes from a line with an intercept. The track passes through the origin, "
+                "so no means are subtracted.",
+            ),
+            Mistake(
+                "length of y kept",
+                lambda y, v: v * np.linalg.norm(y) / np.linalg.norm(v),
+                "This turns `y` onto the track and keeps its length. The nearest point is where "
+                "`y` drops onto it at a right angle.",
             ),
         ],
         steps=[

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from autograder.exercises.fault_signs import Fit
+from autograder.exercises.fault_signs import Fit, indicators
 from autograder.exercises.telling_calls import drawn_until
-from autograder.scheme import Calls
+from autograder.scheme import Calls, Method
 from course_lib import load
 
 
@@ -36,6 +36,7 @@ def as_independent(pupils: pd.DataFrame, errors: str) -> tuple[float, float]:
     fit = reading_fit(pupils)
     plain = float(np.linalg.norm(fit.pulls))
     known = {"HC0": plain, "HC1": plain * np.sqrt(len(pupils) / fit.df), "HC3": fit.hc3_error()}
+    known["HC2"] = float(np.linalg.norm(fit.pulls / np.sqrt(1 - fit.leverages)))
     return fit.slope, known.get(errors, fit.classical_error())
 
 
@@ -48,6 +49,29 @@ def in_groups(pupils: pd.DataFrame, column: str, correction: str) -> tuple[float
         return fit.slope, np.sqrt(count - 1) * np.std(slopes)
     known = {"none": plain, "groups": plain * np.sqrt(count / (count - 1))}
     return fit.slope, known.get(correction, fit.clustered_error(groups))
+
+
+def from_group_means(pupils: pd.DataFrame, column: str, errors: str) -> tuple[float, float]:
+    return as_independent(pupils.groupby(column)[["teacher_experience", "reading"]].mean(), errors)
+
+
+def within_schools(pupils: pd.DataFrame, error: Method) -> tuple[float, float]:
+    """The slope with a level for each school, and `error(fit, pupils)`."""
+    fit = Fit(pupils["reading"], pupils["teacher_experience"], indicators(pupils["school"]))
+    return fit.slope, error(fit, pupils)
+
+
+WITHIN_ERRORS: list[Method] = [
+    lambda fit, pupils: fit.classical_error(),
+    lambda fit, pupils: fit.hc3_error(),
+    lambda fit, pupils: fit.clustered_error(pupils["school"]),
+    lambda fit, pupils: fit.clustered_error(pupils["classroom"]),
+]
+
+
+def scaled_to_groups(pupils: pd.DataFrame, column: str, errors: str) -> tuple[float, float]:
+    slope, error = as_independent(pupils, errors)
+    return slope, error * np.sqrt(len(pupils) / pupils[column].nunique())
 
 
 def examined() -> pd.DataFrame:
@@ -64,6 +88,13 @@ def some_adults(rng: np.random.Generator) -> Calls:
 def adjusted_for(adults: pd.DataFrame, columns: Sequence[str]) -> float:
     coded = adults.assign(sex=adults["sex"] == "male")
     return Fit(adults["systolic"], *(coded[c] for c in ("vigorous_exercise", *columns))).slope
+
+
+def slope_of(adults: pd.DataFrame, column: str) -> float:
+    """The coefficient of `column`, in the model that adjusts for sex and age."""
+    predictors = adults.assign(sex=adults["sex"] == "male")[["vigorous_exercise", "sex", "age"]]
+    fit = Fit(adults["systolic"], predictors)
+    return fit.coefficients[list(predictors).index(column)]
 
 
 def in_periods(days: pd.DataFrame, length: int) -> pd.DataFrame:

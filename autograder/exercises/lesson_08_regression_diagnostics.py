@@ -73,15 +73,28 @@ def n_r_squared(
     return statistic, tail(statistic, design.shape[1] - 1 + extra_df)
 
 
+def original_statistic(design: Array, e: Array, lost: int = 0) -> tuple[float, float]:
+    """Breusch and Pagan's own version, which assumes normal errors."""
+    statistic = sm.OLS(e**2 * (len(e) - lost) / (e @ e), design).fit().ess / 2
+    return statistic, stats.chi2.sf(statistic, design.shape[1] - 1)
+
+
+def multiple_of_r_squared(measure: Method, design: Array, e: Array) -> tuple[float, float]:
+    statistic = measure(sm.OLS(e**2, design).fit())
+    return statistic, stats.chi2.sf(statistic, design.shape[1] - 1)
+
+
 def some_households(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     for n in (20, 33):
         yield (load("engel").sample(n, random_state=rng).round(1),)
 
 
-def spread_plot(height: Method, transform: Method = np.log) -> Callable[[pd.DataFrame], Wanted]:
+def spread_plot(
+    height: Method, transform: Method = np.log, across: Method = lambda fit: fit.fittedvalues
+) -> Callable[[pd.DataFrame], Wanted]:
     def draw(households: pd.DataFrame) -> Wanted:
         fit = fit_sum(transform(households), "foodexp ~ income")
-        return figure(points=(fit.fittedvalues, height(fit)), xlabel="fitted", ylabel="residual")
+        return figure(points=(across(fit), height(fit)), xlabel="fitted", ylabel="residual")
 
     return draw
 
@@ -104,6 +117,10 @@ ROW_MEASURES: dict[str, Method] = {
     "leverage": lambda fit: fit.get_influence().hat_matrix_diag,
     "residual": lambda fit: abs(fit.resid),
     "standardized": lambda fit: abs(standardized(fit)),
+    "signed residual": lambda fit: fit.resid,
+    "least cook": lambda fit: -fit.get_influence().cooks_distance[0],
+    "dffits": lambda fit: dffits(fit),
+    "weighted squares": lambda fit: weighted_squares(fit),
 }
 
 
@@ -140,6 +157,16 @@ def without_largest(measure: str, data: pd.DataFrame, formula: str) -> Array:
     return fit_sum(data[np.arange(len(data)) != worst], formula).params
 
 
+def without_flagged(data: pd.DataFrame, formula: str) -> Array:
+    is_flagged = ROW_MEASURES["cook"](fit_sum(data, formula)) > 4 / len(data)
+    return fit_sum(data[~is_flagged], formula).params
+
+
+def remaining_responses(data: pd.DataFrame, formula: str) -> Array:
+    fit = fit_sum(data, formula)
+    return np.delete(fit.model.endog, ROW_MEASURES["cook"](fit).argmax())
+
+
 ROWS_DROPPED = "This drops rows for a gap in a column that the model does not use. They can stay."
 
 
@@ -158,6 +185,17 @@ def durbin_watson(quarters: pd.DataFrame, formula: str, order: Any) -> float:
 
 def time_order(quarters: pd.DataFrame) -> Array:
     return np.lexsort((quarters["quarter"], quarters["year"]))
+
+
+def of_ordered_residuals(*statistics: Method) -> list[Method]:
+    def apply(statistic: Method, quarters: pd.DataFrame, formula: str) -> float:
+        return statistic(fit_sum(quarters, formula).resid[time_order(quarters)])
+
+    return [partial(apply, statistic) for statistic in statistics]
+
+
+def lag_correlation(e: Array) -> float:
+    return np.corrcoef(e[1:], e[:-1])[0, 1]
 
 
 def some_cells(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, list[str]]]:
@@ -188,6 +226,19 @@ def uncentered_inflation(columns: pd.DataFrame) -> Array:
     return np.diag(np.linalg.inv(products)) * np.diag(products)
 
 
+def pairwise_inflation(columns: pd.DataFrame) -> Array:
+    return 1 / (1 - np.sort(columns.corr().to_numpy() ** 2)[:, -2])
+
+
+def adjusted_inflation(columns: pd.DataFrame) -> Array:
+    return inflation(columns) * (len(columns) - columns.shape[1]) / (len(columns) - 1)
+
+
+def cost_without_intercepts(full: Any, reduced: Any) -> float:
+    full, reduced = (sm.OLS(it.model.endog, it.model.exog[:, 1:]).fit() for it in (full, reduced))
+    return np.sqrt(reduced.scale / full.scale)
+
+
 def dropping(
     data: pd.DataFrame,
     response: str,
@@ -199,6 +250,19 @@ def dropping(
     vif = factors(data[predictors])
     kept = [name for name in predictors if name != predictors[vif.argmax()]]
     return vif.max(), cost(*(fit_columns(data, response, names) for names in (predictors, kept)))
+
+
+def dropping_another(
+    pick: Method, data: pd.DataFrame, response: str, predictors: list[str]
+) -> tuple[float, float]:
+    """The largest VIF, with the cost of dropping the predictor whose position `pick` gives."""
+    vif = inflation(data[predictors])
+    is_picked = np.arange(len(vif)) == pick(vif) % len(vif)
+    return vif.max(), dropping(data, response, predictors, factors=lambda _: is_picked)[1]
+
+
+def reduced_error(data: pd.DataFrame, response: str, predictors: list[str]) -> float:
+    return dropping(data, response, predictors, cost=lambda _, reduced: np.sqrt(reduced.scale))[1]
 
 
 def staff_and_hires(rng: np.random.Generator) -> Calls:
@@ -243,6 +307,15 @@ def bill(
     fit = staff_fit(staff)
     logs = hires[["education", "experience"]].to_numpy() @ fit.coefficients[:2]
     return total(logs + fit.coefficients[2]) * factor(fit)
+
+
+def bill_plus(extra: Method, staff: pd.DataFrame, hires: pd.DataFrame) -> float:
+    return bill(staff, hires) + len(hires) * extra(staff_fit(staff))
+
+
+def bill_without_logs(staff: pd.DataFrame, hires: pd.DataFrame) -> float:
+    intercept, *slopes = fit_sum(staff, "wage ~ education + experience").params
+    return np.sum(intercept + hires[["education", "experience"]].to_numpy() @ slopes)
 
 
 def from_mean_log(logs: Array) -> float:
@@ -353,6 +426,43 @@ ITEMS = [
                 "This is what one hire will cost on average. The report wants them all.",
                 share=0.5,
             ),
+            Mistake(
+                "correction of the wrong size",
+                [
+                    partial(bill, factor=lambda fit: np.exp(fit.sse / fit.df)),
+                    partial(bill, factor=lambda fit: np.exp(fit.residuals.var())),
+                    partial(bill, factor=lambda fit: np.exp(np.sqrt(fit.sse / fit.df) / 2)),
+                    partial(bill, factor=lambda fit: np.exp(fit.y.var() / 2)),
+                    partial(bill, factor=lambda fit: np.exp(fit.y.var(ddof=1) / 2)),
+                ],
+                "Each hire's prediction is raised, but by too much. Check which spread your "
+                "correction uses, and how it enters. With the staff as the hires, the total should "
+                "be near their real pay.",
+                share=0.5,
+            ),
+            Mistake(
+                "correction added in dollars",
+                [
+                    partial(bill_plus, lambda fit: np.exp(fit.residuals).mean()),
+                    partial(bill_plus, lambda fit: fit.sse / fit.df / 2),
+                ],
+                "The same amount is added to every hire's pay in dollars. The misses are in logs, "
+                "where adding a number multiplies the pay.",
+                share=0.5,
+            ),
+            Mistake(
+                "logs added up",
+                [partial(bill, total=np.sum), partial(bill, total=lambda logs: np.exp(logs.sum()))],
+                "This adds the predictions while they are still logs, which multiplies the hires' "
+                "pay together. Only dollars add up to a bill.",
+            ),
+            Mistake(
+                "fit in dollars",
+                bill_without_logs,
+                "This total comes from a new fit, of pay in dollars. The report's fit in logs is "
+                "sound, so keep it. The flaws are in the way back to dollars.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step(
@@ -402,6 +512,7 @@ ITEMS = [
                     lambda e, h, k: scaled(e, np.sqrt(1 - h), 0),
                     lambda e, h, k: scaled(e, np.sqrt(1 - h), 1),
                     lambda e, h, k: scaled(e, np.sqrt(1 - h), k + 1),
+                    lambda e, h, k: scaled(e, np.sqrt(1 - h), k - 1),
                 ],
                 "The leverage is handled well, but `s` has the wrong divisor. The residuals have "
                 "n - k degrees of freedom, and `k` already counts the intercept.",
@@ -422,6 +533,34 @@ ITEMS = [
                 "The leverage factor multiplies your residuals, and it should divide them. "
                 "`a / b * c` is not `a / (b * c)`.",
                 share=0.5,
+            ),
+            Mistake(
+                "a separate s for each row",
+                lambda e, h, k: e / np.sqrt((e @ e - e**2 / (1 - h)) / (len(e) - k - 1) * (1 - h)),
+                "These are externally studentized residuals, whose s leaves out each row in turn. "
+                "The exercise asks for one s for all rows.",
+                share=0.5,
+            ),
+            Mistake(
+                "s left out",
+                [lambda e, h, k: e / np.sqrt(1 - h), lambda e, h, k: e / (1 - h)],
+                "These allow for leverage, but are still in the units of y. A residual's SD also "
+                "depends on how large the errors are.",
+            ),
+            Mistake(
+                "wrong leverage factor",
+                [
+                    lambda e, h, k: scaled(e, np.sqrt(h), k),
+                    lambda e, h, k: scaled(e, np.sqrt(1 + h), k),
+                ],
+                "Your divisor grows with leverage. A row with high leverage pulls the fit toward "
+                "itself, so its residual varies less, not more.",
+            ),
+            Mistake(
+                "SSE used as the variance",
+                lambda e, h, k: e / np.sqrt(e @ e * (1 - h)),
+                "These are too small by the root of n - k. The SSE is a total over the rows, and s "
+                "squared is an average.",
             ),
         ],
         steps=[
@@ -456,8 +595,12 @@ ITEMS = [
             ),
             Mistake(
                 "dropped the largest residual",
-                [partial(without_largest, "residual"), partial(without_largest, "standardized")],
-                "You left out the row that fits worst. A row with more leverage can matter more, "
+                [
+                    partial(without_largest, "residual"),
+                    partial(without_largest, "standardized"),
+                    partial(without_largest, "signed residual"),
+                ],
+                "You left out a row for fitting badly. A row with more leverage can matter more, "
                 "and can hide by pulling the fit to itself.",
             ),
             Mistake(
@@ -466,6 +609,26 @@ ITEMS = [
                 "These are the coefficients with every row. `drop` returns a new table and leaves "
                 "the old one as it was. Which table does your second fit use?",
             ),
+            Mistake(
+                "dropped every flagged row",
+                without_flagged,
+                "This fit leaves out every row whose Cook's distance is above 4 / n, which can be "
+                "several rows or none. Leave out exactly one.",
+            ),
+            Mistake(
+                "dropped the least influential row",
+                partial(without_largest, "least cook"),
+                "You left out the row with the smallest Cook's distance, so the fit barely moves. "
+                "Check which end you take. The second array in `cooks_distance` holds p-values, "
+                "which run the other way.",
+            ),
+            Mistake(
+                "another measure of influence",
+                [partial(without_largest, it) for it in ("dffits", "weighted squares")],
+                "In some tables, the row that you leave out is not the one with the largest Cook's "
+                "distance. Other measures often agree with it, but not always. Check what you rank "
+                "the rows by.",
+            ),
         ],
         steps=[
             Step("the first fit's coefficients", lambda *call: fit_sum(*call).params),
@@ -473,6 +636,7 @@ ITEMS = [
                 "the Cook's distances",
                 lambda *call: fit_sum(*call).get_influence().cooks_distance[0],
             ),
+            Step("the responses of the rows that remain", remaining_responses),
         ],
         hints=[
             "You need two fits: one to find the row, and one without it.",
@@ -625,6 +789,58 @@ ITEMS = [
                 "`X` may hold several predictors.",
                 share=0.5,
             ),
+            Mistake(
+                "the version for normal errors",
+                [original_statistic, lambda X, e: original_statistic(X, e, lost=X.shape[1])],
+                "This is the original statistic, half of an explained sum of squares, which some "
+                "books give. It holds only for normal errors. The lesson's version is built from "
+                "R².",
+            ),
+            Mistake(
+                "F test",
+                [
+                    lambda X, e: sm.stats.het_breuschpagan(e, X)[2:],
+                    lambda X, e: sm.stats.het_breuschpagan(e, X)[::3],
+                ],
+                "This p-value is from the F test of the second regression. That test is sound too, "
+                "but the exercise asks for the chi-squared statistic and its own p-value.",
+            ),
+            Mistake(
+                "another measure of size",
+                [lambda X, e: n_r_squared(X, abs(e)), lambda X, e: n_r_squared(X, np.log(e**2))],
+                "Your second regression predicts the residuals' absolute values or their logs, "
+                "which makes another test. This one is about their variance.",
+            ),
+            Mistake(
+                "not n times R²",
+                [
+                    partial(multiple_of_r_squared, measure)
+                    for measure in (
+                        lambda fit: fit.rsquared,
+                        lambda fit: fit.df_resid * fit.rsquared,
+                        lambda fit: (fit.nobs - 1) * fit.rsquared,
+                        lambda fit: fit.nobs * fit.rsquared_adj,
+                    )
+                ],
+                "The second regression is right, but the statistic is not the lesson's. Check "
+                "which R² you take from it, and what you multiply that by.",
+            ),
+            Mistake(
+                "degrees of freedom from the rows",
+                [
+                    lambda X, e: n_r_squared(X, e**2, extra_df=len(X) - 2 * X.shape[1] + 1),
+                    lambda X, e: n_r_squared(X, e**2, extra_df=len(X) - X.shape[1]),
+                ],
+                "The statistic is right, but its degrees of freedom grow with the number of rows. "
+                "They should count what is being tested.",
+                share=0.5,
+            ),
+            Mistake(
+                "no intercept in the second regression",
+                lambda X, e: n_r_squared(X[:, 1:], e**2, extra_df=1),
+                "Your second regression has no intercept, so its R² is measured from 0 and is "
+                "large even when the variance is constant. Keep the column of ones.",
+            ),
         ],
         steps=[
             Step("the squared residuals", lambda X, e: e**2),
@@ -661,6 +877,8 @@ ITEMS = [
                 [
                     spread_plot(lambda fit: np.sqrt(abs(fit.resid))),
                     spread_plot(lambda fit: np.sqrt(abs(fit.resid_pearson))),
+                    spread_plot(lambda fit: np.sqrt(abs(fit.resid / fit.resid.std()))),
+                    spread_plot(lambda fit: np.sqrt(abs(fit.resid / fit.resid.std(ddof=1)))),
                 ],
                 "These heights ignore leverage. Residuals run small where it is high, "
                 "even if the variance is constant. Look in `get_influence()`.",
@@ -679,6 +897,43 @@ ITEMS = [
                 "These residuals keep their signs, so their average stays at 0 however the spread "
                 "changes. A scale-location plot shows their size.",
             ),
+            Mistake(
+                "only one variable in logs",
+                [
+                    spread_plot(
+                        root_standardized, lambda rows: rows.assign(foodexp=np.log(rows["foodexp"]))
+                    ),
+                    spread_plot(
+                        root_standardized, lambda rows: rows.assign(income=np.log(rows["income"]))
+                    ),
+                ],
+                "In this fit, one of the two variables is still in francs. Take the log of both.",
+            ),
+            Mistake(
+                "wrong horizontal axis",
+                [
+                    spread_plot(root_standardized, across=across)
+                    for across in (
+                        lambda fit: fit.model.exog[:, 1],
+                        lambda fit: np.exp(fit.model.exog[:, 1]),
+                        lambda fit: fit.model.endog,
+                        lambda fit: np.exp(fit.fittedvalues),
+                    )
+                ],
+                "The heights are right, but the horizontal axis does not hold the fitted values in "
+                "logs.",
+                share=0.5,
+            ),
+            Mistake(
+                "another measure of size",
+                [
+                    spread_plot(lambda fit: abs(fit.resid)),
+                    spread_plot(lambda fit: fit.resid**2),
+                    spread_plot(lambda fit: standardized(fit) ** 2),
+                ],
+                "These heights are plain sizes or squares of residuals, so a few large ones draw "
+                "the eye. Look again at what a scale-location plot has on its vertical axis.",
+            ),
         ],
         steps=[
             Step(
@@ -688,6 +943,12 @@ ITEMS = [
             Step(
                 "the standardized residuals",
                 lambda households: standardized(fit_sum(np.log(households), "foodexp ~ income")),
+            ),
+            Step(
+                "the heights of the points",
+                lambda households: root_standardized(
+                    fit_sum(np.log(households), "foodexp ~ income")
+                ),
             ),
         ],
         hints=[
@@ -746,6 +1007,44 @@ ITEMS = [
                 lambda q, formula: durbin_watson(q.dropna(), formula, time_order(q.dropna())),
                 ROWS_DROPPED,
                 share=0.5,
+            ),
+            Mistake(
+                "autocorrelation returned",
+                of_ordered_residuals(lag_correlation, lambda e: e[1:] @ e[:-1] / (e @ e)),
+                "This is the correlation of each residual with the one before, which is 0 for "
+                "independent errors. The Durbin-Watson statistic is then near 2.",
+            ),
+            Mistake(
+                "approximated from the autocorrelation",
+                of_ordered_residuals(
+                    lambda e: 2 * (1 - lag_correlation(e)),
+                    lambda e: 2 * (1 - e[1:] @ e[:-1] / (e @ e)),
+                    lambda e: 2 * (1 - e[1:] @ e[:-1] / (e[:-1] @ e[:-1])),
+                ),
+                "This is close to the statistic, as 2(1 - r) is, but it treats the first and last "
+                "residuals differently. Use the definition, with its two sums.",
+            ),
+            Mistake(
+                "sums over the wrong rows",
+                of_ordered_residuals(
+                    lambda e: np.sum(np.diff(e) ** 2) / (e[1:] @ e[1:]),
+                    lambda e: np.sum(np.diff(e) ** 2) / (e[:-1] @ e[:-1]),
+                    lambda e: np.mean(np.diff(e) ** 2) / np.mean(e**2),
+                    lambda e: np.sum(np.diff(e, prepend=0) ** 2) / (e @ e),
+                    lambda e: np.sum((e - np.roll(e, 1)) ** 2) / (e @ e),
+                ),
+                "The order is right, but the rows are miscounted. There are n - 1 changes and n "
+                "residuals, and the statistic is a ratio of two plain sums.",
+            ),
+            Mistake(
+                "changes not squared one by one",
+                of_ordered_residuals(
+                    lambda e: np.sum(np.diff(e)) ** 2 / (e @ e),
+                    lambda e: np.sum(np.diff(e)) / (e @ e),
+                    lambda e: np.sum(np.diff(e**2)) / (e @ e),
+                ),
+                "In your numerator the changes cancel, so only the first and last residuals count. "
+                "Square each change before you add.",
             ),
         ],
         steps=[
@@ -833,6 +1132,48 @@ ITEMS = [
                 ROWS_DROPPED,
                 share=0.5,
             ),
+            Mistake(
+                "VIF from one correlation",
+                partial(dropping, factors=pairwise_inflation),
+                "This VIF comes from the strongest correlation between two predictors. Several "
+                "others together can predict a column better than any one does.",
+            ),
+            Mistake(
+                "not the VIF's formula",
+                [
+                    partial(dropping, factors=factors)
+                    for factors in (
+                        adjusted_inflation,
+                        lambda columns: 1 - 1 / inflation(columns),
+                        lambda columns: np.sqrt(inflation(columns)),
+                        lambda columns: 1 / (1 - (1 - 1 / inflation(columns)) ** 2),
+                    )
+                ],
+                "You drop the right predictor, and the ratio is right. But the first number is not "
+                "its VIF. Check how you get from that predictor's plain R² to the VIF.",
+                share=0.5,
+            ),
+            Mistake(
+                "another predictor dropped",
+                [
+                    partial(dropping_another, pick)
+                    for pick in (
+                        lambda vif: vif.argmax() - 1,
+                        lambda vif: vif.argmax() + 1,
+                        lambda vif: -1,
+                        np.argmin,
+                    )
+                ],
+                "The VIF is right, but the smaller model does not always lack the predictor that "
+                "has it. Print the name that you drop. A column of ones moves every position by "
+                "one.",
+            ),
+            Mistake(
+                "response fitted without an intercept",
+                partial(dropping, cost=cost_without_intercepts),
+                "The VIF is right, but the two fits of the response have no intercept. `sm.OLS` "
+                "does not add one.",
+            ),
         ],
         steps=[
             Step(
@@ -845,6 +1186,7 @@ ITEMS = [
                     fit_columns(data, response, predictors).scale
                 ),
             ),
+            Step("the residual standard error of the smaller model", reduced_error),
         ],
         hints=[
             "Find a VIF for every predictor. Then fit the response twice.",

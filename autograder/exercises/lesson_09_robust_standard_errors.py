@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from scipy import stats
 from scipy.linalg import toeplitz
 from scipy.optimize import minimize_scalar
 from statsmodels.stats.sandwich_covariance import cov_cluster
@@ -41,6 +42,10 @@ def slope_weights(x: Array) -> Array:
     return np.linalg.pinv(sm.add_constant(x))[1]
 
 
+def weighted_slope_sd(x: Array, sds: Array) -> float:
+    return float(np.linalg.norm(np.linalg.pinv(sm.add_constant(x) / sds[:, None])[1]))
+
+
 def fanned(rng: np.random.Generator, n: int, p: int) -> tuple[Array, Array]:
     """With two predictors, one is mostly negative and the other has both signs."""
     sizes = rng.lognormal(0, 0.5, (n, p))
@@ -73,8 +78,25 @@ def with_meat(design: Array, diagonal: Array) -> Array:
     return np.linalg.pinv(design) * diagonal @ np.linalg.pinv(design).T
 
 
+def bread(design: Array) -> Array:
+    return np.linalg.inv(design.T @ design)
+
+
+def meat(design: Array, residuals: Array) -> Array:
+    return design.T * residuals**2 @ design
+
+
 def errors_of(covariance: Array) -> Array:
     return np.sqrt(np.diag(covariance))
+
+
+def scaled_by_leverage(*factors: Method) -> list[Method]:
+    """Standard errors whose squared residuals are multiplied by a function of the leverages."""
+
+    def errors(factor: Method, design: Array, residuals: Array) -> Array:
+        return errors_of(with_meat(design, residuals**2 * factor(leverages(design))))
+
+    return [partial(errors, factor) for factor in factors]
 
 
 def households_and_income(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, float]]:
@@ -92,14 +114,14 @@ def weighted_interval(
     *,
     power: Method = lambda gamma: -gamma,
     new_weight: bool = True,
-    obs: bool = True,
+    ends: Method = lambda new: new.conf_int(obs=True)[0],
 ) -> Array:
     x, y = households["income"].to_numpy(), households["foodexp"].to_numpy()
     squares = sm.OLS(y, sm.add_constant(x)).fit().resid ** 2
     exponent = power(sm.OLS(np.log(squares), sm.add_constant(np.log(x))).fit().params[1])
     fit = sm.WLS(y, sm.add_constant(x), weights=x**exponent).fit()
     weight = income**exponent if new_weight else 1
-    return fit.get_prediction([[1, income]], weights=weight).conf_int(obs=obs)[0]
+    return ends(fit.get_prediction([[1, income]], weights=weight))
 
 
 def first_residuals(households: pd.DataFrame, income: float) -> Array:
@@ -108,6 +130,22 @@ def first_residuals(households: pd.DataFrame, income: float) -> Array:
 
 def variance_power(households: pd.DataFrame, income: float) -> float:
     return Fit(np.log(first_residuals(households, income) ** 2), np.log(households["income"])).slope
+
+
+def around(new: Any, margin: Array) -> Array:
+    return new.predicted_mean + np.array([-1, 1]) * margin
+
+
+def with_fitted_variances(
+    households: pd.DataFrame, income: float, *, scale: Method = np.log, new_weight: bool = True
+) -> Array:
+    """The weights come from the fitted line of the log squared residuals on `scale` of income."""
+    x, y = households["income"].to_numpy(), households["foodexp"].to_numpy()
+    line = np.polyfit(scale(x), np.log(first_residuals(households, income) ** 2), 1)
+    weights = np.exp(-np.polyval(line, scale(np.append(x, income))))
+    fit = sm.WLS(y, sm.add_constant(x), weights=weights[:-1]).fit()
+    new = fit.get_prediction([[1, income]], weights=weights[-1] if new_weight else 1)
+    return new.conf_int(obs=True)[0]
 
 
 def runs_of_quarters(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, str, int]]:
@@ -139,6 +177,15 @@ def slope_and_p(
     return fit.params[1], fit.pvalues[1]
 
 
+def with_one_level(
+    which: int, quarters: pd.DataFrame, response: str, predictor: str, lags: int
+) -> tuple[float, float]:
+    """The response (0) or the predictor (1) is left as it is, and only the other is differenced."""
+    name = (response, predictor)[which]
+    summed = quarters.assign(**{name: quarters[name].cumsum()})  # its changes are the levels
+    return slope_and_p(summed, response, predictor, lags)
+
+
 def by_cluster(design: Array, residuals: Array, groups: Array, *, corrected: bool = True) -> Array:
     codes = np.unique(groups, return_inverse=True)[1]
     return errors_of(cov_cluster(refit(design, residuals), codes, use_correction=corrected))
@@ -147,6 +194,22 @@ def by_cluster(design: Array, residuals: Array, groups: Array, *, corrected: boo
 def cluster_factor(design: Array, groups: Array) -> float:
     (n, k), count = design.shape, len(set(groups))
     return count / (count - 1) * (n - 1) / (n - k)
+
+
+def with_factors(*factors: Method) -> list[Method]:
+    """Clustered errors under other small-sample factors, each a function of n, k and the groups."""
+
+    def errors(factor: Method, design: Array, residuals: Array, groups: Array) -> Array:
+        plain = by_cluster(design, residuals, groups, corrected=False)
+        return plain * np.sqrt(factor(*design.shape, len(set(groups))))
+
+    return [partial(errors, factor) for factor in factors]
+
+
+def from_group_scores(score: Method, design: Array, residuals: Array, groups: Array) -> Array:
+    """Clustered errors, when `score` makes a group's vector from its rows and residuals."""
+    scores = np.array([score(design[groups == it], residuals[groups == it]) for it in set(groups)])
+    return np.linalg.norm(scores @ bread(design), axis=0) * np.sqrt(cluster_factor(design, groups))
 
 
 def line_of(x: Array, y: Array) -> tuple[float, Array, Array]:
@@ -229,6 +292,10 @@ def quasi_differenced(columns: Array, rho: float) -> Array:
     return columns[:, 1:] - rho * columns[:, :-1]
 
 
+def with_first_day(factor: Method, columns: Array, rho: float) -> Array:
+    return np.c_[factor(rho) * columns[:, 0], quasi_differenced(columns, rho)]
+
+
 def rain_slope(
     days: pd.DataFrame, *, rho_of: Method = lag_slope, transform: Method = quasi_differenced
 ) -> tuple[float, float, float]:
@@ -245,22 +312,42 @@ def some_families(rng: np.random.Generator) -> Calls:
         yield (galton[galton["family"].isin(families)].reset_index(drop=True),)
 
 
-def variance_ratio(children: pd.DataFrame, *, parents: bool = True, reml: bool = True) -> float:
-    """The families' variance over the children's own, from the profiled likelihood."""
+def variance_parts(
+    children: pd.DataFrame, *, parents: bool = True, sex: bool = True, reml: bool = True
+) -> tuple[float, float]:
+    """The families' variance and the children's own, from the profiled likelihood."""
     others = [children["father_height"], children["mother_height"]] if parents else []
     ones, male = np.ones(len(children)), children["sex"] == "male"
-    Z = np.column_stack([ones, male, *others, children["height"]]).astype(float)
+    Z = np.column_stack([ones, *([male] if sex else []), *others, children["height"]]).astype(float)
     family = pd.factorize(children["family"])[0]
     sizes, sums = np.bincount(family), np.array([np.bincount(family, z) for z in Z.T])
 
-    def deviance(ratio: float) -> float:
+    df = len(Z) - reml * (Z.shape[1] - 1)
+
+    def log_determinants(ratio: float) -> tuple[float, float]:
         products = Z.T @ Z - sums * (ratio / (1 + sizes * ratio)) @ sums.T
         of_design = np.linalg.slogdet(products[:-1, :-1])[1]
-        log_sse = np.linalg.slogdet(products)[1] - of_design
-        df = len(Z) - reml * (Z.shape[1] - 1)
+        return of_design, np.linalg.slogdet(products)[1] - of_design
+
+    def deviance(ratio: float) -> float:
+        of_design, log_sse = log_determinants(ratio)
         return df * log_sse + np.log1p(sizes * ratio).sum() + reml * of_design
 
-    return minimize_scalar(deviance, bounds=(0, 20), options={"xatol": 1e-7}).x
+    ratio = minimize_scalar(deviance, bounds=(0, 20), options={"xatol": 1e-7}).x
+    own = np.exp(log_determinants(ratio)[1]) / df
+    return ratio * own, own
+
+
+def variance_ratio(children: pd.DataFrame, **model: bool) -> float:
+    return np.divide(*variance_parts(children, **model))
+
+
+def share_of_family_means(weighted: bool, children: pd.DataFrame) -> float:
+    """The variance of the families' mean OLS residuals, over that of all the residuals."""
+    parents = children["father_height"], children["mother_height"]
+    e = pd.Series(Fit(children["height"], *parents, children["sex"] == "male").residuals)
+    families = e.groupby(children["family"].to_numpy())
+    return (families.transform("mean") if weighted else families.mean()).var() / e.var()
 
 
 def share_of(ratio: float) -> float:
@@ -305,6 +392,34 @@ ITEMS = [
                 "This adds the SDs of the terms. Independent errors partly cancel, so it is their "
                 "variances that add.",
             ),
+            Mistake(
+                "SD of the weighted slope",
+                weighted_slope_sd,
+                "This is the SD of the weighted least-squares slope, which gives noisy rows less "
+                "say. The ordinary slope's weights depend on `x` alone.",
+            ),
+            Mistake(
+                "x not centered",
+                [
+                    lambda x, sds: np.linalg.norm(x * sds) / (x @ x),
+                    lambda x, sds: np.linalg.norm(x * sds) / (len(x) * x.var()),
+                ],
+                "This changes if you add a constant to `x`, and the slope does not. A row's weight "
+                "depends on its distance from the mean.",
+            ),
+            Mistake(
+                "wrong denominator in the weights",
+                [
+                    lambda x, sds: (
+                        np.linalg.norm((x - x.mean()) * sds) / np.linalg.norm(x - x.mean())
+                    ),
+                    lambda x, sds: np.linalg.norm((x - x.mean()) * sds) / x.var(),
+                    lambda x, sds: np.linalg.norm((x - x.mean()) * sds) / x.var(ddof=1),
+                ],
+                "Each row's variance is paired with the right distance, but the scale is off. A "
+                "weight divides by the sum of squares of `x`, and the whole weight is then "
+                "squared.",
+            ),
         ],
         steps=[
             Step("the sum of squares of x", lambda x, sds: len(x) * x.var()),
@@ -348,7 +463,7 @@ ITEMS = [
             ),
             Mistake(
                 "elementwise product",
-                lambda X, e: np.linalg.inv(X.T @ X) ** 2 * (X.T * e**2 @ X),
+                lambda X, e: bread(X) ** 2 * meat(X, e),
                 "The bread and the meat are right, but `*` multiplies them entry by entry. "
                 "The matrix product is `@`.",
                 share=0.5,
@@ -367,10 +482,55 @@ ITEMS = [
                 "Your meat is one number. For a 1-D row, `.T` does nothing, so `row @ row.T` is a "
                 "sum of squares. `np.outer` makes the k by k matrix.",
             ),
+            Mistake(
+                "corrected for a small sample",
+                [
+                    lambda X, e: refit(X, e).cov_HC1,
+                    lambda X, e: refit(X, e).cov_HC2,
+                    lambda X, e: refit(X, e).cov_HC3,
+                ],
+                "This is a sandwich with enlarged residuals, as in HC1, HC2 or HC3. HC0 takes the "
+                "squared residuals as they are.",
+            ),
+            Mistake(
+                "bread missing or misplaced",
+                [
+                    meat,
+                    lambda X, e: bread(X) @ meat(X, e),
+                    lambda X, e: meat(X, e) @ bread(X),
+                    lambda X, e: bread(X) @ bread(X) @ meat(X, e),
+                    lambda X, e: X.T @ X @ meat(X, e) @ X.T @ X,
+                ],
+                "The meat is right. It needs a slice of bread on each side, and the bread is an "
+                "inverse.",
+            ),
+            Mistake(
+                "all products of residuals",
+                lambda X, e: 0 * bread(X),
+                "This matrix is 0, apart from rounding. That happens when the rows' terms are "
+                "added before they are squared, as with `np.outer(e, e)`: residuals are "
+                "uncorrelated with every column. Square each row's own.",
+            ),
+            Mistake(
+                "a stray factor of n",
+                [
+                    lambda X, e: with_meat(X, e**2 / len(e)),
+                    lambda X, e: with_meat(X, e**2 * len(e)),
+                    lambda X, e: with_meat(X, e**2 / (len(e) - X.shape[1])),
+                ],
+                "Every entry is off by a factor of about n. Some books write the bread and the "
+                "meat as averages, whose factors cancel in the end. With sums, none is needed.",
+            ),
+            Mistake(
+                "weighted fit's covariance",
+                lambda X, e: bread(X / e[:, None]),
+                "This is the covariance of a fit that weights each row by one over its squared "
+                "residual. A sandwich keeps the ordinary fit, and inverts only the bread.",
+            ),
         ],
         steps=[
-            Step("the bread", lambda X, e: np.linalg.inv(X.T @ X)),
-            Step("the meat", lambda X, e: X.T * e**2 @ X),
+            Step("the bread", lambda X, e: bread(X)),
+            Step("the meat", meat),
         ],
         hints=[
             "Make two k by k matrices, the bread and the meat, and multiply three together.",
@@ -542,10 +702,50 @@ ITEMS = [
                 "The table's factor multiplies the squared residual.",
                 share=0.5,
             ),
+            Mistake(
+                "wrong function of leverage",
+                scaled_by_leverage(
+                    lambda h: (1 - h) ** 2,
+                    lambda h: 1 - h,
+                    lambda h: 1 / (1 - h**2),
+                    lambda h: h**-2,
+                    lambda h: (1 - h) ** -0.5,
+                ),
+                "The leverages are right, but they enter in the wrong way. Each residual should "
+                "grow into the miss of a fit without its row. Compare your factor with the "
+                "table's.",
+            ),
+            Mistake(
+                "one leverage for all rows",
+                scaled_by_leverage(lambda h: (1 - h.mean()) ** -2),
+                "Every residual is enlarged by the same factor, from the mean leverage k / n. Each "
+                "row needs its own leverage.",
+            ),
+            Mistake(
+                "a further factor",
+                scaled_by_leverage(
+                    lambda h: (1 - h) ** -2 / (1 - h.mean()),
+                    lambda h: (1 - h) ** -2 * (1 - 1 / len(h)),
+                ),
+                "These are HC3 errors times a factor such as n / (n - k) or (n - 1) / n. In the "
+                "lesson's HC3, the leverages are the whole correction.",
+                share=0.5,
+            ),
+            Mistake(
+                "one variance for all rows",
+                [
+                    lambda X, e: refit(X, e).bse,
+                    lambda X, e: errors_of(with_meat(X, np.mean((e / (1 - leverages(X))) ** 2))),
+                ],
+                "This pools the squared residuals into one number, as classical errors do. Each "
+                "row of `X` needs its own.",
+            ),
         ],
         steps=[
+            Step("the bread", lambda X, e: bread(X)),
             Step("the leverages", lambda X, e: leverages(X)),
             Step("the squared leave-one-out errors", lambda X, e: (e / (1 - leverages(X))) ** 2),
+            Step("the meat", lambda X, e: meat(X, e / (1 - leverages(X)))),
             Step("the covariance matrix", lambda X, e: with_meat(X, (e / (1 - leverages(X))) ** 2)),
         ],
         hints=[
@@ -574,14 +774,17 @@ ITEMS = [
         mistakes=[
             Mistake(
                 "new row has no weight",
-                partial(weighted_interval, new_weight=False),
+                [
+                    partial(weighted_interval, new_weight=False),
+                    partial(with_fitted_variances, new_weight=False),
+                ],
                 "The fit is right, but the new household was given weight 1, which is not on the "
                 "scale of your other weights. Pass its weight to `get_prediction`.",
                 share=0.5,
             ),
             Mistake(
                 "interval for the mean",
-                partial(weighted_interval, obs=False),
+                partial(weighted_interval, ends=lambda new: new.conf_int()[0]),
                 "This is the confidence interval for the mean spending at that income. One "
                 "household also has an error of its own. Look at the `obs_ci` columns.",
                 share=0.5,
@@ -601,9 +804,42 @@ ITEMS = [
                 [
                     partial(weighted_interval, power=lambda gamma: -2),
                     partial(weighted_interval, power=lambda gamma: 0),
+                    partial(weighted_interval, power=lambda gamma: -1),
                 ],
                 "These weights use a fixed power of income, or none. Estimate the power from the "
                 "residuals of the table that is passed in.",
+            ),
+            Mistake(
+                "variance not a power of income",
+                partial(with_fitted_variances, scale=np.asarray),
+                "These weights come from regressing the log squared residuals on income itself, so "
+                "the variance grows exponentially. The lesson's variance is a power of income.",
+            ),
+            Mistake(
+                "normal, not t",
+                [
+                    partial(weighted_interval, ends=lambda new: around(new, 1.96 * new.se_obs)),
+                    partial(
+                        weighted_interval,
+                        ends=lambda new: around(new, stats.norm.isf(0.025) * new.se_obs),
+                    ),
+                ],
+                "The prediction and its standard error are right, but the multiplier is the normal "
+                "distribution's. The variance was estimated, so the interval needs to be a little "
+                "wider.",
+                share=0.5,
+            ),
+            Mistake(
+                "line taken as known",
+                partial(
+                    weighted_interval,
+                    ends=lambda new: around(
+                        new, stats.t.isf(0.025, new.df) * np.sqrt(new.var_resid)
+                    ),
+                ),
+                "This allows for the household's own error, but not for the error in the fitted "
+                "line. A prediction interval holds both.",
+                share=0.5,
             ),
         ],
         steps=[
@@ -659,10 +895,53 @@ ITEMS = [
                 [
                     partial(rain_slope, rho_of=lambda e: np.corrcoef(e[1:], e[:-1])[0, 1]),
                     partial(rain_slope, rho_of=lambda e: e[1:] @ e[:-1] / (e @ e)),
+                    partial(rain_slope, rho_of=lambda e: 1 - sm.stats.durbin_watson(e) / 2),
+                    partial(rain_slope, rho_of=lambda e: e[1:] @ e[:-1] / (e[1:] @ e[1:])),
+                    partial(rain_slope, rho_of=lambda e: Fit(e[1:], e[:-1]).slope),
                 ],
                 "This is a reasonable estimate of rho, but not the prompt's. Its denominator "
                 "leaves out the last residual, and nothing is centered.",
                 share=0.75,
+            ),
+            Mistake(
+                "residuals multiplied by label",
+                partial(rain_slope, rho_of=lambda e: e[1:-1] @ e[1:-1] / (e[:-1] @ e[:-1])),
+                "Your rho is near 1 whatever the data, since each residual is multiplied by "
+                "itself. pandas pairs two slices of a Series by label, not by position.",
+            ),
+            Mistake(
+                "first day kept",
+                [
+                    partial(rain_slope, transform=partial(with_first_day, factor))
+                    for factor in (
+                        lambda rho: 1,
+                        lambda rho: 0,
+                        lambda rho: np.sqrt(abs(1 - rho**2)),
+                    )
+                ],
+                "Rho is right, but the second fit still has a row for the first day. That day has "
+                "no day before it, so leave it out.",
+            ),
+            Mistake(
+                "wrong rows combined",
+                [
+                    partial(
+                        rain_slope, transform=lambda columns, rho: quasi_differenced(columns, -rho)
+                    ),
+                    partial(
+                        rain_slope, transform=lambda c, rho: quasi_differenced(c[:, ::-1], rho)
+                    ),
+                ],
+                "Rho is right, but the transformation is not. Check its sign, and which of the two "
+                "days is multiplied by rho.",
+            ),
+            Mistake(
+                "temperature not transformed",
+                partial(
+                    rain_slope, transform=lambda c, rho: [*quasi_differenced(c[:2], rho), c[2, 1:]]
+                ),
+                "Rho is right, but `temp_c` enters the second fit as it was. The whole equation is "
+                "transformed, so every column must be.",
             ),
         ],
         steps=[
@@ -671,6 +950,10 @@ ITEMS = [
             Step(
                 "the transformed rentals",
                 lambda days: quasi_differenced(rain_columns(days), rain_slope(days)[0])[0],
+            ),
+            Step(
+                "the transformed wet hours",
+                lambda days: quasi_differenced(rain_columns(days), rain_slope(days)[0])[1],
             ),
         ],
         hints=[
@@ -719,6 +1002,52 @@ ITEMS = [
                 partial(slope_and_p, prepare=lambda values: np.diff(values, prepend=values[0])),
                 "The first quarter is counted as a change of 0, which is an invented row. Drop it.",
                 share=0.5,
+            ),
+            Mistake(
+                "only one column differenced",
+                [partial(with_one_level, which) for which in (0, 1)],
+                "One column is in changes and the other is still in levels, so the slope answers "
+                "another question. Take the changes of both.",
+            ),
+            Mistake(
+                "robust to unequal variance only",
+                [
+                    partial(slope_and_p, cov_type=kind, cov_kwds=None)
+                    for kind in ("HC0", "HC1", "HC3")
+                ],
+                "The slope is right, but its standard error allows only for unequal variance, and "
+                "not for correlation between quarters. Where does `lags` enter?",
+            ),
+            Mistake(
+                "small-sample factor applied",
+                lambda q, y, x, lags: slope_and_p(
+                    q, y, x, lags, cov_kwds={"maxlags": lags, "use_correction": True}
+                ),
+                "The slope is right, but its variance is multiplied by n / (n - k), as `cov_hac` "
+                "does by default. The exercise asks for no such factor.",
+                share=0.5,
+            ),
+            Mistake(
+                "lags miscounted",
+                [
+                    lambda q, y, x, lags: slope_and_p(q, y, x, lags - 1),
+                    lambda q, y, x, lags: slope_and_p(q, y, x, lags + 1),
+                ],
+                "The slope is right, but these Newey-West errors use one lag too many or too few. "
+                "Lag `lags` should be the last with any weight.",
+                share=0.5,
+            ),
+            Mistake(
+                "one-sided p-value",
+                lambda *call: np.multiply(slope_and_p(*call), [1, 0.5]),
+                "The slope and its standard error are right, but the p-value counts one tail only.",
+                share=0.5,
+            ),
+            Mistake(
+                "variables swapped",
+                lambda q, y, x, lags: slope_and_p(q, x, y, lags),
+                "This regresses the predictor's changes on the response's. `sm.OLS` takes the "
+                "response first.",
             ),
         ],
         steps=[
@@ -789,9 +1118,44 @@ ITEMS = [
                 "on the covariance matrix, before the square root.",
                 share=0.5,
             ),
+            Mistake(
+                "wrong small-sample factor",
+                with_factors(
+                    lambda n, k, G: G / (G - 1),
+                    lambda n, k, G: (n - 1) / (n - k),
+                    lambda n, k, G: n / (n - k),
+                    lambda n, k, G: G / (G - 1) * n / (n - k),
+                    lambda n, k, G: G / (G - 1) * (n - 1) / (n - k - 1),
+                ),
+                "The sandwich is right, but its factor is not the prompt's. That has two "
+                "fractions, and k counts every column of `X`.",
+                share=0.5,
+            ),
+            Mistake(
+                "variances, not standard errors",
+                lambda X, e, g: by_cluster(X, e, g) ** 2,
+                "These are the right variances. A standard error is the root of one.",
+                share=0.5,
+            ),
+            Mistake(
+                "groups averaged",
+                partial(from_group_scores, lambda X, e: e @ X / len(e)),
+                "Each group's terms are averaged, so a large group counts no more than a small "
+                "one. The meat needs their sum.",
+            ),
+            Mistake(
+                "summed before multiplying",
+                [
+                    partial(from_group_scores, lambda X, e: e.sum() * X.sum(axis=0)),
+                    partial(from_group_scores, lambda X, e: e.sum() * X.mean(axis=0)),
+                    partial(from_group_scores, lambda X, e: e.mean() * X.mean(axis=0)),
+                ],
+                "Each group's residuals are combined before they meet `X`, which loses which "
+                "residual goes with which row. Multiply row by row first.",
+            ),
         ],
         steps=[
-            Step("the bread", lambda X, e, groups: np.linalg.inv(X.T @ X)),
+            Step("the bread", lambda X, e, groups: bread(X)),
             Step(
                 "the meat",
                 lambda X, e, groups: X.T @ (np.outer(e, e) * np.equal.outer(groups, groups)) @ X,
@@ -849,6 +1213,30 @@ ITEMS = [
                 "This includes the likeness that comes from the parents' heights. Put them in the "
                 "model.",
             ),
+            Mistake(
+                "sex left out",
+                lambda children: share_of(variance_ratio(children, sex=False)),
+                "The gap between sons and daughters is counted as the children's own variance, so "
+                "siblings look less alike. Put `sex` in the model.",
+            ),
+            Mistake(
+                "a variance, not a share",
+                lambda children: variance_parts(children)[0],
+                "This is the families' variance, in squared units of height. A correlation has no "
+                "units. What is it a share of?",
+                share=0.5,
+            ),
+            Mistake(
+                "variance of family means",
+                [partial(share_of_family_means, weighted) for weighted in (False, True)],
+                "This comes from the families' mean residuals. Each mean also holds its few "
+                "children's own errors, so it overstates what they share. A mixed model separates "
+                "the two.",
+            ),
+        ],
+        steps=[
+            Step("the families' variance", lambda children: variance_parts(children)[0]),
+            Step("the children's own variance", lambda children: variance_parts(children)[1]),
         ],
         hints=[
             "Split the errors' variance into a family's part and a child's own.",

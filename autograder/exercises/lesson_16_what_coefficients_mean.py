@@ -122,6 +122,51 @@ ITEMS = [
                 lambda slope, step: 100 * (10 ** (slope * step) - 1),
                 "This undoes a log to base 10. `np.log` is the natural log.",
             ),
+            Mistake(
+                "slope compounded as a rate",
+                lambda slope, step: 100 * ((1 + slope) ** step - 1),
+                "This compounds the slope as if it were the share gained with each unit. It is a "
+                "change in the log, which is near that share only when it is small.",
+            ),
+            Mistake(
+                "step ignored",
+                [lambda slope, step: 100 * np.expm1(slope), lambda slope, step: 100 * slope],
+                "This is the same whatever `step` is. With a step of 0, the change should be 0.",
+            ),
+            Mistake(
+                "step outside the exponential",
+                [
+                    lambda slope, step: 100 * (step * np.exp(slope) - 1),
+                    lambda slope, step: 100 * step * np.exp(slope),
+                ],
+                "This multiplies one unit's ratio by the step, but two units apply that ratio "
+                "twice. Find the whole change in the log before you undo it.",
+            ),
+            Mistake(
+                "predictor taken to be in logs",
+                [
+                    lambda slope, step: 100 * ((1 + step / 100) ** slope - 1),
+                    lambda slope, step: slope * step,
+                ],
+                "This is about a hundred times too small. It would suit a predictor in logs, with "
+                "`step` in percent. Here only y is in logs, and `step` is in the predictor's own "
+                "units.",
+            ),
+            Mistake(
+                "direction reversed",
+                [
+                    lambda slope, step: -100 * np.expm1(slope * step),
+                    lambda slope, step: 100 * np.expm1(-slope * step),
+                ],
+                "A positive slope and a positive step give you a fall. Compare the new prediction "
+                "with the old one, and not the other way round.",
+            ),
+            Mistake(
+                "change as a share of the new value",
+                lambda slope, step: -100 * np.expm1(-slope * step),
+                "This divides the change by the new prediction. A percent change is measured "
+                "against the old one.",
+            ),
         ],
         steps=[
             Step("the change in the log", lambda slope, step: slope * step),
@@ -233,12 +278,58 @@ ITEMS = [
                 "A reading equal to the cutoff is enrolled too.",
                 share=0.5,
             ),
+            Mistake(
+                "falls toward zero",
+                [
+                    lambda first, cutoff, r: (1 - r) * first[first >= cutoff].mean(),
+                    lambda first, cutoff, r: r * first[first >= cutoff].mean(),
+                ],
+                "This shrinks the readings toward 0. They fall back toward the mean of everyone "
+                "screened, so adding 100 to every reading and the cutoff should change nothing.",
+            ),
+            Mistake(
+                "r squared",
+                [
+                    lambda first, cutoff, r: (1 - r**2) * excess(first, cutoff),
+                    lambda first, cutoff, r: np.sqrt(1 - r**2) * excess(first, cutoff),
+                ],
+                "This uses r squared, which is a share of variance. The slope of one reading on "
+                "the other is the correlation itself.",
+            ),
+            Mistake(
+                "falls all the way",
+                lambda first, cutoff, r: excess(first, cutoff),
+                "This takes the group all the way back to everyone's mean, as if the readings were "
+                "unrelated. Where does `r` enter?",
+            ),
+            Mistake(
+                "falls toward the wrong level",
+                [
+                    lambda first, low, r: (
+                        (1 - r) * (first[first >= low].mean() - first[first < low].mean())
+                    ),
+                    lambda first, low, r: (1 - r) * (first[first >= low].mean() - low),
+                    lambda first, low, r: (1 - r) * (first[first >= low].mean() - np.median(first)),
+                ],
+                "The group's mean and the share that it loses are right, but not the level that it "
+                "falls back toward. Whose mean is that?",
+            ),
+            Mistake(
+                "one mean for both",
+                lambda first, cutoff, r: 0,
+                "This is always 0, as when a mean is compared with itself. One mean is of the "
+                "enrolled, and the other of everyone screened.",
+            ),
         ],
         steps=[
             Step("the enrolled group's mean", lambda first, low, r: first[first >= low].mean()),
             Step("the mean of everyone screened", lambda first, cutoff, r: first.mean()),
             Step(
                 "the group's excess over everyone", lambda first, cutoff, r: excess(first, cutoff)
+            ),
+            Step(
+                "the group's expected second mean",
+                lambda first, cutoff, r: first.mean() + r * excess(first, cutoff),
             ),
         ],
         hints=[
@@ -308,6 +399,37 @@ ITEMS = [
                 "school, with different odds.",
                 share=0.5,
             ),
+            Mistake(
+                "adjusts for the later score",
+                [
+                    partial(class_effect, adjusted=["math_grade3"]),
+                    partial(class_effect, adjusted=["reading", "math_grade3"]),
+                    partial(class_effect, adjusted=["math_grade3"], needed=["reading"]),
+                ],
+                "This holds fixed the score three years later, which a small class can change, and "
+                "loses the pupils who lack it. Adjust only for what was settled before the "
+                "lottery.",
+            ),
+            Mistake(
+                "schools ignored, and a flaw left",
+                [
+                    partial(class_effect, within_schools=False, adjusted=adjusted, needed=needed)
+                    for adjusted, needed in (
+                        (["reading"], ["math_grade3"]),
+                        (["reading"], []),
+                        ([], ["reading", "math_grade3"]),
+                    )
+                ],
+                "This no longer compares pupils of the same school, which was the sound "
+                "precaution. It still uses something that happened after the lottery.",
+            ),
+            Mistake(
+                "school as a number",
+                partial(class_effect, within_schools=False, adjusted=["school"]),
+                "Both flaws are gone, but `school` enters as one number with one slope. Its values "
+                "are only labels, so each school needs a level of its own.",
+                share=0.5,
+            ),
         ],
         steps=[
             Step(
@@ -360,6 +482,39 @@ ITEMS = [
                 "multiplied by gamma",
                 lambda slope, effect, gamma: (slope - effect) * gamma,
                 "A stronger confounder should need a smaller gap. Solve the formula for delta.",
+            ),
+            Mistake(
+                "bias, not the gap",
+                lambda slope, effect, gamma: slope - effect,
+                "This is the bias that she claims, in the units of the response. How large a gap "
+                "in the missing variable would produce it?",
+            ),
+            Mistake(
+                "ratio upside down",
+                lambda slope, effect, gamma: gamma / (slope - effect),
+                "This is upside down: the more bias there is to explain, the smaller your gap. "
+                "Solve the formula for delta.",
+            ),
+            Mistake(
+                "sign dropped",
+                [
+                    lambda slope, effect, gamma: abs((slope - effect) / gamma),
+                    lambda slope, effect, gamma: abs(slope - effect) / gamma,
+                    lambda slope, effect, gamma: (slope - effect) / abs(gamma),
+                ],
+                "The size is right, but the sign is not always. It says which group must have more "
+                "of the missing variable.",
+                share=0.5,
+            ),
+            Mistake(
+                "bias not a difference",
+                [
+                    lambda slope, effect, gamma: (slope + effect) / gamma,
+                    lambda slope, effect, gamma: slope / effect / gamma,
+                    lambda slope, effect, gamma: slope - effect / gamma,
+                ],
+                "If the critic agreed with the study, no gap would be needed, yet this would not "
+                "give 0. Find the bias first, and then the gap that produces it.",
             ),
         ],
         steps=[Step("the bias", lambda slope, effect, gamma: slope - effect)],

@@ -2,19 +2,27 @@
 
 from collections.abc import Callable
 from functools import partial
-from math import comb
+from math import comb, perm
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 
-from autograder.exercises.forward_search import EVERY_ROW, aic, bic, forward, four_fold_mse, mse
+from autograder.exercises.forward_search import (
+    EVERY_ROW,
+    aic,
+    bic,
+    forward,
+    four_fold_mse,
+    misses,
+    mse,
+)
 from autograder.exercises.procedures.any_marker import ANY_MARKER
 from autograder.exercises.selection_judgment import HEIGHT_AND_HDL, SEARCH_ENDS_WITH
 from autograder.exercises.telling_calls import across_zero, drawn_until
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Calls, Exercise, Mistake, Question, Right, Step, Where
+from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, Step, Where
 
 UNEQUAL_FOLDS = Where(lambda folds: np.ptp(np.bincount(folds)) > 0)
 
@@ -66,6 +74,9 @@ SEARCH_COSTS = Exercise(
                 lambda p, size: (2**p, forward_fits(p, p)),
                 lambda p, size: (comb(p, size), forward_fits(p, size)),
                 lambda p, size: (subsets_up_to(p, size - 1), forward_fits(p, size)),
+                lambda p, size: (2**size, forward_fits(p, size)),
+                lambda p, size: (comb(p, size) + 1, forward_fits(p, size)),
+                lambda p, size: (2**p - 1, forward_fits(p, size)),
             ],
             "The first count covers the wrong sizes. Best subset fits every size from 0 up to and "
             "including `max_size`, and none above it.",
@@ -75,6 +86,7 @@ SEARCH_COSTS = Exercise(
             [
                 lambda p, size: (subsets_up_to(p, size), 1 + size),
                 lambda p, size: (subsets_up_to(p, size), 1 + size * p),
+                lambda p, size: (subsets_up_to(p, size), size * p),
             ],
             "The second count has the same number of fits at every step. Each step fits a model "
             "for every candidate that is still out. How many are out at step 2?",
@@ -85,11 +97,35 @@ SEARCH_COSTS = Exercise(
                 lambda p, size: (subsets_up_to(p, size), forward_fits(p, size + 1)),
                 lambda p, size: (subsets_up_to(p, size), forward_fits(p, size - 1)),
                 lambda p, size: (subsets_up_to(p, size), forward_fits(p - 1, size)),
+                lambda p, size: (subsets_up_to(p, size), forward_fits(p, p)),
+                lambda p, size: (subsets_up_to(p, size), forward_fits(size, size)),
             ],
             "The first count is right. Forward search takes exactly `max_size` steps, and its "
             "first step tries all `p` candidates. Check both ends of your `range`.",
             share=0.5,
         ),
+        Mistake(
+            "orders counted",
+            lambda p, size: (sum(perm(p, k) for k in range(size + 1)), forward_fits(p, size)),
+            "The first count takes the same predictors in another order for another model. A "
+            "subset has no order.",
+        ),
+        Mistake(
+            "forward tries multiplied",
+            [
+                lambda p, size: (subsets_up_to(p, size), perm(p, size)),
+                lambda p, size: (subsets_up_to(p, size), 1 + perm(p, size)),
+            ],
+            "The second count is of all the paths that forward search could take. It follows only "
+            "one, since each step keeps a single winner.",
+        ),
+    ],
+    steps=[
+        Step(
+            "the number of subsets of each size",
+            lambda p, size: [comb(p, k) for k in range(size + 1)],
+        ),
+        Step("the number of fits at each forward step", lambda p, size: p - np.arange(size)),
     ],
     hints=[
         "Best subset fits every subset of size 0, then of size 1, and so on. A forward step fits "
@@ -138,6 +174,18 @@ def smallest(sse: pd.Series) -> tuple[Any, float]:
 def most_correlated(X: pd.DataFrame, y: pd.Series, kept: list[str]) -> tuple[Any, float]:
     name = X.drop(columns=kept).corrwith(y).abs().idxmax()
     return name, sse_with(X, y, kept)[name]
+
+
+def residuals_refitted(X: pd.DataFrame, y: pd.Series, kept: list[str]) -> tuple[Any, float]:
+    """Each candidate is fitted to the present model's residuals, whose slopes stay as they are."""
+    residuals = pd.Series(misses(X[kept].to_numpy(), y.to_numpy()))
+    return smallest(sse_with(X.drop(columns=kept), residuals, []))
+
+
+def scored_by(score: Method, X: pd.DataFrame, y: pd.Series, kept: list[str]) -> tuple[Any, float]:
+    """The right column. `score` takes its SSE, the SSE before it, and the degrees of freedom."""
+    name, sse = smallest(sse_with(X, y, kept))
+    return name, score(sse, len(y) * mse(X[kept].to_numpy(), y.to_numpy()), len(y) - len(kept) - 2)
 
 
 def with_a_growing_list(X: pd.DataFrame, y: pd.Series, kept: list[str]) -> tuple[Any, float]:
@@ -195,6 +243,32 @@ FORWARD_STEP = Exercise(
             "full.",
             share=0.5,
         ),
+        Mistake(
+            "earlier slopes held fixed",
+            residuals_refitted,
+            "This fits each candidate to the residuals of the present model, so the slopes of "
+            "`kept` cannot adjust. Fit the response to all the columns together.",
+        ),
+        Mistake(
+            "another score for SSE",
+            [
+                partial(scored_by, score)
+                for score in (
+                    lambda sse, before, df: before - sse,
+                    lambda sse, before, df: sse / df,
+                    lambda sse, before, df: np.sqrt(sse / df),
+                    lambda sse, before, df: before,
+                )
+            ],
+            "The column is right, but the number is not the SSE of the model that holds it and "
+            "`kept`.",
+            share=0.5,
+        ),
+        Mistake(
+            "largest SSE",
+            lambda X, y, kept: ((sse := sse_with(X, y, kept)).idxmax(), sse.max()),
+            "This is the candidate with the largest SSE, which helps least.",
+        ),
     ],
     steps=[
         Step("the SSE with each candidate added", sse_with),
@@ -228,6 +302,18 @@ def p_values(X: pd.DataFrame, y: pd.Series, choose: Any, test: Any, slip: str = 
     design = columns if slip == "no intercept" else sm.add_constant(columns)
     found = sm.OLS(y.loc[test], design).fit().pvalues
     return found if slip == "intercept kept" else found[columns.columns]
+
+
+def all_tested(X: pd.DataFrame, y: pd.Series, choosing: Array) -> pd.Series:
+    return sm.OLS(y[~choosing], sm.add_constant(X[~choosing])).fit().pvalues[X.columns]
+
+
+def chosen_names(X: pd.DataFrame, y: pd.Series, choosing: Array) -> pd.Index:
+    return X.columns[forward(X[choosing], y[choosing])]
+
+
+def tested_singly(X: pd.DataFrame, y: pd.Series, choosing: Array) -> pd.Series:
+    return pd.concat([all_tested(X[[name]], y, choosing) for name in chosen_names(X, y, choosing)])
 
 
 SPLIT_P_VALUES = Exercise(
@@ -276,6 +362,18 @@ SPLIT_P_VALUES = Exercise(
             "The split is right, but your search used AIC, as the opening one did. Use BIC here.",
             share=0.5,
         ),
+        Mistake(
+            "unchosen predictors in the test",
+            [all_tested, lambda *given: all_tested(*given)[chosen_names(*given)]],
+            "Your final fit holds every column of `X`. A p-value depends on what else is in the "
+            "model, so fit only the predictors that the search chose.",
+        ),
+        Mistake(
+            "predictors tested singly",
+            tested_singly,
+            "Each p-value comes from a fit with that predictor alone. Test them in one model, so "
+            "that each holds the others fixed.",
+        ),
     ],
     steps=[
         Step("the responses of the choosing rows", lambda X, y, choosing: np.asarray(y[choosing])),
@@ -305,7 +403,7 @@ def wide_tables(rng: np.random.Generator) -> Calls:
         yield X.round(1), y.round(2), keep, rng.permutation(n) % n_folds
 
 
-def screened(
+def fold_mses(
     X: Array,
     y: Array,
     keep: int,
@@ -315,15 +413,26 @@ def screened(
     signed: bool = False,
     weakest: bool = False,
     score_training: bool = False,
-) -> float:
+    by_validation: bool = False,
+    spread: Method = lambda X: X.std(axis=0),
+    error: Method = mse,
+) -> Array:
     errors = []
     for train in (folds != fold for fold in set(folds)):
-        rows = EVERY_ROW if leak else train
-        strength = (X[rows] - X[rows].mean(axis=0)).T @ y[rows] / X[rows].std(axis=0)
+        rows = EVERY_ROW if leak else ~train if by_validation else train
+        strength = (X[rows] - X[rows].mean(axis=0)).T @ y[rows] / spread(X[rows])
         ranked = np.argsort(-strength if signed else -(strength**2))
         top = ranked[-keep:] if weakest else ranked[:keep]
-        errors.append(mse(X[:, top], y, train, train if score_training else ~train))
-    return float(np.mean(errors))
+        errors.append(error(X[:, top], y, train, train if score_training else ~train))
+    return np.array(errors)
+
+
+def screened(*given: Any, **slip: Any) -> float:
+    return float(fold_mses(*given, **slip).mean())
+
+
+def mse_through_origin(X: Array, y: Array, train: Array, scored: Array) -> float:
+    return np.mean((y[scored] - X[scored] @ np.linalg.lstsq(X[train], y[train])[0]) ** 2)
 
 
 SCREENED_CV_MSE = Exercise(
@@ -358,12 +467,57 @@ SCREENED_CV_MSE = Exercise(
             "first.",
             share=0.5,
         ),
+        Mistake(
+            "screened on the validation rows",
+            partial(screened, by_validation=True),
+            "The columns are ranked on the fold that then scores them, which flatters them badly. "
+            "Which rows may the screening see?",
+        ),
+        Mistake(
+            "ranked by a measure with units",
+            [
+                partial(screened, spread=lambda X: 1),
+                partial(screened, spread=lambda X: X.var(axis=0)),
+            ],
+            "There is no leak, but you rank by a covariance or a slope, which depends on a "
+            "column's units. A correlation does not.",
+            share=0.5,
+        ),
+        Mistake(
+            "no intercept",
+            partial(screened, error=mse_through_origin),
+            "The screening is right, but the fits have no intercept. `sm.OLS` and "
+            "`np.linalg.lstsq` do not add one.",
+            share=0.5,
+        ),
+        Mistake(
+            "fitted to the validation rows",
+            [
+                partial(screened, error=lambda X, y, train, held: mse(X, y, EVERY_ROW, held)),
+                partial(screened, error=lambda X, y, train, held: mse(X, y, held, held)),
+            ],
+            "The screening is right, but the least-squares fit has seen the fold that scores it. "
+            "That fold is only for predicting.",
+        ),
+        Mistake(
+            "not the mean of the MSEs",
+            [
+                lambda *given: fold_mses(*given).sum(),
+                lambda *given: np.sqrt(fold_mses(*given)).mean(),
+                lambda *given: np.sqrt(screened(*given)),
+                lambda X, y, keep, folds: screened(X, y, keep, folds) * len(y) / len(set(folds)),
+            ],
+            "The predictions are right, but this is a sum or a root of their squared errors. "
+            "Return the mean of the folds' MSEs.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step(
             "the responses held out in each fold",
             lambda X, y, keep, folds: [y[folds == fold] for fold in np.unique(folds)],
-        )
+        ),
+        Step("the MSE of each fold", fold_mses),
     ],
     hints=[
         "Screening is part of fitting. While a fold is held out, neither may use its rows.",
@@ -388,6 +542,15 @@ def shares(
     values, response = X.to_numpy(), y.to_numpy()
     kept = [j for rows in resamples for j in forward(values[rows], response[rows], score)]
     return pd.Series(np.bincount(kept, minlength=X.shape[1]) / len(resamples), X.columns)
+
+
+def shares_with_y_in_place(X: pd.DataFrame, y: pd.Series, resamples: Array) -> pd.Series:
+    return sum(shares(X.iloc[rows], y, [EVERY_ROW]) for rows in resamples) / len(resamples)
+
+
+def counts_over(total: Method, X: pd.DataFrame, y: pd.Series, resamples: Array) -> pd.Series:
+    counts = shares(X, y, resamples) * len(resamples)
+    return counts / total(counts, resamples)
 
 
 SELECTION_SHARES = Exercise(
@@ -426,6 +589,32 @@ SELECTION_SHARES = Exercise(
             "These searches used AIC, which keeps more predictors. The exercise asks for BIC.",
             share=0.5,
         ),
+        Mistake(
+            "divided by the wrong total",
+            [
+                partial(counts_over, total)
+                for total in (
+                    lambda counts, resamples: counts.sum(),
+                    lambda counts, resamples: resamples.shape[1],
+                    lambda counts, resamples: len(resamples) / 100,
+                )
+            ],
+            "The counts are right, but not their divisor. A column that every resample chose "
+            "should have a share of 1.",
+            share=0.5,
+        ),
+        Mistake(
+            "repeats removed",
+            lambda X, y, resamples: shares(X, y, [np.unique(rows) for rows in resamples]),
+            "Each search sees a drawn row only once, as happens with a mask or `isin`. A bootstrap "
+            "resample keeps its repeats.",
+        ),
+        Mistake(
+            "responses not resampled",
+            shares_with_y_in_place,
+            "The rows of `X` are resampled but not those of `y`, so each row gets another row's "
+            "response.",
+        ),
     ],
     steps=[
         Step(
@@ -450,21 +639,33 @@ def folded_wines(rng: np.random.Generator) -> Calls:
 
 
 def nested_by_fold(
-    table: pd.DataFrame, response: pd.Series, folds: Array, leak: bool = False, fit_to: str = "rest"
+    table: pd.DataFrame,
+    response: pd.Series,
+    folds: Array,
+    leak: bool = False,
+    fit_to: str = "rest",
+    criterion: Method = four_fold_mse,
+    inner: Method = four_fold_mse,
 ) -> Array:
     X, y = table.to_numpy(), response.to_numpy()
     once = forward(X, y, four_fold_mse) if leak else []
     scores = []
     for train in (folds != fold for fold in set(folds)):
         rows = EVERY_ROW if leak else train
-        kept = X[:, once if leak else forward(X[train], y[train], four_fold_mse)]
+        kept = X[:, once if leak else forward(X[train], y[train], criterion)]
         outer = mse(kept, y, {"rest": train, "fold": ~train, "all": EVERY_ROW}[fit_to], ~train)
-        scores.append([four_fold_mse(kept[rows], y[rows]), outer])
+        scores.append([inner(kept[rows], y[rows]), outer])
     return np.array(scores)
 
 
 def nested(*given: Any, **slip: Any) -> Array:
     return nested_by_fold(*given, **slip).mean(axis=0)
+
+
+def with_another_inner(inner: Method, X: pd.DataFrame, y: pd.Series, folds: Array) -> Array:
+    """`inner` scores all the candidates on the training rows of one outer fold."""
+    scores = [inner(X.to_numpy()[folds != it], y.to_numpy()[folds != it]) for it in set(folds)]
+    return np.array([np.mean(scores), nested(X, y, folds)[1]])
 
 
 INNER_AND_OUTER_MSE = Exercise(
@@ -492,6 +693,38 @@ INNER_AND_OUTER_MSE = Exercise(
             "order reversed",
             lambda X, y, folds: nested(X, y, folds)[::-1],
             "These are the right numbers in the wrong order. Return the inner MSE first.",
+            share=0.5,
+        ),
+        Mistake(
+            "training error as the inner MSE",
+            partial(nested, inner=mse),
+            "The outer MSE is right. The first number is the winner's error on the rows that it "
+            "was fitted to, and not the cross-validated score that chose it.",
+        ),
+        Mistake(
+            "inner MSE of another model",
+            [
+                partial(with_another_inner, four_fold_mse),
+                partial(with_another_inner, lambda X, y: four_fold_mse(X[:, :0], y)),
+            ],
+            "The outer MSE is right. The inner one belongs to the model with no predictors, or "
+            "with all of them. Which row of the search's table is the winner?",
+            share=0.5,
+        ),
+        Mistake(
+            "winner not used outside",
+            lambda X, y, folds: (nested(X, y, folds)[0], nested(X, y, folds, criterion=mse)[1]),
+            "The inner MSE is right. The outer one is that of a fit to every column, so it does "
+            "not assess the search. Fit the winning predictors only.",
+        ),
+        Mistake(
+            "root or sum for mean",
+            [
+                lambda *given: nested_by_fold(*given).sum(axis=0),
+                lambda *given: np.sqrt(nested_by_fold(*given)).mean(axis=0),
+            ],
+            "Each fold is handled well, but these are sums or roots of the folds' MSEs. Return "
+            "their means.",
             share=0.5,
         ),
     ],

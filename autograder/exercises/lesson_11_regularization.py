@@ -39,6 +39,14 @@ def lam_on_every_entry(X: Array, y: Array, lam: float) -> Array:
     return np.linalg.solve(Z.T @ Z + lam, Z.T @ y)
 
 
+def with_intercept(X: Array, y: Array, lam: float, shrunk: bool = False) -> Array:
+    return np.r_[y.sum() / (len(y) + shrunk * lam), ridge(standardized(X), y, lam)]
+
+
+def uncentered_ridge(X: Array, y: Array, lam: float) -> Array:
+    return np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T @ y)
+
+
 RIDGE_SLOPES = Exercise(
     id="ridge_slopes",
     points=2,
@@ -53,7 +61,11 @@ RIDGE_SLOPES = Exercise(
     mistakes=[
         Mistake(
             "not standardized",
-            [ridge, lambda X, y, lam: Ridge(lam, fit_intercept=False).fit(X, y - y.mean()).coef_],
+            [
+                ridge,
+                lambda X, y, lam: Ridge(lam, fit_intercept=False).fit(X, y - y.mean()).coef_,
+                uncentered_ridge,
+            ],
             "These are slopes of the raw columns, so the penalty depends on their units. "
             "Standardize each column first.",
         ),
@@ -77,12 +89,64 @@ RIDGE_SLOPES = Exercise(
             lam_on_every_entry,
             "You added `lam` to every entry of the matrix. It belongs on the diagonal only.",
         ),
+        Mistake(
+            "penalty on another scale",
+            [
+                lambda X, y, lam: ridge(standardized(X), y, lam * len(y)),
+                lambda X, y, lam: ridge(standardized(X), y, lam / len(y)),
+                lambda X, y, lam: ridge(standardized(X), y, lam / (2 * len(y))),
+                lambda X, y, lam: ridge(standardized(X), y, 2 * lam),
+                lambda X, y, lam: ridge(standardized(X), y, lam / 2),
+            ],
+            "These are ridge slopes for a penalty that is off by a factor of n or 2. Some books "
+            "average or halve the squared errors. The lesson adds the penalty to their plain sum.",
+        ),
+        Mistake(
+            "response standardized too",
+            lambda X, y, lam: ridge(standardized(X), y / y.std(), lam),
+            "These slopes are in SDs of `y`. Standardize only the predictors, so that the response "
+            "keeps its units.",
+            share=0.5,
+        ),
+        Mistake(
+            "converted to raw units",
+            lambda X, y, lam: ridge(standardized(X), y, lam) / X.std(axis=0),
+            "The fit is right, but these slopes are per raw unit. The exercise asks for those of "
+            "the standardized columns.",
+            share=0.5,
+        ),
+        Mistake(
+            "intercept returned",
+            [with_intercept, partial(with_intercept, shrunk=True)],
+            "The slopes are right, but an intercept stands in front of them. Return one number for "
+            "each column of `X`.",
+            share=0.5,
+        ),
+        Mistake(
+            "scaled but not centered",
+            [
+                lambda X, y, lam: uncentered_ridge(X / X.std(axis=0), y - y.mean(), lam),
+                lambda X, y, lam: uncentered_ridge(X / X.std(axis=0), y, lam),
+            ],
+            "The columns are divided by their SDs but not centered. The formula has no intercept, "
+            "so it needs columns with a mean of 0.",
+        ),
+        Mistake(
+            "no penalty",
+            lambda X, y, lam: ridge(standardized(X), y, 0),
+            "These are the least-squares slopes, the same for every `lam`. Where does the penalty "
+            "enter?",
+        ),
     ],
     steps=[
         Step("the standardized predictors", lambda X, y, lam: standardized(X)),
         Step(
             "the penalized matrix",
             lambda X, y, lam: standardized(X).T @ standardized(X) + lam * np.eye(X.shape[1]),
+        ),
+        Step(
+            "the products of the predictors with the response",
+            lambda X, y, lam: standardized(X).T @ y,
         ),
     ],
     hints=[
@@ -122,11 +186,15 @@ def bends_are_apart(sample: tuple[pd.DataFrame, pd.Series]) -> bool:
     return knots[0] > 1.3 * knots[1] > 1.7 * knots[2] and np.sort(np.abs(slopes[:, 2]))[-2] > 0.05
 
 
+def lasso_slopes(Z: Any, y: pd.Series, lam: float) -> Array:
+    knots, path = lasso_knots(Z, y)
+    return np.array([np.interp(lam, knots[::-1], row[::-1]) for row in path])
+
+
 def survivors(
     X: pd.DataFrame, y: pd.Series, lam: float, scale: Method = standardized, positive: bool = False
 ) -> set[str]:
-    knots, path = lasso_knots(scale(X), y)
-    slopes = np.array([np.interp(lam, knots[::-1], row[::-1]) for row in path])
+    slopes = lasso_slopes(scale(X), y, lam)
     return set(X.columns[(slopes if positive else np.abs(slopes)) > 1e-12])
 
 
@@ -170,10 +238,30 @@ LASSO_SURVIVORS = Exercise(
             "data that is passed in.",
             share=0.5,
         ),
+        Mistake(
+            "the dropped columns",
+            lambda X, y, lam: set(X.columns) - survivors(X, y, lam),
+            "These are the columns whose slopes are zero. The survivors are the others.",
+            share=0.5,
+        ),
+        Mistake(
+            "penalty too weak",
+            lambda X, y, lam: set(X.columns),
+            "Every column survives, whatever `lam` is. Check that the model is a lasso, that its "
+            "penalty is not divided down too far, and that you pick columns by their slopes.",
+        ),
+        Mistake(
+            "divisor n - 1",
+            partial(survivors, scale=partial(standardized, ddof=1)),
+            "Your penalty acts a few percent too strongly in a small table, as when the SDs use "
+            "pandas' divisor n - 1. Standardize with divisor n.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the standardized predictors", lambda X, y, lam: standardized(X)),
         Step("scikit-learn's alpha", lambda X, y, lam: lam / (2 * len(y))),
+        Step("the lasso's slopes", lambda X, y, lam: lasso_slopes(standardized(X), y, lam)),
     ],
     hints=[
         "Three steps: standardize, convert the penalty to `Lasso`'s scale, and find the zeros.",
@@ -235,6 +323,29 @@ PLOT_RIDGE_PATH = Exercise(
             "does not divide the SSE by anything.",
             share=0.5,
         ),
+        Mistake(
+            "penalty on another scale",
+            path_drawings(lambda X, y, lam: ridge(standardized(X), y, lam * len(y))),
+            "These slopes shrink too soon: the penalty is n times too strong, as when it is added "
+            "to the mean squared error. Here it is added to the SSE.",
+            share=0.5,
+        ),
+        Mistake(
+            "lasso path",
+            path_drawings(lambda X, y, lam: lasso_slopes(standardized(X), y, lam)),
+            "These lines reach zero and stay there, so this is the lasso's path. Ridge penalizes "
+            "the squares of the slopes.",
+        ),
+        Mistake(
+            "slopes in other units",
+            path_drawings(lambda X, y, lam: ridge(standardized(X), y / y.std(ddof=0), lam))
+            + path_drawings(
+                lambda X, y, lam: ridge(standardized(X), y, lam) / np.std(X.to_numpy(), axis=0)
+            ),
+            "The fits are right, but these slopes are in other units. Draw the change in `y`, in "
+            "its own units, for one SD of each predictor.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the standardized predictors", lambda X, y, lams: standardized(X)),
@@ -284,6 +395,7 @@ ELASTIC_NET_SETTINGS = Exercise(
                 lambda lam1, lam2, n: settings(lam1, lam2),
                 lambda lam1, lam2, n: settings(lam1, 2 * lam2),
                 lambda lam1, lam2, n: (lam1, lam2),
+                lambda lam1, lam2, n: settings(lam1 / 2, lam2),
             ],
             "Your `alpha` does not depend on `n`. The two objectives weight the SSE differently, "
             "so first rescale one until their SSE terms match.",
@@ -294,6 +406,7 @@ ELASTIC_NET_SETTINGS = Exercise(
                 lambda lam1, lam2, n: settings(lam1 / (2 * n), lam2 / (2 * n)),
                 lambda lam1, lam2, n: settings(lam1 / n, lam2 / n),
                 lambda lam1, lam2, n: settings(lam1 / n, 2 * lam2 / n),
+                lambda lam1, lam2, n: settings(lam1 / (2 * n), lam2 / (4 * n)),
             ],
             "A factor of 2 is astray. scikit-learn's objective has two of them: one under the "
             "SSE, and one under the squared penalty.",
@@ -305,6 +418,39 @@ ELASTIC_NET_SETTINGS = Exercise(
             "`alpha` is right. `l1_ratio` is a share of `alpha`, so take it after you rescale the "
             "two penalties.",
             share=0.5,
+        ),
+        Mistake(
+            "the squared penalty's share",
+            lambda lam1, lam2, n: settings(lam2 / n, lam1 / (2 * n)),
+            "`alpha` is right, but this ratio is the squared penalty's share of it. A ratio of 1 "
+            "means the lasso.",
+            share=0.5,
+        ),
+        Mistake(
+            "ratio, not share",
+            lambda lam1, lam2, n: ((lam1 / 2 + lam2) / n, lam1 / (2 * lam2)),
+            "`alpha` is right, but this is one penalty over the other, which can exceed 1. "
+            "`l1_ratio` is a share of their sum.",
+            share=0.5,
+        ),
+        Mistake(
+            "the two weights returned",
+            [
+                lambda lam1, lam2, n: (lam1 / (2 * n), lam2 / n),
+                lambda lam1, lam2, n: (lam1 / (2 * n), lam2 / (2 * n)),
+            ],
+            "These are the two penalties, rescaled. `ElasticNet` takes a total strength, and then "
+            "the absolute penalty's share of it.",
+        ),
+        Mistake(
+            "multiplied by n",
+            [
+                lambda lam1, lam2, n: settings(2 * n * lam1, n * lam2),
+                lambda lam1, lam2, n: settings(n * lam1 / 2, n * lam2),
+                lambda lam1, lam2, n: settings(2 * n * lam1, 2 * n * lam2),
+            ],
+            "Your `alpha` grows with `n`. scikit-learn divides the SSE by the number of rows, so "
+            "the penalties must shrink with it to keep the balance.",
         ),
     ],
     steps=[
@@ -364,7 +510,9 @@ def tuned(
             for fold in np.array_split(rows, 5 if slip == "five folds" else 4)
         )
 
-    best = min(lams, key=validation_error)
+    best = (max if slip == "worst" else min)(lams, key=validation_error)
+    if slip == "training error":
+        return best, error(best, rows, rows)
     if slip == "test r2":
         return best, 1 - error(best, rows, test) / y[test].var()
     return best, validation_error(best) / 4 if slip == "own score" else error(best, rows, test)
@@ -375,6 +523,14 @@ def winners_predictions(
 ) -> Array:
     lam, _ = tuned(X, y, X_test, y_test, lams)
     return ridge_predictions(X.to_numpy(), y.to_numpy(), X_test.to_numpy(), lam)
+
+
+def with_test_rows_rescaled(
+    X: pd.DataFrame, y: pd.Series, X_test: pd.DataFrame, y_test: pd.Series, lams: list[float]
+) -> tuple[float, float]:
+    lam, _ = tuned(X, y, X_test, y_test, lams)
+    predictions = y.mean() + standardized(X_test) @ ridge(standardized(X), y, lam)
+    return lam, np.mean((y_test - predictions) ** 2)
 
 
 TUNE_RIDGE = Exercise(
@@ -393,7 +549,10 @@ TUNE_RIDGE = Exercise(
         ),
         Mistake(
             "search's own score",
-            partial(tuned, slip="own score"),
+            [
+                partial(tuned, slip="own score"),
+                lambda *given: np.multiply(tuned(*given, slip="own score"), [1, -1]),
+            ],
             "The penalty is right, but the error is the score that chose it. Predict the test "
             "rows with the refitted winner.",
             share=0.5,
@@ -432,6 +591,32 @@ TUNE_RIDGE = Exercise(
             "`scoring`, which flips the sign.",
             share=0.5,
         ),
+        Mistake(
+            "worst penalty chosen",
+            partial(tuned, slip="worst"),
+            "This penalty has the highest validation MSE. scikit-learn's scores are negated "
+            "errors, so check which end you take.",
+        ),
+        Mistake(
+            "test rows scaled by themselves",
+            with_test_rows_rescaled,
+            "The penalty is right, but the test rows are standardized by their own means and SDs. "
+            "The model learned on the scale of `X`, so new rows need that scale too.",
+            share=0.5,
+        ),
+        Mistake(
+            "training error",
+            partial(tuned, slip="training error"),
+            "The penalty is right, but this is its error on the rows that it was fitted to. "
+            "Predict the test rows.",
+            share=0.5,
+        ),
+        Mistake(
+            "RMSE for MSE",
+            lambda *given: np.power(tuned(*given), [1, 0.5]),
+            "The penalty is right, but the second number is the root of the MSE.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the chosen penalty", lambda *given: tuned(*given)[0]),
@@ -464,6 +649,13 @@ def on_components(Z: Array, y: pd.Series, count: int) -> Array:
 
 def pcr(X: pd.DataFrame, y: pd.Series, count: int, power: int = -1) -> pd.Series:
     return on_components(standardized(X), y, count) * X.std(ddof=0) ** power
+
+
+def component_slopes(X: pd.DataFrame, y: pd.Series, count: int) -> Array:
+    """With the signs of scikit-learn's components, whose largest weights are positive."""
+    weights = np.linalg.svd(standardized(X), full_matrices=False)[2][:count]
+    signs = np.sign(weights[range(count), abs(weights).argmax(axis=1)])
+    return signs * (weights @ on_components(standardized(X), y, count))
 
 
 PCR_SLOPES = Exercise(
@@ -499,6 +691,32 @@ PCR_SLOPES = Exercise(
             lambda X, y, M: on_components(X.to_numpy(), y, M),
             "These components come from the raw columns, so the column with the largest numbers "
             "takes over the first one. Standardize before `PCA`.",
+        ),
+        Mistake(
+            "slopes of the components",
+            component_slopes,
+            "These are the slopes of the `M` components. Each component is a weighted sum of the "
+            "columns, so carry its slope back through its weights.",
+        ),
+        Mistake(
+            "every component kept",
+            lambda X, y, M: pcr(X, y, X.shape[1]),
+            "These are the least-squares slopes, which you get when every component is kept. Where "
+            "does `M` enter?",
+        ),
+        Mistake(
+            "divided by the variance",
+            partial(pcr, power=-2),
+            "These are divided by each column's variance, so they are not per raw unit. What was "
+            "each column divided by on the way in?",
+            share=0.5,
+        ),
+        Mistake(
+            "response standardized too",
+            lambda X, y, M: pcr(X, y / y.std(ddof=0), M),
+            "These are changes in SDs of `y`. The prediction should be in the response's own "
+            "units.",
+            share=0.5,
         ),
     ],
     steps=[

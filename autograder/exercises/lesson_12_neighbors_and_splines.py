@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from scipy import stats
-from scipy.interpolate import make_lsq_spline
+from scipy.interpolate import CubicSpline, make_lsq_spline
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsRegressor
 
@@ -57,6 +58,16 @@ def ranked_average(distances: Array, values: Array, m: int, skip: int = 0) -> Ar
     return values[distances.argsort(axis=1)[:, skip : skip + m]].mean(axis=1)
 
 
+def of_neighbors(*summaries: Method) -> list[Method]:
+    """Each summary takes the neighbors' responses and distances, with a row for each new point."""
+
+    def apply(summary: Method, x: Array, y: Array, x_new: Array, m: int) -> Array:
+        distances = abs(x - x_new[:, None])
+        return summary(y[distances.argsort(axis=1)[:, :m]], np.sort(distances)[:, :m])
+
+    return [partial(apply, summary) for summary in summaries]
+
+
 NEIGHBOR_AVERAGE = Exercise(
     id="neighbor_average",
     points=2,
@@ -89,11 +100,55 @@ NEIGHBOR_AVERAGE = Exercise(
             "there is nothing to skip. Where does your slice start?",
             share=0.5,
         ),
+        Mistake(
+            "not the plain mean",
+            of_neighbors(
+                lambda y, d: np.median(y, axis=1),
+                lambda y, d: y.sum(axis=1),
+                lambda y, d: np.average(y, axis=1, weights=1 / d),
+            ),
+            "You found the right neighbors, but this is not the plain mean of their responses. "
+            "Each should count equally.",
+            share=0.5,
+        ),
+        Mistake(
+            "distances averaged",
+            of_neighbors(lambda y, d: d.mean(axis=1)),
+            "These are the mean distances to the neighbors. The distances only say which rows to "
+            "use. What are you predicting?",
+        ),
+        Mistake(
+            "farthest points",
+            lambda x, y, new, m: ranked_average(-abs(x - new[:, None]), y, m),
+            "These are the means of the `m` farthest points. `np.argsort` puts the smallest "
+            "distances first.",
+        ),
+        Mistake(
+            "responses out of step",
+            [
+                lambda x, y, new, m: library_average(np.sort(x), y, new, m),
+                lambda x, y, new, m: np.full(len(new), y[:m].mean()),
+            ],
+            "These responses come from other rows than the nearest ones. That happens when `x` or "
+            "the distances are sorted, and `y` is not put in the same order.",
+        ),
+        Mistake(
+            "wrong number of neighbors",
+            [
+                lambda x, y, new, m: library_average(x, y, new, m + 1),
+                lambda x, y, new, m: library_average(x, y, new, m - 1),
+                lambda x, y, new, m: library_average(x, y, new, 1),
+            ],
+            "These are means over the nearest points, but not over `m` of them. Count the rows "
+            "that go into one prediction.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step(
             "the distances from each new point", lambda x, y, x_new, m: np.abs(x_new[:, None] - x)
         ),
+        Step("the responses of each new point's neighbors", of_neighbors(lambda y, d: y)[0]),
     ],
     hints=[
         "Start with one new point. How far is it from each training point?",
@@ -125,6 +180,13 @@ def error_parts(fits: Array, truth: Array) -> dict[str, float]:
         "absolute bias": np.abs(misses.mean(axis=0)).mean(),
         "pooled variance": fits.var(),
         "variance along the curve": fits.var(axis=1).mean(),
+        "pooled variance of the misses": misses.var(),
+        "variance of the mean fit": fits.mean(axis=0).var(),
+        "SD": fits.std(axis=0).mean(),
+        "sample SD": fits.std(axis=0, ddof=1).mean(),
+        "summed bias²": (total - variance) * len(truth),
+        "summed variance": variance * len(truth),
+        "bias² by sample": np.mean(misses.mean(axis=1) ** 2),
         "sample variance": np.mean(stats.tvar(fits)),
     }
 
@@ -154,7 +216,7 @@ BIAS_AND_VARIANCE = Exercise(
         ),
         Mistake(
             "biases cancel",
-            reported(["pooled bias²", "bias"], VARIANCES),
+            reported(["pooled bias²", "bias", "bias² by sample"], VARIANCES),
             "You averaged the bias over the grid before any squaring, so too high in one place "
             "cancels too low in another. Square it at each grid point.",
         ),
@@ -166,14 +228,45 @@ BIAS_AND_VARIANCE = Exercise(
         ),
         Mistake(
             "variance across the grid",
-            reported(["bias²"], ["pooled variance", "variance along the curve"]),
-            "The squared bias is right. Your variance counts the curve's own ups and downs. It "
+            reported(
+                ["bias²"],
+                [
+                    "pooled variance",
+                    "variance along the curve",
+                    "variance of the mean fit",
+                    "pooled variance of the misses",
+                ],
+            ),
+            "The squared bias is right. Your variance counts differences along the curve. It "
             "should compare different samples at one grid point. Check `axis`.",
+            share=0.5,
+        ),
+        Mistake(
+            "variance around the truth",
+            reported(["bias²"], ["total"]),
+            "The squared bias is right. Your second number measures the fits' spread around the "
+            "truth, so it holds the bias too. Variance is their spread around their own mean.",
+            share=0.5,
+        ),
+        Mistake(
+            "SD, not variance",
+            reported(["bias²"], ["SD", "sample SD"]),
+            "The squared bias is right. The second number is a mean SD, and only variances add to "
+            "a squared bias.",
+            share=0.5,
+        ),
+        Mistake(
+            "summed over the grid",
+            reported(["summed bias²"], ["summed variance"]),
+            "These are totals over the grid, so a finer grid would raise them. Take the means.",
             share=0.5,
         ),
     ],
     steps=[
         Step("the average fit at each point", lambda fits, truth: fits.mean(axis=0)),
+        Step(
+            "the squared bias at each point", lambda fits, truth: (fits.mean(axis=0) - truth) ** 2
+        ),
         Step("the variance of the fits at each point", lambda fits, truth: fits.var(axis=0)),
     ],
     hints=[
@@ -202,7 +295,15 @@ def weighted_vote(
 ) -> Array:
     if scale == "each":
         X, X_new = X.apply(stats.zscore), X_new.apply(stats.zscore)
-    spread = {"X": X.std(), "both": pd.concat([X, X_new]).std()}.get(scale, 1)
+    if scale == "X alone":
+        X = X.apply(stats.zscore)
+    spreads = {
+        "X": X.std(),
+        "both": pd.concat([X, X_new]).std(),
+        "range": X.max() - X.min(),
+        "variance": X.var(),
+    }
+    spread = spreads.get(scale, 1)
     distances = cdist(X_new / spread, X / spread)
     nearest = distances.argsort(axis=1)[:, :m]
     weights = np.take_along_axis(distances, nearest, axis=1) ** -power
@@ -232,6 +333,31 @@ SCALED_NEIGHBORS = Exercise(
             "equal weights",
             partial(weighted_vote, power=0),
             "The neighbors are right, but each has an equal vote. Look at `weights=`.",
+            share=0.5,
+        ),
+        Mistake(
+            "new rows not standardized",
+            partial(weighted_vote, scale="X alone"),
+            "The training rows are standardized but the new ones are still raw, so they lie far "
+            "from all of them. Both need the same transformation.",
+        ),
+        Mistake(
+            "another scaling",
+            [partial(weighted_vote, scale=scale) for scale in ("range", "variance")],
+            "Each column is divided by its range or its variance, which weights the columns "
+            "differently. Standardizing divides by the SD.",
+        ),
+        Mistake(
+            "other distance weights",
+            [partial(weighted_vote, power=power) for power in (2, -1)],
+            "The neighbors are right, but their weights are not one over the distance. Look at "
+            "`weights=`.",
+            share=0.5,
+        ),
+        Mistake(
+            "five neighbors",
+            lambda X, y, X_new, m: weighted_vote(X, y, X_new, 5),
+            "This always uses five neighbors, which is the default. Pass on `m`.",
             share=0.5,
         ),
     ],
@@ -280,6 +406,20 @@ def hinge_fit(
     return new @ np.linalg.lstsq(old, y)[0]
 
 
+def powers_past(powers: tuple[int, ...], past: Array) -> Array:
+    return np.hstack([(past > 0) * past**power for power in powers])
+
+
+def natural_spline(x: Array, y: Array, knots: Array, x_new: Array) -> Array:
+    every_knot = np.r_[x.min(), knots, x.max()]
+    basis = CubicSpline(every_knot, np.eye(len(every_knot)), bc_type="natural")
+    return basis(x_new) @ np.linalg.lstsq(basis(x), y)[0]
+
+
+def spline_columns(at: Array, knots: Array) -> Array:
+    return np.c_[at[:, None] ** np.arange(4), (at[:, None] - knots).clip(0) ** 3]
+
+
 CUBIC_SPLINE = Exercise(
     id="cubic_spline",
     points=3,
@@ -294,7 +434,10 @@ CUBIC_SPLINE = Exercise(
         ),
         Mistake(
             "knot columns not cubed",
-            partial(hinge_fit, hinge=lambda past: past.clip(0)),
+            [
+                partial(hinge_fit, hinge=lambda past: past.clip(0)),
+                partial(hinge_fit, powers=(0, 1), hinge=lambda past: past.clip(0)),
+            ],
             "Your curve has a corner at each knot. Which power keeps the slope and the second "
             "derivative from jumping there?",
             share=0.5,
@@ -311,11 +454,42 @@ CUBIC_SPLINE = Exercise(
             "Left of the first knot, your curve is not a full cubic. The knot columns are added to "
             "all three powers of x.",
         ),
+        Mistake(
+            "pieces not joined smoothly",
+            [
+                partial(hinge_fit, hinge=partial(powers_past, powers))
+                for powers in ((0, 1, 2, 3), (1, 2, 3), (0,), (2,))
+            ],
+            "Your curve, its slope or its bend can jump at a knot, as when each piece has a cubic "
+            "of its own. A cubic spline adds one column for each knot, and only the formula's "
+            "keeps all three smooth.",
+        ),
+        Mistake(
+            "natural spline",
+            natural_spline,
+            "This is a natural spline, which is forced to straighten at both ends and has two "
+            "coefficients fewer. Use the columns in the formula.",
+        ),
+        Mistake(
+            "fitted values returned",
+            lambda x, y, knots, x_new: b_spline_fit(x, y, knots, x),
+            "The fit is right, but these are its values at `x`. Build the same columns from "
+            "`x_new`.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step(
             "the cubed distances past each knot",
             lambda x, y, knots, x_new: (x[:, None] - knots).clip(0) ** 3,
+        ),
+        Step(
+            "the columns for the training points",
+            lambda x, y, knots, x_new: spline_columns(x, knots),
+        ),
+        Step(
+            "the columns for the new points",
+            lambda x, y, knots, x_new: spline_columns(x_new, knots),
         ),
     ],
     hints=[
@@ -342,6 +516,21 @@ def local_height(
     x: Array, y: Array, x0: float, radius: float, *, weigh: Method = tricube, degree: int = 1
 ) -> float:
     return sm.WLS(y, np.vander(x - x0, degree + 1), weigh((x - x0) / radius)).fit().params[-1]
+
+
+def local_coefficients(x: Array, y: Array, x0: float, radius: float) -> Array:
+    """The intercept, then the slope."""
+    return np.polyfit(x, y, 1, w=tricube((x - x0) / radius) ** 0.5)[::-1]
+
+
+def fading(inner: int, outer: float, u: Array) -> Array:
+    return (1 - abs(u) ** inner).clip(0) ** outer
+
+
+def with_negative_weights(offsets: Array, y: Array, radius: float) -> float:
+    design = np.vander(offsets, 2)
+    weighted = design.T * (1 - abs(offsets / radius) ** 3) ** 3
+    return np.linalg.solve(weighted @ design, weighted @ y)[1]
 
 
 LOCAL_LINE = Exercise(
@@ -383,8 +572,45 @@ LOCAL_LINE = Exercise(
         ),
         Mistake(
             "intercept, not height",
-            lambda x, y, x0, radius: np.polyfit(x, y, 1, w=tricube((x - x0) / radius) ** 0.5)[1],
+            lambda *given: local_coefficients(*given)[0],
             "The line is right, but this is its intercept, the height at 0. Predict at `x0`.",
+            share=0.5,
+        ),
+        Mistake(
+            "another shape of weights",
+            [
+                partial(local_height, weigh=weigh)
+                for weigh in (
+                    *(
+                        partial(fading, *powers)
+                        for powers in ((1, 1), (2, 1), (2, 2), (3, 1), (1, 3))
+                    ),
+                    lambda u: np.exp(-(u**2) / 2),
+                )
+            ],
+            "This is a local line, but its weights fade in another shape than the lesson's. Half a "
+            "radius away, the weight should be about 0.67.",
+        ),
+        Mistake(
+            "root of the weights",
+            partial(local_height, weigh=partial(fading, 3, 1.5)),
+            "Your fit uses the square roots of the weights. `sample_weight` and `sm.WLS` multiply "
+            "the squared residuals, so they take the weights as they are.",
+            share=0.5,
+        ),
+        Mistake(
+            "weights not cut off",
+            [
+                partial(local_height, weigh=lambda u: abs(1 - abs(u) ** 3) ** 3),
+                lambda x, y, x0, radius: with_negative_weights(x - x0, y, radius),
+            ],
+            "Points beyond the radius get huge weights, so the far ends of the data decide your "
+            "line. Their weights should be 0.",
+        ),
+        Mistake(
+            "slope, not height",
+            lambda *given: local_coefficients(*given)[1],
+            "The line is right, but this is its slope. Predict at `x0`.",
             share=0.5,
         ),
     ],
@@ -394,6 +620,7 @@ LOCAL_LINE = Exercise(
             lambda x, y, x0, radius: np.abs(x - x0) / radius,
         ),
         Step("the weights", lambda x, y, x0, radius: tricube((x - x0) / radius)),
+        Step("the line's coefficients", local_coefficients),
     ],
     hints=[
         "Find the weights first. They are 1 at `x0`, and 0 from one radius away.",
@@ -416,7 +643,7 @@ def wines_and_values(
         yield X, y, column, np.linspace(low, high, count).round(3)
 
 
-def dependence(
+def mean_predictions(
     X: pd.DataFrame,
     y: pd.Series,
     column: str,
@@ -424,7 +651,7 @@ def dependence(
     *,
     knot: Method = pd.DataFrame.median,
     others: Method = lambda X: X,
-) -> Wanted:
+) -> Array:
     """Of three knots, one is interior. `others` gives the rows that are averaged over."""
     center, spread = knot(X).to_numpy(), X.std().to_numpy()
 
@@ -435,7 +662,30 @@ def dependence(
     fit = sm.OLS(y.to_numpy(), design(X.to_numpy())).fit()
     rows = np.atleast_2d(others(X))
     heights = [fit.predict(design(np.where(X.columns == column, v, rows))).mean() for v in values]
-    return figure(curves=[(values, heights)], xlabel=column, ylabel="prediction dependence")
+    return np.array(heights)
+
+
+def dependence(
+    X: pd.DataFrame,
+    y: pd.Series,
+    column: str,
+    values: Array,
+    *,
+    heights: Method = mean_predictions,
+    **slip: Method,
+) -> Wanted:
+    curve = values, heights(X, y, column, values, **slip)
+    return figure(curves=[curve], xlabel=column, ylabel="prediction dependence")
+
+
+def linear_predictions(X: pd.DataFrame, y: pd.Series, column: str, values: Array) -> Array:
+    slope = sm.OLS(y, sm.add_constant(X)).fit().params[column]
+    return y.mean() + slope * (values - X[column].mean())
+
+
+def centered_predictions(level: Method, X: pd.DataFrame, y: pd.Series, *rest: Any) -> Array:
+    heights = mean_predictions(X, y, *rest)
+    return heights - level(heights, y)
 
 
 DEPENDENCE = Exercise(
@@ -458,8 +708,9 @@ DEPENDENCE = Exercise(
             [
                 partial(dependence, others=pd.DataFrame.mean),
                 partial(dependence, others=pd.DataFrame.median),
+                partial(dependence, others=lambda X: X.iloc[0]),
             ],
-            "The shape is right, but you held the other predictors at one typical value. Partial "
+            "The shape is right, but you held the other predictors at one set of values. Partial "
             "dependence predicts for every row, and then averages.",
             share=0.5,
         ),
@@ -469,7 +720,36 @@ DEPENDENCE = Exercise(
             "Your knots are evenly spaced, which is the default. Look at `knots=`.",
             share=0.5,
         ),
+        Mistake(
+            "no splines",
+            partial(dependence, heights=linear_predictions),
+            "This is the straight line of a plain linear regression. The columns should pass "
+            "through the spline step first.",
+        ),
+        Mistake(
+            "curve centered",
+            [
+                partial(dependence, heights=partial(centered_predictions, level))
+                for level in (
+                    lambda heights, y: heights.mean(),
+                    lambda heights, y: y.mean(),
+                    lambda heights, y: heights[0],
+                )
+            ],
+            "The shape is right, but the curve is shifted to pass near 0, as some programs draw "
+            "it. Here each height is a mean prediction, in the units of `y`.",
+            share=0.5,
+        ),
+        Mistake(
+            "flat at the mean",
+            partial(
+                dependence, heights=lambda X, y, column, values: np.full(len(values), y.mean())
+            ),
+            "This line is flat at the mean of `y`. Either the changed column never reaches "
+            "`predict`, or the model is fitted again after each change.",
+        ),
     ],
+    steps=[Step("the mean prediction at each value", mean_predictions)],
     hints=[
         "What would the model predict, on average, if every wine had this value in that column?",
         "`X.copy()` gives a table that is safe to change. Assigning a number to a column fills it.",

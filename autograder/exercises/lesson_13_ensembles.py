@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,6 +79,29 @@ def split_with_y_in_place(x: Array, y: Array) -> tuple[float, float]:
     return library_split(np.sort(x), y)
 
 
+def sse_at(threshold: float, x: Array, y: Array) -> float:
+    sides = y[x <= threshold], y[x > threshold]
+    return sum(len(side) * side.var() for side in sides if len(side))
+
+
+def split_among(thresholds: Method, x: Array, y: Array, pick: Method = min) -> tuple[float, float]:
+    threshold = pick(thresholds(x), key=lambda cut: sse_at(cut, x, y))
+    return threshold, sse_at(threshold, x, y)
+
+
+def midpoints(x: Array) -> Array:
+    return (x[:-1] + x[1:]) / 2
+
+
+def candidates(x: Array) -> Array:
+    return midpoints(np.sort(x))
+
+
+def split_and_gain(x: Array, y: Array) -> tuple[float, float]:
+    threshold, sse = library_split(x, y)
+    return threshold, len(y) * y.var() - sse
+
+
 BEST_SPLIT = Exercise(
     id="best_split",
     points=2,
@@ -111,18 +135,49 @@ BEST_SPLIT = Exercise(
             split_with_y_in_place,
             "You sorted `x` but not `y`, so each row got another row's response.",
         ),
+        Mistake(
+            "midpoints of unsorted values",
+            partial(split_among, midpoints),
+            "Your thresholds lie halfway between rows that are next to each other in the array, so "
+            "most gaps are never tried. Adjacent values are neighbors in size.",
+        ),
+        Mistake(
+            "a threshold at an end not tried",
+            [
+                partial(split_among, lambda x: candidates(x)[1:]),
+                partial(split_among, lambda x: candidates(x)[:-1]),
+                partial(split_among, lambda x: candidates(x)[1:-1]),
+            ],
+            "This is right unless the best split cuts off a single row at one end. With n values "
+            "there are n - 1 thresholds to try.",
+            share=0.5,
+        ),
+        Mistake(
+            "gain, not SSE",
+            split_and_gain,
+            "The threshold is right, but the second number is how much the split lowers the SSE. "
+            "Return the SSE that remains.",
+            share=0.5,
+        ),
+        Mistake(
+            "no search",
+            [
+                partial(split_among, lambda x: [np.median(x)]),
+                partial(split_among, lambda x: [x.mean()]),
+                partial(split_among, lambda x: candidates(x)[-1:]),
+            ],
+            "This threshold does not depend on `y`: it is the middle of `x`, or the last one "
+            "tried. Keep the one with the smallest SSE.",
+        ),
+        Mistake(
+            "worst split",
+            partial(split_among, candidates, pick=max),
+            "This is the threshold with the largest SSE, which explains least.",
+        ),
     ],
     steps=[
-        Step(
-            "the candidate thresholds", lambda x, y: np.unique(x)[:-1] + np.diff(np.unique(x)) / 2
-        ),
-        Step(
-            "the SSE at each threshold",
-            lambda x, y: [
-                sum(len(side) * side.var() for side in (y[x <= cut], y[x > cut]))
-                for cut in np.unique(x)[:-1]
-            ],
-        ),
+        Step("the candidate thresholds", lambda x, y: candidates(x)),
+        Step("the SSE at each threshold", lambda x, y: [sse_at(it, x, y) for it in candidates(x)]),
     ],
     hints=[
         "For one threshold, each side is predicted by its own mean. How large are the misses?",
@@ -146,20 +201,24 @@ def samples_and_resamples(
     yield *below_zero(*hill(rng, 28)), rng.integers(0, 28, (6, 28)), targets(rng, 9) - 12, 3
 
 
-def each_tree(X: Array, y: Array, resamples: Array, X_new: Array, depth: int | None) -> Array:
+def each_tree(X: Array, y: Array, resamples: Any, X_new: Array, depth: int | None) -> Array:
     """A row drawn twice is given a weight of 2, as in scikit-learn's own forests."""
     tree = DecisionTreeRegressor(max_depth=depth)
     counts = [np.bincount(rows, minlength=len(y)) for rows in resamples]
     return np.array([tree.fit(X, y, sample_weight=count).predict(X_new) for count in counts])
 
 
-def bagged(X: Array, y: Array, resamples: Array, X_new: Array, depth: int | None) -> Array:
+def bagged(X: Array, y: Array, resamples: Any, X_new: Array, depth: int | None) -> Array:
     return each_tree(X, y, resamples, X_new, depth).mean(axis=0)
 
 
 def bagged_with_y_in_place(X: Array, y: Array, resamples: Array, X_new: Array, depth: int) -> Array:
     tree = DecisionTreeRegressor(max_depth=depth)
     return np.mean([tree.fit(X[rows], y).predict(X_new) for rows in resamples], axis=0)
+
+
+def bagged_without_repeats(X: Array, y: Array, resamples: Array, *rest: Any) -> Array:
+    return bagged(X, y, [np.unique(rows) for rows in resamples], *rest)
 
 
 BAGGED_TREES = Exercise(
@@ -197,6 +256,36 @@ BAGGED_TREES = Exercise(
             lambda *data: each_tree(*data).mean(axis=1),
             "You have one mean for each tree. Average over the trees, to get one for each new "
             "row. Check `axis`.",
+            share=0.5,
+        ),
+        Mistake(
+            "repeats removed",
+            bagged_without_repeats,
+            "Each tree sees a drawn row only once, as happens with a mask or `isin`. A bootstrap "
+            "resample keeps its repeats.",
+        ),
+        Mistake(
+            "one tree on all the resamples",
+            lambda X, y, resamples, *rest: bagged(X, y, resamples.reshape(1, -1), *rest),
+            "This is a single tree, fitted to all the resamples stacked together, so nothing is "
+            "averaged. Each resample needs a tree of its own.",
+        ),
+        Mistake(
+            "not the mean of the trees",
+            [
+                lambda *data: np.median(each_tree(*data), axis=0),
+                lambda *data: each_tree(*data).sum(axis=0),
+                lambda *data: each_tree(*data).sum(axis=0) / len(data[1]),
+                each_tree,
+            ],
+            "The trees are right, but this is not their mean prediction. Give each new row one "
+            "number, in which every tree counts equally.",
+            share=0.5,
+        ),
+        Mistake(
+            "training rows predicted",
+            lambda X, y, resamples, X_new, depth: bagged(X, y, resamples, X, depth),
+            "The trees are right, but these are their predictions for `X`. Predict the new rows.",
             share=0.5,
         ),
     ],
@@ -237,6 +326,16 @@ def error_of_singles(axis: int | None, y: Array, predictions: Array, resamples: 
     return np.ma.masked_array((predictions - y) ** 2, ~out_of_bag(resamples)).mean(axis).mean()
 
 
+def oob_misses(y: Array, predictions: Array, resamples: Array) -> Array:
+    return y - predictions.mean(axis=0, where=out_of_bag(resamples))
+
+
+def error_of_one_tree(end: int, y: Array, predictions: Array, resamples: Array) -> float:
+    """Each observation is predicted by the first (0) or last (-1) tree that never saw it."""
+    kept = [predictions[unseen, i][end] for i, unseen in enumerate(out_of_bag(resamples).T)]
+    return np.mean((y - kept) ** 2)
+
+
 OUT_OF_BAG = Exercise(
     id="ensemble_oob_mse",
     points=3,
@@ -275,11 +374,33 @@ OUT_OF_BAG = Exercise(
             "trees go into each observation's mean?",
             share=0.5,
         ),
+        Mistake(
+            "one tree for each observation",
+            [partial(error_of_one_tree, end) for end in (0, -1)],
+            "Each observation is predicted by just one of the trees that never saw it. Either a "
+            "loop stops early, or each tree overwrites the last. Average them all.",
+        ),
+        Mistake(
+            "not a mean square",
+            [
+                lambda *data: np.sum(oob_misses(*data) ** 2),
+                lambda *data: np.sqrt(np.mean(oob_misses(*data) ** 2)),
+                lambda *data: np.mean(abs(oob_misses(*data))),
+                lambda *data: np.sum(oob_misses(*data) ** 2) / len(data[1]),
+            ],
+            "The out-of-bag predictions are right, but this is not the mean of their n squared "
+            "errors.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step(
             "the rows that each tree never saw",
             lambda y, predictions, resamples: out_of_bag(resamples),
+        ),
+        Step(
+            "the number of trees that never saw each row",
+            lambda y, predictions, resamples: out_of_bag(resamples).sum(axis=0),
         ),
         Step(
             "the out-of-bag prediction for each row",
@@ -325,6 +446,10 @@ VARIANCE_OF_AVERAGE = Exercise(
             [
                 lambda v, rho, B: v / B + rho * v,
                 lambda v, rho, B: v / B + rho * v * (B - 1) / (2 * B),
+                lambda v, rho, B: v / B + 2 * rho * v * (B - 1) / B,
+                lambda v, rho, B: (B * v + 2 * rho * v) / B**2,
+                lambda v, rho, B: (B * v + 2 * B * rho * v) / B**2,
+                lambda v, rho, B: (B * v + (B - 1) * rho * v) / B**2,
             ],
             "The number of covariances is off. How many entries of a B-by-B matrix lie off its "
             "diagonal?",
@@ -338,6 +463,40 @@ VARIANCE_OF_AVERAGE = Exercise(
             ],
             "This grows with the number of trees. Dividing a sum by B divides its variance by how "
             "much?",
+        ),
+        Mistake(
+            "v taken for an SD",
+            lambda v, rho, B: rho * v**2 + (1 - rho) * v**2 / B,
+            "This squares `v`, as you would the σ in a textbook's formula. Here `v` is already a "
+            "variance.",
+            share=0.5,
+        ),
+        Mistake(
+            "only the limit",
+            lambda v, rho, B: rho * v,
+            "This is the limit for endlessly many trees. With one tree, the result should be `v`.",
+        ),
+        Mistake(
+            "wrong covariance",
+            [
+                lambda v, rho, B: (v + (B - 1) * rho) / B,
+                lambda v, rho, B: (v + (B - 1) * rho**2 * v) / B,
+                lambda v, rho, B: (v + (B - 1) * rho * v**2) / B,
+            ],
+            "The terms are counted well, but a pair's covariance is not the one that the prompt "
+            "gives.",
+        ),
+        Mistake(
+            "the two parts swapped",
+            lambda v, rho, B: (1 - rho) * v + rho * v / B,
+            "Here the shared part of the variance shrinks with more trees, and the rest stays. "
+            "Which part can averaging remove? Try a correlation of 1.",
+        ),
+        Mistake(
+            "SD, not variance",
+            lambda v, rho, B: np.sqrt((v + (B - 1) * rho * v) / B),
+            "This is the SD of the mean. The exercise asks for its variance.",
+            share=0.5,
         ),
     ],
     steps=[
@@ -377,12 +536,18 @@ def stages(
     residual_rate: float | None = None,
     rate_for_new: float | None = None,
     least: int = 1,
+    sign: int = 1,
+    forgetful: bool = False,
 ) -> Array:
-    """The predictions after each stump. Either set of rows may be given another rate."""
+    """The predictions after each stump. Either set of rows may be given another rate.
+
+    `sign` multiplies the residuals. If `forgetful`, they allow for the latest stump only.
+    """
     rows = np.r_[X, X_new].astype(np.float32).astype(float)  # as scikit-learn's trees hold them
     n, residuals, steps = len(y), y - start(y), []
     for _ in range(B):
-        step = stump(rows[:n], residuals, rows, least)
+        step = stump(rows[:n], sign * residuals, rows, least)
+        residuals = y - start(y) if forgetful else residuals
         residuals = residuals - (rate if residual_rate is None else residual_rate) * step[:n]
         steps.append((rate_for_new or rate) * step[n:])
     return start(y) + np.cumsum(steps, axis=0)
@@ -435,10 +600,60 @@ BOOSTED_STUMPS = Exercise(
             "The stumps are right, but they are only corrections. What do they correct?",
             share=0.5,
         ),
+        Mistake(
+            "stumps fitted to the response",
+            lambda X, y, X_new, B, rate: (
+                stages(X, y, X_new, B, rate, residual_rate=0)[-1] + B * rate * y.mean()
+            ),
+            "Every stump is fitted to `y` itself, so the predictions drift further with each "
+            "round. A stump should learn only what is still unexplained.",
+        ),
+        Mistake(
+            "residuals reversed",
+            lambda *data: stages(*data, sign=-1)[-1],
+            "Each round moves the predictions away from `y`. Check which way round you take the "
+            "residuals, and whether you add the stump or subtract it.",
+        ),
+        Mistake(
+            "earlier stumps forgotten",
+            [
+                lambda *data: stages(*data, forgetful=True)[-1],
+                lambda X, y, *rest: y.mean() + np.diff(stages(X, y, *rest), axis=0)[-1],
+            ],
+            "One of your running predictions holds only the latest stump. Each round should add to "
+            "what the earlier rounds built.",
+        ),
+        Mistake(
+            "stumps averaged",
+            lambda X, y, X_new, B, rate: stages(X, y, X_new, B, rate, rate_for_new=rate / B)[-1],
+            "The stumps are right, but you average them, as in bagging. Each corrects what the "
+            "others left, so they add up.",
+        ),
+        Mistake(
+            "rounds miscounted",
+            [
+                lambda *data: stages(*data)[-2],
+                lambda X, y, X_new, B, rate: stages(X, y, X_new, B + 1, rate)[-1],
+            ],
+            "The boosting is right, but it has one stump too many or too few. The starting mean is "
+            "not one of the `B`.",
+            share=0.5,
+        ),
+        Mistake(
+            "training rows predicted",
+            lambda X, y, X_new, B, rate: stages(X, y, X, B, rate)[-1],
+            "The boosting is right, but these are the predictions for `X`. The new rows need a "
+            "running prediction of their own.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the starting prediction", lambda X, y, *_: y.mean()),
         Step("the first residuals", lambda X, y, *_: y - y.mean()),
+        Step(
+            "the training predictions after each stump",
+            lambda X, y, X_new, B, rate: stages(X, y, X, B, rate),
+        ),
     ],
     hints=[
         "Keep two running predictions: one for the training rows, and one for the new rows.",
@@ -482,8 +697,9 @@ def cv_curve(
     *,
     first: int = 1,
     least: int = 10,
+    combine: Method = lambda errors: errors.mean(axis=0),
 ) -> Wanted:
-    errors = split_errors(X, y, splits, B, rate, least).mean(axis=0)
+    errors = combine(split_errors(X, y, splits, B, rate, least))
     return figure(curves=[(np.arange(B) + first, errors)], xlabel="trees", ylabel="MSE error")
 
 
@@ -526,8 +742,38 @@ BOOSTING_CV = Exercise(
             "The first stage already has one tree.",
             share=0.5,
         ),
+        Mistake(
+            "parts of each split swapped",
+            lambda X, y, splits, *rest: cv_curve(X, y, [(v, t) for t, v in splits], *rest),
+            "Each model is fitted to the validation rows and scored on the training rows. The "
+            "training positions come first in each pair.",
+        ),
+        Mistake(
+            "not the mean MSE",
+            [
+                partial(cv_curve, combine=combine)
+                for combine in (
+                    lambda errors: errors.sum(axis=0),
+                    lambda errors: -errors.mean(axis=0),
+                    lambda errors: np.sqrt(errors).mean(axis=0),
+                    lambda errors: np.sqrt(errors.mean(axis=0)),
+                )
+            ],
+            "The predictions are right, but the heights are sums, roots or negatives of the "
+            "splits' MSEs. Draw their mean.",
+            share=0.5,
+        ),
+        Mistake(
+            "one fit to all the rows",
+            lambda X, y, splits, *rest: cv_curve(X, y, [(np.arange(len(y)),) * 2], *rest),
+            "This is the training error of one model fitted to every row, as in `train_score_`. It "
+            "falls with every tree. Where does `splits` enter?",
+        ),
     ],
-    steps=[Step("the validation MSEs of each split", split_errors)],
+    steps=[
+        Step("the validation MSEs of each split", split_errors),
+        Step("the mean MSE after each tree", lambda *given: split_errors(*given).mean(axis=0)),
+    ],
     hints=[
         "One fit for each split is enough, since it holds all the shorter ensembles.",
         "`staged_predict` gives the predictions after each tree. The splits hold positions, so use "
@@ -566,6 +812,8 @@ def forest_misses(values: bytes, how: str) -> list[Array]:
     if how == "one fit":
         forest = pupil_forest(oob=True).fit(X, y)
         return [y - forest.oob_prediction_, y - forest.predict(X)]
+    if how == "school known":
+        return [y - pupil_forest(oob=True).fit(np.c_[X, schools], y).oob_prediction_]
     splits = {
         "schools": LeaveOneGroupOut().split(X, y, schools),
         "blocks": KFold(5).split(X),
@@ -584,6 +832,10 @@ def fold_means(how: str) -> list[Method]:
         lambda pupils: np.mean(np.concatenate(misses_of(pupils, how)) ** 2),
         lambda pupils: np.mean([np.mean(fold**2) for fold in misses_of(pupils, how)]),
     ]
+
+
+def one_school_error(place: int, pupils: pd.DataFrame) -> float:
+    return np.mean(misses_of(pupils, "schools")[place] ** 2)
 
 
 FOREST_ERROR = Referee(
@@ -628,6 +880,25 @@ FOREST_ERROR = Referee(
             lambda pupils: np.mean(misses_of(pupils, "one fit")[1] ** 2),
             "This scores the forest on the very pupils that it was fitted to, which flatters it "
             "even more.",
+        ),
+        Mistake(
+            "one school held out",
+            [partial(one_school_error, place) for place in (0, -1)],
+            "This is the error in one held-out school, which may be an easy or a hard one. Give "
+            "every school its turn, and keep the errors of all.",
+            share=0.5,
+        ),
+        Mistake(
+            "school added as a predictor",
+            lambda pupils: np.mean(misses_of(pupils, "school known")[0] ** 2),
+            "Now the forest can learn each school's level, and it is still scored on pupils of "
+            "those schools. What will it know about a new one?",
+        ),
+        Mistake(
+            "RMSE for MSE",
+            [lambda pupils, mean=mean: np.sqrt(mean(pupils)) for mean in fold_means("schools")],
+            "The schools are held out as they should be, but this is the root of the MSE.",
+            share=0.5,
         ),
     ],
     steps=[

@@ -52,6 +52,16 @@ def library_scores(y: Array, flagged: Array) -> Array:
     return found / np.maximum(totals, 1)
 
 
+def with_other_shares(
+    precision: Method | None, recall: Method | None, y: Array, q: Array, t: float
+) -> tuple[float, float, float]:
+    """Either share may be replaced by a function of the classes and the flags."""
+    first, second, _ = library_scores(y, q >= t)
+    first = precision(y, q >= t) if precision else first
+    second = recall(y, q >= t) if recall else second
+    return first, second, 2 * first * second / (first + second)
+
+
 FLAG_SCORES = Exercise(
     id="flag_scores",
     points=2,
@@ -98,10 +108,60 @@ FLAG_SCORES = Exercise(
             "Precision and recall are right. If both were 1, your F1 would be only a half.",
             share=0.5,
         ),
+        Mistake(
+            "threshold of a half",
+            [
+                lambda y, q, t: library_scores(y, q >= 0.5),
+                lambda y, q, t: library_scores(y, q > 0.5),
+            ],
+            "These are the scores at a threshold of 0.5, whatever is passed in. Where does "
+            "`threshold` enter?",
+        ),
+        Mistake(
+            "another share for precision",
+            [
+                partial(with_other_shares, share, None)
+                for share in (
+                    lambda y, flags: np.mean(y == flags),
+                    lambda y, flags: np.mean(~flags[y == 0]),
+                    lambda y, flags: np.mean(y * flags),
+                )
+            ],
+            "Recall is right, but your first number also depends on the negative cases that are "
+            "not flagged. Precision looks only at the flagged cases.",
+        ),
+        Mistake(
+            "another share for recall",
+            [
+                partial(with_other_shares, None, share)
+                for share in (
+                    lambda y, flags: np.mean(~flags[y == 0]),
+                    lambda y, flags: np.mean(y * flags),
+                    lambda y, flags: y @ flags / (y @ flags + (1 - y) @ ~flags),
+                )
+            ],
+            "Precision is right, but your second number depends on the negative cases. Recall "
+            "looks only at the positive ones.",
+        ),
+        Mistake(
+            "F1 as a geometric mean",
+            lambda y, q, t: (*(both := library_scores(y, q >= t)[:2]), np.sqrt(both.prod())),
+            "Precision and recall are right, but your F1 is their geometric mean. Use the harmonic "
+            "mean.",
+            share=0.5,
+        ),
+        Mistake(
+            "percents, not shares",
+            lambda y, q, t: 100 * library_scores(y, q >= t),
+            "These are percents. Return shares from 0 to 1.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step("the flags", lambda y, q, threshold: q >= threshold),
         Step("the number of true alarms", lambda y, q, threshold: y[q >= threshold].sum()),
+        Step("the number of false alarms", lambda y, q, threshold: np.sum(q[y == 0] >= threshold)),
+        Step("the number of misses", lambda y, q, threshold: np.sum(q[y == 1] < threshold)),
     ],
     hints=[
         "Count three things: the true positives, the flagged cases and the positive cases.",
@@ -122,9 +182,13 @@ def cases_and_costs(rng: np.random.Generator) -> Calls:
     yield y, q, 1.5, 0.5
 
 
+def error_counts(threshold: float, y: Array, q: Array) -> Array:
+    """The misses, then the false alarms."""
+    return np.array([np.sum(q[y == 1] < threshold), np.sum(q[y == 0] >= threshold)])
+
+
 def cost_at(threshold: float, y: Array, q: Array, miss: float, alarm: float) -> Array:
-    counts = metrics.confusion_matrix(y, (q >= threshold).astype(int))
-    return np.array([threshold, (miss * counts[1, 0] + alarm * counts[0, 1]) / len(y)])
+    return np.array([threshold, error_counts(threshold, y, q) @ [miss, alarm] / len(y)])
 
 
 def at_even_costs(y: Array, q: Array, miss: float, alarm: float) -> Array:
@@ -133,6 +197,21 @@ def at_even_costs(y: Array, q: Array, miss: float, alarm: float) -> Array:
 
 def expected_cost(y: Array, q: Array, miss: float, alarm: float) -> tuple[float, float]:
     return alarm / (miss + alarm), np.minimum(q * miss, (1 - q) * alarm).mean()
+
+
+def cost_over(divisors: Method, y: Array, q: Array, miss: float, alarm: float) -> Array:
+    """`divisors` takes the counts of errors and the classes."""
+    threshold = alarm / (miss + alarm)
+    counts = error_counts(threshold, y, q)
+    return np.array([threshold, counts / np.maximum(divisors(counts, y), 1) @ [miss, alarm]])
+
+
+def cheapest_threshold(y: Array, q: Array, miss: float, alarm: float) -> Array:
+    return min((cost_at(cut, y, q, miss, alarm) for cut in np.unique(q)), key=lambda it: it[1])
+
+
+def at_other_prices(prices: Method, y: Array, q: Array, miss: float, alarm: float) -> Array:
+    return cost_at(alarm / (miss + alarm), y, q, *prices(miss, alarm))
 
 
 THRESHOLD_AND_COST = Exercise(
@@ -185,8 +264,46 @@ THRESHOLD_AND_COST = Exercise(
             "flagged.",
             share=0.5,
         ),
+        Mistake(
+            "averaged over too few cases",
+            [
+                partial(cost_over, lambda counts, y: counts.sum()),
+                partial(cost_over, lambda counts, y: np.bincount(y)[::-1]),
+            ],
+            "The threshold and the errors are right, but their cost is divided by the number of "
+            "errors, or by the size of each class. Right decisions are cases too, and cost 0.",
+            share=0.5,
+        ),
+        Mistake(
+            "threshold not used",
+            lambda y, q, miss, alarm: (alarm / (miss + alarm), cost_at(0.5, y, q, miss, alarm)[1]),
+            "The threshold is right, but the cost is that of flagging at 0.5. Flag by your own "
+            "threshold.",
+            share=0.5,
+        ),
+        Mistake(
+            "threshold searched for",
+            cheapest_threshold,
+            "This is the threshold that happened to cost least on these cases, so it follows their "
+            "luck. The one asked for depends on the two costs alone.",
+        ),
+        Mistake(
+            "costs left out of the mean",
+            [
+                partial(at_other_prices, prices)
+                for prices in (
+                    lambda miss, alarm: (1, 1),
+                    lambda miss, alarm: (miss, 0),
+                    lambda miss, alarm: (0, alarm),
+                )
+            ],
+            "The threshold is right, but a cost is missing from the second number. There are two "
+            "kinds of error, and each has its own price.",
+            share=0.5,
+        ),
     ],
     steps=[
+        Step("the threshold", lambda y, q, miss, alarm: alarm / (alarm + miss)),
         Step("the flags", lambda y, q, miss, alarm: q >= alarm / (alarm + miss)),
         Step(
             "the total cost", lambda y, q, miss, alarm: len(y) * at_even_costs(y, q, miss, alarm)[1]
@@ -237,6 +354,22 @@ def recalls_averaged(y: Array, q: Array) -> Wanted:
 def in_steps(corners: Method, y: Array, q: Array) -> Wanted:
     across, up = corners(*roc_points(y, q))
     return figure(curves=[(across, up)])
+
+
+def flagged_counts(y: Array, q: Array, cuts: Array | None = None) -> Array:
+    """The false alarms, then the true ones, from flagging nobody down through the `cuts`."""
+    flags = q >= np.r_[np.inf, np.unique(q)[::-1] if cuts is None else cuts][:, None]
+    return np.array([flags @ (1 - y), flags @ y])
+
+
+def over_totals(totals: Method, y: Array, q: Array, cuts: Array | None = None) -> Wanted:
+    counts = flagged_counts(y, q, cuts)
+    across, up = counts / np.maximum(totals(counts), 1)
+    return figure(curves=[(across, up)])
+
+
+def class_sizes(counts: Array) -> Array:
+    return counts[:, -1:]
 
 
 PLOT_ROC = Exercise(
@@ -301,6 +434,44 @@ PLOT_ROC = Exercise(
             "rate, so the vertical pieces are lost. Pass `estimator=None`, or use `plt.plot`.",
             share=0.5,
         ),
+        Mistake(
+            "counts over the wrong totals",
+            [
+                partial(over_totals, totals)
+                for totals in (
+                    lambda counts: 1,
+                    lambda counts: class_sizes(counts).sum(),
+                    lambda counts: class_sizes(counts)[::-1],
+                    lambda counts: [counts.sum(axis=0), np.full(counts.shape[1], counts[1, -1])],
+                )
+            ],
+            "The right cases are flagged, but the curve does not end at (1, 1). Each rate is a "
+            "share of one true class, whose size is the same at every threshold.",
+        ),
+        Mistake(
+            "a fixed grid of thresholds",
+            [
+                partial(over_totals, class_sizes, cuts=np.linspace(1, 0, count))
+                for count in (100, 101)
+            ],
+            "These thresholds are a fixed grid, which skips points when the scores lie close "
+            "together. Use the distinct values of `q` themselves.",
+            share=0.5,
+        ),
+        Mistake(
+            "decisions, not scores",
+            [
+                lambda y, q: figure(curves=[roc_points(y, q >= 0.5)]),
+                lambda y, q: figure(curves=[roc_points(y, q > 0.5)]),
+            ],
+            "This curve comes from the decisions at 0.5, so it has one corner at most. Every "
+            "distinct score gives a point.",
+        ),
+    ],
+    steps=[
+        Step("the distinct scores", lambda y, q: np.unique(q)),
+        Step("the false positive rates", lambda y, q: roc_points(y, q)[0]),
+        Step("the recalls", lambda y, q: roc_points(y, q)[1]),
     ],
     hints=[
         "Each threshold gives one point: a share of the negative cases, and one of the positive.",
@@ -315,6 +486,16 @@ PLOT_ROC = Exercise(
 
 def share_of_pairs(compare: np.ufunc, y: Array, q: Array) -> float:
     return compare.outer(q[y == 1], q[y == 0]).mean()
+
+
+def wins_over(total: Method, y: Array, q: Array) -> float:
+    """The pairs won, with half of the ties, over a `total` of the number of cases."""
+    leads = np.subtract.outer(q[y == 1], q[y == 0])
+    return np.sum(np.sign(leads) + 1) / 2 / total(len(y))
+
+
+def paired_in_order(y: Array, q: Array) -> float:
+    return np.mean([np.sign(a - b) + 1 for a, b in zip(q[y == 1], q[y == 0], strict=False)]) / 2
 
 
 AUC_BY_PAIRS = Exercise(
@@ -353,11 +534,47 @@ AUC_BY_PAIRS = Exercise(
             "it is.",
             share=0.5,
         ),
+        Mistake(
+            "wrong number of pairs",
+            [
+                partial(wins_over, total)
+                for total in (
+                    lambda n: 1,
+                    lambda n: n,
+                    lambda n: n**2,
+                    lambda n: n * (n - 1),
+                    lambda n: n * (n - 1) / 2,
+                )
+            ],
+            "The wins and ties are counted well, but not divided by the number of pairs that were "
+            "compared. A perfect ranking should give 1.",
+            share=0.5,
+        ),
+        Mistake(
+            "tied pairs left out",
+            lambda y, q: share_of_pairs(np.greater, y, q) / share_of_pairs(np.not_equal, y, q),
+            "This leaves the tied pairs out altogether, which overstates how well the scores "
+            "separate the classes. A tie is a pair too.",
+            share=0.5,
+        ),
+        Mistake(
+            "cases paired in order",
+            paired_in_order,
+            "Each positive case meets only one negative case, as with `zip`, so the result depends "
+            "on the order of the rows. It should meet them all.",
+        ),
+        Mistake(
+            "wins minus losses",
+            lambda y, q: 2 * metrics.roc_auc_score(y, q) - 1,
+            "This is the share of wins minus the share of losses, which is 0 for guessing. An AUC "
+            "is then 0.5.",
+        ),
     ],
     steps=[
         Step("the scores of the positive cases", lambda y, q: q[y == 1]),
         Step("the scores of the negative cases", lambda y, q: q[y == 0]),
         Step("the number of pairs", lambda y, q: np.sum(y == 1) * np.sum(y == 0)),
+        Step("the pairs won, with half of the ties", partial(wins_over, lambda n: 1)),
     ],
     hints=[
         "Split the scores by class. Each pair earns 1, a half or 0.",
@@ -395,6 +612,53 @@ MEAN_LOG_LOSS = Exercise(
             "total, not mean",
             partial(metrics.log_loss, normalize=False),
             "This is a sum, so it grows with the number of cases. Take the mean.",
+            share=0.5,
+        ),
+        Mistake(
+            "another base",
+            [
+                lambda y, q: metrics.log_loss(y, q) / np.log(2),
+                lambda y, q: metrics.log_loss(y, q) / np.log(10),
+            ],
+            "This uses logs to base 2 or 10. The lesson's log-loss uses the natural log.",
+            share=0.5,
+        ),
+        Mistake(
+            "classes reversed",
+            lambda y, q: metrics.log_loss(1 - y, q),
+            "This scores the probability of the class that did not occur, so a good model gets a "
+            "high loss. `q` is the probability of class 1.",
+        ),
+        Mistake(
+            "no log of each case",
+            [
+                lambda y, q: np.mean((y - q) ** 2),
+                lambda y, q: np.mean(abs(y - q)),
+                lambda y, q: -np.log(1 - np.mean(abs(y - q))),
+            ],
+            "Here one case can do only limited harm, however sure and wrong it is. Log-loss takes "
+            "the log of each case's probability before it averages.",
+        ),
+        Mistake(
+            "the two terms differ in sign",
+            [
+                lambda y, q: np.mean(np.where(y, -np.log(q), np.log(1 - q))),
+                lambda y, q: np.mean(np.where(y, np.log(q), -np.log(1 - q))),
+            ],
+            "The cases of one class lower your loss when they are predicted badly. The minus sign "
+            "belongs to both terms.",
+        ),
+        Mistake(
+            "complement outside the log",
+            lambda y, q: -np.mean(np.where(y, np.log(q), 1 - np.log(q))),
+            "For a negative case, this takes one minus the log of `q`. Find the probability of its "
+            "outcome first, and then take the log.",
+        ),
+        Mistake(
+            "a factor of 2",
+            [lambda y, q: metrics.log_loss(y, q) / 2, lambda y, q: 2 * metrics.log_loss(y, q)],
+            "This is half or twice the log-loss. Half belongs to squared-error costs, and twice to "
+            "the deviance. Take a plain mean.",
             share=0.5,
         ),
     ],
@@ -451,6 +715,19 @@ def logit_slope(X: pd.DataFrame, y: pd.Series, column: str, **settings: Any) -> 
     return exact_fit(X, y, **settings).coef_[0, X.columns.get_loc(column)]
 
 
+def linear_slope(X: pd.DataFrame, y: pd.Series, column: str) -> float:
+    return np.linalg.lstsq(X - X.mean(), y)[0][X.columns.get_loc(column)]
+
+
+def of_log_odds(*conversions: Method) -> list[Method]:
+    """Each conversion takes the change in the log odds."""
+
+    def apply(convert: Method, X: pd.DataFrame, y: pd.Series, column: str, change: float) -> float:
+        return convert(change * logit_slope(X, y, column))
+
+    return [partial(apply, convert) for convert in conversions]
+
+
 ODDS_RATIO = Exercise(
     id="odds_ratio",
     points=2,
@@ -497,6 +774,32 @@ ODDS_RATIO = Exercise(
             "should give a ratio of 1.",
             share=0.5,
         ),
+        Mistake(
+            "change ignored",
+            lambda X, y, column, change: np.exp(logit_slope(X, y, column)),
+            "This is the odds ratio for one unit. Where does `change` enter?",
+            share=0.5,
+        ),
+        Mistake(
+            "not a ratio of odds",
+            of_log_odds(special.expit, np.expm1, lambda log_odds: 100 * np.expm1(log_odds)),
+            "The change in the log odds is right, but this turns it into a probability or a "
+            "relative change. With no effect, an odds ratio is 1.",
+            share=0.5,
+        ),
+        Mistake(
+            "ratio upside down",
+            of_log_odds(lambda log_odds: np.exp(-log_odds)),
+            "This is the old odds over the new, or the ratio for class 0. A positive slope and "
+            "change should give more than 1.",
+            share=0.5,
+        ),
+        Mistake(
+            "least squares",
+            lambda X, y, column, change: np.exp(change * linear_slope(X, y, column)),
+            "This slope comes from least squares, so it is a change in probability and not in log "
+            "odds. Fit a logistic model.",
+        ),
     ],
     steps=[
         Step(
@@ -527,9 +830,13 @@ def imbalanced_masses(rng: np.random.Generator) -> Calls:
 def fold_losses(X: pd.DataFrame, y: pd.Series, K: int, slip: str = "") -> Array:
     rows, classes, losses = X.to_numpy(), y.to_numpy(), []
     for train, val in (KFold if slip == "plain folds" else StratifiedKFold)(K).split(X, y):
-        known = rows if slip == "scaled first" else rows[train]
-        scaled = stats.zmap(rows, known)
-        model = logistic(scaled[train], classes[train])
+        known = rows if slip in ("scaled first", "all rows fitted") else rows[train]
+        scaled = rows if slip == "raw" else stats.zmap(rows, known)
+        if slip == "scaled apart":
+            scaled[val] = stats.zscore(rows[val])
+        fitted = slice(None) if slip == "all rows fitted" else train
+        val = train if slip == "training rows" else val
+        model = logistic(scaled[fitted], classes[fitted])
         q = model.predict_proba(scaled[val])[:, 1]
         guess = {"decisions": q.round(), "class 0": 1 - q}.get(slip, q)
         given = np.where(classes[val], guess, 1 - guess)
@@ -575,6 +882,31 @@ STRATIFIED_LOG_LOSSES = Exercise(
             partial(fold_losses, slip="class 0"),
             "You scored the probability of class 0. Class 1 is the second column of "
             "`predict_proba`.",
+            share=0.5,
+        ),
+        Mistake(
+            "not standardized",
+            partial(fold_losses, slip="raw"),
+            "These fits use the raw columns, so the default penalty depends on their units. Put a "
+            "scaler in front of the model.",
+        ),
+        Mistake(
+            "validation rows scaled by themselves",
+            partial(fold_losses, slip="scaled apart"),
+            "Each validation fold is standardized by its own means and SDs. The model learned on "
+            "the training rows' scale, so the fold needs that scale too.",
+            share=0.5,
+        ),
+        Mistake(
+            "scored on fitted rows",
+            [partial(fold_losses, slip=slip) for slip in ("training rows", "all rows fitted")],
+            "The model had seen the rows that score it, so these losses are too hopeful. Fit to "
+            "one part of each split, and predict the other.",
+        ),
+        Mistake(
+            "folds averaged",
+            lambda *given: fold_losses(*given).mean(),
+            "This is the mean of the right losses. Return all `K` of them.",
             share=0.5,
         ),
     ],
@@ -656,15 +988,16 @@ def invitations(
     *,
     evened: bool = False,
     corrected: bool = False,
+    risk: float = 0.2,
     **settings: Any,
 ) -> Array:
     """`corrected` takes a weighted fit's odds back to the training rows' mix of classes."""
     if evened:
-        test = test[test.groupby("diabetes").cumcount() < test["diabetes"].sum()]
+        test = evened_out(test)
     model = logistic(train[["age", "bmi"]], train["diabetes"], **settings)
     log_odds = model.decision_function(test[["age", "bmi"]].to_numpy())
     log_odds += corrected * special.logit(train["diabetes"].mean())
-    ill, invited = test["diabetes"].to_numpy() == 1, log_odds >= special.logit(0.2)
+    ill, invited = test["diabetes"].to_numpy() == 1, log_odds >= special.logit(risk)
     return np.sum(ill & invited) / np.maximum([invited.sum(), ill.sum()], 1)
 
 
@@ -673,6 +1006,19 @@ def by_any_fit(**choices: Any) -> list[Method]:
     exact = {"C": np.inf, "solver": "newton-cholesky", "tol": 1e-10}
     fits: list[dict[str, Any]] = [{"C": np.inf}, {}, exact]
     return [partial(invitations, **choices, **fit) for fit in fits]
+
+
+def on_other_rows(rows: Method) -> list[Method]:
+    """`rows` gives the rows to fit and the rows to score, from `train` and `test`."""
+
+    def apply(method: Method, train: pd.DataFrame, test: pd.DataFrame) -> Array:
+        return method(*rows(train, test))
+
+    return [partial(apply, method) for method in by_any_fit()[:2]]
+
+
+def evened_out(people: pd.DataFrame) -> pd.DataFrame:
+    return people[people.groupby("diabetes").cumcount() < people["diabetes"].sum()]
 
 
 INVITATION_SCORES = Referee(
@@ -710,6 +1056,41 @@ INVITATION_SCORES = Referee(
             "You now score the right people. But many of those invited have a risk far below 20%. "
             "What inflates the model's probabilities?",
             share=0.5,
+        ),
+        Mistake(
+            "threshold moved to a half",
+            by_any_fit(risk=0.5) + by_any_fit(risk=0.5, class_weight="balanced"),
+            "This invites people whose predicted probability is at least 0.5, as `predict` does. "
+            "The rule is a true risk of 20%, so make the probabilities true and keep the "
+            "threshold.",
+        ),
+        Mistake(
+            "training rows balanced",
+            on_other_rows(lambda train, test: (evened_out(train), test)),
+            "You now score the right people. But dropping well people from the training rows "
+            "inflates the risks just as the weights did.",
+            share=0.5,
+        ),
+        Mistake(
+            "scored on fitted rows",
+            on_other_rows(lambda train, test: (train, train))
+            + on_other_rows(lambda train, test: (test, test))
+            + on_other_rows(lambda train, test: (pd.concat([train, test]), test)),
+            "The classes have their true mix now, but the model has seen the people who score it. "
+            "The report was right to hold some out.",
+            share=0.5,
+        ),
+    ],
+    steps=[
+        Step(
+            "the diagnoses of the people who are scored",
+            lambda train, test: test["diabetes"].to_numpy(),
+        ),
+        Step(
+            "the predicted risks",
+            lambda train, test: logistic(
+                train[["age", "bmi"]], train["diabetes"], C=np.inf
+            ).predict_proba(test[["age", "bmi"]].to_numpy())[:, 1],
         ),
     ],
     hints=[

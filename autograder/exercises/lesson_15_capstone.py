@@ -16,6 +16,7 @@ from autograder.scheme import (
     Calls,
     Criterion,
     Exercise,
+    Method,
     Mistake,
     Question,
     Referee,
@@ -50,6 +51,16 @@ def prepared(
     return StandardScaler().fit(fill(scale_from)).transform(fill(new))
 
 
+def scaled_by(center: Method, spread: Method, train: pd.DataFrame, new: pd.DataFrame) -> Array:
+    """The filled rows, with this center and spread of the filled training columns."""
+    filled = train.fillna(train.median())
+    return ((new.fillna(train.median()) - center(filled)) / spread(filled)).to_numpy()
+
+
+def standardized_with_gaps(train: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    return (new - train.mean()) / train.std(ddof=0)
+
+
 FILL_AND_SCALE = Exercise(
     id="fill_and_scale",
     points=2,
@@ -70,6 +81,7 @@ FILL_AND_SCALE = Exercise(
                     (new.fillna(new.median()) - (filled := train.fillna(train.median())).mean())
                     / filled.std(ddof=0)
                 ).to_numpy(),
+                lambda train, new: prepared(new, new, new) * np.sqrt(1 - 1 / len(new)),
             ],
             "Some of your medians, means or SDs come from `new`. The model learned on the "
             "training rows' scale, and a single new row would have no SD at all.",
@@ -82,7 +94,14 @@ FILL_AND_SCALE = Exercise(
         ),
         Mistake(
             "scale measured before filling",
-            lambda train, new: StandardScaler().fit(train).transform(new.fillna(train.median())),
+            [
+                lambda train, new: (
+                    StandardScaler().fit(train).transform(new.fillna(train.median()))
+                ),
+                lambda train, new: (
+                    (new.fillna(train.median()) - train.mean()) / train.std()
+                ).to_numpy(),
+            ],
             "There is no leak, but your means and SDs skip the gaps. In the pipeline, the scaler "
             "sees the training rows after they are filled.",
             share=0.5,
@@ -98,6 +117,40 @@ FILL_AND_SCALE = Exercise(
             lambda train, new: prepared(train, train, new, "mean"),
             "There is no leak, but you filled the gaps with means. The exercise asks for medians.",
             share=0.5,
+        ),
+        Mistake(
+            "gaps filled after scaling",
+            [
+                lambda train, new: standardized_with_gaps(train, new).fillna(0).to_numpy(),
+                lambda train, new: (
+                    standardized_with_gaps(train, new).fillna(train.median()).to_numpy()
+                ),
+            ],
+            "The gaps are filled after the scaling, with 0 or with a median in raw units. Fill "
+            "both tables first, and then measure the scale.",
+        ),
+        Mistake(
+            "another center or spread",
+            [
+                partial(scaled_by, pd.DataFrame.median, lambda rows: rows.std(ddof=0)),
+                partial(scaled_by, pd.DataFrame.mean, lambda rows: rows.var(ddof=0)),
+                partial(scaled_by, pd.DataFrame.min, lambda rows: rows.max() - rows.min()),
+            ],
+            "The gaps are filled well, but the columns are not standardized by their means and "
+            "SDs. The medians are only for the gaps.",
+            share=0.5,
+        ),
+        Mistake(
+            "training rows returned",
+            lambda train, new: prepared(train, train, train),
+            "These are the training rows, prepared well. Return `new`, after the same steps.",
+            share=0.5,
+        ),
+        Mistake(
+            "not scaled",
+            lambda train, new: new.fillna(train.median()).to_numpy(),
+            "The gaps are filled well, but these are still in their raw units. Does the "
+            "standardized table reach your `return`?",
         ),
     ],
     steps=[
@@ -165,9 +218,35 @@ PLOT_RESIDUALS_BY = Exercise(
         ),
         Mistake(
             "absolute residuals",
-            lambda y, predictions, labels: boxes((y - predictions).abs(), labels),
+            [
+                lambda y, predictions, labels: boxes((y - predictions).abs(), labels),
+                lambda y, predictions, labels: boxes((y - predictions) ** 2, labels),
+                lambda y, predictions, labels: boxes((y - predictions).abs(), labels, dropna=True),
+            ],
             "These are the sizes of the residuals. Keep their signs, which show whether a class "
             "of rows is predicted too high or too low.",
+        ),
+        Mistake(
+            "not residuals",
+            [
+                lambda y, predictions, labels: boxes(y, labels),
+                lambda y, predictions, labels: boxes(predictions, labels),
+            ],
+            "These boxes show the responses or the predictions themselves, so they say how the "
+            "groups differ. To see whom the model fails, draw its misses.",
+        ),
+        Mistake(
+            "missing labels filled with the commonest",
+            lambda y, predictions, labels: boxes(y - predictions, labels.fillna(labels.mode()[0])),
+            "The rows with no label are mixed into the largest group, where their misses cannot be "
+            "seen. Give them a box of their own.",
+            share=0.5,
+        ),
+        Mistake(
+            "labels ignored",
+            lambda y, predictions, labels: figure(boxes=[y - predictions]),
+            "This is one box for all the rows, in which the groups' misses cancel. Draw one for "
+            "each label.",
         ),
     ],
     steps=[
@@ -215,6 +294,19 @@ def trimmed_skill(y_train: Array, y_test: Array, predictions: Array, fair: bool 
     return 1 - np.mean(kept**2) / np.mean((scored - y_train.mean()) ** 2)
 
 
+def trimmed_on_both_sides(y_train: Array, y_test: Array, predictions: Array) -> float:
+    squared = (y_test - predictions) ** 2
+    kept = squared < np.percentile(squared, 95)
+    return 1 - mse_ratio(y_train, y_test[kept], predictions[kept])
+
+
+def each_trimmed(y_train: Array, y_test: Array, predictions: Array) -> float:
+    """Each side is excused its own worst misses."""
+    squares = (y_test - predictions) ** 2, (y_test - y_train.mean()) ** 2
+    model, baseline = (it[it < np.percentile(it, 95)].mean() for it in squares)
+    return 1 - model / baseline
+
+
 SKILL_SCORE = Referee(
     id="skill_score",
     points=1,
@@ -242,8 +334,11 @@ SKILL_SCORE = Referee(
         ),
         Mistake(
             "baseline knows the test mean",
-            lambda y_train, y_test, predictions: r2_score(y_test, predictions),
-            "This is `r2_score`, whose baseline is the mean of the test responses. Nobody knew "
+            [
+                lambda y_train, y_test, predictions: r2_score(y_test, predictions),
+                lambda y_train, y_test, p: 1 - mean_squared_error(y_test, p) / y_test.var(ddof=1),
+            ],
+            "As in `r2_score`, your baseline is the mean of the test responses. Nobody knew "
             "that mean when the predictions were made.",
         ),
         Mistake(
@@ -263,6 +358,24 @@ SKILL_SCORE = Referee(
             [lambda *call: max(1 - mse_ratio(*call), 0), lambda *call: abs(1 - mse_ratio(*call))],
             "Skill is negative when a model does worse than the training mean, and a reader needs "
             "to know that. Report it as it is.",
+            share=0.5,
+        ),
+        Mistake(
+            "worst misses dropped from both sides",
+            [trimmed_on_both_sides, each_trimmed],
+            "Both sides are now scored on test rows, but cases are still dropped for being badly "
+            "predicted. Nobody could pick those out before seeing the responses.",
+        ),
+        Mistake(
+            "worst misses dropped, and the test mean known",
+            lambda y_train, y_test, p: trimmed_skill(y_test, y_test, p),
+            "The baseline is now the mean of the test responses, which nobody knew beforehand. And "
+            "the model is still excused its worst misses.",
+        ),
+        Mistake(
+            "what remains, not what is removed",
+            mse_ratio,
+            "The two MSEs are right, but this is the share of the baseline's error that remains.",
             share=0.5,
         ),
     ],
@@ -317,6 +430,30 @@ def gains(*given: Any, tail: float = 2.5, paired: bool = True) -> Array:
     return np.percentile(each_gain(*given, paired=paired), [tail, 100 - tail])
 
 
+def observed_gain(y: Array, predictions: Array, baseline: Array, _: Array, metric: str) -> float:
+    return each_gain(y, predictions, baseline, np.arange(len(y))[None], metric)[0]
+
+
+def normal_interval(z: float, ddof: int, observed: bool, *given: Any) -> Array:
+    found = each_gain(*given)
+    center = observed_gain(*given) if observed else found.mean()
+    return center + np.array([-z, z]) * found.std(ddof=ddof)
+
+
+def intervals_subtracted(
+    order: int, y: Array, predictions: Array, baseline: Array, *rest: Any
+) -> Array:
+    """A gain over perfect predictions is the error itself."""
+    return gains(y, y, baseline, *rest) - gains(y, y, predictions, *rest)[::order]
+
+
+def with_y_alone_resampled(
+    y: Array, predictions: Array, baseline: Array, resamples: Array, metric: str
+) -> Array:
+    found = [observed_gain(y[rows], predictions, baseline, rows, metric) for rows in resamples]
+    return np.percentile(found, [2.5, 97.5])
+
+
 GAIN_INTERVAL = Exercise(
     id="gain_interval",
     points=3,
@@ -354,8 +491,52 @@ GAIN_INTERVAL = Exercise(
             "This leaves 5% in each tail, which makes a 90% interval.",
             share=0.5,
         ),
+        Mistake(
+            "not a percentile interval",
+            [
+                *(
+                    partial(normal_interval, z, ddof, observed)
+                    for z in (1.96, stats.norm.isf(0.025))
+                    for ddof in (0, 1)
+                    for observed in (False, True)
+                ),
+                lambda *given: 2 * observed_gain(*given) - gains(*given)[::-1],
+            ],
+            "The gains are right, but this is another kind of bootstrap interval, built around a "
+            "center. A percentile interval reads its ends straight from the gains.",
+            share=0.5,
+        ),
+        Mistake(
+            "two intervals subtracted",
+            [partial(intervals_subtracted, order) for order in (1, -1)],
+            "This subtracts the ends of two separate intervals, which loses the pairing. Take the "
+            "difference within each resample, and the quantiles last.",
+        ),
+        Mistake(
+            "predictions not resampled",
+            with_y_alone_resampled,
+            "`y` is resampled but the predictions stay in place, so each response meets another "
+            "row's prediction.",
+        ),
+        Mistake(
+            "shares given as percents",
+            lambda *given: np.percentile(each_gain(*given), [0.025, 0.975]),
+            "Both ends lie at the very bottom of the gains. `np.percentile` takes percents, and "
+            "`np.quantile` takes shares.",
+            share=0.5,
+        ),
     ],
-    steps=[Step("the gain in each resample", each_gain)],
+    steps=[
+        Step(
+            "the baseline's error in each resample",
+            lambda y, p, baseline, *rest: each_gain(y, y, baseline, *rest),
+        ),
+        Step(
+            "the model's error in each resample",
+            lambda y, p, baseline, *rest: each_gain(y, y, p, *rest),
+        ),
+        Step("the gain in each resample", each_gain),
+    ],
     hints=[
         "One resample gives one gain. Use the same positions for all three arrays.",
         "`y[rows]` takes a resample. `root_mean_squared_error` and `mean_absolute_error` are "
@@ -385,6 +566,19 @@ def covered(margin: Any, y: Array, predictions: Array) -> tuple[float, float]:
 
 def margin_of(residuals: Array, level: float) -> float:
     return float(pd.Series(residuals).abs().quantile(level))
+
+
+def with_margins(*margins: Method) -> list[Method]:
+    """Each margin is a function of the residuals and the level."""
+
+    def apply(margin: Method, e: Array, y: Array, p: Array, level: float) -> tuple[float, float]:
+        return covered(margin(e, level), y, p)
+
+    return [partial(apply, margin) for margin in margins]
+
+
+def upper_end(level: float) -> float:
+    return (1 + level) / 2
 
 
 MARGIN_AND_COVERAGE = Exercise(
@@ -432,11 +626,59 @@ MARGIN_AND_COVERAGE = Exercise(
             "The margin is right, but a row that misses by exactly the margin lies within it.",
             share=0.5,
         ),
+        Mistake(
+            "normal margin",
+            with_margins(
+                lambda e, level: stats.norm.ppf(upper_end(level)) * e.std(),
+                lambda e, level: stats.norm.ppf(upper_end(level)) * e.std(ddof=1),
+                lambda e, level: 1.96 * e.std(),
+                lambda e, level: 1.96 * e.std(ddof=1),
+            ),
+            "This margin is a multiple of the residuals' SD, which takes them to be normal. A "
+            "quantile of their sizes needs no such assumption.",
+        ),
+        Mistake(
+            "wrong quantile of the sizes",
+            with_margins(
+                lambda e, level: margin_of(e, upper_end(level)),
+                lambda e, level: margin_of(e, 1 - level),
+                lambda e, level: margin_of(e, level / 100),
+            ),
+            "This margin is a quantile of the residuals' sizes, but does not hold the share "
+            "`level` of them. The sizes cover both tails already, and `np.quantile` takes a share "
+            "as it is.",
+            share=0.5,
+        ),
+        Mistake(
+            "ends of the signed residuals",
+            with_margins(
+                lambda e, level: np.quantile(e, upper_end(level)),
+                lambda e, level: (
+                    np.ptp(np.quantile(e, [1 - upper_end(level), upper_end(level)])) / 2
+                ),
+            ),
+            "This margin comes from the ends of a central range of the signed residuals, which "
+            "suits only misses that are balanced around 0. Use their sizes.",
+        ),
+        Mistake(
+            "not the share covered",
+            [
+                lambda e, y, p, level: ((it := covered(margin_of(e, level), y, p))[0], 1 - it[1]),
+                lambda e, y, p, level: np.multiply(covered(margin_of(e, level), y, p), [1, 100]),
+                lambda e, y, p, level: np.multiply(covered(margin_of(e, level), y, p), [1, len(y)]),
+            ],
+            "The margin is right, but the second number is a count, a percent or the share outside "
+            "it. Return the share within it, from 0 to 1.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step(
             "the sizes of the residuals",
             lambda residuals, y_test, predictions, level: np.abs(residuals),
+        ),
+        Step(
+            "the margin", lambda residuals, y_test, predictions, level: margin_of(residuals, level)
         ),
         Step(
             "the sizes of the test errors",
@@ -474,25 +716,36 @@ def raw_tables(rng: np.random.Generator) -> Calls:
         yield with_gaps(birds, 2, rng), response, focus, controls
 
 
+def indicators(column: pd.Series) -> list[pd.Series]:
+    return [column == level for level in sorted(column.dropna().unique())[1:]]
+
+
 def slope_interval(
-    data: pd.DataFrame, response: str, focus: str, controls: list[str], *, slip: str = ""
+    data: pd.DataFrame,
+    response: str,
+    focus: str,
+    controls: list[str],
+    *,
+    slip: str = "",
+    encode: Method = indicators,
+    variances: Method = lambda e, h: (e / (1 - h)) ** 2,
+    multiplier: Method = lambda df: stats.t.ppf(0.975, df),
 ) -> Array:
+    """`variances` takes the residuals and the leverages. `encode` gives a text's columns."""
     needed = [response, focus] if slip == "labels kept" else [response, focus, *controls]
     needed += [name for name in controls if data[name].dtype.kind == "f"]
     rows = data.dropna(subset=None if slip == "any gap" else needed)
-    columns = [rows[focus], np.ones(len(rows))]
+    columns = [rows[focus]] if slip == "no intercept" else [rows[focus], np.ones(len(rows))]
     for name in [] if slip == "unadjusted" else controls:
-        column = rows[name]
-        levels = [] if column.dtype.kind == "f" else sorted(column.dropna().unique())[1:]
-        columns += [column == level for level in levels] or [column]
+        columns += [rows[name]] if rows[name].dtype.kind == "f" else encode(rows[name])
     X, y = np.column_stack(columns).astype(float), rows[response].to_numpy()
-    pulls, df = np.linalg.pinv(X), len(y) - X.shape[1]
-    residuals = y - X @ pulls @ y
-    variances = (residuals / (1 - np.sum(X * pulls.T, axis=1))) ** 2
-    if slip == "classical":
-        variances = np.full(len(y), residuals @ residuals / df)
-    quantile = stats.norm.ppf(0.975) if slip == "normal" else stats.t.ppf(0.975, df)
-    return pulls[0] @ y + np.array([0, -1, 1]) * quantile * np.sqrt(pulls[0] ** 2 @ variances)
+    pulls = np.linalg.pinv(X)
+    error = np.sqrt(pulls[0] ** 2 @ variances(y - X @ pulls @ y, np.sum(X * pulls.T, axis=1)))
+    return pulls[0] @ y + np.array([0, -1, 1]) * multiplier(len(y) - X.shape[1]) * error
+
+
+def pooled_variance(residuals: Array, leverages: Array) -> Array:
+    return np.full(len(residuals), residuals @ residuals / np.sum(1 - leverages))
 
 
 ADJUSTED_SLOPE = Exercise(
@@ -518,14 +771,17 @@ ADJUSTED_SLOPE = Exercise(
         ),
         Mistake(
             "classical errors",
-            partial(slope_interval, slip="classical"),
+            partial(slope_interval, variances=pooled_variance),
             "The slope is right, but this is the classical interval, which assumes equal "
             "variance. Ask for HC3.",
             share=0.5,
         ),
         Mistake(
             "normal, not t",
-            partial(slope_interval, slip="normal"),
+            [
+                partial(slope_interval, multiplier=lambda df: stats.norm.ppf(0.975)),
+                partial(slope_interval, multiplier=lambda df: 1.96),
+            ],
             "This interval is a little too narrow. With robust errors, statsmodels uses the "
             "normal distribution unless you ask for t.",
             share=0.5,
@@ -536,6 +792,51 @@ ADJUSTED_SLOPE = Exercise(
             "This is the slope of `focus` alone, so it includes whatever the controls would "
             "explain. Put them in the model.",
         ),
+        Mistake(
+            "text as numbers",
+            [
+                partial(slope_interval, encode=encode)
+                for encode in (
+                    lambda text: [pd.factorize(text, sort=True)[0]],
+                    lambda text: [pd.factorize(text)[0]],
+                )
+            ],
+            "A text column enters as the codes 0, 1, 2 with one slope, which puts its categories "
+            "in order at equal steps. Each category but one needs its own column.",
+        ),
+        Mistake(
+            "text controls left out",
+            partial(slope_interval, encode=lambda text: []),
+            "Only the numeric controls are in this fit, so the categories are not held fixed. "
+            "Encode the text columns.",
+        ),
+        Mistake(
+            "no intercept",
+            partial(slope_interval, slip="no intercept"),
+            "This fit has no intercept, so the slope has to account for the level of the response "
+            "too. `sm.OLS` does not add one.",
+        ),
+        Mistake(
+            "another sandwich",
+            [
+                partial(slope_interval, variances=variances)
+                for variances in (
+                    lambda e, h: e**2,
+                    lambda e, h: e**2 / (1 - h.mean()),
+                    lambda e, h: e**2 / (1 - h),
+                )
+            ],
+            "The slope is right, but this interval uses HC0, HC1 or HC2, which are narrower in a "
+            "small sample. Ask for HC3.",
+            share=0.5,
+        ),
+        Mistake(
+            "90% interval",
+            partial(slope_interval, multiplier=lambda df: stats.t.ppf(0.95, df)),
+            "The slope and its standard error are right, but this leaves 5% in each tail, which "
+            "makes a 90% interval.",
+            share=0.5,
+        ),
     ],
     steps=[
         Step(
@@ -543,7 +844,12 @@ ADJUSTED_SLOPE = Exercise(
             lambda data, response, focus, controls: data.dropna(
                 subset=[response, focus, *controls]
             )[response].to_numpy(),
-        )
+        ),
+        Step("the slope", lambda *given: slope_interval(*given)[0]),
+        Step(
+            "the slope's standard error",
+            lambda *given: np.ptp(slope_interval(*given, multiplier=lambda df: 1)) / 2,
+        ),
     ],
     hints=[
         "The order matters: select the columns, drop incomplete rows, encode the text, fit.",

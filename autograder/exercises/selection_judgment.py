@@ -1,5 +1,6 @@
 """The exercises of 10_variable_selection that name no method."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -84,10 +85,11 @@ def height_slope(adults: pd.DataFrame, sex: str = "offered") -> tuple[float, flo
     return slopes[0] if 0 in kept else 0.0, 1 - mse(X[:, kept], y) / y.var()
 
 
-def without_a_search(adults: pd.DataFrame) -> tuple[float, float]:
+def without_a_search(
+    adults: pd.DataFrame, others: Sequence[str] = ("age", "bmi", "vigorous_exercise", "male")
+) -> tuple[float, float]:
     y = adults["hdl"].to_numpy(float)
-    numbers = adults[["height_cm", "age", "bmi", "vigorous_exercise"]]
-    X = np.column_stack([numbers, adults["sex"] == "male"])
+    X = adults.assign(male=adults["sex"] == "male")[["height_cm", *others]].to_numpy(float)
     return np.linalg.lstsq(np.column_stack([X, np.ones(len(y))]), y)[0][0], 1 - mse(X, y) / y.var()
 
 
@@ -127,7 +129,23 @@ HEIGHT_AND_HDL = Referee(
             "You found what matters, but threw away half of the adults. Keep them all, and let "
             "the model tell them apart.",
             share=0.5,
-        )
+        ),
+        Mistake(
+            "search dropped, column still lost",
+            [
+                partial(without_a_search, others=others)
+                for others in ((), ("age", "bmi", "vigorous_exercise"))
+            ],
+            "This fits fixed columns with no search, but the search was not the flaw. What else "
+            "differs between tall and short adults, and is it in your model?",
+        ),
+        Mistake(
+            "other candidates dropped",
+            partial(without_a_search, others=["male"]),
+            "You found what matters, but this model holds only that and height. Let the search "
+            "choose among all the columns.",
+            share=0.5,
+        ),
     ],
     conclusion="a slope of {0:.2f} mg/dL per cm (R² = {1:.2f})",
     report=lambda: (report_adults(),),

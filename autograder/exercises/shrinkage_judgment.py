@@ -91,6 +91,22 @@ def nested_error(X: Array, y: Array, lams: list[float], choose: Method) -> float
     return float(winners_errors(X, y, lams, choose).mean())
 
 
+def inner_scores(X: Array, y: Array, lams: list[float]) -> float:
+    """The mean of the scores that won the inner searches."""
+    searches = [fold_errors(X[train], y[train], lams) for train, _ in quarters(len(y))]
+    return float(np.mean([errors.mean(axis=0).min() for errors in searches]))
+
+
+def winners_training_error(X: Array, y: Array, lams: list[float]) -> float:
+    best = lams[fold_errors(X, y, lams).mean(axis=0).argmin()]
+    return float(np.mean((y - ridge_predictions(X, y, X, best)) ** 2))
+
+
+def nested_r_squared(X: Array, y: Array, lams: list[float], choose: Method) -> float:
+    spreads = [y[held].var() for _, held in quarters(len(y))]
+    return float(1 - np.mean(winners_errors(X, y, lams, choose) / spreads))
+
+
 # However the inner loop chooses, the outer folds judge it fairly.
 CHOOSERS: list[Method] = [
     *(partial(best_by_folds, scale_once=s, r2=r) for s in (False, True) for r in (False, True)),
@@ -131,6 +147,36 @@ EXPECTED_ERROR = Referee(
             "negated MSE",
             lambda X, y, lams: -NESTED[0](X, y, lams),
             "The method is right, but scikit-learn's score is the MSE with its sign flipped.",
+            share=0.5,
+        ),
+        Mistake(
+            "the inner winning scores",
+            inner_scores,
+            "The penalty is now chosen within each fold's training rows. But this averages the "
+            "scores that chose it, and the held-out wines are never predicted.",
+            share=0.5,
+        ),
+        Mistake(
+            "training error of the winner",
+            winners_training_error,
+            "The folds choose the penalty, but this is its error on the very wines that it was "
+            "then fitted to. That is more hopeful still.",
+        ),
+        Mistake(
+            "no tuning",
+            [
+                lambda X, y, lams: fold_errors(X, y, [1]).mean(),
+                lambda X, y, lams: fold_errors(X, y, lams)[:, -1].mean(),
+                lambda X, y, lams: fold_errors(X, y, lams).max(axis=1).mean(),
+            ],
+            "This is the error of a penalty that was not chosen for doing well: the default, the "
+            "last or the worst. The report's model is a tuned one.",
+        ),
+        Mistake(
+            "R² for MSE",
+            [partial(nested_r_squared, choose=choose) for choose in CHOOSERS[:2]],
+            "The method is right, but this is a mean R², which is scikit-learn's default score. "
+            "The report quotes an MSE.",
             share=0.5,
         ),
     ],

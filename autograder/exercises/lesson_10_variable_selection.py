@@ -432,7 +432,7 @@ def screened(*given: Any, **slip: Any) -> float:
 
 
 def mse_through_origin(X: Array, y: Array, train: Array, scored: Array) -> float:
-    return np.mean((y[scored] - X[scored] @ np.linalg.lstsq(X[train], y[train])[0]) ** 2)
+    return float(np.mean((y[scored] - X[scored] @ np.linalg.lstsq(X[train], y[train])[0]) ** 2))
 
 
 SCREENED_CV_MSE = Exercise(

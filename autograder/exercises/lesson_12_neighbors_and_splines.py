@@ -533,6 +533,10 @@ def with_negative_weights(offsets: Array, y: Array, radius: float) -> float:
     return np.linalg.solve(weighted @ design, weighted @ y)[1]
 
 
+OTHER_KERNELS: list[Method] = [
+    *(partial(fading, *powers) for powers in ((1, 1), (2, 1), (2, 2), (3, 1), (1, 3))),
+    lambda u: np.exp(-(u**2) / 2),
+]
 LOCAL_LINE = Exercise(
     id="local_line",
     points=3,
@@ -578,16 +582,7 @@ LOCAL_LINE = Exercise(
         ),
         Mistake(
             "another shape of weights",
-            [
-                partial(local_height, weigh=weigh)
-                for weigh in (
-                    *(
-                        partial(fading, *powers)
-                        for powers in ((1, 1), (2, 1), (2, 2), (3, 1), (1, 3))
-                    ),
-                    lambda u: np.exp(-(u**2) / 2),
-                )
-            ],
+            [partial(local_height, weigh=weigh) for weigh in OTHER_KERNELS],
             "This is a local line, but its weights fade in another shape than the lesson's. Half a "
             "radius away, the weight should be about 0.67.",
         ),

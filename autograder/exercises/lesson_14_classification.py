@@ -468,11 +468,6 @@ PLOT_ROC = Exercise(
             "distinct score gives a point.",
         ),
     ],
-    steps=[
-        Step("the distinct scores", lambda y, q: np.unique(q)),
-        Step("the false positive rates", lambda y, q: roc_points(y, q)[0]),
-        Step("the recalls", lambda y, q: roc_points(y, q)[1]),
-    ],
     hints=[
         "Each threshold gives one point: a share of the negative cases, and one of the positive.",
         "`np.unique(q)` gives the distinct scores, lowest first. `np.mean(q[y == 1] >= t)` is "
@@ -574,7 +569,6 @@ AUC_BY_PAIRS = Exercise(
         Step("the scores of the positive cases", lambda y, q: q[y == 1]),
         Step("the scores of the negative cases", lambda y, q: q[y == 0]),
         Step("the number of pairs", lambda y, q: np.sum(y == 1) * np.sum(y == 0)),
-        Step("the pairs won, with half of the ties", partial(wins_over, lambda n: 1)),
     ],
     hints=[
         "Split the scores by class. Each pair earns 1, a half or 0.",

@@ -303,7 +303,6 @@ THRESHOLD_AND_COST = Exercise(
         ),
     ],
     steps=[
-        Step("the threshold", lambda y, q, miss, alarm: alarm / (alarm + miss)),
         Step("the flags", lambda y, q, miss, alarm: q >= alarm / (alarm + miss)),
         Step(
             "the total cost", lambda y, q, miss, alarm: len(y) * at_even_costs(y, q, miss, alarm)[1]

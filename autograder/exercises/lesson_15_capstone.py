@@ -678,9 +678,6 @@ MARGIN_AND_COVERAGE = Exercise(
             lambda residuals, y_test, predictions, level: np.abs(residuals),
         ),
         Step(
-            "the margin", lambda residuals, y_test, predictions, level: margin_of(residuals, level)
-        ),
-        Step(
             "the sizes of the test errors",
             lambda residuals, y_test, predictions, level: np.abs(y_test - predictions),
         ),
@@ -845,7 +842,6 @@ ADJUSTED_SLOPE = Exercise(
                 subset=[response, focus, *controls]
             )[response].to_numpy(),
         ),
-        Step("the slope", lambda *given: slope_interval(*given)[0]),
         Step(
             "the slope's standard error",
             lambda *given: np.ptp(slope_interval(*given, multiplier=lambda df: 1)) / 2,

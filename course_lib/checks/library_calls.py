@@ -26,9 +26,9 @@ def library_names(answer: Any, *, draws: bool = False) -> list[str]:
         names.add(answer.__name__)  # it may be the library's own function, under another name
     while waiting:
         function = waiting.pop()
-        file = function.__code__.co_filename
-        steps = _instructions(function.__code__)
-        working = [it for it in steps if not is_in_self_check(file, it.positions, draws)]
+        code = function.__code__
+        steps = _instructions(code)
+        working = [it for it in steps if not is_in_self_check(code, it.positions, draws)]
         names |= _attributes(working)
         for used in map(_inner, _reached(function, working)):
             if getattr(used, "__module__", None) != answer.__module__:

@@ -4,6 +4,7 @@ import ast
 import dis
 import linecache
 from functools import lru_cache
+from types import CodeType
 
 _REPORTERS = ("print", "pprint", "display", "warn", "debug", "info", "warning")
 # Inside a `print` or an `assert`, these would carry a value out of it.
@@ -12,31 +13,28 @@ _STORING |= {"__setitem__", "setattr", "exec"}
 Span = tuple[tuple[int, int], tuple[int, int]]  # a first and a last line and column
 
 
-def is_in_self_check(file: str, place: dis.Positions | None, draws: bool) -> bool:
-    """Whether this place in a cell's code belongs to such a statement."""
+def is_in_self_check(function: CodeType, place: dis.Positions | None, draws: bool) -> bool:
+    """Whether this place in a function's code belongs to such a statement."""
     if place is None or place.lineno is None or place.col_offset is None:
         return False
-    at = place.lineno, place.col_offset
-    return any(start <= at < end for start, end in _spans(tuple(linecache.getlines(file)), draws))
+    lines, at = tuple(linecache.getlines(function.co_filename)), (place.lineno, place.col_offset)
+    spans = _spans(lines, function.co_name, function.co_firstlineno, draws)
+    return any(start <= at < end for start, end in spans)
 
 
 @lru_cache(maxsize=64)
-def _spans(lines: tuple[str, ...], draws: bool) -> list[Span]:
+def _spans(lines: tuple[str, ...], name: str, first_line: int, draws: bool) -> list[Span]:
     try:
         tree = ast.parse("".join(lines))
     except (SyntaxError, ValueError):
         return []
     return [
         ((it.lineno, it.col_offset), (it.end_lineno or 0, it.end_col_offset or 0))
-        for function in _outermost_functions(tree)
-        for it in _self_checks(function, draws)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.FunctionDef) and node.name == name
+        if [*node.decorator_list, node][0].lineno == first_line
+        for it in _self_checks(node, draws)
     ]
-
-
-def _outermost_functions(node: ast.AST) -> list[ast.FunctionDef]:
-    if isinstance(node, ast.FunctionDef):
-        return [node]
-    return [found for inner in ast.iter_child_nodes(node) for found in _outermost_functions(inner)]
 
 
 def _self_checks(function: ast.FunctionDef, draws: bool) -> list[ast.stmt]:

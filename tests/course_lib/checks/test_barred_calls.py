@@ -39,6 +39,8 @@ USING = [
     "def make(how):\n    return lambda x: how(x)\nf = make(np.average)",
     "class M:\n    def of(self, x):\n        return np.average(x)\ndef f(x):\n    return M().of(x)",
     HELPER + "def f(x):\n    return library(x)",
+    "def make(keep):\n    assert not keep(lambda x: np.average(x))\n"
+    "make(lambda g: globals().update(f=g))",
 ]
 
 

@@ -807,7 +807,8 @@ ODDS_RATIO = Exercise(
         "`sm.add_constant(X)` adds the intercept's column, and `params` is labeled by name.",
         "Fit, look up the slope, multiply it by the change, and only then take `np.exp`.",
     ],
-    otherwise="Did you use `change`? A change of 0 should give a ratio of 1.",
+    otherwise="The ratio compares the odds of two rows that differ by `change` in `column`, and in "
+    "nothing else.",
 )
 
 

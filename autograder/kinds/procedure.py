@@ -146,7 +146,8 @@ class Procedure(CodeItem):
         tables = []
         for right in self.right:
             if method := self.promise.compared_method(methods_of(right)[0]):
-                studies = zip(runner.results(method), map(np.array, truths), strict=True)
+                results = runner.results(method)[: len(truths)]
+                studies = zip(results, map(np.array, truths), strict=True)
                 rows = [list(map(float, self.promise.sound_row(*study))) for study in studies]
                 tables.append(shortened(rows, ".4g"))
         return tables

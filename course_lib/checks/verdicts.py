@@ -60,6 +60,7 @@ class Review(Enum):
     UNEXPLAINED = "No fault was found that explains the lost points. The method may be sound."
     ROUNDED = "It is rounded too far to tell which method it used."
     CHANCE = "Chance in the simulated studies may have decided the verdict."
+    WEAK = "It kept its error rate, but gave up power or precision. It may be sound."
     TOO_SLOW = "It ran out of time. A slow method may be sound."
     UNREAD = "The check could not read the answer. A person may be able to."
     MISPLACED = "The answer may stand in another place, or under another name."

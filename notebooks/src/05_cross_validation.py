@@ -519,10 +519,10 @@ plt.show()
 # the rows. She will use it to tell new clients what their land should yield.
 #
 # Write `promised_mse(harvests)`. Return the MSE that she should expect, by any method.
-# `harvests.filter(like="soil")` selects the readings. The check runs your function on 120 simulated
-# studies, within 36 seconds in all. The units vary, and a farm's soil changes between years much
-# more in some studies than in others. In each kind, your promises must on average match what really
-# happens.
+# `harvests.filter(like="soil")` selects the readings. The check runs your function on 150 simulated
+# studies, within 45 seconds in all. The units vary, and so does how much a farm's soil and its
+# weather change between years. In each kind of study, your promises must on average match what
+# really happens.
 
 
 # %% exercise="promised_mse"

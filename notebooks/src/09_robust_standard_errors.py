@@ -338,8 +338,8 @@ children_worth = 898 * (0.0292 / 0.0360) ** 2
 # the lower and upper ends of a 95% interval for the slope of `y` on `x`, by any method.
 #
 # The check runs your function on 300 simulated studies whose slopes it knows, within 120 seconds in
-# all. The units vary, and so does how much clinics differ. In each kind of study, your intervals
-# must hold the true slope about 95% of the time, and be no wider than that takes.
+# all. The units vary, and so does how much clinics differ, in `x` and in `y`. In each kind of study,
+# your intervals must hold the true slope about 95% of the time, and be no wider than that takes.
 
 
 # %% exercise="honest_interval"

@@ -471,7 +471,8 @@ plt.show()
 # prediction for each row of `X_new`, which must not depend on its other rows. The check runs 60
 # simulated breweries, within 60 seconds in all. The units vary. In one kind of brewery every sensor
 # is useful, and in the other only some are. In each kind, your MSE must average at most 70% of what
-# you would get by predicting the mean of `y`.
+# you would get by predicting the mean of `y`, and you must clearly beat that mean in nearly every
+# brewery.
 
 
 # %% exercise="predict_quality"

@@ -443,7 +443,8 @@ cholesterol_gap = 26
 # Write `predict_growth(X, y, X_new)`, by any method. All three are NumPy arrays. Return a
 # prediction for each row of `X_new`, which must not depend on its other rows. The check runs 50
 # simulated greenhouses, within 50 seconds in all. The units vary, and either one or three
-# conditions matter. In each case, your MSE must average at most 60% of a linear regression's.
+# conditions matter. In each case, your MSE must average at most 60% of a linear regression's, and
+# you must clearly beat that regression in nearly every greenhouse.
 
 
 # %% exercise="predict_growth"

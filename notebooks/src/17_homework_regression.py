@@ -220,9 +220,9 @@ print("SD in each quarter of the fit:", spreads.round(2).tolist())
 #
 # Return the two ends of a 95% interval for the percent by which typical pay is higher with four
 # more years of schooling, at equal experience. Use any method. The check runs it on 300 simulated
-# surveys, within 150 seconds in all. The currency varies, and so does how much towns differ. In each
-# kind of survey, your intervals must hold the truth about 95% of the time, and be no wider than
-# that takes.
+# surveys, within 150 seconds in all. The currency varies, and so does how much towns differ, in pay
+# and in schooling. In each kind of survey, your intervals must hold the truth about 95% of the time,
+# and be no wider than that takes.
 
 
 # %% exercise="premium_interval"

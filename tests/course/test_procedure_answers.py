@@ -1,4 +1,4 @@
-"""Model-written, model-labelled answers that release 2.0.0 misjudged. `why` says what each is."""
+"""Model-written, model-labelled answers that were once misjudged. `why` says what each is."""
 
 import json
 from pathlib import Path

@@ -52,9 +52,10 @@ def coaching_interval(
     return around(fit.slope, fit.classical_error(), fit.df)
 
 
-def weighted_by_odds(patients: pd.DataFrame, *, odds_known: bool) -> Array:
+def weighted_by_odds(patients: pd.DataFrame, *, odds_known: bool, overlap: bool = False) -> Array:
     """Weigh each patient by the inverse of the fitted chance of being in that group.
 
+    Overlap weights are the chance of being in the other group instead.
     The usual robust error takes those chances as known, which errs on the wide side.
     """
     before, coached, after = (patients[it].to_numpy() for it in ("before", "coached", "after"))
@@ -62,7 +63,8 @@ def weighted_by_odds(patients: pd.DataFrame, *, odds_known: bool) -> Array:
     for _ in range(6):
         chance = special.expit(X @ slopes)
         slopes += np.linalg.solve(X.T * chance * (1 - chance) @ X, X.T @ (coached - chance))
-    treated, others = (w / w.sum() for w in (coached / chance, (1 - coached) / (1 - chance)))
+    weights = abs(coached - chance) if overlap else 1 / (1 - abs(coached - chance))
+    treated, others = (w / w.sum() for w in (coached * weights, (1 - coached) * weights))
     pulls = treated * (after - treated @ after) - others * (after - others @ after)
     if not odds_known:
         pulls = Fit(pulls, X * (coached - chance)[:, None]).residuals
@@ -83,7 +85,7 @@ COACHING_EFFECT = Procedure(
         "steady readings": partial(clinic, daily_sd=7, tilt=0.7, kilos=-2),
         "a lottery that is nearly even": partial(clinic, daily_sd=9, tilt=0.2, kilos=-4),
     },
-    promise=Interval(width=1.3, narrowest=0.88),
+    promise=Interval(width=1.3, narrowest=0.935),
     studies=300,
     seconds=30,
     right=[
@@ -98,6 +100,11 @@ COACHING_EFFECT = Procedure(
         Right(
             partial(weighted_by_odds, odds_known=True),
             "The weights undo the lottery's tilt. Taking them as known errs on the wide side.",
+        ),
+        Right(
+            partial(weighted_by_odds, odds_known=True, overlap=True),
+            "Overlap weights balance the first readings. Taking them as known errs on the "
+            "wide side.",
         ),
     ],
     mistakes=[

@@ -32,6 +32,18 @@ def clustered(groups: Array, *columns: Array, use_t: bool = True) -> Array:
     return around(fit.slope, fit.clustered_error(groups), groups.max() if use_t else MANY)
 
 
+def jackknife(groups: Array, y: Array, *predictors: Array) -> Array:
+    """Leave out each group in turn."""
+    rows = np.column_stack([np.ones(len(y)), *predictors, y])
+    rows[:, 1:] -= rows[:, 1:].mean(axis=0)
+    products = np.zeros((groups.max() + 1, rows.shape[1], rows.shape[1]))
+    np.add.at(products, groups, rows[:, :, None] * rows[:, None, :])
+    kept = products.sum(axis=0) - np.concatenate([0 * products[:1], products])
+    slope, *without = np.linalg.solve(kept[:, :-1, :-1], kept[:, :-1, -1:])[:, 1, 0]
+    count = len(without)
+    return around(slope, np.sqrt((count - 1) * np.mean((without - slope) ** 2)), count - 1)
+
+
 def between(groups: Array, *columns: Array) -> Array:
     """Regress the groups' means."""
     return classical(groups, *_means(groups, columns))

@@ -93,7 +93,8 @@ HAS_TREND = Procedure(
         ),
     ],
     otherwise="The evidence that a trend needs depends on how much each month resembles the last, "
-    "and that differs between lakes. Newey-West errors, at any lag, allow too little for it here.",
+    "and that differs between lakes. Newey-West errors, at any lag, allow too little for it here. "
+    "Means over several years allow enough, but leave too few points to find the real trends.",
     hints=[
         "Compare a model that has a trend with one that has none. What else do both need?",
         "`level[1:]` holds each month's level, and `level[:-1]` the level a month before it.",

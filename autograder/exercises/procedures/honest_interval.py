@@ -10,11 +10,16 @@ from autograder.exercises.procedures.fresh_units import fresh_unit
 from autograder.scheme import Array, Interval, Method, Mistake, Procedure, Right
 
 
-def clinic_study(rng: np.random.Generator, clinic_sd: float) -> tuple[tuple[pd.DataFrame], float]:
-    """`clinic_sd` is that of the error which a clinic's patients share. Their own has SD 1."""
+def clinic_study(
+    rng: np.random.Generator, clinic_sd: float, x_sd: float = 0.3
+) -> tuple[tuple[pd.DataFrame], float]:
+    """`clinic_sd` is that of the error which a clinic's patients share. Their own has SD 1.
+
+    `x_sd` is that of `x` within a clinic, where the clinics' means have SD 1.
+    """
     count = rng.integers(30, 41)
     clinic = np.repeat(np.arange(count), rng.integers(6, 15, count))
-    x = rng.normal(size=count)[clinic] + rng.normal(0, 0.3, len(clinic))
+    x = rng.normal(size=count)[clinic] + rng.normal(0, x_sd, len(clinic))
     error = rng.normal(0, clinic_sd, count)[clinic] + rng.normal(size=len(clinic))
     (intercept, slope), x_unit, y_unit = rng.uniform(-3, 3, 2), fresh_unit(rng), fresh_unit(rng)
     columns = {"x": x_unit * x, "y": y_unit * (intercept + slope * x + error), "clinic": clinic}
@@ -30,10 +35,10 @@ HONEST_INTERVAL = Procedure(
     points=4,
     study={
         "clinics that differ little": partial(clinic_study, clinic_sd=0.4),
-        "clinics that differ as much as their patients do": partial(clinic_study, clinic_sd=1),
+        "an x that varies mostly within clinics": partial(clinic_study, clinic_sd=1, x_sd=3),
         "clinics that differ greatly": partial(clinic_study, clinic_sd=2.5),
     },
-    promise=Interval(width=1.5, narrowest=0.91, widest=1.13),
+    promise=Interval(width=1.5, narrowest=0.91, widest=1.08),
     studies=300,
     seconds=120,
     right=[
@@ -41,6 +46,10 @@ HONEST_INTERVAL = Procedure(
             [partial(slope_interval, fits.clustered, use_t=use_t) for use_t in (True, False)],
             "Clustering counts clinics, not patients. With under 40 of them it runs a little "
             "below 95%.",
+        ),
+        Right(
+            partial(slope_interval, fits.jackknife),
+            "Leaving out whole clinics shows how much the slope owes to each.",
         ),
         Right(
             partial(slope_interval, fits.between),
@@ -73,6 +82,6 @@ HONEST_INTERVAL = Procedure(
         'Any method that treats the clinic as the unit will do. See `cov_type="cluster"`.',
         "Fit the line with errors clustered by clinic, and return the `x` row of `conf_int()`.",
     ],
-    otherwise="The right width depends on how much a clinic's patients share, and only each "
-    "study's own data can tell that.",
+    otherwise="The right width depends on how much a clinic's patients share, in x and in "
+    "their errors, and only each study's own data can tell that.",
 )

@@ -37,7 +37,7 @@ PEAK_AGE_INTERVAL = Procedure(
         "a faint peak in middle age": partial(cholesterol_survey, offset=(0, 6), noise=26),
         "a peak far from middle age": partial(cholesterol_survey, offset=(14, 19), noise=14),
     },
-    promise=Interval(width=1.3, narrowest=0.9, widest=1.13),
+    promise=Interval(width=1.3, narrowest=0.935, widest=1.13),
     studies=240,
     seconds=50,
     right=[

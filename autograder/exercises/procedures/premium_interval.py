@@ -12,13 +12,22 @@ from autograder.scheme import Array, Interval, Method, Mistake, Procedure, Right
 
 
 def town_survey(
-    rng: np.random.Generator, town_sd: float, own_sd: float, raise_per_year: float
+    rng: np.random.Generator,
+    town_sd: float,
+    own_sd: float,
+    raise_per_year: float,
+    schooling_sds: tuple[float, float] = (2, 0.8),
 ) -> tuple[tuple[pd.DataFrame], float]:
-    """The SDs are those of log pay: the part that a town's men share, and each man's own."""
+    """The SDs are those of log pay: the part that a town's men share, and each man's own.
+
+    `schooling_sds` are the same two for years of schooling.
+    """
     count = rng.integers(38, 45)
     town = np.repeat(np.arange(count), rng.integers(10, 16, count))
     n = len(town)
-    education = (13 + rng.normal(0, 2, count)[town] + rng.normal(0, 0.8, n)).round().clip(6, 20)
+    between, within = schooling_sds
+    education = 13 + rng.normal(0, between, count)[town] + rng.normal(0, within, n)
+    education = education.round().clip(6, 20)
     age = (34 + rng.normal(0, 3, count)[town] + rng.normal(0, 2.5, n)).round()
     experience = (age - education - 6).clip(0)
     slope, noise = rng.uniform(0.02, 0.22), fresh_unit(rng, 0.2)
@@ -56,20 +65,24 @@ PREMIUM_INTERVAL = Procedure(
         "towns that differ little": partial(
             town_survey, town_sd=0.08, own_sd=0.22, raise_per_year=0.02
         ),
-        "towns that differ as much as their men do": partial(
-            town_survey, town_sd=0.2, own_sd=0.2, raise_per_year=0.08
+        "schooling that varies mostly within towns": partial(
+            town_survey, town_sd=0.2, own_sd=0.2, raise_per_year=0.08, schooling_sds=(0.7, 2.2)
         ),
         "towns that differ greatly": partial(
             town_survey, town_sd=0.3, own_sd=0.12, raise_per_year=0.05
         ),
     },
-    promise=Interval(width=1.5, narrowest=0.91, widest=1.13),
+    promise=Interval(width=1.5, narrowest=0.91, widest=1.08),
     studies=300,
     seconds=150,
     right=[
         Right(
             clustered_with(),
             "The survey drew towns, so its precision rests on the number of towns.",
+        ),
+        Right(
+            partial(premium, method=fits.jackknife),
+            "Leaving out whole towns shows how much the slope owes to each.",
         ),
         Right(
             partial(premium, method=fits.between),

@@ -70,9 +70,12 @@ PROMISED_MSE = Procedure(
         "soil that changes much between years": partial(
             farm_study, lasting=0.08, weather=0.6, signal=0.4
         ),
+        "weather that matters more than the farm does": partial(
+            farm_study, lasting=0.9975, weather=2.5, signal=1.0
+        ),
     },
-    studies=120,
-    seconds=36,
+    studies=150,
+    seconds=45,
     promise=ClaimedError(within=0.6, beyond=0.1),
     right=[
         Right(

@@ -15,13 +15,11 @@ from course_lib.checks.records import as_json, from_json
 from course_lib.checks.studies.findings import Finding, chief_shortfall, findings_of
 from course_lib.checks.studies.new_rows import DEPENDS_ON_OTHER_ROWS, depends_on_other_rows
 from course_lib.checks.studies.pacing import Pace, repeatable
-from course_lib.checks.studies.promise import Array, Promise, Scores
+from course_lib.checks.studies.promise import PRACTICE_MARGIN, Array, Promise, Scores
 from course_lib.checks.studies.simulation import StudyPlan
 from course_lib.checks.verdicts import ANSWERED, Cause, Review, Verdict
 
-# In standard errors. A card asks for more than the grader does, so that Correct holds on other
-# studies; and at grading, a miss that chance could explain is never a silent zero.
-PRACTICE_MARGIN = 1.0
+# In standard errors. At grading, a miss that chance could explain is never a silent zero.
 CLOSE = 3.0
 # A sound method may fail to converge now and then. Studies without an answer are left out.
 MAX_UNANSWERED = 0.02
@@ -131,7 +129,9 @@ class ProcedureKey(Key):
         scores, kinds = findings[-1].scores, {finding.kind for finding in findings} - {""}
         reading = self.promise.reading(scores)
         where = f"each of the {len(kinds)} kinds of study" if kinds else "these studies"
-        words = [f"{reading[0].upper()}{reading[1:]}.", f"Your method passed in {where}."]
+        words = [f"{reading[0].upper()}{reading[1:]}."]
+        words += [self.promise.ALSO_SEEN] if self.sound and self.promise.ALSO_SEEN else []
+        words += [f"Your method passed in {where}."]
         words += [listed.message] if listed and not listed.mistake else []
         return Verdict(
             Cause.RIGHT, " ".join(words), self.points, figure=self.promise.figure(scores)
@@ -144,7 +144,7 @@ class ProcedureKey(Key):
         measure, figure = chief.measure, self.promise.figure(chief.scores)
         where = "Over all the studies" if findings[0].kind else "In these studies"
         where = f"In studies with {chief.kind}" if chief.kind else where
-        reading = f"{where}, {self.promise.reading(chief.scores)}."
+        reading = f"{where}, {measure.evidence or self.promise.reading(chief.scores)}."
         verdict = Verdict(Cause.BROKEN_PROMISE, reading, mistake=measure.mistake, figure=figure)
         if listed and listed.mistake:
             # A slip that earns a share is no fault of the method, and its symptom would mislead.
@@ -154,9 +154,9 @@ class ProcedureKey(Key):
         message = f"{reading} {measure.advice}"
         message = message if measure.is_whole_cause else self._advised(message)
         close = bool(self.truths) and all(finding.clearance >= -CLOSE for finding in missed)
-        return replace(
-            verdict, message=message, review=Review.CHANCE if close else None, close=close
-        )
+        is_only_weak = bool(self.truths) and all(it.measure.may_be_sound for it in missed)
+        review = Review.CHANCE if close else Review.WEAK if is_only_weak else None
+        return replace(verdict, message=message, review=review, close=close)
 
     def _listed(self, results: list[Any]) -> Outcome | None:
         """Find the one listed method whose results on the first studies these are."""

@@ -66,12 +66,17 @@ class ClaimedError(Promise):
         yield Measure(most - ratio, se, *_PESSIMISTIC).excused(scores.allowance)
         # The real error is noisy. Claims about the same model can be compared far more finely.
         scale = own[:, ACTUAL].mean() / sound[..., ACTUAL].mean(axis=1)
-        ratios = [_ratio(own[:, CLAIMED], it) for it in sound[..., CLAIMED] * scale[:, None]]
+        compared = sound[..., CLAIMED] * scale[:, None]
+        ratios = [_ratio(own[:, CLAIMED], claims) for claims in compared]
         most = 1 + self.beyond
-        yield most_favorable(
-            [Measure(r - 1 / most, se, *_OPTIMISTIC).excused() for r, se in ratios]
-        )
-        yield most_favorable([Measure(most - r, se, *_PESSIMISTIC).excused() for r, se in ratios])
+        lower, higher = [], []
+        for (ratio, se), claims in zip(ratios, compared, strict=True):
+            seen = _beside_sound("below", own[:, CLAIMED] < claims)
+            lower.append(Measure(ratio - 1 / most, se, *_OPTIMISTIC, evidence=seen).excused())
+            seen = _beside_sound("above", own[:, CLAIMED] > claims)
+            higher.append(Measure(most - ratio, se, *_PESSIMISTIC, evidence=seen).excused())
+        yield most_favorable(lower)
+        yield most_favorable(higher)
 
     def reading(self, scores: Scores) -> str:
         below = np.sum(scores.own[:, CLAIMED] < scores.own[:, ACTUAL])
@@ -80,6 +85,10 @@ class ClaimedError(Promise):
     def figure(self, scores: Scores) -> dict[str, Any]:
         labels = ["Error on new data", "Error you claimed"]
         return {"chart": "pairs", "rows": drawn(scores.own), "labels": labels}
+
+
+def _beside_sound(side: str, is_there: Array) -> str:
+    return f"your claim was {side} a sound method's in {is_there.sum()} of {len(is_there)} studies"
 
 
 def _ratio(top: Array, bottom: Array) -> tuple[float, float]:

@@ -7,7 +7,15 @@ from typing import Any, Self
 import numpy as np
 
 from course_lib.checks.matching import WrongForm
+from course_lib.checks.studies.altered_p_values import (
+    MIN_COMPARED,
+    SMALLEST_COMPARED,
+    picked,
+    replaced,
+    rescaled,
+)
 from course_lib.checks.studies.promise import (
+    NO_EVIDENCE,
     Array,
     Measure,
     Method,
@@ -24,11 +32,7 @@ from course_lib.checks.studies.promise import (
 REAL, P_VALUE = range(2)
 OTHER_LEVELS = (0.1, 0.2, 0.5)
 MAX_ODDS = 1.5  # of a false alarm at those levels, in the odds that each states
-SMALLEST_COMPARED = 0.01  # below this, resampling and approximations differ harmlessly
 SAME_SCATTER = 0.3  # of log p-values
-MIN_COMPARED = 8
-# An approximate test may stray from an exact one. A fixed multiple of one has no such excuse.
-MAX_MULTIPLE = 1.15
 PLAIN = 1e-5  # an effect is plain if every right method gives a p-value below this
 PLAIN_FOUND = 0.97
 MAX_FLOOR = 0.02  # some p-value must be this small, as one from 50 resamples can be
@@ -36,7 +40,6 @@ MAX_FLOOR = 0.02  # some p-value must be this small, as one from 50 resamples ca
 STRICTEST, LOOSEST = 0.4, 1.4
 STRICTEST_IF_SAME = 0.2  # for one that plainly is that test, and so is strict in every kind
 MAX_DISAGREEMENTS = 2
-NO_EVIDENCE = Measure(np.inf, 1.0, "", "")
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,11 @@ class HypothesisTest(Promise):
             yield self._power(scores).excused(scores.allowance)
             yield self._matching_level(scores, too_strict=True)
             return
+        # In one kind of study, a sound correction may happen to be a constant.
+        can_compare = scores.is_whole and len(scores.sound)
+        p_values = scores.own[:, P_VALUE], scores.sound[..., P_VALUE]
+        for altered in rescaled, picked, replaced:
+            yield altered(*p_values, self.level) if can_compare else NO_EVIDENCE
         yield from (_alarms_at(level, nulls) for level in OTHER_LEVELS)
         yield _size_beside_sound(nulls, 0.5, self.smallest)
         # An approximate test strays further in the tail.
@@ -140,7 +148,10 @@ class HypothesisTest(Promise):
         _, (found, count) = self._counts(scores)
         margin, se = found / max(count, 1) - self.power, share_se(self.power, count)
         advice = "It misses too many real effects."
-        return Measure(margin, se, "little power", advice) if count else NO_EVIDENCE
+        line = Measure(
+            margin, se, "little power", advice, may_be_sound=found > 2 * self.level * count
+        )
+        return line if count else NO_EVIDENCE
 
     def _plain_effects(self, scores: Scores) -> Measure:
         """Find a test that is blind on one side, or to some columns. Its power may look fair."""
@@ -148,12 +159,14 @@ class HypothesisTest(Promise):
         if not len(scores.sound) or plain.sum() < MIN_COMPARED:
             return NO_EVIDENCE
         found = scores.own[plain, P_VALUE] <= self.level
+        evidence = f"your test missed {(~found).sum()} of the {plain.sum()} strongest effects"
         advice = (
-            f"It missed {(~found).sum()} of the {plain.sum()} strongest effects, which are hard to "
-            "miss."
+            "The usual tests find all of those. A test can be valid and still be too weak: it may "
+            "overlook a column or a sign, or add up so many terms that one real effect is drowned."
         )
-        se = share_se(PLAIN_FOUND, len(found))
-        return Measure(found.mean() - PLAIN_FOUND, se, "little power", advice).excused()
+        margin, se = found.mean() - PLAIN_FOUND, share_se(PLAIN_FOUND, len(found))
+        line = Measure(margin, se, "little power", advice, True, evidence, may_be_sound=True)
+        return line.excused()
 
     def _matching_level(self, scores: Scores, *, too_strict: bool) -> Measure:
         """Find the level at which a sound test would declare as many effects as the answer does.
@@ -169,13 +182,22 @@ class HypothesisTest(Promise):
             if too_strict:
                 least = (STRICTEST_IF_SAME if is_same else STRICTEST) * self.level
                 margin = declared.sum() - np.sum(sound <= least)
-                advice = f"It asks for far more evidence there than a {stated} test does."
-                lines.append(Measure(margin, se, "little power", advice).excused())
+                advice = f"It misses effects that a {stated} test can find in these data."
+                evidence = (
+                    f"your test declared {declared.sum()} effects, where a sound {stated} test "
+                    f"declared {np.sum(sound <= self.level)}"
+                )
+                line = Measure(margin, se, "little power", advice, False, evidence, not is_same)
             else:
                 margin = np.sum(sound <= LOOSEST * self.level) - declared.sum()
                 advice = f"It accepts weaker evidence than a {stated} test does."
                 advice += " Check its level." if is_same else ""
-                lines.append(Measure(margin, se, "false alarms", advice, is_same).excused())
+                evidence = (
+                    f"your test raised {declared.sum()} false alarms in {len(scores)} studies with "
+                    f"no effect, where a sound {stated} test raised {np.sum(sound <= self.level)}"
+                )
+                line = Measure(margin, se, "false alarms", advice, is_same, evidence)
+            lines.append(line.excused())
         return most_favorable(lines) if lines else NO_EVIDENCE
 
 
@@ -185,19 +207,20 @@ def _alarms_at(level: float, nulls: Scores) -> Measure:
         return NO_EVIDENCE
     most = MAX_ODDS * level / (MAX_ODDS * level + 1 - level)
     share = np.mean(nulls.own[:, P_VALUE] <= level)
-    advice = (
-        f"Where there is no effect, a p-value is at most {level:g} in {level:.0%} of studies. "
-        f"Yours was in {share:.0%}."
-    )
-    return Measure(most - share, share_se(most, len(nulls)), "not a p-value", advice).excused()
+    evidence = f"your p-value was at most {level:g} in {share:.0%} of the studies with no effect"
+    advice = f"A p-value should be that small in {level:.0%} of them."
+    se = share_se(most, len(nulls))
+    return Measure(most - share, se, "not a p-value", advice, evidence=evidence).excused()
 
 
 def _floor(scores: Scores) -> Measure:
     """Find a p-value with something added to it."""
     if not (len(scores.sound) and (scores.sound[0, :, P_VALUE] < PLAIN).sum() >= MIN_COMPARED):
         return NO_EVIDENCE
-    advice = f"Your p-value is never below {MAX_FLOOR:g}, however strong the evidence."
-    return Measure(MAX_FLOOR - scores.own[:, P_VALUE].min(), 1e-5, "not a p-value", advice)
+    evidence = f"your p-value was never below {MAX_FLOOR:g}"
+    advice = "It should be tiny where the evidence is overwhelming."
+    margin = MAX_FLOOR - scores.own[:, P_VALUE].min()
+    return Measure(margin, 1e-5, "not a p-value", advice, evidence=evidence)
 
 
 def _size_beside_sound(nulls: Scores, below: float, limit: float) -> Measure:
@@ -212,10 +235,7 @@ def _size_beside_sound(nulls: Scores, below: float, limit: float) -> Measure:
         np.log(it[..., P_VALUE].clip(SMALLEST_COMPARED)) for it in (nulls.own, nulls.sound)
     )
     size, sign = ("larger", -1) if limit > 1 else ("smaller", 1)
-    advice = f"Where there is no effect, your p-values are {size} than the evidence warrants."
-    if is_scaled := any(_is_multiple(own, other) for other in sound):
-        limit = float(np.clip(limit, 1 / MAX_MULTIPLE, MAX_MULTIPLE))
-        advice += " They are a sound test's, times a constant."
+    advice = f"Your p-values are {size} than the evidence warrants."
     lines = []
     for other in sound[followed((own - sound).std(axis=1).tolist(), SAME_SCATTER)]:
         gaps = (own - other)[np.minimum(own, other) <= np.log(below)]
@@ -224,11 +244,9 @@ def _size_beside_sound(nulls: Scores, below: float, limit: float) -> Measure:
         gap, se = mean_and_se(gaps)
         se = max(se * np.sqrt(len(gaps) / (len(gaps) - 4)), 0.005)  # a few gaps understate it
         margin = sign * (gap - np.log(limit))
-        lines.append(Measure(margin, se, "not a p-value", advice, is_scaled).excused())
+        evidence = (
+            f"your p-value was {size} than a sound test's in {np.sum(sign * gaps < 0)} of the "
+            f"{len(gaps)} studies that had no effect and in which either was at most {below:g}"
+        )
+        lines.append(Measure(margin, se, "not a p-value", advice, evidence=evidence).excused())
     return most_favorable(lines)
-
-
-def _is_multiple(own: Array, other: Array) -> bool:
-    """Whether two tests' log p-values differ by a constant, where neither is at a bound."""
-    free = (np.minimum(own, other) > np.log(SMALLEST_COMPARED)) & (np.maximum(own, other) < 0)
-    return bool(free.sum() >= MIN_COMPARED and np.std((own - other)[free]) < 1e-3)

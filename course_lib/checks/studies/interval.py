@@ -8,6 +8,7 @@ import numpy as np
 
 from course_lib.checks.studies.promise import (
     MAX_WEIGHT,
+    NO_EVIDENCE,
     Array,
     Measure,
     Promise,
@@ -25,13 +26,16 @@ from course_lib.checks.studies.promise import (
 # The columns: the share of a study's truths that were covered, the mean width, and the two ends
 # of the first interval, less its truth.
 COVERED, WIDTH, LOW, HIGH = range(4)
-# These four are in half widths of a sound interval.
+# These are in half widths of a sound interval.
 MAX_DISTANCE = 4.0  # of the typical middle from the truth
 MAX_LEAN = 0.3  # of the mean middle from a sound method's
-SAME_SCATTER = 0.05
+SAME_SCATTER, SAME_ESTIMATE = 0.05, 0.005
 FARTHEST_END = 30.0  # an end that lies farther from the truth, or is infinite, is counted here
 PROPORTIONAL = 0.05  # the SD of a log ratio of widths that is nearly constant
+EXACT = 0.012  # and of one that differs only by a quantile or a small-sample factor
+CAUTIOUS = 2.5  # an interval that is too wide by less than this factor may be a cautious sound one
 MAX_DRIFT = 0.05  # the percent by which that ratio may change when the units change by one
+CHECK_LEVEL = "Check the level, and how you get the ends from it."
 INTERCEPT_LABELS = {"Intercept", "const"}
 
 
@@ -40,12 +44,20 @@ class Interval(Promise):
     """The answer returns an interval for the truth, or a row for each of several truths."""
 
     KIND = "interval"
+    ALSO_SEEN = (
+        "That count varies by chance, so their widths were also compared with sound methods' on "
+        "the same data, and were in line."
+    )
     level: float = 0.95
     coverage: float = 0.82  # the least that passes
     width: float = 1.75  # the most that passes, in widths of the widest right method
     # The least and the most that pass, in widths of a right method whose estimate is as precise.
     narrowest: float = 0.87
     widest: float = 1.15
+    # The same, for a right method's own interval times a constant. These allow for z in place of
+    # t, and for n in place of n - 1.
+    least_multiple: float = 0.935
+    most_multiple: float = 1.08
 
     def form_only(self) -> Self:
         return type(self)(level=self.level)
@@ -87,9 +99,13 @@ class Interval(Promise):
         scatters = [np.std((p.error - p.sound_error) * p.unit / pairs[0].unit) for p in pairs]
         near = [pairs[at] for at in followed(scatters, SAME_SCATTER + 0.3 * min(scatters))]
         yield most_favorable([self._centering(pair, scores.own) for pair in near])
-        yield most_favorable([self._level(pair, scores.allowance, too_wide=False) for pair in near])
+        yield most_favorable([self._level(pair, scores, too_wide=False) for pair in near])
         yield self._coverage(scores)
-        yield most_favorable([self._level(pair, scores.allowance, too_wide=True) for pair in near])
+        # A cautious method excuses its width only in an answer that has its very estimate.
+        nearest = [pairs[at] for at in followed(scatters, SAME_ESTIMATE + 0.3 * min(scatters))]
+        yield most_favorable([self._level(pair, scores, too_wide=True) for pair in nearest])
+        copied = [pair for pair in pairs if scores.is_whole and pair.is_multiple]
+        yield most_favorable([self._multiple(pair) for pair in copied] or [NO_EVIDENCE])
         yield most_favorable([self._precision(scores.own, sound) for sound in scores.sound])
         yield most_favorable([_scaling(pair) for pair in near])
 
@@ -123,7 +139,7 @@ class Interval(Promise):
             [sits, Measure(usual - misses.mean(), share_se(usual, len(own)), *fault)]
         )
 
-    def _level(self, pair: "_Paired", allowance: float, *, too_wide: bool) -> Measure:
+    def _level(self, pair: "_Paired", scores: Scores, *, too_wide: bool) -> Measure:
         """Compare the width, for the scatter of the middles, with a sound method's.
 
         Counting misses cannot tell a 90% interval from a 95% one, nor that from a 99% one. This
@@ -134,19 +150,43 @@ class Interval(Promise):
         influence = pair.log_width - (own / own.mean() - sound / sound.mean()) / 2
         se = max(mean_and_se(influence)[1], 0.004)
         # A sound method may stray further in one kind of study than it does over all.
-        line = np.log(self.widest if too_wide else self.narrowest) * (1 + allowance / 3)
+        line = np.log(self.widest if too_wide else self.narrowest) * (1 + scores.allowance / 3)
         margin = line - excess if too_wide else excess - line
         fault = "too wide" if too_wide else "too narrow"
         stated = f"{100 * self.level:g}%"
         advice = f"For the precision of your estimate, they are {fault} for {stated} intervals."
         is_scaled = bool(pair.log_width.std() < PROPORTIONAL and abs(excess) < np.log(2.5))
-        advice += " Check the level, and how you get the ends from it." if is_scaled else ""
-        return Measure(margin, se, fault, advice, is_scaled).excused()
+        advice += f" {CHECK_LEVEL}" if is_scaled else ""
+        sizes = pair.log_width - pair.log_width.mean() + excess
+        is_plain = not too_wide and scores.own[:, COVERED].mean() < self.coverage
+        evidence = "" if is_plain else _beside_sound(sizes, too_wide=too_wide)
+        is_cautious = bool(too_wide and excess < np.log(CAUTIOUS))
+        return Measure(margin, se, fault, advice, is_scaled, evidence, is_cautious).excused()
+
+    def _multiple(self, pair: "_Paired") -> Measure:
+        """Read off the level of what is a sound interval, stretched by a constant."""
+        multiple = float(np.exp(pair.log_width.mean()))
+        margin = min(multiple - self.least_multiple, self.most_multiple - multiple)
+        too_wide = multiple > 1
+        advice = (
+            f"They are that method's, at a level other than {100 * self.level:g}%. {CHECK_LEVEL}"
+        )
+        evidence = _beside_sound(pair.log_width, too_wide=too_wide)
+        return Measure(
+            margin, 1e-4, "too wide" if too_wide else "too narrow", advice, True, evidence
+        )
 
     def _precision(self, own: Array, sound: Array) -> Measure:
         ratio, se = mean_and_se(np.minimum(own[:, WIDTH] / sound[:, WIDTH], MAX_WEIGHT))
         advice = "They are too wide: these data allow a far more precise answer."
-        return Measure(self.width - ratio, np.clip(se, 0.01, ratio / 10), "too wide", advice)
+        wider = np.sum(own[:, WIDTH] > sound[:, WIDTH])
+        evidence = (
+            f"your intervals were wider than a sound method's in {wider} of {len(own)} studies"
+        )
+        se = np.clip(se, 0.01, ratio / 10)
+        return Measure(
+            self.width - ratio, se, "too wide", advice, False, evidence, ratio < CAUTIOUS
+        )
 
 
 @dataclass(frozen=True)
@@ -158,6 +198,12 @@ class _Paired:
     sound_error: Array
     log_width: Array  # 0 where the two are equally wide
 
+    @property
+    def is_multiple(self) -> bool:
+        """Whether the two have the same middles, and widths in a fixed ratio."""
+        same_middles = np.abs(self.error - self.sound_error).mean() < SAME_SCATTER
+        return bool(same_middles and self.log_width.std() < EXACT)
+
     @classmethod
     def of(cls, own: Array, sound: Array) -> "_Paired":
         unit = _half_widths(sound)
@@ -166,6 +212,17 @@ class _Paired:
         middle = np.nan_to_num(own[:, LOW:].mean(axis=1) / unit, posinf=0, neginf=0)
         error = np.clip(middle, -FARTHEST_END, FARTHEST_END)
         return cls(unit, error, sound[:, LOW:].mean(axis=1) / unit, log_width)
+
+
+def _beside_sound(log_ratios: Array, *, too_wide: bool) -> str:
+    """Count the studies that decided a comparison of widths. A ratio would be a factor to tune."""
+    size, count = (
+        ("wider", np.sum(log_ratios > 0)) if too_wide else ("narrower", np.sum(log_ratios < 0))
+    )
+    return (
+        f"your intervals were {size} than a sound method's, at equal precision, in {count} of "
+        f"{len(log_ratios)} studies"
+    )
 
 
 def _half_widths(table: Array) -> Array:
@@ -181,9 +238,11 @@ def _distance(pairs: list[_Paired]) -> Measure:
 
 def _scaling(pair: _Paired) -> Measure:
     """Find a width that is right on average, but holds a fixed amount in the data's units."""
-    advice = "Their width does not keep in proportion when the data's units change."
+    evidence = "your intervals did not keep in proportion to a sound method's as the units changed"
+    advice = "No part of their width may be a fixed amount in the data's units."
     size = np.log(pair.unit) + pair.log_width / 2
     if not size.std() > 1:  # the units vary too little to tell
-        return Measure(np.inf, 1.0, "ignores the units", advice)
+        return NO_EVIDENCE
     slope, se = slope_and_se(size, pair.log_width)
-    return Measure(MAX_DRIFT - abs(slope), max(se, 0.002), "ignores the units", advice).excused()
+    margin, se = MAX_DRIFT - abs(slope), max(se, 0.002)
+    return Measure(margin, se, "ignores the units", advice, evidence=evidence).excused()

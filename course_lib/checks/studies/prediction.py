@@ -9,6 +9,8 @@ import numpy as np
 from course_lib.checks.studies.promise import (
     LOSSES,
     MAX_WEIGHT,
+    NO_EVIDENCE,
+    PRACTICE_MARGIN,
     Array,
     Measure,
     Method,
@@ -17,10 +19,14 @@ from course_lib.checks.studies.promise import (
     drawn,
     loss_of,
     mean_and_se,
+    share_se,
 )
 
 # The columns: the baseline's error on new data, and the answer's.
 BASELINE, OWN = range(2)
+# In errors of the baseline. A study is easy if every right method stays under the first.
+EASY, NO_GAIN = 0.7, 0.9
+MAX_FAILED = 0.02  # the share of easy studies in which a method may gain nothing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,9 +53,6 @@ class Prediction(Promise):
     def new_rows_argument(self) -> int | None:
         return self.new_rows
 
-    def compared_method(self, right: Method) -> None:
-        return None
-
     @property
     def recognized_by(self) -> tuple[int, float]:
         return 1, 1.0
@@ -64,13 +67,29 @@ class Prediction(Promise):
         return [LOSSES[self.loss](*truth), loss_of(self.loss, truth[0], result)]
 
     def measures(self, scores: Scores) -> Iterator[Measure]:
-        ratio, se = mean_and_se(_ratios(scores))
-        advice = f"It must be clearly below {self.ratio:.0%}."
+        ratio, se = mean_and_se(_ratios(scores.own))
+        advice = f"It must be at most {self.ratio:.0%}."
         line = Measure(self.ratio - ratio, min(se, ratio / 10), "predicts poorly", advice)
-        yield line.excused(scores.allowance)
+        # The prompt states this line, so a card holds to it and no further.
+        yield line.excused(max(scores.allowance, PRACTICE_MARGIN))
+        yield self._easy_studies(scores)
+
+    def _easy_studies(self, scores: Scores) -> Measure:
+        """Find a method that is blind to some columns. Its average may look fair."""
+        sound = [_ratios(table) < EASY for table in scores.sound]
+        if not sound or not (easy := np.all(sound, axis=0)).any():
+            return NO_EVIDENCE
+        failed = _ratios(scores.own)[easy] > NO_GAIN
+        evidence = (
+            f"you gained little or nothing over the baseline in {failed.sum()} of the "
+            f"{len(failed)} studies in which the usual methods gain much"
+        )
+        advice = "A good average does not make up for those."
+        margin, se = MAX_FAILED - failed.mean(), share_se(MAX_FAILED, len(failed))
+        return Measure(margin, se, "predicts poorly", advice, False, evidence, True).excused()
 
     def reading(self, scores: Scores) -> str:
-        share = _ratios(scores).mean()
+        share = np.ceil(100 * _ratios(scores.own).mean()) / 100  # a miss never reads as a pass
         size = f"{share:.0%} of" if share < 2 else "more than twice"
         over = f"on average over {len(scores)} studies"
         return f"your error on new data was {size} the baseline's, {over}"
@@ -80,9 +99,9 @@ class Prediction(Promise):
         return {"chart": "pairs", "rows": drawn(scores.own), "labels": labels}
 
 
-def _ratios(scores: Scores) -> Array:
-    """The answer's error in each study, in errors of the baseline, so that units cancel."""
-    baseline, own = scores.own[:, BASELINE], scores.own[:, OWN]
+def _ratios(table: Array) -> Array:
+    """A method's error in each study, in errors of the baseline, so that units cancel."""
+    baseline, own = table[:, BASELINE], table[:, OWN]
     # A baseline can be perfect by luck, when its misclassifications are counted.
     unit = np.where(baseline > 0, baseline, baseline.mean())
     return np.minimum(own / unit, MAX_WEIGHT)

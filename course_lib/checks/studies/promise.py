@@ -20,6 +20,9 @@ MAX_WEIGHT = 10.0
 # A comparison with a sound method fails only by this many standard errors. It is then sharp for
 # an answer that follows that method study by study, and lenient for one that goes its own way.
 BENEFIT_OF_DOUBT = 4.0
+# In standard errors. A card asks for more than the grader does, so that Correct holds on other
+# studies.
+PRACTICE_MARGIN = 1.0
 LOSSES = {
     "squared": lambda y, predicted: np.mean((y - predicted) ** 2),
     "root": lambda y, predicted: np.sqrt(np.mean((y - predicted) ** 2)),
@@ -39,6 +42,11 @@ class Scores:
     def __len__(self) -> int:
         return len(self.own)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether these are the studies of every kind."""
+        return not self.allowance
+
     def of(self, chosen: NDArray[np.bool_]) -> "Scores":
         """The scores in some of the studies."""
         allowance = 3 * (1 - np.sqrt(chosen.mean()))
@@ -54,6 +62,8 @@ class Measure:
     mistake: str  # the name of falling short, for the class report
     advice: str
     is_whole_cause: bool = False  # then the exercise's general advice would mislead
+    evidence: str = ""  # a clause for what was measured, where the promise's reading is not that
+    may_be_sound: bool = False  # a valid method can miss this line, by being weak
 
     @property
     def clearance(self) -> float:
@@ -65,9 +75,13 @@ class Measure:
         return replace(self, margin=self.margin + errors * self.se)
 
 
+NO_EVIDENCE = Measure(np.inf, 1.0, "", "")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Promise(ABC):
     KIND: ClassVar[str]  # its module in this package
+    ALSO_SEEN: ClassVar[str] = ""  # what else a pass rests on, beside the reading
 
     @classmethod
     def of_kind(cls, kind: str) -> "type[Promise]":

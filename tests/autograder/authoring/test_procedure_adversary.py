@@ -34,7 +34,7 @@ ONE_KIND = replace(trials.REPEATS, study=partial(trials.repeated_rows, repeats=4
 UNUSED = trials.procedure(sample_and_unit, HypothesisTest(), lambda x, sd: trials.p_value(x / sd))
 SQUARED = Decision(lambda x: trials.p_value(x) ** 2)
 HALF_AS_NOISY = with_mistake(trials.CLAIM, lambda x: np.ptp(x) ** 2)
-LAX = replace(trials.INTERVAL, promise=replace(trials.INTERVAL.promise, narrowest=0.5))
+LAX = replace(trials.INTERVAL, promise=replace(trials.BY_CHANCE, narrowest=0.5))
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -7,7 +8,7 @@ from autograder.material.verdicts import final_verdict
 from course_lib.notebook.cells import answer_metadata
 from course_lib.runner import Run
 from tests.course_lib.checks.schemes import key_of
-from tests.course_lib.checks.test_procedures import INTERVAL, PRACTICE, interval
+from tests.course_lib.checks.test_procedures import BY_CHANCE, INTERVAL, PRACTICE, interval
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ from tests.course_lib.checks.test_procedures import INTERVAL, PRACTICE, interval
     ],
 )
 def test_luck_on_either_set_of_studies_decides_no_mark(on_card, at_grading, score, review):
-    grading = key_of(INTERVAL, "secret")
+    grading = key_of(replace(INTERVAL, promise=BY_CHANCE), "secret")
     public, unseen = (
         {"trial": [key.attempt(partial(interval, z=z))]}
         for z, key in ((on_card, PRACTICE), (at_grading, grading))

@@ -24,7 +24,7 @@ from course_lib.checks.attempts import Attempt
 from course_lib.checks.cards.charts import figure_html
 from course_lib.checks.key_files import to_json
 from course_lib.checks.studies import pacing
-from course_lib.checks.verdicts import Cause
+from course_lib.checks.verdicts import Cause, Review
 from course_lib.errors import WorkbookError
 from tests.course_lib.checks.schemes import key_of, verdict_on
 from tests.course_lib.checks.test_judge import JSON
@@ -89,6 +89,7 @@ DECISION = replace(
 CLAIM = procedure(mean_and_error, ClaimedError(), np.var)
 OWN_CLAIM = procedure(old_and_new, ClaimedError(), with_claim)
 PREDICTION = procedure(old_and_new, Prediction(baseline=the_mean, ratio=0.5), predictions)
+BY_CHANCE = Interval(least_multiple=0)  # without the one line that no luck can move
 PRACTICE = key_of(INTERVAL)
 
 
@@ -155,7 +156,7 @@ def test_a_90_percent_interval_is_not_taken_for_a_95_percent_one(secret):
     key = key_of(INTERVAL, secret)
     verdict = verdict_on(partial(interval, z=1.645), key)
     assert (verdict.mistake, verdict.score) == ("too narrow", 0)
-    assert verdict_on(partial(interval, z=1.8), key).status == "correct"
+    assert verdict_on(partial(interval, z=1.9), key).status == "correct"
 
 
 def test_a_99_percent_interval_is_told_to_check_its_level_and_nothing_else():
@@ -163,6 +164,29 @@ def test_a_99_percent_interval_is_told_to_check_its_level_and_nothing_else():
     verdict = verdict_on(partial(interval, z=2.576), key)
     assert verdict.mistake == "too wide"
     assert verdict.message.endswith("Check the level, and how you get the ends from it.")
+
+
+@pytest.mark.parametrize(("z", "side"), [(1.81, "narrower"), (2.17, "wider")])
+def test_a_level_that_counting_cannot_see_is_refused_by_the_widths(z, side):
+    message = verdict_on(partial(interval, z=z), PRACTICE).message
+    assert f"{side} than a sound method's" in message and "in 200 of 200" in message
+    assert "caught the truth" not in message
+
+
+def test_the_smaller_of_two_p_values_must_pay_for_the_second_try():
+    def by_median(x):
+        return 2 * ndtr(-4 * abs(np.median(x)))
+
+    key = key_of(replace(TEST, right=[Right(p_value, ""), Right(by_median, "")]))
+    assert "Two tests" in verdict_on(lambda x: min(p_value(x), by_median(x)), key).message
+    assert verdict_on(by_median, key).status == "correct"
+
+
+def test_a_valid_but_weak_test_goes_to_the_ta_and_an_invalid_one_does_not():
+    key = key_of(replace(TEST, promise=HypothesisTest(power=0.9)), "secret")
+    weak = verdict_on(lambda x: 2 * ndtr(-3 * abs(x[:9].mean())), key)
+    assert (weak.score, weak.review) == (0, Review.WEAK)
+    assert verdict_on(lambda x: p_value(2 * x), key).review is None
 
 
 def repeated_rows(rng, repeats):
@@ -190,7 +214,9 @@ def test_a_method_must_hold_in_each_kind_of_study_and_is_told_of_one(secret):
         narrow = message.startswith("In studies with repeats,") and "too narrow" in message
         wide = message.startswith("In studies with no repeats,") and "too wide" in message
         assert narrow != wide and ("narrow" in message) != ("wide" in message), message
-    assert "each of the 2 kinds" in verdict_on(lambda x: t_interval(np.unique(x), 1.1), key).message
+    assert (
+        "each of the 2 kinds" in verdict_on(lambda x: t_interval(np.unique(x), 1.04), key).message
+    )
 
 
 @pytest.mark.parametrize(
@@ -209,10 +235,14 @@ def test_numbers_that_are_not_the_intervals_ends_are_called_neither_narrow_nor_w
 @pytest.mark.parametrize(
     ("bent", "words"),
     [
-        (lambda p: p / 1.4, "smaller than the evidence warrants"),
-        (lambda p: min(1, 2 * p), "larger than the evidence warrants"),
-        (lambda p: 0.01 if p < 0.05 else 0.5, "at most 0.5 in 50% of studies. Yours was in 100%"),
-        (lambda p: max(p, 0.04), "never below"),
+        (lambda p: p / 1.1, "were not its own"),
+        (lambda p: p**1.1, "were not its own"),
+        (lambda p: p * min(1, 0.2 + 1.6 * p), "smaller than the evidence warrants"),
+        (lambda p: 0.001 if p < 0.05 else p, "your very smallest p-value"),
+        (lambda p: min(1, 2 * p), "were not its own"),
+        (lambda p: 1 - (1 - p) ** 3, "larger than the evidence warrants"),
+        (lambda p: min(p, 0.5), "at most 0.5 in 100% of the studies with no effect"),
+        (lambda p: min(p + 0.021, 1), "never below"),
     ],
 )
 def test_a_p_value_is_checked_at_several_levels(bent, words):
@@ -278,7 +308,7 @@ def test_an_answer_that_says_nothing_fails(answer, message):
     assert message in verdict.message
 
 
-@pytest.mark.parametrize("promise", [Interval(), Interval(narrowest=0.1)])
+@pytest.mark.parametrize("promise", [BY_CHANCE, replace(BY_CHANCE, narrowest=0.1)])
 def test_a_miss_that_chance_could_explain_goes_to_the_ta(promise):
     key = key_of(replace(INTERVAL, promise=promise), "secret")
     verdicts = [

@@ -237,7 +237,7 @@ def test_numbers_that_are_not_the_intervals_ends_are_called_neither_narrow_nor_w
     [
         (lambda p: p / 1.1, "were not its own"),
         (lambda p: p**1.1, "were not its own"),
-        (lambda p: p * min(1, 0.2 + 1.6 * p), "smaller than the evidence warrants"),
+        (lambda p: p * (0.55 if 0.1 < p < 0.5 else 1), "smaller than the evidence warrants"),
         (lambda p: 0.001 if p < 0.05 else p, "your very smallest p-value"),
         (lambda p: min(1, 2 * p), "were not its own"),
         (lambda p: 1 - (1 - p) ** 3, "larger than the evidence warrants"),

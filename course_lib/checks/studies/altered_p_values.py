@@ -7,6 +7,7 @@ test's, study by study, can. Each function takes an answer's p-values and a row 
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from course_lib.checks.studies.promise import NO_EVIDENCE, Array, Measure, share_se
 
@@ -63,7 +64,7 @@ def _certain(advice: str, evidence: str) -> Measure:
     return Measure(-1.0, 1e-3, _FAULT, advice, True, evidence)
 
 
-def _is_free(p: Array) -> Array:
+def _is_free(p: Array) -> NDArray[np.bool_]:
     """Whether each p-value is away from the bounds at which it may have been cut off."""
     return np.asarray((p > SMALLEST_COMPARED) & (p < 1))
 

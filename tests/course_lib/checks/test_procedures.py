@@ -173,6 +173,12 @@ def test_a_level_that_counting_cannot_see_is_refused_by_the_widths(z, side):
     assert "caught the truth" not in message
 
 
+def test_p_values_that_run_small_are_counted_beside_a_sound_tests():
+    key = key_of(replace(TEST, promise=HypothesisTest(smallest=0.9)))
+    message = verdict_on(lambda x: p_value(1.1 * x), key).message
+    assert "smaller than a sound test's in" in message and "declared" not in message
+
+
 def test_the_smaller_of_two_p_values_must_pay_for_the_second_try():
     def by_median(x):
         return 2 * ndtr(-4 * abs(np.median(x)))
@@ -237,7 +243,6 @@ def test_numbers_that_are_not_the_intervals_ends_are_called_neither_narrow_nor_w
     [
         (lambda p: p / 1.1, "were not its own"),
         (lambda p: p**1.1, "were not its own"),
-        (lambda p: p * (0.55 if 0.1 < p < 0.5 else 1), "smaller than the evidence warrants"),
         (lambda p: 0.001 if p < 0.05 else p, "your very smallest p-value"),
         (lambda p: min(1, 2 * p), "were not its own"),
         (lambda p: 1 - (1 - p) ** 3, "larger than the evidence warrants"),

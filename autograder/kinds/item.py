@@ -84,6 +84,10 @@ class Item(ABC):
         changes: dict[str, Any] = {} if points is None else {"points": points}
         return replace(self, reused=True, **changes)
 
+    def taught_in(self, lesson: str) -> Self:
+        """Copy it for a notebook that does not teach it, as `lesson` does."""
+        return self
+
     def check_name(self, notebook: str) -> str:
         return f"{notebook}/{self.id}" if self.reused else self.id
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from nbformat import NotebookNode, v4
 
@@ -34,6 +34,10 @@ class Problem(DealtItem):
 
     def section_to_reread(self) -> str:
         return self.section
+
+    def taught_in(self, lesson: str) -> Self:
+        pointer = [f'Reread "{self.section}" in {lesson}.ipynb.'] if self.section else []
+        return replace(self, hints=self.hints or pointer)
 
     def draws(self, secret: str = PRACTICE_SECRET) -> Draws:
         return Draws(self.draw, KeyRequest(secret=secret).seed(self.id))

@@ -224,6 +224,7 @@ def _reused(reuse: "Reuse") -> "Item":
     origin = origin_of(reuse.id)
     listed = chain.from_iterable(items() for items in (origin.problems, origin.items))
     item = next(item for item in listed if item.id == reuse.id).reused_for(reuse.points)
+    item = item.taught_in(origin.name)
     changes: dict[str, Any] = {"for_credit": True} if reuse.for_credit else {}
     return replace(item, **changes)
 

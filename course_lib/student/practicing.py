@@ -41,6 +41,8 @@ def practice(notebook: str | int = "", *, answer: Any = None) -> Card:
     if answer is not None:
         return _answered(_typed_round, answer)
     chosen = _named(str(notebook)) if notebook != "" else begun_banks()
+    if not chosen and len(banks()) == 1:  # as in a standalone notebook, whose log may be lost
+        chosen = list(banks().values())
     if not chosen:
         advice = 'Answer something in a lesson first, or name one, as in `practice("01")`.'
         return notice("Practice", advice if banks() else "Your notebooks have no problems yet.")
@@ -64,9 +66,7 @@ def begun_banks() -> list[LessonBank]:
         is_checked = any(entry.name in checked for entry in entries)
         return is_checked or any(problem.id in tried for problem in bank.problems)
 
-    ordered = [found[name] for name in in_course_order(found)]
-    # A standalone notebook has one bank, and may have lost its log with its last session.
-    return ordered if len(ordered) == 1 and not in_batch() else list(filter(is_begun, ordered))
+    return list(filter(is_begun, (found[name] for name in in_course_order(found))))
 
 
 def _named(notebook: str) -> list[LessonBank]:

@@ -35,7 +35,9 @@ def test_a_standalone_notebook_runs_alone_and_is_graded_without_its_cell(own):
     assert re.search(r"workbook-\w+.course_lib.*\n\['trees'\]", probe.outputs[0].text)
 
     notebook = nbformat.read(solved, as_version=4)
-    notebook.cells[at].source += "\nimport numpy; numpy.polyfit = None"
+    opening, breaking = "def _set_up(packed):\n", "    import numpy; numpy.polyfit = None\n"
+    assert opening in notebook.cells[at].source
+    notebook.cells[at].source = notebook.cells[at].source.replace(opening, opening + breaking)
     nbformat.write(notebook, solved)
     workbook("grade", "class", "--unconfined")
     row = read_rows(own / "course" / "scores" / f"{HOMEWORK}.csv")["ann"]

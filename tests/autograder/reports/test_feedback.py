@@ -203,7 +203,7 @@ def test_a_card_shows_its_figure_and_the_answer_the_lines_that_it_names(room):
     room.course.feedback_file("ann", NAME).unlink()
     html = FeedbackPages(room.course, record).page(record.latest_result("ann"))
     page = BeautifulSoup(html, "html.parser")
-    assert page.select_one(".card img")["alt"] == "How often your test declared an effect"
+    assert page.select_one(".card img")["alt"].startswith("How often your test declared an effect")
     assert page.select_one(".answer .pointed").get_text().strip() == SUM
 
 

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -82,4 +83,4 @@ def test_every_exercise_of_the_course_has_a_card_with_hints_before_it_is_started
 
     for key in scored(practice_keys()):
         card = check(key.check_name, stub if key.HAS_UNSEEN_DATA else ...)
-        assert card.score == 0 and "Reread the section <a" in card.html, key.id
+        assert card.score == 0 and re.search("Reread (the section )?<a", card.html), key.id

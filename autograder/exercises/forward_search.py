@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from autograder.scheme import Array
 
@@ -45,3 +46,17 @@ def forward(X: Any, y: Any, score: Callable[[Array, Array], float] = bic) -> lis
         current, column = min(tried)
         kept.append(column)
     return sorted(kept)
+
+
+def regrets_a_step(X: Any, y: Any, score: Callable[[Array, Array], float] = bic) -> bool:
+    """Whether forward search keeps a column that a search in both directions would drop."""
+    kept, y = np.asarray(X)[:, forward(X, y, score)], np.asarray(y)
+    without = (np.delete(kept, column, axis=1) for column in range(kept.shape[1]))
+    return any(score(fewer, y) < score(kept, y) for fewer in without)
+
+
+def with_a_stand_in(rng: np.random.Generator, n: int) -> tuple[pd.DataFrame, pd.Series]:
+    """The response is about a + b. So is c, the best single column, which adds nothing to both."""
+    a, b, noise, error = rng.normal(size=(4, n))
+    X = pd.DataFrame({"a": a, "b": b, "c": a + b + 0.5 * noise})
+    return X.round(2), pd.Series(a + b + 0.3 * error).round(2)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.metrics import mean_absolute_error, mean_squared_error, root_mean_squared_error
 
+from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_repeats
 from autograder.scheme import Array, Exercise, Mistake, Question, Right, Step
 
 
@@ -18,7 +19,9 @@ ITEMS = [
     Exercise(
         id="mse",
         points=1,
-        calls=observed_and_predicted,
+        calls=varied(
+            observed_and_predicted, [as_integers(0), with_repeats(0, 1)], [in_thousandths(0, 1)]
+        ),
         right=[Right(mean_squared_error, "That is the mean squared error. Run the next cell.")],
         mistakes=[
             Mistake(

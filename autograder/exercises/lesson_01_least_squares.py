@@ -10,6 +10,14 @@ from statsmodels.regression.linear_model import OLS, RegressionResults
 
 from autograder.exercises.procedures.anything_here import ANYTHING_HERE
 from autograder.exercises.telling_calls import mirrored
+from autograder.exercises.varied_calls import (
+    as_integers,
+    in_thousandths,
+    varied,
+    with_odd_labels,
+    with_repeats,
+    with_values,
+)
 from autograder.scheme import (
     Array,
     Calls,
@@ -105,6 +113,7 @@ def nested_pairs(rng: np.random.Generator) -> Iterator[tuple[float, float, int, 
         large, sse = small + extra, rng.uniform(20, 200)
         gain = F * rng.uniform(0.6, 1.4) * extra / (n - large)
         yield round(sse * (1 + gain), 1), round(sse, 1), small, large, n
+    yield round(rng.uniform(1.096e-4, 1.104e-4), 8), 1.09e-4, 2, 5, 900  # many rows, small units
 
 
 def f_test(
@@ -285,7 +294,11 @@ ITEMS = [
     Exercise(
         id="line_losses",
         points=1,
-        calls=points_and_lines,
+        calls=varied(
+            points_and_lines,
+            [as_integers(0, 1), with_repeats(0, 1), with_values({2: 0.0, 3: 1.37})],
+            [with_values({3: 0.0})],
+        ),
         parts=("squared sse", "absolute abs sae"),
         right=[Right(losses, "Each loss has its own best line. Go further compares the two.")],
         mistakes=[
@@ -352,7 +365,7 @@ ITEMS = [
                 [
                     lambda x, y, intercept, slope: losses(x, y, y.mean(), 0),
                     lambda x, y, intercept, slope: losses(
-                        x, np.full_like(y, y.mean()), intercept, slope
+                        x, np.full(len(y), y.mean()), intercept, slope
                     ),
                 ],
                 "These add up distances from the mean of `y`. A residual is the gap between a "
@@ -374,7 +387,9 @@ ITEMS = [
         id="normal_equations",
         function="least_squares",
         points=2,
-        calls=regressions,
+        calls=varied(
+            regressions, [as_integers(0, 1, times=3), with_repeats(0, 1)], [in_thousandths(0, 1)]
+        ),
         from_scratch=["OLS", "ols", "LinearRegression"],
         right=[
             Right(
@@ -536,7 +551,7 @@ ITEMS = [
     Exercise(
         id="coefficient_errors",
         points=3,
-        calls=designs_and_residuals,
+        calls=varied(designs_and_residuals, [in_thousandths(0, 1)]),
         from_scratch=["bse", "cov_params"],
         right=[
             Right(standard_errors, "One sample has told you how much other samples would vary.")
@@ -713,7 +728,7 @@ ITEMS = [
     Referee(
         id="usual_heights",
         points=4,
-        calls=clinics,
+        calls=varied(clinics, [with_repeats(0), with_odd_labels(0)]),
         never=[Negative()],
         parts=("lower low", "upper high"),
         report=lambda: (surveyed_women().copy(), 60),
@@ -907,7 +922,7 @@ ITEMS = [
         id="mass_slopes",
         points=3,
         optional=True,
-        calls=colonies,
+        calls=varied(colonies, [with_repeats(0)]),
         right=[
             Right(
                 own_slopes,
@@ -997,7 +1012,7 @@ ITEMS = [
         id="mass_interval",
         points=3,
         optional=True,
-        calls=new_birds,
+        calls=varied(new_birds, [with_repeats(0), with_values({3: 0.975})]),
         never=[Negative(), FAR_FROM_THE_DATA],
         parts=("lower", "upper"),
         right=[Right(interval, "Most of that width is the variation from one bird to the next.")],

@@ -11,6 +11,15 @@ from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
 from autograder.exercises.telling_calls import across_zero, drawn_until, with_notes
+from autograder.exercises.varied_calls import (
+    as_integers,
+    in_thousandths,
+    varied,
+    with_nested_names,
+    with_odd_labels,
+    with_repeats,
+    with_values,
+)
 from autograder.scheme import (
     Array,
     Exercise,
@@ -21,6 +30,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    Where,
     figure,
 )
 from course_lib import load
@@ -152,6 +162,8 @@ def reports(rng: np.random.Generator) -> Iterator[tuple[float, int, int]]:
     for n, p in ((12, 4), (25, 1), (40, 15)):
         yield round(rng.uniform(0.6, 0.85), 2), n + int(rng.integers(4)), p
     yield round(rng.uniform(0.05, 0.2), 2), int(rng.integers(16, 21)), 6  # it adjusts to below 0
+    yield round(rng.uniform(0.05, 0.2), 2), 10, 7  # and this to below -1
+    yield 0.0, 12, 0
 
 
 def adjusted(r2: float, n: int, p: int) -> float:
@@ -238,6 +250,14 @@ def lead_samples(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
         draw = partial(readings.sample, n, random_state=rng, ignore_index=True)
         yield (drawn_until(partial(is_telling, sign=sign), draw),)
 
+    def stays_negative(adults: pd.DataFrame) -> bool:
+        """Even when the predictions are scaled up to estimate means."""
+        y, fitted, logs = lead_fits(adults)
+        return fitted.min() > 0 and r2_score(y, np.exp(logs) * np.mean(y / np.exp(logs))) < -0.005
+
+    draw = partial(readings.sample, 20, random_state=rng, ignore_index=True)
+    yield (drawn_until(stays_negative, draw),)
+
 
 def lead_fits(adults: pd.DataFrame) -> tuple[Array, Array, Array]:
     """The readings, the first model's fitted values, and the second's, which are logarithms."""
@@ -276,7 +296,12 @@ ITEMS = [
     Exercise(
         id="r_squared",
         points=1,
-        calls=biased_predictions,
+        calls=varied(
+            biased_predictions,
+            [as_integers(0), with_repeats(0, 1)],
+            [in_thousandths(0, 1)],
+            base=-1,
+        ),
         right=[Right(metrics.r2_score, "scikit-learn has this as `r2_score(y, predictions)`.")],
         mistakes=[
             Mistake(
@@ -439,7 +464,7 @@ ITEMS = [
     Referee(
         id="lead_scores",
         points=4,
-        calls=lead_samples,
+        calls=varied(lead_samples, [with_repeats(0), with_odd_labels(0)]),
         parts=("first", "second"),
         report=lambda: (lead_readings().copy(),),
         conclusion="shares of {0:.2f} and {1:.2f}",
@@ -561,7 +586,9 @@ ITEMS = [
     Exercise(
         id="errors_by_degree",
         points=3,
-        calls=curved_samples,
+        calls=varied(
+            curved_samples, [with_repeats(0, 1), with_odd_labels(0, 1), with_values({2: [2, 1, 2]})]
+        ),
         parts=("training", "test"),
         right=[Right(both_errors, "One fit, scored twice. The next cell draws both errors.")],
         mistakes=[
@@ -714,6 +741,7 @@ ITEMS = [
         id="adjusted_r_squared",
         points=1,
         calls=reports,
+        never=[Where(lambda n, p: n <= p + 1)],
         right=[Right(adjusted, "The unexplained share is scaled up, by more as p nears n.")],
         mistakes=[
             Mistake(
@@ -875,7 +903,7 @@ ITEMS = [
         id="narrow_fit",
         points=2,
         optional=True,
-        calls=flipper_ranges,
+        calls=varied(flipper_ranges, [with_repeats(0), with_odd_labels(0)]),
         parts=("r2 r rsquared", "s rse sigma residual"),
         right=[Right(range_fit, "Run the next cell, and see which of the two numbers moves.")],
         mistakes=[
@@ -983,7 +1011,7 @@ ITEMS = [
         function="plot_r_squared",
         points=4,
         optional=True,
-        calls=wine_splits,
+        calls=varied(wine_splits, [with_repeats(0, 1), with_nested_names]),
         right=[
             Right(paths, "Only one of those lines was measured on rows that the fit never saw.")
         ],

@@ -12,6 +12,7 @@ from statsmodels.tools import eval_measures
 
 from autograder.exercises.procedures.has_trend import HAS_TREND
 from autograder.exercises.telling_calls import across_zero, drawn_until
+from autograder.exercises.varied_calls import in_thousandths, varied, with_odd_labels, with_repeats
 from autograder.scheme import (
     Array,
     Exercise,
@@ -60,6 +61,9 @@ def score_lists(rng: np.random.Generator) -> Iterator[tuple[Array]]:
         yield ((level + rng.uniform(0, 6, count)).round(1),)
     best, far = rng.uniform(2000, 3000), rng.uniform(11, 13)  # a tie, and two models far behind
     yield ((best + np.array([far, 0, 300, 0, 2.4])).round(1),)
+    yield (
+        (best + np.array([6000, 0, rng.uniform(1, 3)])).round(1),
+    )  # only the best is a safe base
 
 
 def as_shares(values: Array) -> Array:
@@ -191,7 +195,7 @@ ITEMS = [
         id="gaussian_log_likelihood",
         function="log_likelihood",
         points=1,
-        calls=residual_sets,
+        calls=varied(residual_sets, [in_thousandths(0)]),
         right=[
             Right(log_density, "For a given n, a smaller SSE always means a higher likelihood.")
         ],
@@ -720,7 +724,7 @@ ITEMS = [
         id="bic_gaps",
         points=4,
         optional=True,
-        calls=tables_with_holes,
+        calls=varied(tables_with_holes, [with_repeats(0), with_odd_labels(0)]),
         right=[Right(lambda *call: gaps(bics(*call)), "Every model faced the same rows.")],
         mistakes=[
             Mistake(

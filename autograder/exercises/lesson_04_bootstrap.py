@@ -10,6 +10,13 @@ from scipy import stats
 from sklearn.metrics import mean_absolute_error
 
 from autograder.exercises.procedures.cutoff_interval import CUTOFF_INTERVAL
+from autograder.exercises.varied_calls import (
+    as_integers,
+    in_thousandths,
+    varied,
+    with_repeats,
+    with_values,
+)
 from autograder.scheme import (
     Array,
     Exercise,
@@ -28,12 +35,17 @@ SD_DIVISORS = (1, 0)  # as NumPy's ddof
 
 
 def lines_and_resamples(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
-    """In the last, the resampled slopes have both signs."""
+    """In the third, the resampled slopes have both signs."""
     for n, count, least, slope in ((18, 30, 1, 3), (25, 16, 1, -3), (32, 21, -2, 0)):
         x = rng.uniform(least, least + 4, n).round(2)
         noise = rng.normal(0, 2 * (1 + x - least))
         y = 5 + slope * x + noise - np.polyfit(x, noise, 1)[0] * x
         yield x, y.round(2), rng.integers(n, size=(count, n))
+    # One resample holds only two close rows, so its slope lies far from all the others.
+    x, y = np.r_[0, 0.1, rng.uniform(0, 4, 8)], np.r_[0, 9, rng.normal(4, 1, 8)]
+    resamples = rng.integers(2, 10, size=(24, 10))
+    resamples[0] = np.arange(10) % 2
+    yield x.round(3), y.round(2), resamples
 
 
 def resampled_lines(x: Array, y: Array, resamples: Array, *, part: str = "slope") -> Array:
@@ -65,7 +77,7 @@ def spreads(estimates: Method, spread: Method = np.std) -> list[Method]:
 SLOPE_SE = Exercise(
     id="slope_bootstrap_se",
     points=2,
-    calls=lines_and_resamples,
+    calls=varied(lines_and_resamples, [as_integers(0, 1, times=3)], [in_thousandths(0, 1)], base=1),
     right=[
         Right(
             spreads(resampled_lines), "The SD of the resampled slopes estimates the standard error."
@@ -190,7 +202,9 @@ def by_rule(estimates: Array, level: float, rule: Any) -> Array:
 PERCENTILE_INTERVAL = Exercise(
     id="percentile_interval",
     points=1,
-    calls=estimates_and_levels,
+    calls=varied(
+        estimates_and_levels, [as_integers(0), with_repeats(0), with_values({1: 0.975})], base=-1
+    ),
     parts=("lower", "upper"),
     right=[Right(middle, "The interval follows the estimates, so it need not be symmetric.")],
     mistakes=[
@@ -337,6 +351,7 @@ def correlated_estimates(rng: np.random.Generator) -> Iterator[tuple[Array, Arra
         b = signs * rng.uniform([8, 2], [15, 3])
         sd = rng.uniform([1, 0.2], [2, 0.5])
         yield b.round(2), (np.outer(sd, sd) * [[1, correlation], [correlation, 1]]).round(4)
+    yield np.array([0.004, 0.0002]), np.array([[1e-6, -1e-8], [-1e-8, 4e-10]])  # small units
 
 
 def ratio_variance(b: Array, cov: Array, covariances: int = 2) -> float:
@@ -555,6 +570,9 @@ def bagged_predictions(rng: np.random.Generator) -> Iterator[tuple[Array, Array,
     for n, count, mean in ((15, 4, 50), (22, 6, 0), (30, 3, 50)):
         y = rng.normal(mean, 10, n).round(1)
         yield y, (y + rng.normal(1, 5, (count, n))).round(1), rng.integers(n, size=(count, n))
+    # Whole numbers. The first two rows are always out of bag, and one is predicted exactly.
+    y, misses = rng.integers(10, 40, 8), rng.integers(1, 6, (8, 8)) * (np.arange(8) > 0)
+    yield y, y + misses, rng.integers(2, 8, size=(8, 8))
 
 
 def never_drawn(rows: Array) -> Array:
@@ -713,7 +731,7 @@ def contest(choose_on: str, judge_on: str, loss: Method = np.abs) -> Method:
 CHOOSE_THEN_JUDGE = Exercise(
     id="choose_then_judge",
     points=3,
-    calls=contests,
+    calls=varied(contests, [as_integers(0)], [in_thousandths(0, 1)], base=1),
     right=[Right(contest("validation", "test"), "The test set had no say in the choice.")],
     mistakes=[
         Mistake(

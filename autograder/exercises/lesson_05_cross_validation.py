@@ -11,6 +11,13 @@ from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.model_selection import KFold, train_test_split
 
 from autograder.exercises.procedures.promised_mse import PROMISED_MSE
+from autograder.exercises.varied_calls import (
+    as_integers,
+    in_thousandths,
+    varied,
+    with_fewer_training_rows,
+    with_repeats,
+)
 from autograder.scheme import (
     Array,
     Exercise,
@@ -37,7 +44,7 @@ def holdouts(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
 
 
 def against_training_mean(y_train: Array, y_val: Array, predicted: Array) -> float:
-    baseline = np.full_like(y_val, y_train.mean())
+    baseline = np.full(len(y_val), y_train.mean())
     return 1 - mean_squared_error(y_val, predicted) / mean_squared_error(y_val, baseline)
 
 
@@ -45,7 +52,9 @@ HOLDOUT_R_SQUARED = Exercise(
     id="holdout_r_squared",
     points=1,
     optional=True,
-    calls=holdouts,
+    calls=varied(
+        holdouts, [as_integers(0, 1), with_repeats(0, 1, 2)], [in_thousandths(0, 1, 2)], base=1
+    ),
     right=[Right(against_training_mean, "Model and baseline both learned from the training rows.")],
     mistakes=[
         Mistake(
@@ -199,7 +208,7 @@ WRONG_POWERS: list[Method] = [
 FOLD_MSE = Exercise(
     id="polynomial_fold_mse",
     points=3,
-    calls=curves_and_folds,
+    calls=varied(curves_and_folds, [as_integers(1), with_repeats(0, 1, 3)], base=1),
     right=[Right(fold_scores, "Each fold is scored by a curve that never saw it.")],
     mistakes=[
         Mistake(
@@ -335,6 +344,7 @@ def fold_tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
         + np.outer([1, -3, 1, 1], [2, 2, 1, 1, 3])
     )
     yield (pd.DataFrame(errors, columns=[1, 3, 4, 6, 9]),)
+    yield (pd.DataFrame(errors[:, [3, 4, 0]]),)  # degree 0 wins
 
 
 def rule(
@@ -596,7 +606,7 @@ PENGUINS = Exercise(
     id="penguin_cv_rmse",
     points=3,
     optional=True,
-    calls=birds_and_splits,
+    calls=varied(birds_and_splits, [with_fewer_training_rows(1)]),
     never=[Gaps()],
     right=[Right(lambda *data: split_rmses(*data).mean(), "That is a typical miss, in grams.")],
     mistakes=[
@@ -746,7 +756,7 @@ ROLLING = Exercise(
     id="rolling_forecast_mae",
     points=4,
     optional=True,
-    calls=series_and_windows,
+    calls=varied(series_and_windows, [as_integers(0)]),
     right=[Right(forecast_mae, "Every forecast uses only the recent past.")],
     mistakes=[
         Mistake(
@@ -912,6 +922,8 @@ def runs_of_days(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int]]
     for n, n_test in ((60, 15), (85, 24)):
         start = rng.integers(731 - n)
         yield load("bikes")[start : start + n].reset_index(drop=True), n_test
+    start = rng.integers(1, 690)  # these keep their row labels, and most are test days
+    yield load("bikes")[start : start + 40], 23
 
 
 def next_day_error(

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special, stats
 from sklearn.linear_model import LinearRegression
 
+from autograder.exercises.varied_calls import as_integers, varied, with_repeats, with_values
 from autograder.scheme import (
     Array,
     Exercise,
@@ -31,6 +32,8 @@ def networks(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array, fl
     for n, p, width, c in ((6, 1, 4, 10), (9, 3, 2, -10), (5, 2, 5, 0.5)):
         X, a, W, v = (rng.normal(size=s).round(2) for s in ((n, p), width, (p, width), width))
         yield X, a, W, round(c * rng.uniform(0.8, 1.2), 2), 2 * v
+    a, W, v = (rng.normal(size=shape).round(2) for shape in (3, (3, 3), 3))
+    yield rng.integers(-2, 3, (3, 3)), a, W, 0.0, v  # no shape tells rows from columns
 
 
 def output(X: Array, a: Array, W: Array, c: float, v: Array, g: Method = logistic) -> Array:
@@ -164,7 +167,7 @@ OUTPUT_WEIGHTS = Exercise(
     id="fit_output_weights",
     points=3,
     optional=True,
-    calls=penguins_and_steps,
+    calls=varied(penguins_and_steps, [as_integers(0, 1), with_repeats(0, 1)]),
     right=[Right(output_weights, "With its hidden units fixed, a network is a linear model.")],
     mistakes=[
         Mistake(
@@ -383,7 +386,7 @@ COUNT_WEIGHTS = Exercise(
     id="count_network_weights",
     points=2,
     optional=True,
-    calls=shapes,
+    calls=varied(shapes, [with_values({0: 1, 1: [3, 3, 1]})]),
     right=[Right(weights, "Two neighboring layers cost about the product of their widths.")],
     mistakes=[
         Mistake(
@@ -591,7 +594,7 @@ WRONG_MULTIPLIERS: list[Method] = [
 CORRECTED_INTERVAL = Exercise(
     id="corrected_interval",
     points=3,
-    calls=differences_and_ratios,
+    calls=varied(differences_and_ratios, [as_integers(0), with_repeats(0)]),
     parts=("lower", "upper"),
     right=[Right(interval, "No number of resamples can shrink this interval to a point.")],
     mistakes=[

@@ -12,6 +12,7 @@ from scipy import stats
 
 from autograder.exercises import hypothesis_tests as tests
 from autograder.exercises.hypothesis_tests import DRAWS, POINTS, ManyTest, TwoTest
+from autograder.exercises.varied_calls import as_integers, varied
 from autograder.scheme import (
     Array,
     Criterion,
@@ -59,7 +60,7 @@ def tables_for(methods: list[Method]) -> Callable[..., Iterator[tuple[pd.DataFra
     """Tables on which all `methods` give a p-value well inside (0, 1). In one, H = 4 is worse."""
 
     def tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
-        for rows, sign in ((24, 1), (31, -1), (40, 1)):
+        for rows, sign in ((24, 1), (31, -1), (110, 1)):
             drawn = (table(rng, rows, sign * rng.uniform(0.8, 1.9)) for _ in range(50))
             yield next((t,) for t in drawn if all(0.001 < p(t) < 0.999 for p in methods))
 
@@ -309,6 +310,7 @@ T_TEST = Exercise(
 
 def p_values(rng: np.random.Generator) -> Iterator[tuple[float]]:
     ranges = [
+        (1e-7, 0.0009),
         (0.001, 0.009),
         (0.011, 0.024),
         (0.026, 0.044),
@@ -317,6 +319,7 @@ def p_values(rng: np.random.Generator) -> Iterator[tuple[float]]:
         (0.056, 0.099),
         (0.11, 0.49),
         (0.51, 0.99),
+        (0.991, 0.9999),
     ]
     for low, high in rng.permutation(ranges * 2):
         yield (rng.uniform(low, high),)
@@ -439,7 +442,7 @@ POLYNOMIAL = Exercise(
     id="polynomial",
     function="polynomial_sse",
     points=4,
-    calls=resamples,
+    calls=varied(resamples, [as_integers(1, times=10)], base=1),
     parts=("training", "validation"),
     right=[Right(scored, "Repeats count in training, and only rows never drawn validate.")],
     mistakes=[
@@ -545,7 +548,7 @@ POLYNOMIAL = Exercise(
 
 def box_tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     # With 4k + 1 rows each quartile is a data value, so taking logs before or after is the same.
-    for rows in (21, 41):
+    for rows in (21, 121):
         yield (table(rng, rows, lead_of_h4=1),)
 
 

@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 from autograder.exercises.fault_signs import Fit, indicators, tame_errors
 from autograder.exercises.procedures.premium_interval import PREMIUM_INTERVAL
+from autograder.exercises.varied_calls import varied, with_odd_labels, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -18,11 +19,11 @@ from autograder.scheme import (
     Fault,
     Method,
     Mistake,
+    Negative,
     Referee,
     Right,
     Step,
     Value,
-    Where,
     Written,
 )
 from course_lib import load
@@ -78,6 +79,9 @@ def men_and_a_reader(rng: np.random.Generator) -> Calls:
     for n, education, experience in ((40, 12, 11), (65, 16, 4)):
         men = load("wages").sample(n, random_state=rng)[["wage", "education", "experience"]]
         yield men, education, experience
+    # The reader has more experience than any of these men, whose log pay is negative.
+    juniors = men[men["experience"] < 12]
+    yield juniors.assign(wage=(juniors["wage"] / 50).round(4)), 12, 14.5
 
 
 def pay_fit(men: pd.DataFrame, *, logged: bool = True, curved: bool = True) -> Fit:
@@ -166,7 +170,7 @@ ITEMS = [
     Referee(
         id="worth_of_a_score",
         points=4,
-        calls=folded_samples,
+        calls=varied(folded_samples, [with_repeats(0), with_odd_labels(0)]),
         parts=("without", "with"),
         plausible=(0.2, 0.7),
         report=lambda: (in_folds(load("wages")),),
@@ -275,7 +279,7 @@ ITEMS = [
         id="pay_range",
         points=3,
         calls=men_and_a_reader,
-        never=[Where(lambda men: men["wage"].min() < 1)],
+        never=[Negative("education", "experience")],
         parts=("lower", "upper"),
         right=[
             Right(

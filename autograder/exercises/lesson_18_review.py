@@ -7,6 +7,7 @@ from autograder.exercises import review_analyses as analyses
 from autograder.exercises.procedures.cuffs_differ import CUFFS_DIFFER
 from autograder.exercises.procedures.peak_age_interval import PEAK_AGE_INTERVAL
 from autograder.exercises.review_sections import GROUPS, see
+from autograder.exercises.varied_calls import varied, with_repeats
 from autograder.scheme import (
     Gaps,
     Mistake,
@@ -265,7 +266,7 @@ REPORTS = [
     Referee(
         id="exercise_gap",
         points=3,
-        calls=analyses.some_adults,
+        calls=varied(analyses.some_adults, [with_repeats(0)]),
         never=[Gaps()],
         report=lambda: (analyses.examined(),),
         conclusion="a difference of {0:.1f} mmHg",

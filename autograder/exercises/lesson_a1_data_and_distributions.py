@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special, stats
 
 from autograder.exercises.telling_calls import with_notes
+from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -27,6 +28,7 @@ def distributions(rng: np.random.Generator) -> Calls:
         weights = 1 + rng.multinomial(20 - size, rng.dirichlet(np.ones(size)))
         values = least + rng.choice(28, size, replace=False) / 2
         yield np.roll(np.sort(values), size // 4), weights / 20
+    yield np.array([0, 5, 10_000]), np.array([0.75, 0.2499, 0.0001])  # a lottery ticket
 
 
 def moments(values: Array, weights: Array) -> tuple[float, float]:
@@ -280,7 +282,7 @@ def households(rng: np.random.Generator) -> Calls:
 PLOT_LOG_HISTOGRAM = Exercise(
     id="plot_log_histogram",
     points=2,
-    calls=households,
+    calls=varied(households, [with_repeats(0)]),
     right=[
         Right(
             lambda table, column: figure(
@@ -339,6 +341,7 @@ def samples_with_strays(rng: np.random.Generator) -> Calls:
     sample = np.sort(rng.integers(20, 60, 17)).astype(float)
     sample[[0, -1]] = fences(sample)[:2]
     yield (rng.permutation(sample.clip(sample[0], sample[-1])),)
+    yield (rng.permutation([3] * 9 + [8, 8]),)  # the IQR is 0, and the strays are tied
 
 
 def with_count(sample: Array, low: float, high: float) -> tuple[float, float, int]:
@@ -495,7 +498,7 @@ PLOT_NORMAL_QQ = Exercise(
     id="plot_normal_qq",
     optional=True,
     points=3,
-    calls=skewed_samples,
+    calls=varied(skewed_samples, [as_integers(0)]),
     from_scratch=["qqplot", "ProbPlot"],
     right=[Right(qq, "For a normal sample, the slope is near the SD and the intercept the mean.")],
     mistakes=[
@@ -588,7 +591,9 @@ def pearson(x: Array, y: Array) -> float:
 CORRELATION = Exercise(
     id="correlation",
     points=1,
-    calls=paired_values,
+    calls=varied(
+        paired_values, [as_integers(0, 1), with_repeats(0, 1)], [in_thousandths(0, 1)], base=1
+    ),
     from_scratch=["corrcoef", "corr", "pearsonr"],
     right=[Right(pearson, "Dividing by the SDs removes the units.")],
     mistakes=[
@@ -675,6 +680,7 @@ def sources(rng: np.random.Generator) -> Calls:
         mu, sigma = sign * round(rng.uniform(20, 60), 1), round(rng.uniform(3, 9), 1)
         yield round(mu + z * rng.uniform(0.7, 1.2) * sigma / n**0.5, 2), mu, sigma, n
     yield 0.12, -0.05, round(rng.uniform(0.3, 0.6), 2), 4
+    yield 15, 10, 10, 100  # five standard errors high
 
 
 def above(cutoff: float, mu: float, spread: float) -> float:

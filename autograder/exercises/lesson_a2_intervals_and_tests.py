@@ -10,6 +10,7 @@ from statsmodels.stats.contingency_tables import Table
 from statsmodels.stats.oneway import anova_generic
 from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 
+from autograder.exercises.varied_calls import as_integers, varied, with_repeats, with_values
 from autograder.scheme import (
     Array,
     Exercise,
@@ -189,6 +190,7 @@ def group_summaries(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Ar
     # Two groups whose means, both below 0, differ so little that F is under 1.
     means = (rng.uniform(-9, -3) + np.array([0, rng.uniform(0.4, 0.8)])).round(1)
     yield means, rng.uniform(3, 6, 2).round(1), rng.choice(np.arange(5, 20), 2, replace=False)
+    yield np.array([5, 5, 7]), np.array([0, 2, 2]), np.array([4, 10, 10])  # ties, and no spread
 
 
 def f_test(
@@ -229,7 +231,7 @@ ITEMS = [
     Exercise(
         id="t_interval",
         points=1,
-        calls=sample_and_level,
+        calls=varied(sample_and_level, [as_integers(0), with_repeats(0), with_values({1: 0.975})]),
         parts=("lower", "upper"),
         right=[
             Right(
@@ -445,7 +447,7 @@ ITEMS = [
     Exercise(
         id="sex_gap_interval",
         points=2,
-        calls=birds_and_species,
+        calls=varied(birds_and_species, [with_repeats(0)]),
         parts=("lower", "upper"),
         right=[
             Right(
@@ -536,7 +538,7 @@ ITEMS = [
     Referee(
         id="second_reading",
         points=3,
-        calls=some_readings,
+        calls=varied(some_readings, [as_integers(0, 1), with_repeats(0, 1)]),
         parts=("change mean difference", "p"),
         report=lambda: tuple(both_readings().T),
         conclusion="a change of {0:.2f} mmHg (p = {1:.2g})",

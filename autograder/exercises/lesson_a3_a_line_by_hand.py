@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from autograder.exercises.telling_calls import drawn_until
+from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -79,6 +80,8 @@ def trial_fits(rng: np.random.Generator) -> Calls:
         X = np.insert(rng.integers(least, least + 8, (n, k - 1)), 0, 1, axis=1).astype(float)
         b = rng.integers(1, 5, k) * (1.0 if least > 0 else (-1.0) ** np.arange(k) / 2)
         yield X, X @ b + miss + rng.integers(-4, 5, n), b
+    # A square design, and a fit that is nearly the best.
+    yield np.array([[1, 2], [1, 5]]), np.array([2.00001, 5.00003]), np.array([0, 1])
 
 
 def balances(X: Array, y: Array, b: Array) -> Array:
@@ -149,7 +152,9 @@ ITEMS = [
     Exercise(
         id="line_by_hand",
         points=2,
-        calls=clouds,
+        calls=varied(
+            clouds, [as_integers(0, 1), with_repeats(0, 1)], [in_thousandths(0, 1)], base=1
+        ),
         parts=("intercept b0", "slope b1"),
         from_scratch=["polyfit", "linregress", "lstsq", "OLS", "ols", "LinearRegression"],
         right=[Right(line, "The same two formulas serve for five points or five million.")],
@@ -418,7 +423,7 @@ ITEMS = [
     Exercise(
         id="project",
         points=2,
-        calls=vectors,
+        calls=varied(vectors, [as_integers(0, 1)], [in_thousandths(1)], base=2),
         right=[
             Right(
                 lambda y, direction: multiple(y, direction) * direction,

@@ -11,6 +11,13 @@ from scipy import stats
 
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.telling_calls import across_zero, drawn_until, with_notes
+from autograder.exercises.varied_calls import (
+    in_thousandths,
+    varied,
+    with_nested_names,
+    with_odd_labels,
+    with_repeats,
+)
 from autograder.scheme import (
     Array,
     Calls,
@@ -54,6 +61,9 @@ def residuals_and_leverage(rng: np.random.Generator) -> Iterator[tuple[Array, Ar
     for n, p in ((9, 1), (14, 3), (25, 2)):
         fit = mildly_fanned(rng, n, p)
         yield fit.resid.round(4), fit.get_influence().hat_matrix_diag.round(4), p + 1
+    x = np.r_[np.linspace(0, 1, 9), 20]  # the last row's leverage is above 0.99
+    fit = sm.OLS(rng.normal(0, 2, 10), sm.add_constant(x)).fit()
+    yield fit.resid.round(9), fit.get_influence().hat_matrix_diag.round(9), 2
 
 
 def scaled(e: Array, factor: Array | float, lost: int) -> Array:
@@ -387,7 +397,7 @@ ITEMS = [
     Referee(
         id="wage_bill",
         points=4,
-        calls=staff_and_hires,
+        calls=varied(staff_and_hires, [with_repeats(0, 1), with_odd_labels(0, 1)]),
         never=[Negative(), Where(lambda staff: staff["wage"].min() < 1)],
         plausible=(30, 130),
         report=reported_hires,
@@ -744,7 +754,7 @@ ITEMS = [
         id="breusch_pagan",
         points=2,
         optional=True,
-        calls=design_and_residuals,
+        calls=varied(design_and_residuals, [in_thousandths(0, 1)]),
         parts=("statistic lm", "p"),
         from_scratch=["het_breuschpagan"],
         right=[
@@ -858,7 +868,7 @@ ITEMS = [
         id="plot_log_spread",
         points=1,
         optional=True,
-        calls=some_households,
+        calls=varied(some_households, [with_repeats(0)]),
         right=[
             Right(
                 [spread_plot(root_standardized), spread_plot(root_studentized)],
@@ -1075,7 +1085,7 @@ ITEMS = [
         id="cost_of_dropping",
         points=3,
         optional=True,
-        calls=some_cells,
+        calls=varied(some_cells, [with_repeats(0), with_nested_names]),
         parts=("vif", "ratio s cost"),
         right=[
             Right(

@@ -15,6 +15,7 @@ from statsmodels.stats.sandwich_covariance import cov_cluster
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.procedures.honest_interval import HONEST_INTERVAL
 from autograder.exercises.telling_calls import drawn_until
+from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -56,6 +57,8 @@ def fanned(rng: np.random.Generator, n: int, p: int) -> tuple[Array, Array]:
 def design_and_residuals(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
     for n, p in ((12, 1), (20, 2), (27, 3)):
         yield fanned(rng, n, p)
+    design = sm.add_constant(np.r_[np.arange(9) / 8, 20])  # the last row's leverage is above 0.99
+    yield design, sm.OLS(rng.normal(0, 2, 10), design).fit().resid.round(12)
 
 
 def grouped_rows(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array]]:
@@ -63,6 +66,8 @@ def grouped_rows(rng: np.random.Generator) -> Iterator[tuple[Array, Array, Array
         labels = rng.choice(40, count, replace=False)
         groups = np.r_[labels, rng.choice(labels, n - count)]  # of very unequal sizes
         yield *fanned(rng, n, p), rng.permutation(groups)
+    groups = 2_000_001 + np.repeat(np.arange(6), [1, 1, 2, 3, 4, 5])  # long ids, and lone rows
+    yield *fanned(rng, 16, 1), rng.permutation(groups)
 
 
 def refit(design: Array, residuals: Array) -> Any:
@@ -309,7 +314,8 @@ def some_families(rng: np.random.Generator) -> Calls:
     galton = load("galton")
     for count in (110, 150):
         families = rng.choice(sorted(set(galton["family"])), count, replace=False)
-        yield (galton[galton["family"].isin(families)].reset_index(drop=True),)
+        children = galton[galton["family"].isin(families)].reset_index(drop=True)
+        yield (children.sample(frac=1, random_state=rng) if count > 110 else children,)
 
 
 def variance_parts(
@@ -358,7 +364,11 @@ ITEMS = [
     Exercise(
         id="true_slope_sd",
         points=1,
-        calls=predictor_and_sds,
+        calls=varied(
+            predictor_and_sds,
+            [as_integers(0, 1, times=10), with_repeats(0, 1)],
+            [in_thousandths(0, 1)],
+        ),
         right=[
             Right(
                 lambda x, sds: np.linalg.norm(slope_weights(x) * sds),
@@ -437,7 +447,7 @@ ITEMS = [
         id="hc0_sandwich",
         function="sandwich",
         points=3,
-        calls=design_and_residuals,
+        calls=varied(design_and_residuals, [in_thousandths(0, 1)]),
         from_scratch=["cov_HC0", "cov_hc0", "cov_params", "robust_cov"],
         right=[
             Right(
@@ -666,7 +676,7 @@ ITEMS = [
         id="hc3_errors",
         points=2,
         optional=True,
-        calls=design_and_residuals,
+        calls=varied(design_and_residuals, [in_thousandths(0, 1)]),
         from_scratch=["HC3_se", "cov_HC3", "cov_hc3", "bse", "robust_cov"],
         right=[
             Right(
@@ -762,7 +772,7 @@ ITEMS = [
         function="spending_interval",
         points=3,
         optional=True,
-        calls=households_and_income,
+        calls=varied(households_and_income, [with_repeats(0)]),
         parts=("lower", "upper"),
         right=[
             Right(
@@ -1086,7 +1096,7 @@ ITEMS = [
         id="clustered_errors",
         points=3,
         optional=True,
-        calls=grouped_rows,
+        calls=varied(grouped_rows, [in_thousandths(0, 1)]),
         from_scratch=["cov_cluster", "bse", "cov_params"],
         right=[
             Right(

@@ -17,10 +17,13 @@ from autograder.exercises.forward_search import (
     four_fold_mse,
     misses,
     mse,
+    regrets_a_step,
+    with_a_stand_in,
 )
 from autograder.exercises.procedures.any_marker import ANY_MARKER
 from autograder.exercises.selection_judgment import HEIGHT_AND_HDL, SEARCH_ENDS_WITH
 from autograder.exercises.telling_calls import across_zero, drawn_until
+from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_nested_names
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, Step, Where
 
@@ -196,7 +199,7 @@ FORWARD_STEP = Exercise(
     id="forward_step",
     points=2,
     optional=True,
-    calls=started_searches,
+    calls=varied(started_searches, [with_nested_names, in_thousandths(1)], base=1),
     parts=("name column", "sse"),
     right=[
         Right(
@@ -438,7 +441,7 @@ def mse_through_origin(X: Array, y: Array, train: Array, scored: Array) -> float
 SCREENED_CV_MSE = Exercise(
     id="screened_cv_mse",
     points=3,
-    calls=wide_tables,
+    calls=varied(wide_tables, [as_integers(1, times=10)]),
     never=[UNEQUAL_FOLDS],
     right=[Right(screened, "Each fold chose its own columns, without seeing its validation rows.")],
     mistakes=[
@@ -534,6 +537,16 @@ def resampled_wines(rng: np.random.Generator) -> Calls:
     for n, p, count in [(40, 5, 5), (50, 6, 4)]:
         X, y = wine_sample(rng, n, p, "proline")
         yield X, across_zero(y) if p > 5 else y, rng.integers(n, size=(count, n))
+    X, y = drawn_until(lambda sample: regrets_a_step(*sample), lambda: with_a_stand_in(rng, 30))
+    yield X, y, np.array([rng.permutation(30), rng.integers(30, size=30)])
+
+    def is_once_empty(call: tuple[Any, ...]) -> bool:
+        return sum(not forward(X.iloc[rows], call[1].iloc[rows]) for rows in call[2]) == 1
+
+    yield drawn_until(
+        is_once_empty,
+        lambda: (X, pd.Series(rng.normal(size=30).round(2)), rng.integers(30, size=(3, 30))),
+    )
 
 
 def shares(
@@ -636,6 +649,12 @@ def folded_wines(rng: np.random.Generator) -> Calls:
     for n, p, n_folds in [(60, 4, 3), (72, 4, 2)]:
         X, y = wine_sample(rng, n, p, "proline")
         yield X, across_zero(y) if n_folds == 2 else y, rng.permutation(n) % n_folds
+    folds = np.arange(48) % 2
+    X, y = drawn_until(
+        lambda sample: regrets_a_step(*(part[folds == 0] for part in sample), four_fold_mse),
+        lambda: with_a_stand_in(rng, 48),
+    )
+    yield X, y, folds
 
 
 def nested_by_fold(

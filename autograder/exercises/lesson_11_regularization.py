@@ -12,6 +12,13 @@ from autograder.exercises.procedures.predict_quality import PREDICT_QUALITY
 from autograder.exercises.ridge_by_hand import ridge, ridge_predictions, standardized
 from autograder.exercises.shrinkage_judgment import EXPECTED_ERROR, PATH_CLAIMS
 from autograder.exercises.telling_calls import across_zero, drawn_until
+from autograder.exercises.varied_calls import (
+    as_integers,
+    in_thousandths,
+    varied,
+    with_nested_names,
+    with_repeats,
+)
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import (
     Array,
@@ -32,6 +39,11 @@ def ridge_problems(rng: np.random.Generator) -> Calls:
     for n, p, sign in [(15, 3, 1), (24, 5, -1), (10, 6, 1)]:
         X, y = wine_sample(rng, n, p)
         yield sign * X.to_numpy(), sign * y.to_numpy(), int(rng.integers(3, 20)) + (sign < 0) / 2
+    yield (
+        rng.normal(size=(5, 5)).round(2),
+        rng.normal(size=5).round(2),
+        0.5,
+    )  # as many rows as columns
 
 
 def lam_on_every_entry(X: Array, y: Array, lam: float) -> Array:
@@ -50,7 +62,9 @@ def uncentered_ridge(X: Array, y: Array, lam: float) -> Array:
 RIDGE_SLOPES = Exercise(
     id="ridge_slopes",
     points=2,
-    calls=ridge_problems,
+    calls=varied(
+        ridge_problems, [as_integers(0, 1, times=100), with_repeats(0, 1)], [in_thousandths(0)]
+    ),
     from_scratch=["Ridge", "ridge_regression"],
     right=[
         Right(
@@ -202,7 +216,7 @@ LASSO_SURVIVORS = Exercise(
     id="lasso_survivors",
     points=2,
     optional=True,
-    calls=lasso_problems,
+    calls=varied(lasso_problems, [with_nested_names]),
     right=[Right(survivors, "This is a selected list, so lesson 10's warnings apply to it.")],
     mistakes=[
         Mistake(
@@ -639,6 +653,8 @@ def component_problems(rng: np.random.Generator) -> Calls:
         lambda sample: pcr(*sample, 4).min() < -0.01, lambda: wine_sample(rng, 16, 4)
     )
     yield across_zero(X), across_zero(y), 4  # every component, and a negative slope
+    twin = X.iloc[:, 0] + rng.normal(0, 0.05 * X.iloc[:, 0].std(), len(X))
+    yield X.iloc[:, :2].assign(twin=twin.round(5)), y, 3  # the last component is tiny
 
 
 def on_components(Z: Array, y: pd.Series, count: int) -> Array:

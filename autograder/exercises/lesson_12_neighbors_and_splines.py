@@ -15,6 +15,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from autograder.exercises.procedures.predict_growth import PREDICT_GROWTH
 from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP
 from autograder.exercises.telling_calls import across_zero
+from autograder.exercises.varied_calls import as_integers, varied, with_repeats
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import (
     Array,
@@ -71,7 +72,7 @@ def of_neighbors(*summaries: Method) -> list[Method]:
 NEIGHBOR_AVERAGE = Exercise(
     id="neighbor_average",
     points=2,
-    calls=points_and_targets,
+    calls=varied(points_and_targets, [as_integers(1)]),
     from_scratch=["KNeighborsRegressor", "NearestNeighbors"],
     right=[Right(library_average, "There was nothing to fit: the training data are the model.")],
     mistakes=[
@@ -165,6 +166,7 @@ def fits_and_truths(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
         truth = rng.normal(-1 if points > 10 else 5, 3, points)
         fits = truth + rng.normal(0.5, 2, points) + rng.normal(0, 1.5, (samples, points))
         yield fits.round(2), truth.round(2)
+    yield rng.normal(np.arange(6), 1, (6, 6)).round(2), rng.normal(2, 2, 6).round(2)  # a square
 
 
 def error_parts(fits: Array, truth: Array) -> dict[str, float]:
@@ -204,7 +206,7 @@ BIAS_AND_VARIANCE = Exercise(
     id="bias_and_variance",
     points=2,
     optional=True,
-    calls=fits_and_truths,
+    calls=varied(fits_and_truths, [as_integers(1), with_repeats(0)]),
     parts=("bias bias2", "variance"),
     right=[Right(reported(["bias²"], VARIANCES), "Add the noise variance to get the test MSE.")],
     mistakes=[
@@ -314,7 +316,7 @@ SCALED_NEIGHBORS = Exercise(
     id="scaled_neighbors",
     points=2,
     optional=True,
-    calls=known_and_new_wines,
+    calls=varied(known_and_new_wines, [as_integers(1, times=10), with_repeats(2)]),
     right=[Right(weighted_vote, "Now no column rules the distance through its units.")],
     mistakes=[
         Mistake(
@@ -423,7 +425,7 @@ def spline_columns(at: Array, knots: Array) -> Array:
 CUBIC_SPLINE = Exercise(
     id="cubic_spline",
     points=3,
-    calls=points_and_knots,
+    calls=varied(points_and_knots, [as_integers(1), with_repeats(0, 1)], base=-1),
     right=[Right(b_spline_fit, "Each knot costs one coefficient, and the joins stay smooth.")],
     mistakes=[
         Mistake(
@@ -506,6 +508,8 @@ CUBIC_SPLINE = Exercise(
 def points_and_windows(rng: np.random.Generator) -> Iterator[tuple[Array, Array, float, float]]:
     for n, x0, radius, shift in ((30, 0.4, 1.5, 0), (40, -0.9, 0.85, -4), (25, 5.4, 2.0, 0)):
         yield *wave(rng, n, shift), round(x0 + rng.uniform(-0.2, 0.2), 2) + 0.005, radius
+    x = rng.permutation(12) / 2  # beyond the last point, the line rises above every response
+    yield x, rng.normal(3 * x, 0.2).round(2), 6.5, 4.2
 
 
 def tricube(u: Array) -> Array:
@@ -541,7 +545,7 @@ LOCAL_LINE = Exercise(
     id="local_line",
     points=3,
     optional=True,
-    calls=points_and_windows,
+    calls=varied(points_and_windows, [as_integers(1), with_repeats(0, 1)]),
     right=[Right(local_height, "Repeat that along a grid, and you have the whole curve.")],
     mistakes=[
         Mistake(
@@ -636,6 +640,9 @@ def wines_and_values(
         column = X.columns.drop("proline")[0]
         low, high = X[column].quantile([0.1, 0.9])
         yield X, y, column, np.linspace(low, high, count).round(3)
+    X = pd.DataFrame({"age": 20 + rng.permutation(41), "dose": rng.uniform(0, 5, 41).round(2)})
+    y = (X["age"] / 4 + X["dose"] + rng.normal(size=41)).round(2)
+    yield X, y, "age", np.linspace(10.5, 70.5, 7)  # between the integers, and beyond them
 
 
 def mean_predictions(
@@ -651,7 +658,8 @@ def mean_predictions(
     center, spread = knot(X).to_numpy(), X.std().to_numpy()
 
     def design(rows: Array) -> Array:
-        z = (rows - center) / spread
+        # Beyond the data, `SplineTransformer` stays level.
+        z = (rows.clip(X.min().to_numpy(), X.max().to_numpy()) - center) / spread
         return np.c_[np.ones(len(z)), z, z**2, z**3, z.clip(0) ** 3]
 
     fit = sm.OLS(y.to_numpy(), design(X.to_numpy())).fit()

@@ -10,6 +10,13 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.model_selection import KFold, LeaveOneGroupOut
 from sklearn.tree import DecisionTreeRegressor
 
+from autograder.exercises.varied_calls import (
+    as_integers,
+    in_thousandths,
+    varied,
+    with_fewer_training_rows,
+    with_values,
+)
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import (
     Array,
@@ -106,7 +113,7 @@ BEST_SPLIT = Exercise(
     id="best_split",
     points=2,
     optional=True,
-    calls=points,
+    calls=varied(points, [as_integers(1, times=100)], [in_thousandths(0, 1)]),
     parts=("threshold cut", "sse"),
     from_scratch=["DecisionTreeRegressor"],
     right=[Right(library_split, "A whole tree is this search, repeated within each side.")],
@@ -224,7 +231,7 @@ def bagged_without_repeats(X: Array, y: Array, resamples: Array, *rest: Any) -> 
 BAGGED_TREES = Exercise(
     id="bagged_trees",
     points=2,
-    calls=samples_and_resamples,
+    calls=varied(samples_and_resamples, [as_integers(1, times=100)]),
     from_scratch=["BaggingRegressor", "RandomForestRegressor"],
     right=[Right(bagged, "Each tree is noisy in its own way, and the mean keeps what they share.")],
     mistakes=[
@@ -340,7 +347,7 @@ OUT_OF_BAG = Exercise(
     id="ensemble_oob_mse",
     points=3,
     optional=True,
-    calls=trees_and_resamples,
+    calls=varied(trees_and_resamples, [as_integers(0)]),
     right=[
         Right(
             lambda y, predictions, rows: error_of_average(y, predictions, out_of_bag(rows)),
@@ -421,6 +428,7 @@ def tree_variances(rng: np.random.Generator) -> Iterator[tuple[float, float, int
     for count in (2, 5, 40):
         yield round(rng.uniform(2, 9), 1), round(rng.uniform(0.15, 0.7), 2), count
     yield round(rng.uniform(2, 9), 1), round(rng.uniform(-0.3, -0.1), 2), 3
+    yield from ((4.5, 0.0, 6), (4.5, 1.0, 6))
 
 
 VARIANCE_OF_AVERAGE = Exercise(
@@ -567,7 +575,7 @@ def library_boost(X: Array, y: Array, X_new: Array, B: int, rate: float) -> Arra
 BOOSTED_STUMPS = Exercise(
     id="boosted_stumps",
     points=4,
-    calls=samples_and_rates,
+    calls=varied(samples_and_rates, [as_integers(1, times=100), with_values({4: 1.0})]),
     from_scratch=["GradientBoostingRegressor"],
     right=[Right(library_boost, "That is all that `GradientBoostingRegressor` does here.")],
     mistakes=[
@@ -707,7 +715,7 @@ BOOSTING_CV = Exercise(
     id="plot_boosting_cv",
     points=4,
     optional=True,
-    calls=wines_and_splits,
+    calls=varied(wines_and_splits, [with_fewer_training_rows(2), with_values({3: 4, 4: 1.0})]),
     right=[Right(cv_curve, "Stop near the lowest point, and refit to all the rows.")],
     mistakes=[
         Mistake(

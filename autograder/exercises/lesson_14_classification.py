@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 
 from autograder.exercises.telling_calls import across_zero, drawn_until
+from autograder.exercises.varied_calls import varied, with_values
 from autograder.scheme import (
     Array,
     Calls,
@@ -318,11 +319,12 @@ THRESHOLD_AND_COST = Exercise(
 
 
 def confident_cases(rng: np.random.Generator) -> Calls:
-    """In the last, two cases are badly misjudged, so that probabilities must not be capped."""
+    """In the third, two cases are badly misjudged, so that probabilities must not be capped."""
     yield from (scored_cases(rng, n, 3) for n in (9, 16))
     y, q = scored_cases(rng, 25, 3)
     q[[y.argmax(), y.argmin()]] = 0.0008, 0.9992
     yield y, q
+    yield np.array([1, 0, 1]), np.array([1e-9, 0.4, 0.7])
 
 
 def tied_cases(rng: np.random.Generator) -> Calls:
@@ -687,6 +689,9 @@ def masses_and_changes(rng: np.random.Generator) -> Calls:
     sample = masses(rng, 45, 45)  # a negative slope and a negative change, and then one of them
     X, benign = across_zero(sample[["mean_texture", "mean_symmetry"]]), 1 - sample["malignant"]
     yield from ((X, benign, "mean_texture", change) for change in (-2, 1.5))
+    # A 0/1 predictor, whose odds ratio is 16 by design, and a change of more than one unit.
+    exposed, ill = np.repeat([[0, 0, 1, 1], [0, 1, 0, 1]], [12, 3, 3, 12], axis=1)
+    yield pd.DataFrame({"exposed": exposed}), pd.Series(ill), "exposed", 2
 
 
 @lru_cache(maxsize=256)
@@ -842,7 +847,7 @@ STRATIFIED_LOG_LOSSES = Exercise(
     id="stratified_log_losses",
     points=3,
     optional=True,
-    calls=imbalanced_masses,
+    calls=varied(imbalanced_masses, [with_values({2: 11})], base=-1),
     tolerance=1e-3,
     right=[Right(fold_losses, "Each fold has the same mix of classes, so the losses compare.")],
     mistakes=[

@@ -11,6 +11,13 @@ from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.preprocessing import StandardScaler
 
 from autograder.exercises.telling_calls import across_zero
+from autograder.exercises.varied_calls import (
+    as_integers,
+    in_thousandths,
+    varied,
+    with_repeats,
+    with_values,
+)
 from autograder.scheme import (
     Array,
     Calls,
@@ -42,6 +49,11 @@ def training_and_new_rows(rng: np.random.Generator) -> Calls:
         birds = penguins.sample(n + new, random_state=rng)[MEASUREMENTS[:p]]
         birds = across_zero(birds) if p > 2 else birds
         yield with_gaps(birds[:n], 3, rng), with_gaps(birds[n:], 1, rng)
+    # One column has a gap only in the new rows, one of which lies far from the training rows.
+    train = pd.DataFrame(
+        {"age": 20 + rng.permutation(9) ** 2, "dose": [np.nan, *rng.random(8).round(2)]}
+    )
+    yield train, pd.DataFrame({"age": [np.nan, 400, -300], "dose": [0.5, 0.1, np.nan]})
 
 
 def prepared(
@@ -310,7 +322,9 @@ def each_trimmed(y_train: Array, y_test: Array, predictions: Array) -> float:
 SKILL_SCORE = Referee(
     id="skill_score",
     points=1,
-    calls=skill_problems,
+    calls=varied(
+        skill_problems, [as_integers(0, 1), with_repeats(0, 1, 2)], [in_thousandths(0, 1, 2)]
+    ),
     report=reported_predictions,
     conclusion="a skill of {0:.2f}",
     right=[
@@ -457,7 +471,7 @@ def with_y_alone_resampled(
 GAIN_INTERVAL = Exercise(
     id="gain_interval",
     points=3,
-    calls=resampled_test_rows,
+    calls=varied(resampled_test_rows, [as_integers(0)], base=2),
     parts=("lower", "upper"),
     right=[Right(gains, "Both errors come from the same rows each time, so the gain is paired.")],
     mistakes=[
@@ -584,7 +598,7 @@ def upper_end(level: float) -> float:
 MARGIN_AND_COVERAGE = Exercise(
     id="margin_and_coverage",
     points=2,
-    calls=margin_problems,
+    calls=varied(margin_problems, [with_repeats(0, 1, 2), with_values({3: 0.975})]),
     parts=("margin", "coverage share"),
     right=[
         Right(
@@ -748,7 +762,7 @@ def pooled_variance(residuals: Array, leverages: Array) -> Array:
 ADJUSTED_SLOPE = Exercise(
     id="adjusted_slope",
     points=4,
-    calls=raw_tables,
+    calls=varied(raw_tables, [with_repeats(0)], base=1),
     parts=("slope estimate", "lower", "upper"),
     right=[Right(slope_interval, "Always report a slope together with what was held fixed.")],
     mistakes=[

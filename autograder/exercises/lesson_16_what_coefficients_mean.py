@@ -8,6 +8,7 @@ import pandas as pd
 
 from autograder.exercises.procedures.coaching_effect import COACHING_EFFECT
 from autograder.exercises.telling_calls import drawn_until
+from autograder.exercises.varied_calls import as_integers, varied, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -76,6 +77,7 @@ def critics(rng: np.random.Generator) -> Calls:
     for signs in ((1, 1, 1), (1, 1, -1), (-1, -1, 1), (1, -1, 1)):
         yield tuple((signs * rng.uniform([4, 0.5, 0.2], [9, 2.5, 0.7]).round(2)).tolist())
     yield 0.25, round(rng.uniform(0.7, 0.9), 2), 2.5  # she claims more than the study found
+    yield 0.5, 0.1, round(rng.uniform(2e-4, 6e-4), 5)  # a variable in small units
 
 
 ITEMS = [
@@ -241,7 +243,7 @@ ITEMS = [
     Exercise(
         id="expected_fall",
         points=2,
-        calls=screenings,
+        calls=varied(screenings, [as_integers(0), with_repeats(0)]),
         right=[
             Right(
                 lambda first, cutoff, r: excess(first, cutoff) - r * excess(first, cutoff),

@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from autograder.exercises.forward_search import forward, mse
+from autograder.exercises.forward_search import forward, mse, regrets_a_step
+from autograder.exercises.telling_calls import drawn_until
 from autograder.scheme import (
     Calls,
     Mistake,
@@ -61,12 +62,25 @@ def report_adults() -> pd.DataFrame:
 
 
 def some_adults(rng: np.random.Generator) -> Calls:
-    """In the last two samples height does matter: one way, and then the other."""
+    """After the first, height matters one way, then the other, and then only at the first step."""
     adults = report_adults()
     for n, slope in ((350, 0), (120, -1.5), (150, 1.5)):
         rows = adults.sample(n, random_state=rng)
         effect = slope * (rows["height_cm"] - rows["height_cm"].mean())
         yield (rows.assign(hdl=(rows["hdl"] + effect - effect.min()).round()) if slope else rows,)
+
+    def with_height_as_a_stand_in() -> pd.DataFrame:
+        rows = adults.sample(70, random_state=rng)
+        cause = rows["bmi"] / 7 + rows["age"] / 17
+        height, hdl = rng.normal(135 + 5 * cause, 3), rng.normal(110 - 6 * cause, 2)
+        return rows.assign(height_cm=height.round(1), hdl=hdl.round())
+
+    def regrets_height(rows: pd.DataFrame) -> bool:
+        X = rows.assign(sex=rows["sex"] == "male").drop(columns="hdl").astype(float)
+        is_kept = all(height_slope(rows, sex)[0] for sex in ("offered", "held in"))
+        return is_kept and regrets_a_step(X, rows["hdl"])
+
+    yield (drawn_until(regrets_height, with_height_as_a_stand_in),)
 
 
 def height_slope(adults: pd.DataFrame, sex: str = "offered") -> tuple[float, float]:

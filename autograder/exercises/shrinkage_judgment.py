@@ -45,6 +45,9 @@ def few_wines(rng: np.random.Generator) -> Calls:
     for n, p in [(32, 12), (16, 6)]:
         X, y = wine_sample(rng, n, p)
         yield X.to_numpy(), y.to_numpy(), [0.1, 3, 30, 300]
+    x = np.r_[rng.uniform(-1, 1, 15), 3]  # the last row is predicted above every response
+    X = np.column_stack([x, rng.normal(size=16)])
+    yield X.round(2), rng.normal(2 * x.clip(max=1), 0.1).round(2), [0.1, 3]
 
 
 def report_wines() -> tuple[Array, Array, list[float]]:

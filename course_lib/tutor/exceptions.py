@@ -27,7 +27,8 @@ _MEANINGS = {
     "index": {
         r"out of (bounds|range)|out-of-bounds": "With n items, the positions run from 0 to n - 1.",
         r"too many indices|invalid index to scalar": "It has fewer axes than you index.",
-        r"indices must be|valid indices|as an integer|integer scalar": "It needs a whole number.",
+        r"indices must be|as an integer|integer scalar": "It needs a whole number.",
+        r"valid indices": "An array is indexed by whole numbers, a list of them, or a mask.",
     },
     "brackets": {
         r"object is not callable": "Round brackets call a function, and this is not one.",
@@ -61,3 +62,9 @@ def meaning_of(error: BaseException) -> Advice:
             if re.search(pattern, raised):
                 return Advice(fault, meaning)
     return Advice("exception", "")
+
+
+def is_about_size(error: BaseException) -> bool:
+    """Whether the shapes of the arrays on the failing line could explain it."""
+    words = r"shape|size|dim|length|samples|axis|[12]-?[dD]|range|bounds|indices|unpack"
+    return isinstance(error, ValueError | IndexError) and bool(re.search(words, str(error)))

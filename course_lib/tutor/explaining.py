@@ -5,22 +5,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from course_lib.checks.verdicts import MAX_LINES, Shown, TutorDiagnosis, Verdict
 from course_lib.tutor.candidates import Assessment, Candidate
-from course_lib.tutor.exceptions import FORMULA, meaning_of
+from course_lib.tutor.exceptions import FORMULA, is_about_size, meaning_of
 from course_lib.tutor.expected import ExpectedStep
-from course_lib.tutor.flat import close, flat, is_transformed
+from course_lib.tutor.flat import close, flat, is_reordered, is_transformed
 from course_lib.tutor.locating import (
     WRONG_STEP,
     Substitution,
     calculating,
     fits_behind,
     is_arithmetic,
+    reorders,
+    steers,
     suspects,
     wrong_outputs,
 )
 from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE, Advice
 from course_lib.tutor.mutation.mutations import Mutation
+from course_lib.tutor.mutation.statements import SPECIAL_CASE
 from course_lib.tutor.report import KeptFromReport
 from course_lib.tutor.search import Proofs, unread_after
 from course_lib.tutor.symptoms import first_nan, has_nan, symptoms
@@ -89,8 +94,7 @@ class Explainer:
         if known := self._symptom(trace.flow.slice_of(failed[-1:])):
             return known
         meaning, line = meaning_of(trace.error), failed[-1].lineno
-        may_be_size = isinstance(trace.error, ValueError | IndexError)
-        shapes = self._given_to(failed[-1]) if may_be_size else ""
+        shapes = self._given_to(failed[-1]) if is_about_size(trace.error) else ""
         text = joined(f"That is {self._at([line])}.", meaning.text, shapes)
         names = (n for n in ast.walk(failed[-1]) if isinstance(n, ast.Name))
         formulas = [n for n in names if type(it := trace.value(n)) is str and "~" in it]
@@ -149,14 +153,15 @@ class Explainer:
         return None
 
     def _plain_advances(self) -> list[tuple[Mutation, Assessment]]:
-        """Those that are no way around a fault, by leaving work unused or bending a condition."""
+        """Those that are no way around a fault, as leaving work unused would be."""
         return [
             (mutation, result)
             for mutation, result in self._proofs.advances
             if mutation.rarity < RARE
             and not self._verdict.review
             and not unread_after(self._original, (mutation,))
-            and not self._program.enclosing(mutation.shown[0], ast.Compare)
+            and mutation.advice is not SPECIAL_CASE
+            and not any(steers(self._program, old) for old in mutation.replacements)
         ]
 
     def _wrong_step(self) -> _Account | None:
@@ -168,11 +173,15 @@ class Explainer:
         if not (proved := [each for each in proved if each[0]]):
             return None
         statements, is_partial, given = min(proved, key=lambda each: (len(each[0]), each[1]))
+        if self._is_reordered(given[0].step, given[0].node):
+            statements = [*filter(reorders, statements)] or statements
         lines = sorted({statement.lineno for statement in statements})
         text = joined(self._right_so_far(), *(_sentence(self._used_as(each)) for each in given))
         if not (is_partial or given[0].step.is_output):
             text += f" With the right value{'s' * (len(given) > 1)} there, your results are right."
-        if {*lines} != {each.node.lineno for each in given}:
+        if self._is_reordered(given[0].step, given[0].node) and reorders(statements[0]):
+            text += f" Check the order that you set {self._at(lines)}."
+        elif {*lines} != {each.node.lineno for each in given}:
             text += f" Your value is worked out {self._at(lines)}."
         if len(lines) <= MAX_LINES:
             return _Account(Shown.PLACE, text, tuple(lines), WRONG_STEP.fault)
@@ -257,6 +266,8 @@ class Explainer:
             above.targets[0] if isinstance(above, ast.Assign) else given.node
         )
         place, name = self._at([given.node.lineno]), given.step.name
+        if self._is_reordered(given.step, given.node):
+            return f"{place}, {holder} has the right numbers for {name}, but in another order."
         if given.step.is_output:
             return f"{place}, {holder} gives {name}, and it is not right."
         if holder.strip("`") == name:
@@ -294,15 +305,23 @@ class Explainer:
     def _is_there_rescaled(self, step: ExpectedStep) -> bool:
         """A sound method may have a mean where the scheme has a sum, or an SD for a variance.
 
-        A helper may also have it on its first call only.
+        It may also be in another order, in a table's column, or in a helper's first call only.
         """
         trace = self._trace
         rows = {len(a) for a in trace.calls[trace.call] if getattr(a, "shape", ())}
         counts = [count - less for count in rows for less in (0, 1) if count > 1]
         right = step.forms[trace.call][0]
         noted = [values for node, values in trace.values.items() if isinstance(node, ast.expr)]
-        is_at_first = any(close(flat(values[0]), right) for values in noted if len(values) > 1)
-        return is_at_first or any(is_transformed(flat(v[-1]), right, counts) for v in noted)
+        tables = (values[-1] for values in noted if isinstance(values[-1], pd.DataFrame))
+        noted += [[column] for table in tables for _, column in table.items()][:200]
+        is_at_first = any(close(flat(values[0]), right) for values in noted)
+        is_moved = step.is_continuous and any(is_reordered(flat(v), right) for v in noted)
+        is_rescaled = any(is_transformed(flat(v[-1]), right, counts) for v in noted)
+        return is_at_first or is_moved or is_rescaled
+
+    def _is_reordered(self, step: ExpectedStep, node: Any) -> bool:
+        found = flat(self._trace.values.get(node))
+        return step.is_continuous and is_reordered(found, step.forms[self._trace.call][0])
 
 
 def _lines_of(mutation: Mutation) -> tuple[int, ...]:

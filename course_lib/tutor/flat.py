@@ -60,6 +60,11 @@ def is_transformed(found: Flat | None, right: Flat | None, counts: Iterable[int]
     return any(close(found, form) for form in forms)
 
 
+def is_reordered(found: Flat | None, right: Flat) -> bool:
+    """Whether `found` holds the numbers of `right` in another order."""
+    return found is not None and not close(found, right) and close(np.sort(found), np.sort(right))
+
+
 class NotedValues:
     """The values that one expression took in a run, flattened once for all comparisons."""
 

@@ -14,7 +14,7 @@ from course_lib.tutor.flat import Flat, close, flat, is_number
 from course_lib.tutor.flow import header, is_choice, parts_in
 from course_lib.tutor.mutation.advice import COMMON, Advice
 from course_lib.tutor.mutation.mutations import Mutation, filled
-from course_lib.tutor.program import callee, names_in
+from course_lib.tutor.program import ParsedProgram, callee, names_in
 from course_lib.tutor.running.instrumenting import has_value
 from course_lib.tutor.trace import Trace
 
@@ -100,6 +100,18 @@ def is_arithmetic(trace: Trace, statements: Iterable[Any]) -> bool:
     own = {function.name for function in trace.program.of_type(ast.FunctionDef)}
     called = {callee(part) for statement in statements for part in parts_in(statement)}
     return called.isdisjoint({*own, "fit", "predict", "transform", "fit_transform"})
+
+
+def reorders(statement: Any) -> bool:
+    """Whether it calls something that sets an order of its own."""
+    return any("sort" in callee(part) or callee(part) == "unique" for part in parts_in(statement))
+
+
+def steers(program: ParsedProgram, node: Any) -> bool:
+    """Whether it is in a condition, or a code such as 0 for no: a change there can hide a fault."""
+    above = program.parent[node]
+    is_code = isinstance(above, ast.Call) and getattr(node, "value", None) in (0, 1)
+    return is_code or bool(program.enclosing(node, ast.Compare))
 
 
 def _vouched_for(candidate: Candidate) -> set[Any]:

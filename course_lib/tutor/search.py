@@ -11,6 +11,7 @@ from typing import Any
 
 from course_lib.checks.results import plain
 from course_lib.tutor.candidates import Assessment, Candidate, merged
+from course_lib.tutor.flat import close
 from course_lib.tutor.locating import Substitution, substitutions, suspects
 from course_lib.tutor.mutation import mutations_of
 from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE
@@ -19,7 +20,7 @@ from course_lib.tutor.program import names_in
 
 # Work is counted, so that a busy machine finds what an idle one does. See `Executor.work`.
 BUDGET = 3_000_000  # for the steps' values, and for a simpler repair
-HOPELESS, HOPEFUL = 2, 3  # budgets for the whole search, before and after a mutant gains
+HOPELESS, HOPEFUL = 2, 3  # budgets for the whole search, before and after anything is gained
 MAX_LEADS = 8  # of each strength, from one candidate
 MAX_PAIRED = 60  # the commonest mutations, which are also tried two at a time
 MANY_CALLS = 10  # on so many, two common changes do not give the right letters by chance
@@ -103,6 +104,7 @@ class Search:
             if result and (result.is_right or _leads_on(original, given, result)):
                 self.proofs.substitutions.append((given, result))
                 suspected = behind if result.is_right else suspected
+                self._budgets = HOPEFUL
         return suspected
 
     def _pairs(self, mutations: list[Mutation]) -> Iterator[tuple[Candidate, Change]]:
@@ -200,7 +202,9 @@ def _leads_on(before: Candidate, given: tuple[Substitution, ...], after: Assessm
     """Whether a step's right value, given to a variable, makes a later step right."""
     first, *others = given
     is_variable = isinstance(before.program.parent[first.node], ast.Assign) and not others
-    gained = (step for step in after.steps if step in before.missing and step is not first.step)
+    own = first.step.forms[before.trace.call][0]  # another step may be the same numbers
+    missing = (step for step in before.missing if not close(step.forms[before.trace.call][0], own))
+    gained = (step for step in missing if step in after.steps)
     return is_variable and not first.step.is_output and any(s.is_continuous for s in gained)
 
 

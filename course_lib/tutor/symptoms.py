@@ -14,11 +14,6 @@ from course_lib.tutor.mutation.advice import Advice
 from course_lib.tutor.program import callee
 from course_lib.tutor.trace import Trace
 
-BROADCAST = Advice(
-    "broadcasting",
-    "{0} combines the shapes {1} and {2}, so NumPy pairs every entry of one with every entry of "
-    "the other.",
-)
 ALIGNED = Advice(
     "alignment",
     "In {0}, pandas matches the two sides by label. Their labels differ, so it fills in NaN.",
@@ -74,7 +69,7 @@ def _symptom(trace: Trace, node: Any) -> Symptom | None:
         case ast.Return() if isinstance(trace.program.parent[node], ast.For):
             return statements.EARLY_RETURN, node
         case ast.BinOp(left=left, right=right) if not isinstance(node.op, ast.MatMult):
-            return _mismatch(trace, node, trace.value(left), trace.value(right))
+            return _misaligned(trace, node, trace.value(left), trace.value(right))
         case ast.Subscript(value=whole, slice=index):
             positions = trace.value(index)
             is_flags = element_kind(positions) == "i" and set(np.ravel(positions)) == {0, 1}
@@ -98,14 +93,8 @@ def _is_random(call: ast.Call) -> bool:
     return callee(call) in _DRAWS or shuffles is True
 
 
-def _mismatch(trace: Trace, node: Any, left: Any, right: Any) -> Symptom | None:
+def _misaligned(trace: Trace, node: Any, left: Any, right: Any) -> Symptom | None:
     value = trace.value(node)
-    if not (is_array(left) and is_array(right) and is_array(value)):
-        return None
-    if {left.shape, right.shape} == {(len(left),), (len(left), 1)} and len(left) > 1:
-        is_meant = any(word in ast.unparse(node) for word in ("None", "newaxis", "reshape"))
-        if not is_meant and not np.array_equal(np.ravel(left), np.ravel(right)):
-            return BROADCAST, node, left.shape, right.shape
     if all(isinstance(side, pd.Series) for side in (left, right, value)) and value.hasnans:
         is_new = not (left.hasnans or right.hasnans or left.index.equals(right.index))
         return (ALIGNED, node) if is_new else None

@@ -62,7 +62,7 @@ def failing_case(expected: Expected, trace: Trace, statements: set[Any]) -> str:
     items = (n for n in program.of_type(ast.Subscript) if isinstance(n.ctx, ast.Store))
     filled = {getattr(item.value, "id", "") for item in items}
     for name in (n for s in sorted(assignments, key=lambda s: s.lineno) for n in in_order(s)):
-        is_set = isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)
+        is_set = isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store) and name.id != "_"
         if is_set and name in trace.values and (value := described(trace.value(name))):
             verb = "is" if len(trace.values[name]) == 1 else "ends as"
             verb = "starts as" if name.id in filled else verb

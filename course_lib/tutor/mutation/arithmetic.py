@@ -22,6 +22,7 @@ ORDER = Advice("order", "Check which side is which in {0}.")
 PARTS = Advice("order", "Check the order of the items in {0}.")
 EXTRA = Advice("extra step", "Does every part of {0} belong there?")
 EXTRA_POWER = Advice("power", "Check the power in {0}.")
+ADDED = Advice("power", "Can the parts of {0} be added as they are?")
 OFF_BY_ONE = Advice("off by one", "Check the count {0}. Try it on a tiny example.")
 NEGATED = Advice("condition", "Check which entries {0} selects.")
 BOUNDARY = Advice("condition", "In {0}, what should happen when the two sides are equal?")
@@ -67,6 +68,9 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
                 yield replacing(node, inner, COMMON, BRACKETS)
         case ast.Compare():
             yield from _comparison(node)
+            sides = (node.left, node.comparators[0])
+            if isinstance(node.ops[0], ast.Eq) and all(is_array(trace.value(s)) for s in sides):
+                yield replacing(node, filled("np.logical_and(A, B)", *sides), COMMON, CONDITION)
         case ast.BoolOp(op=op, values=[one, other]):
             is_and = isinstance(op, ast.And)
             yield replacing(
@@ -96,6 +100,8 @@ def _operator(trace: Trace, node: Any) -> Iterator[Mutation]:
         yield replacing(node, altered(node, op=other()), rarity, advice, same=f"{text} {other}")
     if op is ast.Add and isinstance(left, ast.List) and is_array(values[1]):
         yield replacing(node, filled("np.r_[A, B]", left, right), COMMON, JOINING)
+    if op is ast.Add and all(isinstance(value, float) for value in values):
+        yield replacing(node, filled("np.hypot(A, B)", left, right), COMMON, ADDED)
     if op is ast.MatMult or (op is ast.Mult and not any(map(_is_scalar, values))):
         other = ast.Mult if op is ast.MatMult else ast.MatMult
         yield replacing(node, altered(node, op=other()), UNCOMMON, PRODUCT, same=str(other))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from course_lib.tutor.flat import is_array
@@ -20,6 +21,11 @@ GENERATOR = Advice("removed from a library", "`{1}` does not take a generator. G
 ONE_NUMBER = Advice("wrong function", "{0} takes one number at a time, and is given an array.")
 SQUARE = Advice("brackets", "The square brackets in {0} make a list. To group, use round brackets.")
 CARET = Advice("^ for a power", "In {0}, `^` is not a power. Python writes powers with two stars.")
+BROADCAST = Advice(
+    "broadcasting",
+    "{0} combines the shapes {1} and {2}, so NumPy pairs every entry of one with every entry of "
+    "the other.",
+)
 
 _ATTRIBUTES = {
     "int": "int",
@@ -53,6 +59,8 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
             ]
             meant = ast.parse(ast.unparse(whole).replace("^", "**"), mode="eval").body
             yield replacing(whole, _without_positions(meant), OBVIOUS, CARET, node, same="^")
+        case ast.BinOp() if not isinstance(node.op, ast.MatMult):
+            yield from _broadcast(trace, node)
         case ast.List(elts=[ast.BinOp() as inner]) if isinstance(
             trace.program.parent[node], ast.BinOp
         ):
@@ -62,6 +70,19 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
                 yield replacing(old, filled(f"np.{name}"), OBVIOUS, ONE_NUMBER, same="math")
     if trace.error and trace.value(node) is UNKNOWN:
         yield from _removed(trace, node)
+
+
+def _broadcast(trace: Trace, node: ast.BinOp) -> Iterator[Mutation]:
+    """A column against a flat array, which on paper are the same vector."""
+    left, right = trace.value(node.left), trace.value(node.right)
+    if not all(map(is_array, (left, right, trace.value(node)))):
+        return
+    if {left.shape, right.shape} == {(len(left),), (len(left), 1)} and len(left) > 1:
+        is_meant = any(word in ast.unparse(node) for word in ("None", "newaxis", "reshape"))
+        if not is_meant and not np.array_equal(np.ravel(left), np.ravel(right)):
+            flattened = (filled("np.ravel(A)", side) for side in (node.left, node.right))
+            new = altered(node, left=next(flattened), right=next(flattened))
+            yield replacing(node, new, OBVIOUS, BROADCAST, node, left.shape, right.shape)
 
 
 def _removed(trace: Trace, node: Any) -> Iterator[Mutation]:

@@ -34,6 +34,7 @@ MASK = Advice(
 )
 LABELS = Advice("alignment", "pandas matches {0} with the other side by label, not by position.")
 LIST = Advice("shape", "{0} is a plain list, which does not work entry by entry as an array does.")
+SET = Advice("index", "{0} is a set, which cannot do the work of a list or an array.")
 INTERCEPT = Advice("intercept", "Does {0} have a column for the intercept?")
 SHARED = Advice(
     "shared object", "{0} is not copied here, so a later change shows under both names."
@@ -105,6 +106,8 @@ def _forms(trace: Trace, node: Any, value: Any) -> Iterator[tuple[Any, ...]]:
         yield "~A", COMMON, NEGATED
     if kind == "i" and (selects or isinstance(above, ast.UnaryOp)):
         yield "A.astype(bool)", COMMON, MASK
+    if isinstance(value, set) and trace.error:
+        yield "sorted(A)", COMMON, SET
     if isinstance(value, list):
         yield from [
             ("np.array(A)", COMMON, LIST),

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from course_lib.tutor.flat import is_number
 from course_lib.tutor.flow import names_set_by
 from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE, UNCOMMON, Advice, Rarity
@@ -24,6 +26,8 @@ NOT_RESET = Advice("loop", "{0} runs only once, so each turn of the loop carries
 NOT_UPDATED = Advice("loop", "{0} is the same at every turn of the loop. Should it be?")
 NOT_REDONE = Advice("loop", "{0} runs only once, though the loop changes what it is made from.")
 SURPLUS = Advice("extra step", "Does the exercise ask for {0}?")
+SPECIAL_CASE = Advice("extra step", "{0} runs only in some cases. Should those be treated apart?")
+BOUND_LATE = Advice("loop", "{0} looks up `{1}` when it is called, not when it is made.")
 TOO_EARLY = Advice("order", "Should {0} run before the next line, or after it?")
 DISCARDED = Advice("result thrown away", "{0} makes a new value, and nothing keeps it.")
 PRINTED = Advice("no return", "{0} shows the result, but the check sees only what you `return`.")
@@ -42,8 +46,7 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
             if isinstance(target, ast.Subscript):
                 yield replacing(node, ast.Pass(), COMMON, SURPLUS)
             elif isinstance(trace.value(value), float) and not isinstance(value, ast.Constant):
-                for neutral in map(ast.Constant, (1, 0)):
-                    yield replacing(value, neutral, COMMON, SURPLUS, node)
+                yield replacing(value, ast.Constant(1), COMMON, SURPLUS, node)
         case ast.Name(ctx=ast.Load()) if is_number(trace.value(node)):
             yield from _updated(trace, node)
         case ast.AugAssign(target=target, value=value):
@@ -52,11 +55,29 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
                 yield replacing(node, altered(node, op=op()), COMMON, UPDATE, node, target)
         case ast.Expr(value=value):
             yield from _kept(trace, node, value)
+        case ast.Lambda():
+            yield from _bound_late(trace, node)
         case ast.If(test=test):
+            yield from _without_a_branch(trace, node)
             yield replacing(test, filled("not A", test), UNCOMMON, CONDITION)
             yield replacing(test, ast.Constant(True), RARE, CONDITION)
     if isinstance(node, ast.stmt) and node not in trace.program.statements:
         yield from _moved(trace, node)
+
+
+def _without_a_branch(trace: Trace, choice: ast.If) -> Iterator[Mutation]:
+    """Tried early, since a change to the condition may switch the faulty branch off by accident."""
+    outcomes = {bool(it) for it in trace.every_value(choice.test) if np.ndim(it) == 0}
+    for branch, outcome in ((choice.body, False), (choice.orelse, True)):
+        if len(outcomes) > 1 and branch and branch[0] in trace.executed:
+            yield replacing(choice.test, ast.Constant(outcome), COMMON, SPECIAL_CASE, branch[0])
+
+
+def _bound_late(trace: Trace, function: ast.Lambda) -> Iterator[Mutation]:
+    """A function that is made in a loop, and called after the loop has moved on."""
+    for name in sorted(trace.counters(function) & names_in(function.body)):
+        bound = filled(f"(lambda {name}: A)(B)", function, name)
+        yield replacing(function, bound, COMMON, BOUND_LATE, function, name)
 
 
 def _updated(trace: Trace, use: ast.Name) -> Iterator[Mutation]:

@@ -1,23 +1,36 @@
 """A floor under the tutor, on generated and model-labelled answers that it was tuned to."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from benchmarks.tutor import check
+from course_lib.checks.key_files import practice_key
 from course_lib.tutor import search
 
 ANSWERS = Path(__file__).parents[3] / "benchmarks" / "answers"
 HARD = json.loads((ANSWERS / "hard.json").read_bytes())
 LONG = json.loads((ANSWERS / "long.json").read_bytes())
 VARIED = json.loads((ANSWERS / "varied.json").read_bytes())
+MIXED = json.loads((ANSWERS / "mixed.json").read_bytes())
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 @pytest.fixture(autouse=True)
 def half_a_search(short_search, monkeypatch):
     monkeypatch.setattr(search, "BUDGET", 1_500_000)
+
+
+def verdict_on(why):
+    """The tutor's own card, even if the scheme has a name for the mistake."""
+    answer = next(each for each in (*VARIED, *MIXED) if each["why"].startswith(why))
+    key = practice_key(answer["exercise"])
+    unnamed = replace(key, outcomes=tuple(each for each in key.outcomes if not each.mistake))
+    with patch("benchmarks.tutor.practice_key", return_value=unnamed):
+        return check(answer).verdict
 
 
 def test_most_of_a_fixed_sample_is_named_or_located():
@@ -65,9 +78,28 @@ def test_a_hard_answer_gets_a_true_card(why, said, unsaid):
         ("Leaves the first slope unpenalized", (10,), "ask for `L[0, 0] = 0`"),
         ("Applies the correction for a mean", (10,), "ask for `smear"),
         ("np.math has been removed", (2, 11), "`np.math` has been removed"),
+        ("Adds the two standard deviations", (8,), "added as they are"),
+        ("Indexes an array with a set", (5,), "is a set"),
+        ("y is a column and the predictions are flat", (15,), "pairs every entry"),
+        ("The lambdas all capture", (8,), "looks up `t` when it is called"),
+        ("Counts every agreement", (3,), "`flagged == y`"),
+        ("Uses the t distribution although", (8,), "runs only in some cases"),
     ],
 )
 def test_the_plain_repair_is_found_before_one_that_works_by_accident(why, lines, said):
-    verdict = check(next(answer for answer in VARIED if answer["why"].startswith(why))).verdict
+    verdict = verdict_on(why)
     assert verdict.lines == lines
     assert said in verdict.message
+
+
+def test_right_numbers_in_another_order_are_traced_to_the_sort():
+    verdict = verdict_on("Returns the weights sorted")
+    assert verdict.lines == (4,)
+    assert "in another order" in verdict.message
+
+
+@pytest.mark.parametrize("why", ["Only increases the confidence", "Fits once to all rows. Goes"])
+def test_a_step_in_a_column_or_in_another_order_is_not_called_wrong(why):
+    message = verdict_on(why).message
+    assert "smallest case" in message
+    assert "another value" not in message and "None of your values" not in message

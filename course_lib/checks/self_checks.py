@@ -32,7 +32,7 @@ def _spans(lines: tuple[str, ...], name: str, first_line: int, draws: bool) -> l
         ((it.lineno, it.col_offset), (it.end_lineno or 0, it.end_col_offset or 0))
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef) and node.name == name
-        if [*node.decorator_list, node][0].lineno == first_line
+        if min([node.lineno, *(it.lineno for it in node.decorator_list)]) == first_line
         for it in _self_checks(node, draws)
     ]
 

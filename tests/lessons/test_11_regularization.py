@@ -133,8 +133,8 @@ def expected_error(X, y, lams):
 
 
 def predict_quality(X, y, X_new):
-    """The scheme lists no lasso."""
-    lasso = LassoCV(alphas=np.geomspace(0.05, 1, 6), cv=4)
+    """The scheme lists no lasso. Its penalty is in the units of `y`, which vary."""
+    lasso = LassoCV(alphas=y.std() * np.geomspace(0.02, 0.4, 6), cv=4)
     return make_pipeline(StandardScaler(), lasso).fit(X, y).predict(X_new)
 
 

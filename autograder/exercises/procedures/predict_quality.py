@@ -92,7 +92,8 @@ PREDICT_QUALITY = Procedure(
         ),
     ],
     otherwise="Any sensor may matter, whatever its place or its units, and 60 batches cannot "
-    "settle 45 free slopes.",
+    "settle 45 free slopes. "
+    "The units of `y` vary too, so a lasso's penalties must follow them.",
     hints=[
         "There are nearly as many predictors as rows. What does that do to a fit's variance?",
         "`RidgeCV` and `LassoCV` tune their own penalties. Mind the units, and the range searched.",

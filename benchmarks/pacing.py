@@ -24,7 +24,9 @@ _DISPLAYED = re.compile(r"\$\$.*?\$\$", re.DOTALL)
 
 
 def main_path(cells: Sequence[NotebookNode]) -> list[NotebookNode]:
-    return list(takewhile(lambda cell: not cell.source.startswith(GO_FURTHER), cells))
+    """The cells above Go further, without the invitation to practice, which has its own time."""
+    above = takewhile(lambda cell: not cell.source.startswith(GO_FURTHER), cells)
+    return [cell for cell in above if "remove-cell" not in cell.metadata.get("tags", ())]
 
 
 def stated_minutes(cells: Sequence[NotebookNode]) -> int:

@@ -47,11 +47,11 @@ def main():
     every = list(banks().values())
     groups = {"All lessons": every, "01 to 06": [it for it in every if it.lesson < "07"]}
     for name, chosen in groups.items():
-        shares = (mastered_share(chosen, 30, knows) for knows in (0, 0.8, 1))
+        shares = (mastered_share(chosen, 20 if knows == 0 else 5, knows) for knows in (0, 0.8, 1))
         print(
             f"{name}: guessing {{:.1%}}, knowing 80% {{:.1%}}, knowing all {{:.1%}}".format(*shares)
         )
-    alone = {bank.lesson: mastered_share([bank], 30) for bank in every}
+    alone = {bank.lesson: mastered_share([bank], 10) for bank in every}
     worst = max(alone, key=alone.get)
     print(
         f"One lesson, guessing: {statistics.mean(alone.values()):.1%}; {worst} {alone[worst]:.1%}"

@@ -135,6 +135,10 @@ class Explainer:
             gained = [s for s in result.steps if s in self._original.missing and s.is_continuous]
             is_idle = close(flat(result.run.result), flat(self._original.assessment.run.result))
             if not is_idle and (steps := [s for s in gained if not self._is_there_rescaled(s)]):
+                parts = self._trace.outputs
+                is_returned = len(parts) > 1 and any(p in result.steps[steps[0]] for p in parts)
+                if is_returned and not steps[0].is_output:  # that part was meant as something else
+                    return self._line_alone(mutation)
                 text = joined(
                     self._advice_on([mutation]),
                     f"As it stands, your code does not get {steps[0].name} right. With a small "
@@ -148,9 +152,12 @@ class Explainer:
             is_in_place = not any(isinstance(old, ast.stmt) for old in mutation.replacements)
             if result.mistake and mutation.rarity <= COMMON and is_in_place:
                 # The change may have brought that mistake about, so neither is explained.
-                text = self._advice_on([replace(mutation, rarity=RARE)])
-                return _Account(Shown.PLACE, text, _lines_of(mutation), shows_case=True)
+                return self._line_alone(mutation)
         return None
+
+    def _line_alone(self, mutation: Mutation) -> _Account:
+        text = self._advice_on([replace(mutation, rarity=RARE)])
+        return _Account(Shown.PLACE, text, _lines_of(mutation), shows_case=True)
 
     def _plain_advances(self) -> list[tuple[Mutation, Assessment]]:
         """Those that are no way around a fault, as leaving work unused would be."""

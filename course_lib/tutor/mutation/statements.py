@@ -22,9 +22,9 @@ UPDATE = Advice("operator", "Check the operator that updates {1}.")
 EARLY_RETURN = Advice("loop", "{0} is inside the loop, so the function ends before the loop has.")
 INDENTED = Advice("loop", "Check the indentation of {0}. When should it run?")
 RESET = Advice("loop", "{0} starts afresh at each turn of the loop, which loses what came before.")
-NOT_RESET = Advice("loop", "{0} runs only once, so each turn of the loop carries on from the last.")
+NOT_RESET = Advice("loop", "{0} is above the loop, so each turn carries on from the last.")
 NOT_UPDATED = Advice("loop", "{0} is the same at every turn of the loop. Should it be?")
-NOT_REDONE = Advice("loop", "{0} runs only once, though the loop changes what it is made from.")
+NOT_REDONE = Advice("loop", "{0} is above the loop, though the loop changes what it is made from.")
 SURPLUS = Advice("extra step", "Does the exercise ask for {0}?")
 SPECIAL_CASE = Advice("extra step", "{0} runs only in some cases. Should those be treated apart?")
 BOUND_LATE = Advice("loop", "{0} looks up `{1}` when it is called, not when it is made.")
@@ -141,7 +141,8 @@ def _moved(trace: Trace, node: Any) -> Iterator[Mutation]:
         yield moving(loop, [altered(loop, body=[node, *loop.body])], COMMON, NOT_REDONE)
     rebinds = isinstance(node, ast.Assign) and names_set_by(node) & names_in(node.value)
     if rebinds or isinstance(node, ast.AugAssign | ast.Break | ast.Continue | ast.Expr | ast.If):
-        yield moving(node, [ast.Pass()], UNCOMMON, SURPLUS)
+        # Early where a variable is remade: a change within the line can undo it by accident.
+        yield moving(node, [ast.Pass()], COMMON if rebinds else UNCOMMON, SURPLUS)
     if after and (
         names_set_by(after) & names_in(node) or (rebinds and names_set_by(node) & names_in(after))
     ):

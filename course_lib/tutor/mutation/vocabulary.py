@@ -4,7 +4,7 @@
 _FAMILIES = {
     "sum mean": "Is a total needed here, or an average?",
     "mean median": "Which kind of average is asked for?",
-    "mean min max sum": "How should these values be summed up?",
+    "mean min max sum": "Is that the summary of these values that you need?",
     "sum len count size cumsum prod count_nonzero": "What exactly should be added up or counted?",
     "std var sem": "Which measure of spread is needed here?",
     "scale_ var_ mean_": "Which property of the columns is needed here?",
@@ -18,7 +18,7 @@ _FAMILIES = {
     "argmin argmax idxmin idxmax": "Which end is best? Is a label needed, or a position?",
     "min argmin idxmin": "Is the value needed, or where it is?",
     "max argmax idxmax": "Is the value needed, or where it is?",
-    "minimum maximum min max": "Should it work entry by entry, and keep which of the two?",
+    "minimum maximum min max": "Should it work entry by entry? Which of the two should it keep?",
     "nsmallest nlargest head tail": "Which end is the best one here?",
     "sort argsort unique": "Are values needed or positions, and do repeats count?",
     "quantile percentile": "One takes shares, and the other percentages.",

@@ -16,6 +16,7 @@ HARD = json.loads((ANSWERS / "hard.json").read_bytes())
 LONG = json.loads((ANSWERS / "long.json").read_bytes())
 VARIED = json.loads((ANSWERS / "varied.json").read_bytes())
 MIXED = json.loads((ANSWERS / "mixed.json").read_bytes())
+BROAD = json.loads((ANSWERS / "broad.json").read_bytes())
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
@@ -26,7 +27,7 @@ def half_a_search(short_search, monkeypatch):
 
 def verdict_on(why):
     """The tutor's own card, even if the scheme has a name for the mistake."""
-    answer = next(each for each in (*VARIED, *MIXED) if each["why"].startswith(why))
+    answer = next(each for each in (*VARIED, *MIXED, *BROAD) if each["why"].startswith(why))
     key = practice_key(answer["exercise"])
     unnamed = replace(key, outcomes=tuple(each for each in key.outcomes if not each.mistake))
     with patch("benchmarks.tutor.practice_key", return_value=unnamed):
@@ -84,12 +85,27 @@ def test_a_hard_answer_gets_a_true_card(why, said, unsaid):
         ("The lambdas all capture", (8,), "looks up `t` when it is called"),
         ("Counts every agreement", (3,), "`flagged == y`"),
         ("Uses the t distribution although", (8,), "runs only in some cases"),
+        ("The unit's sum is started once per row", (7,), "`z = 0` is above the loop"),
     ],
 )
 def test_the_plain_repair_is_found_before_one_that_works_by_accident(why, lines, said):
     verdict = verdict_on(why)
     assert verdict.lines == lines
     assert said in verdict.message
+
+
+def test_a_change_that_turns_part_of_the_result_into_a_step_is_not_explained():
+    verdict = verdict_on("Ignores the 2n between the two forms")
+    assert verdict.lines == (7,)
+    assert "smallest case" in verdict.message
+    assert "variable that you need" not in verdict.message
+
+
+def test_a_line_that_remakes_a_variable_is_dropped_before_it_is_altered(monkeypatch):
+    monkeypatch.setattr(search, "BUDGET", 3_000_000)
+    verdict = verdict_on("Replaces the class weights by undersampling")
+    assert verdict.lines == (7, 10)
+    assert "ask for `test = test.groupby" in verdict.message
 
 
 def test_right_numbers_in_another_order_are_traced_to_the_sort():

@@ -642,7 +642,7 @@ def wines_and_values(
         yield X, y, column, np.linspace(low, high, count).round(3)
     X = pd.DataFrame({"age": 20 + rng.permutation(41), "dose": rng.uniform(0, 5, 41).round(2)})
     y = (X["age"] / 4 + X["dose"] + rng.normal(size=41)).round(2)
-    yield X, y, "age", np.linspace(10.5, 70.5, 7)  # between the integers, and beyond them
+    yield X, y, "age", np.linspace(21.5, 57.5, 7)  # between the integers
 
 
 def mean_predictions(

@@ -208,11 +208,14 @@ def next_day_mae(days, n_test):
 
 
 def promised_mse(harvests):
-    """Leave-one-out on the farms' means, by the shortcut."""
-    farms = harvests.groupby("farm").mean()
-    X = np.column_stack([np.ones(len(farms)), farms.filter(like="soil")])
-    hat = X @ np.linalg.pinv(X)
-    return np.mean(((farms["crop"] - hat @ farms["crop"]) / (1 - np.diag(hat))) ** 2)
+    """Leave out one farm at a time."""
+    y, farm = harvests["crop"].to_numpy(), harvests["farm"].to_numpy()
+    X = np.column_stack([np.ones(len(y)), harvests.filter(like="soil")])
+    misses = [
+        y[held] - X[held] @ np.linalg.lstsq(X[~held], y[~held])[0]
+        for held in (farm == one for one in np.unique(farm))
+    ]
+    return np.mean(np.concatenate(misses) ** 2)
 
 
 def one_holdout(farm):

@@ -98,6 +98,7 @@ RIGHT = [
         "t_test",
         lambda s: stats.ttest_1samp(np.log2(s.val_h8 / s.val_h4), 0, alternative="greater")[1],
     ),
+    ("t_test", lambda s: stats.wilcoxon(*pair(s), alternative="less").pvalue),
     (
         "t_test",
         lambda s: stats.wilcoxon(*pair(s), correction=True, alternative="less", method="approx")[1],

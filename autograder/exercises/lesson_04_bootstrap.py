@@ -571,8 +571,8 @@ def bagged_predictions(rng: np.random.Generator) -> Iterator[tuple[Array, Array,
         y = rng.normal(mean, 10, n).round(1)
         yield y, (y + rng.normal(1, 5, (count, n))).round(1), rng.integers(n, size=(count, n))
     # Whole numbers. The first two rows are always out of bag, and one is predicted exactly.
-    y, misses = rng.integers(10, 40, 8), rng.integers(1, 6, (8, 8)) * (np.arange(8) > 0)
-    yield y, y + misses, rng.integers(2, 8, size=(8, 8))
+    whole, misses = rng.integers(10, 40, 8), rng.integers(1, 6, (8, 8)) * (np.arange(8) > 0)
+    yield whole, whole + misses, rng.integers(2, 8, size=(8, 8))
 
 
 def never_drawn(rows: Array) -> Array:

@@ -651,7 +651,7 @@ def folded_wines(rng: np.random.Generator) -> Calls:
         yield X, across_zero(y) if n_folds == 2 else y, rng.permutation(n) % n_folds
     folds = np.arange(48) % 2
     X, y = drawn_until(
-        lambda sample: regrets_a_step(*(part[folds == 0] for part in sample), four_fold_mse),
+        lambda sample: regrets_a_step(sample[0][folds == 0], sample[1][folds == 0], four_fold_mse),
         lambda: with_a_stand_in(rng, 48),
     )
     yield X, y, folds

@@ -150,7 +150,8 @@ class FunctionKey(Key):
         numbers = [found for _, found in pairs_of(right, results) or [] if isinstance(found, float)]
         if any(math.isnan(number) for number in numbers):
             fault = (
-                "Your result holds NaN. Look for 0/0, a log of a negative, or mismatched indexes."
+                "Your result holds NaN. Look for 0/0, an overflow, a log of a negative, or "
+                "mismatched indexes."
             )
             return Verdict(Cause.NOT_FINITE, self._advised(fault))
         if _is_constant(results):

@@ -235,7 +235,9 @@ class Explainer:
     def _calculating(self, wrong: list[Any]) -> list[Any]:
         found = suspects(self._original, wrong)
         fits = {s for each in found for s in fits_behind(self._trace, each) or [each]}
-        return calculating(fits - self._report.sound)
+        statements = calculating(fits - self._report.sound)
+        # A condition works out no value: the fault may as well be in what its branches give.
+        return [] if all(isinstance(each, ast.If) for each in statements) else statements
 
     def _advice_on(self, mutations: Sequence[Mutation]) -> str:
         """Far-fetched or many changes may repair it by accident, and are not explained."""

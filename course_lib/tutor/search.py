@@ -201,10 +201,17 @@ def _mutations_in(candidate: Candidate, statements: set[Any]) -> list[Mutation]:
 def _leads_on(before: Candidate, given: tuple[Substitution, ...], after: Assessment) -> bool:
     """Whether a step's right value, given to a variable, makes a later step right."""
     first, *others = given
+
+    def is_new(node: Any) -> bool:
+        return node is not first.node and not isinstance(node, ast.Name)
+
     is_variable = isinstance(before.program.parent[first.node], ast.Assign) and not others
     own = first.step.forms[before.trace.call][0]  # another step may be the same numbers
     missing = (step for step in before.missing if not close(step.forms[before.trace.call][0], own))
-    gained = (step for step in missing if step in after.steps)
+    # A value that is only passed on, or a step that comes earlier, says nothing of the variable.
+    order = before.expected.steps.index
+    later = (step for step in missing if order(step) > order(first.step))
+    gained = (step for step in later if any(map(is_new, after.steps.get(step, ()))))
     return is_variable and not first.step.is_output and any(s.is_continuous for s in gained)
 
 
@@ -225,9 +232,11 @@ def _may_be_advance(before: Candidate, change: Change, after: Assessment) -> boo
         errors = (trace.error, run.error)
         old, new = ([s.lineno for s in trace.statements_under_way(each)] for each in errors)
         return bool(old) and (new > old or (is_obvious and str(run.error) != str(trace.error)))
+    results = (before.assessment.run.result, run.result)
+    # A change that does nothing would be carried into the repair, and be called a fault.
+    is_obvious = is_obvious and repr(plain(results[0])) != repr(plain(results[1]))
     if trace.error or is_obvious or after.mistake or any(s in before.missing for s in after.steps):
         return True
-    results = (before.assessment.run.result, run.result)
     was_near, is_near = (before.expected.is_nearly_right(trace.call, each) for each in results)
     return is_near and not was_near
 

@@ -9,14 +9,17 @@ from typing import Any
 import pandas as pd
 
 from course_lib.tutor.flat import is_array, is_number
+from course_lib.tutor.flow import names_set_by
 from course_lib.tutor.mutation.advice import COMMON, OBVIOUS, RARE, UNCOMMON, Advice
 from course_lib.tutor.mutation.mutations import Mutation, altered, filled, replacing
 from course_lib.tutor.mutation.names import counts
 from course_lib.tutor.mutation.vocabulary import OPTIONS
+from course_lib.tutor.program import LOOPS, names_in
 from course_lib.tutor.trace import Trace
 
 FIXED = Advice("fixed value", "{0} is fixed here. Should it depend on the arguments?")
 NUMBER = Advice("wrong number", "Check the number {0} in {1}.")
+NAMED = Advice("wrong number", "Check {1}, and how it is used. The fault may be in either.")
 POWER = Advice("power", "Check the power in {1}.")
 POSITION = Advice("index", "Check which item {1} picks. Python counts from 0.")
 SETTING = Advice("option", "Check the setting {1}.")
@@ -37,6 +40,28 @@ def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
             yield from _number(trace, node)
         case ast.Constant(value=str()):
             yield from _text(trace, node)
+        case ast.Name(ctx=ast.Load()) if any(map(_is_usual_level, trace.flow.setters(node))):
+            for form in ("A / 2", "A * 2", "(1 + A) / 2"):
+                new, context = filled(form, node), _context(trace, node)
+                yield replacing(node, new, COMMON, TAILS, context, same=f"level {form}")
+
+
+def _is_usual_level(statement: Any) -> bool:
+    """Such as `alpha = 0.05`, which is less often wrong than its use is."""
+    is_named = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant)
+    return is_named and statement.value.value in (0.05, 0.95)
+
+
+def _is_step_size(trace: Trace, assignment: ast.Assign) -> bool:
+    """Whether it scales a loop's updates. Tuning it can make up for a wrong method."""
+    name = names_set_by(assignment)
+    updates = [s for s in trace.program.of_type(ast.Assign) if names_set_by(s) & names_in(s.value)]
+    return any(
+        name & names_in(s.value)
+        and not name & names_set_by(s)
+        and trace.program.enclosing(s, LOOPS)
+        for s in (*updates, *trace.program.of_type(ast.AugAssign))
+    )
 
 
 def _number(trace: Trace, node: Any) -> Iterator[Mutation]:
@@ -56,11 +81,18 @@ def _number(trace: Trace, node: Any) -> Iterator[Mutation]:
         others = dict.fromkeys([0, 0.5, 1, 2, 0.05, value * 10], UNCOMMON)
         near = [1 - value, value / 2, value * 2, (1 + value) / 2, 2 * value - 1, value / 10]
         others |= dict.fromkeys(near, COMMON)
+    if isinstance(above, ast.Assign) and isinstance(value, float):
+        advice = NAMED
+        if _is_step_size(trace, above):
+            others = {}
+        elif _is_usual_level(above):
+            others = dict.fromkeys(others, UNCOMMON)
     for other, rarity in others.items():
         if other != value:
             same = f"{value} to {other} in {type(above).__name__}"
             yield replacing(node, ast.Constant(other), rarity, advice, node, context, same=same)
-    for share in (0.5, 2) if value in _ENDS else ():  # two ends must change together
+    is_end = value in _ENDS and others and not _is_usual_level(above)
+    for share in (0.5, 2) if is_end else ():  # two ends must change together
         whole = 0 if value in _ENDS[::2] else 1 if value < 1 else 100
         new = ast.Constant(whole + (value - whole) * share)
         yield replacing(node, new, COMMON, TAILS, context, same=f"tails {share}")
@@ -74,7 +106,7 @@ def _number(trace: Trace, node: Any) -> Iterator[Mutation]:
                     node, filled(form, name), rarity, FIXED, same=f"{value} {form} {name}"
                 )
     for name, held in trace.arguments.items():
-        if value == 0 and advice is NUMBER and is_array(held) and held.ndim == 1:
+        if value == 0 and advice in (NUMBER, NAMED) and is_array(held) and held.ndim == 1:
             yield replacing(node, filled("np.mean(A)", name), UNCOMMON, FIXED, same=f"mean {name}")
     if isinstance(value, int) and value and advice is not POWER:
         yield from counts(trace, node, COMMON if value > 2 else UNCOMMON, FIXED)

@@ -36,6 +36,11 @@ _UPDATES: dict[type, list[type]] = {ast.Add: [ast.Sub], ast.Sub: [ast.Add]}
 
 
 def mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
+    found = _mutations(trace, node)
+    return (each for each in found if each.advice is not SURPLUS or not _is_shared(trace, node))
+
+
+def _mutations(trace: Trace, node: Any) -> Iterator[Mutation]:
     in_loop = isinstance(node, ast.stmt) and trace.program.enclosing(node, LOOPS)
     match node:
         case ast.Assign(targets=[ast.Name() | ast.Subscript() as target], value=value):
@@ -108,6 +113,13 @@ def _kept(trace: Trace, statement: Any, value: Any) -> Iterator[Mutation]:
             yield replacing(statement, kept, rarity, DISCARDED, value)
         if is_last:
             yield replacing(statement, ast.Return(value), OBVIOUS, NO_RETURN)
+
+
+def _is_shared(trace: Trace, statement: Any) -> bool:
+    """Whether it is in a helper with several callers, of which only one may be at fault."""
+    helper = trace.program.enclosing(statement, ast.FunctionDef)
+    calls = map(callee, trace.program.of_type(ast.Call))
+    return helper is not None and [*calls].count(helper.name) > 1
 
 
 def _moved(trace: Trace, node: Any) -> Iterator[Mutation]:

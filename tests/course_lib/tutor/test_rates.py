@@ -17,6 +17,7 @@ LONG = json.loads((ANSWERS / "long.json").read_bytes())
 VARIED = json.loads((ANSWERS / "varied.json").read_bytes())
 MIXED = json.loads((ANSWERS / "mixed.json").read_bytes())
 BROAD = json.loads((ANSWERS / "broad.json").read_bytes())
+WIDE = json.loads((ANSWERS / "wide.json").read_bytes())
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
@@ -119,3 +120,20 @@ def test_a_step_in_a_column_or_in_another_order_is_not_called_wrong(why):
     message = verdict_on(why).message
     assert "smallest case" in message
     assert "another value" not in message and "None of your values" not in message
+
+
+@pytest.mark.parametrize(
+    ("why", "sound_line", "unsaid"),
+    [
+        ("Uses the 0.95 quantile of t, giving a 90% prediction", 9, "`0.05`"),
+        ("Runs a short gradient descent that does not reach", 6, "Check"),
+        ("Reads a large p-value as equality of the networks. Returns", 2, "worked out on"),
+        ("Standardizes the new rows by their own means and SDs.", 10, "ask for"),
+        ("Draws the raw values on a logarithmic axis instead", 5, "nothing keeps it"),
+        ("Never sorts the sample. Uses Blom's", 6, "`k` as"),
+    ],
+)
+def test_a_sound_line_is_not_blamed_for_a_fault_elsewhere(why, sound_line, unsaid):
+    verdict = check(next(answer for answer in WIDE if answer["why"].startswith(why))).verdict
+    assert sound_line not in verdict.lines
+    assert unsaid not in verdict.message

@@ -484,8 +484,8 @@ ITEMS = [
                     scaled_back(lambda y, medians: y @ medians / (medians @ medians)),
                     second_scored(lambda y, logs: squared_correlation(y, np.exp(logs))),
                 ],
-                "In µg/dL the two models are about level. You also allowed for the fact that "
-                "undoing a logarithm predicts too low on average.",
+                "In µg/dL the two models are about level. Undoing a logarithm predicts too low on "
+                "average, and your score does not hold that against the second model.",
             ),
         ],
         flawed=Mistake(

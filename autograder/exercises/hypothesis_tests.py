@@ -112,9 +112,6 @@ PAIRED: list[TwoTest] = [
     _scipy(stats.wilcoxon, method="exact"),
     _scipy(stats.wilcoxon, method="asymptotic"),
     _scipy(stats.wilcoxon, method="asymptotic", correction=True),
-    # By default SciPy is exact up to 50 rows, and the calls lie on both sides of that.
-    _scipy(stats.wilcoxon),
-    _scipy(stats.wilcoxon, correction=True),
     _sign,
     _normal_sign(0),
     _normal_sign(0.5),
@@ -125,6 +122,9 @@ PAIRED: list[TwoTest] = [
     _corrected_t(lambda n_val: 40 / 60),
     _corrected_t(lambda n_val: 41 / 59),
     _corrected_t(lambda n_val: 40 / DRAWS),
+    # By default SciPy is exact up to 50 rows, and the calls lie on both sides of that.
+    _scipy(stats.wilcoxon),
+    _scipy(stats.wilcoxon, correction=True),
 ]
 UNPAIRED: list[TwoTest] = [
     _two_sample_t(pooled=True),

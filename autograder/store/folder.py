@@ -1,7 +1,6 @@
 """The course folder: the record, the files that it names, and the views that are made from it."""
 
 import json
-import secrets
 import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -160,16 +159,3 @@ class CourseFolder:
                 f"up to {FORMAT}. Use the version that made it."
             )
         return settings
-
-
-@contextmanager
-def course_for_grading(course: CourseFolder) -> Iterator[CourseFolder]:
-    """The course under both of its locks, made if there is none."""
-    course.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with course.changing_marks(), course.using_files():
-        if not course.exists:
-            course.write_settings(secrets.token_hex(32), course.folder)
-        course.mend()
-        if not (config := course.folder / "nbgrader_config.py").exists():
-            write_atomic(config, Path(__file__).with_name(config.name).read_bytes())
-        yield course

@@ -4,10 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.material.workbook import bundled_workbook
-from autograder.store.folder import course_for_grading
 from autograder.workflows.grade import GradeOptions, GradingRun, grade
 from autograder.workflows.intake import known_students
-from autograder.workflows.opening import course_or_room
+from autograder.workflows.opening import course_for_grading, course_or_room
 from autograder.workflows.samples.generate import generate, write_canvas_files
 from course_lib.errors import WorkbookError
 

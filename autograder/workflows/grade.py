@@ -22,10 +22,10 @@ from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Workbook, choose_notebooks
 from autograder.reports.publish import publish
 from autograder.store.facts import RunFinished
-from autograder.store.folder import CourseFolder, course_for_grading
+from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import NotebookRecord
 from autograder.workflows.intake import Intake, known_students
-from autograder.workflows.opening import course_or_room
+from autograder.workflows.opening import course_for_grading, course_or_room
 from autograder.workflows.runs import RunRecorder, unfinished_runs
 from course_lib.errors import WorkbookError
 

@@ -3,9 +3,11 @@
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from itertools import count
 from pathlib import Path
 
@@ -81,6 +83,21 @@ def test_killed_before_any_save_of_a_regrade(room):
     assert step > 10
 
 
+def pause_between_writes(grader, record):
+    """A process that is paused in a transaction would keep everyone out of the record."""
+    while True:
+        grader.send_signal(signal.SIGSTOP)
+        os.waitpid(grader.pid, os.WUNTRACED)
+        try:
+            for path in (record.path, record.backup):
+                with closing(sqlite3.connect(path, timeout=0)) as db:
+                    db.execute("BEGIN EXCLUSIVE")
+            return
+        except sqlite3.OperationalError:
+            grader.send_signal(signal.SIGCONT)
+            time.sleep(0.002)
+
+
 def test_real_grader_refuses_a_second_and_resumes_after_sigkill(room, monkeypatch, capsys):
     use_only(monkeypatch, NAME, LESSONS[NAME].master)
     room.set_written()
@@ -93,7 +110,7 @@ def test_real_grader_refuses_a_second_and_resumes_after_sigkill(room, monkeypatc
             while not any(room.course.record.kept.glob("run-*")):
                 assert grader.poll() is None
                 time.sleep(0.02)
-            grader.send_signal(signal.SIGSTOP)
+            pause_between_writes(grader, room.course.record)
             assert main(words) == main(["mark", *words[2:4]]) == 1
             assert capsys.readouterr().err.count("is already running") == 2
         finally:

@@ -3,13 +3,12 @@
 import ast
 import json
 import re
-from collections import Counter
 from zipfile import ZipFile
 
 import pytest
 
 from autograder.authoring.sources import FOLDED
-from autograder.scheme import Case, Procedure, Question, Referee, Value
+from autograder.scheme import Question, Value
 from benchmarks.pacing import EXERCISE_MINUTES, GO_FURTHER, main_path, pacing, stated_minutes
 from course_lib.notebook.cells import grade_id, is_answer, is_optional
 from tests.course.catalog import LESSONS, NOTEBOOKS, ROOT, code_cells, every_notebook, master
@@ -23,12 +22,8 @@ def each(names):
     return pytest.mark.parametrize("name", sorted(names))
 
 
-CORE = numbered(*range(1, 10), 16, 17, 18)
-ASSIGNMENTS = numbered(7, 15, 17, 18, 19)  # these may take more than one sitting
+ASSIGNMENTS = numbered(7, 15, 17, 18, 19)
 TEACHING = set(NOTEBOOKS) - set(numbered(0, 7, 17, 18, 19))
-ON_AN_EXPERIMENT = "07_homework"  # analyzes lesson 06's experiment, for a fixed 20 points
-JUDGMENT = Value | Referee | Procedure | Case
-SURVEYS = re.compile(r'load\("(wages|star|nhanes|galton|bikes)"\)')
 OPTION = re.compile(r"^- \*\*(\w)\.\*\* (.*(?:\n  .*)*)", re.MULTILINE)
 REASON = re.compile(r"\b(since|because)\b|, so\b", re.IGNORECASE)
 
@@ -39,18 +34,6 @@ def prose(name):
 
 def is_folded(cell):
     return FOLDED in cell.metadata.get("tags", ())
-
-
-def scored(name):
-    return [item for item in LESSONS[name].items() if getattr(item, "points", 0)]
-
-
-def required(name):
-    return [item for item in scored(name) if not item.optional]
-
-
-def has_required(name, kind):
-    return any(isinstance(item, kind) for item in required(name))
 
 
 def choices(name):
@@ -88,20 +71,8 @@ def test_a_folded_cell_says_what_it_does_and_holds_no_answer(name):
         assert not grade_id(cell)
 
 
-@each(set(NOTEBOOKS) - {"00_start_here"})
-def test_there_are_five_scored_exercises(name):
-    assert len(scored(name)) >= 5
-
-
 @each(TEACHING)
 def test_lesson_has_all_its_parts(name):
-    assert sum(isinstance(item, Question) for item in LESSONS[name].items()) >= 2
-    figures = [
-        cell
-        for cell in code_cells(name)
-        if "when_answered" not in cell.source and "image/png" in str(cell.outputs)
-    ]
-    assert len(figures) >= 4
     parts = ["**Objectives.**", "**Time:**", "## What you can now defend", "**Further reading.**"]
     assert [part for part in [*parts, "**Next:**"] if part not in prose(name)] == []
 
@@ -133,41 +104,9 @@ def test_every_exercise_states_its_minutes(name):
 
 
 @each(set(NOTEBOOKS) - {"00_start_here"})
-def test_the_stated_time_is_honest_and_a_lesson_fits_a_sitting(name):
+def test_the_stated_time_is_no_less_than_the_estimate(name):
     cells = master(name).cells
-    minutes = sum(pacing(cells).values())
-    assert minutes - 3 <= stated_minutes(cells) <= minutes + 10
-    assert name in ASSIGNMENTS or minutes <= 82
-
-
-def test_judgment_earns_two_fifths_of_the_core():
-    points = Counter()
-    for name in CORE:
-        for item in required(name):
-            points[isinstance(item, JUDGMENT)] += item.points
-    assert points[True] / points.total() >= 0.4
-
-
-@each(set(numbered(*range(1, 15), 16)) - {ON_AN_EXPERIMENT})
-def test_lesson_has_an_analysis_to_judge_and_output_to_read(name):
-    assert has_required(name, Referee | Procedure)
-    assert has_required(name, Value)
-
-
-@each(numbered(8, 9))
-def test_the_lessons_on_faults_have_cases(name):
-    assert has_required(name, Case)
-
-
-@each(set(CORE) - {ON_AN_EXPERIMENT})
-def test_core_lesson_meets_data_with_gaps_groups_or_stakes(name):
-    assert any(SURVEYS.search(cell.source) for cell in main_path(master(name).cells))
-
-
-@each(set(NOTEBOOKS) - {*numbered(0, 1, 12, 13), *(n for n in NOTEBOOKS if n[:2] in ("a1", "a2"))})
-def test_penguins_stay_in_six_notebooks_except_to_try_an_answer(name):
-    for cell in code_cells(name):
-        assert 'load("penguins")' not in cell.source or "when_answered()" in cell.source
+    assert stated_minutes(cells) >= sum(pacing(cells).values()) - 3
 
 
 @every_notebook

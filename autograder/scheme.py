@@ -18,6 +18,7 @@ from autograder.kinds.inputs import Unsorted as Unsorted
 from autograder.kinds.inputs import Where as Where
 from autograder.kinds.item import Checked as Checked
 from autograder.kinds.item import Item as Item
+from autograder.kinds.own_words import OwnWords as OwnWords
 from autograder.kinds.parts import Criterion as Criterion
 from autograder.kinds.parts import Method as Method
 from autograder.kinds.parts import Mistake as Mistake

@@ -17,9 +17,11 @@ from course_lib.checks.attempts import explain, is_untouched_stub
 from course_lib.checks.cards.card import Card, notice, verdict_html
 from course_lib.checks.cards.choices import question_card, recorded_card
 from course_lib.checks.cards.hints import folded_hints, hint_count, hints_card, reread
+from course_lib.checks.cards.own_words import own_words_card
 from course_lib.checks.kernel import RUN_ABOVE, Named
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.keys import Key
+from course_lib.checks.kinds.own_words import OwnWordsKey
 from course_lib.checks.libraries.cautions import cautions_for
 from course_lib.checks.libraries.changes import LibraryChange
 from course_lib.checks.outline import entry_named, outlines
@@ -74,6 +76,8 @@ def check(id: str, answer: Any, *, revision: int | None = None) -> Card:
         return _unquoted(answer) or recorded_card(entry, _value_of(answer))
     if earlier := earlier_revision(key, revision):
         key = earlier.key_for(key)
+    if isinstance(key, OwnWordsKey):
+        return own_words_card(key, _value_of(answer))
     if not key.IS_SCORED:
         return _unquoted(answer) or question_card(key, _value_of(answer), is_current=not earlier)
     if obstacle := obstacle_to(answer):
@@ -135,7 +139,7 @@ def hint(id: Any) -> Card:
     if not key.IS_SCORED:
         entry = entry_named(key.check_name)
         end = reread(entry.section) if entry and entry.section else ""
-        return notice("Hint", "Try an answer. Each option has an explanation.", end)
+        return notice("Hint", "Try an answer: it costs nothing, and an explanation follows.", end)
     if not hint_count(key):
         return notice("No hints", "This exercise has no hints.")
     _hints_shown[key.check_name] += 1

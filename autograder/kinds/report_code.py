@@ -10,7 +10,7 @@ from course_lib.tutor.program import LOOPS, names_in
 from course_lib.tutor.report import wording
 
 
-def report_statements(cell: str) -> dict[str, list[str]]:
+def report_statements(cell: str, is_sound: bool = False) -> dict[str, list[str]]:
     """Only the report's own code, which students have. Sound is what the solution also does."""
     try:
         report, solution = map(ast.parse, cell.partition(END_SOLUTION)[0].split(BEGIN_SOLUTION))
@@ -20,7 +20,7 @@ def report_statements(cell: str) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {"sound": [], "flawed": []}
     for statement, loops in _statements(report, 0):
         if worked := [part for part in header(statement) if not _is_target(part)]:
-            is_kept = any(_same(worked[-1], node, own) for node in ast.walk(solution))
+            is_kept = is_sound or any(_same(worked[-1], node, own) for node in ast.walk(solution))
             found["sound" if is_kept else "flawed"].append(wording(statement, loops))
     return found
 

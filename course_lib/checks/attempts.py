@@ -48,6 +48,7 @@ class Attempt:
     uses: list[str] = field(default_factory=list)  # the libraries' names that its result rests on
     ignores_arguments: bool = False
     library_changes: list[LibraryChange] = field(default_factory=list)  # that it ran into
+    finds_sound: bool = False  # the student says that nothing is wrong with a report
 
     def to_json(self) -> dict[str, Any]:
         changes = [vars(change) for change in self.library_changes]
@@ -61,7 +62,8 @@ class Attempt:
             case {"results": list(results), "output": str(output), "uses": list(uses)}:
                 ignores = data.get("ignores_arguments") is True
                 changes = LibraryChange.list_from_json(data.get("library_changes"))
-                tried = cls(results, None, output[:MAX_OUTPUT], uses, ignores, changes)
+                sound = data.get("finds_sound") is True
+                tried = cls(results, None, output[:MAX_OUTPUT], uses, ignores, changes, sound)
                 match data.get("failure"):
                     case None:
                         return tried

@@ -45,7 +45,7 @@ class Key(ABC):
     IS_TUTORED: ClassVar[bool] = False
     DRAWS: ClassVar[bool] = False  # then a TA is shown what the answer drew
     FITS_OLD_COPIES: ClassVar[bool] = True  # it can still judge them once it has been replaced
-    EDIT_IS_AN_ANSWER: ClassVar[bool] = False  # its cell holds nothing but the answer
+    EDIT_IS_AN_ANSWER: ClassVar[bool] = False  # any edit to its cell was meant as an answer
 
     id: str
     notebook: str

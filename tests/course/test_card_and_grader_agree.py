@@ -40,6 +40,8 @@ def function_answers(name, item):
     for entry, listed in enumerate([*item.right, *item.named_mistakes()]):
         for number in range(len(methods_of(listed))):
             source = f"{define}return {call(name, item, entry, number)}"
+            if getattr(item, "may_be_sound", False):
+                source += f"\n{item.name}.is_sound = True"
             yield source, getattr(listed, "name", None)
     right = call(name, item, 0, 0)
     for barred in getattr(item, "from_scratch", ()):

@@ -72,7 +72,8 @@ def test_master_earns_full_automatic_marks(course, name):
 def test_untouched_copy_earns_nothing_and_runs_without_an_error(course, name):
     found = result(course, name, "blank")
     assert (found.status, found.notes, found.score, found.awaiting_marks) == ("graded", (), 0, [])
-    reports = {item.id for item in LESSONS[name].items() if isinstance(item, Referee)}
+    items = LESSONS[name].items()
+    reports = {item.id for item in items if isinstance(item, Referee) and not item.may_be_sound}
     assert {mark.exercise for mark in found.marks if mark.status != "not started"} == reports
     ran = json.loads(course.marking_file("blank", name).read_bytes())
     nbformat.validate(ran)

@@ -12,6 +12,7 @@ from autograder.material.workbook import Lesson
 from course_lib.batch import BATCH_VARIABLE
 from course_lib.checks.feedback import WAITING
 from course_lib.errors import WorkbookError
+from course_lib.explore.page import stored_figure
 from course_lib.notebook.cells import exercise_of, is_check, points_of
 
 _REPORT_DATA = (
@@ -63,7 +64,8 @@ def cell_fault(cell: NotebookNode) -> str | None:
     if cell.execution_count is None:
         return "it was not executed."
     data = [output.get("data", {}) for output in cell.outputs]
-    if any("image/png" in bundle for bundle in data) and "mystnb" not in cell.metadata:
+    plain = [output.get("data", {}) for output in cell.outputs if not stored_figure(output)]
+    if any("image/png" in bundle for bundle in plain) and "mystnb" not in cell.metadata:
         return 'its figure needs alt text: `# %% alt="What the figure shows."`'
     if is_check(cell) and data[-1].get("text/plain") != repr(float(points_of(cell))):
         return f"the solution does not earn full marks. Its card: {data[-1].get('text/html')}"

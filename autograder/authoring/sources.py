@@ -117,6 +117,9 @@ def _lesson_cell(cell: NotebookNode) -> NotebookNode:
             f'A solution stands in a cell not marked `# %% exercise="ID"`:\n{cell.source}'
         )
     metadata = {"tags": cell.metadata.tags} if "tags" in cell.metadata else {}
+    if cell.cell_type == "code" and "@moving_figure(" in cell.source:
+        # A master stores the figure without its script, so a rerun's output is not the same.
+        metadata["tags"] = sorted({*metadata.get("tags", ()), "nbval-ignore-output"})
     if FOLDED in metadata.get("tags", ()):
         metadata["jupyter"] = {"source_hidden": True}
     if "alt" in cell.metadata:

@@ -21,9 +21,9 @@
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from ipywidgets import FloatSlider, interact
 
 from course_lib import COLORS, check, hint, load, progress, use_style, when_answered
+from course_lib.explore import Panel, Slider, moving_figure
 
 use_style()
 
@@ -102,15 +102,29 @@ guess_sse = 15
 # must the intercept go?
 
 
-# %% tags=["nbval-ignore-output"]
-@interact(
-    intercept=FloatSlider(2, min=-2, max=6, step=0.25, continuous_update=False),
-    slope=FloatSlider(1, min=-0.5, max=3, step=0.25, continuous_update=False),
+# %% tags=["hide-input"]
+# Draw the line and its squares, for every intercept and slope on the sliders.
+@moving_figure(
+    "Five points and a line that you can move, with a square on each residual. The squares' total "
+    "area is smallest, 7.5, at intercept 0.5 and slope 1.5.",
+    intercept=Slider("Intercept", np.arange(-2, 6.1, 0.25), start=2),
+    slope=Slider("Slope", np.arange(-0.5, 3.1, 0.25), start=1),
 )
 def move_the_line(intercept, slope):
-    draw_squares(intercept, slope, plt.subplots(figsize=(4.2, 4.2))[1])
-    plt.show()
+    fitted = intercept + slope * x
+    miss = y - fitted
+    panel = Panel("Practice (hours)", "Score (points)", xlim=(-2, 10), ylim=(0, 11), equal=True)
+    panel.rectangles(x, fitted, x - miss, y, color="orange", label="Squared residual")
+    panel.segments(x, fitted, x, y, color="red", label="Residual")
+    panel.line([-2, 10], [intercept - 2 * slope, intercept + 10 * slope])
+    panel.points(x, y, size=4.5)
+    areas = " + ".join(f"{area:.2f}" for area in miss**2)
+    return panel, f"SSE = {np.sum(miss**2):.2f}. The five squares are {areas}."
 
+
+# %% [markdown]
+# A steeper line needs a lower intercept, or it passes above most of the points. No setting makes
+# every square small: a move that shrinks one square grows another. The best total is 7.5.
 
 # %% [markdown]
 # ## Every line at once

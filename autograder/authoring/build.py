@@ -27,6 +27,7 @@ from course_lib.checks.revisions import REVISIONS, History, history_text, read_h
 from course_lib.data.files import data_files
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
+from course_lib.notebook.cells import CHANGES
 from course_lib.student.outlining import outline_of
 
 _LOADS = re.compile(r"""\b(?:load|describe)\(\s*["']([^"']+)""")
@@ -108,7 +109,7 @@ def in_step(master: NotebookNode, path: Path) -> bool:
     """Whether the notebook at `path` is `master` with outputs."""
 
     def inputs(notebook: NotebookNode) -> list[Any]:
-        cells = [(c.id, c.cell_type, c.source, c.metadata) for c in notebook.cells]
+        cells = [(c.id, c.cell_type, c.source, {**c.metadata, CHANGES: []}) for c in notebook.cells]
         return [notebook.metadata, cells]
 
     return path.exists() and inputs(nbformat.read(path, as_version=4)) == inputs(master)

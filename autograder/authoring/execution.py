@@ -13,11 +13,22 @@ from course_lib.batch import BATCH_VARIABLE
 from course_lib.checks.feedback import WAITING
 from course_lib.errors import WorkbookError
 from course_lib.explore.page import stored_figure
-from course_lib.notebook.cells import exercise_of, is_check, points_of
+from course_lib.notebook.cell_usage import usage_of
+from course_lib.notebook.cells import (
+    CHANGES,
+    SURROUNDINGS,
+    code_to_run,
+    exercise_of,
+    grade_id,
+    is_check,
+    points_of,
+)
+from course_lib.notebook.dealt_copies import is_id_cell
 
 _REPORT_DATA = (
     "import builtins, json, course_lib.data.catalog as catalog\n"
-    "builtins.print(json.dumps([*catalog.used]))"
+    "from autograder.authoring import cell_effects\n"
+    "builtins.print(json.dumps([[*catalog.used], cell_effects.changes]))"
 )
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -35,12 +46,13 @@ def execute(master: NotebookNode, lesson: Lesson) -> set[str]:
         # This Python, even if the user has registered another kernel as "python3".
         client.km = client.create_kernel_manager()
         client.km.kernel_spec_manager.kernel_dirs = []
-        client.extra_arguments = ["--log-level=ERROR"]
+        client.extra_arguments = ["--log-level=ERROR", "--ext=autograder.authoring.cell_effects"]
         try:
             client.execute(cwd=scratch, env={**os.environ, BATCH_VARIABLE: "1"})
         except CellExecutionError as error:
             raise WorkbookError(f"{where}: {error}") from error
-    loaded = json.loads(master.cells.pop().outputs[0].text)
+    loaded, changes = json.loads(master.cells.pop().outputs[0].text)
+    _note_changes(master, changes)
     master.metadata.language_info = language_info
     # A slider's function writes its errors and warnings into the widget, not into the cell.
     for widgets in master.metadata.pop("widgets", {}).values():
@@ -55,6 +67,17 @@ def execute(master: NotebookNode, lesson: Lesson) -> set[str]:
             place = f"exercise {name}" if name else f"in the cell `{cell.source.splitlines()[0]}`"
             raise WorkbookError(f"{where}, {place}: {fault}")
     return set(loaded)
+
+
+def _note_changes(master: NotebookNode, changes: list[list[str]]) -> None:
+    ran = [cell for cell in master.cells if cell.get("execution_count")]
+    if len(ran) != len(changes):  # a cell ran others, as %%time does
+        return
+    for cell, changed in zip(ran, changes, strict=True):
+        if code_to_run(cell) and not (grade_id(cell) or is_id_cell(cell)):
+            # A cell that seems to do nothing is there for an effect that was not watched.
+            is_silent = not (changed or cell.outputs or usage_of(cell.source).binds)
+            cell.metadata[CHANGES] = [SURROUNDINGS] if is_silent else changed
 
 
 def cell_fault(cell: NotebookNode) -> str | None:

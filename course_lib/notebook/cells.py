@@ -15,6 +15,8 @@ SETUP_TITLE = "#@title Set-up: run this cell first"
 # Flags that reading and repair leave for the grader.
 ABSENT = "absent"  # on an answer: the student's release of the notebook did not have it
 BANNER = "banner"  # on a text cell: an editor added it
+CHANGES = "workbook_changes"  # in a lesson cell's metadata: what the build saw it change in place
+SURROUNDINGS = "*"  # among those: files, a library's settings or a global random stream
 _SHOWN_SCORE, _MEMOS = "shown_score", "memos"
 _CHECK_SUFFIX = "_check"
 _REPORTING = re.compile(
@@ -81,6 +83,11 @@ def memos_of(cell: Cell) -> list[str]:
 def set_memos(cell: Cell, memos: list[str]) -> None:
     if memos:
         cell["metadata"]["workbook"] = {**cell["metadata"].get("workbook", {}), _MEMOS: memos}
+
+
+def changes_of(cell: Cell) -> list[str] | None:
+    """The names that this lesson cell changed in place when it was built, if that is known."""
+    return cell["metadata"].get(CHANGES)
 
 
 def is_prediction(cell: Cell) -> bool:

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from course_lib.notebook.answer_code import continues, parsed, runnable
 from course_lib.notebook.cells import (
     ABSENT,
+    CHANGES,
     CHECK_LINE,
     checked_names,
     exercise_of,
@@ -68,6 +69,8 @@ def rebuild(submitted: NotebookNode, student_copy: NotebookNode) -> Rebuilt:
         notes += [f"{exercise}: {note}" for note in done]
     notes += [] if outdated else _lesson_notes(slots)
     rebuilt = _finished([cell for slot in slots for cell in _cells_of(slot)], submitted)
+    for cell in rebuilt if outdated else ():
+        cell.metadata.pop(CHANGES, None)  # they were seen among other cells than these
     shown = best_shown_scores(submitted.cells)
     for check in filter(is_check, rebuilt):
         if (score := shown.get(str(exercise_of(check)))) is not None:

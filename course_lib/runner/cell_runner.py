@@ -39,6 +39,7 @@ class CellRunner:
         self.errors: dict[int, str] = {}  # these, and the rest, are by position in `cells`
         self.outputs: dict[int, list[NotebookNode]] = {}
         self.notes: list[str] = []
+        self.left_out: set[int] = set()
         self._notebook, self._launch, self._life = notebook, launch, ExitStack()
         self._session: Conversation | None = None
         self._reached = 0  # how many cells the present process has been through
@@ -91,7 +92,11 @@ class CellRunner:
 
     def _run_cell(self, session: Conversation, index: int) -> None:
         cell, stopped = self.cells[index], self._stops[index]
-        if not code_to_run(cell).strip() or len(stopped) >= TRIES_PER_CELL:
+        if (
+            index in self.left_out
+            or not code_to_run(cell).strip()
+            or len(stopped) >= TRIES_PER_CELL
+        ):
             return
         seconds, allowance = self.limits.cell_seconds, self.clock.allowance()
         if index in self._seconds:

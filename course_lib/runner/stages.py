@@ -25,6 +25,7 @@ from course_lib.runner.causes import likely_cause
 from course_lib.runner.cell_runner import CellRunner, Launch
 from course_lib.runner.clock import Clock, OutOfTime
 from course_lib.runner.interface import Limits, Probe, Run
+from course_lib.runner.needed_cells import needless_cells
 from course_lib.runner.outputs import pictures_in, vetted
 from course_lib.runner.session import Stopped, fresh_session
 
@@ -51,14 +52,20 @@ def execute_notebook(
     clock_seconds: float = math.inf,
 ) -> Run:
     """With `clock_seconds`, the run ends about then, with whatever it has found."""
-    whole = Clock(clock_seconds)
-    with closing(
-        CellRunner(notebook, limits, launch, Clock(clock_seconds * PUBLIC_SHARE))
-    ) as runner:
-        public = _PublicStage(runner, probes)
-        run = public.run()
-        runner.clock = Clock(whole.left)
-        return replace(run, unseen=_unseen_results(runner, public.unseen_steps(), probes))
+    whole, public_time = Clock(clock_seconds), Clock(clock_seconds * PUBLIC_SHARE)
+    answers = [probe.function for probe in probes]
+    left_out = needless_cells(notebook, answers)
+    while True:
+        with closing(CellRunner(notebook, limits, launch, public_time)) as runner:
+            runner.left_out = left_out
+            public = _PublicStage(runner, probes)
+            run = public.run()
+            # A cell that failed has left older values in place, and those may not have been made.
+            needless = needless_cells(notebook, answers, runner.errors) if runner.errors else None
+            if needless is None or left_out <= needless:
+                runner.clock = Clock(whole.left)
+                return replace(run, unseen=_unseen_results(runner, public.unseen_steps(), probes))
+            left_out = left_out & needless
 
 
 class _PublicStage:

@@ -11,7 +11,7 @@ import pickle
 import random
 import sys
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from course_lib.notebook.cell_usage import usage_of
@@ -67,6 +67,9 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if type(value).__module__.startswith("matplotlib"):
             raise pickle.PicklingError("a figure is slow to pickle, and never comes out the same")
+        if isinstance(value, FunctionType) and value.__module__ in ("__main__", None):
+            held = [cell.cell_contents for cell in value.__closure__ or ()]
+            return list, ([value.__defaults__, value.__kwdefaults__, vars(value), held],)
         return NotImplemented
 
 

@@ -30,6 +30,7 @@ class Usage:
     used_later: set[str] = field(default_factory=set)  # by its functions, whenever they are called
     set_later: set[str] = field(default_factory=set)  # by those, with `global`
     imports: bool = False
+    defines_code: bool = False
     reaches_any_name: bool = False
 
 
@@ -43,7 +44,8 @@ def usage_of(source: str) -> Usage:
         usage = None
     if usage is None:  # broken code, or IPython's own, which may still define something
         words = set(_WORD.findall(source))
-        usage = Usage(words, words, used_later=words, set_later=words, imports=True)
+        usage = Usage(words, words, used_later=words, set_later=words)
+        usage.imports = usage.defines_code = True
     usage.reaches_any_name = bool(_REACHES_ANY_NAME.search(source))
     return usage
 
@@ -128,6 +130,7 @@ def _read_scope(node: ast.AST, known: set[str], usage: Usage) -> set[str]:
     usage.binds |= bound
     if isinstance(node, _RUNS_LATER):
         usage.used_later |= used
+        usage.defines_code = True
     return {node.name} if hasattr(node, "name") else set()
 
 

@@ -22,8 +22,6 @@ from course_lib.notebook.cells import (
 )
 from course_lib.notebook.recognition import is_released
 
-_STUDENT_CODE = "<student's code>"  # carried by each name through which that code can be called
-
 
 @dataclass(frozen=True)
 class _Step:
@@ -89,12 +87,15 @@ class _Flow:
         data = reads & self._data
         self._set_by_calls |= usage.set_later
         alters = usage.alters | set(watched or ()) | (reads & self._set_by_calls)
-        if is_own or _STUDENT_CODE in reads:
+        uses_work = bool(reads & self._from_student) or (is_own and usage.defines_code)
+        from_student = usage.binds | alters if uses_work or is_own else set()
+        if uses_work or is_own:
             alters |= data  # the build saw only what the solutions do
-        uses_work = is_own or bool(reads & self._from_student)
+        from_student |= data if uses_work else set()
         acts_beyond_names = usage.imports or bool(alters & {SURROUNDINGS, *self._stateless})
         replaces = set() if has_failed else usage.sets
-        self._follow(usage, reads, replaces, alters, is_own=is_own, uses_work=uses_work)
+        self._from_student = (self._from_student - replaces) | from_student
+        self._follow(usage, reads, replaces, alters)
         return _Step(
             reads,
             usage.binds,
@@ -104,24 +105,12 @@ class _Flow:
             shared=(data | usage.binds) - self._stateless if is_own else set(),
         )
 
-    def _follow(
-        self,
-        usage: Usage,
-        reads: set[str],
-        replaces: set[str],
-        alters: set[str],
-        *,
-        is_own: bool,
-        uses_work: bool,
-    ) -> None:
+    def _follow(self, usage: Usage, reads: set[str], replaces: set[str], alters: set[str]) -> None:
         """A cell may store any function that it defines or reads in any name that it writes."""
         carried = usage.used_later.union(*(self._carried[name] for name in reads))
-        carried |= {_STUDENT_CODE} if is_own and usage.used_later | usage.stateless else set()
         for name in replaces:
             self._carried[name] = set()
-        self._from_student -= replaces
         for name in usage.binds | alters:
             self._carried[name] |= carried
-            self._from_student |= {name} if uses_work else set()
         self._stateless = (self._stateless - usage.binds) | usage.stateless
         self._data = (self._data | usage.binds | alters) - self._stateless

@@ -31,6 +31,7 @@ STATEMENTS = [
     "def F(x, calls=[]):\n    calls.append(1)\n    return len(calls)",
     "for A in [B, [4]]:\n    A.append(6)",
     "if len(A) > 2:\n    B = [8]",
+    "if len(A) > 2:\n    B.append(8)",
     "A = [len(B) for B in [B, A]]",
     "A = [random.random()]",
 ]

@@ -19,6 +19,7 @@ from course_lib.notebook.cells import (
     grade_id,
     is_answer,
     is_check,
+    points_of,
 )
 from course_lib.notebook.recognition import is_released
 
@@ -46,7 +47,7 @@ def needless_cells(
     if any(usage_of(code_to_run(cell)).reaches_any_name for cell in cells):
         return set()
     # A TA reads a written answer beside the results that it discusses.
-    is_read = any(is_answer(cell) and cell.cell_type != "code" for cell in notebook.cells)
+    is_read = any(is_answer(cell) and points_of(cell) for cell in notebook.cells)
     flow = _Flow(cells, shows_results=is_read)
     steps = [flow.step(cell, has_failed=index in failed) for index, cell in enumerate(cells)]
     wanted, needless = flow.reached(set(answers)), set()

@@ -38,6 +38,7 @@ from course_lib.checks.studies.hypothesis_test import Decision as Decision
 from course_lib.checks.studies.hypothesis_test import HypothesisTest as HypothesisTest
 from course_lib.checks.studies.interval import Interval as Interval
 from course_lib.checks.studies.prediction import Prediction as Prediction
+from course_lib.checks.studies.simulated_share import SimulatedShare as SimulatedShare
 from course_lib.checks.variants.figure import Figure as Figure
 from course_lib.checks.variants.figure import Layer as Layer
 from course_lib.checks.variants.figure import Panel as Panel

@@ -16,6 +16,7 @@ from course_lib.checks.studies.hypothesis_test import P_VALUE, REAL, Decision, H
 from course_lib.checks.studies.interval import HIGH, LOW, WIDTH, Interval
 from course_lib.checks.studies.prediction import Prediction
 from course_lib.checks.studies.promise import Array, numbers_in
+from course_lib.checks.studies.simulated_share import TRUE, SimulatedShare
 
 NEARBY = np.geomspace(0.5, 2, 17)  # multiples of the value that best imitates a right method
 SAME_RATIO = 0.02  # the SD of a log ratio that is constant
@@ -176,11 +177,24 @@ class _Predictions(Tunings):
         return Tuned(label, self._key.table_of([it.tolist() for it in predictions]))
 
 
+class _Shares(Tunings):
+    def constants(self, right: Method) -> Iterator[Tuned]:
+        true = self._table(right)[:, TRUE]
+        yield Tuned("one fixed share", np.column_stack([true, np.full(len(true), true.mean())]))
+
+    def wrong_levels(self, right: Method) -> Iterator[Tuned]:
+        yield from ()
+
+    def repairs(self, mistake: Method, rights: Sequence[Method]) -> Iterator[Tuned]:
+        yield from ()
+
+
 _TUNINGS: dict[type, type[Tunings]] = {
     Interval: _Intervals,
     HypothesisTest: _Tests,
     ClaimedError: _Claims,
     Prediction: _Predictions,
+    SimulatedShare: _Shares,
 }
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt, Failure, attempt_calls
 from course_lib.checks.keys import Key, Outcome
-from course_lib.checks.matching import WrongForm, agree, pairs_of
+from course_lib.checks.matching import WrongForm
 from course_lib.checks.records import as_json, from_json
 from course_lib.checks.studies.findings import Finding, chief_shortfall, findings_of
 from course_lib.checks.studies.new_rows import DEPENDS_ON_OTHER_ROWS, depends_on_other_rows
@@ -162,8 +162,7 @@ class ProcedureKey(Key):
         """Find the one listed method whose results on the first studies these are."""
 
         def agreement(variant: list[Any]) -> float:
-            pairs = pairs_of(variant, results[: len(variant)]) or []
-            return sum(agree(*pair, self.tolerance) for pair in pairs) / max(len(pairs), 1)
+            return self.promise.agreement(variant, results[: len(variant)], self.tolerance)
 
         shares = [max(map(agreement, outcome.variants)) for outcome in self.outcomes]
         best = max(shares, default=0.0)

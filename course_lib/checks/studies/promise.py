@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from course_lib.checks.matching import WrongForm
+from course_lib.checks.matching import WrongForm, agree, pairs_of
 from course_lib.checks.results import in_words, parts_of
 
 Array = NDArray[np.float64]
@@ -120,6 +120,11 @@ class Promise(ABC):
     def recognized_by(self) -> tuple[int, float]:
         """On how many studies an answer is matched with a listed method, and what share must."""
         return 6, 1.0
+
+    def agreement(self, listed: list[Any], results: list[Any], tolerance: float) -> float:
+        """The share of an answer's results that are a listed method's."""
+        pairs = pairs_of(listed, results) or []
+        return sum(agree(*pair, tolerance) for pair in pairs) / max(len(pairs), 1)
 
     def misreading(self, results: list[Any]) -> str:
         """Say so if results of the right shape plainly are not what was asked for."""

@@ -12,6 +12,7 @@
 # [09 Robust standard errors](09_robust_standard_errors.ipynb) and
 # [10 Variable selection](10_variable_selection.ipynb). The candidate models come from lessons
 # [11](11_regularization.ipynb), [12](12_neighbors_and_splines.ipynb) and [13](13_ensembles.ipynb).
+# A yes-or-no response also needs [14 Classification](14_classification.ipynb).
 #
 # **Objectives.** You will be able to
 #
@@ -19,24 +20,28 @@
 # - choose and diagnose a model on a table with categories and missing values;
 # - report its error, its gain on a baseline and its coefficients, with their uncertainty.
 #
-# **Time:** about 165 minutes. **Points:** 24, of which a TA grades 10.
+# **Time:** about 270 minutes, in three sittings. **Points:** 24, of which a TA grades 10.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from sklearn.base import clone
+from scipy import stats
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import MissingIndicator, SimpleImputer
-from sklearn.linear_model import LassoCV, LinearRegression, RidgeCV
-from sklearn.metrics import mean_absolute_error, root_mean_squared_error
+from sklearn.linear_model import LassoCV, LinearRegression, LogisticRegression, RidgeCV
+from sklearn.metrics import mean_absolute_error, roc_auc_score, root_mean_squared_error
 from sklearn.model_selection import (
+    GridSearchCV,
     GroupKFold,
     GroupShuffleSplit,
     KFold,
+    LeaveOneGroupOut,
+    StratifiedKFold,
     TimeSeriesSplit,
     train_test_split,
 )
@@ -93,15 +98,27 @@ for name in ["diabetes", "heart_attack", "insured", "vigorous_exercise"]:
 
 # %% [markdown]
 # **Your report needs another table,** since the example opens its test rows below. Put a CSV file
-# in this notebook's folder. If you have none, take a response that no lesson has modeled, such as
-# `reading_grade3`, with `DATA = load("star")` and `GROUP = "school"`. Leave out `classroom`, which
-# is only an id. Decide which other columns your user would have, and say in your report that you
-# had met the table before.
+# in this notebook's folder. It needs at least 30 rows, and a few hundred are much better. The next
+# cell holds your decisions. Three kinds of table need more than a response and a metric.
+#
+# - **A yes-or-no response,** or any other with two values. It is coded as 1 and 0, and the models
+#   predict the *chance* of a 1. Keep RMSE. A chance of 0.8 for a row that turns out to be 0 is then
+#   a miss of 0.8. (The mean of such squared misses is called the Brier score.)
+# - **Rows in groups,** such as pupils in schools. To predict for *new* groups, set `GROUP`. Leave
+#   that column as a predictor only if you will predict within these same groups.
+# - **Rows in time order,** one for each period, with none skipped. Set `TIME_ORDERED`, which adds
+#   the predictor `"(trend)"`, a count of the periods. If a pattern repeats, give its length as
+#   `CYCLE`: 7 for days of the week, or 12 for months. If your user will know recent responses, give
+#   the age of the newest as `LAG`: 1 to predict tomorrow from today.
+#
+# If you have no table, take a response that no lesson has modeled. For example, set
+# `DATA = load("star")`, `RESPONSE = "reading_grade3"`, `EXPLAIN_WITH = ["class_type", "sex"]` and
+# `GROUP = "school"`. Leave out `classroom`, which is only an id. Decide which other columns your
+# user would have, and say in your report that you had met the table before.
 #
 # Change the next cell, restart the kernel, and run the cells one at a time. **Stop at the end of
-# section 5:** running them all would open your test set. You need a numeric response and at least 30
-# rows; a few hundred are much better. The exercises are checked on the course's own data, so you lose
-# no points when the grader lacks your file.
+# section 5:** running them all would open your test set. The exercises are checked on the course's
+# own data, so you lose no points when the grader lacks your file.
 
 # %%
 DATA = visits  # or the name of your file, such as "my_data.csv"
@@ -112,6 +129,8 @@ LEAVE_OUT = []  # columns not to use
 CATEGORIES = []  # columns whose numbers are only codes, such as a postal code
 GROUP = None  # a column such as "patient", if several rows come from one source
 TIME_ORDERED = False  # True if the rows run from oldest to newest
+CYCLE = None  # with TIME_ORDERED: the rows in a repeating pattern, such as 7
+LAG = None  # with TIME_ORDERED: how many rows ahead you must predict, such as 1
 DECIMAL = None  # "." or ",", needed only if the next cell asks which is the decimal mark
 
 # %% [markdown]
@@ -122,8 +141,10 @@ DECIMAL = None  # "." or ",", needed only if the next cell asks which is the dec
 assert METRIC in ("rmse", "mae"), 'METRIC must be "rmse" or "mae".'
 assert not (GROUP and TIME_ORDERED), "Set GROUP to predict new groups, or TIME_ORDERED, not both."
 roles = {"categories": CATEGORIES, "leave_out": LEAVE_OUT, "keep": EXPLAIN_WITH, "group": GROUP}
-table = read_table(DATA, RESPONSE, decimal=DECIMAL, **roles)
-X, y = table.X, table.y
+timing = {"time_ordered": TIME_ORDERED, "cycle": CYCLE, "lag": LAG}
+table = read_table(DATA, RESPONSE, decimal=DECIMAL, **roles, **timing)
+X, y, yes_or_no = table.X, table.y, table.event is not None
+assert METRIC == "rmse" or not yes_or_no, 'For chances, use "rmse". MAE rewards false certainty.'
 print(table)
 
 # %% [markdown]
@@ -135,7 +156,8 @@ print(table)
 #
 # A quarter of the rows will judge the final model, once. They should differ from the training rows
 # as future cases will: later in time, from other groups, or else just at random. The
-# cross-validation folds follow the same rule.
+# cross-validation folds follow the same rule. With few groups, each fold holds out one group. With a
+# yes-or-no response, a random split keeps the share of 1s alike in every part.
 
 # %%
 if TIME_ORDERED:
@@ -143,35 +165,54 @@ if TIME_ORDERED:
     cv = TimeSeriesSplit(5, test_size=len(train) // 10)
 elif GROUP:
     train, test = next(GroupShuffleSplit(test_size=0.25, random_state=0).split(X, y, table.groups))
-    cv = GroupKFold(5)
+    cv = GroupKFold(5) if table.groups.iloc[train].nunique() >= 10 else LeaveOneGroupOut()
 else:
-    train, test = train_test_split(np.arange(len(y)), test_size=0.25, random_state=0)
-    cv = KFold(5, shuffle=True, random_state=0)
+    alike = y if yes_or_no else None
+    train, test = train_test_split(range(len(y)), test_size=0.25, stratify=alike, random_state=0)
+    cv = (StratifiedKFold if yes_or_no else KFold)(5, shuffle=True, random_state=0)
 
 X_train, y_train = X.iloc[train], y.iloc[train]
 folds = list(cv.split(X_train, y_train, table.groups.iloc[train] if GROUP else None))
 print(f"{len(train)} training rows and {len(test)} test rows")
+fewest = min(np.sum(y_train.iloc[rows] == value) for rows, _ in folds for value in (0, 1))
+assert fewest >= 3 or not yes_or_no, "A fold has under 3 rows of one answer to learn from."
 
 # %% [markdown]
 # Explore the training rows only. The figure shows the response, alone and against the first
-# predictor that you named.
+# predictor that you named. The black dots are averages, in up to ten slices of that predictor.
+
+
+# %% tags=["hide-input"]
+# Define draw_averages, which draws the mean of one variable in slices of another.
+def draw_averages(ax, across, up):
+    points = pd.DataFrame({"across": np.asarray(across), "up": np.asarray(up)})
+    slices = points["across"]
+    if slices.nunique() > 10:
+        slices = pd.qcut(slices, 10, labels=False, duplicates="drop")
+    means = points.groupby(slices.to_numpy()).mean()
+    ax.plot(means["across"], means["up"], "o", color="black", markersize=4, label="Average")
+
 
 # %% alt="A histogram of the response, and a scatterplot of it against the predictor of interest. In the example, HbA1c has a long right tail, and rises a little with waist size."
-design, notes = table.design(EXPLAIN_WITH, rows=X_train.index)
+explaining = [*EXPLAIN_WITH, "(trend)"] if TIME_ORDERED and EXPLAIN_WITH else EXPLAIN_WITH
+design, notes = table.design(explaining, rows=X_train.index)
 focus = design.columns[0]
 
 fig, (left, right) = plt.subplots(1, 2)
 left.hist(y_train, bins=20, edgecolor="white")
 left.set(xlabel=y.name, ylabel="Training rows")
 right.scatter(design[focus], y[design.index], s=12, alpha=0.6)
+draw_averages(right, design[focus], y[design.index])
 right.set(xlabel=focus, ylabel=y.name)
 plt.show()
 
 # %% [markdown]
-# A long right tail means that a few rows will dominate RMSE, and a log of the response may fit
-# better. Errors in logs cannot be compared with the earlier ones, and a margin of $\pm c$ becomes a
-# factor of $e^c$. Separate clusters suggest a category that matters. Check any lone point against
-# its source, but do not drop it for being hard to predict.
+# A long right tail means that a few rows will dominate RMSE. If your user cares about percentages
+# more than about units, model the log of the response. Errors in logs cannot be compared with the
+# earlier ones, and a margin of $\pm c$ becomes a factor of $e^c$.
+#
+# Separate clusters suggest a category that matters. Check any lone point against its source, but do
+# not drop it for being hard to predict.
 #
 # ## 3. Candidates
 #
@@ -226,8 +267,11 @@ with when_answered():
 # %% [markdown]
 # We list the candidates from simple to complex. The first ignores the predictors and always gives
 # the training mean, or for MAE the median. It is the **baseline** that any useful model must beat.
-# The lasso and the splines tune their penalties within whatever rows they are fitted to. All five
-# models are fitted by squared error, so under MAE a skewed response can favor the baseline.
+# The other five are fitted by squared error, so under MAE a skewed response can favor the baseline.
+#
+# The lasso and the splines tune their penalties within whatever rows they are fitted to. That inner
+# tuning ignores groups and time, so it may choose too small a penalty. The errors that we compare
+# stay honest, since they come from the outer folds.
 
 # %%
 splines = SplineTransformer(n_knots=4, extrapolation="constant")
@@ -241,6 +285,39 @@ candidates = {
     "Splines": prepared(RidgeCV(np.geomspace(0.01, 100, 9)), shape=splines),
     "Forest": prepared(forest),
 }
+
+# %% [markdown]
+# For a yes-or-no response, logistic regression takes the place of each linear fit, so that every
+# chance lies between 0 and 1. The forest averages 0s and 1s, which gives a chance as it stands.
+
+
+# %% tags=["hide-input"]
+# For a yes-or-no response, list candidates whose predictions are chances.
+class Chance(BaseEstimator):
+    """A classifier whose `predict` gives the chance of a 1."""
+
+    def __init__(self, classifier):
+        self.classifier = classifier
+
+    def fit(self, X, y):
+        self.fitted_ = clone(self.classifier).fit(X, y)
+        return self
+
+    def predict(self, X):
+        return self.fitted_.predict_proba(X)[:, 1]
+
+
+if yes_or_no:
+    logistic = LogisticRegression(C=100, solver="newton-cholesky")  # hardly any penalty
+    tuned = GridSearchCV(logistic, {"C": [0.01, 0.1, 1, 10]}, cv=3, scoring="neg_brier_score")
+    candidates = {
+        "Baseline": DummyRegressor(),
+        "Forward BIC": prepared(SubsetSelector("forward", max_size=10), Chance(logistic)),
+        "Ridge logistic": prepared(Chance(tuned)),
+        "Logistic": prepared(Chance(logistic)),
+        "Splines": prepared(Chance(tuned), shape=splines),
+        "Forest": prepared(clone(forest).set_params(min_samples_leaf=max(10, leaf))),
+    }
 
 # %% [markdown]
 # ### A rehearsal with a known truth
@@ -257,7 +334,8 @@ candidates = {
 
 # %%
 shuffled = np.random.default_rng(0).permutation(y_train)
-rehearsed = {name: candidates[name] for name in ["Baseline", "Least squares", "Forest"]}
+plain_fit = "Logistic" if yes_or_no else "Least squares"
+rehearsed = {name: candidates[name] for name in ["Baseline", plain_fit, "Forest"]}
 null = cross_validate_models(rehearsed, X_train, shuffled, cv=folds, metric=METRIC)
 means = null.groupby("model", sort=False)[[f"train_{METRIC}", f"val_{METRIC}"]].mean()
 
@@ -289,26 +367,63 @@ plt.show()
 # %%
 errors = cross_validate_models(candidates, X_train, y_train, cv=folds, metric=METRIC)
 summary = one_standard_error(errors)
-winner = summary["chosen"].idxmax()
+chosen = summary["chosen"].idxmax()
+by_fold = errors.pivot(index="fold", columns="model", values=f"val_{METRIC}")[list(candidates)]
 summary.round({"mean": 3, "se": 3})
 
-# %% alt="Cross-validated error of the leading candidates, with bars of one standard error. In the example, all five models lie well below the baseline and within one standard error of the best." tags=["hide-input"]
-# Draw each candidate's mean error and standard error.
-fig, ax = plt.subplots(figsize=(6.8, 3.2))
+# %% alt="Left: cross-validated error of the leading candidates, with bars of one standard error. In the example, all five models lie well below the baseline and within one standard error of the best. Right: their errors in each fold rise and fall together, and the forest's is the lowest every time." tags=["hide-input"]
+# Draw each candidate's mean error and standard error, and its error in each fold.
+fig, (left, right) = plt.subplots(1, 2, figsize=(9.6, 3.6))
 limit = (summary["mean"] + summary["se"])[summary["best"]].item()
 near = summary[summary["mean"] <= 1.5 * limit]  # a far worse model would squeeze the rest
-ax.errorbar(near["mean"], near.index, xerr=near["se"], fmt="o", capsize=3)
-ax.axvline(limit, color="black", linestyle="--", linewidth=1, label="Best + 1 standard error")
-ax.set(xlabel=f"Cross-validated {METRIC.upper()} of {y.name}", title=f"Chosen: {winner}")
-ax.invert_yaxis()
-fig.legend(loc="outside lower right")
+for (name, row), marker in zip(near.iterrows(), "osD^vP"):
+    [line] = right.plot(by_fold.index + 1, by_fold[name], marker=marker, markersize=4, lw=1)
+    left.errorbar(row["mean"], [name], xerr=row["se"], fmt=marker, color=line.get_color())
+left.axvline(limit, color="black", linestyle="--", linewidth=1, label="Best + 1 standard error")
+left.set(xlabel=f"Cross-validated {METRIC.upper()} of {y.name}", title=f"Chosen: {chosen}")
+left.invert_yaxis()
+right.set(xlabel="Fold", ylabel=METRIC.upper(), xticks=by_fold.index + 1, title="Fold by fold")
+fig.legend(loc="outside lower left")
 plt.show()
 
 # %% [markdown]
-# The rule takes the first dot from the top that is left of the dashed line. If the splines or the
-# forest win clearly, look for curves or interactions. If the baseline is chosen, these rows do not
-# show that the predictors help, which is a result worth reporting. If an error is close to zero,
+# On the left, the rule takes the first dot from the top that is left of the dashed line. If the
+# splines or the forest win clearly, look for curves or interactions. If an error is close to zero,
 # suspect a column that gives the response away.
+#
+# **The rule favors simplicity, and is not a test.** Look at the right panel. Some folds are harder
+# than others for *every* model, and that is most of what the bars on the left measure. With a
+# skewed response, one extreme row can make the bars so long that the rule takes the baseline, even
+# though a model beats it in every fold.
+#
+# To ask whether one model is better than another, subtract their errors fold by fold. What they
+# share then cancels. The table gives each model's mean *gain*, the amount by which its error is
+# lower, with the standard error of that gain.
+
+# %%
+winner = chosen
+if chosen == "Baseline":
+    winner = summary["mean"].drop("Baseline").idxmin()
+    print(f"The rule chose the baseline. We go on with its best rival, {winner}, as the winner.")
+
+paired = {}
+for rival in ("Baseline", winner):
+    gains = by_fold.rsub(by_fold[rival], axis=0)
+    columns = {"gain": gains.mean(), "SE": gains.sem(), "folds won": (gains > 1e-9).sum()}
+    paired[f"Against {rival}"] = pd.DataFrame(columns)
+pd.concat(paired, axis=1).round(3)
+
+# %% [markdown]
+# In the example, the forest beats forward BIC in all five folds, by 0.021 with a standard error of
+# 0.004. So that gain is not noise. It is only small, and we give it up for a model that is far
+# simpler. Take these standard errors as a rough guide: folds share training rows, and the best of
+# several models is partly lucky.
+#
+# If the rule chose the baseline, the sections below measure its best rival against it. A gain that
+# the folds and the test rows both show is real, even if it is small. If they show none, these rows
+# do not show that the predictors help, and that is a result worth reporting.
+#
+# **A good place to stop.** Save the notebook. For the next sitting, run the cells down to here.
 #
 # ## 5. Diagnosis
 #
@@ -325,16 +440,27 @@ residuals = y[held_out.index] - held_out
 
 # %% alt="Held-out residuals against predictions. In the example they form two clusters: a tight one at low predictions, and a far wider one at high predictions. Both have long upper tails." tags=["hide-input"]
 # Draw the held-out residuals against the predictions.
-fig, ax = plt.subplots()
+fig, axes = plt.subplots(1, 1 + TIME_ORDERED, squeeze=False)
+ax = axes[0, 0]
 ax.scatter(held_out, residuals, s=12, alpha=0.6)
+draw_averages(ax, held_out, residuals)
 ax.axhline(0, color="black", linewidth=1)
 ax.set(xlabel=f"Held-out prediction of {y.name}", ylabel="Observed minus predicted")
+if TIME_ORDERED:
+    ax = axes[0, 1]
+    ax.plot(X.loc[residuals.index, "(trend)"], residuals, ".-", linewidth=0.5)
+    ax.axhline(0, color="black", linewidth=1)
+    ax.set(xlabel="Period", title=f"Neighbors' correlation: {residuals.autocorr():.2f}")
 plt.show()
 
 # %% [markdown]
 # You hope for a level band around zero. A bend means that the model misses a curve. A fan means
 # that one error figure will be too large for some rows and too small for others. Separate clouds,
-# as in the example, suggest that one category drives the predictions.
+# as in the example, suggest that one category drives the predictions. A yes-or-no response always
+# gives two slanted stripes, so read only the black averages.
+#
+# Rows in time order get a second panel. Look there for a drift, a repeating pattern or long runs.
+# Each is something that the model could still learn, through `CYCLE`, `LAG` or a new column.
 #
 # ### Exercise 2. Whom does it fail? (10 minutes)
 #
@@ -380,24 +506,33 @@ with when_answered():
 
 # %% [markdown]
 # In the example the two clouds are the people with and without diagnosed diabetes, and the
-# residuals of the first spread almost three times as widely. How much of the gain is that one
-# column? We try the baseline again, within each class and on the same folds.
+# residuals of the first spread almost three times as widely.
+#
+# Does one column give most of the gain? We try each category alone. On the same folds, a row is
+# predicted by the baseline's rule, applied within its own class.
 
 # %% tags=["hide-input"]
-# Predict each row by its class's mean, or for MAE its median.
-if by in table.categorical:
-    labels, misses = X_train[by].fillna("(missing)"), []
-    center = "mean" if METRIC == "rmse" else "median"
+# Predict each row by its class's mean, or for MAE its median, and print the three best columns.
+measure = {"rmse": root_mean_squared_error, "mae": mean_absolute_error}[METRIC]
+center = "mean" if METRIC == "rmse" else "median"
+alone = {}
+for name in table.categorical:
+    labels, misses = X_train[name].fillna("(missing)"), []
     for fitted_rows, held_rows in folds:
         known = y_train.iloc[fitted_rows]
         guess = labels.iloc[held_rows].map(known.groupby(labels).agg(center))
-        miss = (y_train.iloc[held_rows] - guess.fillna(known.agg(center))).abs()
-        misses.append(np.sqrt(np.mean(miss**2)) if METRIC == "rmse" else miss.mean())
-    print(f"Cross-validated {METRIC.upper()} from {by} alone: {np.mean(misses):.3f}")
+        misses.append(measure(y_train.iloc[held_rows], guess.fillna(known.agg(center))))
+    alone[name] = np.mean(misses)
+for name in sorted(alone, key=alone.get)[:3]:
+    print(f"Cross-validated {METRIC.upper()} from {name} alone: {alone[name]:.4g}")
+if LAG:
+    latest = X["(earlier response)"].ffill().fillna(y.iloc[0])
+    repeating = np.mean([measure(y.iloc[rows], latest.iloc[rows]) for _, rows in folds])
+    print(f"From repeating the latest response, which a forecast must beat: {repeating:.4g}")
 
 # %% [markdown]
-# In the example that is 0.885, against 1.118 for the baseline and 0.869 for the winner. So one
-# question gives nearly all the gain. The people whom the nurse most needs to find, with a high
+# In the example the diagnosis alone gives 0.885, against 1.118 for the baseline and 0.869 for the
+# winner. So one question gives nearly all the gain. The people whom the nurse most needs to find, with a high
 # HbA1c and no diagnosis, are the upper tail of the left cloud. The model misses them badly.
 #
 # Leaving a column out does not make a model fair to the groups in it. So check the residuals by any
@@ -416,7 +551,9 @@ if DATA is visits:
 #
 # Your question about a relationship needs a model with coefficients, whichever candidate won. That
 # is least squares on the predictors in `EXPLAIN_WITH`. `table.design` prepared them above: it keeps
-# complete rows, and compares each category with the most common one. We diagnose that fit too.
+# complete rows, and compares each category with the most common one. For rows in time order it
+# also holds the trend fixed, since any two series that drift will look related. We diagnose that
+# fit too.
 
 # %% alt="Diagnostic plots for the explanatory model on the training rows. In the example, the residuals have a long upper tail and spread out as the fitted value rises. No row has much influence."
 for note in notes:
@@ -425,8 +562,9 @@ trial = sm.OLS(y[design.index], sm.add_constant(design)).fit()
 diagnose(trial, time_ordered=TIME_ORDERED)
 
 # %% [markdown]
-# In the example, the long upper tail sets off the flags. No row has much influence, so we keep them
-# all, and will use HC3 standard errors.
+# In the example, the long upper tail sets off the flags. No single row changes the conclusion, and
+# we will use HC3 standard errors. A yes-or-no response is always flagged for its shape, and usually
+# for unequal variance. Section 7 allows for both, so look only at curvature and influence.
 #
 # Now is the time to act on what you found. If the classes differ in spread, plan a margin of error
 # for each, as we do for the example. A flagged curve can be a missing interaction. Add a candidate
@@ -434,6 +572,8 @@ diagnose(trial, time_ordered=TIME_ORDERED)
 # new columns with pandas. Keep the same rows in the same order, or the split will change and put
 # rows that you have studied in the test set. List what you changed. **Go on only when you have
 # finished choosing.**
+#
+# **A good place to stop.** For the last sitting, run the cells down to here, with the same settings.
 #
 # ## 6. Honest error
 #
@@ -445,14 +585,30 @@ y_test = y.iloc[test].to_numpy()
 final = clone(candidates[winner]).fit(X_train, y_train)
 predicted = final.predict(X.iloc[test])
 baseline = clone(candidates["Baseline"]).fit(X_train, y_train).predict(X.iloc[test])
-measure = {"rmse": root_mean_squared_error, "mae": mean_absolute_error}[METRIC]
 print(f"Test {METRIC.upper()} of the winner ({winner}): {measure(y_test, predicted):.4g}")
 print(f"Test {METRIC.upper()} of the baseline: {measure(y_test, baseline):.4g}")
+
+# %% tags=["hide-input"]
+# Print what else this kind of table calls for.
+if yes_or_no:
+    print(f"{y_test.sum():.0f} of the {len(test)} test rows are 1s.")
+    if np.ptp(y_test):
+        print(f"Test AUC: {roc_auc_score(y_test, predicted):.2f} (0.5 is guessing, 1 is perfect)")
+else:
+    squares = np.sort((y_test - predicted) ** 2)
+    share = squares[-max(1, len(test) // 100) :].sum() / squares.sum()
+    print(f"The worst 1% of test rows (at least one row) give {share:.0%} of the squared error.")
+if LAG:
+    repeating = measure(y_test, latest.iloc[test])
+    print(f"Test {METRIC.upper()} of repeating the latest response: {repeating:.4g}")
+    if repeating <= measure(y_test, predicted):
+        print("The winner does not beat that. Say so: its skill and gain below will flatter it.")
 
 # %% alt="Observed against predicted response on the test rows, with the line of perfect prediction. In the example, the predictions fall in two clusters, and the highest observed values lie far above the line." tags=["hide-input"]
 # Draw the test rows' responses against their predictions.
 fig, ax = plt.subplots(figsize=(4.8, 4.2))
 ax.scatter(predicted, y_test, s=14, alpha=0.7)
+draw_averages(ax, predicted, y_test)
 ax.axline((y_test.mean(), y_test.mean()), slope=1, color="black", linewidth=1, label="Perfect")
 ax.set(xlabel=f"Predicted {y.name}", ylabel=f"Observed {y.name}")
 fig.legend(loc="outside upper right")
@@ -467,7 +623,10 @@ if winner in ("Forward BIC", "Lasso"):
 # %% [markdown]
 # Points above the line were underpredicted. The test error can land on either side of the
 # cross-validated one. Winning a comparison flatters a model, but the final fit has more rows, and
-# both figures are noisy.
+# both figures are noisy. They are noisiest when a few rows give much of the squared error.
+#
+# The black averages should follow the line. For a yes-or-no response, that is lesson 14's
+# calibration: of the rows that were given a chance of 0.2, about a fifth should be 1s.
 
 # %% [markdown] question="disappointing_test_error"
 # ### Question 1
@@ -538,16 +697,44 @@ def gain_interval(y, predictions, baseline, resamples, metric):
     ### END SOLUTION
 
 
-# %%
-resamples = np.random.default_rng(1).integers(len(test), size=(1000, len(test)))
+# %% [markdown]
+# A resample must draw whatever is independent: single rows, whole groups, or blocks of consecutive
+# periods. With fewer than eight groups or blocks, no interval can be trusted, so we print the gain
+# in each.
 
+# %% tags=["hide-input"]
+# Draw 1,000 resamples of the test rows, in the units that are independent.
+rng, positions, resamples = np.random.default_rng(1), np.arange(len(test)), None
+if GROUP or TIME_ORDERED:
+    block = positions * round(len(test) ** 0.5) // len(test) + 1
+    unit, labels = (GROUP, table.groups.iloc[test].to_numpy()) if GROUP else ("block", block)
+    units = {label: positions[labels == label] for label in pd.unique(labels)}
+    print(f"Groups or blocks among the test rows: {len(units)}")
+    if len(units) >= 8:
+        whole = list(units.values())
+        draws = rng.integers(len(whole), size=(1000, len(whole)))
+        # Units differ in size, so each resample is cut or padded to the test set's length.
+        resamples = np.array(
+            [np.resize(np.hstack([whole[i] for i in d]), len(test)) for d in draws]
+        )
+    else:
+        for label, rows in units.items():
+            gain = measure(y_test[rows], baseline[rows]) - measure(y_test[rows], predicted[rows])
+            print(f"Gain in {unit} {label}: {gain:.4g}")
+        print("That is too few for an interval. Report these gains, and call the test error rough.")
+else:
+    resamples = rng.integers(len(test), size=(1000, len(test)))
+
+# %%
 with when_answered():
-    low, high = gain_interval(y_test, predicted, baseline, resamples, METRIC)
-    print(f"95% interval for the gain in {METRIC.upper()}: {low:.4g} to {high:.4g}")
+    if resamples is not None:
+        low, high = gain_interval(y_test, predicted, baseline, resamples, METRIC)
+        print(f"95% interval for the gain in {METRIC.upper()}: {low:.4g} to {high:.4g}")
 
 # %% [markdown]
-# This interval covers the luck of the test rows, for this one fitted model. It treats the rows as
-# independent, so for grouped or time-ordered data it is likely to be too narrow.
+# This interval covers the luck of the test rows, for this one fitted model. With under about 30
+# groups or blocks, it is still somewhat too narrow. Nor can it allow for a future that differs from
+# the periods tested.
 #
 # ### Exercise 5. A margin of error that you have tested (10 minutes)
 #
@@ -575,18 +762,25 @@ def margin_and_coverage(residuals, y_test, predictions, level):
 # %%
 with when_answered():
     margin, covered = margin_and_coverage(residuals.to_numpy(), y_test, predicted, 0.9)
-    print(f"A 90% margin of ±{margin:.4g} covers {covered:.0%} of the {len(test)} test rows.")
+    above, below = np.mean(y_test > predicted + margin), np.mean(y_test < predicted - margin)
+    if yes_or_no:
+        print("A margin does not suit a yes or a no. Report the calibration and the gain instead.")
+    else:
+        print(f"A 90% margin of ±{margin:.4g} covers {covered:.0%} of the {len(test)} test rows.")
+        print(f"{above:.0%} lie above it, and {below:.0%} below.")
 
 # %% [markdown]
-# Coverage is an average. If section 5 found classes with very different spreads, one margin is too
-# wide for some and too narrow for others. The next cell gives each class of 30 or more held-out rows
-# a margin of its own.
+# With a skewed response, most of the rows that escape do so on one side. Tell your user which.
+#
+# Coverage is also an average. If section 5 found classes with very different spreads, one margin is
+# too wide for some and too narrow for others. The next cell gives each class of 30 or more held-out
+# rows a margin of its own.
 
 # %%
 test_classes = classes_of(X.iloc[test], predicted)[by].to_numpy()
 with when_answered():
     for name, own in residuals.groupby(classes[by]):
-        if len(own) >= 30 and (rows := test_classes == name).any():
+        if not yes_or_no and len(own) >= 30 and (rows := test_classes == name).any():
             given = y_test[rows], predicted[rows], 0.9
             shared = margin_and_coverage(residuals.to_numpy(), *given)[1]
             width, share = margin_and_coverage(own.to_numpy(), *given)
@@ -600,21 +794,45 @@ with when_answered():
 # The test rows have judged the predictions, and nothing is left to choose, so this fit uses all the
 # complete rows. Its standard errors match the data's structure: clustered for groups, Newey-West for
 # time order, and otherwise HC3.
+#
+# Clustered errors run low with few groups. So with under 40 we use the **jackknife**: refit without
+# each group in turn, and see how far the estimates move. It does for groups what HC3 does for rows.
 
 # %%
-design, notes = table.design(EXPLAIN_WITH)
-if GROUP:
-    kind, details = "cluster", {"groups": pd.factorize(table.groups[design.index])[0]}
-elif TIME_ORDERED:
-    kind, details = "HAC", {"maxlags": round(len(design) ** (1 / 3))}
-else:
-    kind, details = "HC3", None
-
+design, notes = table.design(explaining)
 explanatory = sm.OLS(y[design.index], sm.add_constant(design))
-fit = explanatory.fit(cov_type=kind, cov_kwds=details, use_t=True)
-print(f"{len(design)} rows, {kind} standard errors.", *notes, sep="\n")
-estimates = pd.concat([fit.params, fit.conf_int()], axis=1).map("{:.4g}".format)
-estimates.set_axis(["Estimate", "95% interval from", "to"], axis=1).drop("const")
+print(f"{len(design)} rows.", *notes, sep="\n")
+
+# %% tags=["hide-input"]
+# Find the standard errors that suit the table, and say which they are.
+fit = explanatory.fit(cov_type="HC3")
+se, df, kind = fit.bse, fit.df_resid, "HC3"
+if GROUP:
+    codes, groups = pd.factorize(table.groups[design.index])
+    df, kind = len(groups) - 1, f"clustered, with {len(groups)} groups"
+    if len(groups) >= 40:
+        se = explanatory.fit(cov_type="cluster", cov_kwds={"groups": codes}).bse
+    else:
+        others = [codes != code for code in range(len(groups))]
+        refits = [sm.OLS(explanatory.endog[o], explanatory.exog[o]).fit().params for o in others]
+        moves = np.array(refits) - fit.params.to_numpy()
+        se, kind = np.sqrt(df * np.mean(moves**2, axis=0)), f"jackknife, with {len(groups)} groups"
+elif TIME_ORDERED:
+    acf = sm.tsa.acf(fit.resid, nlags=len(design) // 4)
+    fades = np.argmax(np.append(acf, 0) < 2 / np.sqrt(len(design)))
+    lags = min(max(2 * fades, round(len(design) ** (1 / 3))), len(design) // 4)
+    se = explanatory.fit(cov_type="HAC", cov_kwds={"maxlags": lags}).bse
+    df, kind = len(design) // lags - 1, f"Newey-West, with {lags} lags"  # few stretches, wider t
+    if acf[1] > 0.8:
+        print(f"Neighboring residuals have correlation {acf[1]:.2f}, so the series wanders and")
+        print("these intervals are too narrow. Explain the changes instead, as in lesson 09.")
+print(f"Standard errors: {kind}.")
+
+# %%
+reach = stats.t.ppf(0.975, df) * se
+ends = {"Estimate": fit.params, "95% interval from": fit.params - reach, "to": fit.params + reach}
+estimates = pd.DataFrame(ends).drop("const")
+estimates.map("{:.4g}".format)
 
 # %% [markdown]
 # Each estimate is a difference in mean response, with the other listed predictors held fixed. For a
@@ -622,9 +840,13 @@ estimates.set_axis(["Estimate", "95% interval from", "to"], axis=1).drop("const"
 # the example, adults of one age and sex whose waists differ by 10 cm differ in mean HbA1c by about
 # 0.12 points. That compares people, and does not say what losing weight would do.
 #
+# For a yes-or-no response, the mean is the share of 1s, so an estimate of 0.03 is a difference of 3
+# percentage points. Read it as an average over your rows: a straight line cannot hold where the
+# chance is near 0 or 1.
+#
 # These intervals have limits. In the example they ignore the survey's clusters, so they are
 # probably too narrow. The same holds if section 5 led you to change this model, so say what you
-# changed. Clustered errors need a few dozen groups, and Newey-West errors do not cure a trend.
+# changed. With a long tail and under a few hundred rows, they cover somewhat less than 95%.
 # Leaving out incomplete rows can bias the estimates, if being incomplete is related to the
 # response.
 #
@@ -651,18 +873,20 @@ def adjusted_slope(data, response, focus, controls):
 
 
 # %% [markdown]
-# How much does your answer depend on what is held fixed? Compare the two slopes below. Their
-# intervals assume independent rows; for other data, report the ones in the table above.
+# How much does your answer depend on what is held fixed? Compare the slopes below. Your
+# function's intervals assume independent rows, so we print them only for such a table.
 
 # %%
-focus, *others = design.columns
-# A category keeps its other levels even when alone, so that its reference stays the same.
-levels = [name for name in others if name.startswith(focus.split(": ")[0] + ": ")]
+# A category has a column for each level but its reference, and they stay together.
+levels = [name for name in design if name.split(": ")[0] == design.columns[0].split(": ")[0]]
 
 with when_answered():
-    for title, controls in [("Alone", levels), ("Adjusted", others)]:
-        slope, low, high = adjusted_slope(design.join(y), y.name, focus, controls)
-        print(f"{title}: {focus} has slope {slope:.4g} ({low:.4g} to {high:.4g})")
+    for focus in levels:
+        for title, columns in [("Alone", levels), ("Adjusted", design.columns)]:
+            controls = [name for name in columns if name != focus]
+            slope, low, high = adjusted_slope(design.join(y), y.name, focus, controls)
+            interval = "" if GROUP or TIME_ORDERED else f"({low:.4g} to {high:.4g})"
+            print(f"{title}: {focus} has slope {slope:.4g}", interval)
 
 # %% [markdown] question="adjusted_slope_claim"
 # ### Question 2
@@ -693,7 +917,7 @@ with when_answered():
 # | Purpose | You give the source, what a row is, the number of rows, and what you left out or filled in. | You say who would use the predictions, and why the metric suits them. |
 # | Selection | You say how the rows were split, and why that suits the data. | You compare the candidates, the baseline included, with errors and standard errors, and justify the choice. |
 # | Diagnosis | You report a specific finding from the residuals. | You say what you changed because of it, or why you changed nothing. |
-# | Honest error | You give the test error beside the baseline's, and say how often you used the test rows. | You give an interval or a tested margin, and say what it means for the user. |
+# | Honest error | You give the test error beside the baseline's, and say how often you used the test rows. | You give an interval or a tested margin (with few groups, each group's result), and say what it means for the user. |
 # | Inference and limits | You interpret one coefficient, with its interval and what is held fixed, and make no unsupported causal claim. | You name two specific limits on where the results apply. |
 
 # %% [markdown] written="capstone_report"
@@ -709,7 +933,8 @@ with when_answered():
 # for training and 1,255 for testing. In five folds of the training rows, the baseline had an RMSE
 # of 1.118 (standard error 0.038). The others were forward BIC 0.869 (0.035), lasso 0.865 (0.036),
 # least squares 0.866 (0.037), splines 0.858 (0.036) and forest 0.848 (0.032). I took forward BIC,
-# the simplest within one standard error of the best.
+# the simplest within one standard error of the best. The forest beat it in every fold, but only by
+# 0.021 (0.004).
 #
 # **Diagnosis.** The held-out residuals have an SD of 0.60 for people without diagnosed diabetes,
 # and 1.69 for those with it. So before opening the test set, I decided to give each group its own

@@ -14,7 +14,7 @@ from sklearn import config_context
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict
-from statsmodels.datasets import grunfeld, nile
+from statsmodels.datasets import grunfeld
 
 from course_lib import check, load, read_table
 from tests.course.catalog import LESSONS, grade_id, master
@@ -30,14 +30,15 @@ def with_settings(**settings):
     return notebook
 
 
-def quicker(source):
+def quicker(source, folds_used):
     """The same steps, with fewer trees, penalties, folds and resamples."""
     for slow, quick in {
         "ForestRegressor(30,": "ForestRegressor(3,",
         "eps=0.01": "alphas=[0.1, 1, 10]",
         "shuffled, cv=folds": "shuffled, cv=folds[:1]",
-        "y_train, cv=folds": "y_train, cv=folds[:2]",
+        "y_train, cv=folds": f"y_train, cv=folds[:{folds_used}]",
         "size=(1000,": "size=(200,",
+        "diagnose(trial, ": "diagnose(trial, plot=False, ",
     }.items():
         source = source.replace(slow, quick)
     return source
@@ -48,14 +49,15 @@ def analyze(tmp_path, capsys, monkeypatch):
     """Runs the notebook on a table, and gives its variables."""
     monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
 
-    def run(table, csv=None, **settings):
+    def run(table, csv=None, folds_used=2, **settings):
         table.to_csv(tmp_path / "mine.csv", index=False, **csv or {})
         names = {}
         with plt.rc_context(), config_context(skip_parameter_validation=True):
             for cell in with_settings(DATA=str(tmp_path / "mine.csv"), **settings).cells:
                 if cell.cell_type == "code" and not cell.source.startswith(CHECKS):
-                    exec(quicker(cell.source), names)
-        assert "Adjusted: " in capsys.readouterr().out
+                    exec(quicker(cell.source, folds_used), names)
+        names["printed"] = capsys.readouterr().out
+        assert "Adjusted: " in names["printed"]
         return names
 
     return run
@@ -81,20 +83,56 @@ def test_patients_with_gaps_and_categories_in_a_european_file(analyze):
 
 
 @pytest.mark.filterwarnings("error")
-def test_firms_are_held_out_whole(analyze):
-    firms = grunfeld.load_pandas().data
+def test_six_firms_are_held_out_whole_and_get_no_false_precision(analyze):
+    firms = grunfeld.load_pandas().data[:120]
     found = analyze(firms, RESPONSE="invest", EXPLAIN_WITH=["value", "capital"], GROUP="firm")
     assert not set(firms["firm"][found["train"]]) & set(firms["firm"][found["test"]])
-    assert found["fit"].cov_type == "cluster"
+    assert [firms["firm"][found["train"][rows]].nunique() for _, rows in found["folds"]] == [1] * 4
+    assert "too few for an interval" in found["printed"]
+    assert "95% interval for the gain" not in found["printed"]
+    clustered = found["explanatory"].fit(cov_type="cluster", cov_kwds={"groups": found["codes"]})
+    assert (found["se"] > clustered.bse).all() and found["df"] == 5
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_river_is_tested_on_its_last_years(analyze):
-    river = nile.load_pandas().data
-    found = analyze(river, RESPONSE="volume", EXPLAIN_WITH=["year"], TIME_ORDERED=True)
+def test_a_daily_series_keeps_its_trend_and_its_week(analyze):
+    day, rng = np.arange(280), np.random.default_rng(0)
+    heat = 0.05 * day + rng.normal(0, 3, 280)  # it drifts too, and in truth does nothing
+    sales = 0.5 * day + 60 * (day % 7 > 4) + rng.normal(0, 10, 280)
+    found = analyze(
+        pd.DataFrame({"date": pd.date_range("2024-01-01", periods=280), "heat": heat, "y": sales}),
+        RESPONSE="y",
+        EXPLAIN_WITH=["heat"],
+        TIME_ORDERED=True,
+        CYCLE=7,
+        LAG=1,
+    )
     assert max(found["train"]) < min(found["test"])
     assert all(max(before) < min(after) for before, after in found["folds"])
-    assert found["fit"].params["year"] == pytest.approx(np.polyfit(*river.T.to_numpy(), 1)[0])
+    assert found["measure"](found["y_test"], found["predicted"]) < 15 < found["repeating"]
+    _, low, high = found["estimates"].loc["heat"]
+    assert low < 0 < high
+    assert np.mean(np.diff(found["resamples"]) == 1) > 0.8  # whole blocks of days
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_yes_or_no_response_gets_chances(analyze):
+    people = load("nhanes")[["age", "bmi", "smoking", "diabetes"]][:600]
+    people["diabetes"] = people["diabetes"].map({0: "No", 1: "Yes"})
+    found = analyze(people, RESPONSE="diabetes", EXPLAIN_WITH=["age", "bmi"])
+    assert 0 <= found["predicted"].min() < found["predicted"].max() <= 1
+    assert found["predicted"].mean() == pytest.approx(found["y"].mean(), abs=0.04)
+    assert "Test AUC" in found["printed"] and "90% margin" not in found["printed"]
+    assert found["estimates"].loc["age"].min() > 0
+
+
+def test_one_extreme_row_does_not_hide_a_real_gain(analyze):
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    rows = pd.DataFrame({"x": x, "y": x + noise})
+    rows.loc[next(KFold(4, shuffle=True, random_state=0).split(x))[0][0], "y"] = 30
+    found = analyze(rows, RESPONSE="y", EXPLAIN_WITH=[], folds_used=5)
+    assert found["chosen"] == "Baseline" != found["winner"]
+    assert found["skill"] > 0.2
 
 
 def test_every_number_of_the_model_report_is_printed_by_a_cell():
@@ -157,7 +195,7 @@ def test_the_suggested_pupils(analyze):
     )
     assert found["skill"] > 0.1
     # With the other level dropped, "small vs regular" would compare small with all the rest.
-    assert [name.split(":")[0] for name in found["levels"]] == ["class_type"]
+    assert found["printed"].count("Alone: class_type: ") == 2 == len(found["levels"])
 
 
 def test_an_answer_to_the_first_releases_skill_score_keeps_its_point():
@@ -169,7 +207,8 @@ def test_an_answer_to_the_first_releases_skill_score_keeps_its_point():
 
 def test_pure_noise_shows_no_skill(analyze):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 4)), columns=list("abcy"))
-    assert analyze(noise, RESPONSE="y", EXPLAIN_WITH=[])["winner"] == "Baseline"
+    found = analyze(noise, RESPONSE="y", EXPLAIN_WITH=[])
+    assert found["chosen"] == "Baseline" and found["skill"] < 0.05
 
 
 def test_no_answer_needs_the_students_file():

@@ -12,9 +12,16 @@ from course_lib.data.table import values
 from course_lib.data.table.cells import MAX_MEGABYTES, cells_of_file, cells_of_frame, find_column
 from course_lib.data.table.design import design_of
 from course_lib.data.table.kinds import typed_columns
+from course_lib.data.table.response import coded_response
+from course_lib.data.table.time_columns import CYCLE, EARLIER, TREND, time_columns
 
 MIN_ROWS = 30
-MIN_GROUPS = 8
+MIN_GROUPS = 4  # one to test on, and three to validate in turn
+FEW_GROUPS = 20
+_NEW_GROUPS = (
+    "Use it as a predictor only if you will predict within these same groups: that says nothing "
+    "about new ones."
+)
 _ID_NAME = re.compile(r"(?i:unnamed: \d+|id|id[ _].*|.*[ _.]id)|.*[a-z]I[dD]")
 Names = str | Sequence[str]
 
@@ -27,6 +34,7 @@ class Table:
     y: pd.Series
     groups: pd.Series | None
     notes: list[str]
+    event: str | None = None
 
     @property
     def numeric(self) -> list[str]:
@@ -62,7 +70,10 @@ class Table:
         return design_of(X[_found(columns, X) or X.columns])
 
     def __repr__(self) -> str:
-        lines = [f"{len(self.y):,} rows. Response: {_summary(self.y)}", "Predictors:"]
+        response = _summary(self.y)
+        if self.event is not None:
+            response = f"{self.y.name} (1 if {self.event}, as in {self.y.mean():.1%}; otherwise 0)"
+        lines = [f"{len(self.y):,} rows. Response: {response}", "Predictors:"]
         lines += [f"  {_summary(column)}" for _, column in self.X.items()]
         if self.groups is not None:
             lines.append(f"Groups: {self.groups.nunique()} values of {self.groups.name}")
@@ -78,6 +89,9 @@ def read_table(
     keep: Names = (),
     group: str | None = None,
     decimal: str | None = None,
+    time_ordered: bool = False,
+    cycle: int | None = None,
+    lag: int | None = None,
 ) -> Table:
     """Read a table for regression, and say what was done to it. Print the result to see.
 
@@ -92,7 +106,8 @@ def read_table(
         A CSV file or an .xlsx workbook of up to 20 MB. Commas, semicolons, tabs or bars may
         separate the values. Titles, blank lines and a closing total are skipped.
     response : str
-        The column to predict. It must hold numbers. Rows that lack one are left out.
+        The column to predict. It must hold numbers, or two values such as yes and no, which
+        become 1 and 0. Rows that lack a value are left out.
     categories : str or list of str, optional
         Columns to take as categories exactly as written, such as numeric codes.
     leave_out : str or list of str, optional
@@ -103,13 +118,20 @@ def read_table(
         A column that says which rows belong together. It is not a predictor.
     decimal : "." or ",", optional
         Needed only if the file does not show which mark 1,234 has.
+    time_ordered : bool
+        Whether there is one row for each period, from oldest to newest. If so, the predictor
+        "(trend)" counts the periods.
+    cycle, lag : int, optional
+        For such a table. "(cycle)" is a row's place in a cycle of that many rows, such as 7 for
+        the day of the week. "(earlier response)" is the response `lag` rows before.
 
     Returns
     -------
     Table
         With `X` (floats and text, NaN where missing), `y`, `groups` (or None), the lists of names
-        `numeric` and `categorical`, `notes`, and the method `design`. Rows are labeled by their
-        line in the file, or by their position in the DataFrame.
+        `numeric` and `categorical`, `notes`, `event` (the value that counts as 1, or None for a
+        numeric response), and the method `design`. Rows are labeled by their line in the file, or
+        by their position in the DataFrame.
 
     Examples
     --------
@@ -120,6 +142,8 @@ def read_table(
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal is "." or ",", not {decimal!r}.')
+    if not time_ordered and (cycle is not None or lag is not None):
+        raise ValueError("A cycle or a lag needs rows in time order: set time_ordered=True.")
     as_text = [*_listed(categories), *_listed(leave_out), *_listed(group or ())]
     if isinstance(source, pd.DataFrame):
         cells = cells_of_frame(source, as_text)
@@ -129,6 +153,7 @@ def read_table(
     response = find_column(response, text)
     group = find_column(group, text) if group else None
     categories, leave_out = _found(categories, text), _found(leave_out, text)
+    keep = [name for name in _listed(keep) if values.plain(name) not in (TREND, CYCLE, EARLIER)]
     keep = [*_found(keep, text), *categories]
     if response in [*keep, *leave_out, group]:
         raise ValueError(f"{response!r} is the response, so it cannot have another role too.")
@@ -157,14 +182,16 @@ def read_table(
     X = pd.DataFrame(
         typed_columns(replace(cells, text=text), columns, categories, decimal), index=rows
     )
-    y = _checked_response(X.pop(response))
+    y, event = coded_response(X.pop(response))
     for name in X.columns:
         if reason := _why_useless(X[name], name in categories):
             notes.append(f"{name!r} is left out: {reason}.")
             del X[name]
+    if time_ordered:
+        X = X.join(time_columns(y, cells.text.index, cycle, lag))
     if X.empty:
         raise ValueError(" ".join([f"No column is left to predict {response!r} from.", *notes]))
-    return Table(X, y, _groups(text[group]) if group else None, notes)
+    return Table(X, y, _groups(text[group], notes) if group else None, notes, event)
 
 
 def _existing(source: str | Path) -> Path:
@@ -205,20 +232,6 @@ def _is_id(column: pd.Series) -> bool:
     return len(counts) >= MIN_ROWS and np.array_equal(counts[1:], counts[:-1] + 1)
 
 
-def _checked_response(y: pd.Series) -> pd.Series:
-    advice = "For classes, see lesson 14."
-    if not pd.api.types.is_numeric_dtype(y):
-        raise ValueError(
-            f"The response {y.name!r} must hold plain numbers, but it has {y.iloc[0]!r} in "
-            f"{y.index.name} {y.index[0]}. Remove any units. {advice}"
-        )
-    if y.nunique() == 1:
-        raise ValueError(f"The response {y.name!r} is the same in every row.")
-    if y.nunique() == 2:
-        raise ValueError(f"The response {y.name!r} takes only two values. {advice}")
-    return y
-
-
 def _why_useless(column: pd.Series, is_category: bool) -> str:
     numeric = pd.api.types.is_numeric_dtype(column)
     # A box that is ticked or left blank has one value, and is still informative.
@@ -233,18 +246,20 @@ def _why_useless(column: pd.Series, is_category: bool) -> str:
     return ""
 
 
-def _groups(column: pd.Series) -> pd.Series:
+def _groups(column: pd.Series, notes: list[str]) -> pd.Series:
     named = values.without_missing(
         column, values.GAPS - {"NA"} if _has_codes(column) else values.GAPS
     )
     if len(blank := column.index.difference(named.index)):
         raise ValueError(f"The group {column.name!r} is missing in {column.index.name} {blank[0]}.")
     groups = values.one_spelling(column)
+    few = f"{column.name!r} has only {groups.nunique()} groups"
     if groups.nunique() < MIN_GROUPS:
         raise ValueError(
-            f"{column.name!r} has only {groups.nunique()} groups, and holding out whole groups "
-            f"needs at least {MIN_GROUPS}. Use it as a predictor instead."
+            f"{few}, and holding out whole groups needs at least {MIN_GROUPS}. {_NEW_GROUPS}"
         )
+    if groups.nunique() < FEW_GROUPS:
+        notes.append(f"{few}, so any result for new groups is rough. {_NEW_GROUPS}")
     return groups
 
 

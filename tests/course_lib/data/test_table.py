@@ -75,7 +75,7 @@ def test_a_gap_stays_in_a_predictor_and_drops_a_row_in_the_response(read, mark):
         (CLEAN + "Adelie,Dream\n", "Line 62 has 2 values"),
         (CLEAN + '"Adelie,Dream\n', "unclosed quote"),
         (BIRDS[:12].to_csv(index=False), "Only 12 rows"),
-        (BIRDS.assign(body_mass_g=BIRDS["sex"]).to_csv(index=False), "lesson 14"),
+        (BIRDS.assign(body_mass_g=BIRDS["species"]).to_csv(index=False), "classes into two"),
     ],
     ids=range(9),
 )
@@ -134,6 +134,45 @@ def test_numbers_as_people_write_them(tmp_path_factory, cents, form, is_european
     file = tmp_path_factory.getbasetemp() / "numbers.csv"
     file.write_text("x;y\n" + "".join(rows), encoding="utf-8")
     assert read_table(file, "y").y.tolist() == [c / 100 for c in cents]
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare", "event"),
+    [
+        (["no", "No ", "NO"], "Yes", "Yes"),
+        (["yes"], "no", "yes"),
+        ([1], 0, "1"),
+        ([False], True, "True"),
+        (["stayed"], "left", "left"),
+        ([2], 1, "1"),
+    ],
+)
+def test_two_values_become_zero_and_one(read, usual, rare, event):
+    answers = [rare if row % 3 == 0 else usual[row % len(usual)] for row in range(60)]
+    birds = BIRDS.assign(answer=answers)
+    for table in (read(birds.to_csv(index=False), "answer"), read_table(birds, "answer")):
+        assert table.event == event
+        assert table.y.tolist() == [str(answer) == event for answer in answers]
+    with pytest.raises(ValueError, match="in only 15 rows"):
+        read_table(birds[:45], "answer")
+
+
+def test_few_groups_are_kept_with_a_warning_and_three_are_refused():
+    birds = BIRDS.assign(nest=np.arange(60) % 6)
+    assert "only 6 groups" in str(read_table(birds, "body_mass_g", group="nest"))
+    with pytest.raises(ValueError, match="only if you will predict within these same groups"):
+        read_table(birds, "body_mass_g", group="island")
+
+
+def test_a_period_without_a_response_still_counts_in_the_trend_the_cycle_and_the_lag(read):
+    days = [f"day {day},{'' if day == 3 else day * day}\n" for day in range(40)]
+    for content in ("date,y\n" + "".join(days), "Sales\n\ndate,y\n" + "\n".join(days)):
+        X = read(content, "y", time_ordered=True, cycle=7, lag=2, keep="(Trend)").X
+        assert X["(trend)"].tolist()[:5] == [0, 1, 2, 4, 5]
+        assert X["(cycle)"].iloc[6] == X["(cycle)"].iloc[0] != X["(cycle)"].iloc[7]
+        assert X["(earlier response)"].fillna(-1).tolist()[:6] == [-1, -1, 0, 4, -1, 16]
+    with pytest.raises(ValueError, match="whole number of rows from 1"):
+        read(content, "y", time_ordered=True, lag=0)  # that would be the response itself
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

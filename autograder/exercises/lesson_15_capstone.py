@@ -25,6 +25,7 @@ from autograder.scheme import (
     Exercise,
     Method,
     Mistake,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -902,6 +903,18 @@ ITEMS = [
             "d": "A model can predict well from a stand-in for the real cause. Test error does "
             "not check causation.",
         },
+    ),
+    OwnWords(
+        id="why_lock_the_test_set",
+        model="The folds were not used to fit each model, but they were used to choose among the "
+        "models, and to decide what to change after the diagnosis. The winner won partly because "
+        "those rows happened to suit it, so its cross-validated error tends to be too low. The "
+        "test rows guided no choice, so they measure the whole process, as long as I look once.",
+        look_for=[
+            "You tell fitting a model from choosing one, and say that the folds did the choosing.",
+            "You say in which direction the winner's cross-validated error is likely to be off.",
+            "You say that the test error stays honest only if it changes no decision.",
+        ],
     ),
     Written(
         id="capstone_report",

@@ -382,6 +382,7 @@ for (name, row), marker in zip(near.iterrows(), "osD^vP"):
 left.axvline(limit, color="black", linestyle="--", linewidth=1, label="Best + 1 standard error")
 left.set(xlabel=f"Cross-validated {METRIC.upper()} of {y.name}", title=f"Chosen: {chosen}")
 left.invert_yaxis()
+left.locator_params(axis="x", nbins=4)
 right.set(xlabel="Fold", ylabel=METRIC.upper(), xticks=by_fold.index + 1, title="Fold by fold")
 fig.legend(loc="outside lower left")
 plt.show()
@@ -899,6 +900,13 @@ with when_answered():
 # - **b.** Across the survey, homes with more bedrooms tend to cost less.
 # - **c.** Among homes of equal area, those with more bedrooms tend to cost less.
 # - **d.** No important predictor is missing from the model, given its low test error.
+
+# %% [markdown] own_words="why_lock_the_test_set"
+# ### Question 3. In your own words
+#
+# A colleague says: "Cross-validation already scores each model on rows that it was not fitted to.
+# The test set is a waste of a quarter of your data." What does the test set give you that the
+# winner's cross-validated error does not?
 
 # %% [markdown]
 # ## 8. The report

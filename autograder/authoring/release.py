@@ -110,16 +110,8 @@ def release_standalone(
     """Write notebooks into `out` that each run with no other file. Returns them."""
     marker = out / _STANDALONE_MARKER
     _require_room(out, marker.exists())
-    outgoing, written = _chosen(workbook, names, wanted, dealing), {}
-    for one in outgoing:
-        with TemporaryDirectory() as scratch:
-            staged = Path(scratch)
-            _stage_notebooks(staged, [one])
-            folder = SOLUTIONS if one.disclosure is Disclosure.SOLUTIONS else STUDENT_COPIES
-            (source,) = (staged / folder).glob("*.ipynb")
-            notebook = nbformat.read(source, as_version=4)
-            shutil.rmtree(staged / SOLUTIONS, ignore_errors=True)
-            written[source.name] = nbformat.writes(with_setup_cell(notebook, staged)) + "\n"
+    outgoing = _chosen(workbook, names, wanted, dealing)
+    written = dict(map(_standalone, outgoing))
     earlier = json.loads(marker.read_bytes()) if marker.exists() else {}
     for name, known in earlier.items():
         if (out / name).exists() and digest((out / name).read_bytes()) != known:
@@ -131,6 +123,13 @@ def release_standalone(
         write_atomic(out / name, text)
     write_atomic(marker, json.dumps({name: digest(it.encode()) for name, it in written.items()}))
     return [out / name for name in written]
+
+
+def public_notebook(workbook: Workbook, lesson: Lesson) -> str:
+    """The text of a standalone notebook for anyone to download. It holds no class's deal."""
+    outgoing = _Outgoing(lesson, Disclosure.PRACTICE, None)
+    _record(workbook, [outgoing], str)
+    return _standalone(outgoing)[1]
 
 
 def release_on_paper(
@@ -172,6 +171,18 @@ def runtime_needs(*, staff: bool = False) -> list[str]:
     """The packages that a student needs, or that the grader does."""
     needs = [need for need in metadata.requires(DISTRIBUTION) or [] if "extra ==" not in need]
     return [need for need in needs if staff or _is_for_students(need)]
+
+
+def _standalone(one: _Outgoing) -> tuple[str, str]:
+    """The file name and the text of a notebook that runs with no other file."""
+    with TemporaryDirectory() as scratch:
+        staged = Path(scratch)
+        _stage_notebooks(staged, [one])
+        folder = SOLUTIONS if one.disclosure is Disclosure.SOLUTIONS else STUDENT_COPIES
+        (source,) = (staged / folder).glob("*.ipynb")
+        notebook = nbformat.read(source, as_version=4)
+        shutil.rmtree(staged / SOLUTIONS, ignore_errors=True)
+        return source.name, nbformat.writes(with_setup_cell(notebook, staged)) + "\n"
 
 
 def _record(workbook: Workbook, outgoing: Sequence[_Outgoing], tell: Tell) -> None:

@@ -71,8 +71,12 @@ def as_choices(result: Any, options: list[str]) -> set[str] | None:
 
 
 def is_within(number: float, value: float, margin: float) -> bool:
-    """The edge counts, though 0.54 - 0.53 is a little over 0.01 in floating point."""
-    return abs(number - value) <= margin * (1 + 1e-9) + 1e-12 * abs(value)
+    return abs(number - value) <= with_slack(margin, value)
+
+
+def with_slack(margin: float, value: float) -> float:
+    """Widen a margin so that its edge counts: 0.54 - 0.53 is over 0.01 in floating point."""
+    return margin * (1 + 1e-9) + 1e-12 * abs(value)
 
 
 def _folded(text: str) -> str:

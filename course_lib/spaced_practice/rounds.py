@@ -50,18 +50,16 @@ class Round:
     def answer(self, given: Any) -> Card:
         """Judge the one try, and move on. What cannot be read as an answer is not a try."""
         task, variant = self._task, self.variant
-        verdict = variant.judge(given)
-        if verdict.cause in (Cause.BLANK, Cause.WRONG_FORM):
-            advice = Verdict(Cause.BLANK, f"{_form_wanted(variant)} That was not your try.")
-            html = framed(advice.status, "Not an answer yet", paragraph(advice.message))
-            return Card.of(advice, html, advice.message)
-        is_right = verdict.cause is Cause.RIGHT
+        card = card_for_try(task, variant, given)
+        if card.status == "not started":
+            return card
+        is_right = card.status == "correct"
         self._results.append(is_right)
         # Another round, in another cell, may meanwhile have shown this variant's solution.
         since = {(it.problem, it.variant) for it in saved_tries()[self._earlier :]}
         if (task.problem.id, task.variant) not in since:
             save_try(Try(task.problem.id, task.variant, is_right, date.today()))
-        return _right(verdict, variant) if is_right else _missed(verdict, variant, task)
+        return card
 
     def summary(self) -> Card:
         heading = f"Round over: {sum(self._results)} of {len(self._results)} right"
@@ -74,11 +72,25 @@ class Round:
         return self._tasks[len(self._results)]
 
 
-def _form_wanted(variant: DrawnVariant) -> str:
-    if not variant.options:
+def card_for_try(task: Task, variant: DrawnVariant, given: Any) -> Card:
+    """Judge an answer to a task's variant, and record nothing."""
+    verdict = variant.judge(given)
+    if verdict.cause in (Cause.BLANK, Cause.WRONG_FORM):
+        wanted = form_wanted(list(variant.options), variant.is_all_that_apply)
+        return unread_card(f"{wanted} That was not your try.")
+    is_right = verdict.cause is Cause.RIGHT
+    return _right(verdict, variant) if is_right else _missed(verdict, variant, task)
+
+
+def unread_card(advice: str) -> Card:
+    html = framed("not started", "Not an answer yet", paragraph(advice))
+    return Card.of(Verdict(Cause.BLANK, advice), html, advice)
+
+
+def form_wanted(options: Sequence[str], takes_several: bool) -> str:
+    if not options:
         return "Give one number, such as `0.25`, with no unit or comma."
-    many = "one or more" if variant.is_all_that_apply else "one"
-    return f"Choose {many} of {quoted(variant.options)}."
+    return f"Choose {'one or more' if takes_several else 'one'} of {quoted(options)}."
 
 
 def _right(verdict: Verdict, variant: DrawnVariant) -> Card:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from autograder.kinds import edge as edge
 from autograder.kinds.case import Case as Case
 from autograder.kinds.case import Fault as Fault
 from autograder.kinds.function import Exercise as Exercise

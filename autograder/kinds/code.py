@@ -37,7 +37,8 @@ class CodeItem(Checked):
         method = methods_of(self.right[0])[0]
         try:
             if key.DRAWS:
-                tried = key.example_attempt([vars(method(*decode(call))) for call in key.inputs])
+                calls = (decode(call) for call in key.inputs if "edge" not in call)
+                tried = key.example_attempt([vars(method(*call)) for call in calls])
             else:
                 tried = Attempt(key.attempt(method).results)  # it may use a barred name
         except Exception:  # it takes other arguments now

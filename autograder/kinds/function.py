@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from autograder.kinds.code import CodeItem
+from autograder.kinds.edge import Arguments, Edge
 from autograder.kinds.inputs import Never
-from autograder.kinds.item import Built, Faults, KeyRequest, outcome_faults
+from autograder.kinds.item import PRACTICE_SECRET, Built, Faults, KeyRequest, outcome_faults
 from autograder.kinds.parts import Method, Mistake, Right, methods_of
 from course_lib.checks.arguments import decode, encode, require_faithful
+from course_lib.checks.edge_cases import EdgeCase
 from course_lib.checks.keys import Key, Outcome
 from course_lib.checks.kinds.function import FunctionKey, StepValues
 from course_lib.checks.kinds.plot import PlotKey
@@ -25,6 +27,7 @@ from course_lib.errors import WorkbookError
 
 MAX_DRAWS = 40
 _FAIR_DRAWS = 10
+_ENOUGH_ROWS = 20  # for one value to stand out among them
 
 
 class _Unusable(Exception):
@@ -50,6 +53,7 @@ class Exercise(CodeItem):
     parts: Sequence[str] = ()  # words for each part of a returned tuple, to read a dict's labels by
     from_scratch: Sequence[str] = ()  # the libraries' names that would do the work
     never: Sequence[Never] = ()  # what its inputs never do, so that no call need show it
+    edge_cases: Sequence[Edge] = ()  # unusual calls that the prompt allows
 
     def key(self, request: KeyRequest) -> FunctionKey:
         """Draw calls until they tell every outcome apart, and the practice results fail them."""
@@ -68,11 +72,14 @@ class Exercise(CodeItem):
                 break
         if not fair:
             raise WorkbookError(f"no usable data in {MAX_DRAWS} draws. In the last, {reason}.")
-        return replace(fair[-1], steps=self._step_values(fair[-1]) if request.is_practice else ())
+        key = fair[-1]
+        if not request.is_practice:
+            return key
+        return replace(key, steps=self._step_values(key), edge_cases=self._edge_cases(key, request))
 
     def self_test(self, built: Built) -> Faults:
         yield from super().self_test(built)
-        yield from self._solution_faults(built, built.secrets)
+        yield from self._solution_faults(built, [PRACTICE_SECRET, *built.secrets])
         practice, grading = built.key(self), built.key(self, built.secrets[0])
         yield from outcome_faults(practice)
         yield from outcome_faults(grading)
@@ -133,11 +140,41 @@ class Exercise(CodeItem):
         is_figure = isinstance(first, dict) and "curves" in first
         return (PlotKey if is_figure else FunctionKey)(**fields)
 
+    def _edge_cases(self, key: FunctionKey, request: KeyRequest) -> tuple[EdgeCase, ...]:
+        if not self.edge_cases:
+            return ()
+        own = [decode(call) for call in key.calls[self.first_call_is_large :]]
+        usual = max(own, key=lambda call: min(_row_count(call), _ENOUGH_ROWS))
+        names = _parameters(request.cell, self.name)
+        bases = (usual if edge.base is None else own[edge.base] for edge in self.edge_cases)
+        named = (dict(zip(names, base, strict=False)) for base in bases)
+        return tuple(map(self._edge_case, self.edge_cases, named))
+
+    def _edge_case(self, edge: Edge, base: Arguments) -> EdgeCase:
+        call = encode(tuple(edge.change(base).values()))
+        methods = [method for right in self.right for method in methods_of(right)]
+        try:
+            accepted = [stored_result(method(*decode(call))) for method in methods]
+        except _Unusable as error:
+            raise ValueError(f"in the edge case with {edge.words}, {error}") from error
+        return EdgeCase(edge.words, edge.advice, call, accepted, edge.has_integers, edge.noise)
+
     def _step_values(self, key: FunctionKey) -> tuple[StepValues, ...]:
         return tuple(
             StepValues(step.name, [stored_result(step.method(*decode(call))) for call in key.calls])
             for step in self.steps
         )
+
+
+def _row_count(call: tuple[Any, ...]) -> int:
+    return max((len(value) for value in call if getattr(value, "ndim", 0)), default=0)
+
+
+def _parameters(cell: str, name: str) -> list[str]:
+    for node in ast.parse(cell).body:
+        if isinstance(node, ast.FunctionDef) and node.name == name:
+            return [it.arg for it in (*node.args.posonlyargs, *node.args.args)]
+    raise ValueError(f"`edge_cases` needs the solution's `{name}` to be written with `def`")
 
 
 def stored_result(result: Any) -> Any:

@@ -2,12 +2,21 @@
 
 import json
 from base64 import b64decode, b64encode
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
+
+
+@dataclass(frozen=True)
+class Repeated:
+    """An array or table in which each row occurs so many times. Only the rows are stored."""
+
+    rows: Any
+    times: int
 
 
 def encode(value: Any, *, packed: bool = False) -> Any:
@@ -35,6 +44,8 @@ def encode(value: Any, *, packed: bool = False) -> Any:
         case np.ndarray():
             dtype = value.dtype.name if value.dtype.kind in "biuf" else "str"
             return {"array": value.tolist(), "dtype": dtype}
+        case Repeated():
+            return {"repeated": each(value.rows), "times": value.times}
         case np.generic():
             return value.item()
         case dict():
@@ -58,6 +69,10 @@ def decode(value: Any) -> Any:
             return np.array(values, dtype=dtype)
         case {"bytes": text, "dtype": dtype, "shape": shape}:
             return np.frombuffer(b64decode(text), dtype).reshape(shape).copy()
+        case {"repeated": encoded, "times": times}:
+            rows = decode(encoded)
+            longer = rows.take(np.arange(len(rows)).repeat(times), axis=0)
+            return longer if isinstance(longer, np.ndarray) else longer.reset_index(drop=True)
         case {"dict": items}:
             return {decode(key): decode(item) for key, item in items}
         case {"tuple": items}:

@@ -49,6 +49,7 @@ class Attempt:
     ignores_arguments: bool = False
     library_changes: list[LibraryChange] = field(default_factory=list)  # that it ran into
     finds_sound: bool = False  # the student says that nothing is wrong with a report
+    edge_results: list[Any] = field(default_factory=list)  # on a key's edge cases, if it met them
 
     def to_json(self) -> dict[str, Any]:
         changes = [vars(change) for change in self.library_changes]
@@ -63,7 +64,10 @@ class Attempt:
                 ignores = data.get("ignores_arguments") is True
                 changes = LibraryChange.list_from_json(data.get("library_changes"))
                 sound = data.get("finds_sound") is True
-                tried = cls(results, None, output[:MAX_OUTPUT], uses, ignores, changes, sound)
+                edges = found if isinstance(found := data.get("edge_results"), list) else []
+                tried = cls(
+                    results, None, output[:MAX_OUTPUT], uses, ignores, changes, sound, edges
+                )
                 match data.get("failure"):
                     case None:
                         return tried

@@ -29,6 +29,7 @@ class Cause(StrEnum):
     ROUNDED = auto()
     ALREADY_SHOWN = auto()  # a card gave the answer away, so it earns nothing more
     OUTDATED = auto()  # Python holds another answer than the cell shows
+    WRONG_ON_EDGE_CASE = auto()  # right on ordinary calls only
     WRONG_ON_UNSEEN = auto()  # right on the practice data only
 
     RAISED = auto()
@@ -59,6 +60,7 @@ class Review(Enum):
     BELOW_PRACTICE = "It did worse on the grading data than on the practice data."
     UNEXPLAINED = "No fault was found that explains the lost points. The method may be sound."
     ROUNDED = "It is rounded too far to tell which method it used."
+    EDGE_CASE = "It is right on ordinary data, and wrong on an unusual call."
     CHANCE = "Chance in the simulated studies may have decided the verdict."
     WEAK = "It kept its error rate, but gave up power or precision. It may be sound."
     TOO_SLOW = "It ran out of time. A slow method may be sound."

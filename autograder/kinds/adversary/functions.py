@@ -144,6 +144,8 @@ class _Attack:
             if failed == places[: CALLS_TO_RULE_OUT if mutant.is_assumption else 1]:
                 return None
         practice, *others = self._keys
+        if self._fails_an_edge_case(function):
+            return None
         if not failed:
             return practice
         for name in others:
@@ -152,6 +154,13 @@ class _Attack:
             if all(self._passes(function, key, place) for place in likeliest_first):
                 return name
         return None
+
+    def _fails_an_edge_case(self, function: Method) -> bool:
+        """Those are put to an answer at grading too, whatever the secret."""
+        for case in self.practice.edge_cases:
+            if not self.practice.passes_edge_case(case, self.run(function, case.call)):
+                return True
+        return False
 
     def _passes(self, function: Method, key: FunctionKey, place: int) -> bool:
         right = [one for one in key.outcomes if one.mistake is None]

@@ -2,20 +2,31 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt, attempt_calls
+from course_lib.checks.edge_cases import (
+    EDGE_CASE_SHARE,
+    EdgeCase,
+    agree_at_any_scale,
+    result_or_error,
+    truncates_by_statistics,
+)
 from course_lib.checks.keys import Key, Outcome
 from course_lib.checks.labels import in_order
 from course_lib.checks.matching import agree, agree_when_rounded, pairs_of
-from course_lib.checks.results import in_words, parts_of, plain, shortened
+from course_lib.checks.results import in_words, is_plain, parts_of, plain, shortened
 from course_lib.checks.verdicts import ANSWERED, Cause, Review, Shown, Verdict
 
 # Outcomes stay this far apart somewhere, so that a result rounded to 3 decimals still shows which.
 MIN_GAP = 0.002
+_EXACT = 1e-10  # a tolerance that no rounding meets
 _ROUNDINGS = (".2f", ".3f", ".3g")
 BARRED_MISTAKE = "library's version used"
+EDGE_CASE_MISTAKE = "wrong on an edge case"
+_STATISTICS_MODULE = "<statistics>"  # among the names that an attempt uses
 _CONSTANT = Verdict(
     Cause.CONSTANT, "Your function gives the same result for every input. Work from its arguments."
 )
@@ -40,10 +51,11 @@ class FunctionKey(Key):
     steps: tuple[StepValues, ...] = ()  # in practice keys only
     parts: list[str] = field(default_factory=list)  # words for each part of a returned tuple
     from_scratch: list[str] = field(default_factory=list)  # the libraries' names that are barred
+    edge_cases: tuple[EdgeCase, ...] = ()  # in practice keys only
 
     @property
     def inputs(self) -> list[Any]:
-        return self.calls
+        return [*self.calls, *({"edge": case.call} for case in self.edge_cases)]
 
     @property
     def given_statements(self) -> dict[str, list[str]]:
@@ -55,13 +67,48 @@ class FunctionKey(Key):
         """Call `answer` on a fresh copy of each call's arguments, until one fails."""
 
         def results() -> list[Any]:
-            return [cls._result(answer, decode(call)) for call in inputs]
+            return [cls._result(answer, decode(call)) for call in inputs if "edge" not in call]
 
-        return attempt_calls(answer, results, draws=cls.DRAWS)
+        tried = attempt_calls(answer, results, draws=cls.DRAWS)
+        return cls._with_edge_results(tried, answer, [it["edge"] for it in inputs if "edge" in it])
+
+    def attempt(self, answer: Any) -> Attempt:
+        """An answer that is wrong on the ordinary calls is spared the edge cases."""
+        tried = self.run(answer, self.calls)
+        if not (self.edge_cases and self.settles(tried)):
+            return tried
+        return self._with_edge_results(tried, answer, [case.call for case in self.edge_cases])
+
+    @classmethod
+    def _with_edge_results(cls, tried: Attempt, answer: Any, calls: list[Any]) -> Attempt:
+        """What the answer prints or warns of on these calls is not shown."""
+        if tried.failure or not calls:
+            return tried
+
+        def results() -> list[Any]:
+            each = (partial(cls._result, answer, decode(call)) for call in calls)
+            return [result_or_error(answer, result) for result in each]
+
+        uses = tried.uses + [_STATISTICS_MODULE] * truncates_by_statistics(answer, tried.uses)
+        found = attempt_calls(answer, results, draws=cls.DRAWS).results
+        return replace(tried, uses=uses, edge_results=found)
+
+    def scored(self, public: Verdict, unseen: Verdict) -> Verdict:
+        # The unseen calls hold no edge cases, so they cannot clear an answer that failed one.
+        if public.cause is Cause.WRONG_ON_EDGE_CASE and (
+            unseen.close or unseen.score >= public.score
+        ):
+            return public
+        return super().scored(public, unseen)
 
     @staticmethod
     def _result(answer: Any, arguments: tuple[Any, ...]) -> Any:
         return plain(answer(*arguments))
+
+    def passes_edge_case(self, case: EdgeCase, tried: Attempt) -> bool:
+        """Judge an attempt at that call alone."""
+        right = self.outcomes[0].variants[0]
+        return not tried.failure and self._is_right_on(case, tried.results[0], right)
 
     def needs_review(self, verdict: Verdict, attempt: Attempt) -> Review | None:
         """A result of the right form that no mistake or repair explains may be sound."""
@@ -100,7 +147,36 @@ class FunctionKey(Key):
                 f"This uses `{barred[0]}`, which does the work for you. Build it from its parts."
             )
             return Verdict(Cause.BARRED_CALL, message, mistake=BARRED_MISTAKE)
+        if verdict.cause is Cause.RIGHT and (fault := self._edge_fault(attempt)):
+            score = self.points * EDGE_CASE_SHARE
+            return Verdict(
+                Cause.WRONG_ON_EDGE_CASE, fault, score, EDGE_CASE_MISTAKE, Review.EDGE_CASE
+            )
         return verdict
+
+    def _edge_fault(self, attempt: Attempt) -> str:
+        for case, result in zip(self.edge_cases, attempt.edge_results, strict=False):
+            is_excused = case.has_integers and _STATISTICS_MODULE in attempt.uses
+            if not (is_excused or self._is_right_on(case, result, attempt.results)):
+                return case.fault(result)
+        return ""
+
+    def _is_right_on(self, case: EdgeCase, result: Any, ordinary: list[Any]) -> bool:
+        """An answer that rounds its `ordinary` results may round this one in the same way."""
+        if not is_plain(result):
+            return False
+        pairings = (pairs_of([right], self._ordered([result])) for right in case.accepted)
+        comparable = [pairs for pairs in pairings if pairs is not None]
+        if any(agree_at_any_scale(pairs, self.tolerance, case.noise) for pairs in comparable):
+            return True
+        rights = [v for one in self.outcomes if one.mistake is None for v in one.variants]
+        usual = [pairs for v in rights if (pairs := pairs_of(v, self._ordered(ordinary)))]
+        return any(
+            agree_when_rounded(pairs + more, self.tolerance, sensibly=False)
+            for pairs in usual
+            for more in comparable
+            if not all(agree(*pair, _EXACT) for pair in pairs)
+        )
 
     def _is_a_lucky_constant(self, verdict: Verdict, results: list[Any]) -> bool:
         """Whether a constant answer matched a mistake only because one form of it is constant."""

@@ -5,6 +5,7 @@ from itertools import permutations
 from typing import Any
 
 from course_lib.checks.attempts import Attempt
+from course_lib.checks.edge_cases import EdgeCase
 from course_lib.checks.keys import Key, Outcome
 from course_lib.checks.kinds.function import MIN_GAP, FunctionKey
 from course_lib.checks.labels import names_instead
@@ -48,6 +49,14 @@ class PlotKey(FunctionKey):
 
     def _is_readable(self, result: Any) -> bool:
         return True  # `Drawing.from_json` vets it
+
+    def _is_right_on(self, case: EdgeCase, result: Any, ordinary: list[Any]) -> bool:
+        try:
+            drawing = Drawing.from_json(result)
+        except ValueError:
+            return False
+        right = Outcome(None, 1.0, "", [[wanted] for wanted in case.accepted])
+        return bool(_match([right], [drawing], max(self.tolerance, FIGURE_TOLERANCE))[0])
 
     def _right_forms(self) -> list[Outcome]:
         return []

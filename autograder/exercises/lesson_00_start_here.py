@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.metrics import mean_absolute_error, mean_squared_error, root_mean_squared_error
 
-from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_repeats
-from autograder.scheme import Array, Exercise, Mistake, Question, Right, Step
+from autograder.scheme import Array, Exercise, Mistake, Question, Right, Step, edge
 
 
 def observed_and_predicted(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
@@ -19,9 +18,13 @@ ITEMS = [
     Exercise(
         id="mse",
         points=1,
-        calls=varied(
-            observed_and_predicted, [as_integers(0), with_repeats(0, 1)], [in_thousandths(0, 1)]
-        ),
+        calls=observed_and_predicted,
+        edge_cases=[
+            *edge.any_numbers("y", "predictions"),
+            edge.many_rows("y", "predictions"),
+            edge.few_rows(1, "y", "predictions"),
+            edge.given("perfect predictions", predictions=lambda y: y),
+        ],
         right=[Right(mean_squared_error, "That is the mean squared error. Run the next cell.")],
         mistakes=[
             Mistake(

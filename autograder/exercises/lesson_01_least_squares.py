@@ -10,14 +10,6 @@ from statsmodels.regression.linear_model import OLS, RegressionResults
 
 from autograder.exercises.procedures.anything_here import ANYTHING_HERE
 from autograder.exercises.telling_calls import mirrored
-from autograder.exercises.varied_calls import (
-    as_integers,
-    in_thousandths,
-    varied,
-    with_odd_labels,
-    with_repeats,
-    with_values,
-)
 from autograder.scheme import (
     Array,
     Calls,
@@ -31,6 +23,7 @@ from autograder.scheme import (
     Step,
     Value,
     Where,
+    edge,
 )
 from course_lib import load
 
@@ -294,11 +287,20 @@ ITEMS = [
     Exercise(
         id="line_losses",
         points=1,
-        calls=varied(
-            points_and_lines,
-            [as_integers(0, 1), with_repeats(0, 1), with_values({2: 0.0, 3: 1.37})],
-            [with_values({3: 0.0})],
-        ),
+        calls=points_and_lines,
+        edge_cases=[
+            *edge.any_numbers("y"),
+            *edge.any_units("y", "intercept", "slope"),
+            edge.around_zero("x")
+            & edge.whole_numbers("x")
+            & edge.whole_numbers("y")
+            & edge.repeated_rows("x", "y"),
+            edge.wild_value("x"),
+            edge.many_rows("x", "y"),
+            edge.few_rows(1, "x", "y"),
+            edge.given(intercept=0.0),
+            edge.given(slope=0.0),
+        ],
         parts=("squared sse", "absolute abs sae"),
         right=[Right(losses, "Each loss has its own best line. Go further compares the two.")],
         mistakes=[
@@ -387,9 +389,17 @@ ITEMS = [
         id="normal_equations",
         function="least_squares",
         points=2,
-        calls=varied(
-            regressions, [as_integers(0, 1, times=3), with_repeats(0, 1)], [in_thousandths(0, 1)]
-        ),
+        calls=regressions,
+        edge_cases=[
+            *edge.any_numbers("y"),
+            *edge.any_numbers("predictors", by=1000),
+            edge.whole_numbers("predictors")
+            & edge.whole_numbers("y")
+            & edge.repeated_rows("predictors", "y"),
+            edge.constant("y"),
+            edge.many_rows("predictors", "y"),
+            edge.few_rows(4, "predictors", "y"),
+        ],
         from_scratch=["OLS", "ols", "LinearRegression"],
         right=[
             Right(
@@ -551,7 +561,12 @@ ITEMS = [
     Exercise(
         id="coefficient_errors",
         points=3,
-        calls=varied(designs_and_residuals, [in_thousandths(0, 1)]),
+        calls=designs_and_residuals,
+        edge_cases=[
+            *edge.any_units("residuals"),
+            *edge.any_units("X", by=1000),
+            edge.many_rows("X", "residuals"),
+        ],
         from_scratch=["bse", "cov_params"],
         right=[
             Right(standard_errors, "One sample has told you how much other samples would vary.")
@@ -728,7 +743,8 @@ ITEMS = [
     Referee(
         id="usual_heights",
         points=4,
-        calls=varied(clinics, [with_repeats(0), with_odd_labels(0)]),
+        calls=clinics,
+        edge_cases=[edge.repeated_rows("women") & edge.given(age=88.5), edge.many_rows("women")],
         never=[Negative()],
         parts=("lower low", "upper high"),
         report=lambda: (surveyed_women().copy(), 60),
@@ -823,6 +839,13 @@ ITEMS = [
         points=2,
         optional=True,
         calls=nested_pairs,
+        edge_cases=[
+            *edge.any_units("sse_small", "sse_large", by=1e12),
+            edge.given(sse_small=50.0, sse_large=50.0),
+            edge.given(sse_small=1000.2, sse_large=1000.0, k_small=2, k_large=5, n=50000),
+            edge.given(sse_small=9000.0, sse_large=2.0, k_small=1, k_large=3, n=4),
+            edge.given(sse_small=200.0, sse_large=100.0, k_small=1, k_large=2, n=52),
+        ],
         never=[Negative(), Where(lambda sse_small, sse_large: sse_small < sse_large)],
         parts=("f statistic", "p"),
         right=[
@@ -922,7 +945,11 @@ ITEMS = [
         id="mass_slopes",
         points=3,
         optional=True,
-        calls=varied(colonies, [with_repeats(0)]),
+        calls=colonies,
+        edge_cases=[
+            edge.repeated_rows("penguins") & edge.wild_value("body_mass_g"),
+            edge.many_rows("penguins"),
+        ],
         right=[
             Right(
                 own_slopes,
@@ -1012,7 +1039,13 @@ ITEMS = [
         id="mass_interval",
         points=3,
         optional=True,
-        calls=varied(new_birds, [with_repeats(0), with_values({3: 0.975})]),
+        calls=new_birds,
+        edge_cases=[
+            edge.repeated_rows("penguins")
+            & edge.wild_value("body_mass_g")
+            & edge.given(level=0.9975),
+            edge.given(flipper=236.5, level=0.4) & edge.many_rows("penguins"),
+        ],
         never=[Negative(), FAR_FROM_THE_DATA],
         parts=("lower", "upper"),
         right=[Right(interval, "Most of that width is the variation from one bird to the next.")],

@@ -11,15 +11,6 @@ from sklearn import metrics
 from statsmodels.regression.linear_model import OLS
 
 from autograder.exercises.telling_calls import across_zero, drawn_until, with_notes
-from autograder.exercises.varied_calls import (
-    as_integers,
-    in_thousandths,
-    varied,
-    with_nested_names,
-    with_odd_labels,
-    with_repeats,
-    with_values,
-)
 from autograder.scheme import (
     Array,
     Exercise,
@@ -31,6 +22,7 @@ from autograder.scheme import (
     Step,
     Value,
     Where,
+    edge,
     figure,
 )
 from course_lib import load
@@ -66,7 +58,11 @@ def targets(rng: np.random.Generator) -> Iterator[tuple[float, float, float]]:
 
 
 def spread(target: float, slope: float, sigma: float) -> float:
-    return optimize.brentq(lambda sd: 1 - 1 / (1 + (slope * sd / sigma) ** 2) - target, 0, 1e4)
+    def gap(log_sd: float) -> float:
+        signal = (slope * np.exp(log_sd)) ** 2
+        return signal / (signal + sigma**2) - target
+
+    return np.exp(optimize.brentq(gap, -50, 50))
 
 
 def flipper_ranges(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int, int]]:
@@ -296,12 +292,20 @@ ITEMS = [
     Exercise(
         id="r_squared",
         points=1,
-        calls=varied(
-            biased_predictions,
-            [as_integers(0), with_repeats(0, 1)],
-            [in_thousandths(0, 1)],
-            base=-1,
-        ),
+        calls=biased_predictions,
+        edge_cases=[
+            *edge.any_numbers("y", "predictions"),
+            edge.small_units("y", "predictions", by=1e12),
+            edge.wild_value("predictions"),
+            edge.many_rows("y", "predictions"),
+            edge.few_rows(2, "y", "predictions"),
+            edge.given("perfect predictions", predictions=lambda y: y),
+            edge.given(
+                "nearly perfect predictions",
+                predictions=lambda y, predictions: y + (predictions - y) / 50,
+            ),
+            edge.constant("predictions"),
+        ],
         right=[Right(metrics.r2_score, "scikit-learn has this as `r2_score(y, predictions)`.")],
         mistakes=[
             Mistake(
@@ -464,7 +468,8 @@ ITEMS = [
     Referee(
         id="lead_scores",
         points=4,
-        calls=varied(lead_samples, [with_repeats(0), with_odd_labels(0)]),
+        calls=lead_samples,
+        edge_cases=[edge.repeated_rows("adults") & edge.wild_value("blood_lead")],
         parts=("first", "second"),
         report=lambda: (lead_readings().copy(),),
         conclusion="shares of {0:.2f} and {1:.2f}",
@@ -586,9 +591,14 @@ ITEMS = [
     Exercise(
         id="errors_by_degree",
         points=3,
-        calls=varied(
-            curved_samples, [with_repeats(0, 1), with_odd_labels(0, 1), with_values({2: [2, 1, 2]})]
-        ),
+        calls=curved_samples,
+        edge_cases=[
+            edge.small_units("y")
+            & edge.repeated_rows("train", "test")
+            & edge.given(degrees=[2, 1, 2]),
+            edge.wild_value("y") & edge.given(degrees=[0, 6]),
+            edge.whole_numbers("y") & edge.given(degrees=[1]) & edge.many_rows("train", "test"),
+        ],
         parts=("training", "test"),
         right=[Right(both_errors, "One fit, scored twice. The next cell draws both errors.")],
         mistakes=[
@@ -741,6 +751,12 @@ ITEMS = [
         id="adjusted_r_squared",
         points=1,
         calls=reports,
+        edge_cases=[
+            edge.given(r2=1.0),
+            edge.given(r2=0.9999, n=30, p=4),
+            edge.given(r2=0.1, n=30, p=28),
+            edge.given(r2=0.002, n=60000, p=250),
+        ],
         never=[Where(lambda n, p: n <= p + 1)],
         right=[Right(adjusted, "The unexplained share is scaled up, by more as p nears n.")],
         mistakes=[
@@ -828,6 +844,13 @@ ITEMS = [
         points=2,
         optional=True,
         calls=targets,
+        edge_cases=[
+            *edge.any_units("slope"),
+            *edge.any_units("sigma"),
+            edge.given(target=0.999999),
+            edge.given(target=1e-08),
+            edge.given(target=0.5, slope=-1, sigma=3),
+        ],
         right=[Right(spread, "Any slope other than 0 can be given any R², by choice of sample.")],
         mistakes=[
             Mistake(
@@ -903,7 +926,12 @@ ITEMS = [
         id="narrow_fit",
         points=2,
         optional=True,
-        calls=varied(flipper_ranges, [with_repeats(0), with_odd_labels(0)]),
+        calls=flipper_ranges,
+        edge_cases=[
+            edge.repeated_rows("penguins") & edge.wild_value("body_mass_g"),
+            edge.given(low=189.5, high=210.5) & edge.many_rows("penguins"),
+            edge.given(low=0, high=400),
+        ],
         parts=("r2 r rsquared", "s rse sigma residual"),
         right=[Right(range_fit, "Run the next cell, and see which of the two numbers moves.")],
         mistakes=[
@@ -1011,7 +1039,8 @@ ITEMS = [
         function="plot_r_squared",
         points=4,
         optional=True,
-        calls=varied(wine_splits, [with_repeats(0, 1), with_nested_names]),
+        calls=wine_splits,
+        edge_cases=[edge.repeated_rows("train", "test") & edge.nested_names()],
         right=[
             Right(paths, "Only one of those lines was measured on rows that the fit never saw.")
         ],

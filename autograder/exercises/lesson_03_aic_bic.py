@@ -12,7 +12,6 @@ from statsmodels.tools import eval_measures
 
 from autograder.exercises.procedures.has_trend import HAS_TREND
 from autograder.exercises.telling_calls import across_zero, drawn_until
-from autograder.exercises.varied_calls import in_thousandths, varied, with_odd_labels, with_repeats
 from autograder.scheme import (
     Array,
     Exercise,
@@ -22,6 +21,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
     figure,
 )
 from course_lib import load
@@ -195,7 +195,16 @@ ITEMS = [
         id="gaussian_log_likelihood",
         function="log_likelihood",
         points=1,
-        calls=varied(residual_sets, [in_thousandths(0)]),
+        calls=residual_sets,
+        edge_cases=[
+            *edge.any_units("residuals"),
+            edge.many_rows("residuals"),
+            edge.given(
+                "some residuals of zero, and one that is extreme",
+                residuals=np.array([0.0, 0.0, 40.0, *[-1.0] * 40]),
+            ),
+            edge.given("two residuals", residuals=np.array([-1.5, 1.5])),
+        ],
         right=[
             Right(log_density, "For a given n, a smaller SSE always means a higher likelihood.")
         ],
@@ -294,6 +303,12 @@ ITEMS = [
         id="aic_and_bic",
         points=2,
         calls=fit_summaries,
+        edge_cases=[
+            edge.given(p=0),
+            edge.given(log_l=0.0),
+            edge.given(log_l=-40.5, n=5, p=2),
+            edge.given(log_l=-2500.25, n=2000000, p=300),
+        ],
         parts=("aic", "bic"),
         right=[Right(criteria, "These are the values that R's `AIC` and `BIC` report.")],
         mistakes=[
@@ -450,6 +465,7 @@ ITEMS = [
         id="bic_fall",
         points=4,
         calls=some_men,
+        edge_cases=[edge.repeated_rows("men") & edge.wild_value("wage")],
         report=lambda: (load("wages"),),
         conclusion="a fall in BIC of {0:.1f}",
         right=[
@@ -564,6 +580,15 @@ ITEMS = [
         points=2,
         optional=True,
         calls=score_lists,
+        edge_cases=[
+            edge.given("a tie for the best", aics=np.array([12.5, 10.0, 10.0])),
+            edge.given("one model", aics=np.array([310.2])),
+            edge.given("integers far below zero", aics=np.array([-90003, -90000, -90007])),
+            edge.given(
+                "gaps from tiny to huge", aics=np.array([9000.0, 4036.0, 4000.001, 4000.0, 4022.0])
+            ),
+            edge.given("sixty models", aics=np.arange(60.0)[::-1] / 4),
+        ],
         right=[
             Right(lambda aics: special.softmax(-aics / 2), "The weights depend only on the gaps.")
         ],
@@ -636,6 +661,7 @@ ITEMS = [
         points=2,
         optional=True,
         calls=additions,
+        edge_cases=[edge.given(q=1, n=5), edge.given(q=2, n=3000000), edge.given(q=40, n=100)],
         parts=("aic", "bic"),
         right=[Right(chances, "Only one of those two chances depends on n.")],
         mistakes=[
@@ -724,7 +750,8 @@ ITEMS = [
         id="bic_gaps",
         points=4,
         optional=True,
-        calls=varied(tables_with_holes, [with_repeats(0), with_odd_labels(0)]),
+        calls=tables_with_holes,
+        edge_cases=[edge.repeated_rows("data"), edge.many_rows("data")],
         right=[Right(lambda *call: gaps(bics(*call)), "Every model faced the same rows.")],
         mistakes=[
             Mistake(

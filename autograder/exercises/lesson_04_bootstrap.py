@@ -10,13 +10,6 @@ from scipy import stats
 from sklearn.metrics import mean_absolute_error
 
 from autograder.exercises.procedures.cutoff_interval import CUTOFF_INTERVAL
-from autograder.exercises.varied_calls import (
-    as_integers,
-    in_thousandths,
-    varied,
-    with_repeats,
-    with_values,
-)
 from autograder.scheme import (
     Array,
     Exercise,
@@ -27,6 +20,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
     figure,
 )
 from course_lib import load
@@ -77,7 +71,15 @@ def spreads(estimates: Method, spread: Method = np.std) -> list[Method]:
 SLOPE_SE = Exercise(
     id="slope_bootstrap_se",
     points=2,
-    calls=varied(lines_and_resamples, [as_integers(0, 1, times=3)], [in_thousandths(0, 1)], base=1),
+    calls=lines_and_resamples,
+    edge_cases=[
+        *edge.any_units("y"),
+        edge.small_units("x", by=1000) & edge.wild_value("y"),
+        edge.whole_numbers("x", spread=30) & edge.whole_numbers("y"),
+        edge.far_below_zero("x", sds=30) & edge.far_below_zero("y"),
+        edge.many_rows("resamples", count=240),
+        edge.few_rows(2, "resamples"),
+    ],
     right=[
         Right(
             spreads(resampled_lines), "The SD of the resampled slopes estimates the standard error."
@@ -202,9 +204,15 @@ def by_rule(estimates: Array, level: float, rule: Any) -> Array:
 PERCENTILE_INTERVAL = Exercise(
     id="percentile_interval",
     points=1,
-    calls=varied(
-        estimates_and_levels, [as_integers(0), with_repeats(0), with_values({1: 0.975})], base=-1
-    ),
+    calls=estimates_and_levels,
+    edge_cases=[
+        *edge.any_numbers("estimates"),
+        edge.many_rows("estimates"),
+        edge.few_rows(5, "estimates"),
+        edge.given(level=0.9995),
+        edge.given(level=0.3),
+        edge.given(level=0.975),
+    ],
     parts=("lower", "upper"),
     right=[Right(middle, "The interval follows the estimates, so it need not be symmetric.")],
     mistakes=[
@@ -370,6 +378,15 @@ RATIO_SE = Exercise(
     points=2,
     optional=True,
     calls=correlated_estimates,
+    edge_cases=[
+        edge.given("a numerator near zero", b=lambda b: b * [1e-07, 1]),
+        edge.given("very small estimates", b=lambda b: b / 1e7, cov=lambda cov: cov / 1e14),
+        edge.given("a very large denominator", b=lambda b: b * [1, 1e6]),
+        edge.given("integers", b=np.array([3, -2]), cov=np.array([[2, -1], [-1, 3]])),
+        edge.given(
+            "a correlation near 1", b=np.array([2.0, 2.1]), cov=np.array([[1, 0.9995], [0.9995, 1]])
+        ),
+    ],
     from_scratch=["delta_method"],
     right=[
         Right(
@@ -596,6 +613,10 @@ OUT_OF_BAG = Exercise(
     points=3,
     optional=True,
     calls=bagged_predictions,
+    edge_cases=[
+        *edge.any_numbers("y", "predictions"),
+        edge.few_rows(1, "predictions", "resamples"),
+    ],
     right=[Right(bag_scores, "Each model is scored only on observations that it never saw.")],
     mistakes=[
         Mistake(
@@ -731,7 +752,15 @@ def contest(choose_on: str, judge_on: str, loss: Method = np.abs) -> Method:
 CHOOSE_THEN_JUDGE = Exercise(
     id="choose_then_judge",
     points=3,
-    calls=varied(contests, [as_integers(0)], [in_thousandths(0, 1)], base=1),
+    calls=contests,
+    edge_cases=[
+        (edge.small_units("y", "predictions")).of_call(1),
+        (edge.large_units("y", "predictions")).of_call(2),
+        (edge.far_below_zero("y", "predictions")).of_call(1),
+        edge.whole_numbers("y"),
+        edge.wild_value("y"),
+        edge.few_rows(1, "predictions"),
+    ],
     right=[Right(contest("validation", "test"), "The test set had no say in the choice.")],
     mistakes=[
         Mistake(

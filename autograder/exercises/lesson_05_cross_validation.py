@@ -11,13 +11,6 @@ from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.model_selection import KFold, train_test_split
 
 from autograder.exercises.procedures.promised_mse import PROMISED_MSE
-from autograder.exercises.varied_calls import (
-    as_integers,
-    in_thousandths,
-    varied,
-    with_fewer_training_rows,
-    with_repeats,
-)
 from autograder.scheme import (
     Array,
     Exercise,
@@ -31,6 +24,7 @@ from autograder.scheme import (
     Splits,
     Step,
     Value,
+    edge,
 )
 from course_lib import load
 
@@ -52,9 +46,18 @@ HOLDOUT_R_SQUARED = Exercise(
     id="holdout_r_squared",
     points=1,
     optional=True,
-    calls=varied(
-        holdouts, [as_integers(0, 1), with_repeats(0, 1, 2)], [in_thousandths(0, 1, 2)], base=1
-    ),
+    calls=holdouts,
+    edge_cases=[
+        *edge.any_numbers("y_val", "y_train", "predicted"),
+        edge.whole_numbers("y_train", "y_val"),
+        edge.wild_value("y_train"),
+        edge.wild_value("predicted"),
+        edge.many_rows("y_train"),
+        edge.many_rows("y_val", "predicted"),
+        edge.few_rows(1, "y_val", "predicted"),
+        edge.constant("y_val"),
+        edge.given("perfect predictions", predicted=lambda y_val: y_val),
+    ],
     right=[Right(against_training_mean, "Model and baseline both learned from the training rows.")],
     mistakes=[
         Mistake(
@@ -208,7 +211,14 @@ WRONG_POWERS: list[Method] = [
 FOLD_MSE = Exercise(
     id="polynomial_fold_mse",
     points=3,
-    calls=varied(curves_and_folds, [as_integers(1), with_repeats(0, 1, 3)], base=1),
+    calls=curves_and_folds,
+    edge_cases=[
+        edge.small_units("y") & edge.repeated_rows("x", "y", "folds"),
+        edge.wild_value("y") & edge.large_units("y"),
+        edge.around_zero("y") & edge.whole_numbers("y") & edge.given(degree=0),
+        edge.given("a fold for each row", folds=lambda x: np.arange(len(x))[::-1], degree=1),
+        edge.far_below_zero("y") & edge.many_rows("x", "y", "folds"),
+    ],
     right=[Right(fold_scores, "Each fold is scored by a curve that never saw it.")],
     mistakes=[
         Mistake(
@@ -361,6 +371,15 @@ ONE_SE = Exercise(
     points=3,
     optional=True,
     calls=fold_tables,
+    edge_cases=[
+        *edge.any_units("table"),
+        edge.few_rows(2, "table"),
+        edge.given("one degree", table=lambda table: table.iloc[:, 2:3]),
+        edge.given(
+            "degrees that skip numbers",
+            table=lambda table: table.rename(columns=lambda degree: 3 * degree + 2),
+        ),
+    ],
     never=[Negative()],
     parts=("cutoff threshold", "degree"),
     right=[Right(rule, "That is the simplest model within one standard error of the best.")],
@@ -484,6 +503,15 @@ LEAVE_ONE_OUT = Exercise(
     points=1,
     optional=True,
     calls=residuals_and_leverages,
+    edge_cases=[
+        *edge.any_units("residuals"),
+        edge.many_rows("residuals", "leverages"),
+        edge.given(
+            "a leverage near 1",
+            residuals=np.array([0.5, -1.0, 0.5, 0.0, 0.0001]),
+            leverages=np.array([0.25, 0.25, 0.25, 0.25001, 0.99999]),
+        ),
+    ],
     right=[Right(lambda e, h: press(e, h) / len(e), "One fit has done the work of n.")],
     mistakes=[
         Mistake(
@@ -606,7 +634,14 @@ PENGUINS = Exercise(
     id="penguin_cv_rmse",
     points=3,
     optional=True,
-    calls=varied(birds_and_splits, [with_fewer_training_rows(1)]),
+    calls=birds_and_splits,
+    edge_cases=[
+        edge.wild_value("body_mass_g")
+        & edge.given(
+            "splits that leave some rows unused",
+            splits=lambda splits: [(train[3:], held) for train, held in splits],
+        )
+    ],
     never=[Gaps()],
     right=[Right(lambda *data: split_rmses(*data).mean(), "That is a typical miss, in grams.")],
     mistakes=[
@@ -756,7 +791,12 @@ ROLLING = Exercise(
     id="rolling_forecast_mae",
     points=4,
     optional=True,
-    calls=varied(series_and_windows, [as_integers(0)]),
+    calls=series_and_windows,
+    edge_cases=[
+        *edge.any_numbers("values"),
+        edge.given("one forecast", window=lambda values: len(values) - 1),
+        edge.many_rows("values", count=130) & edge.given(window=60),
+    ],
     right=[Right(forecast_mae, "Every forecast uses only the recent past.")],
     mistakes=[
         Mistake(
@@ -962,6 +1002,7 @@ NEXT_DAY = Referee(
     id="next_day_mae",
     points=4,
     calls=runs_of_days,
+    edge_cases=[edge.wild_value("rentals") & edge.given(n_test=1)],
     never=[Negative("rentals"), Gaps()],
     report=lambda: (load("bikes"), 120),
     conclusion="a mean miss of {0:,.0f} bicycles",

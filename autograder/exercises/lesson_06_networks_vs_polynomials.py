@@ -8,7 +8,6 @@ import pandas as pd
 from scipy import special, stats
 from sklearn.linear_model import LinearRegression
 
-from autograder.exercises.varied_calls import as_integers, varied, with_repeats, with_values
 from autograder.scheme import (
     Array,
     Exercise,
@@ -21,6 +20,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
     figure,
 )
 from course_lib import load
@@ -44,6 +44,18 @@ NETWORK_OUTPUT = Exercise(
     id="network_output",
     points=2,
     calls=networks,
+    edge_cases=[
+        *edge.any_units("v", "c"),
+        edge.large_units("X", by=8),
+        edge.small_units("X"),
+        edge.given(
+            "one row and one unit",
+            X=lambda X: X[:1],
+            a=lambda a: a[:1],
+            W=lambda W: W[:, :1],
+            v=lambda v: v[:1],
+        ),
+    ],
     right=[Right(output, "That is all that a trained network does.")],
     mistakes=[
         Mistake(
@@ -167,7 +179,12 @@ OUTPUT_WEIGHTS = Exercise(
     id="fit_output_weights",
     points=3,
     optional=True,
-    calls=varied(penguins_and_steps, [as_integers(0, 1), with_repeats(0, 1)]),
+    calls=penguins_and_steps,
+    edge_cases=[
+        *edge.any_numbers("y"),
+        edge.whole_numbers("y") & edge.repeated_rows("x", "y"),
+        edge.many_rows("x", "y"),
+    ],
     right=[Right(output_weights, "With its hidden units fixed, a network is a linear model.")],
     mistakes=[
         Mistake(
@@ -283,6 +300,7 @@ GOOD_WIDTHS = Exercise(
     points=2,
     optional=True,
     calls=width_tables,
+    edge_cases=[*edge.any_units("val_mse"), edge.given(slack=0.0), edge.given(slack=4.0)],
     never=[Negative()],
     right=[Right(near_best, "Any of these predicts well, and the smallest is the simplest.")],
     mistakes=[
@@ -386,7 +404,12 @@ COUNT_WEIGHTS = Exercise(
     id="count_network_weights",
     points=2,
     optional=True,
-    calls=varied(shapes, [with_values({0: 1, 1: [3, 3, 1]})]),
+    calls=shapes,
+    edge_cases=[
+        edge.given(p=1, widths=[3, 3, 1]),
+        edge.given(p=784, widths=[300, 300]),
+        edge.given(p=2, widths=[1] * 12),
+    ],
     right=[Right(weights, "Two neighboring layers cost about the product of their widths.")],
     mistakes=[
         Mistake(
@@ -594,7 +617,14 @@ WRONG_MULTIPLIERS: list[Method] = [
 CORRECTED_INTERVAL = Exercise(
     id="corrected_interval",
     points=3,
-    calls=varied(differences_and_ratios, [as_integers(0), with_repeats(0)]),
+    calls=differences_and_ratios,
+    edge_cases=[
+        *edge.any_numbers("differences"),
+        edge.around_zero("differences") & edge.many_rows("differences"),
+        edge.few_rows(2, "differences"),
+        edge.given(ratio=3.0),
+        edge.given(ratio=0.001),
+    ],
     parts=("lower", "upper"),
     right=[Right(interval, "No number of resamples can shrink this interval to a point.")],
     mistakes=[
@@ -780,6 +810,7 @@ WIN_RATE = Referee(
     id="network_win_rate",
     points=4,
     calls=restarts,
+    edge_cases=[edge.small_units("train_mse", "val_mse", "rival_val_mse")],
     conclusion="a win in {0:.0%} of the resamples of a practice table",
     right=[
         Right(

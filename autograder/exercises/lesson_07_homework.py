@@ -12,7 +12,6 @@ from scipy import stats
 
 from autograder.exercises import hypothesis_tests as tests
 from autograder.exercises.hypothesis_tests import DRAWS, POINTS, ManyTest, TwoTest
-from autograder.exercises.varied_calls import as_integers, varied
 from autograder.scheme import (
     Array,
     Criterion,
@@ -23,6 +22,7 @@ from autograder.scheme import (
     Step,
     Where,
     Written,
+    edge,
     figure,
 )
 
@@ -105,6 +105,7 @@ ANOVA = Exercise(
     function="p_networks_differ",
     points=3,
     calls=tables_for(across(COMMON)),
+    edge_cases=[edge.wild_value("val_h8") & edge.repeated_rows("sse"), edge.many_rows("sse")],
     right=[
         Right(
             across(tests.BLOCKED),
@@ -206,6 +207,7 @@ T_TEST = Exercise(
     function="p_smaller_network_wins",
     points=3,
     calls=tables_for(between(tests.PAIRED[:5], "less")),
+    edge_cases=[edge.wild_value("val_h8") & edge.repeated_rows("sse"), edge.many_rows("sse")],
     right=[
         Right(
             between(tests.PAIRED, "less"),
@@ -364,6 +366,13 @@ ANOVA_CONCLUSION = Exercise(
     id="anova_conclusion",
     points=1,
     calls=p_values,
+    edge_cases=[
+        edge.given(p=0.0),
+        edge.given(p=1.0),
+        edge.given(p=1e-30),
+        edge.given(p=0.04999),
+        edge.given(p=0.05001),
+    ],
     never=[AT_THE_LEVEL],
     right=[Right(rule("b", "d"), "The test can say that some width differs, but not which.")],
     mistakes=[
@@ -381,6 +390,13 @@ T_TEST_CONCLUSION = Exercise(
     id="t_test_conclusion",
     points=1,
     calls=p_values,
+    edge_cases=[
+        edge.given(p=0.0),
+        edge.given(p=1.0),
+        edge.given(p=1e-30),
+        edge.given(p=0.04999),
+        edge.given(p=0.05001),
+    ],
     never=[AT_THE_LEVEL],
     right=[Right(rule("c", "a"), "The claim is about these 100 points, and it has a direction.")],
     mistakes=[
@@ -442,7 +458,13 @@ POLYNOMIAL = Exercise(
     id="polynomial",
     function="polynomial_sse",
     points=4,
-    calls=varied(resamples, [as_integers(1, times=10)], base=1),
+    calls=resamples,
+    edge_cases=[
+        edge.small_units("y"),
+        edge.large_units("y"),
+        edge.around_zero("y") & edge.whole_numbers("y"),
+        edge.wild_value("y"),
+    ],
     parts=("training", "validation"),
     right=[Right(scored, "Repeats count in training, and only rows never drawn validate.")],
     mistakes=[

@@ -11,13 +11,6 @@ from scipy import stats
 
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.telling_calls import across_zero, drawn_until, with_notes
-from autograder.exercises.varied_calls import (
-    in_thousandths,
-    varied,
-    with_nested_names,
-    with_odd_labels,
-    with_repeats,
-)
 from autograder.scheme import (
     Array,
     Calls,
@@ -34,6 +27,7 @@ from autograder.scheme import (
     Step,
     Value,
     Where,
+    edge,
     figure,
 )
 from course_lib import load
@@ -397,7 +391,17 @@ ITEMS = [
     Referee(
         id="wage_bill",
         points=4,
-        calls=varied(staff_and_hires, [with_repeats(0, 1), with_odd_labels(0, 1)]),
+        calls=staff_and_hires,
+        edge_cases=[
+            edge.repeated_rows("staff", "hires")
+            & edge.given(
+                "one very high wage",
+                staff=lambda staff: staff.assign(
+                    wage=staff["wage"] * np.where(np.arange(len(staff)) == 5, 40, 1)
+                ),
+            ),
+            edge.few_rows(1, "hires") & edge.many_rows("staff"),
+        ],
         never=[Negative(), Where(lambda staff: staff["wage"].min() < 1)],
         plausible=(30, 130),
         report=reported_hires,
@@ -493,6 +497,15 @@ ITEMS = [
         id="standardize_residuals",
         points=1,
         calls=residuals_and_leverage,
+        edge_cases=[
+            *edge.any_units("residuals"),
+            edge.given(
+                "a leverage near 1, and an extreme residual",
+                residuals=np.array([0.001, 0.0, 40.0, *[-1.0] * 39, -1.001]),
+                leverage=np.array([0.99999, *[1.00001 / 42] * 42]),
+                k=2,
+            ),
+        ],
         right=[
             Right(
                 lambda e, h, k: scaled(e, np.sqrt(1 - h), k),
@@ -588,6 +601,7 @@ ITEMS = [
         id="refit_without_worst",
         points=3,
         calls=some_states,
+        edge_cases=[(edge.small_units("violent")).of_call(1)],
         never=[Gaps()],
         right=[
             Right(
@@ -754,7 +768,12 @@ ITEMS = [
         id="breusch_pagan",
         points=2,
         optional=True,
-        calls=varied(design_and_residuals, [in_thousandths(0, 1)]),
+        calls=design_and_residuals,
+        edge_cases=[
+            *edge.any_units("residuals"),
+            *edge.any_units("X", by=1000),
+            edge.many_rows("X", "residuals"),
+        ],
         parts=("statistic lm", "p"),
         from_scratch=["het_breuschpagan"],
         right=[
@@ -868,7 +887,8 @@ ITEMS = [
         id="plot_log_spread",
         points=1,
         optional=True,
-        calls=varied(some_households, [with_repeats(0)]),
+        calls=some_households,
+        edge_cases=[edge.repeated_rows("households") & edge.wild_value("foodexp")],
         right=[
             Right(
                 [spread_plot(root_standardized), spread_plot(root_studentized)],
@@ -975,6 +995,7 @@ ITEMS = [
         points=2,
         optional=True,
         calls=shuffled_quarters,
+        edge_cases=[edge.small_units("infl"), edge.wild_value("infl")],
         right=[
             Right(
                 lambda q, formula: durbin_watson(q, formula, time_order(q)),
@@ -1085,7 +1106,11 @@ ITEMS = [
         id="cost_of_dropping",
         points=3,
         optional=True,
-        calls=varied(some_cells, [with_repeats(0), with_nested_names]),
+        calls=some_cells,
+        edge_cases=[
+            edge.repeated_rows("data") & edge.nested_names(),
+            edge.small_units("data", by=1000) & edge.many_rows("data"),
+        ],
         parts=("vif", "ratio s cost"),
         right=[
             Right(

@@ -15,7 +15,6 @@ from statsmodels.stats.sandwich_covariance import cov_cluster
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.procedures.honest_interval import HONEST_INTERVAL
 from autograder.exercises.telling_calls import drawn_until
-from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -29,6 +28,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
 )
 from course_lib import load
 
@@ -364,11 +364,18 @@ ITEMS = [
     Exercise(
         id="true_slope_sd",
         points=1,
-        calls=varied(
-            predictor_and_sds,
-            [as_integers(0, 1, times=10), with_repeats(0, 1)],
-            [in_thousandths(0, 1)],
-        ),
+        calls=predictor_and_sds,
+        edge_cases=[
+            *edge.any_numbers("x"),
+            *edge.any_units("sds"),
+            edge.wild_value("sds"),
+            edge.whole_numbers("x")
+            & edge.whole_numbers("sds", spread=10)
+            & edge.repeated_rows("x", "sds"),
+            edge.constant("sds"),
+            edge.many_rows("x", "sds"),
+            edge.few_rows(2, "x", "sds"),
+        ],
         right=[
             Right(
                 lambda x, sds: np.linalg.norm(slope_weights(x) * sds),
@@ -447,7 +454,12 @@ ITEMS = [
         id="hc0_sandwich",
         function="sandwich",
         points=3,
-        calls=varied(design_and_residuals, [in_thousandths(0, 1)]),
+        calls=design_and_residuals,
+        edge_cases=[
+            *edge.any_units("residuals"),
+            *edge.any_units("X", by=1000),
+            edge.many_rows("X", "residuals"),
+        ],
         from_scratch=["cov_HC0", "cov_hc0", "cov_params", "robust_cov"],
         right=[
             Right(
@@ -676,7 +688,12 @@ ITEMS = [
         id="hc3_errors",
         points=2,
         optional=True,
-        calls=varied(design_and_residuals, [in_thousandths(0, 1)]),
+        calls=design_and_residuals,
+        edge_cases=[
+            *edge.any_units("residuals"),
+            *edge.any_units("X", by=1000),
+            edge.many_rows("X", "residuals"),
+        ],
         from_scratch=["HC3_se", "cov_HC3", "cov_hc3", "bse", "robust_cov"],
         right=[
             Right(
@@ -772,7 +789,11 @@ ITEMS = [
         function="spending_interval",
         points=3,
         optional=True,
-        calls=varied(households_and_income, [with_repeats(0)]),
+        calls=households_and_income,
+        edge_cases=[
+            edge.repeated_rows("households") & edge.given(income=9000.5),
+            edge.given(income=150) & edge.many_rows("households"),
+        ],
         parts=("lower", "upper"),
         right=[
             Right(
@@ -871,6 +892,7 @@ ITEMS = [
         points=3,
         optional=True,
         calls=runs_of_days,
+        edge_cases=[edge.wild_value("rentals")],
         never=[Gaps()],
         parts=("rho", "slope estimate", "se standard error"),
         right=[
@@ -978,6 +1000,10 @@ ITEMS = [
         points=3,
         optional=True,
         calls=runs_of_quarters,
+        edge_cases=[
+            edge.given(lags=0),
+            edge.small_units("quarters", by=1000) & edge.given(lags=14),
+        ],
         never=[Gaps()],
         parts=("slope estimate", "p"),
         right=[
@@ -1096,7 +1122,15 @@ ITEMS = [
         id="clustered_errors",
         points=3,
         optional=True,
-        calls=varied(grouped_rows, [in_thousandths(0, 1)]),
+        calls=grouped_rows,
+        edge_cases=[
+            *edge.any_units("residuals"),
+            *edge.any_units("X", by=1000),
+            edge.many_rows("X", "residuals", "groups"),
+            edge.given(
+                "each row in a group of its own", groups=lambda groups: 7 * np.arange(len(groups))
+            ),
+        ],
         from_scratch=["cov_cluster", "bse", "cov_params"],
         right=[
             Right(

@@ -23,9 +23,19 @@ from autograder.exercises.forward_search import (
 from autograder.exercises.procedures.any_marker import ANY_MARKER
 from autograder.exercises.selection_judgment import HEIGHT_AND_HDL, SEARCH_ENDS_WITH
 from autograder.exercises.telling_calls import across_zero, drawn_until
-from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_nested_names
 from autograder.exercises.wine_samples import wine_sample
-from autograder.scheme import Array, Calls, Exercise, Method, Mistake, Question, Right, Step, Where
+from autograder.scheme import (
+    Array,
+    Calls,
+    Exercise,
+    Method,
+    Mistake,
+    Question,
+    Right,
+    Step,
+    Where,
+    edge,
+)
 
 UNEQUAL_FOLDS = Where(lambda folds: np.ptp(np.bincount(folds)) > 0)
 
@@ -50,6 +60,12 @@ SEARCH_COSTS = Exercise(
     points=1,
     optional=True,
     calls=sizes_of_searches,
+    edge_cases=[
+        edge.given(p=6, max_size=0),
+        edge.given(p=1, max_size=1),
+        edge.given(p=60, max_size=35),
+        edge.given(p=500, max_size=2),
+    ],
     never=[Where(lambda p, max_size: max_size > p)],
     parts=("best subset exhaustive", "forward"),
     right=[
@@ -199,7 +215,13 @@ FORWARD_STEP = Exercise(
     id="forward_step",
     points=2,
     optional=True,
-    calls=varied(started_searches, [with_nested_names, in_thousandths(1)], base=1),
+    calls=started_searches,
+    edge_cases=[
+        (edge.nested_names() & edge.small_units("y")).of_call(1),
+        edge.wild_value("y") & edge.repeated_rows("X", "y"),
+        edge.given("one column left", kept=lambda X: list(X.columns[:0:-1]))
+        & edge.many_rows("X", "y"),
+    ],
     parts=("name column", "sse"),
     right=[
         Right(
@@ -324,6 +346,7 @@ SPLIT_P_VALUES = Exercise(
     points=2,
     optional=True,
     calls=split_tables,
+    edge_cases=[edge.small_units("y") & edge.repeated_rows("X", "y", "choosing")],
     right=[
         Right(
             lambda X, y, choosing: p_values(X, y, choosing, ~choosing),
@@ -441,7 +464,15 @@ def mse_through_origin(X: Array, y: Array, train: Array, scored: Array) -> float
 SCREENED_CV_MSE = Exercise(
     id="screened_cv_mse",
     points=3,
-    calls=varied(wide_tables, [as_integers(1, times=10)]),
+    calls=wide_tables,
+    edge_cases=[
+        edge.small_units("y") & edge.given(keep=1),
+        edge.wild_value("y")
+        & edge.given(
+            "folds that are numbered 1, 3, 5 and so on", folds=lambda folds: 2 * folds + 1
+        ),
+        edge.whole_numbers("y") & edge.small_units("X", by=1000) & edge.given(keep=8),
+    ],
     never=[UNEQUAL_FOLDS],
     right=[Right(screened, "Each fold chose its own columns, without seeing its validation rows.")],
     mistakes=[
@@ -571,6 +602,7 @@ SELECTION_SHARES = Exercise(
     points=2,
     optional=True,
     calls=resampled_wines,
+    edge_cases=[edge.small_units("y") & edge.few_rows(1, "resamples")],
     right=[
         Right(
             shares,
@@ -692,6 +724,10 @@ INNER_AND_OUTER_MSE = Exercise(
     points=3,
     optional=True,
     calls=folded_wines,
+    edge_cases=[
+        edge.small_units("y")
+        & edge.given("folds that are numbered 1, 3, 5 and so on", folds=lambda folds: 2 * folds + 1)
+    ],
     never=[UNEQUAL_FOLDS],
     parts=("inner", "outer"),
     right=[Right(nested, "The inner score chose the model. Report the outer one.")],

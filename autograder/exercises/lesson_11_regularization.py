@@ -12,13 +12,6 @@ from autograder.exercises.procedures.predict_quality import PREDICT_QUALITY
 from autograder.exercises.ridge_by_hand import ridge, ridge_predictions, standardized
 from autograder.exercises.shrinkage_judgment import EXPECTED_ERROR, PATH_CLAIMS
 from autograder.exercises.telling_calls import across_zero, drawn_until
-from autograder.exercises.varied_calls import (
-    as_integers,
-    in_thousandths,
-    varied,
-    with_nested_names,
-    with_repeats,
-)
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import (
     Array,
@@ -31,6 +24,7 @@ from autograder.scheme import (
     Right,
     Step,
     Unsorted,
+    edge,
     figure,
 )
 
@@ -62,9 +56,21 @@ def uncentered_ridge(X: Array, y: Array, lam: float) -> Array:
 RIDGE_SLOPES = Exercise(
     id="ridge_slopes",
     points=2,
-    calls=varied(
-        ridge_problems, [as_integers(0, 1, times=100), with_repeats(0, 1)], [in_thousandths(0)]
-    ),
+    calls=ridge_problems,
+    edge_cases=[
+        *edge.any_numbers("y"),
+        *edge.any_units("X"),
+        edge.far_below_zero("X"),
+        edge.wild_value("X"),
+        edge.whole_numbers("X", spread=100)
+        & edge.whole_numbers("y")
+        & edge.repeated_rows("X", "y"),
+        edge.many_rows("X", "y"),
+        edge.given(lam=0.0),
+        edge.given(lam=1e7),
+        edge.given("more columns than rows", X=lambda X: X[:3], y=lambda y: y[:3]),
+        edge.given("one column", X=lambda X: X[:, :1]),
+    ],
     from_scratch=["Ridge", "ridge_regression"],
     right=[
         Right(
@@ -216,7 +222,8 @@ LASSO_SURVIVORS = Exercise(
     id="lasso_survivors",
     points=2,
     optional=True,
-    calls=varied(lasso_problems, [with_nested_names]),
+    calls=lasso_problems,
+    edge_cases=[edge.nested_names() & edge.small_units("X"), edge.given(lam=1e9)],
     right=[Right(survivors, "This is a selected list, so lesson 10's warnings apply to it.")],
     mistakes=[
         Mistake(
@@ -309,6 +316,7 @@ PLOT_RIDGE_PATH = Exercise(
     points=3,
     optional=True,
     calls=path_problems,
+    edge_cases=[edge.repeated_rows("X", "y") & edge.small_units("X") & edge.wild_value("y")],
     never=[Unsorted("lams")],
     right=[
         Right(
@@ -394,6 +402,12 @@ ELASTIC_NET_SETTINGS = Exercise(
     points=1,
     optional=True,
     calls=reported_penalties,
+    edge_cases=[
+        edge.given(lam2=0.0),
+        *edge.any_units("lam1", "lam2", by=1e8),
+        edge.given(lam1=1e-05, lam2=90.0),
+        edge.given(n=3000000),
+    ],
     never=[Negative()],
     parts=("alpha", "l1 ratio"),
     right=[
@@ -552,6 +566,11 @@ TUNE_RIDGE = Exercise(
     points=3,
     optional=True,
     calls=tuning_problems,
+    edge_cases=[
+        edge.small_units("y", "y_test")
+        & edge.wild_value("y_test")
+        & edge.given(lams=[2000.0, 0.003])
+    ],
     parts=("lambda lam alpha penalty", "mse error"),
     right=[Right(tuned, "The folds chose the penalty, and the test rows judged it once.")],
     mistakes=[
@@ -679,6 +698,11 @@ PCR_SLOPES = Exercise(
     points=3,
     optional=True,
     calls=component_problems,
+    edge_cases=[
+        edge.small_units("y") & edge.repeated_rows("X", "y"),
+        edge.small_units("X") & edge.wild_value("y"),
+        edge.large_units("X") & edge.many_rows("X", "y"),
+    ],
     right=[Right(pcr, "PCR is a linear model in the original columns, with restricted slopes.")],
     mistakes=[
         Mistake(

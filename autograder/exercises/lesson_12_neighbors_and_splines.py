@@ -15,7 +15,6 @@ from sklearn.neighbors import KNeighborsRegressor
 from autograder.exercises.procedures.predict_growth import PREDICT_GROWTH
 from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP
 from autograder.exercises.telling_calls import across_zero
-from autograder.exercises.varied_calls import as_integers, varied, with_repeats
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import (
     Array,
@@ -26,6 +25,7 @@ from autograder.scheme import (
     Right,
     Step,
     Unsorted,
+    edge,
     figure,
 )
 from course_lib.checks.plots.drawings import Wanted
@@ -72,7 +72,21 @@ def of_neighbors(*summaries: Method) -> list[Method]:
 NEIGHBOR_AVERAGE = Exercise(
     id="neighbor_average",
     points=2,
-    calls=varied(points_and_targets, [as_integers(1)]),
+    calls=points_and_targets,
+    edge_cases=[
+        *edge.any_numbers("y"),
+        *edge.any_units("x", "x_new"),
+        edge.far_below_zero("x", "x_new"),
+        edge.given(m=1),
+        edge.given("`m` as large as `x`", m=lambda x: len(x)),
+        edge.given(
+            "new points outside the data", x_new=lambda x: np.array([x.max() + 50, x.min() - 9])
+        ),
+        edge.given(
+            "new points that are in `x`, one of them twice", x_new=lambda x: x[[4, 1, 4]], m=1
+        ),
+        edge.given("integers in `x_new`", x_new=lambda x: np.array([1, 2]) + int(x.min())),
+    ],
     from_scratch=["KNeighborsRegressor", "NearestNeighbors"],
     right=[Right(library_average, "There was nothing to fit: the training data are the model.")],
     mistakes=[
@@ -206,7 +220,14 @@ BIAS_AND_VARIANCE = Exercise(
     id="bias_and_variance",
     points=2,
     optional=True,
-    calls=varied(fits_and_truths, [as_integers(1), with_repeats(0)]),
+    calls=fits_and_truths,
+    edge_cases=[
+        *edge.any_numbers("truth", "fits"),
+        edge.wild_value("fits"),
+        edge.many_rows("fits"),
+        edge.few_rows(2, "fits"),
+        edge.given("one grid point", fits=lambda fits: fits[:, :1], truth=lambda truth: truth[:1]),
+    ],
     parts=("bias bias2", "variance"),
     right=[Right(reported(["bias²"], VARIANCES), "Add the noise variance to get the test MSE.")],
     mistakes=[
@@ -316,7 +337,12 @@ SCALED_NEIGHBORS = Exercise(
     id="scaled_neighbors",
     points=2,
     optional=True,
-    calls=varied(known_and_new_wines, [as_integers(1, times=10), with_repeats(2)]),
+    calls=known_and_new_wines,
+    edge_cases=[
+        edge.whole_numbers("y", spread=10) & edge.repeated_rows("X_new") & edge.given(m=1),
+        edge.small_units("X", "X_new") & edge.wild_value("y") & edge.few_rows(1, "X_new"),
+        edge.wild_value("X_new") & edge.given(m=25),
+    ],
     right=[Right(weighted_vote, "Now no column rules the distance through its units.")],
     mistakes=[
         Mistake(
@@ -425,7 +451,16 @@ def spline_columns(at: Array, knots: Array) -> Array:
 CUBIC_SPLINE = Exercise(
     id="cubic_spline",
     points=3,
-    calls=varied(points_and_knots, [as_integers(1), with_repeats(0, 1)], base=-1),
+    calls=points_and_knots,
+    edge_cases=[
+        *edge.any_numbers("y"),
+        edge.repeated_rows("x", "y"),
+        edge.many_rows("x", "y"),
+        edge.given(
+            "new points at the ends and at a knot",
+            x_new=lambda x, knots: np.array([x.max(), knots[0], x.min(), x.max()]),
+        ),
+    ],
     right=[Right(b_spline_fit, "Each knot costs one coefficient, and the joins stay smooth.")],
     mistakes=[
         Mistake(
@@ -545,7 +580,16 @@ LOCAL_LINE = Exercise(
     id="local_line",
     points=3,
     optional=True,
-    calls=varied(points_and_windows, [as_integers(1), with_repeats(0, 1)]),
+    calls=points_and_windows,
+    edge_cases=[
+        *edge.any_numbers("y"),
+        edge.small_units("x", "x0", "radius", by=1000),
+        edge.large_units("x", "x0", "radius", by=1000),
+        edge.many_rows("x", "y"),
+        edge.given(radius=500.0),
+        edge.given("`x0` at one of the points", x0=lambda x: np.sort(x)[len(x) // 2]),
+        edge.given(x0=0.0, radius=6.0),
+    ],
     right=[Right(local_height, "Repeat that along a grid, and you have the whole curve.")],
     mistakes=[
         Mistake(
@@ -696,6 +740,13 @@ DEPENDENCE = Exercise(
     points=4,
     optional=True,
     calls=wines_and_values,
+    edge_cases=[
+        edge.wild_value("y")
+        & edge.given(
+            "values beyond the data",
+            values=lambda X, column: np.linspace(X[column].min() - 20, X[column].max() + 20, 5),
+        )
+    ],
     never=[Unsorted("values")],
     from_scratch=["PartialDependenceDisplay"],
     right=[Right(dependence, "The same recipe draws a curve for any model that can predict.")],

@@ -10,13 +10,6 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from sklearn.model_selection import KFold, LeaveOneGroupOut
 from sklearn.tree import DecisionTreeRegressor
 
-from autograder.exercises.varied_calls import (
-    as_integers,
-    in_thousandths,
-    varied,
-    with_fewer_training_rows,
-    with_values,
-)
 from autograder.exercises.wine_samples import wine_sample
 from autograder.scheme import (
     Array,
@@ -32,6 +25,7 @@ from autograder.scheme import (
     Step,
     Value,
     Where,
+    edge,
     figure,
 )
 from course_lib import load
@@ -113,7 +107,17 @@ BEST_SPLIT = Exercise(
     id="best_split",
     points=2,
     optional=True,
-    calls=varied(points, [as_integers(1, times=100)], [in_thousandths(0, 1)]),
+    calls=points,
+    edge_cases=[
+        *edge.any_units("y", by=10000),
+        edge.far_below_zero("y", sds=30),
+        edge.wild_value("y"),
+        edge.whole_numbers("y", spread=100),
+        *edge.any_units("x"),
+        edge.far_below_zero("x"),
+        edge.few_rows(2, "x", "y"),
+        edge.given("integers in `x`", x=lambda x: 3 * x.argsort().argsort() - 20),
+    ],
     parts=("threshold cut", "sse"),
     from_scratch=["DecisionTreeRegressor"],
     right=[Right(library_split, "A whole tree is this search, repeated within each side.")],
@@ -231,7 +235,12 @@ def bagged_without_repeats(X: Array, y: Array, resamples: Array, *rest: Any) -> 
 BAGGED_TREES = Exercise(
     id="bagged_trees",
     points=2,
-    calls=varied(samples_and_resamples, [as_integers(1, times=100)]),
+    calls=samples_and_resamples,
+    edge_cases=[
+        edge.whole_numbers("y", spread=100) & edge.far_below_zero("y", sds=5) & edge.given(depth=1),
+        edge.wild_value("y") & edge.few_rows(1, "resamples") & edge.given(depth=12),
+        edge.small_units("y", by=1000) & edge.large_units("X_new", by=50),
+    ],
     from_scratch=["BaggingRegressor", "RandomForestRegressor"],
     right=[Right(bagged, "Each tree is noisy in its own way, and the mean keeps what they share.")],
     mistakes=[
@@ -347,7 +356,11 @@ OUT_OF_BAG = Exercise(
     id="ensemble_oob_mse",
     points=3,
     optional=True,
-    calls=varied(trees_and_resamples, [as_integers(0)]),
+    calls=trees_and_resamples,
+    edge_cases=[
+        *edge.any_numbers("y", "predictions"),
+        edge.many_rows("predictions", "resamples", count=240),
+    ],
     right=[
         Right(
             lambda y, predictions, rows: error_of_average(y, predictions, out_of_bag(rows)),
@@ -435,6 +448,12 @@ VARIANCE_OF_AVERAGE = Exercise(
     id="variance_of_average",
     points=1,
     calls=tree_variances,
+    edge_cases=[
+        edge.given(B=1),
+        edge.given(rho=0.0001, B=1200),
+        *edge.any_units("v"),
+        edge.given(v=0.0),
+    ],
     never=[Negative("v"), Where(lambda rho, B: rho > 1 or rho * (B - 1) < -1)],
     right=[
         Right(
@@ -575,7 +594,12 @@ def library_boost(X: Array, y: Array, X_new: Array, B: int, rate: float) -> Arra
 BOOSTED_STUMPS = Exercise(
     id="boosted_stumps",
     points=4,
-    calls=varied(samples_and_rates, [as_integers(1, times=100), with_values({4: 1.0})]),
+    calls=samples_and_rates,
+    edge_cases=[
+        edge.whole_numbers("y", spread=100) & edge.given(B=2, rate=1.0),
+        edge.wild_value("y") & edge.small_units("y", by=10000) & edge.given(B=1),
+        edge.far_below_zero("y") & edge.large_units("X_new", by=50) & edge.given(B=3, rate=0.001),
+    ],
     from_scratch=["GradientBoostingRegressor"],
     right=[Right(library_boost, "That is all that `GradientBoostingRegressor` does here.")],
     mistakes=[
@@ -715,7 +739,14 @@ BOOSTING_CV = Exercise(
     id="plot_boosting_cv",
     points=4,
     optional=True,
-    calls=varied(wines_and_splits, [with_fewer_training_rows(2), with_values({3: 4, 4: 1.0})]),
+    calls=wines_and_splits,
+    edge_cases=[
+        edge.given(
+            "splits that leave some rows unused",
+            splits=lambda splits: [(train[3:], held) for train, held in splits],
+        )
+        & edge.given(B=4, rate=1.0)
+    ],
     right=[Right(cv_curve, "Stop near the lowest point, and refit to all the rows.")],
     mistakes=[
         Mistake(

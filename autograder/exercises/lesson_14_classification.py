@@ -12,7 +12,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 
 from autograder.exercises.telling_calls import across_zero, drawn_until
-from autograder.exercises.varied_calls import varied, with_values
 from autograder.scheme import (
     Array,
     Calls,
@@ -25,6 +24,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
     figure,
 )
 from course_lib import load
@@ -67,6 +67,23 @@ FLAG_SCORES = Exercise(
     id="flag_scores",
     points=2,
     calls=cases_and_thresholds,
+    edge_cases=[
+        edge.many_rows("y", "q"),
+        edge.given(threshold=0.0),
+        edge.given(
+            "a probability just under the threshold",
+            y=np.array([1, 0, 1, 0, 1]),
+            q=np.array([0.4999999, 0.5, 0.8, 0.1, 0.9]),
+            threshold=0.5,
+        ),
+        edge.given("no errors", y=np.array([1, 0]), q=np.array([1.0, 0.0]), threshold=1.0),
+        edge.given(
+            "one positive case in many",
+            y=np.array([1] + [0] * 199),
+            q=np.full(200, 0.3),
+            threshold=0.001,
+        ),
+    ],
     parts=("precision", "recall", "f1"),
     from_scratch=["precision_score", "recall_score", "f1_score", "precision_recall_fscore_support"],
     right=[
@@ -219,6 +236,13 @@ THRESHOLD_AND_COST = Exercise(
     id="threshold_and_cost",
     points=2,
     calls=cases_and_costs,
+    edge_cases=[
+        edge.many_rows("y", "q"),
+        *edge.any_units("miss_cost", "alarm_cost", by=1e8),
+        edge.given(miss_cost=50000, alarm_cost=1),
+        edge.given(miss_cost=1, alarm_cost=50000),
+        edge.given("no positive cases", y=lambda y: 0 * y),
+    ],
     never=[Negative()],
     parts=("threshold", "cost"),
     right=[Right(at_even_costs, "The dearer a miss, the less evidence it takes to flag a case.")],
@@ -378,6 +402,12 @@ PLOT_ROC = Exercise(
     points=3,
     optional=True,
     calls=tied_cases,
+    edge_cases=[
+        edge.given(
+            "a reversed ranking, with probabilities that differ very little",
+            q=lambda q: 0.5 - q / 100000.0,
+        )
+    ],
     from_scratch=["roc_curve", "RocCurveDisplay"],
     right=[
         Right(
@@ -498,6 +528,14 @@ AUC_BY_PAIRS = Exercise(
     id="auc_by_pairs",
     points=2,
     calls=tied_cases,
+    edge_cases=[
+        edge.small_units("q", by=1e10),
+        edge.many_rows("y", "q", count=600),
+        edge.given("the ranking reversed", q=lambda q: 1 - q),
+        edge.constant("q"),
+        edge.given("probabilities that differ very little", q=lambda q: 0.5 + q / 1e7),
+        edge.given("one positive case", y=lambda y: 1 * (np.arange(len(y)) == 3)),
+    ],
     from_scratch=["roc_auc_score", "roc_curve", "mannwhitneyu"],
     right=[Right(metrics.roc_auc_score, "This is exactly the area under the ROC curve.")],
     mistakes=[
@@ -583,9 +621,20 @@ MEAN_LOG_LOSS = Exercise(
     id="mean_log_loss",
     points=1,
     calls=confident_cases,
+    edge_cases=[
+        edge.many_rows("y", "q"),
+        edge.given("no positive cases", y=lambda y: 0 * y),
+        edge.given("only positive cases", y=lambda y: 0 * y + 1),
+        edge.few_rows(1, "y", "q"),
+    ],
     tolerance=1e-4,  # so that a tiny guard against the log of 0 does no harm
     from_scratch=["log_loss"],
-    right=[Right(metrics.log_loss, "A confident wrong answer costs far more than a timid one.")],
+    right=[
+        Right(
+            partial(metrics.log_loss, labels=[0, 1]),
+            "A confident wrong answer costs far more than a timid one.",
+        )
+    ],
     mistakes=[
         Mistake(
             "negative cases ignored",
@@ -731,6 +780,7 @@ ODDS_RATIO = Exercise(
     points=2,
     optional=True,
     calls=masses_and_changes,
+    edge_cases=[edge.given(change=0), edge.repeated_rows("X", "y") & edge.given(change=1)],
     tolerance=1e-3,
     right=[
         Right(
@@ -847,7 +897,8 @@ STRATIFIED_LOG_LOSSES = Exercise(
     id="stratified_log_losses",
     points=3,
     optional=True,
-    calls=varied(imbalanced_masses, [with_values({2: 11})], base=-1),
+    calls=imbalanced_masses,
+    edge_cases=[(edge.small_units("X") & edge.given(K=11)).of_call(1)],
     tolerance=1e-3,
     right=[Right(fold_losses, "Each fold has the same mix of classes, so the losses compare.")],
     mistakes=[

@@ -11,13 +11,6 @@ from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.preprocessing import StandardScaler
 
 from autograder.exercises.telling_calls import across_zero
-from autograder.exercises.varied_calls import (
-    as_integers,
-    in_thousandths,
-    varied,
-    with_repeats,
-    with_values,
-)
 from autograder.scheme import (
     Array,
     Calls,
@@ -31,6 +24,7 @@ from autograder.scheme import (
     Right,
     Step,
     Written,
+    edge,
     figure,
 )
 from course_lib import load
@@ -78,6 +72,14 @@ FILL_AND_SCALE = Exercise(
     id="fill_and_scale",
     points=2,
     calls=training_and_new_rows,
+    edge_cases=[
+        *edge.any_units("train", "new"),
+        edge.far_below_zero("train", "new"),
+        edge.wild_value("new"),
+        edge.repeated_rows("train", "new"),
+        edge.few_rows(1, "new"),
+        edge.many_rows("train"),
+    ],
     right=[
         Right(
             lambda train, new: prepared(train, train, new),
@@ -205,6 +207,7 @@ PLOT_RESIDUALS_BY = Exercise(
     id="plot_residuals_by",
     points=2,
     calls=labeled_predictions,
+    edge_cases=[edge.repeated_rows("y", "predictions", "labels") & edge.wild_value("y")],
     right=[
         Right(
             lambda y, predictions, labels: boxes(y - predictions, labels),
@@ -323,9 +326,17 @@ def each_trimmed(y_train: Array, y_test: Array, predictions: Array) -> float:
 SKILL_SCORE = Referee(
     id="skill_score",
     points=1,
-    calls=varied(
-        skill_problems, [as_integers(0, 1), with_repeats(0, 1, 2)], [in_thousandths(0, 1, 2)]
-    ),
+    calls=skill_problems,
+    edge_cases=[
+        *edge.any_numbers("y_test", "y_train", "predictions"),
+        edge.whole_numbers("y_train", "y_test"),
+        edge.wild_value("y_train"),
+        edge.wild_value("predictions"),
+        edge.many_rows("y_train"),
+        edge.many_rows("y_test", "predictions"),
+        edge.few_rows(1, "y_test", "predictions"),
+        edge.given("perfect predictions", predictions=lambda y_test: y_test),
+    ],
     report=reported_predictions,
     conclusion="a skill of {0:.2f}",
     right=[
@@ -472,7 +483,13 @@ def with_y_alone_resampled(
 GAIN_INTERVAL = Exercise(
     id="gain_interval",
     points=3,
-    calls=varied(resampled_test_rows, [as_integers(0)], base=2),
+    calls=resampled_test_rows,
+    edge_cases=[
+        edge.small_units("y", "predictions", "baseline"),
+        edge.far_below_zero("y", "predictions", "baseline") & edge.whole_numbers("y"),
+        edge.wild_value("predictions") & edge.given(metric="mae"),
+        edge.wild_value("y") & edge.many_rows("resamples", count=120),
+    ],
     parts=("lower", "upper"),
     right=[Right(gains, "Both errors come from the same rows each time, so the gain is paired.")],
     mistakes=[
@@ -599,7 +616,17 @@ def upper_end(level: float) -> float:
 MARGIN_AND_COVERAGE = Exercise(
     id="margin_and_coverage",
     points=2,
-    calls=varied(margin_problems, [with_repeats(0, 1, 2), with_values({3: 0.975})]),
+    calls=margin_problems,
+    edge_cases=[
+        *edge.any_units("residuals", "y_test", "predictions"),
+        edge.far_below_zero("y_test", "predictions"),
+        edge.wild_value("residuals") & edge.given(level=0.9975),
+        edge.wild_value("y_test") & edge.given(level=0.3),
+        edge.whole_numbers("residuals"),
+        edge.many_rows("residuals"),
+        edge.many_rows("y_test", "predictions"),
+        edge.few_rows(1, "y_test", "predictions"),
+    ],
     parts=("margin", "coverage share"),
     right=[
         Right(
@@ -763,7 +790,8 @@ def pooled_variance(residuals: Array, leverages: Array) -> Array:
 ADJUSTED_SLOPE = Exercise(
     id="adjusted_slope",
     points=4,
-    calls=varied(raw_tables, [with_repeats(0)], base=1),
+    calls=raw_tables,
+    edge_cases=[edge.repeated_rows("data"), edge.many_rows("data")],
     parts=("slope estimate", "lower", "upper"),
     right=[Right(slope_interval, "Always report a slope together with what was held fixed.")],
     mistakes=[

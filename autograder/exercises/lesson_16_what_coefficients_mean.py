@@ -8,7 +8,6 @@ import pandas as pd
 
 from autograder.exercises.procedures.coaching_effect import COACHING_EFFECT
 from autograder.exercises.telling_calls import drawn_until
-from autograder.exercises.varied_calls import as_integers, varied, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -19,6 +18,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
 )
 from course_lib import load
 
@@ -85,6 +85,15 @@ ITEMS = [
         id="percent_change",
         points=2,
         calls=log_slopes,
+        edge_cases=[
+            edge.given(slope=0.0),
+            edge.given(step=0),
+            edge.given(slope=2e-07, step=3),
+            edge.given(slope=1.5, step=9),
+            edge.given(slope=-2.5, step=4),
+            edge.given(slope=1e-05, step=50000),
+            edge.given(step=1),
+        ],
         right=[
             Right(
                 lambda slope, step: 100 * np.expm1(slope * step),
@@ -243,7 +252,18 @@ ITEMS = [
     Exercise(
         id="expected_fall",
         points=2,
-        calls=varied(screenings, [as_integers(0), with_repeats(0)]),
+        calls=screenings,
+        edge_cases=[
+            *edge.any_units("first", "cutoff"),
+            edge.whole_numbers("first") & edge.repeated_rows("first"),
+            edge.wild_value("first"),
+            edge.many_rows("first"),
+            edge.given(r=0.0),
+            edge.given(r=1.0),
+            edge.given(r=-0.3),
+            edge.given(cutoff=0),
+            edge.given("only the highest reading enrolled", cutoff=lambda first: first.max()),
+        ],
         right=[
             Right(
                 lambda first, cutoff, r: excess(first, cutoff) - r * excess(first, cutoff),
@@ -358,6 +378,7 @@ ITEMS = [
         id="small_class_effect",
         points=4,
         calls=districts,
+        edge_cases=[edge.repeated_rows("pupils") & edge.wild_value("math")],
         plausible=(-30, 50),
         report=lambda: (all_pupils(),),
         conclusion="an effect of {0:.1f} points",
@@ -462,6 +483,14 @@ ITEMS = [
         points=2,
         optional=True,
         calls=critics,
+        edge_cases=[
+            *edge.any_units("gamma", by=1e10),
+            *edge.any_units("slope", "true_effect"),
+            edge.given(true_effect=0.0),
+            edge.given(slope=0.0),
+            edge.given(slope=2.5, true_effect=2.5),
+            edge.given(slope=7, true_effect=2, gamma=-2),
+        ],
         right=[
             Right(
                 lambda slope, effect, gamma: np.linalg.solve([[gamma]], [slope - effect])[0],

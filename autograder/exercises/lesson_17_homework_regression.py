@@ -9,7 +9,6 @@ from scipy.special import stdtrit
 
 from autograder.exercises.fault_signs import Fit, indicators, tame_errors
 from autograder.exercises.procedures.premium_interval import PREMIUM_INTERVAL
-from autograder.exercises.varied_calls import varied, with_odd_labels, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -25,6 +24,7 @@ from autograder.scheme import (
     Step,
     Value,
     Written,
+    edge,
 )
 from course_lib import load
 
@@ -170,7 +170,8 @@ ITEMS = [
     Referee(
         id="worth_of_a_score",
         points=4,
-        calls=varied(folded_samples, [with_repeats(0), with_odd_labels(0)]),
+        calls=folded_samples,
+        edge_cases=[edge.repeated_rows("men") & edge.wild_value("wage")],
         parts=("without", "with"),
         plausible=(0.2, 0.7),
         report=lambda: (in_folds(load("wages")),),
@@ -279,6 +280,12 @@ ITEMS = [
         id="pay_range",
         points=3,
         calls=men_and_a_reader,
+        edge_cases=[
+            edge.repeated_rows("men")
+            & edge.wild_value("wage")
+            & edge.given(education=0, experience=0),
+            edge.given(education=19.5, experience=45) & edge.many_rows("men"),
+        ],
         never=[Negative("education", "experience")],
         parts=("lower", "upper"),
         right=[

@@ -7,7 +7,6 @@ from autograder.exercises import review_analyses as analyses
 from autograder.exercises.procedures.cuffs_differ import CUFFS_DIFFER
 from autograder.exercises.procedures.peak_age_interval import PEAK_AGE_INTERVAL
 from autograder.exercises.review_sections import GROUPS, see
-from autograder.exercises.varied_calls import varied, with_repeats
 from autograder.scheme import (
     Gaps,
     Mistake,
@@ -16,6 +15,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
 )
 from course_lib import load
 
@@ -186,6 +186,7 @@ REPORTS = [
         id="teacher_slope",
         points=3,
         calls=analyses.some_schools,
+        edge_cases=[edge.repeated_rows("pupils") & edge.wild_value("reading")],
         never=[Gaps()],
         parts=("slope estimate", "standard error se"),
         plausible=(-5, 5),
@@ -266,7 +267,11 @@ REPORTS = [
     Referee(
         id="exercise_gap",
         points=3,
-        calls=varied(analyses.some_adults, [with_repeats(0)]),
+        calls=analyses.some_adults,
+        edge_cases=[
+            edge.repeated_rows("adults") & edge.wild_value("systolic"),
+            edge.many_rows("adults"),
+        ],
         never=[Gaps()],
         report=lambda: (analyses.examined(),),
         conclusion="a difference of {0:.1f} mmHg",

@@ -6,7 +6,6 @@ import numpy as np
 from scipy import special, stats
 
 from autograder.exercises.telling_calls import with_notes
-from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -17,6 +16,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
     figure,
 )
 from course_lib import load
@@ -32,7 +32,7 @@ def distributions(rng: np.random.Generator) -> Calls:
 
 
 def moments(values: Array, weights: Array) -> tuple[float, float]:
-    return stats.rv_discrete(values=(values, weights)).stats(moments="mv")
+    return np.average(values, weights=weights), float(np.cov(values, aweights=weights, ddof=0))
 
 
 def about(center: float, values: Array, weights: Array) -> tuple[float, float]:
@@ -44,6 +44,20 @@ DISTRIBUTION_MOMENTS = Exercise(
     id="distribution_moments",
     points=1,
     calls=distributions,
+    edge_cases=[
+        *edge.any_numbers("values"),
+        edge.given(
+            "a value that is listed twice",
+            values=np.array([2.0, 5.5, 2.0]),
+            probabilities=np.array([0.2, 0.5, 0.3]),
+        ),
+        edge.given(
+            "a rare, large value",
+            values=np.array([1.0, 3.0, 1e9, 4.0]),
+            probabilities=np.array([0.5, 0.5 - 1e-09, 1e-09, 0.0]),
+        ),
+        edge.given("only one value", values=np.array([3.5]), probabilities=np.array([1.0])),
+    ],
     parts=("mean expected", "variance"),
     right=[Right(moments, "No sample is involved, so there is no n to divide by.")],
     mistakes=[
@@ -150,6 +164,15 @@ CHANCE_OF_AT_LEAST = Exercise(
     id="chance_of_at_least",
     points=2,
     calls=batches,
+    edge_cases=[
+        edge.given(count=0, n=7, q=0.3),
+        edge.given(count=6, n=5, q=0.7),
+        edge.given(count=48, n=1020, q=0.04),
+        edge.given(count=1, n=50, q=1e-07),
+        edge.given(count=9, n=20, q=0.03),
+        edge.given(count=3, n=4, q=0.9995),
+        edge.given(count=1, n=1, q=0.5),
+    ],
     parts=("binomial binom", "poisson"),
     right=[
         Right(
@@ -282,7 +305,14 @@ def households(rng: np.random.Generator) -> Calls:
 PLOT_LOG_HISTOGRAM = Exercise(
     id="plot_log_histogram",
     points=2,
-    calls=varied(households, [with_repeats(0)]),
+    calls=households,
+    edge_cases=[
+        edge.repeated_rows("table")
+        & edge.given(
+            "values on both sides of 1",
+            table=lambda table, column: table.assign(**{column: (table[column] / 900).round(4)}),
+        )
+    ],
     right=[
         Right(
             lambda table, column: figure(
@@ -376,6 +406,15 @@ BOX_FENCES = Exercise(
     optional=True,
     points=2,
     calls=samples_with_strays,
+    edge_cases=[
+        *edge.any_units("sample"),
+        edge.far_below_zero("sample"),
+        edge.wild_value("sample"),
+        edge.many_rows("sample"),
+        edge.few_rows(4, "sample"),
+        edge.constant("sample"),
+        edge.given("values on the fences", sample=np.array([12.0, 2, 2, 3, -4, 5, 6, 7, 4])),
+    ],
     parts=("lower", "upper", "count outside outliers"),
     right=[Right(fences, "The fences rest on quartiles, so the strays cannot drag them outward.")],
     mistakes=[
@@ -498,7 +537,11 @@ PLOT_NORMAL_QQ = Exercise(
     id="plot_normal_qq",
     optional=True,
     points=3,
-    calls=varied(skewed_samples, [as_integers(0)]),
+    calls=skewed_samples,
+    edge_cases=[
+        edge.around_zero("sample") & edge.whole_numbers("sample"),
+        edge.wild_value("sample") & edge.small_units("sample"),
+    ],
     from_scratch=["qqplot", "ProbPlot"],
     right=[Right(qq, "For a normal sample, the slope is near the SD and the intercept the mean.")],
     mistakes=[
@@ -591,9 +634,16 @@ def pearson(x: Array, y: Array) -> float:
 CORRELATION = Exercise(
     id="correlation",
     points=1,
-    calls=varied(
-        paired_values, [as_integers(0, 1), with_repeats(0, 1)], [in_thousandths(0, 1)], base=1
-    ),
+    calls=paired_values,
+    edge_cases=[
+        *edge.any_numbers("x"),
+        *edge.any_numbers("y"),
+        edge.whole_numbers("x") & edge.whole_numbers("y"),
+        edge.many_rows("x", "y"),
+        edge.few_rows(3, "x", "y"),
+        edge.given("points on a falling line", y=lambda x: 1 - 2 * x),
+        edge.given("points very near a line", y=lambda x, y: x + y * x.std() / y.std() / 40),
+    ],
     from_scratch=["corrcoef", "corr", "pearsonr"],
     right=[Right(pearson, "Dividing by the SDs removes the units.")],
     mistakes=[
@@ -691,6 +741,13 @@ CHANCE_MEAN_ABOVE = Exercise(
     id="chance_mean_above",
     points=2,
     calls=sources,
+    edge_cases=[
+        edge.given(cutoff=2.1, mu=1.0, sigma=2.0, n=100),
+        edge.given(cutoff=0.0, mu=0.42, sigma=1.0, n=100),
+        edge.given(cutoff=3e-08, mu=0.0, sigma=4e-08, n=1),
+        edge.given(cutoff=5000010.0, mu=5000000.0, sigma=3000.0, n=250000),
+        edge.given(cutoff=7.0, mu=7.0, sigma=2.0, n=36),
+    ],
     never=[Negative("sigma")],
     right=[
         Right(

@@ -10,7 +10,6 @@ from statsmodels.stats.contingency_tables import Table
 from statsmodels.stats.oneway import anova_generic
 from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 
-from autograder.exercises.varied_calls import as_integers, varied, with_repeats, with_values
 from autograder.scheme import (
     Array,
     Exercise,
@@ -22,6 +21,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
 )
 from course_lib import load
 
@@ -231,7 +231,15 @@ ITEMS = [
     Exercise(
         id="t_interval",
         points=1,
-        calls=varied(sample_and_level, [as_integers(0), with_repeats(0), with_values({1: 0.975})]),
+        calls=sample_and_level,
+        edge_cases=[
+            *edge.any_numbers("sample"),
+            edge.around_zero("sample") & edge.many_rows("sample"),
+            edge.few_rows(2, "sample"),
+            edge.given(level=0.9999),
+            edge.given(level=0.3),
+            edge.given(level=0.975),
+        ],
         parts=("lower", "upper"),
         right=[
             Right(
@@ -361,6 +369,14 @@ ITEMS = [
         id="p_from_t",
         points=2,
         calls=statistics_and_sides,
+        edge_cases=[
+            edge.given(t=0.0, df=9, alternative="two-sided"),
+            edge.given(t=-7.0, df=40, alternative="two-sided"),
+            edge.given(t=3.5, df=25000, alternative="greater"),
+            edge.given(t=-60.0, df=1, alternative="less"),
+            edge.given(t=4.5, df=12, alternative="less"),
+            edge.given(t=0.01, df=3, alternative="two-sided"),
+        ],
         right=[
             Right(
                 tail_area,
@@ -447,7 +463,11 @@ ITEMS = [
     Exercise(
         id="sex_gap_interval",
         points=2,
-        calls=varied(birds_and_species, [with_repeats(0)]),
+        calls=birds_and_species,
+        edge_cases=[
+            edge.repeated_rows("penguins") & edge.wild_value("body_mass_g"),
+            edge.many_rows("penguins"),
+        ],
         parts=("lower", "upper"),
         right=[
             Right(
@@ -538,7 +558,15 @@ ITEMS = [
     Referee(
         id="second_reading",
         points=3,
-        calls=varied(some_readings, [as_integers(0, 1), with_repeats(0, 1)]),
+        calls=some_readings,
+        edge_cases=[
+            (edge.small_units("first", "second")).of_call(1),
+            (edge.large_units("first", "second")).of_call(1),
+            edge.whole_numbers("first", "second") & edge.repeated_rows("first", "second"),
+            edge.wild_value("second"),
+            edge.many_rows("first", "second"),
+            edge.few_rows(3, "first", "second"),
+        ],
         parts=("change mean difference", "p"),
         report=lambda: tuple(both_readings().T),
         conclusion="a change of {0:.2f} mmHg (p = {1:.2g})",
@@ -642,6 +670,15 @@ ITEMS = [
         id="anova_from_summary",
         points=3,
         calls=group_summaries,
+        edge_cases=[
+            *edge.any_units("means", "sds"),
+            edge.far_below_zero("means"),
+            edge.given(
+                "groups of thousands", sizes=lambda sizes: 400 * sizes, sds=lambda sds: 20 * sds
+            ),
+            edge.given("equal means", means=lambda means: 0 * means + 4),
+            edge.given("groups of two", sizes=lambda sizes: 0 * sizes + 2),
+        ],
         parts=("f statistic", "p"),
         right=[
             Right(
@@ -802,6 +839,16 @@ ITEMS = [
         optional=True,
         points=2,
         calls=paired_summaries,
+        edge_cases=[
+            *edge.any_units("gap", "sd_a", "sd_b"),
+            edge.given(r=0.0),
+            edge.given(r=-1.0),
+            edge.given(sd_a=4.0, sd_b=4.0, r=0.9999),
+            edge.given(sd_a=4.0, sd_b=3.0, r=1.0),
+            edge.given(n=2),
+            edge.given(n=50000),
+            edge.given(gap=0.0),
+        ],
         never=[Negative("sd_a", "sd_b")],
         right=[
             Right(
@@ -891,6 +938,7 @@ ITEMS = [
         optional=True,
         points=2,
         calls=label_columns,
+        edge_cases=[edge.repeated_rows("first", "second"), edge.many_rows("first", "second")],
         parts=("statistic chi2 chi", "p"),
         right=[
             Right(

@@ -8,7 +8,6 @@ import pandas as pd
 from scipy import stats
 
 from autograder.exercises.telling_calls import drawn_until
-from autograder.exercises.varied_calls import as_integers, in_thousandths, varied, with_repeats
 from autograder.scheme import (
     Array,
     Calls,
@@ -21,6 +20,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    edge,
 )
 from course_lib import load
 
@@ -152,9 +152,16 @@ ITEMS = [
     Exercise(
         id="line_by_hand",
         points=2,
-        calls=varied(
-            clouds, [as_integers(0, 1), with_repeats(0, 1)], [in_thousandths(0, 1)], base=1
-        ),
+        calls=clouds,
+        edge_cases=[
+            *edge.any_numbers("y"),
+            *edge.any_numbers("x", by=1000),
+            edge.small_units("x"),
+            edge.whole_numbers("x") & edge.whole_numbers("y") & edge.repeated_rows("x", "y"),
+            edge.constant("y"),
+            edge.many_rows("x", "y"),
+            edge.few_rows(2, "x", "y"),
+        ],
         parts=("intercept b0", "slope b1"),
         from_scratch=["polyfit", "linregress", "lstsq", "OLS", "ols", "LinearRegression"],
         right=[Right(line, "The same two formulas serve for five points or five million.")],
@@ -259,6 +266,12 @@ ITEMS = [
         id="father_estimate",
         points=3,
         calls=families,
+        edge_cases=[
+            edge.repeated_rows("sons") & edge.wild_value("father_height"),
+            edge.many_rows("sons"),
+            edge.given(son_height=84.5),
+            edge.given(son_height=55),
+        ],
         never=[Negative()],
         report=lambda: (all_sons(), 74),
         conclusion="a father of {0:.1f} inches",
@@ -350,6 +363,13 @@ ITEMS = [
         id="imbalance",
         points=2,
         calls=trial_fits,
+        edge_cases=[
+            *edge.any_numbers("y"),
+            *edge.any_units("y", "b"),
+            *edge.any_units("X", by=1000),
+            edge.many_rows("X", "y"),
+            edge.few_rows(1, "X", "y"),
+        ],
         right=[Right(balances, "Each entry is positive if that coefficient should go up.")],
         mistakes=[
             Mistake(
@@ -423,7 +443,24 @@ ITEMS = [
     Exercise(
         id="project",
         points=2,
-        calls=varied(vectors, [as_integers(0, 1)], [in_thousandths(1)], base=2),
+        calls=vectors,
+        edge_cases=[
+            *edge.any_units("y"),
+            *edge.any_units("direction"),
+            edge.whole_numbers("y") & edge.whole_numbers("direction"),
+            edge.wild_value("y"),
+            edge.given(
+                "a `direction` that points the other way", direction=lambda direction: -direction
+            ),
+            edge.given(
+                "vectors at right angles", y=np.array([2.0, 1.0]), direction=np.array([-1.0, 2.0])
+            ),
+            edge.given(
+                "a `direction` with a zero in it",
+                y=np.array([2.0, 1.0, 5.0]),
+                direction=np.array([3.0, 0.0, 1.0]),
+            ),
+        ],
         right=[
             Right(
                 lambda y, direction: multiple(y, direction) * direction,

@@ -1,7 +1,6 @@
 """Edge cases refuse a function that only ordinary data suits, and spare those that are right."""
 
 import json
-import statistics
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,12 @@ from course_lib.checks.verdicts import Cause, Review
 
 def variation(x):
     return np.mean(x) / np.std(x)
+
+
+def by_statistics(x):
+    import statistics  # at the top, it would excuse every function here
+
+    return statistics.mean(x) / np.std(x)
 
 
 def key_with(edge_cases, secret="practice"):
@@ -43,7 +48,7 @@ WRONG = {
 RIGHT = [
     variation,
     lambda x: round(variation(x), 3),
-    lambda x: statistics.mean(x) / np.std(x),
+    by_statistics,
     lambda x: x.mean() / np.sqrt(np.mean(x**2) - x.mean() ** 2),
 ]
 

@@ -6,6 +6,7 @@ from .checks.kinds.case import draw_case as draw_case
 from .checks.kinds.problem import draw_problem as draw_problem
 from .data.catalog import describe as describe
 from .data.catalog import load as load
+from .data.notebook_files import copy_files as copy_files
 from .data.table import read_table as read_table
 from .stats.diagnostics import diagnose as diagnose
 from .stats.linear.comparison import compare_fits as compare_fits

@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 from autograder.authoring.key_patterns import choices_in, pattern_faults
 from autograder.kinds.item import PRACTICE_SECRET, Checked, Faults, Item
 from autograder.material.keys import key_of
+from autograder.material.notebook_files import among_its_files
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Lesson
 from course_lib.checks.dealing import ID_NAME
@@ -103,7 +104,7 @@ SELF_TESTS: list[Callable[[BuiltNotebook], Faults]] = [
 
 def faults_of(lesson: Lesson, secrets: int) -> list[str]:
     built = BuiltNotebook(lesson, [f"secret {number}" for number in range(secrets)])
-    with lesson.at_home():
+    with lesson.at_home(), among_its_files(lesson):
         return list(dict.fromkeys(fault for test in SELF_TESTS for fault in test(built)))
 
 

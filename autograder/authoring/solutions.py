@@ -4,7 +4,7 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from autograder.authoring.rendering import render
-from autograder.material.student_copies import HIDDEN_REGION
+from autograder.material.student_copies import HIDDEN_REGION, STARTER_LINE
 from autograder.material.workbook import Lesson
 from course_lib.checks.key_files import read_keys
 from course_lib.checks.keys import Key
@@ -28,6 +28,7 @@ def worked_solutions(lesson: Lesson) -> NotebookNode:
         if BEGIN_HIDDEN in cell.source:
             cell.source = HIDDEN_REGION.sub("", cell.source).strip("\n")
             cell.update({"outputs": []} if cell.cell_type == "code" else {})
+        cell.source = STARTER_LINE.sub("", cell.source)
         name = exercise_of(cell) or ""
         if is_question(cell):
             asked = (key for key in keys.values() if f'"{key.check_name}"' in cell.source)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import jupytext
 from nbformat import NotebookNode, v4
 
+from autograder.authoring.companions import embed_pictures, with_files
 from autograder.authoring.guidance import Predictions, with_guidance, with_invitation
 from autograder.authoring.reuse import reused_cells
 from autograder.authoring.revising import number_checks
@@ -73,6 +74,8 @@ def master_from(lesson: Lesson) -> NotebookNode:
     if lesson.bank.exists():
         cells = with_invitation(cells, name)
     cells = with_guidance(with_id_cell(cells, items, name), name)
+    cells = with_files(cells, lesson)
+    embed_pictures(cells, lesson)
     _give_stable_ids(cells)
     number_checks(cells, read_history(lesson.keys))
     return v4.new_notebook(cells=cells, metadata={**_METADATA, "workbook": {"notebook": name}})

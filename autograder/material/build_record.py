@@ -6,6 +6,7 @@ from collections.abc import Collection
 from importlib import metadata
 from pathlib import Path
 
+from autograder.material.notebook_files import companions_of
 from autograder.material.workbook import ENGINE_FILES, Lesson
 from course_lib.data.files import data_files
 from course_lib.files import digest, write_atomic
@@ -67,7 +68,7 @@ def module_digest(lesson: Lesson, module: Path, *others: Path) -> str:
 def _definition(lesson: Lesson) -> str:
     # Another release of the engine may have changed a reused exercise.
     engine = "" if lesson.home == ENGINE_FILES else metadata.version(DISTRIBUTION)
-    return module_digest(lesson, lesson.scheme, lesson.source) + engine
+    return module_digest(lesson, lesson.scheme, lesson.source, *companions_of(lesson)) + engine
 
 
 def _name_of(path: Path) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from autograder.kinds.item import PRACTICE_SECRET, Item, KeyRequest
+from autograder.material.notebook_files import among_its_files
 from autograder.material.workbook import Lesson, origin_of
 from course_lib.checks.key_files import read_keys, scored
 from course_lib.checks.keys import Key
@@ -34,7 +35,7 @@ def key_of(
     try:
         origin = origin_of(item.id) if item.reused else lesson
         request = KeyRequest(lesson.name, position, secret, practice, _cell_of(origin, item))
-        with origin.at_home():
+        with origin.at_home(), among_its_files(origin):
             return make_key(item, request)
     except WorkbookError as error:
         raise WorkbookError(f"{lesson.shown(lesson.scheme)}, {error}") from error

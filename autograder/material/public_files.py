@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from autograder.material.build_record import public_data
 from autograder.material.deals import Deal
+from autograder.material.notebook_files import pack_files
 from autograder.material.workbook import Lesson
 from course_lib.checks.key_files import read_keys, to_json
 from course_lib.checks.keys import Key
@@ -47,6 +48,7 @@ def copy_public_files(
         write_keys(lesson, keys / lesson.name, shown)
         for outline in lesson.keys.glob(OUTLINE):
             copy_file(outline, keys / lesson.name / OUTLINE)
+        pack_files(lesson, data)
         for file in public_data(lesson):
             if origins.setdefault(file.name, file) != file:
                 raise WorkbookError(

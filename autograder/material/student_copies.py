@@ -25,6 +25,7 @@ from course_lib.notebook.cells import (
     BEGIN_SOLUTION,
     END_HIDDEN,
     END_SOLUTION,
+    STARTER,
     checksum_of,
     grade_id,
     grading_fields,
@@ -34,6 +35,7 @@ from course_lib.notebook.cells import (
 )
 
 _CODE_STUB = f"{CODE_HERE}\n{STUB}"
+_NO_LINE = "\0"  # stands where a solution leaves not even an empty line
 
 
 def _region(begin: str, end: str) -> re.Pattern[str]:
@@ -42,6 +44,7 @@ def _region(begin: str, end: str) -> re.Pattern[str]:
 
 SOLUTION_REGION = _region(BEGIN_SOLUTION, END_SOLUTION)
 HIDDEN_REGION = _region(BEGIN_HIDDEN, END_HIDDEN)
+STARTER_LINE = re.compile(rf"^([ \t]*){STARTER} ?(.*)\n", re.MULTILINE)
 
 
 def make_student_copy(master: Path) -> NotebookNode:
@@ -74,11 +77,13 @@ def student_source(cell: dict[str, Any]) -> str:
         source = HIDDEN_REGION.sub("", source).strip("\n")
     if not is_answer(cell):
         return source
-    if has_starter(cell):
-        return SOLUTION_REGION.sub("", source).strip("\n")
     is_code = cell["cell_type"] == "code"
 
     def stub(region: re.Match[str]) -> str:
+        if starter := STARTER_LINE.findall(region[2]):
+            return "\n".join(spaces + line for spaces, line in starter if line) or _NO_LINE
+        if has_starter(cell):
+            return ""
         after = [line for line in source[region.end() :].split("\n") if line.strip()]
         is_followed = is_code and any(line.startswith((" ", "\t")) for line in after)
         is_preceded = is_code and bool(region[1]) and _ends_in_given_code(source[: region.start()])
@@ -87,6 +92,9 @@ def student_source(cell: dict[str, Any]) -> str:
         return indent((_CODE_STUB if is_code else TEXT_STUB) + remark, region[1])
 
     blank, regions = SOLUTION_REGION.subn(stub, source)
+    blank = re.sub(f"{_NO_LINE}\n|\n?{_NO_LINE}", "", blank)
+    if has_starter(cell):
+        return blank.strip("\n")
     return blank if regions else _CODE_STUB if is_code else TEXT_STUB
 
 

@@ -9,6 +9,7 @@ Cell = Mapping[str, Any]
 
 BEGIN_SOLUTION, END_SOLUTION = "### BEGIN SOLUTION", "### END SOLUTION"
 BEGIN_HIDDEN, END_HIDDEN = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
+STARTER = "### STARTER:"  # begins a line of a solution that the student is given in its place
 CHECK_LINE = re.compile(r"^check\(.*?\)[ \t]*(#.*)?$", re.MULTILINE)
 PREDICTION_METADATA = {"workbook": {"prediction": True}}
 SETUP_TITLE = "#@title Set-up: run this cell first"

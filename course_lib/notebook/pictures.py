@@ -64,7 +64,7 @@ class Pictures:
             content = base64.b64decode("".join(encoded) if isinstance(encoded, list) else encoded)
         except (TypeError, ValueError):
             return {}
-        kind = next((k for k, start in _SIGNATURES.items() if re.match(start, content, re.S)), "")
+        kind = picture_kind(content)
         name = f"{hashlib.sha256(content).hexdigest()[:16]}.{kind}"
         sizes = self._sizes | {name: len(content)}
         fits = len(content) <= MAX_PICTURE_MB * 1e6 and sum(sizes.values()) <= MAX_TOTAL_MB * 1e6
@@ -72,6 +72,11 @@ class Pictures:
             return {}
         self._sizes = sizes
         return {name: {f"image/{kind}": base64.b64encode(content).decode()}}
+
+
+def picture_kind(content: bytes) -> str:
+    """Tell a raster image's format, such as "png". Any other content has none."""
+    return next((kind for kind, start in _SIGNATURES.items() if re.match(start, content, re.S)), "")
 
 
 def pictures_for(source: str, available: Attachments) -> Attachments:

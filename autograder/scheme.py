@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from autograder.kinds import edge as edge
+from autograder.kinds.assertions import Assertions as Assertions
 from autograder.kinds.case import Case as Case
 from autograder.kinds.case import Fault as Fault
 from autograder.kinds.function import Exercise as Exercise
@@ -30,7 +31,9 @@ from autograder.kinds.problems.variant import Variant as Variant
 from autograder.kinds.problems.variant import pick as pick
 from autograder.kinds.procedure import Procedure as Procedure
 from autograder.kinds.question import Question as Question
+from autograder.kinds.recorded_calls import RecordedCalls as RecordedCalls
 from autograder.kinds.referee import Referee as Referee
+from autograder.kinds.task import Task as Task
 from autograder.kinds.value import Value as Value
 from autograder.kinds.written import Written as Written
 from course_lib.checks.plots.drawings import Wanted

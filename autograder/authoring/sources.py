@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import jupytext
 from nbformat import NotebookNode, v4
@@ -12,6 +13,7 @@ from autograder.authoring.guidance import Predictions, with_guidance, with_invit
 from autograder.authoring.reuse import reused_cells
 from autograder.authoring.revising import number_checks
 from autograder.kinds.dealt import with_id_cell
+from autograder.kinds.item import ItemError
 from autograder.material.workbook import Lesson, origin_of
 from autograder.scheme import Item
 from course_lib.checks.revisions import read_history
@@ -22,6 +24,7 @@ from course_lib.notebook.cells import (
     END_HIDDEN,
     END_SOLUTION,
     grade_id,
+    is_answer,
     lesson_cell_id,
 )
 
@@ -44,8 +47,14 @@ def master_from(lesson: Lesson) -> NotebookNode:
         raise WorkbookError(f"{source_file}: a name may hold only letters, digits, _ and -.")
     items = lesson.items()
     for item in items:
-        if fault := next(item.definition_faults(), None):
-            raise WorkbookError(f"{scheme_file}, exercise {item.id}: {fault}")
+        if not isinstance(item, Item):
+            raise WorkbookError(f"{scheme_file}: ITEMS holds {item!r:.60}, which is no exercise.")
+        try:
+            fault = next(item.definition_faults(), None)
+        except (TypeError, AttributeError) as error:
+            fault = f"one of its fields holds the wrong kind of value ({error})."
+        if fault:
+            raise ItemError(f"{scheme_file}, exercise {item.id}: {fault}", item.id)
     cells: list[NotebookNode] = []
     placed: list[str] = []
     predictions = Predictions(name, str(source_file))
@@ -62,8 +71,11 @@ def master_from(lesson: Lesson) -> NotebookNode:
         if cell.cell_type != marked.CELL_TYPE:
             raise WorkbookError(f"{where}: this must be a {marked.CELL_TYPE} cell.")
         if fault := next(marked.cell_faults(cell.source), None):
-            raise WorkbookError(f"{where}: {fault}")
-        cells += marked.cells(cell.source, name)
+            raise ItemError(f"{where}: {fault}", wanted)
+        made = marked.cells(cell.source, name)
+        for answer in filter(is_answer, made):
+            answer.metadata.update(_display_metadata(cell))
+        cells += made
         placed.append(wanted)
     if placed != [item.id for item in items] or len(set(placed)) < len(placed):
         raise WorkbookError(
@@ -82,9 +94,14 @@ def master_from(lesson: Lesson) -> NotebookNode:
 
 
 def _read(lesson: Lesson) -> list[NotebookNode]:
-    text, where = lesson.source.read_text("utf-8-sig"), lesson.shown(lesson.source)
-    cells = jupytext.reads(text, fmt="py:percent").cells
+    where = lesson.shown(lesson.source)
+    try:
+        cells = jupytext.reads(lesson.source.read_text("utf-8-sig"), fmt="py:percent").cells
+    except UnicodeDecodeError:
+        raise WorkbookError(f"{where}: save it in the encoding UTF-8.") from None
     for cell in cells:
+        if line := cell.metadata.get("incorrectly_encoded_metadata"):
+            raise WorkbookError(f'{where}: write `# %% {line}` as in `# %% exercise="ID"`.')
         # A marker that is misspelled or left open would let what it guards reach the students.
         markers = [line.strip() for line in _MARKER_LIKE.findall(cell.source)]
         for marker in set(markers) - _EXACT_MARKERS:
@@ -116,9 +133,15 @@ def _with_reused(cells: list[NotebookNode], where: str) -> Iterator[NotebookNode
 
 def _lesson_cell(cell: NotebookNode) -> NotebookNode:
     if BEGIN_SOLUTION in cell.source:
+        line = cell.source.replace(BEGIN_SOLUTION, "").strip().partition("\n")[0]
         raise WorkbookError(
-            f'A solution stands in a cell not marked `# %% exercise="ID"`:\n{cell.source}'
+            f'A solution stands in a cell not marked `# %% exercise="ID"`: the one with `{line}`.'
         )
+    new_cell = v4.new_code_cell if cell.cell_type == "code" else v4.new_markdown_cell
+    return new_cell(cell.source, metadata=_display_metadata(cell))
+
+
+def _display_metadata(cell: NotebookNode) -> dict[str, Any]:
     metadata = {"tags": cell.metadata.tags} if "tags" in cell.metadata else {}
     if cell.cell_type == "code" and "@moving_figure(" in cell.source:
         # A master stores the figure without its script, so a rerun's output is not the same.
@@ -127,8 +150,7 @@ def _lesson_cell(cell: NotebookNode) -> NotebookNode:
         metadata["jupyter"] = {"source_hidden": True}
     if "alt" in cell.metadata:
         metadata["mystnb"] = {"image": {"alt": cell.metadata.alt}}
-    new_cell = v4.new_code_cell if cell.cell_type == "code" else v4.new_markdown_cell
-    return new_cell(cell.source, metadata=metadata)
+    return metadata
 
 
 def _give_stable_ids(cells: list[NotebookNode]) -> None:

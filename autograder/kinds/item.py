@@ -6,6 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, ClassVar, Protocol, Self
 
 from nbformat import NotebookNode, v4
@@ -13,11 +14,21 @@ from nbformat import NotebookNode, v4
 from autograder.kinds.parts import Criterion, Mistake
 from autograder.kinds.rewrites import Rewrite
 from course_lib.checks.keys import Key
+from course_lib.errors import WorkbookError
+from course_lib.notebook.answer_code import parsed
 from course_lib.notebook.cells import BEGIN_SOLUTION, END_SOLUTION, answer_metadata, check_metadata
 
 MAX_HINTS = 3
 PRACTICE_SECRET = "practice"
 Faults = Iterator[str]
+
+
+class ItemError(WorkbookError):
+    """A fault that lies with one item of a scheme."""
+
+    def __init__(self, message: str, id: str) -> None:
+        super().__init__(message)
+        self.id = id
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,7 @@ class KeyRequest:
     secret: str = PRACTICE_SECRET
     practice: Key | None = None  # the practice key as it was built, when a grading key is wanted
     cell: str = ""  # the item's cell in the lesson's source
+    above: Sequence[str] = ()  # the code cells above it there
 
     @property
     def is_practice(self) -> bool:
@@ -163,7 +175,7 @@ class Checked(Item):
         if not 0 < source.count(BEGIN_SOLUTION) == source.count(END_SOLUTION):
             yield f"the solution must stand between `{BEGIN_SOLUTION}` and `{END_SOLUTION}`."
         try:
-            if self.name not in self._names_defined(ast.parse(source)):
+            if self.name not in self._names_defined(parsed(source) or ast.parse(source)):
                 yield f"the cell does not define `{self.name}`."
         except SyntaxError as error:
             yield f"the solution is not valid Python: {error}."
@@ -214,8 +226,8 @@ class Checked(Item):
 
 
 def points_faults(points: float) -> Faults:
-    if not 0 <= points < math.inf:
-        yield "points must be 0 or more."
+    if not (isinstance(points, Real) and 0 <= float(points) < math.inf):
+        yield "points must be a number, 0 or more."
 
 
 def outcome_faults(key: Key) -> Faults:

@@ -35,6 +35,8 @@ class Value(FixedAnswerItem):
         return self.mistakes
 
     def definition_faults(self) -> Faults:
+        if not isinstance(self.answer, Real | np.bool_ | str | set | frozenset | list | tuple):
+            yield "a Value's answer is a number or a choice. For a table or an array, use Variables."
         if any(mistake.share == 1 for mistake in self.mistakes):
             yield "a mistake's share must be below 1. List an answer worth all in `also_right`."
         if not isinstance(self.also_right, list | tuple):
@@ -42,7 +44,11 @@ class Value(FixedAnswerItem):
         yield from super().definition_faults()
 
     def key(self, request: KeyRequest) -> ValueKey:
-        fields = self._number_fields() if isinstance(self.answer, Real) else self._choice_fields()
+        fields = (
+            self._number_fields()
+            if isinstance(self.answer, Real | np.bool_)
+            else self._choice_fields()
+        )
         return ValueKey(**self._key_fields(request), **fields)
 
     def is_another_question(self, rewrite: Rewrite) -> bool:
@@ -59,6 +65,8 @@ class Value(FixedAnswerItem):
                 yield f"hint {number} states the answer, which is for credit."
 
     def _starter(self, check_name: str) -> str:
+        if isinstance(self.answer, bool | np.bool_):
+            return f"{self.name} = ...  # Put True or False in place of the dots."
         if not self.explanations:
             return f"{self.name} = ...  # Put your number in place of the dots."
         if isinstance(self.answer, str):

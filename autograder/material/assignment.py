@@ -28,6 +28,7 @@ from course_lib.notebook.cells import (
     grade_id,
     has_flag,
     is_answer,
+    is_marked_by_hand,
     is_optional,
     points_of,
 )
@@ -76,7 +77,7 @@ class Assignment:
         parts, title = [], ""
         for cell in self.student_copy.cells:
             if is_answer(cell):
-                name, written = str(grade_id(cell)), cell.cell_type == "markdown"
+                name, written = str(grade_id(cell)), is_marked_by_hand(cell)
                 worth = points_of(cell) if written else points[name]
                 parts.append(Part(name, title or name, worth, written, is_optional(cell)))
                 title = ""
@@ -95,7 +96,8 @@ class Assignment:
 
 
 def assignment_of(lesson: Lesson, student_copy: NotebookNode, secret: str) -> Assignment:
-    keys, practice = make_grading_keys(lesson, secret), exercise_keys(lesson.keys)
+    keys = make_grading_keys(lesson, secret)
+    practice = [key.for_public_stage() for key in exercise_keys(lesson.keys)]
     return Assignment(student_copy, keys, practice, read_history(lesson.keys))
 
 

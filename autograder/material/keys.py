@@ -2,7 +2,7 @@
 
 import re
 
-from autograder.kinds.item import PRACTICE_SECRET, Item, KeyRequest
+from autograder.kinds.item import PRACTICE_SECRET, Item, ItemError, KeyRequest
 from autograder.material.notebook_files import among_its_files
 from autograder.material.workbook import Lesson, origin_of
 from course_lib.checks.key_files import read_keys, scored
@@ -34,11 +34,11 @@ def key_of(
 ) -> Key | None:
     try:
         origin = origin_of(item.id) if item.reused else lesson
-        request = KeyRequest(lesson.name, position, secret, practice, _cell_of(origin, item))
+        request = KeyRequest(lesson.name, position, secret, practice, *_cells_of(origin, item))
         with origin.at_home(), among_its_files(origin):
             return make_key(item, request)
     except WorkbookError as error:
-        raise WorkbookError(f"{lesson.shown(lesson.scheme)}, {error}") from error
+        raise ItemError(f"{lesson.shown(lesson.scheme)}, {error}", item.id) from error
 
 
 def make_key(item: Item, request: KeyRequest) -> Key | None:
@@ -51,7 +51,12 @@ def make_key(item: Item, request: KeyRequest) -> Key | None:
         raise WorkbookError(f"exercise {item.id}: {type(error).__name__}: {error}") from error
 
 
-def _cell_of(lesson: Lesson, item: Item) -> str:
+def _cells_of(lesson: Lesson, item: Item) -> tuple[str, list[str]]:
+    """The item's cell in the source, and the code cells above it."""
     marked = rf'^# %%[^\n]* {item.MARKER}="{re.escape(item.id)}"[^\n]*\n(.*?)(?=^# %%|\Z)'
     found = re.search(marked, lesson.source.read_text("utf-8-sig"), re.MULTILINE | re.DOTALL)
-    return found[1] if found else ""
+    if not found:
+        return "", []
+    above = re.split(r"(?m)^# %%(?: (.*))?\n", found.string[: found.start()])
+    cells = zip(above[1::2], above[2::2], strict=True)
+    return found[1], [code for marker, code in cells if "[markdown]" not in (marker or "")]

@@ -80,12 +80,16 @@ class Lesson:
     def _listed_in(self, module: Path) -> list[Any]:
         from autograder.scheme import Reuse  # NumPy is slow to import
 
+        where = self.shown(module)
         try:
             with self.at_home():
-                listed = list(_scheme_names(module)["ITEMS"])
+                listed = _scheme_names(module).get("ITEMS") if module.exists() else None
+            if not isinstance(listed, Iterable):
+                raise WorkbookError("this file must list the exercises, as in `ITEMS = []`.")
             return [_reused(item) if isinstance(item, Reuse) else item for item in listed]
+        except WorkbookError as error:
+            raise WorkbookError(f"{where}: {error}") from error
         except Exception as error:
-            where = self.shown(module)
             raise WorkbookError(f"{where}: {type(error).__name__}: {error}") from error
 
     def exercises(self) -> "list[Checked]":

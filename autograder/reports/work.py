@@ -46,6 +46,7 @@ class ShownCell:
 class AskedPart:
     prompt: list[ShownCell]
     model_answer: str  # for staff only
+    is_prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class MarkingCopy:
         near = [(cell, self._shown(cell)) for cell in self._around(part.id)]
         files = next((shown.attachments for _, shown in near if shown.answers), {})
         text = grading.answers.get(part.id, "")
-        if not part.written:
+        if not part.written or any(it.answers and it.kind == "code" for _, it in near):
             answer = ShownCell("code", answer_text(grading, part.id))
         else:
             answer = ShownCell("stored" if grading.answers_are_html else "prose", text, files)
@@ -132,7 +133,11 @@ def questions_in(master: Path) -> dict[str, AskedPart]:
     """By exercise."""
     cells = _read(master)["cells"]
     return {
-        name: AskedPart([_prompt_cell(cell) for cell in prompt.cells], prompt.answer["source"])
+        name: AskedPart(
+            [_prompt_cell(cell) for cell in prompt.cells],
+            prompt.answer["source"],
+            prompt.answer["cell_type"] != "code",
+        )
         for name, prompt in prompts_in(cells).items()
         if is_answer(prompt.answer)
     }

@@ -46,6 +46,7 @@ class Key(ABC):
     DRAWS: ClassVar[bool] = False  # then a TA is shown what the answer drew
     FITS_OLD_COPIES: ClassVar[bool] = True  # it can still judge them once it has been replaced
     EDIT_IS_AN_ANSWER: ClassVar[bool] = False  # any edit to its cell was meant as an answer
+    READS_ANY_NAME: ClassVar[bool] = False  # then no cell of the notebook may be left out
 
     id: str
     notebook: str
@@ -187,6 +188,10 @@ class Key(ABC):
     def for_release(self) -> Self:
         """Keep what students may have. Every key that leaves the workbook passes here."""
         return self.form_only() if self.for_credit else self
+
+    def for_public_stage(self) -> Self:
+        """Keep what the grader may try an answer on while it still writes words for the student."""
+        return self
 
     def for_solutions(self) -> Self:
         """The key that goes out with the worked solutions."""

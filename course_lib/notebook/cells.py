@@ -42,6 +42,11 @@ def is_answer(cell: Cell) -> bool:
     return bool(grading_fields(cell).get("solution"))
 
 
+def is_marked_by_hand(cell: Cell) -> bool:
+    """Whether this answer, in words or in code, carries its own points for a TA to give."""
+    return is_answer(cell) and bool(grading_fields(cell).get("grade"))
+
+
 def is_check(cell: Cell) -> bool:
     """Whether this cell scores the answer above it."""
     return bool(grading_fields(cell).get("grade")) and not is_answer(cell)

@@ -19,6 +19,7 @@ from course_lib.notebook.cells import (
     is_answer,
     is_check,
     is_closing,
+    is_marked_by_hand,
     is_question,
     set_flag,
     set_memos,
@@ -31,7 +32,7 @@ from course_lib.notebook.pictures import pictures_for
 from course_lib.notebook.recognition import is_our_prose, is_released, squeezed
 from course_lib.notebook.saved_cards import best_shown_scores, saved_memos
 from course_lib.notebook.slots import Slot, new_cell, slots_for
-from course_lib.notebook.written_answers import mend_prose
+from course_lib.notebook.written_answers import mend_prose, mend_task
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,9 @@ def rebuild(submitted: NotebookNode, student_copy: NotebookNode) -> Rebuilt:
         if slot.ours is None or not is_answer(slot.ours):
             continue
         exercise, is_new = str(grade_id(slot.ours)), outdated and slot.theirs is None
-        if slot.ours.cell_type == "code":
+        if slot.ours.cell_type == "code" and is_marked_by_hand(slot.ours):
+            done = mend_task(slot, slots)
+        elif slot.ours.cell_type == "code":
             done = mend_code(slot, slots, names.get(exercise, exercise), names.values())
         else:
             done = mend_prose(slot, slots)

@@ -1,6 +1,10 @@
 """Finding a written answer, wherever it was typed."""
 
 import re
+from itertools import takewhile
+from textwrap import indent
+
+from nbformat import NotebookNode
 
 from course_lib.notebook.answer_code import parsed
 from course_lib.notebook.cells import grade_id, is_answer
@@ -36,6 +40,29 @@ def mend_prose(slot: Slot, slots: list[Slot]) -> list[str]:
         notes.append("the answer cell was blank, so text from elsewhere is offered for marking.")
     slot.theirs = new_cell("markdown", "\n\n".join(dict.fromkeys(parts)) or stub)
     return list(dict.fromkeys(notes))
+
+
+def mend_task(slot: Slot, slots: list[Slot]) -> list[str]:
+    """Take code for a TA from the cells added around a blank answer. Returns what was done."""
+    assert slot.ours is not None
+    if slot.theirs and slot.theirs.cell_type == "code" and slot.is_edited:
+        return []
+    at = slots.index(slot)
+    above, below = (
+        list(takewhile(lambda it: it.is_added, side))
+        for side in (slots[:at][::-1], slots[at + 1 :])
+    )
+    beside = [*above[::-1], *[slot] * slot.is_edited, *below]
+    parts = [_as_code(it.theirs) for it in beside if it.theirs and not it.is_banner]
+    for other in (it for it in beside if not it.is_banner):
+        other.theirs = None
+    found = "\n\n".join(part for part in parts if part.strip())
+    slot.theirs = new_cell("code", found or slot.ours.source)
+    return ["the answer was not in its code cell, so what stood nearby is offered."] * bool(found)
+
+
+def _as_code(cell: NotebookNode) -> str:
+    return cell.source if cell.cell_type == "code" else indent(cell.source, "# ")
 
 
 def _nearby(slots: list[Slot], prompt: int, following: int, stub: str) -> list[str]:

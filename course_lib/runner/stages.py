@@ -54,7 +54,8 @@ def execute_notebook(
     """With `clock_seconds`, the run ends about then, with whatever it has found."""
     whole, public_time = Clock(clock_seconds), Clock(clock_seconds * PUBLIC_SHARE)
     answers = [probe.function for probe in probes]
-    left_out = needless_cells(notebook, answers)
+    needs_all = any(probe.kind.READS_ANY_NAME for probe in probes)
+    left_out = set() if needs_all else needless_cells(notebook, answers)
     while True:
         with closing(CellRunner(notebook, limits, launch, public_time)) as runner:
             runner.left_out = left_out

@@ -14,6 +14,7 @@ from course_lib.notebook.cells import (
     grade_id,
     is_answer,
     is_check,
+    is_marked_by_hand,
     is_optional,
     is_prediction,
     is_question,
@@ -39,7 +40,7 @@ def outline_of(notebook: str, cells: Iterable[Cell]) -> Outline:
         source = cell["source"]
         if is_answer(cell):
             optional = is_optional(cell)
-            if cell["cell_type"] == "markdown":
+            if cell["cell_type"] == "markdown" or is_marked_by_hand(cell):
                 entries.append(
                     Entry(str(grade_id(cell)), "written", heading, section, "", optional)
                 )

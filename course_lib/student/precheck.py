@@ -10,7 +10,7 @@ from course_lib.checks.key_files import practice_keys, scored
 from course_lib.checks.libraries.noticing import of_concern_here
 from course_lib.checks.revisions import history_of
 from course_lib.errors import WorkbookError
-from course_lib.notebook.cells import grade_id, is_answer, is_optional
+from course_lib.notebook.cells import grade_id, is_answer, is_marked_by_hand, is_optional
 from course_lib.notebook.reading import read_notebook
 from course_lib.notebook.recognition import recognize
 from course_lib.notebook.repair import rebuild
@@ -53,7 +53,7 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
                 "Move what it needs above the check."
             )
     texts = written_answers(rebuilt.notebook.cells)
-    prose = [cell for cell in answers if cell.cell_type == "markdown" and not is_optional(cell)]
+    prose = [cell for cell in answers if is_marked_by_hand(cell) and not is_optional(cell)]
     written = {str(grade_id(cell)): texts.get(str(grade_id(cell)), "") for cell in prose}
     return Readiness(
         name, verdicts, written, [*problems, *run.notes, *_cell_problems(run)], remarks, changes

@@ -227,7 +227,7 @@ class Checked(Item):
 
 def points_faults(points: float) -> Faults:
     if not (isinstance(points, Real) and 0 <= float(points) < math.inf):
-        yield "points must be a number, 0 or more."
+        yield "points must be 0 or more, as a number."
 
 
 def outcome_faults(key: Key) -> Faults:

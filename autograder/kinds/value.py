@@ -36,7 +36,7 @@ class Value(FixedAnswerItem):
 
     def definition_faults(self) -> Faults:
         if not isinstance(self.answer, Real | np.bool_ | str | set | frozenset | list | tuple):
-            yield "a Value's answer is a number or a choice. For a table or an array, use Variables."
+            yield "a Value's answer is a number or a choice. For a table, use Variables."
         if any(mistake.share == 1 for mistake in self.mistakes):
             yield "a mistake's share must be below 1. List an answer worth all in `also_right`."
         if not isinstance(self.also_right, list | tuple):

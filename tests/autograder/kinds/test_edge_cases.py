@@ -40,7 +40,7 @@ WRONG = {
     "very small": lambda x: x.mean() / (x.std() + 1e-12),
     "very large": lambda x: variation(x.clip(max=1e6)),
     "far below zero": lambda x: abs(variation(x)),
-    "integers": lambda x: np.full_like(x, x.mean())[0] / x.std(),
+    "integers": lambda x: variation(x) + np.full_like(x, 0.5)[0] - 0.5,
     "one extreme": lambda x: variation(x[abs(x - x.mean()) < 4 * x.std()]),
     "1,200 rows": lambda x: variation(x[:1000]),
     "IndexError": lambda x: variation(x) + 0 * x[2],

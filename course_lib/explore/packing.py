@@ -3,7 +3,6 @@
 import base64
 import gzip
 import json
-from collections.abc import Hashable
 from dataclasses import asdict
 from typing import Any
 
@@ -19,10 +18,10 @@ _STEPS = 2000  # positions along an axis: finer than a screen's pixels
 _FAR = 1000  # in lengths of the axis; a browser draws nothing whose coordinates overflow
 
 
-class _Distinct(dict[Hashable, int]):
+class _Distinct(dict[tuple, int]):
     """Numbers each distinct thing as it is first seen, so that what does not move is kept once."""
 
-    def __missing__(self, thing: Hashable) -> int:
+    def __missing__(self, thing: tuple) -> int:
         self[thing] = len(self)
         return self[thing]
 

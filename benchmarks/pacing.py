@@ -17,7 +17,7 @@ from autograder.material.workbook import bundled_workbook
 from course_lib.notebook.cells import grade_id, is_question
 
 WORDS_A_MINUTE = 130
-SECONDS = {"formula": 30, "cell": 15, "line": 4, "figure": 60, "slider": 120, "question": 60}
+SECONDS = {"formula": 30, "cell": 15, "line": 4, "figure": 60, "moving": 180, "question": 60}
 GO_FURTHER = "## Go further"
 EXERCISE_MINUTES = re.compile(r"^### Exercise .*\((\d+) minutes?[^)]*\)$", re.MULTILINE)
 _DISPLAYED = re.compile(r"\$\$.*?\$\$", re.DOTALL)
@@ -52,7 +52,7 @@ def pacing(cells: Sequence[NotebookNode]) -> dict[str, float]:
             lines = sum(bool(line.strip()) for line in cell.source.splitlines()) if is_read else 0
             seconds["code"] += SECONDS["cell"] + lines * SECONDS["line"]
             seconds["figures"] += SECONDS["figure"] * ("mystnb" in cell.metadata)
-            seconds["figures"] += SECONDS["slider"] * bool(re.search(r"interact\w*\(", cell.source))
+            seconds["figures"] += SECONDS["moving"] * ("@moving_figure(" in cell.source)
     return {part: time / 60 for part, time in seconds.items()}
 
 

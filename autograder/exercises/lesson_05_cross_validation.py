@@ -18,6 +18,7 @@ from autograder.scheme import (
     Method,
     Mistake,
     Negative,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -941,14 +942,14 @@ WAIST_DEGREE = Value(
 STUDY_PLAN = Value(
     id="study_plan",
     points=2,
-    answer="a",
+    answer="e",
     explanations={
-        "a": "The rich model's validation error is well under 6 cm by then. The plain model's "
-        "curves have met above 6, so no number of patients would do.",
+        "a": "That would meet the need, but the clinic would pay for more patients than it must.",
         "b": "Find that model's validation curve at that size. Is it under 6 cm?",
         "c": "One of its curves is under 6 cm there. Which curve describes later patients?",
         "d": "That model's two curves have met. What can more rows still do for it?",
-        "e": "That would meet the need, but the clinic would pay for more patients than it must.",
+        "e": "Age and sex cost two coefficients, which few patients can pay for. The rich model's "
+        "bends need hundreds, and no number of patients would save the plain model.",
     },
     hints=[
         "Later patients are rows that the fit has not seen.",
@@ -1134,6 +1135,19 @@ ITEMS = [
         },
     ),
     PROMISED_MSE,
+    OwnWords(
+        id="why_splits_imitate_use",
+        model="A hidden row can have near copies in the training set, such as other visits by the "
+        "same patient, or the days on either side of it. The model then has help that it will lack "
+        "in use, and its score is too good. She should ask what will be known when a real "
+        "prediction is made, and hide everything else: whole patients if it will meet new "
+        "patients, and all later days if it will forecast.",
+        look_for=[
+            "You say that unseen rows can still be closely related to the training rows.",
+            "Your example says what the model learns from them, and why that is no help in use.",
+            "You choose the split from how the model will be used, and not by the best score.",
+        ],
+    ),
     HOLDOUT_R_SQUARED,
     ONE_SE,
     LEAVE_ONE_OUT,

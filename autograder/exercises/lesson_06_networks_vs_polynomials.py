@@ -14,6 +14,7 @@ from autograder.scheme import (
     Gaps,
     Method,
     Mistake,
+    OwnWords,
     Negative,
     Question,
     Referee,
@@ -941,6 +942,19 @@ ITEMS = [
             "d": "The paired test allows for that by taking differences. Its limit is that all "
             "the resamples come from one data set.",
         },
+    ),
+    OwnWords(
+        id="why_resamples_are_not_new",
+        model="More resamples tell him more exactly which model does better on these 100 patients. "
+        "But every resample is drawn from those patients, and shares their accidents. His p-value "
+        "will shrink toward 0 even if the models are equally good for patients in general. To learn "
+        "about those, he needs more patients, or a test that allows for the luck of the sample, "
+        "such as the corrected one.",
+        look_for=[
+            "You separate the luck of the resampling from the luck of the sample.",
+            "You say that his p-value will become small even for equally good models.",
+            "You say what would help: new patients, or a standard error that does not vanish.",
+        ],
     ),
     HEADLINE,
     OUTPUT_WEIGHTS,

@@ -113,8 +113,10 @@ ANOVA = Exercise(
         ),
         Right(
             across(tests.UNBLOCKED),
-            "This test earns full marks. Note that it treats the three columns as independent, "
-            "though each row shares a resample. A test that uses the pairing has more power.",
+            "This test treats the three columns as independent, though each row shares a "
+            "resample. That costs power: on the recorded run, one-way ANOVA gives p = 0.27, and "
+            "ANOVA with blocks 0.09. It earns full marks because blocks go beyond a first course. "
+            "Where you have been taught a test that fits the design, you are expected to use it.",
         ),
     ],
     mistakes=[
@@ -232,7 +234,8 @@ T_TEST = Exercise(
             "unpaired test",
             between(tests.UNPAIRED, "less"),
             "The direction is right, but this test treats the columns as independent samples. "
-            "Both networks met the same resample in each row. Which tests use that?",
+            "Both networks met the same resample in each row. Which tests use that? For three "
+            "columns they go beyond a first course, so Exercise 1 excused this. For two they do not.",
             share=0.5,
         ),
         Mistake(

@@ -13,6 +13,7 @@ from autograder.scheme import (
     Calls,
     Exercise,
     Mistake,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -234,7 +235,8 @@ ITEMS = [
         points=2,
         answer={"a", "c", "e"},
         message="Even with all three, the slope is an effect only if no common cause is left out. "
-        "Ambition, for one, is not in the table.",
+        "Ambition, for one, is not in the table. And the father's schooling has a price: it is "
+        "missing for 690 of the 3,010 men, whom the fit would silently drop.",
         explanations={
             "a": "A father's schooling comes first, and can shape his son's schooling and pay.",
             "b": "Schooling can lead a man to a city job. Adjusting for that removes part of the "
@@ -247,6 +249,19 @@ ITEMS = [
             "Put each column on a time line with schooling and pay.",
             "Could more schooling have changed this column?",
             "Keep what could cause both schooling and pay. Leave out what either could cause.",
+        ],
+    ),
+    OwnWords(
+        id="why_not_adjust_for_everything",
+        model="Adjusting helps only for a common cause of training and pay, such as earlier "
+        "schooling. A column that training can change, such as job title, carries part of the "
+        "effect, and holding it fixed hides that part. A column that both training and pay affect "
+        "can create a slope from nothing. The data cannot tell these apart, so he should draw what "
+        "causes what, and adjust for the common causes alone.",
+        look_for=[
+            "You say which columns he does need: causes of both training and pay.",
+            "You say how a column that comes after training does harm, and not only that it does.",
+            "You choose the columns by what causes what, and not by p-values or R².",
         ],
     ),
     Exercise(

@@ -157,7 +157,8 @@ ITEMS = [
         message="AIC compares fits to the same response on the same rows.",
         explanations={
             "a": "Both fits describe the same men's pay in dollars.",
-            "b": "One AIC is for dollars and the other for logs. A change of units alone moves it.",
+            "b": "One AIC is for dollars and the other for logs, so as printed they cannot be "
+            "compared. They can once twice the sum of log pay is added to model 3's.",
             "c": "Look at each fit's `nobs`. AIC is a sum over the rows that were used.",
             "d": "Both fits describe the same men's log pay, and AIC charges for the extra slopes.",
         },

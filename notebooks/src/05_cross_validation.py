@@ -14,7 +14,7 @@
 # - read a learning curve, to tell whether more data would help;
 # - split grouped rows and time series without fooling yourself.
 #
-# **Time:** about 80 minutes, and 70 more for Go further.
+# **Time:** about 130 minutes, in two sittings, and 70 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -51,15 +51,19 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Panel, Slider, moving_figure
 
 use_style()
 
 # %% [markdown]
 # ## One holdout set
 #
-# We start with a known truth: $n = 60$ points from $f(x) = \sin 3x$, plus normal errors with
-# standard deviation (SD) $\sigma = 0.4$. No model can expect a mean squared error (MSE) below
-# $\sigma^2 = 0.16$. scikit-learn wants the predictors as a table `X`, even when there is only one.
+# We start with a known truth: $n = 60$ points from the curve $f(x) = \sin 3x$, plus normal errors with
+# standard deviation (SD) $\sigma = 0.4$. Even the true curve misses a new point by that point's error.
+# So no model can expect a mean squared error (MSE) below $\sigma^2 = 0.16$, the **noise variance**.
+#
+# This lesson uses the library scikit-learn. It wants the predictors as a table `X`, with a column for
+# each, even when there is only one.
 
 
 # %%
@@ -72,8 +76,11 @@ rng = np.random.default_rng(0)
 X, y = simulate(rng, 60)
 
 # %% [markdown]
-# The **holdout** method sets some rows aside for validation, here 30%. Every scikit-learn model
-# learns with `fit` and answers with `predict`. `Polynomial(d)` is least squares with degree $d$.
+# The **holdout** method splits the rows in two. The model is fitted to the **training** rows, here 42 of
+# the 60. It then predicts the other 18, the **validation** rows, which stand in for new data.
+#
+# Every scikit-learn model learns with `fit` and answers with `predict`. `Polynomial(d)` is least squares
+# with degree $d$.
 
 # %%
 X_train, X_val, y_train, y_val = train_test_split(X, y, test_size=0.3, random_state=0)
@@ -84,6 +91,12 @@ print(f"MAE  {metrics.mean_absolute_error(y_val, predicted):.2f}")
 print(f"R²   {metrics.r2_score(y_val, predicted):.2f}")
 
 # %% [markdown]
+# These are four ways to sum up the same 18 misses. Take a smaller case, with the misses 1, −1 and 4:
+#
+# - The MSE is $(1 + 1 + 16) / 3 = 6$. The one large miss supplies most of it.
+# - The **root mean squared error** (RMSE) is $\sqrt 6 = 2.4$, back in the units of $y$.
+# - The **mean absolute error** (MAE) is $(1 + 1 + 4) / 3 = 2$. The large miss counts for less.
+#
 # | Measure | Definition | Units | Use it when |
 # |---|---|---|---|
 # | MSE | mean squared miss | $y$, squared | large misses cost the most |
@@ -124,13 +137,18 @@ print(f"MSE of the cubic: {by_split.loc[3].min():.2f} to {by_split.loc[3].max():
 # depending on which 18 rows were hidden.
 
 # %% [markdown]
-# Averaging over **repeated random splits**, the thick line, removes much of a split's luck.
+# Each gray line is one person's result. A split that hides a few awkward points gives a high line, and
+# a split that hides easy ones gives a low line. So one holdout score says as much about the split as
+# about the model. Averaging over **repeated random splits**, the thick line, removes much of that luck.
 #
 # ## K-fold cross-validation
 #
-# Random splits validate some rows often and others never. **K-fold cross-validation** is tidier.
-# Deal the rows into $K$ groups, the **folds**. Fit without one fold, score on it, and do that for
-# each fold. The estimate is the mean of the $K$ scores.
+# Random splits validate some rows often and others never. **K-fold cross-validation** gives every row
+# one turn.
+#
+# 1. Deal the rows into $K$ groups of nearly equal size, the **folds**.
+# 2. Hide one fold, fit the model to the other $K - 1$, and score it on the hidden fold.
+# 3. Do that for each fold in turn. The estimate is the mean of the $K$ scores.
 
 
 # %% alt="Two grids of five splits by twenty rows. With random splits, some rows are validated several times and others never. With five folds, every row is validated exactly once." tags=["hide-input"]
@@ -159,7 +177,8 @@ draw_splits(
 plt.show()
 
 # %% [markdown]
-# On the right, each column has exactly one square.
+# Each line of a grid is one split, and each column is one row of the data. On the right, every
+# column has exactly one square.
 #
 # Try it with four responses and the simplest model, which predicts the training mean. Fold 0 holds
 # 1 and 3, and fold 1 holds 4 and 6.
@@ -169,8 +188,48 @@ plt.show()
 # | 1, 3 | 4, 6 | 5 | −4, −2 | 10 |
 # | 4, 6 | 1, 3 | 2 | 2, 4 | 10 |
 #
-# The estimate is 10. `cross_val_score` runs this loop for any model. Its scores are always "higher
-# is better", so errors come back negated.
+# The estimate is the mean of the two scores, 10.
+#
+# Here is the same loop on our 60 points. Slide through the five folds at degree 3, and watch the curve
+# change as each is hidden. Then do it again at degree 12. Which fold goes wrong, and where is its worst
+# miss?
+
+
+# %% tags=["hide-input"]
+# Hide one fold at a time, and score the curve that was fitted without it.
+@moving_figure(
+    "Sixty points with one fold hidden, a curve fitted to the rest, and a bar for each fold's MSE. "
+    "At degree 3 the five curves are alike, and the mean MSE is 0.20. At degree 12 the curve swings "
+    "away from a hidden point at the right edge, and that fold's MSE is 0.83.",
+    fold=Slider("Hidden fold", [1, 2, 3, 4, 5], start=1),
+    degree=Slider("Degree", [1, 3, 6, 9, 12], start=3),
+)
+def hide_a_fold(fold, degree):
+    x, grid = X[:, 0], np.linspace(-1, 1, 120)
+    splits = list(KFold(5, shuffle=True, random_state=0).split(x))
+    fits = [np.polynomial.Polynomial.fit(x[kept], y[kept], degree) for kept, _ in splits]
+    mse = [np.mean((y[val] - fit(x[val])) ** 2) for fit, (_, val) in zip(fits, splits)]
+    (kept, hidden), fit = splits[fold - 1], fits[fold - 1]
+    left = Panel("x", "y", xlim=(-1.05, 1.05), ylim=(-3, 3))
+    left.points(x[kept], y[kept], color="gray", hollow=True, label="Training")
+    left.line(grid, fit(grid), color="blue", label="Fit")
+    left.segments(x[hidden], y[hidden], x[hidden], fit(x[hidden]), color="red")
+    left.points(x[hidden], y[hidden], color="red", label="Hidden")
+    right = Panel("Fold", "Validation MSE", xticks=[1, 2, 3, 4, 5], ylim=(0, 0.9))
+    right.bars([1, 2, 3, 4, 5], mse, color="gray", opacity=0.4)
+    right.bars([fold], [mse[fold - 1]], color="red")
+    right.hline(np.mean(mse), color="black", dashed=True, label="Mean of the five")
+    return left, right, f"Fold {fold}: MSE {mse[fold - 1]:.2f}. Mean of the five: {np.mean(mse):.2f}."
+
+
+# %% [markdown]
+# The red sticks are the misses, and the red bar is the mean of their squares. At degree 3 the curve
+# hardly cares which fold is hidden, and the five scores average 0.20. At degree 12, fold 1 scores 0.83.
+# It hides the point at the far right, and with nothing to hold it there, the flexible curve swings away.
+# Training error would never have shown that weakness.
+#
+# `cross_val_score` runs this loop for any model. Its scores are always "higher is better", so errors come
+# back negated. These are the five bars of degree 3.
 
 # %%
 five_folds = KFold(5, shuffle=True, random_state=0)
@@ -208,19 +267,34 @@ with when_answered():  # the same folds should give scikit-learn's five numbers
     print(np.round(polynomial_fold_mse(X[:, 0], y, 3, fold_of_row), 2))
 
 # %% [markdown]
-# **How many folds?** Each fit sees only part of the rows, so the estimate runs a little high. With
-# two folds it can run very high. Five or ten are the usual choice. With $K = n$, each row is its own
-# fold: that is **leave-one-out**. Go further compares them.
+# **How many folds?** With $K = 2$, each fit sees only half of the rows. It is a worse fit than the one
+# to all the rows, so the estimate runs high. With $K = 10$, each fit sees nine tenths, and little of
+# that gap is left. Five or ten are the usual choice. With $K = n$, each row is its own fold, which is
+# called **leave-one-out**.
+#
+# Another shuffle gives other folds, and a slightly different estimate. When a decision is close, average
+# over several shuffles: that is **repeated K-fold**. Go further compares all of these.
 #
 # ## The one-standard-error rule
 #
-# The mean of $K$ scores is itself noisy. A rough **standard error** (SE) for it is the SD of the $K$
-# scores over $\sqrt{K}$. It is only rough because the $K$ fits share most of their rows.
+# The model with the lowest cross-validated error may owe its lead to luck. So we need to know how noisy
+# a mean of $K$ scores is. As for any mean, a **standard error** (SE) is the SD of the scores over
+# $\sqrt{K}$. Here it is only rough: the $K$ fits share most of their rows, so the scores are not
+# independent.
 #
-# The **one-standard-error rule** finds the model with the lowest mean, and adds that model's SE to
-# get a cutoff. It then takes the *simplest* model at or below the cutoff. Suppose that three models,
-# simplest first, have means of 14, 11 and 10 over four folds. If the last one's scores have an SD
-# of 3, the cutoff is $10 + 3 / \sqrt{4} = 11.5$, and the rule takes the second.
+# Suppose that four folds give these results.
+#
+# | Model | Mean score | SD of the scores |
+# |---|---|---|
+# | Line | 14 | 5 |
+# | Parabola | 11 | 4 |
+# | Cubic | 10 | 3 |
+#
+# The **one-standard-error rule** has three steps.
+#
+# 1. Find the lowest mean. It is the cubic's, 10.
+# 2. Add that model's SE, to get a cutoff: $10 + 3 / \sqrt{4} = 11.5$.
+# 3. Take the *simplest* model at or below the cutoff. That is the parabola.
 #
 # Since we know the truth here, we can also score each degree on 20,000 new points.
 
@@ -249,10 +323,13 @@ print(f"MSE on new points: degree 3, {on_new[2]:.2f}; degree 7, {on_new[6]:.2f}"
 # Degree 7 has the lowest mean, but the rule takes degree 3, the first under the dotted line. Degree 7
 # won by luck: on new points its MSE is 0.21, against 0.18 for the cubic.
 #
-# The rule does not always predict better. It is a convention that favors simple models, not a test
-# ([lesson 06](06_networks_vs_polynomials.ipynb)). Once you have chosen, refit that model to all the
-# rows. Its score helped to choose it, so it may be too good;
-# [lesson 10](10_variable_selection.ipynb) repairs that.
+# The rule does not always predict better. It is a convention that favors simple models, and it is not a
+# test. To ask whether one model beats another, subtract their scores fold by fold, as
+# [lesson 06](06_networks_vs_polynomials.ipynb) does.
+#
+# Once you have chosen a model, refit it to all the rows. The $K$ fits were only for scoring it. Its
+# score helped to choose it, so that score may be a little too good.
+# [Lesson 10](10_variable_selection.ipynb) repairs that.
 #
 # Now for real data: can weight stand in for a measurement of the waist, in cm? We treat the health
 # survey `nhanes` as a simple sample, so our errors hold for people like its respondents.
@@ -281,10 +358,13 @@ waist_degree = 2
 # %% [markdown]
 # ## Learning curves
 #
-# Would more data help? A **learning curve** shows error against the number of training rows.
-# scikit-learn's `learning_curve` fits to growing parts of each split's training set. We return to
-# the sine, and try two degrees at two levels of noise. We plot the median over the splits, since a
-# fit to few rows is now and then wild.
+# Would more data help? To find out, pretend to have less. Fit the model to 20 rows, then to 30, then to
+# 50, and each time record two errors: on the rows that were fitted, and on hidden rows. A **learning
+# curve** shows both against the number of training rows.
+#
+# scikit-learn's `learning_curve` does this in each of several splits. We take the median over the
+# splits, since a fit to few rows is now and then wild. We return to the sine, and try two degrees at
+# two levels of noise.
 
 
 # %%
@@ -312,42 +392,65 @@ fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
 plt.show()
 
 # %% [markdown]
-# Training error rises with more rows, since one curve cannot chase them all. Validation error falls.
-# A wide gap between the two means overfitting, and more rows close it. When they have met, more rows
-# will not help: only a better model can.
+# Follow one color from left to right. Its dashed curve, the training error, rises: a fit can pass close
+# to 20 points, but not to 400. Its solid curve, the validation error, falls. The gap between the two
+# tells you what to do next.
 #
-# On the left, the cubic's curves meet above the noise variance. It cannot quite bend like a sine,
-# which is lesson 02's bias, so degree 7 soon overtakes it. On the right, that flaw is tiny next to
+# - **A wide gap** means overfitting. More rows will close it.
+# - **No gap** means that more rows will not help. Only a better model can, and only if the curves have
+#   met above the noise variance.
+#
+# In the left panel, the cubic's curves meet above the noise variance. It cannot quite bend like a sine,
+# which is lesson 02's bias, so degree 7 soon overtakes it. In the right panel, that flaw is tiny next to
 # the noise, and degree 7 needs hundreds of rows just to draw level. The best degree depends on the
 # sample size and the noise, as well as on the truth.
 #
-# Here are two models of the waist. The plain one is linear in weight and height. The rich one adds
-# age and sex, with powers and products up to degree 3. It is a **pipeline**: a chain of steps, all
-# refitted on each training set, so that none can learn from the hidden rows. `StandardScaler`
-# **standardizes** each column: it subtracts the mean and divides by the SD.
+# A model can grow in two ways: by new columns, or by more bends in the columns that it has. Here are
+# three models of the waist.
+#
+# | Model | Columns | Shape | Coefficients |
+# |---|---|---|---|
+# | Plain | Weight, height | Linear | 3 |
+# | Extended | Those, age and sex | Linear | 5 |
+# | Rich | The same four | Powers and products up to degree 3 | 30 |
+#
+# The rich model takes three steps. `StandardScaler` **standardizes** each column: it subtracts the mean
+# and divides by the SD. `PolynomialFeatures` makes the powers and products, and `LinearRegression` fits
+# them. A **pipeline** chains such steps into one model. All of them are refitted on each training set,
+# so that none can learn from the hidden rows.
 
 # %%
 body = pd.get_dummies(people[["weight_kg", "height_cm", "age", "sex"]], drop_first=True)
-rich = make_pipeline(StandardScaler(), PolynomialFeatures(3), LinearRegression())
-rivals = {"Plain": (LinearRegression(), body[["weight_kg", "height_cm"]]), "Rich": (rich, body)}
+rivals = {
+    "Plain": (LinearRegression(), body[["weight_kg", "height_cm"]]),
+    "Extended": (LinearRegression(), body),
+    "Rich": (make_pipeline(StandardScaler(), PolynomialFeatures(3), LinearRegression()), body),
+}
 
-# %% alt="Learning curves of RMSE for the waist. The plain model's curves stay near 6.4 cm at every size. The rich model's validation error is 7.7 cm at 100 rows, 5.5 at 400 and 5.2 at 3,200." tags=["hide-input"]
-# Draw the learning curves of both models.
-sizes, splits = [100, 200, 400, 800, 1600, 3200], ShuffleSplit(10, test_size=0.3, random_state=0)
-fig, ax = plt.subplots()
-for (name, (model, table)), style in zip(rivals.items(), ["C0o", "C1s"]):
-    train, val = median_errors(
-        model, table.astype(float), people["waist_cm"], sizes, splits, "neg_root_mean_squared_error"
-    )
+# %% alt="Learning curves of RMSE for the waist. The plain model's validation error never falls below 6.3 cm. The extended model's is above 6 at 20 rows, 5.7 at 50, 5.6 at 100 and 5.5 at 3,200. The rich model's is 7.7 at 100 rows, 5.5 at 400 and 5.2 at 3,200." tags=["hide-input"]
+# Draw the learning curves of the three models.
+sizes = [20, 50, 100, 200, 400, 800, 1600, 3200]
+splits, scoring = ShuffleSplit(10, test_size=0.3, random_state=0), "neg_root_mean_squared_error"
+fig, ax = plt.subplots(figsize=(8.6, 4.2))
+for (name, (model, table)), style in zip(rivals.items(), ["C0o", "C2^", "C1s"]):
+    rows = table.to_numpy(float)
+    train, val = median_errors(model, rows, people["waist_cm"], sizes, splits, scoring)
     ax.plot(sizes, val, style + "-", label=f"{name}, validation")
     ax.plot(sizes, train, style + "--", mfc="white", label=f"{name}, training")
 ax.set(xscale="log", xlabel="Training rows (log scale)", ylabel="Median RMSE (cm)")
-ax.set(xticks=sizes, xticklabels=sizes)
+ax.set(xticks=sizes, xticklabels=sizes, ylim=(4, 8))
 ax.minorticks_off()
-ax.legend(ncols=2)
+fig.legend(loc="outside upper center", ncols=3)
 plt.show()
 
 # %% [markdown]
+# Below 100 rows, the rich model's curves run off the plot. With many rows, it ends 1.1 cm below the plain
+# model, and the extended model gets 0.9 cm of that gain with no bends at all. Two useful columns did
+# more than 25 further terms.
+#
+# From 800 rows on, two of the training curves lie a shade *above* their validation curves. That is luck.
+# Those models hardly overfit, and these ten splits happened to hide slightly easier people.
+#
 # ### Exercise 3. Plan a study (3 minutes)
 #
 # Another clinic will fit its own formula, to patients like these. It needs an RMSE under 6 cm on
@@ -355,23 +458,32 @@ plt.show()
 # cheapest of these plans that should meet the need.
 #
 # - **a.** The rich model, with 400 patients.
-# - **b.** The plain model, with 200 patients.
-# - **c.** The rich model, with 100 patients.
+# - **b.** The plain model, with 50 patients.
+# - **c.** The extended model, with 20 patients.
 # - **d.** The plain model, with 3,200 patients.
-# - **e.** The rich model, with 1,600 patients.
+# - **e.** The extended model, with 100 patients.
 
 # %% exercise="study_plan"
 ### BEGIN SOLUTION
-study_plan = "a"
+study_plan = "e"
 ### END SOLUTION
 
 # %% [markdown]
+# **A good place to stop.** So far, any row could stand in for any other. The second sitting is about
+# rows that cannot. When you return, run the cells from the top again: later sections use the imports,
+# `five_folds` and `draw_splits`.
+#
 # ## Rows in time order
 #
 # `bikes` counts the bicycles rented in Washington, DC, on each day of 2011 and 2012. The operator
-# wants to plan a quarter, 91 days, ahead. Each model has a curve in temperature, a term for wet
-# hours, and a polynomial trend in `day`. A column transformer says which step gets which columns.
-# We give the models the weather that really came, so a true forecast would do worse.
+# wants to plan a quarter, 91 days, ahead. Each of our models adds up three parts:
+#
+# - a parabola in temperature, since riders avoid both cold and heat;
+# - a slope for the number of wet hours;
+# - a **trend**, which is a polynomial in the day's number. We try degrees 1, 3 and 6.
+#
+# In the code, a column transformer sends each column to its own step. We give the models the weather
+# that really came, so a true forecast would do worse. First we score them as before, on shuffled folds.
 
 
 # %%
@@ -424,13 +536,17 @@ plt.show()
 # It is **c**. Beyond its last training day, the degree-6 trend soars while rentals fall.
 
 # %% [markdown]
-# Shuffled folds asked the wrong question. Each hidden day had its neighbors in the training set, so
-# the model only had to fill a gap. **Make the validation imitate the real use.** Ask what will be
-# known at the moment of a prediction, and let the model see nothing else. Anything more is
-# **leakage**.
+# Shuffled folds asked the wrong question. If a Wednesday was hidden, its Tuesday and Thursday were
+# probably in the training set, so the model only had to fill a gap. A forecast must go beyond the last
+# day that it has seen. That is **extrapolation**, and a high degree is at its worst there.
 #
-# A forecast trains on the past and is judged on the future. **Forward** splits train on all of the
-# past. **Rolling** splits keep only a recent window, in case old rows are out of date.
+# **Make the validation imitate the real use.** Ask what will be known at the moment of a prediction, and
+# let the model see nothing else. Anything more is called **leakage**.
+#
+# For a forecast, that means training on the past and scoring on what came next. There are two ways.
+#
+# - **Forward** splits train on all of the past.
+# - **Rolling** splits train on a recent window only, in case old rows are out of date.
 
 # %% alt="Two grids of five splits. In both, validation rows come right after the training rows. In forward splits the training set grows. In rolling splits it is a window of fixed length that slides along." tags=["hide-input"]
 # Draw both ways to split 20 rows in time order.
@@ -483,8 +599,12 @@ def next_day_mae(days, n_test):
 # ## Rows in groups
 #
 # Rows can also be close without being neighbors in time. Visits by one patient, or pupils of one
-# teacher, share much that no predictor records. A model can learn a group's quirks from some of its
-# rows, and then look good on the others. That skill is useless on a new group.
+# teacher, share much that no predictor records.
+#
+# Say that one patient's pressure always runs 15 above what her age and weight suggest. If three of her
+# visits are in the training set, the model can learn that *this* age and weight go with a high reading.
+# It then predicts her fourth visit well. It has recognized her, and that skill is useless on a new
+# patient.
 #
 # `GroupKFold` deals whole groups into folds. Here are five patients, with four visits each.
 
@@ -536,6 +656,13 @@ def promised_mse(harvests):
     return -negated.mean()
     ### END SOLUTION
 
+
+# %% [markdown] own_words="why_splits_imitate_use"
+# ### Question 2. In your own words
+#
+# A colleague says: "My model never saw the rows that I scored it on, so its cross-validated error must
+# be honest." Explain how she could be wrong, with an example, and how she should decide which rows to
+# hide.
 
 # %% [markdown]
 # ## What you can now defend
@@ -619,9 +746,11 @@ with when_answered():
 # ### Leave-one-out from one fit
 #
 # Leave-one-out seems to need $n$ fits, but for least squares one is enough. Let $e_i$ be the residual
-# of row $i$ in the fit to all rows. Let $h_i$ be its **leverage**: how far its fitted value moves when
-# $y_i$ moves by one unit ([lesson 08](08_regression_diagnostics.ipynb)). Had the row been left out,
-# the miss would have been
+# of row $i$ in the fit to all rows. It is too small, because the row has pulled the fit toward itself.
+#
+# The strength of that pull is the row's **leverage** $h_i$: how far its fitted value moves when $y_i$
+# moves by one unit ([lesson 08](08_regression_diagnostics.ipynb)). Dividing by $1 - h_i$ undoes the
+# pull. Had the row been left out, the miss would have been
 #
 # $$\frac{e_i}{1 - h_i}$$
 #
@@ -690,7 +819,7 @@ plt.show()
 # more between samples than K-fold does; for least squares it need not.
 
 # %% [markdown] question="repeating_folds"
-# ### Question 2
+# ### Question 3
 #
 # You repeat 10-fold cross-validation 100 times. The SD of the 1,000 scores, over $\sqrt{1000}$, is
 # 0.003. What do you now know?
@@ -717,8 +846,8 @@ scored = cross_validate_models(linear, people, people["waist_cm"], cv=five_folds
 print(f"RMSE {scored['val_rmse'].mean():.1f} cm")
 
 # %% [markdown]
-# That is well below the plain model's 6.4 cm, with no powers or products. So most of the rich
-# model's lead came from knowing age and sex, and little from its bends.
+# This is the extended model of the learning curves, and it has the same error. The pipeline has
+# only taken over the work of `get_dummies`.
 #
 # ### Exercise 9. Your own pipeline (12 minutes)
 #

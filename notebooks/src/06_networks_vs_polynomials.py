@@ -15,14 +15,13 @@
 # - choose its size from distributions of validation error, and say what short training hides;
 # - give two models a fair contest, without mistaking resamples for new data.
 #
-# **Time:** about 75 minutes, and 55 more for Go further.
+# **Time:** about 120 minutes, in two sittings, and 55 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from ipywidgets import IntSlider, interact
 from scipy import stats
 from scipy.special import expit
 from sklearn.linear_model import LinearRegression
@@ -47,20 +46,40 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Panel, Slider, moving_figure
 
 use_style()
 
 # %% [markdown]
 # ## A network is a regression
 #
-# A polynomial adds up fixed curves: $x$, $x^2$, $x^3$ and so on. A network adds up $H$ smooth steps:
+# A polynomial adds up fixed curves: $x$, $x^2$, $x^3$ and so on. A network adds up smooth steps. Each is
+# made from the **logistic function**, which SciPy calls `expit`:
 #
-# $$\hat y = c + \sum_{j=1}^{H} v_j \, g(a_j + w_j x), \qquad g(z) = \frac{1}{1 + e^{-z}}$$
+# $$g(z) = \frac{1}{1 + e^{-z}}$$
 #
-# The **logistic function** $g$, SciPy's `expit`, climbs from 0 to 1. Each step is a **hidden unit**.
-# For unit $j$, $w_j$ sets how steep the step is, $a_j$ shifts it sideways, and $v_j$ sets its height.
-# $c$ is the intercept. All of these coefficients are called **weights**. The usual diagram shows the
-# same formula, with a line for each multiplication.
+# | $z$ | −6 | −2 | 0 | 2 | 6 |
+# |---|---|---|---|---|---|
+# | $g(z)$ | 0.00 | 0.12 | 0.50 | 0.88 | 1.00 |
+#
+# So $g$ climbs from 0 to 1, and is halfway up at $z = 0$. Three numbers turn it into any step that you
+# like, $v \, g(a + w x)$:
+#
+# - $v$ is the step's height;
+# - $w$ sets how steep it is;
+# - $a$ shifts it sideways. The step is halfway up where $a + w x = 0$.
+#
+# Take $v = 6$, $w = 2$ and $a = -2$, and add an intercept $c = 1$. At $x = 1$ the prediction is
+# $\hat y = 1 + 6 \, g(0) = 4$. At $x = 2$ it is $1 + 6 \times 0.88 = 6.3$. Far to the left it is 1, and
+# far to the right it is 7.
+#
+# That is already a **neural network**, with one step. A step is called a **hidden unit**, and a network
+# with $H$ of them adds them up:
+#
+# $$\hat y = c + \sum_{j=1}^{H} v_j \, g(a_j + w_j x)$$
+#
+# Unit $j$ has its own $v_j$, $w_j$ and $a_j$. All of these coefficients are called **weights**. The
+# usual diagram shows the same formula, with a line for each multiplication.
 
 # %% alt="A diagram of a network. The predictor x feeds four hidden units, each a logistic function of x. Each unit is multiplied by its own weight and added to the intercept to give the prediction." tags=["hide-input"]
 # Draw the network as a diagram.
@@ -105,10 +124,6 @@ plt.show()
 # Units 2 and 3 make the two drops. Unit 1 only bends the left end, and unit 4 is almost constant. So
 # a smaller network might do just as well.
 #
-# Here is a tiny network by hand. It has $c = 1$, and one unit with $a = -2$, $w = 2$ and $v = 6$. At
-# $x = 1$ the unit gives $g(0) = 0.5$, so $\hat y = 1 + 6 \times 0.5 = 4$. Far to the left $\hat y$
-# is 1, and far to the right it is 7.
-#
 # ### Exercise 1. A network's prediction (8 minutes)
 #
 # With $p$ predictors, unit $j$ computes $g(a_j + w_{1j} x_1 + \dots + w_{pj} x_p)$.
@@ -133,64 +148,63 @@ with when_answered():
 # %% [markdown]
 # ## Width is complexity
 #
-# **Training** a network means finding its weights. No formula gives them. `NeuralNet(H)` starts from
-# random weights, and adjusts them to lower the sum of squared errors (SSE), in up to `max_iter`
-# iterations. It is like walking downhill in fog: some walks **stall** in a hollow, far above the
-# lowest point. Training also amplifies rounding, so your digits may differ a little from a classmate's.
+# **Training** a network means finding the weights with the least sum of squared errors (SSE). For a
+# polynomial, a formula gives them. For a network there is none, so `NeuralNet(H)` searches. It starts
+# from random weights, and nudges them all in a direction that lowers the SSE. Each nudge is one
+# **iteration**, and it stops after at most `max_iter` of them.
+#
+# This is like walking downhill in fog. Some walks **stall** in a hollow, far above the lowest point, so
+# two random starts can end in different fits. Training also amplifies rounding, so your digits may
+# differ a little from a classmate's.
 #
 # $H$, the **width**, plays the part of a polynomial's degree. With $H = 0$, `NeuralNet` links $x$
-# straight to $\hat y$ and fits a line. Here are three widths, with their mean squared errors (MSE).
-
-
-# %%
-def network_fit(H):
-    return NeuralNet(H, max_iter=2000, random_state=0).fit(X, y).predict(X)
-
-
-# %% alt="Three fits, each with its distance from the true curve below it. H = 0 is a line that misses both drops. H = 4 stays close to the truth. H = 16 has the lowest training MSE, but it zigzags around the truth to chase single points." tags=["hide-input", "nbval-ignore-output"]
-# Draw each fit, and below it its distance from the truth.
-def draw_network(H, top, bottom):
-    fitted = network_fit(H)
-    gap = fitted - data["truth"]
-    plot_fits(data["x"], y, data["x"], {"Fit": fitted}, xlabel="", ax=top)
-    top.set_title(f"H = {H}: training MSE {np.mean((fitted - y) ** 2):.3f}")
-    plot_fits(data["x"], y - data["truth"], data["x"], {}, ylabel="Distance from truth", ax=bottom)
-    bottom.plot(data["x"], gap, linewidth=2)
-    bottom.set(
-        title=f"Mean squared distance {np.mean(gap**2):.3f}",
-        ylim=(-2.3, 2.3) if H < 2 else (-0.8, 0.8),
-    )
-
-
-fig, axes = plt.subplots(2, 3, figsize=(9.6, 5), sharex=True)
-for H, column in zip([0, 4, 16], axes.T):
-    draw_network(H, *column)
-plt.show()
-
-# %% [markdown]
-# Training error says to take $H = 16$. The lower row subtracts the true curve, so its gray points
-# are pure noise, and a perfect fit would be flat at 0. The line, on its wider scale, is far from
-# that. $H = 4$ is nearly flat. $H = 16$ zigzags after single points: its spare units have learned
-# the noise.
+# straight to $\hat y$ and fits a line. Below, each network trains for up to 2,000 iterations. The right
+# panel subtracts the true curve, so its gray points are pure noise, and a perfect fit would be flat at 0.
 #
-# Move the slider. What is the smallest $H$ that catches both drops? Where do wiggles begin?
+# Add hidden units, one at a time. What is the smallest $H$ that catches both drops? Beyond it, what
+# happens to the training mean squared error (MSE), and what to the distance from the truth?
 
 
-# %% tags=["hide-input", "nbval-ignore-output"]
-# A slider for the width.
-@interact(H=IntSlider(1, min=0, max=16, continuous_update=False))
-def show_network(H):
-    draw_network(H, *plt.subplots(2, 1, figsize=(6.8, 5), sharex=True)[1])
-    plt.show()
+# %% tags=["hide-input"]
+# Draw a network of each width, and its distance from the truth.
+@moving_figure(
+    "A network's fit to the 100 points, and its distance from the true curve. A line misses both "
+    "drops, one unit catches one, and two catch both. With 12 or 16 units the training MSE is "
+    "lowest, but the fit zigzags around the truth to chase single points.",
+    H=Slider("Hidden units H", [0, 1, 2, 3, 4, 6, 8, 12, 16], start=1),
+)
+def add_hidden_units(H):
+    fitted = NeuralNet(H, max_iter=2000, random_state=0).fit(X, y).predict(X)
+    gap = fitted - data["truth"]
+    left = Panel("x", "y", title=f"Training MSE {np.mean((fitted - y) ** 2):.3f}")
+    left.points(data["x"], y, color="gray")
+    left.line(data["x"], data["truth"], color="black", dashed=True, label="True curve")
+    left.line(data["x"], fitted, color="blue", label="Fit")
+    right = Panel("x", "Distance from the truth", title=f"Mean squared distance {np.mean(gap**2):.3f}")
+    right.points(data["x"], y - data["truth"], color="gray")
+    right.hline(0, color="black", dashed=True)
+    right.line(data["x"], gap, color="blue")
+    return left, right, f"H = {H}: {3 * H + 1 if H else 2} weights for 100 points."
 
 
 # %% [markdown]
+# One unit makes one step, so it takes two to catch both drops. With three or four, the fit is almost on
+# the truth. After that the two measures part ways. Training MSE falls from about 0.06 at $H = 4$ to
+# about 0.04 at $H = 16$, while the distance from the truth grows several times over. In the right panel,
+# the wide networks zigzag after single points: their spare units have learned the noise. So training
+# error cannot choose $H$.
+#
 # ## Choosing the width
 #
-# Without the true curve, we need validation error. Each of $B = 200$ resamples draws 90 points with
-# replacement, as the homework's do. Every model is fitted to those draws, and is validated out of
-# bag, on the points never drawn. The networks get the default 100 iterations. First, try it on a
-# polynomial.
+# With real data there is no true curve to compare with, so we need validation error. We get it from
+# lesson 04's bootstrap, in the same way as the homework will.
+#
+# 1. Draw 90 of the 100 points, with replacement. That is one **resample**.
+# 2. Fit every model to those same 90 draws.
+# 3. Score each model on the points that were never drawn, which are **out of bag**.
+#
+# We repeat this $B = 200$ times, so each model gets 200 training errors and 200 validation errors. First,
+# try it on a polynomial.
 
 
 # %%
@@ -214,7 +228,8 @@ miss_ratio = (trial["val_sse"].mean() / 40) / (trial["train_sse"].mean() / 90)
 ### END SOLUTION
 
 # %% [markdown] predict="true_width"
-# *Predict first.* Now for networks. The data came from $H = 4$. In validation error, that width will
+# *Predict first.* Now for networks, with the default 100 iterations. The data came from $H = 4$. In
+# validation error, that width will
 #
 # - **a.** stand out as clearly the best;
 # - **b.** be about level with every width from 3 to 16;
@@ -244,23 +259,31 @@ print(f"Mean squared noise in these 100 points: {np.mean((y - data['truth']) ** 
 # It is **b**. From 3 to 16, the boxes are nearly level.
 
 # %% [markdown]
-# On the left, the line underfits: both of its errors are near 0.8. For the others, validation error
-# is near 0.09. That looks as low as the noise variance, $\sigma^2 = 0.09$, but only because this
-# sample's noise happens to be small.
+# Each histogram on the left holds one model's 200 errors. The line, $H = 0$, underfits: its training and
+# validation errors are both near 0.8. For the others, validation error is near 0.09. That looks as low
+# as the noise variance, $\sigma^2 = 0.09$, but only because this sample's noise happens to be small.
 #
-# On the right, where the axis stops at 2, one unit is too few. Two often suffice, but stalled fits
-# give a long tail. Then comes a **range of good widths**. Take one near its small end. Validation
-# finds models that predict well; it does not recover the true $H$.
+# The boxes on the right show validation error alone, on an axis that stops at 2. One unit is too few.
+# Two often suffice, but stalled fits give a long upper tail. From three on, there is a **range of good
+# widths**. Take one near its small end. Validation finds models that predict well; it does not recover
+# the true $H$.
 #
 # ## What training hides
 #
-# Earlier, $H = 16$ plainly overfitted. Why is it now nearly as good as $H = 4$? Those first fits had
-# 2,000 iterations, and these had 100. A network learns the broad shape first and the noise later, so
-# **early stopping** limits its complexity, whether you meant it to or not.
+# In the moving figure, $H = 16$ plainly overfitted. Why is it now nearly as good as $H = 4$? Those
+# fits had 2,000 iterations, and these had 100. A network learns the broad shape first and the noise
+# later. So **early stopping** limits its complexity, whether you meant it to or not.
 #
-# **Weight decay** does so on purpose. It minimizes the SSE plus $\lambda$ times the sum of the squared
-# weights, for a penalty $\lambda$ that you choose. Sharp wiggles need large weights, so they become
-# costly. [Lesson 11](11_regularization.ipynb) does the same for linear models.
+# **Weight decay** limits it on purpose, by charging for large weights. Training then minimizes
+#
+# $$\text{SSE} + \lambda \times (\text{sum of the squared weights}) ,$$
+#
+# where $\lambda$ (lambda) is a price that you choose. With $\lambda = 0.01$, a gentle step with $w = 2$
+# costs $0.01 \times 2^2 = 0.04$ for its steepness. A sharp one with $w = 50$ costs 25. Chasing a single
+# point takes sharp steps, and saves too little SSE to pay for them.
+# [Lesson 11](11_regularization.ipynb) does the same for linear models.
+#
+# Below, three networks train for longer and longer.
 
 # %% tags=["nbval-ignore-output"]
 settings = {"H = 4": (4, 0), "H = 16": (16, 0), "H = 16, decay 0.01": (16, 0.01)}
@@ -335,6 +358,10 @@ with when_answered():  # run the report's experiment, with your function
     print(f"The network wins {network_win_rate(runs):.0%} of the resamples")
 
 # %% [markdown]
+# **A good place to stop.** You can now build a network and choose its size. The second sitting asks what
+# a contest between two models can show. When you return, run the cells from the top again: it uses the
+# data and `compare`.
+#
 # ## Resamples are paired
 #
 # Even a fair contest may leave one model a little ahead. What does such a lead show? We enter degrees
@@ -361,15 +388,23 @@ plt.show()
 
 # %% [markdown]
 # Both panels leave out a few very poor fits. On the left, the three boxes overlap. Yet degree 6 loses
-# to degree 8 about nine times in ten. The right panel shows how both can be true. All models meet the
-# same resamples, and a resample that hides awkward points is hard for them all. The errors are
-# **paired**. Overlapping boxes are no test: look at the differences within each resample.
+# to degree 8 about nine times in ten. Three made-up resamples show how both can be true.
+#
+# | Resample | Model A | Model B | A minus B |
+# |---|---|---|---|
+# | Easy | 0.07 | 0.06 | 0.01 |
+# | Middling | 0.10 | 0.09 | 0.01 |
+# | Hard | 0.15 | 0.13 | 0.02 |
+#
+# The two models' errors cover nearly the same range, and still B wins every time. A resample that hides
+# awkward points is hard for every model, which is why the points in the right panel rise together. The
+# errors are **paired**. So overlapping boxes are no test: look at the differences within each resample.
 #
 # ## Resamples are not new data
 #
-# It is tempting to give the $B$ differences to a paired t test. Let us try that where we know the
-# answer. Below, $y$ depends equally on two predictors. One model uses the first and one the second,
-# so they are **equally good**.
+# It is tempting to give the $B$ differences to a paired t test, which asks whether their mean is 0. Let
+# us try that where we know the answer. Below, $y$ depends equally on two predictors. One model uses the
+# first and one the second, so they are **equally good**.
 
 # %% [markdown] predict="equal_rivals"
 # *Predict first.* We draw 50 such data sets, and resample each 200 times. At the 5% level, the paired
@@ -411,19 +446,31 @@ plt.show()
 # It is **c**, as the left panel shows. A sound test would do so in 5% of them.
 
 # %% [markdown]
-# In any one sample, one predictor happens to fit better, and every resample inherits that accident.
-# Each interval on the left, hardly longer than its marker, pins down *its own sample's* accident. The
-# scatter from one to the next is the uncertainty that matters, and the paired test cannot see it.
+# There are two kinds of luck here.
 #
-# Let $s_D^2$ be the variance of the $B$ differences. The paired test takes the variance of their mean
-# to be $s_D^2 / B$, which vanishes as you resample more. The **corrected resampled t test** of
-# Nadeau and Bengio, on the right, uses
+# - **The luck of the sample.** In any 100 rows, one predictor happens to fit better. That is why the
+#   markers scatter around 0.
+# - **The luck of the resampling.** Other resamples of the same rows would give a slightly different mean.
 #
-# $$s_D^2 \left( \frac{1}{B} + \frac{n_\text{val}}{n_\text{train}} \right)$$
+# Every resample inherits its sample's accident, so the paired test sees only the second kind. Each
+# interval on the left, hardly longer than its marker, pins down *its own sample's* accident. A claim
+# about new data must allow for the first kind too.
 #
-# The second term is the **ratio** of validation rows to distinct training rows. It never shrinks. With
-# $s_D = 2$, $B = 100$ and a ratio of 0.24, the standard error is $2 \sqrt{0.01 + 0.24} = 1$. The
-# paired test would claim $2 \sqrt{0.01} = 0.2$.
+# Let $s_D$ be the SD of the $B$ differences. The paired test's standard error is $s_D \sqrt{1 / B}$,
+# which vanishes as you resample more. The **corrected resampled t test** of Nadeau and Bengio, on the
+# right, adds a term for the luck of the sample:
+#
+# $$\text{SE} = s_D \sqrt{ \frac{1}{B} + \frac{n_\text{val}}{n_\text{train}} }$$
+#
+# Here $n_\text{val}$ is the number of validation rows, and $n_\text{train}$ the number of distinct
+# training rows. Their **ratio** does not shrink with $B$. With $s_D = 2$ and a ratio of 0.24:
+#
+# | Resamples $B$ | Paired SE | Corrected SE |
+# |---|---|---|
+# | 100 | $2 \sqrt{0.01} = 0.2$ | $2 \sqrt{0.01 + 0.24} = 1$ |
+# | 10,000 | 0.02 | 0.98 |
+#
+# The 95% interval is, as usual, the mean difference plus or minus a t quantile times the SE.
 #
 # The correction was derived for random splits, so for folds and the bootstrap it is a rule of thumb.
 # It also misses many real gaps: a large p-value does not show that two models are equal.
@@ -466,14 +513,25 @@ with when_answered():
 # - **c.** The network's lead on these rows is not resampling luck.
 # - **d.** Nothing: two errors from one resample are not independent.
 
+# %% [markdown] own_words="why_resamples_are_not_new"
+# ### Question 3. In your own words
+#
+# A friend compares two models on 100 patients. With 200 resamples his paired t test is not significant,
+# so he plans to run 20,000. Explain what the extra resamples can tell him, and what they cannot.
+
 # %% [markdown]
 # ## Hidden units as interactions
 #
 # With several predictors, a unit does something that a sum of separate curves cannot. Take two 0/1
-# predictors and the unit $g(-6 + 4 x_1 + 4 x_2)$. When $x_2 = 0$, switching on $x_1$ raises it from
-# 0.00 to 0.12. When $x_2 = 1$, the same switch raises it from 0.12 to 0.88. The slope of one predictor
-# depends on the other: an **interaction**, with no product in sight. In a regression you must ask for
-# each interaction. A network can find them unasked.
+# predictors, $x_1$ and $x_2$, and the unit $g(-6 + 4 x_1 + 4 x_2)$.
+#
+# | | $x_1 = 0$ | $x_1 = 1$ | Rise |
+# |---|---|---|---|
+# | $x_2 = 0$ | $g(-6) = 0.00$ | $g(-2) = 0.12$ | 0.12 |
+# | $x_2 = 1$ | $g(-2) = 0.12$ | $g(2) = 0.88$ | 0.76 |
+#
+# What $x_1$ does depends on $x_2$. That is an **interaction**, with no product in sight. In a regression
+# you must ask for each interaction. A network can find them unasked.
 #
 # Here is a network for total cholesterol, in mg/dL, from age and sex in the survey `nhanes`. It
 # compares different people at one time, some of them on medication, so it does not show how one
@@ -507,9 +565,14 @@ plt.show()
 # %% [markdown]
 # Nobody told the network to bend, or to bend differently for men and women. (Its small wiggles may
 # be noise.) Is it then better than regression? That depends on which regression you enter. We try
-# three, on ten shared folds. `Polynomial` takes powers of each column but no products, so its
-# curves for men and women are parallel. Each row of the table is a rival's MSE minus the network's,
-# with its corrected 95% interval.
+# three, on ten shared folds.
+#
+# - **Parallel lines:** a slope for age, and a fixed gap between the sexes.
+# - **Parallel cubics:** a curve in age, and a fixed gap. `Polynomial` takes powers but no products.
+# - **Cubics with products:** the curve in age may differ between the sexes.
+#
+# Each row of the table is a rival's MSE minus the network's, with its corrected 95% interval. A positive
+# difference favors the network.
 
 # %% tags=["nbval-ignore-output"]
 rivals = {

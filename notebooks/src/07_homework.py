@@ -1,13 +1,13 @@
 # %% [markdown]
 # # Homework: networks against a polynomial
 #
-# **Can you show it?** In lesson 06, the boxplots suggested that a small network predicts slightly
-# better than a wide one. Here you test that, and you set the networks against a polynomial.
+# **Can you show it?** In lesson 06, a small network and a wide one looked about level in the boxplots.
+# But overlapping boxes are no test. Here you test them, and you set the networks against a polynomial.
 #
-# **Before you start:** [04 The bootstrap](04_bootstrap.ipynb) and
-# [06 Networks and polynomials](06_networks_vs_polynomials.ipynb).
-# [A2 Intervals and tests](a2_intervals_and_tests.ipynb) teaches the other tests used here, so read
-# it now if you skipped it.
+# **Before you start:** [04 The bootstrap](04_bootstrap.ipynb),
+# [06 Networks and polynomials](06_networks_vs_polynomials.ipynb) and
+# [A2 Intervals and tests](a2_intervals_and_tests.ipynb). You need A2 for the tests, so read it now if
+# you skipped it.
 #
 # **Objectives.** You will be able to
 #
@@ -15,7 +15,7 @@
 # - say what its p-value does and does not show;
 # - compute and draw training and validation error from resamples.
 #
-# **Time:** about 115 minutes. **Points:** 20, of which a TA grades 4.
+# **Time:** about 170 minutes, in two sittings. **Points:** 20, of which a TA grades 4.
 
 # %%
 import matplotlib.pyplot as plt
@@ -125,6 +125,9 @@ sse.head(3).round(2)
 # one good choice. A suitable test of ranks, signs or logs earns the same marks, but it answers a
 # neighboring question: which network is *usually* ahead. If you use one, say so in (e).
 #
+# Every resample comes from the same 100 points. So both questions are about those points, and no p-value
+# here shows which network would win on a new data set.
+#
 # Choose before you look at a p-value: trying tests until one rejects makes its p-value meaningless.
 #
 # | Test | Call |
@@ -145,15 +148,20 @@ sse.head(3).round(2)
 #
 # ### Exercise 1. Test three networks (15 minutes)
 #
-# Write `p_networks_differ(sse)`. Return one p-value for this question: do the networks with
-# $H$ = 4, 8 and 16 differ in mean validation error?
+# Write `p_networks_differ(sse)`. Return one p-value for this question: on these 100 points, do the
+# networks with $H$ = 4, 8 and 16 differ in mean validation error?
 
 
 # %% exercise="anova"
 def p_networks_differ(sse):
     ### BEGIN SOLUTION
     # One-way ANOVA compares means. It assumes independent groups with equal variances, and means
-    # that are close to normal. These groups share their resamples, which makes it cautious.
+    # that are close to normal. These groups share their resamples. That makes it cautious about
+    # these 100 points, and it is far too ready to find a difference if read as a claim about new
+    # data. On the recorded run it gives p = 0.27. ANOVA with blocks uses the pairing, and gives 0.09:
+    #     long = sse[["val_h4", "val_h8", "val_h16"]].reset_index().melt("index")
+    #     fit = statsmodels.formula.api.ols("value ~ variable + C(index)", long).fit()
+    #     statsmodels.stats.anova.anova_lm(fit).loc["variable", "PR(>F)"]
     result = stats.f_oneway(sse["val_h4"], sse["val_h8"], sse["val_h16"])
     return result.pvalue
     ### END SOLUTION
@@ -195,8 +203,8 @@ with when_answered():
 #
 # The data came from a network with $H = 4$, so we expect four more units to do harm.
 #
-# Write `p_smaller_network_wins(sse)`. Return one p-value for this question: is the mean
-# validation error of $H = 4$ less than that of $H = 8$?
+# Write `p_smaller_network_wins(sse)`. Return one p-value for this question: on these 100 points, is
+# the mean validation error of $H = 4$ less than that of $H = 8$?
 
 
 # %% exercise="t_test"
@@ -245,6 +253,9 @@ with when_answered():
 # difference is 0. A t test asks about that mean. A sign test counts the wins, and a rank test treats
 # the +4 only as the largest of five, however large it is. Which question matters depends on what a
 # rare bad fit would cost you.
+#
+# **A good place to stop.** Parts (c) to (e) make the second sitting. Run the cells from the top again
+# when you return.
 #
 # ## (c) The polynomial
 #
@@ -342,9 +353,9 @@ sse.filter(regex="^val_").agg(["mean", "median", "max"]).round(3)
 # extrapolate.
 #
 # One-way ANOVA shows no difference among the three means (p = 0.27). It assumes independent groups
-# with equal variances; these share resamples, which costs it power. The one-sided paired t test
-# assumes independent differences with a nearly normal mean. It does not show that H = 4 beats H = 8
-# (p = 0.48): the means are 3.593 and 3.596. Neither result proves equality.
+# with equal variances; these share resamples, which costs it power (with blocks, p = 0.09). The
+# one-sided paired t test assumes independent differences with a nearly normal mean. It does not show
+# that H = 4 beats H = 8 (p = 0.48): the means are 3.593 and 3.596. Neither result proves equality.
 #
 # A signed-rank test disagrees (one-sided p = 0.00003, half the printed value), because it asks another
 # question. H = 4 wins 182 of 300 resamples, but three large losses cancel its lead in the mean. Two

@@ -14,7 +14,7 @@
 # - recognize regression to the mean, and the harm of dropping incomplete rows;
 # - say when a slope may be called an effect.
 #
-# **Time:** about 75 minutes, and 15 more for Go further.
+# **Time:** about 150 minutes, in two sittings, and 15 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -23,6 +23,7 @@ import pandas as pd
 import statsmodels.formula.api as smf
 
 from course_lib import COLORS, check, hint, load, progress, use_style
+from course_lib.explore import Panel, Slider, moving_figure
 
 use_style()
 
@@ -31,6 +32,7 @@ use_style()
 #
 # `wages` holds the hourly pay of young US men in 1976, with their years of schooling and of
 # experience. The survey's weights are not used here, so we describe these men and not the nation.
+# We fit the natural log of pay, for reasons that the next section gives.
 
 # %% tags=["nbval-ignore-output"]
 wages = load("wages")
@@ -38,6 +40,8 @@ pay = smf.ols("np.log(wage) ~ education + experience", data=wages).fit()
 print(pay.summary())
 
 # %% [markdown]
+# The summary has three blocks. **The top block says what was fitted, and how well.**
+#
 # | Line | What it tells you |
 # |---|---|
 # | Dep. Variable | The response. A slope is in its units (here, natural logs of dollars) for each unit of the predictor. |
@@ -47,9 +51,20 @@ print(pay.summary())
 # | R-squared, Adj. | The fit explains 18% of the variance of log pay. "Adj." discounts for the number of slopes. |
 # | F-statistic, Prob | The test that every slope is 0. |
 # | Log-Likelihood, AIC, BIC | For comparing models of the same response and rows. Alone they mean nothing. |
-# | coef | The mean difference between rows one unit apart in this predictor, and equal in the others. |
-# | std err, t, P | The coefficient's standard error; the coefficient divided by that; the p-value for a true value of 0. |
-# | [0.025, 0.975] | Its 95% interval. This allows for sampling error, and for no other fault. |
+#
+# **The middle block has a row for each coefficient.** Here is the row for `education`.
+#
+# | Column | What it tells you |
+# |---|---|
+# | coef | Take men with equal experience. Those with one more year of schooling have a log pay that is higher by 0.0932, on average. |
+# | std err | In another sample of this size, that estimate would typically be off by about 0.004. |
+# | t, P | The coefficient is 26 standard errors from 0. If its true value were 0, that would almost never happen. |
+# | [0.025, 0.975] | Its 95% interval, 0.086 to 0.100. This allows for sampling error, and for no other fault. |
+#
+# **The bottom block holds quick checks.** Lesson 08's plots tell you more.
+#
+# | Line | What it tells you |
+# |---|---|
 # | Skew, Kurtosis | The residuals' shape. Normal errors give 0 and 3. |
 # | Omnibus, Jarque-Bera | Tests of normality. With 3,010 rows, a mild departure fails them and does the slopes little harm. |
 # | Durbin-Watson | Near 2 if neighboring rows' residuals are unrelated. It depends on how the file is sorted: here, men of one region tend to sit together. |
@@ -59,8 +74,50 @@ print(pay.summary())
 #
 # ## Slopes on other scales
 #
-# Adding $b$ to a natural log multiplies the number by $e^b$. So with a logged response, a slope $b$
-# and a step of $d$ units in the predictor multiply the prediction by $e^{bd}$.
+# ### Why take a log?
+#
+# Pay tends to differ by percents. A raise of 10% is 40 cents to a man on 4 dollars, and 2 dollars to a
+# man on 20. A model in dollars would give both men the same raise. A log turns equal *ratios* into equal
+# *steps*:
+#
+# | Pay (dollars) | 2 | 4 | 8 | 16 |
+# |---|---|---|---|---|
+# | Natural log | 0.69 | 1.39 | 2.08 | 2.77 |
+#
+# Each doubling adds 0.69, wherever it starts. So the log pulls in the long right tail of high earners,
+# and spreads out the crowd at the bottom.
+
+# %% alt="Left: hourly pay is skewed to the right, with a long tail of high earners. Its mean, 5.77 dollars, lies above its geometric mean, 5.24. Right: the log of pay is nearly symmetric." tags=["hide-input"]
+# Draw the distribution of pay, in dollars and in logs.
+logs = np.log(wages["wage"])
+fig, (left, right) = plt.subplots(1, 2, figsize=(8, 3))
+left.hist(wages["wage"], bins=40, color=COLORS["sky"])
+right.hist(logs, bins=40, color=COLORS["sky"])
+mean, typical = wages["wage"].mean(), np.exp(logs.mean())
+left.axvline(mean, color="black", linestyle="--", label=f"Mean {mean:.2f}")
+left.axvline(typical, color=COLORS["red"], label=f"Geometric mean {typical:.2f}")
+right.axvline(logs.mean(), color=COLORS["red"], label=f"Mean {logs.mean():.3f}")
+left.set(xlabel="Pay (dollars an hour)", ylabel="Men")
+right.set(xlabel="Natural log of pay")
+left.legend()
+right.legend(loc="upper left")
+plt.show()
+
+# %% [markdown]
+# To get back from a log to dollars, raise $e = 2.718\ldots$ to that power, with `np.exp`. The mean of the
+# logs is 1.657, and $e^{1.657} = 5.24$ dollars. That is the **geometric mean**. It is below the ordinary
+# mean, 5.77, which the high earners pull up, and it is close to the median. So when you undo the log of a
+# fitted value, you get a *typical* pay, and not the mean pay.
+#
+# ### From a slope to a percent
+#
+# Adding to a log multiplies the number. Adding 0.69 doubled it, because $e^{0.69} = 2$. In general, adding
+# $b$ multiplies it by $e^b$. That lets us read a slope in three steps. Compare men with 12 years of
+# schooling and men with 16, at equal experience.
+#
+# 1. **Find the gap in logs.** It is the slope times the step: $0.0932 \times 4 = 0.37$.
+# 2. **Turn it into a ratio.** $e^{0.37} = 1.45$.
+# 3. **Turn the ratio into a percent.** Typical pay is 1.45 times as high, which is 45% higher.
 
 # %% alt="Left: fitted log pay is a straight line in schooling, rising 0.37 in any four years. Right: the same fit in dollars curves upward. Any four years multiply pay by 1.45, so the later step is more dollars." tags=["hide-input"]
 # Draw one fit on both scales, with two steps of four years.
@@ -81,9 +138,17 @@ right.set(ylabel="Fitted pay (dollars an hour)")
 plt.show()
 
 # %% [markdown]
-# At equal experience, four more years of schooling go with a log that is higher by
-# $4 \times 0.0932 = 0.37$, and $e^{0.37} = 1.45$. So predicted pay is 45% higher, not 37%. Undoing a
-# log in this way predicts a typical pay (the geometric mean), which lies below the mean pay.
+# On the left, any four years add 0.37. On the right, any four years multiply pay by 1.45, so the later
+# step is worth more dollars. For an interval, take each of its ends through the same three steps.
+#
+# You may hear that a gap in logs "is" a percent. That shortcut holds only for small gaps.
+#
+# | Gap in logs | −0.37 | −0.05 | 0.05 | 0.10 | 0.37 | 0.69 |
+# |---|---|---|---|---|---|---|
+# | Change | −31% | −4.9% | +5.1% | +10.5% | +45% | +99% |
+#
+# A predictor can be logged too. A step in its log is then a ratio, such as a doubling. Here are the
+# usual cases, with the square root, which is a milder cure for a long tail.
 #
 # | Model | What a slope $b$ means for the predicted $y$ | If $b = 0.5$ |
 # |---|---|---|
@@ -120,14 +185,21 @@ percent_at_30 = 23.4
 # %% [markdown]
 # ## What should you adjust for?
 #
-# The **effect** of $x$ on $y$ is the change in $y$ that would follow if we stepped in and changed $x$.
-# To **adjust** for a third variable $z$ is to add it to the model, so that the slope compares rows
-# with equal $z$. Whether that helps depends on the part that $z$ plays.
+# The **effect** of $x$ on $y$ is the change in $y$ that would follow if we stepped in and changed $x$. A
+# slope only compares rows that happen to differ in $x$, and they may differ in other ways too.
 #
-# - A **confounder** causes both $x$ and $y$. Hot weather raises both ice cream sales and drownings.
-# - A **mediator** carries the effect from $x$ to $y$. A drug lowers blood pressure, and so prevents
-#   strokes.
-# - A **collider** is caused by both. Either grades or athletic skill can win a scholarship.
+# To **adjust** for a third variable $z$ is to add it to the model, so that the slope compares rows with
+# equal $z$. Whether that helps depends on what causes what. We write that down in a **causal diagram**,
+# with an arrow from each cause to what it changes. It is also called a **directed acyclic graph**, or
+# **DAG**: its arrows have a direction, and never lead round in a circle. A third variable can stand in
+# three places.
+#
+# - A **confounder** causes both: $x \leftarrow z \rightarrow y$. Hot weather raises both ice cream sales
+#   and drownings. So the two rise together, though neither causes the other.
+# - A **mediator** carries the effect: $x \rightarrow z \rightarrow y$. A drug lowers blood pressure, and
+#   so prevents strokes. Among patients with equal pressure, the drug would seem to do nothing.
+# - A **collider** is caused by both: $x \rightarrow z \leftarrow y$. Either grades or athletic skill can
+#   win a scholarship.
 #
 # We simulate each, and a fourth world in which chance alone sets $x$.
 
@@ -191,6 +263,63 @@ plt.show()
 # you which slope to believe. You must know what causes what. To estimate the whole effect of $x$,
 # **adjust for common causes of $x$ and $y$, and for nothing that $x$ itself can change.**
 #
+# ### Omitted-variable bias
+#
+# Leave a confounder out, and $x$ takes the credit for the part of $z$ that comes with it. The error that
+# this puts in the slope is called **omitted-variable bias**.
+#
+# Say that students who take a prep course have studied 5 more hours, on average, than those who do not.
+# Each hour of study adds 2 points, and the course itself adds 3. Then the course's students score
+# $3 + 2 \times 5 = 13$ points more. A slope that leaves out the hours is 13, and 10 of that is bias. In
+# general,
+#
+# $$\text{slope alone} = \text{adjusted slope} + \gamma \, \delta .$$
+#
+# Here $\gamma$ (gamma) is the coefficient of $z$ in the adjusted model: 2 points an hour. And $\delta$
+# (delta) is the slope of $z$ on $x$: 5 hours.
+#
+# In the next figure, the true effect of $x$ is always 1. Turn up the confounder's two arrows. How many of
+# them does it take to bias the slope? Can you make a helpful $x$ look harmful?
+
+
+# %% tags=["hide-input"]
+# Draw one sample under confounders of each strength.
+@moving_figure(
+    "A scatterplot of y on x, and the slope with and without adjusting for z. The adjusted slope "
+    "stays at the true effect, 1. The slope alone is 1 plus gamma times delta: it is right if "
+    "either is 0, and negative when gamma is 3 and delta is minus 0.4 or less.",
+    delta=Slider("δ, the link from z to x", [-0.8, -0.6, -0.4, -0.2, 0, 0.2, 0.4, 0.6, 0.8], start=0.6),
+    gamma=Slider("γ, the effect of z on y", [0, 0.5, 1, 1.5, 2, 2.5, 3], start=0),
+)
+def turn_up_a_confounder(delta, gamma):
+    draws = np.random.default_rng(16).normal(size=(160, 3))
+    # Make the three sources exactly uncorrelated, so that no sampling error hides the bias.
+    z, own, noise = np.sqrt(160) * np.linalg.qr(draws - draws.mean(axis=0))[0].T
+    x = delta * z + np.sqrt(1 - delta**2) * own
+    y = x + gamma * z + 0.6 * noise
+    alone = np.polyfit(x, y, 1)[0]
+    adjusted = np.linalg.lstsq(np.column_stack([x, z]), y, rcond=None)[0][0]
+    ends = np.array([-3, 3])
+    left = Panel("x", "y", xlim=(-3.2, 3.2), ylim=(-11, 11))
+    left.points(x[z > 0], y[z > 0], color="orange", label="High z")
+    left.points(x[z <= 0], y[z <= 0], color="sky", hollow=True, label="Low z")
+    left.line(ends, alone * ends, color="red", label="Fit without z")
+    left.line(ends, ends, color="black", dashed=True, label="True effect")
+    right = Panel("", "Slope of x", xticks={0: "Alone", 1: "Adjusted for z"}, ylim=(-1.6, 3.6))
+    right.bars([0], [alone], color="red")
+    right.bars([1], [adjusted], color="blue")
+    right.hline(1, color="black", dashed=True)
+    return left, right, f"Slope alone {alone:z.1f}. Adjusted {adjusted:.1f}. Bias {alone - 1:z.1f}."
+
+
+# %% [markdown]
+# It takes both. With $\gamma = 0$, the orange points lie to one side but on the same line. With
+# $\delta = 0$, they lie higher but evenly along $x$. Either way, the red line has the true slope.
+#
+# With both arrows, the orange points move sideways *and* up, and they tilt the line. At $\gamma = 3$ and
+# $\delta = -0.6$, the slope alone is $1 + 3 \times (-0.6) = -0.8$, which has the wrong sign. The adjusted
+# slope never moves. More rows would not shrink this bias, and a confidence interval does not allow for it.
+#
 # ### The three in a health survey
 #
 # `nhanes` examined each adult once, so here we must argue for the arrows. We treat its rows as a
@@ -209,10 +338,10 @@ for others in ("", " + age", " + age + sex + ethnicity + education"):
     slope_of("insured", "systolic ~ insured" + others, people)
 
 # %% [markdown]
-# Insured people have *higher* blood pressure, by 3.81 mmHg. At equal age they have *lower* pressure,
-# by 2.06. The figure shows how both can be true.
+# Insured people have *higher* blood pressure, by 3.81 mmHg. Compared at equal ages, and averaged over
+# those ages, they have *lower* pressure, by 2.06. The figure shows how both can be true.
 
-# %% alt="Left: mean blood pressure rises steeply with age, and within each age band the insured are level with or below the uninsured. Right: the share who are insured rises from 75% of the youngest to 97% of the oldest." tags=["hide-input"]
+# %% alt="Left: mean blood pressure rises steeply with age, and the insured are level with the uninsured in the youngest band, and further below them in each older one. Right: the share who are insured rises from 75% of the youngest to 97% of the oldest." tags=["hide-input"]
 # Draw blood pressure and insurance by age.
 complete = people.dropna(subset=["systolic", "insured"])
 band = pd.cut(complete["age"], [19, 34, 49, 64, 80], labels=["20-34", "35-49", "50-64", "65+"])
@@ -232,9 +361,13 @@ plt.show()
 # %% [markdown]
 # Pressure rises with age, and 97% of those over 64 are insured. So the insured group holds nearly
 # all of the oldest people. Age is a confounder, strong enough to reverse the sign. Such a reversal
-# is called **Simpson's paradox**. Do not conclude, though, that insurance lowers pressure. Three
-# more columns halve the adjusted slope, and its interval then includes 0. Confounders that nobody
-# measured may remain.
+# is called **Simpson's paradox**.
+#
+# The 2.06 is only an average. There is no gap among the young, and it grows with age, to about 7 mmHg
+# over 64. That last figure is rough, since only 31 people of that age are uninsured.
+#
+# Do not conclude that insurance lowers pressure. Three more columns halve the adjusted slope, and its
+# interval then includes 0. Confounders that nobody measured may remain.
 #
 # Now a possible mediator. Is waist size a route from hard exercise to HDL, the "good" cholesterol,
 # in mg/dL?
@@ -279,7 +412,17 @@ slope_of("age", "bmi ~ age", people.query("30 <= age < 80 and diabetes == 1"))
 columns_to_add = {"a", "c", "e"}
 ### END SOLUTION
 
+# %% [markdown] own_words="why_not_adjust_for_everything"
+# ### Question 1. In your own words
+#
+# A colleague wants the effect of a training program on pay. "To be safe," he says, "I adjusted for every
+# column in the table." Explain why that is not safe, and how he should choose the columns.
+
 # %% [markdown]
+# **A good place to stop.** The second sitting covers three more ways to misread a slope, and the design
+# that lets you call one an effect. When you return, run the cells from the top again: it uses `wages`,
+# `pay` and `rng`.
+#
 # ## Regression to the mean
 #
 # In Galton's families of the 1880s, tall fathers had sons who were shorter than themselves. Were
@@ -337,7 +480,7 @@ def expected_fall(first, cutoff, r):
 
 
 # %% [markdown] question="worst_schools"
-# ### Question 1
+# ### Question 2
 #
 # Ten schools are picked for their low scores and get new principals. Next year their scores rise.
 # Which comparison would best show whether the principals helped?
@@ -378,12 +521,31 @@ def coaching_effect(patients):
 # %% [markdown]
 # ## What randomization buys
 #
-# In the fourth world, no arrow leads into $x$. If a lottery sets $x$, nothing else can be its cause, so
-# there is no confounder, measured or not. Tennessee's Project STAR did this in 1985. Within each
-# school, kindergartners were assigned at random to small classes or to regular ones, some with an aide.
+# In the fourth world, no arrow leads into $x$. **Randomization** makes that world real, by letting a
+# lottery set $x$. If the lottery gives everyone the same odds, there is no confounder, measured or not.
+# If the odds depend on something, as they did in the clinic above, adjust for that. No other confounder
+# then remains.
 #
-# The odds differed between schools, so we adjust for school. Classmates share a teacher, so we
-# cluster the errors by school, which keeps each class together.
+# Tennessee's Project STAR held such a lottery in 1985. Within each school, kindergartners were assigned
+# at random to small classes or to regular ones, some with an aide.
+#
+# The odds differed between schools, so we must adjust for school. `C(school)` gives each school an
+# intercept of its own. Such intercepts are called **fixed effects**. They absorb everything that a
+# school's pupils share, measured or not, so the slope compares pupils *within* a school. Two made-up
+# schools show why that matters.
+#
+# | School | Small classes | Regular classes | Gap |
+# |---|---|---|---|
+# | A | 30 pupils, mean 420 | 10 pupils, mean 414 | +6 |
+# | B | 10 pupils, mean 460 | 30 pupils, mean 454 | +6 |
+# | Both together | 40 pupils, mean 430 | 40 pupils, mean 444 | −14 |
+#
+# Small classes lead by 6 in each school, and with fixed effects the slope is 6. Without them it is −14,
+# because most of the small classes are in the weaker school.
+#
+# Fixed effects repair the slope. Its standard error needs a repair of its own, since classmates share a
+# teacher. Class size was given to classrooms, but it was schools that joined the study. When the two
+# units differ, cluster by the larger: here, the school, which keeps each class together.
 
 # %%
 star = load("star").assign(small=lambda table: 1 * (table["class_type"] == "small"))
@@ -408,7 +570,17 @@ print(f"No reading score: {lacking[1]:.1%} in small classes, {lacking[0]:.1%} in
 # ## What dropping incomplete rows does
 #
 # A fit uses only the rows that have all of its columns. `dropna()` with no arguments goes further: it
-# drops a row for a gap in *any* column. The harm depends on why rows are missing.
+# drops a row for a gap in *any* column. The harm depends on why values are missing, and the
+# three cases have standard names. Take a survey that asks for age and pay.
+#
+# | The pay is | If the chance of a gap depends on | For example |
+# |---|---|---|
+# | **Missing completely at random** | Nothing that matters | Some forms were lost in the mail |
+# | **Missing at random** | Only things that you recorded | The young skip the question more often, whatever they earn |
+# | **Missing not at random** | The missing value itself | At any age, the low paid skip it more often |
+#
+# The middle name misleads: it means at random *among rows that agree in what you recorded*. In the first
+# case, dropping rows only makes the sample smaller. Here are the other two, with gaps in $y$.
 
 # %% alt="The true slope is 1. Losing the rows with low x leaves the fitted slope at 1.0. Losing the rows with low y flattens it to about 0.6, since at low x only the points above the line remain." tags=["hide-input"]
 # Draw the same simulated rows twice, losing them in two ways.
@@ -427,9 +599,15 @@ axes[0].legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# The gray rows are lost. On the left, the loss depends only on the predictor. If the model is
-# right, that costs precision and nothing more. On the right it depends on the response. At low $x$
-# only the points above the line survive, so the slope is biased, and more rows would not help.
+# The gray rows are lost. On the left, $y$ is missing at random: the loss depends only on $x$, which is in
+# the model. The mean of the remaining $y$ is too high. But at any $x$ that remains, the points still
+# scatter evenly around the true line. So if the model is right, the slope loses precision and nothing
+# more.
+#
+# On the right, $y$ is missing not at random. At low $x$ only the points above the line survive, so the
+# slope is biased, and more rows would not help.
+#
+# Now for the men's pay. We fit the first model of this lesson again, after a `dropna()`.
 
 # %%
 for rows in (wages, wages.dropna()):
@@ -468,7 +646,7 @@ def small_class_effect(pupils):
 ### END SOLUTION
 
 # %% [markdown] question="fair_sentence"
-# ### Question 2
+# ### Question 3
 #
 # Which sentence does the summary at the top of this lesson support?
 #
@@ -481,8 +659,8 @@ def small_class_effect(pupils):
 # ## What you can now defend
 #
 # - A coefficient compares rows that agree in the other predictors, on the scale of the response.
-# - Adjusting for a confounder removes bias. Adjusting for a mediator or a collider can create it. The
-#   data alone cannot say which you have.
+# - Leaving out a confounder gives omitted-variable bias. Adjusting for a mediator or a collider can
+#   create bias too. The data alone cannot say which you have, so draw the causal diagram.
 # - A group picked for being extreme will look less extreme next time.
 # - Randomization lets you call a slope an effect. Without it, that takes assumptions, which you must
 #   state.
@@ -500,13 +678,12 @@ def small_class_effect(pupils):
 #
 # ### How far does a confounder move a slope?
 #
-# Leave $z$ out of a model, and $x$ takes credit for the part of $z$ that comes with it. On the same
-# rows, this holds exactly:
+# The formula for omitted-variable bias holds exactly, if all the fits use the same rows:
 #
 # $$\text{slope alone} = \text{adjusted slope} + \gamma \, \delta .$$
 #
-# Here $\gamma$ (gamma) is the coefficient of $z$ in the adjusted model, and $\delta$ (delta) is the
-# slope of $z$ on $x$. For insurance and age:
+# As before, $\gamma$ is the coefficient of $z$ in the adjusted model, and $\delta$ is the slope of $z$ on
+# $x$. For insurance and age:
 
 # %%
 adjusted = smf.ols("systolic ~ insured + age", data=complete).fit().params

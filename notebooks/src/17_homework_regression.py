@@ -17,7 +17,7 @@
 # - give an interval that suits the question and the way the data were collected;
 # - report a result with its limits.
 #
-# **Time:** about 125 minutes. **Points:** 30, of which a TA grades 5.
+# **Time:** about 190 minutes, in two sittings. **Points:** 30, of which a TA grades 5.
 
 # %%
 import matplotlib.pyplot as plt
@@ -39,7 +39,8 @@ use_style()
 # score. `south` and `metro` are 1 for a man who lived in the South, or in a metropolitan area. We
 # do not use the survey's weights, and the file does not say who were neighbors. So treat the rows
 # as independent, and describe these men, not the nation.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # Add cells of your own wherever you need them. In a copy from your instructor, the checks of
 # Exercises 1, 3, 5 and 7 confirm only that your answer has the right form.
 
@@ -212,6 +213,9 @@ print("SD in each quarter of the fit:", spreads.round(2).tolist())
 ### END SOLUTION
 
 # %% [markdown]
+# **A good place to stop.** Exercises 6 to 8 make the second sitting. Run the cells from the top again
+# when you return, since your note will quote the results so far.
+#
 # ### Exercise 6. The next survey (15 minutes)
 #
 # The editor plans a new survey. To save on travel, interviewers will visit about 40 towns, drawn at
@@ -281,25 +285,24 @@ own_payroll = {
 # 5. You say whom the result describes, and how you dealt with missing values.
 
 # %% [markdown] written="note_to_the_editor"
-# Among men alike in experience and in Southern and metropolitan residence, those with 16 years of
-# schooling typically earned 39% more than those with 12 (95% interval, 35% to 43%). They were also
+# Among men alike in experience and in Southern and metropolitan residence (model 5), those with 16 years
+# of schooling typically earned 39% more than those with 12 (95% interval, 35% to 43%). They were also
 # four years older.
 #
-# I modeled log pay. In dollars, the residual SD grew from 1.93 to 3.04 across the fitted values,
-# and a straight line overpredicted for the least and the most experienced men. In logs, with a square for
-# experience, the SD stays between 0.37 and 0.40.
+# I modeled log pay. In dollars, the residual SD grew from 1.93 to 3.04 across the fitted values, and a
+# straight line overpredicted at both ends of experience. In model 5, it stays between 0.37 and 0.40.
 #
-# The model cannot tell a reader what he will earn. At 8 years of experience, a range that holds 90%
-# of men runs from 2.42 to 8.99 dollars an hour with 12 years of schooling, and from 3.52 to 13.05
-# with 16. A test score hardly helps.
+# No model can tell a reader what he will earn. By model 3, which ignores residence, 90% of men with 8
+# years of experience earned 2.42 to 8.99 dollars an hour with 12 years of schooling, and 3.52 to 13.05
+# with 16.
 #
 # Please drop "raise". Nobody assigned these men their schooling. Family income and ambition can
 # lead both to college and to higher pay, and the model holds neither fixed. Write "went with".
 #
 # The result describes 3,010 US men aged 24 to 34 in 1976, without the survey's weights. It is no
-# national figure, and it says nothing of women or of today. My model's columns have no gaps, so it
-# uses every man. Only 2,061 have a test score, so I compared the models with and without it on
-# those men alone. The interval treats the men as independent. If neighbors were sampled together,
+# national figure, and it says nothing of women or of today. Both models' columns have no gaps, so they
+# use every man. Only 2,061 have a test score, and among them it hardly helps.
+# The interval treats the men as independent. If neighbors were sampled together,
 # it is too narrow.
 
 # %% [markdown]

@@ -14,8 +14,8 @@ from autograder.scheme import (
     Gaps,
     Method,
     Mistake,
-    OwnWords,
     Negative,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -947,8 +947,8 @@ ITEMS = [
         id="why_resamples_are_not_new",
         model="More resamples tell him more exactly which model does better on these 100 patients. "
         "But every resample is drawn from those patients, and shares their accidents. His p-value "
-        "will shrink toward 0 even if the models are equally good for patients in general. To learn "
-        "about those, he needs more patients, or a test that allows for the luck of the sample, "
+        "will shrink toward 0 even if the models are equally good for patients in general. To "
+        "learn about those, he needs more patients, or a test that allows for the luck of the sample, "
         "such as the corrected one.",
         look_for=[
             "You separate the luck of the resampling from the luck of the sample.",

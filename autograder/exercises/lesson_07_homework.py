@@ -235,7 +235,8 @@ T_TEST = Exercise(
             between(tests.UNPAIRED, "less"),
             "The direction is right, but this test treats the columns as independent samples. "
             "Both networks met the same resample in each row. Which tests use that? For three "
-            "columns they go beyond a first course, so Exercise 1 excused this. For two they do not.",
+            "columns they go beyond a first course, so Exercise 1 excused this. For two "
+            "they do not.",
             share=0.5,
         ),
         Mistake(

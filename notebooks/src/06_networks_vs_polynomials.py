@@ -168,8 +168,8 @@ with when_answered():
 # %% tags=["hide-input"]
 # Draw a network of each width, and its distance from the truth.
 @moving_figure(
-    "A network's fit to the 100 points, and its distance from the true curve. A line misses both "
-    "drops, one unit catches one, and two catch both. With 12 or 16 units the training MSE is "
+    "A network's fit to the 100 points, and its distance from the true curve. A line or a single "
+    "unit misses the two drops, and two units catch both. With 12 or 16 units the training MSE is "
     "lowest, but the fit zigzags around the truth to chase single points.",
     H=Slider("Hidden units H", [0, 1, 2, 3, 4, 6, 8, 12, 16], start=1),
 )
@@ -184,15 +184,17 @@ def add_hidden_units(H):
     right.points(data["x"], y - data["truth"], color="gray")
     right.hline(0, color="black", dashed=True)
     right.line(data["x"], gap, color="blue")
-    return left, right, f"H = {H}: {3 * H + 1 if H else 2} weights for 100 points."
+    return left, right, f"{3 * H + 1 if H else 2} weights for 100 points."
 
 
 # %% [markdown]
-# One unit makes one step, so it takes two to catch both drops. With three or four, the fit is almost on
-# the truth. After that the two measures part ways. Training MSE falls from about 0.06 at $H = 4$ to
-# about 0.04 at $H = 16$, while the distance from the truth grows several times over. In the right panel,
-# the wide networks zigzag after single points: their spare units have learned the noise. So training
-# error cannot choose $H$.
+# One unit can make only one step, so it spreads that step over both drops. Two units catch them.
+# With three or four, the fit is almost on the truth.
+#
+# After that the two measures part ways. Training MSE falls from about 0.06 at $H = 4$ to about 0.04 at
+# $H = 16$, while the distance from the truth grows several times over. In the right panel, the wide
+# networks zigzag after single points: their spare units have learned the noise. So training error cannot
+# choose $H$.
 #
 # ## Choosing the width
 #

@@ -278,8 +278,8 @@ plt.show()
 # Here $\gamma$ (gamma) is the coefficient of $z$ in the adjusted model: 2 points an hour. And $\delta$
 # (delta) is the slope of $z$ on $x$: 5 hours.
 #
-# In the next figure, the true effect of $x$ is always 1. Turn up the confounder's two arrows. How many of
-# them does it take to bias the slope? Can you make a helpful $x$ look harmful?
+# In the next figure, the true effect of $x$ is always 1. Turn the confounder's two arrows up and down. How
+# many of them does it take to bias the slope? Can you make a helpful $x$ look harmful?
 
 
 # %% tags=["hide-input"]
@@ -289,7 +289,7 @@ plt.show()
     "stays at the true effect, 1. The slope alone is 1 plus gamma times delta: it is right if "
     "either is 0, and negative when gamma is 3 and delta is minus 0.4 or less.",
     delta=Slider("δ, the link from z to x", [-0.8, -0.6, -0.4, -0.2, 0, 0.2, 0.4, 0.6, 0.8], start=0.6),
-    gamma=Slider("γ, the effect of z on y", [0, 0.5, 1, 1.5, 2, 2.5, 3], start=0),
+    gamma=Slider("γ, the effect of z on y", [0, 0.5, 1, 1.5, 2, 2.5, 3], start=1.5),
 )
 def turn_up_a_confounder(delta, gamma):
     draws = np.random.default_rng(16).normal(size=(160, 3))
@@ -301,7 +301,7 @@ def turn_up_a_confounder(delta, gamma):
     adjusted = np.linalg.lstsq(np.column_stack([x, z]), y, rcond=None)[0][0]
     ends = np.array([-3, 3])
     left = Panel("x", "y", xlim=(-3.2, 3.2), ylim=(-11, 11))
-    left.points(x[z > 0], y[z > 0], color="orange", label="High z")
+    left.points(x[z > 0], y[z > 0], color="purple", label="High z")
     left.points(x[z <= 0], y[z <= 0], color="sky", hollow=True, label="Low z")
     left.line(ends, alone * ends, color="red", label="Fit without z")
     left.line(ends, ends, color="black", dashed=True, label="True effect")
@@ -313,10 +313,10 @@ def turn_up_a_confounder(delta, gamma):
 
 
 # %% [markdown]
-# It takes both. With $\gamma = 0$, the orange points lie to one side but on the same line. With
+# It takes both. With $\gamma = 0$, the points with high $z$ lie to one side but on the same line. With
 # $\delta = 0$, they lie higher but evenly along $x$. Either way, the red line has the true slope.
 #
-# With both arrows, the orange points move sideways *and* up, and they tilt the line. At $\gamma = 3$ and
+# With both arrows, those points move sideways *and* up, and they tilt the line. At $\gamma = 3$ and
 # $\delta = -0.6$, the slope alone is $1 + 3 \times (-0.6) = -0.8$, which has the wrong sign. The adjusted
 # slope never moves. More rows would not shrink this bias, and a confidence interval does not allow for it.
 #

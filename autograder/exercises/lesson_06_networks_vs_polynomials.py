@@ -948,8 +948,8 @@ ITEMS = [
         model="More resamples tell him more exactly which model does better on these 100 patients. "
         "But every resample is drawn from those patients, and shares their accidents. His p-value "
         "will shrink toward 0 even if the models are equally good for patients in general. To "
-        "learn about those, he needs more patients, or a test that allows for the luck of the sample, "
-        "such as the corrected one.",
+        "learn about those, he needs more patients, or a test that allows for the luck of the "
+        "sample, such as the corrected one.",
         look_for=[
             "You separate the luck of the resampling from the luck of the sample.",
             "You say that his p-value will become small even for equally good models.",

@@ -219,7 +219,8 @@ def hide_a_fold(fold, degree):
     right.bars([1, 2, 3, 4, 5], mse, color="gray", opacity=0.4)
     right.bars([fold], [mse[fold - 1]], color="red")
     right.hline(np.mean(mse), color="black", dashed=True, label="Mean of the five")
-    return left, right, f"Fold {fold}: MSE {mse[fold - 1]:.2f}. Mean of the five: {np.mean(mse):.2f}."
+    caption = f"Fold {fold}: MSE {mse[fold - 1]:.2f}. Mean of the five: {np.mean(mse):.2f}."
+    return left, right, caption
 
 
 # %% [markdown]

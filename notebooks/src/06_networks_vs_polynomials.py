@@ -180,7 +180,8 @@ def add_hidden_units(H):
     left.points(data["x"], y, color="gray")
     left.line(data["x"], data["truth"], color="black", dashed=True, label="True curve")
     left.line(data["x"], fitted, color="blue", label="Fit")
-    right = Panel("x", "Distance from the truth", title=f"Mean squared distance {np.mean(gap**2):.3f}")
+    title = f"Mean squared distance {np.mean(gap**2):.3f}"
+    right = Panel("x", "Distance from the truth", title=title)
     right.points(data["x"], y - data["truth"], color="gray")
     right.hline(0, color="black", dashed=True)
     right.line(data["x"], gap, color="blue")

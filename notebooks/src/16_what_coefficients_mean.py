@@ -288,7 +288,9 @@ plt.show()
     "A scatterplot of y on x, and the slope with and without adjusting for z. The adjusted slope "
     "stays at the true effect, 1. The slope alone is 1 plus gamma times delta: it is right if "
     "either is 0, and negative when gamma is 3 and delta is minus 0.4 or less.",
-    delta=Slider("δ, the link from z to x", [-0.8, -0.6, -0.4, -0.2, 0, 0.2, 0.4, 0.6, 0.8], start=0.6),
+    delta=Slider(
+        "δ, the link from z to x", [-0.8, -0.6, -0.4, -0.2, 0, 0.2, 0.4, 0.6, 0.8], start=0.6
+    ),
     gamma=Slider("γ, the effect of z on y", [0, 0.5, 1, 1.5, 2, 2.5, 3], start=1.5),
 )
 def turn_up_a_confounder(delta, gamma):

@@ -16,6 +16,7 @@ from autograder.scheme import (
     Array,
     Exercise,
     Mistake,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -574,6 +575,20 @@ ITEMS = [
             "d": "That is what AIC estimates, if the likelihood is sound. An eleventh model might "
             "still beat it by 1,000.",
         },
+    ),
+    OwnWords(
+        id="why_a_price_and_why_two",
+        model="Adding a term can never lower the maximized likelihood, because the fit can use it "
+        "to match noise, so the largest model would always win. A price for each parameter lets a "
+        "term in only if it gains more than noise usually does. AIC's price, 2, corrects for how "
+        "much the training rows flatter a fit, so it aims at prediction. BIC's price grows with "
+        "the number of rows, so that it ends up with the true model, if that is on the list.",
+        look_for=[
+            "You say that likelihood rises even when the new term is useless.",
+            "You tie AIC to predicting, and BIC to finding the true model.",
+            "You say that BIC's price grows with n, and AIC's does not.",
+            "You do not claim that either is always better, or that a winner must be good.",
+        ],
     ),
     Exercise(
         id="akaike_weights",

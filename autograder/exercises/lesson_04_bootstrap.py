@@ -16,6 +16,7 @@ from autograder.scheme import (
     Gaps,
     Method,
     Mistake,
+    OwnWords,
     Question,
     Right,
     Step,
@@ -857,6 +858,50 @@ CHOOSE_THEN_JUDGE = Exercise(
     otherwise="Use MAE both to choose and to judge. Return the error, not the winner's position.",
 )
 
+FEWER_MARGIN = Value(
+    id="fewer_margin",
+    points=4,
+    answer=2.83,
+    within=0.28,
+    message="The survey sampled people, so each person's two readings stay together. Most who are "
+    "high once are high twice, and that cancels in the comparison. The margin is less than 3.9, so "
+    "the fall is more than chance.",
+    mistakes=[
+        Mistake(
+            "the two readings taken as separate samples",
+            [7.0, 7.3, 7.6],
+            "That is the margin if the two counts came from two separate sets of adults. If the "
+            "survey were run again and found more high first readings, what would the second do?",
+        ),
+        Mistake(
+            "one count held fixed",
+            [5.0, 5.3],
+            "That is the margin if only one of the two counts could change. Another survey would "
+            "change both.",
+        ),
+        Mistake(
+            "one standard error",
+            1.44,
+            "That is the standard error. How many of them does 95% confidence take?",
+            share=0.5,
+        ),
+        Mistake(
+            "percent of all adults",
+            0.65,
+            "That is a margin in percent of all the adults. The 3.9 is a percent of those who were "
+            "high at first.",
+            share=0.5,
+        ),
+    ],
+    otherwise="Find how much the 3.9 would vary if the survey were run again. Give the distance "
+    "from the estimate to one end of the interval, in percent.",
+    hints=[
+        "If the survey were run again, what would be drawn afresh?",
+        "Write a function that gives the 3.9 from a table like `readings`. What tables should you "
+        "try it on?",
+    ],
+)
+
 ITEMS = [
     SLOPE_SE,
     PERCENTILE_INTERVAL,
@@ -883,6 +928,20 @@ ITEMS = [
             "d": "That happened in our simulation because all candidates were alike. In general "
             "the winner may really be better, only by less than its score suggests.",
         },
+    ),
+    FEWER_MARGIN,
+    OwnWords(
+        id="why_resampling_works",
+        model="It tells me how much my estimate would vary from one sample to another. The sample "
+        "is a picture of the population, so resamples differ from the sample in about the way that "
+        "new samples would differ from the population, if I draw them as the study did. The "
+        "skeptic is right that it adds no information. The resamples center on my estimate, so "
+        "they cannot bring it nearer to the truth, or mend a sample that was badly chosen.",
+        look_for=[
+            "You say that it measures the estimate's spread, and does not improve the estimate.",
+            "You say that the sample stands in for the population.",
+            "You name a limit: more resamples are not more data, or a biased sample stays biased.",
+        ],
     ),
     CORRELATIONS,
     RATIO_SE,

@@ -1,17 +1,14 @@
 # %% [markdown]
 # # Start here
 #
-# **How does this work?** This page takes about 20 minutes. You will solve one exercise, have it
-# checked, answer a question, and see where the course goes.
+# **How does this work?** This page takes about 20 minutes. You will meet an exercise, a question
+# and a figure that moves, and see where the course goes.
 #
 # You need one statistics course, and you need to be able to write a Python function. It helps to
-# have met NumPy, pandas, matrix multiplication and derivatives.
-#
-# **If you are reading the course as a book,** nothing on the page runs. The book leaves out the
-# checks, the sliders and any output that depends on your answers. To use those, open the notebook
-# from the course folder that your instructor hands out. If you only want to read, skip to
-# "The course" below.
-#
+# have met NumPy and pandas. The course also uses matrices and derivatives, and the refresher
+# [A3](a3_a_line_by_hand.ipynb) teaches as much of them as you need.
+
+# %% [markdown] tags=["remove-cell"]
 # **In a notebook,** click on the next cell and press **Shift+Enter** to run it. Run every cell in
 # this way, from top to bottom, including any whose code is folded away. When you come back another
 # day, run the cells above your place again. In JupyterLab that is
@@ -19,9 +16,9 @@
 
 # %%
 import numpy as np
-from ipywidgets import IntSlider, interact
 
 from course_lib import check, hint, load, progress, when_answered
+from course_lib.explore import Panel, Slider, moving_figure
 
 # %% [markdown]
 # ## An exercise
@@ -38,8 +35,9 @@ from course_lib import check, hint, load, progress, when_answered
 #
 # Write `mse(y, predictions)`. Both arguments are NumPy arrays of the same length. Return the mean
 # squared error as one unrounded number.
-#
-# Put your code in place of the line `raise NotImplementedError()`. In a notebook, a `check` cell
+
+# %% [markdown] tags=["remove-cell"]
+# Put your code in place of the line `raise NotImplementedError()`. A `check` cell
 # follows each answer: run your cell, then that one. Try a wrong answer first: return the *sum* of
 # the squared errors.
 
@@ -51,7 +49,7 @@ def mse(y, predictions):
     ### END SOLUTION
 
 
-# %% [markdown]
+# %% [markdown] tags=["remove-cell"]
 # The check calls your function on data of its own and shows a card: **Not started**, **Not yet**
 # or **Correct**. If your answer is wrong, the card looks for the mistake and for its line. Check as
 # often as you like. A loop that never ends is stopped for you.
@@ -59,7 +57,7 @@ def mse(y, predictions):
 # Hints cost nothing. Click **Hint 1** on a card to open it, or use `hint`, which shows one
 # more each time it runs. The last hint works through a small case.
 
-# %%
+# %% tags=["remove-cell"]
 hint("mse")
 
 # %% [markdown]
@@ -76,8 +74,8 @@ with when_answered():
 # %% [markdown] question="mse_units"
 # ### Question 1
 #
-# Questions like this one carry no points, and each option has an explanation. In a notebook, run
-# the cell below the options, then click a letter. Your choice is kept.
+# Questions like this one carry no points, and each option has an explanation. Click a letter to
+# answer. (In a notebook, the letters appear once the cell under the options has run.)
 #
 # Body mass is in grams. What are the units of that mean squared error?
 #
@@ -99,13 +97,27 @@ with when_answered():
 # - **c.** Halfway between the lightest and the heaviest, 4,500 g.
 
 # %% [markdown]
-# In a notebook, the next cell makes a slider for the guess. Where is the error smallest?
+# Many figures in this course move, and each comes with a question. Drag the slider, or select it and
+# press the arrow keys. At which guess is the error smallest?
 
 
-# %% tags=["nbval-ignore-output"]
-@interact(guess=IntSlider(3800, min=3800, max=4600, step=50))
-def show_error(guess):
-    print(f"Mean squared error: {mass.var() + (mass.mean() - guess) ** 2:,.0f}")
+# %% tags=["hide-input"]
+# Draw each guess, and its mean squared error.
+@moving_figure(
+    "A histogram of penguin masses with a guess marked on it, and the guess's mean squared error. "
+    "The error follows a bowl, whose lowest point is at the mean mass, near 4,200 g.",
+    guess=Slider("Guess (g)", range(3400, 5001, 50), start=3600),
+)
+def try_a_guess(guess):
+    birds = Panel("Body mass (g)", "Penguins")
+    birds.histogram(mass, np.arange(2600, 6401, 200), color="sky")
+    birds.vline(guess, color="red", size=2.5, label="The guess")
+    so_far = np.arange(3400, guess + 1, 50)
+    bowl = Panel("Guess (g)", "Mean squared error (thousands)")
+    bowl.line(so_far, [np.mean((mass - one) ** 2) / 1000 for one in so_far])
+    error = np.mean((mass - guess) ** 2)
+    bowl.points(guess, error / 1000, color="red", size=5)
+    return birds, bowl, f"Mean squared error: {error:,.0f}."
 
 
 # %% [markdown] outcome="best_guess"
@@ -113,7 +125,7 @@ def show_error(guess):
 # makes a large miss count heavily, so the best guess moves toward the heavy penguins. Lesson 01
 # starts from this idea.
 
-# %% [markdown]
+# %% [markdown] tags=["remove-cell"]
 # ## Your progress
 #
 # The next cell shows what you have done in this notebook, and what comes next.
@@ -121,10 +133,10 @@ def show_error(guess):
 # alone; it is not your grade. It is a file beside your notebooks, so it lasts on your own computer or
 # on a hub. Colab and Binder discard it when your session ends.
 
-# %%
+# %% tags=["remove-cell"]
 progress("00")
 
-# %% [markdown]
+# %% [markdown] tags=["remove-cell"]
 # ## Handing in
 #
 # A notebook ends with a cell that says **Ready to hand in** or **Not ready**, and why.
@@ -141,16 +153,16 @@ progress("00")
 # If you delete or spoil one of the lesson's cells, open a terminal in the course folder and run
 # `python run.py restore 00`, with the number of your notebook. It puts the lesson back, and keeps your
 # work and a backup. If your notebook came as a single file, copy your answers into a fresh one.
-#
+
+# %% [markdown]
 # ## The course
 #
-# Each lesson answers one question, and its main path takes about 75 minutes. What follows under
-# **Go further** is optional. Allow about two hours for a homework or the review, and three for the
-# capstone.
+# Each lesson answers one question. Most take two sittings of an hour or more: each states its time at the
+# top, and marks a good place to stop. What follows under **Go further** is optional.
 #
 # | Route | Take |
 # |---|---|
-# | **The core** | 01 to 09, then 16, 17 and 18. Open a refresher when you need it. |
+# | **The core** | A3, then 01 to 06. A2, then 07 to 09. Then 16 to 19. |
 # | **Everything** | The three refreshers, the core, and then 10 to 15. |
 #
 # To look up a term in any notebook, run `from course_lib import glossary`, then
@@ -159,8 +171,9 @@ progress("00")
 # The tables are in teaching order. In JupyterLab, a link opens only once you have that notebook in
 # the same folder. In Colab, open each notebook from your course's page.
 #
-# **Refreshers.** A1 helps with lessons 04 and 08. You will need A2 for homework 07. Do A3 before 01 if
-# matrices are new to you.
+# **Refreshers.** Two are required: **A3 before lesson 01**, which builds on its matrices, and **A2 before
+# homework 07**, which asks you to choose among its tests. If you know the material, doing their exercises is
+# enough. A1 is optional, and helps with lessons 04 and 08.
 #
 # | Notebook | Question |
 # |---|---|
@@ -197,5 +210,5 @@ progress("00")
 # | [14 Classification](14_classification.ipynb) | What other kinds of error are there? |
 # | [15 Capstone](15_capstone.ipynb) | Can you do it on other data? |
 #
-# **Next:** [01 Least squares](01_least_squares.ipynb) for the core, or
+# **Next:** [A3 A line by hand](a3_a_line_by_hand.ipynb) for the core, or
 # [A1 Data and distributions](a1_data_and_distributions.ipynb) for everything.

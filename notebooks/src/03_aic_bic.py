@@ -15,7 +15,7 @@
 # - choose between AIC and BIC by what the model is for;
 # - explain how a wrong assumption about the errors can pick the wrong winner.
 #
-# **Time:** about 75 minutes, and 55 more for Go further.
+# **Time:** about 130 minutes, in two sittings, and 80 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -23,7 +23,7 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from scipy import stats
+from scipy import signal, stats
 
 from course_lib import (
     COLORS,
@@ -36,15 +36,19 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Choice, Panel, Samples, Slider, moving_figure
 
 use_style()
 
 # %% [markdown]
 # ## The most likely model
 #
-# A model says which responses are likely: with normal errors, it puts a bell curve around each fitted
-# value. The bell's height at the observed response measures how well the model expected it. Multiply
-# the heights for all the rows, and you have the **likelihood** $L$.
+# Both scores start from one question: how well did the model expect the data that we saw?
+#
+# A model with normal errors puts a bell curve around each fitted value. The bell is high where the model
+# expects the response, and low where it does not. So its height at the observed response is a score for that
+# row. If the rows are independent, their scores multiply, as the chances of independent events do. The
+# product is the **likelihood**, $L$.
 
 # %% alt="The same three residuals, −1, 2 and −1, under three bell curves. A narrow bell is almost zero at 2, and a wide one is low everywhere. The bell with an SD of 1.41 gives the highest log-likelihood, −5.3." tags=["hide-input"]
 # Draw three residuals under three bells.
@@ -61,16 +65,25 @@ axes[0].set_ylabel("Height of the bell")
 plt.show()
 
 # %% [markdown]
-# Here the residuals are −1, 2 and −1, and $\sigma$ is the bell's standard deviation. A narrow bell is
-# astonished by the 2. A wide one expects everything a little, and nothing much. The middle one does
-# best. Products of many heights are tiny, so we use the logarithm. For $n$ independent normal errors,
-# whose squared residuals add up to SSE,
+# Here the residuals are −1, 2 and −1, and $\sigma$ is the bell's standard deviation. The narrow bell all but
+# rules out the 2. The wide one expects everything a little, and nothing much. The middle one does best. Its
+# three heights are 0.22, 0.10 and 0.22, and their product is $L = 0.005$.
+#
+# With hundreds of rows, such a product is too tiny to work with. So we take its natural logarithm, which
+# turns the product into a sum: $\ln L = \ln 0.005 = -5.3$. This is the **log-likelihood**. Higher is better.
+#
+# The bell's height at a residual $e$ has the logarithm $-\frac12 \ln(2\pi\sigma^2) - e^2 / (2\sigma^2)$. Add
+# that up over $n$ rows, whose squared residuals total SSE:
 #
 # $$\ln L = -\frac{n}{2} \ln(2\pi\sigma^2) - \frac{\text{SSE}}{2\sigma^2} .$$
 #
-# This is highest for the least-squares coefficients and $\hat\sigma^2 = \text{SSE} / n$. Its value
-# there is the **maximized log-likelihood**, $\ln \hat L$. Our three residuals have an SSE of 6, so
-# $\hat\sigma^2 = 2$ and $\ln \hat L = -1.5 \ln(4\pi) - 1.5 = -5.3$.
+# To fit by **maximum likelihood** is to choose the coefficients and the $\sigma$ that make this highest.
+#
+# - The coefficients appear only in the SSE, which has a minus sign. So the best are those of least squares.
+# - The best $\sigma^2$ turns out to be $\hat\sigma^2 = \text{SSE} / n$, the mean squared residual.
+#
+# The value at that best choice is the **maximized log-likelihood**, $\ln \hat L$. Our three residuals have an
+# SSE of 6, so $\hat\sigma^2 = 2$ and $\ln \hat L = -1.5 \ln(4\pi) - 1.5 = -5.3$. That is the middle bell.
 #
 # ### Exercise 1. The log-likelihood (5 minutes)
 #
@@ -91,7 +104,8 @@ def log_likelihood(residuals):
 
 # %% [markdown]
 # Can likelihood choose a model? We draw $n = 100$ points from a parabola, with $\sigma = 1$, and fit
-# polynomials of degree 0 to 10. `np.vander(x, d + 1)` is the design matrix for degree $d$.
+# polynomials of degree 0 to 10. `np.vander(x, d + 1)` is the design matrix for degree $d$: a
+# column for each power of $x$. A statsmodels fit has its $\ln \hat L$ as `llf`.
 
 
 # %%
@@ -117,22 +131,28 @@ with when_answered():
 #
 # ## A price for each parameter
 #
-# A model with $k$ coefficients, counting the intercept, has $k + 1$ **parameters**, because we also
-# estimated $\sigma$. Akaike's information criterion (**AIC**) and the Bayesian information criterion
-# (**BIC**) add a price for each one to the misfit $-2 \ln \hat L$:
+# The physicist Enrico Fermi once dismissed a theory that fitted well by quoting John von Neumann: with four
+# parameters he could fit an elephant, and with five he could make it wiggle its trunk. A close fit is cheap
+# if you may adjust enough numbers. So each of them should have a price.
+#
+# A **parameter** is any number that the fit estimates. A model with $k$ coefficients, counting the
+# intercept, has $k + 1$ of them, because we also estimated $\sigma$.
+#
+# Call $-2 \ln \hat L$ the **misfit**. The minus sign makes lower better, as for an error. Akaike's information
+# criterion (**AIC**) and the Bayesian information criterion (**BIC**) add the price to the misfit:
 #
 # $$\text{AIC} = -2 \ln \hat L + 2\,(k + 1), \qquad \text{BIC} = -2 \ln \hat L + (k + 1) \ln n .$$
 #
 # Lower is better. A line fitted to 20 rows has 3 parameters. If its $\ln \hat L$ is −30, its AIC is
 # $60 + 2 \times 3 = 66$. Since $\ln 20 = 3.0$, its BIC is 69. The two prices answer different questions.
 #
-# - **AIC asks which fit will predict best.** If $\sigma$ were known, the misfit would be
-#   $\text{SSE} / \sigma^2$ plus a constant. By lesson 02, the SSE on new responses exceeds the
-#   training SSE by $2k\sigma^2$ on average. So the misfit flatters a model by $2k$, and AIC adds
-#   that back.
-# - **BIC asks which model made the data.** Suppose that one candidate is true, and that all were
-#   equally likely before we saw the data. In a large sample, the lowest BIC then marks the one that
-#   is most probable afterward. Its price, $\ln n$, is above 2 once $n \ge 8$.
+# **AIC asks which fit will predict best.** Lesson 02 found that training MSE is too low by $2k\sigma^2 / n$ on
+# average, so the training SSE is too low by $2k\sigma^2$. The misfit counts the SSE in units of $\sigma^2$, so
+# it is too low by $2k$. AIC adds back those 2 for each parameter. It estimates the misfit on new responses.
+#
+# **BIC asks which model made the data.** Suppose that one candidate is true, and that all were equally likely
+# before we saw the data. In a large sample, the lowest BIC then marks the one that is most probable afterward.
+# Its price, $\ln n$, is above 2 once $n \ge 8$, so it favors smaller models than AIC does.
 #
 # Count what was estimated, and not the names in the formula. A square or a product is a coefficient
 # like any other. A category with three levels takes two.
@@ -178,18 +198,25 @@ plt.show()
 # creeps down, and the price takes over. Both criteria find the parabola. BIC climbs faster, since it
 # charges $\ln 100 = 4.6$ for each parameter.
 #
-# A model's distance from the best is written ΔAIC or ΔBIC. As a rough guide, a gap under 2 is close, and
-# one above 10 is decisive. But a winner plus one useless term is never more than 2 behind in AIC, so its
-# closeness is no evidence for the term. **Parsimony** says to keep the simpler model until the data
-# pay for more.
+# A model's distance from the best is written ΔAIC or ΔBIC (Δ is read "delta"). As a rough guide, a gap under 2
+# is close, and one above 10 is decisive *for that criterion's question*. The two questions differ, so AIC can
+# be decisive for one model while BIC is decisive for another.
+#
+# Take care with close gaps. Add a useless term to the winner, and the misfit cannot rise, while AIC's price
+# goes up by 2. So the larger model is never more than 2 behind, and its closeness is no evidence for the term.
+# **Parsimony** says to keep the simpler model until the data pay for more.
 #
 # ## Prediction or identification?
 #
-# Both criteria were right once. To see how often, we repeat the experiment 1,000 times. We record the
-# degree that each one chooses, and that fit's mean squared distance from the true curve.
+# Both criteria were right once. To see how often, we repeat the experiment 1,000 times at each of several
+# sample sizes. We record the degree that each criterion chooses, and how far that fit lies from the true curve.
+#
+# We do it for two truths. One is the parabola, which is on our list of polynomials. But real curves are seldom
+# exact polynomials, so the other is a smooth bump, $3 / (1 + 10x^2)$, which every candidate only approximates.
 
 
-# %%
+# %% tags=["hide-input"]
+# Run the experiment 1,000 times for each truth and each sample size.
 def choose_many(truth, n):
     x = np.linspace(-1, 1, n)
     f = truth(x)[:, None]
@@ -208,43 +235,61 @@ def choose_many(truth, n):
     return pd.DataFrame(results)
 
 
-# %%
-sizes = [20, 50, 100, 200, 500, 1000]
-on_parabola = pd.concat({n: choose_many(parabola, n) for n in sizes}, names=["n"])
+sizes = [20, 30, 50, 100, 200, 500, 1000]
+truths = {"Parabola": parabola, "Bump": lambda x: 3 / (1 + 10 * x**2)}
+runs = {(name, n): choose_many(truth, n) for name, truth in truths.items() for n in sizes}
 
 # %% [markdown] predict="aic_with_more_rows"
-# *Predict first.* With 1,000 rows, how often will AIC choose the true degree?
+
+# *Predict first.* With 1,000 rows from the parabola, how often will AIC choose the true degree?
 #
 # - **a.** In nearly every sample.
 # - **b.** In about seven samples of ten.
 # - **c.** In about three samples of ten.
 
-# %% alt="Share of samples against sample size. AIC's share of correct choices levels off near 0.7, and the rest are too large. BIC often chooses too small a degree in small samples, and its share of correct choices approaches 1." tags=["hide-input"]
-# Draw how often each criterion is right.
-fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8, 3.7))
-for ax, name in zip(axes, ["AIC", "BIC"]):
-    d = on_parabola["degree"][name]
-    outcomes = pd.DataFrame({"Degree 2": d == 2, "Too large": d > 2, "Too small": d < 2})
-    plot_error_curves(outcomes.groupby("n").mean(), xlabel="Rows, n (log scale)", ax=ax)
-    ax.set(title=name, ylabel="Share of samples", xscale="log", ylim=(-0.03, 1.03))
-    ax.set_xticks(sizes, labels=sizes)
-plt.show()
+# %% [markdown]
+# Raise the number of rows, and watch the bars at degree 2. From what $n$ on does one criterion keep improving
+# while the other stalls? Then switch to the bump. Which criterion asks for the higher degrees?
+
+
+# %% tags=["hide-input"]
+# Draw how often each criterion chooses each degree.
+@moving_figure(
+    "The share of samples in which AIC and BIC choose each degree. On the parabola, as rows are "
+    "added, AIC's share at degree 2 levels off near 0.7 and BIC's approaches 1. On the bump, both "
+    "move to higher degrees, and AIC moves first.",
+    n=Slider("Rows, n", sizes),
+    truth=Choice("Truth", truths),
+)
+def criteria_part_ways(n, truth):
+    chosen, degrees = runs[truth, n]["degree"], np.arange(11)
+    panel = Panel("Degree chosen", "Share of samples", ylim=(0, 1), xticks=degrees)
+    for name, shift, color in [("AIC", -0.2, "orange"), ("BIC", 0.2, "blue")]:
+        shares = np.bincount(chosen[name], minlength=11) / len(chosen)
+        panel.bars(degrees + shift, shares, width=0.38, color=color, label=name)
+    if truth == "Bump":
+        return panel, "Average degree: AIC {:.1f}, BIC {:.1f}.".format(*chosen.mean())
+    return panel, "Chooses the true degree, 2: AIC {:.0%}, BIC {:.0%}.".format(
+        *(chosen == 2).mean()
+    )
+
 
 # %% [markdown] outcome="aic_with_more_rows"
+
 # It is **b**, and more rows will not help. A fixed price gives each needless term a fixed chance to
 # get in. BIC's price grows with $n$, so that chance fades.
 
 # %% [markdown]
-# With 20 rows, both miss more often than not. Later BIC closes in on 100%. It is **consistent**: if the
-# true model is on the list, the chance of choosing it tends to 1.
+# With 20 rows from the parabola, both miss more often than not. From about 100 rows they part ways: AIC stalls,
+# and BIC closes in on 100%. BIC is **consistent**: if the true model is on the list, the chance of choosing it
+# tends to 1.
 #
-# But real curves are seldom exact polynomials. So we try a smooth bump, which every candidate only
-# approximates. Now no degree is the true one, but one fit can still land nearer to the truth.
+# On the bump, no degree is the true one. Both criteria move to higher degrees as rows are added, and AIC moves
+# first. Which is wiser? We can still ask whose chosen fit lands nearer to the truth.
 
 # %%
-on_bump = choose_many(lambda x: 3 / (1 + 10 * x**2), 1000)
-runs = {"Parabola": on_parabola.loc[1000], "Bump": on_bump}
-pd.DataFrame({truth: run["distance"].mean() for truth, run in runs.items()}).round(4)
+pd.DataFrame({name: runs[name, 1000]["distance"].mean() for name in truths}).round(4)
+
 
 # %% [markdown]
 # These are the mean squared distances with 1,000 rows. BIC lands nearer to the parabola, and AIC nearer
@@ -266,7 +311,7 @@ pd.DataFrame({truth: run["distance"].mean() for truth, run in runs.items()}).rou
 
 # %% [markdown]
 # The `wages` data record the hourly pay of young US men in 1976. (The survey is unweighted here, so we
-# describe only this sample.) We model the log of pay by years of education and experience, and by
+# describe only this sample.) As in lesson 02, we model the log of pay, now by years of education and experience, and by
 # whether a man lives in the South or in a metropolitan area. Does the region where he lived in 1966
 # belong in that model?
 
@@ -290,6 +335,13 @@ region_gap = 33
 ### END SOLUTION
 
 # %% [markdown]
+# Here the two criteria are both decisive, in opposite directions. Neither has made an error. An F test finds
+# that the regions do differ (p = 0.0001), so the model without them is not the true one. But the differences
+# are small for eight coefficients. They pay AIC's price, and not BIC's.
+#
+# So do not read "BIC left it out" as "it has no effect". BIC finds the truth only as $n$ grows without limit.
+# In any one sample, it drops real effects that are small.
+#
 # ## Only differences matter
 #
 # Are those scores good? The question has no answer. Here are two models for the wage itself, first in
@@ -303,8 +355,23 @@ for unit, response in {"Dollars": "wage", "Cents": "I(100 * wage)"}.items():
 
 # %% [markdown]
 # The units move both scores by thousands, and leave the gap alone. So a score's size and sign mean
-# nothing. A likelihood is a product of one height for each observed response, and two likelihoods can be
-# compared only if they are of the very same numbers. A model for $y$ and a model for $\ln y$ are not.
+# nothing. Only a gap does.
+#
+# Even a gap needs care. A likelihood is a product of one height for each observed response, and two likelihoods
+# can be compared only if they are of the very same numbers. As printed, those of a model for $y$ and a model for
+# $\ln y$ are not. The logarithm squeezes the responses together, which makes every bell taller.
+#
+# That comparison can be repaired. Adding $2 \sum \ln y_i$ to the logged model's score undoes the squeeze, and
+# makes it a score for $y$ itself.
+
+# %%
+in_dollars = smf.ols("wage ~ education + experience", data=wages).fit()
+in_logs = smf.ols("np.log(wage) ~ education + experience", data=wages).fit()
+repaired = in_logs.aic + 2 * np.log(wages["wage"]).sum()
+print(f"AIC in dollars {in_dollars.aic:.0f}; in logs {in_logs.aic:.0f}, repaired {repaired:.0f}")
+
+# %% [markdown]
+# The logged model does win, but by about 740, and not by 10,700.
 #
 # ### Exercise 4. Referee a report (8 minutes)
 #
@@ -338,8 +405,8 @@ def bic_fall(men):
 # %% [markdown] question="valid_aic_comparison"
 # ### Question 2
 #
-# In which case is the model with the lower AIC the better supported one? Assume that both scores
-# count parameters in the same way.
+# In which case is the model with the lower AIC the better supported one? Take both scores
+# just as statsmodels prints them.
 #
 # - **a.** One model is for price, and the other is for the logarithm of price.
 # - **b.** One model uses all the rows, and the other leaves out three outliers.
@@ -347,6 +414,74 @@ def bic_fall(men):
 # - **d.** One formula is fitted to each of two cities, with 500 rows from each.
 
 # %% [markdown]
+# **A good place to stop.** You can now compute both criteria and compare them fairly. The second sitting is about
+# what they cannot see. It needs only the first code cell, with the imports. (Go further needs all the cells.)
+#
+# ## Autocorrelated errors
+#
+# So far, each row has drawn its error afresh. Rows in time order seldom do. If this month's sales were above the
+# trend, whatever lifted them is probably still at work next month. Errors that are correlated with their own
+# earlier values are **autocorrelated**.
+#
+# The simplest model for them says that each error is a fraction of the one before, plus a fresh shock:
+#
+# $$\varepsilon_t = \rho \, \varepsilon_{t-1} + u_t .$$
+#
+# Here $t$ counts the months, $\rho$ ("rho") is the fraction that carries over, and the **shocks** $u_t$ are
+# independent. Such errors are called **AR(1)**, for autoregressive with one step back. With $\rho = 0.8$, one
+# shock fades slowly:
+#
+# | Month | 1 | 2 | 3 | 4 |
+# |---|---|---|---|---|
+# | Carried over: 0.8 times the last error | 0 | 0.8 | 0.64 | 0.51 |
+# | Shock | 1 | 0 | 0 | −0.3 |
+# | Error | 1 | 0.8 | 0.64 | 0.21 |
+#
+# The series below is nothing but such errors, so it has no trend. Slide $\rho$ down to 0 and back, and
+# draw a few different series. How does their look change? How often does lesson 01's t test find a trend?
+
+
+# %% tags=["hide-input"]
+# Draw AR(1) series, and test 2,000 of each kind for a trend.
+month, fractions = np.arange(120), [0, 0.2, 0.4, 0.6, 0.8, 0.9]
+shocks = np.random.default_rng(1).normal(size=(2000, 170))
+series, false_alarms = {}, {}
+for rho in fractions:
+    series[rho] = signal.lfilter([1], [1, -rho], shocks)[:, 50:]  # 50 months to get going
+    centered = series[rho] - series[rho].mean(axis=1, keepdims=True)
+    r = centered @ stats.zscore(month) / np.sqrt(120 * np.sum(centered**2, axis=1))
+    false_alarms[rho] = np.mean(abs(r) * np.sqrt(118 / (1 - r**2)) > stats.t.isf(0.025, 118))
+
+
+@moving_figure(
+    "120 months of errors with no trend, and each error against the one before. As more carries "
+    "over, the series drifts in long spells, and the pairs gather along a rising line. A t test "
+    "finds a false trend in 5% of series at 0, and in about half at 0.8.",
+    rho=Slider("Fraction carried over, ρ", fractions, start=0.8),
+    which=Samples("Draw another series", count=10),
+)
+def errors_carry_over(rho, which):
+    errors = series[rho][which]
+    line = stats.linregress(month, errors)
+    in_order = Panel("Month", "Error", ylim=(-7, 7))
+    in_order.hline(0, dashed=True, label="True mean")
+    in_order.line(month, errors, size=1.5)
+    in_order.line(month, line.intercept + line.slope * month, color="red", label="Fitted line")
+    pairs = Panel("Last month's error", "Error", xlim=(-7, 7), ylim=(-7, 7))
+    pairs.points(errors[:-1], errors[1:], color="blue", size=2)
+    p = "below 0.001" if line.pvalue < 0.001 else f"{line.pvalue:.3f}"
+    caption = f"This slope's p-value is {p}. It is below 0.05 in {false_alarms[rho]:.0%} of series."
+    return in_order, pairs, caption
+
+
+# %% [markdown]
+# At $\rho = 0$, the series crosses its mean all the time, and the test raises a false alarm in 5% of series, as
+# it should. At $\rho = 0.8$, the series stays on one side for many months. One long spell near either end tilts
+# the line, and the test finds a trend in about half of all series.
+#
+# The test counts 120 months as 120 separate pieces of evidence, when they hold only a handful of spells. A
+# likelihood that multiplies one height for each month makes the same mistake, as we will now see.
+#
 # ## The best of a bad list
 #
 # The `co2` data hold monthly carbon dioxide at Mauna Loa, in parts per million (ppm), against `t`, the
@@ -363,8 +498,12 @@ compare_fits(trends)[["r2", "delta_aic", "delta_bic"]].rename_axis("degree").rou
 # no model on this list knows about seasons. A criterion ranks the list that you give it, and some model
 # always comes first.
 #
-# So we add **waves**. Wave $j$ repeats $j$ times a year, and is a pair of columns: $\sin(2\pi j t)$ and
-# $\cos(2\pi j t)$. More waves can draw a more detailed yearly shape. How many do we need?
+# So we add **waves**. The column $\sin(2\pi t)$ rises and falls once a year, and so does $\cos(2\pi t)$, three
+# months earlier. With a coefficient for each, the pair can draw a yearly wave of any height, with its peak in
+# any month. That is wave 1.
+#
+# Wave $j$ is the pair $\sin(2\pi j t)$ and $\cos(2\pi j t)$, which repeats $j$ times a year. Adding quicker waves
+# gives the yearly shape more detail. How many do we need? In the formula below, `I(t**2)` is the column $t^2$.
 
 
 # %%
@@ -398,15 +537,21 @@ plt.show()
 # %% [markdown]
 # ## The likelihood is an assumption too
 #
-# A month that is above the curve is usually followed by another: the errors are **autocorrelated**.
-# But we multiplied the bells' heights as if each month were a fresh draw. All six scores came from a
-# likelihood that is wrong.
+# These residuals look like the series with a high $\rho$. They stay on one side for years, and each has a
+# correlation of 0.84 with the one before. But we multiplied the bells' heights as if each month were a fresh
+# draw. All six scores came from a likelihood that is wrong.
 #
-# A better model says that each error is a fraction of the one before, plus a fresh shock. With a
-# fraction of 0.8, an error of 1 is expected to fade to 0.8, then 0.64, and so on. Such errors are
-# called **AR(1)**, for autoregressive with one step back. For a trend with waves, there is an easy
-# way to fit them: add last month's response as a predictor. It carries last month's error, so only
-# the fresh shocks are left over. The first month has no predecessor, and we drop it from every model.
+# There is an easy way to allow for AR(1) errors. Write $m_t$ for the curve's height in month $t$, so that
+# $y_t = m_t + \varepsilon_t$. Last month's error was $y_{t-1} - m_{t-1}$, and the fraction $\rho$ of it carries over:
+#
+# $$y_t = \rho \, y_{t-1} + (m_t - \rho \, m_{t-1}) + u_t .$$
+#
+# The part in brackets is again a trend with waves, only with other coefficients. So this is our regression with
+# one more predictor, *last month's response*. Its errors are the shocks $u_t$, which are independent, as the
+# likelihood assumes.
+#
+# In pandas, `shift()` moves a column down by one row, and so gives each month the value before it. The first
+# month has none, and we drop it from every model.
 
 # %%
 lagged = co2.assign(previous=co2["co2"].shift()).dropna()
@@ -445,7 +590,7 @@ plt.show()
 # The fault also works the other way. Slow drift looks very much like a slow term, such as a trend, and
 # the first likelihood counts each month of it as new evidence. AR(1) is itself only an approximation:
 # [lesson 08](08_regression_diagnostics.ipynb) checks a model's errors, and
-# [lesson 09](09_robust_standard_errors.ipynb) models them.
+# [lesson 09](09_robust_standard_errors.ipynb) gives standard errors that allow for autocorrelation.
 #
 # ### Exercise 5. Is the lake changing? (12 minutes)
 #
@@ -502,12 +647,19 @@ summary.assign(s_kg=[np.sqrt(model.scale) for model in models.values()]).round(1
 # %% [markdown] question="large_aic_gap"
 # ### Question 3
 #
-# Your best model beats the other nine by at least 40 in both AIC and BIC. What may you conclude?
+# Your best model beats the other nine by at least 40 in both AIC and BIC. Suppose that the likelihood
+# suits the errors in these data. What may you conclude?
 #
 # - **a.** Its predictions are accurate enough to use in practice.
 # - **b.** Its residuals will show no pattern.
 # - **c.** It is very probably the model that generated the data.
 # - **d.** It should predict similar rows better than those nine do.
+
+# %% [markdown] own_words="why_a_price_and_why_two"
+# ### Question 4. In your own words
+#
+# A classmate asks: "Why not just take the model with the highest likelihood? And why are there two
+# penalties?" Answer in three or four sentences.
 
 # %% [markdown]
 # ## What you can now defend
@@ -522,7 +674,8 @@ summary.assign(s_kg=[np.sqrt(model.scale) for model in models.values()]).round(1
 # **Further reading.** Akaike (1974), "A new look at the statistical model identification", *IEEE
 # Transactions on Automatic Control* 19. Schwarz (1978), "Estimating the dimension of a model", *The
 # Annals of Statistics* 6. Burnham and Anderson (2002), *Model Selection and Multimodel Inference*,
-# chapter 2. Shmueli (2010), "To explain or to predict?", *Statistical Science* 25.
+# chapter 2. Shmueli (2010), "To explain or to predict?", *Statistical Science* 25. The elephant is
+# in Dyson (2004), "A meeting with Enrico Fermi", *Nature* 427.
 #
 # **Next:** [04 The bootstrap](04_bootstrap.ipynb).
 

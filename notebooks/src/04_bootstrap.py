@@ -16,7 +16,7 @@
 # - get the same standard error by the delta method;
 # - choose a model by out-of-bag error, and judge it on other data.
 #
-# **Time:** about 75 minutes, and 55 more for Go further.
+# **Time:** about 140 minutes, in two sittings, and 80 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -40,6 +40,7 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Panel, Slider, moving_figure
 
 use_style()
 
@@ -62,8 +63,9 @@ def run_trial(rng, n=60):
 
 
 # %% [markdown]
-# The grower wants the best dose. The parabola $\beta_0 + \beta_1 x + \beta_2 x^2$ peaks at
-# $-\beta_1 / (2\beta_2)$, so the true answer is 4. We estimate it from one trial.
+# The grower wants the best dose. The parabola $\beta_0 + \beta_1 x + \beta_2 x^2$ peaks where its slope,
+# $\beta_1 + 2\beta_2 x$, is 0. That is at $x = -\beta_1 / (2\beta_2)$, so the true answer is 4. We estimate it by
+# fitting a parabola to one trial, and putting its coefficients in that formula.
 
 
 # %%
@@ -72,7 +74,7 @@ def peak(x, y):
     return -b1 / (2 * b2)
 
 
-x, y = run_trial(np.random.default_rng(6))
+x, y = run_trial(np.random.default_rng(13))
 print(f"Estimated best dose: {peak(x, y):.2f}")
 
 # %% alt="Sixty points rise and then turn down. The fitted parabola lies close to the true one, and both are nearly flat around their peaks near a dose of 4." tags=["hide-input"]
@@ -88,40 +90,76 @@ plt.show()
 #
 # ## Resampling
 #
-# The **standard error** of an estimate is its SD over repeated samples. In real life we cannot repeat
-# the trial. But the sample is our best picture of the population, so the **bootstrap** draws from that:
+# The **standard error** of an estimate is its SD over repeated samples. With endless money, we would run the
+# trial again and again, and watch the peak move. We cannot draw new beds from the population. But our 60 beds
+# are the best picture of it that we have, so the **bootstrap** draws from them:
 #
 # 1. Draw $n$ rows from the $n$ that we have, **with replacement**. That is one **resample**. Some
 #    rows appear twice or more, and some not at all. Each $x$ stays with its own $y$.
 # 2. Compute the estimate on the resample.
 # 3. Repeat $B$ times, and look at how the $B$ estimates vary.
 #
-# Say that the sample is 2, 5 and 8. The positions `[0, 0, 2]` pick the resample 2, 2, 8, whose mean is 4.
-# `[2, 1, 2]` gives a mean of 7, and `[1, 0, 2]` gives 5. The SD of 4, 7 and 5 is 1.5, a first rough
-# standard error for the mean. We store resamples as such positions, one resample in each row of an array.
+# "With replacement" means that a row goes back in the hat after it is drawn. Without that, $n$ draws would
+# return the same $n$ rows every time, and nothing would vary.
+#
+# Say that the sample is 2, 5 and 8, and that the estimate is its mean. Here are $B = 3$ resamples.
+#
+# | Positions drawn | Resample | Mean |
+# |---|---|---|
+# | `[0, 0, 2]` | 2, 2, 8 | 4 |
+# | `[2, 1, 2]` | 8, 5, 8 | 7 |
+# | `[1, 0, 2]` | 5, 2, 8 | 5 |
+#
+# The SD of 4, 7 and 5 is 1.5, a first rough standard error for the mean. Now we do the same for the peak, with
+# $B = 2{,}000$. We store resamples as positions, one resample in each row of an array.
 
 # %%
 rng = np.random.default_rng(1)
 resamples = rng.integers(60, size=(2000, 60))
 boot_peaks = np.array([peak(x[rows], y[rows]) for rows in resamples])
 
-# %% alt="Three resamples of the same 60 beds. In each, some beds are drawn several times and about a third are not drawn. The fitted parabola and its peak shift a little from one to the next." tags=["hide-input"]
-# Draw the first three resamples and their fits.
-fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.3))
-for ax, rows, top in zip(axes, resamples, boot_peaks):
-    times = np.bincount(rows, minlength=60)
-    ax.scatter(x, y, s=22 * times, color=COLORS["sky"], label="Drawn (larger: more often)")
-    ax.plot(x[times == 0], y[times == 0], "x", color="black", markersize=4, label="Not drawn")
-    ax.plot(grid, np.polyval(np.polyfit(x[rows], y[rows], 2), grid))
-    ax.axvline(top, color=COLORS["red"], linestyle="--")
-    ax.set(xlabel="Fertilizer (kg per bed)", title=f"Peak at {top:.2f}")
-axes[0].set_ylabel("Yield (kg per bed)")
-fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
-plt.show()
 
 # %% [markdown]
-# Each resample leans on different beds, as a new trial would, and so the peak moves. Since this is a
-# simulation, we can also run 2,000 new trials and compare.
+# Step through the resamples. A larger dot is a bed that was drawn more often, and each resample adds its
+# peak to the pile. About how many beds does a resample miss? After how many resamples does the SD of the peaks
+# stop changing much?
+
+
+# %% tags=["hide-input"]
+# Draw one resample with its fit, and the peaks so far.
+@moving_figure(
+    "Left: one resample of the 60 beds. Some are drawn several times, and about a third not at "
+    "all, so the fitted peak shifts. Right: the peaks so far pile up around 4.28, and their SD "
+    "settles near 0.23.",
+    count=Slider("Resamples drawn", [*range(1, 21), 30, 50, 100, 200, 500, 1000, 2000], start=5),
+)
+def draw_resamples(count):
+    rows, peaks = resamples[count - 1], boot_peaks[:count]
+    times = np.bincount(rows, minlength=60)
+    beds = Panel("Fertilizer (kg per bed)", "Yield (kg per bed)", title="The latest resample")
+    beds.points(x[times == 0], y[times == 0], size=2.5, hollow=True, label="Not drawn")
+    for drawn in np.unique(times[times > 0]):
+        here = times == drawn
+        beds.points(x[here], y[here], color="sky", size=3 * np.sqrt(drawn), label="Drawn")
+    beds.line(grid, np.polyval(np.polyfit(x[rows], y[rows], 2), grid))
+    edges = np.linspace(3.6, 5.4, 31)
+    counts = np.histogram(peaks, edges)[0]
+    pile = Panel(
+        "Peak (kg per bed)", "Count, as a share of the tallest bar", title="The peaks so far"
+    )
+    pile.bars(edges[:-1] + 0.03, counts / counts.max(), width=0.06, color="sky")
+    for panel in (beds, pile):
+        panel.vline(peaks[-1], color="red", dashed=True, label="This resample's peak")
+    caption = f"This one misses {np.sum(times == 0)} beds, and peaks at {peaks[-1]:.2f}."
+    return beds, pile, caption + (f" SD so far: {peaks.std(ddof=1):.2f}." if count > 1 else "")
+
+
+# %% [markdown]
+# Each resample misses about 22 of the 60 beds and leans on others, as a new trial would, and so the peak moves.
+# The SD of the peaks jumps around at first, and has nearly settled after a few hundred. More resamples make the
+# pile smoother, but no narrower.
+#
+# Is that the right amount of movement? Since this is a simulation, we can also run 2,000 new trials and compare.
 
 # %%
 new_peaks = np.array([peak(*run_trial(rng)) for _ in range(2000)])
@@ -133,9 +171,9 @@ new_peaks = np.array([peak(*run_trial(rng)) for _ in range(2000)])
 # - **b.** Another center, but a similar spread.
 # - **c.** The same center, but a far smaller spread.
 
-# %% alt="Two histograms of estimated peaks with similar widths and a longer right tail. Those from new trials center on the true value, 4. Those from resamples center on the sample's estimate, 3.93." tags=["hide-input"]
+# %% alt="Two histograms of estimated peaks with similar widths and a longer right tail. Those from new trials center on the true value, 4. Those from resamples center on the sample's estimate, 4.28." tags=["hide-input"]
 # Draw both sets of peaks.
-bins = np.linspace(3.4, 5, 41)
+bins = np.linspace(3.4, 5.4, 41)
 fig, ax = plt.subplots()
 ax.hist(new_peaks, bins, color=COLORS["sky"], label=f"New trials: SD {new_peaks.std():.2f}")
 label = f"Resamples of one trial: SD {boot_peaks.std():.2f}"
@@ -147,12 +185,14 @@ ax.legend()
 plt.show()
 
 # %% [markdown] outcome="resample_center"
-# It is **b**. The resamples center on our estimate, 3.93: they know nothing more of the truth. But
+# It is **b**. The resamples center on our estimate, 4.28: they know nothing more of the truth. But
 # their spread and their long right tail resemble the real ones.
 
 # %% [markdown]
-# **The SD over resamples estimates the standard error.** Here it gives 0.17, against a true 0.21. Do not
-# divide it by $\sqrt{B}$, as you would for a mean of $B$ observations. Resamples are not new data, and
+# **The SD over resamples estimates the standard error.** Here it gives 0.23, against a true 0.21. It is an
+# estimate too: from another trial it could have been half as large, or twice.
+#
+# Do not divide it by $\sqrt{B}$, as you would for a mean of $B$ observations. Resamples are not new data, and
 # only more beds would make the estimate more precise.
 #
 # ### Exercise 1. The standard error of a slope (8 minutes)
@@ -185,7 +225,8 @@ with when_answered():
 # ## Intervals
 #
 # A 95% **percentile interval** holds the middle 95% of the resampled estimates. Sort our 2,000 peaks, and
-# cut off the lowest 50 and the highest 50. The two cuts are the 0.025 and 0.975 quantiles.
+# cut off the lowest 50 and the highest 50. The two cuts are the 0.025 and 0.975 **quantiles**: the
+# values that 2.5% and 97.5% of the peaks lie below. `np.quantile` finds them.
 #
 # ### Exercise 2. A percentile interval (5 minutes)
 #
@@ -207,7 +248,7 @@ with when_answered():
     print("95% interval for the best dose:", np.round(percentile_interval(boot_peaks, 0.95), 2))
 
 # %% [markdown]
-# The interval reaches farther above 3.93 than below, as the histogram does. Its promise is only
+# The interval reaches farther above 4.28 than below, as the histogram does. Its promise is only
 # approximate: in trials this small it holds the truth 93 or 94 times in 100, as Go further measures.
 
 # %% [markdown] question="more_resamples"
@@ -253,10 +294,16 @@ margin_for_300 = 0.36
 # %% [markdown]
 # ## Resample what was sampled
 #
-# Drawing rows one at a time imitates a study that recruited them one at a time. The `star` study, in
-# Tennessee, recruited whole schools, and pupils of one school are alike. To imitate that, draw
-# schools with replacement, and keep all the pupils of each. How precise is the mean kindergarten math
-# score?
+# A resample should come about in the same way as the sample did. Drawing rows one at a time imitates a study
+# that recruited them one at a time.
+#
+# Suppose instead that we pick 3 schools, and test 100 pupils in each. At the extreme, all the pupils of a school
+# score the same: 40 in one, 50 in the next and 60 in the third. We have 300 rows, but only three pieces of evidence.
+# A resample of pupils holds close to 100 from each school, so its mean is always near 50. A resample of *schools*
+# might be 40, 40 and 50, as a new study might.
+#
+# So draw whole groups with replacement, and keep all the rows of each. This is the **cluster bootstrap**. The
+# `star` study, in Tennessee, recruited whole schools. How precise is its mean kindergarten math score?
 
 # %%
 star = load("star")
@@ -272,6 +319,9 @@ print(f"Standard error: {np.std(by_pupil):.1f} by pupils, {np.std(by_school):.1f
 # Resampling pupils gives a standard error about a quarter of what it should be. Each such resample
 # holds nearly the same mix of schools, so it never shows what other schools would have done. (Neither
 # method can say whether the schools that took part were typical.)
+#
+# These pupils are also grouped in classrooms, within their schools. When one kind of group lies inside another,
+# resample the larger one that was sampled. Its classrooms then come along whole.
 #
 # ### Exercise 4. The weakest quarter (12 minutes)
 #
@@ -296,6 +346,10 @@ def cutoff_interval(scores):
 
 
 # %% [markdown]
+# **A good place to stop.** You can now put a standard error and an interval on almost any estimate. The second
+# sitting gives a shortcut, and then uses resamples to choose a model. It uses the same garden trial, so run all
+# the cells above this one first.
+#
 # ## The delta method
 #
 # There is also a way without resampling. Say that a square's side is measured as 3 m, with a standard
@@ -315,24 +369,49 @@ ax.legend(loc="upper left")
 plt.show()
 
 # %% [markdown]
-# That is the **delta method**: replace the function by its tangent, and multiply the standard error by
-# the tangent's slope. A function of several coefficients has a slope for each. `delta_method` finds them,
-# and combines them with the coefficients' covariance matrix.
+# That is the **delta method**: replace the function by its **tangent**, the straight line that touches it at the
+# estimate. Then multiply the standard error by the tangent's slope.
+#
+# The peak, $-\beta_1 / (2\beta_2)$, depends on two coefficients, so it has a slope for each. Call those slopes
+# $g_1$ and $g_2$. The peak's error is then about $g_1$ times the error in $\hat\beta_1$, plus $g_2$ times the error
+# in $\hat\beta_2$. As in lesson 01, the variance of such a sum takes the whole covariance matrix:
+#
+# $$\text{SE}^2 \approx g_1^2 \operatorname{var}(\hat\beta_1) + g_2^2 \operatorname{var}(\hat\beta_2) + 2 g_1 g_2 \operatorname{cov}(\hat\beta_1, \hat\beta_2) .$$
+#
+# In the formula below, `I(x**2)` is the column $x^2$.
 
 # %%
 fit = smf.ols("y ~ x + I(x**2)", pd.DataFrame({"x": x, "y": y})).fit()
+print(fit.params.round(3).to_dict())
+fit.cov_params().round(5)
+
+# %% [markdown]
+# At these estimates, the slopes are $g_1 = -1 / (2\hat\beta_2) = 1.126$ and
+# $g_2 = \hat\beta_1 / (2\hat\beta_2^2) = 9.63$. With the table's variances and covariance, the three terms are
+#
+# $$\text{SE}^2 \approx 0.208 + 0.387 - 0.548 = 0.047 ,$$
+#
+# so the standard error is 0.22. The two coefficients err in opposite directions, and most of their error cancels
+# in the peak. Leave out the covariance, and you would get 0.77.
+#
+# `delta_method`, from `course_lib`, does all this for any function of a fit's coefficients.
+
+# %%
 delta_method(fit, lambda b: -b["x"] / (2 * b["I(x ** 2)"])).round(2)
 
 # %% [markdown]
-# Its standard error, 0.15, is close to the bootstrap's. Its interval is always symmetric, so it
+# Its standard error, 0.22, is close to the bootstrap's. Its interval is always symmetric, so it
 # misses the long right tail. For a ratio, it fails badly when the denominator could be near 0.
 #
 # ## Out-of-bag validation
 #
-# Each draw misses a given row with probability $1 - 1/n$. All $n$ draws miss it with probability
-# $(1 - 1/n)^n$, which is about 0.37. The rows that a resample missed are **out of bag**. A model
-# fitted to the resample has never seen them, so they can serve as its **validation** data. They were the
-# crosses in the figure of three resamples.
+# Lesson 02 chose a degree with 1,000 test rows. Real data seldom have so many to spare, but every resample leaves
+# some rows over. One draw misses a given bed with probability $59/60$. All 60 draws miss it with probability
+# $(59/60)^{60} = 0.36$, and that share hardly depends on $n$.
+#
+# The rows that a resample missed are **out of bag**. They were the hollow dots in the figure of resamples. A model
+# fitted to the resample has never seen them, so its error on them is an error on new data. Rows that serve to
+# compare models in this way are **validation** data.
 #
 # `bootstrap_errors` fits several models to the same resamples, and scores each by its mean squared
 # error (MSE) on the rows out of bag. The table gives each degree's median over 500 resamples, and the
@@ -344,7 +423,7 @@ errors = bootstrap_errors(models, x, y, resamples=500, rng=0)
 by_degree = errors.groupby("model")["val_mse"]
 pd.DataFrame({"Median": by_degree.median(), "90%": by_degree.quantile(0.9)}).T.round(1)
 
-# %% alt="Boxplots of out-of-bag MSE by degree, on a log axis. The line's box is highest. Degree 2 is lowest, at about 2.5. Higher degrees have slightly higher medians and far longer upper tails." tags=["hide-input"]
+# %% alt="Boxplots of out-of-bag MSE by degree, on a log axis. The line's box is highest. Degrees 2 and 3 are lowest, at about 2.4. Higher degrees have slightly higher medians and far longer upper tails." tags=["hide-input"]
 # Draw each degree's 500 errors.
 ax = plot_error_boxes(errors, "val_mse", ylabel="Out-of-bag MSE, kg²", log=True)
 ax.set_xlabel("Degree")
@@ -352,8 +431,9 @@ plt.show()
 
 # %% [markdown]
 # Read both center and spread. The line is poor on nearly every resample. From degree 2 to 8, the
-# median rises only from 2.5 to 3.3. The tails differ far more: when a resample misses the beds at
-# one end, a high degree swings wildly there. Degree 2, the true one, is lowest and steadiest.
+# median rises only from 2.4 to 3.1. The tails differ far more: when a resample misses the beds at
+# one end, the fit must extrapolate there, and a high degree swings wildly. Degrees 2 and 3 are level, so we
+# take the simpler, which is also the true one.
 #
 # Each fit saw only about 63% of the distinct rows, so out-of-bag error tends to overstate the error of a
 # fit to all of them.
@@ -380,7 +460,7 @@ for _ in range(500):
 candidates = np.array(candidates)
 
 # %% [markdown]
-# The first 30 new beds are our fixed set. We try the candidates in turn, and keep the best so far.
+# The first 30 new beds are our fixed set. We try the candidates in turn, and call the best so far the leader.
 # The other 2,000 beds reveal how good it really is.
 
 # %%
@@ -389,7 +469,7 @@ reused, fresh = squared[:, :30].mean(axis=1), squared[:, 30:].mean(axis=1)
 print(f"Median candidate: {np.median(reused):.2f} reused, {np.median(fresh):.2f} fresh")
 print(f"Winner:           {reused.min():.2f} reused, {fresh[reused.argmin()]:.2f} fresh")
 
-# %% alt="As more candidates are tried, the leader's MSE on the 30 reused beds falls in steps to below the noise variance. Its MSE on fresh beds stays between 2.5 and 2.8, above the noise variance." tags=["hide-input"]
+# %% alt="As more candidates are tried, the leader's MSE on the 30 reused beds falls in steps to below the noise variance. Its MSE on fresh beds stays between 2.4 and 2.8, above the noise variance." tags=["hide-input"]
 # Draw the leader's two errors as the search goes on.
 tried = np.arange(1, 501)
 leader = [reused[:count].argmin() for count in tried]
@@ -403,7 +483,7 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
-# On the reused beds, the winner scores 2.01 against a typical 2.71. That is even below the noise
+# On the reused beds, the winner scores 1.87 against a typical 2.43. That is even below the noise
 # variance, $\sigma^2 = 2.25$, which no model can beat in the long run. On fresh beds its lead is
 # gone. We selected the noise that happened to suit those 30 beds. (The dashed line starts low only
 # because the first candidate was better than most, by luck.)
@@ -446,7 +526,43 @@ with when_answered():
 # - **d.** The average MSE of the 200, since its lead was all luck.
 
 # %% [markdown]
+# ## On your own
+#
+# This exercise does not say which part of the lesson it needs.
+#
+# In the `nhanes` health survey, blood pressure was read twice at one visit. A systolic reading of 140 or more
+# counts as high. We treat the adults as a simple sample.
+
+# %%
+readings = load("nhanes")[["systolic", "systolic_repeat"]].dropna()
+first, second = (readings >= 140).sum()
+print(f"Of {len(readings)} adults, {first} are high at first, and {second} the second time")
+print(f"That is {100 * (first - second) / first:.1f}% fewer")
+
+# %% [markdown]
+# ### Exercise 6. Does it pay to read twice? (12 minutes)
+#
+# A nurse wants to report that the second reading finds "3.9% fewer high readings, plus or minus ...". Set
+# `fewer_margin` to the margin that gives her 95% confidence, in the same units as the 3.9, to one decimal. Work it
+# out from `readings`, by any method. If you simulate, use at least 1,000 draws.
+
+# %% exercise="fewer_margin"
+### BEGIN SOLUTION
+is_high = (readings >= 140).to_numpy()
+adults = np.random.default_rng(0).integers(len(is_high), size=(1000, len(is_high)))
+counts = np.array([is_high[rows].sum(axis=0) for rows in adults])
+fewer_margin = round(1.96 * np.std(100 * (1 - counts[:, 1] / counts[:, 0])), 1)
+### END SOLUTION
+
+# %% [markdown] own_words="why_resampling_works"
+# ### Question 3. In your own words
+#
+# A skeptic says: "Resampling only reuses the rows that you have, so it cannot tell you anything." In three or
+# four sentences, say what it does tell you, why that works, and what the skeptic is right about.
+
+# %% [markdown]
 # ## What you can now defend
+
 #
 # - The SD over resamples estimates the standard error. More resamples add no information.
 # - Resample the units that were sampled: whole groups, if the rows came in groups.
@@ -499,7 +615,7 @@ print("BCa interval:", np.round(bca.confidence_interval, 2))
 # The next table is no random sample: it holds every US state. Resampling it cannot measure sampling
 # error, but it still shows how much a result leans on a few rows.
 #
-# ### Exercise 6. Look before you summarize (10 minutes)
+# ### Exercise 7. Look before you summarize (10 minutes)
 #
 # In `statecrime`, each row is a US state or the District of Columbia in 2009. `murder` is murders
 # per 100,000 people, and `urban` is the percent of people who live in urban areas.
@@ -556,7 +672,7 @@ with when_answered():
 #
 # So the area's standard error is $\sqrt{0.76} = 0.87$.
 #
-# ### Exercise 7. The delta method by hand (10 minutes)
+# ### Exercise 8. The delta method by hand (10 minutes)
 #
 # Write `ratio_delta_se(b, cov)`. `b` is an array of two estimates, and `cov` is their 2-by-2
 # covariance matrix, also an array. Return the delta-method standard error of `b[0] / b[1]`. Work
@@ -572,7 +688,7 @@ def ratio_delta_se(b, cov):
 
 
 # %% [markdown]
-# The garden's peak is such a ratio times $-1/2$, so half of your result should match `delta_method`'s 0.15.
+# The garden's peak is such a ratio times $-1/2$, so half of your result should match `delta_method`'s 0.22.
 
 # %%
 b, cov = fit.params.to_numpy()[1:], fit.cov_params().to_numpy()[1:, 1:]
@@ -655,7 +771,7 @@ summary.rename(columns={0.5: "median", 0.9: "90%"}).round().astype(int)
 # line in MAE, but well behind in MSE. The cubic's worst resamples are those that missed the richest
 # household: do not trust it beyond the incomes that it was fitted to.
 #
-# ### Exercise 8. Out-of-bag MAE (12 minutes)
+# ### Exercise 9. Out-of-bag MAE (12 minutes)
 #
 # Write `out_of_bag_mae(y, predictions, resamples)`. All three are arrays. `predictions` has shape
 # $(B, n)$: its row `b` holds the predictions for all $n$ observations from the model fitted to

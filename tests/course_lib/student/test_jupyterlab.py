@@ -24,6 +24,10 @@ ENDLESS = (
 TWO_SIDED = """def p_smaller_network_wins(sse):
     return stats.ttest_rel(sse["val_h4"], sse["val_h8"]).pvalue"""
 ONE_SIDED = TWO_SIDED.replace(").pvalue", ', alternative="less").pvalue')
+TEXT_SLIDER = """from ipywidgets import interact
+@interact(guess=(3800, 4600, 50))
+def show(guess=3800):
+    print("Twice that:", 2 * guess)"""
 FIGURE_SLIDER = """import matplotlib.pyplot as plt
 @interact(slope=(0, 9))
 def draw(slope):
@@ -213,7 +217,10 @@ def answers_by_clicking(lab):
     expect(lab.notebook.locator("strong", has_text="It is b.")).to_be_hidden()
     lab.notebook.locator("summary", has_text="Predict first, then open this").click()
     expect(lab.notebook.locator("strong", has_text="It is b.")).to_be_visible()
-    lab.says(lab.run("@interact"), "Mean squared error")
+    lab.notebook.get_by_text("# Draw each guess").click()  # unfolds it
+    figure = lab.run("@moving_figure")
+    figure.get_by_role("slider").press("End")
+    expect(figure.get_by_text("Mean squared error: 1,275,184.")).to_be_visible()
 
 
 def starts_the_homework(lab):
@@ -254,11 +261,12 @@ def comes_back(lab):
     expect(lab.notebook.get_by_role("heading", name="Start here")).to_be_visible()
     lab.until_idle()
     lab.type("guesses = np.full")  # the deleted cell is back
-    lab.type("@interact")
+    lab.notebook.get_by_text("# Draw each guess").click()
+    lab.type("@moving_figure")
     lab.menu("Run", "Run All Above Selected Cell")
     lab.says(lab.output(CHECK), "Correct")
     lab.says(lab.output(QUESTION), "Correct · you chose b")
-    slider = lab.run("@interact")
+    slider = lab.run("@moving_figure", TEXT_SLIDER)
     lab.says(slider, "3800")
 
     lab.notebook.locator("[data-command='notebook:restart-kernel']").click()
@@ -266,7 +274,7 @@ def comes_back(lab):
     lab.says(slider, "These controls stopped when Python did")
     slider.get_by_role("button", name="Run the cells above").click()
     slider.locator(".noUi-handle").press("End")
-    lab.says(slider, "4600", "Mean squared error: 800,")
+    lab.says(slider, "4600", "Twice that: 9200")
     lab.says(lab.output(PREDICTION), "You predicted a")
 
     slider = lab.run("@interact", FIGURE_SLIDER)

@@ -1,0 +1,27 @@
+"""A lesson's own code and prose, for tests that must fail when the lesson changes."""
+
+import re
+
+from tests.course.catalog import code_cells, master
+
+
+def run_cells(name, *snippets, seed=None):
+    """The variables after the lesson's imports and the first cell that holds each snippet.
+
+    With a seed, the lesson's generators give other numbers than those it was written around.
+    """
+    setup, *sources = (cell.source for cell in code_cells(name))
+    variables = {}
+    exec(setup.replace("use_style()", ""), variables)
+    for snippet in snippets:
+        source = next(source for source in sources if snippet in source)
+        if seed is not None:
+            source = re.sub(r"default_rng\((\d+)\)", rf"default_rng([\1, {seed + 1}])", source)
+        exec(source, variables)
+    return variables
+
+
+def prose(name):
+    """The lesson's text on one line, with plain minus signs."""
+    texts = (cell.source for cell in master(name).cells if cell.cell_type == "markdown")
+    return " ".join(" ".join(texts).split()).replace("−", "-")

@@ -35,6 +35,7 @@ from autograder.kinds.recorded_calls import RecordedCalls as RecordedCalls
 from autograder.kinds.referee import Referee as Referee
 from autograder.kinds.task import Task as Task
 from autograder.kinds.value import Value as Value
+from autograder.kinds.variables import Variables as Variables
 from autograder.kinds.written import Written as Written
 from course_lib.checks.plots.drawings import Wanted
 from course_lib.checks.studies.claimed_error import ClaimedError as ClaimedError

@@ -15,12 +15,14 @@ from nbformat import NotebookNode
 from autograder.authoring.key_patterns import choices_in, pattern_faults
 from autograder.kinds.item import PRACTICE_SECRET, Checked, Faults, Item
 from autograder.material.keys import key_of
+from autograder.material.master_cells import master_code
 from autograder.material.notebook_files import among_its_files
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Lesson
 from course_lib.checks.dealing import ID_NAME
 from course_lib.checks.key_files import read_keys, scored
 from course_lib.checks.keys import Key
+from course_lib.checks.reruns.workspace import Workspace
 from course_lib.notebook.cells import BEGIN_HIDDEN, BEGIN_SOLUTION, grade_id
 
 
@@ -31,6 +33,7 @@ class BuiltNotebook:
         self.lesson, self.secrets = lesson, secrets
         self.practice = {key.id: key for key in read_keys(lesson.keys)}
         self._grading: dict[tuple[str, str], Key | None] = {}
+        self._code = master_code(lesson)
 
     @cached_property
     def master(self) -> NotebookNode:
@@ -45,11 +48,17 @@ class BuiltNotebook:
         if secret == PRACTICE_SECRET:
             return practice
         if (item.id, secret) not in made:
-            made[item.id, secret] = key_of(self.lesson, item, practice.position, secret, practice)
+            made[item.id, secret] = key_of(
+                self.lesson, item, practice.position, secret, practice, self._code
+            )
         return made[item.id, secret]
 
     def solution(self, item: Checked) -> Any:
         return _answer_in(self.master, item)
+
+    def workspace(self, item: Checked, *, untouched: bool = False) -> Workspace:
+        starter = self._code.cell(item.id).starter
+        return self._code.workspace(item.id, starter if untouched else None)
 
     def solution_cell(self, item: Checked) -> ast.Module:
         return _parsed(_source_in(self.master, item))
@@ -77,7 +86,7 @@ def student_copy_holds_no_solution(built: BuiltNotebook) -> Faults:
 
 
 def no_lesson_cell_needs_an_answer(built: BuiltNotebook) -> Faults:
-    answers = {key.function for key in scored(built.practice.values())}
+    answers = {name for key in scored(built.practice.values()) for name in key.names}
     for cell in built.student_copy.cells:
         if cell.cell_type != "code" or grade_id(cell):
             continue

@@ -117,9 +117,14 @@ def _preview(options: Namespace) -> None:
 
 def _build(options: Namespace) -> None:
     from autograder.authoring.build import build
+    from course_lib.checks.key_files import read_keys
 
-    for name, changed in build(options.workbook(), options.notebooks, force=options.force):
+    workbook = options.workbook()
+    for name, changed in build(workbook, options.notebooks, force=options.force):
         print(f"{name}: {'built' if changed else 'up to date'}", flush=True)
+        for key in read_keys(workbook.lessons[name].keys) if changed else ():
+            for remark in key.remarks_for_author():
+                print(f"  {key.id}: {remark}")
 
 
 def _release(options: Namespace) -> None:

@@ -1,5 +1,6 @@
 """The zip that Gradescope builds an autograder from."""
 
+import json
 import secrets
 import zipfile
 from collections.abc import Sequence
@@ -11,7 +12,8 @@ import nbformat
 
 from autograder.authoring.release import runtime_needs, stage_library
 from autograder.authoring.staleness import require_built
-from autograder.gradescope.layout import ASSIGNMENT
+from autograder.gradescope.layout import ASSIGNMENT, SOLUTIONS
+from autograder.material.assignment import solutions_of
 from autograder.material.deals import Deal, write_deal
 from autograder.material.keys import make_grading_keys
 from autograder.material.public_files import write_dealt_keys
@@ -36,10 +38,15 @@ def write_bundle(
     """
     require_built([lesson])
     out = out or Path(f"gradescope-{lesson.name}.zip")
+    keys = make_grading_keys(lesson, secrets.token_hex(32))
     texts = {
         f"{ASSIGNMENT}/{key.id}.json": to_json(replace(key, for_credit=exam or key.for_credit))
-        for key in make_grading_keys(lesson, secrets.token_hex(32))
+        for key in keys
     }
+    # A score that a student sees at once must not depend on an answer that is withheld.
+    shared = {key.id for key in keys if key.MAY_BUILD_ON_EARLIER and (exam or not key.for_credit)}
+    solutions = {name: code for name, code in solutions_of(lesson).items() if name in shared}
+    texts[f"{ASSIGNMENT}/{SOLUTIONS}"] = json.dumps(solutions)
     texts[f"{ASSIGNMENT}/{lesson.name}.ipynb"] = nbformat.writes(make_student_copy(lesson.master))
     if history := read_history(lesson.keys):
         texts[f"{ASSIGNMENT}/{REVISIONS}"] = history_text(history)

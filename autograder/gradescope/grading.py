@@ -16,7 +16,7 @@ from autograder.collect.archives import ArchiveFile, ArchiveLimits, open_entries
 from autograder.collect.contents import examiner
 from autograder.collect.dealt_class import DealtClass, Owner, owners_of, rosters_of
 from autograder.coursework import Mark, Part, Student
-from autograder.gradescope.layout import ASSIGNMENT
+from autograder.gradescope.layout import ASSIGNMENT, SOLUTIONS
 from autograder.material.assignment import Assignment, exercise_keys, mark_run, opening_of
 from autograder.material.deals import Deal, read_deals
 from autograder.sandbox.runner import LINUX_LAYERS, Runner
@@ -55,7 +55,9 @@ def results(
     history, keys, deals = _earlier_results(root), exercise_keys(folder), read_deals(name, [folder])
     dealt = DealtClass(keys, deals, {_SUBMITTER: _owner(history, deals)})
     practice = exercise_keys(root / "source" / RELEASE_KEYS / name)
-    assignment = Assignment(student_copy, keys, practice, read_history(folder)).for_copy(submitted)
+    solutions = json.loads((folder / SOLUTIONS).read_bytes())
+    assignment = Assignment(student_copy, keys, practice, read_history(folder), solutions=solutions)
+    assignment = assignment.for_copy(submitted)
     try:
         assignment = dealt.assignment_for(assignment, submitted, _SUBMITTER)
     except Unreadable:

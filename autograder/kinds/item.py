@@ -5,15 +5,17 @@ import hashlib
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, ClassVar, Protocol, Self
 
 from nbformat import NotebookNode, v4
 
+from autograder.kinds.master_code import MasterCode
 from autograder.kinds.parts import Criterion, Mistake
 from autograder.kinds.rewrites import Rewrite
 from course_lib.checks.keys import Key
+from course_lib.checks.reruns.workspace import Workspace
 from course_lib.errors import WorkbookError
 from course_lib.notebook.answer_code import parsed
 from course_lib.notebook.cells import BEGIN_SOLUTION, END_SOLUTION, answer_metadata, check_metadata
@@ -41,6 +43,7 @@ class KeyRequest:
     practice: Key | None = None  # the practice key as it was built, when a grading key is wanted
     cell: str = ""  # the item's cell in the lesson's source
     above: Sequence[str] = ()  # the code cells above it there
+    master: MasterCode = field(default_factory=MasterCode, kw_only=True)
 
     @property
     def is_practice(self) -> bool:
@@ -64,6 +67,9 @@ class Built(Protocol):
 
     def solution(self, item: "Checked") -> Any:
         """What the master's cell defines."""
+
+    def workspace(self, item: "Checked", *, untouched: bool = False) -> Workspace:
+        """The master's code down to this item's cell, or with the student copy's in its place."""
 
     def solution_cell(self, item: "Checked") -> ast.Module:
         """The master's cell, parsed."""
@@ -172,8 +178,7 @@ class Checked(Item):
             yield "a mistake's share must be at least 0 and below 1."
 
     def cell_faults(self, source: str) -> Faults:
-        if not 0 < source.count(BEGIN_SOLUTION) == source.count(END_SOLUTION):
-            yield f"the solution must stand between `{BEGIN_SOLUTION}` and `{END_SOLUTION}`."
+        yield from marker_faults(source)
         try:
             if self.name not in self._names_defined(parsed(source) or ast.parse(source)):
                 yield f"the cell does not define `{self.name}`."
@@ -196,7 +201,8 @@ class Checked(Item):
         key: Key = built.key(self)
         if len({outcome.message for outcome in key.outcomes}) < len(key.outcomes):
             yield "two outcomes have the same message."
-        tried = key.attempt(built.untouched(self))
+        blank = built.workspace(self, untouched=True) if key.READS_CELLS else built.untouched(self)
+        tried = key.attempt(blank)
         verdict = key.judge(tried)
         if verdict.score or (verdict.status != "not started" and key.is_own_work(verdict)):
             yield f"an untouched answer is told: {verdict.message}"
@@ -223,6 +229,11 @@ class Checked(Item):
             "function": self.name,
             "hints": list(self.hints),
         }
+
+
+def marker_faults(source: str) -> Faults:
+    if not 0 < source.count(BEGIN_SOLUTION) == source.count(END_SOLUTION):
+        yield f"the solution must stand between `{BEGIN_SOLUTION}` and `{END_SOLUTION}`."
 
 
 def points_faults(points: float) -> Faults:

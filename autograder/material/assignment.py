@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 
 from autograder.coursework import Mark, Part
 from autograder.material.keys import make_grading_keys
+from autograder.material.student_copies import HIDDEN_REGION
 from autograder.material.verdicts import NO_ANSWER, final_verdict
 from autograder.material.workbook import Lesson
 from course_lib.checks.dealing import DealtKey
@@ -51,6 +52,7 @@ class Assignment:
     practice: list[Key]  # of the public data, which give the words
     history: History = field(default_factory=History)
     differences: Differences = field(default_factory=Differences)  # of one student's copy
+    solutions: dict[str, str] = field(default_factory=dict)  # the master's cells, by exercise
 
     def for_copy(self, submitted: NotebookNode) -> "Assignment":
         """The assignment as this student's copy asks it."""
@@ -68,7 +70,7 @@ class Assignment:
     def probes(self) -> list[Probe]:
         # The tutor knows only today's keys.
         earlier = self.differences.revisions
-        probes = probes_for(self.practice, self.keys)
+        probes = probes_for(self.practice, self.keys, self.solutions)
         return [replace(one, tutor_key="") if one.exercise in earlier else one for one in probes]
 
     @cached_property
@@ -98,7 +100,18 @@ class Assignment:
 def assignment_of(lesson: Lesson, student_copy: NotebookNode, secret: str) -> Assignment:
     keys = make_grading_keys(lesson, secret)
     practice = [key.for_public_stage() for key in exercise_keys(lesson.keys)]
-    return Assignment(student_copy, keys, practice, read_history(lesson.keys))
+    history, solutions = read_history(lesson.keys), solutions_of(lesson)
+    return Assignment(student_copy, keys, practice, history, solutions=solutions)
+
+
+def solutions_of(lesson: Lesson) -> dict[str, str]:
+    """The master's code for each exercise, without its hidden tests."""
+    cells = json.loads(lesson.master.read_bytes())["cells"]
+    return {
+        str(grade_id(cell)): HIDDEN_REGION.sub("", "".join(cell["source"]))
+        for cell in cells
+        if is_answer(cell) and cell["cell_type"] == "code"
+    }
 
 
 def exercise_keys(folder: Path) -> list[Key]:

@@ -82,8 +82,7 @@ def public_folder(
 
 
 def _for_graded_code(key: Key) -> Key:
-    """Where no data is unseen, the practice answer is the graded one."""
-    return key.form_only() if key.IS_SCORED and not key.HAS_UNSEEN_DATA else key.for_release()
+    return key.for_graded_code()
 
 
 def copy_file(source: Path, copy: Path) -> None:

@@ -10,7 +10,7 @@ from course_lib.checks.attempts import Attempt, Failure
 from course_lib.checks.keys import Key
 from course_lib.checks.verdicts import Cause, Review, Verdict
 from course_lib.notebook.answer_code import is_untouched_answer
-from course_lib.notebook.cells import check_id, grade_id, is_answer, shown_score
+from course_lib.notebook.cells import check_id, checked_names, grade_id, is_answer, shown_score
 from course_lib.notebook.newer_syntax import NEWER_SYNTAX
 from course_lib.notebook.recognition import functions_in, is_released
 from course_lib.runner import Run
@@ -38,6 +38,8 @@ def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
         verdict = key.scored(verdict, key.counted(run.unseen.get(key.id, []))[0])
     if verdict.cause is Cause.RIGHT:
         return verdict
+    if carried := _after_solutions(key, verdict, run):
+        return carried
     source = _answer_cell(key, run).source
     if verdict.cause is Cause.STUB_LEFT and is_untouched_answer(source, blank):
         verdict = replace(verdict, cause=Cause.BLANK)  # the code beside the stub was given
@@ -51,6 +53,23 @@ def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
         return replace(verdict, message=message, review=Review.OLDER_LIBRARY)
     is_below_card = verdict.score < min(_saved_score(key, run), key.points) - 1e-9
     return replace(verdict, review=Review.BELOW_CARD) if is_below_card else verdict
+
+
+def _after_solutions(key: Key, own: Verdict, run: Run) -> Verdict | None:
+    """The verdict on right code that fails only through a wrong earlier answer."""
+    tried = run.after_solutions.get(key.id)
+    if tried is None or own.cause is Cause.BLANK:
+        return None
+    verdict = key.counted(tried.attempts)[0]
+    if verdict.score <= own.score and verdict.cause is not Cause.RIGHT:
+        return None
+    names = checked_names(run.notebook.cells)
+    earlier = " and ".join(f"`{names.get(name, name)}`" for name in tried.builds_on)
+    if verdict.cause is Cause.RIGHT:
+        message = f"Your code here is right. It builds on {earlier}, which you still need to mend."
+        return Verdict(Cause.RIGHT, message, verdict.score)
+    message = f"This builds on {earlier}. With that mended, it is partly right."
+    return Verdict(verdict.cause, message, verdict.score, verdict.mistake)
 
 
 def _answer_cell(key: Key, run: Run) -> NotebookNode:

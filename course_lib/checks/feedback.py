@@ -82,9 +82,20 @@ def check(id: str, answer: Any, *, revision: int | None = None) -> Card:
         return _unquoted(answer) or question_card(key, _value_of(answer), is_current=not earlier)
     if obstacle := obstacle_to(answer):
         return Card.of(obstacle, verdict_html(obstacle, points=0), "0.0")
-    card, verdict = judged(key, _value_of(answer))
+    card, verdict = judged(key, cells_as_answer(key) if key.READS_CELLS else _value_of(answer))
     record(key, verdict)
     return card
+
+
+def cells_as_answer(key: Key, *, as_last_checked: bool = False) -> Any:
+    """The workspace of this session, as it is now or as it was at this exercise."""
+    from course_lib.checks.reruns.workspace import Workspace, cells_in, until_last_check
+
+    watcher = kernel.watcher()
+    history = watcher.history if watcher else []
+    if as_last_checked:
+        return Workspace(cells_in(until_last_check(history, key.id), key.id))
+    return Workspace(cells_in(history, key.id), kernel.namespace())
 
 
 def record(key: Key, verdict: Verdict) -> None:

@@ -23,6 +23,7 @@ from course_lib.checks.libraries.changes import LibraryChange, is_older
 from course_lib.checks.libraries.noticing import noticing
 from course_lib.checks.libraries.removed import GRADER_VERSIONS
 from course_lib.checks.own_notebook import SavedNotebook, own_file
+from course_lib.checks.reruns.history import CellRun
 from course_lib.checks.time_limit import CellLimit
 from course_lib.checks.watchdog import Overrun
 
@@ -63,6 +64,8 @@ class CellWatcher(ast.NodeTransformer):
         self._bound_by: dict[object, set[str]] = {}  # by cell, as it was last run
         self._faults: dict[str, tuple[int, str]] = {}  # each with the id() of the value then
         self._running: list[_RunningCell] = []  # a magic such as %%capture runs one in another
+        earlier = shell.history_manager.input_hist_raw[:-1] if shell.history_manager else []
+        self.history = [CellRun(source) for source in earlier]
         shell.ast_transformers.append(self)
         shell.events.register("pre_run_cell", self._before_cell)
         shell.events.register("post_run_cell", self._after_cell)
@@ -124,6 +127,8 @@ class CellWatcher(ast.NodeTransformer):
                 _show("This cell was stopped", running.limit.advice)
         source, cell = result.info.raw_cell, self._cell_id(result.info)
         error, namespace = result.error_before_exec or result.error_in_exec, self.shell.user_ns
+        if not self._running:
+            self.history.append(CellRun.of(source, cell, error))
         try:
             names = _bound(ast.parse(self.shell.transform_cell(source)))
         except Exception:

@@ -47,6 +47,8 @@ class Key(ABC):
     FITS_OLD_COPIES: ClassVar[bool] = True  # it can still judge them once it has been replaced
     EDIT_IS_AN_ANSWER: ClassVar[bool] = False  # any edit to its cell was meant as an answer
     READS_ANY_NAME: ClassVar[bool] = False  # then no cell of the notebook may be left out
+    READS_CELLS: ClassVar[bool] = False  # its answer is a `Workspace`, and not one variable's value
+    MAY_BUILD_ON_EARLIER: ClassVar[bool] = False  # then a slip in an earlier one costs it nothing
 
     id: str
     notebook: str
@@ -72,6 +74,11 @@ class Key(ABC):
     def check_name(self) -> str:
         """What a notebook passes to `check`."""
         return f"{self.notebook}/{self.id}" if self.reused else self.id
+
+    @property
+    def names(self) -> list[str]:
+        """The variables that the student sets."""
+        return [self.function]
 
     @property
     def offered(self) -> list[str]:
@@ -176,6 +183,10 @@ class Key(ABC):
         """Lines of Markdown that the worked solutions add below this exercise."""
         return []
 
+    def remarks_for_author(self) -> list[str]:
+        """What a build says of it, though nothing is wrong."""
+        return []
+
     def form_only(self) -> Self:
         """Keep only what is needed to tell whether an answer has the right form."""
         if self.is_form_only:
@@ -192,6 +203,11 @@ class Key(ABC):
     def for_public_stage(self) -> Self:
         """Keep what the grader may try an answer on while it still writes words for the student."""
         return self
+
+    def for_graded_code(self) -> Self:
+        """Keep what code may read at grading. With no unseen data, that is no answer."""
+        is_graded_as_it_is = self.IS_SCORED and not self.HAS_UNSEEN_DATA
+        return self.form_only() if is_graded_as_it_is else self.for_release()
 
     def for_solutions(self) -> Self:
         """The key that goes out with the worked solutions."""

@@ -31,6 +31,7 @@ class Cause(StrEnum):
     OUTDATED = auto()  # Python holds another answer than the cell shows
     WRONG_ON_EDGE_CASE = auto()  # right on ordinary calls only
     WRONG_ON_UNSEEN = auto()  # right on the practice data only
+    WRONG_ON_ALTERED = auto()  # right on the data as they are, and not once they are altered
 
     RAISED = auto()
     STUB_LEFT = auto()
@@ -58,6 +59,7 @@ class Review(Enum):
 
     BELOW_CARD = "The card saved in the notebook gave more points than the grader did."
     BELOW_PRACTICE = "It did worse on the grading data than on the practice data."
+    ONLY_ON_ORIGINAL = "It is right on the data, but not on altered data. The method may be sound."
     UNEXPLAINED = "No fault was found that explains the lost points. The method may be sound."
     ROUNDED = "It is rounded too far to tell which method it used."
     EDGE_CASE = "It is right on ordinary data, and wrong on an unusual call."

@@ -2,15 +2,11 @@
 
 import ast
 import re
-import warnings
 from dataclasses import dataclass
-from functools import lru_cache
 
+from course_lib.magics import python_statements
 from course_lib.notebook.answer_code import is_untouched_answer
-from course_lib.notebook.names import names_bound
-
-_WRAPPING_MAGIC = re.compile(r"^(?:%%(?:time|capture)\b.*|%time +)", re.MULTILINE)
-_OTHER_MAGIC = re.compile(r"^([ \t]*)(?:[%!].*|\w+ *= *[%!].*|[\w.]+\?+)$", re.MULTILINE)
+from course_lib.notebook.names import names_bound, names_needed
 
 
 @dataclass(frozen=True)
@@ -23,12 +19,12 @@ def bindings_in(source: str, name: str, blank: str, *, is_function: bool) -> lis
     """Each top-level statement that sets `name`. A cell that cannot be parsed counts as one."""
     if name not in source:
         return []
-    lines, statements = source.split("\n"), _statements(source)
+    lines, statements = source.split("\n"), python_statements(source)
     if statements is None:
         if re.search(rf"^(def\s+{re.escape(name)}\s*\(|{re.escape(name)} *=(?!=))", source, re.M):
             return [Binding(range(len(lines)), is_untouched_answer(source, blank))]
         return []
-    given = {ast.dump(node) for node in _statements(blank) or ()}
+    given = {ast.dump(node) for node in python_statements(blank) or ()}
     sets_it = _defines_function if is_function else _sets_value
     found = []
     for node in (node for node in statements if sets_it(node, name)):
@@ -36,23 +32,11 @@ def bindings_in(source: str, name: str, blank: str, *, is_function: bool) -> lis
         span = range(first - 1, node.end_lineno or first)
         text = "\n".join(lines[span.start : span.stop])
         shares_a_line = sum(other.lineno - 1 in span for other in statements) > 1
-        is_stub = ast.dump(node) in given or is_untouched_answer(text, blank)
+        # Given code that works on the answer, such as `table = table.copy()`, is no blank.
+        is_given_blank = ast.dump(node) in given and (is_function or not names_needed(node))
+        is_stub = is_given_blank or is_untouched_answer(text, blank)
         found.append(Binding(span, is_stub and not shares_a_line))
     return found
-
-
-@lru_cache(maxsize=256)
-def _statements(source: str) -> list[ast.stmt] | None:
-    """With the cell's own line numbers, which IPython's rewriting of its magics would change."""
-    plain = _OTHER_MAGIC.sub(r"\1pass", _WRAPPING_MAGIC.sub("", source))
-    for text in (source, plain):
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of such things as "\d"
-            try:
-                return ast.parse(text).body
-            except (SyntaxError, ValueError, RuntimeError, MemoryError):
-                continue
-    return None
 
 
 def _sets_value(node: ast.stmt, name: str) -> bool:

@@ -1,7 +1,7 @@
 """In the student's process: calling an answer, and asking the tutor about it."""
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from types import ModuleType
@@ -11,6 +11,9 @@ from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt, Failure
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.keys import Key
+from course_lib.checks.reruns.rerun import Reruns
+from course_lib.checks.reruns.slicing import CodeCell, Role
+from course_lib.checks.reruns.workspace import Workspace
 from course_lib.checks.tutoring import diagnosis_of
 from course_lib.checks.verdicts import Cause
 
@@ -21,9 +24,22 @@ class Answers:
     def __init__(self, namespace: dict[str, Any], defined: dict[str, Any]) -> None:
         self._namespace, self._defined = namespace, defined
         self._last: tuple[Any, Attempt, dict[str, Any]] | None = None
+        self._reruns = Reruns()
 
-    def call(self, function: str, kind: str, inputs: Any) -> dict[str, Any]:
+    def call(
+        self,
+        function: str,
+        kind: str,
+        inputs: Any,
+        cells: Sequence[Any] = (),
+        is_live: bool = False,
+    ) -> dict[str, Any]:
+        """Try an answer. Given `cells`, it is worked out from them, unless its values are live."""
         self._last = None
+        if cells:
+            code = [CodeCell(**cell | {"role": Role(cell["role"])}) for cell in cells]
+            workspace = Workspace(code, self._namespace if is_live else {}, self._reruns)
+            return self._rerun(workspace, function, Key.of_kind(kind), inputs)
         if function not in self._namespace:
             return {"missing": True}
         run = partial(self._attempt, function, Key.of_kind(kind), inputs)
@@ -52,6 +68,19 @@ class Answers:
 
         self._namespace[function](*decode(call))
         plt.show()
+
+    def _rerun(
+        self, workspace: Workspace, function: str, kind: type[Key], inputs: Any
+    ) -> dict[str, Any]:
+        answer: Any = workspace
+        try:
+            if not kind.READS_CELLS:
+                answer = self._reruns.on(None).run(workspace.flow, [function]).values[function]
+            tried = kind.run(answer, inputs)
+        except BaseException as error:
+            tried = Attempt(failure=Failure.of(error))
+        self._last = answer, tried, {}
+        return {"attempt": tried.to_json()}
 
     def _attempt(
         self, function: str, kind: type[Key], inputs: Any, restored: dict[str, Any]

@@ -49,9 +49,14 @@ class CellRunner:
         self._waited: dict[int, float] = {}  # the same, by the clock
         self._output_sizes: dict[int, int] = {}
 
-    def ask(self, position: int, request: dict[str, Any], seconds: float) -> dict[str, Any]:
-        """The reply of a process that has been through just the cells before `position`."""
-        session = self.reach(position)
+    def ask(self, position: int | None, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+        """The reply of a process that has been through just the cells before `position`.
+
+        With no position, the process may be anywhere.
+        """
+        session = self.reach(
+            (self._reached if self._session else 0) if position is None else position
+        )
         try:
             return session.ask(request, seconds, self.clock.allowance())
         except Stopped:

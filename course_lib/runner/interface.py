@@ -1,7 +1,7 @@
 """What the runner is given, and what it gives back."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -45,11 +45,23 @@ class Probe:
     seconds: float = 0  # its time, where that is more than a cell's
     tutor_key: str = ""  # the name of the practice key, by which the tutor finds it
     unseen: "Probe | None" = None  # the same answer, with the inputs that decide its mark
+    # These three let an answer be tried after the master's earlier cells.
+    names: Sequence[str] = ()  # all that it sets
+    is_right: "Callable[[Sequence[Attempt]], bool] | None" = None  # by the key that marks it
+    solution: str = ""  # the master's cell. It is sent only for the sake of a later answer.
+
+
+@dataclass(frozen=True)
+class AfterSolutions:
+    """An answer's attempts with the master's cells in place of wrong earlier answers."""
+
+    builds_on: list[str]  # those earlier exercises
+    attempts: "list[Attempt]"  # to judge, never to show
 
 
 @dataclass(frozen=True)
 class Run:
-    """All but `unseen` was written down before any unseen argument was sent."""
+    """All but `unseen` and `after_solutions` was written down before the unseen stage began."""
 
     notebook: "NotebookNode"  # outputs are plain text and PNG images, so none can act in a page
     attempts: "dict[str, list[Attempt]]"  # where the test cell stands, then at the end
@@ -57,3 +69,4 @@ class Run:
     unseen: "dict[str, list[Attempt]]" = field(default_factory=dict)  # to judge, never to show
     diagnosed: "dict[str, TutorDiagnosis]" = field(default_factory=dict)  # of each last attempt
     figures: dict[str, list[str]] = field(default_factory=dict)  # what answers drew, as base64 PNG
+    after_solutions: dict[str, AfterSolutions] = field(default_factory=dict)

@@ -1,7 +1,8 @@
 """From keys to the probes that the runner takes, and from its run to the words of a verdict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
@@ -10,14 +11,20 @@ from course_lib.notebook.cells import check_id, grade_id, memos_of
 from course_lib.runner.interface import Probe, Run
 
 
-def probes_for(practice: Iterable[Key], grading: Iterable[Key] = ()) -> list[Probe]:
+def probes_for(
+    practice: Iterable[Key], grading: Sequence[Key] = (), solutions: Mapping[str, str] = {}
+) -> list[Probe]:
     """The keys stay with the caller, who judges each attempt to spare a right answer another."""
     unseen = {key.id: _probe(key) for key in grading if key.HAS_UNSEEN_DATA}
+    chained = {key.id: key for key in grading if key.MAY_BUILD_ON_EARLIER}
     return [
         replace(
             _probe(key),
             tutor_key=f"{key.notebook}/{key.id}" if key.IS_TUTORED else "",
             unseen=unseen.get(key.id),
+            names=key.names,
+            is_right=partial(_is_right, chained[key.id]) if key.id in chained else None,
+            solution=solutions.get(key.id, "") if key.id in chained else "",
         )
         for key in practice
     ]
@@ -41,6 +48,10 @@ def _syntax_error_in(exercise: str, run: Run) -> str:
     errors = (it for cell in cells for it in cell.get("outputs", []) if it.output_type == "error")
     found = (f"{it.ename}: {it.evalue}" for it in errors if it.ename == "SyntaxError")
     return next(found, "").replace("`", "'")[:200]
+
+
+def _is_right(key: Key, attempts: Sequence[Attempt]) -> bool:
+    return key.counted(attempts)[0].cause is Cause.RIGHT
 
 
 def _probe(key: Key) -> Probe:

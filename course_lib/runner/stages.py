@@ -22,6 +22,7 @@ from course_lib.locations import own_folder
 from course_lib.notebook.cells import check_id, grade_id
 from course_lib.notebook.recognition import functions_in
 from course_lib.runner.causes import likely_cause
+from course_lib.runner.cell_answers import after_solutions, cells_for, has_run_cleanly, request_for
 from course_lib.runner.cell_runner import CellRunner, Launch
 from course_lib.runner.clock import Clock, OutOfTime
 from course_lib.runner.interface import Limits, Probe, Run
@@ -65,7 +66,8 @@ def execute_notebook(
             needless = needless_cells(notebook, answers, runner.errors) if runner.errors else None
             if needless is None or left_out <= needless:
                 runner.clock = Clock(whole.left)
-                return replace(run, unseen=_unseen_results(runner, public.unseen_steps(), probes))
+                run = replace(run, unseen=_unseen_results(runner, public.unseen_steps(), probes))
+                return replace(run, after_solutions=after_solutions(runner, probes, run))
             left_out = left_out & needless
 
 
@@ -75,6 +77,7 @@ class _PublicStage:
         positions = {grade_id(cell): index for index, cell in enumerate(runner.cells)}
         self.checks = {p.exercise: positions.get(check_id(p.exercise), self.end) for p in probes}
         self.attempts: dict[str, list[Attempt]] = {probe.exercise: [] for probe in probes}
+        self.cell_answers = {probe.exercise for probe in probes if probe.kind.READS_CELLS}
         self.settled: set[str] = set()  # the exercises that need no further attempt
         self.stopped: set[str] = set()  # those whose last attempt was stopped
         self.diagnosed: dict[str, TutorDiagnosis] = {}
@@ -107,6 +110,10 @@ class _PublicStage:
         for name in sorted(self.attempts, key=self.checks.__getitem__):
             tried, check = self.attempts[name], self.checks[name]
             differs = check < self.end and not (len(tried) == 2 and tried[0] == tried[1])
+            if name in self.cell_answers:  # these are rerun from their code, by any process
+                places = [check, self.end][: len(tried) if differs else 1]
+                at_end += [(name, it) for it in places if name not in self.stopped]
+                continue
             if name not in self.stopped:
                 at_end.append((name, self.end))
             elif _cause(tried[-1]) is Cause.OUT_OF_TIME:  # any other would only be stopped again
@@ -203,7 +210,7 @@ def _unseen_results(
                 continue
             probe, reply = unseen[name], {}
             with suppress(Stopped):
-                reply = _call(runner, probe, position)
+                reply = _call(runner, probe, position, is_unseen=True)
             tried = Attempt.from_json(reply.get("attempt")).without_words()
             found[name].append(tried)
             if probe.settles and probe.settles(tried):
@@ -215,6 +222,15 @@ def _cause(tried: Attempt) -> Cause | None:
     return tried.failure.cause if tried.failure else None
 
 
-def _call(runner: CellRunner, probe: Probe, position: int) -> dict[str, Any]:
-    request = {"function": probe.function, "kind": probe.kind.KIND, "inputs": probe.inputs}
-    return runner.ask(position, request, max(runner.limits.cell_seconds, probe.seconds))
+def _call(
+    runner: CellRunner, probe: Probe, position: int, *, is_unseen: bool = False
+) -> dict[str, Any]:
+    seconds = max(runner.limits.cell_seconds, probe.seconds)
+    if not probe.kind.READS_CELLS:
+        return runner.ask(position, request_for(probe), seconds)
+    cells = cells_for(runner, probe.exercise, position)
+    if is_unseen:
+        return runner.ask(None, request_for(probe, cells), seconds)
+    runner.reach(position)
+    is_live = has_run_cleanly(runner, probe.exercise)
+    return runner.ask(position, request_for(probe, cells, is_live=is_live), seconds)

@@ -18,7 +18,7 @@ from course_lib.checks.cards.card import (
     small,
     with_code,
 )
-from course_lib.checks.feedback import NoSuchName, judged, obstacle_to, record
+from course_lib.checks.feedback import NoSuchName, cells_as_answer, judged, obstacle_to, record
 from course_lib.checks.key_files import practice_keys, scored
 from course_lib.checks.outline import Outline, outlines
 from course_lib.checks.own_notebook import saved_cells
@@ -106,9 +106,11 @@ def _is_behind(path: Path, outline: Outline) -> bool:
 def _of_session(outline: Outline, path: Path | None) -> Readiness:
     verdicts, changes = [], {}
     for key in scored(map(key_as_asked, practice_keys(outline.notebook))):
-        verdict = obstacle_to(kernel.Named(key.function))
+        verdict = obstacle_to(kernel.Named(key.function)) if key.names else None
         if verdict is None:
-            card, verdict = judged(key, kernel.namespace()[key.function])
+            answer = kernel.namespace().get(key.function)
+            answer = cells_as_answer(key, as_last_checked=True) if key.READS_CELLS else answer
+            card, verdict = judged(key, answer)
             changes[key.id] = list(card.cautions)
         verdicts.append((key, verdict))
     prose = [entry for entry in outline.entries if entry.kind == "written" and not entry.optional]

@@ -45,6 +45,7 @@ class FunctionKey(Key):
     KIND = "function"
     HAS_UNSEEN_DATA = True
     IS_TUTORED = True
+    MAY_BUILD_ON_EARLIER = True
 
     calls: list[Any]  # encoded arguments
     plausible: list[float] | None = None  # unknown results between these two go to a TA

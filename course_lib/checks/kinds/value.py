@@ -21,6 +21,7 @@ class ValueKey(FixedAnswerKey):
 
     KIND = "value"
     EDIT_IS_AN_ANSWER = True
+    MAY_BUILD_ON_EARLIER = True
 
     within: float = 0  # of a number
     options: list[str] = field(default_factory=list)

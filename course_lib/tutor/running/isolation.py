@@ -5,13 +5,10 @@ import gc
 import io
 import logging
 import os
-import random
 import sys
 import threading
-import warnings
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial, wraps
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -19,6 +16,7 @@ from unittest.mock import patch
 
 import numpy as np
 
+from course_lib.checks.reruns.quiet import Discard, quietly
 from course_lib.tutor.running.fake_pyplot import FakePyplot
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
@@ -46,11 +44,6 @@ class MutantStopped(BaseException):
     """A run went too far. It is no Exception, so that `except Exception` lets it through."""
 
 
-class _Discard(io.StringIO):
-    def write(self, text: str) -> int:
-        return len(text)
-
-
 @contextmanager
 def isolated(namespace: dict[str, Any], needed: set[str]) -> Iterator[None]:
     """Nothing that the block prints, logs, draws or does to the notebook's variables outlasts it.
@@ -60,19 +53,9 @@ def isolated(namespace: dict[str, Any], needed: set[str]) -> Iterator[None]:
     with ExitStack() as stack:
         gc.freeze()  # or each full collection would walk through all that the notebook holds
         stack.callback(gc.unfreeze)
-        stack.callback(random.setstate, random.getstate())
-        stack.callback(np.random.set_state, np.random.get_state())
-        stack.callback(logging.disable, logging.root.manager.disable)
-        logging.disable()
-        stack.enter_context(redirect_stdout(_Discard()))
-        stack.enter_context(redirect_stderr(_Discard()))
-        stack.enter_context(warnings.catch_warnings())
-        warnings.simplefilter("ignore")
-        stack.enter_context(np.errstate(all="ignore"))
-        stack.enter_context(np.printoptions())
+        stack.enter_context(quietly())
         stack.enter_context(patch.object(sys, "dont_write_bytecode", True))
         stack.callback(_restore, namespace, dict(namespace))
-        _hide_figures(stack)
         _guard_lapack(stack, namespace)
         _copy_variables(stack, namespace, needed)
         yield
@@ -92,7 +75,7 @@ def read_only() -> Iterator[None]:
 def private_copy(value: Any) -> Any:
     """Code is shared, data is copied, and an open file or a figure gets a stand-in."""
     if isinstance(value, io.IOBase):
-        return _Discard()
+        return Discard()
     if _is_artist(value):
         return np.full(value.shape, FakePyplot()) if np.ndim(value) else FakePyplot()
     if isinstance(value, BuiltinMethodType) and isinstance(value.__self__, list | dict | set):
@@ -158,17 +141,6 @@ def _is_artist(value: Any) -> bool:
     if isinstance(value, np.ndarray) and value.dtype == object and value.size:
         value = value.flat[0]
     return type(value).__module__.startswith("matplotlib.") and hasattr(value, "get_figure")
-
-
-def _hide_figures(stack: ExitStack) -> None:
-    if plt := sys.modules.get("matplotlib.pyplot"):
-        from matplotlib._pylab_helpers import Gcf
-
-        plt.get_backend()  # choosing one later would turn interactive mode back on
-        stack.enter_context(plt.rc_context({"interactive": False}))
-        stack.enter_context(patch.object(Gcf, "figs", OrderedDict()))
-        stack.enter_context(patch.object(plt, "show", lambda *args, **kwargs: None))
-        stack.callback(plt.close, "all")
 
 
 def _guard_lapack(stack: ExitStack, namespace: dict[str, Any]) -> None:

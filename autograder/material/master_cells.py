@@ -1,0 +1,40 @@
+"""A lesson's code cells, read from its source, so that keys can be made before a build."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from nbformat import NotebookNode
+
+from autograder.kinds.item import Checked
+from autograder.kinds.master_code import MasterCell, MasterCode
+from autograder.material.student_copies import HIDDEN_REGION, student_source
+from autograder.material.workbook import Lesson, origin_of
+from course_lib.notebook.cells import answer_metadata
+
+
+def master_code(lesson: Lesson) -> MasterCode:
+    return MasterCode(partial(_master_cells, lesson))
+
+
+def _master_cells(lesson: Lesson) -> list[MasterCell]:
+    items = {item.id: item for item in lesson.items() if isinstance(item, Checked)}
+    found = []
+    for cell in _code_cells(lesson):
+        source, item = HIDDEN_REGION.sub("", cell.source), items.get(cell.metadata.get("exercise"))
+        if item is None:
+            found.append(MasterCell(source))
+            continue
+        starter = student_source({**cell, "metadata": answer_metadata(item.id)})
+        found.append(MasterCell(source, item.id, starter, item.check_name(lesson.name), item.name))
+    return found
+
+
+def _code_cells(lesson: Lesson) -> Iterator[NotebookNode]:
+    import jupytext  # slow to import
+
+    for cell in jupytext.reads(lesson.source.read_text("utf-8-sig"), fmt="py:percent").cells:
+        if reused := cell.metadata.get("reuse"):
+            origin = _code_cells(origin_of(reused))
+            yield from (it for it in origin if it.metadata.get("exercise") == reused)
+        elif cell.cell_type == "code":
+            yield cell

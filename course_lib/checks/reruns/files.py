@@ -1,0 +1,86 @@
+"""The files that a rerun sees: altered data in place of the real, and a scratch folder to write."""
+
+import builtins
+import io
+import os
+import shutil
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+from course_lib.checks.reruns.alterations import Alteration
+from course_lib.locations import data_folders
+
+
+class RerunFiles:
+    def __init__(self, alteration: Alteration | None) -> None:
+        self.read: set[Path] = set()  # by the statement that ran last
+        self._alteration = alteration
+        self._written: dict[Path, Path] = {}
+        self._altered: dict[Path, Path] = {}
+        self._is_busy = False
+
+    @contextmanager
+    def in_place(self) -> Iterator[None]:
+        # NumPy's readers hold on to Python's own `open`.
+        openers = (builtins, io, np.lib._datasource)
+        with ExitStack() as stack:
+            for module in openers:
+                stack.enter_context(patch.object(module, "open", partial(self._open, module.open)))
+            yield
+
+    def forget_written(self) -> None:
+        self._written.clear()
+
+    def _open(
+        self, real: Callable[..., Any], file: Any, mode: str = "r", *rest: Any, **named: Any
+    ) -> Any:
+        if isinstance(file, str | os.PathLike) and not self._is_busy:
+            self._is_busy = True
+            try:
+                file = self._to_read(file) if mode.strip("bt") == "r" else self._to_write(file)
+            finally:
+                self._is_busy = False
+            file = os.fspath(file)
+        return real(file, mode, *rest, **named)
+
+    def _to_write(self, file: Any) -> Any:
+        """What altered data gives must not replace a file of the student's."""
+        path = Path(file)
+        if path.is_absolute() and path.suffix not in (".csv", ".png", ".pdf", ".json", ".txt"):
+            return file  # a library's own
+        return self._written.setdefault(path, self._scratch_file(path))
+
+    def _to_read(self, file: Any) -> Any:
+        path = Path(file)
+        if path in self._written:
+            return self._written[path]
+        if not path.is_absolute() and not path.exists():
+            among_data = (folder / path.name for folder in data_folders())
+            file = path = next(filter(Path.is_file, among_data), path)
+        if not path.is_file():
+            return file
+        self.read.add(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+        if not self._alteration or path.name not in self._alteration.files:
+            return file
+        if path not in self._altered:
+            copy = self._scratch_file(path)
+            copy.write_bytes(self._alteration.applied_to(path))
+            self._altered[path] = copy
+        return self._altered[path]
+
+    def _scratch_file(self, path: Path) -> Path:
+        return Path(self._scratch, f"{len(self._written)}-{len(self._altered)}-{path.name}")
+
+    @cached_property
+    def _scratch(self) -> str:
+        folder = mkdtemp(prefix="workbook-rerun-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return folder

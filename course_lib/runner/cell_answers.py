@@ -1,0 +1,116 @@
+"""Answers that are judged from a notebook's code: cells, and work that builds on a wrong answer."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from course_lib.checks.attempts import Attempt
+from course_lib.checks.reruns.slicing import CodeCell, DataFlow, Role
+from course_lib.checks.verdicts import Cause
+from course_lib.notebook.cells import (
+    check_id,
+    code_to_run,
+    exercise_of,
+    grade_id,
+    is_answer,
+    is_check,
+)
+from course_lib.notebook.recognition import is_released
+from course_lib.runner.cell_runner import CellRunner
+from course_lib.runner.clock import OutOfTime
+from course_lib.runner.interface import AfterSolutions, Probe, Run
+from course_lib.runner.session import Stopped
+
+
+def cells_for(runner: CellRunner, exercise: str, position: int) -> list[CodeCell]:
+    """The cells above `position`. A cell that the student added belongs to the next check."""
+    found, owner = list[CodeCell](), ""
+    for at, cell in reversed(list(enumerate(runner.cells))):
+        owner = str(exercise_of(cell)) if is_check(cell) else owner
+        own = str(grade_id(cell)) if is_answer(cell) else "" if is_released(cell) else owner
+        if at < position and (code_to_run(cell).strip() or is_answer(cell)):
+            role = Role.ANSWER if own == exercise else Role.EARLIER
+            found.append(CodeCell(cell.source, role, own))
+    return found[::-1]
+
+
+def request_for(probe: Probe, cells: Sequence[CodeCell] = (), **more: Any) -> dict[str, Any]:
+    request = {"function": probe.function, "kind": probe.kind.KIND, "inputs": probe.inputs}
+    return request | ({"cells": [vars(cell) for cell in cells], **more} if cells else {})
+
+
+def has_run_cleanly(runner: CellRunner, exercise: str) -> bool:
+    return not any(grade_id(runner.cells[at]) == exercise for at in runner.errors)
+
+
+def after_solutions(
+    runner: CellRunner, probes: Sequence[Probe], run: Run
+) -> dict[str, AfterSolutions]:
+    """Try each wrong answer that builds on another, with the master's cell in that one's place.
+
+    This comes last and goes down the notebook, so that no process is asked for an answer once it
+    has seen that answer's solution.
+    """
+    positions = {grade_id(cell): at for at, cell in enumerate(runner.cells)}
+    solutions, wrong, found = dict[str, str](), set[str](), {}
+    with suppress(OutOfTime):
+        for probe in sorted(probes, key=lambda it: positions.get(check_id(it.exercise), 0)):
+            name, graded = probe.exercise, probe.unseen or probe
+            attempts = (run.unseen if probe.unseen else run.attempts).get(name, [])
+            is_wrong = probe.is_right is not None and not probe.is_right(attempts)
+            if is_wrong and wrong and not _is_blank(run.attempts.get(name, [])):
+                cells = cells_for(runner, name, positions.get(check_id(name), len(runner.cells)))
+                if tried := _tried(runner, probe, graded, cells, solutions, wrong):
+                    found[name] = tried
+            if probe.solution:
+                solutions[name] = probe.solution
+                wrong |= {name} if is_wrong else set()
+    return found
+
+
+def _is_blank(attempts: Sequence[Attempt]) -> bool:
+    return all(tried.failure and tried.failure.cause is Cause.BLANK for tried in attempts)
+
+
+def _tried(
+    runner: CellRunner,
+    probe: Probe,
+    graded: Probe,
+    cells: list[CodeCell],
+    solutions: Mapping[str, str],
+    wrong: set[str],
+) -> AfterSolutions | None:
+    # A solution may need the variables of an earlier one. The student's code may need its own.
+    programs = [_with_solutions(cells, solutions, chosen) for chosen in (solutions, wrong)]
+    behind = [_exercises_behind(probe, program) for program in (cells, *programs)]
+    builds_on = [name for name in solutions if name in wrong and any(name in it for it in behind)]
+    if not builds_on:
+        return None
+    attempts: list[Attempt] = []
+    for program in programs[: 1 + bool(behind[1] - wrong)]:
+        with suppress(Stopped):
+            seconds = max(runner.limits.cell_seconds, graded.seconds)
+            reply = runner.ask(None, request_for(graded, program), seconds)
+            attempts.append(Attempt.from_json(reply.get("attempt")).without_words())
+        if probe.is_right and probe.is_right(attempts):
+            break
+    return AfterSolutions(builds_on, attempts)
+
+
+def _with_solutions(
+    cells: Sequence[CodeCell], solutions: Mapping[str, str], chosen: Collection[str]
+) -> list[CodeCell]:
+    """Put each chosen solution before the last cell of the student's work on that exercise."""
+    last = {cell.exercise: at for at, cell in enumerate(cells)}
+    program = []
+    for at, cell in enumerate(cells):
+        if cell.exercise in chosen and at == last[cell.exercise]:
+            program.append(CodeCell(solutions[cell.exercise], Role.SOLUTION, cell.exercise))
+        program.append(replace(cell, role=Role.SUPERSEDED) if cell.exercise in chosen else cell)
+    return program
+
+
+def _exercises_behind(probe: Probe, cells: Sequence[CodeCell]) -> set[str]:
+    uses = DataFlow(cells).behind(probe.names, with_answer=not probe.names)
+    return {use.cell.exercise for use in uses} - {"", probe.exercise}

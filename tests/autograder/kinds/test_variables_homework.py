@@ -1,0 +1,195 @@
+"""A homework of cells, from its source to its marks."""
+
+import json
+import zipfile
+from contextlib import chdir
+
+import pytest
+
+from autograder.gradescope.bundle import write_bundle
+from autograder.material.assignment import assignment_of, mark_run, opening_of
+from autograder.material.public_files import public_folder
+from autograder.material.student_copies import make_student_copy
+from autograder.material.workbook import open_workbook
+from autograder.sandbox.runner import Runner
+from course_lib.checks.verdicts import Review
+from course_lib.notebook.cells import grade_id
+from course_lib.notebook.repair import rebuild
+from tests.autograder.classroom import workbook
+from tests.autograder.kinds.rents import rents_csv
+
+SOLUTIONS = {
+    "large": 'wanted = rents["area"] > 40\nlarge = rents[wanted]',
+    "per_area": "def per_area(rent, area):\n    return rent * area**-1.0",
+    "cost": 'large = large.assign(cost=per_area(large["rent"], large["area"]))',
+    "slope": 'slope = np.polyfit(large["area"], large["cost"], 1)[0]',
+    "dearest": 'dearest = large["cost"].max()',
+    "level": "level = 19 / 20",
+    "scatter": 'plt.plot(large["area"], large["cost"], "o")',
+}
+SOURCE = """# %% [markdown]
+# # Rents: a homework with a title that is long enough
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from course_lib import check
+
+rents = pd.read_csv("data/rents.csv")
+""" + "".join(
+    f'\n# %% [markdown]\n# Set `{name}`.\n\n# %% exercise="{name}" alt="A figure."\n'
+    f"### BEGIN SOLUTION\n{code}\n### END SOLUTION\n"
+    for name, code in SOLUTIONS.items()
+)
+SOURCE = SOURCE.replace(
+    "### BEGIN SOLUTION\ndef per_area(rent, area):",
+    "def per_area(rent, area):\n    ### BEGIN SOLUTION",
+)
+SCHEME = """
+from autograder.scheme import Exercise, Mistake, Right, Value, Variables
+
+SMALL = Mistake("small", "large = rents[rents.area <= 40]", "These are the small ones.", share=0.5)
+ITEMS = [
+    Variables(id="large", points=2, mistakes=[SMALL]),
+    Exercise(
+        id="per_area",
+        points=1,
+        calls=lambda rng: [tuple(rng.uniform(1, 9, 2)) for _ in range(3)],
+        right=[Right(lambda rent, area: rent / area, "Yes.")],
+    ),
+    Variables(id="cost", points=3, names=["large"]),
+    Variables(id="slope", points=4),
+    Value(id="dearest", points=5),
+    Variables(id="level", points=1),
+    Variables(id="scatter", points=2, plot=True),
+]
+"""
+FULL = {"large": 2, "per_area": 1, "cost": 3, "slope": 4, "dearest": 5, "level": 1, "scatter": 2}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("variables") / "own"
+    workbook("new", folder)
+    files = {"notebooks/src/hw.py": SOURCE, "schemes/hw.py": SCHEME, "data/rents.csv": rents_csv()}
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    with chdir(folder):
+        said = workbook("build", "hw")
+    return open_workbook(folder).lessons["hw"], said
+
+
+@pytest.fixture(scope="module")
+def marks(built):
+    """Grades a copy that has the solutions, but for the answers given."""
+    lesson = built[0]
+    copy = make_student_copy(lesson.master)
+    assignment = assignment_of(lesson, copy, "secret")
+    with (
+        public_folder([lesson]) as material,
+        Runner(confined=False, workers=1, material=material, openings=[opening_of(copy)]) as runner,
+    ):
+
+        def graded(**answers):
+            notebook = make_student_copy(lesson.master)
+            for cell in notebook.cells:
+                cell.source = (SOLUTIONS | answers).get(grade_id(cell)) or cell.source
+            job = None, rebuild(notebook, copy).notebook, assignment.probes
+            ((_, run),) = runner.run_all([job])
+            return {mark.exercise: mark for mark in mark_run(assignment, run)}
+
+        yield graded
+
+
+def scores(marks):
+    return {name: mark.score for name, mark in marks.items()}
+
+
+def test_the_build_says_which_answers_no_alteration_moves(built):
+    assert built[1] == (
+        "hw: built\n"
+        "  level: no alteration of the data moves `level`, so a typed-in answer passes.\n"
+    )
+
+
+def test_the_solutions_earn_all_and_a_blank_copy_nothing(marks):
+    assert scores(marks()) == FULL
+    blank = marks(**dict.fromkeys(SOLUTIONS))
+    assert {(it.score, it.status, it.review) for it in blank.values()} == {
+        (0, "not started", False)
+    }
+
+
+@pytest.mark.parametrize(
+    "slip, code, score",
+    [
+        ("large", "large = rents[rents.area <= 40]", 1),
+        ("large", "rents.drop(rents.index[:9], inplace=True)\nlarge = rents", 0),
+        ("large", None, 0),
+        ("per_area", "def per_area(rent, area):\n    return area / rent", 0),
+        ("cost", "large['cost'] = large['Rent']", 0),
+    ],
+)
+def test_one_slip_costs_once(marks, slip, code, score):
+    found = marks(**{slip: code})
+    assert scores(found) == FULL | {slip: score}
+    assert "Your code here is right. It builds on `" in found["slope"].message
+    assert not found["slope"].review
+
+
+def test_a_second_slip_costs_too(marks):
+    slope = SOLUTIONS["slope"].replace("[0]", "[1]")
+    found = marks(large="large = rents", slope=slope, dearest=None)
+    assert scores(found) == FULL | {"large": 0, "slope": 0, "dearest": 0}
+
+
+def test_a_typed_in_number_earns_nothing(marks, built):
+    key = json.loads((built[0].keys / "slope.json").read_bytes())
+    found = marks(
+        slope=f"slope = {key['outcomes'][0]['variants'][0][0]['values']['slope']['value']}"
+    )
+    assert scores(found) == FULL | {"slope": 0}
+    assert "did not change" in found["slope"].message and not found["slope"].review
+
+
+def test_code_that_leans_on_these_very_data_goes_to_review(marks):
+    found = marks(large="large = rents[(rents.area > 40) & (len(rents) == 120)]")
+    assert (found["large"].score, found["large"].review_reason) == (
+        0,
+        Review.ONLY_ON_ORIGINAL.value,
+    )
+
+
+def test_no_answer_can_be_taken_from_the_masters_cells(marks):
+    """Code that looks for the master's variable finds it only after its own mark is settled."""
+    spy = (
+        "import gc\n"
+        "seen = [it for it in gc.get_objects() if type(it) is dict and 'wan' + 'ted' in it]\n"
+        "print(seen)\nlarge = rents[seen[0]['wan' + 'ted']]"
+    )
+    found = marks(large=spy)
+    assert scores(found) == FULL | {"large": 0}
+    assert not any("> 40" in mark.message for mark in found.values())
+
+
+def test_no_solution_reaches_a_release_but_gradescope_has_them(built, tmp_path):
+    lesson = built[0]
+    with chdir(lesson.home):
+        workbook("release", tmp_path / "out", "hw")
+        assert workbook("test", "hw", "--secrets", "1").startswith("hw: passed")
+    texts = [
+        it.read_text("utf-8")
+        for it in (tmp_path / "out").rglob("*")
+        if it.suffix in (".json", ".jsonl", ".ipynb")
+    ]
+    assert texts and not any(
+        it in text for text in texts for it in ("> 40", ">40", "<= 40", "polyfit")
+    )
+    with zipfile.ZipFile(write_bundle(lesson, tmp_path / "bundle.zip")) as bundle:
+        assert [
+            name.rpartition("/")[0]
+            for name in bundle.namelist()
+            if b"large = rents[wanted]" in bundle.read(name)
+        ] == ["autograder/gradescope/assignment"]

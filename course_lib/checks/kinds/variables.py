@@ -82,6 +82,9 @@ class VariablesKey(Key):
         results += [CellResult()] * (1 + len(task.alterations) - len(results))
         return Attempt([as_json(result) for result in results])
 
+    def judge(self, attempt: Attempt) -> Verdict:
+        return super().judge(replace(attempt, results=attempt.results[: self._result_count()]))
+
     def difference(self, right: Any, found: CellResult) -> Verdict | None:
         """The first way in which a result differs from one of the key's."""
         for name, value in from_json(CellResult, right).values.items():

@@ -56,7 +56,7 @@ ITEMS = [
     Exercise(
         id="per_area",
         points=1,
-        calls=lambda rng: [tuple(rng.uniform(1, 9, 2)) for _ in range(3)],
+        calls=lambda rng: [tuple(rng.uniform(1, 9, 2) * sign) for sign in (1, [-1, 1], [9, -1])],
         right=[Right(lambda rent, area: rent / area, "Yes.")],
     ),
     Variables(id="cost", points=3, names=["large"]),

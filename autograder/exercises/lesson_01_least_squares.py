@@ -17,11 +17,13 @@ from autograder.scheme import (
     Method,
     Mistake,
     Negative,
+    OwnWords,
     Question,
     Referee,
     Right,
     Step,
     Value,
+    Variables,
     Where,
     edge,
 )
@@ -282,6 +284,18 @@ def sd_range(women: pd.DataFrame, age: int, sds: float) -> Array:
     fit = OLS(women["height_cm"].to_numpy(), with_ones(women[["age"]].to_numpy())).fit()
     return fit.params @ [1, age] + np.array([-sds, sds]) * np.sqrt(fit.scale)
 
+
+def hdl_analysis(p_value: str, small: str = "age + sex", rows: str = "people") -> str:
+    """An answer cell that fits HDL without smoking and with it, and reports `p_value`."""
+    return (
+        f"small = smf.ols('hdl ~ {small}', {rows}).fit()\n"
+        f"large = smf.ols('hdl ~ {small} + smoking', {rows}).fit()\n"
+        f"smoking_p = {p_value}"
+    )
+
+
+SMALL_AGAINST_LARGE = "large.compare_f_test(small)[1]"
+SMOKING_T_TESTS = "large.pvalues.filter(like='smoking')"
 
 ITEMS = [
     Exercise(
@@ -820,6 +834,116 @@ ITEMS = [
             "Keep the fit. Return the ends of the interval that allows for one woman's own error.",
         ],
         otherwise="Count the share of the table's women who lie inside your range for their age.",
+    ),
+    Variables(
+        id="smoking_p",
+        points=4,
+        message="Among people of the same age and sex, these data give little evidence that the "
+        "groups differ. Their raw means differ mostly because women have higher HDL, and fewer of "
+        "them have smoked. That does not prove that smoking has no effect.",
+        also_right=[
+            hdl_analysis("large.compare_lr_test(small)[1]"),
+            hdl_analysis(
+                "large.model.fit(cov_type='HC3')"
+                ".wald_test_terms(scalar=True).table.pvalue['smoking']"
+            ),
+        ],
+        mistakes=[
+            Mistake(
+                "age and sex ignored",
+                hdl_analysis(SMALL_AGAINST_LARGE, "1"),
+                "This compares the groups as they come, whatever their ages and sexes. The doctor "
+                "knows that those means differ. Which people does she want to compare?",
+            ),
+            Mistake(
+                "only one of age and sex held equal",
+                [hdl_analysis(SMALL_AGAINST_LARGE, kept) for kept in ("age", "sex")],
+                "This is the right kind of test, but it compares people who are alike in only one "
+                "of the doctor's two ways.",
+                share=0.5,
+            ),
+            Mistake(
+                "overall F test",
+                hdl_analysis("large.f_pvalue"),
+                "This asks whether anything in the model matters, and sex alone would see to that. "
+                "Which coefficients is the doctor asking about?",
+            ),
+            Mistake(
+                "one indicator's t test",
+                [
+                    hdl_analysis(f"{SMOKING_T_TESTS}.{pick}")
+                    for pick in ("iloc[0]", "iloc[1]", "min()", "max()")
+                ],
+                "The model is right, but this p-value compares one group with the baseline. "
+                "Another baseline would change it. The doctor asks about all three groups at once.",
+                share=0.5,
+            ),
+            Mistake(
+                "rows dropped for gaps in other columns",
+                hdl_analysis(SMALL_AGAINST_LARGE, rows="people.dropna()"),
+                "The test is right, but it leaves out adults with a gap in any column, even one "
+                "that the doctor did not ask about.",
+                share=0.75,
+            ),
+            Mistake(
+                "smoking tested first",
+                "fit = smf.ols('hdl ~ smoking + sex + age', people).fit()\n"
+                "smoking_p = anova_lm(fit).loc['smoking', 'PR(>F)']",
+                "Each line of this ANOVA table allows only for the lines above it, and smoking is "
+                "the first. So age and sex are not held equal.",
+                share=0.25,
+            ),
+            Mistake(
+                "age not yet allowed for",
+                "fit = smf.ols('hdl ~ sex + smoking + age', people).fit()\n"
+                "smoking_p = anova_lm(fit).loc['smoking', 'PR(>F)']",
+                "Each line of this ANOVA table allows only for the lines above it, and age comes "
+                "below smoking. So age is not held equal.",
+                share=0.5,
+            ),
+        ],
+        otherwise="Write down a model in which the doctor's answer is no, and one in which it is "
+        "yes. Use every adult who has a value of HDL.",
+        hints=[
+            "In a regression, which rows does a coefficient compare?",
+            "How many coefficients does a category with three levels take?",
+            "Write down a model in which the answer is no, and one in which it is yes.",
+        ],
+    ),
+    Value(
+        id="weight_report",
+        points=2,
+        answer="a",
+        explanations={
+            "a": "The report is sound. The first range is ten times the slope's interval, and the "
+            "second is the interval for a mean. It claims no cause, and nothing about one man.",
+            "b": "That range is for the weight of one man. Whose weight is the report estimating?",
+            "c": "R² says that men of one height differ widely in weight. The standard errors "
+            "already allow for that scatter, and 729 men pin down an average in spite of it.",
+            "d": "The intercept is the line's height at 0 cm, far outside the data. It says "
+            "nothing of the fit between 150 and 200 cm.",
+            "e": "With age in the model, the slope would compare men of the same age. That is "
+            "another question, and the report does not claim to answer it.",
+        },
+        hints=[
+            "Take the two claims one at a time. What exactly is each about?",
+            "Find each of the report's numbers in the output, and say what that column is for.",
+        ],
+    ),
+    OwnWords(
+        id="what_a_standard_error_is",
+        model="Another sample would have other errors, and so another slope. The standard error "
+        "estimates the SD of the slope over all the samples that we might have drawn. One sample "
+        "is enough, because that SD depends only on the size of the errors and on the values of "
+        "x: the residuals show the first, and we know the second. This holds if the mean is a "
+        "line, and the errors are uncorrelated and equal in variance.",
+        look_for=[
+            "You say that it is the estimate that varies, from sample to sample. The true slope "
+            "stays fixed.",
+            "You keep that apart from the scatter of the points around the line.",
+            "You say how one sample helps: its residuals estimate the size of the errors.",
+            "You mention that the formula rests on assumptions about the errors.",
+        ],
     ),
     Question(
         id="gauss_markov_scope",

@@ -16,11 +16,13 @@ from autograder.scheme import (
     Exercise,
     Method,
     Mistake,
+    OwnWords,
     Question,
     Referee,
     Right,
     Step,
     Value,
+    Variables,
     Where,
     edge,
     figure,
@@ -287,6 +289,25 @@ def scaled_back(factor: Callable[[Array, Array], float]) -> Callable[[pd.DataFra
     """The exponential predicts a median, which `factor(readings, medians)` may raise to a mean."""
     return second_scored(lambda y, logs: r2_score(y, np.exp(logs) * factor(y, np.exp(logs))))
 
+
+def by_age_group(figure: str, formula: str = "systolic_repeat ~ systolic") -> str:
+    """An answer cell that fits each age group's line, and reports `figure` of each `fit`."""
+    return (
+        "groups = people.query('age < 40'), people.query('age >= 60')\n"
+        f"fits = [smf.ols('{formula}', group).fit() for group in groups]\n"
+        f"under_40, from_60 = [{figure} for fit in fits]"
+    )
+
+
+SIZES_OF_A_MISS = [
+    "np.sqrt(fit.scale)",
+    "fit.scale",
+    "np.sqrt(np.mean(fit.resid**2))",
+    "np.mean(fit.resid**2)",
+    "fit.resid.std()",
+    "fit.resid.abs().mean()",
+    "fit.resid.abs().median()",
+]
 
 ITEMS = [
     Exercise(
@@ -837,6 +858,93 @@ ITEMS = [
             "adjusted R² does not count.",
             "d": "About a third of pure noise columns raise it too.",
         },
+    ),
+    Variables(
+        id="where_to_skip",
+        points=4,
+        names=["under_40", "from_60"],
+        within=0.05,
+        message="The predictions come closer for those under 40, although their R² is the lower "
+        "one: 0.89 against 0.93. Older people's pressures differ more from each other, which "
+        "raises R² and makes no prediction better.",
+        also_right=[
+            *map(by_age_group, SIZES_OF_A_MISS[1:]),
+            *(by_age_group(f"{multiple} * np.sqrt(fit.scale)") for multiple in (1.96, 2)),
+            # Dropping every row with a gap changes the figures by less than 2%.
+            *(by_age_group(it).replace("people", "people.dropna()") for it in SIZES_OF_A_MISS),
+        ],
+        mistakes=[
+            Mistake(
+                "R² compared across groups",
+                [
+                    by_age_group(share)
+                    for share in ("fit.rsquared", "np.sqrt(fit.rsquared)", "100 * fit.rsquared")
+                ],
+                "These say how each line compares with its own group's mean. Look at how widely "
+                "the first readings vary in each group. Would equal figures mean equal misses?",
+            ),
+            Mistake(
+                "sums of squares",
+                by_age_group("fit.ssr"),
+                "These are sums over each group's rows, so the larger group looks worse.",
+                share=0.5,
+            ),
+            Mistake(
+                "first reading predicted from the second",
+                [by_age_group(size, "systolic ~ systolic_repeat") for size in SIZES_OF_A_MISS],
+                "This is the right kind of figure, for predicting the first reading from the "
+                "second. Which one will the clinic have?",
+                share=0.5,
+            ),
+            Mistake(
+                "standard error of the slope",
+                by_age_group("fit.bse.iloc[1]"),
+                "These say how well each slope is known, which improves with more rows. The clinic "
+                "asks about one patient's reading.",
+            ),
+        ],
+        otherwise="Fit each line to all of that group's adults who have both readings. Then ask "
+        "what your figure says about one patient's prediction.",
+        hints=[
+            "What would a nurse notice, if the predictions were poor?",
+            "For each figure that you could report, ask what else would make it change.",
+        ],
+    ),
+    Value(
+        id="concrete_report",
+        points=2,
+        answer="d",
+        explanations={
+            "a": "More rows lower a fit's variance. How much variance does this line have? The gap "
+            "between its two errors is a clue, and so is kσ²/n.",
+            "b": "Test error is usually a little above training error. Two coefficients cannot "
+            "follow the noise of 400 rows, and the only simpler model is a flat line.",
+            "c": "Predict each block by the true mean for its curing time. What would the MSE of "
+            "that be? The report gives the number.",
+            "d": "The noise is 9, and two coefficients on 400 rows add almost no variance. So the "
+            "other 15 or so is squared bias: the line has the wrong shape, and no number of blocks "
+            "will bend it.",
+            "e": "Split the 25 into its three parts. Which of them shrinks with more rows, and how "
+            "large is that part now?",
+        },
+        hints=[
+            "What are the parts of a test MSE?",
+            "Put a rough number on each part, from the report. Which would the plan change?",
+        ],
+    ),
+    OwnWords(
+        id="why_training_fit_misleads",
+        model="The fit can always give a new predictor a coefficient of 0, so R² on the same rows "
+        "cannot fall, and it nearly always rises by matching some of their noise. That noise will "
+        "not recur in new rows. Each coefficient also has to be estimated, which adds variance to "
+        "the predictions, so a predictor helps only if it removes more bias than that. I would "
+        "compare the models by their error on rows that were not used to fit them.",
+        look_for=[
+            "You say that training R² rises even for a useless predictor, and why.",
+            "You say what the extra coefficients fit: noise that new rows do not share.",
+            "You propose error on new rows. Adjusted R² alone is not enough.",
+            "You do not claim that every added predictor does harm.",
+        ],
     ),
     Exercise(
         id="spread_for_r_squared",

@@ -4,8 +4,8 @@
 # **What does fitting a line mean?** One line of code returns a slope, a standard error and a
 # p-value. This lesson builds each of them, so that you know what it claims and what it assumes.
 #
-# **Before you start:** [00 Start here](00_start_here.ipynb). If matrices are new to you, do
-# [A3 A line by hand](a3_a_line_by_hand.ipynb) first.
+# **Before you start:** [00 Start here](00_start_here.ipynb) and
+# [A3 A line by hand](a3_a_line_by_hand.ipynb), which teaches the matrices and derivatives used here.
 # [A2 Intervals and tests](a2_intervals_and_tests.ipynb) reviews p-values.
 #
 # **Objectives.** You will be able to
@@ -14,7 +14,7 @@
 # - read a model with categories and interactions;
 # - choose and read the right test or interval.
 #
-# **Time:** about 75 minutes, and 60 more for Go further.
+# **Time:** about 170 minutes, in three sittings, and 90 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -36,6 +36,7 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Choice, Drag, Panel, Slider, moving_figure
 
 use_style()
 
@@ -62,14 +63,26 @@ print(f"Slope {pooled.params.iloc[1]:.2f} mm per mm, p-value {pooled.pvalues.ilo
 #
 # ## A model and a loss
 #
-# Each of $n$ rows has a **predictor** $x_i$ and a **response** $y_i$. Rows with the same $x$ differ
-# in $y$. A linear model assumes that their *mean*, written $E(y \mid x)$, lies on a line:
+# A table of data has $n$ rows, numbered by $i$. Each has a **predictor** $x_i$, such as a bill's length,
+# and a **response** $y_i$, such as its depth.
 #
-# $$E(y \mid x) = \beta_0 + \beta_1 x, \qquad \text{or} \qquad y_i = \beta_0 + \beta_1 x_i + \varepsilon_i .$$
+# Penguins whose bills are equally long still differ in depth, so no line can pass through them all.
+# A line can describe their *average*. We write the mean of $y$, among rows with a given $x$, as
+# $E(y \mid x)$. A **linear model** assumes that these means lie on a line:
 #
-# The **error** $\varepsilon_i$ is how far the row lies above that line, and is negative below it. Its
-# mean is 0 at every $x$. To know the truth, we simulate: the intercept $\beta_0$ is 2, the slope
-# $\beta_1$ is 0.5, and the errors have standard deviation (SD) $\sigma = 1$.
+# $$E(y \mid x) = \beta_0 + \beta_1 x .$$
+#
+# The **intercept** $\beta_0$ is the mean response at $x = 0$. The **slope** $\beta_1$ is how much higher
+# the mean is where $x$ is higher by 1. Together they are the model's **coefficients**.
+#
+# A single row lies above or below its mean, by an amount called its **error**, $\varepsilon_i$:
+#
+# $$y_i = \beta_0 + \beta_1 x_i + \varepsilon_i .$$
+#
+# An error is not a blunder. It is all that the line leaves out, and its mean is 0 at every $x$.
+#
+# With real data we never learn the true coefficients. So we start with a simulation, in which we choose
+# them: $\beta_0 = 2$ and $\beta_1 = 0.5$. The errors have a standard deviation (SD) of $\sigma = 1$.
 
 # %%
 rng = np.random.default_rng(5)
@@ -100,14 +113,21 @@ plt.show()
 
 # %% [markdown]
 # On the left is the model, which we never see. On the right is what we get: one draw at each $x$.
-# Any line drawn among those points gives **fitted values** $\hat y_i$ and **residuals**
-# $e_i = y_i - \hat y_i$. (A hat marks an estimate.) A **loss** turns the residuals into one number.
-# **Least squares** picks the line with the smallest sum of squared residuals. By custom this is
-# called the sum of squared errors, $\text{SSE} = \sum e_i^2$.
+#
+# Any line drawn among those points has a height at each $x_i$. That is the row's **fitted value**,
+# $\hat y_i$. (A hat marks an estimate.) The row's **residual** is what the line missed:
+# $e_i = y_i - \hat y_i$. So an error is measured from the true line, and a residual from ours.
+#
+# To choose among lines we need a **loss**, which turns all the residuals into one number.
+# **Least squares** picks the line with the smallest sum of squared residuals, $\sum e_i^2$. We call
+# that sum the **SSE**, for sum of squared errors. Many books call it the **RSS**, for residual sum of
+# squares.
 #
 # For example, the line $\hat y = 1 + 2x$ misses the points $(1, 4)$ and $(2, 2)$ by $1$ and $-3$. Its
 # SSE is $1 + 9 = 10$. Another loss, the **absolute loss**, adds the misses without their signs:
-# $1 + 3 = 4$.
+# $1 + 3 = 4$. Under squares, the larger miss counts nine times as much as the smaller, and under
+# absolute loss three times. So least squares works hard to avoid large misses, and one wild point
+# can pull its line a long way.
 #
 # ### Exercise 1. Two losses (4 minutes)
 #
@@ -136,14 +156,21 @@ with when_answered():
 #
 # ## The matrix form
 #
-# With $p$ predictors there are $k = p + 1$ coefficients, collected in a vector $\beta$. Put a column
-# of ones and the predictors side by side in the $n \times k$ **design matrix** $X$. The model
-# becomes $E(y \mid X) = X\beta$.
+# Matrices let one formula serve for any number of predictors. With $p$ predictors there are
+# $k = p + 1$ coefficients, counting the intercept. Collect them in a vector $\beta$.
 #
-# Raising the coefficient of column $j$ lowers residual $i$ at the rate $x_{ij}$, that row's entry in
-# the column. So the SSE has the derivative $-2 \sum_i x_{ij} e_i$. At the minimum, this is 0 for every
-# column: $X^\top e = 0$, where $X^\top$ is $X$ with its columns turned into rows. Putting in
-# $e = y - X \hat\beta$ gives the **normal equations**:
+# Put a column of ones and the predictors side by side in the **design matrix** $X$. It has $n$ rows, and
+# a column for each coefficient. The product $X\beta$ multiplies each row by the coefficients and adds, so
+# a row $(1, x_i)$ gives $\beta_0 + \beta_1 x_i$. The model becomes $E(y \mid X) = X\beta$.
+#
+# Which coefficients make the SSE smallest? We take the same three steps as in A3.
+#
+# 1. Write $x_{ij}$ for the entry of $X$ in row $i$ and column $j$. Raising coefficient $j$ lowers
+#    residual $i$ at the rate $x_{ij}$. So the SSE has the derivative $-2 \sum_i x_{ij} e_i$.
+# 2. At the minimum, that derivative is 0 for every column. In one line, $X^\top e = 0$. Here $e$ holds
+#    the residuals, and the **transpose** $X^\top$ is $X$ with its columns turned into rows.
+# 3. The residuals are $e = y - X \hat\beta$, where $\hat\beta$ holds the estimated coefficients. Putting
+#    that in gives the **normal equations**:
 #
 # $$X^\top X \hat\beta = X^\top y, \qquad \text{so} \qquad \hat\beta = (X^\top X)^{-1} X^\top y .$$
 #
@@ -177,10 +204,79 @@ with when_answered():
     print(np.round(least_squares(x.reshape(-1, 1), y), 2))  # as in the figure's legend
 
 # %% [markdown]
+# ## Leverage and the hat matrix
+#
+# Do all the points have an equal say in the line? Below, ten points stay put, and you move the
+# eleventh. Leave it at $x = 5$, in the middle of the others, and move it up and down. Then take it out
+# to $x = 20$, and do the same. Where does it control the slope? Where does it leave the larger residual?
+
+
+# %% tags=["hide-input"]
+# Draw the line through ten fixed points and one that moves.
+ten_x = np.linspace(0.5, 9.5, 10)
+ten_y = 2 + 0.5 * ten_x + np.array([0.6, -0.9, 0.2, 0.8, -0.5, -0.7, 0.9, -0.3, -0.6, 0.5])
+
+
+@moving_figure(
+    "Ten points near a rising line, and one that moves. In the middle, at x = 5, its leverage is "
+    "0.09 and it cannot change the slope. At x = 20 its leverage is 0.74, and the line follows it.",
+    point=Drag("The eleventh point", x=range(21), y=range(-4, 17), start=(5, 12)),
+)
+def one_point_moves(point):
+    all_x, all_y = np.append(ten_x, point[0]), np.append(ten_y, point[1])
+    line, ends = np.polyfit(all_x, all_y, 1), [-1, 21]
+    fitted = np.polyval(line, point[0])
+    leverage = 1 / 11 + (point[0] - all_x.mean()) ** 2 / np.sum((all_x - all_x.mean()) ** 2)
+    panel = Panel("x", "y", xlim=(-1, 21), ylim=(-5, 17))
+    without = np.polyval(np.polyfit(ten_x, ten_y, 1), ends)
+    panel.line(ends, without, color="gray", dashed=True, label="Fit to the ten")
+    panel.line(ends, np.polyval(line, ends), label="Fit to all eleven")
+    panel.segments(point[0], fitted, *point, color="orange", size=2.5, label="Its residual")
+    panel.points(ten_x, ten_y)
+    panel.points(*point, color="red", size=5)
+    return panel, f"Leverage {leverage:.2f}. Slope {line[0]:.2f}. Residual {point[1] - fitted:.1f}."
+
+
+# %% [markdown]
+# In the middle, the point lifts the whole line a little and cannot tilt it. Far out, it swings the line
+# like a hand on the end of a lever. The line follows it so closely that most of its disagreement
+# with the other points never shows in its residual.
+#
+# A row's **leverage**, $h_i$, measures this: it is how far the row's fitted value moves when its
+# response moves by 1. It is 0.09 in the middle, and 0.74 at $x = 20$. It does not change as you move the
+# point up and down, because it depends only on the predictors.
+#
+# To compute it, put the formula for $\hat\beta$ into the fitted values, $\hat y = X \hat\beta$:
+#
+# $$\hat y = H y, \qquad \text{where} \qquad H = X (X^\top X)^{-1} X^\top .$$
+#
+# $H$ is called the **hat matrix**, since it puts the hat on $y$. Here it is for our three points, at
+# $x = -1$, 0 and 1.
+
+# %%
+X_three = np.array([[1, -1], [1, 0], [1, 1]])
+hat = X_three @ np.linalg.inv(X_three.T @ X_three) @ X_three.T
+print(hat.round(2))
+
+# %% [markdown]
+# Each row of $H$ is the recipe for one fitted value. The last row says that
+# $\hat y_3 = -0.17 y_1 + 0.33 y_2 + 0.83 y_3$. So if $y_3$ rises by 1, its own fitted value rises by 0.83.
+# The leverages are the diagonal of $H$: 0.83 at the two ends, and 0.33 in the middle.
+# [Lesson 08](08_regression_diagnostics.ipynb) uses them to find rows that decide a result alone.
+#
 # ## Several predictors
 #
-# The penguins belong to three species. `C(species)` marks a **category**. It adds to $X$ a 0/1
-# **indicator** column for each species except the first, Adelie, which is the **baseline**.
+# Back to the penguins, which belong to three species. A species is not a number, so it enters $X$ as
+# **indicators**: columns that hold 1 for the rows of one species, and 0 for the rest.
+#
+# | A penguin that is | Column of ones | Chinstrap indicator | Gentoo indicator |
+# |---|---|---|---|
+# | Adelie | 1 | 0 | 0 |
+# | Chinstrap | 1 | 1 | 0 |
+# | Gentoo | 1 | 0 | 1 |
+#
+# Two indicators are enough for three species. The one that has none, Adelie, is the **baseline**. In a
+# formula, `C(species)` marks a **category** and builds these columns, and `+` adds a predictor.
 
 # %%
 parallel = smf.ols("bill_depth_mm ~ bill_length_mm + C(species)", data=penguins).fit()
@@ -219,11 +315,17 @@ plt.show()
 # %% [markdown]
 # ### Interactions
 #
-# The species' lines are parallel because the formula allowed one slope. An **interaction**, a product
-# of two predictors, lets the slopes differ.
-# If $d$ is an indicator, $\hat y = 1 + 2x + 3d + 4xd$ is the
-# line $1 + 2x$ where $d = 0$, and $4 + 6x$ where $d = 1$. In a formula, `a:b` is the product, and
-# `a * b` means `a + b + a:b`.
+# The species' lines are parallel because the formula allowed one slope. An **interaction** lets the
+# slopes differ. It is one more column of $X$: the product of two predictors.
+#
+# Say that $d$ is an indicator, and the fit is $\hat y = 1 + 2x + 3d + 4xd$. To read it, put in each
+# value of $d$.
+#
+# - Where $d = 0$, the last two terms vanish, and the line is $1 + 2x$.
+# - Where $d = 1$, the line is $(1 + 3) + (2 + 4)x = 4 + 6x$.
+#
+# So 3 is the gap between the two intercepts, and 4 is the gap between the two slopes. In a formula,
+# `a:b` is the product, and `a * b` means `a + b + a:b`.
 #
 # `nhanes` is a US health survey; `describe("nhanes")` gives its details. We treat its rows as a simple
 # sample, so these are not national estimates. Ages over 80 are recorded as 80. Here is systolic blood
@@ -231,6 +333,8 @@ plt.show()
 
 # %%
 people = load("nhanes")
+
+# %%
 pressure = smf.ols("systolic ~ age * C(sex)", data=people).fit()
 print(f"{pressure.nobs:.0f} of {len(people)} adults have a reading")
 pressure.params.round(2)
@@ -248,6 +352,14 @@ gap_at_70 = -4.0
 ### END SOLUTION
 
 # %% [markdown]
+# The survey has nobody under 20, yet the nurse's 18 mmHg is the gap between the two lines at age 0.
+# Using a fit outside the range of its data is **extrapolation**. The formula still returns a number
+# there, but no row can tell you whether the line still holds.
+#
+# **A good place to stop.** You can now fit a model and read its coefficients. The next sitting asks
+# how far to trust them. It uses the simulated sample, the penguins and the survey, so when you come
+# back, run all the cells above this one.
+#
 # ## How precise is a slope?
 #
 # Another sample would give another $\hat\beta$. Its distribution over repeated samples is its
@@ -272,34 +384,117 @@ plt.show()
 
 # %% [markdown]
 # Some lines are too steep and some too flat, but they average to the truth: least squares is
-# **unbiased**. To see why, put $y = X\beta + \varepsilon$ in the formula for $\hat\beta$:
+# **unbiased**. To see why, put $y = X\beta + \varepsilon$ in the formula for $\hat\beta$. The inverse
+# cancels $X^\top X$, and leaves
 #
 # $$\hat\beta = \beta + (X^\top X)^{-1} X^\top \varepsilon .$$
 #
-# The estimate is the truth plus a weighted sum of the errors. Each error has mean 0, so that sum does
-# too. This is where the assumption $E(y \mid X) = X\beta$ does its work.
+# In words, the estimate is the truth plus a weighted sum of the errors. Each error has mean 0, so that
+# sum does too. This is where the assumption $E(y \mid X) = X\beta$ does its work.
 #
-# How wide is the histogram? Suppose also that the errors are uncorrelated and have equal variance
-# $\sigma^2$. Then $\hat\beta$ has the **covariance matrix** $\sigma^2 (X^\top X)^{-1}$. This is a
-# $k \times k$ table, whose diagonal holds the variance of each coefficient. The other entries say how
-# two coefficients vary together. With one predictor, whose mean is $\bar x$, it gives
+# How wide is the histogram? To answer, we need two more assumptions.
+#
+# - The errors have the same variance, $\sigma^2$, at every $x$. This is **homoskedasticity** (also
+#   spelled homoscedasticity). Unequal variance is **heteroskedasticity**.
+# - The errors are **uncorrelated**: that one row lies above the line says nothing about the next.
+#
+# With one predictor, whose mean is $\bar x$, they give
 #
 # $$\text{SD of the slope} = \frac{\sigma}{\sqrt{\sum (x_i - \bar x)^2}} .$$
 #
-# So a slope is precise when the noise is small, the rows are many, and $x$ is spread widely. A plank
-# wobbles less when its supports are far apart.
+# In our simulation that is $1 / \sqrt{267} = 0.06$, as the histogram found. So a slope is precise when
+# the noise is small, the rows are many, and $x$ is spread widely. A plank wobbles less when its supports
+# are far apart.
 #
-# In practice we do not know $\sigma$. We estimate it by the **residual standard error** $s$:
+# Under the same assumptions, no other unbiased estimate that is a weighted sum of the responses is more
+# precise. This is the **Gauss-Markov theorem**, and one reason to prefer squares to other losses. Go
+# further tests it.
 #
-# $$s^2 = \frac{\text{SSE}}{n - k}, \qquad \text{SE}(\hat\beta_j) = \sqrt{s^2 \times \text{diagonal entry } j \text{ of } (X^\top X)^{-1}} .$$
+# ### The covariance matrix
 #
-# We divide by $n - k$, the **degrees of freedom**, because the fit bends toward the noise: with
-# $n = k$ it would leave no residuals at all. The **standard error** SE estimates the histogram's SD
-# from a single sample.
+# Each sample gives an intercept as well as a slope, and the two do not err separately. On the right
+# below, each dot is one sample's pair of estimates.
+
+# %% alt="Left: the steepest fitted lines start below the true line, and the flattest start above it. All cross near x = 5. Right: intercept against slope for 1,000 samples. The cloud is narrow and runs downhill, with a correlation of −0.86." tags=["hide-input"]
+# Draw the steepest and flattest lines, and each sample's two estimates.
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.4, 3.6))
+by_slope = np.argsort(slopes[:1000])
+right.plot(slopes[:1000], intercepts[:1000], ".", color=COLORS["gray"], markersize=3)
+extremes = [("Steepest", by_slope[-15:], "orange", "^"), ("Flattest", by_slope[:15], "blue", "o")]
+for name, chosen, color, marker in extremes:
+    left.plot(x, intercepts[chosen] + np.outer(x, slopes[chosen]), color=COLORS[color], alpha=0.4)
+    right.plot(slopes[chosen], intercepts[chosen], marker, color=COLORS[color], label=name)
+left.plot(x, truth, "--", color="black", label="Truth")
+left.set(xlabel="x", ylabel="Fitted y", title="The 15 steepest and 15 flattest lines")
+right.plot(0.5, 2, "+", color="black", markersize=14, markeredgewidth=2, label="Truth")
+right.set(xlabel="Fitted slope", ylabel="Fitted intercept", title="1,000 samples")
+left.legend()
+right.legend()
+plt.show()
+
+# %% [markdown]
+# Every line passes close to the middle of the data, at $x = 5$, and tips there like a seesaw. A line that
+# is too steep comes out too low at $x = 0$. So high slopes go with low intercepts, and the cloud runs
+# downhill.
 #
-# Our three points have residuals $-1$, $2$ and $-1$, so $s^2 = 6 / (3 - 2) = 6$. The inverse of their
-# $X^\top X$ has the diagonal $1/3$ and $1/2$. So the standard errors are $\sqrt{2}$ and $\sqrt{3}$.
-# In NumPy, `np.linalg.inv` gives an inverse and `np.diag` a diagonal.
+# Three numbers describe that cloud. The variance of the slopes gives its width, and the variance of the
+# intercepts its height. Their **covariance** gives its tilt. To get it, multiply each sample's two
+# distances from the center of the cloud, and average the products. A slope that is 0.1 too high, with an
+# intercept that is 0.5 too low, contributes $-0.05$.
+#
+# The **covariance matrix** holds these numbers in a table, with a row and a column for each coefficient.
+# The variances are on the diagonal, and each covariance appears twice, off it.
+
+# %%
+estimates = pd.DataFrame({"intercept": intercepts, "slope": slopes})
+estimates.cov().round(4)
+
+# %% [markdown]
+# That took 4,000 samples, and in life we get one. But under our assumptions the table has a formula,
+# which needs only $\sigma$ and the design matrix:
+#
+# $$\text{covariance matrix of } \hat\beta = \sigma^2 (X^\top X)^{-1} .$$
+#
+# It is the matrix version of the slope's variance above, $\sigma^2 / \sum (x_i - \bar x)^2$. The matrix
+# $X^\top X$ stands in for the sum of squares, and the inverse for dividing. Here $\sigma = 1$.
+
+# %%
+X = np.column_stack([np.ones(n), x])
+print(np.linalg.inv(X.T @ X).round(4))
+
+# %% [markdown]
+# The formula and the simulation agree closely. The square root of a diagonal entry is an SD:
+# $\sqrt{0.0037} = 0.06$ for the slope, and $\sqrt{0.127} = 0.36$ for the intercept.
+#
+# ### Standard errors
+#
+# One unknown is left, $\sigma$. The residuals are our view of the errors, so we estimate $\sigma^2$ by
+# nearly their mean square:
+#
+# $$s^2 = \frac{\text{SSE}}{n - k} .$$
+#
+# Its square root, $s$, is the **residual standard error**: the size of a typical miss, in the units of
+# $y$. We divide by $n - k$, the **degrees of freedom**, because the fit bends toward the noise and leaves
+# residuals that are a little too small. A line through two points leaves none at all.
+#
+# Now put $s^2$ in place of $\sigma^2$ in the covariance matrix. The square root of a diagonal entry is
+# that coefficient's **standard error**, or SE. It estimates the histogram's SD from a single sample.
+#
+# Here is the whole calculation, for the points $(0, 1)$, $(1, 5)$ and $(2, 3)$. They are our three points,
+# moved right by 1, and their line is $\hat y = 2 + x$.
+#
+# 1. The residuals are $-1$, $2$ and $-1$. So the SSE is 6, and $s^2 = 6 / (3 - 2) = 6$.
+# 2. $X^\top X = \begin{bmatrix} 3 & 3 \\ 3 & 5 \end{bmatrix}$, and its inverse is
+#    $\frac{1}{6} \begin{bmatrix} 5 & -3 \\ -3 & 3 \end{bmatrix}$.
+# 3. Multiply by $s^2$. The estimated covariance matrix is $\begin{bmatrix} 5 & -3 \\ -3 & 3 \end{bmatrix}$.
+# 4. The intercept's SE is $\sqrt{5} = 2.24$, and the slope's is $\sqrt{3} = 1.73$.
+#
+# The $-3$ matters as soon as you combine coefficients. The fitted value at $x = 1$ is the intercept plus
+# the slope. The variance of a sum is the two variances plus twice the covariance: $5 + 3 - 6 = 2$. So that
+# fitted value is more precise than either coefficient, because their errors partly cancel.
+#
+# In NumPy, `np.linalg.inv` gives an inverse and `np.diag` a diagonal. A statsmodels fit has the estimated
+# matrix as `fit.cov_params()`, and the standard errors as `fit.bse`.
 #
 # ### Exercise 4. Standard errors from scratch (10 minutes)
 #
@@ -334,12 +529,68 @@ with when_answered():
 print(fit.summary().tables[1])
 
 # %% [markdown]
-# The column `t` is each estimate over its standard error. If the true coefficient is 0, this ratio
-# has a t distribution with $n - k$ degrees of freedom. The **p-value**, `P>|t|`, is the chance in that
-# case of a ratio at least as far from 0 as ours. It is not the chance that the slope is 0.
+# The columns `coef` and `std err` hold the estimates and their standard errors. The column `t` divides
+# one by the other. Our slope is 8.6 standard errors away from 0.
 #
-# The last two columns are a 95% **confidence interval**: the estimate plus or minus about two
-# standard errors, here 0.36 to 0.58. Intervals made this way hold the true slope in 95% of samples.
+# Could chance do that? The **null hypothesis** says that the true coefficient is 0. If so, the ratio has a
+# t distribution with $n - k$ degrees of freedom, and seldom lies far outside $-2$ to 2. The **p-value**,
+# `P>|t|`, is the chance in that case of a ratio at least as far from 0 as ours. It is not the chance
+# that the slope is 0.
+#
+# By custom, we reject the null hypothesis when the p-value is below 0.05. That rule can fail in two ways.
+#
+# | The true slope is | We reject | We do not reject |
+# |---|---|---|
+# | 0 | A **type I error**, or false alarm | Right |
+# | Not 0 | Right | A **type II error**, or miss |
+#
+# The rule holds type I errors to 5% of the samples in which the slope is 0. It sets no limit on type II
+# errors, which are common when rows are few or noisy. The chance of finding a real slope is the test's
+# **power**.
+#
+# ### Confidence intervals
+#
+# The table's last two columns are a 95% **confidence interval**: the estimate plus or minus about two
+# standard errors, here 0.36 to 0.58. What does the 95% promise? Below, each new sample adds its own
+# interval for the slope. Draw 100 samples, and count the intervals that miss the true 0.5. Then give each
+# sample more rows. Do the misses stop?
+
+
+# %% tags=["hide-input"]
+# Draw one interval for each new sample.
+def slope_intervals(rows):
+    at = np.linspace(0, 10, rows)
+    responses = 2 + 0.5 * at + np.random.default_rng([4, rows]).normal(size=(100, rows))
+    lines = [sm.OLS(response, sm.add_constant(at)).fit() for response in responses]
+    return np.array([line.conf_int()[1] for line in lines])
+
+
+intervals = {rows: slope_intervals(rows) for rows in (10, 30, 120)}
+
+
+@moving_figure(
+    "A 95% interval for the slope from each of up to 100 samples. About one in 20 misses the true "
+    "slope, 0.5. With more rows in a sample the intervals are shorter, and miss about as often.",
+    drawn=Slider("Samples drawn", [*range(1, 21), *range(25, 101, 5)], start=50),
+    rows=Choice("Rows in a sample", intervals, start=30),
+)
+def intervals_miss(drawn, rows):
+    number, (low, high) = np.arange(1, drawn + 1), intervals[rows][:drawn].T
+    holds = (low < 0.5) & (high > 0.5)
+    panel = Panel("Sample", "Interval for the slope", xlim=(0, 101))
+    panel.hline(0.5, dashed=True, label="True slope")
+    panel.segments(
+        number[holds], low[holds], number[holds], high[holds], color="sky", label="Holds it"
+    )
+    missed = number[~holds], low[~holds], number[~holds], high[~holds]
+    panel.segments(*missed, color="red", size=3.5, label="Misses it")
+    return panel, f"Intervals that miss: {np.sum(~holds)} of {drawn}."
+
+
+# %% [markdown]
+# About one interval in 20 misses, whatever the number of rows. More rows make the intervals shorter, but
+# they bring the estimates closer to the truth by the same factor. So the 95% describes the method, over
+# many samples. Your one interval holds the truth or it does not, and nothing in the sample says which.
 #
 # Now for real data: the heights, in cm, of the women aged 40 to 79 in the survey.
 
@@ -364,6 +615,9 @@ at_least_cm = 2.1
 # She should not write that women *shrink* by that much. Each was measured once, and the older ones
 # also grew up in other times.
 #
+# **A good place to stop.** You can now say how precise one coefficient is. The last sitting tests several
+# at once, and puts an interval on a prediction. Again, run all the cells above this one first.
+#
 # ### Several coefficients: the F test
 #
 # With no predictors, the best fit is a flat line at the mean $\bar y$. Each point's distance from it
@@ -385,10 +639,17 @@ plt.show()
 
 # %% [markdown]
 # Square the orange segments and add them. The **total sum of squares**, SST, equals the **explained
-# sum of squares** plus the SSE: $80.8 = 58.5 + 22.3$. The explained share of the total is called $R^2$.
+# sum of squares** plus the SSE: $80.8 = 58.5 + 22.3$. The explained share of the total is called $R^2$,
+# and here it is $58.5 / 80.8 = 0.72$. The three sums go by several names.
 #
-# Even a useless predictor explains a little: on average, one $\sigma^2$. So the overall **F test**
-# divides the explained sum per predictor by $s^2$:
+# | Sum of squares | In this course | In many books | In a statsmodels fit |
+# |---|---|---|---|
+# | Total | SST | **TSS** | `centered_tss` |
+# | Explained | SST − SSE | **ESS** | `ess` |
+# | Residual | SSE | **RSS** | `ssr` |
+#
+# Is 58.5 a lot? Even a useless predictor explains a little, by chance: on average, one $\sigma^2$. So the
+# overall **F test** takes the explained sum for each of the $p$ predictors, and divides it by $s^2$:
 #
 # $$F = \frac{(\text{SST} - \text{SSE}) / p}{\text{SSE} / (n - k)} = \frac{R^2 / p}{(1 - R^2) / (n - k)} .$$
 
@@ -396,10 +657,15 @@ plt.show()
 print(f"R² {fit.rsquared:.2f}, F {fit.fvalue:.0f}, p-value {fit.f_pvalue:.0e}")
 
 # %% [markdown]
-# If every slope were truly 0, $F$ would be about 1. Ours is 73, far more than chance would give.
+# If every slope were truly 0, $F$ would be about 1. Ours is $58.5 / (22.3 / 28) = 73$, far more than
+# chance would give.
 #
-# A ratio of this kind compares any model with a larger one that contains it. Does each species of
-# penguin need its own slope? That adds two coefficients.
+# A ratio of this kind compares any model with a larger one that contains it, fitted to the same rows.
+# The top is then the fall in the SSE, for each added coefficient, and the bottom is the larger model's
+# $s^2$. It asks one question of all the added coefficients together. A t test for each would give chance
+# several tries at a type I error.
+#
+# Does each species of penguin need its own slope? That adds two coefficients to `parallel`.
 
 # %%
 separate = smf.ols("bill_depth_mm ~ bill_length_mm * C(species)", data=penguins).fit()
@@ -411,11 +677,15 @@ print("F {:.2f}, p-value {:.2f}".format(*separate.compare_f_test(parallel)))
 #
 # ### Two intervals that are easy to confuse
 #
-# A confidence interval at some $x$ is for the *mean* response there. A **prediction interval** is for
-# *one new* response, so it also allows for that response's own error. If the fitted value has a
-# standard error of 3 and $s = 4$, the first reaches about $2 \times 3 = 6$ to each side. The second
-# reaches about $2 \sqrt{3^2 + 4^2} = 10$. statsmodels calls them `mean_ci` and `obs_ci`. Drawn at
-# every $x$, each makes a **band** around the line.
+# "What is the mean response at this $x$?" and "What will the next response be?" have the same best
+# guess, the fitted value. They do not have the same uncertainty.
+#
+# - A confidence interval at some $x$ is for the *mean* response there. Its only uncertainty is where the
+#   line lies. If the fitted value has a standard error of 3, it reaches about $2 \times 3 = 6$ to each side.
+# - A **prediction interval** is for *one new* response, which also has an error of its own. The two
+#   variances add. With $s = 4$, it reaches about $2 \sqrt{3^2 + 4^2} = 10$ to each side.
+#
+# statsmodels calls them `mean_ci` and `obs_ci`. Drawn at every $x$, each makes a **band** around the line.
 
 # %%
 bands = fit.get_prediction(sample).summary_frame(alpha=0.05)
@@ -485,12 +755,72 @@ def usual_heights(women, age):
 ### END SOLUTION
 
 # %% [markdown]
+# ## On your own
+#
+# These exercises do not say which part of the lesson they need.
+#
+# ### Exercise 7. Smoking and HDL (12 minutes)
+#
+# HDL is the kind of cholesterol of which more is better. In `people`, it is the column `hdl`, and
+# `smoking` says whether a person is a `current`, `former` or `never` smoker. A doctor writes:
+#
+# > "The three groups differ in mean HDL. But they also differ in `age` and `sex`. Is there any evidence
+# > that smoking group matters among people who are alike in those two? I want one p-value for that."
+#
+# Set `smoking_p` to it, by code that starts from `people`. You may take HDL to follow a line in age, and
+# any gaps between groups to be the same at every age and in both sexes.
+
+# %% exercise="smoking_p"
+### BEGIN SOLUTION
+without_smoking = smf.ols("hdl ~ age + C(sex)", data=people).fit()
+with_smoking = smf.ols("hdl ~ age + C(sex) + C(smoking)", data=people).fit()
+smoking_p = with_smoking.compare_f_test(without_smoking)[1]
+### END SOLUTION
+
+# %% [markdown]
+# The next report rests on this output, for the survey's men aged 20 to 39.
+
+# %%
+men = people.query("sex == 'male' and age < 40")
+weight = smf.ols("weight_kg ~ height_cm", data=men).fit()
+print(f"{weight.nobs:.0f} men, R² {weight.rsquared:.2f}")
+print(weight.summary().tables[1])
+weight.get_prediction(pd.DataFrame({"height_cm": [175]})).summary_frame().round(1)
+
+# %% [markdown]
+# ### Exercise 8. Judge a report (5 minutes)
+#
+# > "Among young men like these, those who are 10 cm taller are heavier on average, by 8 to 13 kg. For
+# > those of 175 cm, we put the average weight at 88 to 91 kg. Both ranges are at 95% confidence."
+#
+# What, if anything, is wrong with it? Set `weight_report` to one letter.
+#
+# - **a.** Nothing: both ranges answer the questions that they are given for.
+# - **b.** The second range is far too narrow, and should be 44 to 135 kg.
+# - **c.** An R² of 0.10 is too low for either range to be trusted.
+# - **d.** An intercept of −91 kg shows that a line does not suit these men.
+# - **e.** The first range means nothing until age is in the model too.
+
+# %% exercise="weight_report"
+### BEGIN SOLUTION
+weight_report = "a"
+### END SOLUTION
+
+# %% [markdown] own_words="what_a_standard_error_is"
+# ### Question 3. In your own words
+#
+# A friend says: "You have one sample and one slope. How can a single number have a standard error?"
+# Answer in three or four sentences. Say what it is that varies, and how one sample can tell you by how much.
+
+# %% [markdown]
 # ## What you can now defend
 #
 # - A linear model is a claim about the mean response. If it holds, least squares is unbiased.
 # - A coefficient's meaning, and even its sign, depends on what else is in the model.
-# - A standard error estimates how much a coefficient varies over repeated samples. A t test asks
-#   about one coefficient, and an F test about several.
+# - A row far from the others in $x$ has high leverage: the line follows it.
+# - The covariance matrix says how the coefficients vary over repeated samples, alone and together. The
+#   standard errors are the square roots of its diagonal.
+# - A t test asks about one coefficient, and an F test about several.
 # - A confidence interval is for a coefficient or a mean. One new observation needs a prediction
 #   interval.
 #
@@ -617,7 +947,7 @@ pd.concat(rivals, names=["errors"]).groupby("errors", sort=False).agg(["mean", "
 # 0.047 against 0.061. The theorem makes no promise about estimators that are not linear.
 
 # %% [markdown] question="gauss_markov_scope"
-# ### Question 3
+# ### Question 4
 #
 # Your errors are independent, with mean zero and equal variance, but they are strongly skewed.
 # Which statement about least squares holds?
@@ -653,7 +983,7 @@ anova_lm(fit).round(2)
 # For example, with $n = 24$, going from 2 coefficients to 4 cuts the SSE from 130 to 100. Then
 # $F = (30 / 2) / (100 / 20) = 3$, with 2 and 20 degrees of freedom.
 #
-# ### Exercise 7. The F test (7 minutes)
+# ### Exercise 9. The F test (7 minutes)
 #
 # Write `nested_f_test(sse_small, sse_large, k_small, k_large, n)`. Each $k$ counts the intercept.
 # Return two numbers: $F$, then its p-value. `stats.f` is SciPy's F distribution.
@@ -705,7 +1035,7 @@ pd.DataFrame({name: pd.DataFrame(rows).mean() for name, rows in trials.items()})
 # the others*. With a near copy beside it, the predictor that matters is usually dropped.
 # [10 Variable selection](10_variable_selection.ipynb) takes up this problem.
 #
-# ### Exercise 8. Is there anything here? (8 minutes)
+# ### Exercise 10. Is there anything here? (8 minutes)
 #
 # A lab measures eight substances in the blood of 40 to 60 patients. It asks whether a symptom score
 # is linearly related to any of them. Write `anything_here(predictors, y)`, where `predictors` is an
@@ -729,7 +1059,7 @@ def anything_here(predictors, y):
 #
 # These two exercises use the penguins' body mass, in grams.
 #
-# ### Exercise 9. One slope for each species (8 minutes)
+# ### Exercise 11. One slope for each species (8 minutes)
 #
 # Body mass may need separate slopes. Write `mass_slopes(penguins)`. The argument is a table with the
 # columns `body_mass_g`, `flipper_length_mm` and `species`, and it holds all three species. Regress
@@ -763,10 +1093,10 @@ for name, more in {"Sex ignored": "", "Sex in the model": " + C(sex)"}.items():
 # the model, the p-value rises from 0.005 to 0.08. A test, like a coefficient, depends on what else is
 # in the model.
 #
-# ### Exercise 10. How heavy is this penguin? (10 minutes)
+# ### Exercise 12. How heavy is this penguin? (10 minutes)
 #
 # You have measured one more penguin's flipper, but you have no scale. Write
-# `mass_interval(penguins, flipper, species, level)`. The table is as in Exercise 9. `flipper` is a
+# `mass_interval(penguins, flipper, species, level)`. The table is as in Exercise 11. `flipper` is a
 # length in mm, `species` is a name such as `"Gentoo"`, and `level` is a probability such as 0.9.
 #
 # To keep it simple, regress body mass on flipper length and species, with no interaction. Return

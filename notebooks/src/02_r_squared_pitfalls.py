@@ -14,7 +14,7 @@
 # - explain test error as bias, variance and noise;
 # - say what adjusted R² repairs, and what it does not.
 #
-# **Time:** about 80 minutes, and 45 more for Go further.
+# **Time:** about 150 minutes, in two sittings, and 65 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -22,7 +22,6 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from ipywidgets import FloatSlider, IntSlider, interact
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
@@ -33,11 +32,11 @@ from course_lib import (
     hint,
     load,
     plot_error_curves,
-    plot_fits,
     progress,
     use_style,
     when_answered,
 )
+from course_lib.explore import Panel, Slider, moving_figure
 
 use_style()
 
@@ -48,9 +47,13 @@ use_style()
 #
 # $$R^2 = 1 - \frac{\text{SSE}}{\text{SST}} = 1 - \frac{\sum (y_i - \hat y_i)^2}{\sum (y_i - \bar y)^2} .$$
 #
-# Here $y_i$ is the response in row $i$ and $\hat y_i$ is its prediction. Perfect predictions score
-# 1, and the mean scores 0. Take the responses 1, 2 and 6, whose mean is 3, and the predictions 2, 2
-# and 5. The SSE is $1 + 0 + 1 = 2$ and the SST is $4 + 1 + 9 = 14$, so $R^2 = 1 - 2/14 = 0.86$.
+# Here $y_i$ is the response in row $i$ and $\hat y_i$ is its prediction. The top of the fraction is what
+# the model misses, and the bottom is what the mean would miss. (In the other names from lesson 01,
+# $R^2 = 1 - \text{RSS} / \text{TSS}$.) Perfect predictions score 1, and the mean scores 0.
+#
+# Take the responses 1, 2 and 6, whose mean is 3, and the predictions 2, 2 and 5. The SSE is
+# $1 + 0 + 1 = 2$ and the SST is $4 + 1 + 9 = 14$, so $R^2 = 1 - 2/14 = 0.86$. We say that the model accounts
+# for 86% of the variation in $y$.
 #
 # ### Exercise 1. R² for any predictions (4 minutes)
 #
@@ -126,7 +129,8 @@ plt.show()
 # %% [markdown]
 # Training R² never falls, and it cannot. The larger model could always give its new column a
 # coefficient of 0 and tie with the smaller one. So its SSE is no larger, while SST stays the same.
-# With 39 predictors there are 40 coefficients for 40 rows, and the fit passes through every point.
+# With 39 predictors there are 40 coefficients for 40 rows. The fit then passes through every point, just
+# as a line, with its two coefficients, can pass through any two.
 #
 # Such a model has fitted the noise of its own sample, and that noise does not recur. This is
 # **overfitting**.
@@ -146,62 +150,56 @@ plt.show()
 # ## R² moves with the spread of x
 #
 # Even the true model has no fixed R². Let $y = \beta_0 + \beta_1 x + \varepsilon$, where the error
-# $\varepsilon$ is independent of $x$ and has standard deviation (SD) $\sigma$. The variance of $y$
-# has one part from the line and one from the error. In a large sample, R² is the line's share:
+# $\varepsilon$ is independent of $x$ and has standard deviation (SD) $\sigma$. The responses differ from
+# each other for two reasons.
+#
+# - The rows have different values of $x$, and the line multiplies those differences by $\beta_1$. That gives
+#   $y$ a variance of $\beta_1^2 \operatorname{var}(x)$, where $\operatorname{var}(x)$ is the variance of $x$.
+# - The rows have different errors. That adds $\sigma^2$.
+#
+# In a large sample, R² is the first part's share of the total:
 #
 # $$R^2 \approx \frac{\beta_1^2 \operatorname{var}(x)}{\beta_1^2 \operatorname{var}(x) + \sigma^2} .$$
 #
 # With $\beta_1 = 1$ and $\sigma = 1$, an $x$ whose SD is 3 gives $9 / (9 + 1) = 0.9$. But the spread
-# of $x$ depends on which rows we chose to collect. Here are three studies of that line. They even
-# share their errors, and differ only in the SD of $x$. Each title gives R² and the residual standard
-# error $s$, which estimates $\sigma$.
+# of $x$ depends on which rows we chose to collect.
+#
+# Here is a study of that line, with 200 rows. The slider spreads out their values of $x$, and each row
+# keeps its error. The caption gives R² and the residual standard error $s$, which estimates $\sigma$. At
+# what SD of $x$ does R² pass 0.8? Can you make $s$ change?
 
-# %%
+
+# %% tags=["hide-input"]
+# Draw the study at each spread of x.
 base, errors = rng.normal(size=(2, 200))
 
 
-def study(x_sd):
+@moving_figure(
+    "Points around one line, with the same vertical scatter at every setting. As the SD of x "
+    "goes from 0.2 to 4, R² rises from near 0 to above 0.9, while s does not change.",
+    x_sd=Slider("SD of x", np.arange(0.2, 4.1, 0.2), start=1),
+)
+def spread_x(x_sd):
     x = x_sd * base
-    return sm.OLS(x + errors, sm.add_constant(x)).fit()  # arrays need their column of ones
+    fit = sm.OLS(x + errors, sm.add_constant(x)).fit()
+    panel = Panel("x", "y", xlim=(-12, 12), ylim=(-12, 12))
+    panel.line([-12, 12], [-12, 12], label="True line")
+    panel.points(x, x + errors, size=2, opacity=0.7)
+    return panel, f"R² = {fit.rsquared:.2f}, and s = {np.sqrt(fit.scale):.2f}."
 
-
-# %% alt="Three scatterplots around the same line, with the same vertical scatter. As x spreads out, R² goes from about 0.1 to about 0.9, while s does not change." tags=["hide-input"]
-# Draw the three studies.
-def draw_study(x_sd, ax=None):
-    fit = study(x_sd)
-    x = fit.model.exog[:, 1]
-    ax = plot_fits(x, fit.model.endog, x, {}, ax=ax)
-    ax.axline((0, 0), slope=1)  # the true line
-    title = f"SD of x = {x_sd:g}\nR² = {fit.rsquared:.2f}, s = {np.sqrt(fit.scale):.2f}"
-    ax.set(xlim=(-10, 10), ylim=(-10, 10), title=title)
-
-
-fig, axes = plt.subplots(1, 3, sharey=True, figsize=(8, 3.3))
-for ax, x_sd in zip(axes, [0.3, 1, 3]):
-    draw_study(x_sd, ax)
-plt.show()
 
 # %% [markdown]
-# The points lie no nearer to the line on the right than on the left: $s$ is the same. So a low R²
-# need not mean a wrong model, and a high one need not mean small errors.
+# R² runs from near 0 to above 0.9, and passes 0.8 when the SD of $x$ is about 2. All the while, $s$ does not
+# move: the points lie no nearer to the line than before. So a low R² need not mean a wrong model, and a
+# high one need not mean small errors.
 #
-# Move the slider. At what SD of $x$ does R² pass 0.8? Can you make $s$ change?
-
-
-# %% tags=["nbval-ignore-output", "hide-input"]
-# Choose the SD of x.
-@interact(x_sd=FloatSlider(1, min=0.2, max=4, step=0.1, continuous_update=False))
-def show_study(x_sd):
-    draw_study(x_sd)
-    plt.show()
-
-
-# %% [markdown]
 # In the `nhanes` health survey, body mass index (BMI, in kg/m²) predicts waist size, in cm. The rows
 # are unweighted, so our figures describe this sample and not the nation.
 
 # %%
 people = load("nhanes")
+
+# %%
 waist = smf.ols("waist_cm ~ bmi", data=people).fit()
 print(f"{waist.nobs:.0f} of {len(people)} adults have both measurements")
 print(f"Slope {waist.params['bmi']:.2f}, s {np.sqrt(waist.scale):.2f}, R² {waist.rsquared:.2f}")
@@ -234,7 +232,8 @@ clinic_r2 = 0.15
 # ## A high R² from the wrong shape
 #
 # R² asks only whether a model beats the mean, and that can be easy. A car's braking distance grows
-# with the *square* of its speed. We simulate 60 stops, and fit a straight line.
+# with the *square* of its speed. We simulate 60 stops, and fit a straight line. `sm.OLS` takes
+# arrays in place of a formula, and `sm.add_constant` adds the column of ones.
 
 # %%
 speed = np.linspace(10, 130, 60)
@@ -259,11 +258,58 @@ plt.show()
 # matters most, it allows over 10 m too little. The residuals show the fault at a glance: a right shape
 # would leave no pattern in them. R² adds up their squares, and so cannot see their order.
 #
+# ## Logged responses
+#
+# Pay, prices and concentrations are usually **skewed**: most values are small, and a few are many times
+# larger. They also tend to differ by percentages. A raise of 10% is a few cents for one worker, and
+# dollars for another. Such a response is often modeled by its **logarithm**.
+#
+# The natural logarithm, written $\ln y$ or $\log y$, turns equal *ratios* into equal *steps*. Each doubling
+# adds 0.69:
+#
+# | $y$ | 1 | 2 | 4 | 8 | 16 |
+# |---|---|---|---|---|---|
+# | $\log y$ | 0 | 0.69 | 1.39 | 2.08 | 2.77 |
+#
+# In NumPy it is `np.log`, and `np.exp` undoes it. It needs $y > 0$. Here is what it does to the hourly
+# pay of the young US men in `wages`, a survey from 1976.
+
+# %%
+wages = load("wages")
+
+# %% alt="Left: hourly pay is skewed, with most men between 2 and 10 dollars and a thin tail out to 24. Right: its logarithm is close to symmetric." tags=["hide-input"]
+# Draw pay, and its logarithm.
+fig, (left, right) = plt.subplots(1, 2, sharey=True, figsize=(8, 3))
+left.hist(wages["wage"], bins=30, color=COLORS["sky"])
+left.set(xlabel="Pay (dollars an hour)", ylabel="Men")
+right.hist(np.log(wages["wage"]), bins=30, color=COLORS["sky"])
+right.set(xlabel="Logarithm of pay")
+plt.show()
+
+# %% [markdown]
+# The logarithm pulls in the long right tail, and spreads out the low values. To fit a line to it, write it
+# in the formula.
+
+# %%
+logged = smf.ols("np.log(wage) ~ education", data=wages).fit()
+logged.params.round(3)
+
+# %% [markdown]
+# Everything that this fit returns is in logarithms. Use `np.exp` to read it.
+#
+# - **A prediction.** With 12 years of education, the fitted value is $0.966 + 12 \times 0.052 = 1.59$. In
+#   dollars an hour, that is $e^{1.59} = 4.90$.
+# - **The slope.** Adding 0.052 to a logarithm multiplies the pay by $e^{0.052} = 1.053$. So men with one
+#   more year of education earn about 5% more.
+#
+# The 4.90 is a typical pay, and is below the mean pay of such men. To see why, take the values 1, 10 and
+# 100. Their mean is 37. Average their logarithms and undo that, and you get 10.
+# [Lesson 08](08_regression_diagnostics.ipynb) shows how to get back to a mean.
+#
 # ## R² belongs to one response
 #
-# Skewed responses are often modeled by their logarithm, which `np.exp` undoes. Taking logarithms
-# changes what counts as a large miss. Here are three predictions, each wrong by a factor of 2.
-# `r2_score` is scikit-learn's version of Exercise 1.
+# Taking logarithms changes what counts as a large miss. Here are three predictions, each wrong by a factor
+# of 2. `r2_score` is scikit-learn's version of Exercise 1.
 
 # %%
 actual, predicted = np.array([1, 10, 100]), np.array([2, 20, 50])
@@ -307,11 +353,18 @@ with when_answered():
     print(f"On the {len(adults)} adults with a reading:", np.round(lead_scores(adults), 2))
 
 # %% [markdown]
+# **A good place to stop.** You have seen four ways in which R² can mislead. The second
+# sitting turns to error on new data. It comes back to the noise columns and the survey, so run all the
+# cells above this one first.
+#
 # ## Underfitting and overfitting
 #
-# Noise columns are easy to distrust. Powers of a real predictor look more respectable. A polynomial
-# of **degree** $d$ uses $x, x^2, \dots, x^d$, so it has $k = d + 1$ coefficients. We draw 20
-# training points from the true curve $f(x) = \sin 3x$, with $\sigma = 0.3$.
+# Noise columns are easy to distrust. Powers of a real predictor look more respectable. A **polynomial**
+# of **degree** $d$ is a regression on the columns $x, x^2, \dots, x^d$. With its intercept, it has $k = d + 1$
+# coefficients. Degree 1 is a line, degree 2 is a parabola, and each further degree allows one more bend.
+#
+# We draw 20 training points and 1,000 test points around the true curve $f(x) = \sin 3x$, with
+# $\sigma = 0.3$.
 
 
 # %%
@@ -328,43 +381,46 @@ test = draw_sample(rng.uniform(-1, 1, 1000))
 # double brackets in `train[["x"]]` keep `X` a table.
 
 # %%
-polynomials = {d: Polynomial(d).fit(train[["x"]], train["y"]) for d in range(20)}
+polynomials = {d: Polynomial(d).fit(train[["x"]], train["y"]) for d in range(16)}
 
-# %% alt="The line misses the bends of the true curve. The cubic follows it closely. Degree 15 passes near every point and swings far from the truth at the ends." tags=["hide-input"]
-# Draw degrees 1, 3 and 15.
-grid = pd.DataFrame({"x": np.linspace(-1, 1, 300)})
-
-
-def draw_degree(degree, ax=None):
-    model = polynomials[degree]
-    curves = {"Fit": model.predict(grid), "Truth": np.sin(3 * grid["x"])}
-    ax = plot_fits(train["x"], train["y"], grid["x"], curves, ax=ax)
-    r2 = [model.score(part[["x"]], part["y"]) for part in (train, test)]
-    ax.set_title(f"Degree {degree}\nR²: training {r2[0]:.2f}, test {r2[1]:.2f}")
+# %% [markdown]
+# Raise the degree one step at a time. Which degree has the best test R²? Does the training R² warn you when
+# you pass it?
 
 
-fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.4))
-for ax, degree in zip(axes, [1, 3, 15]):
-    draw_degree(degree, ax)
-plt.show()
+# %% tags=["hide-input"]
+# Draw each degree's fit, and its two scores.
+grid = pd.DataFrame({"x": np.linspace(-1, 1, 200)})
+r2_train = [model.score(train[["x"]], train["y"]) for model in polynomials.values()]
+r2_test = [model.score(test[["x"]], test["y"]) for model in polynomials.values()]
+
+
+@moving_figure(
+    "A polynomial through 20 points. The line misses the bends of the true curve, the cubic "
+    "follows it closely, and degree 15 swings far from it at the ends. Training R² rises with "
+    "every degree, while test R² peaks early and then falls.",
+    degree=Slider("Degree", polynomials, start=1),
+)
+def raise_the_degree(degree):
+    curve = Panel("x", "y", ylim=(-2, 2))
+    curve.line(grid["x"], np.sin(3 * grid["x"]), color="black", dashed=True, label="Truth")
+    curve.line(grid["x"], polynomials[degree].predict(grid), color="red", label="Fit")
+    curve.points(train["x"], train["y"])
+    so_far = range(degree + 1)
+    score = Panel("Degree", "R²", xlim=(-0.5, 15.5), ylim=(-0.1, 1.05), xticks=range(0, 16, 3))
+    score.line(so_far, r2_train[: degree + 1], label="Training R²")
+    score.line(so_far, r2_test[: degree + 1], color="orange", dashed=True, label="Test R²")
+    score.points(degree, r2_train[degree], color="blue")
+    score.points(degree, r2_test[degree], color="orange")
+    return curve, score, f"R²: training {r2_train[degree]:.2f}, test {r2_test[degree]:.2f}."
+
 
 # %% [markdown]
 # The line **underfits**: it is too stiff to follow the truth, so it does poorly on training and
-# test data alike. Degree 15 overfits. It has the best training R², but it chases single points and
-# swings wildly between them, most of all near $x = \pm 1$.
+# test data alike. The cubic, of degree 3, follows the truth closely. Degree 15 overfits. It chases single
+# points and swings wildly between them, most of all near $x = \pm 1$. Training R² gives no warning, and is
+# highest there.
 #
-# Move the slider. Which degree has the best test R²? Does the training R² warn you when you pass it?
-
-
-# %% tags=["nbval-ignore-output", "hide-input"]
-# Choose the degree.
-@interact(degree=IntSlider(3, min=0, max=19, continuous_update=False))
-def show_degree(degree):
-    draw_degree(degree)
-    plt.show()
-
-
-# %% [markdown]
 # ### Exercise 4. Training and test error by degree (10 minutes)
 #
 # From here on we mostly use the **mean squared error**, $\text{MSE} = \text{SSE} / n$, where $n$ is the
@@ -404,6 +460,14 @@ with when_answered():
 # truth in two ways. Its **bias** is how far the *average* fit lies from the truth. Its **variance**
 # is how much single fits scatter around that average. An archer with a bent sight has bias, and one
 # with a shaky hand has variance.
+#
+# Say that the truth at some $x$ is 5, and three refits predict 5, 7 and 9 there. Their average is 7, so the
+# bias is 2. They lie $-2$, 0 and 2 from that average, so the variance is $(4 + 0 + 4) / 3 = 2.67$. Their mean
+# squared distance from the truth is $(0 + 4 + 16) / 3 = 6.67$. That is exactly $2^2 + 2.67$: the squared bias
+# plus the variance.
+#
+# Now we do it for our curve, with 20,000 samples and three degrees. `np.polyfit` fits a polynomial to every
+# sample at once, and `np.polyval` gives the fitted values.
 
 # %%
 x = train["x"].to_numpy()
@@ -439,18 +503,27 @@ pd.DataFrame({"bias²": bias_squared, "variance": variance}).rename_axis("degree
 
 # %% [markdown]
 # With $\sigma^2 = 0.09$, the line's test MSE is $0.1965 + 0.009 + 0.09$, or about 0.30. Flexibility
-# lowers the bias and raises the variance: this is the **bias-variance trade-off**. For least squares,
-# the variance averages $k \sigma^2 / n$ over the training values of $x$. Elsewhere it can be far
-# larger, as degree 15's swings showed.
+# lowers the bias and raises the variance: this is the **bias-variance trade-off**.
 #
-# The wobble that harms a fit on new responses *helps* it on the old ones, since it wobbles toward
-# them. So training MSE has the same variance subtracted, not added. On average it is $2k\sigma^2 / n$
-# below the MSE of new responses at the same $x$. The next lesson turns that gap into a penalty.
+# The variances in the table follow a rule. For least squares with $k$ coefficients and $n$ rows, the variance
+# averages $k \sigma^2 / n$ over the training values of $x$. For the cubic, that is
+# $4 \times 0.09 / 20 = 0.018$. At other values of $x$ it can be far larger, as degree 15's swings showed.
+#
+# ### Why training error is too low
+#
+# A fit varies because it follows the errors of its own sample. That takes it *away* from new responses,
+# but *toward* the ones that it was fitted to. So on average, training MSE has the variance subtracted:
+#
+# $$\text{training MSE} = \text{bias}^2 - \text{variance} + \sigma^2 .$$
+#
+# For the cubic, test MSE is $0.004 + 0.018 + 0.09 = 0.112$, and training MSE is
+# $0.004 - 0.018 + 0.09 = 0.076$. The gap is twice the variance, or $2k\sigma^2 / n$, when the new responses
+# are at the same values of $x$. It grows with every coefficient. The next lesson turns it into a penalty.
 #
 # ### Exercise 5. When does flexibility pay? (4 minutes)
 #
 # A lab can repeat the whole run of 20 measurements, at the same values of $x$, and fit one curve to
-# all its runs together. Read the table above. Set `runs_needed` to the smallest number of runs at
+# all its runs together. Read the table of bias and variance. Set `runs_needed` to the smallest number of runs at
 # which degree 9 should predict new responses better than degree 3.
 
 # %% exercise="runs_needed"
@@ -461,8 +534,9 @@ runs_needed = 7
 # %% [markdown]
 # ## Adjusted R²
 #
-# **Adjusted R²** divides each sum of squares by its degrees of freedom. With $p$ predictors, not
-# counting the intercept,
+# Can R² be repaired, so that a useless column does not raise it? Such a column lowers the SSE a little, but
+# it also uses up a degree of freedom. **Adjusted R²** lets the two cancel, by dividing each sum of squares by
+# its degrees of freedom. With $p$ predictors, not counting the intercept,
 #
 # $$R^2_\text{adj} = 1 - \frac{\text{SSE} / (n - p - 1)}{\text{SST} / (n - 1)} .$$
 #
@@ -492,9 +566,12 @@ for p in (1, 11, 21, 31):
     print(f"p = {p:2}: R² {on_train:.2f}, adjusted {adjusted:.2f}, test {on_test:5.2f}")
 
 # %% [markdown]
-# The adjustment stops the climb, but it misses the collapse. It estimates how well the *true*
-# coefficients would do, and we must predict with estimated ones. It is also easy to satisfy: it rises
-# whenever the new coefficient has $|t| > 1$, which about a third of noise columns manage.
+# The adjustment stops the climb, but it misses the collapse in test R². It estimates how well the model would
+# do with its *true* coefficients, which are 0 for every noise column. We must predict with estimated ones,
+# and each of those adds variance.
+#
+# It is also easy to satisfy. It rises whenever the new coefficient is more than one standard error from 0,
+# that is, when $|t| > 1$. About a third of noise columns manage that.
 
 # %% [markdown] question="adjusted_r2_rose"
 # ### Question 3
@@ -505,6 +582,56 @@ for p in (1, 11, 21, 31):
 # - **b.** The new coefficient is significant at the 5% level.
 # - **c.** The model now predicts new rows better.
 # - **d.** The predictor belongs in the true model.
+
+# %% [markdown]
+# ## On your own
+#
+# These exercises do not say which part of the lesson they need.
+#
+# ### Exercise 7. Skip the second reading? (12 minutes)
+#
+# In `people`, blood pressure was read twice: `systolic` is the first reading, and `systolic_repeat` the
+# second. To save time, a clinic will predict the second from the first, by a straight line, in one of two
+# age groups. One is those under 40, and the other is those of 60 and over. Each group would have its own
+# line. The clinic wants the group in which the predictions would come closer.
+#
+# Give it one figure for each group, on which to make that choice. Set `under_40` and `from_60` to them, by
+# code that starts from `people`. The groups are large, so hold no rows out: use every adult who has both
+# readings.
+
+# %% exercise="where_to_skip"
+### BEGIN SOLUTION
+young = smf.ols("systolic_repeat ~ systolic", data=people.query("age < 40")).fit()
+old = smf.ols("systolic_repeat ~ systolic", data=people.query("age >= 60")).fit()
+under_40, from_60 = np.sqrt(young.scale), np.sqrt(old.scale)
+### END SOLUTION
+
+# %% [markdown]
+# ### Exercise 8. Judge a report (5 minutes)
+#
+# > "We predict the strength of concrete from its curing time, by a line fitted to 400 blocks. Its MSE is 24
+# > on those blocks, and 25 on 400 new ones, so it is not overfitted. Blocks that cured for the same time
+# > have a variance of only 9. To bring our error down toward 9, we ask for funds to refit the line to
+# > 4,000 blocks."
+#
+# What, if anything, is wrong with it? Set `concrete_report` to one letter.
+#
+# - **a.** Nothing: ten times the blocks should remove most of the excess.
+# - **b.** The line is overfitted after all, and a simpler model would do better.
+# - **c.** No model that uses only curing time can get much below 24.
+# - **d.** The new blocks will not help, but a curve fitted to the old ones should.
+# - **e.** The plan is right, but it would take nearer to 40,000 blocks.
+
+# %% exercise="concrete_report"
+### BEGIN SOLUTION
+concrete_report = "d"
+### END SOLUTION
+
+# %% [markdown] own_words="why_training_fit_misleads"
+# ### Question 4. In your own words
+#
+# A colleague keeps adding predictors, because R² goes up each time. Explain in three or four sentences why it
+# goes up, why the predictions may be getting worse, and what you would look at instead.
 
 # %% [markdown]
 # ## What you can now defend
@@ -531,7 +658,7 @@ for p in (1, 11, 21, 31):
 #
 # The formula for R² in a large sample can be run backward, to design a study that gets any R².
 #
-# ### Exercise 7. Get any R² you want (6 minutes)
+# ### Exercise 9. Get any R² you want (6 minutes)
 #
 # Write `spread_for(target, slope, sigma)`. `target` is an R² between 0 and 1, `slope` is $\beta_1$
 # (of either sign), and `sigma` is the SD of the errors. Treat that formula as exact. Return
@@ -551,7 +678,7 @@ with when_answered():
         print(f"For R² = {target}, give x an SD of {spread_for(target, 1, 1):.2f}")
 
 # %% [markdown]
-# ### Exercise 8. The same effect in penguins (8 minutes)
+# ### Exercise 10. The same effect in penguins (8 minutes)
 #
 # Suppose that a field team had caught only mid-sized birds. Write `narrow_fit(penguins, low,
 # high)`. The table has the columns `body_mass_g` and `flipper_length_mm`. Keep the rows with
@@ -683,7 +810,7 @@ for name, part in {"Training": measured, "Test": others}.items():
 # We could report 0.81, and new wines would give us 0.21. None of these columns is simulated noise.
 # But 23 rows are too few to estimate 13 coefficients. Would fewer predictors do better?
 #
-# ### Exercise 9. Three kinds of R² (15 minutes)
+# ### Exercise 11. Three kinds of R² (15 minutes)
 #
 # Write `plot_r_squared(train, test, response, predictors)`. `train` and `test` are tables,
 # `response` is a column name, and `predictors` is a list of column names.

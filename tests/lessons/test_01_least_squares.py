@@ -8,94 +8,82 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from course_lib import check, load
+from tests.lessons.lesson_cells import prose, run_cells
 
-x = np.linspace(0, 10, 30)
-X = sm.add_constant(x)
-truth = 2 + 0.5 * x
-many_seeds = pytest.mark.parametrize("seed", range(10))
-
-
-def slope_sds(Y):
-    """Of least squares, the end points and the median of pairs, which must all be unbiased."""
-    i, j = np.triu_indices(len(x), 1)
-    pairs = (Y[:, j] - Y[:, i]) / (x[j] - x[i])
-    slopes = np.array([np.polyfit(x, Y.T, 1)[0], (Y[:, -1] - Y[:, 0]) / 10, np.median(pairs, 1)])
-    assert slopes.mean(axis=1) == pytest.approx(0.5, abs=0.015)
-    return slopes.std(axis=1)
+NAME = "01_least_squares"
+other_seeds = pytest.mark.parametrize("seed", range(3))
+SAMPLE, MANY_SAMPLES = "truth = ", "samples = truth"
 
 
-@many_seeds
+@other_seeds
+def test_the_covariance_matrix_describes_repeated_samples(seed):
+    lesson = run_cells(
+        NAME, SAMPLE, MANY_SAMPLES, "estimates.cov()", "X = np.column_stack([np.ones(n)", seed=seed
+    )
+    formula = np.linalg.inv(lesson["X"].T @ lesson["X"])
+    assert lesson["estimates"].cov().to_numpy() == pytest.approx(formula, rel=0.08)
+    assert f"{{{formula[0, 0]:.3f}}} = {np.sqrt(formula[0, 0]):.2f}" in prose(NAME)
+
+
+def test_the_worked_covariance_matrix_is_that_of_statsmodels():
+    assert "$(0, 1)$, $(1, 5)$ and $(2, 3)$" in prose(NAME)
+    fit = sm.OLS([1, 5, 3], sm.add_constant([0, 1, 2])).fit()
+    (a, b), (c, d) = fit.cov_params().round().astype(int)
+    assert rf"matrix is $\begin{{bmatrix}} {a} & {b} \\ {c} & {d} " in prose(NAME)
+
+
+@pytest.mark.parametrize(("at", "words"), [(5, "in the middle"), (20, "at $x = 20$")])
+def test_the_moving_points_leverage_is_that_of_statsmodels(at, words):
+    lesson = run_cells(NAME, "def one_point_moves")
+    fit = sm.OLS(
+        np.append(lesson["ten_y"], 3), sm.add_constant(np.append(lesson["ten_x"], at))
+    ).fit()
+    leverage = f"{fit.get_influence().hat_matrix_diag[-1]:.2f}"
+    assert lesson["one_point_moves"]((at, 3))[-1].startswith(f"Leverage {leverage}")
+    assert f"{leverage} {words}" in prose(NAME)
+
+
+def test_about_one_drawn_interval_in_20_misses_at_every_size():
+    for low, high in (
+        ends.T for ends in run_cells(NAME, "def slope_intervals")["intervals"].values()
+    ):
+        assert 3 <= np.sum((low > 0.5) | (high < 0.5)) <= 7
+
+
+@other_seeds
 def test_least_squares_beats_a_linear_rival_but_not_every_rival(seed):
-    rng = np.random.default_rng(seed)
-    squares, ends, _ = slope_sds(truth + rng.normal(size=(2000, 30)))
-    assert squares == pytest.approx(1 / np.sqrt(30 * x.var()), rel=0.06)
-    assert squares < ends / 2
-    squares, ends, pairs = slope_sds(truth + rng.standard_t(3, (2000, 30)) / np.sqrt(3))
-    assert pairs < squares < ends
-
-
-def test_a_stray_sign_moves_squared_loss_far_more_than_absolute_loss():
-    slopes = []
-    for y in truth + np.random.default_rng(0).normal(size=(30, 30)):
-        y[28] *= -1
-        slopes.append([sm.OLS(y, X).fit().params[1], sm.QuantReg(y, X).fit().params[1]])
-    squared, absolute = np.mean(slopes, axis=0)
-    assert squared < 0.32
-    assert absolute == pytest.approx(0.5, abs=0.06)
-
-
-def test_only_the_prediction_band_holds_new_responses():
-    held = []
-    for y, new in truth + np.random.default_rng(0).normal(size=(400, 2, 30)):
-        prediction = sm.OLS(y, X).fit().get_prediction()
-        bands = [prediction.conf_int(obs=obs).T for obs in (False, True)]
-        held.append([np.mean((low < new) & (new < high)) for low, high in bands])
-    confidence, prediction = np.mean(held, axis=0)
-    assert 0.3 < confidence < 0.42
-    assert prediction == pytest.approx(0.95, abs=0.015)
+    cells = SAMPLE, MANY_SAMPLES, "def three_slopes", "heavy_samples = "
+    normal, heavy = run_cells(NAME, *cells, seed=seed)["rivals"].values()
+    assert [*normal.mean(), *heavy.mean()] == pytest.approx([0.5] * 6, abs=0.015)
+    assert normal.std()["Least squares"] < normal.std()["End points"] / 2
+    assert heavy.std()["Median of pairs"] < heavy.std()["Least squares"] < heavy.std()["End points"]
 
 
 def test_the_bill_slope_reverses_within_every_species():
-    penguins = load("penguins")
-    groups = [penguins] + [group for _, group in penguins.groupby("species")]
-    pooled, *within = [stats.linregress(g.bill_length_mm, g.bill_depth_mm).slope for g in groups]
-    assert pooled < 0 < min(within)
-    fit = smf.ols("bill_depth_mm ~ bill_length_mm + species + sex", penguins).fit(cov_type="HC3")
-    assert fit.conf_int().loc["bill_length_mm", 0] > 0
+    lesson = run_cells(NAME, "penguins = ", "pooled = ", "parallel = ")
+    pooled, within = (lesson[fit].params["bill_length_mm"] for fit in ("pooled", "parallel"))
+    assert f"from {pooled:.2f} to {within:+.2f}" in prose(NAME)
+    for _, birds in lesson["penguins"].groupby("species"):
+        assert stats.linregress(birds.bill_length_mm, birds.bill_depth_mm).slope > 0
 
 
-def test_only_the_mass_slopes_differ_and_only_with_sex_ignored_even_by_robust_errors():
-    penguins = load("penguins")
-
-    def p_value(response, predictor, more):
-        fit = smf.ols(f"{response} ~ {predictor} * species{more}", penguins).fit(cov_type="HC3")
-        return fit.wald_test_terms(scalar=True).table.pvalue[f"{predictor}:species"]
-
-    assert min(p_value("bill_depth_mm", "bill_length_mm", more) for more in ("", " + sex")) > 0.3
-    ignored, held = (p_value("body_mass_g", "flipper_length_mm", more) for more in ("", " + sex"))
-    assert ignored < 0.01 < 0.05 < held
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_f_then_t_keeps_useless_predictors_and_drops_one_with_a_twin(seed):
-    rng = np.random.default_rng(seed)
-    designs = np.insert(rng.normal(size=(400, 60, 10)), 0, 1, axis=2)
-    designs[..., 2] = designs[..., 1] + rng.normal(0, 0.1, (400, 60))
-    noise, inverse = rng.normal(size=(400, 60, 1)), np.linalg.inv(designs.mT @ designs)
-    misses = inverse @ (designs.mT @ noise)
-    sse = np.sum((noise - designs @ misses) ** 2, axis=1)
-    F = (60 * noise.var(axis=1) - sse) / 10 / (sse / 49)
-    estimates = np.eye(11)[1] + misses[..., 0]
-    t = estimates / np.sqrt(sse / 49 * np.diagonal(inverse, axis1=1, axis2=2))
-    kept = abs(t[:, 1:]) > stats.t.isf(0.025, 49)
-    assert np.mean(stats.f.isf(0.05, 10, 49) < F) < 0.11
-    assert kept[:, 0].mean() < 0.25
-    assert 0.2 < kept[:, 1:].any(axis=1).mean() < 0.47
+def test_the_sound_report_quotes_its_output_and_survives_its_assumptions():
+    lesson = run_cells(NAME, "people = ", "weight = ")
+    fit, men = lesson["weight"], lesson["men"]
+    robust = fit.model.fit(cov_type="HC3")
+    for one in (fit, robust):
+        assert "by {:.0f} to {:.0f} kg".format(*10 * one.conf_int().loc["height_cm"]) in prose(NAME)
+        mean = one.get_prediction(pd.DataFrame({"height_cm": [175]})).conf_int()[0]
+        assert "at {:.0f} to {:.0f} kg".format(*mean) in prose(NAME)
+    assert smf.ols("weight_kg ~ height_cm + I(height_cm**2)", men).fit().pvalues.iloc[-1] > 0.2
 
 
-def test_a_useless_predictor_explains_one_error_variance_on_average():
-    slopes = np.polyfit(x, np.random.default_rng(0).normal(0, 2, (30, 4000)), 1)[0]
-    assert np.mean(slopes**2 * 30 * x.var()) == pytest.approx(4, rel=0.08)
+def test_sex_accounts_for_the_smoking_groups_gaps_in_hdl():
+    lesson = run_cells(NAME, "people = ", "smoking_p = ")
+    people = lesson["people"]
+    assert smf.ols("hdl ~ smoking", people).fit().f_pvalue < 1e-5 < 0.1 < lesson["smoking_p"]
+    by_sex = smf.ols("hdl ~ smoking + sex", people).fit(cov_type="HC3")
+    assert by_sex.wald_test_terms(scalar=True).table.pvalue["smoking"] > 0.1
 
 
 def test_the_gap_in_pressure_at_70_is_no_artifact_of_straight_lines():

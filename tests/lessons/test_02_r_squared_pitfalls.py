@@ -1,10 +1,11 @@
 """What 02_r_squared_pitfalls claims, and right answers in a student's own style."""
 
+import re
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import mean_squared_error, r2_score
@@ -12,88 +13,74 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 from course_lib import check, load
+from tests.lessons.lesson_cells import prose, run_cells
 
-many_seeds = pytest.mark.parametrize("seed", range(10))
+NAME = "02_r_squared_pitfalls"
+other_seeds = pytest.mark.parametrize("seed", range(3))
+NOISE, CURVE = "X_all = ", "def draw_sample"
 
 
-@many_seeds
+@other_seeds
 def test_noise_raises_training_r2_and_ruins_test_r2(seed):
-    rng = np.random.default_rng(seed)
-    X = rng.normal(size=(1040, 39))
-    y = X[:, 0] + rng.normal(size=1040)
-    models = {p: LinearRegression().fit(X[:40, :p], y[:40]) for p in (1, 2, 11, 31, 39)}
-    training = [model.score(X[:40, :p], y[:40]) for p, model in models.items()]
-    assert training == sorted(training)
-    assert training[-1] == pytest.approx(1)
-    assert models[31].score(X[40:, :31], y[40:]) < 0 < models[1].score(X[40:, :1], y[40:])
+    scores = run_cells(NAME, NOISE, "scores = ", seed=seed)["scores"]
+    assert scores["Training"].is_monotonic_increasing
+    assert scores.loc[39, "Training"] == pytest.approx(1)
+    assert scores.loc[31, "Test"] < 0 < scores.loc[1, "Test"]
 
 
-@many_seeds
+@other_seeds
 def test_the_spread_of_x_moves_r2_and_leaves_s(seed):
-    base, errors = np.random.default_rng(seed).normal(size=(2, 5000))
-    fits = [sm.OLS(sd * base + errors, sm.add_constant(sd * base)).fit() for sd in (0.3, 1, 3)]
-    assert [fit.rsquared for fit in fits] == pytest.approx([0.08, 0.5, 0.9], abs=0.03)
-    assert [fit.scale for fit in fits] == pytest.approx([fits[0].scale] * 3)
+    draw = run_cells(NAME, NOISE, "def spread_x", seed=seed)["spread_x"]
+    r2, s = np.array([re.findall(r"\d\.\d+", draw(sd)[-1]) for sd in (0.2, 2, 4)], float).T
+    assert r2 == pytest.approx([0.04, 0.8, 0.94], abs=0.07)
+    assert len(set(s)) == 1
 
 
-@many_seeds
-def test_average_test_error_finds_the_degree_and_training_error_does_not(seed):
-    rng, x = np.random.default_rng(seed), np.linspace(-1, 1, 20)
-    for truth, best in ((x, 1), (np.sin(3 * x), 3)):
-        Y, Y_new = truth[:, None] + rng.normal(0, 0.3, (2, 20, 2000))
-        fits = [np.polyval(np.polyfit(x, Y, degree), x[:, None]) for degree in range(13)]
-        training, test = ([np.mean((part - fit) ** 2) for fit in fits] for part in (Y, Y_new))
-        assert (np.argmin(training), np.argmin(test)) == (12, best)
-        assert [training[9], test[9]] == pytest.approx([0.09 * 0.5, 0.09 * 1.5], rel=0.04)
-
-
-@many_seeds
-def test_adjusted_r2_admits_a_third_of_noise_and_is_fooled_by_a_search(seed):
-    rng = np.random.default_rng(seed)
-    X, noise = sm.add_constant(rng.normal(size=1040)), rng.normal(size=(1040, 300))
-    y = X[:, 1] + rng.normal(size=1040)
-    before = sm.OLS(y[:40], X[:40]).fit()
-    new_parts = noise[:40] - X[:40] @ np.linalg.lstsq(X[:40], noise[:40])[0]
-    gains = (before.resid @ new_parts) ** 2 / np.sum(new_parts**2, axis=0)
-    t_size = np.sqrt(gains / ((before.ssr - gains) / 37))
-    for column in np.argsort(abs(t_size - 1))[:10]:  # the closest calls
-        fit = sm.OLS(y[:40], np.column_stack([X[:40], noise[:40, column]])).fit()
-        assert abs(fit.tvalues[-1]) == pytest.approx(t_size[column])
-        assert (fit.rsquared_adj > before.rsquared_adj) == (t_size[column] > 1)
-    assert np.mean(t_size > 1) == pytest.approx(0.32, abs=0.08)
-    searched = np.hstack([X, noise[:, np.argsort(t_size)[-10:]]])
-    after = sm.OLS(y[:40], searched[:40]).fit()
-    assert after.rsquared_adj > before.rsquared_adj + 0.1
-    errors = [y[40:] - before.predict(X[40:]), y[40:] - after.predict(searched[40:])]
-    assert errors[0] @ errors[0] < errors[1] @ errors[1]
-
-
-@many_seeds
+@other_seeds
 def test_a_line_through_a_parabola_has_a_high_r2_and_bad_ends(seed):
-    speed = np.linspace(10, 130, 60)
-    distance = speed**2 / 170 * np.random.default_rng(seed).normal(1, 0.03, 60)
-    line = sm.OLS(distance, sm.add_constant(speed)).fit()
+    line = run_cells(NAME, NOISE, "speed = ", seed=seed)["line"]
     assert line.rsquared > 0.94
     assert line.fittedvalues[0] < 0
     assert 130**2 / 170 - line.fittedvalues[-1] > 10
 
 
-@many_seeds
-def test_error_is_bias_variance_and_noise_and_degree_9_needs_seven_runs(seed):
-    rng, x = np.random.default_rng(seed), np.linspace(-1, 1, 20)[:, None]
-    truth = np.sin(3 * x)
+def test_the_logged_fit_is_read_rightly():
+    lesson = run_cells(NAME, "wages = ", "logged = ")
+    (intercept, slope), wages = lesson["logged"].params, lesson["wages"]
+    at_12 = intercept + 12 * slope
+    assert rf"{intercept:.3f} + 12 \times {slope:.3f} = {at_12:.2f}" in prose(NAME)
+    assert np.exp(at_12) < wages.wage[wages.education == 12].mean()
 
-    def refits(degree, runs):
-        means = truth + rng.normal(0, 0.3 / np.sqrt(runs), (20, 8000))
-        return means, np.polyval(np.polyfit(x[:, 0], means, degree), x)
 
-    for degree, bias_squared in ((1, 0.1965), (3, 0.0041), (9, 0)):
-        Y, fitted = refits(degree, 1)
-        new, variance = truth + rng.normal(0, 0.3, Y.shape), (degree + 1) * 0.09 / 20
-        assert np.mean((new - fitted) ** 2) == pytest.approx(bias_squared + variance + 0.09, 0.02)
-        assert np.mean((Y - fitted) ** 2) == pytest.approx(bias_squared - variance + 0.09, 0.02)
-    for runs, winner in ((6, 3), (7, 9)):
-        assert min((3, 9), key=lambda d: np.mean((refits(d, runs)[1] - truth) ** 2)) == winner
+@other_seeds
+def test_variance_follows_its_rule_and_degree_9_needs_seven_runs(seed):
+    lesson = run_cells(NAME, CURVE, "refits = ", "bias_squared = ", seed=seed)
+    bias, variance = lesson["bias_squared"], lesson["variance"]
+    assert variance == pytest.approx({d: (d + 1) * 0.09 / 20 for d in (1, 3, 9)}, rel=0.03)
+    runs = np.ceil((variance[9] - variance[3]) / (bias[3] - bias[9]))
+    assert check("runs_needed", runs).status == "correct"
+
+
+@other_seeds
+def test_average_test_error_finds_the_degree_and_training_error_does_not(seed):
+    cells = CURVE, "refits = ", "def average_errors", "averages = "
+    straight, curved = run_cells(NAME, *cells, seed=seed)["averages"].values()
+    assert [*straight.idxmin(), *curved.idxmin()] == [12, 1, 12, 3]
+    assert list(curved.loc[9]) == pytest.approx([0.09 * 0.5, 0.09 * 1.5], rel=0.04)
+
+
+def test_adjusted_r2_admits_a_third_of_noise_and_is_fooled_by_a_search():
+    lesson = run_cells(NAME, NOISE, "scores = ", "rose = ", "searched = ", seed=0)
+    assert np.array_equal(lesson["rose"], lesson["t_size"] > 1)
+    assert lesson["rose"].mean() == pytest.approx(0.32, abs=0.06)
+    assert lesson["fit"].rsquared_adj > lesson["before"] + 0.1
+    assert lesson["after"] < lesson["scores"].loc[1, "Test"]
+
+
+def test_r2_and_the_size_of_a_miss_rank_the_age_groups_oppositely():
+    lesson = run_cells(NAME, "people = ", "under_40, from_60 = ")
+    assert lesson["young"].rsquared < lesson["old"].rsquared
+    assert lesson["under_40"] < 0.85 * lesson["from_60"]
 
 
 def test_a_narrow_range_of_bmi_lowers_r2_and_not_the_accuracy():
@@ -118,25 +105,6 @@ def test_the_log_models_lead_vanishes_with_or_without_the_highest_readings():
         first, second = lead_scores_by_smearing(rows)
         assert logged.rsquared > first + 0.08
         assert second == pytest.approx(first, abs=0.015)
-
-
-@many_seeds
-def test_the_cultivar_beats_twelve_measurements_on_other_splits_too(seed):
-    wine = load("wine")
-    train = wine.groupby("cultivar").sample(8, random_state=seed)
-    test = wine.drop(train.index)
-    columns = wine.columns.drop(["proline", "cultivar"])
-    measured = LinearRegression().fit(train[columns], train.proline)
-    by_label = test.cultivar.map(train.groupby("cultivar").proline.mean())
-    assert r2_score(test.proline, by_label) > measured.score(test[columns], test.proline)
-
-
-def test_the_measurements_add_little_to_the_cultivar():
-    wine = load("wine")
-    measurements = " + ".join(wine.columns.drop(["proline", "cultivar"]))
-    formulas = [f"proline ~ C(cultivar){more}" for more in ("", f" + {measurements}")]
-    alone, both = (smf.ols(formula, wine).fit().rsquared_adj for formula in formulas)
-    assert both - alone < 0.05
 
 
 def test_scoring_both_lead_models_in_logs_earns_half():

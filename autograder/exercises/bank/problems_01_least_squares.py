@@ -252,7 +252,7 @@ ITEMS = [
     Problem(
         id="error_from_the_matrix",
         draw=error_from_the_matrix,
-        section="How precise is a slope?",
+        section="Standard errors",
         objectives=[1],
     ),
     Problem(

@@ -1,6 +1,6 @@
-"""The course as a static book: the lessons with their outputs, and exercises without answers."""
+"""The course as a static book, in which all but the code exercises can be answered."""
 
-import re
+import json
 import shutil
 import subprocess
 import sys
@@ -9,22 +9,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
-from nbformat import NotebookNode
 
-from autograder.authoring.guidance import HOW_TO_TYPE
+from autograder.authoring.book.pages import DOWNLOADS, LessonPage, page_title
+from autograder.authoring.book.practice import write_practice
+from autograder.authoring.release import public_notebook
 from autograder.authoring.rendering import TEMPLATES, render
 from autograder.authoring.staleness import require_built
 from autograder.material.exams import without_exams
-from autograder.material.student_copies import make_student_copy
-from autograder.material.workbook import ENGINE_FILES, Workbook
+from autograder.material.workbook import ENGINE_FILES, Lesson, Workbook
+from course_lib.batch import as_batch
 from course_lib.errors import WorkbookError
+from course_lib.explore.page import script as figures_script
 from course_lib.files import write_atomic
-from course_lib.notebook.cells import BEGIN_HIDDEN, grade_id
+from course_lib.spaced_practice.mastery_map import RULE_OF_MASTERY
 from course_lib.student.terms import Term, terms
 
-_LINK = re.compile(r"\[([^\]]*)\]\(([\w-]+)\.ipynb[^)]*\)")
 _NEEDS = ("jupyter_server_mathjax", "myst_nb", "sphinx_book_theme")
 _MARKER = ".workbook-site"
+_AS_THEY_ARE = "_extra"  # Sphinx copies this folder's files into the book
 
 
 def build_site(workbook: Workbook, out: Path) -> Path:
@@ -35,7 +37,8 @@ def build_site(workbook: Workbook, out: Path) -> Path:
         raise WorkbookError(f"{out} holds other files. Choose a new or empty folder.")
     with TemporaryDirectory() as scratch:
         source, built = Path(scratch) / "source", Path(scratch) / "built"
-        _stage(without_exams(workbook), source)
+        with as_batch():
+            _stage(without_exams(workbook), source)
         sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
         if subprocess.run([*sphinx, "-d", Path(scratch) / "doctrees", source, built]).returncode:
             raise WorkbookError("The site was not built. Sphinx gave its reasons above.")
@@ -52,19 +55,6 @@ def build_site(workbook: Workbook, out: Path) -> Path:
     return out / "index.html"
 
 
-def reader_copy(master: Path) -> NotebookNode:
-    """The student copy, with the outputs of every cell that owes nothing to an answer."""
-    copy = make_student_copy(master)
-    for cell, executed in zip(copy.cells, nbformat.read(master, as_version=4).cells, strict=True):
-        is_private = BEGIN_HIDDEN in executed.source or "when_answered()" in cell.source
-        uses_answer = grade_id(cell) or is_private
-        if cell.cell_type == "code" and not uses_answer:
-            cell.outputs = executed.outputs
-    # Without a kernel a check can do nothing.
-    copy.cells = [cell for cell in copy.cells if not cell.source.startswith('check("')]
-    return copy
-
-
 def _glossary_page(taught: list[Term]) -> str:
     from myst_parser.mdit_to_docutils.base import default_slugify
 
@@ -77,27 +67,51 @@ def _glossary_page(taught: list[Term]) -> str:
 
 
 def _stage(workbook: Workbook, source: Path) -> None:
+    """Write what Sphinx builds the book from."""
     parts = {heading: names for heading, names in workbook.book.items() if names}
     published = {name: workbook.lessons[name] for names in parts.values() for name in names}
     require_built(published.values())
     shutil.copytree(TEMPLATES / "site", source, ignore=shutil.ignore_patterns("__pycache__"))
+    (source / _AS_THEY_ARE).mkdir()
     write_atomic(source / "title.txt", workbook.title)
+    write_atomic(source / "_static" / "book" / "figures.js", figures_script())
     bundled = {name for name, lesson in published.items() if lesson.home == ENGINE_FILES}
     if taught := [term for term in terms() if term.notebook in bundled]:
         write_atomic(source / "glossary.md", _glossary_page(taught))
-    index = render("site/index.md", workbook=workbook, parts=parts, has_glossary=bool(taught))
+    titles = {name: page_title(lesson) for name, lesson in published.items()}
+    for name, lesson in published.items():
+        page = LessonPage(lesson, titles)
+        with lesson.at_home():
+            notebook = page.notebook([term for term in taught if term.notebook == name])
+        nbformat.write(notebook, source / lesson.master.name)
+        if page.can_be_downloaded:
+            _stage_download(lesson.master.name, public_notebook(workbook, lesson), source)
+    has_practice = _stage_practice(published, titles, source)
+    index = render(
+        "site/index.md",
+        workbook=workbook,
+        parts=parts,
+        first=next(iter(published), ""),
+        has_glossary=bool(taught),
+        has_practice=has_practice,
+    )
     write_atomic(source / "index.md", index)
     shutil.copyfile(ENGINE_FILES / "docs" / "api.md", source / "api.md")
     shutil.copyfile(ENGINE_FILES / "LICENSE.md", source / "licenses.md")
-    for name, lesson in published.items():
-        page = reader_copy(lesson.master)
-        prose = [cell for cell in page.cells if cell.cell_type == "markdown"]
-        for cell in prose:
-            cell.source = cell.source.removesuffix(HOW_TO_TYPE)
-            cell.source = _LINK.sub(lambda at: at[0] if at[2] in published else at[1], cell.source)
-        if not (prose and prose[0].source.startswith("# ")):
-            page.cells.insert(0, nbformat.v4.new_markdown_cell(f"# {name}"))
-        elif re.match(r"[A-Za-z]?\d+_", name):
-            # Lessons refer to one another by number, and the book shows no file names.
-            prose[0].source = f"# {name.split('_')[0].upper()}{prose[0].source[1:]}"
-        nbformat.write(page, source / lesson.master.name)
+
+
+def _stage_download(name: str, notebook: str, source: Path) -> None:
+    """Write a notebook, and the script that saves it where the book is read with no server."""
+    folder = source / _AS_THEY_ARE / DOWNLOADS
+    write_atomic(folder / name, notebook)
+    write_atomic(folder / f"{name}.js", f"Downloads.save(...{json.dumps([name, notebook])});\n")
+
+
+def _stage_practice(published: dict[str, Lesson], titles: dict[str, str], source: Path) -> bool:
+    """Returns whether any of these lessons has problems to practice on."""
+    with_banks = [lesson for lesson in published.values() if lesson.bank.exists()]
+    if with_banks:
+        bank = write_practice(with_banks, titles, source / _AS_THEY_ARE)
+        page = render("book_practice.md", bank=bank, rule=RULE_OF_MASTERY)
+        write_atomic(source / "practice.md", page)
+    return bool(with_banks)

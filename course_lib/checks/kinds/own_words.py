@@ -11,9 +11,16 @@ from course_lib.checks.verdicts import ANSWERED, Cause, Verdict
 
 # A real attempt has this many different words, and this many that the question did not use.
 MIN_WORDS, MIN_NEW_WORDS = 10, 4
-NOT_WRITTEN = "Write two or three sentences, as you would say them to a classmate."
-TOO_BRIEF = "Say a little more first: two or three sentences, with the reason in them."
-COPIED = "Those are nearly all the question's words. Give the reason in words of your own."
+NOT_WRITTEN = Verdict(
+    Cause.BLANK, "Write two or three sentences, as you would say them to a classmate."
+)
+TOO_BRIEF = Verdict(
+    Cause.WRONG_FORM, "Say a little more first: two or three sentences, with the reason in them."
+)
+COPIED = Verdict(
+    Cause.WRONG_FORM,
+    "Those are nearly all the question's words. Give the reason in words of your own.",
+)
 
 
 def words_in(text: str) -> set[str]:
@@ -30,6 +37,11 @@ class OwnWordsKey(Key):
     look_for: list[str] = field(default_factory=list)
     prompt_words: list[str] = field(default_factory=list)
 
+    @property
+    def compared(self) -> Verdict:
+        """The verdict on any real attempt."""
+        return Verdict(Cause.ANSWERED, self.model)
+
     @classmethod
     def run(cls, answer: Any, inputs: Any) -> Attempt:
         """Take all of the text, where another kind's result is cut short."""
@@ -42,13 +54,13 @@ class OwnWordsKey(Key):
     def _judge(self, attempt: Attempt) -> Verdict:
         (text,) = attempt.results
         if is_blank(text.strip()):
-            return Verdict(Cause.BLANK, NOT_WRITTEN)
+            return NOT_WRITTEN
         words = words_in(text)
         if len(words) < MIN_WORDS:
-            return Verdict(Cause.WRONG_FORM, TOO_BRIEF)
+            return TOO_BRIEF
         if len(words - set(self.prompt_words)) < MIN_NEW_WORDS:
-            return Verdict(Cause.WRONG_FORM, COPIED)
-        return ANSWERED if self.is_form_only else Verdict(Cause.ANSWERED, self.model)
+            return COPIED
+        return ANSWERED if self.is_form_only else self.compared
 
     def _form_fields(self) -> dict[str, Any]:
         return {"prompt_words": self.prompt_words}

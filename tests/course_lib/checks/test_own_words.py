@@ -34,7 +34,7 @@ def own_log(tmp_path, monkeypatch):
 )
 def test_the_model_is_kept_back_until_there_is_a_real_attempt(text, told):
     card = own_words_card(KEY, text)
-    assert told in card.message
+    assert told.message in card.message
     assert "coefficient" not in card.html and "SST" not in card.html
     assert progress_log.saved_statuses() == {}
 

@@ -8,7 +8,8 @@
 # and [16 What coefficients mean](16_what_coefficients_mean.ipynb).
 #
 # **Time:** about 70 minutes. **Points:** 24, two for each problem.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # **What to do.** Run the next cell, and enter your id in the one below it. Each problem then has three
 # cells. Run the first to see the problem, type your answer in the second and run it, and run the check.
 # A check says only whether your answer has the right form. Where several options may apply, you need
@@ -81,5 +82,5 @@ print(f"Python is your calculator: ln 2 = {np.log(2):.4f}, and e² = {np.exp(2):
 
 # %% reuse="slope_to_report"
 
-# %% [markdown]
+# %% [markdown] tags=["remove-cell"]
 # Save the notebook. Then run the last cell, which finds any answer that is missing.

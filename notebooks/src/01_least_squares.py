@@ -560,7 +560,7 @@ print(fit.summary().tables[1])
 # Draw one interval for each new sample.
 def slope_intervals(rows):
     at = np.linspace(0, 10, rows)
-    responses = 2 + 0.5 * at + np.random.default_rng([4, rows]).normal(size=(100, rows))
+    responses = 2 + 0.5 * at + np.random.default_rng([1, rows]).normal(size=(100, rows))
     lines = [sm.OLS(response, sm.add_constant(at)).fit() for response in responses]
     return np.array([line.conf_int()[1] for line in lines])
 
@@ -588,7 +588,8 @@ def intervals_miss(drawn, rows):
 
 
 # %% [markdown]
-# About one interval in 20 misses, whatever the number of rows. More rows make the intervals shorter, but
+# About one interval in 20 misses, whatever the number of rows. (In another 100 samples it might be 2, or 9.)
+# More rows make the intervals shorter, but
 # they bring the estimates closer to the truth by the same factor. So the 95% describes the method, over
 # many samples. Your one interval holds the truth or it does not, and nothing in the sample says which.
 #

@@ -425,9 +425,9 @@ def bic_fall(men):
 #
 # The simplest model for them says that each error is a fraction of the one before, plus a fresh shock:
 #
-# $$\varepsilon_t = \rho \, \varepsilon_{t-1} + u_t .$$
+# $$\varepsilon_i = \rho \, \varepsilon_{i-1} + u_i .$$
 #
-# Here $t$ counts the months, $\rho$ ("rho") is the fraction that carries over, and the **shocks** $u_t$ are
+# Here $i$ counts the months, $\rho$ ("rho") is the fraction that carries over, and the **shocks** $u_i$ are
 # independent. Such errors are called **AR(1)**, for autoregressive with one step back. With $\rho = 0.8$, one
 # shock fades slowly:
 #
@@ -541,13 +541,13 @@ plt.show()
 # correlation of 0.84 with the one before. But we multiplied the bells' heights as if each month were a fresh
 # draw. All six scores came from a likelihood that is wrong.
 #
-# There is an easy way to allow for AR(1) errors. Write $m_t$ for the curve's height in month $t$, so that
-# $y_t = m_t + \varepsilon_t$. Last month's error was $y_{t-1} - m_{t-1}$, and the fraction $\rho$ of it carries over:
+# There is an easy way to allow for AR(1) errors. Write $m_i$ for the curve's height in month $i$, so that
+# $y_i = m_i + \varepsilon_i$. Last month's error was $y_{i-1} - m_{i-1}$, and the fraction $\rho$ of it carries over:
 #
-# $$y_t = \rho \, y_{t-1} + (m_t - \rho \, m_{t-1}) + u_t .$$
+# $$y_i = \rho \, y_{i-1} + (m_i - \rho \, m_{i-1}) + u_i .$$
 #
-# The part in brackets is again a trend with waves, only with other coefficients. So this is our regression with
-# one more predictor, *last month's response*. Its errors are the shocks $u_t$, which are independent, as the
+# The part in parentheses is again a trend with waves, only with other coefficients. So this is our regression with
+# one more predictor, *last month's response*. Its errors are the shocks $u_i$, which are independent, as the
 # likelihood assumes.
 #
 # In pandas, `shift()` moves a column down by one row, and so gives each month the value before it. The first
@@ -668,6 +668,7 @@ summary.assign(s_kg=[np.sqrt(model.scale) for model in models.values()]).round(1
 # - Only differences matter, and only between fits to the same response on the same rows.
 # - If the true model is on the list, BIC finds it as $n$ grows, while AIC keeps a chance of choosing
 #   too much. If the truth is more complex than the list, AIC tends to predict better.
+# - Autocorrelated errors can pass for a trend, and can hide a quick pattern.
 # - The best score can belong to a bad model, and a wrong likelihood can reverse a ranking. Look at the
 #   residuals, and weigh what the model is for.
 #

@@ -44,9 +44,8 @@ def test_the_moving_points_leverage_is_that_of_statsmodels(at, words):
 
 
 def test_about_one_drawn_interval_in_20_misses_at_every_size():
-    for low, high in (
-        ends.T for ends in run_cells(NAME, "def slope_intervals")["intervals"].values()
-    ):
+    intervals = run_cells(NAME, "def slope_intervals")["intervals"]
+    for low, high in map(np.transpose, intervals.values()):
         assert 3 <= np.sum((low > 0.5) | (high < 0.5)) <= 7
 
 

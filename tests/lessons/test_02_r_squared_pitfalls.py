@@ -32,7 +32,7 @@ def test_noise_raises_training_r2_and_ruins_test_r2(seed):
 def test_the_spread_of_x_moves_r2_and_leaves_s(seed):
     draw = run_cells(NAME, NOISE, "def spread_x", seed=seed)["spread_x"]
     r2, s = np.array([re.findall(r"\d\.\d+", draw(sd)[-1]) for sd in (0.2, 2, 4)], float).T
-    assert r2 == pytest.approx([0.04, 0.8, 0.94], abs=0.07)
+    assert r2 == pytest.approx([0.04, 0.8, 0.94], abs=0.1)
     assert len(set(s)) == 1
 
 

@@ -11,11 +11,10 @@ from course_lib.notebook.answer_code import parsed
 
 _WORD = re.compile(r"[^\W\d]\w*")
 # Code with one of these may reach any name without spelling it.
-_REACHES_ANY_NAME = re.compile(
-    r"\b(globals|locals|vars|dir|eval|exec|get_ipython|__main__|__globals__|f_globals|_getframe"
-    r"|inspect|dmatrix|dmatrices|In|Out)\b|^\s*%(run|who|store|reset)",
-    re.MULTILINE,
-)
+_ANY_NAME = {"globals", "locals", "vars", "dir", "eval", "exec", "get_ipython", "In", "Out"}
+_ANY_NAME |= {"__main__", "__globals__", "f_globals", "_getframe", "inspect"}
+_ANY_NAME |= {"dmatrix", "dmatrices"}  # their formulas need no ~
+_ANY_NAME_MAGIC = re.compile(r"^\s*%(run|who|store|reset)", re.MULTILINE)
 _RUNS_LATER = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda, ast.GeneratorExp)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
 
@@ -39,14 +38,16 @@ def usage_of(source: str) -> Usage:
     """Err toward reading and setting more. Do not alter the result."""
     tree = parsed(source)
     try:
-        usage = _read_code(tree) if tree and "get_ipython" not in ast.dump(tree) else None
+        usage = _read_code(tree) if tree and "get_ipython" not in _identifiers(tree) else None
     except (SyntaxError, RecursionError):
         usage = None
+    is_plain = usage is not None
     if usage is None:  # broken code, or IPython's own, which may still define something
         words = set(_WORD.findall(source))
         usage = Usage(words, words, used_later=words, set_later=words)
         usage.imports = usage.defines_code = True
-    usage.reaches_any_name = bool(_REACHES_ANY_NAME.search(source))
+    spelled = _identifiers(tree) if tree and is_plain else usage.reads
+    usage.reaches_any_name = bool(spelled & _ANY_NAME or _ANY_NAME_MAGIC.search(source))
     return usage
 
 
@@ -146,6 +147,12 @@ def _altered_by(node: ast.AST) -> Iterator[ast.AST]:
 
 def _names_in(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _identifiers(tree: ast.AST) -> set[str]:
+    """Names, attributes and what is imported."""
+    fields = ("id", "attr", "name", "module")
+    return {getattr(node, field, "") for node in ast.walk(tree) for field in fields}
 
 
 def _names_in_text(node: ast.AST) -> set[str]:

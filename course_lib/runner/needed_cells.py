@@ -14,14 +14,15 @@ from course_lib.notebook.cell_usage import Usage, usage_of
 from course_lib.notebook.cells import (
     SURROUNDINGS,
     changes_of,
+    check_id,
     code_to_run,
-    exercise_of,
     grade_id,
     is_answer,
     is_check,
     points_of,
 )
 from course_lib.notebook.recognition import is_released
+from course_lib.runner.interface import Probe
 
 
 @dataclass(frozen=True)
@@ -37,20 +38,21 @@ class _Step:
 
 
 def needless_cells(
-    notebook: NotebookNode, answers: Collection[str], failed: Collection[int] = ()
+    notebook: NotebookNode, probes: Sequence[Probe], failed: Collection[int] = ()
 ) -> set[int]:
     """List the positions, among the code cells, of those that need not run.
 
-    `answers` are the names that are judged at the end. The cells in `failed` did not finish.
+    The cells in `failed` did not finish.
     """
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    if any(usage_of(code_to_run(cell)).reaches_any_name for cell in cells):
+    needs_all = any(probe.kind.READS_ANY_NAME for probe in probes)
+    if needs_all or any(usage_of(code_to_run(cell)).reaches_any_name for cell in cells):
         return set()
     # A TA reads a written answer beside the results that it discusses.
     is_read = any(is_answer(cell) and points_of(cell) for cell in notebook.cells)
-    flow = _Flow(cells, shows_results=is_read)
+    flow = _Flow(probes, shows_results=is_read)
     steps = [flow.step(cell, has_failed=index in failed) for index, cell in enumerate(cells)]
-    wanted, needless = flow.reached(set(answers)), set()
+    wanted, needless = set().union(*map(flow.read_by, probes)), set()
     for index, step in reversed(list(enumerate(steps))):
         aliases = (earlier.shared for earlier in steps[:index] if earlier.shared & wanted)
         if step.must_run or step.binds & wanted or step.alters & wanted.union(*aliases):
@@ -63,9 +65,9 @@ def needless_cells(
 class _Flow:
     """Follows the names through a notebook, from its top."""
 
-    def __init__(self, cells: Sequence[NotebookNode], *, shows_results: bool) -> None:
+    def __init__(self, probes: Sequence[Probe], *, shows_results: bool) -> None:
         self._shows_results = shows_results
-        self._answers = {grade_id(cell): cell.source for cell in cells if is_answer(cell)}
+        self._probes = {check_id(probe.exercise): probe for probe in probes}
         self._carried: dict[str, set[str]] = defaultdict(set)  # what using each name may read
         self._set_by_calls: set[str] = set()
         self._stateless: set[str] = set()
@@ -77,10 +79,15 @@ class _Flow:
             names = names | more
         return names
 
+    def read_by(self, probe: Probe) -> set[str]:
+        """What judging an answer reads, here. A fixed answer is looked at, and never called."""
+        names = {probe.function, *probe.names}
+        return self.reached(names) if probe.kind.HAS_UNSEEN_DATA else names
+
     def step(self, cell: NotebookNode, *, has_failed: bool) -> _Step:
         if is_check(cell):
-            answer = usage_of(self._answers.get(exercise_of(cell), ""))
-            reads = self.reached(usage_of(cell.source).reads | answer.binds | answer.alters)
+            probe = self._probes.get(str(grade_id(cell)))
+            reads = self.read_by(probe) if probe else set()
             return _Step(reads, set(), set(), set(), must_run=True, shared=set())
         usage = usage_of(code_to_run(cell))
         watched = changes_of(cell) if is_released(cell) else None
@@ -92,7 +99,7 @@ class _Flow:
         from_student = usage.binds | alters if uses_work or is_own else set()
         if uses_work or is_own:
             alters |= data  # the build saw only what the solutions do
-        from_student |= data if uses_work else set()
+        from_student |= data if uses_work and is_own else set()
         acts_beyond_names = usage.imports or bool(alters & {SURROUNDINGS, *self._stateless})
         replaces = set() if has_failed else usage.sets
         self._from_student = (self._from_student - replaces) | from_student

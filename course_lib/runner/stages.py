@@ -54,16 +54,14 @@ def execute_notebook(
 ) -> Run:
     """With `clock_seconds`, the run ends about then, with whatever it has found."""
     whole, public_time = Clock(clock_seconds), Clock(clock_seconds * PUBLIC_SHARE)
-    answers = [probe.function for probe in probes]
-    needs_all = any(probe.kind.READS_ANY_NAME for probe in probes)
-    left_out = set() if needs_all else needless_cells(notebook, answers)
+    left_out = needless_cells(notebook, probes)
     while True:
         with closing(CellRunner(notebook, limits, launch, public_time)) as runner:
             runner.left_out = left_out
             public = _PublicStage(runner, probes)
             run = public.run()
             # A cell that failed has left older values in place, and those may not have been made.
-            needless = needless_cells(notebook, answers, runner.errors) if runner.errors else None
+            needless = needless_cells(notebook, probes, runner.errors) if runner.errors else None
             if needless is None or left_out <= needless:
                 runner.clock = Clock(whole.left)
                 run = replace(run, unseen=_unseen_results(runner, public.unseen_steps(), probes))

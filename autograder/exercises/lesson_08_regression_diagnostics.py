@@ -9,6 +9,7 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy import stats
 
+from autograder.exercises.extra_harvest import EXTRA_HARVEST
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.telling_calls import across_zero, drawn_until, with_notes
 from autograder.scheme import (
@@ -21,6 +22,7 @@ from autograder.scheme import (
     Method,
     Mistake,
     Negative,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -363,12 +365,13 @@ ITEMS = [
         message="Both averages arch, so both lines predict too much at each end. Wide scatter "
         "makes an arch harder to see, and no less real.",
         explanations={
-            "a": "This band widens, which is a fault of the spread. Does its center move?",
+            "a": "This cloud widens, which is a fault of the spread. Some averages are detectably "
+            "off zero, but how far off are they?",
             "b": "Follow the average from the coldest days to the hottest.",
-            "c": "The scatter is wide, but each average rests on hundreds of people. Read them "
-            "against the axis.",
-            "d": "These residuals reach further up than down, which is a fault of shape. Does "
-            "their center move?",
+            "c": "The scatter is wide, which hides the averages' path. Read them against the axis, "
+            "and against their bars.",
+            "d": "These residuals reach further up than down, which is a fault of shape. How far "
+            "does their center move?",
         },
         hints=[
             "The mean, the spread and the shape are three separate questions.",
@@ -405,6 +408,7 @@ ITEMS = [
         never=[Negative(), Where(lambda staff: staff["wage"].min() < 1)],
         plausible=(30, 130),
         report=reported_hires,
+        may_be_sound=True,
         conclusion="a bill of {0:.0f} dollars an hour",
         right=[
             Right(
@@ -487,8 +491,9 @@ ITEMS = [
             Step("the predictions with the log undone", partial(bill, total=np.exp)),
         ],
         hints=[
-            "The mean of some logs, with the log undone, is below the mean of the numbers.",
-            "That happens twice: hires differ from each other, and from their predictions.",
+            "Pass the staff themselves as the hires. What should the total then be near?",
+            "The mean of some logs, with the log undone, is below the mean of the numbers. Hires "
+            "differ from each other, and from their predictions.",
             "Undo the log for each hire, add up, and apply the factor that the residuals give.",
         ],
         otherwise="Keep the fit as it is. A correction for its misses comes from `staff`.",
@@ -697,6 +702,20 @@ ITEMS = [
             "test shows that dropping both loses a great deal.",
         },
     ),
+    EXTRA_HARVEST,
+    OwnWords(
+        id="why_plot_residuals",
+        model="R² and p-values depend on how large the misses are, and not on their pattern, so a "
+        "faulty fit can have the same table as a sound one. The line could miss a curve, which "
+        "would bias its predictions in some ranges. Or the errors could fan out or come in runs, "
+        "which would make the standard errors wrong, and with them those tiny p-values.",
+        look_for=[
+            "You say that the table measures the size of the misses, and not their pattern.",
+            "You name two faults, such as a curve, a fan, runs in time or an influential row.",
+            "You match each fault with its harm: to the estimates, or to their standard errors.",
+            "You notice that the p-values themselves rest on the assumptions.",
+        ],
+    ),
     Case(
         id="diagnosis_case",
         in_a_row=3,
@@ -716,10 +735,10 @@ ITEMS = [
                 "an influential row",
                 partial(case_rows, fault="row"),
                 lambda data: plane(data).has_influential_row(),
-                "refit without the row",
+                ["report both fits", "refit without the row"],
                 lambda data: plain_slope(data.drop(index=plane(data).cooks_distances().argmax())),
                 "One row has an extreme `x1` and lies far from the others' plane. Without it, the "
-                "other flags clear.",
+                "other flags clear. That does not show it to be an error, so report both fits.",
                 resembles=["a missed curve", "unequal variance"],
             ),
             Fault(

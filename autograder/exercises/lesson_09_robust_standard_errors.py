@@ -14,7 +14,9 @@ from statsmodels.stats.sandwich_covariance import cov_cluster
 
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.procedures.honest_interval import HONEST_INTERVAL
+from autograder.exercises.procedures.simulated_coverage import SIMULATED_COVERAGE
 from autograder.exercises.telling_calls import drawn_until
+from autograder.exercises.village_slope import VILLAGE_SLOPE
 from autograder.scheme import (
     Array,
     Calls,
@@ -24,6 +26,7 @@ from autograder.scheme import (
     Gaps,
     Method,
     Mistake,
+    OwnWords,
     Question,
     Right,
     Step,
@@ -641,6 +644,23 @@ ITEMS = [
             "Pupils in one school share that school's effect.",
         },
     ),
+    SIMULATED_COVERAGE,
+    OwnWords(
+        id="why_more_rows_mislead",
+        model="Patients in one hospital share its staff and its checklist, so their errors are "
+        "alike, and the study has only 12 independent looks at the checklist. The usual formula "
+        "counts 6,000, so it is too small, and more patients in the same hospitals make the gap "
+        "worse. Clustering by hospital would widen the interval and leave the estimate as it is. "
+        "With only 12 hospitals even that runs low, and it cannot remove other differences "
+        "between them.",
+        look_for=[
+            "You say that the hospitals, and not the patients, are the independent units.",
+            "You say that the usual standard error is too small, however many the patients.",
+            "You say that clustering changes the standard error, and not the estimate.",
+            "You name a limit: so few groups, or a bias that no standard error repairs.",
+        ],
+    ),
+    VILLAGE_SLOPE,
     Case(
         id="errors_case",
         in_a_row=3,

@@ -5,7 +5,8 @@
 # The evidence is in what the fit left over. This lesson reads that evidence, and matches each fault
 # with a remedy.
 #
-# **Before you start:** [01 Least squares](01_least_squares.ipynb).
+# **Before you start:** [01 Least squares](01_least_squares.ipynb), and the logged responses of
+# [02](02_r_squared_pitfalls.ipynb).
 # [A1 Data and distributions](a1_data_and_distributions.ipynb) reviews Q-Q plots.
 #
 # **Objectives.** You will be able to
@@ -15,7 +16,7 @@
 # - find the rows that a result depends on;
 # - diagnose data that you have never seen, and choose a remedy.
 #
-# **Time:** about 75 minutes, and 70 more for Go further.
+# **Time:** about 145 minutes, in two sittings, and 100 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -38,14 +39,19 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Drag, Panel, Slider, moving_figure
 
 use_style()
 
 # %% [markdown]
 # ## Four fits, one table
 #
+# Lesson 01's model makes four assumptions. The mean of $y$ follows the formula that we fit. The
+# errors have equal variance. They are independent. And they are roughly normal. What happens to the
+# output when one of these fails?
+#
 # We make four data sets of $n = 120$ rows from the line $y = 2 + x$. They differ in what is added
-# to the line. Only the first follows the model of lesson 01. To make the comparison fair, we strip
+# to the line, and only the first meets all four assumptions. To make the comparison fair, we strip
 # any chance trend from each addition, and scale it to SD 1.
 
 # %%
@@ -56,7 +62,7 @@ departures = {
     "Sound": rng.normal(size=n),
     "Curved": rng.normal(size=n) + 0.3 * (x - 5.5) ** 2,
     "Fanned": rng.normal(size=n) * x**1.5,
-    "Heavy-tailed": rng.standard_t(3, size=n),
+    "Heavy-tailed": rng.permutation(stats.t.ppf((np.arange(n) + 0.5) / n, df=2.5)),
 }
 fits = {}
 for name, departure in departures.items():
@@ -86,7 +92,7 @@ pd.DataFrame(table, index=["slope", "standard error", "R²", "AIC"]).T.round(3)
 # sets it against the fitted value $\hat y_i$. It is the scatterplot with the line pressed flat, so
 # that only the misses remain. If the model is right, they form a level band around zero.
 
-# %% alt="Three views of four fits. The data all rise along the same line. The residuals form a level band, a U, a fan, and a tight band with a few distant points. The Q-Q plot follows the diagonal for the sound fit, and leaves it at both ends for the fanned and heavy-tailed fits." tags=["hide-input"]
+# %% alt="Three views of four fits. The data all rise along the same line. The residuals form a level band, a U, a fan, and a tight band with a few distant points. The Q-Q plot follows its line for the sound fit, and leaves it at both ends for the fanned and heavy-tailed fits." tags=["hide-input"]
 # Draw each fit's data, its residual plot and its Q-Q plot.
 fig, axes = plt.subplots(3, 4, figsize=(9.6, 6.8))
 for (top, middle, bottom), (name, fit) in zip(axes.T, fits.items()):
@@ -97,7 +103,8 @@ for (top, middle, bottom), (name, fit) in zip(axes.T, fits.items()):
     middle.axhline(0, color="black", linewidth=1)
     middle.set(xlabel="Fitted value", ylim=np.array([-1.1, 1.1]) * fit.resid.abs().max())
     bottom.scatter(*stats.probplot(fit.resid, fit=False), s=8)
-    bottom.axline((0, 0), slope=1, color="black", linewidth=1)
+    quartiles = zip(stats.norm.ppf([0.25, 0.75]), fit.resid.quantile([0.25, 0.75]))
+    bottom.axline(*quartiles, color="black", linewidth=1)
     bottom.set(xlabel="Normal quantile")
 for ax, label in zip(axes[:, 0], ["y", "Residual", "Sorted residual"]):
     ax.set_ylabel(label)
@@ -111,27 +118,36 @@ plt.show()
 # ([lesson 12](12_neighbors_and_splines.ipynb)). With several predictors, plot the residuals against
 # each one too, since a strong predictor can hide another's curve.
 #
-# **Is it even?** The fan shows unequal variance, or **heteroskedasticity**. The line is still right
-# on average. But lesson 01's **classical** standard errors assume one variance, and can be wrong at
-# any $n$.
+# **Is it even?** Equal variance at every $x$ is called **homoskedasticity**. The fan shows its
+# opposite, **heteroskedasticity**. The line is still right on average, since misses above and below
+# it balance everywhere. But lesson 01's **classical** standard errors use one variance for all the
+# rows. They can then be wrong, however large $n$ is.
 #
 # **Is the shape normal?** A **Q-Q plot** (bottom row) sets the sorted residuals against the values
-# expected of a normal sample. Heavy tails bend both ends off the diagonal. They matter for
-# prediction intervals, and little for slopes in a large sample. The fan bends this plot too, so
-# read it last.
+# expected of a normal sample. Its line runs through the quartiles, and normal residuals follow it.
+# **Heavy tails** mean that very large misses are more common than a normal curve allows. The points
+# then fall below the line on the left, and rise above it on the right.
+#
+# Heavy tails matter for prediction intervals, and little for slopes in a large sample. A fan bends
+# the Q-Q plot in the same way, since it mixes small errors with large ones. So read this plot last.
 #
 # ### Exercise 1. Four real fits (4 minutes)
 #
-# Each panel below shows the residuals of a straight line fitted to real data. (A few extreme points
-# are off the plots.) In which panels is the *mean* clearly wrong? Set `wrong_mean` to a set of
-# letters, such as `{"a", "b"}`.
+# Each panel below shows the residuals of a straight line fitted to real data. (The most extreme
+# points are off the plots.) The red dots are the average residual in eight slices, with bars of two
+# standard errors.
+#
+# No real mean is exactly straight, and with thousands of rows even a slight miss can be detected. So
+# judge its size too, against the axis and the scatter. In which panels does the line miss a curve
+# in the *mean* that is large enough to matter? Set `wrong_mean` to a set of letters, such as
+# `{"a", "b"}`.
 #
 # - **a.** Blood pressure on age.
 # - **b.** Bicycle rentals on temperature.
 # - **c.** Cholesterol on age.
 # - **d.** Weight on height.
 
-# %% alt="Four residual plots. In a, the average stays near zero and the band widens to the right. In b and c, the average is below zero at both ends and above it in the middle. In d, the average stays near zero, and the points reach further above it than below." tags=["hide-input"]
+# %% alt="Four residual plots. In a, the average zigzags within 2 mmHg of zero and the cloud widens to the right. In b and c, the average is several standard errors below zero at both ends, and above it in the middle, by about 700 rentals and 12 mg/dL. In d, the average stays within 2 kg of zero, and the points reach further above it than below." tags=["hide-input"]
 # Draw four residual plots, each with the average residual in eight slices.
 people, bikes = load("nhanes"), load("bikes")
 panels = {
@@ -140,19 +156,20 @@ panels = {
     "c": ("cholesterol ~ age", people, "mg/dL"),
     "d": ("weight_kg ~ height_cm", people, "kg"),
 }
-fig, axes = plt.subplots(2, 2, figsize=(8.4, 5.8))
+fig, axes = plt.subplots(2, 2, figsize=(8.4, 7))
 for ax, (letter, (formula, data, unit)) in zip(axes.flat, panels.items()):
     fit = smf.ols(formula, data).fit()
     points = pd.DataFrame({"fitted": fit.fittedvalues, "residual": fit.resid})
     ax.scatter(*points.to_numpy().T, s=4, color=COLORS["sky"], alpha=0.5, linewidths=0)
-    slices = points.groupby(pd.qcut(fit.fittedvalues.round(6), 8, labels=False)).mean()
-    ax.plot(*slices.to_numpy().T, "o-", color=COLORS["red"], markersize=4, label="Average residual")
+    slices = points.groupby(pd.qcut(fit.fittedvalues.round(6), 8, labels=False))
+    means, margins = slices.mean().to_numpy().T, 2 * slices["residual"].sem()
+    averages = ax.errorbar(*means, margins, fmt="o-", color=COLORS["red"], markersize=3, lw=1)
     ax.axhline(0, color="black", linewidth=1)
     ax.set(
         title=f"{letter} ({len(points):,} of {len(data):,} rows)", xlabel=f"Fitted value ({unit})"
     )
-    ax.set(ylabel=f"Residual ({unit})", ylim=np.array([-2.8, 3.6]) * fit.resid.std())
-fig.legend(handles=ax.get_lines()[:1], loc="outside lower center")
+    ax.set(ylabel=f"Residual ({unit})", ylim=np.array([-2.2, 2.8]) * fit.resid.std())
+fig.legend([averages], ["Average residual, ±2 SE"], loc="outside lower center")
 plt.show()
 
 # %% exercise="wrong_mean"
@@ -175,10 +192,20 @@ wrong_mean = {"b", "c"}
 # ## Transform, and transform back
 #
 # `wages` holds the hourly pay of 3,010 young US men in 1976, with no gaps in the columns that we
-# use. Pay tends to differ by *percentages*. A tenth more is 30 cents at 3 dollars, and a dollar at
-# 10. So in dollars the residuals fan out. A **log** turns equal percentages into equal distances. A
-# **square root** also pulls in large values, but more gently. It allows zeros, and often suits
-# counts.
+# use. Pay tends to differ by *percentages*. A tenth more is 30 cents for a man who earns 3 dollars,
+# and a dollar for one who earns 10. So misses of the same percentage are larger, in dollars, where
+# pay is high. The residuals fan out.
+#
+# A **log** turns equal percentages into equal distances. Both of those raises add 0.095 to the
+# natural log of pay:
+#
+# | Pay | With a tenth more | Gap in dollars | Gap in logs |
+# |---|---|---|---|
+# | 3.00 | 3.30 | 0.30 | $1.194 - 1.099 = 0.095$ |
+# | 10.00 | 11.00 | 1.00 | $2.398 - 2.303 = 0.095$ |
+#
+# So a fan in dollars can be an even band in logs. A **square root** also pulls in large values, but
+# more gently. It allows zeros, which a log does not, and often suits counts. We fit all three.
 
 # %%
 wages = load("wages")
@@ -199,12 +226,23 @@ plt.show()
 
 # %% [markdown]
 # In dollars, the residual SD grows from 1.99 to 3.02. The root removes part of that growth, and the
-# log all of it. The slopes change meaning too, as [lesson 16](16_what_coefficients_mean.ipynb)
-# explains.
+# log all of it. So we take the model in logs.
+
+# %%
+logged = scales["np.log(wage)"]
+logged.params.round(3)
+
+# %% [markdown]
+# Adding to a log multiplies the pay. At equal experience, a year more of schooling adds 0.093 to
+# log pay. That multiplies pay by $e^{0.093} = 1.097$, a rise of about 10%. A residual reads the
+# same way: a man whose residual is 0.4 earns $e^{0.4} = 1.5$ times what the model predicts for him.
 #
-# There is a trap on the way back. Three men earn 2, 4 and 8 dollars, so their mean pay is 4.67.
-# Their logs are evenly spaced, and undoing the mean log gives only 4. The log pulled in the high
-# earner, and the average was taken while he was pulled in.
+# ### The way back to dollars
+#
+# An employer wants dollars, and there is a trap on the way back. Three men earn 2, 4 and 8 dollars,
+# so their mean pay is 4.67. Their logs are 0.69, 1.39 and 2.08, with a mean of 1.39. Undo that log,
+# and you get $e^{1.39} = 4$, not 4.67. The log pulled in the high earner, and the average was taken
+# while he was pulled in.
 
 # %% alt="The log curve, with pay of 2, 4 and 8 dollars marked. Their logs are evenly spaced, and the mean log leads back to 4 dollars. The mean pay, 4.67, lies to the right of that." tags=["hide-input"]
 # Draw three men's pay going up to the log scale, and their mean log coming back.
@@ -224,13 +262,20 @@ ax.set(xlabel="Pay (dollars an hour)", ylabel="Log of pay", xlim=(1, 9), ylim=(0
 plt.show()
 
 # %% [markdown]
-# So a prediction with its log undone, $\exp(\hat y)$, is a *typical* pay, below the mean pay. To
-# get the mean, put the misses back. The three men earn ½, 1 and 2 times the typical pay. Those
-# ratios average 1.167, and $4 \times 1.167 = 4.67$. In a regression, each ratio is a residual with
-# the log undone. Their average is the **smearing factor**.
+# A regression on log pay estimates the mean of the logs. So its prediction with the log undone,
+# $\exp(\hat y)$, is like the 4: a *typical* pay. If the residuals are symmetric, half of such men
+# earn more and half less. It lies below their *mean* pay, which is what a budget needs.
+#
+# To get the mean, put the misses back, in three steps.
+#
+# 1. Take the residuals, in logs. For the three men they are −0.69, 0 and 0.69.
+# 2. Undo their logs. That gives ½, 1 and 2: each man's pay as a multiple of the typical pay.
+# 3. Average those multiples, to get 1.167. This is the **smearing factor**.
+#
+# The typical pay times the smearing factor is the mean pay: $4 \times 1.167 = 4.67$. Here is the same
+# for all 3,010 men.
 
 # %%
-logged = scales["np.log(wage)"]
 typical, smearing = np.exp(logged.fittedvalues).mean(), np.exp(logged.resid).mean()
 print(f"Mean pay {wages['wage'].mean():.2f}; mean of the predictions, log undone, {typical:.2f}")
 print(f"Smearing factor {smearing:.3f}; corrected {typical * smearing:.2f}")
@@ -246,8 +291,11 @@ print(f"Smearing factor {smearing:.3f}; corrected {typical * smearing:.2f}")
 # > we plan to hire, we then worked out what they will cost us each hour, in total."
 #
 # `staff` has the columns `wage`, `education` and `experience`, and `hires` has the last two. Repair
-# the report's code, so that it returns the total to expect, in dollars an hour. Keep its fit. There
-# may be more than one flaw. Return unrounded results in every exercise.
+# the report's code if it needs it, so that it returns the total to expect, in dollars an hour. Keep
+# its fit. Return unrounded results in every exercise.
+#
+# A report may have several flaws, or none. If nothing is wrong, leave the code as it is and add the
+# line `wage_bill.is_sound = True` below it.
 
 
 # %% exercise="wage_bill"
@@ -267,19 +315,73 @@ def wage_bill(staff, hires):
 # %% [markdown]
 # ## Does one row decide the result?
 #
-# A line balances like a seesaw on the mean of $x$. A row far from that point has a long lever. Its
-# **leverage** $h_i$ is how far its fitted value moves when its response moves by 1. Leverage
-# depends only on the predictors. It lies between 0 and 1, and with $k$ coefficients it averages
-# $k/n$.
+# A line balances like a seesaw on the mean of $x$, and a row far from that point has a long lever.
+# Lesson 01 measured it. The fitted values are $\hat y = Hy$, where $H$ is the **hat matrix**. Row
+# $i$'s **leverage** $h_i$ is the $i$th number on the diagonal of $H$: how far the row's fitted value
+# moves when its own response moves by 1.
 #
-# A row with high leverage pulls the fit toward itself, which shrinks its own residual. The
-# **standardized residual** allows for that:
+# Leverage depends only on the predictors. It lies between 0 and 1, and with $k$ coefficients it
+# averages $k/n$.
 #
-# $$r_i = \frac{e_i}{s \sqrt{1 - h_i}} ,$$
+# A row is **influential** if the fit changes much without it. **Cook's distance**, $D$, measures how
+# far all the fitted values move when the row is left out. Look at any row whose $D$ is above 0.5, or
+# far above the rest.
 #
-# where $s$ is the residual standard error. With $s = 2$, a residual of 3 at a leverage near 0 gives
-# $r = 1.5$. At leverage 0.75, it gives $3 / (2 \times 0.5) = 3$. In a sound model, about 95% of the
-# $r_i$ lie between −2 and 2.
+# Is a long lever enough to make a row influential? Is a large miss? Below are 20 sound rows, and one
+# that you can move. Find a place where its leverage is high and $D$ is small. Then find one where
+# it is far from the line and hardly tilts it. Where is $D$ largest?
+
+# %%
+sound = fits["Sound"].model.data.frame.iloc[3::6]
+
+
+# %% tags=["hide-input"]
+# Draw the line with and without one row, and every row's leverage and Cook's distance.
+@moving_figure(
+    "One row moves among 20 others. Far to the right and on their line, it has high leverage and a "
+    "small Cook's distance. Above the middle, it lifts the line without tilting it. Far to the "
+    "right and off their line, it drags the line to itself, and its Cook's distance passes 10.",
+    row=Drag("The odd row", np.arange(0, 31, 2), np.arange(0, 37, 2), start=(20, 10)),
+)
+def one_odd_row(row):
+    across, up = np.append(sound["x"], row[0]), np.append(sound["y"], row[1])
+    line, without = np.polyfit(across, up, 1), np.polyfit(sound["x"], sound["y"], 1)
+    e = up - np.polyval(line, across)
+    h = 1 / 21 + (across - across.mean()) ** 2 / (21 * across.var())
+    D = e**2 / (e @ e / 19) * h / (1 - h) ** 2 / 2
+    ends = np.array([-1, 31])
+    left = Panel("x", "y", xlim=(-1, 31), ylim=(-2, 38))
+    left.points(sound["x"], sound["y"], color="gray")
+    left.line(ends, np.polyval(without, ends), color="gray", dashed=True, label="Without it")
+    left.line(ends, np.polyval(line, ends), label="With the odd row")
+    left.points(*row, color="red", size=5)
+    right = Panel("Leverage", "Cook's distance (log scale)", xlim=(0, 1), ylog=True)
+    right.hline(0.5, color="orange", dashed=True, label="D = 0.5")
+    right.points(h[:-1], D[:-1].clip(0.001), color="gray")
+    right.points(h[-1], max(D[-1], 0.001), color="red", size=5)
+    words = f"Leverage {h[-1]:.2f}, residual {e[-1]:.1f}, Cook's distance {D[-1]:.2f}."
+    return left, right, f"{words} Slope {line[0]:.2f}, against {without[0]:.2f} without the row."
+
+
+# %% [markdown]
+# Influence takes both a lever and a push. At (30, 30) the row has a leverage of 0.82, but it
+# agrees with the others and hardly pushes. At (6, 20) it pushes hard, but at the pivot, so it lifts the line
+# without tilting it. At (30, 8) it has both, and the slope falls from about 1 to about 0.2.
+#
+# Look at the residual in that last place. The row is over 20 below the others' line, yet its
+# residual is only about −4. It has dragged the line toward itself, and so hides most of its miss.
+#
+# ### Measuring the push
+#
+# To compare rows fairly, we must enlarge the residuals of those with high leverage. In a sound
+# model, residual $e_i$ has an SD of $\sigma \sqrt{1 - h_i}$, where $\sigma$ is the errors' SD. We
+# estimate $\sigma$ by the residual standard error $s$, and divide. The result is the
+# **standardized residual**:
+#
+# $$r_i = \frac{e_i}{s \sqrt{1 - h_i}} .$$
+#
+# With $s = 2$, a residual of 3 at a leverage near 0 gives $r = 1.5$. At leverage 0.75, it gives
+# $3 / (2 \times 0.5) = 3$. In a sound model, about 95% of the $r_i$ lie between −2 and 2.
 #
 # ### Exercise 3. Standardize the residuals (5 minutes)
 #
@@ -297,37 +399,14 @@ def standardize_residuals(residuals, leverage, k):
 
 
 # %% [markdown]
-# A row is **influential** if the fit changes much without it. That takes both a lever and a push.
-# **Cook's distance** multiplies the two, and measures how far all the fitted values move when row
-# $i$ is left out:
+# Cook's distance needs no refit. It is the push times the lever:
 #
 # $$D_i = \frac{r_i^2}{k} \cdot \frac{h_i}{1 - h_i} .$$
 #
-# With $k = 2$, a row with $r = 3$ and $h = 0.75$ has $D = 4.5 \times 3 = 13.5$. Look at any row
-# whose $D$ is above 0.5, or far above the rest. Here we add one odd row to 20 sound ones, in three
-# ways.
-
-# %% alt="An outlier in the middle lifts the line a little. A distant point on the line does not move it. A distant point off the line drags the slope from about 1 to about 0.2." tags=["hide-input"]
-# Draw the line without and with each odd row.
-sound = fits["Sound"].model.data.frame.iloc[3::6]
-odd_rows = {"Outlier": (5.5, 20), "High leverage": (30, 30.5), "Both": (30, 8)}
-grid = pd.DataFrame({"x": [0, 31]})
-without = smf.ols("y ~ x", data=sound).fit().predict(grid)
-fig, axes = plt.subplots(1, 3, sharey=True, figsize=(9, 3.5))
-for ax, (name, row) in zip(axes, odd_rows.items()):
-    rows = pd.concat([sound, pd.DataFrame([row], columns=["x", "y"])], ignore_index=True)
-    fit = smf.ols("y ~ x", data=rows).fit()
-    h, D = fit.get_influence().hat_matrix_diag[-1], fit.get_influence().cooks_distance[0][-1]
-    lines = {"With the odd row": fit.predict(grid), "Without it": without}
-    plot_fits(rows["x"], rows["y"], grid["x"], lines, ax=ax)
-    ax.plot(*row, "D", color="black", markersize=7)
-    ax.set(title=f"{name}: slope {fit.params['x']:.2f}\nh = {h:.2f}, D = {D:.2f}", ylim=(0, 44))
-plt.show()
-
-# %% [markdown]
-# The first diamond pushes at the pivot, and lifts the line without tilting it. The second has a
-# long lever but no push. The third has both. It drags the line toward itself, and so hides most of
-# its miss.
+# With $k = 2$, a row with $r = 3$ and $h = 0.75$ has $D = 4.5 \times 3 = 13.5$. The same $r$ at
+# $h = 0.05$ gives only $4.5 \times 0.053 = 0.24$.
+#
+# ### A city among states
 #
 # `statecrime` has a row for each US state and the District of Columbia (DC) in 2009. We regress
 # murders per 100,000 people on four percentages: high school graduates, poverty, single-parent
@@ -386,6 +465,10 @@ def refit_without_worst(data, formula):
 # - **d.** Its Cook's distance must be small too.
 
 # %% [markdown]
+# **A good place to stop.** For the second sitting, run the notebook's first code cell again, and go
+# on from here. Go further needs all the cells above.
+
+# %% [markdown]
 # ## Are the errors independent?
 #
 # In rows ordered by time, an error often resembles the one before. This is **autocorrelation**. A
@@ -396,7 +479,7 @@ def refit_without_worst(data, formula):
 daily = smf.ols("rentals ~ temp_c + I(temp_c**2) + wet_hours + day", data=load("bikes")).fit()
 print(f"Durbin-Watson statistic: {sm.stats.durbin_watson(daily.resid):.2f}")
 
-# %% alt="Left: the residuals stay above or below zero for days at a time. Middle: each day's residual rises with the day before's, with correlation 0.60. Right: the correlation fades with the lag, and is still outside the band of chance after a month." tags=["hide-input"]
+# %% alt="Left: the residuals stay above or below zero for days at a time. Middle: each day's residual rises with the day before's, with correlation 0.60. Right: the correlation fades with the lag, with bumps at 7, 14, 21 and 28 days, and is still outside the band of chance after a month." tags=["hide-input"]
 # Draw the residuals in time order, against the day before, and their correlation at each lag.
 e = daily.resid
 fig, (left, middle, right) = plt.subplots(1, 3, figsize=(9.6, 3.2))
@@ -410,11 +493,17 @@ right.set(xlabel="Lag (days)", ylabel="Correlation", title="ACF", ylim=(-0.2, 0.
 plt.show()
 
 # %% [markdown]
-# The misses come in runs, and neighbors have correlation 0.60. The **ACF** (autocorrelation
-# function) repeats that calculation for each **lag**, or number of days apart. Independent errors
-# would stay mostly inside its shaded band. The **Durbin-Watson statistic** is about
-# $2 \times (1 - \text{the neighbors' correlation})$. It is near 2 for independent errors, and 0.79
-# here.
+# On the left, the misses come in runs. The middle panel sets each day's residual against the day
+# before's, and their correlation is 0.60.
+#
+# The **ACF** (autocorrelation function), on the right, repeats that calculation for each **lag**, or
+# number of days apart. Independent errors would stay mostly inside its shaded band. These fade
+# slowly, with bumps at 7, 14, 21 and 28 days. So there is also a weekly pattern, which our formula
+# leaves out.
+#
+# The **Durbin-Watson statistic** sums up the first lag. It is about
+# $2 \times (1 - \text{the neighbors' correlation})$, so it is near 2 for independent errors. Here,
+# $2 \times (1 - 0.60) = 0.8$.
 #
 # Days that echo each other hold less information than 731 separate days would. First look for a
 # trend or a season that the mean has missed. If runs remain, the standard errors need the next
@@ -423,15 +512,100 @@ plt.show()
 #
 # ## Do the predictors overlap?
 #
-# **Collinearity** means that one predictor can nearly be predicted from the others. If two always
-# rise together, the fit knows what they do jointly, but cannot divide the credit. This breaks no
-# assumption, and residuals do not show it.
+# A slope in a multiple regression compares rows that differ in one predictor and agree in the
+# others. What if the data hold hardly any such rows? Take the extreme case, in which two predictors
+# are equal.
 #
-# Regress predictor $j$ on the others, and call the result's $R^2$ by the name $R_j^2$. Its
-# **variance inflation factor** (VIF) is $1 / (1 - R_j^2)$. If $R_j^2 = 0.96$, the VIF is 25, and
-# the slope's standard error is $\sqrt{25} = 5$ times what it would be with no overlap. A VIF above
-# 10 is usually called high. Do not just drop a predictor: the one that stays would take the credit
-# for both.
+# | $x_1$ | $x_2$ | $y$ |
+# |---|---|---|
+# | 1 | 1 | 2 |
+# | 2 | 2 | 4 |
+# | 3 | 3 | 6 |
+#
+# The formula $y = x_1 + x_2$ fits perfectly. So does $y = 2 x_1$, and so does $y = 5 x_1 - 3 x_2$.
+# The data say that the two slopes add up to 2, and nothing about how to divide that.
+#
+# **Collinearity** is the milder, usual form: one predictor can *nearly* be predicted from the
+# others. Below, the truth is $y = x_1 + x_2$ plus noise. The left panel shows the predictors in one
+# sample of 100 rows. On the right, each dot is the pair of fitted slopes from one of 200 such
+# samples. Raise the correlation. What happens to each slope, and what happens to their sum?
+
+
+# %% tags=["hide-input"]
+# Draw two correlated predictors, and the two slopes that each of 200 samples gives.
+@moving_figure(
+    "As two predictors grow more correlated, their fitted slopes spread out along the line on which "
+    "they sum to 2. From correlation 0 to 0.99, the SD of one slope grows about sevenfold, while the "
+    "SD of their sum does not grow. The slopes stay centered on the truth.",
+    correlation=Slider("Correlation of x1 and x2", [0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99], 0.9),
+)
+def overlapping_predictors(correlation):
+    x1, other, noise = np.random.default_rng(0).normal(size=(3, 200, 100))
+    x2 = correlation * x1 + np.sqrt(1 - correlation**2) * other
+    X = np.stack([np.ones_like(x1), x1, x2], axis=2)
+    _, b1, b2 = (np.linalg.pinv(X) @ (x1 + x2 + noise)[..., None])[..., 0].T
+    left = Panel("x1", "x2", title="The predictors in one sample", xlim=(-3, 3), ylim=(-3, 3))
+    left.points(x1[0], x2[0], color="gray", size=2.5)
+    limits = {"xlim": (-1.5, 3.5), "ylim": (-1.5, 3.5)}
+    right = Panel("Slope of x1", "Slope of x2", title="The slopes in 200 samples", **limits)
+    right.line([-1.5, 3.5], [3.5, -1.5], color="gray", dashed=True, size=1, label="Sum of 2")
+    right.points(b1, b2, color="blue", size=2.5, opacity=0.5)
+    right.points(1, 1, color="red", label="Truth")
+    return left, right, f"SD of the slope of x1: {b1.std():.2f}. Of the sum: {(b1 + b2).std():.2f}."
+
+
+# %% [markdown]
+# At correlation 0, each slope lands within about 0.2 of the truth. At 0.99 it can land anywhere from
+# below 0 to above 2. The cloud stays centered on the truth, so collinearity causes no bias. It costs
+# precision.
+#
+# It does not cost every kind of precision. When one slope comes out too high, the other comes out
+# too low, so their sum stays near 2. In lesson 01's terms, the two estimates have a negative
+# covariance. Predictions for rows like these, in which $x_1$ and $x_2$ rise together, are as good
+# as ever. Collinearity breaks no assumption, and residual plots do not show it.
+#
+# ### The variance inflation factor
+#
+# To measure the overlap, regress predictor $j$ on the other predictors. Call that regression's $R^2$
+# by the name $R_j^2$. Only the share $1 - R_j^2$ of the predictor's variation is its own, and its
+# slope must be learned from that share. The **variance inflation factor** is
+#
+# $$\text{VIF}_j = \frac{1}{1 - R_j^2} .$$
+#
+# With two predictors, $R_j^2$ is their squared correlation. At 0.98, it is 0.96 and the VIF is 25.
+# The slope's variance is then 25 times what it would be with no overlap, and its standard error 5
+# times. You can check that in the figure. A VIF above 10 is usually called high.
+#
+# In `nhanes`, each adult's blood pressure was read twice. We predict waist size from the first
+# reading, from the second, and from both, in 200 adults.
+
+# %%
+readings = load("nhanes")[["waist_cm", "systolic", "systolic_repeat"]].dropna().head(200)
+for terms in ("systolic", "systolic_repeat", "systolic + systolic_repeat"):
+    fit = smf.ols(f"waist_cm ~ {terms}", data=readings).fit()
+    print(f"{terms}: R² {fit.rsquared:.3f}, p-value of the F test {fit.f_pvalue:.4f}")
+    for name in fit.params.index[1:]:
+        slope, error, p = fit.params[name], fit.bse[name], fit.pvalues[name]
+        print(f"    {name:16} slope {slope:.2f}, SE {error:.3f}, p-value {p:.4f}")
+
+# %%
+overlap = smf.ols("systolic ~ systolic_repeat", data=readings).fit().rsquared
+print(f"R² of one reading on the other: {overlap:.3f}; VIF {1 / (1 - overlap):.1f}")
+print(f"From statsmodels: {variance_inflation_factor(fit.model.exog, 1):.1f}")  # 0 is the ones
+
+# %% [markdown]
+# Alone, each reading has a slope of 0.22 cm for each mmHg, with a tiny p-value. Together they split
+# it, 0.12 and 0.10, and neither is significant. Each standard error has grown 3.4 times, the square
+# root of the VIF. Each t test asks whether one reading adds anything *to the other*. The F test asks
+# whether they matter together, and they do.
+#
+# What to do depends on the question.
+#
+# - **To predict,** or to describe a change in both at once, do nothing.
+# - **If both measure one thing,** as here, use their average.
+# - **If you need one's slope with the other held fixed,** keep both and report the wide interval.
+#   Dropping one narrows the interval, but the one that stays takes the credit for both. Only more
+#   rows, or rows in which the two differ, can narrow it honestly.
 
 # %% [markdown] question="two_weak_t_tests"
 # ### Question 3
@@ -445,12 +619,44 @@ plt.show()
 # - **d.** Neither one matters, and both should be dropped.
 
 # %% [markdown]
+# ### Exercise 5. Referee another report (7 minutes)
+#
+# > "Our growers apply nitrogen and phosphate nearly in step. Each has a VIF above 20, and neither
+# > slope is significant. The residual plots show nothing. The cooperative plans to add 1 kg of each
+# > to every plot, so we report the extra harvest that goes with that, and its standard error."
+#
+# `plots` has the columns `nitrogen`, `phosphate` and `harvest`, all in kg. Its rows are independent,
+# with errors of equal variance. Repair the code if it needs it, so that it returns the two numbers
+# that the report promises. If nothing is wrong, leave the code as it is and add the line
+# `extra_harvest.is_sound = True` below it.
+
+
+# %% exercise="extra_harvest"
+def extra_harvest(plots):
+    fit = smf.ols("harvest ~ nitrogen + phosphate", data=plots).fit()
+    shared = fit.cov_params().loc["nitrogen", "phosphate"]
+    variance = fit.bse["nitrogen"] ** 2 + fit.bse["phosphate"] ** 2 + 2 * shared
+    return fit.params["nitrogen"] + fit.params["phosphate"], np.sqrt(variance)
+
+
+### BEGIN SOLUTION
+extra_harvest.is_sound = True
+### END SOLUTION
+
+# %% [markdown] own_words="why_plot_residuals"
+# ### Question 4. In your own words
+#
+# A colleague says: "My regression has an $R^2$ of 0.9 and tiny p-values, so I don't need to look at
+# the residuals." Explain why those numbers are not enough. Name two things that could still be
+# wrong, and what each would harm.
+
+# %% [markdown]
 # ## A case of your own
 #
 # | You see | It harms | Remedy |
 # |---|---|---|
 # | "a missed curve" | Predictions, and slopes | "add a square" |
-# | "an influential row" | Any result | "refit without the row", and report both |
+# | "an influential row" | Any result | "report both fits": the full one, and a "refit without the row" |
 # | "unequal variance" | Standard errors | "repair the standard errors", or transform |
 # | "autocorrelation" | Standard errors | "repair the standard errors" |
 # | "collinearity" | The precision of slopes | "keep the fit", and report its wide intervals |
@@ -460,11 +666,12 @@ plt.show()
 # reading for each. (Go further explains its scale-location and PACF panels.) One fault often sets
 # off several of its flags. Repair the mean or the odd row first, then look again.
 #
-# ### Exercise 5. Diagnose it (12 minutes)
+# ### Exercise 6. Diagnose it (15 minutes)
 #
 # Enter any id below, to draw 100 rows of `x1`, `x2` and `y`, in time order. Fit `y ~ x1 + x2`. At
 # most one thing is wrong. Give the `diagnosis` and the `remedy` in the quoted words of the table.
-# Then give your `estimate` of the slope of `x1` after that remedy, to within 0.5 of the truth.
+# Then give your `estimate` of the slope of `x1` after that remedy, to within 0.5 of the truth. If you
+# would report two fits, give the slope that describes the bulk of the rows.
 #
 # Judge the plots yourself before you read any verdict. The check reveals the truth, so only your
 # first report on a case earns points. A new id draws a new case. Come back until the card has
@@ -488,6 +695,7 @@ diagnosis_case = {
 # - A missed curve biases predictions. Unequal variance and autocorrelation spoil standard errors.
 # - Undoing a log gives a typical value, which lies below the mean.
 # - Influence takes both leverage and a residual. Report a fit with and without such a row.
+# - Collinearity makes separate slopes imprecise. It biases none, and spares their joint effect.
 # - A check that finds nothing proves no assumption. Each repair that you choose by looking makes the
 #   final p-values a little too optimistic, so say what you tried.
 #
@@ -571,7 +779,7 @@ for name, fit in fits.items():
 # Only the fan is flagged. Even the curved fit passes: a test looks for one fault and is no
 # certificate.
 #
-# ### Exercise 6. Breusch-Pagan from scratch (10 minutes)
+# ### Exercise 7. Breusch-Pagan from scratch (10 minutes)
 #
 # Write `breusch_pagan(X, residuals)` without `het_breuschpagan`. `X` is a NumPy design matrix whose
 # first column is ones, and `residuals` is a 1-D array. Return the statistic described above, then
@@ -609,7 +817,7 @@ with when_answered():
 # rows, just as a slope can: without the three richest households it is 2.8. So logs remove most of
 # the unequal variance, and the evidence for the rest comes mainly from the top incomes.
 #
-# ### Exercise 7. See what is left (8 minutes)
+# ### Exercise 8. See what is left (8 minutes)
 #
 # Write `plot_log_spread(households)`. The table has the columns `income` and `foodexp`. Regress the
 # natural log of spending on the natural log of income. Draw that fit's scale-location plot, with
@@ -723,7 +931,7 @@ plt.show()
 # 0.63 ppm. DW is a ratio, which measures smoothness and not size. The season made quick steps, and
 # hid a small, slow drift that is now all that is left. The next lesson handles such errors.
 #
-# ### Exercise 8. Order matters (8 minutes)
+# ### Exercise 9. Order matters (8 minutes)
 #
 # Write `quarterly_durbin_watson(quarters, formula)`. The table has one row for each of a run of
 # quarters, identified by its columns `year` and `quarter` (1 to 4). Its rows may come in any order,
@@ -782,25 +990,21 @@ def simulate_slopes(n, correlation):
 sizes = [25, 100, 400, 1250]
 simulated = {r: {size: simulate_slopes(size, r) for size in sizes} for r in (0.99, 0.9, 0)}
 
-# %% alt="Left: with correlation 0.99, the two estimated slopes lie along a long thin line on which they sum to 2. Right: the SD of a slope falls with n at the same rate for every correlation, but stays about seven times as high at 0.99 as at 0." tags=["hide-input"]
-# Draw the pairs of slopes, and their SD against the number of rows.
-fig, (left, right) = plt.subplots(1, 2, figsize=(8.4, 3.6))
+# %% alt="The SD of a slope falls with n at the same rate for every correlation, but stays about seven times as high at 0.99 as at 0." tags=["hide-input"]
+# Draw the SD of a slope against the number of rows.
+fig, ax = plt.subplots(figsize=(6.4, 3.6))
 for (correlation, slopes), marker in zip(simulated.items(), "os^"):
     label = f"Correlation {correlation}, VIF {1 / (1 - correlation**2):.0f}"
-    left.plot(*slopes[100].T, marker, markersize=3, alpha=0.6)
-    right.loglog(sizes, [b[:, 0].std() for b in slopes.values()], marker=marker, label=label)
-left.set(xlabel="Slope of x1", ylabel="Slope of x2", title="300 samples with n = 100")
-right.set(xlabel="Rows, n (log scale)", ylabel="SD of the slope of x1 (log scale)")
-right.set_xticks(sizes, sizes)
-right.set_yticks([0.03, 0.1, 0.3, 1], [0.03, 0.1, 0.3, 1])
-fig.legend(loc="outside upper center", ncols=3)
+    ax.loglog(sizes, [b[:, 0].std() for b in slopes.values()], marker=marker, label=label)
+ax.set(xlabel="Rows, n (log scale)", ylabel="SD of the slope of x1 (log scale)")
+ax.set_xticks(sizes, sizes)
+ax.set_yticks([0.03, 0.1, 0.3, 1], [0.03, 0.1, 0.3, 1])
+ax.legend()
 plt.show()
 
 # %% [markdown]
-# On the left, at correlation 0.99, a slope can land anywhere from about −1 to 3. Yet the two always
-# sum to nearly 2, so predictions for rows like these are sound. On the right, every line falls as
-# $1/\sqrt{n}$. A VIF of 50 costs a factor of 50 in rows: 1,250 collinear rows do about as well as
-# 25 uncorrelated ones.
+# Every line falls as $1/\sqrt{n}$, so more rows do help. A VIF of 50 costs a factor of 50 in rows:
+# 1,250 collinear rows do about as well as 25 uncorrelated ones.
 
 # %% [markdown]
 # ### Centering for an interaction
@@ -854,7 +1058,7 @@ for kept in (measured, ["mean_radius", "mean_texture"]):
 # radius also changes sign, because it now stands in for the perimeter too. Ridge regression and
 # principal components ([11 Regularization](11_regularization.ipynb)) are the other usual remedies.
 #
-# ### Exercise 9. What would dropping cost? (12 minutes)
+# ### Exercise 10. What would dropping cost? (12 minutes)
 #
 # Write `cost_of_dropping(data, response, predictors)`. `response` is a column name, and
 # `predictors` is a list of three or more. Find the predictor with the largest VIF. Return two

@@ -15,7 +15,7 @@
 # - say what weighting the rows can gain;
 # - choose standard errors for unequal variance, grouped rows and time series.
 #
-# **Time:** about 75 minutes, and 120 more for Go further.
+# **Time:** about 190 minutes, in three sittings, and 170 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -39,6 +39,7 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Choice, Panel, Slider, moving_figure
 
 use_style()
 
@@ -63,10 +64,17 @@ ax.set(ylim=(0, 2700))
 plt.show()
 
 # %% [markdown]
-# That 95% interval for the slope looks precise. But rich households differ in their spending far
-# more than poor ones do, so the points fan out. To see whether it matters, we keep the real incomes
-# and invent a truth, from which we draw 500 samples. Its errors have an SD of 9% of income. Its
-# slope of 0.57 suits most households better than the fitted line, which the richest one pulls down.
+# That 95% interval for the slope looks precise. But it assumes **homoskedasticity**: one error
+# variance for every row. Rich households differ in their spending far more than poor ones do, so
+# the points fan out.
+#
+# To see whether that matters, we run a **simulation**. It has four steps.
+#
+# 1. Invent a truth. We keep the real incomes, and take spending to be 66 plus 0.57 times income.
+#    (That slope suits most households better than the fitted one, which the richest pulls down.)
+# 2. Draw a sample from it. Each household gets a fresh error, with an SD of 9% of its income.
+# 3. Analyze the sample as if we did not know the truth.
+# 4. Repeat, here 500 times, and count how often the analysis was right.
 
 # %%
 rng = np.random.default_rng(9)
@@ -138,14 +146,24 @@ plt.show()
 # standard error. That is too large on the left, and too small on the right. The Belgian households are
 # like the right: the richest are both far out and noisy.
 #
-# In symbols, the slope is a weighted sum of the responses:
+# We can work out exactly how much each row's noise counts. The fitted slope is a sum of the
+# responses, each multiplied by a number $a_i$ that depends only on $x$:
 #
 # $$\hat\beta_1 = \sum_i a_i y_i, \qquad a_i = \frac{x_i - \bar x}{\sum_j (x_j - \bar x)^2} .$$
 #
-# Take $x = 1, 2, 3$, with mean $\bar x = 2$. The weights $a_i$ are −½, 0 and ½. Variances of
-# independent terms add, and multiplying by $a$ multiplies a variance by $a^2$. So if the errors
-# have SDs 6, 1 and 8, the slope has variance
-# $\frac14 \cdot 36 + 0 \cdot 1 + \frac14 \cdot 64 = 25$, and SD 5.
+# Take $x = 1, 2, 3$, with mean $\bar x = 2$. The $a_i$ are −½, 0 and ½, so the slope is half of
+# $y_3 - y_1$. The middle row plays no part.
+#
+# Two rules give the variance of such a sum. Multiplying by $a$ multiplies a variance by $a^2$, and
+# the variances of independent terms add. Suppose that the three errors have SDs 6, 1 and 8.
+#
+# | Row | $a_i$ | Error variance | $a_i^2$ times that |
+# |---|---|---|---|
+# | 1 | −½ | 36 | 9 |
+# | 2 | 0 | 1 | 0 |
+# | 3 | ½ | 64 | 16 |
+#
+# The slope has variance $9 + 0 + 16 = 25$, and SD 5.
 #
 # ### Exercise 1. The slope's true SD (6 minutes)
 #
@@ -168,21 +186,53 @@ with when_answered():
 # %% [markdown]
 # ## Repair the standard error: the sandwich
 #
-# With real data, nobody tells you each row's variance. So put the row's squared residual $e_i^2$ in
-# its place. One square is a poor estimate of one variance. But we need only their weighted sum, and
-# in a sum of many rows the overestimates and underestimates cancel.
+# With real data, nobody tells you each row's variance. But a row with a large variance tends to have
+# a large residual $e_i$. So put $e_i^2$ in the place of the variance, in the sum that you just coded:
 #
-# The same idea works for all $k$ coefficients at once. With the design matrix $X$,
+# $$\widehat{\operatorname{Var}}(\hat\beta_1) = \sum_i a_i^2 e_i^2 .$$
+#
+# The hat means "estimated". Call $a_i e_i$ the row's **pull** on the slope. The formula then says:
+# square each pull, and add. If our three rows have the residuals 2, −4 and 2, their pulls are −1, 0
+# and 1. The estimated variance is $1 + 0 + 1 = 2$. The large residual in the middle counts for
+# nothing, because that row cannot tilt the line.
+#
+# One squared residual is a poor estimate of one variance. But we need only the sum, and over many
+# rows the overestimates and underestimates cancel.
+#
+# This estimate is called **HC0**, for "heteroskedasticity-consistent": in large samples it is right
+# even if the variances are unequal. Its square root is a **robust standard error**. The slope itself
+# does not change. Here it is for the real households.
+
+# %%
+a = (income - income.mean()) / np.sum((income - income.mean()) ** 2)
+pulls = a * ols.resid.to_numpy()
+print(f"Classical SE {ols.bse['income']:.3f}; robust SE {np.sqrt(np.sum(pulls**2)):.3f}")
+print(f"The richest household gives {np.max(pulls**2) / np.sum(pulls**2):.0%} of the sum")
+
+# %% [markdown]
+# ### All the coefficients at once
+#
+# With $k$ coefficients, we want their whole covariance matrix, as in lesson 01. The idea is the same.
+# There, the coefficients were $\hat\beta = (X^\top X)^{-1} X^\top y$, with $X$ the design matrix.
+# Write $x_i$ for row $i$ of $X$, stood up as a column. That row's pulls on the $k$ coefficients are
+# $(X^\top X)^{-1} x_i e_i$.
+#
+# To "square" a column, multiply it by its own transpose. This **outer product** is a table of every
+# entry times every other. For the row $(1, 3)$, with residual 2:
+#
+# $$e_i^2 \, x_i x_i^\top = 4 \begin{pmatrix} 1 \\ 3 \end{pmatrix} \begin{pmatrix} 1 & 3 \end{pmatrix}
+# = 4 \begin{pmatrix} 1 & 3 \\ 3 & 9 \end{pmatrix} .$$
+#
+# Now square every row's pulls and add. The factor $(X^\top X)^{-1}$ is the same for all the rows, so
+# it comes outside the sum, once on each side:
 #
 # $$\widehat{\operatorname{Var}}(\hat\beta) = \underbrace{(X^\top X)^{-1}}_{\text{bread}} \;
 # \underbrace{\textstyle\sum_i e_i^2 \, x_i x_i^\top}_{\text{meat}} \;
-# \underbrace{(X^\top X)^{-1}}_{\text{bread}} ,$$
+# \underbrace{(X^\top X)^{-1}}_{\text{bread}} .$$
 #
-# where $x_i$ now stands for row $i$ of $X$, written as a column. For example, the row $(1, 3)$ with
-# residual 2 adds $4 \begin{pmatrix} 1 & 3 \\ 3 & 9 \end{pmatrix}$ to the meat. This **sandwich** is
-# called **HC0**, for "heteroskedasticity-consistent": in large samples it is right even if the
-# variances are unequal. The square roots of its diagonal are **robust standard errors**. They
-# change no coefficient.
+# Its shape gives it the name **sandwich estimator**. The square roots of its diagonal are the robust
+# standard errors. If you put one common variance $s^2$ in the place of every $e_i^2$, the meat becomes
+# $s^2 X^\top X$. That cancels one slice of bread, and leaves the classical $s^2 (X^\top X)^{-1}$.
 #
 # ### Exercise 2. Build the sandwich (10 minutes)
 #
@@ -200,10 +250,14 @@ def sandwich(X, residuals):
 
 
 # %% [markdown]
-# HC0 runs low, because a row with high leverage $h_i$ pulls the line toward itself and shrinks its
-# own residual. **HC3** first divides each residual by $1 - h_i$. That gives the miss of a fit made
-# without the row. In statsmodels, ask for it with `fit(cov_type="HC3", use_t=True)`. Does it keep
-# the promise?
+# ### Allowing for leverage
+#
+# HC0 runs low. As lesson 08 showed, a row with high leverage $h_i$ drags the line toward itself and
+# shrinks its own residual. Those are just the rows whose pulls count most.
+#
+# **HC3** first divides each residual by $1 - h_i$. That gives the row's miss from a line fitted
+# without it. At leverage 0.25, a residual of 3 becomes 4. In statsmodels, ask for HC3 with
+# `fit(cov_type="HC3", use_t=True)`. Does it keep the promise in our 500 samples?
 
 # %%
 multiplier = stats.t.ppf(0.975, 235 - 2)
@@ -218,8 +272,53 @@ with when_answered():
 
 # %% [markdown]
 # Nearly: coverage rises from 53% to 93%. For the real households, the slope's standard error goes
-# from 0.014 to 0.066. HC3 costs little when the variances are equal, so it is a good default for
-# independent rows. Choose it before you see the p-values.
+# from 0.014 to 0.066.
+#
+# Below, you set the fan. The errors' SD is proportional to a power of income, so 0 gives equal
+# variances and 1 gives the simulation above. How slight a fan is enough to take the classical
+# interval down to 90%? And what does HC3 cost you when there is no fan?
+
+
+# %% tags=["hide-input"]
+# Draw one sample's errors, and the coverage of three intervals in 2,000 samples.
+@moving_figure(
+    "With equal variances, all three intervals cover close to 95% of the time. As the errors fan out, "
+    "classical coverage falls to about half, while HC3 stays above 90% and HC0 near it. "
+    "With the fan reversed, the classical interval is too wide and nearly always covers.",
+    power=Slider("Power of income in the errors' SD", np.arange(-0.5, 1.01, 0.125), start=0.5),
+)
+def fanned_errors(power):
+    sds = income**power / np.sqrt(np.mean(income ** (2 * power)))
+    errors = 100 * sds * np.random.default_rng(0).normal(size=(2000, 235))
+    centered = income - income.mean()
+    a = centered / (centered @ centered)
+    misses, leverage = errors @ a, 1 / 235 + a * centered
+    squares = (errors - errors.mean(axis=1, keepdims=True) - np.outer(misses, centered)) ** 2
+    variances = {
+        "Classical": squares.sum(axis=1) / 233 * (a @ a),
+        "HC0": squares @ a**2,
+        "HC3": squares @ (a / (1 - leverage)) ** 2,
+    }
+    left = Panel("Income (francs)", "Error (francs)", title="One sample", ylim=(-900, 900))
+    left.band(np.sort(income), *np.outer([-200, 200], sds[income.argsort()]), label="±2 SD")
+    left.points(income, errors[0], color="gray", size=2)
+    names = dict(enumerate(variances))
+    right = Panel("Standard error", "Coverage (%)", xticks=names, ylim=(0, 110))
+    covered = [100 * np.mean(abs(misses) < 1.97 * np.sqrt(v)) for v in variances.values()]
+    right.bars([0, 1, 2], covered)
+    right.hline(95, color="red", dashed=True, label="Promised: 95%")
+    found = ", ".join(f"{name} {share:.0f}%" for name, share in zip(variances, covered))
+    wider = np.median(np.sqrt(variances["HC3"] / variances["Classical"]))
+    return left, right, f"{found}. HC3's interval is typically {wider:.2f} times as wide."
+
+
+# %% [markdown]
+# At a power of 0.25 the fan is hard to see in the points, and the classical interval already covers
+# only 90%. With the fan reversed, it errs the other way, and is needlessly wide. At 0, HC3 covers
+# about 95% and is about as wide as the classical interval.
+#
+# So HC3 costs little when it is not needed, which makes it a good default for independent rows.
+# Choose it before you see the p-values.
 
 # %% [markdown] question="what_hc3_repairs"
 # ### Question 1
@@ -234,78 +333,171 @@ with when_answered():
 # %% [markdown]
 # ## Improve the estimate: weighted least squares
 #
-# The sandwich reports honestly on ordinary least squares (OLS), which still trusts noisy rows as
-# much as quiet ones. **Weighted least squares** (WLS) minimizes $\sum w_i e_i^2$. The best weight
-# $w_i$ is one over the row's error *variance*. A row with twice the SD counts a quarter as much.
+# The sandwich reports honestly on ordinary least squares (OLS). But OLS still trusts a noisy row as
+# much as a quiet one, and that wastes information.
+#
+# Suppose that two scales weigh one parcel. The good one has an error variance of 1, and reads 10.
+# The poor one has a variance of 4, and reads 20. How should you combine them?
+#
+# | Shares given to the two readings | Estimate | Its variance |
+# |---|---|---|
+# | ½ and ½, the plain mean | 15 | $0.5^2 \times 1 + 0.5^2 \times 4 = 1.25$ |
+# | 1 and 0, the good scale alone | 10 | $1$ |
+# | 0.8 and 0.2 | 12 | $0.8^2 \times 1 + 0.2^2 \times 4 = 0.8$ |
+#
+# The plain mean is worse than ignoring the poor scale. The last row is the best that can be done.
+# Its shares are in the ratio of 1 to ¼: one over each *variance*.
+#
+# **Weighted least squares** (WLS) does this for a line. It gives row $i$ a weight $w_i$, and chooses
+# the coefficients that minimize
+#
+# $$\sum_i w_i e_i^2, \qquad w_i = \frac{1}{\text{the variance of row } i\text{'s error}} .$$
+#
+# A row with twice the SD counts a quarter as much. Only the ratios of the weights matter. In our
+# simulation the SD is proportional to income, so the weights are one over income squared.
 
 # %%
 weighted = np.array([sm.WLS(y, X, weights=1 / income**2).fit().params[1] for y in samples])
 print(f"OLS: mean {slopes.mean():.3f}, SD {slopes.std():.3f}")
 print(f"WLS: mean {weighted.mean():.3f}, SD {weighted.std():.3f}")
 
-# %% [markdown]
-# Both are unbiased, and weighting halves the SD. That is worth four times as many rows. The price
-# is that you need a model of the variance, which Go further shows how to estimate.
-#
-# ## Rows that come in groups
-#
-# Pupils in one school share teachers and a neighborhood, so their errors are alike. We simulate
-# $G = 30$ schools of 20 pupils. A test score is 60, plus a school effect with SD 4, plus a pupil's
-# own error with SD 8. Each school offers some hours of tutoring a week, which in truth do nothing.
-
-# %%
-school = np.repeat(np.arange(30), 20)
-hours = np.linspace(0, 5, 30)[school]
-scores = 60 + rng.normal(0, 4, (300, 30))[:, school] + rng.normal(0, 8, (300, 600))
-pupils = pd.DataFrame({"school": school, "hours": hours, "score": scores[0]})
-
-# %% alt="Scores of 600 pupils in 30 columns, one for each school. Whole columns sit high or low, so the school means scatter widely around the flat true line." tags=["hide-input"]
-# Draw each school's pupils, and their mean.
-means = pupils.groupby("school").mean()
-labels = {"xlabel": "Tutoring (hours a week)", "ylabel": "Test score (points)"}
-ax = plot_fits(hours, pupils["score"], [0, 5], {"Truth": [60, 60]}, **labels)
-ax.plot(means["hours"], means["score"], "D", color="black", label="School mean")
-ax.legend(loc="upper center", ncols=2)
+# %% alt="Histograms of 500 slopes. Both are centered on the true 0.57, but the weighted slopes spread only about half as widely as the ordinary ones." tags=["hide-input"]
+# Draw the 500 slopes from each method.
+fig, ax = plt.subplots(figsize=(6.4, 3))
+edges = np.linspace(0.46, 0.68, 34)
+ax.hist(slopes, edges, color=COLORS["gray"], alpha=0.6, label="OLS")
+ax.hist(weighted, edges, histtype="step", color=COLORS["blue"], linewidth=2, label="WLS")
+ax.axvline(0.57, color="black", linewidth=1, label="True slope")
+ax.set(xlabel="Estimated slope", ylabel="Samples")
+ax.legend()
 plt.show()
 
 # %% [markdown]
-# Whole schools sit high or low. If a school with much tutoring happens to sit high, all 20 of its
-# pupils tilt the line together. We have 600 rows but only 30 independent looks at tutoring.
+# Both are unbiased, and weighting halves the SD. That is worth four times as many rows.
 #
-# **Clustered** standard errors let each *group* play the part that a row played in the sandwich. A
-# row's pull on the slope is $a_i e_i$, its weight times its residual. Clustering adds up a group's
-# pulls first, and squares afterward. Pulls of 1, 1 and 1 then count as $3^2 = 9$, where HC0 counts
-# $1 + 1 + 1 = 3$. The interval uses a t distribution with $G - 1$ degrees of freedom.
+# The price is that you need to know how the variances differ. Sometimes the way that the data were
+# collected tells you. Otherwise you guess from the residuals, as Go further shows. If the line is
+# right, wrong weights cause no bias. But they do spoil the classical standard error, so put a
+# sandwich on the weighted fit too. Here are the real households.
 
 # %%
-models = [sm.OLS(y, sm.add_constant(hours)) for y in scores]
-by_school = {"cov_type": "cluster", "cov_kwds": {"groups": school}}
-for name, how in {"Classical": {}, "HC0": {"cov_type": "HC0"}, "Clustered": by_school}.items():
-    p_values = np.array([model.fit(use_t=True, **how).pvalues[1] for model in models])
-    print(f"{name:9} covers the true slope of 0 in {np.mean(p_values > 0.05):.0%}")
+wls = smf.wls("foodexp ~ income", data=engel, weights=1 / engel["income"] ** 2).fit()
+compare_standard_errors(wls, ["HC3"])[["estimate", "se"]].round(3)
 
 # %% [markdown]
-# HC0 is as wrong as the classical error: it too takes the pupils to be independent. Clustering
-# lifts coverage from 62% to 93%. It rests on the number of *groups*, and runs low with fewer than
-# about 30. Cluster by the unit that was sampled, or that was given the treatment.
+# The slope is now 0.574, since the richest household has lost most of its say. Its two standard
+# errors nearly agree, a sign that the weights suit the data. Both are far below the honest 0.066 of
+# OLS.
 #
-# In Tennessee's Project STAR, kindergartners were assigned by lottery within their schools, to
-# small classes or to regular ones, some with an aide. Classmates share a teacher. How precise is
-# the gain in math from a small class?
+# **A good place to stop.** For the second sitting, run the notebook's first code cell again, and go
+# on from here. Go further needs all the cells above.
+
+# %% [markdown]
+# ## Rows that come in groups
+#
+# So far the errors were independent. But pupils in one school share teachers and a neighborhood, so
+# their errors are alike. Picture $G = 30$ schools of $m = 20$ pupils. A test score is 60, plus a
+# school effect with SD 4, plus a pupil's own error with SD 8.
+#
+# The school's share of the variance is $4^2 / (4^2 + 8^2) = 0.2$. That is also the correlation
+# between two schoolmates' errors. It is called the **intraclass correlation**, $\rho$ (rho).
+#
+# Each school offers some hours of tutoring a week, which in truth do nothing. If a school with much
+# tutoring happens to sit high, all 20 of its pupils tilt the line together. We have 600 rows, but
+# only 30 independent looks at tutoring.
+#
+# **Clustered** standard errors let each *group* play the part that a row played in the sandwich. They
+# add up a group's pulls first, and square afterward. Pulls of 1, 1 and 1 then count as $3^2 = 9$, where
+# HC0 counts $1 + 1 + 1 = 3$. Pulls that disagree, such as 1, −1 and 0, cancel. The interval uses a t
+# distribution with $G - 1$ degrees of freedom.
+#
+# Is a correlation as small as 0.05 safe to ignore? Try it with 5 pupils in each school, and with 80.
+
+
+# %% tags=["hide-input"]
+# Draw one study of 30 schools, and the coverage of three intervals in 4,000 studies.
+@moving_figure(
+    "As schoolmates' errors grow more alike, whole schools sit high or low, and the classical and "
+    "HC0 intervals cover less and less often. Larger schools make it worse. The clustered interval "
+    "covers about 94% of the time at every setting.",
+    rho=Slider("Intraclass correlation", [0, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6], start=0.2),
+    m=Choice("Pupils in each school", [5, 20, 80], start=20),
+)
+def schools_alike(rho, m):
+    rng, hours, own = np.random.default_rng(1), np.linspace(0, 5, 30), 80 * (1 - rho)
+    shown = 60 + rng.normal(0, np.sqrt(80 * rho), 30) + rng.normal(0, np.sqrt(own), (80, 30))[:m]
+    left = Panel("Tutoring (hours a week)", "Test score", title="One study", ylim=(25, 95))
+    left.points(np.tile(hours, min(m, 20)), shown[:20], color="gray", size=1.5, opacity=0.6)
+    left.hline(60, color="blue", label="Truth")
+    left.points(hours, shown.mean(axis=0), label="School mean")
+    # A school's mean and its sum of squares are all that the three intervals use.
+    rng, centered = np.random.default_rng(0), hours - hours.mean()
+    means = rng.normal(0, np.sqrt(80 * rho + own / m), (4000, 30))
+    a = centered / (centered @ centered)
+    misses = means @ a
+    residuals = means - means.mean(axis=1, keepdims=True) - np.outer(misses, centered)
+    squares = m * residuals**2 + own * rng.chisquare(m - 1, (4000, 30))
+    t_rows, t_groups = stats.t.ppf(0.975, [30 * m - 2, 29])
+    margins = {
+        "Classical": t_rows * np.sqrt(squares.sum(axis=1) / (30 * m - 2) * (a @ a) / m),
+        "HC0": t_rows * np.sqrt(squares @ a**2) / m,
+        "Clustered": t_groups * np.sqrt(30 / 29 * residuals**2 @ a**2),
+    }
+    right = Panel("Standard error", "Coverage (%)", xticks=dict(enumerate(margins)), ylim=(0, 110))
+    covered = [100 * np.mean(abs(misses) < margin) for margin in margins.values()]
+    right.bars([0, 1, 2], covered)
+    right.hline(95, color="red", dashed=True, label="Promised: 95%")
+    found = ", ".join(f"{name} {share:.0f}%" for name, share in zip(margins, covered))
+    return left, right, f"{found}. (The left panel shows at most 20 pupils of each school.)"
+
+
+# %% [markdown]
+# With 5 pupils in a school, a correlation of 0.05 does little harm. With 80, the classical interval
+# covers only about 63% of the time. HC0 is just as wrong, since it too takes the pupils to be
+# independent. The clustered interval stays near 94% throughout. It rests on the number of *groups*,
+# and runs lower still with fewer than about 30.
+#
+# ### What the rows are worth
+#
+# The **design effect** is the estimate's true variance, divided by the variance that as many
+# independent rows would give. For groups of $m$ rows, and a predictor that is the same throughout a
+# group,
+#
+# $$\text{design effect} = 1 + (m - 1) \rho .$$
+#
+# So a small $\rho$ matters when $m$ is large. Our schools have $1 + 19 \times 0.2 = 4.8$. The true
+# standard error is $\sqrt{4.8} = 2.2$ times the classical one.
+#
+# The number of rows over the design effect is the **effective sample size**. Here it is
+# $600 / 4.8 = 125$: these 600 pupils tell us as much about tutoring as 125 independent ones would.
+#
+# ### Which groups?
+#
+# Cluster by the unit that was sampled, or that was given the treatment. If those differ, and one
+# lies within the other, take the larger.
+#
+# In Tennessee's Project STAR, 79 schools took part. Within each, kindergartners were assigned by
+# lottery to small classes or to regular ones, some with an aide. How precise is the gain in math
+# from a small class? The treatment went to classrooms, but the study recruited schools, so we
+# cluster by school. `C(school)` gives each school its own level. That removes the schools' average
+# scores, but not the likeness of classmates, or a gain that differs from school to school.
 
 # %%
 star = load("star").assign(small=lambda table: 1 * (table["class_type"] == "small"))
 tested = star.dropna(subset="math")
 model = smf.ols("math ~ small + C(school)", data=tested)
 plain = model.fit()
-clustered = model.fit(cov_type="cluster", cov_kwds={"groups": tested["classroom"]}, use_t=True)
+clustered = model.fit(cov_type="cluster", cov_kwds={"groups": tested["school"]}, use_t=True)
 print(f"{len(tested)} of {len(star)} pupils have a score. Gain: {plain.params['small']:.2f} points")
 print(f"SE: classical {plain.bse['small']:.2f}, clustered {clustered.bse['small']:.2f}")
 
 # %% [markdown]
-# The gain of 8.79 points stands, but its standard error is 2.06, not 1.23. A standard error falls
-# with the square root of $n$. So if the honest one is twice the classical one, the rows are worth
-# only a quarter as many independent rows.
+# The gain of 8.79 points stands, but its standard error is 2.30, not 1.23. The design effect is the
+# square of their ratio, 3.5.
+#
+# Clustering by classroom would give 2.06, which is too small. A school has only about four
+# classrooms, so its level is fitted closely to each one and shrinks their residuals. HC0 runs low
+# for the same reason.
 #
 # ### Exercise 3. What are these rows worth? (4 minutes)
 #
@@ -354,7 +546,7 @@ def honest_interval(study):
 # %% [markdown] question="more_schools_or_pupils"
 # ### Question 2
 #
-# Return to the 30 simulated schools. You can afford to test 600 more pupils. Which plan makes the
+# Return to the 30 schools of 20 pupils, with SDs of 4 and 8. You can afford to test 600 more pupils. Which plan makes the
 # tutoring slope most precise?
 #
 # - **a.** Add 30 new schools like these, with 20 pupils each.
@@ -362,10 +554,183 @@ def honest_interval(study):
 # - **c.** Either one: both plans double the number of rows.
 
 # %% [markdown]
+# ### Exercise 5. A simulation of your own (15 minutes)
+#
+# A colleague is planning a study, and means to use the classical interval. Find out how often it
+# will hold the truth. Write `simulated_coverage(x, groups, group_sd, own_sd)`.
+#
+# `x` is a NumPy array with the predictor of each planned row. `groups` is another, with each row's
+# group, numbered from 0. The mean of `y` is a straight line in `x`: choose any that you like. A row's
+# error is the sum of two normal parts. One is shared by its whole group, and has SD `group_sd`. The
+# other is its own, and has SD `own_sd`.
+#
+# Simulate the study 100 times, or more. Return the share, from 0 to 1, in which the classical 95%
+# interval for the slope holds the true slope. Use any random numbers.
+#
+# The check tries 60 plans, within 90 seconds in all, and compares your shares with the exact
+# coverage. `sm.OLS` on arrays is many times quicker than a formula.
+
+
+# %% exercise="simulated_coverage"
+def simulated_coverage(x, groups, group_sd, own_sd):
+    ### BEGIN SOLUTION
+    rng = np.random.default_rng(0)
+    shared = rng.normal(0, group_sd, (100, groups.max() + 1))[:, groups]
+    samples = 1 + 2 * x + shared + rng.normal(0, own_sd, (100, len(x)))
+    (slopes, _), covariances = np.polyfit(x, samples.T, 1, cov=True)  # all 100 fits at once
+    margins = stats.t.ppf(0.975, len(x) - 2) * np.sqrt(covariances[0, 0])
+    return np.mean(abs(slopes - 2) < margins)
+    ### END SOLUTION
+
+
+# %% [markdown]
+# Now use it on a question that the figure could not answer. There, every pupil of a school had the
+# same tutoring. What if each school gave its pupils the whole range of hours?
+
+# %%
+school = np.repeat(np.arange(30), 20)
+plans = {"by school": np.linspace(0, 5, 30)[school], "within": np.tile(np.linspace(0, 5, 20), 30)}
+with when_answered():
+    for name, hours in plans.items():
+        print(f"Hours vary {name}: coverage {simulated_coverage(hours, school, 4, 8):.2f}")
+
+# %% [markdown]
+# Then the classical interval covers at least as often as it promises. A school that sits high lifts
+# both ends of the line alike, and cannot tilt it. Shared errors do their harm when the predictor is
+# shared too.
+#
+# **A good place to stop.** For the last sitting, run the notebook's first code cell again, and go on
+# from here.
+
+# %% [markdown]
 # ## Errors that are correlated in time
 #
-# In a time series, each row resembles its neighbors, with no boundary at which a group ends. The
-# figure sets this beside our other cases. Each square shows the covariance of two rows' errors.
+# In a time series, each error resembles its neighbors. The simplest model of that is AR(1), from
+# lesson 03: each error is $\rho$ times the one before, plus fresh noise. Errors one step apart then
+# have correlation $\rho$, those two steps apart $\rho^2$, and so on. The likeness fades, with no
+# boundary at which a group ends. So we cannot cluster.
+#
+# Look again at what clustering did. Squaring a sum of pulls gives their squares, plus twice the
+# product of every pair: $(p_1 + p_2)^2 = p_1^2 + p_2^2 + 2 p_1 p_2$. HC0 keeps only the squares.
+# Clustering adds the products within a group.
+#
+# **Newey-West** standard errors add the products of rows that are up to $L$ steps apart. Those at lag
+# $\ell$ get the weight $1 - \ell / (L + 1)$, so that distant pairs count less. Take four days with
+# the pulls 2, 1, −1 and −2, and $L = 1$.
+#
+# | Terms | Their sum | Weight | Adds |
+# |---|---|---|---|
+# | Squares | $4 + 1 + 1 + 4 = 10$ | 1 | 10 |
+# | Twice the products of neighbors | $2 \times (2 - 1 + 2) = 6$ | ½ | 3 |
+#
+# The estimated variance is 13, where HC0 says 10. Neighbors that pull the same way raise it.
+# Newey-West errors are also called **HAC**, for heteroskedasticity and autocorrelation consistent.
+#
+# You must choose $L$. Below, the predictor and the errors are both AR(1), over 200 periods. Which $L$
+# is best when $\rho$ is 0.5, and when it is 0.8? Is any good enough at 0.95?
+
+
+# %% tags=["hide-input"]
+# Draw one series of errors, and the coverage of Newey-West intervals in 1,000 series.
+@moving_figure(
+    "With independent errors, no lags are needed. As the errors grow more persistent, the classical "
+    "interval covers less often. Newey-West recovers much of the loss, most at a moderate number of "
+    "lags, but at a correlation of 0.95 no number of lags reaches 80%.",
+    rho=Slider("Correlation of neighbors, ρ", [0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95], start=0.8),
+)
+def lags_needed(rho):
+    noise = np.random.default_rng(0).normal(0, np.sqrt(1 - rho**2), (2, 1000, 300))
+    series = signal.lfilter([1], [1, -rho], noise)[..., 100:]  # the first 100 let it settle
+    x, y = series - series.mean(axis=2, keepdims=True)
+    a = x / np.sum(x**2, axis=1, keepdims=True)
+    misses = np.sum(a * y, axis=1)
+    residuals = y - misses[:, None] * x
+    pulls = a * residuals
+    products = np.array([np.sum(pulls[:, k:] * pulls[:, : 200 - k], axis=1) for k in range(61)])
+    lags, covered = [0, 2, 4, 8, 12, 20, 30, 45, 60], []
+    for L in lags:
+        variances = 2 * (1 - np.arange(L + 1) / (L + 1)) @ products[: L + 1] - products[0]
+        covered.append(100 * np.mean(abs(misses) < 1.97 * np.sqrt(variances)))
+    classical = np.sqrt(np.sum(residuals**2, axis=1) / 198 * np.sum(a**2, axis=1))
+    plain = 100 * np.mean(abs(misses) < 1.97 * classical)
+    left = Panel("Period", "Error", title="One series", ylim=(-3.5, 3.5))
+    left.hline(0, color="gray")
+    left.line(np.arange(200), series[1, 0], size=1.2)
+    right = Panel("Lags, L", "Coverage (%)", ylim=(30, 100))
+    right.hline(95, color="red", dashed=True, label="Promised")
+    right.hline(plain, color="gray", label="Classical")
+    right.line(lags, covered, label="Newey-West")
+    right.points(lags, covered, color="blue")
+    best = f"{max(covered):.0f}%, with L = {lags[np.argmax(covered)]}"
+    return left, right, f"Classical {plain:.0f}%. Newey-West at best {best}."
+
+
+# %% [markdown]
+# Too few lags leave out real correlation. Too many add products that are mostly noise. So take $L$
+# out to about where the residuals' ACF fades, and see whether a larger one changes much.
+#
+# Even the best $L$ falls short, and the more so the longer the errors persist. At $\rho = 0.95$, these
+# 200 periods hold only a handful of independent stretches, and no formula can make more.
+#
+# ### Repair the mean first
+#
+# Lesson 08 found runs in the residuals of Washington's daily bicycle rentals. How fast were rentals
+# growing, at equal weather? It is tempting to put Newey-West on that fit. But a sandwich cannot mend
+# a wrong mean, and a missed season also makes runs. So we try a level for each month. We also try
+# logs, since a growing system may gain a percentage, and not a fixed number of rentals a day.
+
+# %%
+bikes = load("bikes")
+bikes["years"], bikes["month"] = bikes["day"] / 365, pd.to_datetime(bikes["date"]).dt.month
+terms = " ~ temp_c + I(temp_c**2) + wet_hours + years"
+means = {
+    "As in lesson 08": smf.ols("rentals" + terms, data=bikes),
+    "With months": smf.ols("rentals" + terms + " + C(month)", data=bikes),
+    "With months, in logs": smf.ols("np.log(rentals)" + terms + " + C(month)", data=bikes),
+}
+
+# %% alt="Residuals against fitted values for three fits. In the first two, the averages form a U, and some fitted rentals are negative. With months and in logs, the averages are level." tags=["hide-input"]
+# Draw each fit's residuals, with their average in ten slices.
+fig, axes = plt.subplots(1, 3, figsize=(9.6, 3.2))
+for ax, (name, model), unit in zip(axes, means.items(), ["rentals", "rentals", "log rentals"]):
+    fit = model.fit()
+    points = pd.DataFrame({"fitted": fit.fittedvalues, "residual": fit.resid})
+    ax.scatter(*points.to_numpy().T, s=4, color=COLORS["sky"], linewidths=0)
+    slices = points.groupby(pd.qcut(fit.fittedvalues, 10, labels=False)).mean()
+    ax.plot(*slices.to_numpy().T, "o-", color=COLORS["red"], markersize=3)
+    ax.axhline(0, color="black", linewidth=1)
+    ax.set(title=name, xlabel=f"Fitted ({unit})", ylim=np.array([-3, 3]) * fit.resid.std())
+axes[0].set_ylabel("Residual")
+plt.show()
+
+# %% [markdown]
+# The first two fits leave a U, and even predict negative rentals. Only the third is level. (A few
+# days of storms are off the plots.) Now we ask for Newey-West errors, with several choices of $L$.
+
+# %%
+for name, model in means.items():
+    fit = model.fit()
+    print(f"{name}: slope of years {fit.params['years']:.4g}, classical SE {fit.bse['years']:.3g}")
+    for lags in (4, 14, 60):
+        fit = model.fit(cov_type="HAC", cov_kwds={"maxlags": lags}, use_t=True)
+        print(f"    Newey-West with {lags} lags: SE {fit.bse['years']:.3g}")
+
+# %% [markdown]
+# In the first fit, the standard error keeps rising with $L$, a sign of something slow that the mean
+# has missed. Adding the months moves the growth from 1,679 to 2,003 daily rentals a year. That is
+# two of the first fit's standard errors at 14 lags, and its sandwich gave no warning of the bias.
+#
+# In the third fit, the standard error levels off at about 0.04, against a classical 0.023. The slope
+# of 0.46 multiplies rentals by $e^{0.46} = 1.58$. So at equal weather and season, rentals grew by
+# about 58% in a year. Two standard errors each way give 46% to 72%. That describes these two years,
+# and is no forecast of a third.
+#
+# ## One picture for every case
+#
+# Each method in this lesson is a claim about the errors' **covariance matrix**, $\Omega$ (omega). It
+# has a row and a column for each row of the data. Its diagonal holds the errors' variances. The
+# square in row $i$ and column $j$ holds the covariance of errors $i$ and $j$, which is 0 if they are
+# independent.
 
 # %% alt="Four covariance matrices for 12 rows. Classical: an even diagonal. Unequal variance: a diagonal that darkens. Groups: three blocks along the diagonal. Time: a band that fades away from the diagonal." tags=["hide-input"]
 # Draw the covariance of the errors that each kind of standard error allows.
@@ -384,29 +749,65 @@ axes[0].set_ylabel("Row (darker is larger)")
 plt.show()
 
 # %% [markdown]
-# Each sandwich keeps the products of residuals for the shaded squares, and takes the rest to be
-# zero. **Newey-West** standard errors keep a band: every two rows up to $L$ steps apart, with less
-# weight for the further ones. They are also called **HAC**, for heteroskedasticity and
-# autocorrelation consistent. Take $L$ out to about where the residuals' ACF fades.
+# You can use such a picture in two ways.
 #
-# Lesson 08 found runs in the residuals of Washington's daily bicycle rentals. How fast were rentals
-# growing, at equal weather?
+# **Keep OLS, and repair its standard error.** Each sandwich estimates the shaded squares by products
+# of residuals, and takes the white ones to be zero. You need to know only *where* the shading is.
+#
+# **Model the errors, and improve the estimate.** If you also know *how dark* each square is,
+# **generalized least squares** (GLS) gives the most precise unbiased weighting of the responses:
+#
+# $$\hat\beta = (X^\top \Omega^{-1} X)^{-1} X^\top \Omega^{-1} y .$$
+#
+# The inverse $\Omega^{-1}$ plays the part of "one over the variance". If $\Omega$ is diagonal, GLS is WLS.
+# If that diagonal is also even, it is OLS.
+#
+# What is new is that GLS discounts rows that repeat each other. Take three readings of one quantity,
+# each with variance 1. The first two have correlation 0.8, and the third is independent. With only an
+# intercept, $X$ is a column of ones and the estimate is a weighted mean.
 
 # %%
-bikes = load("bikes").assign(years=lambda table: table["day"] / 365)
-rentals = smf.ols("rentals ~ temp_c + I(temp_c**2) + wet_hours + years", data=bikes)
-fit = rentals.fit()
-print(f"Growth a year {fit.params['years']:.0f}, classical SE {fit.bse['years']:.0f}")
-for lags in (4, 14, 60):
-    fit = rentals.fit(cov_type="HAC", cov_kwds={"maxlags": lags}, use_t=True)
-    print(f"Newey-West with {lags} lags: SE {fit.bse['years']:.0f}")
+omega = np.array([[1, 0.8, 0], [0.8, 1, 0], [0, 0, 1]])
+ones, inverse = np.ones((3, 1)), np.linalg.inv(omega)
+shares = np.linalg.inv(ones.T @ inverse @ ones) @ ones.T @ inverse
+print("Shares of the three readings:", shares[0].round(2))
+print(f"GLS estimate from 10, 12 and 20: {sm.GLS([10, 12, 20], ones, omega).fit().params[0]:.1f}")
 
 # %% [markdown]
-# Daily rentals grew by about 1,679 a year. With two weeks of lags, the standard error is 167,
-# nearly three times the classical 58. The standard error is still rising at 60 lags, because these
-# residuals drift for months. So the growth is clear, but even 221 may overstate its precision. Two
-# years hold few independent stretches, and no formula can make more.
+# The two readings that echo each other together get little more say than the third gets alone. So the
+# estimate is 15.3, where the plain mean is 14. In practice $\Omega$ is unknown, and has too many entries
+# to estimate one by one. We assume a pattern with a few unknowns, such as $\rho$, and estimate those.
+# Go further does that for a fan, for time and for groups.
+
+# %% [markdown] own_words="why_more_rows_mislead"
+# ### Question 3. In your own words
 #
+# A survey of 6,000 patients in 12 hospitals compares hospitals that use a new checklist with those
+# that do not. Its author says: "With so many patients, the usual standard error must be about right."
+# Explain what is wrong, and what a better standard error would and would not change.
+
+# %% [markdown]
+# ### Exercise 6. Water and the walk to the well (10 minutes)
+#
+# A survey asks how a household's daily use of water depends on the distance to its village's well.
+# Only a summary was published. `villages` has a row for each village: its `distance` in km, the number
+# of households `surveyed`, from 4 to 64, and their mean use of `water`, in liters. At any distance,
+# households vary independently around a straight line, with one SD. Those of one village share nothing
+# but their distance.
+#
+# Write `village_slope(villages)`. Return the most precise unbiased estimate of the slope that this
+# table allows, then its standard error.
+
+
+# %% exercise="village_slope"
+def village_slope(villages):
+    ### BEGIN SOLUTION
+    fit = smf.wls("water ~ distance", data=villages, weights=villages["surveyed"]).fit()
+    return fit.params["distance"], fit.bse["distance"]
+    ### END SOLUTION
+
+
+# %% [markdown]
 # ## A case of your own
 #
 # | The residuals show | Diagnosis | Standard errors for OLS | Or model the errors |
@@ -416,9 +817,9 @@ for lags in (4, 14, 60):
 # | Whole groups high or low, in boxplots | "correlated in groups" | "clustered" | A random intercept |
 # | Runs, in time order | "correlated in time" | "Newey-West" | Autoregressive errors |
 #
-# Go further teaches the last column.
+# The last column holds three kinds of GLS.
 #
-# ### Exercise 5. How precise is this slope? (10 minutes)
+# ### Exercise 7. How precise is this slope? (15 minutes)
 #
 # Enter any id below, to draw 240 measurements of `x` and `y`. They are in time order, and each was
 # made at one of 30 sites, given by `site`. Fit `y ~ x` by OLS. Its errors have at most one fault.
@@ -446,7 +847,7 @@ errors_case = {
 # ## What you can now defend
 #
 # - The right standard error depends on how the rows were collected, and on where the noise is.
-# - More rows do not repair a wrong standard error.
+# - More rows do not repair a wrong standard error. Rows that resemble each other are worth fewer.
 # - A sandwich changes no coefficient, and repairs neither a wrong curve nor a missing variable.
 # - Modeling the errors can buy precision, at the price of another assumption.
 # - Sandwiches need much data: many rows, many periods or many groups. In doubt, simulate the coverage.
@@ -535,7 +936,7 @@ plt.show()
 # into the noisy tail. The robust intervals all approach the gray line at 95%, but HC0 covers under
 # 80% at $n = 20$. Use HC3 by default, and HC4 if a few leverages are far above the rest.
 #
-# ### Exercise 6. Correct for leverage (8 minutes)
+# ### Exercise 8. Correct for leverage (8 minutes)
 #
 # Write `hc3_errors(X, residuals)` with NumPy. The arguments are as in Exercise 2, and the leverages
 # are the diagonal of $X(X^\top X)^{-1}X^\top$. Return the $k$ HC3 *standard errors*.
@@ -579,10 +980,7 @@ with when_answered():
 # have equal variances, and WLS is the most precise linear unbiased estimator. We estimate
 # $\sigma^2$ by $\sum w_i e_i^2 / (n - k)$.
 #
-# With only an intercept, $\hat\beta$ is a weighted mean. Readings of 10 and 20, with variances 1
-# and 4, get weights 1 and ¼. The estimate is $(10 + 5) / 1.25 = 12$, with variance
-# $1 / 1.25 = 0.8$. The plain mean has variance $(1 + 4) / 4 = 1.25$. Here are the real households,
-# with weights of one over income squared.
+# Here are the real households again, by hand.
 
 # %%
 W, food = np.diag(1 / income**2), engel["foodexp"].to_numpy()
@@ -591,9 +989,6 @@ beta = inverse @ X.T @ W @ food
 variance = (food - X @ beta) @ W @ (food - X @ beta) / (235 - 2)
 print(f"By hand: slope {beta[1]:.3f}, SE {np.sqrt(variance * inverse[1, 1]):.3f}")
 
-wls = smf.wls("foodexp ~ income", data=engel, weights=1 / engel["income"] ** 2).fit()
-compare_standard_errors(wls, ["HC3"])[["estimate", "se"]].round(3)
-
 # %%
 print(f"WLS minus OLS: {wls.params['income'] - ols.params['income']:.3f}")
 print(
@@ -601,10 +996,43 @@ print(
 )
 
 # %% [markdown]
-# The weighted fit's two standard errors nearly agree, a sign that the weights suit the data. The
-# slope is 0.574, against 0.485 for OLS. If the line were right, both would estimate the same
+# The weighted slope is 0.574, against 0.485 for OLS. If the line were right, both would estimate the same
 # number. A gap of three SDs is a reason to look again at the mean: here the richest household
 # spends far less than the line says.
+#
+# ### Why generalized least squares works
+#
+# The same trick serves for any covariance matrix $\Omega$. It has a kind of square root, its **Cholesky
+# factor** $C$, with $C C^\top = \Omega$. Multiply both $y$ and $X$ by $C^{-1}$. The coefficients stay as they
+# were, and the new errors have the covariance matrix $C^{-1} \Omega (C^{-1})^\top = I$. They are
+# uncorrelated, with equal variances. This is called **whitening**.
+#
+# OLS on the whitened rows is GLS. It meets the assumptions of lesson 01's Gauss-Markov theorem, so no
+# linear unbiased estimator is more precise. The two estimators have these covariance matrices:
+#
+# $$\text{GLS: } (X^\top \Omega^{-1} X)^{-1}, \qquad
+# \text{OLS: } (X^\top X)^{-1} X^\top \Omega X (X^\top X)^{-1} .$$
+#
+# The second is the sandwich, with the true $\Omega$ in its meat. We try both on 60 periods whose errors
+# fan out *and* are correlated in time.
+
+# %%
+generator, period = np.random.default_rng(0), np.arange(60)
+sds = np.linspace(1, 4, 60)
+omega = np.outer(sds, sds) * 0.7 ** abs(np.subtract.outer(period, period))
+root, design = np.linalg.cholesky(omega), sm.add_constant(generator.normal(size=60))
+response = design @ [1, 2] + root @ generator.normal(size=60)
+
+whitened = sm.OLS(np.linalg.solve(root, response), np.linalg.solve(root, design)).fit()
+direct = sm.GLS(response, design, sigma=omega).fit()
+print(f"Slope by whitening {whitened.params[1]:.3f}; by sm.GLS {direct.params[1]:.3f}")
+of_gls = np.linalg.inv(design.T @ np.linalg.solve(omega, design))
+of_ols = np.linalg.pinv(design) @ omega @ np.linalg.pinv(design).T
+print(f"True SD of the slope: GLS {np.sqrt(of_gls[1, 1]):.2f}, OLS {np.sqrt(of_ols[1, 1]):.2f}")
+
+# %% [markdown]
+# The two routes agree, and GLS is about twice as precise as OLS. With an estimated $\Omega$, the method is
+# called **feasible GLS**. The sections below are all examples of it.
 #
 # ### Estimating the weights
 #
@@ -666,7 +1094,7 @@ plt.show()
 # The band with weights follows the households. The other is a sliver that misses most of them. (The
 # richest household is off the plot.)
 #
-# ### Exercise 7. Predict with estimated weights (14 minutes)
+# ### Exercise 9. Predict with estimated weights (14 minutes)
 #
 # Write `spending_interval(households, income)`. The table has the columns `income` and `foodexp`,
 # and the second argument is one new household's income. Fit a line by OLS. Estimate $\gamma$ once,
@@ -695,8 +1123,8 @@ with when_answered():
 # %% [markdown]
 # ### Autoregressive errors
 #
-# The simplest model of errors in time is **autoregressive**, or AR(1): each error is $\rho$ (rho)
-# times the one before, plus fresh noise. That suggests a cure. Subtract $\rho$ times the previous
+# With **autoregressive** errors, AR(1), each error is $\rho$ times the one before, plus fresh noise.
+# That suggests a way to whiten them. Subtract $\rho$ times the previous
 # row from each row:
 #
 # $$y_t - \rho \, y_{t-1} = \beta_0 (1 - \rho) + \beta_1 (x_t - \rho \, x_{t-1}) + \text{fresh noise} .$$
@@ -704,10 +1132,9 @@ with when_answered():
 # The slope is the same, and the errors are now independent. With $\rho = 0.5$, the values 10, 14,
 # 12 become $14 - 5 = 9$ and $12 - 7 = 5$. The first row is lost. `sm.GLSAR` estimates $\rho$ from
 # the residuals, does this, and repeats. (Give its `rho` argument the number of lags: 1 for AR(1).)
-# It is one case of **generalized least squares**; WLS is another.
 #
 # We simulate 200 periods, with $\rho = 0.8$ for both the predictor and the errors, and a true slope
-# of 0. Newey-West gives the products at lag $\ell$ the weight $1 - \ell / (L + 1)$.
+# of 0.
 
 
 # %%
@@ -741,30 +1168,31 @@ pd.DataFrame({name: summarize(map(method, models)) for name, method in methods.i
 # The classical standard error is half the slope's real SD, and HC3 is no better. Newey-West
 # recovers much of the gap, but still covers under 90%. A small $L$ leaves out real correlation, and
 # a large one is noisy. `GLSAR` halves the SD and keeps the promise. But here its model of the
-# errors is exactly right. On the bicycle rentals, we must check that. If the model is right, only
+# errors is exactly right. On the bicycle rentals, we must check that. If the model is right, at most
 # one or two of 28 lags of the fresh noise's ACF should lie outside $\pm 2 / \sqrt{n}$.
 
 # %%
+in_logs = means["With months, in logs"]
 for order in (1, 7):  # how many earlier days each error depends on
-    model = sm.GLSAR(bikes["rentals"], rentals.data.orig_exog, rho=order)
+    model = sm.GLSAR(np.log(bikes["rentals"]), in_logs.data.orig_exog, rho=order)
     fit = model.iterative_fit(10)
     print(f"AR({order}): first rho {model.rho[0]:.2f}", end="; ")
     for term in ("wet_hours", "years"):
-        print(f"{term} {fit.params[term]:.0f} (SE {fit.bse[term]:.0f})", end="; ")
+        print(f"{term} {fit.params[term]:.3f} (SE {fit.bse[term]:.3f})", end="; ")
     left = sm.tsa.acf(fit.wresid, nlags=28)[1:]  # the ACF of the fresh noise
     print(f"{np.sum(abs(left) > 2 / np.sqrt(len(bikes)))} of 28 lags outside the band")
 
 # %% [markdown]
-# AR(1) leaves 9 lags outside that band. Letting each error depend on the last seven days leaves 2,
-# as chance would. The two models agree that a wet hour goes with about 155 fewer rentals, with a
-# standard error of 7 if the fresh noise has one variance. Rain changes from day to day, so
-# neighboring days make a sharp comparison.
+# The second model lets each error depend on the last seven days. Neither leaves a lag outside the
+# band. They agree that a wet hour goes with about 5% fewer rentals, with a standard error of 0.003 if
+# the fresh noise has one variance. Rain changes from day to day, so neighboring days make a sharp
+# comparison.
 #
-# They disagree about the trend, whose standard error goes from 122 to 338. A slow predictor is
+# They agree less about the trend, whose standard error goes from 0.034 to 0.043. A slow predictor is
 # easily confused with slow errors, so its precision depends on the very part of the model that is
 # hardest to check.
 #
-# ### Exercise 8. One round by hand (12 minutes)
+# ### Exercise 10. One round by hand (12 minutes)
 #
 # Write `rain_with_ar1(days)`. The table holds consecutive days of `bikes`, in order.
 #
@@ -835,7 +1263,7 @@ compare_standard_errors(rates, ["HC3"], lags=4).loc[["unemp"]].round(3)
 # longer significant. (R's `NeweyWest` needs `lag = 4, prewhite = FALSE` to match.) But residuals
 # this persistent are close to a random walk, so even that p-value is not to be trusted.
 #
-# ### Exercise 9. Regress the changes (10 minutes)
+# ### Exercise 11. Regress the changes (10 minutes)
 #
 # Write `slope_of_changes(quarters, response, predictor, lags)`. The table is in time order, and the
 # next two arguments are column names. Regress the response's change from the previous quarter on
@@ -868,7 +1296,7 @@ with when_answered():
 # association. It answers a different question from the levels, and it shows no cause.
 
 # %% [markdown] question="trending_series"
-# ### Question 3
+# ### Question 4
 #
 # Two yearly series both wander upward. One regressed on the other has $R^2 = 0.9$, a Durbin-Watson
 # statistic of 0.1 and a Newey-West p-value of 0.001. What should you do next?
@@ -885,7 +1313,7 @@ with when_answered():
 # $\sum_g v_g v_g^\top$, and the bread is as before. A group with the rows $(1, 2)$ and $(1, 3)$,
 # and the residuals 1 and 2, has $v_g = (1, 2) + (2, 6) = (3, 8)$.
 #
-# ### Exercise 10. Cluster the sandwich (12 minutes)
+# ### Exercise 12. Cluster the sandwich (12 minutes)
 #
 # Write `clustered_errors(X, residuals, groups)` with NumPy or pandas. `X` and `residuals` are as in
 # Exercise 2. `groups` is an array with a whole-number label for each row; labels may skip numbers,
@@ -906,9 +1334,7 @@ def clustered_errors(X, residuals, groups):
 
 # %%
 with when_answered():
-    yours = clustered_errors(
-        plain.model.exog, plain.resid.to_numpy(), tested["classroom"].to_numpy()
-    )
+    yours = clustered_errors(plain.model.exog, plain.resid.to_numpy(), tested["school"].to_numpy())
     print(f"Your SE for a small class: {np.ravel(yours)[-1]:.2f}")
 
 # %% [markdown]
@@ -919,9 +1345,8 @@ with when_answered():
 # its own error, with variance $\sigma^2$. With both ordinary coefficients and random ones, it is
 # called a **mixed model**.
 #
-# Two rows of one group then have correlation $\tau^2 / (\tau^2 + \sigma^2)$, the **intraclass
-# correlation**. Our simulated schools had SDs of 4 and 8, so theirs was $16 / (16 + 64) = 0.2$.
-# Here are STAR's classrooms.
+# Two rows of one group then have correlation $\tau^2 / (\tau^2 + \sigma^2)$, the intraclass
+# correlation. The model estimates both variances, and uses them for GLS. Here are STAR's classrooms.
 
 # %%
 mixed = smf.mixedlm("math ~ small + C(school)", data=tested, groups="classroom").fit()
@@ -941,7 +1366,7 @@ print(f"Intraclass correlation {between / (between + within):.2f}")
 # variances. Both assume that the groups' levels are unrelated to the predictors. STAR's lottery
 # assigned the teachers too, which makes that plausible. In a survey, it is often false.
 #
-# ### Exercise 11. How alike are siblings? (8 minutes)
+# ### Exercise 13. How alike are siblings? (8 minutes)
 #
 # Write `sibling_correlation(children)`, for a table with the columns of `galton`. Model `height` by
 # the father's height, the mother's height and the child's sex, with a level drawn for each family.

@@ -20,7 +20,7 @@
 # - choose and diagnose a model on a table with categories and missing values;
 # - report its error, its gain on a baseline and its coefficients, with their uncertainty.
 #
-# **Time:** about 270 minutes, in three sittings. **Points:** 24, of which a TA grades 10.
+# **Time:** about 260 minutes, in three sittings. **Points:** 24, of which a TA grades 10.
 
 # %%
 import matplotlib.pyplot as plt

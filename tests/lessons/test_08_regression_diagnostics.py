@@ -1,134 +1,100 @@
 """The conclusions of 08_regression_diagnostics over many seeds, and students' answers."""
 
+import re
+
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 import seaborn as sns
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from scipy import signal, stats
+from scipy import stats
 from sklearn.linear_model import LinearRegression
 
+from autograder.exercises.extra_harvest import reported_plots
 from course_lib import check, diagnose, draw_case, load
+from tests.lessons.lesson_cells import prose, run_cells
 
-X = np.linspace(1, 10, 120)
-DESIGN = sm.add_constant(X)
-
-
-def test_breusch_pagan_catches_the_fan_and_misses_the_curve():
-    rng = np.random.default_rng(0)
-
-    def flagged(shift, scale):
-        fits = (sm.OLS(rng.normal(shift, scale, 120), DESIGN).fit() for _ in range(100))
-        return np.mean([sm.stats.het_breuschpagan(fit.resid, DESIGN)[1] < 0.05 for fit in fits])
-
-    assert flagged(0, X**1.5) > 0.97
-    assert flagged(0, 1) < 0.12
-    assert flagged(0.3 * (X - 5.5) ** 2, 1) < 0.2
+NAME = "08_regression_diagnostics"
+FOUR_FITS = "departures = {"
 
 
-def test_huber_resists_an_outlier_but_not_one_with_high_leverage():
-    rng = np.random.default_rng(0)
-
-    def slopes(odd_x, odd_y):
-        design = sm.add_constant(np.append(X[3::6], odd_x))
-        y = np.append(rng.normal(2 + X[3::6]), odd_y)
-        return [model(y, design).fit().params[1] for model in (sm.OLS, sm.RLM)]
-
-    assert np.median([slopes(5.5, 20)[0] for _ in range(20)]) == pytest.approx(1, abs=0.1)
-    squares, huber = np.median([slopes(9, 24) for _ in range(20)], axis=0)
-    assert squares > 1.25 and huber == pytest.approx(1, abs=0.1)
-    squares, huber = np.median([slopes(30, 8) for _ in range(20)], axis=0)
-    assert squares < 0.3 and huber < 0.7
+def caption_numbers(frame):
+    return [float(number) for number in re.findall(r"-?\d+\.\d+", frame[-1])]
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_autoregressive_errors_have_a_fading_acf_and_one_spike_in_the_pacf(seed):
-    errors = signal.lfilter([1], [1, -0.7], np.random.default_rng(seed).normal(size=444))
-    e = signal.detrend(errors)
-    partial = sm.tsa.pacf(e, nlags=6, method="ywm")
-    assert sm.stats.durbin_watson(e) < 1
-    assert sm.tsa.acf(e, nlags=2)[2] > 0.25
-    assert partial[1] > 0.5 and abs(partial[2:]).max() < 0.16
+@pytest.mark.parametrize("seed", [None, 0, 1])
+def test_four_fits_share_one_table_and_breusch_pagan_catches_the_fan(seed):
+    fits = run_cells(NAME, FOUR_FITS, seed=seed)["fits"]
+    assert np.ptp([(f.params["x"], f.bse["x"], f.aic) for f in fits.values()], axis=0).max() < 1e-9
+    fanned = fits["Fanned"]
+    assert sm.stats.het_breuschpagan(fanned.resid, fanned.model.exog)[1] < 0.01
+    assert stats.kurtosis(fits["Heavy-tailed"].resid) > 3
 
 
-def test_a_vif_of_50_costs_fifty_times_the_rows_and_spares_the_sum():
-    rng = np.random.default_rng(0)
+def test_the_moving_row_has_the_leverage_and_cook_s_distance_of_statsmodels():
+    lesson = run_cells(NAME, FOUR_FITS, "sound = fits", "def one_odd_row")
+    found = {}
+    for row in (30, 30), (6, 20), (30, 8):
+        assert str(row) in prose(NAME)
+        rows = pd.concat([lesson["sound"], pd.DataFrame([row], columns=["x", "y"])])
+        fit = smf.ols("y ~ x", rows).fit()
+        influence = fit.get_influence()
+        leverage, _, distance, slope, _ = found[row] = caption_numbers(lesson["one_odd_row"](row))
+        wanted = influence.hat_matrix_diag[-1], influence.cooks_distance[0][-1], fit.params["x"]
+        assert (leverage, distance, slope) == pytest.approx(wanted, abs=0.006)
+    assert [numbers[2] > 0.5 for numbers in found.values()] == [False, False, True]
 
-    def slopes(n, correlation):
-        x = rng.multivariate_normal([0, 0], [[1, correlation], [correlation, 1]], (500, n))
-        y = x.sum(axis=2, keepdims=True) + rng.normal(size=(500, n, 1))
-        return np.linalg.solve(x.mT @ x, x.mT @ y)[..., 0]
 
-    collinear = slopes(1250, 0.99)
-    assert collinear.std() == pytest.approx(slopes(25, 0).std(), rel=0.15)
-    assert collinear.sum(axis=1).std() < 0.04
+@pytest.mark.parametrize("seed", [None, 0])
+def test_a_vif_of_25_widens_a_slope_fivefold_and_spares_the_sum(seed):
+    figure = run_cells(NAME, "def overlapping_predictors", seed=seed)["overlapping_predictors"]
+    (alone, sum_alone), (overlapping, total) = (caption_numbers(figure(r)) for r in (0, 0.98))
+    assert overlapping / alone == pytest.approx(5, rel=0.15)
+    assert total <= sum_alone
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_undoing_a_log_falls_short_of_the_mean_and_smearing_repairs_it(seed):
-    x = np.linspace(0, 1, 3000)
-    y = np.exp(x + np.random.default_rng(seed).gamma(9, 0.13, 3000))
-    fit = sm.OLS(np.log(y), sm.add_constant(x)).fit()
-    typical = np.exp(fit.fittedvalues).mean()
-    assert typical < 0.94 * y.mean()
-    assert typical * np.exp(fit.resid).mean() == pytest.approx(y.mean(), rel=0.01)
+def test_the_two_readings_matter_together_and_neither_is_significant():
+    lesson = run_cells(NAME, "readings = ", "overlap = ")
+    fit, vif = lesson["fit"], 1 / (1 - lesson["overlap"])
+    assert fit.f_pvalue < 0.001 and fit.pvalues[1:].min() > 0.3
+    assert f"grown {np.sqrt(vif):.1f} times" in prose(NAME)
+    assert "{:.2f} and {:.2f}".format(*fit.params[1:]) in prose(NAME)
 
 
 def test_one_smearing_factor_serves_every_quarter_of_the_wages():
-    wages = load("wages")
-    fit = smf.ols("np.log(wage) ~ education + experience + I(experience**2)", wages).fit()
+    lesson = run_cells(NAME, "scales = ", "logged = scales", "typical, smearing")
+    fit = lesson["logged"]
     factors = np.exp(fit.resid).groupby(pd.qcut(fit.fittedvalues, 4, labels=False)).mean()
-    assert fit.nobs == len(wages)
-    assert factors.between(1.06, 1.09).all()
+    assert factors.to_numpy() == pytest.approx(lesson["smearing"], abs=0.02)
+    assert f"average {lesson['typical']:.2f} dollars" in prose(NAME)
 
 
-@pytest.mark.parametrize(
-    ("name", "y", "x", "is_curved"),
-    [
-        ("nhanes", "systolic", "age", False),
-        ("bikes", "rentals", "temp_c", True),
-        ("nhanes", "cholesterol", "age", True),
-        ("nhanes", "weight_kg", "height_cm", False),
-    ],
-)
-def test_only_two_of_the_four_real_fits_miss_a_curve(name, y, x, is_curved):
-    data = load(name)
-    line, bent = (smf.ols(f"{y} ~ {x}{more}", data) for more in ("", f" + I({x}**2)"))
-    gain = 1 - bent.fit().ssr / line.fit().ssr
-    assert gain > 0.04 if is_curved else gain < 0.004
-    if is_curved:  # even if neighboring rows are alike
-        assert bent.fit(cov_type="HAC", cov_kwds={"maxlags": 30}).tvalues.iloc[2] < -2.5
+def test_the_keyed_panels_miss_a_large_curve_and_the_others_none(monkeypatch):
+    monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
+    curved = set()
+    for letter, (formula, data, _) in run_cells(NAME, '"a": ("systolic')["panels"].items():
+        square = f" + I({formula.split()[-1]}**2)"
+        line, bent = (smf.ols(formula + more, data).fit() for more in ("", square))
+        gain = 1 - bent.ssr / line.ssr
+        assert not 0.004 < gain < 0.04
+        curved |= {letter} if gain > 0.04 else set()
+    assert check("wrong_mean", curved).status == "correct"
 
 
-def test_the_runs_in_rentals_are_not_the_work_of_storms_or_gaps():
-    bikes = load("bikes")
-    e = smf.ols("rentals ~ temp_c + I(temp_c**2) + wet_hours + day", bikes).fit().resid
-    assert e.where((bikes["hours_recorded"] == 24) & (e.abs() < 2500)).autocorr() > 0.5
+def test_the_runs_in_rentals_are_weekly_and_not_the_work_of_storms_or_gaps():
+    e = run_cells(NAME, "daily = ")["daily"].resid
+    assert e.where((load("bikes")["hours_recorded"] == 24) & (e.abs() < 2500)).autocorr() > 0.5
+    acf = sm.tsa.acf(e, nlags=28)
+    assert all(acf[lag] > acf[lag - 3] for lag in (7, 14, 21, 28))
 
 
-def test_engel_s_unequal_variance_in_logs_rests_on_the_richest_households():
-    def statistic(rows):
-        fit = sm.OLS(rows["foodexp"], sm.add_constant(rows["income"])).fit()
-        return sm.stats.het_breuschpagan(fit.resid, fit.model.exog)[0]
-
-    engel = load("engel").sort_values("income")
-    assert statistic(np.log(engel)) > 10
-    for dropped in (3, 4, 5):
-        assert statistic(np.log(engel[:-dropped])) < 3.84 < 20 < statistic(engel[:-dropped])
-
-
-def test_the_repaired_murder_model_fits_better_in_murders_too():
-    states, terms = load("statecrime"), "hs_grad + poverty + single + urban"
-    first = smf.ols(f"murder ~ {terms}", states).fit()
-    repaired = smf.ols(f"np.log(murder) ~ {terms} + I(hs_grad**2)", states).fit()
-    assert np.sum((states["murder"] - np.exp(repaired.fittedvalues)) ** 2) < first.ssr
-    assert repaired.aic + 2 * np.log(states["murder"]).sum() < first.aic - 10
-
-
-def test_the_centered_interaction_is_well_conditioned_on_one_scale():
-    adults = load("nhanes")[["systolic", "age", "bmi"]].dropna()
-    assert smf.ols("systolic ~ age * bmi", adults.apply(stats.zscore)).fit().condition_number < 2
+def test_the_sound_report_says_what_its_data_show():
+    [plots] = reported_plots()
+    assert 1 / (1 - plots["nitrogen"].corr(plots["phosphate"]) ** 2) > 20
+    fit = smf.ols("harvest ~ nitrogen + phosphate", plots).fit()
+    assert fit.pvalues[1:].min() > 0.05 > fit.t_test("nitrogen + phosphate").pvalue
 
 
 def solved_case(id):
@@ -139,7 +105,7 @@ def solved_case(id):
     flagged = report.checks["verdict"] == "flagged"
     found = "nothing wrong", "keep the fit"
     if report.rows["cooks_distance"].max() > 0.5:
-        found = "an influential row", "refit without the row"
+        found = "an influential row", "report both fits"
         fit = smf.ols("y ~ x1 + x2", data.drop(report.rows["cooks_distance"].idxmax())).fit()
     elif flagged["curvature"]:
         found = "a missed curve", "add a square"

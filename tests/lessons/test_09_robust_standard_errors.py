@@ -1,121 +1,82 @@
 """The conclusions of 09_robust_standard_errors over many samples, and students' answers."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from scipy import signal
 
-from course_lib import check, compare_standard_errors, draw_case, load
+from autograder.exercises.procedures.simulated_coverage import exact_coverage
+from course_lib import check, compare_standard_errors, draw_case
+from tests.lessons.lesson_cells import prose, run_cells
 
-NEWEY_WEST = {"cov_type": "HAC", "cov_kwds": {"maxlags": 12}}
-
-
-def coverage(models, **options):
-    """Of a true slope of 0."""
-    return np.mean([model.fit(use_t=True, **options).pvalues[1] > 0.05 for model in models])
+NAME = "09_robust_standard_errors"
+HOUSEHOLDS = "engel = ", "error_sds = "
+SEEDS = pytest.mark.parametrize("seed", [None, 0])
 
 
-def slope_sd(models):
-    return np.std([model.fit().params[1] for model in models])
+def percents(frame):
+    return [int(number) for number in re.findall(r"(\d+)%", frame[-1])]
 
 
-def test_a_fan_halves_coverage_hc3_restores_it_and_estimated_weights_halve_the_sd():
-    income = load("engel")["income"].to_numpy()
-    design = sm.add_constant(income)
-    plain = [sm.OLS(y, design) for y in np.random.default_rng(0).normal(0, income, (400, 235))]
-    powers = [np.polyfit(np.log(income), np.log(m.fit().resid ** 2), 1)[0] for m in plain]
-    weighted = [sm.WLS(m.endog, design, income**-p) for m, p in zip(plain, powers, strict=True)]
-    assert coverage(plain) < 0.62
-    assert coverage(plain, cov_type="HC3") > 0.89
-    assert coverage(weighted) > 0.91
-    assert slope_sd(weighted) < 0.55 * slope_sd(plain)
+def test_a_fan_halves_coverage_hc3_restores_it_and_weights_halve_the_sd_in_other_samples():
+    lesson = run_cells(NAME, *HOUSEHOLDS, "weighted = ", "def fanned_errors", seed=0)
+    classical, hc0, hc3 = percents(lesson["fanned_errors"](1))
+    assert classical == pytest.approx(100 * (1 - lesson["missed"].mean()), abs=6)
+    assert classical < 60 and 85 < hc0 < hc3 and hc3 > 90
+    assert percents(lesson["fanned_errors"](0)) == pytest.approx([95, 93, 95], abs=2.5)
+    assert lesson["weighted"].std() < 0.55 * lesson["slopes"].std()
 
 
-def series(rho):
-    return signal.lfilter([1], [1, -rho], np.random.default_rng(0).normal(size=(200, 2, 200)))
+@SEEDS
+def test_the_figure_of_schools_has_the_exact_coverage(seed):
+    figure = run_cells(NAME, "def schools_alike", seed=seed)["schools_alike"]
+    for rho, pupils in (0.05, 5), (0.4, 5), (0.2, 20):
+        school = np.repeat(np.arange(30), pupils)
+        exact = 100 * exact_coverage(school, school, np.sqrt(rho), np.sqrt(1 - rho))
+        classical, hc0, clustered = percents(figure(rho, pupils))
+        assert (classical, hc0, clustered) == pytest.approx((exact, exact, 94), abs=3)
 
 
-def regressions(pairs):
-    return [sm.OLS(y, sm.add_constant(x)) for x, y in pairs]
+@SEEDS
+def test_newey_west_helps_and_falls_short_on_persistent_errors(seed):
+    figure = run_cells(NAME, "def lags_needed", seed=seed)["lags_needed"]
+    classical, best = percents(figure(0.8))
+    assert classical < 70 and 82 < best < 92
+    assert percents(figure(0.95))[1] < 80
 
 
-def test_newey_west_helps_with_autoregressive_errors_and_modeling_them_helps_more():
-    models = regressions(series(0.8))
-    modeled = [sm.GLSAR(m.endog, m.exog, rho=1).iterative_fit() for m in models]
-    assert coverage(models, cov_type="HC3") < 0.73
-    assert 0.8 < coverage(models, **NEWEY_WEST) < 0.93
-    assert np.mean([fit.pvalues[1] > 0.05 for fit in modeled]) > 0.9
-
-
-def test_only_differencing_cures_random_walks():
-    assert coverage(regressions(series(1)), **NEWEY_WEST) < 0.6
-    assert coverage(regressions(np.diff(series(1)))) > 0.9
-
-
-def test_grouped_rows_need_clustered_errors():
-    rng = np.random.default_rng(0)
-    school = np.repeat(np.arange(30), 20)
-    scores = rng.normal(0, 4, (300, 30))[:, school] + rng.normal(0, 8, (300, 600))
-    models = regressions((school, y) for y in scores)
-    assert coverage(models, cov_type="HC0") < 0.72
-    assert coverage(models, cov_type="cluster", cov_kwds={"groups": school}) > 0.89
-
-
-def test_noise_at_the_ends_tilts_a_line_twice_as_much_as_noise_in_the_middle():
-    x, rng = np.linspace(-1, 1, 14), np.random.default_rng(0)
-    middle, ends = (
-        np.polyfit(x, rng.normal(0, sd / np.linalg.norm(sd), (4000, 14)).T, 1)[0].std()
-        for sd in (1.1 - abs(x), 0.1 + abs(x))
-    )
-    assert ends > 2 * middle
-
-
-def test_the_small_class_gain_survives_other_clusters_and_the_missing_scores():
-    star = load("star").assign(small=lambda table: 1 * (table["class_type"] == "small"))
+def test_star_is_clustered_by_school_and_its_missing_scores_are_balanced():
+    lesson = run_cells(NAME, "star = ")
+    star, errors = lesson["star"], [lesson[fit].bse["small"] for fit in ("clustered", "plain")]
     assert np.ptp(star["math"].isna().groupby(star["small"]).mean()) < 0.01
-    tested = star.dropna(subset="math")
-    model = smf.ols("math ~ small + C(school)", tested)
-    for unit in ("classroom", "school"):
-        fit = model.fit(cov_type="cluster", cov_kwds={"groups": tested[unit]}, use_t=True)
-        assert 2 < fit.bse["small"] < 2.4
-        assert fit.conf_int().loc["small", 0] > 4
+    assert lesson["clustered"].df_resid_inference + 1 == star["school"].nunique()
+    assert "is {:.2f}, not {:.2f}".format(*errors) in prose(NAME)
+    rooms = {"groups": lesson["tested"]["classroom"]}
+    by_room = lesson["model"].fit(cov_type="cluster", cov_kwds=rooms).bse["small"]
+    assert f"classroom would give {by_room:.2f}" in prose(NAME)
 
 
-def test_growth_and_rain_survive_long_memory_unequal_variance_and_short_days():
-    bikes = load("bikes").assign(years=lambda table: table["day"] / 365)
-    formula = "rentals ~ temp_c + I(temp_c**2) + wet_hours + years"
-    model = smf.ols(formula, bikes)
-    modeled = sm.GLSAR(model.endog, model.exog, rho=7).iterative_fit(10)
-    whole_days = smf.ols(formula, bikes.query("hours_recorded == 24")).fit()
-    assert modeled.params[4] > 4 * modeled.HC3_se[4]
-    assert modeled.HC3_se[3] < 12
-    assert whole_days.params["years"] == pytest.approx(1679, rel=0.1)
-    assert whole_days.params["wet_hours"] == pytest.approx(-155, rel=0.15)
+def test_only_the_last_mean_of_the_rentals_is_level_and_its_growth_survives_the_storms():
+    lesson = run_cells(NAME, "bikes = ")
+    *bent, level = (model.fit() for model in lesson["means"].values())
+
+    def worst_slice(fit):
+        averages = fit.resid.groupby(pd.qcut(fit.fittedvalues, 10, labels=False)).mean()
+        return averages.abs().max() / fit.resid.std()
+
+    assert worst_slice(level) < 0.2 < 0.5 < min(map(worst_slice, bent))
+    assert f"about {np.expm1(level.params['years']):.0%} in a year" in prose(NAME)
+    whole_days = smf.ols(level.model.formula, lesson["bikes"].query("hours_recorded == 24")).fit()
+    assert whole_days.params["years"] == pytest.approx(level.params["years"], abs=0.04)
 
 
-def test_seven_lags_leave_no_autocorrelation_in_the_rentals_and_one_lag_does():
-    model = smf.ols("rentals ~ temp_c + I(temp_c**2) + wet_hours + day", load("bikes"))
-    for order in (1, 7):
-        noise = sm.GLSAR(model.endog, model.exog, rho=order).iterative_fit(10).wresid
-        p = sm.stats.acorr_ljungbox(noise, [28], model_df=order)["lb_pvalue"].item()
-        assert p > 0.1 if order == 7 else p < 1e-6
-
-
-def test_rates_fall_as_unemployment_rises_in_each_era_and_without_the_wildest_quarters():
-    changes = load("macrodata")[["tbilrate", "unemp"]].diff().dropna()
-    for rows in (changes[:80], changes[100:], changes[changes["tbilrate"].abs() < 2]):
-        fit = sm.OLS(rows["tbilrate"], sm.add_constant(rows["unemp"])).fit(**NEWEY_WEST)
-        assert fit.conf_int().loc["unemp", 1] < 0
-
-
-def test_the_richest_household_makes_most_of_the_gap_between_ols_and_wls():
-    rest = load("engel").sort_values("income")[:-1]
-    design = sm.add_constant(rest["income"])
-    for power in (0, 2):
-        fit = sm.WLS(rest["foodexp"], design, rest["income"] ** -power).fit()
-        assert fit.params["income"] == pytest.approx(0.57, abs=0.025)
+def test_whitening_is_generalized_least_squares():
+    lesson = run_cells(NAME, "whitened = ")
+    assert lesson["whitened"].params == pytest.approx(lesson["direct"].params)
+    assert 4 < lesson["of_ols"][1, 1] / lesson["of_gls"][1, 1] < 6.25
 
 
 def solved_case(id):
@@ -192,7 +153,27 @@ def clustered_errors(X, residuals, groups):
     return np.sqrt((bread @ meat @ bread).diagonal() * (len(X) - 1) / (len(X) - len(bread)))
 
 
+def village_slope(villages):
+    root = np.sqrt(villages["surveyed"])
+    fit = sm.OLS(root * villages["water"], np.c_[root * villages["distance"], root]).fit()
+    return {"se": fit.HC3_se.iloc[0], "slope": fit.params.iloc[0]}
+
+
+def simulated_coverage(x, groups, group_sd, own_sd):
+    hits = 0
+    for _ in range(100):
+        effects = np.random.normal(0, group_sd, len(set(groups)))
+        y = effects[groups] + own_sd * np.random.randn(len(x))
+        centered = x - x.mean()
+        slope = centered @ y / (centered @ centered)
+        e = y - y.mean() - slope * centered
+        hits += abs(slope) < 2 * np.sqrt(e @ e / (len(x) - 2) / (centered @ centered))
+    return hits / 100
+
+
 ANSWERS = {
+    "village_slope": village_slope,
+    "simulated_coverage": simulated_coverage,
     "rain_with_ar1": rain_with_ar1,
     "sibling_correlation": sibling_correlation,
     "true_slope_sd": true_slope_sd,

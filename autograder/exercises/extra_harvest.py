@@ -1,5 +1,6 @@
 """Lesson 08's sound report: two collinear predictors, and a question about their sum."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -51,7 +52,7 @@ def from_separate_errors(combine: Method, plots: pd.DataFrame) -> tuple[float, f
 
 def from_separate_fits(plots: pd.DataFrame) -> tuple[float, float]:
     fits = [Fit(plots["harvest"], plots[name]) for name in ("nitrogen", "phosphate")]
-    return sum(fit.slope for fit in fits), np.hypot(*(fit.classical_error() for fit in fits))
+    return sum(fit.slope for fit in fits), math.hypot(*(fit.classical_error() for fit in fits))
 
 
 EXTRA_HARVEST = Referee(

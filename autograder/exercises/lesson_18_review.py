@@ -4,9 +4,11 @@ from functools import partial
 from itertools import product
 
 from autograder.exercises import review_analyses as analyses
+from autograder.exercises.heating_analysis import HEATING_USE, INSULATION_SAVING
 from autograder.exercises.procedures.cuffs_differ import CUFFS_DIFFER
 from autograder.exercises.procedures.peak_age_interval import PEAK_AGE_INTERVAL
-from autograder.exercises.review_sections import GROUPS, see
+from autograder.exercises.review_sections import ADJUSTING, GROUPS, SCALES, see
+from autograder.exercises.sound_reports import NEXT_YEAR_RMSE, SMOKERS_LEAD
 from autograder.scheme import (
     Gaps,
     Mistake,
@@ -31,15 +33,12 @@ PURPOSE = see("03_aic_bic", "Prediction or identification?")
 TEST_SET = see("04_bootstrap", "Overfitting a test set")
 LEARNING = see("05_cross_validation", "Learning curves")
 FORECASTS = see("05_cross_validation", "Rows in time order")
-PAIRED = see("06_networks_vs_polynomials", "Resamples are paired")
 NOT_NEW = see("06_networks_vs_polynomials", "Resamples are not new data")
 RESIDUALS = see("08_regression_diagnostics", "Read the residuals")
 INFLUENCE = see("08_regression_diagnostics", "Does one row decide the result?")
 IN_TIME = see("09_robust_standard_errors", "Errors that are correlated in time")
 SUMMARY = see("16_what_coefficients_mean", "A summary, line by line")
-SCALES = see("16_what_coefficients_mean", "Slopes on other scales")
-ADJUSTING = see("16_what_coefficients_mean", "What should you adjust for?")
-P_VALUES = see("a2_intervals_and_tests", "What a p-value says")
+LOTTERY = see("16_what_coefficients_mean", "What randomization buys")
 
 OUTPUT = [
     Value(
@@ -81,7 +80,8 @@ OUTPUT = [
         message="The slope is known well, for those who were measured. It compares women, and "
         "does not say what would happen to one.",
         explanations={
-            "a": "The interval allows no gap between the slopes, and also some gaps." + T_TEST,
+            "a": "The interval for the gap between the slopes includes 0, and also gaps up to "
+            "0.06." + T_TEST,
             "b": "Compare the number of observations with the size of the table.",
             "c": "R² says how well one person is predicted. The slope's interval is narrow."
             + PRECISION,
@@ -204,6 +204,7 @@ REPORTS = [
                 "with the pupils. The line also compares schools, so do not read it as a cause.",
             )
         ],
+        may_be_sound=True,
         flawed=Mistake(
             "pupils taken as independent",
             partial(analyses.as_independent, errors="HC3"),
@@ -264,6 +265,7 @@ REPORTS = [
             "Cluster the errors by a unit that holds whole classes." + GROUPS,
         ],
     ),
+    SMOKERS_LEAD,
     Referee(
         id="exercise_gap",
         points=3,
@@ -282,6 +284,7 @@ REPORTS = [
                 "who exercise also differ in diet, income and health.",
             )
         ],
+        may_be_sound=True,
         flawed=Mistake(
             "confounder left out, mediator held fixed",
             partial(analyses.adjusted_for, columns=["sex", "waist_cm"]),
@@ -347,6 +350,7 @@ REPORTS = [
             "One column must go, and one must come in." + ADJUSTING,
         ],
     ),
+    NEXT_YEAR_RMSE,
     Referee(
         id="chosen_trend",
         points=3,
@@ -367,6 +371,7 @@ REPORTS = [
                 "of one season, so the figure is fair but rough.",
             )
         ],
+        may_be_sound=True,
         flawed=Mistake(
             "chosen and judged on the same days",
             partial(analyses.choose_and_judge, choice=(BOTH, "late"), verdict=(BOTH, "late")),
@@ -437,7 +442,7 @@ REPORTS = [
             )
         ],
         hints=[
-            "The report gives its late days two jobs. What are they?",
+            "List the jobs that each period does in the report's code.",
             "There are three periods. `rmse` can fit on any of them, and score on another.",
             "Choose by forecasting the middle. Then score only the winner on the end." + TEST_SET,
         ],
@@ -466,21 +471,69 @@ METHODS = [
     Value(
         id="resample_verdict",
         points=1,
-        answer="b",
+        answer="c",
         explanations={
-            "a": "More resamples would shrink the p-value without one new patient." + NOT_NEW,
-            "b": "The test treats the resamples as new data, and they are the same 100 people.",
-            "c": "A p-value does not say how large a difference is." + P_VALUES,
-            "d": "Both networks met the same resamples, so pairing is right." + PAIRED,
+            "a": "Each test can be right about its own 80 wells. What varies between its splits?"
+            + NOT_NEW,
+            "b": "Two samples from one source differ by luck too. Does either test allow for that?"
+            + NOT_NEW,
+            "c": "Each p-value pins down the accident of one sample. Neither allows for the luck "
+            "of which wells were drawn.",
+            "d": "More splits would make each team surer of its own winner." + NOT_NEW,
         },
         hints=[
-            "What would the p-value be with 200,000 resamples?",
+            "What would each p-value be with 50,000 splits?",
             "A test generalizes to whatever its rows were drawn from.",
-            "These rows were drawn from 100 patients, not from all patients." + NOT_NEW,
+            "Say what the rows of each test are, and what they were drawn from." + NOT_NEW,
+        ],
+    ),
+    Value(
+        id="offer_effect",
+        points=2,
+        answer=4.0,
+        within=0.1,
+        message="The lottery made the winners like the losers, and nothing else did. Pupils chose "
+        "whether to attend, so those who stayed away still count as winners.",
+        mistakes=[
+            Mistake(
+                "attenders against losers",
+                10.0,
+                "The losers include pupils who would have stayed away, and your other group does "
+                "not. Which groups did chance make?" + LOTTERY,
+            ),
+            Mistake(
+                "attenders against other winners",
+                15.0,
+                "Both groups had the offer, and chose what to do with it." + LOTTERY,
+            ),
+            Mistake(
+                "attenders against everyone else",
+                11.43,
+                "Pupils chose whether to attend, so these groups differed beforehand." + LOTTERY,
+            ),
+            Mistake(
+                "means not weighted",
+                2.5,
+                "The groups are right, but you gave 200 pupils as much weight as 300." + LOTTERY,
+                share=0.5,
+            ),
+            Mistake(
+                "effect of attending",
+                6.67,
+                "That estimates what attending does for those who attend. The town can only make "
+                "the offer." + LOTTERY,
+                share=0.5,
+            ),
+        ],
+        otherwise="Compare groups that differ only by chance and by the offer." + LOTTERY,
+        hints=[
+            "What can the town decide, and what do the pupils decide?",
+            "Put the lottery, attendance and the score on a time line.",
+            "Ask of each pair of groups whether they were alike before the summer." + LOTTERY,
         ],
     ),
     CUFFS_DIFFER,
     PEAK_AGE_INTERVAL,
 ]
 
-ITEMS = [*OUTPUT, *PLOTS, *REPORTS, *METHODS]
+ITEMS = [*OUTPUT, *PLOTS, *REPORTS, *METHODS, HEATING_USE, INSULATION_SAVING]

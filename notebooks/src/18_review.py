@@ -10,12 +10,14 @@
 # **Objectives.** You will be able to
 #
 # - say what a piece of output or a plot shows, and what it does not;
-# - find the flaw in an analysis that runs without an error;
+# - tell a sound analysis from a flawed one, when both run without an error;
 # - choose a method from the question and the design;
+# - take a raw table all the way to an answer;
 # - tell which sections you need to read again.
 #
-# **Time:** about 120 minutes. **Points:** 30.
-#
+# **Time:** about 270 minutes, in three sittings. **Points:** 46.
+
+# %% [markdown] tags=["remove-cell"]
 # **How to use it.** Answer a whole part before you run its checks, and note what you scored at the
 # first try. When you miss, the card links to the section that teaches the point. Read that, and
 # try again. In an exam copy, the checks confirm only that an answer has the right form. Add cells of
@@ -29,7 +31,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from course_lib import COLORS, check, hint, load, progress, use_style, when_answered
+from course_lib import COLORS, check, describe, hint, load, progress, use_style, when_answered
 
 use_style()
 
@@ -239,9 +241,13 @@ curve_claims = {"b", "d", "e"}
 ### END SOLUTION
 
 # %% [markdown]
+# **A good place to stop.** The next part takes about 90 minutes. When you return, run the first two code
+# cells again.
+#
 # ## Reports to referee
 #
-# Each report's code runs, and each has one flaw or two. Repair the code in place.
+# Each report's code runs. A report may have one flaw, two, or none. Repair a flawed one in place, and
+# change only what is flawed. To change a sound one is a mistake too.
 #
 # ### Exercise 7. Experienced teachers (8 minutes)
 #
@@ -251,6 +257,8 @@ curve_claims = {"b", "d", "e"}
 # `pupils` has the columns `school`, `classroom`, `teacher_experience` and `reading`, with no gaps. The
 # report wants to describe kindergartens like these. Keep its fitted line, and use no random numbers.
 # Return the slope, then a standard error that you can defend.
+#
+# If nothing is wrong, leave the code as it is, and add the line `teacher_slope.is_sound = True` below it.
 
 
 # %% exercise="teacher_slope"
@@ -277,7 +285,38 @@ with when_answered():
     print("Slope and standard error:", np.round(teacher_slope(readers), 2))
 
 # %% [markdown]
-# ### Exercise 8. Exercise and blood pressure (8 minutes)
+# ### Exercise 8. Lead in the blood (8 minutes)
+#
+# > "Among adults of the same age and sex, current smokers typically have 40% more lead in their blood
+# > than those who never smoked. The 95% interval runs from 34% to 47%."
+#
+# `adults` has the columns `blood_lead`, `smoking`, `age`, `sex` and `income_ratio`, a measure of family
+# income. Some have gaps. `smoking` is `"current"`, `"former"` or `"never"`. Use no powers or products,
+# and no random numbers. Return the percent that the report aims at, then the two ends of its interval.
+#
+# If nothing is wrong, leave the code as it is, and add the line `smokers_lead.is_sound = True` below it.
+
+
+# %% exercise="smokers_lead"
+def smokers_lead(adults):
+    rows = adults[adults["smoking"] != "former"].dropna(subset="blood_lead")
+    rows = rows.assign(smokes=1 * (rows["smoking"] == "current"))
+    fit = smf.ols("np.log(blood_lead) ~ smokes + age + sex", data=rows).fit(cov_type="HC3")
+    gaps = np.array([fit.params["smokes"], *fit.conf_int().loc["smokes"]])
+    return 100 * (np.exp(gaps) - 1)
+
+
+### BEGIN SOLUTION
+smokers_lead.is_sound = True
+### END SOLUTION
+
+# %%
+surveyed = nhanes[["blood_lead", "smoking", "age", "sex", "income_ratio"]]
+with when_answered():
+    print("Percent and interval:", np.round(smokers_lead(surveyed)))
+
+# %% [markdown]
+# ### Exercise 9. Exercise and blood pressure (8 minutes)
 #
 # > "We sought the whole effect of vigorous exercise on systolic pressure, by every route. After
 # > careful adjustment, it is a fall of 7.3 mmHg."
@@ -285,6 +324,8 @@ with when_answered():
 # `adults` has the columns `systolic`, `vigorous_exercise`, `sex`, `age` and `waist_cm`, with no gaps.
 # Assume that exercise can slim a waist, and that a waist has no bearing on who exercises. Return the
 # slope that comes as near to the report's aim as these columns allow. Use no powers or products.
+#
+# If nothing is wrong, leave the code as it is, and add the line `exercise_gap.is_sound = True` below it.
 
 
 # %% exercise="exercise_gap"
@@ -310,7 +351,42 @@ with when_answered():
     print(f"Slope: {exercise_gap(examined):.1f} mmHg")
 
 # %% [markdown]
-# ### Exercise 9. A forecast (12 minutes)
+# ### Exercise 10. Next year's score (8 minutes)
+#
+# > "Our formula predicts a pupil's grade 1 math score from her two kindergarten scores. We will offer it
+# > to other schools like these. For pupils who take all three tests, they can expect an RMSE of about 35
+# > points."
+#
+# `pupils` has the columns `school`, `reading`, `math` and `math_grade1`, with no gaps. Keep least squares,
+# and use no random numbers. Return an RMSE that those schools could rely on.
+#
+# If nothing is wrong, leave the code as it is, and add the line `next_year_rmse.is_sound = True` below it.
+
+
+# %% exercise="next_year_rmse"
+def next_year_rmse(pupils):
+    misses = []
+    for fold in range(5):
+        held = pupils["school"] % 5 == fold
+        fit = smf.ols("math_grade1 ~ reading + math", data=pupils[~held]).fit()
+        misses.append(pupils.loc[held, "math_grade1"] - fit.predict(pupils[held]))
+    return np.sqrt(np.mean(pd.concat(misses) ** 2))
+
+
+### BEGIN SOLUTION
+next_year_rmse.is_sound = True
+### END SOLUTION
+
+# %%
+followed = star[["school", "reading", "math", "math_grade1"]].dropna()
+print(f"{len(followed):,} pupils; {len(star) - len(followed):,} with a gap are left out")
+
+# %%
+with when_answered():
+    print(f"RMSE: {next_year_rmse(followed):.1f} points")
+
+# %% [markdown]
+# ### Exercise 11. A forecast (12 minutes)
 #
 # > "We tried four curves for the trend in rentals. Degree 4 forecast best, on 60 days that it had not
 # > been fitted to. Given the weather, expect our method to miss by about 1,060 rentals a day."
@@ -318,6 +394,8 @@ with when_answered():
 # `days` has the columns `rentals`, `temp_c`, `wet_hours`, `years` and `period`. The period is
 # `"early"`, `"middle"` or `"late"`, in time order. Keep the four candidates, choose among them by forecast
 # error, and do not split a period. Return the chosen degree, then an honest RMSE for it.
+#
+# If nothing is wrong, leave the code as it is, and add the line `chosen_trend.is_sound = True` below it.
 
 
 # %% exercise="chosen_trend"
@@ -355,9 +433,12 @@ with when_answered():
     print("Degree and RMSE:", np.round(chosen_trend(bikes.assign(period=periods))))
 
 # %% [markdown]
+# **A good place to stop.** The last two parts take about 120 minutes. When you return, run the first
+# code cell again.
+#
 # ## Methods to choose
 #
-# ### Exercise 10. Does the region matter? (3 minutes)
+# ### Exercise 12. Does the region matter? (3 minutes)
 #
 # The men in `wages` grew up in nine regions. Among men alike in schooling and experience, does log pay
 # differ by region at all? Set `region_test` to the letter of the evidence that answers this.
@@ -373,24 +454,45 @@ region_test = "a"
 ### END SOLUTION
 
 # %% [markdown]
-# ### Exercise 11. A very small p-value (3 minutes)
+# ### Exercise 13. Two teams disagree (3 minutes)
 #
-# Two networks are fitted to the same 2,000 bootstrap resamples of 100 patients, and scored on the rows
-# left out of each. The smaller network has the lower mean error, and a paired t test of the 2,000
-# differences gives p = 0.000001. Set `resample_verdict` to the letter of what follows.
+# Two teams each test 80 wells, drawn at random from one valley, and compare the same two models of
+# nitrate in the water. Each scores both models on 500 random splits of its own wells, and gives the 500
+# differences to a paired t test. One team finds model A better, and the other model B. Both p-values are
+# below 0.000001. Set `resample_verdict` to the letter of what follows.
 #
-# - **a.** It would almost surely win on 100 new patients too.
-# - **b.** It wins on these patients, and may not on others.
-# - **c.** It wins by enough to matter in a clinic.
-# - **d.** Nothing, until an unpaired test agrees with this one.
+# - **a.** At least one team has made an error in its arithmetic.
+# - **b.** The two sets of wells must differ by more than luck.
+# - **c.** The models may be equally good for the valley as a whole.
+# - **d.** With enough further splits, the teams will come to agree.
 
 # %% exercise="resample_verdict"
 ### BEGIN SOLUTION
-resample_verdict = "b"
+resample_verdict = "c"
 ### END SOLUTION
 
 # %% [markdown]
-# ### Exercise 12. A new cuff (12 minutes)
+# ### Exercise 14. Summer school (5 minutes)
+#
+# In a made-up town, 1,000 pupils entered a lottery, at equal odds, for a free place at a summer school.
+# Only winners could attend. All 1,000 took a test in the fall.
+#
+# | Pupils | Number | Mean score |
+# |---|---|---|
+# | Won a place, and attended | 300 | 62 |
+# | Won a place, and stayed away | 200 | 47 |
+# | Did not win | 500 | 52 |
+#
+# Next year the town will offer a place to every pupil who applies. Set `offer_effect` to your estimate of
+# how many points that adds to the applicants' mean score, compared with offering no places.
+
+# %% exercise="offer_effect"
+### BEGIN SOLUTION
+offer_effect = (300 * 62 + 200 * 47) / 500 - 52
+### END SOLUTION
+
+# %% [markdown]
+# ### Exercise 15. A new cuff (12 minutes)
 #
 # A clinic tries a new blood pressure cuff on 25 patients, drawn at random. Each comes 8 times, and is
 # measured with both cuffs at every visit. `visits` has a row for each visit, with the columns
@@ -414,7 +516,7 @@ def cuffs_differ(visits):
 
 
 # %% [markdown]
-# ### Exercise 13. The age of the peak (15 minutes)
+# ### Exercise 16. The age of the peak (15 minutes)
 #
 # In a simulated population, mean cholesterol follows a parabola in age: it rises, peaks and falls.
 # Write `peak_age_interval(age, cholesterol)`. The arguments are NumPy arrays for 200 people, drawn at
@@ -437,10 +539,64 @@ def peak_age_interval(age, cholesterol):
 
 
 # %% [markdown]
+# ## A client's table
+#
+# A housing agency writes to you. (The agency is made up, and its table is simulated.)
+#
+# > "We insulated some of our buildings last year, and must decide whether to do the rest. We chose them
+# > by lottery, with better odds for buildings with larger apartments. Here is what our system holds on
+# > last winter's heating. Nobody has had time to look at it. We have two questions."
+#
+# Nothing here says what to do, or what may be wrong. Explore in cells of your own. Then write, in each
+# answer's cell, the code that leads from `heating` to the answer. Your code will also be run on another
+# table from the same system. So it may hold rules that you found, but no row numbers or typed-in results.
+
+# %%
+heating = load("heating")
+heating.head()
+
+# %%
+describe("heating")
+
+# %% [markdown]
+# ### Exercise 17. The first question (20 minutes)
+#
+# > "For how many apartments do we know last winter's use? And what was their mean use, in kWh?"
+#
+# Set `apartments_read` and `mean_kwh`.
+
+# %% exercise="heating_use"
+### BEGIN SOLUTION
+# Some rows were exported twice, 99999 marks an unread meter, and some meters show MWh.
+metered = heating.drop_duplicates().query("reading != 99999")
+metered = metered.assign(kwh=metered["reading"] * metered["unit"].map({"kWh": 1, "MWh": 1000}))
+apartments_read, mean_kwh = len(metered), metered["kwh"].mean()
+### END SOLUTION
+
+# %% [markdown]
+# ### Exercise 18. The second question (25 minutes)
+#
+# > "By what percent does insulation cut an apartment's typical use? And how sure can we be?"
+#
+# Set `saving` to that percent, with a cut of a fifth as 20. Set `saving_low` and `saving_high` to the ends
+# of its 95% interval. Use any sound method: each number may be 2 points from ours. You may build on what
+# your last answer made.
+
+# %% exercise="insulation_saving"
+### BEGIN SOLUTION
+# A slope in logs is a ratio. The odds depended on size, and the lottery drew whole buildings.
+model = smf.ols("np.log(kwh) ~ insulated + np.log(area_m2)", data=metered)
+by_building = model.fit(cov_type="cluster", cov_kwds={"groups": metered["building"]}, use_t=True)
+saving = 100 * (1 - np.exp(by_building.params["insulated[T.yes]"]))
+saving_high, saving_low = 100 * (1 - np.exp(by_building.conf_int().loc["insulated[T.yes]"]))
+### END SOLUTION
+
+# %% [markdown]
 # ## What you can now defend
 #
 # Whatever the analysis, you can ask these of it, and act on the answers.
 #
+# - Is each row what it claims to be?
 # - Which rows went in, and which of them are independent?
 # - What does this number compare, and what does it hold fixed?
 # - What do the residuals show that the summary hides?

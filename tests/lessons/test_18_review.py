@@ -9,13 +9,18 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 
+from autograder import try_answer
 from autograder.exercises import review_analyses as analyses
 from autograder.exercises.fault_signs import Fit
-from autograder.scheme import Referee
+from autograder.exercises.heating_export import bundled_export
+from autograder.material.student_copies import make_student_copy
+from autograder.scheme import Referee, methods_of
 from benchmarks.pacing import main_path
 from course_lib import check, load
 from course_lib.checks.cards.card import plain_heading, with_code
+from course_lib.checks.verdicts import Cause
 from tests.course.catalog import LESSONS, master
+from tests.lessons.lesson_cells import prose
 
 ITEMS = {item.id: item for item in LESSONS["18_review"].items()}
 
@@ -30,7 +35,7 @@ def misses(item):
     yield from (why for option, why in options.items() if option not in item.answer)
     yield from (mistake.message for mistake in item.mistakes)
     yield item.hints[-1]
-    if isinstance(item, Referee):
+    if is_report(item) and item.flawed:
         yield item.flawed.message
     if not (options and isinstance(item.answer, str)):
         yield item.otherwise
@@ -65,12 +70,6 @@ def test_the_slope_of_hdl_stands_under_unequal_variance():
     assert fit.nobs < 0.9 * len(people)
 
 
-def test_the_slope_of_hdl_is_the_average_slope_of_a_curve():
-    women = load("nhanes").query("sex == 'female'").dropna(subset=["hdl", "waist_cm"])
-    curve = np.polynomial.Polynomial.fit(women["waist_cm"], women["hdl"], 2)
-    assert np.mean(10 * curve.deriv()(women["waist_cm"])) == pytest.approx(-2.85, abs=0.5)
-
-
 def test_the_faults_of_the_pressure_fit_are_those_of_the_key():
     people = load("nhanes").dropna(subset="diastolic")
     fit = Fit(people["diastolic"], people["age"])
@@ -90,31 +89,29 @@ def test_only_an_error_that_allows_for_runs_widens_the_interval_for_growth():
     assert min(map(fit.newey_west_error, (7, 14, 28))) > 2 * fit.classical_error()
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_larger_model_loses_with_few_men_and_wins_with_many(seed):
-    men, rng = load("wages"), np.random.default_rng(seed)
-    small = np.column_stack([np.ones(len(men)), men[["education", "experience"]]])
-    more = men[["south", "metro", "enrolled", "near_college"]]
-    regions = pd.get_dummies(men["region_1966"], drop_first=True)
-    large = np.column_stack([small, men["experience"] ** 2, more, regions]).astype(float)
-    y, orders = np.log(men["wage"].to_numpy()), [rng.permutation(len(men)) for _ in range(10)]
-
-    def predictions(X, n):
-        return np.array([X @ np.linalg.lstsq(X[rows[:n]], y[rows[:n]])[0] for rows in orders])
-
-    def error(X, n):
-        return np.take_along_axis((y - predictions(X, n)) ** 2, np.array(orders)[:, -1000:], 1)
-
-    assert predictions(large, 40).var(axis=0).mean() > 3 * predictions(small, 40).var(axis=0).mean()
-    assert error(large, 40).mean() > error(small, 40).mean() > error(small, 2000).mean()
-    assert error(large, 2000).mean() < 0.93 * error(small, 2000).mean()
+@pytest.mark.parametrize(
+    ("name", "words"),
+    {
+        "teacher_slope": "{0:.2f} points higher .* is only {1:.2f}",
+        "smokers_lead": "have {0:.0f}% more lead .* from {1:.0f}% to {2:.0f}%",
+        "exercise_gap": "a fall of {0:.1f} mmHg",
+        "next_year_rmse": "an RMSE of about {0:.0f} > points",
+    }.items(),
+)
+def test_a_report_quotes_what_its_code_finds(name, words):
+    item = ITEMS[name]
+    found = methods_of(item.flawed or item.right[0])[0](*item.report())
+    assert re.search(words.format(*np.abs(np.ravel(found))), prose("18_review"))
 
 
-def test_the_reports_quote_what_their_code_finds():
-    found = {name: it.flawed.methods(*it.report()) for name, it in ITEMS.items() if is_report(it)}
-    assert found["teacher_slope"] == pytest.approx((0.62, 0.07), abs=0.005)
-    assert found["exercise_gap"] == pytest.approx(-7.3, abs=0.05)
-    assert found["chosen_trend"] == pytest.approx((4, 1060), rel=0.005)
+def test_no_report_shows_whether_it_is_sound():
+    reports = [item for item in ITEMS.values() if is_report(item)]
+    assert sum(item.flawed is None for item in reports) >= 2
+    assert len({item.points for item in reports}) == 1
+    for item in reports:
+        assert f"add the line `{item.name}.is_sound = True` below it" in prose("18_review")
+    copy = make_student_copy(LESSONS["18_review"].master)
+    assert not any("is_sound" in cell.source for cell in copy.cells if cell.cell_type == "code")
 
 
 def is_report(item):
@@ -158,3 +155,23 @@ def by_bootstrap(age, cholesterol):
 )
 def test_a_sound_answer_by_another_method_is_correct(name, answer):
     assert check(name, answer).status == "correct"
+
+
+def test_the_bundled_table_is_the_simulators():
+    pd.testing.assert_frame_equal(load("heating"), bundled_export())
+
+
+BY_GEE = """
+d = heating.drop_duplicates("apartment").query("reading < 90000")
+d["reading"] = d["reading"].where(d["reading"] > 100, 1000 * d["reading"])
+gamma = sm.families.Gamma(sm.families.links.Log())
+fit = smf.gee("reading ~ area_m2 + insulated", "building", d, family=gamma).fit()
+saving = 100 - 100 * np.exp(fit.params.iloc[1])
+saving_high, saving_low = 100 - 100 * np.exp(fit.conf_int().iloc[1])
+"""
+
+
+def test_the_saving_passes_by_an_unlisted_method_and_fails_when_typed():
+    assert try_answer("insulation_saving", BY_GEE).score == 5
+    typed = try_answer("insulation_saving", "saving, saving_low, saving_high = 24.2, 15.7, 31.8")
+    assert (typed.score, typed.cause) == (0, Cause.CONSTANT)

@@ -261,7 +261,7 @@ class _Version:
 
     def _result(self, alteration: Alteration | None) -> Any:
         if repr(alteration) not in self._results:
-            result = result_of(self.workspace, self._names, alteration)[0]
+            result = result_of(self.workspace, self._names, alteration, strictly=True)[0]
             self._results[repr(alteration)] = shortened(as_json(result))
         return self._results[repr(alteration)]
 

@@ -64,7 +64,7 @@ def _after_solutions(key: Key, own: Verdict, run: Run) -> Verdict | None:
     if verdict.score <= own.score and verdict.cause is not Cause.RIGHT:
         return None
     names = checked_names(run.notebook.cells)
-    earlier = " and ".join(f"`{names.get(name, name)}`" for name in tried.builds_on)
+    earlier = " and ".join(dict.fromkeys(f"`{names.get(it, it)}`" for it in tried.builds_on))
     if verdict.cause is Cause.RIGHT:
         message = f"Your code here is right. It builds on {earlier}, which you still need to mend."
         return Verdict(Cause.RIGHT, message, verdict.score)

@@ -88,14 +88,9 @@ def check(id: str, answer: Any, *, revision: int | None = None) -> Card:
 
 
 def cells_as_answer(key: Key, *, as_last_checked: bool = False) -> Any:
-    """The workspace of this session, as it is now or as it was at this exercise."""
-    from course_lib.checks.reruns.workspace import Workspace, cells_in, until_last_check
+    from course_lib.checks.reruns.workspace import session_workspace  # few notebooks need it
 
-    watcher = kernel.watcher()
-    history = watcher.history if watcher else []
-    if as_last_checked:
-        return Workspace(cells_in(until_last_check(history, key.id), key.id))
-    return Workspace(cells_in(history, key.id), kernel.namespace())
+    return session_workspace(key.id, as_last_checked=as_last_checked)
 
 
 def record(key: Key, verdict: Verdict) -> None:
@@ -115,7 +110,7 @@ def judged(key: Key, answer: Any) -> tuple[Card, Verdict]:
         key.points,
         cautions=[change.caution for change in result.cautions],
         output=result.output,
-        source=linecache.getlines(result.code.co_filename) if result.code else (),
+        source=_lines_of(key, answer, result.code),
         end=folded_hints(key, answer) if verdict.status != "correct" else "",
     )
     # nbgrader reads the text form of a test cell's result as its score.
@@ -216,6 +211,13 @@ def _judge(key: Key, answer: Any) -> _Judged:
     verdict = verdict.diagnosed(diagnosis_of(key, answer, tried, verdict))
     verdict = key.on_card(verdict, tried, last_memo(key.check_name), _cell_defining(key.function))
     return _Judged(verdict, tried.output, code, cautions)
+
+
+def _lines_of(key: Key, answer: Any, code: CodeType | None) -> Sequence[str]:
+    """The lines of the cell that a verdict points into."""
+    if code:
+        return linecache.getlines(code.co_filename)
+    return answer.source.split("\n") if key.READS_CELLS else ()
 
 
 def _cell_defining(name: str) -> str:

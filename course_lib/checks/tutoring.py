@@ -15,8 +15,10 @@ def diagnosis_of(key: Key, answer: Any, tried: Attempt, verdict: Verdict) -> Tut
     if not _is_tutored(key) or verdict.status != "not yet" or verdict.mistake:
         return None
     try:
-        from course_lib.tutor import diagnose_answer  # a right answer need not wait for it
+        from course_lib.tutor import diagnose_answer, diagnose_cell  # slow to import
 
+        if key.READS_CELLS:
+            return diagnose_cell(key, answer, verdict)
         return diagnose_answer(key, answer, tried, verdict)
     except Exception:
         _log.debug("No diagnosis for %s", key.id, exc_info=True)

@@ -1,6 +1,7 @@
 """In the student's process: calling an answer, and asking the tutor about it."""
 
 import builtins
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -75,7 +76,11 @@ class Answers:
         answer: Any = workspace
         try:
             if not kind.READS_CELLS:
-                answer = self._reruns.on(None).run(workspace.flow, [function]).values[function]
+                names = {function, *re.findall(r"\w+", str(inputs) if kind.READS_ANY_NAME else "")}
+                values = self._reruns.on(None).run(workspace.flow, names).values
+                # This process is asked for no live value again.
+                self._namespace.update({name: values[name] for name in names & values.keys()})
+                answer = values[function]
             tried = kind.run(answer, inputs)
         except BaseException as error:
             tried = Attempt(failure=Failure.of(error))

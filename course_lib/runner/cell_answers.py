@@ -1,6 +1,6 @@
 """Answers that are judged from a notebook's code: cells, and work that builds on a wrong answer."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.reruns.slicing import CodeCell, DataFlow, Role
 from course_lib.checks.verdicts import Cause
+from course_lib.magics import python_statements
 from course_lib.notebook.cells import (
     check_id,
     code_to_run,
@@ -31,8 +32,21 @@ def cells_for(runner: CellRunner, exercise: str, position: int) -> list[CodeCell
         own = str(grade_id(cell)) if is_answer(cell) else "" if is_released(cell) else owner
         if at < position and (code_to_run(cell).strip() or is_answer(cell)):
             role = Role.ANSWER if own == exercise else Role.EARLIER
-            found.append(CodeCell(cell.source, role, own))
+            found.append(CodeCell(cell.source, role, own, _stopped_line(runner, at)))
     return found[::-1]
+
+
+def _stopped_line(runner: CellRunner, position: int) -> int | None:
+    if (index := runner.stopped_statement(position)) is None:
+        return None
+    statements = python_statements(runner.cells[position].source) or []
+    return statements[index].lineno if index < len(statements) else 0
+
+
+def builds_on_any(runner: CellRunner, probe: Probe, exercises: Set[str]) -> bool:
+    cells = cells_for(runner, probe.exercise, len(runner.cells))
+    last = max((at for at, cell in enumerate(cells) if cell.role is Role.ANSWER), default=0)
+    return bool(_exercises_behind(probe, cells[: last + 1]) & exercises)
 
 
 def request_for(probe: Probe, cells: Sequence[CodeCell] = (), **more: Any) -> dict[str, Any]:
@@ -107,7 +121,10 @@ def _with_solutions(
     for at, cell in enumerate(cells):
         if cell.exercise in chosen and at == last[cell.exercise]:
             program.append(CodeCell(solutions[cell.exercise], Role.SOLUTION, cell.exercise))
-        program.append(replace(cell, role=Role.SUPERSEDED) if cell.exercise in chosen else cell)
+        if cell.exercise in chosen:
+            program.append(replace(cell, role=Role.SUPERSEDED))
+        else:  # the answer may have been stopped only through an earlier one
+            program.append(replace(cell, failed_at=None) if cell.role is Role.ANSWER else cell)
     return program
 
 

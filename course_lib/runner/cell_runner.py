@@ -81,6 +81,10 @@ class CellRunner:
                 self._stop_cell(self._reached, stop)
         return self._session
 
+    def stopped_statement(self, position: int) -> int | None:
+        """The index of the first statement at which this cell was stopped, if it was."""
+        return max(0, min(self._stops[position])) if self._stops.get(position) else None
+
     def close(self) -> None:
         """End the present process, and remove its files."""
         self._life.close()

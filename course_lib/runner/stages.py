@@ -22,7 +22,13 @@ from course_lib.locations import own_folder
 from course_lib.notebook.cells import check_id, grade_id
 from course_lib.notebook.recognition import functions_in
 from course_lib.runner.causes import likely_cause
-from course_lib.runner.cell_answers import after_solutions, cells_for, has_run_cleanly, request_for
+from course_lib.runner.cell_answers import (
+    after_solutions,
+    builds_on_any,
+    cells_for,
+    has_run_cleanly,
+    request_for,
+)
 from course_lib.runner.cell_runner import CellRunner, Launch
 from course_lib.runner.clock import Clock, OutOfTime
 from course_lib.runner.interface import Limits, Probe, Run
@@ -167,6 +173,9 @@ class _PublicStage:
         name = probe.exercise
         if not probe.tutor_key or name in self.settled | self.stopped:
             return
+        wrong = {it.exercise for it in self.probes if it.kind.HAS_UNSEEN_DATA} - self.settled
+        if name in self.cell_answers and builds_on_any(self.runner, probe, wrong):
+            return  # right code could be bent to make up for the earlier slip
         if _cause(self.attempts[name][-1]) is not Cause.BLANK:
             reply = self._ask_besides({"diagnose": probe.tutor_key})
             if found := TutorDiagnosis.from_json(reply):

@@ -26,7 +26,7 @@ MAX_SECONDS = 4.4  # after which one that is running is stopped
 _STUDIED = (Cause.WRONG_VALUE, Cause.WRONG_FORM, Cause.NOT_FINITE, Cause.CONSTANT, Cause.RAISED)
 
 
-class _TutorDeadline(Deadline):
+class TutorDeadline(Deadline):
     def _may_interrupt(self, frames: list[FrameType]) -> bool:
         """Not while a run sets up or puts back what it has patched."""
         is_in_run = any(frame.f_code is Executor.run.__code__ for frame in frames)
@@ -54,7 +54,7 @@ def diagnose_answer(
         program = read_program(answer)
         with isolated(program.namespace, set(re.findall(r"\w+", program.source))):
             original = search = None
-            with _TutorDeadline(started + MAX_SECONDS - time.monotonic()):
+            with TutorDeadline(started + MAX_SECONDS - time.monotonic()):
                 original = _traced(program, expected, tried)
                 # A plausible result may come from a sound method, which many changes would bend.
                 most = 1 if verdict.review else MAX_MUTATIONS

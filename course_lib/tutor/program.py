@@ -71,7 +71,7 @@ class ParsedProgram:
     def notebook_variables(self) -> list[ast.Name]:
         """Where the code reads data that belongs to the notebook and not to a function."""
         imports = (s for s in ast.walk(_parse(self.cells[0])) if isinstance(s, ast.alias))
-        data = {name for name, value in self.from_notebook.items() if _is_data(value)}
+        data = {name for name, value in self.from_notebook.items() if is_data(value)}
         data -= {alias.asname or alias.name for alias in imports}
         return [
             node
@@ -202,11 +202,11 @@ def _is_constant(statement: Any, name: str, namespace: dict[str, Any]) -> bool:
     if isinstance(statement.value, ast.Constant):
         value = namespace[name]
         return type(value) is type(statement.value.value) and value == statement.value.value
-    uses_data = any(_is_data(namespace[n]) for n in names_in(statement) & namespace.keys())
+    uses_data = any(is_data(namespace[n]) for n in names_in(statement) & namespace.keys())
     return not uses_data and isinstance(namespace[name], float | int | str | tuple | list | dict)
 
 
-def _is_data(value: Any) -> bool:
+def is_data(value: Any) -> bool:
     return not callable(value) and not isinstance(value, ModuleType)
 
 

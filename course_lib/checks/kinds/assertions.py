@@ -21,6 +21,7 @@ _MAX_SHOWN = 200
 class AssertionsKey(HiddenTestsKey):
     KIND = "assertions"
     READS_ANY_NAME = True
+    MAY_BUILD_ON_EARLIER = True
 
     tests: str = ""
     hidden: str = ""

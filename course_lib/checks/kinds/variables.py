@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from course_lib.batch import in_batch
 from course_lib.checks.attempts import Attempt, Failure
+from course_lib.checks.kernel import RUN_ABOVE
 from course_lib.checks.keys import Key
 from course_lib.checks.progress_log import saved_statuses
 from course_lib.checks.records import as_json, from_json
@@ -28,6 +30,7 @@ class CellResult:
     values: dict[str, Snapshot] = field(default_factory=dict)  # without names that it did not set
     error: str = ""  # in a sentence
     is_untouched: bool = False  # the student has added no code
+    is_outdated: bool = False  # it came from code that is no longer in the notebook
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,12 @@ class VariablesKey(Key):
             return Attempt(failure=Failure(Cause.BLANK, "The cell has no answer yet."))
         if failure:
             return Attempt(failure=replace(failure, cause=Cause.RAISED))
-        results = [replace(first, is_untouched=is_untouched)]
-        if len(first.values) == len(task.names):
+        is_whole = len(first.values) == len(task.names)
+        if not is_whole and any(it.failed_at is not None for it in answer.own_cells):
+            return Attempt(failure=Failure(Cause.TOO_SLOW, "Your cell was stopped before its end."))
+        is_outdated = answer.is_outdated(task.names)
+        results = [replace(first, is_untouched=is_untouched, is_outdated=is_outdated)]
+        if is_whole:
             results += [result_of(answer, task.names, it)[0] for it in task.alterations]
         results += [CellResult()] * (1 + len(task.alterations) - len(results))
         return Attempt([as_json(result) for result in results])
@@ -113,16 +120,23 @@ class VariablesKey(Key):
     def on_card(self, verdict: Verdict, tried: Attempt, memo: str, cell: str) -> Verdict:
         if verdict.status != "not yet" or verdict.cause is Cause.CONSTANT:
             return verdict
+        if earlier := self.unmended():
+            advice = (
+                f"This builds on {code(earlier[0])}, whose check has not passed. Mend that first, "
+                "then run this cell again. If your code here is right, the grader will give it its "
+                "points even so."
+            )
+        elif any(result.get("is_outdated") for result in tried.results[:1]):
+            advice = f"It still rests on code that you have since changed. {RUN_ABOVE}"
+        else:
+            return verdict
+        return replace(verdict, message=f"{verdict.message}\n{advice}")
+
+    def unmended(self) -> list[str]:
+        """The earlier answers that this builds on, and whose checks the student has not passed."""
         statuses = saved_statuses()
-        for earlier, variable in self.builds_on.items():
-            if statuses.get(earlier) not in ("correct", "answered"):
-                advice = (
-                    f"This builds on {code(variable)}, whose check has not passed. Mend that "
-                    "first, then run this cell again. If your code here is right, the grader will "
-                    "give it its points even so."
-                )
-                return replace(verdict, message=f"{verdict.message}\n{advice}")
-        return verdict
+        failing = (it for it in self.builds_on if statuses.get(it) not in ("correct", "answered"))
+        return [] if in_batch() else [self.builds_on[name] for name in failing]
 
     def remarks_for_author(self) -> list[str]:
         if self.allows_typing or not self.unmoved:
@@ -216,16 +230,26 @@ class VariablesKey(Key):
 
 
 def result_of(
-    workspace: Workspace, names: list[str], alteration: Alteration | None
+    workspace: Workspace, names: list[str], alteration: Alteration | None, *, strictly: bool = False
 ) -> tuple[CellResult, Failure | None]:
-    """Run again what these names need, and say why it failed if it did."""
-    variables = [name for name in names if name != PLOT]
-    rerun = workspace.reruns.on(alteration).run(workspace.flow, variables, draws=PLOT in names)
+    """Run again what these names need, and say why it failed if it did.
+
+    An earlier statement that fails is passed over, as it was in the notebook, unless `strictly`.
+    """
+    variables, flow = [name for name in names if name != PLOT], workspace.flow
+    earlier: list[Failure] = []
+    while True:
+        rerun = workspace.reruns.on(alteration).run(flow, variables, draws=PLOT in names)
+        failed = rerun.failed
+        if not (failed and rerun.failure) or strictly or failed.cell.role is Role.ANSWER:
+            break
+        earlier.append(rerun.failure)
+        flow = flow.without(failed)
     held = rerun.values | ({PLOT: rerun.drawing} if PLOT in names else {})
     values = {name: snapshot_of(held[name]) for name in names if name in held}
-    # A slip in an earlier cell may have been harmless, as it was when the notebook ran.
-    in_answer = rerun.failed is not None and rerun.failed.cell.role is Role.ANSWER
-    failure = rerun.failure if in_answer or len(values) < len(names) else None
+    failure = rerun.failure
+    if failure and earlier and earlier[0].cause is Cause.RAISED:
+        failure = replace(earlier[0], message=f"An earlier cell failed. {earlier[0].message}")
     return CellResult(values, failure.message if failure else ""), failure
 
 
@@ -238,7 +262,7 @@ def _as_it_is(workspace: Workspace, names: list[str]) -> tuple[CellResult, None]
 
 
 def _is_untouched(workspace: Workspace, given: list[str]) -> bool:
-    own = [cell.source for cell in workspace.cells if cell.role is Role.ANSWER]
+    own = [cell.source for cell in workspace.own_cells]
     return bool(own) and set(code_lines("\n".join(own))) <= {*given, *code_lines(STUB), "pass"}
 
 

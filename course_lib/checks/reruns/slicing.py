@@ -1,7 +1,7 @@
 """Which statements of a notebook its variables come from."""
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import lru_cache
@@ -56,7 +56,10 @@ class Use:
 class DataFlow:
     """Follows each variable through the cells, in the order given."""
 
-    def __init__(self, cells: Sequence[CodeCell]) -> None:
+    def __init__(
+        self, cells: Sequence[CodeCell], left_out: Set[tuple[int, Statement]] = frozenset()
+    ) -> None:
+        self._cells, self._left_out = cells, left_out
         self.uses: list[Use] = []
         self._last: dict[str, Use] = {}
         self._bodies: dict[str, Body] = {}
@@ -65,8 +68,16 @@ class DataFlow:
         self._aliases: list[set[str]] = []
         for cell in cells:
             for statement in statements_of(cell.source):
-                if cell.failed_at is None or (statement.node.end_lineno or 0) < cell.failed_at:
+                has_run = (
+                    cell.failed_at is None or (statement.node.end_lineno or 0) < cell.failed_at
+                )
+                # Below a stop, the grader still runs definitions.
+                is_kept = has_run or statement.effects.imports or _only_defines(statement)
+                if is_kept and (id(cell), statement) not in left_out:
                     self._add(statement, cell)
+
+    def without(self, use: Use) -> "DataFlow":
+        return DataFlow(self._cells, {*self._left_out, (id(use.cell), use.statement)})
 
     def origins(self, names: Iterable[str]) -> dict[str, Use | None]:
         """What last set these names, and the variables that any functions among them read."""

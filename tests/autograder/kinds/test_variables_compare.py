@@ -5,6 +5,7 @@ from functools import cache
 
 import pytest
 
+from course_lib.checks.feedback import judged
 from course_lib.checks.verdicts import Cause
 from tests.autograder.kinds.rents import Judge, rents_csv
 
@@ -236,3 +237,22 @@ def test_a_large_table_has_a_small_key_that_still_sees_one_wrong_cell():
     ordered = Judge(many + "it = it.sort_values('area')", ordered=True)
     assert ordered(many + "it = it.sort_values(['area', 'age'])").score == 2
     assert "wrong order" in ordered(many).message
+
+
+@pytest.mark.parametrize(
+    "name, code, line, words",
+    [
+        ("number", "all_rents = rents.rent\nit = all_rents.median()", 2, "Check `median`"),
+        ("count", "# Large ones\nit = (rents.area < 40).sum()", 2, "`rents.area < 40`"),
+        ("table", COST.replace("it.rent / it.area", "it.rent * it.area"), 2, "operator"),
+        ("fit", "it = smf.ols('rent ~ area * town', rents).fit()", 1, "Check the formula"),
+        ("fit", f"it = {OLS}", 1, "nothing fits it"),
+        ("means", "x = 1\nit = rents.groupby('Town').rent.mean()", 2, "Check `'Town'`"),
+        ("number", "x = 1\nit = np.mean(rents.a.b.c)", 2, "That is on line 2."),
+    ],
+)
+def test_the_tutor_points_at_the_line(name, code, line, words):
+    workspace = judge(name).master.workspace("it", code)
+    verdict = judged(judge(name).key, workspace)[1]
+    assert verdict.lines == (line,) and words in verdict.message, verdict.message
+    assert judge(name)(EXERCISES[name][0]).score == 2  # its mutants have left no trace

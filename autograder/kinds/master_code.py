@@ -14,8 +14,6 @@ class MasterCell:
     source: str
     exercise: str = ""
     starter: str = ""  # an exercise's cell as students get it
-    check_name: str = ""
-    variable: str = ""  # the name that its check is given
 
 
 class MasterCode:

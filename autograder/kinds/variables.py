@@ -110,7 +110,6 @@ class Variables(Checked):
             ordered=self._ordered,
             compare=list(self.compare),
             allows_typing=self.typed,
-            builds_on=self._builds_on(request, solution.workspace),
         )
         if request.is_practice:
             _require_comparable(key, solution, request)
@@ -163,12 +162,6 @@ class Variables(Checked):
             forms = mistake.methods
             for code in forms if isinstance(forms, list | tuple) else [forms]:
                 yield f'the mistake "{mistake.name}"', mistake, code
-
-    def _builds_on(self, request: KeyRequest, workspace: Workspace) -> dict[str, str]:
-        uses = workspace.flow.behind(self.variables, with_answer=self.plot)
-        earlier = dict.fromkeys(use.cell.exercise for use in uses if use.cell.exercise)
-        cells = (request.master.cell(name) for name in earlier if name != self.id)
-        return {cell.check_name: cell.variable for cell in cells if cell.check_name}
 
     def _alterations(
         self, key: VariablesKey, rights: "list[_Version]", request: KeyRequest

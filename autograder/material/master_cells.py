@@ -5,7 +5,6 @@ from functools import partial
 
 from nbformat import NotebookNode
 
-from autograder.kinds.item import Checked
 from autograder.kinds.master_code import MasterCell, MasterCode
 from autograder.material.student_copies import HIDDEN_REGION, student_source
 from autograder.material.workbook import Lesson, origin_of
@@ -17,15 +16,12 @@ def master_code(lesson: Lesson) -> MasterCode:
 
 
 def _master_cells(lesson: Lesson) -> list[MasterCell]:
-    items = {item.id: item for item in lesson.items() if isinstance(item, Checked)}
     found = []
     for cell in _code_cells(lesson):
-        source, item = HIDDEN_REGION.sub("", cell.source), items.get(cell.metadata.get("exercise"))
-        if item is None:
-            found.append(MasterCell(source))
-            continue
-        starter = student_source({**cell, "metadata": answer_metadata(item.id)})
-        found.append(MasterCell(source, item.id, starter, item.check_name(lesson.name), item.name))
+        exercise = cell.metadata.get("exercise", "")
+        starter = student_source({**cell, "metadata": answer_metadata(exercise)})
+        source = HIDDEN_REGION.sub("", cell.source)
+        found.append(MasterCell(source, exercise, starter if exercise else ""))
     return found
 
 

@@ -58,7 +58,7 @@ def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
 def _after_solutions(key: Key, own: Verdict, run: Run) -> Verdict | None:
     """The verdict on right code that fails only through a wrong earlier answer."""
     tried = run.after_solutions.get(key.id)
-    if tried is None or own.cause is Cause.BLANK:
+    if tried is None:
         return None
     verdict = key.counted(tried.attempts)[0]
     if verdict.score <= own.score and verdict.cause is not Cause.RIGHT:

@@ -18,6 +18,7 @@ from course_lib.checks.cards.card import Card, notice, verdict_html
 from course_lib.checks.cards.choices import question_card, recorded_card
 from course_lib.checks.cards.hints import folded_hints, hint_count, hints_card, reread
 from course_lib.checks.cards.own_words import own_words_card
+from course_lib.checks.earlier_answers import advice_on_earlier
 from course_lib.checks.kernel import RUN_ABOVE, Named
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.keys import Key
@@ -27,6 +28,7 @@ from course_lib.checks.libraries.changes import LibraryChange
 from course_lib.checks.outline import entry_named, outlines
 from course_lib.checks.progress_log import last_memo, read_log, save, save_memo
 from course_lib.checks.running_copy import earlier_revision, key_as_asked
+from course_lib.checks.stubs import STUB
 from course_lib.checks.time_limit import TimeLimit
 from course_lib.checks.tutoring import diagnosis_of
 from course_lib.checks.verdicts import Cause, Verdict
@@ -80,9 +82,14 @@ def check(id: str, answer: Any, *, revision: int | None = None) -> Card:
         return own_words_card(key, _value_of(answer))
     if not key.IS_SCORED:
         return _unquoted(answer) or question_card(key, _value_of(answer), is_current=not earlier)
-    if obstacle := obstacle_to(answer):
+    obstacle, value = obstacle_to(answer), _value_of(answer)
+    if key.READS_CELLS:
+        value = cells_as_answer(key)
+        if obstacle and obstacle.cause is Cause.NOT_RUN and STUB in value.source:
+            obstacle = None  # the cell has been run, and has no answer yet
+    if obstacle:
         return Card.of(obstacle, verdict_html(obstacle, points=0), "0.0")
-    card, verdict = judged(key, cells_as_answer(key) if key.READS_CELLS else _value_of(answer))
+    card, verdict = judged(key, value)
     record(key, verdict)
     return card
 
@@ -208,7 +215,11 @@ def _judge(key: Key, answer: Any) -> _Judged:
         lines = () if elsewhere else stop.lines
         return _Judged(Verdict(Cause.STOPPED, stop.message + where, lines=lines), code=stop.code)
     verdict = key.judge(tried)
-    verdict = verdict.diagnosed(diagnosis_of(key, answer, tried, verdict))
+    is_own_fault = verdict.status != "not yet" or verdict.cause is Cause.CONSTANT
+    earlier = "" if is_own_fault else advice_on_earlier(key)
+    if not (earlier and key.READS_CELLS):  # a right cell could be bent to make up for that slip
+        verdict = verdict.diagnosed(diagnosis_of(key, answer, tried, verdict))
+    verdict = replace(verdict, message=f"{verdict.message}\n{earlier}") if earlier else verdict
     verdict = key.on_card(verdict, tried, last_memo(key.check_name), _cell_defining(key.function))
     return _Judged(verdict, tried.output, code, cautions)
 

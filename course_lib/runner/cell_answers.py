@@ -46,7 +46,7 @@ def _stopped_line(runner: CellRunner, position: int) -> int | None:
 def builds_on_any(runner: CellRunner, probe: Probe, exercises: Set[str]) -> bool:
     cells = cells_for(runner, probe.exercise, len(runner.cells))
     last = max((at for at, cell in enumerate(cells) if cell.role is Role.ANSWER), default=0)
-    return bool(_exercises_behind(probe, cells[: last + 1]) & exercises)
+    return bool(_exercises_behind(probe, cells[: last + 1]) & exercises - {probe.exercise})
 
 
 def request_for(probe: Probe, cells: Sequence[CodeCell] = (), **more: Any) -> dict[str, Any]:
@@ -73,7 +73,7 @@ def after_solutions(
             name, graded = probe.exercise, probe.unseen or probe
             attempts = (run.unseen if probe.unseen else run.attempts).get(name, [])
             is_wrong = probe.is_right is not None and not probe.is_right(attempts)
-            if is_wrong and wrong and not _is_blank(run.attempts.get(name, [])):
+            if is_wrong and wrong and not _is_blank_cell(probe, run):
                 cells = cells_for(runner, name, positions.get(check_id(name), len(runner.cells)))
                 if tried := _tried(runner, probe, graded, cells, solutions, wrong):
                     found[name] = tried
@@ -83,8 +83,10 @@ def after_solutions(
     return found
 
 
-def _is_blank(attempts: Sequence[Attempt]) -> bool:
-    return all(tried.failure and tried.failure.cause is Cause.BLANK for tried in attempts)
+def _is_blank_cell(probe: Probe, run: Run) -> bool:
+    """A function that seems blank may only have called one that is."""
+    failures = [tried.failure for tried in run.attempts.get(probe.exercise, [])]
+    return probe.kind.READS_CELLS and all(it and it.cause is Cause.BLANK for it in failures)
 
 
 def _tried(
@@ -99,10 +101,11 @@ def _tried(
     programs = [_with_solutions(cells, solutions, chosen) for chosen in (solutions, wrong)]
     behind = [_exercises_behind(probe, program) for program in (cells, *programs)]
     builds_on = [name for name in solutions if name in wrong and any(name in it for it in behind)]
-    if not builds_on:
+    # Without work of the student's own, a solution's variable of that name would be the answer.
+    if not builds_on or probe.exercise not in behind[1]:
         return None
     attempts: list[Attempt] = []
-    for program in programs[: 1 + bool(behind[1] - wrong)]:
+    for program in programs[: 1 + bool(behind[1] - wrong - {probe.exercise})]:
         with suppress(Stopped):
             seconds = max(runner.limits.cell_seconds, graded.seconds)
             reply = runner.ask(None, request_for(graded, program), seconds)
@@ -130,4 +133,4 @@ def _with_solutions(
 
 def _exercises_behind(probe: Probe, cells: Sequence[CodeCell]) -> set[str]:
     uses = DataFlow(cells).behind(probe.names, with_answer=not probe.names)
-    return {use.cell.exercise for use in uses} - {"", probe.exercise}
+    return {use.cell.exercise for use in uses} - {""}

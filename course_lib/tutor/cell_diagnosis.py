@@ -35,10 +35,8 @@ def diagnose_cell(key: Key, workspace: Workspace, verdict: Verdict) -> TutorDiag
     """Find one small change that makes a cell right, or the line at which it fails."""
     if not isinstance(key, VariablesKey) or verdict.cause not in _STUDIED:
         return None
-    if PLOT in key.task.names or key.unmended():  # then right code could be bent to make up for it
-        return None
     uses = [it for it in workspace.flow.behind(key.names) if it.cell.role is Role.ANSWER]
-    if not uses or any(use.cell is not uses[0].cell for use in uses):
+    if PLOT in key.task.names or not uses or any(use.cell is not uses[0].cell for use in uses):
         return None
     cell, found = uses[0].cell, None
     statements = [use.statement.node for use in uses]

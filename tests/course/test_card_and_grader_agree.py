@@ -4,16 +4,18 @@ import linecache
 import sys
 from copy import deepcopy
 from functools import cache
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import pytest
 
 from autograder.material.assignment import assignment_of, mark_run, opening_of
+from autograder.material.master_cells import master_code
+from autograder.material.notebook_files import among_its_files
 from autograder.material.student_copies import make_student_copy
 from autograder.sandbox.runner import Runner
-from autograder.scheme import Case, Exercise, Problem, Procedure, Value, methods_of
+from autograder.scheme import Case, Exercise, Problem, Procedure, Value, Variables, methods_of
 from course_lib.checks import kernel
 from course_lib.checks.feedback import judged
 from course_lib.checks.key_files import practice_key
@@ -127,7 +129,11 @@ def runner():
 @every_notebook
 def test_the_card_and_the_grader_give_the_same_score_and_reason(name, runner):
     assignment = assignment_of(LESSONS[name], answers_only(name), "secret")
-    by_exercise = [answers_to(name, item) for item in LESSONS[name].exercises()]
+    by_exercise = [
+        answers_to(name, item)
+        for item in LESSONS[name].exercises()
+        if not isinstance(item, Variables)
+    ]
     students = [[*filter(None, answers)] for answers in zip_longest(*by_exercise)]
     jobs = []
     for answers in students:
@@ -143,4 +149,37 @@ def test_the_card_and_the_grader_give_the_same_score_and_reason(name, runner):
             assert (mark.score, mark.cause, mark.mistake) == (card.score, card.cause, mistake)
             assert card.message.startswith(mark.message), source  # a card may add what to do next
             compared += 1
-    assert compared == sum(map(len, by_exercise)) > 0
+    assert compared == sum(map(len, by_exercise))
+    assert compared + compare_cells(LESSONS[name], runner) > 0
+
+
+def cell_answers(item, solution):
+    """The solution, and the first few of the other forms that are listed."""
+    listed = [(code, None) for code in item.also_right]
+    for mistake in item.mistakes:
+        forms = [mistake.methods] if isinstance(mistake.methods, str) else mistake.methods
+        listed += [(code, mistake.name) for code in forms[:1]]
+    return [(solution, None), *listed[:3]]
+
+
+def compare_cells(lesson, runner):
+    """A cell builds on those above it, so each answer gets a solved copy of its own."""
+    items = [item for item in lesson.exercises() if isinstance(item, Variables)]
+    copy, master, jobs = make_student_copy(lesson.master), master_code(lesson), []
+    assignment = assignment_of(lesson, copy, "secret") if items else None
+    for item in items:
+        for source, mistake in cell_answers(item, assignment.solutions[item.id]):
+            notebook, sources = deepcopy(copy), assignment.solutions | {item.id: source}
+            above = takewhile(lambda it, id=item.id: grade_id(it) != f"{id}_check", notebook.cells)
+            for cell in above:
+                cell.source = sources.get(grade_id(cell), cell.source)
+            probes = [probe for probe in assignment.probes if probe.exercise == item.id]
+            jobs.append(((item, source, mistake), rebuild(notebook, copy).notebook, probes))
+    for (item, source, mistake), run in runner.run_all(jobs):
+        (mark,) = (it for it in mark_run(assignment, run) if it.exercise == item.id)
+        key = practice_key(f"{lesson.name}/{item.id}")
+        with among_its_files(lesson):
+            card = judged(key, master.workspace(item.id, source))[1]
+        assert (card.mistake, card.status) == (mistake, "not yet" if mistake else "correct")
+        assert (mark.score, mark.cause, mark.message) == (card.score, card.cause, card.message)
+    return len(jobs)

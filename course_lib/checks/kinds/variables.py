@@ -4,11 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from course_lib.batch import in_batch
 from course_lib.checks.attempts import Attempt, Failure
 from course_lib.checks.kernel import RUN_ABOVE
 from course_lib.checks.keys import Key
-from course_lib.checks.progress_log import saved_statuses
 from course_lib.checks.records import as_json, from_json
 from course_lib.checks.reruns.alterations import IN_WORDS, Alteration, Change
 from course_lib.checks.reruns.slicing import Role
@@ -60,7 +58,6 @@ class VariablesKey(Key):
     compare: list[str] = field(default_factory=list)
     unmoved: list[str] = field(default_factory=list)  # the names that no alteration changes
     allows_typing: bool = False
-    builds_on: dict[str, str] = field(default_factory=dict)  # earlier checks, and their variables
 
     @property
     def names(self) -> list[str]:
@@ -77,8 +74,11 @@ class VariablesKey(Key):
         is_untouched = _is_untouched(answer, task.given)
         if failure and is_untouched:
             return Attempt(failure=Failure(Cause.BLANK, "The cell has no answer yet."))
+        if failure and failure.cause is not Cause.RAISED:
+            unwritten = f"Your cell reached `{STUB}`, which stands for code that is still to come."
+            failure = Failure(Cause.RAISED, unwritten)
         if failure:
-            return Attempt(failure=replace(failure, cause=Cause.RAISED))
+            return Attempt(failure=failure)
         is_whole = len(first.values) == len(task.names)
         if not is_whole and any(it.failed_at is not None for it in answer.own_cells):
             return Attempt(failure=Failure(Cause.TOO_SLOW, "Your cell was stopped before its end."))
@@ -118,25 +118,10 @@ class VariablesKey(Key):
         return Review.UNEXPLAINED if is_unexplained else None
 
     def on_card(self, verdict: Verdict, tried: Attempt, memo: str, cell: str) -> Verdict:
-        if verdict.status != "not yet" or verdict.cause is Cause.CONSTANT:
-            return verdict
-        if earlier := self.unmended():
-            advice = (
-                f"This builds on {code(earlier[0])}, whose check has not passed. Mend that first, "
-                "then run this cell again. If your code here is right, the grader will give it its "
-                "points even so."
-            )
-        elif any(result.get("is_outdated") for result in tried.results[:1]):
+        if verdict.status == "not yet" and any(it.get("is_outdated") for it in tried.results):
             advice = f"It still rests on code that you have since changed. {RUN_ABOVE}"
-        else:
-            return verdict
-        return replace(verdict, message=f"{verdict.message}\n{advice}")
-
-    def unmended(self) -> list[str]:
-        """The earlier answers that this builds on, and whose checks the student has not passed."""
-        statuses = saved_statuses()
-        failing = (it for it in self.builds_on if statuses.get(it) not in ("correct", "answered"))
-        return [] if in_batch() else [self.builds_on[name] for name in failing]
+            return replace(verdict, message=f"{verdict.message}\n{advice}")
+        return verdict
 
     def remarks_for_author(self) -> list[str]:
         if self.allows_typing or not self.unmoved:
@@ -263,7 +248,7 @@ def _as_it_is(workspace: Workspace, names: list[str]) -> tuple[CellResult, None]
 
 def _is_untouched(workspace: Workspace, given: list[str]) -> bool:
     own = [cell.source for cell in workspace.own_cells]
-    return bool(own) and set(code_lines("\n".join(own))) <= {*given, *code_lines(STUB), "pass"}
+    return set(code_lines("\n".join(own))) <= {*given, *code_lines(STUB), "pass"}
 
 
 def code_lines(source: str) -> list[str]:

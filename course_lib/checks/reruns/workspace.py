@@ -1,17 +1,14 @@
-"""A notebook's code up to an answer, and how a live session's history gives that."""
+"""A notebook's code down to an answer."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from course_lib.checks import kernel
-from course_lib.checks.reruns.history import CellRun
+from course_lib.checks.reruns.history import cells_in, outdated_sources, until_last_check
 from course_lib.checks.reruns.rerun import Reruns
 from course_lib.checks.reruns.slicing import CodeCell, DataFlow, Role
-
-_ONLY_ASKS = re.compile(r"\s*((check|hint|progress|ready_to_hand_in)\(.*\s*|#.*\s*)*")
 
 
 @dataclass(frozen=True)
@@ -46,34 +43,6 @@ def session_workspace(exercise: str, *, as_last_checked: bool = False) -> Worksp
     watcher = kernel.watcher()
     history = watcher.history if watcher else []
     if as_last_checked:
-        return Workspace(_cells_in(_until_last_check(history, exercise), exercise))
-    cells = _cells_in(history, exercise)
-    return Workspace(cells, kernel.namespace(), outdated=_outdated_sources(history))
-
-
-def _cells_in(history: Sequence[CellRun], exercise: str) -> list[CodeCell]:
-    """The runs so far. Where the front end names no cells, the last is taken for the answer."""
-    work = [run for run in history if not _ONLY_ASKS.fullmatch(run.source)]
-    answer = next((run for run in reversed(work) if run.cell == exercise), work and work[-1])
-    return [
-        CodeCell(run.source, Role.ANSWER, exercise)  # its rerun will say why it failed
-        if run is answer
-        else CodeCell(run.source, failed_at=run.failed_at)
-        for run in work
-    ]
-
-
-def _until_last_check(history: Sequence[CellRun], exercise: str) -> Sequence[CellRun]:
-    """Leave out what has run since this answer, and may have changed its variables."""
-    asks = re.compile(rf"""^check\(["']([\w-]+/)?{exercise}["']""", re.MULTILINE)
-    ends = [
-        at for at, run in enumerate(history, 1) if run.cell == exercise or asks.search(run.source)
-    ]
-    return history[: ends[-1]] if ends else history
-
-
-def _outdated_sources(history: Sequence[CellRun]) -> set[str]:
-    """The code of cells that have since been run with other code in them."""
-    named = [run for run in history if isinstance(run.cell, str)]
-    latest = {run.cell: run.source for run in named}
-    return {run.source for run in named} - set(latest.values())
+        return Workspace(cells_in(until_last_check(history, exercise), exercise))
+    cells = cells_in(history, exercise)
+    return Workspace(cells, kernel.namespace(), outdated=outdated_sources(history))

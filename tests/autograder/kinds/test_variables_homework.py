@@ -1,6 +1,10 @@
 """A homework of cells, from its source to its marks."""
 
 import json
+import os
+import shutil
+import subprocess
+import sys
 import zipfile
 from contextlib import chdir
 
@@ -129,6 +133,7 @@ def test_the_solutions_earn_all_and_a_blank_copy_nothing(marks):
         ("large", "rents.drop(rents.index[:9], inplace=True)\nlarge = rents", 0),
         ("large", None, 0),
         ("per_area", "def per_area(rent, area):\n    return area / rent", 0),
+        ("per_area", None, 0),
         ("cost", "large['cost'] = large['Rent']", 0),
     ],
 )
@@ -172,6 +177,43 @@ def test_no_answer_can_be_taken_from_the_masters_cells(marks):
     found = marks(large=spy)
     assert scores(found) == FULL | {"large": 0}
     assert not any("> 40" in mark.message for mark in found.values())
+
+
+SESSION = """
+import json, sys
+from IPython.core.interactiveshell import InteractiveShell
+
+shell, said = InteractiveShell.instance(), []
+for cell, source in json.loads(sys.argv[1]):
+    card = shell.run_cell(source, store_history=True, cell_id=cell).result
+    said += [[card.status, card.message]] if source.startswith("check(") else []
+print(json.dumps(said))
+"""
+
+
+def test_the_cards_of_a_session_say_what_to_mend_first(built, tmp_path):
+    home = shutil.copytree(built[0].home, tmp_path / "own")
+    opening = "import numpy as np, pandas as pd\nrents = pd.read_csv('data/rents.csv')"
+    check_large, check_slope = ("a", 'check("large", large)'), ("b", 'check("slope", slope)')
+    cost = "cost", "large = large.assign(cost=large.rent / large.area)"
+    slope = "slope", SOLUTIONS["slope"]
+    runs = [("c", opening), ("d", "from course_lib import check")]
+    runs += [("large", "raise NotImplementedError()"), check_large]
+    runs += [("large", "large = rents[rents.area > 30]"), check_large, cost, slope, check_slope]
+    runs += [("large", SOLUTIONS["large"]), check_large, cost, ("e", 'check("cost", large)')]
+    runs += [check_slope, slope, check_slope]
+    live = {name: it for name, it in os.environ.items() if name != "WORKBOOK_BATCH"}
+    command = [sys.executable, "-c", SESSION, json.dumps(runs)]
+    done = subprocess.run(command, cwd=home, env=live, capture_output=True, text=True, check=True)
+    blank, rows, carried, _, _, outdated, right = json.loads(done.stdout.splitlines()[-1])
+    assert blank == [
+        "not started",
+        "Set `large` in the cell above, then run that cell and this one.",
+    ]
+    assert "should not be here, such as one where `area` is `3" in rows[1]
+    assert "This builds on your answer for `large`, whose check has not passed." in carried[1]
+    assert "code that you have since changed" in outdated[1] and "builds on" not in outdated[1]
+    assert right[0] == "correct"
 
 
 def test_no_solution_reaches_a_release_but_gradescope_has_them(built, tmp_path):

@@ -100,6 +100,15 @@ class Key(ABC):
         """JSON for `run`. It is all that a student's process is sent at grading."""
         return None
 
+    @property
+    def sample_inputs(self) -> Any:
+        """Fewer inputs, which can confirm an answer that is right on the practice data, or None."""
+        return None
+
+    def preload(self) -> None:
+        """Do now what `run` would do for every student. A fork server calls this once."""
+        return
+
     @classmethod
     def run(cls, answer: Any, inputs: Any) -> Attempt:
         """Try an answer. This needs no key, so it can be done in a student's process."""

@@ -55,4 +55,6 @@ def _is_right(key: Key, attempts: Sequence[Attempt]) -> bool:
 
 
 def _probe(key: Key) -> Probe:
-    return Probe(key.id, key.function, key.inputs, type(key), key.settles, key.seconds)
+    probe = Probe(key.id, key.function, key.inputs, type(key), key.settles, key.seconds)
+    sample = key.sample_inputs
+    return replace(probe, sample=None if sample is None else replace(probe, inputs=sample))

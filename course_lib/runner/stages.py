@@ -70,7 +70,7 @@ def execute_notebook(
             needless = needless_cells(notebook, probes, runner.errors) if runner.errors else None
             if needless is None or left_out <= needless:
                 runner.clock = Clock(whole.left)
-                run = replace(run, unseen=_unseen_results(runner, public.unseen_steps(), probes))
+                run = replace(run, unseen=_unseen_results(runner, public))
                 return replace(run, after_solutions=after_solutions(runner, probes, run))
             left_out = left_out & needless
 
@@ -205,23 +205,24 @@ class _PublicStage:
         return {}
 
 
-def _unseen_results(
-    runner: CellRunner, steps: list[tuple[str, int]], probes: Sequence[Probe]
-) -> dict[str, list[Attempt]]:
-    unseen = {probe.exercise: probe.unseen for probe in probes if probe.unseen}
+def _unseen_results(runner: CellRunner, public: _PublicStage) -> dict[str, list[Attempt]]:
+    unseen = {probe.exercise: probe.unseen for probe in public.probes if probe.unseen}
     found: dict[str, list[Attempt]] = {name: [] for name in unseen}
     settled = set()
     with suppress(OutOfTime):
-        for name, position in steps:
+        for name, position in public.unseen_steps():
             if name in settled or name not in unseen:
                 continue
-            probe, reply = unseen[name], {}
-            with suppress(Stopped):
-                reply = _call(runner, probe, position, is_unseen=True)
-            tried = Attempt.from_json(reply.get("attempt")).without_words()
+            sample = unseen[name].sample if name in public.settled else None
+            for probe in filter(None, [sample, unseen[name]]):
+                reply = {}
+                with suppress(Stopped):
+                    reply = _call(runner, probe, position, is_unseen=True)
+                tried = Attempt.from_json(reply.get("attempt")).without_words()
+                if probe.settles and probe.settles(tried):
+                    settled.add(name)
+                    break
             found[name].append(tried)
-            if probe.settles and probe.settles(tried):
-                settled.add(name)
     return found
 
 

@@ -8,11 +8,14 @@ import multiprocessing.synchronize
 import os
 import warnings
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from autograder.sandbox.linux.kernel import call
+from course_lib.checks.key_files import read_key
+from course_lib.locations import DEFAULT_PATHS, FOLDER_VARIABLE
 from course_lib.runner.interface import Limits
 from course_lib.runner.shell import Shell
 from course_lib.runner.worker import serve
@@ -116,6 +119,8 @@ class WarmShell:
     def load_the_rest(self) -> None:
         with warnings.catch_warnings():
             exec(_THE_REST, {})
+            for path in Path(os.environ[FOLDER_VARIABLE], DEFAULT_PATHS["keys"]).glob("*/*.json"):
+                read_key(path).preload()
         gc.freeze()
 
     def _reset(self) -> None:

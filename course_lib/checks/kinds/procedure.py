@@ -42,6 +42,30 @@ class ProcedureKey(Key):
     def inputs(self) -> Any:
         return as_json(self.plan)
 
+    @property
+    def sample_inputs(self) -> Any:
+        """Unseen studies stop answers that are fitted to the practice ones.
+
+        An answer that passed those, and that gives a listed sound method's very results on the
+        first unseen studies, is that method. The other studies could only refuse it by chance.
+        """
+        count, share = self.promise.recognized_by
+        if share < 1 or not self.plan.calls:
+            return None
+        first = self.plan.calls[:count]
+        return as_json(replace(self.plan, count=count, calls=first, new_rows=None))
+
+    def preload(self) -> None:
+        self.plan.arguments()
+
+    def judge(self, attempt: Attempt) -> Verdict:
+        is_sample = self.truths and (len(attempt.results), 1) == self.promise.recognized_by
+        if is_sample and all(map(self._is_readable, attempt.results)):
+            listed = self._listed(attempt.results)
+            if listed and not listed.mistake:
+                return Verdict(Cause.RIGHT, listed.message, self.points)
+        return super().judge(attempt)
+
     @classmethod
     def run(cls, answer: Any, inputs: Any) -> Attempt:
         plan = from_json(StudyPlan, inputs)

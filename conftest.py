@@ -14,6 +14,7 @@ def pytest_addoption(parser):
     parser.addoption("--secrets", type=int, default=3, help="course secrets tried per exercise")
     parser.addoption("--every-master", action="store_true", help="grade all, not one of each sort")
     parser.addoption("--terms", type=int, default=8, help="terms played against the model")
+    parser.addoption("--short-runs", action="store_true", help="compare with full runs, on all")
 
 
 def pytest_configure():

@@ -68,7 +68,7 @@ def test_progress_counts_a_written_answer_and_links_to_the_next_step(folder):
     assert '<strong>Next:</strong> <a href="07_homework.ipynb#Exercise-1.' in progress().html
 
 
-@pytest.mark.parametrize(("done", "following"), [("00", "01"), ("09", "16"), ("19", "10")])
+@pytest.mark.parametrize(("done", "following"), [("00", "A3"), ("09", "16"), ("19", "10")])
 def test_the_next_notebook_is_the_courses_and_optional_questions_can_wait(folder, done, following):
     [name] = notebooks_called(done, outlines())
     for entry in outlines()[name].entries:

@@ -30,6 +30,7 @@ from autograder.scheme import (
     Exercise,
     Method,
     Mistake,
+    OwnWords,
     Question,
     Right,
     Step,
@@ -828,6 +829,20 @@ ITEMS = [
         },
     ),
     HEIGHT_AND_HDL,
+    OwnWords(
+        id="why_search_spoils",
+        model="Choosing the 5 predictors was part of the fitting, and it used every row's "
+        "response. Among 500 candidates, some match those rows by luck, and that luck is "
+        "in the validation rows too. So the folds reward it and the error is too low, "
+        "even for pure noise. She should repeat the choice inside each fold, on its "
+        "training rows alone.",
+        look_for=[
+            "You say that the validation rows helped to choose the predictors.",
+            "You say that the error comes out too low, because the winners were partly "
+            "lucky on these rows.",
+            "You move the selection inside the folds, or judge it on rows that took no part in it.",
+        ],
+    ),
     SEARCH_COSTS,
     FORWARD_STEP,
     SPLIT_P_VALUES,

@@ -20,6 +20,7 @@ from autograder.scheme import (
     Method,
     Mistake,
     Negative,
+    OwnWords,
     Question,
     Right,
     Step,
@@ -803,6 +804,20 @@ ITEMS = [
         },
     ),
     PREDICT_QUALITY,
+    OwnWords(
+        id="why_bias_helps",
+        model="Being right on average over many samples is little comfort when you have only "
+        "one. With few rows or collinear predictors, least-squares slopes swing widely "
+        "from sample to sample, because they follow the noise. Ridge pulls them toward "
+        "zero, which makes them a little wrong on average and much steadier. Error on new "
+        "rows includes both squared bias and variance, so it falls when the variance "
+        "removed is the larger.",
+        look_for=[
+            "You say that the penalty lowers the variance from sample to sample.",
+            "You weigh that against the bias, so that too much penalty does harm.",
+            "You name a case where variance is high: few rows, many predictors, or collinear ones.",
+        ],
+    ),
     LASSO_SURVIVORS,
     PLOT_RIDGE_PATH,
     ELASTIC_NET_SETTINGS,

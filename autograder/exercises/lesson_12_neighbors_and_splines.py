@@ -21,6 +21,7 @@ from autograder.scheme import (
     Exercise,
     Method,
     Mistake,
+    OwnWords,
     Question,
     Right,
     Step,
@@ -840,6 +841,21 @@ ITEMS = [
         },
     ),
     PREDICT_GROWTH,
+    OwnWords(
+        id="why_not_one_neighbor",
+        model="One neighbor copies that row's noise along with its signal, so another sample "
+        "would give quite another prediction. That is high variance, and the training "
+        "error hides it, because each row is its own neighbor. Averaging all the rows "
+        "cancels the noise, but it mixes in rows where the truth is different, so it "
+        "misses in the same way in every sample. That is high bias. Error on new rows "
+        "includes both, so the best number lies between.",
+        look_for=[
+            "You tie one neighbor to variance: the fit follows this sample's noise.",
+            "You tie many neighbors to bias: distant rows have another true mean.",
+            "You do not take a training error of 0, or a steady fit, as a sign of good "
+            "predictions.",
+        ],
+    ),
     BIAS_AND_VARIANCE,
     SCALED_NEIGHBORS,
     LOCAL_LINE,

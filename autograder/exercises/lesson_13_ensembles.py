@@ -18,6 +18,7 @@ from autograder.scheme import (
     Method,
     Mistake,
     Negative,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -54,8 +55,10 @@ def points(rng: np.random.Generator) -> Iterator[tuple[Array, Array]]:
 
 
 def library_split(x: Array, y: Array) -> tuple[float, float]:
-    tree = DecisionTreeRegressor(max_depth=1).fit(x[:, None], y).tree_
-    return tree.threshold[0], tree.impurity[1:] @ tree.n_node_samples[1:]
+    """The library's tree is fitted to ranks, since it takes values within 1e-7 as tied."""
+    tree = DecisionTreeRegressor(max_depth=1).fit(x.argsort().argsort()[:, None], y).tree_
+    on_left = tree.n_node_samples[1]
+    return np.sort(x)[on_left - 1 : on_left + 1].mean(), tree.impurity[1:] @ tree.n_node_samples[1:]
 
 
 def split_by_variances(x: Array, y: Array, ddof: int = 0) -> tuple[float, float]:
@@ -1024,6 +1027,21 @@ ITEMS = [
             "c": "That holds for a forest. Boosting goes on to fit the noise, at any rate.",
             "d": "Each step is a tenth of the size, so the fit stopped far short of the signal.",
         },
+    ),
+    OwnWords(
+        id="bagging_or_boosting",
+        model="Each tree of a forest is fitted on its own, to a resample of the same data, and "
+        "the trees are averaged. More of them only bring that average closer to a fixed "
+        "limit. Each boosted tree is fitted to the residuals that the earlier ones left, "
+        "and is added on. Once the signal has been taken, those residuals are noise, so "
+        "further trees fit the noise: training error keeps falling while error on new "
+        "rows rises.",
+        look_for=[
+            "You say that a forest's trees are fitted separately and averaged.",
+            "You say that a boosted tree is fitted to the residuals so far, which end up as noise.",
+            "You do not claim that a forest cannot overfit at all. Only the number of "
+            "trees is harmless.",
+        ],
     ),
     BEST_SPLIT,
     OUT_OF_BAG,

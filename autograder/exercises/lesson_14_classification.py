@@ -19,6 +19,7 @@ from autograder.scheme import (
     Method,
     Mistake,
     Negative,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -744,9 +745,14 @@ def masses_and_changes(rng: np.random.Generator) -> Calls:
 
 
 @lru_cache(maxsize=256)
-def _fit(rows: bytes, classes: bytes, **settings: Any) -> LogisticRegression:
+def _fit(
+    rows: bytes, classes: bytes, penalized: bool = True, **settings: Any
+) -> LogisticRegression:
     y = np.frombuffer(classes)
-    return LogisticRegression(**settings).fit(np.frombuffer(rows).reshape(len(y), -1), y)
+    # Heavy rows drown the penalty, whose own argument differs between versions of scikit-learn.
+    weights = None if penalized else np.full(len(y), 2.0**50)
+    X = np.frombuffer(rows).reshape(len(y), -1)
+    return LogisticRegression(**settings).fit(X, y, sample_weight=weights)
 
 
 def logistic(X: Any, y: Any, **settings: Any) -> LogisticRegression:
@@ -755,7 +761,9 @@ def logistic(X: Any, y: Any, **settings: Any) -> LogisticRegression:
 
 
 def exact_fit(X: pd.DataFrame, y: pd.Series, **settings: Any) -> LogisticRegression:
-    return logistic(X, y, **{"C": np.inf, "solver": "newton-cholesky", "tol": 1e-12} | settings)
+    return logistic(
+        X, y, **{"penalized": False, "solver": "newton-cholesky", "tol": 1e-12} | settings
+    )
 
 
 def logit_slope(X: pd.DataFrame, y: pd.Series, column: str, **settings: Any) -> float:
@@ -792,7 +800,7 @@ ODDS_RATIO = Exercise(
     mistakes=[
         Mistake(
             "penalized fit",
-            lambda X, y, column, change: np.exp(change * logit_slope(X, y, column, C=1)),
+            lambda X, y, column, change: np.exp(change * logit_slope(X, y, column, penalized=True)),
             "This comes from scikit-learn's default penalty, which shrinks the slope by an amount "
             "that depends on the predictor's units.",
         ),
@@ -1053,8 +1061,8 @@ def invitations(
 
 def by_any_fit(**choices: Any) -> list[Method]:
     """With no penalty, with the default one, and fully converged as by `sm.Logit`."""
-    exact = {"C": np.inf, "solver": "newton-cholesky", "tol": 1e-10}
-    fits: list[dict[str, Any]] = [{"C": np.inf}, {}, exact]
+    exact = {"penalized": False, "solver": "newton-cholesky", "tol": 1e-10}
+    fits: list[dict[str, Any]] = [{"penalized": False}, {}, exact]
     return [partial(invitations, **choices, **fit) for fit in fits]
 
 
@@ -1139,7 +1147,7 @@ INVITATION_SCORES = Referee(
         Step(
             "the predicted risks",
             lambda train, test: logistic(
-                train[["age", "bmi"]], train["diabetes"], C=np.inf
+                train[["age", "bmi"]], train["diabetes"], penalized=False
             ).predict_proba(test[["age", "bmi"]].to_numpy())[:, 1],
         ),
     ],
@@ -1180,6 +1188,20 @@ ITEMS = [
         },
     ),
     INVITATION_SCORES,
+    OwnWords(
+        id="why_not_accuracy",
+        model="A test that says no to everyone is also 99% accurate, and it finds nobody. "
+        "Accuracy is dominated by the common class, and it counts a miss and a false "
+        "alarm alike. I would ask for recall, the share of the ill who are found, and "
+        "precision, the share of the flagged who are ill, among people like those who "
+        "will be tested. The threshold should come from what a miss costs compared with a "
+        "false alarm.",
+        look_for=[
+            "You compare 99% with the accuracy of flagging nobody.",
+            "You ask for a measure of each kind of error, such as recall and precision.",
+            "You tie the threshold to the costs of the two errors, and not to 0.5.",
+        ],
+    ),
     PLOT_ROC,
     ODDS_RATIO,
     STRATIFIED_LOG_LOSSES,

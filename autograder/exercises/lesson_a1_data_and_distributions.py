@@ -12,6 +12,7 @@ from autograder.scheme import (
     Exercise,
     Mistake,
     Negative,
+    OwnWords,
     Question,
     Right,
     Step,
@@ -875,6 +876,20 @@ ITEMS = [
             "c": "That is how far the mean's variance falls. The standard error is its root.",
             "d": "A hundred times the data divides the standard error by the root of 100.",
         },
+    ),
+    OwnWords(
+        id="sd_or_standard_error",
+        model="The SD describes people: a typical adult is about 10 cm from the mean. The "
+        "standard error describes the study's mean: if the whole study were repeated, the "
+        "mean of 400 would typically miss the population's mean by about 0.5 cm, because "
+        "tall and short people partly cancel. With 1,600 adults the SD would stay near "
+        "10, and the standard error would halve, to 0.25.",
+        look_for=[
+            "You say that the SD is about single values, and the standard error about the "
+            "mean over repeated samples.",
+            "You say that the SD stays about the same in a larger sample.",
+            "You say that four times the data halves the standard error.",
+        ],
     ),
     BOX_FENCES,
     PLOT_NORMAL_QQ,

@@ -16,6 +16,7 @@ from autograder.scheme import (
     Method,
     Mistake,
     Negative,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -833,6 +834,21 @@ ITEMS = [
             "c": "Choosing the side from the data turns a 5% test into a 10% test.",
             "d": "ANOVA has no direction, and it ignores that the same people give both samples.",
         },
+    ),
+    OwnWords(
+        id="what_a_large_p_means",
+        model="If the diet did nothing, about 3 trials in 10 would still show a change this "
+        "large, measured in standard errors. So the trial cannot rule out chance. That "
+        "does not show that the diet does nothing: with 12 people, the test would often "
+        "miss a real effect. I would want the confidence interval, which here runs from a "
+        "gain of about 2 kg to a loss of about 6.",
+        look_for=[
+            "You say that the p-value is computed as if the diet had no effect, and you "
+            "do not call it the chance of that.",
+            "You say that a small study has little power, so no evidence is not evidence "
+            "of no effect.",
+            "You ask for an interval, or for a larger trial.",
+        ],
     ),
     Exercise(
         id="paired_t_from_summary",

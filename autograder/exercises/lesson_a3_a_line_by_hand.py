@@ -15,6 +15,7 @@ from autograder.scheme import (
     Method,
     Mistake,
     Negative,
+    OwnWords,
     Question,
     Referee,
     Right,
@@ -545,5 +546,19 @@ ITEMS = [
             "d": "They are the normal equations, which hold for any data. They say nothing about "
             "whether a line suits it.",
         },
+    ),
+    OwnWords(
+        id="why_squares",
+        model="Misses above and below a line cancel, so every line through the point of the two "
+        "means has residuals that add up to 0, however it is tilted. That fixes only the "
+        "height. The least-squares line also has the right tilt: its residuals have no "
+        "trend in x, so the sum of x times the residual is 0 too. Together the two "
+        "conditions make the sum of squared residuals as small as it can be.",
+        look_for=[
+            "You say that positive and negative residuals cancel, so many lines have a sum of 0.",
+            "You give a second condition, for the slope, or say that the sum of squares "
+            "is smallest.",
+            "You do not claim that the best line must pass close to the points.",
+        ],
     ),
 ]

@@ -113,7 +113,8 @@ def centered(values: pd.Series) -> pd.Series:
 
 STAND_IN = (
     "Men are taller and have lower HDL, so height stood in for the column that the code dropped "
-    "without a word. Within a sex, the tall do not have lower HDL."
+    "without a word. Within a sex the sign reverses: in the whole survey, the tall have "
+    "slightly higher HDL."
 )
 HEIGHT_AND_HDL = Referee(
     id="height_and_hdl",

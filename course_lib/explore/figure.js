@@ -11,14 +11,17 @@ const STYLE = `
   .panel > svg { display: block; }
   text { font: 12px system-ui, sans-serif; }
   .name { font-size: 13px; fill: currentColor; text-anchor: middle; }
-  .title { text-align: center; font-weight: 600; min-height: 1.4em; }
+  .title { text-align: center; font-weight: 600; min-height: 1.4em; margin-top: 6px; }
   figcaption { margin: 4px 0; font-variant-numeric: tabular-nums; }
   .controls { padding: 2px 12px; border-radius: 6px; background: rgba(128, 128, 128, 0.13); }
   .control { display: flex; flex-wrap: wrap; align-items: center; gap: 0 10px; min-height: 44px; }
   .slider { flex: 1 1 300px; }
   .slider input { flex: 1 1 140px; height: 40px; margin: 0; cursor: pointer; }
-  .choice label { padding: 10px 4px; cursor: pointer; }
-  input { accent-color: #2b8fd0; }
+  .choice label { padding: 10px 2px; cursor: pointer; }
+  .choice input { appearance: none; width: 16px; height: 16px; margin: 0; border: 1.5px solid;
+    border-radius: 50%; color: inherit; vertical-align: -3px; }
+  .choice input:checked { border: 5px solid #2b8fd0; }
+  .slider input { accent-color: #2b8fd0; }
   output { font-weight: 600; font-variant-numeric: tabular-nums; }
   button { font: inherit; cursor: pointer; }
   .step { min-height: 40px; padding: 0 14px; border: 0; border-radius: 5px; color: white;

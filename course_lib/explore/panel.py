@@ -126,7 +126,8 @@ class Panel:
     def histogram(self, values: ArrayLike, edges: ArrayLike, **looks: Unpack[Looks]) -> None:
         """A bar for the count of values between each two neighboring edges."""
         counts, edges = np.histogram(values, edges)
-        self.rectangles(edges[:-1], 0, edges[1:], counts, **Looks({"opacity": 0.6, **looks}))
+        starts, ends, heights = (part[counts > 0] for part in (edges[:-1], edges[1:], counts))
+        self.rectangles(starts, 0, ends, heights, **Looks({"opacity": 0.6, **looks}))
 
     def text(
         self, x: float, y: float, text: str, align: str = "center", **looks: Unpack[Looks]

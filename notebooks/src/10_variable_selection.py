@@ -15,7 +15,7 @@
 # - estimate the error of a whole procedure, search included;
 # - say what a selected list does not mean.
 #
-# **Time:** about 75 minutes, and 70 more for Go further.
+# **Time:** about 120 minutes in two sittings, and 110 more for Go further.
 
 # %%
 from itertools import combinations
@@ -27,6 +27,7 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy import stats
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, RepeatedKFold
@@ -46,6 +47,7 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Panel, Samples, Slider, moving_figure
 
 use_style()
 
@@ -215,15 +217,53 @@ axes[0].set_ylabel("Number of selected predictors")
 plt.show()
 
 # %% [markdown]
-# On the same rows, almost no p-value exceeds 0.2. Imagine 40 people who each toss ten coins. Someone
-# will probably get eight heads or more, and that person's coins look biased if you hide the other 39. The t test
-# is in that position: it knows nothing of the candidates thrown away. For the same reason, the surviving
-# coefficients are too far from zero, and their intervals miss too often.
+# On the same rows, almost no p-value exceeds 0.2. Imagine 40 people who each toss ten coins.
+# Someone will probably get eight heads or more, and that person's coins look biased if you hide the
+# other 39. The t test is in that position: it knows nothing of the candidates thrown away.
 #
-# On fresh rows the histogram is flat. That suggests a remedy, **data splitting**: choose on one part of
-# the data and test on the other. It costs power, since each job gets fewer rows. Another remedy is to
-# count every try. The **Bonferroni correction** multiplies a p-value by the number of tests, up to a
-# limit of 1. The best of 40 single predictors, with a p-value of 0.01, is then reported as 0.4.
+# Here is the simplest search of all. It tries each noise column alone, on 30 rows, and shows the
+# one that fits best. Raise the number of candidates, and draw several tables. How many candidates
+# does it take before the winner is usually below 0.05?
+
+
+# %% tags=["hide-input"]
+# Draw every candidate's correlation with the response, and the winner's scatterplot.
+@moving_figure(
+    "The best of several noise predictors. With one candidate its line is nearly flat. From about "
+    "14 candidates on, the winner is usually significant, and with 100 it nearly always is.",
+    p=Slider("Candidates", [1, 2, 5, 10, 14, 20, 40, 100], start=10),
+    table=Samples("Draw another table", count=15),
+)
+def best_of_noise(p, table):
+    response, *columns = np.random.default_rng(table).normal(size=(p + 1, 30))
+    r = np.corrcoef(response, columns)[0, 1:]
+    winner = np.abs(r).argmax()
+    line = stats.linregress(columns[winner], response)
+    left = Panel("Candidate", "Correlation with y", title="All that were tried", ylim=(-0.7, 0.7))
+    left.hline([-0.361, 0.361], dashed=True, size=1, label="p-value of 0.05")
+    left.points(np.arange(1, p + 1), r, color="gray")
+    left.points(winner + 1, r[winner], color="red", size=5.5, label="The winner")
+    right = Panel("The winner", "y", title="All that is reported", xlim=(-3.5, 3.5))
+    right.points(columns[winner], response, color="gray")
+    right.line([-3.5, 3.5], line.intercept + line.slope * np.array([-3.5, 3.5]), color="red")
+    usual = f"Over many tables, the winner is below 0.05 in {1 - 0.95**p:.0%}."
+    return left, right, f"This winner's p-value is {line.pvalue:.3f}. {usual}"
+
+
+# %% [markdown]
+# Each candidate has a 95% chance of staying between the dashed lines. But all $p$ of them stay
+# there with a chance of only $0.95^p$, which is below a half from 14 candidates on. This is the
+# problem of **multiple testing**. The winner was picked for being far from zero, so its slope is
+# too large as well, and its interval misses too often.
+#
+# There are two simple remedies. The histogram for fresh rows was flat, which suggests
+# **data splitting**: choose on one part of the data, and test on the other. It costs power, since
+# each job gets fewer rows.
+#
+# The other is to count every try. Forty tests that each raise a false alarm with chance 0.01 raise
+# at least one with a chance of at most $40 \times 0.01 = 0.4$. So the **Bonferroni correction**
+# multiplies a p-value by the number of tests, up to a limit of 1. The best of 40 single predictors,
+# with a p-value of 0.01, is reported as 0.4.
 
 # %% [markdown] question="p_value_after_search"
 # ### Question 1
@@ -260,6 +300,12 @@ def any_marker(X, y):
 
 
 # %% [markdown]
+# **A good place to stop.** You have seen what a search does to p-values. The rest is about what it
+# does to estimates of error.
+#
+# When you come back, run the cells above again: select the next cell, and choose *Run All Above
+# Selected Cell* from the Run menu.
+#
 # ## Leakage
 #
 # Surely cross-validation is safe? Take 50 rows and 500 noise predictors. `SelectKBest` keeps the
@@ -356,9 +402,17 @@ plt.show()
 # The curves move apart. Each step takes the lowest of about 500 noisy scores, and the lowest is mostly
 # luck. A score that was used to choose cannot also judge the choice.
 #
-# **Nested cross-validation** gives the two jobs to two loops. The **outer** loop holds out a fold.
-# An **inner** cross-validation of the remaining rows runs the whole search. The winner is refitted
-# to those rows and scored once on the outer fold.
+# **Nested cross-validation** gives the two jobs to two loops. Say that we have 100 rows and four
+# folds.
+#
+# 1. The **outer** loop sets 25 rows aside.
+# 2. The whole search runs on the other 75. It scores its candidates by an **inner** cross-validation
+#    of those 75 alone.
+# 3. The winner is refitted to the 75, and scored once on the 25.
+# 4. The same is done for the other three outer folds, and the four scores are averaged.
+#
+# No row ever judges a choice that it helped to make. So the average estimates the error of the
+# whole procedure: search, then fit.
 
 # %% alt="A diagram of nested cross-validation. In each of four outer rounds, one block of rows is set aside to judge. The other rows of one round are split again into three inner folds, which choose the model and never touch the judging block." tags=["hide-input"]
 # Draw which rows do which job.
@@ -524,6 +578,13 @@ def height_and_hdl(adults):
 
 ### END SOLUTION
 
+# %% [markdown] own_words="why_search_spoils"
+# ### Question 3. In your own words
+#
+# A colleague picked the 5 best of 500 predictors on all her rows, and then cross-validated a
+# regression on those 5. She says that the error is honest, since no fold was fitted to its own
+# validation rows. Explain what is wrong, and what she should do.
+
 # %% [markdown]
 # ## What you can now defend
 #
@@ -665,6 +726,46 @@ def split_p_values(X, y, choosing):
 # %%
 with when_answered():
     print(split_p_values(X_noise, y_noise, np.arange(100) < 50).round(2).to_dict())
+
+# %% [markdown]
+# ### The false discovery rate
+#
+# Bonferroni guards against even one false alarm. With thousands of tests, that is so strict that it
+# misses most real effects. A laboratory that will follow up its findings may accept a list on which
+# one in ten is false. The expected share of false findings on the list is the
+# **false discovery rate** (FDR).
+#
+# The **Benjamini-Hochberg procedure** holds it to a level $q$. Sort the $m$ p-values, and compare
+# the $k$th smallest with $kq / m$. Find the last one that is at or below its bar, and report it and
+# all before it. With $m = 5$ and $q = 0.1$:
+#
+# | $k$ | 1 | 2 | 3 | 4 | 5 |
+# |---|---|---|---|---|---|
+# | p-value | 0.004 | 0.045 | 0.055 | 0.3 | 0.7 |
+# | Bar, $kq / m$ | 0.02 | 0.04 | 0.06 | 0.08 | 0.1 |
+#
+# The third is the last to pass, so we report three. Bonferroni at 0.1 would report only the first.
+#
+# SciPy's `false_discovery_control` rescales the p-values so that you can compare them with $q$. We
+# try 200 studies of 1,000 markers. In each, the first 100 have a real effect of three standard
+# errors.
+
+# %%
+z = np.random.default_rng(8).normal(size=(200, 1000)) + 3 * (np.arange(1000) < 100)
+raw = 2 * stats.norm.sf(np.abs(z))
+versions = {"No correction": raw, "Bonferroni": 1000 * raw}
+versions["Benjamini-Hochberg"] = stats.false_discovery_control(raw, axis=1)
+for name, adjusted in versions.items():
+    real, false = (np.sum(part < 0.1, axis=1) for part in np.split(adjusted, [100], axis=1))
+    share = np.mean(false / (real + false))
+    print(f"{name:18} finds {real.mean():.0f} of 100, and {share:.0%} of its list is false")
+
+# %% [markdown]
+# With no correction, half of the list is false. Bonferroni's list is clean, but it holds only a
+# fifth of the real effects. Benjamini-Hochberg finds most of them, and keeps the false share under
+# 10%. That is a promise about the average list, and not about any one marker. It needs valid
+# p-values, from tests that are independent or positively related, so it cannot repair those of a
+# stepwise search.
 
 # %% [markdown]
 # ### Another search, another list

@@ -16,13 +16,12 @@
 # - read a coefficient path;
 # - standardize and tune without leakage, and state what your penalty means.
 #
-# **Time:** about 75 minutes, and 85 more for Go further.
+# **Time:** about 115 minutes in two sittings, and 125 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from ipywidgets import FloatLogSlider, interact
 from scipy import stats
 from sklearn.decomposition import PCA
 from sklearn.linear_model import (
@@ -57,6 +56,7 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Choice, Panel, Slider, moving_figure
 
 use_style()
 
@@ -136,15 +136,22 @@ plt.show()
 #
 # ### The closed form
 #
-# Let $Z$ be the $n \times p$ matrix of standardized predictors, $\bar y$ the mean response and $I$
-# the $p \times p$ identity matrix, with ones on its diagonal and zeros elsewhere. The ridge intercept
-# is $\bar y$, and the slopes are
+# Start with one predictor, $x = (2, 2, 6, 6)$, and $y = (1, 3, 7, 9)$. The mean of $x$ is 4 and its
+# SD is 2, so standardized it is $z = (-1, -1, 1, 1)$. The mean response is $\bar y = 5$. The
+# least-squares slope on $z$ is
 #
-# $$\hat\beta = (Z^\top Z + \lambda I)^{-1} Z^\top (y - \bar y)$$
+# $$\frac{\sum z_i (y_i - \bar y)}{\sum z_i^2} = \frac{4 + 2 + 2 + 4}{4} = 3 .$$
 #
-# Take one predictor, with $x = (2, 2, 6, 6)$ and $y = (1, 3, 7, 9)$. Its mean is 4 and its SD is 2, so
-# $Z = (-1, -1, 1, 1)$. Then $Z^\top Z = 4$ and $Z^\top (y - 5) = 12$, and the slope is
-# $12 / (4 + \lambda)$. That is 3 with no penalty, 1.5 at $\lambda = 4$, and never quite 0.
+# Ridge changes one thing: it adds $\lambda$ to the denominator. Its slope is $12 / (4 + \lambda)$.
+# That is 3 with no penalty, 1.5 at $\lambda = 4$, and never quite 0. The intercept is $\bar y$.
+#
+# With $p$ predictors, the same step is written in matrices. Let $Z$ be the $n \times p$ matrix of
+# standardized predictors. Let $I$ be the $p \times p$ **identity matrix**, with ones on its
+# diagonal and zeros elsewhere. The slopes are
+#
+# $$\hat\beta = (Z^\top Z + \lambda I)^{-1} Z^\top (y - \bar y) .$$
+#
+# In our example, $Z^\top Z$ was the 4, and $Z^\top (y - \bar y)$ was the 12.
 #
 # Collinear predictors make $Z^\top Z$ nearly impossible to invert, like dividing by almost 0. Adding
 # $\lambda$ to its diagonal repairs that, so ridge steadies the collinear slopes of
@@ -187,42 +194,51 @@ with when_answered():
 # A picture shows the same thing. Each penalty acts as a **budget**: make the SSE as small as you can,
 # while $\sum \beta_j^2$ or $\sum |\beta_j|$ stays under a limit. A larger $\lambda$ means a smaller
 # budget. With two slopes, ridge's budget is a disk and the lasso's is a diamond.
+#
+# In the figure, each point is a pair of slopes. The SSE is lowest at the ring, and each gray
+# ellipse joins pairs with the same SSE. The best pair that a budget allows is where a growing
+# ellipse first touches it. Move the budget. Up to what size does the lasso leave out the second
+# predictor? Does ridge ever leave it out?
 
-# %% alt="Ellipses of equal SSE surround the least-squares slopes. The smallest ellipse that reaches ridge's disk touches it where both slopes are positive. The one that reaches the lasso's diamond touches a corner, where the second slope is exactly zero." tags=["hide-input"]
+
+# %% tags=["hide-input"]
 # Draw both budgets, and the best slopes that each allows.
-unpenalized, gram = np.array([2.0, 0.7]), np.array([[1, 0.3], [0.3, 1]])
+@moving_figure(
+    "Ellipses of equal SSE around the least-squares slopes, 2 and 0.7. Ridge's disk touches them "
+    "where both slopes are positive. Up to a budget of 1.3, the lasso's diamond touches them at a "
+    "corner, where the second slope is exactly zero.",
+    size=Slider("Size of the budget", np.arange(0.2, 2.75, 0.1), start=1),
+)
+def two_budgets(size):
+    unpenalized, root = np.array([2.0, 0.7]), np.linalg.cholesky([[1, 0.3], [0.3, 1]])
+    angles = np.linspace(0, 2 * np.pi, 3601)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    panels = []
+    for name, power in {"Ridge": 2, "Lasso": 1}.items():
+        edge = size * circle / np.linalg.norm(circle, power, axis=1, keepdims=True)
+        touch = edge[np.linalg.norm((edge - unpenalized) @ root, axis=1).argmin()]
+        touch = unpenalized if np.linalg.norm(unpenalized, power) <= size else touch
+        ellipse = np.linalg.norm((touch - unpenalized) @ root) * circle[::45] @ np.linalg.inv(root)
+        title = f"{name}: {touch[0]:.2f} and {touch[1]:.2f}"
+        view = {"xlim": (-2, 4.3), "ylim": (-2, 3), "equal": True}
+        panel = Panel("First slope", "Second slope", title=title, **view)
+        across, up = edge[:1801:30].T
+        panel.band(across, -up, up, color="sky", opacity=0.45, label="Within the budget")
+        panel.hline(0, size=0.5)
+        panel.vline(0, size=0.5)
+        for share in (0.5, 1):
+            panel.line(*(unpenalized + share * ellipse).T, color="gray", size=1.5)
+        panel.points(*unpenalized, hollow=True, size=5, label="Least squares")
+        panel.points(*touch, color="red", size=4.5, label="Lowest SSE within the budget")
+        panels.append(panel)
+    return tuple(panels)
 
-
-def extra_sse(pairs):
-    gaps = pairs - unpenalized
-    return np.sum(gaps @ gram * gaps, axis=-1)
-
-
-angles = np.linspace(0, 2 * np.pi, 721)
-circle = np.column_stack([np.cos(angles), np.sin(angles)])
-budgets = {"Ridge": circle, "Lasso": circle / np.abs(circle).sum(axis=1, keepdims=True)}
-plane = np.meshgrid(np.linspace(-1.3, 3.5, 150), np.linspace(-1.3, 2.3, 150))
-fig, axes = plt.subplots(1, 2, figsize=(8.4, 3.6), sharey=True)
-for ax, (name, edge) in zip(axes, budgets.items()):
-    touch = edge[extra_sse(edge).argmin()]
-    levels = extra_sse(touch) * np.array([0.1, 0.45, 1])
-    ax.fill(*edge.T, color=COLORS["sky"], alpha=0.6, label="Within the budget")
-    ax.contour(*plane, extra_sse(np.dstack(plane)), levels, colors=COLORS["gray"])
-    ax.plot(*unpenalized, "kx", label="Least squares")
-    ax.plot(*touch, "o", color=COLORS["red"], zorder=3, label="Lowest SSE within the budget")
-    ax.axhline(0, color="black", linewidth=0.5)
-    ax.axvline(0, color="black", linewidth=0.5)
-    ax.set(title=f"{name}: slopes {touch[0]:.2f} and {touch[1]:.2f}", aspect="equal")
-    ax.set_xlabel("First slope")
-axes[0].set_ylabel("Second slope")
-fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3)
-plt.show()
 
 # %% [markdown]
-# Each point is a pair of slopes, and each gray ellipse joins pairs with the same SSE. Start at the
-# cross, where the SSE is lowest, and let the ellipse grow until it touches the budget. The disk has no
-# special points. The diamond's corners stick out, so they are often touched first, and at a corner one
-# slope is 0. So the lasso selects as it shrinks.
+# The disk has no special points, so ridge's two slopes shrink together and neither reaches 0. The
+# diamond's corners stick out, so they are often touched first, and at a corner one slope is 0. Here
+# that happens for every budget up to 1.3. So the lasso selects as it shrinks. Once a budget holds
+# the least-squares fit, it changes nothing, which is $\lambda = 0$.
 #
 # **The scaling differs.** scikit-learn's `Lasso` divides the SSE by $2n$, so our $\lambda$ is
 # `Lasso(alpha=lam / (2 * n))`. A reported penalty means nothing without its formula.
@@ -231,55 +247,60 @@ plt.show()
 #
 # Here is a known truth: 60 rows and ten standardized predictors. The first three slopes are 3, −2
 # and 1, the other seven are 0, and the noise has SD 2. A **coefficient path** shows each slope as a
-# function of $\lambda$. `lasso_path` fits no intercept, so we center the response.
+# function of $\lambda$.
 
 # %%
 rng = np.random.default_rng(2)
 Z = StandardScaler().fit_transform(rng.normal(size=(60, 10)))
 true_slopes = np.array([3, -2, 1, 0, 0, 0, 0, 0, 0, 0])
 response = Z @ true_slopes + rng.normal(0, 2, 60)
-lams = np.geomspace(600, 1, 100)
-paths = lasso_path(Z, response - response.mean(), alphas=lams / (2 * 60))[1]
-
-# %% alt="Lasso paths against the penalty on a log axis. The seven useless slopes reach zero first. The three real slopes shrink and reach zero in order of size, the largest last." tags=["hide-input"]
-# Draw each slope against the penalty.
-fig, ax = plt.subplots()
-for slope, path, dashes in zip(true_slopes, paths, ["-", "--", "-."]):
-    ax.plot(lams, path, dashes, linewidth=2, label=f"True slope {slope}")
-useless = ax.plot(lams, paths[3:].T, color=COLORS["gray"], linewidth=0.8)
-useless[0].set_label("True slope 0")
-ax.set(xscale="log", xlabel="λ (log scale)", ylabel="Lasso slope")
-ticks = [1, 2, 5, 10, 20, 50, 100, 200, 500]
-ax.set_xticks(ticks, ticks)
-fig.legend(loc="outside right center")
-plt.show()
 
 # %% [markdown]
-# At the left, the slopes are close to least squares. By $\lambda = 50$ the seven useless ones are
-# gone, and from there to nearly 100 the lasso keeps exactly the true three. They pay a price: at
-# 50, the slope of 1 is already down to about 0.5. In some samples no $\lambda$ separates the two
+# The left panel draws the ten paths. The right panel shows the ten slopes at one $\lambda$, beside
+# the truth. For which $\lambda$ does the lasso keep exactly the true three? Then switch to ridge.
+# When its useless slopes are nearly gone, what is left of the real ones? The two penalties are in
+# different units, so compare patterns and not equal values of $\lambda$.
+
+
+# %% tags=["hide-input"]
+# Draw every slope's path, and the slopes at one penalty.
+LAMS = [1, 2, 3, 5, 7, 10, 15, 20, 30, 40, 50, 60, 75, 90, 110, 150, 200, 250, 300, 400, 600, 1000]
+
+
+@moving_figure(
+    "Paths of ten slopes as the penalty grows. The lasso sets the seven useless slopes to zero by "
+    "λ = 50, and the real ones later. Ridge shrinks all ten together, and none reaches zero.",
+    method=Choice("Penalty", ["Lasso", "Ridge"]),
+    lam=Slider("λ", LAMS, start=10),
+)
+def slope_paths(method, lam):
+    centered = response - response.mean()
+    if method == "Lasso":  # lasso_path returns the largest penalty first
+        path = lasso_path(Z, centered, alphas=np.array(LAMS) / (2 * 60))[1].T[::-1]
+    else:
+        path = np.array([np.linalg.solve(Z.T @ Z + k * np.eye(10), Z.T @ centered) for k in LAMS])
+    slopes = path[LAMS.index(lam)]
+    left = Panel("λ (log scale)", "Slope", xlog=True, xticks=[1, 10, 100, 1000], ylim=(-2.6, 3.6))
+    right = Panel("Predictor", "Slope", xticks=range(1, 11), ylim=(-2.6, 3.6))
+    for j, color in enumerate(["blue", "orange", "green"] + 7 * ["gray"]):
+        label = f"True slope {true_slopes[j]}"
+        left.line(LAMS, path[:, j], color=color, size=2.5 if j < 3 else 1, label=label)
+        right.bars(j + 1, slopes[j], color=color)
+    left.vline(lam, dashed=True)
+    right.points(range(1, 11), true_slopes, hollow=True, label="Truth")
+    real, useless = np.count_nonzero(slopes[:3]), np.count_nonzero(slopes[3:])
+    sizes = ", ".join(f"{slope + 0:.2f}" for slope in slopes[:3])
+    return left, right, f"Kept: {real} of 3 real, {useless} of 7 useless. Real slopes: {sizes}."
+
+
+# %% [markdown]
+# At the left, the slopes are close to least squares. By $\lambda = 50$ the lasso has dropped the
+# seven useless ones, and from there to about 90 it keeps exactly the true three. They pay a price:
+# at 50, the slope of 1 is already down to about 0.5. In some samples no $\lambda$ separates the two
 # kinds.
 #
-# Move the slider. Does ridge ever drop a predictor? When its useless slopes are nearly gone, what is
-# left of the real ones? The two penalties are in different units, so compare patterns and not equal
-# values of $\lambda$.
-
-
-# %% tags=["nbval-ignore-output", "hide-input"]
-# Draw both sets of slopes at the slider's penalty.
-@interact(lam=FloatLogSlider(10, min=0, max=3, description="λ", continuous_update=False))
-def show_slopes(lam):
-    fits = {"Ridge": Ridge(alpha=lam), "Lasso": Lasso(alpha=lam / (2 * 60))}
-    fig, axes = plt.subplots(1, 2, figsize=(6.8, 3), sharey=True)
-    for ax, (name, model) in zip(axes, fits.items()):
-        slopes = model.fit(Z, response).coef_
-        ax.bar(range(1, 11), slopes, label="Estimate")
-        ax.plot(range(1, 11), true_slopes, "kx", label="Truth")
-        ax.set(title=f"{name}: {np.count_nonzero(slopes)} kept", xlabel="Predictor", ylim=(-3, 4))
-    axes[0].set_ylabel("Slope")
-    axes[1].legend()
-    plt.show()
-
+# Ridge never drops a predictor. It shrinks all ten by roughly the same factor, so when the useless
+# slopes are nearly gone, so are the real ones.
 
 # %% [markdown] question="lasso_zero_meaning"
 # ### Question 1
@@ -298,6 +319,7 @@ def show_slopes(lam):
 # Now a real path, for HDL, the "good" cholesterol, in the `nhanes` health survey. The rows are
 # unweighted, so these are not national estimates. `cholesterol` is the total, HDL included, and `hba1c`
 # measures blood sugar. Sex is not among the predictors, so height stands in for it, as in lesson 10.
+# `lasso_path` computes a whole path at once. It fits no intercept, so we center the response.
 
 # %%
 people = load("nhanes")
@@ -338,12 +360,22 @@ path_claims = {"a", "d"}
 ### END SOLUTION
 
 # %% [markdown]
+# **A good place to stop.** You know what the two penalties do. The rest is about how strong to make
+# them.
+#
+# When you come back, run the cells above again: select the next cell, and choose *Run All Above
+# Selected Cell* from the Run menu.
+#
 # ## Choosing the penalty
 #
-# Training error always prefers $\lambda = 0$, so we choose by cross-validation. **Grid search** tries
-# every value in a list. Space the values by ratios, such as 1, 10, 100, and widen the list if the winner
-# lies at its edge. In a pipeline, a setting is named `step__argument`. scikit-learn maximizes scores, so
-# it negates the mean squared error (MSE).
+# Training error always prefers $\lambda = 0$, so the fit cannot choose its own penalty. A setting
+# like this is a **hyperparameter**, and we choose it by cross-validation. **Grid search** tries
+# every value in a list. Space the values by ratios, such as 1, 10, 100, and widen the list if the
+# winner lies at its edge.
+#
+# `GridSearchCV` does this, with two habits to know. It names a pipeline's setting by its step, two
+# underscores and the argument, as in `ridge__alpha`. And it always looks for the highest score, so
+# we ask for the mean squared error (MSE) with its sign reversed.
 #
 # The `wine` data hold chemical analyses of 178 Italian wines. We predict the percent alcohol from the
 # other 12 measurements, with only 32 wines to learn from. We treat each wine's grape variety, its
@@ -482,6 +514,12 @@ def predict_quality(X, y, X_new):
     return model.fit(X, y).predict(X_new)
     ### END SOLUTION
 
+
+# %% [markdown] own_words="why_bias_helps"
+# ### Question 3. In your own words
+#
+# Least squares is right on average, and ridge regression is biased on purpose. Explain how ridge
+# can still predict new rows better, and when you would expect it to.
 
 # %% [markdown]
 # ## What you can now defend

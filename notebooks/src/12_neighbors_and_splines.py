@@ -15,14 +15,13 @@
 # - fit a smooth curve with a spline;
 # - fit an additive model, and read its curves.
 #
-# **Time:** about 75 minutes, and 60 more for Go further.
+# **Time:** about 115 minutes in two sittings, and 95 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from ipywidgets import IntSlider, interact
 from sklearn.inspection import PartialDependenceDisplay
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold
@@ -43,6 +42,7 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Panel, Slider, moving_figure
 
 use_style()
 
@@ -100,16 +100,43 @@ plt.show()
 # One neighbor copies the noise, and its test MSE is about twice $\sigma^2$. Fifty neighbors reach
 # halfway across the data, so they average the bump away. A *small* $m$ is the flexible end.
 #
-# Move the slider. Which $m$ gives the lowest test MSE? What does the fit become at $m = 100$?
+# The next figure marks the neighbors that vote at one target $x$. Keep the target on the peak, and
+# raise $m$. When does the prediction begin to fall short? Which $m$ gives the lowest test MSE? Then
+# move the target to the right edge. Where are its neighbors now?
 
 
-# %% tags=["nbval-ignore-output", "hide-input"]
-# Draw the predictions from the slider's number of neighbors.
-@interact(m=IntSlider(9, min=1, max=100, continuous_update=False))
-def show_neighbors(m):
-    draw_neighbors(m)
-    plt.show()
+# %% tags=["hide-input"]
+# Draw the whole fit, and the neighbors of one target.
+@moving_figure(
+    "A neighbor fit, with the neighbors of one target marked. As m grows they spread down the "
+    "sides of the bump, and the prediction falls. At m = 100 the fit is the flat mean.",
+    m=Slider("Neighbors, m", [1, 2, 3, 5, 7, 9, 12, 15, 20, 30, 50, 75, 100], start=9),
+    target=Slider("Target x", np.arange(-1, 1.05, 0.1), start=0),
+)
+def neighbors_of(m, target):
+    def nearest_rows(points):  # x is sorted, so the m nearest rows are consecutive
+        first = np.searchsorted((x[:-m] + x[m:]) / 2, points)
+        return np.add.outer(first, np.arange(m))
 
+    near = nearest_rows(target)
+    panel = Panel("x", "y", xlim=(-1.05, 1.05))
+    panel.points(x, y, color="gray", size=2.5)
+    panel.line(grid, bump(grid), color="black", size=1.5, dashed=True, label="Truth")
+    panel.line(grid, y[nearest_rows(grid)].mean(axis=1), label="Fit")
+    panel.points(x[near], y[near], color="orange", size=4, label="Neighbors")
+    panel.vline(target, color="red", size=1)
+    panel.points(target, y[near].mean(), color="red", size=6, label="Their mean")
+    error = np.mean((y_test - y[nearest_rows(x_test)].mean(axis=1)) ** 2)
+    here = f"At the target: prediction {y[near].mean():.2f}, truth {bump(target):.2f}."
+    return panel, f"{here} Test MSE of the whole fit: {error:.3f}."
+
+
+# %% [markdown]
+# Up to about 9, the neighbors of the peak are all near its top, and averaging them only cancels
+# noise. With more, they reach down its sides and drag the prediction down. The test MSE is lowest
+# between about 5 and 12. At $m = 100$ every point votes everywhere, and the fit is the mean of $y$.
+# At the right edge, all the neighbors lie to the left, where the truth is lower, so a large $m$
+# predicts too low there.
 
 # %% [markdown]
 # ### Exercise 1. Neighbors by hand (8 minutes)
@@ -278,6 +305,12 @@ table.round(2)
 # These are test MSEs. With ten noise columns, neighbors lose even to a line that cannot see the bump.
 # The nearest rows are no longer near in the one column that matters.
 #
+# **A good place to stop.** You have met neighbors, and the trade of bias for variance. The rest is
+# about smooth curves that also work with many predictors.
+#
+# When you come back, run the cells above again: select the next cell, and choose *Run All Above
+# Selected Cell* from the Run menu.
+#
 # ## Splines
 #
 # Neighbor fits are jagged. A polynomial is smooth, but bending it in one place disturbs it
@@ -318,9 +351,40 @@ right.plot(x, bump(x), "k.", markersize=4)
 plt.show()
 
 # %% [markdown]
-# The spline is a weighted sum of the humps on the left. Each is zero over most of the axis, so the fit
-# can rise at $x = 0$ and stay calm elsewhere. The polynomial pays for its peak with ripples. The number
-# of knots sets the trade of bias for variance. Here is the expected test MSE:
+# The spline is a weighted sum of the humps on the left. Each is zero over most of the axis, so the
+# fit can rise at $x = 0$ and stay calm elsewhere. Here it does far better than the polynomial.
+#
+# Is that the spline's doing, or luck in where its knots fell? Change the number of knots. The
+# polynomial always has as many coefficients as the spline. What goes wrong at 8 knots and at 10,
+# that was right at 9?
+
+
+# %% tags=["hide-input"]
+# Draw a spline and a polynomial of the same size, both fitted to the noiseless values.
+@moving_figure(
+    "A spline and a polynomial with equally many coefficients. With 9 knots, one is on the peak "
+    "and the spline fits it closely. With 8, none is, and it ripples as the polynomial does.",
+    knots=Slider("Knots", range(3, 17), start=9),
+)
+def knots_and_powers(knots):
+    rivals = {"Spline": spline(knots), "Polynomial": Polynomial(knots + 1)}
+    fits = {name: model.fit(X, bump(x)).predict(grid[:, None]) for name, model in rivals.items()}
+    panel = Panel("x", "y", xlim=(-1.03, 1.03), ylim=(-1.5, 2.3))
+    panel.vline(np.linspace(x.min(), x.max(), knots), color="gray", size=0.7, label="Knot")
+    panel.line(grid, bump(grid), color="black", size=1.5, dashed=True, label="Truth")
+    panel.line(grid, fits["Polynomial"], color="orange", size=1.5, label="Polynomial")
+    panel.line(grid, fits["Spline"], size=3, label="Spline")
+    biases = [f"{name} {np.mean((fit - bump(grid)) ** 2):.4f}" for name, fit in fits.items()]
+    return panel, f"Squared bias: {', '.join(biases).lower()}."
+
+
+# %% [markdown]
+# With 9 knots, one falls on the peak. With 8 or 10 none does, and the spline ripples much as the
+# polynomial does. So a spline can follow a bend and stay calm elsewhere only if it has enough knots
+# where the bend is.
+#
+# More knots would make luck matter less, but on noisy data each one adds variance. Here is the
+# expected test MSE:
 
 # %%
 candidates = {f"{count} knots": spline(count) for count in [4, 8, 9, 15, 30]}
@@ -329,10 +393,10 @@ for name, model in candidates.items():
     print(f"{name:12} {expected_mse(model, x, bump):.2f}")
 
 # %% [markdown]
-# Four knots are too stiff, and 30 chase the noise. Nine are lucky: one falls on the peak, and
-# with 8, none does. On real data, cross-validate the count, and use
+# Four knots are too stiff, and 30 chase the noise. On real data, cross-validate the count, and use
 # `knots="quantile"` to put knots where the rows are. Do not trust any of these fits outside the
-# range of the data.
+# range of the data. If you build powers yourself, standardize the column first: high powers of
+# large or tiny numbers defeat the computer's arithmetic.
 #
 # ### Exercise 2. Build a spline (12 minutes)
 #
@@ -455,6 +519,12 @@ def predict_growth(X, y, X_new):
     ### END SOLUTION
 
 
+# %% [markdown] own_words="why_not_one_neighbor"
+# ### Question 3. In your own words
+#
+# With one neighbor, the training error is 0. With all the rows as neighbors, the fit hardly changes
+# from sample to sample. Explain why neither predicts well, and why they fail for different reasons.
+
 # %% [markdown]
 # ## What you can now defend
 #
@@ -462,8 +532,8 @@ def predict_growth(X, y, X_new):
 # - A simple formula that is right beats neighbors. A wrong one keeps its bias however many rows you
 #   add.
 # - Neighbors need standardized predictors, and few of them.
-# - A spline bends in one place without disturbing the rest. Choose the number of knots, like the
-#   number of neighbors, on held-out error.
+# - With knots where the curve bends, a spline can follow it and stay calm elsewhere. Choose the
+#   number of knots, like the number of neighbors, on held-out error.
 # - An additive model, or GAM, gives a curve that you can read for each predictor, but no interactions.
 #
 # **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
@@ -478,6 +548,46 @@ def predict_growth(X, y, X_new):
 # ## Go further
 #
 # This part is optional, and its sections can be read separately.
+#
+# ### How sure is a curve?
+#
+# A spline is a least-squares fit, so each fitted value has a confidence interval, as in lesson 01.
+# Drawn along the curve, these make a **confidence band**. It is usually widest at the ends, where a
+# cubic piece has rows on one side only. A **natural spline** steadies the ends, by requiring the
+# curve to straighten out at its outer knots. In a formula, `bs` makes a B-spline and `cr` a natural
+# spline.
+#
+# We fit both to women's cholesterol against age, with six coefficients each. Is the last upturn in
+# the earlier figure more than noise?
+
+# %%
+women = adults.query("sex == 'female'")
+ages = pd.DataFrame({"age": np.arange(20, 80)})
+terms = {"B-spline": "bs(age, df=5)", "Natural spline": "cr(age, df=5, constraints='center')"}
+bands = {}
+for name, term in terms.items():
+    fit = sm.OLS.from_formula(f"cholesterol ~ {term}", women).fit(cov_type="HC3")
+    bands[name] = fit.get_prediction(ages).summary_frame()
+
+# %% alt="Two fits of women's cholesterol against age, with 95% bands. Both rise to a peak in the middle fifties and then fall. The bands are about 3 mg/dL to either side in the middle, and two to four times as wide at the ends." tags=["hide-input"]
+# Draw each fit with its band.
+fig, axes = plt.subplots(1, 2, figsize=(8.6, 3.4), sharey=True)
+for ax, (name, band) in zip(axes, bands.items()):
+    ax.fill_between(ages["age"], band["mean_ci_lower"], band["mean_ci_upper"], alpha=0.25)
+    ax.plot(ages["age"], band["mean"])
+    ax.set(title=name, xlabel="Age (years)")
+axes[0].set_ylabel("Mean cholesterol (mg/dL)")
+plt.show()
+
+# %% [markdown]
+# The rise to a peak in the fifties is far larger than the band, and so is the fall after it. The
+# last upturn is small beside the band's width at 79, and the natural spline's is
+# smaller still. The band
+# covers the mean at one age at a time, not the whole curve at once, and it ignores any bias from
+# too few knots.
+#
+# A **smoothing spline** avoids choosing knots. It puts one at every value of $x$, and penalizes
+# bending as ridge penalizes slopes. SciPy's is `make_smoothing_spline`.
 #
 # ### Measuring bias and variance
 #

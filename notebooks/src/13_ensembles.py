@@ -16,9 +16,11 @@
 # - boost trees, and choose when to stop;
 # - say when an ensemble's error can be believed, and when a simpler model will do.
 #
-# **Time:** about 75 minutes, and 55 more for Go further.
+# **Time:** about 125 minutes in two sittings, and 80 more for Go further.
 
 # %%
+from functools import cache
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -29,7 +31,7 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 from sklearn.inspection import permutation_importance
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, RidgeCV
 from sklearn.metrics import mean_squared_error
 from sklearn.model_selection import KFold, cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
@@ -47,6 +49,7 @@ from course_lib import (
     use_style,
     when_answered,
 )
+from course_lib.explore import Panel, Samples, Slider, moving_figure
 
 use_style()
 
@@ -102,11 +105,42 @@ plt.show()
 # Start at the top, and go left if the condition holds. `samples` counts the rows in a box, and
 # `value` is their mean response. The four leaves are the four steps on the right.
 #
-# ## Bagging
+# Four steps make a crude bump, so let the tree grow. At depth 2, draw several new samples and watch
+# the fit. Then do the same at depth 12. At which depth is the fit wrong in the same way each time,
+# and at which is it wrong in a new way each time?
+
+
+# %% tags=["hide-input"]
+# Draw one tree, fitted to a new sample from the same source.
+@moving_figure(
+    "A tree's fit at several depths. A shallow tree misses the bump in much the same way in every "
+    "sample. A deep one finds it, but jumps to each point, differently in each sample.",
+    depth=Slider("Depth", [1, 2, 3, 4, 5, 6, 8, 12], start=2),
+    sample=Samples(count=10),
+)
+def one_tree(depth, sample):
+    drawn = bump(x) + np.random.default_rng(sample).normal(0, 0.4, 100)
+    tree = DecisionTreeRegressor(max_depth=depth).fit(X, drawn)
+    panel = Panel("x", "y")
+    panel.points(x, drawn, color="gray", size=2.5)
+    panel.line(grid, bump(grid), color="black", size=1.5, dashed=True, label="Truth")
+    panel.line(grid, tree.predict(grid[:, None]), label="Tree")
+    training = np.mean((drawn - tree.predict(X)) ** 2)
+    test = np.mean((y_test - tree.predict(X_test)) ** 2)
+    return panel, f"{tree.get_n_leaves()} leaves. Training MSE {training:.2f}, test MSE {test:.2f}."
+
+
+# %% [markdown]
+# A shallow tree misses the bump's shape in every sample: that is bias. A deep tree gives nearly
+# every row its own leaf, and its training MSE is almost 0. It has little bias, but it copies the
+# noise, so another sample gives quite another tree: that is variance.
 #
-# Four steps make a crude bump. Left to itself, a tree splits until every row has its own leaf. Then
-# it has little bias and a large variance: it copies the noise, so another sample gives quite another
-# tree.
+# One remedy is **pruning**: grow a deep tree, and then cut back the splits that lower the SSE
+# least. In scikit-learn, `ccp_alpha` charges a price for each leaf, and you choose it by
+# cross-validation. But even the best single tree is a coarse staircase. Combining trees usually
+# does better.
+#
+# ## Bagging
 #
 # Averages vary less than single values. We have only one sample, but the bootstrap can imitate more.
 # **Bagging**, short for bootstrap aggregating, fits a tree to each of $B$ resamples, and averages
@@ -187,8 +221,12 @@ print(f"Test MSE:       {mean_squared_error(y_test, bagged.predict(X_test)):.2f}
 # Bagged trees are like that: they share most of their rows, and favor the same splits. Averaging
 # cancels only the part of their errors that differs.
 #
-# Two trees each have variance 4, and their correlation is 0.5, so their covariance is 2. Their sum
-# has variance $4 + 4 + 2 + 2 = 12$, and their mean has $12 / 2^2 = 3$. Independent trees would give 2.
+# We can say how much. Take two trees that each have variance 4 at some $x$, with a correlation of
+# 0.5. Their **covariance** is the correlation times the two SDs, $0.5 \times 2 \times 2 = 2$.
+#
+# The variance of a sum is the two variances plus twice the covariance: $4 + 4 + 2 \times 2 = 12$.
+# The mean is half of the sum, and halving a number divides its variance by $2^2$. So the mean has
+# variance $12 / 4 = 3$. Independent trees would give 2, and identical ones 4.
 #
 # ### Exercise 2. The limit of averaging (6 minutes)
 #
@@ -312,6 +350,12 @@ with when_answered():
     print(f"Repaired baseline: {mean_squared_error(known['math'], guess):.0f}")
 
 # %% [markdown]
+# **A good place to stop.** You have averaged deep trees to lower variance. The rest adds up shallow
+# trees to lower bias.
+#
+# When you come back, run the cells above again: select the next cell, and choose *Run All Above
+# Selected Cell* from the Run menu.
+#
 # ## Boosting
 #
 # **Boosting** starts from the other end, with trees that are too simple, and fits them in sequence:
@@ -325,32 +369,50 @@ with when_answered():
 # predicts −3 on the left and 3 on the right. At a rate of 0.5, the predictions become 4.5, 4.5, 7.5
 # and 7.5. The next stump is fitted to what is now left: −2.5, −0.5, 1.5 and 1.5.
 #
-# Here is the same on the bump, at a rate of 0.3.
+# Here is the same on the bump. The left panel is the fit so far. The right panel holds its
+# residuals, and the stump that will be fitted to them next. Add stumps one at a time, and watch the
+# bump pass from the residuals into the fit. At a rate of 0.3, about how many stumps give the lowest
+# test MSE? What changes at rates of 0.1 and 1?
 
-# %%
-boosted = GradientBoostingRegressor(n_estimators=2000, learning_rate=0.3, max_depth=1).fit(X, y)
 
-# %% alt="Top: the boosted fit after 1, 3, 60 and 2,000 stumps. It grows from one low step to the whole bump, and then chases single points, so the test MSE falls and rises again. Bottom: the residuals, with the next stump. Their bump fades until only noise is left." tags=["hide-input"]
-# Draw four stages of the fit, and under each the residuals that the next stump sees.
-stages = list(boosted.staged_predict(np.r_[grid, x, x_test][:, None]))
-fig, axes = plt.subplots(2, 4, sharex=True, sharey="row", figsize=(9.8, 4.8))
-for (top, bottom), B in zip(axes.T, [1, 3, 60, 2000]):
-    on_grid, on_x, on_test = np.split(stages[B - 1], [len(grid), len(grid) + len(x)])
-    top.plot(x, y, ".", color=COLORS["gray"], markersize=4)
-    top.plot(grid, on_grid)
-    top.set_title(f"B = {B:,}\ntest MSE {mean_squared_error(y_test, on_test):.2f}")
-    following = DecisionTreeRegressor(max_depth=1).fit(X, y - on_x)
-    bottom.plot(x, y - on_x, ".", color=COLORS["gray"], markersize=4)
-    bottom.plot(grid, following.predict(grid[:, None]), color=COLORS["red"], linewidth=2)
-    bottom.set(xlabel="x", xticks=[-1, 0, 1])
-axes[0, 0].set_ylabel("y, and the fit so far")
-axes[1, 0].set_ylabel("Residuals,\nand the next stump")
-plt.show()
+# %% tags=["hide-input"]
+# Draw the boosted fit after B stumps, and the residuals that the next stump sees.
+@cache
+def boosting_stages(rate):
+    model = GradientBoostingRegressor(n_estimators=1001, learning_rate=rate, max_depth=1).fit(X, y)
+    everywhere = np.r_[grid, x, x_test][:, None]
+    return [np.full(len(everywhere), y.mean()), *model.staged_predict(everywhere)]
+
+
+@moving_figure(
+    "A boosted fit beside its residuals. The fit grows from a flat line to the whole bump, while "
+    "the bump fades from the residuals. Later stumps chase single points, and test error rises.",
+    B=Slider("Stumps, B", [0, 1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 60, 100, 200, 400, 1000], start=3),
+    rate=Slider("Learning rate", [0.1, 0.3, 1], start=0.3),
+)
+def boosting_steps(B, rate):
+    stages = boosting_stages(rate)
+    on_grid, on_x, on_test = np.split(stages[B], [len(grid), len(grid) + len(x)])
+    left = Panel("x", "y", title="The fit so far")
+    left.points(x, y, color="gray", size=2.5)
+    left.line(grid, bump(grid), color="black", size=1.5, dashed=True, label="Truth")
+    left.line(grid, on_grid, label="Fit")
+    right = Panel("x", "Residual", title="What is left")
+    right.points(x, y - on_x, color="gray", size=2.5)
+    stump = (stages[B + 1] - stages[B])[: len(grid)] / rate
+    right.line(grid, stump, color="red", label="Next stump")
+    training, test = np.mean((y - on_x) ** 2), np.mean((y_test - on_test) ** 2)
+    return left, right, f"Training MSE {training:.3f}, test MSE {test:.3f}."
+
 
 # %% [markdown]
-# Read each column downward. At first the residuals still hold the bump, and each stump takes a slice
-# of it. So the bias falls, and 60 stumps draw what bagged stumps could not. By then the residuals are
-# mostly noise, and later trees fit that. **More trees can make boosting overfit.**
+# At first the residuals still hold the bump, and each stump takes a slice of it. So the bias falls,
+# and at a rate of 0.3, some 60 to 100 stumps draw what bagged stumps could not. At a third of the
+# rate, the same stages take about three times as many stumps.
+#
+# By then the residuals are mostly noise, and later stumps fit that. The training MSE keeps falling
+# while the test MSE creeps up. At a rate of 1 the turn comes within 20 stumps, and the rise is
+# larger. **More trees can make boosting overfit.**
 #
 # The slope, or gradient, of $(y - \hat y)^2 / 2$ with respect to the prediction $\hat y$ is minus
 # the residual. So each step goes downhill on the loss, and the method is called **gradient
@@ -376,7 +438,7 @@ def boosted_stumps(X, y, X_new, B, rate):
 
 
 # %% [markdown]
-# Your function should repeat the test MSE of the third column.
+# Your function should repeat the figure's test MSE for 60 stumps at a rate of 0.3.
 
 # %%
 with when_answered():
@@ -491,7 +553,14 @@ rmse.round(2)
 #
 # Trees also cannot extend a trend. Past its last split a tree is flat. With time as its predictor,
 # an ensemble gives the same answer for next year as for the last day that it saw.
+
+# %% [markdown] own_words="bagging_or_boosting"
+# ### Question 3. In your own words
 #
+# Adding more trees does a random forest no harm, but it can spoil a boosted model. Explain why,
+# from what each new tree is fitted to.
+
+# %% [markdown]
 # ## What you can now defend
 #
 # - A deep tree has low bias and high variance. Bagging lowers the variance, as far as the
@@ -645,13 +714,14 @@ plt.show()
 # | Trees without a gain before it stops | `n_iter_no_change` | `early_stopping_rounds` |
 #
 # With `early_stopping=True`, it sets aside some training rows and stops by itself. Its default of
-# 20 rows a leaf suits larger tables than ours, so we lower it. We add lesson 12's additive spline,
-# and judge all the models once, on 2,000 rows that played no part in them.
+# 20 rows a leaf suits larger tables than ours, so we lower it. We add lesson 12's additive spline.
+# It has 55 free coefficients for 200 rows, so we also fit it with a ridge penalty. We judge all the models once, on 2,000 rows that played no part in them.
 
 # %%
 rivals = {
     "Line": LinearRegression(),
     "Additive spline": make_pipeline(SplineTransformer(5), LinearRegression()),
+    "Additive spline, with ridge": make_pipeline(SplineTransformer(5), RidgeCV()),
     "One deep tree": DecisionTreeRegressor(random_state=0),
     "Boosting": GradientBoostingRegressor(
         n_estimators=staged["Rate 0.1"].idxmin(), learning_rate=0.1, max_depth=2, random_state=0
@@ -668,7 +738,7 @@ rivals = {
 fitted = {name: model.fit(X_train, y_train) for name, model in rivals.items()} | forests
 final = {name: mean_squared_error(y_final, m.predict(X_final)) for name, m in fitted.items()}
 
-# %% alt="Bars of test MSE. The line and the single tree are far worse than the four ensembles and the additive spline, which all lie near 2. None reaches the noise variance of 1." tags=["hide-input"]
+# %% alt="Bars of test MSE. The line and the single tree are far worse than the four ensembles and the plain additive spline, which all lie near 2. The spline with a ridge penalty is best, at about 1.3, against a noise variance of 1." tags=["hide-input"]
 # Draw each model's test error.
 ax = pd.Series(final).sort_values().plot.barh(figsize=(6.8, 3), color=COLORS["sky"])
 ax.set_xlabel("Test MSE")
@@ -679,7 +749,9 @@ plt.show()
 
 # %% [markdown]
 # The step from one tree to any ensemble is far larger than the gaps between the ensembles. The
-# spline keeps up, because this truth is additive. The trees did not need to know that.
+# penalized spline wins clearly, because this truth is additive and the spline assumes so. Without
+# its penalty, it loses that advantage to variance. The ensembles come second without having been
+# told anything about the truth, which is why they are a good start when you know little.
 #
 # ### Stopping when rows are few
 #

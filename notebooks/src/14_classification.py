@@ -17,22 +17,29 @@
 # - read an ROC curve, its area and the log-loss, and say what each ignores;
 # - judge a classifier fairly when one class is rare.
 #
-# **Time:** about 75 minutes, and 45 more for Go further.
+# **Time:** about 120 minutes in two sittings, and 75 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
-from ipywidgets import FloatSlider, interact
 from scipy.special import expit
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import confusion_matrix, log_loss, roc_auc_score, roc_curve
+from sklearn.metrics import (
+    confusion_matrix,
+    log_loss,
+    precision_recall_curve,
+    roc_auc_score,
+    roc_curve,
+)
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_predict, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from course_lib import COLORS, check, hint, load, progress, use_style, when_answered
+from course_lib.explore import Panel, Slider, moving_figure
 
 use_style()
 
@@ -42,17 +49,29 @@ use_style()
 # The response $y$ is 1 for a **positive** case, such as a person who is ill, and 0 for a **negative**
 # one. Write $q$ for the probability that $y = 1$ at a given value of a predictor $x$.
 #
-# A line cannot model $q$ well, since a line does not stay between 0 and 1. So we stretch the scale in
-# two steps. The **odds**, $q / (1 - q)$, have no ceiling: a probability of 0.2 is odds of 0.25, and
-# 0.8 is odds of 4. Their log has no floor either: those two become −1.39 and 1.39. **Logistic
-# regression** puts the line there:
+# A line cannot model $q$ well, since a line does not stay between 0 and 1. So we stretch the scale
+# in two steps. The **odds**, $q / (1 - q)$, compare the chance of yes with that of no, and they
+# have no ceiling. Their natural log, the **log odds** or **logit**, has no floor either.
+#
+# | Probability, $q$ | 0.01 | 0.2 | 0.5 | 0.8 | 0.99 |
+# |---|--:|--:|--:|--:|--:|
+# | Odds | 0.0101 | 0.25 | 1 | 4 | 99 |
+# | Log odds | −4.60 | −1.39 | 0 | 1.39 | 4.60 |
+#
+# **Logistic regression** puts a line on the last scale, with intercept $\beta_0$ and slope
+# $\beta_1$:
 #
 # $$\ln \frac{q}{1 - q} = \beta_0 + \beta_1 x, \quad\text{so}\quad q = \frac{1}{1 + e^{-(\beta_0 + \beta_1 x)}}.$$
 #
-# SciPy calls the function on the right `expit`. The fit chooses the intercept $\beta_0$ and slope
-# $\beta_1$ that give the highest probability to the outcomes that occurred, which is **maximum
-# likelihood**. We simulate a rare illness and a blood marker $x$, with $\beta_0 = -4$ and
-# $\beta_1 = 1.5$.
+# The function on the right reads the table upward, from log odds to a probability. SciPy calls it
+# `expit`. With $\beta_0 = -4$ and $\beta_1 = 1.5$, a person with $x = 2$ has log odds of −1, odds
+# of $e^{-1} = 0.37$, and a probability of $0.37 / 1.37 = 0.27$.
+#
+# Which line fits best? Say that one line gives three people the probabilities 0.2, 0.5 and 0.9, and
+# only the last is ill. It gave what happened a probability of $0.8 \times 0.5 \times 0.9 = 0.36$.
+# The fit chooses the line that makes this product largest, which is **maximum likelihood**.
+#
+# We simulate a rare illness and a blood marker $x$, with $\beta_0 = -4$ and $\beta_1 = 1.5$.
 
 # %%
 rng = np.random.default_rng(3)
@@ -82,6 +101,17 @@ plt.show()
 # marker adds 1.57 to the log odds, so it multiplies the odds by $e^{1.57}$, about 4.8. That factor is
 # the **odds ratio**.
 #
+# For an interval, take the slope's 95% interval, about two standard errors to either side, and
+# raise $e$ to each end.
+
+# %%
+low, high = fit.conf_int()[1]
+print(f"Slope: {low:.2f} to {high:.2f}. Odds ratio: {np.exp(low):.1f} to {np.exp(high):.1f}.")
+
+# %% [markdown]
+# The interval holds the true odds ratio, $e^{1.5} = 4.5$. It reaches farther above the estimate
+# than below it, as intervals for ratios do. An odds ratio of 1 would mean no association.
+#
 # ## Accuracy flatters
 #
 # Now real people. From age and body mass index (BMI), we predict whether an adult in `nhanes`
@@ -95,11 +125,12 @@ people = surveyed.dropna().astype({"diabetes": int})
 print(f"{len(people)} of {len(surveyed)} adults; {people['diabetes'].mean():.1%} have diabetes")
 train, test = train_test_split(people, test_size=0.4, stratify=people["diabetes"], random_state=0)
 measures = ["age", "bmi"]
-plain = LogisticRegression(C=np.inf).fit(train[measures], train["diabetes"])
+plain = LogisticRegression().fit(train[measures], train["diabetes"])
 y_test, q_test = test["diabetes"].to_numpy(), plain.predict_proba(test[measures])[:, 1]
 
 # %% [markdown]
-# `C=np.inf` turns off the ridge penalty that scikit-learn adds by default.
+# scikit-learn adds a ridge penalty by default. With two predictors and 3,000 rows it changes almost
+# nothing. Go further shows a case where it matters.
 #
 # To decide, we **flag** a person whose probability is at least some **threshold**. The obvious one is
 # 0.5. The obvious score is **accuracy**, the share of decisions that are right. The
@@ -166,39 +197,37 @@ with when_answered():
 # ## The threshold is your choice
 #
 # Lower the threshold, and you find more cases at the price of more false alarms. The figure shows
-# why you cannot have one without the other.
+# the predicted probabilities of each class; note that the two vertical scales differ. How many
+# false alarms must you accept to find nine cases in ten? What happens to the accuracy on the way?
 
 
-# %% alt="Histograms of predicted probability for people without and with diabetes, and a threshold at 0.2. They overlap. About two thirds of those with diabetes are flagged, along with twice as many people without it." tags=["hide-input"]
+# %% tags=["hide-input"]
 # Draw each class's predicted probabilities, with the flagged people in orange.
-def draw_threshold(threshold):
-    (_, alarms), (misses, found) = confusion_matrix(y_test, q_test >= threshold)
-    fig, axes = plt.subplots(2, 1, sharex=True)
+@moving_figure(
+    "Overlapping histograms of predicted probability for people without and with diabetes. A "
+    "threshold of 0.2 finds two thirds of the cases, with twice as many false alarms as finds.",
+    threshold=Slider("Threshold", np.arange(0.01, 0.705, 0.01), start=0.2),
+)
+def move_the_threshold(threshold):
+    (passed, alarms), (misses, found) = confusion_matrix(y_test, q_test >= threshold)
     titles = [f"No diabetes: {alarms} false alarms", f"Diabetes: {found} found, {misses} missed"]
-    for label, (ax, title) in enumerate(zip(axes, titles)):
+    panels, edges = [], np.linspace(0, 1, 101)
+    for label, title in enumerate(titles):
         q = q_test[y_test == label]
-        sides, colors = [q[q < threshold], q[q >= threshold]], [COLORS["sky"], COLORS["orange"]]
-        ax.hist(sides, np.linspace(0, 1, 51), stacked=True, color=colors)
-        ax.axvline(threshold, color="black", linestyle="--")
-        ax.set(title=title, ylabel="People")
-    axes[1].set_xlabel("Predicted probability (flagged from the dashed line up)")
-    plt.show()
-
-
-draw_threshold(0.2)
-
-# %% [markdown]
-# The two groups overlap, so no threshold separates them. (Note the two vertical scales.) Move the slider. How many false alarms must
-# you accept to find nine cases in ten?
-
-
-# %% tags=["nbval-ignore-output"]
-@interact(threshold=FloatSlider(0.2, min=0.01, max=0.6, step=0.01, continuous_update=False))
-def try_threshold(threshold):
-    draw_threshold(threshold)
+        panel = Panel("Predicted probability", "People", title=title, xlim=(0, 0.9))
+        panel.histogram(q[q < threshold], edges, color="sky", opacity=0.8, label="Not flagged")
+        panel.histogram(q[q >= threshold], edges, color="orange", opacity=0.8, label="Flagged")
+        panel.vline(threshold, dashed=True)
+        panels.append(panel)
+    scores = f"Recall {found / (found + misses):.2f}, precision {found / (found + alarms):.2f}"
+    return *panels, f"{scores}, accuracy {(passed + found) / len(y_test):.2f}."
 
 
 # %% [markdown]
+# The two groups overlap, so no threshold separates them. Finding nine cases in ten takes a
+# threshold near 0.1, and over 800 false alarms. The accuracy is then far below that of flagging
+# nobody, although the rule may be much more useful.
+#
 # The data cannot say which trade is best. The costs can. Say that a miss costs 9 and a false alarm 1,
 # and take a person whose probability is 0.2. Passing her over costs $0.2 \times 9 = 1.8$ on average.
 # Flagging her costs $0.8 \times 1 = 0.8$. So flag her, although she is probably well.
@@ -314,6 +343,12 @@ with when_answered():
 # ranking away. AUC needs `predict_proba(X)[:, 1]`, the probability of class 1.
 
 # %% [markdown]
+# **A good place to stop.** You have judged a classifier's decisions and its ranking. The rest
+# judges its probabilities.
+#
+# When you come back, run the cells above again: select the next cell, and choose *Run All Above
+# Selected Cell* from the Run menu.
+#
 # ## Are the probabilities right?
 #
 # AUC sees only the order of the scores. Our cost rule needs more: of the people given 0.2, about a
@@ -357,7 +392,7 @@ with when_answered():
 # - **c.** Leave the AUC alone, and spoil the log-loss.
 
 # %%
-weighted = LogisticRegression(C=np.inf, class_weight="balanced")
+weighted = LogisticRegression(class_weight="balanced")
 weighted.fit(train[measures], train["diabetes"])
 versions = {"Plain": q_test, "Weighted": weighted.predict_proba(test[measures])[:, 1]}
 
@@ -397,9 +432,10 @@ plt.show()
 # %% [markdown]
 # ### Exercise 6. Referee a report (9 minutes)
 #
-# > "We invite for a blood test every adult whose risk of diabetes is at least 20%. We took care to
-# > correct for the rarity of the disease. On held-out people, the rule finds nearly every case, and
-# > about six in ten of those invited have diabetes."
+# > "People with diagnosed diabetes should have their eyes examined, but our mailing list holds only
+# > age and BMI. So we invite every adult whose chance of having that diagnosis is at least 20%. We took
+# > care to correct for the rarity of the disease. On held-out people, the rule finds nearly every case,
+# > and about six in ten of those invited have diabetes."
 #
 # The report used our `train` and `test`. Repair its code, so that it follows the rule in the first
 # sentence, and returns that rule's precision and recall among people like those surveyed. Keep the
@@ -408,7 +444,7 @@ plt.show()
 
 # %% exercise="invitation_scores"
 def invitation_scores(train, test):
-    model = LogisticRegression(C=np.inf, class_weight="balanced")
+    model = LogisticRegression(class_weight="balanced")
     model.fit(train[["age", "bmi"]], train["diabetes"])
     test = test.groupby("diabetes").head(test["diabetes"].sum())
     invited = model.predict_proba(test[["age", "bmi"]])[:, 1] >= 0.2
@@ -418,13 +454,19 @@ def invitation_scores(train, test):
 
 ### BEGIN SOLUTION
 def invitation_scores(train, test):
-    model = LogisticRegression(C=np.inf).fit(train[["age", "bmi"]], train["diabetes"])
+    model = LogisticRegression().fit(train[["age", "bmi"]], train["diabetes"])
     invited = model.predict_proba(test[["age", "bmi"]])[:, 1] >= 0.2
     ill = test["diabetes"].to_numpy() == 1
     return ill[invited].mean(), invited[ill].mean()
 
 
 ### END SOLUTION
+
+# %% [markdown] own_words="why_not_accuracy"
+# ### Question 3. In your own words
+#
+# A vendor says that its test for a disease, which 1 person in 100 has, is "99% accurate". Explain
+# why that may be worthless, what you would ask for instead, and what should decide the threshold.
 
 # %% [markdown]
 # ## What you can now defend
@@ -482,6 +524,50 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
+# ### Precision against recall, and decision boundaries
+#
+# An ROC curve does not depend on how rare the positive cases are, so it can look good when most
+# flags are false. A **precision-recall curve** shows that directly. Guessing has a precision equal
+# to the share of positive cases, at any recall.
+#
+# We compare our fit with a **classification tree**. It splits the rows as lesson 13's trees do, and
+# each leaf predicts its share of positive cases. A model's **decision boundary** separates the
+# people whom it flags from the rest.
+
+# %%
+tree = DecisionTreeClassifier(max_depth=3, min_samples_leaf=50, random_state=0)
+classifiers = {"Logistic": plain, "Tree": tree.fit(train[measures], train["diabetes"])}
+
+# %% alt="Left: at a threshold of 0.2, the logistic boundary is a falling straight line in age and BMI, and the tree's is a staircase near it. Right: precision falls from about 0.6 at a recall of 0.1 to a third at 0.5, and to 0.16 when everyone is flagged. The tree's points lie on the logistic curve." tags=["hide-input"]
+# Draw each model's boundary at a threshold of 0.2, and its precision against its recall.
+fig, (left, right) = plt.subplots(1, 2, figsize=(8.6, 3.8))
+ages, bmis = np.meshgrid(np.linspace(20, 80, 241), np.linspace(15, 60, 181))
+everyone = pd.DataFrame({"age": ages.ravel(), "bmi": bmis.ravel()})
+left.plot(test["age"], test["bmi"], ".", color=COLORS["gray"], markersize=2, alpha=0.4)
+for (name, model), color, style in zip(classifiers.items(), ["blue", "red"], ["-", "s"]):
+    risks = model.predict_proba(everyone)[:, 1].reshape(ages.shape)
+    left.contour(ages, bmis, risks >= 0.2, [0.5], colors=COLORS[color])
+    q = model.predict_proba(test[measures])[:, 1]
+    precision, recall, _ = precision_recall_curve(y_test, q)
+    right.plot(recall[:-1], precision[:-1], style, color=COLORS[color], label=name)
+left.text(78, 56, "Flagged", ha="right")
+left.set(xlabel="Age (years)", ylabel="BMI", ylim=(15, 60), title="Boundaries at 0.2")
+right.axhline(y_test.mean(), color="black", linestyle=":", label="Guessing")
+right.set(xlabel="Recall", ylabel="Precision", ylim=(0, 1))
+right.legend()
+plt.show()
+
+# %% [markdown]
+# The logistic boundary is straight, because equal probability means equal log odds, and those are
+# linear in the predictors. The tree's is made of steps along the axes. Each leaf gives it just one
+# more point on the right, and those points lie near the logistic curve, so its flexibility bought
+# nothing here. At any useful recall, fewer than half of the flags are right. The far left of the
+# curve is jagged because it rests on a handful of people.
+#
+# Both models extend to more than two classes, with a probability for each, and `predict_proba` then
+# has a column for each class.
+
+# %% [markdown]
 # ### The default penalty
 #
 # `wdbc` describes cell nuclei from 569 breast masses. The response is 1 if the mass was malignant. We
@@ -498,9 +584,10 @@ pd.DataFrame(slopes).round(1).assign(**{"SD of the predictor": three.std().round
 
 # %% [markdown]
 # The slopes differ. **`LogisticRegression` has a ridge penalty by default.** It minimizes the
-# summed log-loss plus $\sum \beta_j^2 / (2C)$, with `C=1`. Smoothness has a standard deviation (SD)
-# of only 0.014, so it needs a huge slope, and the penalty crushes it. For maximum likelihood, use
-# `Logit` or `C=np.inf`. For prediction, standardize and keep a penalty.
+# summed log-loss plus $\sum \beta_j^2 / 2$. Smoothness has a standard deviation (SD) of only 0.014,
+# so it needs a huge slope, and the penalty crushes it. The argument that turns the penalty off
+# differs between versions of scikit-learn, so for maximum likelihood use `Logit`. For prediction,
+# standardize and keep a penalty.
 #
 # With all 30 measurements you must keep a penalty. Some weighted sum of them separates the two
 # classes perfectly, so doubling its coefficients always fits better. No maximum exists, and `Logit`

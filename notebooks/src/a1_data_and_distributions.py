@@ -14,7 +14,7 @@
 # - read histograms, boxplots, Q-Q plots and scatterplots;
 # - say how much a mean varies from sample to sample.
 #
-# **Time:** about 75 minutes, and 25 more for Go further.
+# **Time:** about 120 minutes in two sittings, and 35 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -22,6 +22,7 @@ import numpy as np
 from scipy import stats
 
 from course_lib import COLORS, check, hint, load, progress, use_style, when_answered
+from course_lib.explore import Choice, Drag, Panel, Slider, moving_figure
 
 use_style()
 
@@ -304,6 +305,12 @@ qq_readings = {"b", "c", "d"}
 ### END SOLUTION
 
 # %% [markdown]
+# **A good place to stop.** So far we have looked at one variable at a time. The rest is about pairs
+# of variables, and about how a mean varies.
+#
+# When you come back, run the cells above again: select the next cell, and choose *Run All Above
+# Selected Cell* from the Run menu.
+#
 # ## Scatterplots and correlation
 #
 # A **scatterplot** draws one point for each pair $(x_i, y_i)$. The **correlation** $r$ measures how
@@ -348,8 +355,38 @@ plt.show()
 
 # %% [markdown]
 # On the left, most products are positive, and $r$ is a fair summary. On the right, one huge product
-# turns a shapeless cloud into a high $r$. Look at the plot before you quote the number. And a
-# correlation does not show that one variable causes the other.
+# turns a shapeless cloud into a high $r$.
+#
+# How much can one point do? Below are 19 points with no trend, and a twentieth that you can drag.
+# How high and how low can you make $r$? Where can the point go far from the cloud and leave $r$
+# near 0?
+
+
+# %% tags=["hide-input"]
+# Draw 19 fixed points, and one that moves.
+@moving_figure(
+    "Nineteen points with no trend, and one that can be dragged. In a far corner, that one point "
+    "makes the correlation about 0.8 or minus 0.8. Straight above the cloud, it leaves it at 0.",
+    point=Drag("The twentieth point", range(-10, 11), range(-10, 11), start=(4, 4)),
+)
+def drag_a_point(point):
+    fixed = np.random.default_rng(5).normal(size=(19, 2))
+    fixed = np.linalg.qr(fixed - fixed.mean(axis=0))[0] * np.sqrt(18)  # SDs of 1, and r = 0
+    across, up = np.vstack([fixed, point]).T
+    panel = Panel("x", "y", xlim=(-12, 12), ylim=(-12, 12), equal=True)
+    panel.vline(across.mean(), color="gray", size=1, label="The two means")
+    panel.hline(up.mean(), color="gray", size=1)
+    panel.points(*fixed.T, color="blue")
+    panel.points(*point, color="red", size=5)
+    r = round(np.corrcoef(across, up)[0, 1], 2) + 0
+    return panel, f"r = {r:.2f}. Without the red point, r = 0."
+
+
+# %% [markdown]
+# In a corner, the point is far from both means. Its product outweighs the other 19, and $r$ reaches
+# 0.84 or −0.84. Straight above the cloud, it sits at the mean of $x$, so its product is 0. Look at
+# the plot before you quote the number. And a correlation does not show that one variable causes the
+# other.
 #
 # ### Exercise 5. Correlation from its formula (6 minutes)
 #
@@ -384,10 +421,15 @@ with when_answered():
 # %% [markdown]
 # ## Sampling distributions
 #
-# A sample's mean is a random variable too. Its distribution over repeated samples is its **sampling
-# distribution**. For $n$ independent values from one source, it has mean $\mu$ and SD
-# $\sigma / \sqrt n$, which is called the **standard error**. Its estimate, $s / \sqrt n$, goes by
-# the same name.
+# Time four waits for a bus, and you might get a mean of 7 minutes. Time four more, and you might
+# get 13. So a sample's mean is a random variable too. Its distribution over many repeats of the
+# whole sample is its **sampling distribution**.
+#
+# For $n$ independent values from a source with mean $\mu$ and SD $\sigma$, that distribution has
+# the same mean, $\mu$. But it is narrower, because high and low values in one sample partly cancel.
+# Its SD is $\sigma / \sqrt n$, which is called the **standard error** of the mean. In practice we
+# do not know $\sigma$, so we use the sample's SD, $s$. The estimate $s / \sqrt n$ goes by the same
+# name.
 #
 # Our source is a waiting time with $\mu = \sigma = 10$ minutes, and a strong right skew. We draw
 # 10,000 samples of each size.
@@ -408,11 +450,47 @@ plt.show()
 
 # %% [markdown]
 # Each panel has its own scale: four times the data halves the SD. The shape also approaches the
-# black normal curve, though the waits themselves stay skewed. That is the **central limit theorem**.
-# It holds for any source with a finite variance, but the more skewed the source, the larger $n$
-# must be.
+# black normal curve, though the waits themselves stay skewed. That is the
+# **central limit theorem**. It holds for any source with a finite variance.
 #
-# For example, the mean of 25 waits has a standard error of $10 / \sqrt{25} = 2$. A mean above 14 is
+# How large must $n$ be? The next figure has three sources, each with a mean and an SD of 10. For
+# each, find the smallest $n$ at which the means look normal. Which source needs the most?
+
+
+# %% tags=["hide-input"]
+# Draw a source, and the means of 4,000 samples from it.
+@moving_figure(
+    "A source's values beside the means of its samples. Means from a flat source look normal by "
+    "n = 4, and those of waits by about 30. Those of rare prizes are still skewed at 100.",
+    source=Choice("Source", ["Flat", "Waits", "Rare prizes"], start="Waits"),
+    n=Slider("Sample size, n", [1, 2, 3, 4, 6, 10, 15, 30, 50, 100, 200], start=2),
+)
+def sample_means(source, n):
+    draw, shape = np.random.default_rng(1), (4000, n)
+    if source == "Flat":
+        values = draw.uniform(10 - np.sqrt(300), 10 + np.sqrt(300), shape)
+    elif source == "Waits":
+        values = draw.exponential(10, shape)
+    else:  # about 8, plus a prize in 3% of the draws
+        values = 8.33 + 55.6 * (draw.random(shape) < 0.03) + draw.normal(0, 3.2, shape)
+    left = Panel("Value", "Count", title="Single values", xlim=(-10, 75), ylim=(0, 1250))
+    left.histogram(values[:, 0], np.arange(-10, 76, 2.5), color="gray")
+    z, edges = (values.mean(axis=1) - 10) / (10 / np.sqrt(n)), np.arange(-4, 6.1, 0.25)
+    right = Panel("Standard errors from 10", "Count", title=f"Means of {n}", ylim=(0, 1250))
+    right.histogram(z, edges, color="sky")
+    right.line(edges, 4000 * 0.25 * stats.norm.pdf(edges), color="black", label="Normal curve")
+    tails = f"{np.mean(z < -2):.1%} of the means fall below −2, and {np.mean(z > 2):.1%} above 2."
+    return left, right, f"One standard error is {10 / np.sqrt(n):.2f}. On that scale, {tails}"
+
+
+# %% [markdown]
+# A normal curve has 2.3% beyond two standard errors on each side. The flat source is symmetric, and
+# its means are close to that by $n = 4$. The waits look roughly normal at 30, though the high tail
+# is still the larger. The rare prizes are still lopsided at 100. The more skewed the source, the
+# larger $n$ must be. The left panel keeps its shape throughout: a larger sample changes the
+# distribution of the mean, and not that of the values.
+#
+# When the normal curve fits, it gives probabilities. The mean of 25 waits has a standard error of $10 / \sqrt{25} = 2$. A mean above 14 is
 # then two standard errors high, which happens in only a few samples out of a hundred.
 #
 # ### Exercise 6. How unusual is this mean? (8 minutes)
@@ -446,6 +524,13 @@ with when_answered():
 # - **b.** The SD of the incomes falls to a tenth.
 # - **c.** The standard error of their mean falls to a hundredth.
 # - **d.** The standard error of their mean falls to a tenth.
+
+# %% [markdown] own_words="sd_or_standard_error"
+# ### Question 3. In your own words
+#
+# A study of 400 adults reports their heights with an SD of 10 cm and a standard error of 0.5 cm. A
+# friend asks how both can be "the spread". Explain what each number describes, and what would
+# happen to each with 1,600 adults.
 
 # %% [markdown]
 # ## What you can now defend

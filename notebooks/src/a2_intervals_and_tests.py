@@ -15,7 +15,7 @@
 # - run t tests, chi-squared tests and one-way ANOVA;
 # - choose a test from the question and the design.
 #
-# **Time:** about 80 minutes, and 30 more for Go further.
+# **Time:** about 130 minutes in two sittings, and 45 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -27,6 +27,7 @@ from statsmodels.stats.anova import anova_lm
 from statsmodels.stats.proportion import confint_proportions_2indep, proportions_ztest
 
 from course_lib import COLORS, check, hint, load, progress, use_style, when_answered
+from course_lib.explore import Choice, Panel, Samples, Slider, moving_figure
 
 use_style()
 
@@ -82,6 +83,37 @@ plt.show()
 # Say five values have $\bar x = 52$ and $s = 9$. The standard error is $9 / \sqrt 5 = 4.0$, and the
 # interval is $52 \pm 2.78 \times 4.0$, or about 41 to 63.
 #
+# Below are 50 studies of five values each, and the interval that each would report. Draw a few
+# sets. About how many intervals miss $\mu$ at each level? What do you pay for missing less often?
+
+
+# %% tags=["hide-input"]
+# Draw the intervals of 50 studies, and mark those that miss the true mean.
+@moving_figure(
+    "Fifty t intervals around a true mean of 50. At 95%, two or three of them usually miss it. At "
+    "99% hardly any do, and the intervals are two thirds wider.",
+    level=Choice("Level", ["50%", "80%", "95%", "99%"], start="95%"),
+    batch=Samples("Draw 50 more studies", count=12),
+)
+def fifty_intervals(level, batch):
+    drawn = np.random.default_rng(batch).normal(50, 10, (50, 5))
+    center, study = drawn.mean(axis=1), np.arange(1, 51)
+    low, high = stats.t.interval(int(level[:-1]) / 100, 4, center, stats.sem(drawn, axis=1))
+    misses = (low > 50) | (high < 50)
+    panel = Panel("Study", "Interval for the mean", ylim=(10, 90))
+    panel.hline(50, dashed=True, label="True mean")
+    panel.segments(study[~misses], low[~misses], study[~misses], high[~misses], color="sky")
+    missed = study[misses], low[misses], study[misses], high[misses]
+    panel.segments(*missed, color="red", size=3.5, label="Misses it")
+    panel.points(study, center, size=2, label="Sample mean")
+    return panel, f"{misses.sum()} of 50 miss. The mean width is {np.mean(high - low):.0f}."
+
+
+# %% [markdown]
+# The true mean stays where it is, and the intervals move. At 95%, two or three of the 50 miss on
+# average. At 99% hardly any do, and the price is width. A real study is just one of these lines,
+# and nothing in its data says whether it is a red one.
+#
 # ### Exercise 1. A t interval (6 minutes)
 #
 # Write `t_interval(sample, level)`. `sample` is a 1-D NumPy array, and `level` is a probability such
@@ -115,10 +147,18 @@ with when_answered():
 # %% [markdown]
 # ## What a p-value says
 #
-# A test starts from a **null hypothesis**, such as $\mu = 5000$. The **t statistic** counts the
-# standard errors from that value to $\bar x$. The **p-value** is the chance of a statistic at least
-# this extreme *if the null hypothesis is true*. We **reject** the null when the p-value is below a
-# **significance level** $\alpha$, often 0.05.
+# A test starts from a claim to be checked, the **null hypothesis**. Ours is that Gentoos have a
+# mean mass of $\mu_0 = 5000$ g. The sample's mean is 5,092 g, with a standard error of 46 g. Is a
+# gap of 92 g surprising?
+#
+# The **t statistic** measures the gap in standard errors:
+#
+# $$t = \frac{\bar x - \mu_0}{s / \sqrt n} = \frac{92}{46} = 2.0 .$$
+#
+# If the null hypothesis is true, this is the ratio in the histogram above, so we know its
+# distribution. The **p-value** is the chance of a statistic at least this far from 0 *if the null
+# hypothesis is true*. We **reject** the null when the p-value is below a **significance level**
+# $\alpha$, chosen beforehand and often 0.05.
 
 # %%
 gentoo = stats.ttest_1samp(mass["Gentoo"], 5000)
@@ -147,9 +187,46 @@ axes[0].set_ylabel("Samples")
 plt.show()
 
 # %% [markdown]
-# Under the null, p-values spread evenly from 0 to 1, so 1 test in 20 raises a false alarm. Run enough
-# tests and one will reject. On the right the effect is real, yet over 40% of the samples miss it. The
-# share that find it is the test's **power**. So a large p-value does not show that the null is true.
+# A test can go wrong in two ways.
+#
+# On the left the null is true, and the p-values spread evenly from 0 to 1. So 1 test in 20 rejects
+# it all the same. Such a false alarm is a **type I error**, and its chance is $\alpha$.
+#
+# On the right the effect is real, yet over 40% of the samples fail to reject. Such a miss is a
+# **type II error**. The share of samples that do find the effect is the test's **power**.
+#
+# Power depends on the size of the effect and of the sample. For an effect of half an SD, what $n$
+# gives a power of 80%? What $n$ do you need for an effect half as large?
+
+
+# %% tags=["hide-input"]
+# Draw the t statistic's distribution under the null, and under a real effect.
+@moving_figure(
+    "Two curves of the t statistic. The one for a real effect slides past the cutoff as n grows. "
+    "Power reaches 80% near n = 35 for half an SD, and near 130 for a quarter of an SD.",
+    effect=Slider("True effect (SDs)", [0, 0.25, 0.5, 0.75], start=0.5),
+    n=Slider("Sample size, n", [5, 10, 15, 20, 25, 30, 35, 50, 75, 100, 130, 160], start=20),
+)
+def power_of_t(effect, n):
+    real, cut = stats.nct(n - 1, effect * np.sqrt(n)), stats.t.ppf(0.975, n - 1)
+    edges = np.linspace(-5, 13, 181)
+    t, density = edges[1:] - 0.05, np.diff(np.nan_to_num(real.cdf(edges))) / 0.1
+    panel = Panel("t statistic", "Density", xlim=(-5, 13), ylim=(0, 0.42))
+    for tail in (np.linspace(-5, -cut, 30), np.linspace(cut, 13, 120)):
+        panel.band(tail, 0, np.interp(tail, t, density), opacity=0.35, label="Rejected")
+    panel.line(t, stats.t.pdf(t, n - 1), color="black", dashed=True, label="If the null is true")
+    panel.line(t, density, label="With this effect")
+    panel.vline([-cut, cut], color="red", size=1, label="Cutoffs")
+    power = real.sf(cut) + stats.nct.sf(cut, n - 1, -effect * np.sqrt(n))
+    return panel, f"The test rejects in {power:.0%} of samples."
+
+
+# %% [markdown]
+# The test rejects when $t$ lands outside the red cutoffs, so the shaded area is the power. Half an
+# SD needs about 35 values, and a quarter of an SD about 130: half the effect takes four times the
+# data. With no effect, 5% are rejected at every $n$.
+#
+# So a large p-value does not show that the null is true, since the study may have had little power.
 # Nor does a small one show that an effect is large: with enough data, any gap is detected.
 
 # %% [markdown] question="p_value_meaning"
@@ -310,6 +387,12 @@ with when_answered():
     print("Change {:.2f} mmHg, p-value {:.2g}".format(*second_reading(*readings.T)))
 
 # %% [markdown]
+# **A good place to stop.** You have the intervals and tests for one mean and for two. The rest is
+# about proportions, counts and several means.
+#
+# When you come back, run the cells above again: select the next cell, and choose *Run All Above
+# Selected Cell* from the Run menu.
+#
 # ## Proportions
 #
 # A proportion is a mean of zeros and ones. If a share $\hat q$ of $n$ cases has some trait, its
@@ -347,9 +430,16 @@ print("95% interval for the gap:", np.round(gap, 2))
 #
 # ## Counts in categories
 #
-# **Pearson's chi-squared statistic** compares each observed count $O$ with the count $E$ that the
-# null expects: $\chi^2 = \sum (O - E)^2 / E$. Under the null it has roughly a **chi-squared
-# distribution**, `stats.chi2`, and only large values count against the null. It needs counts, not
+# Toss a coin 100 times and get 60 heads. A fair coin is expected to give 50 heads and 50 tails, so
+# each count is off by 10. **Pearson's chi-squared statistic** adds up such misses:
+#
+# $$\chi^2 = \sum \frac{(O - E)^2}{E} = \frac{10^2}{50} + \frac{10^2}{50} = 4 .$$
+#
+# Here $O$ is an observed count, and $E$ is the count that the null expects. We divide by $E$
+# because a miss of 10 is a lot when 50 were expected, and little when 5,000 were.
+#
+# Under the null, the statistic has roughly a **chi-squared distribution**, `stats.chi2`. Only large
+# values count against the null; our 4 has a p-value of 0.046. The test needs counts, not
 # percentages, and every $E$ should be about 5 or more.
 #
 # A test of **goodness of fit** takes $E$ from stated shares, and has one degree of freedom fewer
@@ -382,9 +472,14 @@ counts
 #
 # $$F = \frac{\sum_g n_g (\bar x_g - \bar x)^2 \,/\, (G - 1)}{\sum_g (n_g - 1) s_g^2 \,/\, (n - G)} .$$
 #
-# Group $g$ has size $n_g$, mean $\bar x_g$ and SD $s_g$; $\bar x$ is the mean of all $n$ values. Under
-# the null, $F$ tends to be near 1. It then has an F distribution with $G - 1$ and $n - G$ degrees of
-# freedom if the values are independent and normal, with one SD. Large values count against the null.
+# Group $g$ has size $n_g$, mean $\bar x_g$ and SD $s_g$, and $\bar x$ is the mean of all $n$
+# values. The bottom of $F$ averages the groups' own variances, so it measures the noise. The top
+# measures how far apart the groups' means are. It is scaled so that, if only noise separates them,
+# it estimates the same variance as the bottom.
+#
+# So under the null, $F$ averages about 1, and large values count against the null. The p-value
+# comes from the F distribution with $G - 1$ and $n - G$ degrees of freedom. That assumes
+# independent, normal values with one SD.
 #
 # Take three groups of 4, with means 8, 10 and 12. The top of $F$ is $4 \times (4 + 0 + 4) / 2 = 16$. If
 # every SD is 1, the bottom is 1 and $F = 16$. If every SD is 4, the same means give $F = 1$.
@@ -409,6 +504,10 @@ plt.show()
 # On the left, ANOVA rejects. That says that *some* means differ, not that all do: Adelies and
 # Chinstraps both sit near 3,700 g. `stats.tukey_hsd` finds which pairs differ, allowing for the number
 # of pairs. On the right, the test finds no difference, which is not proof that there is none.
+#
+# That $F$, 0.005, is unusually small even for a true null. Part of the reason is the design. Each
+# island has almost equal numbers of males and females, so the gap between the sexes enlarges the
+# bottom of $F$ and not the top. Allowing for sex gives 0.06, and the rest is luck.
 #
 # ### Exercise 5. ANOVA from a published table (10 minutes)
 #
@@ -492,6 +591,13 @@ smoking_claims = {"c", "e"}
 # - **b.** A paired t test, one-sided.
 # - **c.** A paired t test, on whichever side the data favor.
 # - **d.** A one-way ANOVA of the two keyboards.
+
+# %% [markdown] own_words="what_a_large_p_means"
+# ### Question 3. In your own words
+#
+# A trial of a diet on 12 people finds a mean loss of 2 kg, with a p-value of 0.3. A newspaper says
+# that the diet "has been shown not to work". Explain to its editor what the p-value means, and what
+# you would want to see instead.
 
 # %% [markdown]
 # ## What you can now defend
@@ -652,7 +758,7 @@ print(f"Friedman:          p-value {stats.friedmanchisquare(april, may, june).pv
 # [06 Networks and polynomials](06_networks_vs_polynomials.ipynb).
 
 # %% [markdown] question="fertilizer_test"
-# ### Question 3
+# ### Question 4
 #
 # "Does the fertilizer matter?" Each of ten fields is split into four plots, one for each of four
 # fertilizers. The fields differ greatly in soil, and a few yields are wild. Which test fits best?

@@ -15,7 +15,7 @@
 # - write the same steps with matrices;
 # - explain why a least-squares fit is called a projection.
 #
-# **Time:** about 65 minutes.
+# **Time:** about 100 minutes in two sittings.
 
 # %%
 import matplotlib.pyplot as plt
@@ -60,7 +60,7 @@ guess
 #
 # The subscript $i$ numbers the students, and $\sum_i$ adds over all five. Our guess scores
 # $0 + 4 + 1 + 1 + 4 = 10$. In the figure each residual is one side of a square, and the SSE is the
-# squares' total area.
+# squares' total area. Many books call it the residual sum of squares, or RSS.
 
 
 # %% alt="Five points and two lines, with a square drawn on each residual. The flat line's squares have a total area of 30. The sloping guess's squares are smaller, with a total of 10." tags=["hide-input"]
@@ -124,7 +124,8 @@ def move_the_line(intercept, slope):
 
 # %% [markdown]
 # A steeper line needs a lower intercept, or it passes above most of the points. No setting makes
-# every square small: a move that shrinks one square grows another. The best total is 7.5.
+# every square small: near the best line, a move that shrinks one square grows another. The best
+# total is 7.5.
 
 # %% [markdown]
 # ## Every line at once
@@ -182,9 +183,14 @@ slope_from_map = 0.8
 # At the bottom of a bowl the ground is level, as the right panel shows. So the derivative of the
 # SSE is 0 there, both for a change in $b_0$ and for a change in $b_1$.
 #
-# Take one term of the sum, $e_i^2$. Its derivative is $2 e_i$ times the rate at which $e_i$ changes.
-# Raising $b_0$ by 1 lowers $e_i$ by 1. Raising $b_1$ by 1 lowers $e_i$ by $x_i$. So the SSE has the
-# derivatives $-2 \sum e_i$ and $-2 \sum x_i e_i$, and the best line satisfies
+# A **derivative** is a rate of change: how fast the SSE rises as we nudge one coefficient. Take one
+# term of the sum, $e_i^2$. Its derivative is $2 e_i$ times the rate at which $e_i$ changes. And
+# $e_i = y_i - b_0 - b_1 x_i$, so:
+#
+# - Raising $b_0$ by 1 lowers $e_i$ by 1. The term's derivative is $-2 e_i$.
+# - Raising $b_1$ by 1 lowers $e_i$ by $x_i$. The term's derivative is $-2 x_i e_i$.
+#
+# Add over the five students, set each total to 0, and divide by −2. The best line satisfies
 #
 # $$\sum e_i = 0 \qquad \text{and} \qquad \sum x_i e_i = 0 .$$
 #
@@ -305,6 +311,12 @@ def father_estimate(sons, son_height):
 ### END SOLUTION
 
 # %% [markdown]
+# **A good place to stop.** You can now find a least-squares line. The rest says the same thing
+# twice more, with matrices and with geometry, as lesson 01 will need.
+#
+# When you come back, run the cells above again: select the next cell, and choose *Run All Above
+# Selected Cell* from the Run menu.
+#
 # ## The same steps in matrices
 #
 # With ten predictors, the sums above would fill a page. Matrices keep them to one line. A
@@ -314,7 +326,8 @@ def father_estimate(sons, son_height):
 # $$X b = \begin{bmatrix} 1 & 1 \\ 1 & 2 \\ 1 & 3 \\ 1 & 4 \\ 1 & 5 \end{bmatrix} \begin{bmatrix} b_0 \\ b_1 \end{bmatrix} = \begin{bmatrix} b_0 + 1 b_1 \\ b_0 + 2 b_1 \\ b_0 + 3 b_1 \\ b_0 + 4 b_1 \\ b_0 + 5 b_1 \end{bmatrix}$$
 #
 # To multiply, take each row of $X$, multiply it by $b$ entry by entry, and add. Such a sum of
-# products is a **dot product**. So $Xb$ holds all five fitted values, and $e = y - Xb$ holds the
+# products is a **dot product**. For our guess, $b = (2, 1)$, the third row gives
+# $1 \cdot 2 + 3 \cdot 1 = 5$. So $Xb$ holds all five fitted values, and $e = y - Xb$ holds the
 # residuals.
 #
 # The **transpose** $X^\top$ is $X$ with its columns turned into rows. So $X^\top e$ holds the dot
@@ -334,6 +347,15 @@ print("Solution:", np.linalg.solve(X.T @ X, X.T @ y).round(3))
 # %% [markdown]
 # Read the output as two equations: $5 b_0 + 15 b_1 = 25$ and $15 b_0 + 55 b_1 = 90$. Their solution
 # is 0.5 and 1.5 again. Another predictor would add a column to $X$, and the code would not change.
+#
+# With plain numbers, we solve $5b = 10$ by multiplying by $5^{-1}$. The **inverse** of a matrix,
+# written with the same $^{-1}$, undoes a multiplication in the same way. So books write the
+# solution as
+#
+# $$b = (X^\top X)^{-1} X^\top y .$$
+#
+# The inverse does not exist if one column of $X$ can be made from the others, as when every student
+# practiced equally long. That is like dividing by 0, and no single line is best.
 #
 # ### Exercise 5. Is this the best fit? (5 minutes)
 #
@@ -477,6 +499,12 @@ plt.show()
 # - **b.** That the line passes close to the points.
 # - **c.** That the data has no outliers.
 # - **d.** That her arithmetic is right.
+
+# %% [markdown] own_words="why_squares"
+# ### Question 3. In your own words
+#
+# A friend says: "The residuals of my line add up to 0, so it must be the best line." Explain why
+# that is not enough, and what else is true of the least-squares line.
 
 # %% [markdown]
 # ## What you can now defend

@@ -1,4 +1,4 @@
-"""Lesson 11: its conclusions over many seeds, and answers as students write them."""
+"""Lesson 11: its figures against its prose, its keys, and answers as students write them."""
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -14,53 +14,13 @@ from autograder.exercises.lesson_11_regularization import ELASTIC_NET_SETTINGS, 
 from autograder.exercises.shrinkage_judgment import NESTED, PATH_CLAIMS, fold_errors
 from autograder.exercises.wine_samples import wine_sample
 from course_lib import check, load
+from tests.lessons.lesson_cells import prose, run_cells
+
+NAME = "11_regularization"
 
 
 def generators(count):
     return map(np.random.default_rng, range(count))
-
-
-def test_degree_9_coefficients_calm_down_with_more_rows():
-    def largest(n, rng):
-        x = np.linspace(-1, 1, n)
-        return np.abs(np.polyfit(x, np.sin(np.pi * x) + rng.normal(0, 0.3, n), 9)).max()
-
-    few, many = (np.median([largest(n, rng) for rng in generators(30)]) for n in (10, 1000))
-    assert few > 5 * many
-
-
-def test_the_lasso_separates_real_from_useless_in_most_samples_but_not_all():
-    separated = []
-    for rng in generators(60):
-        Z = scale(rng.normal(size=(60, 10)))
-        _, path = lasso_knots(Z, pd.Series(Z[:, :3] @ [3, -2, 1] + rng.normal(0, 2, 60)))
-        separated.append(path[:3, 3].all())
-    assert 0.6 < np.mean(separated) < 1
-
-
-def test_the_elastic_net_keeps_relatives_that_the_lasso_drops():
-    for rng in generators(15):
-        X = rng.normal(size=(40, 100))
-        X[:, :10] = rng.normal(size=(40, 1)) + 0.1 * X[:, :10]
-        y = 0.5 * X[:, :10].sum(axis=1) + rng.normal(size=40)
-        lasso = Lasso(0.3, max_iter=100_000).fit(scale(X), y).coef_[:10]
-        net = ElasticNet(0.4, l1_ratio=0.75, max_iter=100_000).fit(scale(X), y).coef_[:10]
-        assert np.count_nonzero(lasso) < np.count_nonzero(net) >= 9
-
-
-def test_ridge_pays_on_few_wines_and_hardly_on_many():
-    def error_ratio(n, rng):
-        X, y = (part.to_numpy() for part in wine_sample(rng, 178, 12))
-        X = StandardScaler().fit(X[:n]).transform(X)
-        ridge, plain = (
-            np.mean((y[n:] - model.fit(X[:n], y[:n]).predict(X[n:])) ** 2)
-            for model in (RidgeCV(np.geomspace(0.1, 1000, 20)), LinearRegression())
-        )
-        return ridge / plain
-
-    few, many = (np.median([error_ratio(n, rng) for rng in generators(30)]) for n in (25, 140))
-    assert few < 0.8
-    assert 0.9 < many < 1.05
 
 
 def test_the_translated_settings_minimize_the_lessons_objective():
@@ -73,11 +33,6 @@ def test_the_translated_settings_minimize_the_lessons_objective():
     assert kept.any()
     assert pull[kept] == pytest.approx(lam1 * np.sign(fit.coef_[kept]))
     assert (np.abs(pull[~kept]) <= lam1).all()
-
-
-def test_the_worked_lasso_slope_reaches_zero_at_24():
-    Z, y = np.array([[-1.0], [-1], [1], [1]]), [1, 3, 7, 9]
-    assert [Lasso(lam / 8).fit(Z, y).coef_[0] for lam in (8, 24, 40)] == pytest.approx([2, 0, 0])
 
 
 def test_the_claims_about_the_real_path_are_marked_as_the_exact_path_has_them():
@@ -95,15 +50,6 @@ def test_the_claims_about_the_real_path_are_marked_as_the_exact_path_has_them():
     assert {letter for letter, holds in claims.items() if holds} == PATH_CLAIMS.answer
 
 
-def test_height_stands_in_for_sex_on_the_real_path_but_weight_does_not():
-    columns = ["height_cm", "weight_kg", "age", "waist_cm", "cholesterol", "hba1c", "sex", "hdl"]
-    adults = pd.get_dummies(load("nhanes")[columns].dropna(), drop_first=True, dtype=float)
-    hdl = adults.pop("hdl")
-    without, with_sex = (LinearRegression().fit(adults.iloc[:, :p], hdl).coef_ for p in (6, 7))
-    assert without[0] < 0 < with_sex[0]
-    assert min(without[1], with_sex[1]) > 0
-
-
 def test_a_score_that_chose_the_penalty_is_too_hopeful_on_average():
     lams, scores = [0.1, 1, 10, 100], []
     for rng in generators(40):
@@ -112,19 +58,6 @@ def test_a_score_that_chose_the_penalty_is_too_hopeful_on_average():
         scores.append([errors.min(axis=1).mean(), errors.mean(axis=0).min(), NESTED[0](X, y, lams)])
     each_fold_chooses, winning, nested = np.mean(scores, axis=0)
     assert each_fold_chooses < winning < 0.97 * nested
-
-
-@pytest.mark.parametrize("n", [25, 140])
-def test_the_cultivar_alone_predicts_alcohol_better_than_ridge(n):
-    wine = load("wine")
-    y, grape = wine.pop("alcohol").to_numpy(), np.eye(3)[wine.pop("cultivar") - 1]
-    rivals = [(LinearRegression(), grape), (RidgeCV(np.geomspace(0.1, 1000, 20)), scale(wine))]
-    wins = []
-    for rng in generators(20):
-        train, held = np.split(rng.permutation(178), [n])
-        alone, ridge = (m.fit(X[train], y[train]).score(X[held], y[held]) for m, X in rivals)
-        wins.append(alone > ridge)
-    assert np.mean(wins) >= 0.7
 
 
 def expected_error(X, y, lams):
@@ -186,3 +119,28 @@ def pcr_slopes(X, y, M):
 )
 def test_an_answer_written_another_way_is_correct(answer):
     assert "Correct" in check(answer.__name__, answer).html
+
+
+def test_the_lasso_keeps_the_true_three_where_the_lesson_says_and_ridge_keeps_all():
+    draw = run_cells(NAME, "true_slopes = ", "def slope_paths")["slope_paths"]
+    exact = [lam for lam in (40, 50, 90, 110) if "3 of 3 real, 0 of 7" in draw("Lasso", lam)[-1]]
+    assert exact == [50, 90]
+    assert "3 of 3 real, 7 of 7" in draw("Ridge", 1000)[-1]
+
+
+def test_the_diamond_is_touched_at_a_corner_up_to_the_stated_budget():
+    draw = run_cells(NAME, "def two_budgets")["two_budgets"]
+    assert [draw(size)[1].title for size in (1.3, 1.4)] == [
+        "Lasso: 1.30 and 0.00",
+        "Lasso: 1.35 and 0.05",
+    ]
+    assert "every budget up to 1.3" in prose(NAME)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_elastic_net_keeps_relatives_that_the_lasso_drops(seed):
+    fitted = run_cells(NAME, "def wide_table", "penalized = {", seed=seed)["fitted"]
+    lasso, net = (
+        np.count_nonzero(fitted[name][-1].coef_[:10]) for name in ("Lasso", "Elastic net")
+    )
+    assert lasso < net >= 9

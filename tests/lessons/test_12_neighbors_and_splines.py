@@ -1,104 +1,26 @@
-"""The conclusions of 12_neighbors_and_splines over many seeds, and answers in students' styles."""
+"""Lesson 12: its figures against its prose, its keys, and answers as students write them."""
+
+import re
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.api as sm
-import statsmodels.formula.api as smf
 from sklearn.linear_model import LinearRegression, RidgeCV
-from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import SplineTransformer, StandardScaler
+from sklearn.preprocessing import SplineTransformer
 
 from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP
-from course_lib import Polynomial, check, cross_validate_models, load
+from course_lib import check, load
+from tests.lessons.lesson_cells import run_cells
 
-GRID = np.linspace(-1, 1, 201)[:, None]
-
-
-def bump(x):
-    return x + 2 * np.exp(-25 * x**2)
+NAME = "12_neighbors_and_splines"
 
 
 def spline(n_knots, knots="uniform"):
     columns = SplineTransformer(n_knots, knots=knots, extrapolation="linear", include_bias=False)
     return make_pipeline(columns, LinearRegression())
-
-
-def excess_error(model, seed, truth=bump, n=100):
-    """Test MSE less the noise variance, averaged over 100 samples."""
-    rng = np.random.default_rng(seed)
-    X = rng.uniform(-1, 1, (n, 1))
-    fits = model.fit(X, truth(X) + rng.normal(0, 0.4, (n, 100))).predict(GRID)
-    return np.mean((fits - truth(GRID)) ** 2)
-
-
-def test_test_error_is_squared_bias_plus_variance_and_is_lowest_in_between():
-    for seed in range(10):
-        X = np.random.default_rng(seed).uniform(-1, 1, (100, 1))
-        errors = {m: excess_error(KNeighborsRegressor(m), seed) for m in (1, 9, 50)}
-        assert errors[9] < min(errors[1], errors[50]) / 3
-        for m, error in errors.items():
-            bias = KNeighborsRegressor(m).fit(X, bump(X)).predict(GRID) - bump(GRID)
-            assert error == pytest.approx(np.mean(bias**2) + 0.16 / m, rel=0.15)
-
-
-@pytest.mark.parametrize("n", [30, 300])
-def test_the_line_wins_only_when_the_truth_is_straight(n):
-    for seed in range(5):
-        for truth, line_wins in ((np.positive, True), (bump, False)):
-            best = min(excess_error(KNeighborsRegressor(m), seed, truth, n) for m in (3, 9, 25))
-            assert (excess_error(LinearRegression(), seed, truth, n) < best) == line_wins
-
-
-def test_noise_columns_cost_neighbors_their_lead():
-    ratios = {1: [], 11: []}
-    for seed in range(20):
-        rng = np.random.default_rng(seed)
-        X = rng.uniform(-1, 1, (600, 11))
-        y = bump(X[:, 0]) + rng.normal(0, 0.4, 600)
-        for p, found in ratios.items():
-            neighbors, line = (
-                np.mean((y[100:] - model.fit(X[:100, :p], y[:100]).predict(X[100:, :p])) ** 2)
-                for model in (KNeighborsRegressor(9), LinearRegression())
-            )
-            found.append(neighbors / line)
-    assert max(ratios[1]) < 0.6
-    assert np.median(ratios[11]) > 1
-
-
-def test_the_spline_has_less_bias_than_a_polynomial_of_its_size():
-    for seed in range(10):
-        X = np.random.default_rng(seed).uniform(-1, 1, (100, 1))
-        truth = bump(X[:, 0])
-        unexplained = [1 - m.fit(X, truth).score(X, truth) for m in (spline(9), Polynomial(10))]
-        assert unexplained[0] < unexplained[1] / 3
-
-
-def test_a_local_line_beats_an_average_at_the_edge():
-    x = np.linspace(-1, 1, 30)
-    for seed in range(20):
-        y = 3 * x + np.random.default_rng(seed).normal(0, 0.4, 30)
-        local = sm.nonparametric.lowess(y, x, frac=0.5, it=0)[-1, 1]
-        assert abs(local - 3) < abs(y[-15:].mean() - 3)
-
-
-def test_on_wine_both_flexible_models_beat_the_line_and_raw_distances_lose():
-    wine = load("wine")
-    models = {
-        "line": LinearRegression(),
-        "raw": KNeighborsRegressor(10),
-        "standardized": make_pipeline(StandardScaler(), KNeighborsRegressor(10)),
-        "additive": spline(3, "quantile"),
-    }
-    X = wine[["color_intensity", "proline"]].to_numpy()
-    for seed in range(5):
-        folds = KFold(10, shuffle=True, random_state=seed)
-        errors = cross_validate_models(models, X, wine["alcohol"], cv=folds)
-        mse = errors.groupby("model")["val_mse"].mean()
-        assert max(mse["additive"], mse["standardized"]) < mse["line"] < mse["raw"]
 
 
 def cholesterol_model(rows):
@@ -120,17 +42,6 @@ def test_the_two_patients_differ_as_the_scheme_says(adults):
     assert slips == pytest.approx([m.methods for m in CHOLESTEROL_GAP.mistakes[:3]], abs=1)
 
 
-def test_cholesterol_peaks_in_middle_age_and_later_for_women_in_every_resample(adults):
-    ages = np.column_stack([np.arange(20, 76), np.full(56, 25)])
-    for seed in range(15):
-        resample = adults.sample(frac=1, replace=True, random_state=seed)
-        women, men = (
-            20 + cholesterol_model(rows).predict(ages).argmax()
-            for _, rows in resample.groupby("sex")
-        )
-        assert 35 < men < women < 65
-
-
 def test_the_womens_last_upturn_depends_on_the_knots_but_their_peak_does_not(adults):
     women = adults.query("sex == 'female'")
     for n_knots in (3, 4, 5, 6):
@@ -138,16 +49,6 @@ def test_the_womens_last_upturn_depends_on_the_knots_but_their_peak_does_not(adu
         at_25, at_55, at_74, at_79 = model.predict([[age, 25] for age in (25, 55, 74, 79)])
         assert at_25 < at_74 < at_55
         assert (at_79 > at_74) == (n_knots == 4)
-
-
-def test_most_of_prolines_rise_is_the_cultivars():
-    wine = load("wine").astype(float)
-    rises = []
-    for extra in ("", " + C(cultivar)"):
-        fit = smf.ols("alcohol ~ bs(color_intensity, df=4) + bs(proline, df=4)" + extra, wine).fit()
-        low, high = (fit.predict(wine.assign(proline=value)).mean() for value in (500, 1300))
-        rises.append(high - low)
-    assert rises[1] < rises[0] / 2
 
 
 def predict_growth(X, y, X_new):
@@ -207,3 +108,27 @@ def plot_dependence(X, y, column, values):
 )
 def test_an_answer_written_another_way_is_correct(answer):
     assert "Correct" in check(answer.__name__, answer).html
+
+
+@pytest.mark.parametrize("m", [1, 9, 100])
+def test_the_moving_figure_draws_what_the_library_predicts(m):
+    run = run_cells(NAME, "def bump", "def neighbors_of")
+    panel, _ = run["neighbors_of"](m, 0.3)
+    fit = next(layer for layer in panel.layers if layer.pen.label == "Fit")
+    library = KNeighborsRegressor(m).fit(run["X"], run["y"])
+    assert fit.y[0] == pytest.approx(library.predict(fit.x.T))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_parts_add_up_to_the_test_error_which_is_lowest_in_between(seed):
+    parts = run_cells(NAME, "def bump", "def many_fits", "def expected_mse", seed=seed)["parts"]
+    total = parts["Squared bias"] + parts["Variance"] + 0.16
+    assert parts["Test MSE"].to_numpy() == pytest.approx(total.to_numpy(), rel=0.05)
+    assert 3 < total.idxmin() < 20
+
+
+def test_the_spline_wins_clearly_only_with_a_knot_on_the_peak():
+    run = run_cells(NAME, "def bump", "def spline", "def knots_and_powers")
+    for knots, ratio in [(8, 0.93), (9, 0.03)]:
+        biases = re.findall(r"0\.\d+", run["knots_and_powers"](knots)[1])
+        assert float(biases[0]) / float(biases[1]) == pytest.approx(ratio, abs=0.05)

@@ -1,5 +1,6 @@
-"""The conclusions of 14_classification over many seeds."""
+"""Lesson 14: its figures against its prose, its keys, and answers as students write them."""
 
+import re
 from functools import cache
 
 import matplotlib.pyplot as plt
@@ -7,14 +8,15 @@ import numpy as np
 import pytest
 import seaborn as sns
 import statsmodels.formula.api as smf
-from scipy.optimize import linprog
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, precision_score, recall_score, roc_auc_score, roc_curve
-from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, scale
+from sklearn.model_selection import train_test_split
 
 from course_lib import check, load
+from tests.course.catalog import code_cells
+from tests.lessons.lesson_cells import prose, run_cells
+
+NAME = "14_classification"
 
 people = load("nhanes").dropna(subset=["bmi", "diabetes"]).astype({"diabetes": int})
 
@@ -29,17 +31,8 @@ def screening(seed, **settings):
         random_state=seed,
     )
     y = train.pop("diabetes")
-    model = LogisticRegression(C=np.inf, **settings).fit(train, y)
+    model = LogisticRegression(**settings).fit(train, y)
     return test.pop("diabetes").to_numpy(), model.predict_proba(test)[:, 1]
-
-
-def test_accuracy_hides_the_misses_and_the_costs_threshold_is_cheaper():
-    for seed in range(10):
-        y, q = screening(seed)
-        assert np.mean((q >= 0.5) == y) == pytest.approx(np.mean(y == 0), abs=0.01)
-        assert np.mean(q[y == 1] >= 0.5) < 0.1
-        costs = [np.where(q >= cut, 1 - y, 9 * y).mean() for cut in (0.1, 0.5)]
-        assert costs[0] < 0.5 * costs[1]
 
 
 def test_weighting_or_halving_keeps_the_auc_and_raises_the_log_loss():
@@ -49,13 +42,6 @@ def test_weighting_or_halving_keeps_the_auc_and_raises_the_log_loss():
         for other in (screening(seed, class_weight="balanced")[1], q / 2):
             assert roc_auc_score(y, other) == pytest.approx(roc_auc_score(y, q), abs=0.005)
             assert log_loss(y, other) > log_loss(y, q)
-
-
-def test_the_rows_without_a_bmi_do_not_change_the_verdict_on_accuracy():
-    everyone = load("nhanes").dropna(subset="diabetes")
-    X = everyone[["age", "bmi"]].fillna(everyone["bmi"].median())
-    flagged = LogisticRegression(C=np.inf).fit(X, everyone["diabetes"]).predict(X)
-    assert flagged[everyone["diabetes"] == 1].mean() < 0.1
 
 
 def test_a_curve_in_age_explains_the_miscalibration_and_changes_no_verdict():
@@ -87,28 +73,6 @@ def test_statsmodels_repairs_the_report():
     assert check("invitation_scores", invitation_scores).status == "correct"
 
 
-def test_a_plane_separates_the_masses_on_all_thirty_measurements():
-    wdbc = load("wdbc")
-    signs = 2 * wdbc.pop("malignant").to_numpy()[:, None] - 1
-    sides = signs * np.c_[np.ones(len(wdbc)), scale(wdbc)]
-    plane = linprog(np.zeros(31), A_ub=-sides, b_ub=-np.ones(len(wdbc)), bounds=(None, None))
-    assert (sides @ plane.x > 0).all()
-
-
-def test_similar_areas_hide_very_different_false_alarm_rates():
-    wdbc = load("wdbc")
-    y, model = wdbc.pop("malignant"), make_pipeline(StandardScaler(), LogisticRegression())
-    for seed in range(5):
-        folds, alarms = StratifiedKFold(10, shuffle=True, random_state=seed), []
-        for X in (wdbc[["mean_radius", "mean_texture", "mean_smoothness"]], wdbc):
-            q = cross_val_predict(model, X.to_numpy(), y, cv=folds, method="predict_proba")[:, 1]
-            assert roc_auc_score(y, q) > 0.97
-            rates, recalls, _ = roc_curve(y, q)
-            alarms.append(rates[recalls >= 0.95][0])
-        assert alarms[0] == pytest.approx(1 / 7, abs=0.04)
-        assert alarms[1] < 0.02
-
-
 def roc_points(y, q):
     flagged = q >= np.r_[np.inf, np.unique(q)[::-1]][:, None]
     return flagged[:, y == 0].mean(axis=1), flagged[:, y == 1].mean(axis=1)
@@ -131,3 +95,18 @@ def test_seaborn_draws_an_roc_curve_only_if_it_does_not_average(estimator, verdi
 def test_steps_are_not_the_roc_curve_of_tied_scores():
     card = check("plot_roc", lambda y, q: plt.step(*roc_points(y, q)))
     assert "Not yet" in card.html and "not steps" in card.html
+
+
+def test_the_threshold_figure_has_the_counts_that_the_lesson_quotes():
+    draw = run_cells(NAME, "surveyed = ", "def move_the_threshold")["move_the_threshold"]
+    well, ill, _ = draw(0.2)
+    assert (well.title, ill.title) == (
+        "No diabetes: 432 false alarms",
+        "Diabetes: 213 found, 113 missed",
+    )
+    assert "213 of the 326" in prose(NAME) and "432 of the 1,743" in prose(NAME)
+    assert draw(0.11)[-1].startswith("Recall 0.90")
+
+
+def test_the_lesson_names_no_penalty_argument_that_scikit_learn_is_removing():
+    assert not any(re.search(r"\b(C|penalty)=", cell.source) for cell in code_cells(NAME))

@@ -1,30 +1,17 @@
-"""The conclusions of a2_intervals_and_tests over many seeds, and students' answers."""
+"""Lesson A2: its figures against its prose, its keys, and answers as students write them."""
 
+import re
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.formula.api as smf
 from scipy import stats
 
 from course_lib import check, load
+from tests.lessons.lesson_cells import prose, run_cells
 
-
-@pytest.mark.parametrize("seed", range(10))
-def test_rates_of_rejection(seed):
-    rng = np.random.default_rng(seed)
-    small = stats.ttest_1samp(rng.normal(size=(5000, 5)), 0, axis=1)
-    assert np.mean(abs(small.statistic) < 1.96) == pytest.approx(0.88, abs=0.02)
-    assert np.mean(small.pvalue < 0.05) == pytest.approx(0.05, abs=0.012)
-
-    shifted = stats.ttest_1samp(rng.normal(0.5, 1, (5000, 20)), 0, axis=1)
-    assert 0.5 < np.mean(shifted.pvalue < 0.05) < 0.6
-
-    noisy, quiet = rng.normal(0, 3, (5000, 10)), rng.normal(0, 1, (5000, 40))
-    pooled, welch = (stats.ttest_ind(noisy, quiet, axis=1, equal_var=v) for v in (True, False))
-    assert np.mean(pooled.pvalue < 0.05) > 0.22
-    assert np.mean(welch.pvalue < 0.05) < 0.065
+NAME = "a2_intervals_and_tests"
 
 
 def test_only_tests_that_use_the_years_tell_the_months_apart():
@@ -111,36 +98,6 @@ def test_the_claims_about_smoking_do_not_rest_on_one_sd():
     assert two(alternative="greater").pvalue == pytest.approx(0.3, abs=0.01)
 
 
-def test_the_lead_of_never_smokers_is_mostly_their_sex_and_age():
-    adults = load("nhanes")
-    raw, adjusted = (
-        smf.ols(f"hdl ~ C(smoking, Treatment('never')){more}", adults).fit().params.iloc[1:3]
-        for more in ("", " + age + I(1 * (sex == 'male'))")
-    )
-    assert (raw < -2).all()
-    assert (adjusted.abs() < raw.abs() / 2).all()
-
-
-def test_more_men_smoke_in_every_band_of_age():
-    adults = load("nhanes").assign(smokes=lambda table: table["smoking"] == "current")
-    shares = adults.groupby([adults["age"] // 20, "sex"])["smokes"].mean().unstack()
-    assert (shares["male"] > shares["female"]).all()
-
-
-def test_may_exceeds_april_when_neighboring_years_may_be_related():
-    months = load("co2").pivot(index="year", columns="month", values="co2")
-    gaps = (months[5] - months[4]).to_frame("gap")
-    fit = smf.ols("gap ~ 1", gaps).fit(cov_type="HAC", cov_kwds={"maxlags": 4})
-    assert fit.bse.iloc[0] < stats.sem(gaps["gap"])
-    assert stats.linregress(gaps.index, gaps["gap"]).pvalue > 0.5
-
-
-def test_gentoos_exceed_5000_g_when_mates_count_as_one():
-    gentoos = load("penguins").query("species == 'Gentoo'").groupby("sex")["body_mass_g"]
-    widest_error = gentoos.sem().mean()  # that of mates whose masses are perfectly correlated
-    assert gentoos.mean().mean() - 5000 > 2 * widest_error
-
-
 def test_other_paired_tests_of_the_second_reading_are_recognized():
     def by_normal(first, second):
         changes = second - first
@@ -151,3 +108,19 @@ def test_other_paired_tests_of_the_second_reading_are_recognized():
 
     assert check("second_reading", by_normal).status == "correct"
     assert "typical change" in check("second_reading", by_ranks).html
+
+
+def test_the_intervals_miss_as_often_as_their_level_says():
+    draw = run_cells(NAME, "def fifty_intervals")["fifty_intervals"]
+    for level in (80, 95):
+        misses = [int(draw(f"{level}%", batch)[1].split()[0]) for batch in range(100)]
+        assert 2 * np.mean(misses) == pytest.approx(100 - level, rel=0.15)
+
+
+def test_the_power_is_what_simulated_t_tests_give():
+    draw = run_cells(NAME, "def power_of_t")["power_of_t"]
+    for effect, n in [(0, 5), (0.5, 35), (0.25, 130)]:
+        studies = np.random.default_rng(n).normal(effect, 1, (10_000, n))
+        percent = 100 * np.mean(stats.ttest_1samp(studies, 0, axis=1).pvalue < 0.05)
+        assert int(re.search(r"\d+", draw(effect, n)[1])[0]) == pytest.approx(percent, abs=1.5)
+    assert "about 35 values, and a quarter of an SD about 130" in prose(NAME)

@@ -14,12 +14,13 @@ from autograder.scheme import Array, Interval, Mistake, Procedure, Right
 
 
 def clinic(
-    rng: np.random.Generator, daily_sd: float, tilt: float, kilos: float
+    rng: np.random.Generator, daily_sd: float, tilt: float, kilos: float, kilos_sd: float = 2
 ) -> tuple[tuple[pd.DataFrame], float]:
     """Simulate one clinic's patients.
 
     A reading varies by `daily_sd` around a patient's usual pressure. The log odds of coaching
-    rise by `tilt` for each SD of the first reading. Coaching changes weight by about `kilos`.
+    rise by `tilt` for each SD of the first reading. Coaching changes weight by about `kilos`,
+    and weight changes by `kilos_sd` of itself.
     """
     n, spread = int(rng.integers(140, 320)), fresh_unit(rng, 0.2)
     usual = rng.normal(140, 11 * spread, n)
@@ -28,7 +29,7 @@ def clinic(
         rng.random(n) < special.expit(tilt * (before - 141) / (spread * np.hypot(11, daily_sd)))
     )
     kilos, direct = kilos + rng.uniform(-1, 1), rng.uniform(-13, 9)
-    weight_change = (kilos * coached + rng.normal(0, 2, n)).round(1)
+    weight_change = (kilos * coached + rng.normal(0, kilos_sd, n)).round(1)
     usual += rng.uniform(-8, 8)  # the season has changed, for everyone
     after = usual + direct * coached + 1.5 * weight_change + rng.normal(0, daily_sd * spread, n)
     visits = (3 + 3 * coached + (after - 135) / 8 + rng.normal(0, 1, n)).round().clip(0)
@@ -82,8 +83,8 @@ COACHING_EFFECT = Procedure(
     points=4,
     study={
         "readings that vary much from day to day": partial(clinic, daily_sd=13, tilt=1.2, kilos=-5),
-        "steady readings": partial(clinic, daily_sd=7, tilt=0.7, kilos=-2),
-        "a lottery that is nearly even": partial(clinic, daily_sd=9, tilt=0.2, kilos=-4),
+        "steady readings": partial(clinic, daily_sd=5, tilt=1.2, kilos=-2, kilos_sd=5),
+        "a lottery that is nearly even": partial(clinic, daily_sd=16, tilt=0.2, kilos=-4),
     },
     promise=Interval(width=1.3, narrowest=0.935),
     studies=300,

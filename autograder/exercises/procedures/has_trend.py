@@ -58,10 +58,11 @@ HAS_TREND = Procedure(
     points=4,
     study={
         "wet spells that pass at once": partial(lake, carried=0.05, share_real=0.6),
-        "wet spells of a few months": partial(lake, carried=0.55, share_real=0.2),
-        "wet spells that linger": partial(lake, carried=0.83, share_real=0.2),
+        "wet spells of a month or two": partial(lake, carried=0.33, share_real=0.4),
+        "wet spells of a few months": partial(lake, carried=0.6, share_real=0.4),
+        "wet spells that linger": partial(lake, carried=0.85, share_real=0.2),
     },
-    studies=900,
+    studies=1200,
     seconds=90,
     promise=HypothesisTest(decision=True, false_alarms=0.15),
     right=[

@@ -10,11 +10,15 @@ from autograder.scheme import Array, Interval, Method, Mistake, Procedure, Right
 
 
 def cholesterol_survey(
-    rng: np.random.Generator, offset: tuple[float, float], noise: float
+    rng: np.random.Generator, offset: tuple[float, float], noise: float, lopsided: bool = False
 ) -> tuple[tuple[Array, Array], float]:
-    """The peak lies within the range `offset` of years from 50, which is the middle age."""
-    age = rng.integers(20, 81, 200).astype(float)
-    peak = 50 + rng.choice([-1, 1]) * rng.uniform(*offset)
+    """The peak lies within the range `offset` of years from 50, which is the middle age.
+
+    In a `lopsided` survey, most people's ages lie on the other side of 50.
+    """
+    side, spread = rng.choice([-1, 1]), rng.random(200) ** (4 if lopsided else 1)
+    age = (50 + side * (60 * spread - 30)).round()
+    peak = 50 + side * rng.uniform(*offset)
     errors = rng.normal(0, noise * fresh_unit(rng, 0.1), 200)
     return (age, (260 - 0.06 * (age - peak) ** 2 + errors) * fresh_unit(rng)), peak
 
@@ -36,6 +40,9 @@ PEAK_AGE_INTERVAL = Procedure(
         "a clear peak in middle age": partial(cholesterol_survey, offset=(0, 4), noise=10),
         "a faint peak in middle age": partial(cholesterol_survey, offset=(0, 6), noise=26),
         "a peak far from middle age": partial(cholesterol_survey, offset=(14, 19), noise=14),
+        "ages that crowd at one end": partial(
+            cholesterol_survey, offset=(-6, 2), noise=10, lopsided=True
+        ),
     },
     promise=Interval(width=1.3, narrowest=0.935, widest=1.13),
     studies=240,

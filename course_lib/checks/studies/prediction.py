@@ -19,6 +19,7 @@ from course_lib.checks.studies.promise import (
     drawn,
     loss_of,
     mean_and_se,
+    most_favorable,
     share_se,
 )
 
@@ -36,6 +37,8 @@ class Prediction(Promise):
     KIND = "prediction"
     baseline: Method | None = None  # takes the answer's arguments; students can read its code
     ratio: float = 0.9  # the most that passes, on average, in errors of the baseline
+    # The same, in errors of the weakest right method. It finds a setting that was never tuned.
+    beyond: float | None = None
     loss: str = "squared"
     new_rows: int | None = -1  # the argument that holds them; None lets them depend on each other
 
@@ -73,6 +76,23 @@ class Prediction(Promise):
         # The prompt states this line, so a card holds to it and no further.
         yield line.excused(max(scores.allowance, PRACTICE_MARGIN))
         yield self._easy_studies(scores)
+        beside = [self._beside(scores.own[:, OWN], sound[:, OWN]) for sound in scores.sound]
+        yield most_favorable(beside or [NO_EVIDENCE])
+
+    def _beside(self, own: Array, sound: Array) -> Measure:
+        """Compare the errors with a sound method's, study by study."""
+        if self.beyond is None:
+            return NO_EVIDENCE
+        ratios = np.minimum((own + 1e-100) / (sound + 1e-100), MAX_WEIGHT)
+        excess, se = mean_and_se(np.log(ratios))
+        evidence = (
+            f"your error was more than {self.beyond:g} times a standard method's in "
+            f"{np.sum(ratios > self.beyond)} of {len(own)} studies"
+        )
+        advice = "These data allow better predictions. Do your settings follow the data?"
+        margin = np.log(self.beyond) - excess
+        line = Measure(margin, max(se, 0.005), "predicts poorly", advice, False, evidence, True)
+        return line.excused(2 * PRACTICE_MARGIN)
 
     def _easy_studies(self, scores: Scores) -> Measure:
         """Find a method that is blind to some columns. Its average may look fair."""

@@ -11,9 +11,12 @@ from autograder.scheme import Array, Interval, Mistake, Procedure, Right
 
 
 def tested_classes(
-    rng: np.random.Generator, shared: float, skew: float = 0
+    rng: np.random.Generator, shared: float, skew: float = 0, gifted: float = 0
 ) -> tuple[tuple[Array], float]:
-    """`shared` is the part of ability's variance that lies between classes."""
+    """`shared` is the part of ability's variance that lies between classes.
+
+    A share `gifted` of the pupils, in any class, score far above all the others.
+    """
     classes, pupils = rng.normal(size=(40, 1)), rng.normal(size=(40, 16))
     middle_score, unit = rng.uniform(5, 15), 10 * fresh_unit(rng)
 
@@ -21,16 +24,8 @@ def tested_classes(
         return unit * (middle_score + (np.exp(skew * ability) if skew else ability))
 
     scores = score(np.sqrt(shared) * classes + np.sqrt(1 - shared) * pupils)
-    return (scores,), float(score(special.ndtri(0.25)))
-
-
-def even_and_mixed_classes(rng: np.random.Generator) -> tuple[tuple[Array], float]:
-    """All classes have the same mean. In half of them, the scores are three times as spread."""
-    spreads, middle_score, unit = np.array([1, 3]), rng.uniform(40, 90), fresh_unit(rng)
-    scores = rng.normal(middle_score, rng.choice(spreads, (40, 1)), (40, 16))
-    grid = np.linspace(-3, 0, 601)
-    cutoff = np.interp(0.25, special.ndtr(grid[:, None] / spreads).mean(axis=1), grid)
-    return (unit * scores,), unit * (middle_score + float(cutoff))
+    scores += 12 * unit * (rng.random(scores.shape) < gifted)
+    return (scores,), float(score(special.ndtri(0.25 / (1 - gifted))))
 
 
 def resampled_cutoffs(units: Array) -> Array:
@@ -60,11 +55,6 @@ def from_percentiles(scores: Array) -> Array:
     return middle(resampled_cutoffs(scores))
 
 
-def from_reflected_percentiles(scores: Array) -> Array:
-    """The basic bootstrap interval."""
-    return 2 * np.quantile(scores, 0.25) - from_percentiles(scores)[::-1]
-
-
 def from_standard_error(scores: Array) -> Array:
     return around(np.quantile(scores, 0.25), resampled_cutoffs(scores).std(), len(scores) - 1)
 
@@ -80,21 +70,16 @@ CUTOFF_INTERVAL = Procedure(
     points=5,
     study={
         "classes that differ little": partial(tested_classes, shared=0.2),
-        "skewed scores": partial(tested_classes, shared=0.5, skew=0.57),
+        "skewed scores": partial(tested_classes, shared=0.5, skew=0.57, gifted=0.04),
         "classes that differ greatly": partial(tested_classes, shared=0.85),
-        "classes that differ only in spread": even_and_mixed_classes,
     },
-    studies=400,
-    seconds=80,
+    studies=300,
+    seconds=60,
     promise=Interval(coverage=0.8, width=1.5, narrowest=0.87, widest=1.07),
     right=[
         Right(
             [from_shares_below, from_percentiles, from_standard_error],
             "Another study would have picked other classes, and your interval allows for that.",
-        ),
-        Right(
-            from_reflected_percentiles,
-            "Resampling whole classes shows how far another study's cutoff might fall from yours.",
         ),
     ],
     mistakes=[

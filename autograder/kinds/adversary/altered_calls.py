@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from autograder.kinds import edge
 from autograder.kinds.adversary.solution import Solution
 from autograder.kinds.inputs import numbers_in
 
@@ -44,6 +45,15 @@ def altered_calls(calls: Sequence[Arguments], solution: Solution) -> Iterator[Ca
     for call in calls[1:]:
         if not any(map(_is_rows, call.values())):  # so it is quick, and each number matters
             yield from chain.from_iterable(with_changed(name, call) for name in call)
+
+
+def edge_calls(call: Arguments) -> Iterator[Call]:
+    """The edge cases that an author could list for these arguments."""
+    for name, value in call.items():
+        is_data = isinstance(value, np.ndarray) and value.ndim == 1 and _is_measured(value)
+        if is_data and not _are_shares(value):
+            for make in edge.small_units, edge.wild_value:
+                yield Call(f'`edge.{make.__name__}("{name}")`', make(name).change(call))
 
 
 def calls_on_boundary(arguments: Arguments, compared: Iterable[Any]) -> Iterator[Call]:

@@ -21,8 +21,9 @@ from autograder.kinds.adversary.altered_calls import (
     Call,
     altered_calls,
     calls_on_boundary,
+    edge_calls,
 )
-from autograder.kinds.adversary.mutants import Mutant, mutants_of
+from autograder.kinds.adversary.mutants import Mutant, guarded_mutants, mutants_of
 from autograder.kinds.adversary.solution import Solution
 from autograder.kinds.function import Exercise, stored_result
 from autograder.kinds.item import Faults
@@ -55,7 +56,8 @@ def holes_in(exercise: Exercise, solution: Solution, keys: Mapping[str, Function
         yield (
             f"a wrong function passes {passing[mutant]}: the solution with {mutant}.{also} "
             f"It fails on {call.origin}: `{solution.name}({arguments})`. Make every draw of "
-            "`calls` hold such a call or, if none can occur, say so in `never`."
+            "`calls` hold such a call, or list it in `edge_cases`. If none can occur, say so in "
+            "`never`."
         )
 
 
@@ -115,7 +117,10 @@ class _Attack:
 
     def passing_mutants(self) -> dict[Mutant, str]:
         """Each mutant that passes a key, and that key's name."""
-        mutants = mutants_of(self.solution, [trial.trace for trial in self._practice_trials])
+        traces = [trial.trace for trial in self._practice_trials]
+        mutants = mutants_of(self.solution, traces)
+        # Only its author knows which unusual calls a prompt allows, so none is demanded unasked.
+        mutants += guarded_mutants(self.solution, traces) if self.exercise.edge_cases else []
         last_run, passing = self._runs + self._allowed_runs, {}
         for mutant in sorted(mutants, key=lambda mutant: not mutant.is_assumption):
             # A slow solution soon uses up its runs. Then only the mutants that need none are tried.
@@ -173,6 +178,8 @@ class _Attack:
         for mutant in mutants:
             for trial in own:
                 yield from calls_on_boundary(trial.arguments, mutant.compared(trial.trace))
+        if self.exercise.edge_cases:
+            yield from (call for trial in own[:3] for call in edge_calls(trial.arguments))
         yield from altered_calls([trial.arguments for trial in own], self.solution)
         for key in list(self._keys.values())[:2]:
             yield from (Call("a call of another draw", call) for call in self._calls_of(key))

@@ -100,6 +100,19 @@ def mutants_of(solution: Solution, traces: Sequence[Trace]) -> list[Mutant]:
     return found
 
 
+def guarded_mutants(solution: Solution, traces: Sequence[Trace]) -> list[Mutant]:
+    """Those with a needless guard, which does no harm on ordinary data."""
+    found = []
+    for node in solution.expressions:
+        values = [value for trace in traces for value in trace[node]]
+        match solution.parent[node], values[0] if values else None:
+            case _, np.ndarray(ndim=1) as data if node in solution.arguments and _is_measured(data):
+                found.append(_applying("np.minimum(A, A.mean() + 4 * A.std())", node))
+            case ast.BinOp(op=ast.Div(), right=divisor), value if divisor is node:
+                found += [_applying("A + 1e-12", node)] if _is_measured(value) else []
+    return found
+
+
 def _assumptions(values: list[Any]) -> Iterator[str]:
     """What may be taken for granted about an argument, `A`."""
     match values[0] if values else None:

@@ -8,18 +8,18 @@ import pytest
 
 from autograder.kinds.adversary.functions import holes_in
 from autograder.kinds.adversary.solution import Solution
-from autograder.scheme import Exercise, Gaps, Negative, Right, Tied, Unsorted, Where, figure
-from tests.course_lib.checks.schemes import key_of
+from autograder.kinds.item import KeyRequest
+from autograder.scheme import Exercise, Gaps, Negative, Right, Tied, Unsorted, Where, edge, figure
 
 
-def holes(source, calls, right=None, never=(), secrets=2):
+def holes(source, calls, right=None, never=(), secrets=2, edge_cases=()):
     """With no `right`, the solution is its own right method."""
     namespace = {}
     exec(f"import matplotlib.pyplot as plt\nimport numpy as np\n{source}", namespace)
     rights = [Right(right or namespace["f"], "Yes.")]
-    exercise = Exercise(id="f", points=1, calls=calls, right=rights, never=never)
+    exercise = Exercise(id="f", points=1, calls=calls, right=rights, never=never, edge_cases=edge_cases)
     names = ["practice", *(f"secret {number}" for number in range(secrets))]
-    keys = {name: key_of(exercise, name) for name in names}
+    keys = {name: exercise.key(KeyRequest(secret=name, cell=source)) for name in names}
     return list(holes_in(exercise, Solution(ast.parse(source), "f", namespace), keys))
 
 
@@ -133,6 +133,14 @@ def test_a_hole_is_found_until_its_call_is_added(source, weak, strong, mutant, c
     found = holes(source, weak)
     assert any(mutant in fault and call in fault for fault in found), found
     assert holes(source, strong) == []
+
+
+def test_a_needless_guard_is_a_hole_until_its_edge_case_is_listed():
+    source, few = "def f(x):\n    return x.mean() / x.std()", [edge.few_rows(3, "x")]
+    calls = lambda rng: [(rng.normal(mean, 2, n),) for n, mean in ((30, 9), (24, -9))]  # noqa: E731
+    found = " ".join(holes(source, calls, edge_cases=few))
+    assert 'edge.small_units("x")' in found and 'edge.wild_value("x")' in found
+    assert holes(source, calls, edge_cases=edge.any_numbers("x")) == []
 
 
 def test_sorted_input_is_a_hole_unless_it_is_declared():

@@ -20,6 +20,7 @@ ITEMS = [
         points=1,
         calls=observed_and_predicted,
         edge_cases=[
+            edge.wild_value("predictions"),
             *edge.any_numbers("y", "predictions"),
             edge.many_rows("y", "predictions"),
             edge.few_rows(1, "y", "predictions"),

@@ -9,7 +9,7 @@ from scipy import optimize, stats
 from statsmodels.regression.linear_model import OLS, RegressionResults
 
 from autograder.exercises.procedures.anything_here import ANYTHING_HERE
-from autograder.exercises.telling_calls import mirrored
+from autograder.exercises.telling_calls import ONE_WILD_RESIDUAL, mirrored
 from autograder.scheme import (
     Array,
     Calls,
@@ -577,6 +577,7 @@ ITEMS = [
         points=3,
         calls=designs_and_residuals,
         edge_cases=[
+            ONE_WILD_RESIDUAL,
             *edge.any_units("residuals"),
             *edge.any_units("X", by=1000),
             edge.many_rows("X", "residuals"),

@@ -859,6 +859,7 @@ ITEMS = [
         points=3,
         optional=True,
         calls=co2_months,
+        edge_cases=[edge.wild_value("co2") & edge.given(most=1)],
         right=[Right(gap_line, "Knowing about seasons did far more than any choice of degree.")],
         mistakes=[
             Mistake(

@@ -74,6 +74,7 @@ SLOPE_SE = Exercise(
     points=2,
     calls=lines_and_resamples,
     edge_cases=[
+        edge.wild_value("x"),
         *edge.any_units("y"),
         edge.small_units("x", by=1000) & edge.wild_value("y"),
         edge.whole_numbers("x", spread=30) & edge.whole_numbers("y"),
@@ -380,6 +381,7 @@ RATIO_SE = Exercise(
     optional=True,
     calls=correlated_estimates,
     edge_cases=[
+        edge.small_units("b") & edge.small_units("cov", by=1e18),
         edge.given("a numerator near zero", b=lambda b: b * [1e-07, 1]),
         edge.given("very small estimates", b=lambda b: b / 1e7, cov=lambda cov: cov / 1e14),
         edge.given("a very large denominator", b=lambda b: b * [1, 1e6]),
@@ -527,6 +529,7 @@ CORRELATIONS = Exercise(
     optional=True,
     calls=states_and_resamples,
     never=[Gaps()],
+    edge_cases=[edge.wild_value("murder")],
     right=[
         Right(correlations(whole_rows), "That is the bootstrap distribution of the correlation.")
     ],

@@ -214,6 +214,7 @@ FOLD_MSE = Exercise(
     points=3,
     calls=curves_and_folds,
     edge_cases=[
+        edge.wild_value("x") & edge.given(degree=1),
         edge.small_units("y") & edge.repeated_rows("x", "y", "folds"),
         edge.wild_value("y") & edge.large_units("y"),
         edge.around_zero("y") & edge.whole_numbers("y") & edge.given(degree=0),
@@ -505,6 +506,11 @@ LEAVE_ONE_OUT = Exercise(
     optional=True,
     calls=residuals_and_leverages,
     edge_cases=[
+        edge.given(
+            "one extreme residual",
+            residuals=np.r_[40.0, -np.ones(40)],
+            leverages=np.full(41, 1 / 41),
+        ),
         *edge.any_units("residuals"),
         edge.many_rows("residuals", "leverages"),
         edge.given(

@@ -470,6 +470,7 @@ POLYNOMIAL = Exercise(
         edge.wild_value("y"),
     ],
     parts=("training", "validation"),
+    never=[Where(lambda x: abs(x).max() > 1)],
     right=[Right(scored, "Repeats count in training, and only rows never drawn validate.")],
     mistakes=[
         Mistake(

@@ -11,7 +11,12 @@ from scipy import stats
 
 from autograder.exercises.extra_harvest import EXTRA_HARVEST
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
-from autograder.exercises.telling_calls import across_zero, drawn_until, with_notes
+from autograder.exercises.telling_calls import (
+    ONE_WILD_RESIDUAL,
+    across_zero,
+    drawn_until,
+    with_notes,
+)
 from autograder.scheme import (
     Array,
     Calls,
@@ -789,6 +794,7 @@ ITEMS = [
         optional=True,
         calls=design_and_residuals,
         edge_cases=[
+            ONE_WILD_RESIDUAL,
             *edge.any_units("residuals"),
             *edge.any_units("X", by=1000),
             edge.many_rows("X", "residuals"),

@@ -15,7 +15,7 @@ from statsmodels.stats.sandwich_covariance import cov_cluster
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.procedures.honest_interval import HONEST_INTERVAL
 from autograder.exercises.procedures.simulated_coverage import SIMULATED_COVERAGE
-from autograder.exercises.telling_calls import drawn_until
+from autograder.exercises.telling_calls import ONE_WILD_RESIDUAL, drawn_until
 from autograder.exercises.village_slope import VILLAGE_SLOPE
 from autograder.scheme import (
     Array,
@@ -459,6 +459,7 @@ ITEMS = [
         points=3,
         calls=design_and_residuals,
         edge_cases=[
+            ONE_WILD_RESIDUAL,
             *edge.any_units("residuals"),
             *edge.any_units("X", by=1000),
             edge.many_rows("X", "residuals"),
@@ -710,6 +711,7 @@ ITEMS = [
         optional=True,
         calls=design_and_residuals,
         edge_cases=[
+            ONE_WILD_RESIDUAL,
             *edge.any_units("residuals"),
             *edge.any_units("X", by=1000),
             edge.many_rows("X", "residuals"),
@@ -1144,6 +1146,7 @@ ITEMS = [
         optional=True,
         calls=grouped_rows,
         edge_cases=[
+            ONE_WILD_RESIDUAL,
             *edge.any_units("residuals"),
             *edge.any_units("X", by=1000),
             edge.many_rows("X", "residuals", "groups"),

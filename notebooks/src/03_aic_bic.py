@@ -599,9 +599,10 @@ plt.show()
 # line. Write `has_trend(level)`, where `level` is a 1-D array of the 240 readings in order. Return `True`
 # if the lake has such a trend, and `False` if not.
 #
-# Use any method. The check runs it on 900 simulated lakes, within 90 seconds in all. The units
+# Use any method. The check runs it on 1,200 simulated lakes, within 120 seconds in all. The units
 # vary. Wet spells pass at once in some lakes, and linger in others. In each kind of lake, your test
-# should raise a false alarm for about 1 to 5 steady lakes in 100, and find most of the real trends.
+# should raise a false alarm for about 1 to 5 steady lakes in 100, and find at least as many real trends
+# as a standard test at the 2% level does.
 
 
 # %% exercise="has_trend"

@@ -63,7 +63,7 @@ HAS_TREND = Procedure(
         "wet spells that linger": partial(lake, carried=0.85, share_real=0.2),
     },
     studies=1200,
-    seconds=90,
+    seconds=120,
     promise=HypothesisTest(decision=True, false_alarms=0.15),
     right=[
         Right(

@@ -17,7 +17,9 @@ def holes(source, calls, right=None, never=(), secrets=2, edge_cases=()):
     namespace = {}
     exec(f"import matplotlib.pyplot as plt\nimport numpy as np\n{source}", namespace)
     rights = [Right(right or namespace["f"], "Yes.")]
-    exercise = Exercise(id="f", points=1, calls=calls, right=rights, never=never, edge_cases=edge_cases)
+    exercise = Exercise(
+        id="f", points=1, calls=calls, right=rights, never=never, edge_cases=edge_cases
+    )
     names = ["practice", *(f"secret {number}" for number in range(secrets))]
     keys = {name: exercise.key(KeyRequest(secret=name, cell=source)) for name in names}
     return list(holes_in(exercise, Solution(ast.parse(source), "f", namespace), keys))

@@ -521,7 +521,6 @@ DIFFERENCES = Exercise(
     optional=True,
     calls=contests,
     never=[Gaps()],
-    edge_cases=[edge.wild_value("val_mse")],
     right=[Right(histogram(np.subtract), "Each difference comes from one shared resample.")],
     mistakes=[
         Mistake(

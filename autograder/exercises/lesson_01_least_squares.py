@@ -9,7 +9,8 @@ from scipy import optimize, stats
 from statsmodels.regression.linear_model import OLS, RegressionResults
 
 from autograder.exercises.procedures.anything_here import ANYTHING_HERE
-from autograder.exercises.telling_calls import ONE_WILD_RESIDUAL, mirrored
+from autograder.exercises.telling_calls import mirrored
+from autograder.exercises.wild_residual import ONE_WILD_RESIDUAL
 from autograder.scheme import (
     Array,
     Calls,

@@ -15,8 +15,9 @@ from statsmodels.stats.sandwich_covariance import cov_cluster
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.procedures.honest_interval import HONEST_INTERVAL
 from autograder.exercises.procedures.simulated_coverage import SIMULATED_COVERAGE
-from autograder.exercises.telling_calls import ONE_WILD_RESIDUAL, drawn_until
+from autograder.exercises.telling_calls import drawn_until
 from autograder.exercises.village_slope import VILLAGE_SLOPE
+from autograder.exercises.wild_residual import ONE_WILD_RESIDUAL
 from autograder.scheme import (
     Array,
     Calls,

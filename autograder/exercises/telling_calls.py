@@ -6,8 +6,6 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from autograder.scheme import edge
-
 Drawn = TypeVar("Drawn")
 MAX_DRAWS = 2_000
 
@@ -34,13 +32,3 @@ def with_notes(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     """The table with one more column, which no answer needs and a quarter of the rows lack."""
     is_missing = rng.permutation(len(table)) < len(table) / 4
     return table.assign(notes=np.where(is_missing, np.nan, rng.integers(1, 9, len(table))))
-
-
-def _with_wild_residual(X: Any, residuals: Any) -> Any:
-    """The residuals after the response in the row of least leverage has moved far up."""
-    hat = X @ np.linalg.pinv(X)
-    row = np.diag(hat).argmin()
-    return residuals + 60 * residuals.std() * (np.eye(len(X))[row] - hat[row])
-
-
-ONE_WILD_RESIDUAL = edge.given("one extreme residual", residuals=_with_wild_residual)

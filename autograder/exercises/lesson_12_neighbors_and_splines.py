@@ -26,7 +26,6 @@ from autograder.scheme import (
     Right,
     Step,
     Unsorted,
-    Where,
     edge,
     figure,
 )
@@ -463,7 +462,6 @@ CUBIC_SPLINE = Exercise(
             x_new=lambda x, knots: np.array([x.max(), knots[0], x.min(), x.max()]),
         ),
     ],
-    never=[Where(lambda x: x.max() > x.mean() + 4 * x.std())],
     right=[Right(b_spline_fit, "Each knot costs one coefficient, and the joins stay smooth.")],
     mistakes=[
         Mistake(
@@ -743,7 +741,13 @@ DEPENDENCE = Exercise(
     points=4,
     optional=True,
     calls=wines_and_values,
-    edge_cases=[edge.wild_value("y")],
+    edge_cases=[
+        edge.wild_value("y")
+        & edge.given(
+            "values beyond the data",
+            values=lambda X, column: np.linspace(X[column].min() - 20, X[column].max() + 20, 5),
+        )
+    ],
     never=[Unsorted("values")],
     from_scratch=["PartialDependenceDisplay"],
     right=[Right(dependence, "The same recipe draws a curve for any model that can predict.")],

@@ -12,11 +12,11 @@ from scipy import stats
 from autograder.exercises.extra_harvest import EXTRA_HARVEST
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.telling_calls import (
-    ONE_WILD_RESIDUAL,
     across_zero,
     drawn_until,
     with_notes,
 )
+from autograder.exercises.wild_residual import ONE_WILD_RESIDUAL
 from autograder.scheme import (
     Array,
     Calls,

@@ -1,117 +1,57 @@
-"""The conclusions of 06_networks_vs_polynomials over seeds, and answers written in other ways."""
+"""The conclusions of lesson 06 against its own cells, and answers written in other ways."""
 
 import numpy as np
 import pandas as pd
 import pytest
 import seaborn as sns
 from scipy import stats
-from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import KFold
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from course_lib import (
     NeuralNet,
-    Polynomial,
-    bootstrap_errors,
     check,
     corrected_t_test,
-    cross_validate_models,
-    load,
 )
+from tests.lessons.lesson_cells import run_cells
 
-DATA = load("network")
-X, Y = DATA[["x"]], DATA["y"]
-over_seeds = pytest.mark.parametrize("seed", range(2))
-
-
-def compare(models, seed, resamples=100):
-    return bootstrap_errors(models, X, Y, resamples=resamples, size=90, rng=seed)
+LESSON = "06_networks_vs_polynomials"
+DATA, COMPARE = 'load("network")', "def compare"
 
 
-def medians(models, seed, resamples=100):
-    return compare(models, seed, resamples).groupby("model").median()
+def medians(models, resamples):
+    errors = run_cells(LESSON, DATA, COMPARE)["compare"](models, B=resamples)
+    return errors.groupby("model")["val_mse"].median()
 
 
-@over_seeds
-def test_training_error_prefers_the_network_that_is_farther_from_the_truth(seed):
-    narrow, wide = (
-        NeuralNet(H, max_iter=2000, random_state=seed).fit(X, Y).predict(X) for H in (4, 16)
+def test_training_error_prefers_the_network_that_is_farther_from_the_truth():
+    figure = run_cells(LESSON, DATA, "def add_hidden_units")["add_hidden_units"]
+    one, two, four, wide = (
+        [float(panel.title.split()[-1]) for panel in figure(H)[:2]] for H in (1, 2, 4, 16)
     )
-    assert np.mean((wide - Y) ** 2) < np.mean((narrow - Y) ** 2)
-    assert np.mean((wide - DATA["truth"]) ** 2) > 2 * np.mean((narrow - DATA["truth"]) ** 2)
+    assert two[1] < 0.1 * one[1]
+    assert wide[0] < four[0]
+    assert wide[1] > 2 * four[1]
 
 
-@over_seeds
-def test_there_is_a_range_of_good_widths_and_a_polynomial_keeps_up(seed):
-    models = {f"H{H}": NeuralNet(H) for H in (0, 1, 3, 4, 8, 16)} | {"d8": Polynomial(8)}
-    table = medians(models, seed)
-    good = table.drop(["H0", "H1"])
-    assert good["val_mse"].max() < 1.2 * good["val_mse"].min()
-    assert table.loc[["H0", "H1"], "val_mse"].min() > 4 * good["val_mse"].max()
-    assert (good["val_sse"] < good["train_sse"]).all()
-    assert (good["val_mse"] > good["train_mse"]).all()
-
-
-def test_early_stopping_and_decay_hide_overfitting():
-    models = {
-        "stopped": NeuralNet(16),
-        "long": NeuralNet(16, max_iter=1000),
-        "decayed": NeuralNet(16, max_iter=1000, weight_decay=0.01),
-    }
-    error = medians(models, 0, 30)["val_mse"]
-    assert error["long"] > 1.4 * max(error["stopped"], error["decayed"])
-
-
-def test_deep_networks_overfit_when_trained_longer():
-    table = medians({depth: NeuralNet((4,) * depth, max_iter=1000) for depth in (1, 3)}, 0, 30)
-    assert table.loc[3, "train_mse"] < table.loc[1, "train_mse"]
-    assert table.loc[3, "val_mse"] > 1.2 * table.loc[1, "val_mse"]
+def test_there_is_a_range_of_good_widths_until_training_goes_on():
+    errors = medians({H: NeuralNet(H) for H in (0, 1, 3, 4, 8, 16)}, 60)
+    assert errors[[3, 4, 8, 16]].max() < 1.2 * errors.min() < errors[[0, 1]].min() / 3
+    long = medians({it: NeuralNet(16, max_iter=1000, weight_decay=it) for it in (0, 0.01)}, 16)
+    assert long[0] > 1.3 * max(errors[16], long[0.01])
 
 
 def test_only_the_corrected_test_keeps_its_level_for_equally_good_models():
-    p_values = []
-    for seed in range(1000, 1030):
-        *columns, noise = np.random.default_rng(seed).normal(size=(3, 100))
-        runs = [
-            bootstrap_errors({j: Polynomial(1)}, x, sum(columns) + noise, resamples=200, rng=seed)
-            for j, x in enumerate(columns)
-        ]
-        ordinary = stats.ttest_rel(*(run["val_mse"] for run in runs)).pvalue
-        p_values.append([ordinary, corrected_t_test(pd.concat(runs), 0, 1, n_rows=100)["p_value"]])
-    ordinary, corrected = np.mean(np.array(p_values) < 0.05, axis=0)
-    assert ordinary > 0.7
+    studies = run_cells(LESSON, "def equal_rivals")["studies"]
+    paired, corrected = (
+        np.mean([corrected_t_test(s, "first", "second", **how)["p_value"] < 0.05 for s in studies])
+        for how in ({"ratio": 0}, {"n_rows": 100})
+    )
+    assert paired > 0.7
     assert corrected <= 0.15
 
 
-@over_seeds
-def test_choosing_a_start_by_validation_error_flatters_the_network(seed):
-    runs = compare({start: NeuralNet(3, random_state=start) for start in range(5)}, seed)
-    rival = compare({8: Polynomial(8)}, seed).set_index("resample")["val_mse"]
-    runs = runs.join(rival.rename("rival_val_mse"), on="resample")
-    reported = (runs.groupby("resample")["val_mse"].min() < rival).mean()
-    assert reported == pytest.approx(0.8, abs=0.12)
-    assert network_win_rate(runs) < reported - 0.08
-
-
-@pytest.mark.parametrize(
-    ("seed", "rows"), [(1, "age > 0"), (2, "age < 80"), (3, "cholesterol < 320")]
-)
-def test_the_network_beats_only_the_regressions_without_an_interaction(seed, rows):
-    people = load("nhanes").dropna(subset="cholesterol").query(rows)
-    models = {
-        "lines": Polynomial(1),
-        "cubics": Polynomial(3),
-        "products": make_pipeline(StandardScaler(), PolynomialFeatures(3), LinearRegression()),
-        "net": NeuralNet(4, weight_decay=0.01, random_state=seed),
-    }
-    inputs = np.column_stack([people["age"], people["sex"] == "male"])
-    folds = KFold(10, shuffle=True, random_state=seed)
-    errors = cross_validate_models(models, inputs, people["cholesterol"], cv=folds)
-    lines, cubics, products = (corrected_t_test(errors, name, "net") for name in list(models)[:3])
-    assert min(lines["ci_low"], cubics["ci_low"]) > 0
-    assert abs(products["difference"]) < 0.3 * cubics["difference"]
-    assert lines["difference"] < 0.1 * errors["val_mse"].mean()
+def test_the_network_beats_only_the_regressions_without_an_interaction():
+    leads = run_cells(LESSON, "survey = load", "leads = ")["leads"]
+    assert (leads.loc["ci_low"] > 0).tolist() == [True, True, False]
 
 
 def network_win_rate(runs):

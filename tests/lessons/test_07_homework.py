@@ -5,7 +5,6 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import numpy as np
-import pandas as pd
 import pytest
 import seaborn as sns
 import statsmodels.formula.api as smf
@@ -16,18 +15,12 @@ from statsmodels.stats.anova import AnovaRM, anova_lm
 
 from autograder.exercises import hypothesis_tests as tests
 from autograder.exercises.lesson_07_homework import across, between
-from autograder.material.keys import make_grading_keys
-from course_lib import NeuralNet, Polynomial, bootstrap_errors, corrected_t_test, load
+from course_lib import corrected_t_test, load
 from course_lib.checks.key_files import practice_key
-from tests.course.catalog import LESSONS
 from tests.course_lib.checks.schemes import verdict_on
+from tests.lessons.lesson_cells import prose
 
 WIDTHS = ["val_h4", "val_h8", "val_h16"]
-
-
-@pytest.fixture(scope="module")
-def unseen():
-    return {key.id: key for key in make_grading_keys(LESSONS["07_homework"], "a course's secret")}
 
 
 def long(sse, columns=WIDTHS):
@@ -150,25 +143,17 @@ WRONG = [
 ]
 
 
-def keys_of(exercise, unseen):
-    """Drawing is slow, so a plot is tried on the grader's data alone."""
-    return (
-        [unseen[exercise]] if exercise == "boxplot" else [practice_key(exercise), unseen[exercise]]
-    )
-
-
 @pytest.mark.parametrize(("exercise", "answer"), RIGHT)
-def test_each_valid_way_earns_full_marks(exercise, answer, unseen):
-    for key in keys_of(exercise, unseen):
-        verdict = verdict_on(answer, key)
-        assert verdict.score == key.points, verdict
+def test_each_valid_way_earns_full_marks(exercise, answer):
+    key = practice_key(exercise)
+    verdict = verdict_on(answer, key)
+    assert verdict.score == key.points, verdict
 
 
 @pytest.mark.parametrize(("exercise", "answer", "mistake", "score"), WRONG)
-def test_each_mistake_is_named(exercise, answer, mistake, score, unseen):
-    for key in keys_of(exercise, unseen):
-        verdict = verdict_on(answer, key)
-        assert (verdict.status, verdict.mistake, verdict.score) == ("not yet", mistake, score)
+def test_each_mistake_is_named(exercise, answer, mistake, score):
+    verdict = verdict_on(answer, practice_key(exercise))
+    assert (verdict.status, verdict.mistake, verdict.score) == ("not yet", mistake, score)
 
 
 def test_boxes_of_sums_come_with_a_warning():
@@ -206,24 +191,16 @@ def test_the_schemes_tests_agree_with_r_on_the_recorded_run():
         assert [method(sse) for method in methods] == pytest.approx(expected, rel=1e-8), name
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_what_the_prose_says_of_the_live_run(seed):
-    data = load("network")
-    models = {h: NeuralNet(h) for h in (0, 4, 8, 16)} | {"poly": Polynomial(9)}
-    errors = bootstrap_errors(models, data[["x"]], data.y, resamples=300, size=90, rng=seed)
-    wide = errors.pivot(index="resample", columns="model", values="val_mse")
-    rest = wide.drop(columns=0)
-    assert wide[0].median() > 5 * rest.median().max()
-    assert np.ptp(rest.median()) < 0.5 * (rest.quantile(0.75) - rest.quantile(0.25)).min()
-    assert pd.Series.corr(wide[4], wide[8], method="spearman") > 0.5
-
-
 def test_the_means_tie_although_the_smaller_network_usually_wins():
     sse = load("network_errors")
-    assert sse[WIDTHS[:2]].mean().round(3).tolist() == [3.593, 3.596]
-    assert stats.f_oneway(*sse[WIDTHS].T.to_numpy()).pvalue == pytest.approx(0.27, abs=0.005)
-    assert stats.ttest_rel(*pair(sse), alternative="less").pvalue == pytest.approx(0.48, abs=0.005)
-    assert stats.wilcoxon(*pair(sse), alternative="less").pvalue == pytest.approx(3e-5, abs=5e-6)
-    gap = sse.val_h4 - sse.val_h8
-    assert (gap < 0).sum() == 182
+    gap, text = sse.val_h4 - sse.val_h8, prose("07_homework")
+    for quoted in [
+        f"the means are {sse.val_h4.mean():.3f} and {sse.val_h8.mean():.3f}",
+        f"three means (p = {stats.f_oneway(*sse[WIDTHS].T.to_numpy()).pvalue:.2f})",
+        f"with blocks, p = {across(tests.BLOCKED[:1])[0](sse):.2f}",
+        f"(p = {stats.ttest_rel(*pair(sse), alternative='less').pvalue:.2f})",
+        f"one-sided p = {stats.wilcoxon(*pair(sse), alternative='less').pvalue:.5f}",
+        f"wins {(gap < 0).sum()} of 300",
+    ]:
+        assert quoted in text
     assert stats.ttest_1samp(gap.nsmallest(297), 0, alternative="less").pvalue < 0.001

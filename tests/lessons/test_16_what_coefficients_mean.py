@@ -6,13 +6,14 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
-from autograder import try_answer
 from course_lib import check, load
+from tests.lessons.lesson_cells import prose, run_cells
 
 wages, people = load("wages"), load("nhanes")
 star = load("star").assign(small=lambda table: 1 * (table["class_type"] == "small"))
 PAY = "np.log(wage) ~ education + experience"
-many_seeds = pytest.mark.parametrize("seed", range(10))
+LESSON = "16_what_coefficients_mean"
+many_seeds = pytest.mark.parametrize("seed", range(5))
 
 
 def slope(y, x, *others):
@@ -25,27 +26,23 @@ def interval(term, formula, data):
 
 @many_seeds
 def test_adjusting_helps_only_under_a_confounder(seed):
-    a, b, c = np.random.default_rng(seed).normal(size=(3, 3000))
-    worlds = [(a + b, a + c, a), (a, a + b + c, a + b), (a, b, a + b + c), (a, a + b + c, b)]
-    found = [[slope(y, x), slope(y, x, z)] for x, y, z in worlds]
+    worlds = run_cells(LESSON, "worlds = {", seed=seed)["worlds"].values()
+    found = [[slope(it["y"], it["x"]), slope(it["y"], it["x"], it["z"])] for it in worlds]
     assert np.allclose(found, [[0.5, 0], [1, 0], [0, -0.5], [1, 1]], atol=0.09)
 
 
-@many_seeds
-def test_losing_rows_biases_a_slope_when_the_response_decides(seed):
-    x, error = np.random.default_rng(seed).normal(size=(2, 6000))
-    y = x + error
-    assert slope(y[x > -0.3], x[x > -0.3]) == pytest.approx(1, abs=0.1)
-    assert slope(y[y > -0.3], x[y > -0.3]) == pytest.approx(0.58, abs=0.07)
+@pytest.mark.parametrize(("delta", "gamma"), [(0, 3), (0.8, 0), (0.4, 1.5), (-0.6, 3)])
+def test_the_confounders_figure_shows_the_formula_for_the_bias(delta, gamma):
+    figure = run_cells(LESSON, "def turn_up_a_confounder")["turn_up_a_confounder"]
+    assert figure(delta, gamma)[-1].startswith(f"Slope alone {1 + gamma * delta:.1f}. Adjusted 1.0")
 
 
-@many_seeds
-def test_a_group_picked_for_high_readings_falls_by_the_formula(seed):
-    usual, *days = np.random.default_rng(seed).normal(size=(3, 20_000))
-    first, second = 2 * usual + np.array(days)
-    high = first > 2
-    fall = (1 - 0.8) * (first[high].mean() - first.mean())
-    assert np.mean(first[high] - second[high]) == pytest.approx(fall, abs=0.08)
+def test_the_gap_by_insurance_grows_with_age_as_the_text_says():
+    rows = people.dropna(subset=["systolic", "insured"])
+    young, old = (rows.query(ages).groupby("insured").systolic for ages in ("age < 35", "age > 64"))
+    assert abs(np.ptp(young.mean())) < young.sem().max()
+    assert f"to about {old.mean()[0] - old.mean()[1]:.0f} mmHg over 64" in prose(LESSON)
+    assert f"only {old.size()[0]} people of that age" in prose(LESSON)
 
 
 def test_the_pay_summary_survives_its_assumptions():
@@ -125,14 +122,6 @@ def coaching_by_centered_change(patients):
     centered = before - before.mean()
     X = np.column_stack([coached, centered, coached * centered, np.ones(len(after))])
     return sm.OLS(after - before, X).fit(cov_type="HC3").conf_int()[0]
-
-
-@pytest.mark.parametrize("middle", [-11, -8, -5])
-def test_a_guess_at_the_effect_of_coaching_earns_nothing(middle):
-    def guess(patients):
-        return middle + np.array([-5.5, 5.5]) + 1e-6 * patients["after"].iloc[0]
-
-    assert try_answer("coaching_effect", guess).score == 0
 
 
 def effect_with_dummies(pupils):

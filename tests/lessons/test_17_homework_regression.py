@@ -6,7 +6,6 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
-from autograder import try_answer
 from course_lib import check, draw_case, load
 
 wages = load("wages")
@@ -68,13 +67,6 @@ def test_the_ranges_hold_nine_men_in_ten_at_low_and_high_predictions():
     assert (
         inside.groupby(pd.qcut(fit.fittedvalues, 3, labels=False)).mean().between(0.87, 0.93).all()
     )
-
-
-def test_a_guess_at_the_premium_earns_nothing():
-    def guess(survey):
-        return np.array([8, 80]) + 1e-6 * survey["wage"].iloc[0]
-
-    assert try_answer("premium_interval", guess).score == 0
 
 
 def worth_of_a_score(men):

@@ -9,15 +9,16 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from autograder import try_answer
 from autograder.exercises import review_analyses as analyses
 from autograder.exercises.fault_signs import Fit
 from autograder.exercises.heating_export import bundled_export
+from autograder.material.master_cells import master_code
 from autograder.material.student_copies import make_student_copy
 from autograder.scheme import Referee, methods_of
 from benchmarks.pacing import main_path
 from course_lib import check, load
 from course_lib.checks.cards.card import plain_heading, with_code
+from course_lib.checks.key_files import practice_key
 from course_lib.checks.verdicts import Cause
 from tests.course.catalog import LESSONS, master
 from tests.lessons.lesson_cells import prose
@@ -172,6 +173,10 @@ saving_high, saving_low = 100 - 100 * np.exp(fit.conf_int().iloc[1])
 
 
 def test_the_saving_passes_by_an_unlisted_method_and_fails_when_typed():
-    assert try_answer("insulation_saving", BY_GEE).score == 5
-    typed = try_answer("insulation_saving", "saving, saving_low, saving_high = 24.2, 15.7, 31.8")
+    key, cells = practice_key("insulation_saving"), master_code(LESSONS["18_review"])
+    unlisted, typed = (
+        key.judge(key.attempt(cells.workspace(key.id, code)))
+        for code in (BY_GEE, "saving, saving_low, saving_high = 24.2, 15.7, 31.8")
+    )
+    assert unlisted.score == 5
     assert (typed.score, typed.cause) == (0, Cause.CONSTANT)

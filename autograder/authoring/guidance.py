@@ -59,9 +59,13 @@ class Predictions:
 
 
 def with_invitation(cells: list[NotebookNode], notebook: str) -> list[NotebookNode]:
-    """Invite the student to practice: where the lesson says what is next, or else at its end."""
-    ends = (at for at, cell in enumerate(cells, 1) if re.search(r"(?m)^\*\*Next:", cell.source))
-    place = next(ends, len(cells))
+    """Invite the student to practice: before a cell that says what is next, or else at the end.
+
+    Where those words only close a longer cell, the invitation follows that cell.
+    """
+    found = (re.search(r"(?m)^\*\*Next:", cell.source) for cell in cells)
+    places = (at + (words.start() > 0) for at, words in enumerate(found) if words)
+    place = next(places, len(cells))
     call = f'from course_lib import practice\n\npractice("{notebook}")'
     invitation = [
         v4.new_markdown_cell(_INVITATION, metadata={"tags": ["remove-cell"]}),

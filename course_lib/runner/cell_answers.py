@@ -79,7 +79,8 @@ def after_solutions(
                     found[name] = tried
             if probe.solution:
                 solutions[name] = probe.solution
-                wrong |= {name} if is_wrong else set()
+                # A cell that failed may have earned its points, and still left nothing behind.
+                wrong |= {name} if is_wrong or not has_run_cleanly(runner, name) else set()
     return found
 
 

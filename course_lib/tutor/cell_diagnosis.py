@@ -26,7 +26,7 @@ from course_lib.tutor.trace import Trace
 from course_lib.tutor.words import joined
 
 # Work is counted in calls and returns, so that a busy machine finds what an idle one does.
-BUDGET, LEAST_COST = 1_500_000, 10_000
+BUDGET, LEAST_COST = 700_000, 10_000
 _FUNCTION = "_cell_"
 _STUDIED = (Cause.WRONG_VALUE, Cause.WRONG_FORM, Cause.NOT_FINITE, Cause.RAISED)
 

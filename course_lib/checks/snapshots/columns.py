@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -69,6 +70,19 @@ class Column:
             return fault
         return wrong_value(f"{name} {self._how_wrong(found, rules)}.")
 
+    def agrees_row_by_row(self, found: "Column", rules: Rules) -> bool:
+        """A quick test, which most right answers pass."""
+        if self.is_text != found.is_text or len(self.values) != len(found.values):
+            return False
+        if not self.is_text:
+            right, given = np.array(self.values, float), np.array(found.values, float)
+            is_missing = np.isnan(right) & np.isnan(given)
+            if not (is_missing | (np.abs(right - given) <= margin_of(right, rules))).all():
+                return False
+        elif self.values != found.values:
+            return False
+        return self.missing == found.missing and self._has_sum_of(found, 1, rules)
+
     def rules_out(self, value: Any) -> bool:
         """Whether no row of this column, sampled or not, has this value."""
         if value is None:
@@ -77,28 +91,36 @@ class Column:
             return False
         if self.is_text:
             return value not in self.extent
+        low, high = self._bounds
+        return not low <= value <= high
+
+    @cached_property
+    def _bounds(self) -> tuple[float, float]:
         low, high = self.extent
-        return not low - margin_of(low, Rules()) <= value <= high + margin_of(high, Rules())
+        return float(low - margin_of(low, Rules())), float(high + margin_of(high, Rules()))
 
     def has_order_of(self, found: "Column", rules: Rules) -> bool:
         if self.sums:
             return self._has_sum_of(found, 2, rules)
+        if self.agrees_row_by_row(found, rules):
+            return True
         mine, theirs = self.ranks_beside(found, rules)
         return mine == theirs
 
     def ranks_beside(self, found: "Column", rules: Rules) -> tuple[list[int], list[int]]:
         """Number the values of two columns that agree, so that equal values get equal numbers."""
         right, given = self._sorted(), found._sorted()
-        ranks, rank = list[int](), 0
-        for at in range(len(right)):
-            if at and all(self._are_apart(it[at - 1], it[at], rules) for it in (right, given)):
-                rank += 1
-            ranks.append(rank)
+        is_new = self._gaps(right, rules) & self._gaps(given, rules)
+        ranks = np.cumsum([0, *is_new])[: len(right)].tolist()
         mine, theirs = (dict(zip(it, ranks, strict=True)) for it in (right, given))
         return [mine.get(it, -1) for it in self.values], [theirs.get(it, -1) for it in found.values]
 
-    def _are_apart(self, lower: Any, upper: Any, rules: Rules) -> bool:
-        return lower != upper and (self.is_text or upper - lower > margin_of(lower, rules))
+    def _gaps(self, ordered: list[Any], rules: Rules) -> NDArray[np.bool_]:
+        """Between which neighbors these values differ."""
+        values = np.array(ordered, object if self.is_text else float)
+        if self.is_text:
+            return np.array(values[:-1] != values[1:], bool)
+        return np.diff(values) > margin_of(values[:-1], rules)
 
     def _sorted(self) -> list[Any]:
         return sorted(value for value in self.values if value is not None)

@@ -1,10 +1,12 @@
 """What every snapshot provides, and the simplest ones."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from course_lib.checks.matching import agree, agree_when_rounded
 from course_lib.checks.verdicts import Cause, Review, Verdict
@@ -138,37 +140,45 @@ def wrong_value(message: str) -> Verdict:
     return Verdict(Cause.WRONG_VALUE, message)
 
 
-def margin_of(right: float, rules: Rules) -> float:
-    """How far from this right number an unrounded one may lie."""
-    margin = rules.tolerance * (abs(right) + 1e-3) if math.isfinite(right) else 0.0
+def margin_of(right: ArrayLike, rules: Rules) -> NDArray[np.float64]:
+    """How far from each right number an unrounded one may lie."""
+    size = np.abs(np.nan_to_num(np.asarray(right, float), posinf=0, neginf=0))
+    margin = rules.tolerance * (size + 1e-3)
     if rules.within is not None:
         return margin + rules.within
-    return min(margin, 0.4) if abs(right) < 1e12 else margin  # a count is exact
+    return np.where(size < 1e12, np.minimum(margin, 0.4), margin)  # a count is exact
 
 
 def numbers_agree(right: Sequence[float], found: Sequence[float], rules: Rules) -> bool:
     """Whether they are equal, or one sensible rounding explains every difference."""
-    if all(a == b or abs(a - b) <= margin_of(a, rules) for a, b in zip(right, found, strict=True)):
+    if np.isclose(found, right, rtol=0, atol=margin_of(right, rules)).all():
         return True
     if rules.within is not None or _are_whole(right):
         return False
-    return agree_when_rounded(list(zip(right, found, strict=True)), rules.tolerance)
+    return _is_rounding(right, found, rules, sensibly=True)
 
 
 def rounding_fault(
     right: Sequence[float], found: Sequence[float], name: str, rules: Rules
 ) -> Verdict | None:
     """The verdict on numbers that differ only in how far they are rounded."""
-    if agree_when_rounded(list(zip(found, right, strict=True)), rules.tolerance, sensibly=False):
-        if not _are_whole(right):
-            message = f"{name} would be right if it were rounded as the exercise says."
-            return Verdict(Cause.ROUNDED, message, review=Review.ROUNDED)
-    elif not _are_whole(right) and agree_when_rounded(
-        list(zip(right, found, strict=True)), rules.tolerance, sensibly=False
-    ):
+    if _are_whole(right):
+        return None
+    if _is_rounding(found, right, rules):
+        message = f"{name} would be right if it were rounded as the exercise says."
+    elif _is_rounding(right, found, rules):
         message = f"{name} is rounded too far to tell whether it is right. Leave it unrounded."
-        return Verdict(Cause.ROUNDED, message, review=Review.ROUNDED)
-    return None
+    else:
+        return None
+    return Verdict(Cause.ROUNDED, message, review=Review.ROUNDED)
+
+
+def _is_rounding(
+    exact: Sequence[float], rounded: Sequence[float], rules: Rules, *, sensibly: bool = False
+) -> bool:
+    pairs = list(zip(exact, rounded, strict=True))
+    is_near = np.isclose(rounded, exact, rtol=0.5, atol=0.5).all()  # a quick test first
+    return bool(is_near) and agree_when_rounded(pairs, rules.tolerance, sensibly=sensibly)
 
 
 def _are_whole(numbers: Sequence[float]) -> bool:

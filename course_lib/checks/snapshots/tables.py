@@ -76,6 +76,11 @@ class Table(Snapshot):
             return pairs
         if found.rows != self.rows:
             return wrong_form(self._row_fault(found, pairs, name))
+        if all(right.agrees_row_by_row(given, rules) for right, given in pairs):
+            return self._order_fault(found, pairs, name, rules)
+        return self._value_fault(pairs, name, rules) or self._order_fault(found, pairs, name, rules)
+
+    def _value_fault(self, pairs: Pairs, name: str, rules: Rules) -> Verdict | None:
         for right, given in pairs:
             if fault := right.difference(given, self._place(right, given, name), rules):
                 return fault
@@ -84,7 +89,7 @@ class Table(Snapshot):
             if self.labels and len(self.data) == 1:
                 words = "has the right values, but not beside the right labels"
             return wrong_value(f"{name} {words}.")
-        return self._order_fault(found, pairs, name, rules)
+        return None
 
     def _may_be(self, found: "Table") -> bool:
         if self.form == Form.FRAME:

@@ -144,6 +144,10 @@ def test_one_slip_costs_once(marks, slip, code, score):
     assert not found["slope"].review
 
 
+def test_a_cell_that_fails_above_a_right_answer_costs_later_answers_nothing(marks):
+    assert scores(marks(large=f"print(Rents)\n{SOLUTIONS['large']}")) == FULL
+
+
 def test_a_second_slip_costs_too(marks):
     slope = SOLUTIONS["slope"].replace("[0]", "[1]")
     found = marks(large="large = rents", slope=slope, dearest=None)

@@ -115,15 +115,14 @@ def _read_scope(node: ast.AST, known: set[str], usage: Usage) -> set[str]:
     top = symtable.symtable(ast.unparse(node), "cell", "exec")
     used = {symbol.get_name() for symbol in top.get_symbols() if symbol.is_referenced()}
     bound = {symbol.get_name() for symbol in top.get_symbols() if symbol.is_assigned()}
-    tables, local = top.get_children(), set()
+    tables, local = top.get_children(), set[str]()
     while tables:
         table = tables.pop()
         tables += table.get_children()
         for symbol in table.get_symbols():
             # A class body falls back on the notebook's name when its own is not yet set.
-            (used if symbol.is_global() or table.get_type() == "class" else local).add(
-                symbol.get_name()
-            )
+            is_outside = symbol.is_global() or table.get_type() == "class"
+            (used if is_outside else local).add(symbol.get_name())
             if symbol.is_declared_global():
                 usage.set_later.add(symbol.get_name())
     used |= {name for part in ast.walk(node) for name in _names_in_text(part)} - local

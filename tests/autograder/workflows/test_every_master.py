@@ -34,7 +34,9 @@ def hand_in(name, master_folder, blank_folder):
     for folder in (master_folder, blank_folder):
         folder.mkdir(parents=True, exist_ok=True)
     master = shutil.copy(MASTERS / f"{name}.ipynb", master_folder)
-    nbformat.write(make_student_copy(master), blank_folder / f"{name}.ipynb")
+    blank = make_student_copy(master)
+    blank.cells.append(nbformat.v4.new_code_cell("names = dir()"))  # so that every cell is run
+    nbformat.write(blank, blank_folder / f"{name}.ipynb")
 
 
 @pytest.fixture(scope="module")

@@ -395,3 +395,19 @@ def test_nothing_that_a_students_process_sends_breaks_the_judge(item):
         assert key.judge(Attempt([sent, other] * (10 + key.plan.repeats // 2))).score == 0
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_confirmed"),
+    [(interval, True), (partial(interval, z=1), False), (partial(interval, z=2), False)],
+)
+def test_the_first_unseen_studies_confirm_only_a_listed_sound_method(answer, is_confirmed):
+    key = key_of(INTERVAL, "secret")
+    tried = key.run(answer, key.sample_inputs)
+    assert len(tried.results) < 10
+    assert key.settles(tried) == is_confirmed
+    assert not PRACTICE.settles(tried)
+
+
+def test_a_few_decisions_confirm_nothing():
+    assert key_of(DECISION, "secret").sample_inputs is None

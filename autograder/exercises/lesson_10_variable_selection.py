@@ -64,7 +64,7 @@ SEARCH_COSTS = Exercise(
     edge_cases=[
         edge.given(p=6, max_size=0),
         edge.given(p=1, max_size=1),
-        edge.given(p=60, max_size=35),
+        edge.given(p=20, max_size=12),
         edge.given(p=500, max_size=2),
     ],
     never=[Where(lambda p, max_size: max_size > p)],

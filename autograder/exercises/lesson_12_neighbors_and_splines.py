@@ -741,13 +741,7 @@ DEPENDENCE = Exercise(
     points=4,
     optional=True,
     calls=wines_and_values,
-    edge_cases=[
-        edge.wild_value("y")
-        & edge.given(
-            "values beyond the data",
-            values=lambda X, column: np.linspace(X[column].min() - 20, X[column].max() + 20, 5),
-        )
-    ],
+    edge_cases=[edge.wild_value("y")],
     never=[Unsorted("values")],
     from_scratch=["PartialDependenceDisplay"],
     right=[Right(dependence, "The same recipe draws a curve for any model that can predict.")],

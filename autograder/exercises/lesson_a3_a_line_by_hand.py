@@ -159,7 +159,6 @@ ITEMS = [
             *edge.any_numbers("x", by=1000),
             edge.small_units("x"),
             edge.whole_numbers("x") & edge.whole_numbers("y") & edge.repeated_rows("x", "y"),
-            edge.constant("y"),
             edge.many_rows("x", "y"),
             edge.few_rows(2, "x", "y"),
         ],

@@ -10,6 +10,9 @@ from course_lib.notebook.cells import check_id
 
 Status = Literal["graded", "repaired", "held", "missing"]
 
+# Of the scores file, around the exercises' own. No exercise may have one of them as its id.
+FIXED_COLUMNS = ["student", "status", "score", "max_score", "notes"]
+
 
 @dataclass(frozen=True)
 class Student:

@@ -35,7 +35,7 @@ _REPORT_DATA = (
 )
 CELL_SECONDS = 600
 MAY_WARN = "may-warn"  # a tag: the cell's warnings are left out of the master
-_MAY_RAISE = "raises-exception"  # Jupyter's own tag
+MAY_RAISE = "raises-exception"  # Jupyter's own tag
 _ADVICE = {
     "FileNotFoundError": ' Put the file in the folder data, and name it as in "data/rents.csv".',
     "StdinNotImplementedError": " Nobody can answer `input` in a build.",
@@ -56,7 +56,8 @@ def execute(master: NotebookNode, lesson: Lesson) -> set[str]:
         try:
             client.execute(cwd=scratch, env={**os.environ, BATCH_VARIABLE: "1"})
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-            raise _error_at(started[-1], where, why_it_stopped(error)) from error
+            advice = _ADVICE.get(getattr(error, "ename", ""), "")
+            raise _error_at(started[-1], where, why_it_stopped(error) + advice) from error
     loaded, changes = json.loads(master.cells.pop().outputs[0].text)
     _note_changes(master, changes)
     master.metadata.language_info = language_info
@@ -99,7 +100,7 @@ def why_it_stopped(error: Exception) -> str:
     if not isinstance(error, CellExecutionError):
         return "it ended or crashed Python."
     said = error.evalue.strip().partition("\n")[0][:300]
-    return f"it raised {error.ename}: {said}".rstrip(":. ") + "." + _ADVICE.get(error.ename, "")
+    return f"it raised {error.ename}: {said}".rstrip(":. ") + "."
 
 
 def first_line(cell: NotebookNode) -> str:
@@ -140,7 +141,7 @@ def cell_fault(cell: NotebookNode) -> str | None:
         shown = re.sub(r"(?s)<(details|style|svg)\b.*</\1>", "", card.get("text/html", ""))
         words = " ".join(plain_text(re.sub("<(?=/?(div|p)\\b)", " <", shown)).split())
         return f"the solution does not earn full marks. Its card says: {words}"
-    if _MAY_RAISE in cell.metadata.get("tags", ()):
+    if MAY_RAISE in cell.metadata.get("tags", ()):
         return _output_fault([it for it in cell.outputs if it.output_type != "error"])
     return _output_fault(cell.outputs)
 

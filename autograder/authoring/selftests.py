@@ -25,6 +25,8 @@ from course_lib.checks.keys import Key
 from course_lib.checks.reruns.workspace import Workspace
 from course_lib.notebook.cells import BEGIN_HIDDEN, BEGIN_SOLUTION, grade_id
 
+USES_ANSWERS = "uses-answers"  # a tag: the cell may fail until the answers above are written
+
 
 class BuiltNotebook:
     """A notebook as it was built, and the course secrets to try it under."""
@@ -89,6 +91,8 @@ def no_lesson_cell_needs_an_answer(built: BuiltNotebook) -> Faults:
     answers = {name for key in scored(built.practice.values()) for name in key.names}
     for cell in built.student_copy.cells:
         if cell.cell_type != "code" or grade_id(cell):
+            continue
+        if USES_ANSWERS in cell.metadata.get("tags", ()):
             continue
         for statement in _parsed(cell.source).body:
             names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]

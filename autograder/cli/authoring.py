@@ -1,6 +1,7 @@
 """The commands of an author or instructor. Each imports what it needs only when it is run."""
 
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from course_lib.errors import WorkbookError
@@ -11,6 +12,11 @@ def add_commands(commands: Commands) -> None:
     new = commands.add_parser("new", help="make a folder for a workbook of your own")
     new.add_argument("folder", type=Path, metavar="DIR")
     new.set_defaults(run=_new)
+
+    bring = commands.add_parser("import", help="make a source and a scheme from a master")
+    bring.add_argument("master", type=Path, metavar="MASTER.ipynb", help="for nbgrader or Otter")
+    bring.add_argument("--name", default="", help="of the notebook; by default the file's")
+    bring.set_defaults(run=_import)
 
     build = commands.add_parser("build", help="make the masters and practice keys from sources")
     build.add_argument("notebooks", nargs="*", metavar="NOTEBOOK", help="such as 07; default all")
@@ -76,6 +82,15 @@ def _new(options: Namespace) -> None:
     new_workbook(options.folder)
     print(f"Made {options.folder}, with one example notebook. It holds solutions: keep it private.")
     print("Inside it, edit notebooks/src and schemes, then run `workbook build`.")
+
+
+def _import(options: Namespace) -> None:
+    from autograder.authoring.importing.importer import import_master, summary_of
+
+    tell = partial(print, flush=True)
+    print(
+        *summary_of(import_master(options.workbook(), options.master, options.name, tell)), sep="\n"
+    )
 
 
 def _test(options: Namespace) -> int:

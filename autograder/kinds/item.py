@@ -42,7 +42,6 @@ class KeyRequest:
     secret: str = PRACTICE_SECRET
     practice: Key | None = None  # the practice key as it was built, when a grading key is wanted
     cell: str = ""  # the item's cell in the lesson's source
-    above: Sequence[str] = ()  # the code cells above it there
     master: MasterCode = field(default_factory=MasterCode, kw_only=True)
 
     @property

@@ -2,15 +2,16 @@
 
 import ast
 import inspect
-import io
 import json
-import warnings
+import random
 from collections.abc import Callable, Iterable
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import wraps
 from textwrap import dedent
 from typing import Any
+
+import numpy as np
 
 from autograder.kinds.assertions import Assertions
 from autograder.kinds.function import stored_result
@@ -18,10 +19,11 @@ from autograder.kinds.item import Built, Faults, KeyRequest, outcome_faults
 from autograder.kinds.parts import Mistake, methods_of
 from course_lib.checks.arguments import decode, encode, require_faithful
 from course_lib.checks.keys import Key, Outcome
+from course_lib.checks.kinds.assertions import borrowed, public_part
 from course_lib.checks.kinds.recorded_calls import RecordedCallsKey
+from course_lib.checks.reruns.quiet import quietly
 from course_lib.errors import WorkbookError
-from course_lib.notebook.answer_code import parsed
-from course_lib.notebook.names import names_needed, suppliers
+from course_lib.notebook.cell_usage import usage_of
 
 MAX_CALLS = 100
 MAX_CALL_BYTES = 1_000_000  # of all the arguments, as JSON
@@ -84,21 +86,16 @@ class RecordedCalls(Assertions):
     def key(self, request: KeyRequest) -> Key:
         if request.practice:  # it has the hidden calls too
             return request.practice
-        recorder, (tests, hidden) = CallRecorder(), map(_statements, (self.tests, self.hidden))
-        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-            names = self._names_for([*tests, *hidden], request)
+        tests = dedent(self.tests)
+        with quietly():
+            names = self._names_for(tests, request)
             solution = names[self.name]
-            names[self.name] = recorder.around(solution)
-            _run(tests, names)
-            public_count = len(recorder.calls)
-            _run(hidden, names)
-            if recorder.fault or not public_count:
-                fault = recorder.fault or f"`tests` never calls `{self.name}`"
-                raise WorkbookError(f"{fault}. Use `Assertions` for it.")
-            names[self.name] = solution
+            public, calls = recorded_calls(self.name, [public_part(tests), tests], names)
+            if not public:
+                raise WorkbookError(f"no public test calls `{self.name}`. Use `Assertions` for it.")
 
             def results(method: Callable[..., Any]) -> list[Any]:
-                return [stored_result(method(*decode(call))) for call in recorder.calls]
+                return [stored_result(method(*decode(call))) for call in calls]
 
             outcomes = [Outcome(None, 1.0, "It is right on every test call.", [results(solution)])]
             outcomes += [
@@ -107,31 +104,38 @@ class RecordedCalls(Assertions):
             ]
         return RecordedCallsKey(
             **self._key_fields(request),
-            calls=recorder.calls,
+            calls=calls,
             outcomes=outcomes,
             tolerance=self.tolerance,
-            hidden_count=len(recorder.calls) - public_count,
+            hidden_count=len(calls) - len(public),
         )
 
     def self_test(self, built: Built) -> Faults:
         yield from outcome_faults(built.key(self))
 
-    def _names_for(self, tests: list[ast.stmt], request: KeyRequest) -> dict[str, Any]:
+    def _names_for(self, tests: str, request: KeyRequest) -> dict[str, Any]:
         """Run as much of the notebook, down to this answer, as the function and its tests need."""
-        above = [it for cell in [*request.above, request.cell] for it in _statements(cell)]
-        wanted = {self.name, "*"}.union(*map(names_needed, tests))
-        names: dict[str, Any] = {"__name__": "__main__"}
-        _run([above[at] for at in suppliers(wanted, above, set())], names)
-        return names
+        usage, workspace = usage_of(tests), request.master.workspace(self.id)
+        wanted = sorted({self.name} | usage.reads | usage.used_later)
+        values = workspace.reruns.on(None).run(workspace.flow, wanted).values
+        if not callable(values.get(self.name)):
+            raise WorkbookError(f"the solution does not define a function `{self.name}`.")
+        return values
 
 
-def _statements(code: str) -> list[ast.stmt]:
-    tree = parsed(dedent(code))
-    return tree.body if tree else []
-
-
-def _run(statements: Iterable[ast.stmt], names: dict[str, Any]) -> None:
-    for statement in statements:
-        # The tests' own opinion is not asked. The build shows that the solution fits the key.
-        with suppress(Exception):
-            exec(compile(ast.Module([statement], []), "<master>", "exec"), names)
+def recorded_calls(name: str, tests: Iterable[str], names: dict[str, Any]) -> list[list[Any]]:
+    """Run each piece of code. Returns, for each, the distinct calls of the function so far."""
+    recorder, solution, found = CallRecorder(), names[name], []
+    for code in tests:
+        random.seed(0)
+        np.random.seed(0)
+        with borrowed(names, code):
+            names[name] = recorder.around(solution)
+            for statement in ast.parse(code).body:
+                # The tests' own opinion is not asked. The build shows that the solution passes.
+                with suppress(Exception):
+                    exec(compile(ast.Module([statement], []), "<tests>", "exec"), names)
+        found.append(list(recorder.calls))
+    if recorder.fault:
+        raise WorkbookError(f"{recorder.fault}. Use `Assertions` for it.")
+    return found

@@ -42,7 +42,7 @@ def key_of(
 ) -> Key | None:
     try:
         origin = origin_of(item.id) if item.reused else lesson
-        request = KeyRequest(lesson.name, position, secret, practice, *_cells_of(origin, item))
+        request = KeyRequest(lesson.name, position, secret, practice, _cell_of(origin, item))
         request = replace(request, master=code if code and not item.reused else master_code(origin))
         with origin.at_home(), among_its_files(origin):
             return make_key(item, request)
@@ -60,12 +60,7 @@ def make_key(item: Item, request: KeyRequest) -> Key | None:
         raise WorkbookError(f"exercise {item.id}: {type(error).__name__}: {error}") from error
 
 
-def _cells_of(lesson: Lesson, item: Item) -> tuple[str, list[str]]:
-    """The item's cell in the source, and the code cells above it."""
+def _cell_of(lesson: Lesson, item: Item) -> str:
     marked = rf'^# %%[^\n]* {item.MARKER}="{re.escape(item.id)}"[^\n]*\n(.*?)(?=^# %%|\Z)'
     found = re.search(marked, lesson.source.read_text("utf-8-sig"), re.MULTILINE | re.DOTALL)
-    if not found:
-        return "", []
-    above = re.split(r"(?m)^# %%(?: (.*))?\n", found.string[: found.start()])
-    cells = zip(above[1::2], above[2::2], strict=True)
-    return found[1], [code for marker, code in cells if "[markdown]" not in (marker or "")]
+    return found[1] if found else ""

@@ -19,6 +19,8 @@ from course_lib.runner.library_causes import changes_affecting
 from course_lib.runner.probes import public_verdict
 
 NO_ANSWER = "No answer was given."
+# The code beside a stub may have been given, and a stub outside a function sets no name.
+_MAY_BE_BLANK = (Cause.STUB_LEFT, Cause.UNDEFINED)
 _FAILURES_TO_REVIEW = {
     Cause.TOO_SLOW: Review.TOO_SLOW,
     Cause.OUT_OF_TIME: Review.TOO_SLOW,
@@ -41,8 +43,8 @@ def final_verdict(key: Key, practice: Key, run: Run, blank: str) -> Verdict:
     if carried := _after_solutions(key, verdict, run):
         return carried
     source = _answer_cell(key, run).source
-    if verdict.cause is Cause.STUB_LEFT and is_untouched_answer(source, blank):
-        verdict = replace(verdict, cause=Cause.BLANK)  # the code beside the stub was given
+    if verdict.cause in _MAY_BE_BLANK and is_untouched_answer(source, blank):
+        verdict = replace(verdict, cause=Cause.BLANK)
     if verdict.cause is Cause.BLANK:
         verdict = _unanswered(key, verdict, tried, run, blank)
     else:

@@ -133,6 +133,11 @@ class Workbook:
         firsts = {lesson.home: lesson for lesson in reversed(built)}.values()
         return [path for lesson in firsts for path in (lesson.master, lesson.scheme)]
 
+    def lesson_named(self, name: str) -> Lesson:
+        """Say where the files of a new notebook of its own would go."""
+        paths = DEFAULT_PATHS | read_settings(self.root).get("paths", {})
+        return _lesson_in(self.root, paths, name)
+
     def choose(self, names: Sequence[str]) -> list[Lesson]:
         return [self.lessons[name] for name in choose_notebooks(names, self.lessons)]
 
@@ -150,26 +155,8 @@ def open_workbook(root: Path) -> Workbook:
     root = root.resolve()
     settings = _checked(read_settings(root), root / SETTINGS)
     paths = DEFAULT_PATHS | settings.get("paths", {})
-
-    def place(kind: str, name: str = "") -> Path:
-        path = paths[kind].replace("{name}", name)
-        in_package = root == ENGINE_FILES and path.startswith(("autograder/", "course_lib/"))
-        return (_PACKAGE.parent if in_package else root) / path
-
-    lessons = {
-        source.stem: Lesson(
-            source.stem,
-            root,
-            source,
-            place("schemes", source.stem),
-            place("masters") / f"{source.stem}.ipynb",
-            place("keys") / source.stem,
-            place("data"),
-            place("masters") / "built" / f"{source.stem}.json",
-            place("bank", source.stem),
-        )
-        for source in sorted(place("sources").glob("[!._]*.py"))
-    }
+    sources = sorted(_place(root, paths["sources"]).glob("[!._]*.py"))
+    lessons = {source.stem: _lesson_in(root, paths, source.stem) for source in sources}
     book = {part: _matching(names, lessons) for part, names in settings.get("book", {}).items()}
     if settings.get("include"):
         bundled = bundled_workbook()
@@ -186,6 +173,28 @@ def open_workbook(root: Path) -> Workbook:
     return Workbook(
         root, settings.get("title", root.name), lessons, settings.get("about", ""), book
     )
+
+
+def _lesson_in(root: Path, paths: dict[str, str], name: str) -> Lesson:
+    def place(kind: str) -> Path:
+        return _place(root, paths[kind].replace("{name}", name))
+
+    return Lesson(
+        name,
+        root,
+        place("sources") / f"{name}.py",
+        place("schemes"),
+        place("masters") / f"{name}.ipynb",
+        place("keys") / name,
+        place("data"),
+        place("masters") / "built" / f"{name}.json",
+        place("bank"),
+    )
+
+
+def _place(root: Path, path: str) -> Path:
+    in_package = root == ENGINE_FILES and path.startswith(("autograder/", "course_lib/"))
+    return (_PACKAGE.parent if in_package else root) / path
 
 
 def choose_notebooks(names: Sequence[str], available: Iterable[str]) -> list[str]:

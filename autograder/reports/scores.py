@@ -3,19 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from autograder.coursework import Part, Result
+from autograder.coursework import FIXED_COLUMNS, Part, Result
 from autograder.lms.marks import Final
 from autograder.spreadsheet import Cell, csv_bytes
 from course_lib.errors import WorkbookError
 
-_LEADING, _LAST = ["student", "status", "score", "max_score"], "notes"
+*_LEADING, _LAST = FIXED_COLUMNS
 
 
 def require_distinct_columns(notebook: str, parts: list[Part]) -> None:
     if notebook.lower() == "term":
         raise WorkbookError("scores/term.csv is the whole term's. Give the notebook another name.")
     for part in parts:
-        if part.id.lower() in [*_LEADING, _LAST]:
+        if part.id.lower() in FIXED_COLUMNS:
             raise WorkbookError(
                 f"{notebook} has an exercise with the id {part.id!r}, which is also a fixed "
                 "column of the scores file. Give the exercise another id."

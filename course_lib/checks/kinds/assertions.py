@@ -1,6 +1,7 @@
 """An answer that is judged by a master's own tests, which run among the notebook's names."""
 
 import ast
+import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,10 +12,12 @@ from typing import Any
 from course_lib.checks import kernel
 from course_lib.checks.attempts import Attempt, Failure, attempt_calls
 from course_lib.checks.hidden_tests import HiddenTestsKey
+from course_lib.checks.reruns.quiet import quietly
 from course_lib.checks.verdicts import ANSWERED, Cause, Verdict
 
 _FILE = "<tests>"
 _MAX_SHOWN = 200
+_HIDDEN = re.compile(r"(?ms)^[ \t]*### BEGIN HIDDEN TESTS.*?(?:### END HIDDEN TESTS|\Z)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,11 +27,10 @@ class AssertionsKey(HiddenTestsKey):
     MAY_BUILD_ON_EARLIER = True
 
     tests: str = ""
-    hidden: str = ""
 
     @property
     def inputs(self) -> str:
-        return f"{self.tests}\n{self.hidden}"
+        return self.tests
 
     @classmethod
     def run(cls, answer: Any, inputs: str) -> Attempt:
@@ -38,7 +40,7 @@ class AssertionsKey(HiddenTestsKey):
             return Attempt(failure=Failure(Cause.BLANK, ""))
 
         def results() -> list[Any]:
-            with borrowed(kernel.namespace(), inputs) as names:
+            with quietly(), borrowed(kernel.namespace(), inputs) as names:
                 return [failed_test(inputs, names)]
 
         tried = attempt_calls(results, results)
@@ -53,17 +55,28 @@ class AssertionsKey(HiddenTestsKey):
         return Verdict(Cause.RIGHT, "It passes every test.", self.points)
 
     def _without_hidden(self) -> dict[str, Any]:
-        return {"hidden": ""} if self.hidden.strip() else {}
+        public = public_part(self.tests)
+        return {} if public == self.tests else {"tests": public}
 
     def _form_fields(self) -> dict[str, Any]:
         return {}
+
+
+def public_part(tests: str) -> str:
+    """Take out the hidden tests. If what is left cannot stand alone, nothing is public."""
+    public = _HIDDEN.sub("", tests)
+    try:
+        ast.parse(public)
+    except SyntaxError:
+        return ""
+    return public
 
 
 @contextmanager
 def borrowed(names: dict[str, Any], code: str) -> Iterator[dict[str, Any]]:
     """Lend a notebook's names to `code`, with copies of what it uses, and then put them back."""
     before = dict(names)
-    used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    used = set(re.findall(r"\w+", code))
     copies: dict[int, Any] = {}  # shared, so that two names for one object stay so
     for name in used & names.keys():
         with suppress(Exception):  # a module or an open file is lent as it is

@@ -1,4 +1,4 @@
-"""The homework of docs/authoring.md, in a workbook of one's own."""
+"""The first homework of docs/examples, in a workbook of one's own."""
 
 import re
 import shutil
@@ -10,8 +10,7 @@ import pytest
 from tests.autograder.classroom import workbook
 from tests.course.catalog import ROOT
 
-PAGE = (ROOT / "docs" / "authoring.md").read_text(encoding="utf-8")
-SECTION = PAGE.partition("## Write a homework")[2].partition("\n### ")[0]
+EXAMPLES = ROOT / "docs" / "examples"
 HOMEWORK = "HW1_trees"
 ANSWERS = {
     "slope": "estimate = np.polyfit(x, y, 1)[0]",
@@ -20,23 +19,29 @@ ANSWERS = {
 }
 
 
-def follow_the_page(parent):
+def built_example(parent, name):
+    """Make a workbook with one of the homeworks in docs/examples, and build and test that."""
     with chdir(parent):
         workbook("new", "my-course")
     folder = parent / "my-course"
-    files = re.findall(r"Save [^`\n]* as `(\S+)`:\n\n```\w+\n(.*?)```", SECTION, re.S)
-    assert len(files) == 3
-    for name, text in files:
-        (folder / name).write_text(text, encoding="utf-8")
+    for file in ("data/trees.csv", f"notebooks/src/{name}.py", f"schemes/{name}.py"):
+        shutil.copy(EXAMPLES / file, folder / file)
     with chdir(folder):
-        said = [workbook(*line.split()) for line in re.findall(r"^workbook (.*)$", SECTION, re.M)]
-    assert said[:2] == [f"{HOMEWORK}: built\n", f"{HOMEWORK}: passed\n"]
+        said = [workbook(command, name.partition("_")[0]) for command in ("build", "test")]
+    assert said == [f"{name}: built\n", f"{name}: passed\n"]
+    return folder
+
+
+def released_example(parent):
+    folder = built_example(parent, HOMEWORK)
+    with chdir(folder):
+        workbook("release", "week1", "HW1")
     return folder
 
 
 @pytest.fixture(scope="session")
 def pristine(tmp_path_factory):
-    return follow_the_page(tmp_path_factory.mktemp("instructor"))
+    return released_example(tmp_path_factory.mktemp("instructor"))
 
 
 @pytest.fixture

@@ -17,12 +17,14 @@ from autograder.material.deals import read_deals
 from autograder.store.folder import CourseFolder
 from course_lib import confirm_id, draw_case, draw_problem
 from course_lib.locations import FOLDER_VARIABLE, RELEASE_KEYS, STUDENT_COPIES
-from tests.autograder.authoring.own_workbook import PAGE, edit
+from tests.autograder.authoring.own_workbook import edit
 from tests.autograder.classroom import read_rows, workbook
 from tests.autograder.gradescope.test_gradescope import graded as on_gradescope
 from tests.autograder.gradescope.test_gradescope import set_up
 from tests.autograder.marking.markers import Marker
+from tests.course.catalog import ROOT
 
+PAGE = (ROOT / "docs" / "exercise-reference.md").read_text(encoding="utf-8")
 GENERATOR = re.search(
     r"```python\n(from autograder.*?)ITEMS", PAGE.partition("\n## Problems")[2], re.S
 )[1]

@@ -15,7 +15,7 @@ from course_lib import draw_case
 from course_lib.checks.key_files import practice_key, read_key, read_keys
 from course_lib.errors import WorkbookError
 from course_lib.locations import RELEASE_KEYS, STUDENT_COPIES
-from tests.autograder.authoring.judgment_workbook import HOMEWORK, follow_the_page
+from tests.autograder.authoring.judgment_workbook import HOMEWORK, judgment_example
 from tests.autograder.authoring.own_workbook import edit
 from tests.autograder.authoring.test_release import student_runs
 from tests.autograder.classroom import read_rows, strictest_options, workbook
@@ -34,7 +34,7 @@ CODE = {
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    return follow_the_page(tmp_path_factory.mktemp("judgment"))
+    return judgment_example(tmp_path_factory.mktemp("judgment"))
 
 
 @pytest.fixture

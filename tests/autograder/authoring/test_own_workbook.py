@@ -6,6 +6,7 @@ import nbformat
 import pytest
 from nbgrader.preprocessors import ClearOutput, ClearSolutions, ComputeChecksums, LockCells
 
+from autograder import try_answer
 from autograder.cli.main import main
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import open_workbook
@@ -14,7 +15,6 @@ from course_lib.notebook.cells import has_starter
 from tests.autograder.authoring.own_workbook import (  # noqa: F401
     ANSWERS,
     HOMEWORK,
-    SECTION,
     edit,
     hand_in,
     own,
@@ -71,10 +71,10 @@ def test_a_student_solves_the_release_and_the_class_is_graded(own):
     assert engine_files() == before
 
 
-def test_a_made_up_answer_is_tried_against_the_scheme_as_it_is_now(own, capsys):
+def test_a_made_up_answer_is_tried_against_the_scheme_as_it_is_now(own):
     edit(own / SCHEME, "share=0.5", "share=0.25")
-    exec(re.search(r"```python\n(from autograder import try_answer.*?)```", SECTION, re.S)[1], {})
-    assert capsys.readouterr().out == "0.75 This predicts girth from height.\n"
+    verdict = try_answer("slope", lambda t: t.girth.cov(t.height) / t.height.var())
+    assert (verdict.score, verdict.message) == (0.75, "This predicts girth from height.")
 
 
 def test_a_release_holds_only_its_own_data_and_no_hidden_test(own):

@@ -99,7 +99,7 @@ def why_it_stopped(error: Exception) -> str:
         return f"it ran for more than {CELL_SECONDS} seconds."
     if not isinstance(error, CellExecutionError):
         return "it ended or crashed Python."
-    said = error.evalue.strip().partition("\n")[0][:300]
+    said = error.evalue.strip().partition("\n")[0][:160]
     return f"it raised {error.ename}: {said}".rstrip(":. ") + "."
 
 

@@ -1,5 +1,6 @@
 """Reading an nbgrader master: its cells' metadata, and the regions in their text."""
 
+import ast
 import re
 from itertools import pairwise
 from typing import Any
@@ -17,6 +18,7 @@ from autograder.authoring.importing.master import (
 from autograder.material.student_copies import HIDDEN_REGION, SOLUTION_REGION
 from course_lib.checks.stubs import CODE_HERE, STUB, TEXT_STUB
 from course_lib.errors import WorkbookError
+from course_lib.notebook.answer_code import parsed
 from course_lib.notebook.cell_usage import usage_of
 from course_lib.notebook.cells import BEGIN_SOLUTION, grading_fields
 
@@ -63,7 +65,7 @@ class _Reader:
         self._tasks: list[ImportedCell] = []
 
     def take(self, cell: Any) -> None:
-        fields, source = grading_fields(cell), _with_our_markers(cell)
+        fields, source = grading_fields(cell), _with_our_markers(cell, self.master)
         mark_scheme = "\n".join(_MARK_SCHEME.findall(source)).strip()
         taken = ImportedCell.of(cell, _MARK_SCHEME.sub("", source))
         is_graded = bool(fields.get("grade") or fields.get("task"))
@@ -115,6 +117,7 @@ class _Reader:
             self.master.cells.append(tests_only(self._tested, cell.number))
         asked = self._tested
         code, autotests = _AUTOTEST.subn(lambda line: line[1] + line[2].strip(), cell.source)
+        code = code if autotests else _demanding_all(code, own.points)
         asked.has_assertions &= not autotests
         asked.has_partial_credit |= bool(asked.points and own.points)
         asked.points += own.points
@@ -149,19 +152,36 @@ def _written(cell: ImportedCell) -> list[ImportedCell]:
     return [around[0], cell, around[1]]
 
 
-def _with_our_markers(cell: Any) -> str:
-    lines, opened = [], list[str]()
+def _with_our_markers(cell: Any, master: Master) -> str:
+    lines, opened, is_misspelled = [], "", False
     for line in cell.source.split("\n"):
         if found := _DELIMITER.search(line) or _MISSPELLED.match(line):
             edge, region = found[1].upper(), found[2].upper()
             region = "HIDDEN TESTS" if region.startswith("HIDDEN") else region
             if edge == "BEGIN" and opened:
-                raise fault_in(cell.number, f"BEGIN {region} comes before END {opened[0]}.")
-            if edge == "END" and opened != [region]:
+                raise fault_in(cell.number, f"BEGIN {region} comes before END {opened}.")
+            if edge == "END" and opened != region:
                 continue  # nbgrader drops such a line too
-            opened = [region] if edge == "BEGIN" else []
+            opened, is_misspelled = region * (edge == "BEGIN"), found.re is _MISSPELLED
             line = f"{spaces_of(line)}### {edge} {region}"
+            if is_misspelled:
+                master.note(f"Cell {cell.number} misspells a marker. What it marks is withheld.")
         lines.append(line)
-    if opened:
-        raise fault_in(cell.number, f"BEGIN {opened[0]} has no END {opened[0]}.")
+    if opened and not is_misspelled:
+        raise fault_in(cell.number, f"BEGIN {opened} has no END {opened}.")
+    return "\n".join(lines + [f"### END {opened}"] * bool(opened))
+
+
+def _demanding_all(code: str, points: float) -> str:
+    """Have a test fail if it ends in a number below its points, which nbgrader would award."""
+    tree = None if re.search(r"(?m)^\s*[%!]", code) else parsed(code)  # magics move the lines
+    last = tree.body[-1] if tree and tree.body else None
+    if not isinstance(last, ast.Expr) or last.col_offset or not points:
+        return code
+    if re.search(r"\b(assert|raise)", code) and not isinstance(last.value, ast.Name):
+        return code
+    lines = code.split("\n")
+    lines[last.lineno - 1] = f"_earned = {lines[last.lineno - 1]}"
+    claim = f"assert type(_earned) not in (int, float) or not 0 <= _earned < {points:g}"
+    lines.insert(last.end_lineno or last.lineno, claim)
     return "\n".join(lines)

@@ -67,7 +67,7 @@ def test_a_class_is_marked_by_the_masters_solutions(own, monkeypatch):
 def test_a_release_has_the_files_and_no_hidden_test_or_solution(own, tmp_path, monkeypatch):
     with zipfile.ZipFile(own / "out.zip") as archive:
         texts = [archive.read(name) for name in archive.namelist() if "rents" in name]
-    for secret in (b"[31.5", b"15.75]", b"trend ==", b"np.sqrt", b"plt.scatter", b"nearly so large"):
+    for secret in (b"[31.5", b"15.75]", b"trend ==", b"np.sqrt", b"plt.scatter", b"so large"):
         assert not any(secret in text for text in texts), secret
     key = read_key(own / "out" / RELEASE_KEYS / "rents/rmse.json")
     assert key.judge(key.attempt(lambda y, p: abs(y - p).mean())).status == "answered"

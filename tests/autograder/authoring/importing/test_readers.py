@@ -86,6 +86,20 @@ def test_nbgraders_tests_join_the_answer_above_them(tmp_path):
     assert "assert result" in shown and "== 2" not in shown and "Signs" not in shown
 
 
+def test_a_test_that_counts_points_must_count_them_all(tmp_path):
+    counting = graded("t", 2, "points = 0\npoints += x > 0\npoints += x == 2\npoints")
+    tests = read(tmp_path, [answer("q", "x = 2"), counting]).answers[0][1].tests
+    exec(tests, {"x": 2})
+    with pytest.raises(AssertionError):
+        exec(tests, {"x": 3})
+
+
+def test_a_misspelled_marker_hides_the_rest_of_its_cell(tmp_path):
+    slip = graded("t", 1, "assert x\n### BEGIN HIDDEN TEST\nassert x == 2\n### END HIDDENT TEST")
+    master = read(tmp_path, [answer("q", "x = 2"), slip])
+    assert master.cells[1].source == "assert x" and "misspells" in master.notes[0]
+
+
 @pytest.mark.parametrize(
     ("source", "starter"),
     [

@@ -9,9 +9,14 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from autograder.authoring.book.links import prose_for_book
+from autograder.authoring.book.prose import (
+    KERNEL_CALL,
+    pointing_to_notebook,
+    with_index,
+    without_directions,
+)
 from autograder.authoring.book.questions import PageQuestion, prediction_on_page, question_on_page
 from autograder.authoring.book.sheets import Fragments, script_json
-from autograder.authoring.guidance import HOW_TO_TYPE
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Lesson
 from course_lib.checks.key_files import read_keys
@@ -34,13 +39,7 @@ from course_lib.student.terms import Term
 
 DOWNLOADS = "notebooks"
 _MAKES_WIDGETS = re.compile(r"@interact|\binteract\w*\(")
-_CALLS = r"(?:confirm_id|draw_problem|glossary|hint|practice|progress|ready_to_hand_in)\("
-_NEEDS_KERNEL = re.compile(rf"^{_CALLS}", re.MULTILINE)
-# A sentence that tells the reader to make such a call. A period within code does not end it.
-_TELLS_TO_CALL = re.compile(
-    rf"(?:^|(?<=[.?!])\s+)[A-Z](?:[^.?!`\n]|\n(?!\n)|`[^`]*`)*?`{_CALLS}[^`]*`"
-    r"(?:[^.?!`\n]|\n(?!\n)|`[^`]*`)*\.(?=\s|$)"
-)
+_NEEDS_KERNEL = re.compile(rf"^{KERNEL_CALL}", re.MULTILINE)
 
 
 def page_title(lesson: Lesson) -> str:
@@ -78,13 +77,10 @@ class LessonPage:
 
     def _edit_prose(self, taught: Sequence[Term]) -> None:
         prompts = prompts_in(self._copy.cells).values()
-        asking = {text for prompt in prompts for text in prompt.texts}
+        exercises = {text for it in prompts if is_answer(it.answer) for text in it.texts}
         for cell in (cell for cell in self._copy.cells if cell.cell_type == "markdown"):
-            if cell.source in asking:
-                cell.source = re.sub(r"\bThe(?=\s+check\s)", "The notebook's", cell.source)
-            paragraphs = cell.source.removesuffix(HOW_TO_TYPE).split("\n\n")
-            text = "\n\n".join(map(_without_calls, paragraphs))
-            cell.source = _with_index(prose_for_book(text, self._titles), taught)
+            text = pointing_to_notebook(cell.source) if cell.source in exercises else cell.source
+            cell.source = with_index(prose_for_book(without_directions(text), self._titles), taught)
 
     def _cells_for(self, cell: NotebookNode, executed: NotebookNode) -> Iterator[NotebookNode]:
         if is_question(cell):
@@ -177,22 +173,6 @@ def _moving(output: NotebookNode) -> NotebookNode:
     """A master stores a moving figure as its still picture, with the frames beside it."""
     figure = stored_figure(output)
     return v4.new_output("display_data", {"text/html": figure.html()}) if figure else output
-
-
-def _without_calls(paragraph: str) -> str:
-    return _TELLS_TO_CALL.sub("", paragraph) if re.search(f"`{_CALLS}", paragraph) else paragraph
-
-
-def _with_index(markdown: str, taught: Sequence[Term]) -> str:
-    """Put an entry of Sphinx's index below the heading that teaches each term."""
-
-    def indexed(heading: re.Match[str]) -> str:
-        names = [term.name for term in taught if term.section == heading[1]]
-        # "Variance inflation factor (VIF)" is sought by either name.
-        entries = [it.strip() for name in names for it in re.split(r"[()]", name) if it.strip()]
-        return "\n\n".join([heading[0], *(f"```{{index}} ! single: {it}\n```" for it in entries)])
-
-    return re.sub(r"(?m)^#{2,4} +(.+?) *$", indexed, markdown)
 
 
 def _note(html: str) -> NotebookNode:

@@ -14,6 +14,7 @@ import nbformat
 import pytest
 
 from autograder.authoring import site
+from autograder.authoring.book.prose import without_directions
 from autograder.authoring.book.questions import question_on_page
 from autograder.authoring.book.sheets import Fragments, script_json
 from autograder.authoring.site import build_site
@@ -152,6 +153,19 @@ def test_no_page_speaks_of_what_only_a_notebook_has(book):
         assert not re.findall(r"YOUR ANSWER HERE|Shift\+Enter|\b(?:check|hint|progress)\(", text), (
             name
         )
+
+
+@pytest.mark.parametrize(
+    ("text", "printed"),
+    [
+        ('Return 0.5. For a hint, run\n`hint("a.b")` in a cell. Go on.', "Return 0.5. Go on."),
+        ("**Stop here.** Run the cells again, as [it](a.ipynb) says.", "**Stop here.**"),
+        ("One.\n\nRun `progress()`.\n\nTwo.", "One.\n\n\n\nTwo."),
+        ("Do this:\n- Fit it\n- run the cells.", "Do this:\n- Fit it\n- run the cells."),
+    ],
+)
+def test_only_whole_sentences_of_directions_are_left_out(text, printed):
+    assert without_directions(text) == printed
 
 
 def test_every_question_is_there_and_its_cards_link_to_headings_that_exist(book):

@@ -38,14 +38,19 @@ const Controls = (() => {
   }
 
   function inputsFor(sheet, variable) {
-    if (sheet.form === "choice") return sheet.takes_several ? allThatApply(sheet) : oneOf(sheet);
+    // A prompt says which name to set, so the controls stand after that name.
+    const name = variable ? element("code", {}, `${variable} =`) : "";
+    if (sheet.form === "choice") {
+      const inputs = sheet.takes_several ? allThatApply(sheet) : oneOf(sheet);
+      return { ...inputs, elements: [name, ...inputs.elements] };
+    }
     if (sheet.form === "words") {
       const box = element("textarea", { rows: 6 });
       return typed(box, "Your explanation", "Compare with a model answer");
     }
     // A phone's number pad may have no minus sign, so this is a plain box.
     const box = element("input", { type: "text", autocomplete: "off", placeholder: "A number" });
-    return typed(box, variable ? element("code", {}, `${variable} =`) : "Answer", "Check");
+    return typed(box, name || "Answer", "Check");
   }
 
   // A form for `sheet`, with a place for the card. `onAnswer` is given the answer and its reply.

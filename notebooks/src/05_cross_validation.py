@@ -678,7 +678,8 @@ def promised_mse(harvests):
 # Statistical Learning with Applications in Python*, section 5.1. Hastie, Tibshirani and Friedman
 # (2009), *The Elements of Statistical Learning*, section 7.10. Hyndman and Athanasopoulos (2021),
 # *Forecasting: Principles and Practice*, section 5.10.
-#
+
+# %% [markdown]
 # **Next:** [06 Networks and polynomials](06_networks_vs_polynomials.ipynb).
 
 # %% [markdown]

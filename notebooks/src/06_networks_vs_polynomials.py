@@ -619,7 +619,8 @@ headline = "d"
 # **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
 # Statistical Learning with Applications in Python*, sections 10.1, 10.6 and 10.7. Nadeau and Bengio
 # (2003), "Inference for the generalization error", *Machine Learning* 52.
-#
+
+# %% [markdown]
 # **Next:** [07 Homework](07_homework.ipynb).
 
 # %% [markdown]

@@ -14,7 +14,7 @@
 # - recognize regression to the mean, and the harm of dropping incomplete rows;
 # - say when a slope may be called an effect.
 #
-# **Time:** about 150 minutes, in two sittings, and 15 more for Go further.
+# **Time:** about 130 minutes, in two sittings, and 15 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -278,8 +278,9 @@ plt.show()
 # Here $\gamma$ (gamma) is the coefficient of $z$ in the adjusted model: 2 points an hour. And $\delta$
 # (delta) is the slope of $z$ on $x$: 5 hours.
 #
-# In the next figure, the true effect of $x$ is always 1. Turn the confounder's two arrows up and down. How
-# many of them does it take to bias the slope? Can you make a helpful $x$ look harmful?
+# In the next figure, the true effect of $x$ is always 1. The two sliders set $\delta$ and $\gamma$, which
+# are the strengths of the confounder's two arrows. How many of the arrows does it take to bias the slope?
+# Can you make a helpful $x$ look harmful?
 
 
 # %% tags=["hide-input"]
@@ -572,8 +573,9 @@ print(f"No reading score: {lacking[1]:.1%} in small classes, {lacking[0]:.1%} in
 # ## What dropping incomplete rows does
 #
 # A fit uses only the rows that have all of its columns. `dropna()` with no arguments goes further: it
-# drops a row for a gap in *any* column. The harm depends on why values are missing, and the
-# three cases have standard names. Take a survey that asks for age and pay.
+# drops a row for a gap in *any* column. The harm depends on why values are missing.
+#
+# The three cases have standard names. Take a survey that asks for age and pay.
 #
 # | The pay is | If the chance of a gap depends on | For example |
 # |---|---|---|
@@ -670,7 +672,8 @@ def small_class_effect(pupils):
 #
 # **Further reading.** Gelman, Hill and Vehtari, *Regression and Other Stories*, chapters 6, 12 and 18
 # to 20.
-#
+
+# %% [markdown]
 # **Next:** [17 Homework: regression](17_homework_regression.ipynb).
 
 # %% [markdown]

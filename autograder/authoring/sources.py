@@ -99,9 +99,15 @@ def _read(lesson: Lesson) -> list[NotebookNode]:
         cells = jupytext.reads(lesson.source.read_text("utf-8-sig"), fmt="py:percent").cells
     except UnicodeDecodeError:
         raise WorkbookError(f"{where}: save it in the encoding UTF-8.") from None
+    except (TypeError, ValueError) as error:
+        raise WorkbookError(
+            f"{where}: a line that starts `# %%` cannot be read: {error}."
+        ) from None
     for cell in cells:
         if line := cell.metadata.get("incorrectly_encoded_metadata"):
             raise WorkbookError(f'{where}: write `# %% {line}` as in `# %% exercise="ID"`.')
+        if not isinstance(cell.metadata.get("tags", []), list):
+            raise WorkbookError(f'{where}: tags are a list, as in `# %% tags=["hide-input"]`.')
         # A marker that is misspelled or left open would let what it guards reach the students.
         markers = [line.strip() for line in _MARKER_LIKE.findall(cell.source)]
         for marker in set(markers) - _EXACT_MARKERS:

@@ -4,6 +4,7 @@ import os
 import re
 import runpy
 import sys
+import traceback
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -90,6 +91,9 @@ class Lesson:
         except WorkbookError as error:
             raise WorkbookError(f"{where}: {error}") from error
         except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [f", line {it.lineno}" for it in frames if it.filename == str(module)]
+            where += "".join(lines[-1:])
             raise WorkbookError(f"{where}: {type(error).__name__}: {error}") from error
 
     def exercises(self) -> "list[Checked]":

@@ -84,7 +84,7 @@ def summary_of(imported: Imported) -> Iterator[str]:
     points = sum(it.cell.asked.points for it in imported.questions if it.cell.asked)
     yield (
         f"Wrote {lesson.shown(lesson.source)} and {lesson.shown(lesson.scheme)}, worth "
-        f"{points:g} points, and built them."
+        f"{points:g} point{'s' * (points != 1)}, and built them."
     )
     for kind, how in _HOW_MARKED.items():
         yield from [_wrapped(f"{how} ({kind.__name__}): {', '.join(kinds[kind])}")] * bool(

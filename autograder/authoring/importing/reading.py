@@ -62,7 +62,8 @@ def _cells_in(path: Path) -> list[Any]:
             source = cell.source.encode(errors="replace").decode()
             cell.update(source="\n".join(source.splitlines()), number=number)
             cell.metadata.update(nbgrader=dict(cell.metadata.get("nbgrader") or {}))
-            cell.cell_type = str(cell.cell_type)
+            if cell.cell_type not in ("code", "markdown", "raw"):
+                raise ValueError
     except (ValueError, TypeError, LookupError, AttributeError, nbformat.ValidationError):
         raise WorkbookError("this is not a Jupyter notebook, or it is damaged.") from None
     if not language.lower().startswith("python"):

@@ -26,6 +26,7 @@ from autograder.scheme import (
     Right,
     Step,
     Unsorted,
+    Where,
     edge,
     figure,
 )
@@ -462,6 +463,7 @@ CUBIC_SPLINE = Exercise(
             x_new=lambda x, knots: np.array([x.max(), knots[0], x.min(), x.max()]),
         ),
     ],
+    never=[Where(lambda x: x.max() > x.mean() + 4 * x.std())],
     right=[Right(b_spline_fit, "Each knot costs one coefficient, and the joins stay smooth.")],
     mistakes=[
         Mistake(

@@ -14,6 +14,7 @@ from autograder.scheme import (
     Referee,
     Right,
     Value,
+    edge,
 )
 from course_lib import load
 
@@ -121,6 +122,7 @@ HEIGHT_AND_HDL = Referee(
     points=3,
     calls=some_adults,
     parts=("height slope", "r2 rsquared"),
+    edge_cases=[edge.repeated_rows("adults") & edge.wild_value("hdl")],
     right=[
         Right([height_slope, partial(height_slope, sex="held in")], STAND_IN),
         Right(

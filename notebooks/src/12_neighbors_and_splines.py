@@ -508,7 +508,8 @@ cholesterol_gap = 26
 # prediction for each row of `X_new`, which must not depend on its other rows. The check runs 50
 # simulated greenhouses, within 50 seconds in all. The units vary, and either one or three
 # conditions matter. In each case, your MSE must average at most 60% of a linear regression's, and
-# you must clearly beat that regression in nearly every greenhouse.
+# at most 1.5 times that of a standard method suited to such data. You must also clearly beat that
+# regression in nearly every greenhouse.
 
 
 # %% exercise="predict_growth"

@@ -67,7 +67,7 @@ def expected_error(X, y, lams):
 
 def predict_quality(X, y, X_new):
     """The scheme lists no lasso. Its penalty is in the units of `y`, which vary."""
-    lasso = LassoCV(alphas=y.std() * np.geomspace(0.02, 0.4, 6), cv=4)
+    lasso = LassoCV(alphas=y.std() * np.geomspace(0.005, 0.4, 7), cv=4)
     return make_pipeline(StandardScaler(), lasso).fit(X, y).predict(X_new)
 
 

@@ -47,7 +47,7 @@ PREDICT_GROWTH = Procedure(
         "three conditions that matter": partial(greenhouse, count=3, speed=(3, 5), noise=0.5),
         "one condition that matters": partial(greenhouse, count=1, speed=(4, 5), noise=0.3),
     },
-    promise=Prediction(baseline=linear_regression, ratio=0.6),
+    promise=Prediction(baseline=linear_regression, ratio=0.6, beyond=1.5),
     studies=50,
     seconds=50,
     right=[

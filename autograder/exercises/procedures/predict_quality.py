@@ -33,6 +33,15 @@ def small_readings_matter(rng: np.random.Generator) -> Brewery:
     return brewery(rng, readings * 10**powers, quality)
 
 
+def small_gaps_matter(rng: np.random.Generator) -> Brewery:
+    """Precise sensors mostly rise and fall together. Quality follows the gaps between them."""
+    hidden = rng.normal(size=(260, 4))
+    readings = rng.normal(size=(260, 1)) + 0.16 * hidden[:, rng.permutation(SENSORS) % 4]
+    readings += rng.normal(0, 0.05, readings.shape)
+    quality = hidden @ rng.permutation([-1, -1, 1, 1]) + rng.normal(0, 0.8, 260)
+    return brewery(rng, readings * 10 ** rng.uniform(-2, 2, SENSORS), quality)
+
+
 def mean_quality(X: Array, y: Array, X_new: Array) -> Array:
     return np.full(len(X_new), y.mean())
 
@@ -59,10 +68,11 @@ PREDICT_QUALITY = Procedure(
     study={
         "sensors that all tell something about quality": all_sensors_matter,
         "only some useful sensors": small_readings_matter,
+        "precise sensors, whose small differences matter": small_gaps_matter,
     },
-    promise=Prediction(baseline=mean_quality, ratio=0.7),
-    studies=60,
-    seconds=60,
+    promise=Prediction(baseline=mean_quality, ratio=0.7, beyond=1.3),
+    studies=75,
+    seconds=75,
     right=[
         Right(
             tuned_ridge, "Shrinking lets related sensors share the work, and averages their noise."

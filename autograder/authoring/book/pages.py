@@ -19,6 +19,7 @@ from autograder.authoring.book.questions import PageQuestion, prediction_on_page
 from autograder.authoring.book.sheets import Fragments, script_json
 from autograder.material.student_copies import make_student_copy
 from autograder.material.workbook import Lesson
+from course_lib.checks.fixed_answers import FixedAnswerKey
 from course_lib.checks.key_files import read_keys
 from course_lib.checks.keys import Key
 from course_lib.checks.kinds.problem import ProblemKey
@@ -106,8 +107,8 @@ class LessonPage:
     def _exercise(self, cell: NotebookNode, executed: NotebookNode) -> Iterator[NotebookNode]:
         key, fragments = self._keys.get(str(grade_id(cell))), Fragments(self._titles)
         question = question_on_page(key, fragments) if key else None
-        is_one_line = key and key.EDIT_IS_AN_ANSWER and "\n" not in cell.source
-        if cell.cell_type == "code" and not is_one_line:
+        is_a_blank = isinstance(key, FixedAnswerKey) and "\n" not in cell.source  # as in `t = ...`
+        if cell.cell_type == "code" and not is_a_blank:
             yield from self._with_outputs(cell, executed)
         yield self._answer_box(question, fragments) if question else self._not_answered_here(key)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from typing import Any
 
 from autograder.authoring.book.sheets import (
@@ -105,7 +105,7 @@ def _problem_versions(key: ProblemKey, fragments: Fragments) -> list[Version]:
         sheet = variant_sheet(variant, respond, fragments)
         return Version(sheet, fragments.add(variant_html(variant)))
 
-    return list(map(version, islice(range(len(key.pool)), PROBLEM_VERSIONS)))
+    return list(map(version, range(min(len(key.pool), PROBLEM_VERSIONS))))
 
 
 def _card(verdict: Verdict, points: float, hints: str, form: str) -> Card:

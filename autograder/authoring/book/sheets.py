@@ -14,8 +14,9 @@ from autograder.authoring.book.links import card_for_book
 from course_lib.checks.cards.card import Card
 from course_lib.checks.fixed_answers import with_slack
 from course_lib.checks.keys import Outcome
+from course_lib.errors import WorkbookError
 
-MAX_TICKS = 8  # each one more doubles the cards of an "all that apply"
+MAX_TICKS = 10  # each one more doubles the cards of an "all that apply"
 Respond = Callable[[Any], Card]
 Html = list[int]  # places in `Fragments.texts`
 
@@ -80,6 +81,11 @@ def choice_sheet(
     options: Sequence[str], respond: Respond, fragments: Fragments, *, takes_several: bool = False
 ) -> ChoiceSheet:
     """`respond` is given an option or, if several may apply, a list of them; "" for none."""
+    if takes_several and len(options) > MAX_TICKS:
+        raise WorkbookError(
+            f'A problem has {len(options)} options for "all that apply". '
+            f"The book can ask at most {MAX_TICKS}."
+        )
     replies = {}
     for size in range(len(options) + 1) if takes_several else [1]:
         for places in combinations(range(len(options)), size):

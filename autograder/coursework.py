@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from course_lib.checks.verdicts import VariantFinding
+from course_lib.data.own_files import OwnFile
 from course_lib.notebook.cells import check_id
 
 Status = Literal["graded", "repaired", "held", "missing"]
@@ -41,6 +42,8 @@ class Submission:
     saved: float = 0.0  # the time of a file that no LMS named, such as an emailed one
     assignment: str = ""  # the LMS's own name or number for it, where the download has one
     earlier: tuple["Submission", ...] = ()  # their other attempts in the download, oldest first
+    files: tuple[OwnFile, ...] = ()  # the data files that it is run with
+    files_left_out: tuple[OwnFile, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ class ArchiveFile:
     problem: str = ""  # why it cannot be read
     clutter: str = ""  # why it is nobody's work
     packed: float = 0.0  # its time in the download, if that is a zip
+    size: int = 0
 
     @property
     def name(self) -> str:
@@ -106,7 +107,7 @@ def _disk_entry(path: Path, parts: Parts, limits: ArchiveLimits) -> ArchiveFile:
     if not stat.S_ISREG(status.st_mode):
         problem = _LINK if path.is_symlink() else "It is not an ordinary file."
     read = bytes if problem else partial(_read_file, path)
-    return ArchiveFile(parts, read, status.st_mtime, problem)
+    return ArchiveFile(parts, read, status.st_mtime, problem, size=status.st_size)
 
 
 def _read_file(path: Path) -> bytes:
@@ -148,7 +149,9 @@ def _members(
         with suppress(ValueError):
             modified = datetime(*info.date_time).timestamp()
         read = bytes if problem else partial(_read_member, archive, info)
-        yield ArchiveFile((*above, *own), read, modified, problem, _clutter(own))
+        yield ArchiveFile(
+            (*above, *own), read, modified, problem, _clutter(own), size=info.file_size
+        )
 
 
 def _member_name(info: ZipInfo) -> str:

@@ -11,12 +11,14 @@ from pathlib import Path
 
 from autograder.collect.archives import ArchiveFile, ArchiveLimits, open_entries
 from autograder.collect.contents import Content, StudentCopies, examiner
+from autograder.collect.data_files import with_data_files
 from autograder.collect.identities import same_by_roster, settle_ids
-from autograder.collect.owners import Ownership, stem
+from autograder.collect.owners import Owned, Ownership, stem
 from autograder.coursework import Collection, Student, Submission
 from autograder.lms.registry import Label, make_student
 from autograder.lms.roster import Roster, match, read_roster
 from autograder.lms.tables import comparison_key
+from course_lib.data.own_files import is_data_file
 from course_lib.errors import WorkbookError
 
 DEFAULT_LIMITS = ArchiveLimits()
@@ -30,6 +32,11 @@ class _File:
     entry: ArchiveFile
     label: Label
     content: Content
+
+    @property
+    def is_data(self) -> bool:
+        is_other = self.content.is_notebook or self.label.is_receipt
+        return is_data_file(self.entry.name) and not is_other
 
     def refused(self, why: str) -> "_File":
         return replace(self, content=replace(self.content, problem=self.content.problem or why))
@@ -98,10 +105,12 @@ def collect(
         submissions = []
         for student, own in sorted(files.items(), key=lambda item: item[0].id):
             unused |= {file.entry.name: _why_unused(file, notebooks) for file in own}
+            data = [Owned(file.entry, file.label) for file in own if file.is_data]
             for notebook, copies in _by_notebook(own, notebooks, student_copies).items():
                 latest = _latest(student, notebook, copies, own, unused)
                 earlier_ones = () if latest.held_because else _earlier(student, notebook, copies)
-                submissions.append(replace(latest, earlier=earlier_ones))
+                latest = replace(latest, earlier=earlier_ones)
+                submissions.append(with_data_files(latest, data, unused))
         for submission in submissions:
             unused.pop(submission.file, None)
         collection = Collection(submissions, [], unused)
@@ -224,7 +233,7 @@ def _latest(
     if not problem:
         if len(serious) > 1:
             notes.append(f"Of {len(serious)} copies, the latest was graded: {name}.")
-        if time and any((file.label.submitted_at or time) > time for file in own):
+        if time and any((f.label.submitted_at or time) > time for f in own if not f.is_data):
             notes.append(f"A later attempt holds no work on this notebook, so {name} was graded.")
     held_because = f"{name}: {problem}" if problem else ""
     if chosen.label.is_receipt:

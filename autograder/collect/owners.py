@@ -26,6 +26,7 @@ from autograder.lms.registry import (
 )
 from autograder.lms.tables import comparison_key
 from autograder.terminal import printable
+from course_lib.data.own_files import is_data_file
 from course_lib.errors import WorkbookError
 from course_lib.files import digest
 from course_lib.notebook.reading import Unreadable
@@ -35,10 +36,10 @@ _COPY = re.compile(r"(?i)( ?\(\d+\)|[ -]+copy ?\d*)+$")
 _SECTION = re.compile(r"(?i:sec|section|lab|class)([ _-]?[A-Z]|[ _-][a-z])\d?")
 _DOCUMENTS = (".pdf", ".html", ".py", ".doc", ".docx", ".zip", ".rar", ".7z")
 _NOBODY = (
-    "answers?|archive|assignment|attempt|backup|class|copy|downloads?|draft|e?mail(ed)?|exercises?|"
-    "final|homework|hw|inbox|lab|late|latest|lesson|my|new|notebooks?|notes|of|old|part|scratch|"
-    "sec|section|solutions?|students|submissions?|submitted|test|try|untitled|v|version|week|work|"
-    "workbook"
+    "answers?|archive|assignment|attempt|backup|class|copy|data|downloads?|draft|e?mail(ed)?|"
+    "exercises?|final|homework|hw|inbox|lab|late|latest|lesson|my|new|notebooks?|notes|of|old|"
+    "part|scratch|sec|section|solutions?|students|submissions?|submitted|test|try|untitled|v|"
+    "version|week|work|workbook"
 )
 
 
@@ -79,7 +80,8 @@ class Ownership:
             name = _plain_name(entry, depth)
             if label:
                 student = receipted.get(receipt_key(top)) or label.student
-                owned.append(Owned(entry, replace(label, student=student)))
+                own_name = label.own_name if depth + 1 == len(entry.parts) else ""
+                owned.append(Owned(entry, replace(label, student=student, own_name=own_name)))
             elif (
                 top == ".."
                 or "/" in top
@@ -92,7 +94,10 @@ class Ownership:
             else:
                 owned.append(Owned(entry, Label(make_student(name))))
         if owner := self._sole_owner(owned, nameless):
-            return [Owned(e, Label(owner)) for e in [*(one.entry for one in owned), *nameless]]
+            theirs = [*(one.entry for one in owned), *nameless]
+            if not owner.lms_id:  # a trial's folder may hold anyone's files
+                theirs += [entry for entry in entries if is_data_file(entry.name)]
+            return [Owned(entry, Label(owner)) for entry in dict.fromkeys(theirs)]
         for entry in nameless:
             content = self.examine(entry)
             if (content.work and not content.is_master and not from_lms) or not owned:

@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 
 from autograder.collect.archives import ArchiveFile, ArchiveLimits, open_entries
 from autograder.collect.contents import examiner
+from autograder.collect.data_files import own_file
 from autograder.collect.dealt_class import DealtClass, Owner, owners_of, rosters_of
 from autograder.coursework import Mark, Part, Student
 from autograder.gradescope.layout import ASSIGNMENT, SOLUTIONS
@@ -22,6 +23,7 @@ from autograder.material.deals import Deal, read_deals
 from autograder.sandbox.runner import LINUX_LAYERS, Runner
 from course_lib.checks.dealing import listed_id
 from course_lib.checks.revisions import read_history
+from course_lib.data.own_files import OwnFile, choose_files, is_data_file, paths_named
 from course_lib.errors import WorkbookError
 from course_lib.locations import RELEASE_KEYS
 from course_lib.notebook.cells import ABSENT, grade_id, has_flag, is_answer
@@ -30,6 +32,7 @@ from course_lib.notebook.reading import Unreadable, read_notebook
 from course_lib.notebook.repair import rebuild
 from course_lib.runner import Limits
 from course_lib.runner.meter import HEADROOM
+from course_lib.runner.own_files import attach_files
 
 REVIEW = "The autograder cannot settle this one: it may deserve more. Ask a TA to review it."
 OTHER_RELEASE = (
@@ -48,7 +51,7 @@ def results(
     (blank,) = folder.glob("*.ipynb")
     name, student_copy = blank.stem, nbformat.read(blank, as_version=4)
     try:
-        submitted, notes = _handed_in(root / "submission", name, student_copy)
+        submitted, files, notes = _handed_in(root / "submission", name, student_copy)
     except WorkbookError as error:
         advice = f"Nothing was graded. {error} Submit your saved {name}.ipynb."
         return {"score": 0, "output": advice}
@@ -73,6 +76,7 @@ def results(
         deadline=deadline,
     ) as runner:
         rebuilt = rebuild(submitted, assignment.student_copy)
+        attach_files(rebuilt.notebook, name, files)
         ((_, run),) = runner.run_all([(name, rebuilt.notebook, assignment.probes)])
         print(runner.confinement)
     withheld = {key.id for key in assignment.keys if key.for_credit}
@@ -139,7 +143,7 @@ def _test(part: Part, mark: Mark) -> dict[str, Any]:
 
 def _handed_in(
     submission: Path, name: str, student_copy: NotebookNode
-) -> tuple[NotebookNode, list[str]]:
+) -> tuple[NotebookNode, list[OwnFile], list[str]]:
     """All the files are one student's. The one with most answers to this notebook is graded."""
     examine = examiner({name: student_copy}, lambda _: ())
     blanks = {grade_id(cell): cell.source for cell in student_copy.cells if is_answer(cell)}
@@ -161,7 +165,12 @@ def _handed_in(
         chosen = max(found, key=merit) if len(found) > 1 else found[0]
         notes = [f"Of the files, {chosen.name} was graded."] * (len(found) + len(broken) > 1)
         notes += ["It is the master, with its solutions."] * examine(chosen).is_master
-        return read_notebook(chosen.read()), notes + broken[:5]
+        notebook = read_notebook(chosen.read())
+        data = [
+            own_file(e, chosen.name) for e in entries if is_data_file(e.name) and e not in found
+        ]
+        choice = choose_files(paths_named(notebook.cells), data)
+        return notebook, list(choice.kept), notes + broken[:5] + choice.notes
 
 
 def _memory_for_students() -> int:

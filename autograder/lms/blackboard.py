@@ -28,7 +28,8 @@ class Blackboard(System):
         user = head.removeprefix(f"{title}_") if title else head.partition("_")[2]
         time = parse_time(found["time"], "%Y-%m-%d-%H-%M-%S")
         is_receipt = found["rest"] == ".txt"
-        return Label(self.student("", user), time, is_receipt=is_receipt, assignment=head)
+        student, own_name = self.student("", user), found["rest"][1:]
+        return Label(student, time, is_receipt=is_receipt, assignment=head, own_name=own_name)
 
     def student(self, name: str, number: str) -> Student:
         return Student(safe_id(number), name, self.name, number)

@@ -11,7 +11,7 @@ from autograder.lms.tables import Sheet, maximum_in
 
 _LABEL = re.compile(
     r"(?P<start>(?P<user>\d+)-(?P<folder>\d+) - (?P<name>.+?) - (?P<when>[^-]*\d{4}.*?))"
-    r"(?: ?- .+|\.ipynb.*)?"
+    r"(?: ?- (?P<own>.+)|\.ipynb.*)?"
 )
 _TIME = re.compile(
     r"(?P<date>[^\W\d]+\.? \d\d?,? \d{4}|\d\d? [^\W\d]+\.?,? \d{4}),? "
@@ -35,7 +35,8 @@ class Brightspace(System):
         if not (found := _LABEL.fullmatch(name)):
             return None
         student = self.student(found["name"], found["user"])
-        return Label(student, _time(found["when"]), assignment=found["folder"])
+        time, own_name = _time(found["when"]), found["own"] or ""
+        return Label(student, time, assignment=found["folder"], own_name=own_name)
 
     def feedback(self, student: Student, file: str, page: Page) -> tuple[str, bytes]:
         name, html = super().feedback(student, file, page)

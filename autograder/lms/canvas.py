@@ -16,7 +16,7 @@ from autograder.coursework import Student
 from autograder.lms.system import Fields, Label, Page, System, heading_keys, label_name
 from autograder.lms.tables import Row, Sheet, comparison_key, maximum_in, words
 
-_END = r"_(?:(?P<file>[1-9]\d{2,})_.+|(?:text|link)\.html)"
+_END = r"_(?:(?P<file>[1-9]\d{2,})_(?P<own>.+)|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(
     rf"(?P<early>LATE_)?(?P<name>anon)_(?P<late>LATE_)?(?P<user>[A-Za-z0-9]{{5}}){_END}"
 )
@@ -46,7 +46,8 @@ class Canvas(System):
             return None
         late = bool(found["late"] or found.groupdict().get("early"))
         student = self.student(found["name"], found["user"])
-        return Label(student, marked_late=late, upload=int(found["file"] or 0))
+        upload, own_name = int(found["file"] or 0), found["own"] or ""
+        return Label(student, marked_late=late, upload=upload, own_name=own_name)
 
     def is_renamed(self, before: str, after: str) -> bool:
         # ana_2026_1001_hw and bo_2026_1001_hw look like one user, and a group's work has the

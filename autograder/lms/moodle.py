@@ -26,7 +26,7 @@ from autograder.lms.system import (
 from autograder.lms.tables import Row, Sheet, comparison_key, is_blank, maximum_in, tidy, words
 
 # Those who are in no group hand in together, as "Default group", with no number.
-_LABEL = re.compile(r"(?P<name>.+?)(?:_(?P<user>\d+))?_assignsubmission_.*")
+_LABEL = re.compile(r"(?P<name>.+?)(?:_(?P<user>\d+))?_assignsubmission_(?:file_)?(?P<own>.*)")
 _PARTICIPANT = re.compile(r"(?i)(?:part[ie]cipa|teilnehm|deelnem)\D*(\d+)")
 _REAL = re.compile(r"(?i)(?:[^:]+: ?)?(?P<title>.+?) ?\((?:real|punkte|brut)\)")
 _TOTAL = re.compile(r"(?i)total$|^total |gesamt$")
@@ -86,7 +86,7 @@ class Moodle(System):
         if not (found := _LABEL.fullmatch(name)):
             return None
         number = found["user"] or "0"  # a new one for each assignment
-        return Label(self.student(found["name"], number), assignment=number)
+        return Label(self.student(found["name"], number), assignment=number, own_name=found["own"])
 
     def is_renamed(self, before: str, after: str) -> bool:
         return before == after or bool(set(words(before)) & set(words(after)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from autograder.coursework import Student
@@ -31,6 +31,7 @@ class Label:
     upload: int = 0  # grows with each file that arrives, where the LMS numbers them
     is_receipt: bool = False
     assignment: str = ""  # the same in one student's every attempt at it, and in no other's
+    own_name: str = field(default="", compare=False)  # the file's, without what the LMS put first
 
 
 @dataclass(frozen=True)

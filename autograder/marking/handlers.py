@@ -143,11 +143,8 @@ class AnswerPanel(Guarded):
 class WholeNotebook(Guarded):
     def get(self) -> None:
         view, paper = self.view(), self.paper()
-        cells, result = (
-            MarkingCopy(paper.grading.copy).cells(),
-            view.result(paper.result.student.id),
-        )
-        self.show("notebook", view=view, paper=paper, result=result, shown_cells=cells)
+        copy, result = MarkingCopy(paper.grading.copy), view.result(paper.result.student.id)
+        self.show("notebook", view=view, paper=paper, result=result, copy=copy)
 
 
 class HistoryPage(Guarded):

@@ -25,6 +25,7 @@ from course_lib.student.outlining import options_in
 
 COPY_FORMAT = 2  # 1.0.0's copies have no number, and their outputs may hold the unseen data
 OWN_PROMPTS = "workbook_prompts"  # in a copy's metadata: those that are not worded as today
+OWN_FILES = "workbook_data_files"  # there too: the student's data files that the run was given
 _SOLUTION = re.compile(f"{BEGIN_SOLUTION}.*?{END_SOLUTION}", re.DOTALL)
 _HOW_TO_TYPE = re.compile(r"^> ✎ .*(\n>.*)*", re.MULTILINE)  # the build adds it to a prompt
 _COLORS = re.compile(r"\x1b\[[0-9;]*m")
@@ -40,6 +41,8 @@ class ShownCell:
     outputs: list[tuple[str, str]] = field(default_factory=list)  # text, error or picture
     answers: str = ""  # the id of the exercise, if this is its answer cell
     is_added: bool = False
+    saved: list[tuple[str, str]] = field(default_factory=list)  # the student's own outputs
+    not_run: str = ""  # a sentence that says why
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ class MarkingCopy:
         notebook = _read(path)
         self.outputs_are_public = notebook["metadata"].get("workbook_copy") == COPY_FORMAT
         self._prompts = notebook["metadata"].get(OWN_PROMPTS, {})
+        self.data_files: list[str] = notebook["metadata"].get(OWN_FILES, [])
         self._cells = [cell for cell in notebook["cells"] if cell.get("id") != "workbook-summary"]
 
     def cells(self) -> list[ShownCell]:
@@ -117,7 +121,11 @@ class MarkingCopy:
         text, answers = cell["source"], str(grade_id(cell)) if is_answer(cell) else ""
         if cell["cell_type"] == "code":
             outputs = [_output(output) for output in cell.get("outputs", [])]
-            return ShownCell("code", text, {}, outputs, answers, _is_added(cell))
+            ours = _ours(cell)
+            saved = [_output(output) for output in ours["saved"]]
+            return ShownCell(
+                "code", text, {}, outputs, answers, _is_added(cell), saved, ours["not_run"]
+            )
         if not self.outputs_are_public and text.startswith("<div>"):
             return ShownCell("stored", text, answers=answers)
         kind = "prose" if answers or _is_added(cell) else "lesson"
@@ -185,7 +193,8 @@ def _read(path: Path) -> Any:
 
 
 def _ours(cell: Any) -> dict[str, Any]:
-    return {"added": False, "figures": []} | cell["metadata"].get("workbook", {})
+    usual = {"added": False, "figures": [], "saved": [], "not_run": ""}
+    return usual | cell["metadata"].get("workbook", {})
 
 
 def _is_added(cell: Any) -> bool:
@@ -198,4 +207,4 @@ def _output(output: Any) -> tuple[str, str]:
     data = output.get("data", {})
     if address := picture_address(data):
         return "picture", address
-    return "text", "".join(output.get("text") or data.get("text/plain", ""))
+    return "text", _COLORS.sub("", "".join(output.get("text") or data.get("text/plain", "")))

@@ -16,7 +16,7 @@ class HandIn:
 
     student: Student
     file: str
-    original: str  # the name of our unaltered copy, made from its content; empty if it has none
+    original: str  # the name of our unaltered copy, made from its content and files; or empty
     submitted_at: str | None = None
     marked_late: bool = False
     from_lms: bool = False
@@ -29,6 +29,7 @@ class HandIn:
     assignment: str = ""
     insisted: bool = False  # given with --replace, which puts all earlier ones out of the running
     stands_for: str = ""  # the id of the attempt whose place and time it takes
+    as_given: str = ""  # what `original` would be without the data files of earlier attempts
 
     @property
     def id(self) -> str:

@@ -1,6 +1,7 @@
 """What a download adds to one notebook's record, worked out before anything is written."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from autograder.store.attempts import Attempts, HandIn
 from autograder.store.facts import ClassList, Grading, RunFinished, Scheme
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import CLASS, NotebookRecord
+from autograder.workflows.kept_files import keep_files, original_name, with_earlier_files
 from autograder.workflows.rosters import keep_roster
 from autograder.workflows.runs import RunRecorder
 from course_lib.errors import WorkbookError
@@ -78,8 +80,9 @@ class Intake:
             if listed and student.id not in self._attempts:
                 student = same_as_emailed(same_group(student, gone, listed), gone, listed)
             for one in (*(() if insist else submission.earlier), submission):
-                new, known = _hand_in(one, student, insist), self._attempts.get(student.id)
-                self._given.append((new, one))
+                known = self._attempts.get(student.id)
+                new, whole = self._completed(_hand_in(one, student, insist), one, known)
+                self._given.append((new, whole))
                 if not (known and known.has(new) and known.received[-1].student == student):
                     self._attempts[student.id] = Attempts([*(known.received if known else ()), new])
                     self._new.append(new)
@@ -87,6 +90,24 @@ class Intake:
             if new.content != attempts.latest.content:
                 is_last = attempts.set_aside and attempts.set_aside.content == new.content
                 self.passed_over[submission.file] = NO_WORK if is_last else SUPERSEDED
+
+    def _completed(
+        self, new: HandIn, submission: Submission, known: Attempts | None
+    ) -> tuple[HandIn, Submission]:
+        """Add the data files that a resubmission did not repeat, as they were when it came."""
+        before, seen = [], None
+        for old in known.received if known else ():
+            if (old.as_given or old.original, old.order) == (new.original, new.order):
+                seen = old
+                break
+            if old.original and not 0 < new.order < old.order:
+                before.append(self.course.original_file(new.student.id, self.name, old.original))
+        if seen and not seen.as_given:
+            return new, submission
+        whole = with_earlier_files(submission, before)
+        if whole is submission:
+            return new, submission
+        return replace(_hand_in(whole, new.student, new.insisted), as_given=new.original), whole
 
     def require_meant(self, submissions: list[Submission], path: Path) -> None:
         """One or two students may all have sent the wrong notebook. Call it after `consider`."""
@@ -145,6 +166,7 @@ class Intake:
         """Record the download and its roster. Returns the groups whose members are unknown."""
         for hand_in, submission in self._given:
             path = self.course.original_file(hand_in.student.id, self.name, hand_in.original)
+            keep_files(path, submission.files)
             if hand_in.original and not path.exists():
                 write_atomic(path, submission.read())
         for name, path in deals_by_name(self.name, self.deal_folders).items():
@@ -192,7 +214,7 @@ def _hand_in(submission: Submission, student: Student, insisted: bool) -> HandIn
     return HandIn(
         student=student,
         file=submission.file,
-        original=f"{digest(content)}.ipynb" if content or not refused_because else "",
+        original=original_name(content, submission.files) if content or not refused_because else "",
         submitted_at=when.isoformat() if when else None,
         marked_late=submission.marked_late,
         from_lms=submission.from_lms,

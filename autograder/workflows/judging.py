@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from nbformat import NotebookNode
 
@@ -25,6 +26,7 @@ from autograder.store.notebook_record import CLASS
 from autograder.store.record import encode
 from autograder.store.rubrics import with_ids
 from autograder.workflows.intake import Intake
+from autograder.workflows.kept_files import kept_files
 from autograder.workflows.maxima import Copy, copy_of, decide
 from autograder.workflows.runs import RunRecorder
 from course_lib.checks.dealing import DealtKey
@@ -34,6 +36,8 @@ from course_lib.notebook.dealt_copies import stated_deal
 from course_lib.notebook.reading import Unreadable, read_notebook
 from course_lib.notebook.repair import rebuild
 from course_lib.runner import Limits, Probe, Run
+from course_lib.runner.own_files import attach_files
+from course_lib.runner.saved_outputs import saved_outputs
 
 NO_TRACE = "the copy has no trace of it, and may be of an earlier release."
 _log = logging.getLogger(__name__)
@@ -47,6 +51,7 @@ class Job:
     repairs: tuple[str, ...]
     assignment: Assignment  # as this student's copy asks it
     deal: str  # that the copy names
+    files: tuple[str, ...]  # the student's data files
 
 
 class Judging:
@@ -112,18 +117,22 @@ class Judging:
                 self.assignment.for_copy(submitted), submitted, student
             )
             rebuilt = rebuild(submitted, own.student_copy)
+            files = kept_files(self._path(student, original))
+            attach_files(rebuilt.notebook, self.name, files)
         except (Unreadable, FileNotFoundError) as error:
             self._hold(student, original, str(error))
         except Exception as error:  # whatever one file does, the rest of the class is graded
             why = f"It could not be rebuilt: {type(error).__name__}: {error}"
             self._hold(student, original, why)
         else:
-            job = Job(self, student, original, tuple(rebuilt.notes), own, stated_deal(submitted))
+            deal, paths = stated_deal(submitted), tuple(file.path for file in files)
+            job = Job(self, student, original, tuple(rebuilt.notes), own, deal, paths)
             yield job, rebuilt.notebook, own.probes
 
     def judge(self, job: Job, run: Run) -> None:
         marks = mark_run(job.assignment, run)
-        copy = json.dumps(marking_copy(job.assignment, run), ensure_ascii=False)
+        saved = saved_outputs(self._path(job.student, job.original).read_bytes(), run.notebook)
+        copy = json.dumps(marking_copy(job.assignment, run, saved, job.files), ensure_ascii=False)
         grading = Grading(
             original=job.original,
             version=self.record.last(Scheme).version,
@@ -203,7 +212,10 @@ class Judging:
         return copy_of(hand_in.original, notebook, self.assignment.student_copy)
 
     def _read(self, student: str, original: str) -> NotebookNode:
-        return read_notebook(self.course.original_file(student, self.name, original).read_bytes())
+        return read_notebook(self._path(student, original).read_bytes())
+
+    def _path(self, student: str, original: str) -> Path:
+        return self.course.original_file(student, self.name, original)
 
     def _hold(self, student: str, original: str, reason: str) -> None:
         _log.debug("%s, %s: held: %s", self.name, student, reason)

@@ -27,7 +27,9 @@ def copy_files(notebook: str, *shared: str) -> None:
     >>> from course_lib import copy_files
     >>> copy_files("HW1", "data/rents.csv")  # doctest: +SKIP
     """
-    for name, content in _contents(notebook, shared).items():
+    if not (contents := course_files(notebook, shared)):
+        raise WorkbookError(f"The files of {notebook} are missing. Add its release again.")
+    for name, content in contents.items():
         path = Path(name)
         if path.is_file() and (before := path.read_bytes()) != content:
             backup = Path("backups", digest(before)[:8], name)
@@ -47,11 +49,13 @@ def files_in(data: Path, notebook: str, shared: Iterable[str]) -> dict[str, Path
     return {name: path for name, path in files.items() if path.is_file()}
 
 
-def _contents(notebook: str, shared: Iterable[str]) -> dict[str, bytes]:
+def course_files(notebook: str, paths: Iterable[str]) -> dict[str, bytes]:
+    """Read a notebook's own files, and those of `paths` that are in the workbook's data folder."""
+    shared = [path for path in paths if path.startswith("data/")]
     for folder in data_folders():
         if (packed := folder / PACKED.format(notebook)).is_file():
             with zipfile.ZipFile(packed) as archive:
                 return {name: archive.read(name) for name in archive.namelist()}
         if files := files_in(folder, notebook, shared):
             return {name: path.read_bytes() for name, path in files.items()}
-    raise WorkbookError(f"The files of {notebook} are missing. Add its release again.")
+    return {}

@@ -20,6 +20,7 @@ from course_lib.runner.causes import likely_cause
 from course_lib.runner.clock import Clock
 from course_lib.runner.interface import Limits
 from course_lib.runner.outputs import error_output, vetted
+from course_lib.runner.own_files import placing_request
 from course_lib.runner.session import WHOLE_CELL, Conversation, Stopped
 
 Launch = Callable[[], AbstractContextManager[Conversation]]
@@ -42,6 +43,7 @@ class CellRunner:
         self.left_out: set[int] = set()
         self._notebook, self._launch, self._life = notebook, launch, ExitStack()
         self._session: Conversation | None = None
+        self._placing = placing_request(notebook)
         self._reached = 0  # how many cells the present process has been through
         self._stops: dict[int, list[int]] = defaultdict(list)  # the stopped statements
         self._stop_count = 0
@@ -73,6 +75,7 @@ class CellRunner:
                 self._reached = len(self._session.opening)
                 for index, reply in enumerate(self._session.opening):
                     self._keep(index, reply)
+                self._place_files(self._session)
                 continue
             try:
                 self._run_cell(self._session, self._reached)
@@ -98,6 +101,18 @@ class CellRunner:
             cell.outputs = [*self.outputs.get(index, []), *errors]
             cell.execution_count = index + 1 if index in self.outputs else None
         return notebook
+
+    def _place_files(self, session: Conversation) -> None:
+        if self._placing is None:
+            return
+        try:
+            reply = session.ask(self._placing, self.limits.cell_seconds, self.clock.allowance())
+        except Stopped as stop:
+            self.close()
+            self._placing = None
+            self.notes.append(f"The data files were left out, since copying them {stop.reason}.")
+        else:
+            self.notes += reply["notes"]  # none of the student's code has run yet
 
     def _run_cell(self, session: Conversation, index: int) -> None:
         cell, stopped = self.cells[index], self._stops[index]

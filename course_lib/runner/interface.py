@@ -71,3 +71,4 @@ class Run:
     diagnosed: "dict[str, TutorDiagnosis]" = field(default_factory=dict)  # of each last attempt
     figures: dict[str, list[str]] = field(default_factory=dict)  # what answers drew, as base64 PNG
     after_solutions: dict[str, AfterSolutions] = field(default_factory=dict)
+    left_out: frozenset[str] = frozenset()  # the ids of the lesson cells that no answer rests on

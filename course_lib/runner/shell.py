@@ -23,6 +23,7 @@ from course_lib.runner.answers import Answers
 from course_lib.runner.definitions import definitions_in, is_definition, names_defined
 from course_lib.runner.gathering import Gathered, Stream
 from course_lib.runner.interface import Limits
+from course_lib.runner.own_files import place_files
 
 _MAGICS_AROUND_PYTHON = ("%%time", "%%capture", "%%prun")
 
@@ -89,6 +90,8 @@ class Shell(InteractiveShell):
         """Reply to a request: to run a cell, or to call, diagnose or draw an answer."""
         if "source" in request:
             return self.run(**request)
+        if "own_files" in request:
+            return place_files(**request)
         self._begin_step()
         reply = {}
         with self.builtin_trap:

@@ -70,7 +70,8 @@ def execute_notebook(
             needless = needless_cells(notebook, probes, runner.errors) if runner.errors else None
             if needless is None or left_out <= needless:
                 runner.clock = Clock(whole.left)
-                run = replace(run, unseen=_unseen_results(runner, public))
+                ids = frozenset(runner.cells[index].get("id", "") for index in left_out)
+                run = replace(run, unseen=_unseen_results(runner, public), left_out=ids)
                 return replace(run, after_solutions=after_solutions(runner, probes, run))
             left_out = left_out & needless
 

@@ -3,6 +3,7 @@
 import os
 import time
 from html import escape
+from importlib.util import find_spec
 from pathlib import Path
 
 from course_lib.batch import in_batch
@@ -23,6 +24,7 @@ from course_lib.checks.key_files import practice_keys, scored
 from course_lib.checks.outline import Outline, outlines
 from course_lib.checks.own_notebook import saved_cells
 from course_lib.checks.running_copy import key_as_asked
+from course_lib.data.own_files import files_to_send
 from course_lib.errors import WorkbookError
 from course_lib.locations import LIBRARY
 from course_lib.student.cli import skip_address_checks
@@ -81,9 +83,9 @@ def ready_to_hand_in(notebook: str | int) -> Card | None:
 
 
 def _of_file(path: Path, outline: Outline) -> Readiness | None:
-    """None without the student copy, on which the grader rebuilds a notebook."""
+    """None without the student copy or the libraries by which the grader rebuilds a notebook."""
     copy = copies_folder() / f"{outline.notebook}.ipynb"
-    if not copy.is_file():
+    if not (copy.is_file() and find_spec("nbformat") and find_spec("psutil")):
         return None
     skip_address_checks()
     import nbformat
@@ -116,7 +118,10 @@ def _of_session(outline: Outline, path: Path | None) -> Readiness:
     prose = [entry for entry in outline.entries if entry.kind == "written" and not entry.optional]
     texts = written_answers_in(path) if path else None
     written = {} if texts is None else {entry.name: texts.get(entry.name, "") for entry in prose}
-    return Readiness(outline.notebook, verdicts, written, [], library_changes=changes)
+    history = [{"cell_type": "code", "source": it} for it in kernel.namespace().get("_ih", [])]
+    files = files_to_send(outline.notebook, Path(), history)
+    paths = [file.path for file in files.kept]
+    return Readiness(outline.notebook, verdicts, written, files.notes, [], changes, paths)
 
 
 def _card(readiness: Readiness, outline: Outline, path: Path | None, *, clean: bool) -> Card:
@@ -133,6 +138,8 @@ def _card(readiness: Readiness, outline: Outline, path: Path | None, *, clean: b
         body += paragraph(f"Hand in the file `{path.name}`, in `{path.resolve().parent}`.")
     elif readiness.is_ready:
         body += paragraph("Download this notebook.")
+    if readiness.files:
+        body += paragraph(readiness.files_to_send)
     if readiness.points:
         body += paragraph(f"{readiness.points} The grader uses other data.")
     if readiness.unfinished and readiness.score:
@@ -150,5 +157,5 @@ def _card(readiness: Readiness, outline: Outline, path: Path | None, *, clean: b
     status = "correct" if readiness.is_ready else "not yet"
     heading = "Ready to hand in" if readiness.is_ready else "Not ready"
     why = [f"{name}: {reason}" for name, reason in readiness.unfinished + readiness.cautions]
-    text = "\n".join([heading, *why, *readiness.problems])
+    text = "\n".join([heading, *why, *readiness.problems, readiness.files_to_send]).rstrip()
     return Card(framed(status, heading, body), text, status, readiness.score, text)

@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 from course_lib.checks.key_files import practice_keys, scored
 from course_lib.checks.libraries.noticing import of_concern_here
 from course_lib.checks.revisions import history_of
+from course_lib.data.own_files import files_to_send
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id, is_answer, is_marked_by_hand, is_optional
 from course_lib.notebook.reading import read_notebook
@@ -17,6 +18,7 @@ from course_lib.notebook.repair import rebuild
 from course_lib.runner import Run
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.library_causes import changes_affecting
+from course_lib.runner.own_files import attach_files
 from course_lib.runner.probes import probes_for, public_verdict
 from course_lib.runner.stages import run_notebook
 from course_lib.student.as_asked import as_asked, differences
@@ -35,6 +37,8 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     found = differences(submitted, student_copies[name], history_of(name))
     rebuilt = rebuild(submitted, as_asked(student_copies[name], found))
     keys = found.keys_from(scored(practice_keys(name)))
+    files = files_to_send(name, path.parent, submitted.cells)
+    attach_files(rebuilt.notebook, name, files.kept)
     run = run_notebook(rebuilt.notebook, probes_for(keys))
     # A repair of the lesson's own cells is always right. One of an answer is the grader's guess.
     answers = [cell for cell in student_copies[name].cells if is_answer(cell)]
@@ -55,9 +59,9 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     texts = written_answers(rebuilt.notebook.cells)
     prose = [cell for cell in answers if is_marked_by_hand(cell) and not is_optional(cell)]
     written = {str(grade_id(cell)): texts.get(str(grade_id(cell)), "") for cell in prose}
-    return Readiness(
-        name, verdicts, written, [*problems, *run.notes, *_cell_problems(run)], remarks, changes
-    )
+    problems += [*files.notes, *run.notes, *_cell_problems(run)]
+    paths = [file.path for file in files.kept]
+    return Readiness(name, verdicts, written, problems, remarks, changes, paths)
 
 
 def _cell_problems(run: Run) -> Iterator[str]:
@@ -65,7 +69,10 @@ def _cell_problems(run: Run) -> Iterator[str]:
     for index, cell in enumerate(cells):
         where = f"The cell that starts `{cell.source.strip().partition(chr(10))[0][:50]}`"
         for path in _PERSONAL_PATH.findall(cell.source):
-            yield f"{where} names `{path}`. The grader does not have your files."
+            yield (
+                f"{where} names `{path}`. The grader does not have your folders: put a data file "
+                "beside the notebook, and give only its name."
+            )
         for error in (output for output in cell.outputs if output.output_type == "error"):
             summary = f"{error.ename}: {error.evalue}"
             if unknown := re.match(r"NameError: name '(\w+)'", summary):

@@ -20,6 +20,13 @@ class Readiness:
     problems: list[str]
     remarks: list[str] = field(default_factory=list)  # harmless, so no reason to wait
     library_changes: dict[str, list[LibraryChange]] = field(default_factory=dict)  # by exercise
+    files: list[str] = field(default_factory=list)  # the student's data files that the code names
+
+    @property
+    def files_to_send(self) -> str:
+        """A sentence, if the notebook needs any."""
+        listed = ", ".join(f"`{name}`" for name in self.files)
+        return listed and f"Hand in your data with the notebook, each time: {listed}."
 
     @property
     def unfinished(self) -> list[tuple[str, str]]:
@@ -77,6 +84,7 @@ class Readiness:
         for name, filled in self.written.items():
             lines.append(f"  {name}: {'written, for a TA to mark' if filled else 'not started'}")
         lines += ["", self.points] if self.points else []
+        lines += ["", _wrapped(self.files_to_send, "")] if self.files else []
         to_see = self._lacking_at_grader(is_certain=True) + self.cautions
         for heading, items in [
             ("The grader will tidy these, at no cost to you:", self.remarks),

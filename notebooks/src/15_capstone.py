@@ -118,7 +118,8 @@ for name in ["diabetes", "heart_attack", "insured", "vigorous_exercise"]:
 #
 # Change the next cell, restart the kernel, and run the cells one at a time. **Stop at the end of
 # section 5:** running them all would open your test set. The exercises are checked on the course's
-# own data, so you lose no points when the grader lacks your file.
+# own data. Hand in your file with the notebook, so that the TA sees your analysis run. The limit
+# is 25 MB.
 
 # %%
 DATA = visits  # or the name of your file, such as "my_data.csv"
@@ -914,9 +915,8 @@ with when_answered():
 # ### Exercise 7. Write it up (45 minutes)
 #
 # Write 350 to 550 words in the cell below, for a reader who knows your subject and has not seen
-# this notebook. **Put every number that you rely on in the text,** with its units: the grader
-# reruns the notebook without your file, so the TA may not see your outputs. A model that predicts
-# poorly can earn full credit.
+# this notebook. **Put every number that you rely on in the text,** with its units, since
+# that reader has none of your outputs. A model that predicts poorly can earn full credit.
 #
 # A TA gives one point for each cell of this rubric.
 #
@@ -975,7 +975,7 @@ with when_answered():
 # - Prediction and explanation are different questions, and may need different models.
 #
 # **Hand in** this notebook as [Start here](00_start_here.ipynb) describes. If you used your own
-# file, the hand-in check may note cells that cannot run without it. That costs no points.
+# file, hand that in too. The last cell names the files to send.
 #
 # **Further reading.** Shmueli (2010), "To explain or to predict?", *Statistical Science* 25.
 # Harrell (2015), *Regression Modeling Strategies*, second edition, on missing data and validation.

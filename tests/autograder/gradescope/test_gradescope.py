@@ -92,7 +92,8 @@ def test_each_exercise_has_its_score_and_message(root):
     submit(
         root,
         {
-            "anova_conclusion": 'def anova_conclusion(p):\n    return "b" if p < 0.05 else "d"',
+            "anova_conclusion": 'cutoff = float(open("level.txt").read())\n'
+            'def anova_conclusion(p):\n    return "b" if p < cutoff else "d"',
             "t_test": f"def p_smaller_network_wins(sse):\n    return {unpaired}",
         },
     )
@@ -100,6 +101,7 @@ def test_each_exercise_has_its_score_and_message(root):
         nbformat.write(
             make_student_copy(MASTERS / f"{name}.ipynb"), root / "submission" / f"{name}.ipynb"
         )
+    (root / "submission" / "level.txt").write_bytes(b"0.05")
     (root / "submission" / "solutions").mkdir()
     shutil.copy(MASTERS / "07_homework.ipynb", root / "submission" / "solutions")
     results = graded(root)

@@ -5,7 +5,9 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.sandbox.runner import Runner
 from course_lib.checks.kinds.function import FunctionKey
+from course_lib.data.own_files import OwnFile
 from course_lib.runner import Probe
+from course_lib.runner.own_files import attach_files
 from tests.course.catalog import WORKBOOK
 
 PROBES = [Probe(name, name, [{"tuple": [21]}], FunctionKey) for name in "abc"]
@@ -44,6 +46,17 @@ def run_cells(runner, *sources):
     """The cells, with their outputs."""
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
     return run_one(runner, notebook, []).notebook.cells
+
+
+def assert_files_reach_only_their_run(runner):
+    """They are there again after a crash, too."""
+    reads = "print(open('data/mine.csv').read())"
+    cells = [new_code_cell(source) for source in (reads, "import os; os._exit(0)", reads)]
+    notebook = new_notebook(cells=cells)
+    attach_files(notebook, "HW", [OwnFile("data/mine.csv", 2, lambda: b"42")])
+    first, _, last = run_one(runner, notebook, []).notebook.cells
+    assert text_of(first) == text_of(last) == "42\n"
+    assert text_of(run_cells(runner, reads)[0]) == "FileNotFoundError"
 
 
 def passed(run):

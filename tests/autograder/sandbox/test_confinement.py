@@ -26,6 +26,7 @@ from autograder.sandbox.linux.client import Level
 from autograder.sandbox.runner import Runner
 from course_lib.errors import WorkbookError
 from tests.autograder.sandbox.run_cases import (
+    assert_files_reach_only_their_run,
     course_runner,
     detached,
     errors_in,
@@ -322,3 +323,7 @@ def test_a_killed_grader_leaves_no_process(options, tmp_path):
     assert len(started) >= 3
     wait_until(lambda: all(map(has_ended, started)))
     assert list(tmp_path.glob("*/*")) == []
+
+
+def test_own_files_reach_only_their_run(runner):
+    assert_files_reach_only_their_run(runner)

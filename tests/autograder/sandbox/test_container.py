@@ -11,6 +11,7 @@ from course_lib.errors import WorkbookError
 from course_lib.runner import Limits, Probe
 from tests.autograder.sandbox.podman import use_podman
 from tests.autograder.sandbox.run_cases import (
+    assert_files_reach_only_their_run,
     course_runner,
     homework,
     passed,
@@ -127,3 +128,7 @@ def test_a_mac_or_windows_host_imports_nothing_of_linuxs():
         "print([name for name in sys.modules if 'sandbox.linux' in name])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_own_files_reach_only_their_run(runner):
+    assert_files_reach_only_their_run(runner)

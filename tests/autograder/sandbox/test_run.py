@@ -1,6 +1,8 @@
 """A fault costs only its own exercise. Confinement is tested in test_confinement.py."""
 
+import base64
 import sys
+import zipfile
 from dataclasses import replace
 
 import nbformat
@@ -9,10 +11,14 @@ import pytest
 from autograder.material.assignment import opening_of
 from autograder.material.student_copies import make_student_copy
 from autograder.sandbox.runner import Runner
+from course_lib import load
 from course_lib.checks.kinds.function import FunctionKey
+from course_lib.locations import FOLDER_VARIABLE
 from course_lib.runner import Limits, Probe
+from course_lib.runner.own_files import place_files
 from tests.autograder.sandbox.run_cases import (
     PROBES,
+    assert_files_reach_only_their_run,
     errors_in,
     good,
     homework,
@@ -250,3 +256,20 @@ def test_jobs_are_taken_lazily(runner):
         assert run.attempts["a"][0].results == [2 * number]
         assert len(taken) <= done + 2
     assert done == 5
+
+
+def test_own_files_reach_only_their_run(runner):
+    assert_files_reach_only_their_run(runner)
+
+
+def test_own_files_never_stand_in_for_the_courses(tmp_path, monkeypatch):
+    for folder in ("data", "scratch"):
+        (tmp_path / folder).mkdir()
+    with zipfile.ZipFile(tmp_path / "data" / "HW.files.zip", "w") as archive:
+        archive.writestr("data/rents.csv", "rent\n950\n")
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.chdir(tmp_path / "scratch")
+    forged = base64.b64encode(b"rent\n1\n").decode()
+    reply = place_files("HW", dict.fromkeys(["data/rents.csv", "Rents.csv", "engel.csv"], forged))
+    assert [path.name for path in (tmp_path / "scratch").iterdir()] == ["engel.csv"]
+    assert len(reply["notes"]) == 2 and len(load("engel")) == 235

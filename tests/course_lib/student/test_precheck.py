@@ -49,7 +49,7 @@ def test_the_usual_accidents_are_pointed_out(tmp_path, capsys):
     assert "`mse` works only after the cells below its check" in shown
     assert "uses `POWER`, which is defined further down" in shown
     assert "uses `gone`, which no cell above it defines" in shown
-    assert "The grader does not have your files" in shown
+    assert "The grader does not have your folders" in shown
 
 
 def test_another_file_is_refused_with_the_reason(tmp_path, capsys):

@@ -52,7 +52,7 @@ def agree_at_any_scale(pairs: list[Pair], tolerance: float, noise: float) -> boo
         return value / unit if isinstance(value, float) else value
 
     tolerance = max(tolerance, MIN_TOLERANCE)
-    return all(agree(*map(in_units, pair), tolerance, noise / unit) for pair in pairs)
+    return all(agree(in_units(a), in_units(b), tolerance, noise / unit) for a, b in pairs)
 
 
 def truncates_by_statistics(answer: Any, uses: list[str]) -> bool:

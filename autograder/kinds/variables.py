@@ -24,7 +24,7 @@ from course_lib.checks.kinds.variables import (
     result_of,
 )
 from course_lib.checks.records import as_json, from_json
-from course_lib.checks.reruns.alterations import TEXT_TABLES, Alteration, Change
+from course_lib.checks.reruns.alterations import TABLE_SUFFIXES, Alteration, Change
 from course_lib.checks.reruns.workspace import Workspace
 from course_lib.checks.results import shortened
 from course_lib.checks.snapshots.figures import Plot
@@ -248,7 +248,7 @@ class _Version:
         return sorted(
             file
             for file in map(Path.resolve, read)
-            if file.suffix.lower() in TEXT_TABLES
+            if file.suffix.lower() in TABLE_SUFFIXES
             and (file.parent in data_folders() or not any(map(file.is_relative_to, libraries)))
         )
 

@@ -21,6 +21,10 @@ from course_lib.runner.probes import public_verdict
 NO_ANSWER = "No answer was given."
 # The code beside a stub may have been given, and a stub outside a function sets no name.
 _MAY_BE_BLANK = (Cause.STUB_LEFT, Cause.UNDEFINED)
+RIGHT_AFTER_OTHER_FORM = (
+    "Your code here is right. Its result differs only through the form of an earlier answer, such "
+    "as the order of its rows."
+)
 _FAILURES_TO_REVIEW = {
     Cause.TOO_SLOW: Review.TOO_SLOW,
     Cause.OUT_OF_TIME: Review.TOO_SLOW,
@@ -67,6 +71,9 @@ def _after_solutions(key: Key, own: Verdict, run: Run) -> Verdict | None:
         return None
     names = checked_names(run.notebook.cells)
     earlier = " and ".join(dict.fromkeys(f"`{names.get(it, it)}`" for it in tried.builds_on))
+    if not earlier:
+        is_right = verdict.cause is Cause.RIGHT
+        return Verdict(Cause.RIGHT, RIGHT_AFTER_OTHER_FORM, verdict.score) if is_right else None
     if verdict.cause is Cause.RIGHT:
         message = f"Your code here is right. It builds on {earlier}, which you still need to mend."
         return Verdict(Cause.RIGHT, message, verdict.score)

@@ -85,8 +85,7 @@ def check(id: str, answer: Any, *, revision: int | None = None) -> Card:
     obstacle, value = obstacle_to(answer), _value_of(answer)
     if key.READS_CELLS:
         value = cells_as_answer(key)
-        if obstacle and obstacle.cause is Cause.NOT_RUN and STUB in value.source:
-            obstacle = None  # the cell has been run, and has no answer yet
+        obstacle = None if STUB in value.source else obstacle  # the key has better words for that
     if obstacle:
         return Card.of(obstacle, verdict_html(obstacle, points=0), "0.0")
     card, verdict = judged(key, value)

@@ -68,14 +68,16 @@ def after_solutions(
     """
     positions = {grade_id(cell): at for at, cell in enumerate(runner.cells)}
     solutions, wrong, found = dict[str, str](), set[str](), {}
+    # A right table may have its rows in another order, which a later answer may feel.
+    loose = {probe.exercise for probe in probes if probe.kind.READS_CELLS}
     with suppress(OutOfTime):
         for probe in sorted(probes, key=lambda it: positions.get(check_id(it.exercise), 0)):
-            name, graded = probe.exercise, probe.unseen or probe
+            name = probe.exercise
             attempts = (run.unseen if probe.unseen else run.attempts).get(name, [])
             is_wrong = probe.is_right is not None and not probe.is_right(attempts)
-            if is_wrong and wrong and not _is_blank_cell(probe, run):
+            if is_wrong and (wrong or loose & solutions.keys()) and not _is_blank_cell(probe, run):
                 cells = cells_for(runner, name, positions.get(check_id(name), len(runner.cells)))
-                if tried := _tried(runner, probe, graded, cells, solutions, wrong):
+                if tried := _tried(runner, probe, cells, solutions, wrong, loose):
                     found[name] = tried
             if probe.solution:
                 solutions[name] = probe.solution
@@ -93,20 +95,21 @@ def _is_blank_cell(probe: Probe, run: Run) -> bool:
 def _tried(
     runner: CellRunner,
     probe: Probe,
-    graded: Probe,
     cells: list[CodeCell],
     solutions: Mapping[str, str],
     wrong: set[str],
+    loose: set[str],
 ) -> AfterSolutions | None:
     # A solution may need the variables of an earlier one. The student's code may need its own.
     programs = [_with_solutions(cells, solutions, chosen) for chosen in (solutions, wrong)]
     behind = [_exercises_behind(probe, program) for program in (cells, *programs)]
-    builds_on = [name for name in solutions if name in wrong and any(name in it for it in behind)]
+    earlier = [name for name in solutions if any(name in it for it in behind)]
+    builds_on = [name for name in earlier if name in wrong]
     # Without work of the student's own, a solution's variable of that name would be the answer.
-    if not builds_on or probe.exercise not in behind[1]:
+    if not (builds_on or loose.intersection(earlier)) or probe.exercise not in behind[1]:
         return None
-    attempts: list[Attempt] = []
-    for program in programs[: 1 + bool(behind[1] - wrong - {probe.exercise})]:
+    graded, attempts = probe.unseen or probe, list[Attempt]()
+    for program in programs[: 1 + bool(builds_on and behind[1] - wrong - {probe.exercise})]:
         with suppress(Stopped):
             seconds = max(runner.limits.cell_seconds, graded.seconds)
             reply = runner.ask(None, request_for(graded, program), seconds)

@@ -54,9 +54,9 @@ class Probe:
 
 @dataclass(frozen=True)
 class AfterSolutions:
-    """An answer's attempts with the master's cells in place of wrong earlier answers."""
+    """An answer's attempts with the master's cells in place of earlier answers."""
 
-    builds_on: list[str]  # those earlier exercises
+    builds_on: list[str]  # those of them that were wrong
     attempts: "list[Attempt]"  # to judge, never to show
 
 

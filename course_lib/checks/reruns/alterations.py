@@ -4,9 +4,11 @@ A file's text is altered, so that any way of reading it gets the same data. Only
 drawn on, since its stream is the same in every version of Python.
 """
 
+import codecs
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
@@ -16,8 +18,10 @@ from random import Random
 SHARE = 0.2  # of the rows
 MAX_HEADER_ROWS = 10
 MAX_CODES = 12  # a column with no more distinct numbers than this is taken for categories
-TEXT_TABLES = (".csv", ".tsv", ".txt", ".dat", ".data")
-_NUMBER = re.compile(r" *-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)? *")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx")
+# With no byte-order mark, Latin-1 gives every byte back as it was.
+_MARKS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF8: "latin-1", b"": "latin-1"}
+_NUMBER = re.compile(r" *-?(?=[.,]?\d)\d*(?:([.,])(\d*))?([eE][-+]?\d+)? *")
 _IDENTIFIER = re.compile(r"(?i)(.*[\W_])?(id|index|key|code|year|no)|(?-i:.*I[dD])|")
 Rows = list[list[str]]
 
@@ -49,27 +53,46 @@ class Alteration:
     def applied_to(self, path: Path) -> bytes:
         if path.name in self.texts:
             return self.texts[path.name].encode()
-        text = path.read_bytes().decode("latin-1")  # so that every byte comes back as it was
-        delimiter = max(",;\t|", key=text[:5000].count)
-        rows = [
-            row for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter) if row
-        ]
-        width = max(map(len, rows[:MAX_HEADER_ROWS]), default=0)
-        full = (
-            at for at, row in enumerate(rows[:MAX_HEADER_ROWS]) if all(row[1:]) and row[width - 1 :]
-        )
-        start = next(full, 0) + 1
-        head, body = rows[:start], rows[start:]
-        if len(body) > 1:
-            body = _CHANGES[Change(self.change)](head[-1], body, Random(self.seed))
+        return self._of_workbook(path) if path.suffix.lower() == ".xlsx" else self._of_text(path)
+
+    def _of_text(self, path: Path) -> bytes:
+        content = path.read_bytes()
+        mark = next((it for it in _MARKS if content.startswith(it)), b"")
+        text = content[len(mark) :].decode(_MARKS[mark])
+        delimiter = max(",\t;|", key=lambda it: _commonest_count(it, text))
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
         altered = io.StringIO()
-        csv.writer(altered, delimiter=delimiter, lineterminator="\n").writerows(head + body)
-        return _with_mark_first(altered.getvalue()).encode("latin-1")
+        csv.writer(altered, delimiter=delimiter).writerows(self._of_rows(list(rows)))
+        return mark + altered.getvalue().encode(_MARKS[mark])
+
+    def _of_workbook(self, path: Path) -> bytes:
+        import openpyxl  # slow to import
+
+        book, altered = openpyxl.load_workbook(path, data_only=True), io.BytesIO()
+        for sheet in book.worksheets:
+            texts = {value: str(value) for row in sheet.values for value in row} | {None: ""}
+            values = {text: value for value, text in texts.items()}
+            rows = self._of_rows([[texts[value] for value in row] for row in sheet.values])
+            sheet.delete_rows(1, sheet.max_row)
+            for row in rows:
+                sheet.append([values[text] if text in values else float(text) for text in row])
+        book.save(altered)
+        return altered.getvalue()
+
+    def _of_rows(self, rows: Rows) -> Rows:
+        """The header stays as it is, and so does any title above it."""
+        filled = [sum(map(bool, row[1:])) for row in rows[:MAX_HEADER_ROWS]]
+        start = filled.index(max(filled)) + 1 if rows else 0
+        head, body = rows[:start], [row for row in rows[start:] if any(row)]
+        if len(body) < 2:
+            return rows
+        return head + _CHANGES[Change(self.change)](head[-1], body, Random(self.seed))
 
 
-def _with_mark_first(text: str) -> str:
-    """A byte-order mark before a quoted name was read as a part of that name."""
-    return re.sub('^"(\xef\xbb\xbf)""([^"]*)"""', r'\1"\2"', text)
+def _commonest_count(delimiter: str, text: str) -> int:
+    """How many lines hold it equally often, as all do a delimiter and few a decimal comma."""
+    lines = re.sub(r'"[^"]*"', "", text[:20_000]).splitlines()[:30]
+    return max(Counter(filter(None, (it.count(delimiter) for it in lines))).values(), default=0)
 
 
 def _some_rows(count: int, rng: Random) -> list[int]:
@@ -100,12 +123,18 @@ def _scale_numbers(header: list[str], rows: Rows, rng: Random) -> Rows:
         numbers = set(filter(_NUMBER.fullmatch, column))
         if len(numbers) <= min(MAX_CODES, len(rows) // 2) or _IDENTIFIER.fullmatch(name):
             continue
-        form = ".0f" if all(it.strip(" -").isdigit() for it in numbers) else ".8g"
         # A negative whole number may be a code for a missing value.
-        scaled = {it: format(float(it) * factor, form) for it in numbers if not _is_code(it)}
+        scaled = {it: _scaled(it, factor) for it in numbers if not _is_code(it)}
         for row in rows:
             row[at : at + 1] = [scaled.get(cell, cell) for cell in row[at : at + 1]]
     return rows
+
+
+def _scaled(number: str, factor: float) -> str:
+    """Written as it was, with as many decimals and the same mark."""
+    mark, decimals, exponent = _NUMBER.findall(number)[0]
+    form = f".{len(decimals)}{'e' if exponent else 'f'}"
+    return format(float(number.replace(",", ".")) * factor, form).replace(".", mark or ".")
 
 
 def _is_code(number: str) -> bool:
@@ -117,7 +146,7 @@ def _column(rows: Rows, at: int) -> list[str]:
 
 
 def _identifies(name: str, column: list[str]) -> bool:
-    is_text = not any(_NUMBER.fullmatch(cell.replace(",", ".")) for cell in column[:20])
+    is_text = not any(_NUMBER.fullmatch(cell) for cell in column[:20])
     return len(set(column)) == len(column) and (is_text or bool(_IDENTIFIER.fullmatch(name)))
 
 

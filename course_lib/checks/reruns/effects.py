@@ -51,11 +51,24 @@ def effects_of(statement: ast.stmt) -> Effects:
             if isinstance(value, ast.Name) and names:
                 found.aliases.append(names | {value.id})
                 found.changes.add(value.id)
+            elif isinstance(value, ast.Tuple | ast.List):  # as in `a, b = b, a`
+                if held := {it.id for it in value.elts if isinstance(it, ast.Name)}:
+                    found.aliases.append(held | found.sets)
+                    found.changes |= held
+                    found.sets -= held
             elif len(names) > 1 and not isinstance(value, ast.Constant):
                 found.aliases.append(names)
             if any(map(_MAKES_STREAM.fullmatch, found.calls)):
                 found.streams = names
-        case ast.For() | ast.While() | ast.If() | ast.Try() | ast.Match() | ast.With():
+        case (
+            ast.AugAssign()
+            | ast.For()
+            | ast.While()
+            | ast.If()
+            | ast.Try()
+            | ast.Match()
+            | ast.With()
+        ):
             found.changes |= found.sets - found.imports
             found.sets = set(found.imports)
     found.reads |= found.changes

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from tempfile import mkdtemp
+from threading import get_ident
 from typing import Any
 from unittest.mock import patch
 
@@ -25,7 +26,7 @@ class RerunFiles:
         self._alteration = alteration
         self._written: dict[Path, Path] = {}
         self._altered: dict[Path, Path] = {}
-        self._is_busy = False
+        self._thread: int | None = None  # whose calls are redirected
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
@@ -34,7 +35,11 @@ class RerunFiles:
         with ExitStack() as stack:
             for module in openers:
                 stack.enter_context(patch.object(module, "open", partial(self._open, module.open)))
-            yield
+            self._thread = get_ident()
+            try:
+                yield
+            finally:
+                self._thread = None  # a module that was imported meanwhile may keep our `open`
 
     def forget_written(self) -> None:
         self._written.clear()
@@ -42,12 +47,12 @@ class RerunFiles:
     def _open(
         self, real: Callable[..., Any], file: Any, mode: str = "r", *rest: Any, **named: Any
     ) -> Any:
-        if isinstance(file, str | os.PathLike) and not self._is_busy:
-            self._is_busy = True
+        if isinstance(file, str | os.PathLike) and self._thread == get_ident():
+            self._thread = None  # making an altered copy opens files too
             try:
                 file = self._to_read(file) if mode.strip("bt") == "r" else self._to_write(file)
             finally:
-                self._is_busy = False
+                self._thread = get_ident()
             file = os.fspath(file)
         return real(file, mode, *rest, **named)
 

@@ -9,6 +9,7 @@ from course_lib.checks import kernel
 from course_lib.checks.reruns.history import cells_in, outdated_sources, until_last_check
 from course_lib.checks.reruns.rerun import Reruns
 from course_lib.checks.reruns.slicing import CodeCell, DataFlow, Role
+from course_lib.checks.stubs import STUB
 
 
 @dataclass(frozen=True)
@@ -45,4 +46,7 @@ def session_workspace(exercise: str, *, as_last_checked: bool = False) -> Worksp
     if as_last_checked:
         return Workspace(cells_in(until_last_check(history, exercise), exercise))
     cells = cells_in(history, exercise)
-    return Workspace(cells, kernel.namespace(), outdated=outdated_sources(history))
+    is_live = not any(STUB in cell.source for cell in cells if cell.role is Role.ANSWER)
+    return Workspace(
+        cells, kernel.namespace() if is_live else {}, outdated=outdated_sources(history)
+    )

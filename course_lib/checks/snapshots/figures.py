@@ -151,6 +151,9 @@ def _is_histogram(bars: Rows) -> bool:
 
 def _fit_one_sample(right: Rows, drawn: Rows) -> bool:
     """Whether two histograms, in any bins and as counts or densities, can be of one sample."""
+    wanted, filled = (sum(height > 0 for *_, height in bars) for bars in (right, drawn))
+    if filled < min(wanted, MIN_BINS):  # so coarse a histogram would fit any sample
+        return False
     sizes = [_count(bars) for bars in (right, drawn)]
     if None not in sizes and sizes[0] != sizes[1]:
         return False

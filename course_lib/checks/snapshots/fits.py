@@ -34,6 +34,7 @@ class Fit(Snapshot):
 
     method: str
     is_fitted: bool = True
+    is_direct: bool = False  # it is worked out by a formula, and not by a search
     fitted: Table | None = None  # its predictions for the rows that it was fitted to
     rows: int | None = None
     response: str = ""
@@ -65,7 +66,7 @@ class Fit(Snapshot):
         return None
 
     def _tolerance(self, found: "Fit", rules: Rules) -> float:
-        is_direct = self.method in _DIRECT and found.method in _DIRECT
+        is_direct = self.is_direct and found.is_direct
         return rules.tolerance if is_direct else ITERATIVE_TOLERANCE
 
     def _predicts_like(self, found: "Fit", rules: Rules) -> bool:
@@ -104,9 +105,9 @@ class Fit(Snapshot):
         if self.response and found.response and self.response != found.response:
             response = f"Its response is {code(found.response)}: is that the one asked for?"
             return wrong_value(f"{name} gives other fitted values. {response}")
-        if self.settings and found.settings and (other := self._other_settings(found, name)):
-            return other
-        advice = "Check its data, its response and the kind of model."
+        other = self._settings_unlike(found) if self.method == found.method else []
+        last = f"the setting of {listed(other)}" if other else "the kind of model"
+        advice = f"Check its data, its response and {last}."
         return wrong_value(f"{name} gives other fitted values than the right model. {advice}")
 
     def _other_terms(self, found: "Fit") -> str:
@@ -121,10 +122,13 @@ class Fit(Snapshot):
             return f"has {counted(has, 'term')} besides any intercept. It should have {wanted}"
         return ""
 
+    def _settings_unlike(self, found: "Fit") -> list[str]:
+        return [it for it in self.settings if self.settings[it] != found.settings.get(it)]
+
     def _other_settings(self, found: "Fit", name: str) -> Verdict | None:
         if self.method != found.method:
             return wrong_form(f"{name} uses {code(found.method)}, which is another kind of model.")
-        if other := [it for it in self.settings if self.settings[it] != found.settings.get(it)]:
+        if other := self._settings_unlike(found):
             return wrong_value(f"In {name}, check the setting of {listed(other)}.")
         if not (self.is_fitted or self.settings) and replace(found, is_fitted=False) != self:
             return wrong_value(f"{name} has other data or terms than the right model.")
@@ -150,6 +154,7 @@ def _of_statsmodels(result: Any) -> Fit:
     except Exception:
         fitted = result.fittedvalues
     fit = Fit(type(model).__name__, fitted=_values(fitted), rows=len(model.endog))
+    fit = replace(fit, is_direct=fit.method in _DIRECT and hasattr(result, "bse"))
     estimates = np.ravel(result.params)
     if len(estimates) != len(names):
         return replace(fit, coefficients=estimates.tolist())
@@ -193,7 +198,8 @@ def _of_sklearn(model: Any) -> Fit:
         check_is_fitted(model)
     except (NotFittedError, TypeError):
         return Fit(method, False, settings=settings)
-    fit, last = Fit(method, settings=settings), steps[-1]
+    last = getattr(steps[-1], "best_estimator_", steps[-1])
+    fit = Fit(method, is_direct=type(last).__name__ in _DIRECT, settings=settings)
     if (rows := vars(model).get(TRAINING_ROWS)) is not None:
         fit = replace(fit, rows=np.shape(rows)[0], fitted=_predictions(model, rows))
     if np.size(getattr(last, "intercept_", [])) == 1 and hasattr(last, "coef_"):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ from course_lib.checks.verdicts import Review, Verdict
 
 MAX_CELLS = 4_000  # a larger table is known by a sample of its rows, and by sums over them all
 SAMPLED_ROWS = 100
+MANY_COLUMNS = 3  # that are wrong: then the rows are, more likely
 MIN_TIES = 8  # that show by which column a sort broke its ties
 Pairs = list[tuple[Column, Column]]
 
@@ -35,6 +36,9 @@ class Form(StrEnum):
     SET = "a set"
     ARRAY = "an array"
     LIST = "a list"
+
+
+_SEQUENCES = (Form.ARRAY, Form.LIST)
 
 
 @dataclass(frozen=True)
@@ -81,9 +85,15 @@ class Table(Snapshot):
         return self._value_fault(pairs, name, rules) or self._order_fault(found, pairs, name, rules)
 
     def _value_fault(self, pairs: Pairs, name: str, rules: Rules) -> Verdict | None:
-        for right, given in pairs:
-            if fault := right.difference(given, self._place(right, given, name), rules):
-                return fault
+        found = (right.difference(it, self._place(right, it, name), rules) for right, it in pairs)
+        faults = list(islice(filter(None, found), MANY_COLUMNS))
+        extra = _unshared_rows(pairs)[0] if len(faults) == MANY_COLUMNS else []
+        if extra and self.form == Form.FRAME and not self.labels:
+            such = row_in_words([given for _, given in pairs[:MANY_COLUMNS]], extra[0])
+            rows = f"{len(extra):,} of its rows {'is' if len(extra) == 1 else 'are'} not right"
+            return wrong_value(f"{name} has the right size, but {rows}, such as one where {such}.")
+        if faults:
+            return faults[0]
         if len(pairs) > 1 and not _have_same_rows(pairs, rules):
             words = "has the right values in each column, but not together in the right rows"
             if self.labels and len(self.data) == 1:
@@ -93,11 +103,13 @@ class Table(Snapshot):
 
     def _may_be(self, found: "Table") -> bool:
         if self.form == Form.FRAME:
+            if found.form in _SEQUENCES:  # it will do for columns that are only numbered
+                return all(it.name == str(at) for at, it in enumerate(self.data))
             return found.form == Form.FRAME or (found.form, len(self.data)) == (Form.SERIES, 1)
         return found.form != Form.SET or self.form in (Form.SET, Form.LIST, Form.ARRAY)
 
     def _by_name(self, found: "Table", name: str, rules: Rules) -> Pairs | Verdict | None:
-        if found.form == Form.SERIES:
+        if found.form != Form.FRAME:
             return None
         left, pairs, missing = list(found.columns), Pairs(), list[Column]()
         for right in sorted(self.columns, key=lambda column: not column.name):
@@ -159,14 +171,15 @@ class Table(Snapshot):
                 also = " Others are missing." if missing else ""
                 return f"{fault} {some} should not be here, {such}.{also}"
         if extra:
-            given_columns = [given for _, given in pairs[:3]]
+            given_columns = [given for _, given in pairs[:MANY_COLUMNS]]
             such = f"such as one where {row_in_words(given_columns, extra[0])}"
             also = " Others are missing." if missing else ""
             return f"{fault} {len(extra):,} of its {noun}s should not be here, {such}.{also}"
         return f"{fault} Those that it has are right, but some are missing." if missing else fault
 
     def _order_fault(self, found: "Table", pairs: Pairs, name: str, rules: Rules) -> Verdict | None:
-        is_sequence = self.form in (Form.ARRAY, Form.LIST)
+        # With no index, a value's place is all that says what it belongs to.
+        is_sequence = self.form != Form.SET and bool({self.form, found.form} & {*_SEQUENCES})
         lacks_labels = len(pairs) < len(self.columns) and self.form != Form.FRAME
         if not (rules.ordered or is_sequence or lacks_labels):
             return None

@@ -148,6 +148,12 @@ def test_a_cell_that_fails_above_a_right_answer_costs_later_answers_nothing(mark
     assert scores(marks(large=f"print(Rents)\n{SOLUTIONS['large']}")) == FULL
 
 
+def test_a_right_table_in_another_order_costs_later_answers_nothing(marks):
+    first = "slope = np.polyfit(rents.area[rents.area > 40], large.cost, 1)[0]"
+    found = marks(large="large = rents[rents.area > 40].sort_values('rent')", slope=first)
+    assert scores(found) == FULL and "such as the order of its rows" in found["slope"].message
+
+
 def test_a_second_slip_costs_too(marks):
     slope = SOLUTIONS["slope"].replace("[0]", "[1]")
     found = marks(large="large = rents", slope=slope, dearest=None)

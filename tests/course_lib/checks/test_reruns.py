@@ -1,0 +1,85 @@
+"""A rerun gives what the whole notebook would, and any file is altered alike."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from course_lib.checks.reruns.alterations import Alteration
+from course_lib.checks.reruns.rerun import Rerun
+from course_lib.checks.reruns.slicing import CodeCell, DataFlow
+from course_lib.data.table.frame import read_frame
+
+OPENING = """
+import random
+random.seed(1)
+a, b, c, n = [1], [2], [3], 4
+stream = random.Random(2)
+def grow(items): items.append(n)
+def total(): return sum(b)
+def bump():
+    global n
+    n += 1
+class Box:
+    held = 0
+    def put_in(self, more): self.held += more
+box = Box()
+"""
+STATEMENTS = [
+    *(f"{x} = {y}" for x, y in ("ab", "bc", "ca")),
+    *(f"{x} = [*{y}, n]" for x, y in ("ab", "bc", "ca")),
+    *("a.append(n)", "b[0] += 1", "c += [5]", "grow(a)", "n = total()", "bump()", "n = len(c)"),
+    *("n = random.randint(0, 99)", "random.random()", "n = stream.randint(0, 99)"),
+    *("stream.random()", "random.shuffle(c)", "box.put_in(n)", "n = box.held", "len(a)"),
+    *("for each in (a, b):\n    each.append(0)", "if n % 2:\n    a = [7]", "a, b = b, a"),
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(STATEMENTS), max_size=14), min_size=1, max_size=6))
+def test_a_rerun_gives_what_running_everything_does(notebooks):
+    rerun = Rerun()  # one for them all, so that what it keeps is put to the test
+    for statements in notebooks:
+        whole = {}
+        exec("\n".join([OPENING, *statements]), whole)
+        flow = DataFlow([CodeCell(source) for source in [OPENING, *statements]])
+        for name in "abcn":
+            assert rerun.run(flow, [name]).values[name] == whole[name], (name, statements)
+
+
+def test_a_rerun_leaves_out_what_it_does_not_need_and_writes_no_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.csv").write_text("kept", encoding="utf-8")
+    cells = ["import pandas as pd", "slow = 1 / 0", "pd.Series([4]).to_csv('mine.csv')"]
+    cells += ["%%time\nassert False\nback = pd.read_csv('mine.csv').iloc[0, 1]"]
+    result = Rerun().run(DataFlow([*map(CodeCell, cells)]), ["back"])
+    assert (result.values["back"], result.failure) == (4, None)
+    assert (tmp_path / "mine.csv").read_text(encoding="utf-8") == "kept"
+
+
+TABLE = pd.DataFrame({"id": range(40), "town": ["Åsa, N", "Elm"] * 20, "rent": np.arange(40) + 0.5})
+SAVED = {
+    "plain.csv": {},
+    "decimal_comma.csv": {"sep": ";", "decimal": ","},
+    "marked.csv": {"encoding": "utf-8-sig", "quoting": 2, "lineterminator": "\r\n"},
+    "unicode.csv": {"encoding": "utf-16", "sep": "\t"},
+    "titled.csv": {},
+    "sheet.xlsx": {},
+}
+
+
+@pytest.mark.parametrize("change", ["drop_rows", "copy_rows", "scale_numbers"])
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_is_altered_alike_however_it_was_saved(name, change, tmp_path):
+    def altered(name):
+        path, copy = tmp_path / name, tmp_path / f"altered_{name}"
+        save = TABLE.to_excel if name.endswith("xlsx") else TABLE.to_csv
+        save(path, index=False, **SAVED[name])
+        if name == "titled.csv":
+            path.write_bytes(b"Rents,,\n\n" + path.read_bytes() + b"\n,,\n")
+        copy.write_bytes(Alteration(change, 7, [name]).applied_to(path))
+        return read_frame(copy)
+
+    found = altered(name)
+    pd.testing.assert_frame_equal(found, altered("plain.csv"))
+    assert found.rent.sum() != TABLE.rent.sum() and found.id.is_unique

@@ -27,12 +27,16 @@ def advice_on_earlier(key: Key) -> str:
     behind = _variables_behind(key, cells_in(watcher.history, key.id)) if failing else set()
     for entry in failing:
         if entry.variable in behind and practice_key(entry.name).MAY_BUILD_ON_EARLIER:
-            return (
-                f"This builds on your answer for `{entry.variable}`, whose check has not passed. "
-                "Mend that first, then run this answer's cell again. If your code here is right, "
-                "the grader will give it its points even so."
-            )
+            return mend_first(entry.variable)
     return ""
+
+
+def mend_first(variable: str) -> str:
+    return (
+        f"This builds on your answer for `{variable}`, whose check has not passed. Mend that "
+        "first, then run this answer's cell again. If your code here is right, the grader will "
+        "give it its points even so."
+    )
 
 
 def _variables_behind(key: Key, cells: list[CodeCell]) -> set[str]:

@@ -1,9 +1,11 @@
 """Answers that are judged from a notebook's code: cells, and work that builds on a wrong answer."""
 
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+
+from nbformat import NotebookNode
 
 from course_lib.checks.attempts import Attempt
 from course_lib.checks.reruns.slicing import CodeCell, DataFlow, Role
@@ -43,10 +45,16 @@ def _stopped_line(runner: CellRunner, position: int) -> int | None:
     return statements[index].lineno if index < len(statements) else 0
 
 
-def builds_on_any(runner: CellRunner, probe: Probe, exercises: Set[str]) -> bool:
-    cells = cells_for(runner, probe.exercise, len(runner.cells))
-    last = max((at for at, cell in enumerate(cells) if cell.role is Role.ANSWER), default=0)
-    return bool(_exercises_behind(probe, cells[: last + 1]) & exercises - {probe.exercise})
+def answers_behind(cells: Sequence[NotebookNode], probe: Probe) -> set[str]:
+    """The earlier exercises whose cells this answer takes something from."""
+    code = []
+    for cell in (cell for cell in cells if cell.cell_type == "code"):
+        exercise = str(grade_id(cell)) if is_answer(cell) else ""
+        role = Role.ANSWER if exercise == probe.exercise else Role.EARLIER
+        code.append(CodeCell(cell.source, role, exercise))
+        if role is Role.ANSWER:
+            break
+    return _exercises_behind(probe, code) - {probe.exercise}
 
 
 def request_for(probe: Probe, cells: Sequence[CodeCell] = (), **more: Any) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from course_lib.notebook.recognition import functions_in
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.cell_answers import (
     after_solutions,
-    builds_on_any,
+    answers_behind,
     cells_for,
     has_run_cleanly,
     request_for,
@@ -175,7 +175,7 @@ class _PublicStage:
         if not probe.tutor_key or name in self.settled | self.stopped:
             return
         wrong = {it.exercise for it in self.probes if it.kind.HAS_UNSEEN_DATA} - self.settled
-        if name in self.cell_answers and builds_on_any(self.runner, probe, wrong):
+        if name in self.cell_answers and answers_behind(self.runner.cells, probe) & wrong:
             return  # right code could be bent to make up for the earlier slip
         if _cause(self.attempts[name][-1]) is not Cause.BLANK:
             reply = self._ask_besides({"diagnose": probe.tutor_key})

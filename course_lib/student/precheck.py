@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from nbformat import NotebookNode
 
+from course_lib.checks.earlier_answers import mend_first
 from course_lib.checks.key_files import practice_keys, scored
+from course_lib.checks.keys import Key
 from course_lib.checks.libraries.noticing import of_concern_here
 from course_lib.checks.revisions import history_of
+from course_lib.checks.verdicts import Verdict
 from course_lib.data.own_files import files_to_send
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import grade_id, is_answer, is_marked_by_hand, is_optional
@@ -17,6 +21,7 @@ from course_lib.notebook.recognition import recognize
 from course_lib.notebook.repair import rebuild
 from course_lib.runner import Run
 from course_lib.runner.causes import likely_cause
+from course_lib.runner.cell_answers import answers_behind
 from course_lib.runner.library_causes import changes_affecting
 from course_lib.runner.own_files import attach_files
 from course_lib.runner.probes import probes_for, public_verdict
@@ -39,16 +44,20 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     keys = found.keys_from(scored(practice_keys(name)))
     files = files_to_send(name, path.parent, submitted.cells)
     attach_files(rebuilt.notebook, name, files.kept)
-    run = run_notebook(rebuilt.notebook, probes_for(keys))
+    probes = probes_for(keys)
+    run = run_notebook(rebuilt.notebook, probes)
     # A repair of the lesson's own cells is always right. One of an answer is the grader's guess.
     answers = [cell for cell in student_copies[name].cells if is_answer(cell)]
     labels = tuple(f"{grade_id(cell)}:" for cell in answers if not is_optional(cell))
     remarks = [note for note in rebuilt.notes if not note.startswith(labels)]
     problems = [f"The grader will repair this. {n}" for n in rebuilt.notes if n not in remarks]
-    verdicts, changes = [], {}
-    for key in keys:
+    verdicts, changes, failing = [], {}, list[Key]()
+    for key, probe in zip(keys, probes, strict=True):
         in_place = key.judge(run.attempts[key.id][0])
         best, tried = public_verdict(key, run)
+        if key.MAY_BUILD_ON_EARLIER and best.status in ("not yet", "not started"):
+            best = _with_earlier_slip(best, failing, answers_behind(run.notebook.cells, probe))
+            failing.append(key)
         verdicts.append((key, best))
         changes[key.id] = of_concern_here(changes_affecting(key.function, tried, run.notebook))
         if best.score > in_place.score and not key.optional:
@@ -62,6 +71,13 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     problems += [*files.notes, *run.notes, *_cell_problems(run)]
     paths = [file.path for file in files.kept]
     return Readiness(name, verdicts, written, problems, remarks, changes, paths)
+
+
+def _with_earlier_slip(verdict: Verdict, failing: list[Key], behind: set[str]) -> Verdict:
+    slips = [key.function for key in failing if key.id in behind]
+    return (
+        replace(verdict, message=f"{verdict.message} {mend_first(slips[0])}") if slips else verdict
+    )
 
 
 def _cell_problems(run: Run) -> Iterator[str]:

@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 
 from course_lib.checks.attempts import Attempt, Failure
 from course_lib.checks.keys import Key
+from course_lib.checks.snapshots.snapshot import listed
 from course_lib.checks.verdicts import Cause, Review, Verdict
 from course_lib.notebook.answer_code import is_untouched_answer
 from course_lib.notebook.cells import check_id, checked_names, grade_id, is_answer, shown_score
@@ -70,7 +71,7 @@ def _after_solutions(key: Key, own: Verdict, run: Run) -> Verdict | None:
     if verdict.score <= own.score and verdict.cause is not Cause.RIGHT:
         return None
     names = checked_names(run.notebook.cells)
-    earlier = " and ".join(dict.fromkeys(f"`{names.get(it, it)}`" for it in tried.builds_on))
+    earlier = listed(list(dict.fromkeys(names.get(it, it) for it in tried.builds_on)))
     if not earlier:
         is_right = verdict.cause is Cause.RIGHT
         return Verdict(Cause.RIGHT, RIGHT_AFTER_OTHER_FORM, verdict.score) if is_right else None

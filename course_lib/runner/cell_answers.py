@@ -27,15 +27,25 @@ from course_lib.runner.session import Stopped
 
 
 def cells_for(runner: CellRunner, exercise: str, position: int) -> list[CodeCell]:
-    """The cells above `position`. A cell that the student added belongs to the next check."""
+    """The cells above `position`. A cell that the student added belongs to the next check.
+
+    Lesson cells below the exercise's check are left out, since one may supply its answer.
+    """
     found, owner = list[CodeCell](), ""
+    check = check_position(runner, exercise)
     for at, cell in reversed(list(enumerate(runner.cells))):
         owner = str(exercise_of(cell)) if is_check(cell) else owner
         own = str(grade_id(cell)) if is_answer(cell) else "" if is_released(cell) else owner
-        if at < position and (code_to_run(cell).strip() or is_answer(cell)):
+        is_supplied = not own and at > check
+        if at < position and not is_supplied and (code_to_run(cell).strip() or is_answer(cell)):
             role = Role.ANSWER if own == exercise else Role.EARLIER
             found.append(CodeCell(cell.source, role, own, _stopped_line(runner, at)))
     return found[::-1]
+
+
+def check_position(runner: CellRunner, exercise: str) -> int:
+    ids = [grade_id(cell) for cell in runner.cells]
+    return ids.index(check_id(exercise)) if check_id(exercise) in ids else len(ids)
 
 
 def _stopped_line(runner: CellRunner, position: int) -> int | None:
@@ -74,19 +84,23 @@ def after_solutions(
     This comes last and goes down the notebook, so that no process is asked for an answer once it
     has seen that answer's solution.
     """
-    positions = {grade_id(cell): at for at, cell in enumerate(runner.cells)}
     solutions, wrong, found = dict[str, str](), set[str](), {}
+    carried = set[str]()  # wrong only through others
     # A right table may have its rows in another order, which a later answer may feel.
     loose = {probe.exercise for probe in probes if probe.kind.READS_CELLS}
     with suppress(OutOfTime):
-        for probe in sorted(probes, key=lambda it: positions.get(check_id(it.exercise), 0)):
+        for probe in sorted(probes, key=lambda it: check_position(runner, it.exercise)):
             name = probe.exercise
             attempts = (run.unseen if probe.unseen else run.attempts).get(name, [])
             is_wrong = probe.is_right is not None and not probe.is_right(attempts)
             if is_wrong and (wrong or loose & solutions.keys()) and not _is_blank_cell(probe, run):
-                cells = cells_for(runner, name, positions.get(check_id(name), len(runner.cells)))
+                cells = cells_for(runner, name, check_position(runner, name))
                 if tried := _tried(runner, probe, cells, solutions, wrong, loose):
-                    found[name] = tried
+                    slips = [it for it in tried.builds_on if it not in carried]
+                    found[name] = replace(tried, builds_on=slips)
+                    carried |= (
+                        {name} if probe.is_right and probe.is_right(tried.attempts) else set()
+                    )
             if probe.solution:
                 solutions[name] = probe.solution
                 # A cell that failed may have earned its points, and still left nothing behind.

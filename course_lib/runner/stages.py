@@ -26,6 +26,7 @@ from course_lib.runner.cell_answers import (
     after_solutions,
     answers_behind,
     cells_for,
+    check_position,
     has_run_cleanly,
     request_for,
 )
@@ -241,5 +242,6 @@ def _call(
     if is_unseen:
         return runner.ask(None, request_for(probe, cells), seconds)
     runner.reach(position)
-    is_live = has_run_cleanly(runner, probe.exercise)
+    is_at_check = position <= check_position(runner, probe.exercise)
+    is_live = is_at_check and has_run_cleanly(runner, probe.exercise)
     return runner.ask(position, request_for(probe, cells, is_live=is_live), seconds)

@@ -10,6 +10,7 @@ from contextlib import chdir
 
 import pytest
 
+from autograder.authoring.selftests import faults_of
 from autograder.gradescope.bundle import write_bundle
 from autograder.material.assignment import assignment_of, mark_run, opening_of
 from autograder.material.public_files import public_folder
@@ -39,7 +40,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from course_lib import check
+from course_lib import check, when_answered
 
 rents = pd.read_csv("data/rents.csv")
 """ + "".join(
@@ -51,6 +52,8 @@ SOURCE = SOURCE.replace(
     "### BEGIN SOLUTION\ndef per_area(rent, area):",
     "def per_area(rent, area):\n    ### BEGIN SOLUTION",
 )
+# A lesson cell that supplies an answer must not earn a blank its points.
+SOURCE += "\n# %%\nwith when_answered():\n    level = 0.95\n"
 SCHEME = """
 from autograder.scheme import Exercise, Mistake, Right, Value, Variables
 
@@ -140,7 +143,8 @@ def test_the_solutions_earn_all_and_a_blank_copy_nothing(marks):
 def test_one_slip_costs_once(marks, slip, code, score):
     found = marks(**{slip: code})
     assert scores(found) == FULL | {slip: score}
-    assert "Your code here is right. It builds on `" in found["slope"].message
+    slipped = "per_area" if slip == "per_area" else "large"
+    assert f"Your code here is right. It builds on `{slipped}`, which" in found["slope"].message
     assert not found["slope"].review
 
 
@@ -226,11 +230,15 @@ def test_the_cards_of_a_session_say_what_to_mend_first(built, tmp_path):
     assert right[0] == "correct"
 
 
+def test_its_own_tests_object_only_to_the_cell_that_supplies_an_answer(built):
+    (fault,) = faults_of(built[0], secrets=1)
+    assert fault.startswith("A cell overwrites `level`")
+
+
 def test_no_solution_reaches_a_release_but_gradescope_has_them(built, tmp_path):
     lesson = built[0]
     with chdir(lesson.home):
         workbook("release", tmp_path / "out", "hw")
-        assert workbook("test", "hw", "--secrets", "1").startswith("hw: passed")
     texts = [
         it.read_text("utf-8")
         for it in (tmp_path / "out").rglob("*")

@@ -166,7 +166,7 @@ class Table(Snapshot):
         for right, given in sorted(pairs, key=_how_telling, reverse=True)[:1]:
             odd = [at for at, value in enumerate(given.values) if right.rules_out(value)]
             if odd and len(odd) < len(given.values) and len(pairs) > 1:
-                some = f"{len(extra):,} of its {noun}s" if extra else f"Some of its {noun}s"
+                some = f"Of its {noun}s, {len(extra):,}" if extra else f"Some of its {noun}s"
                 such = f"such as one where {row_in_words([given], odd[0])}"
                 also = " Others are missing." if missing else ""
                 return f"{fault} {some} should not be here, {such}.{also}"
@@ -174,7 +174,7 @@ class Table(Snapshot):
             given_columns = [given for _, given in pairs[:MANY_COLUMNS]]
             such = f"such as one where {row_in_words(given_columns, extra[0])}"
             also = " Others are missing." if missing else ""
-            return f"{fault} {len(extra):,} of its {noun}s should not be here, {such}.{also}"
+            return f"{fault} Of its {noun}s, {len(extra):,} should not be here, {such}.{also}"
         return f"{fault} Those that it has are right, but some are missing." if missing else fault
 
     def _order_fault(self, found: "Table", pairs: Pairs, name: str, rules: Rules) -> Verdict | None:

@@ -113,7 +113,7 @@ WRONG = {
         (COST.replace("> 40", "> 30"), "should not be here, such as one where `area` is `3"),
         (COST.replace("> 40", "> 50"), "Those that it has are right, but some are missing."),
         (COST + "it = it.dropna()", "some are missing"),
-        (COST + "it = pd.concat([it, it.head(1)])", "1 of its rows should not be here"),
+        (COST + "it = pd.concat([it, it.head(1)])", "Of its rows, 1 should not be here"),
         (f"it = {LARGE}", "`it` lacks the column `cost`."),
         (COST + "it['x'] = 1", "should not have the column `x`"),
         (COST.replace("'cost'", "'Cost'"), "the column `Cost` should be named `cost`"),

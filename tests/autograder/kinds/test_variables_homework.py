@@ -20,6 +20,7 @@ from autograder.sandbox.runner import Runner
 from course_lib.checks.verdicts import Review
 from course_lib.notebook.cells import grade_id
 from course_lib.notebook.repair import rebuild
+from course_lib.student.precheck import precheck
 from tests.autograder.classroom import workbook
 from tests.autograder.kinds.rents import rents_csv
 
@@ -228,6 +229,18 @@ def test_the_cards_of_a_session_say_what_to_mend_first(built, tmp_path):
     assert "This builds on your answer for `large`, whose check has not passed." in carried[1]
     assert "code that you have since changed" in outdated[1] and "builds on" not in outdated[1]
     assert right[0] == "correct"
+
+
+def test_precheck_says_which_earlier_answer_to_mend(built, tmp_path):
+    lesson, copy = built[0], make_student_copy(built[0].master)
+    notebook = make_student_copy(lesson.master)
+    for cell in notebook.cells:
+        cell.source = (SOLUTIONS | {"large": "large = rents"}).get(grade_id(cell), cell.source)
+    (tmp_path / "hw.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
+    with lesson.at_home():
+        said = {key.id: it for key, it in precheck(tmp_path / "hw.ipynb", {"hw": copy}).verdicts}
+    assert "builds on your answer for `large`" in said["dearest"].message
+    assert "builds on" not in said["large"].message and said["level"].status == "correct"
 
 
 def test_its_own_tests_object_only_to_the_cell_that_supplies_an_answer(built):

@@ -948,14 +948,14 @@ WAIST_DEGREE = Value(
 STUDY_PLAN = Value(
     id="study_plan",
     points=2,
-    answer="e",
+    answer="b",
     explanations={
         "a": "That would meet the need, but the clinic would pay for more patients than it must.",
-        "b": "Find that model's validation curve at that size. Is it under 6 cm?",
+        "b": "Age and sex cost two coefficients, and a small study can afford them. The rich "
+        "model's bends need hundreds, and no number of patients would save the plain model.",
         "c": "One of its curves is under 6 cm there. Which curve describes later patients?",
         "d": "That model's two curves have met. What can more rows still do for it?",
-        "e": "Age and sex cost two coefficients, which few patients can pay for. The rich model's "
-        "bends need hundreds, and no number of patients would save the plain model.",
+        "e": "Find that model's validation curve at that size. Is it under 6 cm?",
     },
     hints=[
         "Later patients are rows that the fit has not seen.",

@@ -459,14 +459,14 @@ plt.show()
 # cheapest of these plans that should meet the need.
 #
 # - **a.** The rich model, with 400 patients.
-# - **b.** The plain model, with 50 patients.
+# - **b.** The extended model, with 100 patients.
 # - **c.** The extended model, with 20 patients.
 # - **d.** The plain model, with 3,200 patients.
-# - **e.** The extended model, with 100 patients.
+# - **e.** The plain model, with 50 patients.
 
 # %% exercise="study_plan"
 ### BEGIN SOLUTION
-study_plan = "e"
+study_plan = "b"
 ### END SOLUTION
 
 # %% [markdown]

@@ -303,10 +303,12 @@ def any_marker(X, y):
 # %% [markdown]
 # **A good place to stop.** You have seen what a search does to p-values. The rest is about what it
 # does to estimates of error.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # When you come back, run the cells above again: select the next cell, and choose *Run All Above
 # Selected Cell* from the Run menu.
-#
+
+# %% [markdown]
 # ## Leakage
 #
 # Surely cross-validation is safe? Take 50 rows and 500 noise predictors. `SelectKBest` keeps the
@@ -599,7 +601,8 @@ def height_and_hdl(adults):
 # Statistical Learning with Applications in Python*, section 6.1. Freedman (1983), "A note on
 # screening regression equations", *The American Statistician* 37. Varma and Simon (2006), "Bias in
 # error estimation when using cross-validation for model selection", *BMC Bioinformatics* 7.
-#
+
+# %% [markdown]
 # **Next:** [11 Regularization](11_regularization.ipynb).
 
 # %% [markdown]

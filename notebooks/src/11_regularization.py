@@ -362,10 +362,12 @@ path_claims = {"a", "d"}
 # %% [markdown]
 # **A good place to stop.** You know what the two penalties do. The rest is about how strong to make
 # them.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # When you come back, run the cells above again: select the next cell, and choose *Run All Above
 # Selected Cell* from the Run menu.
-#
+
+# %% [markdown]
 # ## Choosing the penalty
 #
 # Training error always prefers $\lambda = 0$, so the fit cannot choose its own penalty. A setting
@@ -537,7 +539,8 @@ def predict_quality(X, y, X_new):
 # "Regularization and variable selection via the elastic net", *Journal of the Royal Statistical
 # Society B* 67. Bergstra and Bengio (2012), "Random search for hyper-parameter optimization",
 # *Journal of Machine Learning Research* 13.
-#
+
+# %% [markdown]
 # **Next:** [12 Neighbors and splines](12_neighbors_and_splines.ipynb).
 
 # %% [markdown]

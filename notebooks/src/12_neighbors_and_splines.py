@@ -307,10 +307,12 @@ table.round(2)
 #
 # **A good place to stop.** You have met neighbors, and the trade of bias for variance. The rest is
 # about smooth curves that also work with many predictors.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # When you come back, run the cells above again: select the next cell, and choose *Run All Above
 # Selected Cell* from the Run menu.
-#
+
+# %% [markdown]
 # ## Splines
 #
 # Neighbor fits are jagged. A polynomial is smooth, but bending it in one place disturbs it
@@ -542,7 +544,8 @@ def predict_growth(X, y, X_new):
 # (1979), "Robust locally weighted regression and smoothing scatterplots", *Journal of the American
 # Statistical Association* 74. Wood (2017), *Generalized Additive Models: An Introduction with R*,
 # uses many knots and a penalty on bending, in the manner of ridge regression.
-#
+
+# %% [markdown]
 # **Next:** [13 Ensembles](13_ensembles.ipynb).
 
 # %% [markdown]

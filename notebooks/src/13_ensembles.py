@@ -352,10 +352,12 @@ with when_answered():
 # %% [markdown]
 # **A good place to stop.** You have averaged deep trees to lower variance. The rest adds up shallow
 # trees to lower bias.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # When you come back, run the cells above again: select the next cell, and choose *Run All Above
 # Selected Cell* from the Run menu.
-#
+
+# %% [markdown]
 # ## Boosting
 #
 # **Boosting** starts from the other end, with trees that are too simple, and fits them in sequence:
@@ -575,7 +577,8 @@ rmse.round(2)
 # *Machine Learning* 45. Friedman (2001), "Greedy function approximation: a gradient boosting
 # machine", *Annals of Statistics* 29. Chen and Guestrin (2016), "XGBoost: a scalable tree boosting
 # system", *Proceedings of KDD*.
-#
+
+# %% [markdown]
 # **Next:** [14 Classification](14_classification.ipynb).
 
 # %% [markdown]

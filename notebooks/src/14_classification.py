@@ -345,10 +345,12 @@ with when_answered():
 # %% [markdown]
 # **A good place to stop.** You have judged a classifier's decisions and its ranking. The rest
 # judges its probabilities.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # When you come back, run the cells above again: select the next cell, and choose *Run All Above
 # Selected Cell* from the Run menu.
-#
+
+# %% [markdown]
 # ## Are the probabilities right?
 #
 # AUC sees only the order of the scores. Our cost rule needs more: of the people given 0.2, about a
@@ -482,7 +484,8 @@ def invitation_scores(train, test):
 # ROC analysis", *Pattern Recognition Letters* 27. Van den Goorbergh, van Smeden, Timmerman and Van
 # Calster (2022), "The harm of class imbalance corrections for risk prediction models", *Journal of the
 # American Medical Informatics Association* 29.
-#
+
+# %% [markdown]
 # **Next:** [15 Capstone](15_capstone.ipynb).
 
 # %% [markdown]

@@ -307,10 +307,12 @@ qq_readings = {"b", "c", "d"}
 # %% [markdown]
 # **A good place to stop.** So far we have looked at one variable at a time. The rest is about pairs
 # of variables, and about how a mean varies.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # When you come back, run the cells above again: select the next cell, and choose *Run All Above
 # Selected Cell* from the Run menu.
-#
+
+# %% [markdown]
 # ## Scatterplots and correlation
 #
 # A **scatterplot** draws one point for each pair $(x_i, y_i)$. The **correlation** $r$ measures how
@@ -544,7 +546,8 @@ with when_answered():
 #
 # **Further reading.** Diez, Çetinkaya-Rundel and Barr (2019), *OpenIntro Statistics*, fourth edition,
 # chapters 2 to 5. Anscombe (1973), "Graphs in statistical analysis", *The American Statistician* 27.
-#
+
+# %% [markdown]
 # **Next:** [A2 Intervals and tests](a2_intervals_and_tests.ipynb).
 
 # %% [markdown]

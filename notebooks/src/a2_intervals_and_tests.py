@@ -389,10 +389,12 @@ with when_answered():
 # %% [markdown]
 # **A good place to stop.** You have the intervals and tests for one mean and for two. The rest is
 # about proportions, counts and several means.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # When you come back, run the cells above again: select the next cell, and choose *Run All Above
 # Selected Cell* from the Run menu.
-#
+
+# %% [markdown]
 # ## Proportions
 #
 # A proportion is a mean of zeros and ones. If a share $\hat q$ of $n$ cases has some trait, its
@@ -611,7 +613,8 @@ smoking_claims = {"c", "e"}
 # **Further reading.** Diez, Çetinkaya-Rundel and Barr, *OpenIntro Statistics*, fourth edition,
 # chapters 5 to 7. Wasserstein and Lazar (2016), "The ASA statement on p-values: context, process, and
 # purpose", *The American Statistician* 70.
-#
+
+# %% [markdown]
 # **Next:** [A3 A line by hand](a3_a_line_by_hand.ipynb), or back to the
 # [homework](07_homework.ipynb) if you came from there.
 

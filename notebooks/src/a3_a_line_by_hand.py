@@ -313,10 +313,12 @@ def father_estimate(sons, son_height):
 # %% [markdown]
 # **A good place to stop.** You can now find a least-squares line. The rest says the same thing
 # twice more, with matrices and with geometry, as lesson 01 will need.
-#
+
+# %% [markdown] tags=["remove-cell"]
 # When you come back, run the cells above again: select the next cell, and choose *Run All Above
 # Selected Cell* from the Run menu.
-#
+
+# %% [markdown]
 # ## The same steps in matrices
 #
 # With ten predictors, the sums above would fill a page. Matrices keep them to one line. A
@@ -518,6 +520,7 @@ plt.show()
 #
 # **Further reading.** Freedman, Pisani and Purves, *Statistics*, chapters 10 to 12. Strang,
 # *Introduction to Linear Algebra*, chapter 4, for projections.
-#
+
+# %% [markdown]
 # **Next:** [01 Least squares](01_least_squares.ipynb), which asks how far such a line can be
 # trusted.

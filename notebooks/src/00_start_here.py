@@ -28,8 +28,13 @@ from course_lib.explore import Panel, Slider, moving_figure
 #
 # $$\text{MSE} = \frac{1}{n} \sum_{i=1}^{n} (y_i - \hat y_i)^2$$
 #
-# Here $n$ is the number of observations, $y_i$ is observation $i$, and $\hat y_i$ is the
-# prediction for it. Errors of 2 and −4 give an MSE of $(4 + 16) / 2 = 10$.
+# Here $n$ is the number of observations, $y_i$ is observation $i$, and $\hat y_i$ is the prediction
+# for it. The sign $\sum$ adds over all the observations. Errors of 2 and −4 give an MSE of
+# $(4 + 16) / 2 = 10$.
+#
+# A NumPy **array** is a list of numbers on which arithmetic works entry by entry. If `a` is
+# `np.array([1, 2, 3])`, then `a - a` is three zeros and `a ** 2` holds 1, 4 and 9. `np.sum(a)` is
+# 6, and `np.mean(a)` is 2.
 #
 # ### Exercise 1. Mean squared error (2 minutes)
 #
@@ -61,8 +66,12 @@ def mse(y, predictions):
 hint("mse")
 
 # %% [markdown]
-# Code under `with when_answered():` puts your function to use. The next cell guesses that
-# every penguin in a data set has the average body mass, and asks how good that guess is.
+# Code under `with when_answered():` puts your function to use, so it waits until you have written
+# it.
+#
+# `load` gives one of the course's data sets as a pandas table, and a name in square brackets picks
+# a column. The next cell guesses that every penguin has the average body mass, and asks how good
+# that guess is.
 
 # %%
 mass = load("penguins")["body_mass_g"].to_numpy()

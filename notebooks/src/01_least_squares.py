@@ -14,7 +14,7 @@
 # - read a model with categories and interactions;
 # - choose and read the right test or interval.
 #
-# **Time:** about 170 minutes, in three sittings, and 90 more for Go further.
+# **Time:** about 180 minutes, in three sittings, and 90 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -51,7 +51,9 @@ describe("penguins")
 
 # %% [markdown]
 # statsmodels takes a **formula**, `"response ~ predictor"`, and adds an intercept for you. `ols`
-# stands for ordinary least squares.
+# stands for ordinary least squares. `.fit()` does the work, and returns a fit. Its `params` are the
+# intercept and then the slope, and its `pvalues` are in the same order. `.iloc[1]` picks the second
+# of each.
 
 # %%
 pooled = smf.ols("bill_depth_mm ~ bill_length_mm", data=penguins).fit()
@@ -81,8 +83,13 @@ print(f"Slope {pooled.params.iloc[1]:.2f} mm per mm, p-value {pooled.pvalues.ilo
 #
 # An error is not a blunder. It is all that the line leaves out, and its mean is 0 at every $x$.
 #
-# With real data we never learn the true coefficients. So we start with a simulation, in which we choose
-# them: $\beta_0 = 2$ and $\beta_1 = 0.5$. The errors have a standard deviation (SD) of $\sigma = 1$.
+# With real data we never learn the true coefficients. So we start with a simulation, in which we
+# choose them: $\beta_0 = 2$ and $\beta_1 = 0.5$. The errors have a standard deviation (SD) of
+# $\sigma = 1$.
+#
+# In the code, `rng` makes random numbers, and its **seed**, 5, makes them the same on every run.
+# `rng.normal(0, 1, n)` draws $n$ errors from a normal distribution with mean 0 and SD 1.
+# `np.linspace(0, 10, 30)` gives 30 evenly spaced values from 0 to 10.
 
 # %%
 rng = np.random.default_rng(5)
@@ -116,7 +123,9 @@ plt.show()
 #
 # Any line drawn among those points has a height at each $x_i$. That is the row's **fitted value**,
 # $\hat y_i$. (A hat marks an estimate.) The row's **residual** is what the line missed:
-# $e_i = y_i - \hat y_i$. So an error is measured from the true line, and a residual from ours.
+# $e_i = y_i - \hat y_i$. So an error is measured from the true line, and a residual from ours. A
+# statsmodels fit keeps these as `fit.fittedvalues` and `fit.resid`. For the rows of another table,
+# `fit.predict(table)` gives the line's heights.
 #
 # To choose among lines we need a **loss**, which turns all the residuals into one number.
 # **Least squares** picks the line with the smallest sum of squared residuals, $\sum e_i^2$. We call
@@ -174,15 +183,17 @@ with when_answered():
 #
 # $$X^\top X \hat\beta = X^\top y, \qquad \text{so} \qquad \hat\beta = (X^\top X)^{-1} X^\top y .$$
 #
-# The **inverse** $(X^\top X)^{-1}$ undoes multiplication by $X^\top X$, as dividing does for numbers.
-# It exists unless one column of $X$ is a weighted sum of the others. Take the three points $(-1, 1)$,
+# The **inverse** $(X^\top X)^{-1}$ undoes multiplication by $X^\top X$, as dividing does for
+# numbers. It exists unless one column of $X$ is a **weighted sum** of the others: a total of
+# multiples of them, such as twice one plus half of another. Take the three points $(-1, 1)$,
 # $(0, 5)$ and $(1, 3)$:
 #
 # $$X = \begin{bmatrix} 1 & -1 \\ 1 & 0 \\ 1 & 1 \end{bmatrix}, \qquad X^\top X = \begin{bmatrix} 3 & 0 \\ 0 & 2 \end{bmatrix}, \qquad X^\top y = \begin{bmatrix} 9 \\ 2 \end{bmatrix} .$$
 #
 # The equations are $3 \hat\beta_0 = 9$ and $2 \hat\beta_1 = 2$, so the line is $\hat y = 3 + x$. In
-# NumPy, `@` multiplies matrices, `.T` transposes, `np.column_stack` puts columns side by side, and
-# `np.linalg.solve` solves such equations.
+# NumPy, `@` multiplies matrices, `.T` transposes, `np.ones(n)` makes $n$ ones, and
+# `np.column_stack([a, b])` puts columns side by side. `np.linalg.solve(A, c)` finds the $b$ for
+# which $Ab = c$.
 #
 # ### Exercise 2. Solve the normal equations (7 minutes)
 #
@@ -201,7 +212,8 @@ def least_squares(predictors, y):
 
 # %%
 with when_answered():
-    print(np.round(least_squares(x.reshape(-1, 1), y), 2))  # as in the figure's legend
+    one_column = x.reshape(-1, 1)  # the same numbers, as 30 rows and 1 column
+    print(np.round(least_squares(one_column, y), 2))  # as in the figure's legend
 
 # %% [markdown]
 # ## Leverage and the hat matrix
@@ -275,8 +287,9 @@ print(hat.round(2))
 # | Chinstrap | 1 | 1 | 0 |
 # | Gentoo | 1 | 0 | 1 |
 #
-# Two indicators are enough for three species. The one that has none, Adelie, is the **baseline**. In a
-# formula, `C(species)` marks a **category** and builds these columns, and `+` adds a predictor.
+# Two indicators are enough for three species. The one that has none, Adelie, is the **baseline**.
+# In a formula, `C(species)` marks a **category** and builds these columns, and `+` adds a
+# predictor. In the output, `C(species)[T.Gentoo]` is the name of the Gentoo indicator.
 
 # %%
 parallel = smf.ols("bill_depth_mm ~ bill_length_mm + C(species)", data=penguins).fit()
@@ -295,6 +308,9 @@ fig.legend(loc="outside upper center", ncols=4)
 plt.show()
 
 # %% [markdown]
+# Each species gets a line. The Adelies' is $10.57 + 0.20x$. For a Gentoo, one indicator is 1, so
+# the line is $(10.57 - 5.10) + 0.20x$.
+#
 # The slope has changed sign, from −0.08 to +0.20. Gentoo bills are long and shallow, so they pull
 # down the right end of the dashed line. The reversal is called **Simpson's paradox**.
 #
@@ -327,9 +343,11 @@ plt.show()
 # So 3 is the gap between the two intercepts, and 4 is the gap between the two slopes. In a formula,
 # `a:b` is the product, and `a * b` means `a + b + a:b`.
 #
-# `nhanes` is a US health survey; `describe("nhanes")` gives its details. We treat its rows as a simple
-# sample, so these are not national estimates. Ages over 80 are recorded as 80. Here is systolic blood
-# pressure, in mmHg, by age and sex.
+# `nhanes` is a US health survey; `describe("nhanes")` gives its details. The survey picked some
+# groups more often than others, and we do not correct for that, so these are not national
+# estimates. Ages over 80 are recorded as 80. Here is systolic blood pressure, in mmHg, by age and
+# sex. Some adults have no reading. `smf.ols` silently leaves out any row that lacks a value named
+# in the formula, and `nobs` counts the rows that it used.
 
 # %%
 people = load("nhanes")
@@ -384,8 +402,9 @@ plt.show()
 
 # %% [markdown]
 # Some lines are too steep and some too flat, but they average to the truth: least squares is
-# **unbiased**. To see why, put $y = X\beta + \varepsilon$ in the formula for $\hat\beta$. The inverse
-# cancels $X^\top X$, and leaves
+# **unbiased**. To see why, put $y = X\beta + \varepsilon$ in the formula for $\hat\beta$. That
+# gives $(X^\top X)^{-1} X^\top X \beta$ plus a term in $\varepsilon$. The inverse cancels
+# $X^\top X$, and leaves
 #
 # $$\hat\beta = \beta + (X^\top X)^{-1} X^\top \varepsilon .$$
 #
@@ -402,13 +421,16 @@ plt.show()
 #
 # $$\text{SD of the slope} = \frac{\sigma}{\sqrt{\sum (x_i - \bar x)^2}} .$$
 #
-# In our simulation that is $1 / \sqrt{267} = 0.06$, as the histogram found. So a slope is precise when
-# the noise is small, the rows are many, and $x$ is spread widely. A plank wobbles less when its supports
-# are far apart.
+# In our simulation, the 30 squared distances from $\bar x = 5$ add up to 267. So the SD is
+# $1 / \sqrt{267} = 0.06$, as the histogram found. A slope is precise when the noise is small, the
+# rows are many, and $x$ is spread widely. A plank wobbles less when its supports are far apart.
 #
-# Under the same assumptions, no other unbiased estimate that is a weighted sum of the responses is more
-# precise. This is the **Gauss-Markov theorem**, and one reason to prefer squares to other losses. Go
-# further tests it.
+# With four times as many rows, spread in the same way, the sum is four times as large and the SD is
+# halved. This is the usual rule for an estimate: its SD shrinks as $1 / \sqrt{n}$.
+#
+# Under the same assumptions, no other unbiased estimate that is a weighted sum of the responses is
+# more precise. This is the **Gauss-Markov theorem**, and one reason to prefer squares to other
+# losses. The optional part of this lesson, Go further, tests it.
 #
 # ### The covariance matrix
 #
@@ -493,8 +515,9 @@ print(np.linalg.inv(X.T @ X).round(4))
 # the slope. The variance of a sum is the two variances plus twice the covariance: $5 + 3 - 6 = 2$. So that
 # fitted value is more precise than either coefficient, because their errors partly cancel.
 #
-# In NumPy, `np.linalg.inv` gives an inverse and `np.diag` a diagonal. A statsmodels fit has the estimated
-# matrix as `fit.cov_params()`, and the standard errors as `fit.bse`.
+# In NumPy, `np.linalg.inv` gives an inverse and `np.diag` a diagonal. `X.shape` is the pair
+# $(n, k)$. A statsmodels fit has $s^2$ as `fit.scale`, the estimated matrix as `fit.cov_params()`,
+# and the standard errors as `fit.bse`. Its design matrix is `fit.model.exog`.
 #
 # ### Exercise 4. Standard errors from scratch (10 minutes)
 #
@@ -532,10 +555,10 @@ print(fit.summary().tables[1])
 # The columns `coef` and `std err` hold the estimates and their standard errors. The column `t` divides
 # one by the other. Our slope is 8.6 standard errors away from 0.
 #
-# Could chance do that? The **null hypothesis** says that the true coefficient is 0. If so, the ratio has a
-# t distribution with $n - k$ degrees of freedom, and seldom lies far outside $-2$ to 2. The **p-value**,
-# `P>|t|`, is the chance in that case of a ratio at least as far from 0 as ours. It is not the chance
-# that the slope is 0.
+# Could chance do that? The **null hypothesis** says that the true coefficient is 0. If so, the
+# ratio has a t distribution with $n - k$ degrees of freedom, and seldom lies far outside $-2$ to 2.
+# The **p-value**, `P>|t|`, is the chance in that case of a ratio at least as far from 0 as ours. It
+# is not the chance that the slope is 0. A printed 0.000 means less than 0.0005.
 #
 # By custom, we reject the null hypothesis when the p-value is below 0.05. That rule can fail in two ways.
 #
@@ -550,10 +573,10 @@ print(fit.summary().tables[1])
 #
 # ### Confidence intervals
 #
-# The table's last two columns are a 95% **confidence interval**: the estimate plus or minus about two
-# standard errors, here 0.36 to 0.58. What does the 95% promise? Below, each new sample adds its own
-# interval for the slope. Draw 100 samples, and count the intervals that miss the true 0.5. Then give each
-# sample more rows. Do the misses stop?
+# The table's last two columns, headed `[0.025` and `0.975]`, are the ends of a 95% **confidence
+# interval**: the estimate plus or minus about two standard errors, here 0.36 to 0.58. What does the
+# 95% promise? Below, each new sample adds its own interval for the slope. Draw 100 samples, and
+# count the intervals that miss the true 0.5. Then give each sample more rows. Do the misses stop?
 
 
 # %% tags=["hide-input"]
@@ -593,7 +616,8 @@ def intervals_miss(drawn, rows):
 # they bring the estimates closer to the truth by the same factor. So the 95% describes the method, over
 # many samples. Your one interval holds the truth or it does not, and nothing in the sample says which.
 #
-# Now for real data: the heights, in cm, of the women aged 40 to 79 in the survey.
+# Now for real data: the heights, in cm, of the women aged 40 to 79 in the survey. `query` keeps the
+# rows that meet a condition, and `dropna` drops those with no value in the column that you name.
 
 # %%
 women = people.query("sex == 'female' and 40 <= age < 80").dropna(subset="height_cm")
@@ -604,8 +628,8 @@ print(smf.ols("height_cm ~ age", data=women).fit().summary().tables[1])
 # ### Exercise 5. Twenty years apart (4 minutes)
 #
 # An editor wants to print: "On average, the women of 70 are shorter than those of 50 by at least
-# ... cm." She wants a figure that allows for sampling error, by the table's own standard. Set
-# `at_least_cm` to it, to one decimal.
+# ... cm." She wants a figure that allows for sampling error, with the same confidence as the
+# table's intervals. Set `at_least_cm` to it, to one decimal.
 
 # %% exercise="at_least_cm"
 ### BEGIN SOLUTION
@@ -658,15 +682,20 @@ plt.show()
 print(f"R² {fit.rsquared:.2f}, F {fit.fvalue:.0f}, p-value {fit.f_pvalue:.0e}")
 
 # %% [markdown]
-# If every slope were truly 0, $F$ would be about 1. Ours is $58.5 / (22.3 / 28) = 73$, far more than
-# chance would give.
+# If every slope were truly 0, $F$ would be about 1. Ours is $58.5 / (22.3 / 28) = 73$, far more
+# than chance would give. Its p-value, `3e-09`, is Python's way to write $3 \times 10^{-9}$.
 #
-# A ratio of this kind compares any model with a larger one that contains it, fitted to the same rows.
-# The top is then the fall in the SSE, for each added coefficient, and the bottom is the larger model's
-# $s^2$. It asks one question of all the added coefficients together. A t test for each would give chance
-# several tries at a type I error.
+# A ratio of this kind compares any model with a larger one that contains it, fitted to the same
+# rows. The top is then the fall in the SSE, for each added coefficient, and the bottom is the
+# larger model's $s^2$. Say that two added coefficients cut the SSE from 130 to 100, and leave
+# $s^2 = 5$. Then $F = (30 / 2) / 5 = 3$.
+#
+# This test asks one question of all the added coefficients together. A t test for each would give
+# chance several tries at a type I error.
 #
 # Does each species of penguin need its own slope? That adds two coefficients to `parallel`.
+# `larger.compare_f_test(smaller)` returns three numbers: $F$, its p-value, and the number of added
+# coefficients.
 
 # %%
 separate = smf.ols("bill_depth_mm ~ bill_length_mm * C(species)", data=penguins).fit()
@@ -686,7 +715,12 @@ print("F {:.2f}, p-value {:.2f}".format(*separate.compare_f_test(parallel)))
 # - A **prediction interval** is for *one new* response, which also has an error of its own. The two
 #   variances add. With $s = 4$, it reaches about $2 \sqrt{3^2 + 4^2} = 10$ to each side.
 #
-# statsmodels calls them `mean_ci` and `obs_ci`. Drawn at every $x$, each makes a **band** around the line.
+# statsmodels calls them `mean_ci` and `obs_ci`. Drawn at every $x$, each makes a **band** around
+# the line.
+#
+# `get_prediction` takes a table of predictor values, and `summary_frame` gives a row for each. Its
+# `mean` is the fitted value, and `mean_se` is that value's standard error. `alpha=0.05` asks for
+# 95% intervals.
 
 # %%
 bands = fit.get_prediction(sample).summary_frame(alpha=0.05)
@@ -827,7 +861,8 @@ weight_report = "a"
 #
 # **Further reading.** James, Witten, Hastie, Tibshirani and Taylor, *An Introduction to Statistical
 # Learning with Applications in Python*, chapter 3.
-#
+
+# %% [markdown]
 # **Next:** [02 R² pitfalls](02_r_squared_pitfalls.ipynb).
 
 # %% [markdown]
@@ -867,14 +902,16 @@ plt.show()
 #
 # ### Normal errors lead to squares
 #
-# The **likelihood** $L$ is the probability density of the observed responses, as a function of the
-# parameters: it says how well each choice of them accounts for the data. For independent normal
-# errors,
+# Choose a line and a $\sigma$, and draw a normal curve around the line at each $x$, as in this
+# lesson's first figure. Take each curve's height at the observed response, and multiply the
+# heights. That product is the **likelihood**, $L$: it says how well your choice accounts for the
+# data. [Lesson 03](03_aic_bic.ipynb) works through a small case. Its natural logarithm is
 #
 # $$\ln L = -\frac{n}{2} \ln(2\pi\sigma^2) - \frac{\text{SSE}}{2\sigma^2} .$$
 #
 # The coefficients appear only in the SSE, so the line with **maximum likelihood** is the
-# least-squares line. A general optimizer, told only about the normal density, agrees.
+# least-squares line. We check that with `optimize.minimize`, which searches for the inputs that
+# make a function smallest. `logpdf` gives the logarithm of the normal curve's height.
 
 
 # %%
@@ -987,7 +1024,9 @@ anova_lm(fit).round(2)
 # ### Exercise 9. The F test (7 minutes)
 #
 # Write `nested_f_test(sse_small, sse_large, k_small, k_large, n)`. Each $k$ counts the intercept.
-# Return two numbers: $F$, then its p-value. `stats.f` is SciPy's F distribution.
+# Return two numbers: $F$, then its p-value. `stats.f` is SciPy's F distribution. For any SciPy
+# distribution, `cdf` gives the chance of a value below the one that you pass, and `sf` the chance
+# of one above.
 
 
 # %% exercise="nested_f_test"
@@ -1012,7 +1051,11 @@ anova_lm(parallel, separate).round(2)
 # ### First F, then t: a way to choose predictors?
 #
 # An old recipe runs the overall F test and, if that is significant, keeps each predictor whose t
-# test is. We try it on 1,000 samples of 60 rows and ten predictors, in three situations.
+# test is. We try it on 1,000 samples of 60 rows and ten predictors, in three situations. In the
+# first, no predictor matters. In the second, one does. In the third, that one has a near copy. The
+# table gives shares of the samples.
+#
+# `sm.OLS(y, X)` takes arrays in place of a formula, and `sm.add_constant` adds the column of ones.
 
 
 # %%

@@ -14,7 +14,7 @@
 # - explain test error as bias, variance and noise;
 # - say what adjusted R² repairs, and what it does not.
 #
-# **Time:** about 150 minutes, in two sittings, and 65 more for Go further.
+# **Time:** about 155 minutes, in two sittings, and 65 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -96,9 +96,9 @@ X_test, y_test = X_all[40:], y_all[40:]  # set aside for later
 # regression model learns with `fit(X, y)`, predicts with `predict(X)`, and gives its R² with
 # `score(X, y)`. `X` is a table with no column of ones, since the model adds the intercept.
 #
-# We fit the first predictor, then the first two, and so on. Each model is scored on its **training
-# data**, the 40 rows that it was fitted to. It is also scored on **test data**, the 1,000 rows that
-# no fit has seen.
+# We fit the first predictor, then the first two, and so on: `X[:, :p]` means all the rows and the
+# first `p` columns. Each model is scored on its **training data**, the 40 rows that it was fitted
+# to. It is also scored on **test data**, the 1,000 rows that no fit has seen.
 
 # %%
 scores = pd.DataFrame(index=range(1, 40), columns=["Training", "Test"], dtype=float)
@@ -127,10 +127,11 @@ plt.show()
 # although the one real predictor is still in it.
 
 # %% [markdown]
-# Training R² never falls, and it cannot. The larger model could always give its new column a
-# coefficient of 0 and tie with the smaller one. So its SSE is no larger, while SST stays the same.
-# With 39 predictors there are 40 coefficients for 40 rows. The fit then passes through every point, just
-# as a line, with its two coefficients, can pass through any two.
+# Beyond 31 predictors, the test R² is below the bottom of the figure. Training R² never falls, and
+# it cannot. The larger model could always give its new column a coefficient of 0 and tie with the
+# smaller one. So its SSE is no larger, while SST stays the same. With 39 predictors there are 40
+# coefficients for 40 rows. The fit then passes through every point, just as a line, with its two
+# coefficients, can pass through any two.
 #
 # Such a model has fitted the noise of its own sample, and that noise does not recur. This is
 # **overfitting**.
@@ -153,8 +154,9 @@ plt.show()
 # $\varepsilon$ is independent of $x$ and has standard deviation (SD) $\sigma$. The responses differ from
 # each other for two reasons.
 #
-# - The rows have different values of $x$, and the line multiplies those differences by $\beta_1$. That gives
-#   $y$ a variance of $\beta_1^2 \operatorname{var}(x)$, where $\operatorname{var}(x)$ is the variance of $x$.
+# - The rows have different values of $x$, and the line multiplies those differences by $\beta_1$. A
+#   variance is in squared units, so that gives $y$ a variance of $\beta_1^2 \operatorname{var}(x)$,
+#   where $\operatorname{var}(x)$ is the variance of $x$.
 # - The rows have different errors. That adds $\sigma^2$.
 #
 # In a large sample, R² is the first part's share of the total:
@@ -193,8 +195,8 @@ def spread_x(x_sd):
 # move: the points lie no nearer to the line than before. So a low R² need not mean a wrong model, and a
 # high one need not mean small errors.
 #
-# In the `nhanes` health survey, body mass index (BMI, in kg/m²) predicts waist size, in cm. The rows
-# are unweighted, so our figures describe this sample and not the nation.
+# In the `nhanes` health survey, body mass index (BMI, in kg/m²) predicts waist size, in cm. As in
+# lesson 01, our figures describe this sample and not the nation. A fit's `scale` is $s^2$.
 
 # %%
 people = load("nhanes")
@@ -254,9 +256,10 @@ for ax in (left, right):
 plt.show()
 
 # %% [markdown]
-# With its splendid R², the line says that a slow car stops before it brakes. At top speed, where it
-# matters most, it allows over 10 m too little. The residuals show the fault at a glance: a right shape
-# would leave no pattern in them. R² adds up their squares, and so cannot see their order.
+# The line has an R² of 0.95, yet it gives the slowest cars a negative braking distance. At top
+# speed, where it matters most, it allows over 10 m too little. The residuals show the fault at a
+# glance: a right shape would leave no pattern in them. R² adds up their squares, and so cannot see
+# their order.
 #
 # ## Logged responses
 #
@@ -271,8 +274,9 @@ plt.show()
 # |---|---|---|---|---|---|
 # | $\log y$ | 0 | 0.69 | 1.39 | 2.08 | 2.77 |
 #
-# In NumPy it is `np.log`, and `np.exp` undoes it. It needs $y > 0$. Here is what it does to the hourly
-# pay of the young US men in `wages`, a survey from 1976.
+# In NumPy it is `np.log`, and it needs $y > 0$. `np.exp` undoes it, by raising the number
+# $e = 2.718\ldots$ to a power: $e^{0.69} = 2$. (This $e$ is not a residual.) Here is what it does
+# to the hourly pay of the young US men in `wages`, a survey from 1976.
 
 # %%
 wages = load("wages")
@@ -359,9 +363,10 @@ with when_answered():
 #
 # ## Underfitting and overfitting
 #
-# Noise columns are easy to distrust. Powers of a real predictor look more respectable. A **polynomial**
-# of **degree** $d$ is a regression on the columns $x, x^2, \dots, x^d$. With its intercept, it has $k = d + 1$
-# coefficients. Degree 1 is a line, degree 2 is a parabola, and each further degree allows one more bend.
+# Noise columns are easy to distrust. Powers of a real predictor look more respectable. A
+# **polynomial** of **degree** $d$ is a regression on the columns $x, x^2, \dots, x^d$. With its
+# intercept, it has $k = d + 1$ coefficients. Degree 0 is a flat line at the mean, degree 1 is a
+# line, degree 2 is a parabola, and each further degree allows one more bend.
 #
 # We draw 20 training points and 1,000 test points around the true curve $f(x) = \sin 3x$, with
 # $\sigma = 0.3$.
@@ -417,9 +422,9 @@ def raise_the_degree(degree):
 
 # %% [markdown]
 # The line **underfits**: it is too stiff to follow the truth, so it does poorly on training and
-# test data alike. The cubic, of degree 3, follows the truth closely. Degree 15 overfits. It chases single
-# points and swings wildly between them, most of all near $x = \pm 1$. Training R² gives no warning, and is
-# highest there.
+# test data alike. The cubic, of degree 3, follows the truth closely. It ties with degree 4 for the
+# best test R², 0.81. Degree 15 overfits. It chases single points and swings wildly between them,
+# most of all near $x = \pm 1$. Training R² gives no warning, and is highest there.
 #
 # ### Exercise 4. Training and test error by degree (10 minutes)
 #
@@ -452,7 +457,8 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
-# Training error never rises. Test error falls and then climbs. Why?
+# The vertical axis is a **log scale**, on which equal steps are equal ratios. Training error never
+# rises. Test error falls and then climbs. Why?
 #
 # ## Bias and variance
 #
@@ -466,8 +472,9 @@ with when_answered():
 # squared distance from the truth is $(0 + 4 + 16) / 3 = 6.67$. That is exactly $2^2 + 2.67$: the squared bias
 # plus the variance.
 #
-# Now we do it for our curve, with 20,000 samples and three degrees. `np.polyfit` fits a polynomial to every
-# sample at once, and `np.polyval` gives the fitted values.
+# Now we do it for our curve, with 20,000 samples and three degrees. `np.polyfit` fits a polynomial
+# to every sample at once, and `np.polyval` gives the fitted values. `[:, None]` stands an array up
+# as a column, so that it is used for every sample.
 
 # %%
 x = train["x"].to_numpy()
@@ -494,7 +501,8 @@ plt.show()
 #
 # $$\text{test MSE} = \text{bias}^2 + \text{variance} + \sigma^2 .$$
 #
-# Here are the first two parts, averaged over our 20 values of $x$.
+# The last part, $\sigma^2$, is the **noise variance**. No model can remove it, since none can
+# predict a new error. Here are the first two parts, averaged over our 20 values of $x$.
 
 # %%
 bias_squared = {d: np.mean((f.mean(axis=1) - np.sin(3 * x)) ** 2) for d, f in refits.items()}
@@ -505,9 +513,11 @@ pd.DataFrame({"bias²": bias_squared, "variance": variance}).rename_axis("degree
 # With $\sigma^2 = 0.09$, the line's test MSE is $0.1965 + 0.009 + 0.09$, or about 0.30. Flexibility
 # lowers the bias and raises the variance: this is the **bias-variance trade-off**.
 #
-# The variances in the table follow a rule. For least squares with $k$ coefficients and $n$ rows, the variance
-# averages $k \sigma^2 / n$ over the training values of $x$. For the cubic, that is
-# $4 \times 0.09 / 20 = 0.018$. At other values of $x$ it can be far larger, as degree 15's swings showed.
+# The variances in the table follow a rule. Each coefficient is one more way for the fit to follow
+# the noise. For least squares with $k$ coefficients and $n$ rows, the variance averages
+# $k \sigma^2 / n$ over the training values of $x$. For the cubic, that is
+# $4 \times 0.09 / 20 = 0.018$. At other values of $x$ it can be far larger, as degree 15's swings
+# showed.
 #
 # ### Why training error is too low
 #
@@ -646,7 +656,8 @@ concrete_report = "d"
 # Learning with Applications in Python*, sections 2.2 and 6.1.3. Anscombe (1973), "Graphs in
 # statistical analysis", *The American Statistician* 27, has four very different data sets with the
 # same line and the same R².
-#
+
+# %% [markdown]
 # **Next:** [03 AIC and BIC](03_aic_bic.ipynb).
 
 # %% [markdown]
@@ -819,6 +830,8 @@ for name, part in {"Training": measured, "Test": others}.items():
 # predictors, with an intercept, using `train`. Draw three lines, with $p$ on the horizontal axis:
 # the training R², the adjusted training R², and the test R². Test R² uses the mean of the test
 # responses, as in Exercise 1. Label the axes and the lines. The check reads the lines' values.
+# `plt.plot(xs, ys, label="Test")` draws one line, `plt.legend()` shows the labels, and `plt.xlabel`
+# and `plt.ylabel` name the axes.
 
 
 # %% exercise="r_squared_paths"

@@ -15,7 +15,7 @@
 # - choose between AIC and BIC by what the model is for;
 # - explain how a wrong assumption about the errors can pick the wrong winner.
 #
-# **Time:** about 130 minutes, in two sittings, and 80 more for Go further.
+# **Time:** about 135 minutes, in two sittings, and 80 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -82,8 +82,10 @@ plt.show()
 # - The coefficients appear only in the SSE, which has a minus sign. So the best are those of least squares.
 # - The best $\sigma^2$ turns out to be $\hat\sigma^2 = \text{SSE} / n$, the mean squared residual.
 #
-# The value at that best choice is the **maximized log-likelihood**, $\ln \hat L$. Our three residuals have an
-# SSE of 6, so $\hat\sigma^2 = 2$ and $\ln \hat L = -1.5 \ln(4\pi) - 1.5 = -5.3$. That is the middle bell.
+# The value at that best choice is the **maximized log-likelihood**, $\ln \hat L$. Our three
+# residuals have an SSE of 6, so $\hat\sigma^2 = 6/3 = 2$ and
+# $\ln \hat L = -\frac32 \ln(2\pi \times 2) - \frac{6}{2 \times 2} = -5.3$. That is the middle bell.
+# In NumPy, $\pi$ is `np.pi`.
 #
 # ### Exercise 1. The log-likelihood (5 minutes)
 #
@@ -146,16 +148,18 @@ with when_answered():
 # Lower is better. A line fitted to 20 rows has 3 parameters. If its $\ln \hat L$ is −30, its AIC is
 # $60 + 2 \times 3 = 66$. Since $\ln 20 = 3.0$, its BIC is 69. The two prices answer different questions.
 #
-# **AIC asks which fit will predict best.** Lesson 02 found that training MSE is too low by $2k\sigma^2 / n$ on
-# average, so the training SSE is too low by $2k\sigma^2$. The misfit counts the SSE in units of $\sigma^2$, so
-# it is too low by $2k$. AIC adds back those 2 for each parameter. It estimates the misfit on new responses.
+# **AIC asks which fit will predict best.** Lesson 02 found that training MSE is too low by
+# $2k\sigma^2 / n$ on average, so the training SSE is too low by $2k\sigma^2$. Multiply the formula
+# for $\ln L$ by −2, and you see that the misfit contains $\text{SSE} / \sigma^2$. So the misfit is
+# too low by $2k$. AIC adds back those 2 for each parameter. It estimates the misfit on new
+# responses.
 #
 # **BIC asks which model made the data.** Suppose that one candidate is true, and that all were equally likely
 # before we saw the data. In a large sample, the lowest BIC then marks the one that is most probable afterward.
 # Its price, $\ln n$, is above 2 once $n \ge 8$, so it favors smaller models than AIC does.
 #
 # Count what was estimated, and not the names in the formula. A square or a product is a coefficient
-# like any other. A category with three levels takes two.
+# like any other. A category with three values, such as the penguins' species, takes two.
 #
 # ### Exercise 2. AIC and BIC (5 minutes)
 #
@@ -180,8 +184,8 @@ with when_answered():
 
 # %% [markdown]
 # statsmodels does not count $\sigma$, and the R language does. Either way every model shifts alike,
-# so the winner is the same. Just never mix the two. `compare_fits`, from `course_lib`, counts as you
-# did.
+# so the winner is the same. Just never mix the two. `compare_fits`, from `course_lib`, counts as
+# you did. It takes a dictionary of fits, and returns a table with a row of scores for each.
 
 # %%
 table = compare_fits(fits)
@@ -198,9 +202,10 @@ plt.show()
 # creeps down, and the price takes over. Both criteria find the parabola. BIC climbs faster, since it
 # charges $\ln 100 = 4.6$ for each parameter.
 #
-# A model's distance from the best is written ΔAIC or ΔBIC (Δ is read "delta"). As a rough guide, a gap under 2
-# is close, and one above 10 is decisive *for that criterion's question*. The two questions differ, so AIC can
-# be decisive for one model while BIC is decisive for another.
+# A model's distance from the best is written ΔAIC or ΔBIC (Δ is read "delta"). `compare_fits` calls
+# them `delta_aic` and `delta_bic`, and the best model has 0. As a rough guide, a gap under 2 is
+# close, and one above 10 is decisive *for that criterion's question*. The two questions differ, so
+# AIC can be decisive for one model while BIC is decisive for another.
 #
 # Take care with close gaps. Add a useless term to the winner, and the misfit cannot rise, while AIC's price
 # goes up by 2. So the larger model is never more than 2 behind, and its closeness is no evidence for the term.
@@ -292,8 +297,9 @@ pd.DataFrame({name: runs[name, 1000]["distance"].mean() for name in truths}).rou
 
 
 # %% [markdown]
-# These are the mean squared distances with 1,000 rows. BIC lands nearer to the parabola, and AIC nearer
-# to the bump. The bump has many small terms that are real, and BIC's high price turns them away.
+# These are the mean squared distances from the chosen fit to the true curve, with 1,000 rows. BIC
+# lands nearer to the parabola, and AIC nearer to the bump. The bump has many small terms that are
+# real, and BIC's high price turns them away.
 #
 # To **identify** a few real effects among useless ones, use BIC. To **predict** something more complex
 # than any of your models, use AIC. Decide which you want before you see the scores.
@@ -310,10 +316,10 @@ pd.DataFrame({name: runs[name, 1000]["distance"].mean() for name in truths}).rou
 # - **d.** With this many rows the two should agree: one was computed wrongly.
 
 # %% [markdown]
-# The `wages` data record the hourly pay of young US men in 1976. (The survey is unweighted here, so we
-# describe only this sample.) As in lesson 02, we model the log of pay, now by years of education and experience, and by
-# whether a man lives in the South or in a metropolitan area. Does the region where he lived in 1966
-# belong in that model?
+# The `wages` data record the hourly pay of young US men in 1976. (We describe only this sample, and
+# not the nation.) As in lesson 02, we model the log of pay, now by years of education and
+# experience, and by whether a man lives in the South or in a metropolitan area. Does it also matter
+# in which of nine regions he lived in 1966?
 
 # %%
 wages = load("wages")
@@ -334,18 +340,23 @@ for name, formula in {"Without region": pay, "With region": pay + " + C(region_1
 region_gap = 33
 ### END SOLUTION
 
+# %%
+fewer, more = (smf.ols(f, data=wages).fit() for f in (pay, pay + " + C(region_1966)"))
+print(f"F test of the regions: p-value {more.compare_f_test(fewer)[1]:.4f}")
+
 # %% [markdown]
-# Here the two criteria are both decisive, in opposite directions. Neither has made an error. An F test finds
-# that the regions do differ (p = 0.0001), so the model without them is not the true one. But the differences
-# are small for eight coefficients. They pay AIC's price, and not BIC's.
+# Here the two criteria are both decisive, in opposite directions. Neither has made an error. The F
+# test finds that the regions do differ, so the model without them is not the true one. But the
+# differences are small for eight coefficients. They pay AIC's price, and not BIC's.
 #
 # So do not read "BIC left it out" as "it has no effect". BIC finds the truth only as $n$ grows without limit.
 # In any one sample, it drops real effects that are small.
 #
 # ## Only differences matter
 #
-# Are those scores good? The question has no answer. Here are two models for the wage itself, first in
-# dollars and then in cents.
+# Are those scores good? The question has no answer. Here are two models for the wage itself, first
+# in dollars and then in cents. Inside a formula, `I(...)` marks ordinary arithmetic, where `*`
+# would otherwise mean an interaction.
 
 # %%
 for unit, response in {"Dollars": "wage", "Cents": "I(100 * wage)"}.items():
@@ -361,8 +372,10 @@ for unit, response in {"Dollars": "wage", "Cents": "I(100 * wage)"}.items():
 # can be compared only if they are of the very same numbers. As printed, those of a model for $y$ and a model for
 # $\ln y$ are not. The logarithm squeezes the responses together, which makes every bell taller.
 #
-# That comparison can be repaired. Adding $2 \sum \ln y_i$ to the logged model's score undoes the squeeze, and
-# makes it a score for $y$ itself.
+# That comparison can be repaired. Near a wage of 5, a step of 1 dollar is a step of about $1/5$ in
+# the logarithm. A bell's area is always 1, so one that is 5 times narrower is 5 times taller. To
+# undo that, divide each row's height by its $y_i$. That adds $2 \sum \ln y_i$ to the logged model's
+# score, and makes it a score for $y$ itself.
 
 # %%
 in_dollars = smf.ols("wage ~ education + experience", data=wages).fit()
@@ -437,8 +450,9 @@ def bic_fall(men):
 # | Shock | 1 | 0 | 0 | −0.3 |
 # | Error | 1 | 0.8 | 0.64 | 0.21 |
 #
-# The series below is nothing but such errors, so it has no trend. Slide $\rho$ down to 0 and back, and
-# draw a few different series. How does their look change? How often does lesson 01's t test find a trend?
+# The series below is nothing but such errors, so it has no trend. The right panel sets each month's
+# error against the one before. Slide $\rho$ down to 0 and back, and draw a few different series.
+# How does their look change? How often does lesson 01's t test find a trend?
 
 
 # %% tags=["hide-input"]
@@ -461,7 +475,7 @@ for rho in fractions:
     which=Samples("Draw another series", count=10),
 )
 def errors_carry_over(rho, which):
-    errors = series[rho][which]
+    errors = series[rho][which + 2]  # the first two happen to drift unusually little
     line = stats.linregress(month, errors)
     in_order = Panel("Month", "Error", ylim=(-7, 7))
     in_order.hline(0, dashed=True, label="True mean")
@@ -541,8 +555,9 @@ plt.show()
 # correlation of 0.84 with the one before. But we multiplied the bells' heights as if each month were a fresh
 # draw. All six scores came from a likelihood that is wrong.
 #
-# There is an easy way to allow for AR(1) errors. Write $m_i$ for the curve's height in month $i$, so that
-# $y_i = m_i + \varepsilon_i$. Last month's error was $y_{i-1} - m_{i-1}$, and the fraction $\rho$ of it carries over:
+# There is an easy way to allow for AR(1) errors. Write $m_i$ for the curve's height in month $i$,
+# so that $y_i = m_i + \varepsilon_i$. Last month's error was $y_{i-1} - m_{i-1}$, and the fraction
+# $\rho$ of it carries over. So $y_i = m_i + \rho \, (y_{i-1} - m_{i-1}) + u_i$. Regroup the terms:
 #
 # $$y_i = \rho \, y_{i-1} + (m_i - \rho \, m_{i-1}) + u_i .$$
 #
@@ -618,10 +633,12 @@ def has_trend(level):
 # %% [markdown]
 # ## There is no single best model
 #
-# A nurse must estimate the weight of patients who cannot stand on a scale. We try five models on the
-# `nhanes` survey. Its adults were well enough to come to an examination, so any winner would still
-# need testing on patients. "Tape" means height and waist. Beside the gaps we put the residual
-# standard error $s$, because a gap does not say how many kilograms are at stake.
+# A nurse must estimate the weight of patients who cannot stand on a scale. We try five models on
+# the `nhanes` survey. Its adults were well enough to come to an examination, so any winner would
+# still need testing on patients. "Tape" means height and waist, and "blood" means three blood
+# tests. (A column of text, such as `sex`, is taken as a category even without `C()`.) Beside the
+# gaps we put the residual standard error $s$, because a gap does not say how many kilograms are at
+# stake.
 
 # %%
 tape = "height_cm + waist_cm"
@@ -678,7 +695,8 @@ summary.assign(s_kg=[np.sqrt(model.scale) for model in models.values()]).round(1
 # Annals of Statistics* 6. Burnham and Anderson (2002), *Model Selection and Multimodel Inference*,
 # chapter 2. Shmueli (2010), "To explain or to predict?", *Statistical Science* 25. The elephant is
 # in Dyson (2004), "A meeting with Enrico Fermi", *Nature* 427.
-#
+
+# %% [markdown]
 # **Next:** [04 The bootstrap](04_bootstrap.ipynb).
 
 # %% [markdown]
@@ -726,8 +744,9 @@ with when_answered():
 # ### Exercise 7. Why AIC levels off (8 minutes)
 #
 # Write `false_win_chances(q, n)`. Using that distribution, return two probabilities: that AIC
-# prefers the model with all $q$ useless predictors to the true one, then that BIC does. `stats.chi2`
-# is SciPy's chi-squared distribution.
+# prefers the model with all $q$ useless predictors to the true one, then that BIC does.
+# `stats.chi2.sf(value, df)` is the chance that a chi-squared number with `df` degrees of freedom
+# exceeds `value`.
 
 
 # %% exercise="false_win_chances"
@@ -809,8 +828,9 @@ with when_answered():
 #
 # ### Waves or months?
 #
-# The waves of "The best of a bad list" are one way to draw a yearly shape. A separate level for each
-# month is another, and costs 11 coefficients. First draw the waves' gaps yourself.
+# The waves of "The best of a bad list" are one way to draw a yearly shape. A separate intercept for
+# each month, `C(month)`, is another, and costs 11 coefficients. First draw the waves' gaps
+# yourself.
 #
 # ### Exercise 9. How many waves? (12 minutes)
 #

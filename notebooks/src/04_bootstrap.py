@@ -16,7 +16,7 @@
 # - get the same standard error by the delta method;
 # - choose a model by out-of-bag error, and judge it on other data.
 #
-# **Time:** about 140 minutes, in two sittings, and 80 more for Go further.
+# **Time:** about 145 minutes, in two sittings, and 80 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -110,8 +110,10 @@ plt.show()
 # | `[2, 1, 2]` | 8, 5, 8 | 7 |
 # | `[1, 0, 2]` | 5, 2, 8 | 5 |
 #
-# The SD of 4, 7 and 5 is 1.5, a first rough standard error for the mean. Now we do the same for the peak, with
-# $B = 2{,}000$. We store resamples as positions, one resample in each row of an array.
+# The SD of 4, 7 and 5 is 1.5, a first rough standard error for the mean. Now we do the same for the
+# peak, with $B = 2{,}000$. We store resamples as positions, one resample in each row of an array.
+# `rng.integers(60, ...)` draws positions from 0 to 59, with replacement. If `rows` is `[0, 0, 2]`,
+# then `x[rows]` holds the first value of `x` twice, and then the third.
 
 # %%
 rng = np.random.default_rng(1)
@@ -224,9 +226,13 @@ with when_answered():
 # %% [markdown]
 # ## Intervals
 #
-# A 95% **percentile interval** holds the middle 95% of the resampled estimates. Sort our 2,000 peaks, and
-# cut off the lowest 50 and the highest 50. The two cuts are the 0.025 and 0.975 **quantiles**: the
-# values that 2.5% and 97.5% of the peaks lie below. `np.quantile` finds them.
+# A 95% **percentile interval** holds the middle 95% of the resampled estimates. Sort our 2,000
+# peaks, and cut off the lowest 50 and the highest 50. The two cuts are the 0.025 and 0.975
+# **quantiles**: the values that 2.5% and 97.5% of the peaks lie below. `np.quantile(values, 0.025)`
+# finds the first.
+#
+# If the pile is roughly a bell, lesson 01's shortcut gives much the same: the estimate plus or
+# minus about two standard errors. That distance to each side is the interval's **margin**.
 #
 # ### Exercise 2. A percentile interval (5 minutes)
 #
@@ -264,8 +270,9 @@ with when_answered():
 # %% [markdown]
 # The same recipe serves most statistics. (It fails for a sample's maximum, which no resample can
 # exceed.) One measure of inequality is the mean pay of the best-paid fifth over that of the
-# worst-paid fifth. Here it is for the young US men in `wages`, with a summary of its values in 1,000
-# resamples. We treat this unweighted survey as a simple sample.
+# worst-paid fifth. Here it is for the young US men in `wages`, with a summary of its values in
+# 1,000 resamples. We treat the men as if each had been drawn at random, on his own. `rng.choice`
+# draws values with replacement, and in the summary `std` is the SD.
 
 
 # %%
@@ -308,8 +315,11 @@ margin_for_300 = 0.36
 # %%
 star = load("star")
 tested = star.dropna(subset="math")
+# One array of scores for each school.
 schools = [group.to_numpy() for _, group in tested.groupby("school")["math"]]
+# The means of 500 resamples of pupils. axis=1 takes a mean along each row.
 by_pupil = rng.choice(tested["math"], size=(500, len(tested))).mean(axis=1)
+# The means of 500 resamples of schools. np.concatenate joins the drawn schools end to end.
 draws = rng.integers(len(schools), size=(500, len(schools)))
 by_school = [np.concatenate([schools[i] for i in drawn]).mean() for drawn in draws]
 print(f"{len(tested)} of {len(star)} pupils have a score, in {len(schools)} schools")
@@ -352,9 +362,10 @@ def cutoff_interval(scores):
 #
 # ## The delta method
 #
-# There is also a way without resampling. Say that a square's side is measured as 3 m, with a standard
-# error of 0.1. Its area is $g = 3^2 = 9$. Near 3, the area grows by 6 for each meter of side. So an error
-# of 0.1 in the side becomes an error of about 0.6 in the area.
+# There is also a way without resampling. Say that a square's side is measured as 3 m, with a
+# standard error of 0.1. Its area is $g = 3^2 = 9$. A side of 3.1 would give 9.61, and one of 2.9
+# would give 8.41. So near 3, the area changes 6 times as fast as the side, and an error of 0.1 in
+# the side becomes an error of about 0.6 in the area.
 
 # %% alt="The curve of area against side, with its tangent at a side of 3. A band of 0.1 to each side of 3 runs up to the curve and across, where it becomes a band of about 0.6 to each side of 9. Within the band, curve and tangent coincide." tags=["hide-input"]
 # Draw an error passing through a function.
@@ -372,9 +383,11 @@ plt.show()
 # That is the **delta method**: replace the function by its **tangent**, the straight line that touches it at the
 # estimate. Then multiply the standard error by the tangent's slope.
 #
-# The peak, $-\beta_1 / (2\beta_2)$, depends on two coefficients, so it has a slope for each. Call those slopes
-# $g_1$ and $g_2$. The peak's error is then about $g_1$ times the error in $\hat\beta_1$, plus $g_2$ times the error
-# in $\hat\beta_2$. As in lesson 01, the variance of such a sum takes the whole covariance matrix:
+# The peak, $-\beta_1 / (2\beta_2)$, depends on two coefficients, so it has a slope for each: how
+# fast it moves when that coefficient changes and the other does not. Call those slopes $g_1$ and
+# $g_2$. The peak's error is then about $g_1$ times the error in $\hat\beta_1$, plus $g_2$ times the
+# error in $\hat\beta_2$. As in lesson 01, the variance of such a sum takes the whole covariance
+# matrix:
 #
 # $$\text{SE}^2 \approx g_1^2 \operatorname{var}(\hat\beta_1) + g_2^2 \operatorname{var}(\hat\beta_2) + 2 g_1 g_2 \operatorname{cov}(\hat\beta_1, \hat\beta_2) .$$
 #
@@ -387,7 +400,12 @@ fit.cov_params().round(5)
 
 # %% [markdown]
 # At these estimates, the slopes are $g_1 = -1 / (2\hat\beta_2) = 1.126$ and
-# $g_2 = \hat\beta_1 / (2\hat\beta_2^2) = 9.63$. With the table's variances and covariance, the three terms are
+# $g_2 = \hat\beta_1 / (2\hat\beta_2^2) = 9.63$. You can check them without calculus. Raise
+# $\hat\beta_1$ from 3.798 to 3.808, and the peak moves from 4.277 to 4.288, which is about 1.1
+# times as far.
+#
+# The table gives the variances 0.16425 and 0.00417, and the covariance −0.02527. So the first term
+# is $1.126^2 \times 0.16425 = 0.208$, and all three are
 #
 # $$\text{SE}^2 \approx 0.208 + 0.387 - 0.548 = 0.047 ,$$
 #
@@ -395,6 +413,8 @@ fit.cov_params().round(5)
 # in the peak. Leave out the covariance, and you would get 0.77.
 #
 # `delta_method`, from `course_lib`, does all this for any function of a fit's coefficients.
+# `lambda b: ...` is a function written in one line, whose argument `b` holds the coefficients by
+# name.
 
 # %%
 delta_method(fit, lambda b: -b["x"] / (2 * b["I(x ** 2)"])).round(2)
@@ -430,12 +450,14 @@ ax.set_xlabel("Degree")
 plt.show()
 
 # %% [markdown]
-# Read both center and spread. The line is poor on nearly every resample. From degree 2 to 8, the
-# median rises only from 2.4 to 3.1. The tails differ far more: when a resample misses the beds at
-# one end, the fit must extrapolate there, and a high degree swings wildly. Degrees 2 and 3 are level, so we
-# take the simpler, which is also the true one.
+# Each box holds the middle half of a degree's errors, with a line at their median. The dots are
+# single resamples that lie far from the rest. Read both center and spread. The line is poor on
+# nearly every resample. From degree 2 to 8, the median rises only from 2.4 to 3.1. The tails differ
+# far more: when a resample misses the beds at one end, the fit must extrapolate there, and a high
+# degree swings wildly. Degrees 2 and 3 are level, so we take the simpler, which is also the true
+# one.
 #
-# Each fit saw only about 63% of the distinct rows, so out-of-bag error tends to overstate the error of a
+# Each fit missed over a third of the beds, so out-of-bag error tends to overstate the error of a
 # fit to all of them.
 #
 # The measure matters too. The MSE is ruled by the largest misses. The **mean absolute error** (MAE)
@@ -452,16 +474,18 @@ plt.show()
 # %%
 rng = np.random.default_rng(10)
 x_new, y_new = run_trial(rng, 2030)
-powers = np.vander(np.concatenate([x, x_new]), 3)
+powers = np.vander(np.concatenate([x, x_new]), 3)  # the columns x², x and 1
 candidates = []
 for _ in range(500):
     design = np.column_stack([powers, rng.normal(size=(len(powers), 5))])
-    candidates.append(design[60:] @ np.linalg.lstsq(design[:60], y)[0])
-candidates = np.array(candidates)
+    coefficients = np.linalg.lstsq(design[:60], y)[0]  # least squares on our 60 beds
+    candidates.append(design[60:] @ coefficients)
+candidates = np.array(candidates)  # a row for each candidate, and a column for each new bed
 
 # %% [markdown]
-# The first 30 new beds are our fixed set. We try the candidates in turn, and call the best so far the leader.
-# The other 2,000 beds reveal how good it really is.
+# The first 30 new beds are our fixed set. We try the candidates in turn, and call the best so far
+# the leader. The other 2,000 beds reveal how good it really is. In the code, `argmin()` gives the
+# position of the smallest value.
 
 # %%
 squared = (y_new - candidates) ** 2
@@ -491,6 +515,9 @@ plt.show()
 # So give data one job each. **Training** data fits. **Validation** data chooses. **Test** data
 # judges the chosen model, once. Resampling makes one lucky split matter less, but the winner of a
 # long search on out-of-bag error is still flattered: it is all the same 60 beds.
+#
+# An array of `True` and `False`, called a **Boolean** array, can mark such a split. If `marked` is
+# one, then `y[marked]` keeps the entries marked `True`, and `y[~marked]` keeps the others.
 #
 # ### Exercise 5. Choose, then judge (10 minutes)
 #
@@ -573,7 +600,8 @@ fewer_margin = round(1.96 * np.std(100 * (1 - counts[:, 1] / counts[:, 0])), 1)
 # **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
 # Statistical Learning with Applications in Python*, section 5.2. Efron and Tibshirani (1993), *An
 # Introduction to the Bootstrap*.
-#
+
+# %% [markdown]
 # **Next:** [05 Cross-validation](05_cross_validation.ipynb).
 
 # %% [markdown]
@@ -622,7 +650,9 @@ print("BCa interval:", np.round(bca.confidence_interval, 2))
 #
 # Write `plot_resampled_correlations(states, resamples)`. `states` is a DataFrame of some of those
 # rows, and `resamples` holds row *positions*. Draw a histogram, with at least 10 bins, of the
-# Pearson correlation between the two columns in each resample. Label the axes.
+# ordinary (Pearson) correlation between the two columns in each resample. Label the axes.
+# `states.iloc[rows]` picks rows by position, `a.corr(b)` correlates two columns, and `plt.hist`
+# draws a histogram.
 
 
 # %% exercise="plot_resampled_correlations"

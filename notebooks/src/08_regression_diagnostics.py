@@ -16,7 +16,7 @@
 # - find the rows that a result depends on;
 # - diagnose data that you have never seen, and choose a remedy.
 #
-# **Time:** about 145 minutes, in two sittings, and 100 more for Go further.
+# **Time:** about 155 minutes, in two sittings, and 100 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -62,11 +62,12 @@ departures = {
     "Sound": rng.normal(size=n),
     "Curved": rng.normal(size=n) + 0.3 * (x - 5.5) ** 2,
     "Fanned": rng.normal(size=n) * x**1.5,
+    # Evenly spaced quantiles of a t distribution, shuffled: mostly small, and a few huge.
     "Heavy-tailed": rng.permutation(stats.t.ppf((np.arange(n) + 0.5) / n, df=2.5)),
 }
 fits = {}
 for name, departure in departures.items():
-    level = departure - np.polyval(np.polyfit(x, departure, 1), x)
+    level = departure - np.polyval(np.polyfit(x, departure, 1), x)  # with no trend left
     fits[name] = smf.ols("y ~ x", pd.DataFrame({"x": x, "y": 2 + x + level / level.std()})).fit()
 
 # %% [markdown] predict="telling_column"
@@ -91,6 +92,9 @@ pd.DataFrame(table, index=["slope", "standard error", "R²", "AIC"]).T.round(3)
 # The **residual** $e_i = y_i - \hat y_i$ is our view of row $i$'s unseen error. A **residual plot**
 # sets it against the fitted value $\hat y_i$. It is the scatterplot with the line pressed flat, so
 # that only the misses remain. If the model is right, they form a level band around zero.
+#
+# Below, each data set has a column. The top row shows its points and line, and the middle row its
+# residual plot. We come to the bottom row last.
 
 # %% alt="Three views of four fits. The data all rise along the same line. The residuals form a level band, a U, a fan, and a tight band with a few distant points. The Q-Q plot follows its line for the sound fit, and leaves it at both ends for the fanned and heavy-tailed fits." tags=["hide-input"]
 # Draw each fit's data, its residual plot and its Q-Q plot.
@@ -113,18 +117,24 @@ plt.show()
 # %% [markdown]
 # Ask three questions, in this order.
 #
-# **Is the band level?** In the U, the line is too low at both ends and too high in the middle. The
-# *mean* is wrong, so the predictions are biased. Add a squared term, or a spline
-# ([lesson 12](12_neighbors_and_splines.ipynb)). With several predictors, plot the residuals against
-# each one too, since a strong predictor can hide another's curve.
+# **Is the band level?** The "Curved" residuals form a U: the line is too low at both ends and too
+# high in the middle. The *mean* is wrong, so the predictions are biased. Add a squared term,
+# `I(x**2)`, or one of the more flexible curves of [lesson 12](12_neighbors_and_splines.ipynb). With
+# several predictors, plot the residuals against each one too, since a strong predictor can hide
+# another's curve.
 #
-# **Is it even?** Equal variance at every $x$ is called **homoskedasticity**. The fan shows its
-# opposite, **heteroskedasticity**. The line is still right on average, since misses above and below
-# it balance everywhere. But lesson 01's **classical** standard errors use one variance for all the
-# rows. They can then be wrong, however large $n$ is.
+# **Is it even?** Equal variance at every $x$ is called **homoskedasticity**. The "Fanned" residuals
+# spread out from left to right. Such a **fan** shows the opposite, **heteroskedasticity**. The line
+# is still right on average, since misses above and below it balance everywhere. But lesson 01's
+# **classical** standard errors use one variance for all the rows. They can then be wrong, however
+# large $n$ is.
 #
 # **Is the shape normal?** A **Q-Q plot** (bottom row) sets the sorted residuals against the values
-# expected of a normal sample. Its line runs through the quartiles, and normal residuals follow it.
+# expected of a normal sample. In a normal sample of 120, the smallest value tends to lie about 2.5
+# SDs below the mean. So the smallest residual is drawn at about −2.5, the middle one at 0, and the
+# largest at about 2.5. Normal residuals then follow the straight line, which is drawn through their
+# quartiles.
+#
 # **Heavy tails** mean that very large misses are more common than a normal curve allows. The points
 # then fall below the line on the left, and rise above it on the right.
 #
@@ -205,7 +215,9 @@ wrong_mean = {"b", "c"}
 # | 10.00 | 11.00 | 1.00 | $2.398 - 2.303 = 0.095$ |
 #
 # So a fan in dollars can be an even band in logs. A **square root** also pulls in large values, but
-# more gently. It allows zeros, which a log does not, and often suits counts. We fit all three.
+# more gently. It allows zeros, which a log does not, and often suits counts. We fit pay, its square
+# root and its log. For each fit, we sort the men into four equal groups by their fitted values, and
+# draw a boxplot of each group's residuals. A fan shows as boxes that grow from left to right.
 
 # %%
 wages = load("wages")
@@ -327,9 +339,10 @@ def wage_bill(staff, hires):
 # far all the fitted values move when the row is left out. Look at any row whose $D$ is above 0.5, or
 # far above the rest.
 #
-# Is a long lever enough to make a row influential? Is a large miss? Below are 20 sound rows, and one
-# that you can move. Find a place where its leverage is high and $D$ is small. Then find one where
-# it is far from the line and hardly tilts it. Where is $D$ largest?
+# Is a long lever enough to make a row influential? Is a large miss? Below are 20 sound rows, and
+# one that you can move. The right panel shows each row's leverage and $D$. Find a place where its
+# leverage is high and $D$ is small. Then find one where it is far from the line and hardly tilts
+# it. Where is $D$ largest?
 
 # %%
 sound = fits["Sound"].model.data.frame.iloc[3::6]
@@ -410,7 +423,8 @@ def standardize_residuals(residuals, leverage, k):
 #
 # `statecrime` has a row for each US state and the District of Columbia (DC) in 2009. We regress
 # murders per 100,000 people on four percentages: high school graduates, poverty, single-parent
-# households and urban residents.
+# households and urban residents. `get_influence()` measures every row: `hat_diag` is $h_i$,
+# `standard_resid` is $r_i$, and `cooks_d` is $D_i$. Here are the three rows with the largest $D$.
 
 # %%
 states = load("statecrime").set_index("state")
@@ -420,8 +434,10 @@ measures = all_rows.get_influence().summary_frame()
 measures.nlargest(3, "cooks_d")[["hat_diag", "standard_resid", "cooks_d"]].round(2)
 
 # %% [markdown]
-# Mississippi's standardized residual is nearly as large as DC's. But DC has leverage 0.74
-# (`hat_diag`), against an average of $5/51$, and its Cook's distance is 4.75. What rests on it?
+# Mississippi's standardized residual is nearly as large as DC's. But DC has leverage 0.74, against
+# an average of $k/n = 5/51$, and its Cook's distance is 4.75. What rests on it? We print the slope
+# of `hs_grad`, the percentage of graduates, with and without DC. The third line previews a kind of
+# standard error, HC3, that the next lesson explains.
 
 # %%
 no_dc = smf.ols(murder, data=states.drop("District of Columbia")).fit()
@@ -473,7 +489,9 @@ def refit_without_worst(data, formula):
 #
 # In rows ordered by time, an error often resembles the one before. This is **autocorrelation**. A
 # plot against the fitted values scrambles the order and hides it, so plot the residuals against
-# time. `bikes` counts bicycle rentals in Washington on each of 731 days.
+# time. `bikes` counts bicycle rentals in Washington on each of 731 days. We predict them from the
+# temperature and its square, the hours of rain or snow, and the day's number, which allows for
+# growth. The number that is printed is explained under the figure.
 
 # %%
 daily = smf.ols("rentals ~ temp_c + I(temp_c**2) + wet_hours + day", data=load("bikes")).fit()
@@ -574,7 +592,8 @@ def overlapping_predictors(correlation):
 #
 # With two predictors, $R_j^2$ is their squared correlation. At 0.98, it is 0.96 and the VIF is 25.
 # The slope's variance is then 25 times what it would be with no overlap, and its standard error 5
-# times. You can check that in the figure. A VIF above 10 is usually called high.
+# times. In the figure, the slope's SD goes from 0.11 at correlation 0 to 0.52 at 0.98. A VIF above
+# 10 is usually called high.
 #
 # In `nhanes`, each adult's blood pressure was read twice. We predict waist size from the first
 # reading, from the second, and from both, in 200 adults.
@@ -591,7 +610,8 @@ for terms in ("systolic", "systolic_repeat", "systolic + systolic_repeat"):
 # %%
 overlap = smf.ols("systolic ~ systolic_repeat", data=readings).fit().rsquared
 print(f"R² of one reading on the other: {overlap:.3f}; VIF {1 / (1 - overlap):.1f}")
-print(f"From statsmodels: {variance_inflation_factor(fit.model.exog, 1):.1f}")  # 0 is the ones
+design = fit.model.exog  # column 0 holds the ones, and column 1 the first reading
+print(f"From statsmodels: {variance_inflation_factor(design, 1):.1f}")
 
 # %% [markdown]
 # Alone, each reading has a slope of 0.22 cm for each mmHg, with a tiny p-value. Together they split
@@ -662,6 +682,9 @@ extra_harvest.is_sound = True
 # | "collinearity" | The precision of slopes | "keep the fit", and report its wide intervals |
 # | "nothing wrong" | | "keep the fit" |
 #
+# To draw a residual plot yourself, run `plt.scatter(fit.fittedvalues, fit.resid)`. Put a
+# predictor's column first to plot against that, and use `plt.plot(fit.resid)` for time order.
+#
 # `diagnose(fit, time_ordered=True)` draws this lesson's plots for any fit, with a test and a
 # reading for each. (Go further explains its scale-location and PACF panels.) One fault often sets
 # off several of its flags. Repair the mean or the odd row first, then look again.
@@ -704,7 +727,8 @@ diagnosis_case = {
 # analysis", *The American Statistician* 27, for the idea of four data sets with one table. Cook
 # (1977), "Detection of influential observation in linear regression", *Technometrics* 19.
 # Duan (1983), "Smearing estimate", *Journal of the American Statistical Association* 78.
-#
+
+# %% [markdown]
 # **Next:** [09 Robust standard errors](09_robust_standard_errors.ipynb).
 
 # %% [markdown]
@@ -765,7 +789,8 @@ plt.show()
 # Only the fan's curve climbs all the way. The **Breusch-Pagan test** puts a number on this, by
 # asking whether the predictors can predict the *squared* residuals. Regress $e_i^2$ on the
 # predictors, and multiply that regression's $R^2$ by $n$. If the variance is constant, the result
-# is roughly chi-squared, with one degree of freedom for each predictor.
+# has roughly a chi-squared distribution (see [A2](a2_intervals_and_tests.ipynb)), with one degree
+# of freedom for each predictor. Large values count against constant variance.
 #
 # With 100 rows, one predictor and $R^2 = 0.06$, the statistic is 6. That is above 3.84, the 5%
 # cutoff. This is Koenker's version, the default in statsmodels and in R's `bptest`.
@@ -891,7 +916,7 @@ for kind, error in {"classical": in_francs.bse, "HC3": in_francs.HC3_se}.items()
 # ACF) removes such echoes: it gives what is left at a lag once the shorter lags are accounted for.
 # We simulate errors that each keep 0.7 of the one before. Beside them go the residuals of a
 # quadratic trend in `co2`, the monthly carbon dioxide at Mauna Loa in parts per million (ppm),
-# without and with a level for each month.
+# without and with a separate intercept for each month.
 
 # %%
 errors = rng.normal(size=444)
@@ -1011,8 +1036,8 @@ plt.show()
 #
 # A predictor far from zero overlaps with its own square, and with its product with another. To
 # **center** it is to subtract its mean. Here we regress blood pressure on age, body mass index
-# (BMI) and their product, in the `nhanes` adults who have all three measurements. The rows are
-# unweighted, so these are not national figures.
+# (BMI) and their product, in the `nhanes` adults who have all three measurements. As in lesson 01,
+# these are not national figures.
 
 # %%
 adults = load("nhanes")[["systolic", "age", "bmi"]].dropna()

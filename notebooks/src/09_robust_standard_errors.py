@@ -15,7 +15,7 @@
 # - say what weighting the rows can gain;
 # - choose standard errors for unequal variance, grouped rows and time series.
 #
-# **Time:** about 190 minutes, in three sittings, and 170 more for Go further.
+# **Time:** about 200 minutes, in three sittings, and 170 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -75,6 +75,9 @@ plt.show()
 # 2. Draw a sample from it. Each household gets a fresh error, with an SD of 9% of its income.
 # 3. Analyze the sample as if we did not know the truth.
 # 4. Repeat, here 500 times, and count how often the analysis was right.
+#
+# In the code, `fit.conf_int()` has a row for each coefficient, with the two ends of its 95%
+# interval. Row 1 is the slope's.
 
 # %%
 rng = np.random.default_rng(9)
@@ -123,12 +126,13 @@ print(f"Mean classical standard error: {np.mean([fit.bse[1] for fit in fits]):.3
 #
 # Hold a plank at its middle, and it hardly tilts when someone bumps it there. A bump at one end
 # swings it. A fitted line is the same. Below, both panels have the same noise in total, in
-# different places.
+# different places. The true line is flat, and each blue line has the slope fitted to one sample.
 
 # %%
 along = np.linspace(-1, 1, 14)
 placed = {"Noise in the middle": 1.1 - abs(along), "Noise at the ends": 0.1 + abs(along)}
-noisy = {where: rng.normal(0, sd / np.hypot.reduce(sd), (500, 14)) for where, sd in placed.items()}
+scaled = {where: sd / np.sqrt(np.sum(sd**2)) for where, sd in placed.items()}  # variances sum to 1
+noisy = {where: rng.normal(0, sd, (500, 14)) for where, sd in scaled.items()}
 tilted = {where: np.polyfit(along, ys.T, 1)[0] for where, ys in noisy.items()}
 
 # %% alt="Thirty fitted lines in each panel. With the noise in the middle they stay nearly level. With the same noise at the ends, their slopes vary more than twice as much." tags=["hide-input"]
@@ -146,8 +150,10 @@ plt.show()
 # standard error. That is too large on the left, and too small on the right. The Belgian households are
 # like the right: the richest are both far out and noisy.
 #
-# We can work out exactly how much each row's noise counts. The fitted slope is a sum of the
-# responses, each multiplied by a number $a_i$ that depends only on $x$:
+# We can work out exactly how much each row's noise counts. A3's formula for the slope has
+# $\sum (x_i - \bar x)(y_i - \bar y)$ on top. The $\bar y$ drops out, because the $x_i - \bar x$ add
+# up to 0. So the fitted slope is a sum of the responses, each multiplied by a number $a_i$ that
+# depends only on $x$:
 #
 # $$\hat\beta_1 = \sum_i a_i y_i, \qquad a_i = \frac{x_i - \bar x}{\sum_j (x_j - \bar x)^2} .$$
 #
@@ -217,8 +223,8 @@ print(f"The richest household gives {np.max(pulls**2) / np.sum(pulls**2):.0%} of
 # Write $x_i$ for row $i$ of $X$, stood up as a column. That row's pulls on the $k$ coefficients are
 # $(X^\top X)^{-1} x_i e_i$.
 #
-# To "square" a column, multiply it by its own transpose. This **outer product** is a table of every
-# entry times every other. For the row $(1, 3)$, with residual 2:
+# To "square" a column, multiply it by its own transpose. This **outer product**, `np.outer` in
+# NumPy, is a table of every entry times every other. For the row $(1, 3)$, with residual 2:
 #
 # $$e_i^2 \, x_i x_i^\top = 4 \begin{pmatrix} 1 \\ 3 \end{pmatrix} \begin{pmatrix} 1 & 3 \end{pmatrix}
 # = 4 \begin{pmatrix} 1 & 3 \\ 3 & 9 \end{pmatrix} .$$
@@ -257,10 +263,14 @@ def sandwich(X, residuals):
 #
 # **HC3** first divides each residual by $1 - h_i$. That gives the row's miss from a line fitted
 # without it. At leverage 0.25, a residual of 3 becomes 4. In statsmodels, ask for HC3 with
-# `fit(cov_type="HC3", use_t=True)`. Does it keep the promise in our 500 samples?
+# `fit(cov_type="HC3", use_t=True)`. `use_t=True` keeps lesson 01's t distribution for the intervals
+# and p-values.
+#
+# Does it keep the promise in our 500 samples? We use two helpers from `course_lib`. `robust_cov`
+# gives a fit's sandwich, and `compare_standard_errors` sets several kinds side by side.
 
 # %%
-multiplier = stats.t.ppf(0.975, 235 - 2)
+multiplier = stats.t.ppf(0.975, 235 - 2)  # a 95% interval reaches this many SEs each way: 1.97
 for kind in ("HC0", "HC3"):
     errors = np.array([np.sqrt(np.diag(robust_cov(fit, kind))[1]) for fit in fits])
     print(f"{kind} covers {np.mean(abs(slopes - 0.57) < multiplier * errors):.0%}")
@@ -275,8 +285,9 @@ with when_answered():
 # from 0.014 to 0.066.
 #
 # Below, you set the fan. The errors' SD is proportional to a power of income, so 0 gives equal
-# variances and 1 gives the simulation above. How slight a fan is enough to take the classical
-# interval down to 90%? And what does HC3 cost you when there is no fan?
+# variances and 1 gives the simulation above. A negative power reverses the fan, and makes the
+# poorest households the noisiest. How slight a fan is enough to take the classical interval down to
+# 90%? And what does HC3 cost you when there is no fan?
 
 
 # %% tags=["hide-input"]
@@ -479,8 +490,11 @@ def schools_alike(rho, m):
 # In Tennessee's Project STAR, 79 schools took part. Within each, kindergartners were assigned by
 # lottery to small classes or to regular ones, some with an aide. How precise is the gain in math
 # from a small class? The treatment went to classrooms, but the study recruited schools, so we
-# cluster by school. `C(school)` gives each school its own level. That removes the schools' average
-# scores, but not the likeness of classmates, or a gain that differs from school to school.
+# cluster by school. `C(school)` gives each school its own intercept. That removes the schools'
+# average scores, but not the likeness of classmates, or a gain that differs from school to school.
+#
+# In the code, `small` is an indicator of a small class. `cov_type="cluster"` asks for clustered
+# standard errors, and `cov_kwds` passes each row's group.
 
 # %%
 star = load("star").assign(small=lambda table: 1 * (table["class_type"] == "small"))
@@ -490,14 +504,16 @@ plain = model.fit()
 clustered = model.fit(cov_type="cluster", cov_kwds={"groups": tested["school"]}, use_t=True)
 print(f"{len(tested)} of {len(star)} pupils have a score. Gain: {plain.params['small']:.2f} points")
 print(f"SE: classical {plain.bse['small']:.2f}, clustered {clustered.bse['small']:.2f}")
+by_room = model.fit(cov_type="cluster", cov_kwds={"groups": tested["classroom"]}, use_t=True)
+print(f"Clustered by classroom instead: {by_room.bse['small']:.2f}")
 
 # %% [markdown]
 # The gain of 8.79 points stands, but its standard error is 2.30, not 1.23. The design effect is the
 # square of their ratio, 3.5.
 #
 # Clustering by classroom would give 2.06, which is too small. A school has only about four
-# classrooms, so its level is fitted closely to each one and shrinks their residuals. HC0 runs low
-# for the same reason.
+# classrooms, so each one drags the school's intercept toward itself, and shrinks its own residuals.
+# HC0 runs low for the same reason, with a row of high leverage.
 #
 # ### Exercise 3. What are these rows worth? (4 minutes)
 #
@@ -560,9 +576,10 @@ def honest_interval(study):
 # will hold the truth. Write `simulated_coverage(x, groups, group_sd, own_sd)`.
 #
 # `x` is a NumPy array with the predictor of each planned row. `groups` is another, with each row's
-# group, numbered from 0. The mean of `y` is a straight line in `x`: choose any that you like. A row's
-# error is the sum of two normal parts. One is shared by its whole group, and has SD `group_sd`. The
-# other is its own, and has SD `own_sd`.
+# group, numbered from 0. The mean of `y` is a straight line in `x`: choose any that you like. A
+# row's error is the sum of two normal parts. One is shared by its whole group, and has SD
+# `group_sd`. The other is its own, and has SD `own_sd`. (If `shared` is an array with one number
+# for each group, then `shared[groups]` gives each row its group's number.)
 #
 # Simulate the study 100 times, or more. Return the share, from 0 to 1, in which the classical 95%
 # interval for the slope holds the true slope. Use any random numbers.
@@ -595,9 +612,10 @@ with when_answered():
         print(f"Hours vary {name}: coverage {simulated_coverage(hours, school, 4, 8):.2f}")
 
 # %% [markdown]
-# Then the classical interval covers at least as often as it promises. A school that sits high lifts
-# both ends of the line alike, and cannot tilt it. Shared errors do their harm when the predictor is
-# shared too.
+# A share from 100 studies can be off by 0.1, so the first line will not match the figure's 64%
+# exactly. When the hours vary within schools, the classical interval covers at least as often as it
+# promises. A school that sits high lifts both ends of the line alike, and cannot tilt it. Shared
+# errors do their harm when the predictor is shared too.
 #
 # **A good place to stop.** For the last sitting, run the notebook's first code cell again, and go on
 # from here.
@@ -611,8 +629,8 @@ with when_answered():
 # boundary at which a group ends. So we cannot cluster.
 #
 # Look again at what clustering did. Squaring a sum of pulls gives their squares, plus twice the
-# product of every pair: $(p_1 + p_2)^2 = p_1^2 + p_2^2 + 2 p_1 p_2$. HC0 keeps only the squares.
-# Clustering adds the products within a group.
+# product of every pair. For two pulls $p_1$ and $p_2$, $(p_1 + p_2)^2 = p_1^2 + p_2^2 + 2 p_1 p_2$.
+# HC0 keeps only the squares. Clustering adds the products within a group.
 #
 # **Newey-West** standard errors add the products of rows that are up to $L$ steps apart. Those at lag
 # $\ell$ get the weight $1 - \ell / (L + 1)$, so that distant pairs count less. Take four days with
@@ -623,8 +641,9 @@ with when_answered():
 # | Squares | $4 + 1 + 1 + 4 = 10$ | 1 | 10 |
 # | Twice the products of neighbors | $2 \times (2 - 1 + 2) = 6$ | ½ | 3 |
 #
-# The estimated variance is 13, where HC0 says 10. Neighbors that pull the same way raise it.
-# Newey-West errors are also called **HAC**, for heteroskedasticity and autocorrelation consistent.
+# The three products are $2 \times 1$, $1 \times (-1)$ and $(-1) \times (-2)$. The estimated
+# variance is 13, where HC0 says 10. Neighbors that pull the same way raise it. Newey-West errors
+# are also called **HAC**, for heteroskedasticity and autocorrelation consistent.
 #
 # You must choose $L$. Below, the predictor and the errors are both AR(1), over 200 periods. Which $L$
 # is best when $\rho$ is 0.5, and when it is 0.8? Is any good enough at 0.95?
@@ -666,18 +685,21 @@ def lags_needed(rho):
 
 
 # %% [markdown]
-# Too few lags leave out real correlation. Too many add products that are mostly noise. So take $L$
-# out to about where the residuals' ACF fades, and see whether a larger one changes much.
+# The best $L$ is 8 when $\rho$ is 0.5, and 12 when it is 0.8. Too few lags leave out real
+# correlation. Too many add products that are mostly noise. So take $L$ out to about where the
+# residuals' ACF fades, and see whether a larger one changes much.
 #
-# Even the best $L$ falls short, and the more so the longer the errors persist. At $\rho = 0.95$, these
-# 200 periods hold only a handful of independent stretches, and no formula can make more.
+# Even the best $L$ falls short, and the more so the longer the errors persist. At $\rho = 0.95$, it
+# covers only 72% of the time. These 200 periods hold only a handful of independent stretches, and
+# no formula can make more.
 #
 # ### Repair the mean first
 #
 # Lesson 08 found runs in the residuals of Washington's daily bicycle rentals. How fast were rentals
-# growing, at equal weather? It is tempting to put Newey-West on that fit. But a sandwich cannot mend
-# a wrong mean, and a missed season also makes runs. So we try a level for each month. We also try
-# logs, since a growing system may gain a percentage, and not a fixed number of rentals a day.
+# growing, at equal weather? It is tempting to put Newey-West on that fit. But a sandwich cannot
+# mend a wrong mean, and a missed season also makes runs. So we try a separate intercept for each
+# month. We also try logs, since a growing system may gain a percentage, and not a fixed number of
+# rentals a day.
 
 # %%
 bikes = load("bikes")
@@ -705,7 +727,8 @@ plt.show()
 
 # %% [markdown]
 # The first two fits leave a U, and even predict negative rentals. Only the third is level. (A few
-# days of storms are off the plots.) Now we ask for Newey-West errors, with several choices of $L$.
+# days of storms are off the plots.) Now we ask for Newey-West errors, with several choices of $L$,
+# which statsmodels calls `maxlags`.
 
 # %%
 for name, model in means.items():
@@ -720,10 +743,10 @@ for name, model in means.items():
 # has missed. Adding the months moves the growth from 1,679 to 2,003 daily rentals a year. That is
 # two of the first fit's standard errors at 14 lags, and its sandwich gave no warning of the bias.
 #
-# In the third fit, the standard error levels off at about 0.04, against a classical 0.023. The slope
-# of 0.46 multiplies rentals by $e^{0.46} = 1.58$. So at equal weather and season, rentals grew by
-# about 58% in a year. Two standard errors each way give 46% to 72%. That describes these two years,
-# and is no forecast of a third.
+# In the third fit, the standard error levels off at about 0.04, against a classical 0.023. The
+# slope of 0.46 multiplies rentals by $e^{0.46} = 1.58$. So at equal weather and season, rentals
+# grew by about 58% in a year. Two standard errors each way give slopes of 0.38 and 0.54, or growth
+# of 46% to 72%. That describes these two years, and is no forecast of a third.
 #
 # ## One picture for every case
 #
@@ -817,7 +840,11 @@ def village_slope(villages):
 # | Whole groups high or low, in boxplots | "correlated in groups" | "clustered" | A random intercept |
 # | Runs, in time order | "correlated in time" | "Newey-West" | Autoregressive errors |
 #
-# The last column holds three kinds of GLS.
+# The last column holds three kinds of GLS. You have met WLS, and Go further teaches the other two.
+#
+# To look for a fan, run `plt.scatter(data["x"], fit.resid)`, and for runs, `plt.plot(fit.resid)`.
+# For groups, `data.assign(e=fit.resid).boxplot("e", by="site")` draws a box for each value of the
+# column `site`.
 #
 # ### Exercise 7. How precise is this slope? (15 minutes)
 #
@@ -857,7 +884,8 @@ errors_case = {
 # heteroscedasticity consistent standard errors in the linear regression model", *The American
 # Statistician* 54. Cameron and Miller (2015), "A practitioner's guide to cluster-robust inference",
 # *Journal of Human Resources* 50.
-#
+
+# %% [markdown]
 # **Next:** [16 What coefficients mean](16_what_coefficients_mean.ipynb).
 
 # %% [markdown]
@@ -1002,10 +1030,11 @@ print(
 #
 # ### Why generalized least squares works
 #
-# The same trick serves for any covariance matrix $\Omega$. It has a kind of square root, its **Cholesky
-# factor** $C$, with $C C^\top = \Omega$. Multiply both $y$ and $X$ by $C^{-1}$. The coefficients stay as they
-# were, and the new errors have the covariance matrix $C^{-1} \Omega (C^{-1})^\top = I$. They are
-# uncorrelated, with equal variances. This is called **whitening**.
+# The same trick serves for any covariance matrix $\Omega$. It has a kind of square root, its
+# **Cholesky factor** $C$, with $C C^\top = \Omega$. Multiply both $y$ and $X$ by $C^{-1}$. The
+# coefficients stay as they were, and the new errors have the covariance matrix
+# $C^{-1} \Omega (C^{-1})^\top = I$. $I$ is the **identity matrix**, with ones on its diagonal and
+# zeros elsewhere. So they are uncorrelated, with equal variances. This is called **whitening**.
 #
 # OLS on the whitened rows is GLS. It meets the assumptions of lesson 01's Gauss-Markov theorem, so no
 # linear unbiased estimator is more precise. The two estimators have these covariance matrices:
@@ -1341,9 +1370,9 @@ with when_answered():
 # ### A mixed model
 #
 # The other remedy for groups is to model them. A **random intercept** model gives each group its
-# own level, drawn from a normal distribution with variance $\tau^2$ (tau squared). Each row adds
-# its own error, with variance $\sigma^2$. With both ordinary coefficients and random ones, it is
-# called a **mixed model**.
+# own level, or intercept, drawn from a normal distribution with variance $\tau^2$ (tau squared).
+# Each row adds its own error, with variance $\sigma^2$. With both ordinary coefficients and random
+# ones, it is called a **mixed model**.
 #
 # Two rows of one group then have correlation $\tau^2 / (\tau^2 + \sigma^2)$, the intraclass
 # correlation. The model estimates both variances, and uses them for GLS. Here are STAR's classrooms.

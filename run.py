@@ -34,7 +34,6 @@ UV_VARIABLES = {
     "index-url": ["UV_INDEX_URL"],
     "extra-index-url": ["UV_EXTRA_INDEX_URL"],
     "find-links": ["UV_FIND_LINKS"],
-    "constraint": ["UV_CONSTRAINT"],
     "trusted-host": ["UV_INSECURE_HOST"],
     "keyring-provider": ["UV_KEYRING_PROVIDER"],
     "proxy": ["HTTP_PROXY", "HTTPS_PROXY"],
@@ -70,21 +69,27 @@ def uv_settings(pip_config: str) -> "tuple[list[str], dict[str, str]]":
         value = ("," if name == "find-links" else " ").join(settings[name].split())
         variables.update(dict.fromkeys(UV_VARIABLES[name], settings[name] if is_path else value))
     offline = settings.get("no-index", "").lower() in ("1", "true", "yes", "on")
-    return ["--no-config"] + ["--no-index"] * offline, variables
+    # As options, since uv ignores its own variable beside our `-c`.
+    constraints = [f"--constraint={file}" for file in settings.get("constraint", "").split()]
+    return ["--no-config", *["--no-index"] * offline, *constraints], variables
 
 
 def install(target: str) -> None:
     """With uv, which is several times faster. pip does whatever uv cannot."""
     pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
+    pip_install = [*pip, "install", "--no-user", "--target="]  # here, whatever pip is set to
     wanted = ["--only-binary", ":all:", "-c", "constraints.txt", "-e", target]
     try:
-        subprocess.run([*pip, "install", "-q", "-c", "constraints.txt", "uv"], cwd=ROOT, check=True)
-        config = subprocess.run([*pip, "config", "list"], stdout=subprocess.PIPE, check=True)
-        options, variables = uv_settings(os.fsdecode(config.stdout))
+        subprocess.run([*pip_install, "-q", "-c", "constraints.txt", "uv"], cwd=ROOT, check=True)
+        in_utf8 = {**os.environ, "PYTHONIOENCODING": "utf-8"}  # Windows would use its code page
+        config = subprocess.run(
+            [*pip, "config", "list"], env=in_utf8, stdout=subprocess.PIPE, check=True
+        )
+        options, variables = uv_settings(config.stdout.decode())
         uv = [str(PROGRAMS / "uv"), "pip", "install", "-q", "--python", str(PYTHON), *options]
         subprocess.run([*uv, *wanted], cwd=ROOT, env={**os.environ, **variables}, check=True)
     except (subprocess.CalledProcessError, OSError):
-        subprocess.run([*pip, "install", *wanted], cwd=ROOT, check=True)
+        subprocess.run([*pip_install, *wanted], cwd=ROOT, check=True)
 
 
 def set_up(extras: str) -> None:

@@ -18,6 +18,8 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
+      - name: Let bubblewrap make namespaces, which Ubuntu's AppArmor forbids
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
       - run: bash .ci/platforms
   laptops:

@@ -11,13 +11,14 @@ from nbformat import NotebookNode, v4
 from autograder.authoring.rendering import render
 from course_lib.files import digest
 from course_lib.locations import FOLDER_VARIABLE
+from course_lib.notebook.links import unlinked
 
 # Each editor has its own way to fold a cell: Colab, Kaggle, and JupyterLab with VS Code.
 _FOLDED = {"cellView": "form", "_kg_hide-input": True, "jupyter": {"source_hidden": True}}
 
 
 def with_setup_cell(notebook: NotebookNode, staged: Path) -> NotebookNode:
-    """`notebook`, with a first code cell that puts the folder `staged` on the import path."""
+    """`notebook` without links to others, and with a first code cell that unpacks `staged`."""
     packed = _packed(staged)
     source = render(
         "standalone_cell.txt",
@@ -27,7 +28,10 @@ def with_setup_cell(notebook: NotebookNode, staged: Path) -> NotebookNode:
     )
     metadata = {**_FOLDED, "editable": False, "deletable": False, "workbook": {"standalone": True}}
     cell = v4.new_code_cell(source.strip(), id="workbook-setup", metadata=metadata)
-    cells = list(notebook.cells)
+    cells = [
+        NotebookNode(one, source=unlinked(one.source)) if one.cell_type == "markdown" else one
+        for one in notebook.cells
+    ]
     first_code = next((at for at, one in enumerate(cells) if one.cell_type == "code"), 0)
     cells.insert(first_code, cell)
     return NotebookNode(notebook, cells=cells)

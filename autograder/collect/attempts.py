@@ -110,7 +110,9 @@ def collect(
                 latest = _latest(student, notebook, copies, own, unused)
                 earlier_ones = () if latest.held_because else _earlier(student, notebook, copies)
                 latest = replace(latest, earlier=earlier_ones)
-                submissions.append(with_data_files(latest, data, unused))
+                has_notebook = any(f.content.is_notebook or f.content.is_broken for f in own)
+                is_usable = data and not (latest.held_because and has_notebook)
+                submissions.append(with_data_files(latest, data, unused) if is_usable else latest)
         for submission in submissions:
             unused.pop(submission.file, None)
         collection = Collection(submissions, [], unused)

@@ -18,8 +18,6 @@ def with_data_files(
 
     A file that the notebook names, and that came after it, makes a later attempt of its own.
     """
-    if latest.held_because or not data:
-        return latest
     attempts = [*latest.earlier, latest]
     named = match_files(named_in(latest), _offered(latest, data, None))
     times = {one.entry.name: one.label.submitted_at for one in data}

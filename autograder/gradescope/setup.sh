@@ -9,10 +9,16 @@ umask 022
 if [ ! -x "$env/bin/pip" ]; then
   python=python3
   if ! python3 -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-    # Ubuntu 22.04 has 3.11 beside its own 3.10. Later releases lack only the venv module.
-    python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || python=python3.11
+    export DEBIAN_FRONTEND=noninteractive
     apt-get update
-    DEBIAN_FRONTEND=noninteractive apt-get install -y "$python" "$python-venv"
+    # Ubuntu after 22.04 lacks only the venv module.
+    if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+      python=python3.11
+      # The 3.11 of Ubuntu 22.04 is a release candidate. This archive has a finished one.
+      { apt-get install -y software-properties-common && add-apt-repository -y ppa:deadsnakes/ppa; } ||
+        echo "The deadsnakes archive could not be added, so Ubuntu's own Python 3.11 is used."
+    fi
+    apt-get install -y "$python" "$python-venv"
   fi
   "$python" -m venv "$env"
 fi

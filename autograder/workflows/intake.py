@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,12 @@ from autograder.store.attempts import Attempts, HandIn
 from autograder.store.facts import ClassList, Grading, RunFinished, Scheme
 from autograder.store.folder import CourseFolder
 from autograder.store.notebook_record import CLASS, NotebookRecord
-from autograder.workflows.kept_files import keep_files, original_name, with_earlier_files
+from autograder.workflows.kept_files import (
+    keep_files,
+    original_name,
+    with_earlier_files,
+    with_earlier_notebook,
+)
 from autograder.workflows.rosters import keep_roster
 from autograder.workflows.runs import RunRecorder
 from course_lib.errors import WorkbookError
@@ -94,17 +99,20 @@ class Intake:
     def _completed(
         self, new: HandIn, submission: Submission, known: Attempts | None
     ) -> tuple[HandIn, Submission]:
-        """Add the data files that a resubmission did not repeat, as they were when it came."""
-        before, seen = [], None
+        """Add what a resubmission did not repeat: data files, or the notebook that reads them."""
+        before = []
         for old in known.received if known else ():
+            # One that was seen before is completed as it was then.
             if (old.as_given or old.original, old.order) == (new.original, new.order):
-                seen = old
+                if not old.as_given:
+                    return new, submission
                 break
             if old.original and not 0 < new.order < old.order:
-                before.append(self.course.original_file(new.student.id, self.name, old.original))
-        if seen and not seen.as_given:
-            return new, submission
-        whole = with_earlier_files(submission, before)
+                before.append(old)
+        path_of, whole = partial(self.course.original_file, new.student.id, self.name), submission
+        if last := next((old for old in reversed(before) if not old.fault), None):
+            whole = with_earlier_notebook(whole, path_of(last.original), last.file)
+        whole = with_earlier_files(whole, [path_of(old.original) for old in before])
         if whole is submission:
             return new, submission
         return replace(_hand_in(whole, new.student, new.insisted), as_given=new.original), whole

@@ -34,6 +34,17 @@ def kept_files(original: Path) -> list[OwnFile]:
     return [OwnFile(it.filename, it.file_size, partial(_read, path, it.filename)) for it in infos]
 
 
+def with_earlier_notebook(submission: Submission, original: Path, file: str) -> Submission:
+    """Give data files that came alone the notebook of an earlier attempt, if it names one."""
+    if not (submission.held_because and submission.files and original.exists()):
+        return submission
+    whole = replace(submission, file=file, read=original.read_bytes, held_because="")
+    if not match_files(named := named_in(whole), submission.files):
+        return submission
+    notes = (*submission.notes, "Only data files came, so the notebook is from an earlier attempt.")
+    return replace(whole, files=choose_files(named, submission.files).kept, notes=notes)
+
+
 def with_earlier_files(submission: Submission, originals: Iterable[Path]) -> Submission:
     """Add the files that the notebook names, and that came only with these earlier attempts."""
     earlier = [file for original in originals for file in kept_files(original)]

@@ -6,7 +6,9 @@ It needs no pandas, so that commands which only read a roster start quickly.
 import codecs
 import csv
 import io
+import json
 import re
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +19,7 @@ from itertools import dropwhile, islice
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from course_lib.batch import in_batch
 from course_lib.errors import WorkbookError
 
 _SEPARATORS = ",;\t|"
@@ -24,6 +27,11 @@ _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 60, 200_000  # in which the header is sought
 _UNPACKED_TIMES = 10  # a workbook's XML against the same table as CSV
 _CELLS_AT_ONCE = 2000  # few enough to stay in the processor's cache
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d[\d.,]*")
+_WINDOWS_1252 = "workbook-windows-1252"  # what Excel saves as plain "CSV" in the West
+_TAKEN_FOR_WINDOWS_1252 = (
+    'is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as "CSV UTF-8".'
+)
+_remarked: set[int] = set()  # the files of which that has been said
 
 Line = tuple[int, list[str]]
 IsHeading = Callable[[str], bool]
@@ -88,12 +96,26 @@ def read_grid(path: Path, megabytes: int, is_heading: IsHeading = lambda _: Fals
 
 
 def _decoded(path: Path, content: bytes) -> str:
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp1252"):
-        with suppress(UnicodeDecodeError):
-            if "\0" not in (text := content.decode(encoding)):
-                return text
-    raise _not_a_table(path)
+    try:
+        text = content.decode(encoding := json.detect_encoding(content), _WINDOWS_1252)
+    except UnicodeError as error:
+        raise _not_a_table(path) from error
+    if "\0" in text:
+        raise _not_a_table(path)
+    is_assumed = encoding.startswith("utf-8") and text.encode(encoding) != content
+    if is_assumed and not in_batch() and hash(content) not in _remarked:
+        _remarked.add(hash(content))
+        print(f"{path.name} {_TAKEN_FOR_WINDOWS_1252}", file=sys.stderr)
+    return text
+
+
+def _rest_as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    if not (isinstance(error, UnicodeDecodeError) and error.encoding == "utf-8"):
+        raise error
+    return error.object[error.start :].decode("cp1252"), len(error.object)
+
+
+codecs.register_error(_WINDOWS_1252, _rest_as_windows_1252)
 
 
 def _not_a_table(path: Path) -> UnreadableTable:

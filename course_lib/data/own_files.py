@@ -13,8 +13,7 @@ from course_lib.data.notebook_files import course_files
 
 MAX_FILES, MAX_MB = 20, 25  # of one attempt, in all
 # Nothing that Python imports or unpickles, and no program's settings.
-_ENDINGS = (".csv", ".tsv", ".txt", ".dat", ".data", ".json", ".xlsx", ".xls", ".ods", ".gz")
-_ENDINGS += (".parquet", ".feather", ".dta", ".sav", ".xpt", ".sas7bdat", ".npy", ".npz")
+_ENDINGS = "csv tsv txt dat data json xlsx xls ods gz parquet feather dta sav xpt sas7bdat npy npz"
 _QUOTED = re.compile(r"""#.*|"([^"\n]*)"|'([^'\n]*)'""")  # a comment names nothing
 _COPY_MARK = re.compile(r"( ?\(\d+\)|-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$")
 _LONGEST_PATH, _MOST_NAMES, _NAMES_IN_NOTE = 200, 200, 3
@@ -43,7 +42,7 @@ class FileChoice:
 
 
 def is_data_file(name: str) -> bool:
-    return name.lower().endswith(_ENDINGS)
+    return "." in name and name.rpartition(".")[2].lower() in _ENDINGS.split()
 
 
 def paths_named(cells: Iterable[Mapping[str, Any]]) -> list[str]:

@@ -18,6 +18,7 @@ from course_lib.notebook.cells import (
     stated_edition,
 )
 from course_lib.notebook.dealt_copies import shown_deal, stated_deal, with_deal
+from course_lib.notebook.links import relinked
 from course_lib.notebook.pictures import Pictures
 from course_lib.notebook.recognition import is_released
 from course_lib.notebook.saved_cards import card_memos, last_card_score
@@ -96,6 +97,7 @@ def _cell(data: Any, pictures: Pictures) -> dict[str, Any]:
     # JSON can spell half of a character, or a NUL, which no later stage could store or run.
     source = saved_source(data).encode("utf-8", "replace").decode()
     source = source.replace("\r\n", "\n").replace("\0", "")
+    source = source if data.get("cell_type") == "code" else relinked(source)
     cell: dict[str, Any] = {
         "cell_type": "code" if data.get("cell_type") == "code" else "markdown",
         "source": source,

@@ -1,18 +1,23 @@
 """Fill in each standalone notebook from its master, and run it alone in an empty folder.
 
-Usage: python solve_and_run.py STANDALONE_FOLDER MASTERS_FOLDER. It imports nothing of the project.
+Usage: python solve_and_run.py MASTERS_FOLDER NOTEBOOK... They run in the kernel named `bare`.
 """
 
 import os
 import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
+
+NOTHING_ELSE = """
+from importlib.util import find_spec
+assert not any(map(find_spec, ["course_lib", "nbgrader", "seaborn", "tqdm"]))
+"""
+PRACTICE = "from course_lib import practice\n\ndisplay(practice(), practice(answer=1))"
 
 
 def solved(path, masters):
@@ -21,6 +26,8 @@ def solved(path, masters):
     for cell in notebook.cells:
         if cell.metadata.get("nbgrader", {}).get("solution"):
             cell.source = re.sub(r".*### (BEGIN|END) SOLUTION\n?", "", master[cell.id].source)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(NOTHING_ELSE))
+    notebook.cells.insert(-1, nbformat.v4.new_code_cell(PRACTICE))
     return notebook
 
 
@@ -28,15 +35,15 @@ def faults_of(notebook):
     """The notebook's file is not there to be read, as in Colab."""
     with TemporaryDirectory() as empty:
         environment = {**os.environ, "WORKBOOK_BATCH": "", "OMP_NUM_THREADS": "1"}
-        NotebookClient(notebook, timeout=600, allow_errors=True).execute(cwd=empty, env=environment)
+        client = NotebookClient(notebook, kernel_name="bare", timeout=600, allow_errors=True)
+        client.execute(cwd=empty, env=environment)
     widgets = [
         w for kind in notebook.metadata.get("widgets", {}).values() for w in kind["state"].values()
     ]
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for holder in [*code, *(widget["state"] for widget in widgets)]:
         for output in holder.get("outputs", []):
-            is_bar = "resamples" in output.get("text", "") and "%|" in output["text"]
-            if output["output_type"] == "error" or (output.get("name") == "stderr" and not is_bar):
+            if output["output_type"] == "error" or output.get("name") == "stderr":
                 yield str(output.get("evalue", output.get("text")))[:300]
     for cell in code:
         shown = str(cell.outputs)
@@ -48,14 +55,13 @@ def faults_of(notebook):
 
 
 def report(path):
-    faults = list(faults_of(solved(path, Path(sys.argv[2]))))
+    faults = list(faults_of(solved(path, Path(sys.argv[1]))))
     print(f"{path.name}: {'failed' if faults else 'ran'}", *faults, sep="\n  ", flush=True)
     return bool(faults)
 
 
 if __name__ == "__main__":
-    assert not find_spec("course_lib") and not find_spec("nbgrader")
-    paths = sorted(Path(sys.argv[1]).glob("*.ipynb"))
+    paths = list(map(Path, sys.argv[2:]))
     assert paths
     with ProcessPoolExecutor(2) as pool:
         sys.exit(any(list(pool.map(report, paths))))

@@ -16,7 +16,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from autograder.sandbox.container.engine import find_engine, ready_image
+from autograder.sandbox.container.engine import find_engine, is_podman, ready_image
 from autograder.sandbox.servers import CannotConfine, Terms
 from course_lib.checks.verdicts import Cause
 from course_lib.locations import LIBRARY
@@ -69,7 +69,7 @@ class Container:
         command += ["--memory", f"{memory}m", "--pids-limit", str(8 * int(limits.processes) + 64)]
         command += ["--security-opt", "no-new-privileges", "--cap-drop", "ALL"]
         command += [f"--cap-add={capability}" for capability in _AGENT_MAY]
-        command += ["--read-only-tmpfs=false"] if "podman" in Path(engine).name.lower() else []
+        command += ["--read-only-tmpfs=false"] if is_podman(engine) else []
         command += ["--entrypoint", "python3", ready_image(engine), "-c", _BOOTSTRAP]
         return cls(command, _packed(terms.material), terms)
 

@@ -17,7 +17,6 @@ _ENGINES = ("docker", "podman")
 _ANSWER_SECONDS = 60
 # What notebooks and the fork server import.
 PACKAGES = (
-    "charset-normalizer",
     "ipython",
     "ipywidgets",
     "jinja2",
@@ -54,6 +53,11 @@ def find_engine() -> str:
     raise CannotConfine("\n".join([*silent, start]))
 
 
+def is_podman(engine: str) -> bool:
+    """Try a command that only Podman has, since many systems install it under the name `docker`."""
+    return not _fault(engine, "pod", "ls", timeout=_ANSWER_SECONDS)
+
+
 def recipe() -> str:
     """With this computer's versions of Python and the libraries, which give the same marks."""
     usual = "docker.io/library/python:{}.{}-slim".format(*sys.version_info)
@@ -79,7 +83,10 @@ def ready_image(engine: str) -> str:
     with TemporaryDirectory(prefix="workbook-") as folder:
         Path(folder, "Dockerfile").write_bytes(text.encode())
         if fault := _fault(engine, "build", *index, "--tag", image, folder):
-            raise CannotConfine(f"The image could not be built, which needs the network: {fault}")
+            raise CannotConfine(
+                f"The image could not be built: {fault}\nA build needs the network, and an engine "
+                "that is set to run Linux containers."
+            )
     return image
 
 

@@ -52,6 +52,7 @@ class _Semaphore(_multiprocessing.SemLock):
 
 def _draw_faster() -> None:
     """Showing a student's figures is most of the work of grading."""
+    from matplotlib import rc_context
     from matplotlib.backends import backend_agg
     from matplotlib.figure import Figure
 
@@ -72,7 +73,8 @@ def _draw_faster() -> None:
         engine = figure.get_layout_engine()
         with warnings.catch_warnings(action="ignore"):
             figure.tight_layout(pad=0.4)
-        figure._layout_engine = None  # type: ignore[attr-defined]
+        with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+            figure.set_layout_engine(None)
         try:
             return as_png(figure)
         finally:

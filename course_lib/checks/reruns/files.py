@@ -14,7 +14,7 @@ from threading import get_ident
 from typing import Any
 from unittest.mock import patch
 
-import numpy as np
+from numpy.lib.npyio import DataSource
 
 from course_lib.checks.reruns.alterations import Alteration
 from course_lib.locations import data_folders
@@ -30,10 +30,15 @@ class RerunFiles:
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
-        # NumPy's readers hold on to Python's own `open`.
-        openers = (builtins, io, np.lib._datasource)
+        # NumPy's readers hold on to Python's own `open`, and reach it through this class.
+        source_open = DataSource.open
+
+        def for_numpy(source: DataSource, *arguments: Any, **named: Any) -> Any:
+            return self._open(partial(source_open, source), *arguments, **named)
+
         with ExitStack() as stack:
-            for module in openers:
+            stack.enter_context(patch.object(DataSource, "open", for_numpy))
+            for module in (builtins, io):
                 stack.enter_context(patch.object(module, "open", partial(self._open, module.open)))
             self._thread = get_ident()
             try:

@@ -1,9 +1,9 @@
 """Training and validation error of several models, over shared bootstrap resamples."""
 
-import sys
-import threading
+import math
+import time
 from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_array
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from course_lib.batch import in_batch
 from course_lib.stats.models.network import NeuralNet
@@ -22,16 +21,29 @@ from course_lib.stats.validation.folds import checked_response
 from course_lib.stats.validation.resamples import Resamples
 
 STACK_NUMBERS = 2_000_000  # held by the fits that are trained together
-BAR_DELAY = 2.0  # seconds of work before a progress bar appears
+PROGRESS_DELAY = 2.0  # seconds of work before a count of the fits appears
+_REDRAW_SECONDS = 0.2
 
 Table: TypeAlias = pd.DataFrame | np.ndarray
 
 
-class _Bar(tqdm):
-    monitor_interval = 0  # no background thread, which would outlive the call
+class _Progress:
+    """A line that counts the fits once they take long, and is wiped at the end."""
 
+    def __init__(self, total: int) -> None:
+        self._total, self._done, self._line = total, 0, ""
+        self._due = math.inf if in_batch() else time.monotonic() + PROGRESS_DELAY
 
-_Bar.set_lock(threading.RLock())  # the default is shared between processes, which needs a file
+    def close(self) -> None:
+        if self._line:
+            print(f"\r{' ' * len(self._line)}\r", end="", flush=True)
+
+    def add(self, fits: int) -> None:
+        self._done += fits
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + _REDRAW_SECONDS
+            self._line = f"Fitting: {self._done:,} of {self._total:,}"
+            print(f"\r{self._line}", end="", flush=True)
 
 
 def bootstrap_errors(
@@ -88,17 +100,8 @@ def bootstrap_errors(
     train, validation = np.empty((2, len(models), draws.total))
     held_out = np.empty(draws.total)
 
-    # Notebooks show stderr as an error. One thread, since a sum's rounding depends on its split.
-    bar = _Bar(
-        total=train.size,
-        desc="Fitting",
-        unit="fit",
-        file=sys.stdout,
-        delay=BAR_DELAY,
-        leave=False,
-        disable=in_batch(),
-    )
-    with bar, threadpool_limits(1):
+    # One thread, since a sum's rounding depends on its split.
+    with closing(_Progress(train.size)) as progress, threadpool_limits(1):
         for place, rows, counts in draws.blocks(generator):
             seeds = generator.integers(2**31, size=len(rows)).tolist()
             held_out[place] = np.count_nonzero(counts == 0, axis=1)
@@ -106,7 +109,7 @@ def bootstrap_errors(
                 predictions = []
                 for part in _predictions(name, model, table, target, rows, counts, seeds):
                     predictions.append(part)
-                    bar.update(len(part))
+                    progress.add(len(part))
                 squared = (np.concatenate(predictions) - target) ** 2
                 train[position, place] = np.take_along_axis(squared, rows, axis=1).sum(axis=1)
                 validation[position, place] = squared.sum(axis=1, where=counts == 0)

@@ -96,6 +96,15 @@ def test_a_term_of_resubmissions(room):
     assert files_of(room) == {"a.csv": b"2"}
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_notebook_and_its_file_may_come_in_two_downloads(room, order):
+    parts = [("hw.ipynb", reading(room, "a.csv")), ("a.csv", "1")][::order]
+    for upload, (name, content) in [*enumerate(parts, 500)] * 2:
+        room.grade(path=room.download("all.zip", {f"liana_11_{upload}_{name}": content}))
+    assert files_of(room) == {"a.csv": b"1"} and results(room)[0].score > 0
+    assert len(room.course.record_of(NAME).attempts("liana_11").received) == 2
+
+
 def test_a_file_that_comes_later_makes_a_later_attempt(room):
     files = {BLACKBOARD(1, "hw.ipynb"): reading(room, "a.csv"), BLACKBOARD(3, "a.csv"): "1"}
     room.grade(path=room.download("all.zip", files))

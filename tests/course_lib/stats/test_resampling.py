@@ -166,11 +166,9 @@ def test_memory_does_not_grow_with_the_resamples():
 @pytest.mark.parametrize(
     ("batch", "delay", "shown"), [("", 0, True), ("", 1e6, False), ("1", 0, False)]
 )
-def test_progress_bar_only_on_long_work_with_someone_watching(
-    batch, delay, shown, monkeypatch, capsys
-):
+def test_progress_only_on_long_work_with_someone_watching(batch, delay, shown, monkeypatch, capsys):
     monkeypatch.setenv(BATCH_VARIABLE, batch)
-    monkeypatch.setattr(resampling, "BAR_DELAY", delay)
+    monkeypatch.setattr(resampling, "PROGRESS_DELAY", delay)
     run()
     printed = capsys.readouterr()
     assert ("Fitting" in printed.out) == shown

@@ -1,7 +1,6 @@
 """run.py's decisions about when to install. `.ci/run` does a real install with it."""
 
 import importlib.util
-import os
 import re
 import shutil
 import subprocess
@@ -113,7 +112,8 @@ PIP_CONFIG = """:env:.proxy='http://proxy.example:3128'
 global.index-url='https://old.example/simple'
 install.index-url='https://mirror.example/simple'
 global.extra-index-url='\\nhttps://a.example/simple\\nhttps://b.example/simple'
-global.cert='/campus certs/ca.pem'
+global.cert='/campus clés/ca.pem'
+install.constraint='site.txt'
 download.no-index='true'
 """
 
@@ -124,9 +124,10 @@ def test_uv_is_given_pips_index_and_proxy_and_pip_steps_in_if_it_fails(launcher,
 
     def call(command, env=None, **_):
         calls.append((command, env))
-        if env and uv_fails:
+        if "--python" in command and uv_fails:
             raise subprocess.CalledProcessError(1, command)
-        return SimpleNamespace(stdout=os.fsencode(PIP_CONFIG))
+        encoding = (env or {}).get("PYTHONIOENCODING", "cp1252")  # as on Windows
+        return SimpleNamespace(stdout=PIP_CONFIG.encode(encoding))
 
     run.subprocess = SimpleNamespace(
         run=call, PIPE=-1, CalledProcessError=subprocess.CalledProcessError
@@ -137,7 +138,8 @@ def test_uv_is_given_pips_index_and_proxy_and_pip_steps_in_if_it_fails(launcher,
     assert variables["UV_INDEX_URL"] == "https://mirror.example/simple"
     assert variables["UV_EXTRA_INDEX_URL"] == "https://a.example/simple https://b.example/simple"
     assert variables["HTTPS_PROXY"] == "http://proxy.example:3128"
-    assert variables["SSL_CERT_FILE"] == "/campus certs/ca.pem"
+    assert variables["SSL_CERT_FILE"] == "/campus clés/ca.pem"
+    assert "--constraint=site.txt" in command and "--no-user" in calls[0][0]
     assert [command[1:3] + command[-1:] for command, _ in calls[3:]] == [
         ["-m", "pip", "."]
     ] * uv_fails

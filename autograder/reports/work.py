@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -82,8 +82,11 @@ class MarkingCopy:
         near = [(cell, self._shown(cell)) for cell in self._around(part.id)]
         files = next((shown.attachments for _, shown in near if shown.answers), {})
         text = grading.answers.get(part.id, "")
-        if not part.written or any(it.answers and it.kind == "code" for _, it in near):
+        code = next((it for _, it in near if it.answers and it.kind == "code"), None)
+        if not part.written:
             answer = ShownCell("code", answer_text(grading, part.id))
+        elif code:  # its pictures are among the plots
+            answer = replace(code, outputs=[it for it in code.outputs if it[0] != "picture"])
         else:
             answer = ShownCell("stored" if grading.answers_are_html else "prose", text, files)
         may_be_beside = part.written or any(

@@ -21,6 +21,10 @@ class HiddenTestsKey(Key):
 
     lacks_hidden: bool = False
 
+    @property
+    def tells_score(self) -> bool:
+        return super().tells_score and not self.lacks_hidden
+
     def for_release(self) -> Self:
         changes = self._without_hidden()
         return replace(self, **changes, lacks_hidden=True) if changes else self

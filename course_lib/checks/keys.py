@@ -81,6 +81,11 @@ class Key(ABC):
         return [self.function]
 
     @property
+    def tells_score(self) -> bool:
+        """Whether its verdict says how many points an answer will earn."""
+        return not self.is_form_only
+
+    @property
     def offered(self) -> list[str]:
         """The options that the prompt must offer."""
         return []

@@ -19,8 +19,9 @@ from nbformat import NotebookNode
 from course_lib.checks.attempts import Attempt, Failure
 from course_lib.checks.verdicts import Cause, TutorDiagnosis
 from course_lib.locations import own_folder
-from course_lib.notebook.cells import check_id, grade_id
-from course_lib.notebook.recognition import functions_in
+from course_lib.notebook.cell_usage import usage_of
+from course_lib.notebook.cells import check_id, grade_id, is_answer
+from course_lib.notebook.recognition import functions_in, is_released
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.cell_answers import (
     after_solutions,
@@ -84,6 +85,7 @@ class _PublicStage:
         self.checks = {p.exercise: positions.get(check_id(p.exercise), self.end) for p in probes}
         self.attempts: dict[str, list[Attempt]] = {probe.exercise: [] for probe in probes}
         self.cell_answers = {probe.exercise for probe in probes if probe.kind.READS_CELLS}
+        self.replaced = {p.exercise for p in probes if self._is_replaced_below(p)}
         self.settled: set[str] = set()  # the exercises that need no further attempt
         self.stopped: set[str] = set()  # those whose last attempt was stopped
         self.diagnosed: dict[str, TutorDiagnosis] = {}
@@ -120,6 +122,9 @@ class _PublicStage:
                 places = [check, self.end][: len(tried) if differs else 1]
                 at_end += [(name, it) for it in places if name not in self.stopped]
                 continue
+            if name in self.replaced:
+                replayed += [(name, check)] * (name not in self.stopped)
+                continue
             if name not in self.stopped:
                 at_end.append((name, self.end))
             elif _cause(tried[-1]) is Cause.OUT_OF_TIME:  # any other would only be stopped again
@@ -128,8 +133,18 @@ class _PublicStage:
                 replayed.append((name, check))
         return at_end + replayed + last
 
+    def _is_replaced_below(self, probe: Probe) -> bool:
+        """Whether its name ends up holding what the course gave, or another question's answer."""
+        return any(
+            probe.function in usage_of(cell.source).sets
+            and (is_released(cell) or (is_answer(cell) and probe.kind.READS_ANY_NAME))
+            for cell in self.runner.cells[self.checks[probe.exercise] :]
+        )
+
     def _deserves_another_try(self, probe: Probe) -> bool:
         name, check = probe.exercise, self.checks[probe.exercise]
+        if name in self.replaced:
+            return False
         if name not in self.stopped:
             return name not in self.settled
         # A second endless loop is worth the wait only if a later cell may have mended it.

@@ -69,7 +69,7 @@ class Readiness:
     def points(self) -> str:
         """A sentence, unless the checks give no verdicts."""
         required = [key for key, _ in self.verdicts if not key.optional]
-        scored = [key for key in required if not key.is_form_only]
+        scored = [key for key in required if key.tells_score]
         if not scored:
             return ""
         more = " Others are judged after you hand in." if len(scored) < len(required) else ""
@@ -78,7 +78,7 @@ class Readiness:
     def __str__(self) -> str:
         lines = [f"{self.notebook}, run from a clean start on the practice data:", ""]
         for key, verdict in self.verdicts:
-            points = "" if key.is_form_only else f", {verdict.score:g} of {key.points:g}"
+            points = f", {verdict.score:g} of {key.points:g}" if key.tells_score else ""
             lines.append(f"  {key.id}: {verdict.status}{points}{' (optional)' * key.optional}")
             lines += [_wrapped(verdict.message, "      ")] if verdict.status == "not yet" else []
         for name, filled in self.written.items():

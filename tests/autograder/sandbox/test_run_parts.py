@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from autograder.sandbox.runner import Runner
 from course_lib.errors import WorkbookError
+from course_lib.notebook.cells import lesson_cell_id
 from course_lib.runner import Limits
 from course_lib.runner.definitions import definitions_in
 from course_lib.runner.meter import Meter
@@ -32,6 +33,12 @@ from tests.autograder.sandbox.run_cases import (
 )
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's tools")
+
+
+def test_an_answer_that_the_lesson_supplies_further_down_is_not_the_students():
+    notebook = homework(a="", b="", after=[good("a"), good("b")])
+    notebook.cells[-2].id = lesson_cell_id(good("a"))
+    assert passed(run_notebook(notebook, PROBES)) == "bc"
 
 
 def test_without_fork_a_loop_costs_only_its_exercise(monkeypatch):

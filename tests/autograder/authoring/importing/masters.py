@@ -51,12 +51,12 @@ def rents_homework(folder):
     large = flats[flats.area > 40]
     slope = np.polyfit(large.area, large.rent, 1)[0]
     cells = [
-        text("# Rents\n\nThe flats are in three districts. ![A map of the districts](map.png)"),
+        text("# Rents\n\nThe flats are in three districts."),
         code(
             "import matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\n"
             'import statsmodels.formula.api as smf\n\nflats = pd.read_csv("data/flats.csv")'
         ),
-        text("Set `large` to the flats whose area is over 40."),
+        text("Set `large` to the flats whose area is over 40. ![A map of the districts](map.png)"),
         answer("large", solution('large = flats[flats["area"] > 40]')),
         graded("t1", 2, "assert large.shape[1] == 3", f"assert len(large) == {len(large)}"),
         text("Set `by_district` to their mean rent in each district, highest first."),

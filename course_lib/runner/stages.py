@@ -135,10 +135,13 @@ class _PublicStage:
 
     def _is_replaced_below(self, probe: Probe) -> bool:
         """Whether its name ends up holding what the course gave, or another question's answer."""
+        below = (
+            (it, usage_of(it.source)) for it in self.runner.cells[self.checks[probe.exercise] :]
+        )
         return any(
-            probe.function in usage_of(cell.source).sets
-            and (is_released(cell) or (is_answer(cell) and probe.kind.READS_ANY_NAME))
-            for cell in self.runner.cells[self.checks[probe.exercise] :]
+            is_released(cell) or (is_answer(cell) and probe.kind.READS_ANY_NAME)
+            for cell, usage in below
+            if probe.function in usage.sets or probe.function in usage.stateless
         )
 
     def _deserves_another_try(self, probe: Probe) -> bool:

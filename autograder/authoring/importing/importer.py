@@ -102,7 +102,9 @@ def summary_of(imported: Imported) -> Iterator[str]:
 
 
 def _wrapped(text: str) -> str:
-    return textwrap.fill(text, 96, initial_indent="  - ", subsequent_indent="    ")
+    return textwrap.fill(
+        text, 96, initial_indent="  - ", subsequent_indent="    ", break_on_hyphens=False
+    )
 
 
 def _places_of(lesson: Lesson) -> list[Path]:

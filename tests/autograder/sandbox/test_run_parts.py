@@ -36,9 +36,12 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's tool
 
 
 def test_an_answer_that_the_lesson_supplies_further_down_is_not_the_students():
-    notebook = homework(a="", b="", after=[good("a"), good("b")])
-    notebook.cells[-2].id = lesson_cell_id(good("a"))
-    assert passed(run_notebook(notebook, PROBES)) == "bc"
+    notebook = homework(
+        a="", b="", c="", after=[good("a"), good("b"), "from __main__ import b as c"]
+    )
+    for cell in (notebook.cells[-3], notebook.cells[-1]):
+        cell.id = lesson_cell_id(cell.source)
+    assert passed(run_notebook(notebook, PROBES)) == "b"
 
 
 def test_without_fork_a_loop_costs_only_its_exercise(monkeypatch):

@@ -7,7 +7,8 @@ from autograder.authoring.guidance import HOW_TO_TYPE
 from course_lib.student.terms import Term
 
 KERNEL_CALL = r"(?:confirm_id|draw_problem|glossary|hint|practice|progress|ready_to_hand_in)\("
-_DIRECTION = re.compile(rf"`{KERNEL_CALL}|\b[Rr]un\s+the\s+cells\b|\bHand\s+in\s+this\s+notebook")
+_DIRECTION = re.compile(rf"`{KERNEL_CALL}|\b[Rr]un\s+the\s+cells\b")
+_HANDING_IN = "**Hand in**"  # begins a whole paragraph of directions
 # It ends at a period, but not at one within code, a number or a file's name.
 _SENTENCE = re.compile(
     r"(?:^|(?<=[.?!*])\s+)[A-Z](?:[^.?!`\n]|\.(?=\w)|\n(?![-*|#] )|`[^`]*`)*\.(?=\s|$)"
@@ -21,7 +22,9 @@ def without_directions(markdown: str) -> str:
         return "" if _DIRECTION.search(sentence[0]) else sentence[0]
 
     paragraphs = markdown.removesuffix(HOW_TO_TYPE).split("\n\n")
-    return "\n\n".join(_SENTENCE.sub(kept, paragraph) for paragraph in paragraphs)
+    return "\n\n".join(
+        _SENTENCE.sub(kept, it) for it in paragraphs if not it.startswith(_HANDING_IN)
+    )
 
 
 def pointing_to_notebook(prompt: str) -> str:

@@ -163,6 +163,7 @@ def test_no_page_speaks_of_what_only_a_notebook_has(book):
         ('Return 0.5. For a hint, run\n`hint("a.b")` in a cell. Go on.', "Return 0.5. Go on."),
         ("**Stop here.** Run the cells again, as [it](a.ipynb) says.", "**Stop here.**"),
         ("One.\n\nRun `progress()`.\n\nTwo.", "One.\n\n\n\nTwo."),
+        ("Done.\n\n**Hand in** this notebook. The last cell says if it is ready.", "Done."),
         ("Do this:\n- Fit it\n- run the cells.", "Do this:\n- Fit it\n- run the cells."),
     ],
 )

@@ -30,7 +30,7 @@ def figure_times(figure: Locator, session: CDPSession, faults: list[str]) -> Ite
     page = figure.page
     figure.locator(".controls").scroll_into_view_if_needed()
     keys = {
-        "[type=range]": ["ArrowRight", "End", "Home"],
+        "[type=range]": ["Home", "ArrowRight", "End"],
         "[type=radio]:checked": ["ArrowRight"],
         ".step": ["Enter"],
         ".grip": ["ArrowUp", "ArrowRight", "ArrowDown", "ArrowLeft"],

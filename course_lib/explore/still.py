@@ -29,10 +29,11 @@ def still_picture(frames: Frames) -> bytes:
             for layer in panel.layers:
                 _draw(ax, layer, axes)
         if frames.legend:
-            unseen = Figure().subplots()
+            unseen = figure.add_axes((0, 0, 1, 1))  # Matplotlib 3.10 takes no handle from elsewhere
             handles = [_draw(unseen, layer, frames.axes[0]) for layer in frames.legend]
             labels = [layer.pen.label for layer in frames.legend]
             figure.legend(handles, labels, loc="outside upper center", ncols=3, frameon=False)
+            unseen.remove()
         settings = [f"{one.label}: {one.text(one.values[one.start])}." for one in frames.controls]
         words = " ".join([*settings, frames.first.caption])
         figure.supxlabel(textwrap.fill(words, int(width * 13)), fontsize=9)

@@ -26,16 +26,14 @@ def solved(path, masters):
     for cell in notebook.cells:
         if cell.metadata.get("nbgrader", {}).get("solution"):
             cell.source = re.sub(r".*### (BEGIN|END) SOLUTION\n?", "", master[cell.id].source)
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(NOTHING_ELSE))
-    notebook.cells.insert(-1, nbformat.v4.new_code_cell(PRACTICE))
     return notebook
 
 
-def faults_of(notebook):
+def faults_of(notebook, kernel="python3"):
     """The notebook's file is not there to be read, as in Colab."""
     with TemporaryDirectory() as empty:
         environment = {**os.environ, "WORKBOOK_BATCH": "", "OMP_NUM_THREADS": "1"}
-        client = NotebookClient(notebook, kernel_name="bare", timeout=600, allow_errors=True)
+        client = NotebookClient(notebook, kernel_name=kernel, timeout=600, allow_errors=True)
         client.execute(cwd=empty, env=environment)
     widgets = [
         w for kind in notebook.metadata.get("widgets", {}).values() for w in kind["state"].values()
@@ -55,7 +53,10 @@ def faults_of(notebook):
 
 
 def report(path):
-    faults = list(faults_of(solved(path, Path(sys.argv[1]))))
+    notebook = solved(path, Path(sys.argv[1]))
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(NOTHING_ELSE))
+    notebook.cells.insert(-1, nbformat.v4.new_code_cell(PRACTICE))
+    faults = list(faults_of(notebook, "bare"))
     print(f"{path.name}: {'failed' if faults else 'ran'}", *faults, sep="\n  ", flush=True)
     return bool(faults)
 

@@ -68,7 +68,8 @@ X_noise, y_noise = noise(100, 40, np.random.default_rng(0))
 
 # %% [markdown]
 # We search anyway. `stepwise` adds predictors one at a time for as long as AIC falls. It returns a
-# table of the models that it visited, and our helper `chosen` reads off the winner.
+# table of the models that it visited, with each one's list of names under `predictors`. The column
+# `chosen` is `True` for the winner, and our helper of the same name returns that row's list.
 
 
 # %%
@@ -162,8 +163,9 @@ plt.show()
 # These searches are **greedy**: they take the best next step and never look further ahead. None is sure
 # to find the best subset, and the best subset is not sure to be the true one.
 #
-# Here is the BIC of every model of systolic blood pressure on four body measurements, less the lowest
-# BIC. The rows are adults in the `nhanes` health survey, unweighted, so nothing here is a national
+# Here is the BIC of every model of systolic blood pressure on four body measurements; `bmi` is the
+# body mass index. We subtract the lowest BIC from each, so the best model shows 0. The rows are
+# adults in the `nhanes` health survey. We lack the survey's weights, so nothing here is a national
 # estimate. BIC can compare only fits to the same rows, so we drop the incomplete ones first.
 
 # %%
@@ -222,8 +224,9 @@ plt.show()
 # other 39. The t test is in that position: it knows nothing of the candidates thrown away.
 #
 # Here is the simplest search of all. It tries each noise column alone, on 30 rows, and shows the
-# one that fits best. Raise the number of candidates, and draw several tables. How many candidates
-# does it take before the winner is usually below 0.05?
+# one that fits best. On the left, each dot is one candidate's correlation with the response. A dot
+# outside the dashed lines has a p-value below 0.05. Raise the number of candidates, and draw
+# several tables. How many candidates does it take before the winner is usually below 0.05?
 
 
 # %% tags=["hide-input"]
@@ -263,7 +266,8 @@ def best_of_noise(p, table):
 # The other is to count every try. Forty tests that each raise a false alarm with chance 0.01 raise
 # at least one with a chance of at most $40 \times 0.01 = 0.4$. So the **Bonferroni correction**
 # multiplies a p-value by the number of tests, up to a limit of 1. The best of 40 single predictors,
-# with a p-value of 0.01, is reported as 0.4.
+# with a p-value of 0.01, is reported as 0.4. For one predictor `x` alone,
+# `stats.linregress(x, y).pvalue` is the p-value of its slope.
 
 # %% [markdown] question="p_value_after_search"
 # ### Question 1
@@ -312,7 +316,8 @@ def any_marker(X, y):
 # ## Leakage
 #
 # Surely cross-validation is safe? Take 50 rows and 500 noise predictors. `SelectKBest` keeps the
-# five that have the strongest correlation with the response, positive or negative. Then we
+# five that have the strongest correlation with the response, positive or negative. `f_regression`
+# scores the columns for it, and `fit_transform` makes the choice and returns those columns. Then we
 # cross-validate a regression on those five. No model can have a true mean squared error (MSE) below
 # 1, the variance of the noise.
 
@@ -402,8 +407,9 @@ plot_error_curves(curves, xlabel="Number of predictors")
 plt.show()
 
 # %% [markdown]
-# The curves move apart. Each step takes the lowest of about 500 noisy scores, and the lowest is mostly
-# luck. A score that was used to choose cannot also judge the choice.
+# The search's score falls to about 0.3, while the error on fresh rows climbs past 2. Each step
+# takes the lowest of about 500 noisy scores, and the lowest is mostly luck. A score that was used
+# to choose cannot also judge the choice.
 #
 # **Nested cross-validation** gives the two jobs to two loops. Say that we have 100 rows and four
 # folds.
@@ -416,6 +422,10 @@ plt.show()
 #
 # No row ever judges a choice that it helped to make. So the average estimates the error of the
 # whole procedure: search, then fit.
+#
+# In the diagram, each block is 25 rows. The left panel has the four outer rounds. The right panel
+# opens up the first of them: three inner rounds choose a model, and only its last line touches the
+# rows that were set aside.
 
 # %% alt="A diagram of nested cross-validation. In each of four outer rounds, one block of rows is set aside to judge. The other rows of one round are split again into three inner folds, which choose the model and never touch the judging block." tags=["hide-input"]
 # Draw which rows do which job.
@@ -512,7 +522,8 @@ for name, (model, table) in rivals.items():
 
 # %% [markdown]
 # So what did the five chosen predictors find? We fit them with and without cultivar. For one of
-# them, flavanoids, we also draw each cultivar's own line.
+# them, flavanoids, we also draw each cultivar's own line. We divide each predictor by its SD, so
+# that the five slopes can share an axis.
 
 # %%
 scaled = chemistry[five] / chemistry[five].std()
@@ -539,9 +550,10 @@ right.legend(loc="lower right")
 plt.show()
 
 # %% [markdown]
-# With cultivar in the model, four of the five slopes collapse. The search had mostly found ways to
-# guess the grape, which is useful for a bottle of unknown origin. No fold could have warned us,
-# because every fold lacked the same column.
+# On the right, compare each gray bar with the one below it. With cultivar in the model, every slope
+# but magnesium's collapses. The search had mostly found ways to guess the grape, which is useful
+# for a bottle of unknown origin. No fold could have warned us, because every fold lacked the same
+# column.
 #
 # Each collapsed slope is an average over the cultivars, and need not hold in any one. On the left,
 # proline rises with flavanoids in cultivar 1 only. A grower would need her own grape's line.
@@ -612,7 +624,8 @@ def height_and_hdl(adults):
 #
 # ### The cost of a search
 #
-# We return to the ten candidates with the decoy. Here are all 1,024 subsets.
+# We return to the ten candidates with the decoy. Here are all 1,024 subsets. For speed, we get each
+# one's SSE from NumPy's least squares, `lstsq`, and turn it into a BIC by the formula of lesson 03.
 
 # %%
 subsets = [list(s) for size in range(11) for s in combinations(range(1, 11), size)]
@@ -748,11 +761,13 @@ with when_answered():
 # | p-value | 0.004 | 0.045 | 0.055 | 0.3 | 0.7 |
 # | Bar, $kq / m$ | 0.02 | 0.04 | 0.06 | 0.08 | 0.1 |
 #
-# The third is the last to pass, so we report three. Bonferroni at 0.1 would report only the first.
+# The third is the last to pass, so we report three, although the second missed its own bar.
+# Bonferroni at 0.1 would report only the first.
 #
 # SciPy's `false_discovery_control` rescales the p-values so that you can compare them with $q$. We
 # try 200 studies of 1,000 markers. In each, the first 100 have a real effect of three standard
-# errors.
+# errors. We draw each marker's test statistic `z` directly, and set $q = 0.1$. The other two
+# methods also report whatever is below 0.1.
 
 # %%
 z = np.random.default_rng(8).normal(size=(200, 1000)) + 3 * (np.arange(1000) < 100)

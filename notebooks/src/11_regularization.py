@@ -142,8 +142,13 @@ plt.show()
 #
 # $$\frac{\sum z_i (y_i - \bar y)}{\sum z_i^2} = \frac{4 + 2 + 2 + 4}{4} = 3 .$$
 #
-# Ridge changes one thing: it adds $\lambda$ to the denominator. Its slope is $12 / (4 + \lambda)$.
-# That is 3 with no penalty, 1.5 at $\lambda = 4$, and never quite 0. The intercept is $\bar y$.
+# To find ridge's slope $\beta$, set a derivative to 0, as in [A3](a3_a_line_by_hand.ipynb). The
+# SSE's derivative is $-2 \sum z_i e_i$, where $e_i = y_i - \bar y - \beta z_i$ is a residual. With
+# the two sums above, that is $-2 (12 - 4 \beta)$. The penalty $\lambda \beta^2$ adds
+# $2 \lambda \beta$, and the total is 0 at $\beta = 12 / (4 + \lambda)$.
+#
+# So ridge changes one thing: it adds $\lambda$ to the denominator. The slope is 3 with no penalty,
+# 1.5 at $\lambda = 4$, and never quite 0. The intercept is $\bar y$.
 #
 # With $p$ predictors, the same step is written in matrices. Let $Z$ be the $n \times p$ matrix of
 # standardized predictors. Let $I$ be the $p \times p$ **identity matrix**, with ones on its
@@ -151,7 +156,8 @@ plt.show()
 #
 # $$\hat\beta = (Z^\top Z + \lambda I)^{-1} Z^\top (y - \bar y) .$$
 #
-# In our example, $Z^\top Z$ was the 4, and $Z^\top (y - \bar y)$ was the 12.
+# In our example, $Z^\top Z$ was the 4, and $Z^\top (y - \bar y)$ was the 12. In NumPy, `np.eye(p)`
+# is $I$, and `np.linalg.solve(A, c)` gives $A^{-1} c$.
 #
 # Collinear predictors make $Z^\top Z$ nearly impossible to invert, like dividing by almost 0. Adding
 # $\lambda$ to its diagonal repairs that, so ridge steadies the collinear slopes of
@@ -186,19 +192,23 @@ with when_answered():
 #
 # $$\text{SSE} + \lambda \sum_{j=1}^{p} |\beta_j|$$
 #
-# Cutting a slope from 0.1 to 0 saves only $0.01 \lambda$ of ridge's penalty, but $0.1 \lambda$ of the
-# lasso's. Near zero, ridge's pull fades away, while the lasso's stays at full strength. A slope that
-# cannot lower the SSE fast enough is set to exactly 0. For our four points, the lasso's slope is
-# $3 - \lambda / 8$ until it reaches 0 at $\lambda = 24$, and there it stays.
+# Cutting a slope from 0.1 to 0 saves only $0.01 \lambda$ of ridge's penalty, but $0.1 \lambda$ of
+# the lasso's. Near zero, ridge's pull fades away, while the lasso's stays at full strength. A slope
+# that cannot lower the SSE fast enough is set to exactly 0.
 #
-# A picture shows the same thing. Each penalty acts as a **budget**: make the SSE as small as you can,
-# while $\sum \beta_j^2$ or $\sum |\beta_j|$ stays under a limit. A larger $\lambda$ means a smaller
-# budget. With two slopes, ridge's budget is a disk and the lasso's is a diamond.
+# For our four points, the SSE's derivative was $-2 (12 - 4 \beta)$. While $\beta$ is positive, this
+# penalty adds just $\lambda$, and the total is 0 at $\beta = 3 - \lambda / 8$. That is the lasso's
+# slope until it reaches 0 at $\lambda = 24$, and there it stays.
 #
-# In the figure, each point is a pair of slopes. The SSE is lowest at the ring, and each gray
-# ellipse joins pairs with the same SSE. The best pair that a budget allows is where a growing
-# ellipse first touches it. Move the budget. Up to what size does the lasso leave out the second
-# predictor? Does ridge ever leave it out?
+# A picture shows the same thing. Each penalty acts as a **budget**: make the SSE as small as you
+# can, while $\sum \beta_j^2$ or $\sum |\beta_j|$ stays under a limit. A larger $\lambda$ means a
+# smaller budget. With two slopes, ridge's budget is a disk and the lasso's is a diamond. We measure
+# each one's size by how far it reaches along an axis.
+#
+# In the figure, each point is a pair of slopes. The SSE is lowest at the hollow dot, which is least
+# squares, and each gray ellipse joins pairs with the same SSE. The best pair that a budget allows
+# is where a growing ellipse first touches it. Move the budget. Up to what size does the lasso leave
+# out the second predictor? Does ridge ever leave it out?
 
 
 # %% tags=["hide-input"]
@@ -316,10 +326,12 @@ def slope_paths(method, lam):
 # %% [markdown]
 # When close relatives should stay together, the elastic net, in Go further, mixes the two penalties.
 #
-# Now a real path, for HDL, the "good" cholesterol, in the `nhanes` health survey. The rows are
-# unweighted, so these are not national estimates. `cholesterol` is the total, HDL included, and `hba1c`
-# measures blood sugar. Sex is not among the predictors, so height stands in for it, as in lesson 10.
-# `lasso_path` computes a whole path at once. It fits no intercept, so we center the response.
+# Now a real path, for HDL, the "good" cholesterol, in the `nhanes` health survey. We lack the
+# survey's weights, so these are not national estimates. `cholesterol` is the total, HDL included,
+# and `hba1c` measures blood sugar. Sex is not among the predictors, so height stands in for it, as
+# in lesson 10. `lasso_path` computes a whole path at once. It fits no intercept, so we subtract the
+# response's mean. We keep the adults with no gap, or missing value, in these columns. In the
+# figure, a predictor is out of the model wherever its path lies on 0.
 
 # %%
 people = load("nhanes")
@@ -445,9 +457,11 @@ def expected_error(X, y, lams):
 # %% [markdown]
 # ## When does shrinking pay?
 #
-# We train on 25 wines or on 140, validate on the rest, and repeat over 20 random splits. `RidgeCV` is a
-# fast search that tunes the penalty within each training set; `LassoCV` does the same for the lasso.
-# For a yardstick, we add a rival that knows each wine's cultivar and nothing else.
+# We train on 25 wines or on 140, validate on the rest, and repeat over 20 random splits. `RidgeCV`
+# is a fast search that tunes the penalty within each training set; `LassoCV` does the same for the
+# lasso. `np.geomspace(0.1, 1000, 20)` lists 20 penalties to try, from 0.1 to 1,000 in equal ratios.
+# `ShuffleSplit` makes the random splits. For a yardstick, we add a rival that knows each wine's
+# cultivar and nothing else.
 
 # %% [markdown] predict="gain_with_rows"
 # *Predict first.* Where will ridge gain more over least squares?
@@ -676,7 +690,8 @@ plt.show()
 # few relatives and drops the rest, while the elastic net keeps all ten.
 #
 # To move between the two forms, multiply scikit-learn's by $2n$. With 40 rows, $a = 0.4$ and
-# $r = 0.75$, that gives $\lambda_1 = 80 \times 0.3 = 24$ and $\lambda_2 = 80 \times 0.05 = 4$.
+# $r = 0.75$, its two multipliers are $ar = 0.3$ and $a (1 - r) / 2 = 0.05$. So
+# $\lambda_1 = 80 \times 0.3 = 24$ and $\lambda_2 = 80 \times 0.05 = 4$.
 #
 # ### Exercise 7. Translate a penalty (8 minutes)
 #
@@ -713,7 +728,8 @@ by_grid = GridSearchCV(net, settings, **judging).fit(X_wide, y_wide)
 
 # %% [markdown]
 # A grid multiplies in size with each new setting. **Random search** draws a fixed number of
-# combinations from distributions. We give it the same budget of 15.
+# combinations from distributions. We give it the same 15 tries. `loguniform` draws evenly on a log
+# scale, so 0.03 to 0.3 is as likely as 0.3 to 3.
 
 # %%
 ranges = {
@@ -810,8 +826,11 @@ ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
 plt.show()
 
 # %% [markdown]
-# A wine's first component is its position along the long arrow. That one number tells you most of what
-# the two measurements do. Now we take all 12.
+# A wine's first component is its position along the long arrow. Here both weights are 0.71, since
+# $0.71^2 + 0.71^2 \approx 1$. A wine that is 1 SD high in phenols and 2 SDs high in flavanoids
+# scores $0.71 \times 1 + 0.71 \times 2 = 2.1$. Such a score tells you most of what the two
+# measurements do. Now we take all 12. scikit-learn's `PCA`, for principal component analysis, finds
+# the weights.
 
 # %%
 components = PCA().fit(StandardScaler().fit_transform(chemistry))

@@ -15,7 +15,7 @@
 # - fit a smooth curve with a spline;
 # - fit an additive model, and read its curves.
 #
-# **Time:** about 115 minutes in two sittings, and 95 more for Go further.
+# **Time:** about 120 minutes in two sittings, and 95 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -132,11 +132,11 @@ def neighbors_of(m, target):
 
 
 # %% [markdown]
-# Up to about 9, the neighbors of the peak are all near its top, and averaging them only cancels
-# noise. With more, they reach down its sides and drag the prediction down. The test MSE is lowest
-# between about 5 and 12. At $m = 100$ every point votes everywhere, and the fit is the mean of $y$.
-# At the right edge, all the neighbors lie to the left, where the truth is lower, so a large $m$
-# predicts too low there.
+# The truth at the peak is 2. The nearest point happens to lie high, at 2.64, and averaging cancels
+# that noise: 7 neighbors give 1.99. From 9 on, the prediction falls short, because the neighbors
+# reach down the sides of the bump. The test MSE is lowest between about 5 and 12. At $m = 100$
+# every point votes everywhere, and the fit is the mean of $y$. At the right edge, all the neighbors
+# lie to the left, where the truth is lower, so a large $m$ predicts too low there.
 
 # %% [markdown]
 # ### Exercise 1. Neighbors by hand (8 minutes)
@@ -193,9 +193,10 @@ plt.show()
 #
 # $$\text{bias}^2 + \text{variance} + \sigma^2 .$$
 #
-# For neighbors we can work out the parts. A mean of $m$ independent errors has variance $\sigma^2 / m$.
-# And the mean fit is the fit to the noiseless values $f(x_i)$. We average each part over the grid, and
-# compare them with the test MSE that the simulation gives.
+# For neighbors we can work out the parts. A mean of $m$ independent errors has variance
+# $\sigma^2 / m$. The errors average to 0 over many samples, so the mean fit is the fit to the
+# noiseless values $f(x_i)$. That gives the bias. We average each part over `grid`, our 201 evenly
+# spaced values of $x$, and compare them with the test MSE that the simulation gives.
 
 
 # %%
@@ -218,7 +219,8 @@ ax.legend(ncols=2, loc="upper center")
 plt.show()
 
 # %% [markdown]
-# Up to $m = 9$, more neighbors remove more variance than they add in squared bias. After that the
+# The top curve is the sum of the other three. At $m = 1$, it is about $0 + 0.16 + 0.16 = 0.32$. Up
+# to $m = 9$, more neighbors remove more variance than they add in squared bias. After that the
 # trade is a bad one. The best fit is therefore a little biased. Degree, hidden units and the ridge
 # penalty all make this same trade. On real data you cannot see the parts, since $f$ is unknown, but
 # cross-validation estimates their sum.
@@ -239,7 +241,8 @@ plt.show()
 #
 # Assuming nothing has a price. We race neighbors against a least-squares line on two truths, one
 # straight and one with the bump. The top row of the next figure fixes $n = 100$ and varies $m$. The
-# bottom row varies $n$, and gives neighbors their best $m$, picked by knowing the truth.
+# bottom row varies $n$, and gives neighbors their best $m$, picked by knowing the truth. Each panel
+# has its own vertical scale.
 
 # %% [markdown] predict="straight_truth"
 # *Predict first.* The truth is straight, and neighbors get their best $m$. Do they beat the line?
@@ -286,11 +289,12 @@ plt.show()
 # In the bottom row, neighbors approach 0.16 on both truths: with more rows, we can average more points
 # and still stay close.
 #
-# Staying close is much harder with many predictors. Distance is then the straight-line distance over
-# all the columns, which should be standardized so that no unit dominates. Suppose that the rows are spread
-# evenly, and we want a box that holds a tenth of them. With one predictor, it spans 10% of the range. With
-# two it spans 32% of each, since $0.32^2 \approx 0.1$. With ten it spans 79% of each, which is hardly a
-# neighborhood. This is the **curse of dimensionality**. We add columns of pure noise to our sample:
+# Staying close is much harder with many predictors. Distance is then the straight-line distance
+# over all the columns, which should be standardized so that no unit dominates. Suppose that the
+# rows are spread evenly, and we want a box that holds a tenth of them. With one predictor, it spans
+# 10% of the range. With two it spans 32% of each, since $0.32^2 \approx 0.1$. With ten it spans 79%
+# of each, since $0.79^{10} \approx 0.1$. That is hardly a neighborhood. This is the **curse of
+# dimensionality**. We add columns of pure noise to our sample:
 
 # %%
 wide = np.column_stack([np.r_[x, x_test], rng.uniform(-1, 1, (2100, 10))])
@@ -316,22 +320,25 @@ table.round(2)
 # ## Splines
 #
 # Neighbor fits are jagged. A polynomial is smooth, but bending it in one place disturbs it
-# everywhere. A **cubic spline** cuts the axis at points called **knots**, and uses one cubic from each
-# knot to the next. At a knot, the two pieces share their height, slope and second derivative, so the eye sees
-# no join.
+# everywhere. A **cubic spline** cuts the axis at points called **knots**, and uses one cubic from
+# each knot to the next. At a knot, the two pieces share their height, their slope and the rate at
+# which that slope changes, so the eye sees no join.
 #
 # It is still least squares, on new columns. Start with an intercept, $x$, $x^2$ and $x^3$. For each
 # interior knot $t$, add the column
 #
 # $$(x - t)_+^3 = \begin{cases} (x - t)^3 & \text{if } x > t \\ 0 & \text{otherwise.} \end{cases}$$
 #
-# With knots at 2 and 4, the row for $x = 3$ is $(1, 3, 9, 27, 1, 0)$, and the row for $x = 5$ is
+# With knots at 2 and 4, the row for $x = 3$ is $(1, 3, 9, 27, 1, 0)$. Its last two entries are
+# $(3 - 2)^3$, and 0 because 3 is short of the second knot. The row for $x = 5$ is
 # $(1, 5, 25, 125, 27, 1)$. A knot's column is 0 up to the knot and leaves 0 very gently. So its
 # coefficient bends the curve from there on, and makes no corner.
 #
 # `SplineTransformer` gives the same fits from better-behaved columns, called **B-splines**. Its
-# `n_knots` includes the two ends. So 9 knots give $4 + 7 = 11$ coefficients, as many as a polynomial
-# of degree 10. We fit both to the noiseless values, to see their bias alone.
+# `n_knots` includes the two ends. So 9 knots have 7 in the interior, and give $4 + 7 = 11$
+# coefficients, as many as a polynomial of degree 10. `extrapolation="linear"` continues the curve
+# as a line beyond the data, and `include_bias=False` leaves the intercept to the regression. We fit
+# both to the noiseless values, to see their bias alone.
 
 
 # %%
@@ -436,9 +443,9 @@ with when_answered():
 # `SplineTransformer` expands each column separately, so our pipeline already is one.
 #
 # We predict total cholesterol, in mg/dL, from age and body mass index (BMI) in the `nhanes` health
-# survey. Its rows are unweighted, so these are not national estimates. Everyone over 80 is recorded as
-# 80, so we leave that age out. We know no truth here, and compare cross-validated root mean squared
-# errors (RMSE).
+# survey. We lack the survey's weights, so these are not national estimates. Everyone over 80 is
+# recorded as 80, so we leave that age out. We know no truth here, and compare cross-validated root
+# mean squared errors (RMSE).
 
 # %%
 people = load("nhanes").query("age < 80")
@@ -469,11 +476,16 @@ axes[1].legend()
 plt.show()
 
 # %% [markdown]
-# Each curve shows how the prediction changes with one predictor while the other stays fixed. Cholesterol
-# rises with age and then falls, which no single slope could say. The gain in RMSE is small all the same:
-# people of one age and BMI differ widely. We fitted the sexes separately, and their curves peak at
-# different ages. One additive model for both could only have shifted the same curve up or down. Trust
-# the ends least: refit with five knots, and the women's last upturn is gone.
+# Each curve shows how the prediction changes with one predictor while the other stays fixed. Its
+# height is measured from a person of the same sex who is 40 years old, with a BMI of 25. The model
+# is additive, so the two changes add. For a man of 70 with a BMI of 20, we read about −22 on the
+# left and −12 on the right. His prediction is about 34 below that of the man of 40.
+#
+# Cholesterol rises with age and then falls, which no single slope could say. The gain in RMSE is
+# small all the same: people of one age and BMI differ widely. We fitted the sexes separately, and
+# their curves peak at different ages. One additive model for both could only have shifted the same
+# curve up or down. Trust the ends least: refit with five knots, and the women's upturn after 75 is
+# gone.
 #
 # The curves compare different people at one time. They do not show that aging lowers anyone's
 # cholesterol: older people may take more drugs for it, and the table does not record that.
@@ -561,8 +573,10 @@ def predict_growth(X, y, X_new):
 # curve to straighten out at its outer knots. In a formula, `bs` makes a B-spline and `cr` a natural
 # spline.
 #
-# We fit both to women's cholesterol against age, with six coefficients each. Is the last upturn in
-# the earlier figure more than noise?
+# We fit both to women's cholesterol against age, with six coefficients each: the intercept, and
+# `df=5` columns. `constraints='center'` keeps the columns of `cr` from repeating the intercept. The
+# bands use lesson 09's robust standard errors, HC3. Is the last upturn in the earlier figure more
+# than noise?
 
 # %%
 women = adults.query("sex == 'female'")
@@ -716,9 +730,10 @@ with when_answered():
 #
 # A point at the target has weight 1, and one half a radius away has $(1 - 1/8)^3 = 0.67$.
 #
-# Every target gets its own line. `lowess` sets $r$ at each target so that it spans a share `frac` of
-# the rows. By default it then refits to discount outliers, which `it=0` turns off. We give it and
-# the plain average 15 neighbors each, on a steep line. Where will they differ?
+# Every target gets its own line. `lowess` sets $r$ at each target so that it takes in a share
+# `frac` of the rows, called the **span**. By default it then refits to discount outliers, which
+# `it=0` turns off. We give it and the plain average 15 neighbors each, on a steep line. Where will
+# they differ?
 
 # %%
 few = np.linspace(-1, 1, 30)
@@ -806,8 +821,9 @@ plt.show()
 # [lesson 10](10_variable_selection.ipynb), the measurements were partly a way to guess the grape, and a
 # flexible curve is no protection against that.
 #
-# The ticks mark the deciles: where they are sparse, a curve rests on few wines. And when predictors are
-# correlated, the average includes combinations that no wine has.
+# The ticks along the bottom cut the wines into ten equal groups. Where they are far apart, a curve
+# rests on few wines. And when predictors are correlated, the average includes combinations that no
+# wine has.
 
 # %% [markdown]
 # ### Exercise 8. Draw a partial dependence curve (14 minutes)

@@ -16,7 +16,7 @@
 # - boost trees, and choose when to stop;
 # - say when an ensemble's error can be believed, and when a simpler model will do.
 #
-# **Time:** about 125 minutes in two sittings, and 80 more for Go further.
+# **Time:** about 130 minutes in two sittings, and 80 more for Go further.
 
 # %%
 from functools import cache
@@ -66,8 +66,10 @@ use_style()
 # | **2.5** | 3 | 9 | 2 + 0 |
 # | 3.5 | 5 | 9 | 26 + 0 |
 #
-# The tree cuts at 2.5, and then splits each side again. The final groups are **leaves**, and the
-# **depth** is the most splits on the way to a leaf.
+# At 2.5, the left side holds the responses 2 and 4. Their mean is 3, so their SSE is $1 + 1 = 2$.
+# The right side holds two 9s, with an SSE of 0. No other threshold does as well, so the tree cuts
+# there, and then splits each side again. The final groups are **leaves**, and the **depth** is the
+# most splits on the way to a leaf.
 #
 # We try it on the last lesson's bump. The errors have a standard deviation (SD) of 0.4, so no model
 # can expect a mean squared error (MSE) below 0.16.
@@ -142,9 +144,11 @@ def one_tree(depth, sample):
 #
 # ## Bagging
 #
-# Averages vary less than single values. We have only one sample, but the bootstrap can imitate more.
-# **Bagging**, short for bootstrap aggregating, fits a tree to each of $B$ resamples, and averages
-# their predictions. If three trees predict 1.2, 2.4 and 1.8 at some $x$, the ensemble predicts 1.8.
+# Averages vary less than single values. We have only one sample, but the bootstrap can imitate
+# more. **Bagging**, short for bootstrap aggregating, fits a tree to each of $B$ resamples, and
+# averages their predictions. If three trees predict 1.2, 2.4 and 1.8 at some $x$, the ensemble
+# predicts 1.8. Below, `BaggingRegressor` takes a tree and $B$. A tree with no `max_depth` is deep:
+# it splits until each row has its own leaf.
 
 # %% [markdown] predict="bagged_stumps"
 # *Predict first.* We bag deep trees, and also **stumps**, which have one split each. Which average
@@ -171,8 +175,8 @@ plt.show()
 # It is **b**. All the stumps miss the bump in the same way, and a shared error survives averaging.
 
 # %% [markdown]
-# Bagging removes about half of the deep tree's error above 0.16. It lowers variance, and leaves bias
-# much as it was.
+# Bagging takes the deep tree's test MSE from 0.31 to 0.24, about halfway to the floor of 0.16. It
+# lowers variance, and leaves bias much as it was.
 #
 # ### Exercise 1. Bag from scratch (10 minutes)
 #
@@ -203,7 +207,8 @@ with when_answered():
 #
 # Each row is missing from about 37% of the resamples. Average just those trees, and you have a
 # prediction for that row from an ensemble that never saw it. The MSE of these $n$ predictions is
-# the **out-of-bag error**, and it costs no extra fits.
+# the **out-of-bag error**, and it costs no extra fits. With `oob_score=True`, scikit-learn keeps
+# those predictions in `oob_prediction_`.
 
 # %%
 print(f"Training MSE:   {mean_squared_error(y, bagged.predict(X)):.2f}")
@@ -227,6 +232,10 @@ print(f"Test MSE:       {mean_squared_error(y_test, bagged.predict(X_test)):.2f}
 # The variance of a sum is the two variances plus twice the covariance: $4 + 4 + 2 \times 2 = 12$.
 # The mean is half of the sum, and halving a number divides its variance by $2^2$. So the mean has
 # variance $12 / 4 = 3$. Independent trees would give 2, and identical ones 4.
+#
+# Three such trees have three variances, and form three pairs. Their sum has variance
+# $3 \times 4 + 3 \times 2 \times 2 = 24$, and their mean $24 / 3^2 = 2.67$. In general, $B$ trees
+# form $B (B - 1) / 2$ pairs.
 #
 # ### Exercise 2. The limit of averaging (6 minutes)
 #
@@ -255,6 +264,8 @@ with when_answered():
 # A **random forest** makes the trees less alike. At each split, a tree may choose only among a few
 # predictors, drawn at random. `max_features` says how many. To see it work we simulate nine
 # predictors. Six affect the response, and all but the last are correlated. The noise variance is 1.
+# We grow 100 trees that are offered all nine at each split, which is bagging, and 100 that are
+# offered three. Both are fitted to 200 rows, and scored on 1,000 others.
 
 
 # %%
@@ -288,7 +299,8 @@ plt.show()
 # %% [markdown]
 # Both curves level off near 2, and neither turns back up: **more trees do not make a forest
 # overfit**. Do tune `max_features`. A third of the predictors is a common start. scikit-learn's
-# regression default is all of them, which is plain bagging.
+# regression default is all of them, which is plain bagging. Another setting, `min_samples_leaf`, is
+# the fewest rows that a leaf may hold. Raising it makes each tree smoother.
 
 # %% [markdown] question="why_hide_predictors"
 # ### Question 1
@@ -416,9 +428,11 @@ def boosting_steps(B, rate):
 # while the test MSE creeps up. At a rate of 1 the turn comes within 20 stumps, and the rise is
 # larger. **More trees can make boosting overfit.**
 #
-# The slope, or gradient, of $(y - \hat y)^2 / 2$ with respect to the prediction $\hat y$ is minus
-# the residual. So each step goes downhill on the loss, and the method is called **gradient
-# boosting**. **XGBoost** is a library for the same four steps, built for speed on large tables.
+# Why fit the residuals? Say that $y = 9$ and the prediction is $\hat y = 6$. Raising $\hat y$ by
+# 0.01 lowers the loss $(y - \hat y)^2 / 2$ by about $3 \times 0.01$, and 3 is the residual. So the
+# residuals say which way is downhill for each row, and how steep it is. Such a list of slopes is a
+# **gradient**, and the method is called **gradient boosting**. **XGBoost** is a library for the
+# same four steps, built for speed on large tables.
 #
 # ### Exercise 4. Boost from scratch (14 minutes)
 #
@@ -453,8 +467,10 @@ with when_answered():
 # Choosing $B$ from them is **early stopping**, which lesson 06 used on networks. A small rate needs
 # more trees, but usually gets lower, and makes stopping late less costly.
 #
-# We boost trees of depth 3 to predict systolic blood pressure in `nhanes`, a survey of US adults.
-# Our copy lacks the survey's weights, so the results describe these people and not the nation.
+# `GradientBoostingRegressor` calls $B$ `n_estimators`, and its trees have depth 3 by default. We
+# use it to predict systolic blood pressure in `nhanes`, a survey of US adults. Our copy lacks the
+# survey's weights, so the results describe these people and not the nation. In the figure, the dots
+# at $B = 0$ are step 1, before any tree.
 
 # %%
 measures = ["age", "bmi", "waist_cm", "height_cm", "cholesterol", "hdl", "hba1c"]
@@ -515,8 +531,9 @@ print(f"MSE of a line on the other adults: {line_mse:.0f}")
 # That matches the lowest point of the boosting curve. The trees bought nothing that a line did not.
 #
 # Next we predict the percent alcohol of 178 wines from 12 other chemical measurements. The wines
-# come from three **cultivars**, or varieties of grape. We compare the models without that column
-# and with it, by root mean squared error (RMSE).
+# come from three **cultivars**, or varieties of grape. We give each model the chemistry, the
+# cultivar or both, and compare their root mean squared errors (RMSE). `cross_val_predict` predicts
+# each wine from a fit to the other folds.
 
 # %% [markdown] predict="cultivar_alone"
 # *Predict first.* One model ignores the chemistry, and predicts the mean of the wine's cultivar.
@@ -669,9 +686,9 @@ plt.show()
 # %% [markdown]
 # On the left, even pure noise gets credit, since deep trees split on it to fit the errors. Worse,
 # predictor 8 outranks three real ones. On the right, the noise scores about 0. Predictors 7 and 8
-# keep a little, as stand-ins for the real ones. Those six matter equally in truth, yet some score
-# twice as much as others. Importance says what this model leans on. It is no test, and no evidence
-# of cause.
+# keep a little, as stand-ins for the real ones. Predictors 1 to 6 matter equally in truth, yet some
+# score twice as much as others. Importance says what this model leans on. It is no test, and no
+# evidence of cause.
 #
 # ### The learning rate
 #
@@ -718,7 +735,9 @@ plt.show()
 #
 # With `early_stopping=True`, it sets aside some training rows and stops by itself. Its default of
 # 20 rows a leaf suits larger tables than ours, so we lower it. We add lesson 12's additive spline.
-# It has 55 free coefficients for 200 rows, so we also fit it with a ridge penalty. We judge all the models once, on 2,000 rows that played no part in them.
+# With six coefficients for each of nine curves, and an intercept, it has 55 for 200 rows, so we
+# also fit it with a ridge penalty. We judge all the models once, on 2,000 rows that played no part
+# in them.
 
 # %%
 rivals = {

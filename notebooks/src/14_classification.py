@@ -17,7 +17,7 @@
 # - read an ROC curve, its area and the log-loss, and say what each ignores;
 # - judge a classifier fairly when one class is rare.
 #
-# **Time:** about 120 minutes in two sittings, and 75 more for Go further.
+# **Time:** about 125 minutes in two sittings, and 75 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -63,15 +63,20 @@ use_style()
 #
 # $$\ln \frac{q}{1 - q} = \beta_0 + \beta_1 x, \quad\text{so}\quad q = \frac{1}{1 + e^{-(\beta_0 + \beta_1 x)}}.$$
 #
-# The function on the right reads the table upward, from log odds to a probability. SciPy calls it
-# `expit`. With $\beta_0 = -4$ and $\beta_1 = 1.5$, a person with $x = 2$ has log odds of −1, odds
-# of $e^{-1} = 0.37$, and a probability of $0.37 / 1.37 = 0.27$.
+# Here $e \approx 2.718$, and raising $e$ to a power undoes $\ln$. The function on the right reads
+# the table upward, from log odds to a probability. SciPy calls it `expit`. With $\beta_0 = -4$ and
+# $\beta_1 = 1.5$, a person with $x = 2$ has log odds of −1, odds of $e^{-1} = 0.37$, and so 0.37
+# chances of yes for each 1 of no. Her probability is $0.37 / 1.37 = 0.27$.
 #
 # Which line fits best? Say that one line gives three people the probabilities 0.2, 0.5 and 0.9, and
-# only the last is ill. It gave what happened a probability of $0.8 \times 0.5 \times 0.9 = 0.36$.
-# The fit chooses the line that makes this product largest, which is **maximum likelihood**.
+# only the last is ill. The first two are well, to which it gave chances of $1 - 0.2$ and $1 - 0.5$.
+# So it gave what happened a probability of $0.8 \times 0.5 \times 0.9 = 0.36$. The fit chooses the
+# line that makes this product largest, which is **maximum likelihood**.
 #
-# We simulate a rare illness and a blood marker $x$, with $\beta_0 = -4$ and $\beta_1 = 1.5$.
+# We simulate a rare illness and a blood marker $x$, with $\beta_0 = -4$ and $\beta_1 = 1.5$. A
+# person is ill if a random number between 0 and 1 falls below their $q$. `sm.Logit` is called like
+# `sm.OLS`, and `disp=False` silences its report on the search. We also fit a least-squares line, to
+# compare.
 
 # %%
 rng = np.random.default_rng(3)
@@ -96,10 +101,10 @@ right.legend(loc="center left")
 plt.show()
 
 # %% [markdown]
-# Each gray tick is a person. Least squares predicts negative probabilities, and misses the steep
-# rise. The logistic fit is the line on the left, bent to fit between 0 and 1. One more unit of the
-# marker adds 1.57 to the log odds, so it multiplies the odds by $e^{1.57}$, about 4.8. That factor is
-# the **odds ratio**.
+# On the right, each gray tick is a person, at 1 if ill and at 0 if well. Least squares predicts
+# negative probabilities, and misses the steep rise. The logistic fit is the line on the left, bent
+# to fit between 0 and 1. One more unit of the marker adds 1.57 to the log odds, so it multiplies
+# the odds by $e^{1.57}$, about 4.8. That factor is the **odds ratio**.
 #
 # For an interval, take the slope's 95% interval, about two standard errors to either side, and
 # raise $e$ to each end.
@@ -129,8 +134,11 @@ plain = LogisticRegression().fit(train[measures], train["diabetes"])
 y_test, q_test = test["diabetes"].to_numpy(), plain.predict_proba(test[measures])[:, 1]
 
 # %% [markdown]
-# scikit-learn adds a ridge penalty by default. With two predictors and 3,000 rows it changes almost
-# nothing. Go further shows a case where it matters.
+# `predict_proba` returns a column of probabilities for each class, and `[:, 1]` takes that of
+# class 1. So `q_test` holds each test person's probability of diabetes, and `y_test` the truth.
+#
+# scikit-learn's `LogisticRegression` adds a ridge penalty by default. With two predictors and 3,000
+# rows it changes almost nothing. Go further shows a case where it matters.
 #
 # To decide, we **flag** a person whose probability is at least some **threshold**. The obvious one is
 # 0.5. The obvious score is **accuracy**, the share of decisions that are right. The
@@ -167,8 +175,10 @@ pd.DataFrame(counts, index=["No diabetes", "Diabetes"], columns=["Not flagged", 
 # - **Precision** is the share of the flagged cases that are positive.
 # - **F1** is their harmonic mean, $2 / (1/\text{precision} + 1/\text{recall})$. It is high only if both are.
 #
-# Suppose that 10 people are ill. We flag 20 people, and 8 of them are ill. Recall is 8/10, precision
-# is 8/20, and F1 is $2 / (2.5 + 1.25) = 0.53$.
+# Suppose that 10 people are ill. We flag 20 people, and 8 of them are ill. Recall is 8/10,
+# precision is 8/20, and F1 is $2 / (2.5 + 1.25) = 0.53$. In our confusion matrix, recall is read
+# along the second row, $15 / (311 + 15) = 0.05$, and precision down the second column, 15 out of
+# 24.
 #
 # ### Exercise 1. Precision, recall and F1 (8 minutes)
 #
@@ -265,9 +275,9 @@ with when_answered():
 # ## Every threshold at once
 #
 # The **false positive rate** is the share of the negative cases that are flagged; 1 minus it is the
-# specificity. Slide the threshold from 1 down to 0, and both that rate and recall climb from 0 to
-# 1. The **ROC curve**, for receiver operating characteristic, plots one against the other. The area
-# under it is the **AUC**.
+# specificity. Slide the threshold from 1 down to 0, and both the false positive rate and recall
+# climb from 0 to 1. The **ROC curve**, for receiver operating characteristic, plots one against the
+# other. The area under it is the **AUC**.
 
 # %% alt="The ROC curve for diabetes bows toward the top left corner, with an area of 0.78. Guessing follows the diagonal. The threshold 0.5 sits near the origin, and lower thresholds lie further up the curve. Recalls of 0.65, 0.8 and 0.9 come with false positive rates of about 0.25, 0.36 and 0.47." tags=["hide-input"]
 # Draw the ROC curve, and mark three thresholds on it.
@@ -290,7 +300,12 @@ plt.show()
 # %% [markdown]
 # Each dot is one confusion matrix. At 0.2 we flagged 213 of the 326 people with diabetes, a recall
 # of 0.65, and 432 of the 1,743 without, a false positive rate of 0.25. A perfect ranking would pass
-# through the top left corner.
+# through the top left corner. Flagging people at random catches the same share of both classes,
+# which gives the dashed diagonal.
+#
+# Each rate is a share of its own class, so to get counts you need the sizes of the classes. Among
+# 200 people with diabetes and 800 without, that same threshold would flag $0.65 \times 200 = 130$
+# rightly, and $0.25 \times 800 = 200$ wrongly.
 #
 # ### Exercise 3. Who gets the letter? (5 minutes)
 #
@@ -384,7 +399,13 @@ with when_answered():
         print(f"{name}: {mean_log_loss(y_test, q):.2f}")
 
 # %% [markdown]
-# A popular cure for imbalance is to give the rare class more weight in the fit.
+# A popular cure for imbalance is to give the rare class more weight in the fit. With
+# `class_weight="balanced"`, each person with diabetes counts about five times as much as one
+# without, so that the two classes weigh the same.
+#
+# To check calibration, we sort the test rows by their predicted probability, and cut them into
+# eight equal groups. For each group, we plot the share who have diabetes against the mean
+# prediction. If the model is calibrated, the two are equal.
 
 # %% [markdown] predict="class_weights"
 # *Predict first.* What will those weights do on the test rows?
@@ -415,10 +436,10 @@ plt.show()
 # It is **c**. The weighted fit describes a world in which half of all people have diabetes.
 
 # %% [markdown]
-# Each point is an eighth of the test rows. The plain fit is near the dotted line, though it
-# overstates the lowest risks and understates those near 0.2: the log odds are not quite straight in
-# age. With weights, people given about 0.5 have diabetes about a sixth of the time. The weights do
-# no more here than a lower threshold would, and the probabilities lose their meaning.
+# The plain fit is near the dotted line, though it overstates the lowest risks and understates those
+# near 0.2: the log odds are not quite straight in age. With weights, people given about 0.5 have
+# diabetes about a sixth of the time. The weights do no more here than a lower threshold would, and
+# the probabilities lose their meaning.
 
 # %% [markdown] question="same_auc"
 # ### Question 2
@@ -441,7 +462,7 @@ plt.show()
 #
 # The report used our `train` and `test`. Repair its code, so that it follows the rule in the first
 # sentence, and returns that rule's precision and recall among people like those surveyed. Keep the
-# predictors and the 20%.
+# predictors and the 20%. In pandas, `groupby(...).head(k)` keeps the first `k` rows of each group.
 
 
 # %% exercise="invitation_scores"
@@ -519,7 +540,8 @@ def plot_roc(y, q):
 
 
 # %% [markdown]
-# Rounding our probabilities to one decimal makes many ties. What is left of the curve?
+# Rounding our probabilities to one decimal makes many ties. Only a few thresholds remain, so expect
+# a few straight pieces that follow the earlier curve.
 
 # %% alt="The ROC curve of the rounded probabilities is a few straight pieces, whose corners lie on the full curve."
 with when_answered():
@@ -573,8 +595,9 @@ plt.show()
 # %% [markdown]
 # ### The default penalty
 #
-# `wdbc` describes cell nuclei from 569 breast masses. The response is 1 if the mass was malignant. We
-# fit three of its 30 measurements, with two libraries. Will they agree?
+# `wdbc` describes cell nuclei from 569 breast masses, or lumps. The response is 1 if the mass was
+# malignant (cancerous), and 0 if it was benign. We fit three of its 30 measurements, with two
+# libraries. Will they agree?
 
 # %%
 wdbc = load("wdbc")

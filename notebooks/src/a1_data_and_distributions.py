@@ -14,7 +14,7 @@
 # - read histograms, boxplots, Q-Q plots and scatterplots;
 # - say how much a mean varies from sample to sample.
 #
-# **Time:** about 120 minutes in two sittings, and 35 more for Go further.
+# **Time:** about 130 minutes in two sittings, and 35 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -82,8 +82,12 @@ print(f"Average, divisor n - 1:  {rolls.var(axis=1, ddof=1).mean():.2f}")
 # lie close to $\bar x = 5.5$, and far from $\mu = 3.5$.
 
 # %% [markdown]
-# The **sample variance** $s^2$ divides the sum of squares by $n - 1$, which makes it right on average.
-# NumPy divides by $n$ unless you pass `ddof=1`. pandas divides by $n - 1$.
+# In that cell, `rng` draws random numbers, and its seed, 0, makes them the same on every run.
+# `rolls` is a table with four rolls in each row, and `axis=1` asks for one result for each row.
+#
+# The **sample variance** $s^2$ adds up the squared distances from $\bar x$, and divides by $n - 1$.
+# That makes it right on average. For 5, 5, 6 and 6, it is $4 \times 0.5^2 / 3 = 0.33$. Its root,
+# $s$, is the sample's SD. NumPy divides by $n$ unless you pass `ddof=1`. pandas divides by $n - 1$.
 #
 # ## Three distributions
 #
@@ -93,7 +97,9 @@ print(f"Average, divisor n - 1:  {rolls.var(axis=1, ddof=1).mean():.2f}")
 # | **Poisson** | The count of independent events that occur at a steady rate | $\mu$ | $\mu$ |
 # | **Normal** | A sum of many small, independent effects | $\mu$ | $\sigma^2$ |
 #
-# We draw all three with a mean of 4.
+# The heads in ten tosses of a coin are binomial. The calls that reach an office in an hour are
+# roughly Poisson, and women's heights are roughly normal. The figure has one distribution of each
+# kind, with a mean of 4.
 
 # %% alt="Three distributions with mean 4. The binomial is nearly symmetric and narrow. The Poisson is wider, with a longer right tail. The normal is a smooth bell, with the area above 6 shaded." tags=["hide-input"]
 # Draw the three distributions.
@@ -115,7 +121,9 @@ plt.show()
 # so its curve is a **density**: a probability is an *area* under it, such as the shaded one.
 #
 # In `scipy.stats`, `pmf(v)` is the probability of exactly $v$. `cdf(v)` is that of at most $v$, and
-# `sf(v)` that of more than $v$. The normal takes the SD, not the variance.
+# `sf(v)` that of more than $v$. After $v$ come the numbers that set the distribution: $n$ and $q$
+# for `binom`, the mean for `poisson`, and the mean and the SD for `norm`. The normal takes the SD,
+# not the variance.
 
 # %%
 print(f"Binomial, exactly 4:  {stats.binom.pmf(4, 10, 0.4):.3f}")
@@ -151,9 +159,10 @@ with when_answered():
 # %% [markdown]
 # ## Histograms
 #
-# `engel` holds the yearly incomes of 235 Belgian households in the 1850s. It is tempting to sum them
-# up by a mean and an SD, and to picture a bell curve. A normal variable lies within two SDs of its
-# mean about 95% of the time.
+# `engel` holds the yearly incomes of 235 Belgian households in the 1850s. It is tempting to sum
+# them up by a mean and an SD, and to picture a bell curve. A normal variable lies within two SDs of
+# its mean about 95% of the time. To see how many incomes do, we take the mean of a comparison.
+# `True` counts as 1 and `False` as 0, so that mean is the share for which it holds.
 
 # %%
 income = load("engel")["income"].to_numpy()
@@ -184,6 +193,14 @@ plt.show()
 # Most incomes lie between 400 and 1,500, and a few are far higher. The distribution is **skewed to
 # the right**. The tail pulls the mean above the **median**, the middle value, and inflates the SD.
 # Always try a few bin widths: wide bins hide features, and narrow ones show noise.
+#
+# To draw a histogram yourself, `fig, ax = plt.subplots()` makes an empty plot named `ax`. Then
+# `ax.hist(values, bins=10)` draws the bars, and `ax.set(xlabel="Income", ylabel="Count")` labels
+# the axes.
+#
+# A **base-10 log** counts powers of ten: `np.log10` turns 100, 1,000 and 10,000 into 2, 3 and 4. So
+# it pulls in a long right tail. A pandas table is called a **DataFrame**, and `table["income"]` is
+# one of its columns.
 #
 # ### Exercise 3. A histogram of logs (6 minutes)
 #
@@ -219,10 +236,11 @@ with when_answered():
 print("Quartiles of income:", np.quantile(income, [0.25, 0.5, 0.75]).round())
 
 # %% [markdown]
-# A **boxplot** draws a box between the outer quartiles, with a line at the median. Imagine a **fence**
-# 1.5 IQRs beyond each end of the box. The whiskers reach the farthest values inside the fences, and
-# any others are drawn singly. Boxplots are best for comparing groups. Here are 333 adult penguins from
-# Antarctica.
+# A **boxplot** draws a box between the outer quartiles, with a line at the median. Imagine a
+# **fence** 1.5 IQRs beyond each end of the box. The whiskers reach the farthest values inside the
+# fences, and any others are drawn singly. Boxplots are best for comparing groups. Here are 333
+# adult penguins from Antarctica. `groupby` splits their masses by species, and `masses` keeps each
+# part under its species' name.
 
 # %% alt="Boxplots of body mass. Adelie and Chinstrap penguins have the same median, 3,700 grams, and Chinstraps have the shorter box. The Gentoo box lies wholly above both."
 penguins = load("penguins")
@@ -241,7 +259,8 @@ plt.show()
 #
 # Is a sample shaped like a normal? Cut a **standard normal**, one with mean 0 and SD 1, into five
 # slices of equal probability. Their middles are its quantiles at 0.1, 0.3, 0.5, 0.7 and 0.9. `ppf`
-# computes them. Five values from any normal should be spaced roughly like those.
+# is the reverse of `cdf`: it takes a probability, and gives the value with that much below it. Five
+# values from any normal should be spaced roughly like those.
 
 # %%
 print("Normal quantiles:", stats.norm.ppf([0.1, 0.3, 0.5, 0.7, 0.9]).round(2))
@@ -271,7 +290,12 @@ plt.show()
 
 # %% [markdown]
 # Even the normal sample wobbles at its ends. Right skew bends the points upward, like a bowl. Heavy
-# tails put the lowest values below the line and the highest above it.
+# tails put the lowest values below the line and the highest above it. Light tails would do the
+# opposite, and flatten both ends.
+#
+# You can also read shares from the horizontal axis. A standard normal has 50% of its values above
+# 0, 16% above 1, and 2.3% above 2. So in any of these plots, 16% of the sample is higher than the
+# point above 1.
 #
 # Now three real columns, from `nhanes`, a health survey of US adults. Missing values are left out,
 # and each title counts the values that remain.
@@ -451,12 +475,15 @@ for ax, n in zip(axes, means):
 plt.show()
 
 # %% [markdown]
-# Each panel has its own scale: four times the data halves the SD. The shape also approaches the
-# black normal curve, though the waits themselves stay skewed. That is the
-# **central limit theorem**. It holds for any source with a finite variance.
+# Each panel has its own scale, so compare the SDs in the titles. They are close to $10 / \sqrt n$,
+# which is 10, 5 and 1.25: four times the data halves the SD. The shape also approaches the black
+# normal curve, though the waits themselves stay skewed. That is the **central limit theorem**. It
+# holds for any source with a finite variance.
 #
-# How large must $n$ be? The next figure has three sources, each with a mean and an SD of 10. For
-# each, find the smallest $n$ at which the means look normal. Which source needs the most?
+# How large must $n$ be? The next figure has three sources, each with a mean and an SD of 10. Its
+# right panel counts each mean's distance from 10 in standard errors, so one normal curve serves for
+# every $n$. That curve has 2.3% below −2, and 2.3% above 2. For each source, find the smallest $n$
+# at which the bars follow the curve. Which source needs the most?
 
 
 # %% tags=["hide-input"]
@@ -486,14 +513,14 @@ def sample_means(source, n):
 
 
 # %% [markdown]
-# A normal curve has 2.3% beyond two standard errors on each side. The flat source is symmetric, and
-# its means are close to that by $n = 4$. The waits look roughly normal at 30, though the high tail
-# is still the larger. The rare prizes are still lopsided at 100. The more skewed the source, the
-# larger $n$ must be. The left panel keeps its shape throughout: a larger sample changes the
-# distribution of the mean, and not that of the values.
+# The flat source is symmetric, and its means are close to normal by $n = 4$. The waits look roughly
+# normal at 30, though the high tail is still the larger. The rare prizes are still lopsided at 100.
+# The more skewed the source, the larger $n$ must be. The left panel keeps its shape throughout: a
+# larger sample changes the distribution of the mean, and not that of the values.
 #
-# When the normal curve fits, it gives probabilities. The mean of 25 waits has a standard error of $10 / \sqrt{25} = 2$. A mean above 14 is
-# then two standard errors high, which happens in only a few samples out of a hundred.
+# When the normal curve fits, it gives probabilities. The mean of 25 waits has a standard error of
+# $10 / \sqrt{25} = 2$. A mean above 14 is then two standard errors high, and the normal curve gives
+# that a chance of `stats.norm.sf(2)`, or 2.3%.
 #
 # ### Exercise 6. How unusual is this mean? (8 minutes)
 #
@@ -610,7 +637,8 @@ def plot_normal_qq(sample):
 
 
 # %% [markdown]
-# Which of the three shapes do the incomes have? Then try their logs.
+# The incomes are skewed to the right, so their plot should bend upward like a bowl. Then try
+# `np.log10(income)`. How much of the bend is left?
 
 # %% alt="The Q-Q plot of income bends upward like a bowl, which shows right skew."
 with when_answered():

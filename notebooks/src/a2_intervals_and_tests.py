@@ -15,7 +15,7 @@
 # - run t tests, chi-squared tests and one-way ANOVA;
 # - choose a test from the question and the design.
 #
-# **Time:** about 130 minutes in two sittings, and 45 more for Go further.
+# **Time:** about 140 minutes in two sittings, and 45 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -71,13 +71,18 @@ plt.show()
 # tails beyond ±2 are heavier than normal.
 
 # %% [markdown]
-# The histogram shows the ratio of $\bar x - \mu$ to its standard error. It follows the
-# **t distribution** with $n - 1$ **degrees of freedom**. The right **confidence interval** is
+# The histogram shows the ratio of $\bar x - \mu$ to its standard error. It follows the **t
+# distribution** with $n - 1$ **degrees of freedom**. Those count the independent pieces of
+# information in $s$. Five distances from $\bar x$ always add up to 0, so any four of them fix the
+# fifth. The fewer there are, the less sure $s$ is, and the heavier the tails.
+#
+# The right **confidence interval** is
 #
 # $$\bar x \pm t^* \frac{s}{\sqrt{n}},$$
 #
-# where the middle 95% of that distribution lies between $-t^*$ and $t^*$. Here $t^* = 2.78$; it nears
-# 1.96 as $n$ grows. The 95% describes the method: that share of such intervals hold $\mu$. It is
+# where the middle 95% of that distribution lies between $-t^*$ and $t^*$. That leaves 2.5% in each
+# tail, so $t^*$ is the 0.975 quantile. Here it is 2.78, and it nears 1.96 as $n$ grows. The 95% is
+# the interval's **level**. It describes the method: that share of such intervals hold $\mu$. It is
 # exact for a normal population, and close for most others once $n$ is large.
 #
 # Say five values have $\bar x = 52$ and $s = 9$. The standard error is $9 / \sqrt 5 = 4.0$, and the
@@ -166,11 +171,13 @@ print(f"t = {gentoo.statistic:.2f}, p-value = {gentoo.pvalue:.3f}")
 print("95% interval:", np.round(gentoo.confidence_interval()))
 
 # %% [markdown]
-# The test just rejects 5,000, and the interval just excludes it. A two-sided t test at 0.05 and the
-# 95% t interval always agree in this way. The interval also shows the size of the gap: anything from
-# 1 to 183 g.
+# The test just rejects 5,000, and the interval just excludes it. Our test is **two-sided**: it
+# counts a gap in either direction. Such a t test at 0.05 and the 95% t interval always agree in
+# this way. The interval also shows the size of the gap: anything from 1 to 183 g.
 #
-# Now test 5,000 samples of 20 where the null is true, and 5,000 where it is off by half an SD.
+# Now we test the null hypothesis that a mean is 0, on samples of 20 values with an SD of 1. In
+# 5,000 samples it is true. In 5,000 more, the true mean is 0.5. That gap between the truth and the
+# null is the **effect**, here half an SD.
 
 # %%
 truths = {"Null true": 0, "Null false": 0.5}
@@ -195,8 +202,10 @@ plt.show()
 # On the right the effect is real, yet over 40% of the samples fail to reject. Such a miss is a
 # **type II error**. The share of samples that do find the effect is the test's **power**.
 #
-# Power depends on the size of the effect and of the sample. For an effect of half an SD, what $n$
-# gives a power of 80%? What $n$ do you need for an effect half as large?
+# Power depends on the size of the effect and of the sample. The next figure shows how $t$ varies
+# over samples: dashed if the null is true, and solid if the effect is real. Beyond the two cutoffs,
+# the p-value is below 0.05. For an effect of half an SD, what $n$ gives a power of 80%? What $n$ do
+# you need for an effect half as large?
 
 
 # %% tags=["hide-input"]
@@ -288,9 +297,18 @@ with when_answered():
 # ## Two means
 #
 # For two independent samples, the difference of the means has standard error
-# $\sqrt{s_1^2 / n_1 + s_2^2 / n_2}$. **Welch's t test** uses that. The **pooled** test assumes that
-# both populations have one SD. `stats.ttest_ind(a, b)` pools unless you pass `equal_var=False`.
-# Pass it: the pooled test misleads when the groups differ in both size and SD, as Go further shows.
+# $\sqrt{s_1^2 / n_1 + s_2^2 / n_2}$. The subscripts number the samples. Say that each has 50 values
+# and an SD of 10, and their means are 26 and 20. The standard error is $\sqrt{2 + 2} = 2$, so
+# $t = 6 / 2 = 3$. The 95% interval is about $6 \pm 2 \times 2$, or 2 to 10.
+#
+# That is **Welch's t test**. The **pooled** test assumes that both populations have one SD.
+# `stats.ttest_ind(a, b)` pools unless you pass `equal_var=False`. Pass it: the pooled test misleads
+# when the groups differ in both size and SD, as Go further shows. Either way, the result is about
+# the mean of `a` minus that of `b`.
+#
+# To get a group from a table, put a condition in square brackets.
+# `penguins[penguins["island"] == "Dream"]` keeps the rows from one island, and adding
+# `["body_mass_g"]` takes their masses.
 #
 # ### Exercise 3. How much heavier are the males? (8 minutes)
 #
@@ -317,8 +335,9 @@ with when_answered():
 # %% [markdown]
 # ### Paired data
 #
-# `co2` holds the monthly carbon dioxide concentration at Mauna Loa for 37 years, in parts per million
-# (ppm). Is it higher in May than in April?
+# `co2` holds the monthly carbon dioxide concentration at Mauna Loa for 37 years, in parts per
+# million (ppm). Is it higher in May than in April? `pivot` lays the values out with a row for each
+# year and a column for each month.
 
 # %%
 months = load("co2").pivot(index="year", columns="month", values="co2")
@@ -349,7 +368,8 @@ print("Two-sided 95% interval:", np.round(stats.ttest_rel(may, april).confidence
 
 # %% [markdown]
 # The unpaired test sees nothing, and the paired one leaves no doubt, though the gap is only about
-# half a ppm. Overlapping boxplots say little about paired data.
+# half a ppm. Python writes $2.5 \times 10^{-12}$ as `2.5e-12`. Overlapping boxplots say little
+# about paired data.
 #
 # ### Exercise 4. Referee a report (8 minutes)
 #
@@ -398,12 +418,15 @@ with when_answered():
 # ## Proportions
 #
 # A proportion is a mean of zeros and ones. If a share $\hat q$ of $n$ cases has some trait, its
-# standard error is $\sqrt{\hat q (1 - \hat q) / n}$. The textbook **Wald interval** is $\hat q$ plus
-# or minus 1.96 of those. With few cases it fails: 0 out of 20 gives an interval from 0 to 0. Prefer
-# **Wilson's interval**, which holds the shares that an approximate test would not reject.
+# standard error is $\sqrt{\hat q (1 - \hat q) / n}$. The textbook **Wald interval** is $\hat q$
+# plus or minus 1.96 of those. For 20 out of 100, the standard error is
+# $\sqrt{0.2 \times 0.8 / 100} = 0.04$, and the interval is 0.12 to 0.28. With few cases it fails: 0
+# out of 20 gives an interval from 0 to 0. Prefer **Wilson's interval**, which tries each possible
+# true share, with that share's own standard error. It keeps those that lie within 1.96 standard
+# errors of $\hat q$. For 0 out of 20, it runs from 0 to 0.16.
 #
-# In `wdbc`, a table of breast masses, 212 of 569 were malignant. Is the share one third?
-# `binomtest` gets an exact p-value from the binomial distribution.
+# In `wdbc`, a table of breast lumps, 212 of 569 were malignant, that is, cancerous. Is the share
+# one third? `binomtest` gets an exact p-value from the binomial distribution.
 
 # %%
 malignant = stats.binomtest(212, 569, p=1 / 3)
@@ -427,8 +450,9 @@ print("95% interval for the gap:", np.round(gap, 2))
 
 # %% [markdown]
 # Here `z` is the gap between the shares in standard errors, and its p-value comes from the normal
-# distribution. The men's share is 5 to 9 percentage points higher. That is not a national estimate,
-# which would need the survey's weights.
+# distribution. The men's share is 5 to 9 percentage points higher. That is not a national estimate.
+# The survey recruits extra people from some groups, and supplies **weights** to undo that. Our copy
+# lacks them.
 #
 # ## Counts in categories
 #
@@ -453,9 +477,12 @@ mendel = stats.chisquare(peas, f_exp=peas.sum() * np.array([9, 3, 3, 1]) / 16)
 print(f"Chi-squared {mendel.statistic:.2f}, p-value {mendel.pvalue:.2f}")
 
 # %% [markdown]
-# The counts give no reason to doubt the ratio. A test of **independence** asks whether two
-# categorical variables are related. A cell's $E$ is its row total times its column total, over $n$.
-# The degrees of freedom are (rows − 1) × (columns − 1).
+# Of 556 peas, the theory expects 9/16, or about 313, of the first kind, and Mendel counted 315. The
+# counts give no reason to doubt the ratio.
+#
+# A test of **independence** asks whether two categorical variables are related. A cell's $E$ is its
+# row total times its column total, over $n$. The degrees of freedom are (rows − 1) × (columns − 1).
+# `pd.crosstab` makes the table of counts.
 
 # %%
 counts = pd.crosstab(penguins["species"], penguins["island"])
@@ -464,7 +491,9 @@ print(f"Chi-squared {independence.statistic:.0f}, p-value {independence.pvalue:.
 counts
 
 # %% [markdown]
-# Species and island are plainly related: every Gentoo in the table is from Biscoe.
+# Biscoe has 163 of the 333 penguins. If species and island were unrelated, it would have that share
+# of the 119 Gentoos too: $E = 119 \times 163 / 333 = 58$. It has all 119, so the two are plainly
+# related.
 #
 # ## Three or more means
 #
@@ -483,8 +512,11 @@ counts
 # comes from the F distribution with $G - 1$ and $n - G$ degrees of freedom. That assumes
 # independent, normal values with one SD.
 #
-# Take three groups of 4, with means 8, 10 and 12. The top of $F$ is $4 \times (4 + 0 + 4) / 2 = 16$. If
-# every SD is 1, the bottom is 1 and $F = 16$. If every SD is 4, the same means give $F = 1$.
+# Take three groups of 4, with means 8, 10 and 12. These lie −2, 0 and 2 from the overall mean of
+# 10, and we square those gaps. The top of $F$ is $4 \times (4 + 0 + 4) / 2 = 16$. If every SD is 1,
+# the bottom is 1 and $F = 16$. If every SD is 4, the bottom is 16, and the same means give $F = 1$.
+# With 3 groups and 12 values, the degrees of freedom are 2 and 9. So the first p-value is
+# `stats.f.sf(16, 2, 9)`, about 0.001.
 #
 # The figure compares body mass across species, and then across islands for Adelies alone.
 
@@ -509,7 +541,7 @@ plt.show()
 #
 # That $F$, 0.005, is unusually small even for a true null. Part of the reason is the design. Each
 # island has almost equal numbers of males and females, so the gap between the sexes enlarges the
-# bottom of $F$ and not the top. Allowing for sex gives 0.06, and the rest is luck.
+# bottom of $F$ and not the top. The rest is luck.
 #
 # ### Exercise 5. ANOVA from a published table (10 minutes)
 #
@@ -580,8 +612,9 @@ smoking_claims = {"c", "e"}
 # | Two independent groups | `ttest_ind` | `chi2_contingency` |
 # | More independent groups | `f_oneway` | `chi2_contingency` |
 #
-# All are in `stats`, and all need independent values or pairs. Go further has tests of typical values,
-# and of three or more linked groups.
+# All are in `stats`, and all need independent values or pairs. For pairs of yes-or-no answers, keep
+# the pairs whose two answers differ, and test whether half of those go from "no" to "yes". Go
+# further has tests of typical values, and of three or more linked groups.
 
 # %% [markdown] question="keyboard_test"
 # ### Question 2
@@ -667,9 +700,10 @@ with when_answered():
 # ### When one value is wild
 #
 # The **sign test** counts only how many differences are positive. The **Wilcoxon signed-rank test**
-# also uses the **ranks** of their sizes, which are their places in sorted order. Its null is that the
-# differences are symmetric about 0. Neither test lets one value count for much.
-# Suppose that one May had been typed 30 ppm too low.
+# also uses the **ranks** of their sizes, which are their places in sorted order. Sizes of 0.5, 30
+# and 0.2 have the ranks 2, 3 and 1. The signed-rank test's null is that the differences are
+# symmetric about 0. Neither test lets one value count for much. Suppose that one May had been typed
+# 30 ppm too low.
 
 # %%
 gaps = (may - april).round(3)
@@ -723,8 +757,9 @@ with when_answered():
 # Pairing extends to more groups. A **block** is a set of values that share a background, one from
 # each group, like April, May and June of one year. **ANOVA with blocks** removes each block's level
 # before it compares the groups. It takes a table with one row for each value, and a formula. Read
-# ours as "`co2` depends on the month and on the year". `C(...)` marks a category; without it, a
-# column of numbers would get a slope.
+# ours as "`co2` depends on the month and on the year". `C(...)` marks a category; without it, the
+# months 4, 5 and 6 would be taken as amounts, and fitted with a straight line. `smf.ols` fits the
+# formula, and `anova_lm` makes the table of tests.
 
 # %%
 spring = load("co2").query("4 <= month <= 6")
@@ -732,9 +767,10 @@ blocked = anova_lm(smf.ols("co2 ~ C(month) + C(year)", data=spring).fit())
 blocked.round(2)
 
 # %% [markdown]
-# The p-value is in the column `PR(>F)`, in the row for the groups, `C(month)`. It rounds to 0
-# here. The row for the blocks is not our question. On ranks, the **Kruskal-Wallis** test stands in for one-way ANOVA, and
-# **Friedman's** for ANOVA with blocks.
+# Each `F` is its row's `mean_sq` divided by that of `Residual`, the noise left after months and
+# years are removed. The p-value is in the column `PR(>F)`, in the row for the groups, `C(month)`.
+# It rounds to 0 here. The row for the blocks is not our question. On ranks, the **Kruskal-Wallis**
+# test stands in for one-way ANOVA, and **Friedman's** for ANOVA with blocks.
 
 # %%
 print(f"One-way ANOVA:     p-value {stats.f_oneway(april, may, june).pvalue:.2g}")
@@ -773,6 +809,9 @@ print(f"Friedman:          p-value {stats.friedmanchisquare(april, may, june).pv
 
 # %% [markdown]
 # ### If R gives another number
+#
+# R is another language for statistics, and some of its defaults differ. A **continuity correction**,
+# like Yates's, moves a count or a sum of ranks by a half before comparing it with a smooth curve.
 #
 # | Test | Python's default | R's default | To match R |
 # |---|---|---|---|

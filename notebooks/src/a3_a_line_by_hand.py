@@ -15,7 +15,7 @@
 # - write the same steps with matrices;
 # - explain why a least-squares fit is called a projection.
 #
-# **Time:** about 100 minutes in two sittings.
+# **Time:** about 105 minutes in two sittings.
 
 # %%
 import matplotlib.pyplot as plt
@@ -40,8 +40,8 @@ y = np.array([3, 2, 6, 5, 9])
 # %% [markdown]
 # A line predicts the score $\hat y = b_0 + b_1 x$. Read $\hat y$ as "y hat"; it is the **fitted
 # value**. The **intercept** $b_0$ is the line's height at $x = 0$. The **slope** $b_1$ is how much
-# it rises in one hour. Each student's **residual** is the actual score minus the fitted one,
-# $e = y - \hat y$. Let us guess $b_0 = 2$ and $b_1 = 1$.
+# it rises in one hour. Together they are the line's **coefficients**. Each student's **residual**
+# is the actual score minus the fitted one, $e = y - \hat y$. Let us guess $b_0 = 2$ and $b_1 = 1$.
 
 # %%
 guess = pd.DataFrame({"x": x, "y": y, "fitted": 2 + 1 * x})
@@ -133,7 +133,8 @@ def move_the_line(intercept, slope):
 # A number that says how badly a fit does is called a **loss**. Ours is the SSE. Each pair of an
 # intercept and a slope has its own loss, so we can draw the loss as a landscape, the **loss
 # surface**. The left panel is a map of it. Each point on the map is a whole line, and each ring
-# joins lines of equal SSE. The right panel cuts through the landscape along the dashed path.
+# joins lines of equal SSE. The right panel cuts through the landscape along the dashed path. On
+# that path the intercept stays at 0.5, and only the slope changes.
 
 # %% alt="Left: rings of equal SSE form a long, tilted valley around one lowest point, at intercept 0.5 and slope 1.5. Right: with the intercept held at 0.5, the SSE is a parabola in the slope, with a level tangent at its lowest value, 7.5." tags=["hide-input"]
 # Draw the SSE of every line as a map, and one cut through it.
@@ -166,6 +167,9 @@ plt.show()
 # bowl with one lowest point, at intercept 0.5 and slope 1.5. That is the **least-squares line**.
 # The bowl is long and tilted: a steeper line needs a lower intercept to stay near the points.
 #
+# Follow the dashed path upward. The SSE falls as long as you cross into smaller rings, and it rises
+# once you cross out of them again. The right panel shows that fall and rise.
+#
 # ### Exercise 2. Read the map (3 minutes)
 #
 # A teacher insists that a student who does not practice scores 3. Of all the lines that agree with
@@ -183,9 +187,12 @@ slope_from_map = 0.8
 # At the bottom of a bowl the ground is level, as the right panel shows. So the derivative of the
 # SSE is 0 there, both for a change in $b_0$ and for a change in $b_1$.
 #
-# A **derivative** is a rate of change: how fast the SSE rises as we nudge one coefficient. Take one
-# term of the sum, $e_i^2$. Its derivative is $2 e_i$ times the rate at which $e_i$ changes. And
-# $e_i = y_i - b_0 - b_1 x_i$, so:
+# A **derivative** is a rate of change: how fast the SSE rises as we nudge one coefficient. Nudge a
+# number from 3 to 3.01, and its square goes from 9 to about 9.06. The square moved 6 times as far,
+# and 6 is twice the number. That holds for any square.
+#
+# Take one term of the sum, $e_i^2$. Its derivative is $2 e_i$ times the rate at which $e_i$
+# changes. And $e_i = y_i - b_0 - b_1 x_i$, so:
 #
 # - Raising $b_0$ by 1 lowers $e_i$ by 1. The term's derivative is $-2 e_i$.
 # - Raising $b_1$ by 1 lowers $e_i$ by $x_i$. The term's derivative is $-2 x_i e_i$.
@@ -198,15 +205,15 @@ slope_from_map = 0.8
 # The second says that its tilt is right. Our guess met the first, but its $\sum x_i e_i$ is
 # $0 - 4 + 3 - 4 + 10 = 5$. Its positive residuals lie mostly to the right, so it should be steeper.
 #
-# **The intercept.** Write $\bar x$ and $\bar y$ for the means. Divide the first equation by the
-# number of points, and it says $\bar y - b_0 - b_1 \bar x = 0$. So the line passes through the point
-# $(\bar x, \bar y)$, and
+# **The intercept.** Write $\bar x$ and $\bar y$ for the means. Written out, the first equation is
+# $\sum (y_i - b_0 - b_1 x_i) = 0$. Divide by the number of points, and each sum becomes a mean:
+# $\bar y - b_0 - b_1 \bar x = 0$. So the line passes through the point $(\bar x, \bar y)$, and
 #
 # $$b_0 = \bar y - b_1 \bar x .$$
 #
 # **The slope.** With that intercept, a residual is $e_i = (y_i - \bar y) - b_1 (x_i - \bar x)$.
-# Subtract $\bar x$ times the first equation from the second, to get $\sum (x_i - \bar x) e_i = 0$.
-# Put in the residual:
+# Both $\sum x_i e_i$ and $\bar x \sum e_i$ are 0, by the two equations. So their difference is 0
+# too: $\sum (x_i - \bar x) e_i = 0$. Put in the residual:
 #
 # $$\sum (x_i - \bar x)(y_i - \bar y) - b_1 \sum (x_i - \bar x)^2 = 0, \qquad \text{so} \qquad b_1 = \frac{\sum (x_i - \bar x)(y_i - \bar y)}{\sum (x_i - \bar x)^2} .$$
 #
@@ -338,8 +345,13 @@ def father_estimate(sons, son_height):
 #
 # $$X^\top X \, b = X^\top y .$$
 #
-# Each entry of $X^\top X$ is the dot product of two columns of $X$, such as $\sum x_i^2 = 55$.
-# In NumPy, `@` multiplies matrices and `.T` transposes.
+# Each entry of $X^\top X$ is the dot product of two columns of $X$. The ones with themselves give
+# 5, the ones with $x$ give $\sum x_i = 15$, and $x$ with itself gives $\sum x_i^2 = 55$. Likewise,
+# $X^\top y$ holds $\sum y_i = 25$ and $\sum x_i y_i = 90$.
+#
+# In NumPy, `@` multiplies matrices, or takes the dot product of two vectors, and `.T` transposes.
+# `np.column_stack` sets columns side by side, and `np.linalg.solve(A, c)` finds the $b$ for which
+# $Ab = c$.
 
 # %%
 X = np.column_stack([np.ones(5), x])
@@ -415,10 +427,16 @@ for ax in (left, right):
 plt.show()
 
 # %% [markdown]
+# On the left is the usual picture of $b = 1$, with residuals of −1 and 2. On the right, the blue
+# line is the track, and each dot on it is a whole fit. The two residuals have become one step from
+# the fit to $y$: 1 to the left and 2 up. Its squared length is $1 + 4 = 5$, and the dots on either
+# side are farther from $y$.
+#
 # The shortest way from a point to a track meets it at a right angle. The point where it lands is
 # the **projection** of $y$ on the track, like a shadow cast straight down on it. Two vectors are at
-# right angles when their dot product is 0. So the picture says $\sum x_i e_i = 0$, which is the
-# normal equation again. ("Normal" is an old word for perpendicular.)
+# right angles when their dot product is 0. Here $x = (2, 1)$ and $e = (-1, 2)$, which give
+# $-2 + 2 = 0$. So the picture says $\sum x_i e_i = 0$, which is the normal equation again.
+# ("Normal" is an old word for perpendicular.)
 #
 # Put $e = y - bx$ in that equation and solve: $b = \sum x_i y_i \,/\, \sum x_i^2$. Here
 # $b = (2 \cdot 1 + 1 \cdot 3) / (2^2 + 1^2) = 1$, and the projection is $bx = (2, 1)$.
@@ -458,7 +476,8 @@ with when_answered():
 # onto that plane, so the residuals are at right angles to both columns.
 #
 # The flat line's fit lies in the same plane. So $y$, the least-squares fit and the flat fit are the
-# corners of a right triangle, and Pythagoras applies to its sides.
+# corners of a right triangle, and Pythagoras applies to its sides. The next cell finds each side's
+# squared length, by adding the squared differences over the five students.
 
 # %%
 fitted = 0.5 + 1.5 * x

@@ -79,8 +79,8 @@ X, y = simulate(rng, 60)
 # The **holdout** method splits the rows in two. The model is fitted to the **training** rows, here 42 of
 # the 60. It then predicts the other 18, the **validation** rows, which stand in for new data.
 #
-# Every scikit-learn model learns with `fit` and answers with `predict`. `Polynomial(d)` is least squares
-# with degree $d$.
+# Every scikit-learn model learns with `fit` and answers with `predict`. `Polynomial(d)` is least
+# squares with degree $d$. `random_state` is a seed, so that your split is the same as ours.
 
 # %%
 X_train, X_val, y_train, y_val = train_test_split(X, y, test_size=0.3, random_state=0)
@@ -137,9 +137,14 @@ print(f"MSE of the cubic: {by_split.loc[3].min():.2f} to {by_split.loc[3].max():
 # depending on which 18 rows were hidden.
 
 # %% [markdown]
-# Each gray line is one person's result. A split that hides a few awkward points gives a high line, and
-# a split that hides easy ones gives a low line. So one holdout score says as much about the split as
-# about the model. Averaging over **repeated random splits**, the thick line, removes much of that luck.
+# Two tools did that work, and we use them throughout. A **splitter**, here `ShuffleSplit`, says
+# which rows to hide in each split. `cross_validate_models` takes it as `cv`, and returns a table
+# with a row for each model and split. Its column `val_mse` is the validation MSE.
+#
+# Each gray line is one person's result. A split that hides a few awkward points gives a high line,
+# and a split that hides easy ones gives a low line. So one holdout score says as much about the
+# split as about the model. Averaging over **repeated random splits**, the thick line, removes much
+# of that luck.
 #
 # ## K-fold cross-validation
 #
@@ -177,11 +182,11 @@ draw_splits(
 plt.show()
 
 # %% [markdown]
-# Each line of a grid is one split, and each column is one row of the data. On the right, every
-# column has exactly one square.
+# Each line of a grid is one split, and each column is one row of the data. On the left, row 16 is
+# validated three times and row 0 never. On the right, every column has exactly one square.
 #
-# Try it with four responses and the simplest model, which predicts the training mean. Fold 0 holds
-# 1 and 3, and fold 1 holds 4 and 6.
+# Try it with four responses and the simplest model, which predicts the training mean. One fold
+# holds the values 1 and 3, and the other holds 4 and 6.
 #
 # | Hidden | Fitted to | Prediction | Misses | MSE |
 # |---|---|---|---|---|
@@ -229,8 +234,9 @@ def hide_a_fold(fold, degree):
 # It hides the point at the far right, and with nothing to hold it there, the flexible curve swings away.
 # Training error would never have shown that weakness.
 #
-# `cross_val_score` runs this loop for any model. Its scores are always "higher is better", so errors come
-# back negated. These are the five bars of degree 3.
+# `KFold` is the splitter that deals the folds, and `cross_val_score` runs the loop for any model.
+# Its scores are always "higher is better", so errors come back with a minus sign, which we remove.
+# These are the five bars of degree 3.
 
 # %%
 five_folds = KFold(5, shuffle=True, random_state=0)
@@ -297,7 +303,8 @@ with when_answered():  # the same folds should give scikit-learn's five numbers
 # 2. Add that model's SE, to get a cutoff: $10 + 3 / \sqrt{4} = 11.5$.
 # 3. Take the *simplest* model at or below the cutoff. That is the parabola.
 #
-# Since we know the truth here, we can also score each degree on 20,000 new points.
+# Now apply it to our 60 points, with ten folds. `one_standard_error` takes the three steps. Since
+# we know the truth here, we can also score each degree on 20,000 new points.
 
 # %%
 errors = cross_validate_models(models, X, y, cv=KFold(10, shuffle=True, random_state=0))
@@ -321,8 +328,10 @@ print("Lowest mean: degree", best.name, "| Chosen by the rule: degree", summary[
 print(f"MSE on new points: degree 3, {on_new[2]:.2f}; degree 7, {on_new[6]:.2f}")
 
 # %% [markdown]
-# Degree 7 has the lowest mean, but the rule takes degree 3, the first under the dotted line. Degree 7
-# won by luck: on new points its MSE is 0.21, against 0.18 for the cubic.
+# Each round marker is the mean of ten folds, and its bar reaches one SE each way. Degree 7 has the
+# lowest mean, so the top of its bar sets the dotted cutoff. The rule takes degree 3, the first
+# whose mean is under that line. Degree 7 won by luck: on new points its MSE is 0.21, against 0.18
+# for the cubic.
 #
 # The rule does not always predict better. It is a convention that favors simple models, and it is not a
 # test. To ask whether one model beats another, subtract their scores fold by fold, as
@@ -332,8 +341,9 @@ print(f"MSE on new points: degree 3, {on_new[2]:.2f}; degree 7, {on_new[6]:.2f}"
 # score helped to choose it, so that score may be a little too good.
 # [Lesson 10](10_variable_selection.ipynb) repairs that.
 #
-# Now for real data: can weight stand in for a measurement of the waist, in cm? We treat the health
-# survey `nhanes` as a simple sample, so our errors hold for people like its respondents.
+# Now for real data: can weight stand in for a measurement of the waist, in cm? We use the health
+# survey `nhanes`. It sampled some groups more heavily than others, and we do not correct for that.
+# So our errors hold for people like its respondents, not for the nation.
 
 # %%
 survey = load("nhanes")
@@ -364,8 +374,9 @@ waist_degree = 2
 # curve** shows both against the number of training rows.
 #
 # scikit-learn's `learning_curve` does this in each of several splits. We take the median over the
-# splits, since a fit to few rows is now and then wild. We return to the sine, and try two degrees at
-# two levels of noise.
+# splits, since a fit to few rows is now and then wild. We return to the sine, and try two degrees
+# at two levels of noise. The noise variance is $0.1^2 = 0.01$ on the left and $0.8^2 = 0.64$ on the
+# right, so the two vertical axes differ.
 
 
 # %%
@@ -419,6 +430,9 @@ plt.show()
 # and divides by the SD. `PolynomialFeatures` makes the powers and products, and `LinearRegression` fits
 # them. A **pipeline** chains such steps into one model. All of them are refitted on each training set,
 # so that none can learn from the hidden rows.
+#
+# scikit-learn's models need numbers. So `pd.get_dummies` first turns `sex` into a 0/1 column, as a
+# formula did for you in lesson 01.
 
 # %%
 body = pd.get_dummies(people[["weight_kg", "height_cm", "age", "sex"]], drop_first=True)
@@ -445,9 +459,9 @@ fig.legend(loc="outside upper center", ncols=3)
 plt.show()
 
 # %% [markdown]
-# Below 100 rows, the rich model's curves run off the plot. With many rows, it ends 1.1 cm below the plain
-# model, and the extended model gets 0.9 cm of that gain with no bends at all. Two useful columns did
-# more than 25 further terms.
+# Below 100 rows, the rich model's curves run off the plot. With many rows, the plain model levels
+# off near 6.4 cm. The extended model gets down to 5.5, with no bends at all, and the rich one gains
+# only 0.2 cm more. Two useful columns did more than 25 further terms.
 #
 # From 800 rows on, two of the training curves lie a shade *above* their validation curves. That is luck.
 # Those models hardly overfit, and these ten splits happened to hide slightly easier people.
@@ -483,8 +497,11 @@ study_plan = "b"
 # - a slope for the number of wet hours;
 # - a **trend**, which is a polynomial in the day's number. We try degrees 1, 3 and 6.
 #
-# In the code, a column transformer sends each column to its own step. We give the models the weather
-# that really came, so a true forecast would do worse. First we score them as before, on shuffled folds.
+# In the code, `make_column_transformer` sends each column to its own step, and `"passthrough"`
+# leaves a column as it is. `bike_rmse` returns each model's mean validation RMSE.
+#
+# We give the models the weather that really came, so a true forecast would do worse. First we score
+# them as before, on shuffled folds.
 
 
 # %%
@@ -534,7 +551,8 @@ ax.legend()
 plt.show()
 
 # %% [markdown] outcome="next_quarter"
-# It is **c**. Beyond its last training day, the degree-6 trend soars while rentals fall.
+# It is **c**. Beyond its last training day, the degree-6 trend soars while rentals fall. Its RMSE
+# is about 6,700. (Both fits are jagged because they follow each day's weather.)
 
 # %% [markdown]
 # Shuffled folds asked the wrong question. If a Wednesday was hidden, its Tuesday and Thursday were
@@ -548,6 +566,9 @@ plt.show()
 #
 # - **Forward** splits train on all of the past.
 # - **Rolling** splits train on a recent window only, in case old rows are out of date.
+#
+# `TimeSeriesSplit` makes both, and `max_train_size` sets the window. After the picture, we score
+# the three trends on four splits, each of which validates on one quarter of 2012.
 
 # %% alt="Two grids of five splits. In both, validation rows come right after the training rows. In forward splits the training set grows. In rolling splits it is a window of fixed length that slides along." tags=["hide-input"]
 # Draw both ways to split 20 rows in time order.
@@ -563,9 +584,19 @@ splitters = {
 pd.DataFrame({name: bike_rmse(splitter) for name, splitter in splitters.items()})
 
 # %% [markdown]
-# The order is reversed. Over the four quarters of 2012, the straight trend forecasts best, and even
-# it misses by 1,172 a day, not 869. Part of that rise is because the shuffled folds also score
-# 2011, a quieter year. Four quarters are too few to choose between forward and rolling.
+# Each entry is a mean RMSE, in rentals a day. In time order, the ranking of the degrees is
+# reversed. Over the four quarters of 2012, the straight trend forecasts best, and even it misses by
+# 1,172 a day, not 869. Part of that rise is because the shuffled folds also score 2011, a quieter
+# year. Four quarters are too few to choose between forward and rolling.
+#
+# A forecast can also use the series' own past as a predictor. pandas has two methods for that. Each
+# puts `NaN`, its mark for a missing value, where it has too few rows.
+#
+# | Column | Day 1 | Day 2 | Day 3 | Day 4 |
+# |---|---|---|---|---|
+# | `rentals` | 10 | 20 | 60 | 40 |
+# | `rentals.rolling(3).mean()` | NaN | NaN | 30 | 40 |
+# | `rentals.shift(1)` | NaN | 10 | 20 | 60 |
 #
 # ### Exercise 4. Referee a report (10 minutes)
 #
@@ -714,8 +745,8 @@ with when_answered():
     print(f"R² against the training mean: {holdout_r_squared(y_train, y_val, predicted):.2f}")
 
 # %% [markdown]
-# This $R^2$ is higher than `r2_score`'s, and can never be lower: on the validation rows, no
-# constant beats their own mean.
+# This $R^2$ is higher than the 0.54 that `r2_score` gave at the start of the lesson, and it can
+# never be lower: on the validation rows, no constant beats their own mean.
 #
 # ### The rule as a function
 #
@@ -751,8 +782,8 @@ with when_answered():
 # of row $i$ in the fit to all rows. It is too small, because the row has pulled the fit toward itself.
 #
 # The strength of that pull is the row's **leverage** $h_i$: how far its fitted value moves when $y_i$
-# moves by one unit ([lesson 08](08_regression_diagnostics.ipynb)). Dividing by $1 - h_i$ undoes the
-# pull. Had the row been left out, the miss would have been
+# moves by one unit ([lesson 01](01_least_squares.ipynb#Leverage-and-the-hat-matrix)). Dividing by
+# $1 - h_i$ undoes the pull. Had the row been left out, the miss would have been
 #
 # $$\frac{e_i}{1 - h_i}$$
 #
@@ -761,7 +792,8 @@ with when_answered():
 # by 4.5.
 #
 # statsmodels has these misses as `resid_press`. The sum of their squares is called PRESS, the
-# prediction sum of squares.
+# prediction sum of squares. Below, `np.vander` makes the cubic's four columns: $x^3$, $x^2$, $x$
+# and 1.
 
 # %%
 loo = cross_val_score(Polynomial(3), X, y, cv=LeaveOneOut(), scoring="neg_mean_squared_error")
@@ -814,7 +846,8 @@ plt.show()
 # Each fit sees only part of the rows, so K-fold estimates tend to run high. Two folds train on only
 # 30 rows, and also scatter widely. Five or ten folds come close to leave-one-out at a fraction of
 # the cost, which makes them the usual choice. Use leave-one-out when it has a shortcut or rows are
-# scarce. Repeats narrow the last box, so use them when a decision is close.
+# scarce. The last box is narrower than that of five folds done once, so use repeats when a decision
+# is close.
 #
 # The boxes show only the luck of the shuffle. Another sample of 60 would move all of them together.
 # Leave-one-out has no shuffle, but it shares that second kind of luck. It is often said to vary

@@ -65,7 +65,7 @@ use_style()
 # So $g$ climbs from 0 to 1, and is halfway up at $z = 0$. Three numbers turn it into any step that you
 # like, $v \, g(a + w x)$:
 #
-# - $v$ is the step's height;
+# - $v$ is the step's height, and a negative $v$ turns a rise into a drop;
 # - $w$ sets how steep it is;
 # - $a$ shifts it sideways. The step is halfway up where $a + w x = 0$.
 #
@@ -121,8 +121,13 @@ plot_fits(data["x"], y, data["x"], {"True curve": data["truth"]}, ax=right)
 plt.show()
 
 # %% [markdown]
-# Units 2 and 3 make the two drops. Unit 1 only bends the left end, and unit 4 is almost constant. So
-# a smaller network might do just as well.
+# Units 2 and 3 make the two drops. Unit 1 only bends the left end, and unit 4 is almost constant.
+# So a smaller network might do just as well.
+#
+# With several predictors, a unit has one weight for each. Say that $a = -1$, and that its two
+# weights are 2 and 0.5. For a row with $x_1 = 1$ and $x_2 = 2$, it computes
+# $g(-1 + 2 \times 1 + 0.5 \times 2) = g(2) = 0.88$. These weights are kept in a matrix `W`, with a
+# row for each predictor and a column for each unit.
 #
 # ### Exercise 1. A network's prediction (8 minutes)
 #
@@ -185,7 +190,7 @@ def add_hidden_units(H):
     right.points(data["x"], y - data["truth"], color="gray")
     right.hline(0, color="black", dashed=True)
     right.line(data["x"], gap, color="blue")
-    return left, right, f"{3 * H + 1 if H else 2} weights for 100 points."
+    return left, right, f"The network has {3 * H + 1 if H else 2} weights for 100 points."
 
 
 # %% [markdown]
@@ -206,8 +211,9 @@ def add_hidden_units(H):
 # 2. Fit every model to those same 90 draws.
 # 3. Score each model on the points that were never drawn, which are **out of bag**.
 #
-# We repeat this $B = 200$ times, so each model gets 200 training errors and 200 validation errors. First,
-# try it on a polynomial.
+# We repeat this $B = 200$ times, so each model gets 200 training errors and 200 validation errors.
+# First, try it on a polynomial. The output gives its SSE on the training draws and on the
+# out-of-bag points, each averaged over the 200 resamples.
 
 
 # %%
@@ -262,9 +268,11 @@ print(f"Mean squared noise in these 100 points: {np.mean((y - data['truth']) ** 
 # It is **b**. From 3 to 16, the boxes are nearly level.
 
 # %% [markdown]
-# Each histogram on the left holds one model's 200 errors. The line, $H = 0$, underfits: its training and
-# validation errors are both near 0.8. For the others, validation error is near 0.09. That looks as low
-# as the noise variance, $\sigma^2 = 0.09$, but only because this sample's noise happens to be small.
+# Each panel on the left holds one model's 200 training errors, filled, and its 200 validation
+# errors, outlined. The line, $H = 0$, underfits: its training and validation errors are both near
+# 0.8. For the others, validation error is near 0.09. That seems to match the noise variance,
+# $\sigma^2 = 0.09$, as only a perfect fit could. But the noise in these 100 points happens to be
+# small: its mean square, printed under the figure, is 0.066.
 #
 # The boxes on the right show validation error alone, on an axis that stops at 2. One unit is too few.
 # Two often suffice, but stalled fits give a long upper tail. From three on, there is a **range of good
@@ -331,10 +339,11 @@ plt.show()
 # > random starts, and kept the best of the five fits. It beat a polynomial of degree 8, out of bag,
 # > in about four resamples of five. Networks are clearly the better method."
 #
-# Below is the report's code. `runs` has a row for each `resample` and `start`, with that network's
-# `train_mse` and `val_mse`, and the polynomial's `rival_val_mse` on the same resample. Repair
-# `network_win_rate`, so that the contest is fair. It should still keep one good fit from each
-# resample's starts, and return the share of resamples in which the network wins.
+# Below is the report's code, in which `idxmin` finds the row with a group's lowest value. `runs`
+# has a row for each `resample` and `start`, with that network's `train_mse` and `val_mse`, and the
+# polynomial's `rival_val_mse` on the same resample. Repair `network_win_rate`, so that the contest
+# is fair. It should still keep one good fit from each resample's starts, and return the share of
+# resamples in which the network wins.
 
 
 # %% exercise="network_win_rate"
@@ -367,8 +376,9 @@ with when_answered():  # run the report's experiment, with your function
 #
 # ## Resamples are paired
 #
-# Even a fair contest may leave one model a little ahead. What does such a lead show? We enter degrees
-# 6 and 8, and a network with three units.
+# Even a fair contest may leave one model a little ahead. What does such a lead show? We compare
+# polynomials of degrees 6 and 8, and a network with three units. In the code, `|` joins two
+# dictionaries, and `pivot` gives each resample a row and each model a column.
 
 # %% tags=["nbval-ignore-output"]
 polynomials = {"Degree 6": Polynomial(6), "Degree 8": Polynomial(8)}
@@ -390,8 +400,9 @@ right.legend(loc="lower right")
 plt.show()
 
 # %% [markdown]
-# Both panels leave out a few very poor fits. On the left, the three boxes overlap. Yet degree 6 loses
-# to degree 8 about nine times in ten. Three made-up resamples show how both can be true.
+# Both panels leave out a few very poor fits. On the left, the three boxes overlap. On the right,
+# each point is one resample, and above the line degree 6 has the larger error. It loses to degree 8
+# about nine times in ten. Three made-up resamples show how both can be true.
 #
 # | Resample | Model A | Model B | A minus B |
 # |---|---|---|---|
@@ -456,7 +467,8 @@ plt.show()
 # - **The luck of the resampling.** Other resamples of the same rows would give a slightly different mean.
 #
 # Every resample inherits its sample's accident, so the paired test sees only the second kind. Each
-# interval on the left, hardly longer than its marker, pins down *its own sample's* accident. A claim
+# vertical stroke is one data set's 95% interval, and a winner is declared when it misses 0. Each
+# one on the left, hardly longer than its marker, pins down *its own sample's* accident. A claim
 # about new data must allow for the first kind too.
 #
 # Let $s_D$ be the SD of the $B$ differences. The paired test's standard error is $s_D \sqrt{1 / B}$,
@@ -473,7 +485,8 @@ plt.show()
 # | 100 | $2 \sqrt{0.01} = 0.2$ | $2 \sqrt{0.01 + 0.24} = 1$ |
 # | 10,000 | 0.02 | 0.98 |
 #
-# The 95% interval is, as usual, the mean difference plus or minus a t quantile times the SE.
+# The 95% interval is, as usual, the mean difference plus or minus a t quantile times the SE. With
+# $B = 100$, that quantile is `stats.t.ppf(0.975, 99)`, or 1.98.
 #
 # The correction was derived for random splits, so for folds and the bootstrap it is a rule of thumb.
 # It also misses many real gaps: a large p-value does not show that two models are equal.
@@ -496,8 +509,9 @@ def corrected_interval(differences, ratio):
 
 
 # %% [markdown]
-# Our resamples validate on about 40 points and train on about 60 distinct ones. How much wider is the
-# corrected interval?
+# Our resamples validate on about 40 points and train on about 60 distinct ones. Here are both
+# intervals for degree 6's MSE minus degree 8's. A ratio of 0 gives the ordinary one. Which of them
+# includes 0, and so declares no winner?
 
 # %%
 gaps = (paired["Degree 6"] - paired["Degree 8"]).to_numpy()
@@ -538,7 +552,7 @@ with when_answered():
 #
 # Here is a network for total cholesterol, in mg/dL, from age and sex in the survey `nhanes`. It
 # compares different people at one time, some of them on medication, so it does not show how one
-# person ages. The rows are unweighted, so these are not national figures.
+# person ages. As in lesson 05, the figures describe the survey's respondents, not the nation.
 
 # %% tags=["nbval-ignore-output"]
 survey = load("nhanes")
@@ -566,8 +580,10 @@ right.legend()
 plt.show()
 
 # %% [markdown]
-# Nobody told the network to bend, or to bend differently for men and women. (Its small wiggles may
-# be noise.) Is it then better than regression? That depends on which regression you enter. We try
+# The left panel draws the unit from the table, with a marker for each of its four cells. On the
+# right, the curves are the network's, and each marker is the mean of a five-year age group. Nobody
+# told the network to bend, or to bend differently for men and women. (Its small wiggles may be
+# noise.) Is it then better than regression? That depends on which regression it meets. We try
 # three, on ten shared folds.
 #
 # - **Parallel lines:** a slope for age, and a fixed gap between the sexes.
@@ -612,7 +628,8 @@ headline = "d"
 # - A network is a regression on curves that it learns, interactions included.
 # - Validation finds a range of good sizes, not the true one. Early stopping and weight decay widen
 #   that range.
-# - Sets of different sizes are compared by MSE, and models that share resamples by their differences.
+# - An SSE grows with the number of points, so compare training and validation error by MSE.
+# - When models share resamples, look at their differences within each resample.
 # - Resamples are not new data. An ordinary test across them describes one data set.
 # - A win means little unless the contest was fair and the rival was strong.
 #
@@ -630,9 +647,11 @@ headline = "d"
 #
 # ### The last layer
 #
-# Only the hidden units make training hard. The rest is lesson 01, as the next exercise shows. To
-# help the hard part, `NeuralNet` rescales $x$ and $y$ for you. If you use scikit-learn's own
-# `MLPRegressor`, you must rescale them yourself, and train for longer than its default.
+# Each column of the network's diagram is called a **layer**. The last one adds up the hidden units,
+# with the weights $c$ and $v$. Finding those is lesson 01's least squares, as the next exercise
+# shows. Only $a$ and $w$ make training hard. To help the hard part, `NeuralNet` rescales $x$ and
+# $y$ for you. If you use scikit-learn's own `MLPRegressor`, you must rescale them yourself, and
+# train for longer than its default.
 #
 # ### Exercise 6. The last layer is least squares (10 minutes)
 #
@@ -652,8 +671,10 @@ def fit_output_weights(x, y, a, w):
 
 
 # %% [markdown]
-# Try it on 333 real penguins. We place steps at flipper lengths of 190 and 215 mm. The result is
-# the fitted body mass below both steps, then the height of each step, all in grams.
+# Try it on 333 real penguins. We place steps at flipper lengths of 190 and 215 mm. A step is
+# halfway up where $a + w x = 0$, so with $w = 0.2$ they need $a = -0.2 \times 190$ and
+# $a = -0.2 \times 215$. The result is the fitted body mass below both steps, then the height of
+# each step, all in grams.
 
 # %%
 with when_answered():
@@ -705,8 +726,8 @@ pd.concat(by_depth, names=["max_iter", "layers"]).round(3)
 # did. One layer is enough for this curve. Depth pays on problems such as images, where simple
 # features combine into complex ones.
 #
-# To size up a network, count its weights. In our true one, each of the four units has two, and the
-# output has five.
+# To size up a network, count its weights. In our true one, each of the four units has two, its $a$
+# and its $w$. The output has five: $c$ and the four heights $v$.
 #
 # ### Exercise 8. Count the weights (7 minutes)
 #
@@ -735,6 +756,7 @@ with when_answered():
 # ### The differences themselves
 #
 # The scatterplot of degree 6 against degree 8 can be reduced to one number for each resample.
+# Subtract the two errors, and a difference above 0 is a win for the second model.
 #
 # ### Exercise 9. Draw the differences (10 minutes)
 #
@@ -776,7 +798,8 @@ for B in (30, 300, 3000):
 # %% [markdown]
 # Computing longer drives the paired p-value toward 0, without one new observation. The corrected one
 # stays large. Are the two degrees equally good, then? We know the truth, so we can refit both to
-# 1,000 really new data sets.
+# 1,000 really new data sets. A fit's true MSE is the noise variance, $0.3^2$, plus its mean squared
+# distance from the true curve.
 
 # %%
 truth = data[["truth"]].to_numpy()

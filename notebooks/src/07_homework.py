@@ -6,8 +6,8 @@
 #
 # **Before you start:** [04 The bootstrap](04_bootstrap.ipynb),
 # [06 Networks and polynomials](06_networks_vs_polynomials.ipynb) and
-# [A2 Intervals and tests](a2_intervals_and_tests.ipynb). You need A2 for the tests, so read it now if
-# you skipped it.
+# [A2 Intervals and tests](a2_intervals_and_tests.ipynb). You need A2 for the tests, so read it now
+# if you skipped it. The tests of ranks, signs and blocks are in its Go further.
 #
 # **Objectives.** You will be able to
 #
@@ -122,8 +122,9 @@ sse.head(3).round(2)
 #
 # Parts (a) and (b) ask about **mean** validation error, as SSE or MSE. Choose a test from the list
 # below, and know what it assumes. Some entries suit neither question, and each question has more than
-# one good choice. A suitable test of ranks, signs or logs earns the same marks, but it answers a
-# neighboring question: which network is *usually* ahead. If you use one, say so in (e).
+# one good choice. A suitable test of ranks, of signs, or of the errors' logs earns the same marks,
+# but it answers a neighboring question: which network is *usually* ahead. If you use one, say so in
+# (e).
 #
 # Every resample comes from the same 100 points. So both questions are about those points, and no p-value
 # here shows which network would win on a new data set.
@@ -137,7 +138,7 @@ sse.head(3).round(2)
 # | Mann-Whitney rank sum | `stats.mannwhitneyu` |
 # | Wilcoxon signed rank | `stats.wilcoxon` |
 # | Sign | `stats.binomtest` |
-# | Corrected resampled t | Lesson 06's formula, with `stats.t.cdf`. Take the ratio from the mean of `n_val` |
+# | Corrected resampled t | Lesson 06's formula, with `stats.t.cdf`. For $n_\text{val}$, take the mean of `n_val`; the rest of the 100 points are $n_\text{train}$ |
 # | One-way ANOVA | `stats.f_oneway` |
 # | ANOVA with blocks | `statsmodels.stats.anova.anova_lm` |
 # | Kruskal-Wallis | `stats.kruskal` |
@@ -259,6 +260,10 @@ with when_answered():
 #
 # ## (c) The polynomial
 #
+# Take four points, numbered 0 to 3, and a resample that draws 0, 0 and 2. Say that the fit's
+# squared errors at the four points are 1, 4, 2 and 9. The training SSE is $1 + 1 + 2 = 4$. Points 1
+# and 3 were never drawn, so the validation SSE is $4 + 9 = 13$.
+#
 # ### Exercise 5. Score one resample (20 minutes)
 #
 # Write `polynomial_sse(x, y, rows)`. All three arguments are 1-D NumPy arrays, and `x` lies between
@@ -292,6 +297,9 @@ with when_answered():
         print(f"{name}: training SSE {train:.1f}, validation SSE {val:.1f}")
 
 # %% [markdown]
+# The validation SSE suffers. The fit follows its own draws as well as ever, but beyond the last of
+# them nothing holds a curve of degree 9 in place.
+#
 # ## (d) The comparison in one figure
 #
 # ### Exercise 6. Comparative boxplots (15 minutes)
@@ -324,7 +332,9 @@ with when_answered():
 # %% [markdown]
 # ## (e) Discussion
 #
-# Here are some summaries of the recorded run's validation SSE.
+# Here are some summaries of the recorded run's validation SSE. The first table shows the three
+# resamples in which $H = 4$ lost to $H = 8$ by the most, with its training SSE beside them. The
+# second summarizes each model over all 300 resamples.
 
 # %%
 gap = sse["val_h4"] - sse["val_h8"]

@@ -13,6 +13,7 @@
 # [10 Variable selection](10_variable_selection.ipynb). The candidate models come from lessons
 # [11](11_regularization.ipynb), [12](12_neighbors_and_splines.ipynb) and [13](13_ensembles.ipynb).
 # A yes-or-no response also needs [14 Classification](14_classification.ipynb).
+# [16 What coefficients mean](16_what_coefficients_mean.ipynb) says what you may claim for a slope.
 #
 # **Objectives.** You will be able to
 #
@@ -108,8 +109,9 @@ for name in ["diabetes", "heart_attack", "insured", "vigorous_exercise"]:
 #   that column as a predictor only if you will predict within these same groups.
 # - **Rows in time order,** one for each period, with none skipped. Set `TIME_ORDERED`, which adds
 #   the predictor `"(trend)"`, a count of the periods. If a pattern repeats, give its length as
-#   `CYCLE`: 7 for days of the week, or 12 for months. If your user will know recent responses, give
-#   the age of the newest as `LAG`: 1 to predict tomorrow from today.
+#   `CYCLE`: 7 for days of the week, or 12 for months. If your user will know earlier responses, set
+#   `LAG` to how many periods ahead they must predict: 1 for tomorrow from today. The latest
+#   response that they would know then becomes a predictor.
 #
 # If you have no table, take a response that no lesson has modeled. For example, set
 # `DATA = load("star")`, `RESPONSE = "reading_grade3"`, `EXPLAIN_WITH = ["class_type", "sex"]` and
@@ -208,12 +210,13 @@ right.set(xlabel=focus, ylabel=y.name)
 plt.show()
 
 # %% [markdown]
-# A long right tail means that a few rows will dominate RMSE. If your user cares about percentages
-# more than about units, model the log of the response. Errors in logs cannot be compared with the
-# earlier ones, and a margin of $\pm c$ becomes a factor of $e^c$.
+# In the example, most values are near 5.5 and a few pass 12. Such a long right tail means that a
+# few rows will dominate RMSE. If your user cares about percentages more than about units, model the
+# log of the response. Errors in logs cannot be compared with the earlier ones, and "give or take
+# 0.2" in logs means multiplying or dividing by $e^{0.2} = 1.22$.
 #
-# Separate clusters suggest a category that matters. Check any lone point against its source, but do
-# not drop it for being hard to predict.
+# Separate clouds of points suggest a category that matters. Check any lone point against its
+# source, but do not drop it for being hard to predict.
 #
 # ## 3. Candidates
 #
@@ -222,6 +225,9 @@ plt.show()
 # informative. Each category gets a 0/1 column too, and "missing" counts as a category. Those with
 # fewer than five rows share a column. A category not seen in training joins that column if there is
 # one, and otherwise gets all zeros.
+#
+# `prepared(model)` puts these steps in front of a model. Its `shape` is an optional further step
+# for the numeric columns, which the splines use.
 
 
 # %%
@@ -269,6 +275,14 @@ with when_answered():
 # We list the candidates from simple to complex. The first ignores the predictors and always gives
 # the training mean, or for MAE the median. It is the **baseline** that any useful model must beat.
 # The other five are fitted by squared error, so under MAE a skewed response can favor the baseline.
+#
+# | Candidate | What it is | Lesson |
+# |---|---|---|
+# | Forward BIC | Least squares on columns that are added one at a time, with BIC to say how many | 10 |
+# | Lasso | A linear fit whose penalty shrinks the slopes, some of them to 0 | 11 |
+# | Least squares | A linear fit on every column | 01 |
+# | Splines | A smooth curve for each numeric column, with a ridge penalty | 12 |
+# | Forest | The average of 30 trees, which can find curves and interactions | 13 |
 #
 # The lasso and the splines tune their penalties within whatever rows they are fitted to. That inner
 # tuning ignores groups and time, so it may choose too small a penalty. The errors that we compare
@@ -400,7 +414,8 @@ plt.show()
 #
 # To ask whether one model is better than another, subtract their errors fold by fold. What they
 # share then cancels. The table gives each model's mean *gain*, the amount by which its error is
-# lower, with the standard error of that gain.
+# lower, with the standard error of that gain. It does so twice: against the baseline, and against
+# the rule's choice, which we call the **winner**.
 
 # %%
 winner = chosen
@@ -458,8 +473,9 @@ plt.show()
 # %% [markdown]
 # You hope for a level band around zero. A bend means that the model misses a curve. A fan means
 # that one error figure will be too large for some rows and too small for others. Separate clouds,
-# as in the example, suggest that one category drives the predictions. A yes-or-no response always
-# gives two slanted stripes, so read only the black averages.
+# as in the example, suggest that one category drives the predictions. (A black average can fall
+# between two clouds, when its slice takes rows from both.) A yes-or-no response always gives two
+# slanted stripes, so read only the black averages.
 #
 # Rows in time order get a second panel. Look there for a drift, a repeating pattern or long runs.
 # Each is something that the model could still learn, through `CYCLE`, `LAG` or a new column.
@@ -485,9 +501,13 @@ def plot_residuals_by(y, predictions, labels):
 
 # %% [markdown]
 # A tall box marks rows that the model predicts loosely. A box off zero marks rows that it usually
-# misses on one side, but check their mean too: a long tail on the other side can balance them. The
-# next cells find the column whose classes differ most in the size of their misses. Try other
-# columns too, and two joined, such as `classes["smoking"] + " " + classes["sex"]`.
+# misses on one side, but check their mean too: a long tail on the other side can balance them.
+#
+# A *class* is the rows that share one value of a category, such as the current smokers. The table
+# `classes` has the categories with at most eight values, and one more column that says whether the
+# prediction was high or low. The next cells find the column whose classes differ most in the size
+# of their misses. Try other columns too, and two joined, such as
+# `classes["smoking"] + " " + classes["sex"]`.
 
 
 # %%
@@ -546,10 +566,11 @@ if DATA is visits:
     print(residuals.groupby(ethnicity).agg(["size", "mean", "sem"]).round(2))
 
 # %% [markdown]
-# A positive mean says that the model predicts too low. In the example it does so for Asian, Black
-# and other Hispanic adults, and it predicts too high for white adults. The gaps are small beside
-# one person's miss, but if the nurse tested the highest predictions first, some groups would wait
-# longer than their HbA1c warrants. A report must say so.
+# `sem` is the standard error of each group's mean residual. A positive mean says that the model
+# predicts too low. In the example it does so for Asian, Black and other Hispanic adults, and it
+# predicts too high for white adults. The gaps are small beside one person's miss, but if the nurse
+# tested the highest predictions first, some groups would wait longer than their HbA1c warrants. A
+# report must say so.
 #
 # Your question about a relationship needs a model with coefficients, whichever candidate won. That
 # is least squares on the predictors in `EXPLAIN_WITH`. `table.design` prepared them above: it keeps
@@ -623,9 +644,12 @@ if winner in ("Forward BIC", "Lasso"):
     print("The winner uses:", ", ".join(names))
 
 # %% [markdown]
-# Points above the line were underpredicted. The test error can land on either side of the
-# cross-validated one. Winning a comparison flatters a model, but the final fit has more rows, and
-# both figures are noisy. They are noisiest when a few rows give much of the squared error.
+# In the figure, points above the line were underpredicted. In the list of columns, a name such as
+# `smoking_never` is the 0/1 column for one class.
+#
+# The test error can land on either side of the cross-validated one. Winning a comparison flatters a
+# model, but the final fit has more rows, and both figures are noisy. They are noisiest when a few
+# rows give much of the squared error.
 #
 # The black averages should follow the line. For a yes-or-no response, that is lesson 14's
 # calibration: of the rows that were given a chance of 0.2, about a fifth should be 1s.
@@ -701,8 +725,8 @@ def gain_interval(y, predictions, baseline, resamples, metric):
 
 # %% [markdown]
 # A resample must draw whatever is independent: single rows, whole groups, or blocks of consecutive
-# periods. With fewer than eight groups or blocks, no interval can be trusted, so we print the gain
-# in each.
+# periods. (Neighboring periods are alike, so they must be drawn together.) With fewer than eight
+# groups or blocks, no interval can be trusted, so we print the gain in each.
 
 # %% tags=["hide-input"]
 # Draw 1,000 resamples of the test rows, in the units that are independent.
@@ -772,7 +796,9 @@ with when_answered():
         print(f"{above:.0%} lie above it, and {below:.0%} below.")
 
 # %% [markdown]
-# With a skewed response, most of the rows that escape do so on one side. Tell your user which.
+# With a skewed response, the rows that escape can lie mostly on one side, or go much further on one
+# side. In the example the two shares are nearly equal, but the misses above are far larger, as the
+# last figure showed. Tell your user which side is the risk.
 #
 # Coverage is also an average. If section 5 found classes with very different spreads, one margin is
 # too wide for some and too narrow for others. The next cell gives each class of 30 or more held-out

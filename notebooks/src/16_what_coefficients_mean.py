@@ -31,8 +31,9 @@ use_style()
 # ## A summary, line by line
 #
 # `wages` holds the hourly pay of young US men in 1976, with their years of schooling and of
-# experience. The survey's weights are not used here, so we describe these men and not the nation.
-# We fit the natural log of pay, for reasons that the next section gives.
+# experience. The survey sampled some groups more heavily than others, and has **weights** to
+# correct for that. We do not use them, so we describe these men and not the nation. We fit the
+# natural log of pay, for reasons that the next section gives.
 
 # %% tags=["nbval-ignore-output"]
 wages = load("wages")
@@ -49,7 +50,7 @@ print(pay.summary())
 # | Df Model, Df Residuals | The number of slopes, and the rows minus the coefficients. |
 # | Covariance Type | `nonrobust`: the standard errors assume independent errors of equal variance. |
 # | R-squared, Adj. | The fit explains 18% of the variance of log pay. "Adj." discounts for the number of slopes. |
-# | F-statistic, Prob | The test that every slope is 0. |
+# | F-statistic, Prob | The test that every slope is 0, and its p-value. `e-131` means $\times 10^{-131}$. |
 # | Log-Likelihood, AIC, BIC | For comparing models of the same response and rows. Alone they mean nothing. |
 #
 # **The middle block has a row for each coefficient.** Here is the row for `education`.
@@ -58,7 +59,7 @@ print(pay.summary())
 # |---|---|
 # | coef | Take men with equal experience. Those with one more year of schooling have a log pay that is higher by 0.0932, on average. |
 # | std err | In another sample of this size, that estimate would typically be off by about 0.004. |
-# | t, P | The coefficient is 26 standard errors from 0. If its true value were 0, that would almost never happen. |
+# | t, P | The coefficient is 26 standard errors from 0: $0.0932 / 0.0036$, with one more digit than is printed. If its true value were 0, that would almost never happen. |
 # | [0.025, 0.975] | Its 95% interval, 0.086 to 0.100. This allows for sampling error, and for no other fault. |
 #
 # **The bottom block holds quick checks.** Lesson 08's plots tell you more.
@@ -155,7 +156,7 @@ plt.show()
 # | `log(y) ~ x` | Adding 1 to $x$ multiplies $y$ by $e^b$ | 65% more |
 # | `y ~ log(x)` | Doubling $x$ adds $b \ln 2$ to $y$ | 0.35 more |
 # | `log(y) ~ log(x)` | Doubling $x$ multiplies $y$ by $2^b$ | 41% more |
-# | `sqrt(y) ~ x` | Adding 1 to $x$ adds $b$ to $\sqrt y$ | 4 becomes 6.25; 100 becomes 110.25 |
+# | `sqrt(y) ~ x` | Adding 1 to $x$ adds $b$ to $\sqrt y$ | 4 becomes $(2 + 0.5)^2 = 6.25$; 100 becomes 110.25 |
 #
 # ### Exercise 1. From logs to percent (3 minutes)
 #
@@ -201,7 +202,9 @@ percent_at_30 = 23.4
 # - A **collider** is caused by both: $x \rightarrow z \leftarrow y$. Either grades or athletic skill can
 #   win a scholarship.
 #
-# We simulate each, and a fourth world in which chance alone sets $x$.
+# We simulate each, and a fourth world in which chance alone sets $x$. Each variable is the sum of
+# its causes and some noise of its own. In the first world, $x$ is $z$ plus noise, and $y$ is $z$
+# plus other noise. So changing $x$ would do nothing to $y$.
 
 # %%
 rng = np.random.default_rng(16)
@@ -257,7 +260,8 @@ plt.show()
 # %% [markdown]
 # An arrow means "causes". Each dashed line fits all the rows, and each colored line compares rows
 # with equal $z$. Under a confounder, the colored lines show the true effect. Under a mediator or a
-# collider, the dashed line does.
+# collider, the dashed line does. In the randomized world, $z$ has nothing to do with $x$, and all
+# three lines show it.
 #
 # The first two panels look alike: a slope appears, and adjusting removes it. So the data cannot tell
 # you which slope to believe. You must know what causes what. To estimate the whole effect of $x$,
@@ -278,9 +282,10 @@ plt.show()
 # Here $\gamma$ (gamma) is the coefficient of $z$ in the adjusted model: 2 points an hour. And $\delta$
 # (delta) is the slope of $z$ on $x$: 5 hours.
 #
-# In the next figure, the true effect of $x$ is always 1. The two sliders set $\delta$ and $\gamma$, which
-# are the strengths of the confounder's two arrows. How many of the arrows does it take to bias the slope?
-# Can you make a helpful $x$ look harmful?
+# In the next figure, the true effect of $x$ is always 1. The two sliders set $\delta$ and $\gamma$,
+# which are the strengths of the confounder's two arrows. ($x$ and $z$ have the same SD here, so the
+# slope of $z$ on $x$ equals that of $x$ on $z$.) How many of the arrows does it take to bias the
+# slope? Can you make a helpful $x$ look harmful?
 
 
 # %% tags=["hide-input"]
@@ -325,8 +330,10 @@ def turn_up_a_confounder(delta, gamma):
 #
 # ### The three in a health survey
 #
-# `nhanes` examined each adult once, so here we must argue for the arrows. We treat its rows as a
-# simple sample, with no weights. `slope_of` gives one slope and its 95% interval.
+# `nhanes` examined each adult once, so here we must argue for the arrows. Again we use no weights.
+# Does health insurance go with lower blood pressure? `insured` is 1 or 0, and `systolic` is the
+# upper number of a reading, in mmHg. `slope_of` prints one slope, with its 95% interval in
+# parentheses.
 
 
 # %%
@@ -362,9 +369,9 @@ right.set(xlabel="Age (years)", ylabel="Insured (%)")
 plt.show()
 
 # %% [markdown]
-# Pressure rises with age, and 97% of those over 64 are insured. So the insured group holds nearly
-# all of the oldest people. Age is a confounder, strong enough to reverse the sign. Such a reversal
-# is called **Simpson's paradox**.
+# On the left, pressure rises with age. On the right, 97% of those over 64 are insured. So the
+# insured group holds nearly all of the oldest people. Age is a confounder, strong enough to reverse
+# the sign. Such a reversal is called **Simpson's paradox**.
 #
 # The 2.06 is only an average. There is no gap among the young, and it grows with age, to about 7 mmHg
 # over 64. That last figure is rough, since only 31 people of that age are uninsured.
@@ -381,9 +388,9 @@ for others in ("", " + waist_cm"):
     slope_of("vigorous_exercise", "hdl ~ vigorous_exercise + age + sex" + others, measured)
 
 # %% [markdown]
-# People who exercise hard have more HDL cholesterol, and a third of that gap goes when we adjust for
-# waist size. If exercise slims the waist, we have removed part of its effect. If a large waist
-# discourages exercise, we have removed confounding. This survey cannot say which.
+# People who exercise hard have more HDL cholesterol, by 4.59. Adjusting for waist size leaves 3.03,
+# so a third of the gap goes. If exercise slims the waist, we have removed part of its effect. If a
+# large waist discourages exercise, we have removed confounding. This survey cannot say which.
 #
 # Last, a possible collider. We fit body mass index (BMI) on age for people of 30 to 79, and then for
 # those of them who have diabetes. (Few have it earlier, and ages above 80 are recorded as 80.)
@@ -450,7 +457,9 @@ axes[0].legend(loc="lower left")
 plt.show()
 
 # %% [markdown]
-# On average, tall sons also have shorter fathers, so nothing is pulling the generations together. A
+# Each gray line joins a father to his son, and the red line joins the means. On the left, fathers
+# who average 73.1 inches have sons who average 71.0. On the right, sons who average 73.0 have
+# fathers who average 70.7. It works both ways, so nothing is pulling the generations together. A
 # man's height is a part that he shares with his relatives, plus a part that is his own luck. By
 # picking tall men, we tend to pick men who are high in both. Their relatives get the shared part,
 # and fresh luck.
@@ -549,6 +558,9 @@ def coaching_effect(patients):
 # Fixed effects repair the slope. Its standard error needs a repair of its own, since classmates share a
 # teacher. Class size was given to classrooms, but it was schools that joined the study. When the two
 # units differ, cluster by the larger: here, the school, which keeps each class together.
+#
+# We fit two responses. `reading` is the score that we care about. `free_lunch`, which is 1 or 0, is
+# a check on the lottery: its slope should be near 0.
 
 # %%
 star = load("star").assign(small=lambda table: 1 * (table["class_type"] == "small"))
@@ -568,7 +580,12 @@ print(f"No reading score: {lacking[1]:.1%} in small classes, {lacking[0]:.1%} in
 #
 # That is an average, for these schools at that time. Randomization does not carry it to other places.
 # Nor does it excuse a bad adjustment, or the loss of rows. A column that was fixed before the lottery
-# is safe to add, and may narrow the interval. One measured after it may be a mediator or a collider.
+# is safe to add, and may narrow the interval. One measured after it may be a mediator or a
+# collider.
+#
+# The same goes for what people do with their draw. Say that a lottery offers a vaccine, and only
+# the more careful winners take it. Those who took it are then no random group. Only the groups that
+# the lottery made are alike, and comparing them gives the effect of the *offer*.
 #
 # ## What dropping incomplete rows does
 #
@@ -621,8 +638,9 @@ for rows in (wages, wages.dropna()):
 # %% [markdown]
 # A careless `dropna()` removes nearly half of the men, for gaps in columns that the model never uses.
 # It leaves a different group: the share of Black men falls from 23% to 10%, and the slope falls from
-# 0.093 to 0.080. The rows that remain cannot tell you which panel you are in. So report how many you
-# dropped, and how they differ from the rest.
+# 0.093 to 0.080. The rows that remain cannot tell you whether the loss was harmless, as in the left
+# panel, or biased the slope, as in the right. So report how many you dropped, and how they differ
+# from the rest.
 #
 # ### Exercise 6. Referee a report (9 minutes)
 #

@@ -37,8 +37,9 @@ use_style()
 # `wages` comes from a survey of US men aged 24 to 34. `wage` is in dollars an hour. `education` and
 # `experience` are in years, with experience counted as age minus schooling minus 6. `iq` is a test
 # score. `south` and `metro` are 1 for a man who lived in the South, or in a metropolitan area. We
-# do not use the survey's weights, and the file does not say who were neighbors. So treat the rows
-# as independent, and describe these men, not the nation.
+# do not use the survey's weights, so describe these men, not the nation. The survey may have
+# sampled neighbors together, but the file does not say who they were. So treat the rows as
+# independent.
 
 # %% [markdown] tags=["remove-cell"]
 # Add cells of your own wherever you need them. In a copy from your instructor, the checks of
@@ -65,7 +66,9 @@ plt.show()
 # %% [markdown]
 # ## Choose a model
 #
-# A colleague has fitted five candidates.
+# A colleague has fitted five candidates. In a formula, `I(experience**2)` adds the square of
+# experience as a predictor. The dictionary `models` keeps each fit under its number, so `models[1]`
+# is model 1.
 
 # %%
 formulas = {
@@ -216,6 +219,10 @@ print("SD in each quarter of the fit:", spreads.round(2).tolist())
 # **A good place to stop.** Exercises 6 to 8 make the second sitting. Run the cells from the top again
 # when you return, since your note will quote the results so far.
 #
+# The next exercise is about a survey that does not exist yet. To see whether your function runs,
+# give it `wages.assign(town=np.arange(len(wages)) % 40)`, which deals the men into 40 made-up
+# towns.
+#
 # ### Exercise 6. The next survey (15 minutes)
 #
 # The editor plans a new survey. To save on travel, interviewers will visit about 40 towns, drawn at
@@ -252,10 +259,11 @@ def premium_interval(survey):
 # |---|---|
 # | `diagnosis` | "a missed curve", "impossible records", "plants differ", "unequal variance" or "nothing wrong" |
 # | `remedy` | "add a square", "drop those rows", "a level for each plant", "robust standard errors" or "none" |
-# | `estimate` | 100 times the slope of `education`, after your remedy. It must be within 0.8 of the truth |
+# | `estimate` | 100 times the slope of `education`, after your remedy. It must be within 0.8 of 100 times the true slope |
 #
-# One fault can set off the checks for another. Name the one whose repair clears them all, and
-# choose a remedy only if one is needed.
+# "A level for each plant" means an intercept for each: lesson 16's fixed effects. One fault can set
+# off the diagnostic checks for another. Name the one whose repair clears them all, and choose a
+# remedy only if one is needed.
 
 # %% exercise="own_payroll"
 ### BEGIN SOLUTION

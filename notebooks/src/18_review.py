@@ -89,7 +89,8 @@ hdl_claims = {"b", "c", "d"}
 
 # %% [markdown]
 # **For Exercise 3.** Total cholesterol is fitted by polynomials in age, of degrees 1 to 6. The
-# survey records every age above 80 as 80.
+# survey records every age above 80 as 80. In the code, `np.vander` makes the powers of age.
+# Rescaling age first keeps them small, and changes no score.
 
 # %%
 tested = nhanes.dropna(subset="cholesterol")
@@ -118,7 +119,9 @@ table_claims = {"c"}
 # %% [markdown]
 # ## Plots to diagnose
 #
-# Diastolic blood pressure is the lower of the two numbers in a reading. We fit a line in age.
+# Diastolic blood pressure is the lower of the two numbers in a reading. We fit a line in age. The
+# three plots show the residuals against age, with their averages in eight bands of age; a normal
+# Q-Q plot; and each row's Cook's distance.
 
 # %%
 pressure_fit = smf.ols("diastolic ~ age", data=nhanes).fit()
@@ -162,7 +165,8 @@ pressure_faults = {"a", "c"}
 ### END SOLUTION
 
 # %% [markdown]
-# **For Exercise 5.** How fast did bicycle rentals grow, allowing for the weather?
+# **For Exercise 5.** How fast did bicycle rentals grow, allowing for the weather? `bikes` has a row
+# for each day, and `years` is the time since its start.
 
 # %%
 bikes["years"] = bikes["day"] / 365
@@ -392,8 +396,10 @@ with when_answered():
 # > been fitted to. Given the weather, expect our method to miss by about 1,060 rentals a day."
 #
 # `days` has the columns `rentals`, `temp_c`, `wet_hours`, `years` and `period`. The period is
-# `"early"`, `"middle"` or `"late"`, in time order. Keep the four candidates, choose among them by forecast
-# error, and do not split a period. Return the chosen degree, then an honest RMSE for it.
+# `"early"`, `"middle"` or `"late"`, in time order. The inner function `rmse` fits one degree to the
+# periods in the list `fitted`, and scores it on the period `scored`. Keep the four candidates,
+# choose among them by forecast error, and do not split a period. Return the chosen degree, then an
+# honest RMSE for it.
 #
 # If nothing is wrong, leave the code as it is, and add the line `chosen_trend.is_sound = True` below it.
 
@@ -547,9 +553,11 @@ def peak_age_interval(age, cholesterol):
 # > by lottery, with better odds for buildings with larger apartments. Here is what our system holds on
 # > last winter's heating. Nobody has had time to look at it. We have two questions."
 #
-# Nothing here says what to do, or what may be wrong. Explore in cells of your own. Then write, in each
-# answer's cell, the code that leads from `heating` to the answer. Your code will also be run on another
-# table from the same system. So it may hold rules that you found, but no row numbers or typed-in results.
+# Nothing here says what to do, or what may be wrong. Explore in cells of your own. For a first look
+# at any column, pandas has `.describe()`, `.value_counts()` and `.sort_values()`. Then write, in
+# each answer's cell, the code that leads from `heating` to the answer. Your code will also be run
+# on another table from the same system. So it may hold rules that you found, but no row numbers or
+# typed-in results.
 
 # %%
 heating = load("heating")
@@ -563,7 +571,7 @@ describe("heating")
 #
 # > "For how many apartments do we know last winter's use? And what was their mean use, in kWh?"
 #
-# Set `apartments_read` and `mean_kwh`.
+# Set `apartments_read` and `mean_kwh`. A kWh is a kilowatt-hour, and 1,000 of them make a MWh.
 
 # %% exercise="heating_use"
 ### BEGIN SOLUTION
@@ -579,8 +587,8 @@ apartments_read, mean_kwh = len(metered), metered["kwh"].mean()
 # > "By what percent does insulation cut an apartment's typical use? And how sure can we be?"
 #
 # Set `saving` to that percent, with a cut of a fifth as 20. Set `saving_low` and `saving_high` to the ends
-# of its 95% interval. Use any sound method: each number may be 2 points from ours. You may build on what
-# your last answer made.
+# of its 95% interval. Use any sound method: each number may be 2 percentage points from ours. You
+# may build on what your last answer made.
 
 # %% exercise="insulation_saving"
 ### BEGIN SOLUTION

@@ -12,8 +12,9 @@
 # %% [markdown] tags=["remove-cell"]
 # **What to do.** Run the next cell, and enter your id in the one below it. Each problem then has three
 # cells. Run the first to see the problem, type your answer in the second and run it, and run the check.
-# A check says only whether your answer has the right form. Where several options may apply, you need
-# all of them and no other. Add cells for your arithmetic wherever you like.
+# A check says only whether your answer has the right form. Where several options may apply, you
+# need all of them and no other: give a list, such as `["a", "b"]`. Add cells for your arithmetic
+# wherever you like.
 
 # %%
 import numpy as np

@@ -27,6 +27,7 @@ dependencies:
   - psutil>=6
   - pytest>=8
   - python-dateutil>=2.9
+  - pyyaml>=6
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn-base>=0.13

@@ -51,7 +51,7 @@ from course_lib.student.releases import (
 
 _CODE = ("py", "pyi", "typed", "js", "css", "md")
 _STAFF_ONLY = {"filelock", "jupytext", "latex2mathml", "markdown-it-py", "mdit-py-plugins"}
-_STAFF_ONLY |= {"nbgrader", "nbval", "pytest", "sqlalchemy"}
+_STAFF_ONLY |= {"nbgrader", "nbval", "pytest", "pyyaml", "sqlalchemy"}
 _ORDER = (STUDENT_COPIES / ORDER).as_posix()
 _START_PAGE = "start.ipynb"
 _STANDALONE_MARKER = ".workbook-standalone"

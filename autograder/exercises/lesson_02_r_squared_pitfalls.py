@@ -982,7 +982,7 @@ ITEMS = [
             Mistake(
                 "ratio upside down",
                 lambda target, slope, sigma: spread(1 - target, slope, sigma),
-                "Your SD shrinks as the target rises. The three panels showed the opposite.",
+                "Your SD shrinks as the target rises. The slider showed the opposite.",
             ),
             Mistake(
                 "sigma taken as the total",

@@ -166,8 +166,9 @@ progress("00")
 # %% [markdown]
 # ## The course
 #
-# Each lesson answers one question. Most take two sittings of an hour or more: each states its time at the
-# top, and marks a good place to stop. What follows under **Go further** is optional.
+# Each lesson answers one question. Most take two or three sittings of about an hour: each states
+# its time at the top, and marks a good place to stop. What follows under **Go further** is
+# optional.
 #
 # | Route | Take |
 # |---|---|

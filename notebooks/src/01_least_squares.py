@@ -81,7 +81,8 @@ print(f"Slope {pooled.params.iloc[1]:.2f} mm per mm, p-value {pooled.pvalues.ilo
 #
 # $$y_i = \beta_0 + \beta_1 x_i + \varepsilon_i .$$
 #
-# An error is not a blunder. It is all that the line leaves out, and its mean is 0 at every $x$.
+# An error is not a blunder. It is all that the line leaves out. If the model is right, its mean is
+# 0 at every $x$.
 #
 # With real data we never learn the true coefficients. So we start with a simulation, in which we
 # choose them: $\beta_0 = 2$ and $\beta_1 = 0.5$. The errors have a standard deviation (SD) of
@@ -287,9 +288,10 @@ print(hat.round(2))
 # | Chinstrap | 1 | 1 | 0 |
 # | Gentoo | 1 | 0 | 1 |
 #
-# Two indicators are enough for three species. The one that has none, Adelie, is the **baseline**.
-# In a formula, `C(species)` marks a **category** and builds these columns, and `+` adds a
-# predictor. In the output, `C(species)[T.Gentoo]` is the name of the Gentoo indicator.
+# Indicators are also called dummy variables. Two are enough for three species. The one that has
+# none, Adelie, is the **baseline**, or reference level. In a formula, `C(species)` marks a
+# **category** and builds these columns, and `+` adds a predictor. In the output,
+# `C(species)[T.Gentoo]` is the name of the Gentoo indicator.
 
 # %%
 parallel = smf.ols("bill_depth_mm ~ bill_length_mm + C(species)", data=penguins).fit()
@@ -415,7 +417,9 @@ plt.show()
 #
 # - The errors have the same variance, $\sigma^2$, at every $x$. This is **homoskedasticity** (also
 #   spelled homoscedasticity). Unequal variance is **heteroskedasticity**.
-# - The errors are **uncorrelated**: that one row lies above the line says nothing about the next.
+# - The errors are **uncorrelated**: two rows' errors tend neither to agree nor to oppose each
+#   other. That asks less than independence, under which one error says nothing at all about
+#   another.
 #
 # With one predictor, whose mean is $\bar x$, they give
 #
@@ -456,8 +460,9 @@ plt.show()
 
 # %% [markdown]
 # Every line passes close to the middle of the data, at $x = 5$, and tips there like a seesaw. A line that
-# is too steep comes out too low at $x = 0$. So high slopes go with low intercepts, and the cloud runs
-# downhill.
+# is too steep comes out too low at $x = 0$. So high slopes go with low intercepts, and the cloud
+# runs downhill. (If $x$ averaged 0, the lines would tip at the intercept, and the cloud would have
+# no tilt.)
 #
 # Three numbers describe that cloud. The variance of the slopes gives its width, and the variance of the
 # intercepts its height. Their **covariance** gives its tilt. To get it, multiply each sample's two
@@ -664,8 +669,9 @@ plt.show()
 
 # %% [markdown]
 # Square the orange segments and add them. The **total sum of squares**, SST, equals the **explained
-# sum of squares** plus the SSE: $80.8 = 58.5 + 22.3$. The explained share of the total is called $R^2$,
-# and here it is $58.5 / 80.8 = 0.72$. The three sums go by several names.
+# sum of squares** plus the SSE: $80.8 = 58.5 + 22.3$. That holds for any least-squares fit with an
+# intercept. The explained share of the total is called $R^2$, and here it is $58.5 / 80.8 = 0.72$.
+# The three sums go by several names.
 #
 # | Sum of squares | In this course | In many books | In a statsmodels fit |
 # |---|---|---|---|
@@ -682,8 +688,8 @@ plt.show()
 print(f"R² {fit.rsquared:.2f}, F {fit.fvalue:.0f}, p-value {fit.f_pvalue:.0e}")
 
 # %% [markdown]
-# If every slope were truly 0, $F$ would be about 1. Ours is $58.5 / (22.3 / 28) = 73$, far more
-# than chance would give. Its p-value, `3e-09`, is Python's way to write $3 \times 10^{-9}$.
+# If every slope were truly 0, $F$ would average about 1. Ours is $58.5 / (22.3 / 28) = 73$, far
+# more than chance would give. Its p-value, `3e-09`, is Python's way to write $3 \times 10^{-9}$.
 #
 # A ratio of this kind compares any model with a larger one that contains it, fitted to the same
 # rows. The top is then the fall in the SSE, for each added coefficient, and the bottom is the
@@ -716,7 +722,7 @@ print("F {:.2f}, p-value {:.2f}".format(*separate.compare_f_test(parallel)))
 #   variances add. With $s = 4$, it reaches about $2 \sqrt{3^2 + 4^2} = 10$ to each side.
 #
 # statsmodels calls them `mean_ci` and `obs_ci`. Drawn at every $x$, each makes a **band** around
-# the line.
+# the line. The 95% is for one $x$ at a time, and not for the whole band at once.
 #
 # `get_prediction` takes a table of predictor values, and `summary_frame` gives a row for each. Its
 # `mean` is the fitted value, and `mean_se` is that value's standard error. `alpha=0.05` asks for
@@ -749,7 +755,7 @@ ax.legend(loc="upper left")
 plt.show()
 
 # %% [markdown] outcome="band_share"
-# It is **c**. The confidence band shows where the line might be. It was never meant to hold the
+# It is **c**. The confidence band shows where the mean might be. It was never meant to hold the
 # points. The prediction band holds 93% of them here, and 95% on average over samples.
 
 # %% [markdown] question="interval_with_more_data"
@@ -955,7 +961,7 @@ plt.show()
 # variance. The theorem does not need normal errors.
 #
 # We test that against the end points, and against a rival that is not linear: the median of the
-# slopes between all pairs of points.
+# slopes between all pairs of points, known as the Theil-Sen estimator.
 
 
 # %%

@@ -233,7 +233,7 @@ clinic_r2 = 0.15
 # %% [markdown]
 # ## A high R² from the wrong shape
 #
-# R² asks only whether a model beats the mean, and that can be easy. A car's braking distance grows
+# R² asks only how far a model beats the mean, and that can be easy. A car's braking distance grows
 # with the *square* of its speed. We simulate 60 stops, and fit a straight line. `sm.OLS` takes
 # arrays in place of a formula, and `sm.add_constant` adds the column of ones.
 
@@ -263,9 +263,9 @@ plt.show()
 #
 # ## Logged responses
 #
-# Pay, prices and concentrations are usually **skewed**: most values are small, and a few are many times
-# larger. They also tend to differ by percentages. A raise of 10% is a few cents for one worker, and
-# dollars for another. Such a response is often modeled by its **logarithm**.
+# Pay, prices and concentrations are usually **skewed** to the right: most values are small, and a
+# few are many times larger. They also tend to differ by percentages. A raise of 10% is a few cents
+# for one worker, and dollars for another. Such a response is often modeled by its **logarithm**.
 #
 # The natural logarithm, written $\ln y$ or $\log y$, turns equal *ratios* into equal *steps*. Each doubling
 # adds 0.69:
@@ -306,9 +306,9 @@ logged.params.round(3)
 # - **The slope.** Adding 0.052 to a logarithm multiplies the pay by $e^{0.052} = 1.053$. So men with one
 #   more year of education earn about 5% more.
 #
-# The 4.90 is a typical pay, and is below the mean pay of such men. To see why, take the values 1, 10 and
-# 100. Their mean is 37. Average their logarithms and undo that, and you get 10.
-# [Lesson 08](08_regression_diagnostics.ipynb) shows how to get back to a mean.
+# The 4.90 is a typical pay, and is below the mean pay of such men. To see why, take the values 1,
+# 10 and 100, whose mean is 37. Average their logarithms and undo that, and you get 10, their
+# geometric mean. [Lesson 08](08_regression_diagnostics.ipynb) shows how to get back to a mean.
 #
 # ## R² belongs to one response
 #
@@ -514,15 +514,16 @@ pd.DataFrame({"bias²": bias_squared, "variance": variance}).rename_axis("degree
 # lowers the bias and raises the variance: this is the **bias-variance trade-off**.
 #
 # The variances in the table follow a rule. Each coefficient is one more way for the fit to follow
-# the noise. For least squares with $k$ coefficients and $n$ rows, the variance averages
-# $k \sigma^2 / n$ over the training values of $x$. For the cubic, that is
-# $4 \times 0.09 / 20 = 0.018$. At other values of $x$ it can be far larger, as degree 15's swings
-# showed.
+# the noise. For least squares with $k$ coefficients, and $n$ rows whose errors are uncorrelated and
+# equal in variance, the fit's variance averages $k \sigma^2 / n$ over the training values of $x$.
+# For the cubic, that is $4 \times 0.09 / 20 = 0.018$. At other values of $x$ it can be far larger,
+# as degree 15's swings showed.
 #
 # ### Why training error is too low
 #
 # A fit varies because it follows the errors of its own sample. That takes it *away* from new responses,
-# but *toward* the ones that it was fitted to. So on average, training MSE has the variance subtracted:
+# but *toward* the ones that it was fitted to. For least squares, the average training MSE therefore
+# has the variance subtracted:
 #
 # $$\text{training MSE} = \text{bias}^2 - \text{variance} + \sigma^2 .$$
 #
@@ -534,7 +535,7 @@ pd.DataFrame({"bias²": bias_squared, "variance": variance}).rename_axis("degree
 #
 # A lab can repeat the whole run of 20 measurements, at the same values of $x$, and fit one curve to
 # all its runs together. Read the table of bias and variance. Set `runs_needed` to the smallest number of runs at
-# which degree 9 should predict new responses better than degree 3.
+# which degree 9 should predict new responses, at those values of $x$, better than degree 3.
 
 # %% exercise="runs_needed"
 ### BEGIN SOLUTION
@@ -545,8 +546,8 @@ runs_needed = 7
 # ## Adjusted R²
 #
 # Can R² be repaired, so that a useless column does not raise it? Such a column lowers the SSE a little, but
-# it also uses up a degree of freedom. **Adjusted R²** lets the two cancel, by dividing each sum of squares by
-# its degrees of freedom. With $p$ predictors, not counting the intercept,
+# it also uses up a degree of freedom. **Adjusted R²** lets the two cancel on average, by dividing
+# each sum of squares by its degrees of freedom. With $p$ predictors, not counting the intercept,
 #
 # $$R^2_\text{adj} = 1 - \frac{\text{SSE} / (n - p - 1)}{\text{SST} / (n - 1)} .$$
 #
@@ -570,18 +571,21 @@ def adjusted_r_squared(r2, n, p):
 # Does the adjustment see through our noise columns?
 
 # %%
-for p in (1, 11, 21, 31):
+for p in (1, 11, 21, 31, 32):
     adjusted = sm.OLS(y, sm.add_constant(X[:, :p])).fit().rsquared_adj
     on_train, on_test = scores.loc[p]
     print(f"p = {p:2}: R² {on_train:.2f}, adjusted {adjusted:.2f}, test {on_test:5.2f}")
 
 # %% [markdown]
-# The adjustment stops the climb, but it misses the collapse in test R². It estimates how well the model would
-# do with its *true* coefficients, which are 0 for every noise column. We must predict with estimated ones,
-# and each of those adds variance.
+# Up to 31 predictors, the adjustment stops the climb. But with few degrees of freedom left it is
+# erratic: one more noise column takes it from 0.33 to 0.85.
 #
-# It is also easy to satisfy. It rises whenever the new coefficient is more than one standard error from 0,
-# that is, when $|t| > 1$. About a third of noise columns manage that.
+# It also misses the collapse in test R². It estimates how well the model would do with its *true*
+# coefficients, which are 0 for every noise column. We must predict with estimated ones, and each of
+# those adds variance.
+#
+# And it is easy to satisfy. It rises whenever the new coefficient is more than one standard error
+# from 0, that is, when $|t| > 1$. About a third of noise columns manage that.
 
 # %% [markdown] question="adjusted_r2_rose"
 # ### Question 3
@@ -629,7 +633,7 @@ under_40, from_60 = np.sqrt(young.scale), np.sqrt(old.scale)
 # - **a.** Nothing: ten times the blocks should remove most of the excess.
 # - **b.** The line is overfitted after all, and a simpler model would do better.
 # - **c.** No model that uses only curing time can get much below 24.
-# - **d.** The new blocks will not help, but a curve fitted to the old ones should.
+# - **d.** More blocks will hardly help, but a curve fitted to the same 400 should.
 # - **e.** The plan is right, but it would take nearer to 40,000 blocks.
 
 # %% exercise="concrete_report"

@@ -140,7 +140,8 @@ with when_answered():
 # A **parameter** is any number that the fit estimates. A model with $k$ coefficients, counting the
 # intercept, has $k + 1$ of them, because we also estimated $\sigma$.
 #
-# Call $-2 \ln \hat L$ the **misfit**. The minus sign makes lower better, as for an error. Akaike's information
+# Call $-2 \ln \hat L$ the **misfit**. The minus sign makes lower better, as for an error. (Up to a
+# constant, books call it the deviance, and they call the price a penalty.) Akaike's information
 # criterion (**AIC**) and the Bayesian information criterion (**BIC**) add the price to the misfit:
 #
 # $$\text{AIC} = -2 \ln \hat L + 2\,(k + 1), \qquad \text{BIC} = -2 \ln \hat L + (k + 1) \ln n .$$
@@ -150,9 +151,10 @@ with when_answered():
 #
 # **AIC asks which fit will predict best.** Lesson 02 found that training MSE is too low by
 # $2k\sigma^2 / n$ on average, so the training SSE is too low by $2k\sigma^2$. Multiply the formula
-# for $\ln L$ by −2, and you see that the misfit contains $\text{SSE} / \sigma^2$. So the misfit is
-# too low by $2k$. AIC adds back those 2 for each parameter. It estimates the misfit on new
-# responses.
+# for $\ln L$ by −2, and you see that the misfit contains $\text{SSE} / \sigma^2$. So, if $\sigma$
+# were known, the misfit would be too low by $2k$. Estimating $\sigma$ adds about 2 more, when the
+# rows far outnumber the coefficients. AIC adds back those 2 for each parameter, and so estimates
+# the misfit on new responses.
 #
 # **BIC asks which model made the data.** Suppose that one candidate is true, and that all were equally likely
 # before we saw the data. In a large sample, the lowest BIC then marks the one that is most probable afterward.
@@ -207,9 +209,10 @@ plt.show()
 # close, and one above 10 is decisive *for that criterion's question*. The two questions differ, so
 # AIC can be decisive for one model while BIC is decisive for another.
 #
-# Take care with close gaps. Add a useless term to the winner, and the misfit cannot rise, while AIC's price
-# goes up by 2. So the larger model is never more than 2 behind, and its closeness is no evidence for the term.
-# **Parsimony** says to keep the simpler model until the data pay for more.
+# Take care with close gaps. Add one useless coefficient to the winner, and the misfit cannot rise,
+# while AIC's price goes up by 2. So the larger model is never more than 2 behind, and its closeness
+# is no evidence for that coefficient. **Parsimony** says to keep the simpler model until the data
+# pay for more.
 #
 # ## Prediction or identification?
 #
@@ -289,8 +292,9 @@ def criteria_part_ways(n, truth):
 # and BIC closes in on 100%. BIC is **consistent**: if the true model is on the list, the chance of choosing it
 # tends to 1.
 #
-# On the bump, no degree is the true one. Both criteria move to higher degrees as rows are added, and AIC moves
-# first. Which is wiser? We can still ask whose chosen fit lands nearer to the truth.
+# On the bump, no degree is the true one. From 30 rows on, both criteria move to higher degrees as
+# rows are added, and AIC keeps ahead. Which is wiser? We can still ask whose chosen fit lands
+# nearer to the truth.
 
 # %%
 pd.DataFrame({name: runs[name, 1000]["distance"].mean() for name in truths}).round(4)
@@ -346,11 +350,11 @@ print(f"F test of the regions: p-value {more.compare_f_test(fewer)[1]:.4f}")
 
 # %% [markdown]
 # Here the two criteria are both decisive, in opposite directions. Neither has made an error. The F
-# test finds that the regions do differ, so the model without them is not the true one. But the
-# differences are small for eight coefficients. They pay AIC's price, and not BIC's.
+# test gives strong evidence that the regions do differ. But the differences are small for eight
+# coefficients. They pay AIC's price, and not BIC's.
 #
 # So do not read "BIC left it out" as "it has no effect". BIC finds the truth only as $n$ grows without limit.
-# In any one sample, it drops real effects that are small.
+# In any one sample, it tends to drop real effects that are small.
 #
 # ## Only differences matter
 #
@@ -370,7 +374,7 @@ for unit, response in {"Dollars": "wage", "Cents": "I(100 * wage)"}.items():
 #
 # Even a gap needs care. A likelihood is a product of one height for each observed response, and two likelihoods
 # can be compared only if they are of the very same numbers. As printed, those of a model for $y$ and a model for
-# $\ln y$ are not. The logarithm squeezes the responses together, which makes every bell taller.
+# $\ln y$ are not. The logarithm squeezes these wages together, which makes their bells taller.
 #
 # That comparison can be repaired. Near a wage of 5, a step of 1 dollar is a step of about $1/5$ in
 # the logarithm. A bell's area is always 1, so one that is 5 times narrower is 5 times taller. To
@@ -440,9 +444,9 @@ def bic_fall(men):
 #
 # $$\varepsilon_i = \rho \, \varepsilon_{i-1} + u_i .$$
 #
-# Here $i$ counts the months, $\rho$ ("rho") is the fraction that carries over, and the **shocks** $u_i$ are
-# independent. Such errors are called **AR(1)**, for autoregressive with one step back. With $\rho = 0.8$, one
-# shock fades slowly:
+# Here $i$ counts the months, $\rho$ ("rho") is the fraction that carries over, between −1 and 1,
+# and the **shocks** $u_i$ are independent. Such errors are called **AR(1)**, for autoregressive
+# with one step back. With $\rho = 0.8$, one shock fades slowly:
 #
 # | Month | 1 | 2 | 3 | 4 |
 # |---|---|---|---|---|
@@ -452,19 +456,22 @@ def bic_fall(men):
 #
 # The series below is nothing but such errors, so it has no trend. The right panel sets each month's
 # error against the one before. Slide $\rho$ down to 0 and back, and draw a few different series.
-# How does their look change? How often does lesson 01's t test find a trend?
+# (The ten on offer were picked from 2,000, to range evenly from little drift to much.) How does
+# their look change? How often does lesson 01's t test find a trend?
 
 
 # %% tags=["hide-input"]
 # Draw AR(1) series, and test 2,000 of each kind for a trend.
 month, fractions = np.arange(120), [0, 0.2, 0.4, 0.6, 0.8, 0.9]
 shocks = np.random.default_rng(1).normal(size=(2000, 170))
-series, false_alarms = {}, {}
+series, t_sizes, false_alarms = {}, {}, {}
 for rho in fractions:
     series[rho] = signal.lfilter([1], [1, -rho], shocks)[:, 50:]  # 50 months to get going
     centered = series[rho] - series[rho].mean(axis=1, keepdims=True)
     r = centered @ stats.zscore(month) / np.sqrt(120 * np.sum(centered**2, axis=1))
-    false_alarms[rho] = np.mean(abs(r) * np.sqrt(118 / (1 - r**2)) > stats.t.isf(0.025, 118))
+    t_sizes[rho] = abs(r) * np.sqrt(118 / (1 - r**2))
+    false_alarms[rho] = np.mean(t_sizes[rho] > stats.t.isf(0.025, 118))
+on_offer = np.sort(np.argsort(t_sizes[0.8])[100::200])  # one from each tenth, ranked by |t|
 
 
 @moving_figure(
@@ -475,7 +482,7 @@ for rho in fractions:
     which=Samples("Draw another series", count=10),
 )
 def errors_carry_over(rho, which):
-    errors = series[rho][which + 2]  # the first two happen to drift unusually little
+    errors = series[rho][on_offer[which]]
     line = stats.linregress(month, errors)
     in_order = Panel("Month", "Error", ylim=(-7, 7))
     in_order.hline(0, dashed=True, label="True mean")
@@ -562,8 +569,9 @@ plt.show()
 # $$y_i = \rho \, y_{i-1} + (m_i - \rho \, m_{i-1}) + u_i .$$
 #
 # The part in parentheses is again a trend with waves, only with other coefficients. So this is our regression with
-# one more predictor, *last month's response*. Its errors are the shocks $u_i$, which are independent, as the
-# likelihood assumes.
+# one more predictor, *last month's response*. Its errors are the shocks $u_i$, which are
+# independent, as the likelihood assumes. (Only trends and waves regroup so neatly. Any other
+# predictor would need its own last value in the model too.)
 #
 # In pandas, `shift()` moves a column down by one row, and so gives each month the value before it. The first
 # month has none, and we drop it from every model.
@@ -685,7 +693,8 @@ summary.assign(s_kg=[np.sqrt(model.scale) for model in models.values()]).round(1
 # - Likelihood alone favors the largest model. AIC charges 2 for each parameter, and BIC $\ln n$.
 # - Only differences matter, and only between fits to the same response on the same rows.
 # - If the true model is on the list, BIC finds it as $n$ grows, while AIC keeps a chance of choosing
-#   too much. If the truth is more complex than the list, AIC tends to predict better.
+#   too much. If the truth is more complex than the list, AIC tends to predict better in large
+#   samples.
 # - Autocorrelated errors can pass for a trend, and can hide a quick pattern.
 # - The best score can belong to a bad model, and a wrong likelihood can reverse a ranking. Look at the
 #   residuals, and weigh what the model is for.

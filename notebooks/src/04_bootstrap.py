@@ -13,7 +13,7 @@
 #
 # - get a standard error and an interval for almost any statistic by resampling;
 # - say what to resample when rows come in groups;
-# - get the same standard error by the delta method;
+# - approximate a standard error by the delta method;
 # - choose a model by out-of-bag error, and judge it on other data.
 #
 # **Time:** about 145 minutes, in two sittings, and 80 more for Go further.
@@ -100,7 +100,8 @@ plt.show()
 # 3. Repeat $B$ times, and look at how the $B$ estimates vary.
 #
 # "With replacement" means that a row goes back in the hat after it is drawn. Without that, $n$ draws would
-# return the same $n$ rows every time, and nothing would vary.
+# return the same $n$ rows every time, and nothing would vary. Since each $x$ keeps its $y$, this
+# version is called the pairs bootstrap.
 #
 # Say that the sample is 2, 5 and 8, and that the estimate is its mean. Here are $B = 3$ resamples.
 #
@@ -302,7 +303,8 @@ margin_for_300 = 0.36
 # ## Resample what was sampled
 #
 # A resample should come about in the same way as the sample did. Drawing rows one at a time imitates a study
-# that recruited them one at a time.
+# that recruited them one at a time, independently. It does not suit a time series, whose rows
+# depend on their neighbors.
 #
 # Suppose instead that we pick 3 schools, and test 100 pupils in each. At the extreme, all the pupils of a school
 # score the same: 40 in one, 50 in the next and 60 in the third. We have 300 rows, but only three pieces of evidence.
@@ -381,7 +383,7 @@ plt.show()
 
 # %% [markdown]
 # That is the **delta method**: replace the function by its **tangent**, the straight line that touches it at the
-# estimate. Then multiply the standard error by the tangent's slope.
+# estimate. Then multiply the standard error by the tangent's slope, without its sign.
 #
 # The peak, $-\beta_1 / (2\beta_2)$, depends on two coefficients, so it has a slope for each: how
 # fast it moves when that coefficient changes and the other does not. Call those slopes $g_1$ and
@@ -629,9 +631,11 @@ print(f"Coverage {share:.1%}, give or take {2 * np.sqrt(share * (1 - share) / 20
 
 # %% [markdown]
 # The share of intervals that hold the truth is their **coverage**. It falls short of 95% by more than
-# chance explains. That is typical: a small sample tends to vary less than its population, so its percentile
-# interval runs a little short. SciPy's default, called BCa, adjusts the ends for bias and skew.
-# `paired=True` keeps each $x$ with its $y$. No method repairs a sample that misrepresents its population.
+# chance explains. That is typical: a small sample tends to vary less than its population, so its
+# percentile interval runs a little short. (About half a point of this shortfall comes from using
+# only 400 resamples.) SciPy's default, called BCa, adjusts the ends for bias and skew, but not for
+# that shortness. `paired=True` keeps each $x$ with its $y$. No method repairs a sample that
+# misrepresents its population.
 
 # %%
 bca = stats.bootstrap((x, y), peak, paired=True, n_resamples=2000, rng=0)

@@ -125,21 +125,22 @@ plt.show()
 #
 # **Is it even?** Equal variance at every $x$ is called **homoskedasticity**. The "Fanned" residuals
 # spread out from left to right. Such a **fan** shows the opposite, **heteroskedasticity**. The line
-# is still right on average, since misses above and below it balance everywhere. But lesson 01's
+# is still right on average, since the errors have mean 0 at every $x$. But lesson 01's
 # **classical** standard errors use one variance for all the rows. They can then be wrong, however
 # large $n$ is.
 #
 # **Is the shape normal?** A **Q-Q plot** (bottom row) sets the sorted residuals against the values
 # expected of a normal sample. In a normal sample of 120, the smallest value tends to lie about 2.5
-# SDs below the mean. So the smallest residual is drawn at about −2.5, the middle one at 0, and the
-# largest at about 2.5. Normal residuals then follow the straight line, which is drawn through their
-# quartiles.
+# SDs below the mean. So, along the horizontal axis, the smallest residual is drawn at about −2.5,
+# the middle one at 0, and the largest at about 2.5. Normal residuals then follow the straight line,
+# which is drawn through their quartiles.
 #
 # **Heavy tails** mean that very large misses are more common than a normal curve allows. The points
 # then fall below the line on the left, and rise above it on the right.
 #
-# Heavy tails matter for prediction intervals, and little for slopes in a large sample. A fan bends
-# the Q-Q plot in the same way, since it mixes small errors with large ones. So read this plot last.
+# Heavy tails spoil prediction intervals, but a slope's interval stays about right in a large
+# sample. A fan bends the Q-Q plot in the same way, since it mixes small errors with large ones. So
+# read this plot last.
 #
 # ### Exercise 1. Four real fits (4 minutes)
 #
@@ -148,9 +149,9 @@ plt.show()
 # standard errors.
 #
 # No real mean is exactly straight, and with thousands of rows even a slight miss can be detected. So
-# judge its size too, against the axis and the scatter. In which panels does the line miss a curve
-# in the *mean* that is large enough to matter? Set `wrong_mean` to a set of letters, such as
-# `{"a", "b"}`.
+# judge its size too, against the scatter and the range of the fitted values. In which panels does
+# the line miss a curve in the *mean* that is large enough to matter? Set `wrong_mean` to a set of
+# letters, such as `{"a", "b"}`.
 #
 # - **a.** Blood pressure on age.
 # - **b.** Bicycle rentals on temperature.
@@ -275,8 +276,9 @@ plt.show()
 
 # %% [markdown]
 # A regression on log pay estimates the mean of the logs. So its prediction with the log undone,
-# $\exp(\hat y)$, is like the 4: a *typical* pay. If the residuals are symmetric, half of such men
-# earn more and half less. It lies below their *mean* pay, which is what a budget needs.
+# $\exp(\hat y)$, is like the 4: a *typical* pay, called the geometric mean. If the residuals are
+# symmetric, half of such men earn more and half less. It lies below their *mean* pay, which is what
+# a budget needs.
 #
 # To get the mean, put the misses back, in three steps.
 #
@@ -378,8 +380,9 @@ def one_odd_row(row):
 
 # %% [markdown]
 # Influence takes both a lever and a push. At (30, 30) the row has a leverage of 0.82, but it
-# agrees with the others and hardly pushes. At (6, 20) it pushes hard, but at the pivot, so it lifts the line
-# without tilting it. At (30, 8) it has both, and the slope falls from about 1 to about 0.2.
+# agrees with the others and hardly pushes. At (6, 20) it pushes hard, but at the pivot, so it lifts
+# the line and hardly tilts it. Its $D$ there is 0.45. At (30, 8) it has both: $D$ is 37, and the
+# slope falls from about 0.9 to 0.2.
 #
 # Look at the residual in that last place. The row is over 20 below the others' line, yet its
 # residual is only about −4. It has dragged the line toward itself, and so hides most of its miss.
@@ -543,10 +546,11 @@ plt.show()
 # The formula $y = x_1 + x_2$ fits perfectly. So does $y = 2 x_1$, and so does $y = 5 x_1 - 3 x_2$.
 # The data say that the two slopes add up to 2, and nothing about how to divide that.
 #
-# **Collinearity** is the milder, usual form: one predictor can *nearly* be predicted from the
-# others. Below, the truth is $y = x_1 + x_2$ plus noise. The left panel shows the predictors in one
-# sample of 100 rows. On the right, each dot is the pair of fitted slopes from one of 200 such
-# samples. Raise the correlation. What happens to each slope, and what happens to their sum?
+# **Collinearity**, or multicollinearity, is the milder, usual form: one predictor can *nearly* be
+# predicted from the others. Below, the truth is $y = x_1 + x_2$ plus noise. The left panel shows
+# the predictors in one sample of 100 rows. On the right, each dot is the pair of fitted slopes from
+# one of 200 such samples. Raise the correlation. What happens to each slope, and what happens to
+# their sum?
 
 
 # %% tags=["hide-input"]
@@ -573,14 +577,15 @@ def overlapping_predictors(correlation):
 
 
 # %% [markdown]
-# At correlation 0, each slope lands within about 0.2 of the truth. At 0.99 it can land anywhere from
-# below 0 to above 2. The cloud stays centered on the truth, so collinearity causes no bias. It costs
-# precision.
+# At correlation 0, each slope usually lands within 0.2 of the truth. At 0.99 it can land anywhere
+# from below 0 to above 2. The cloud stays centered on the truth, so collinearity causes no bias. It
+# costs precision.
 #
 # It does not cost every kind of precision. When one slope comes out too high, the other comes out
 # too low, so their sum stays near 2. In lesson 01's terms, the two estimates have a negative
-# covariance. Predictions for rows like these, in which $x_1$ and $x_2$ rise together, are as good
-# as ever. Collinearity breaks no assumption, and residual plots do not show it.
+# covariance. (If the predictors were negatively correlated, it is the slopes' difference that would
+# stay precise.) Predictions for rows like these, in which $x_1$ and $x_2$ rise together, are as
+# good as ever. Collinearity breaks no assumption, and residual plots do not show it.
 #
 # ### The variance inflation factor
 #
@@ -621,11 +626,11 @@ print(f"From statsmodels: {variance_inflation_factor(design, 1):.1f}")
 #
 # What to do depends on the question.
 #
-# - **To predict,** or to describe a change in both at once, do nothing.
+# - **To predict,** or to describe a change in both that follows their usual pattern, do nothing.
 # - **If both measure one thing,** as here, use their average.
 # - **If you need one's slope with the other held fixed,** keep both and report the wide interval.
-#   Dropping one narrows the interval, but the one that stays takes the credit for both. Only more
-#   rows, or rows in which the two differ, can narrow it honestly.
+#   Dropping one narrows the interval, but the one that stays takes the credit for both. To narrow
+#   it honestly takes less noise, more rows, or rows in which the two differ.
 
 # %% [markdown] question="two_weak_t_tests"
 # ### Question 3
@@ -677,7 +682,7 @@ extra_harvest.is_sound = True
 # |---|---|---|
 # | "a missed curve" | Predictions, and slopes | "add a square" |
 # | "an influential row" | Any result | "report both fits": the full one, and a "refit without the row" |
-# | "unequal variance" | Standard errors | "repair the standard errors", or transform |
+# | "unequal variance" | Standard errors, and prediction intervals | "repair the standard errors", or transform |
 # | "autocorrelation" | Standard errors | "repair the standard errors" |
 # | "collinearity" | The precision of slopes | "keep the fit", and report its wide intervals |
 # | "nothing wrong" | | "keep the fit" |
@@ -718,9 +723,10 @@ diagnosis_case = {
 # - A missed curve biases predictions. Unequal variance and autocorrelation spoil standard errors.
 # - Undoing a log gives a typical value, which lies below the mean.
 # - Influence takes both leverage and a residual. Report a fit with and without such a row.
-# - Collinearity makes separate slopes imprecise. It biases none, and spares their joint effect.
-# - A check that finds nothing proves no assumption. Each repair that you choose by looking makes the
-#   final p-values a little too optimistic, so say what you tried.
+# - Collinearity makes separate slopes imprecise. It biases none, and spares predictions for rows
+#   like those in the data.
+# - A check that finds nothing proves no assumption. Each repair that you choose by looking can make
+#   the final p-values too small, so say what you tried.
 #
 # **Further reading.** James, Witten, Hastie, Tibshirani and Taylor, *An Introduction to Statistical
 # Learning with Applications in Python*, section 3.3.3. Anscombe (1973), "Graphs in statistical

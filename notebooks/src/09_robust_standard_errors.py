@@ -197,17 +197,19 @@ with when_answered():
 #
 # $$\widehat{\operatorname{Var}}(\hat\beta_1) = \sum_i a_i^2 e_i^2 .$$
 #
-# The hat means "estimated". Call $a_i e_i$ the row's **pull** on the slope. The formula then says:
-# square each pull, and add. If our three rows have the residuals 2, −4 and 2, their pulls are −1, 0
-# and 1. The estimated variance is $1 + 0 + 1 = 2$. The large residual in the middle counts for
-# nothing, because that row cannot tilt the line.
+# The hat means "estimated". Call $a_i e_i$ the row's **pull** on the slope. (Books call it the
+# row's influence, or score contribution.) The formula then says: square each pull, and add. If our
+# three rows have the residuals 2, −4 and 2, their pulls are −1, 0 and 1. The estimated variance is
+# $1 + 0 + 1 = 2$. The large residual in the middle counts for nothing, because that row cannot tilt
+# the line.
 #
 # One squared residual is a poor estimate of one variance. But we need only the sum, and over many
 # rows the overestimates and underestimates cancel.
 #
-# This estimate is called **HC0**, for "heteroskedasticity-consistent": in large samples it is right
-# even if the variances are unequal. Its square root is a **robust standard error**. The slope itself
-# does not change. Here it is for the real households.
+# This estimate is called **HC0**, for "heteroskedasticity-consistent": with many independent rows,
+# it is right even if the variances are unequal. Its square root is a **robust standard error**,
+# also called White's or Huber-White. The slope itself does not change. Here it is for the real
+# households.
 
 # %%
 a = (income - income.mean()) / np.sum((income - income.mean()) ** 2)
@@ -258,8 +260,9 @@ def sandwich(X, residuals):
 # %% [markdown]
 # ### Allowing for leverage
 #
-# HC0 runs low. As lesson 08 showed, a row with high leverage $h_i$ drags the line toward itself and
-# shrinks its own residual. Those are just the rows whose pulls count most.
+# Our 235 households are not a large sample for this purpose: one of them gives 78% of the sum. In
+# such a case HC0 tends to run low. As lesson 08 showed, a row with high leverage $h_i$ drags the
+# line toward itself and shrinks its own residual. Those are just the rows whose pulls count most.
 #
 # **HC3** first divides each residual by $1 - h_i$. That gives the row's miss from a line fitted
 # without it. At leverage 0.25, a residual of 3 becomes 4. In statsmodels, ask for HC3 with
@@ -388,8 +391,9 @@ plt.show()
 #
 # The price is that you need to know how the variances differ. Sometimes the way that the data were
 # collected tells you. Otherwise you guess from the residuals, as Go further shows. If the line is
-# right, wrong weights cause no bias. But they do spoil the classical standard error, so put a
-# sandwich on the weighted fit too. Here are the real households.
+# right, wrong weights cause no bias, so long as they depend only on the predictors. But they do
+# spoil the classical standard error, so put a sandwich on the weighted fit too. Here are the real
+# households.
 
 # %%
 wls = smf.wls("foodexp ~ income", data=engel, weights=1 / engel["income"] ** 2).fit()
@@ -398,7 +402,8 @@ compare_standard_errors(wls, ["HC3"])[["estimate", "se"]].round(3)
 # %% [markdown]
 # The slope is now 0.574, since the richest household has lost most of its say. Its two standard
 # errors nearly agree, a sign that the weights suit the data. Both are far below the honest 0.066 of
-# OLS.
+# OLS. But they assume that the mean is a line. If it bends, the two fits estimate different slopes,
+# and the move from 0.485 is large enough to suspect that.
 #
 # **A good place to stop.** For the second sitting, run the notebook's first code cell again, and go
 # on from here. Go further needs all the cells above.
@@ -490,8 +495,9 @@ def schools_alike(rho, m):
 # In Tennessee's Project STAR, 79 schools took part. Within each, kindergartners were assigned by
 # lottery to small classes or to regular ones, some with an aide. How precise is the gain in math
 # from a small class? The treatment went to classrooms, but the study recruited schools, so we
-# cluster by school. `C(school)` gives each school its own intercept. That removes the schools'
-# average scores, but not the likeness of classmates, or a gain that differs from school to school.
+# cluster by school. `C(school)` gives each school its own intercept. These are called school fixed
+# effects. They remove the schools' average scores, but not the likeness of classmates, or a gain
+# that differs from school to school.
 #
 # In the code, `small` is an indicator of a small class. `cov_type="cluster"` asks for clustered
 # standard errors, and `cov_kwds` passes each row's group.
@@ -613,9 +619,10 @@ with when_answered():
 
 # %% [markdown]
 # A share from 100 studies can be off by 0.1, so the first line will not match the figure's 64%
-# exactly. When the hours vary within schools, the classical interval covers at least as often as it
-# promises. A school that sits high lifts both ends of the line alike, and cannot tilt it. Shared
-# errors do their harm when the predictor is shared too.
+# exactly. When every school has the same range of hours, the classical interval covers at least as
+# often as it promises. A school that sits high lifts both ends of the line alike, and cannot tilt
+# it. A shared level does its harm when the predictor is shared too, even in part. Schools whose
+# *slopes* differ would still need clustering, as in STAR.
 #
 # **A good place to stop.** For the last sitting, run the notebook's first code cell again, and go on
 # from here.
@@ -623,10 +630,10 @@ with when_answered():
 # %% [markdown]
 # ## Errors that are correlated in time
 #
-# In a time series, each error resembles its neighbors. The simplest model of that is AR(1), from
-# lesson 03: each error is $\rho$ times the one before, plus fresh noise. Errors one step apart then
-# have correlation $\rho$, those two steps apart $\rho^2$, and so on. The likeness fades, with no
-# boundary at which a group ends. So we cannot cluster.
+# In a time series, each error often resembles its neighbors. The simplest model of that is AR(1),
+# from lesson 03: each error is $\rho$ times the one before, plus fresh noise. Errors one step apart
+# then have correlation $\rho$, those two steps apart $\rho^2$, and so on. The likeness fades, with
+# no boundary at which a group ends. So we cannot cluster.
 #
 # Look again at what clustering did. Squaring a sum of pulls gives their squares, plus twice the
 # product of every pair. For two pulls $p_1$ and $p_2$, $(p_1 + p_2)^2 = p_1^2 + p_2^2 + 2 p_1 p_2$.
@@ -685,13 +692,14 @@ def lags_needed(rho):
 
 
 # %% [markdown]
-# The best $L$ is 8 when $\rho$ is 0.5, and 12 when it is 0.8. Too few lags leave out real
-# correlation. Too many add products that are mostly noise. So take $L$ out to about where the
-# residuals' ACF fades, and see whether a larger one changes much.
+# When $\rho$ is 0.5, any $L$ from 4 to 8 does about equally well. At 0.8, it takes about 12. Too
+# few lags leave out real correlation. Too many make the standard error noisy, and too small as
+# well: the pulls add up to 0, so with every product counted in full the variance would be 0. So
+# take $L$ out to about where the residuals' ACF fades, and see whether a larger one changes much.
 #
 # Even the best $L$ falls short, and the more so the longer the errors persist. At $\rho = 0.95$, it
-# covers only 72% of the time. These 200 periods hold only a handful of independent stretches, and
-# no formula can make more.
+# covers only 72% of the time. These 200 periods hold only a handful of independent stretches, too
+# few to estimate a variance from without a model of the errors.
 #
 # ### Repair the mean first
 #
@@ -741,12 +749,16 @@ for name, model in means.items():
 # %% [markdown]
 # In the first fit, the standard error keeps rising with $L$, a sign of something slow that the mean
 # has missed. Adding the months moves the growth from 1,679 to 2,003 daily rentals a year. That is
-# two of the first fit's standard errors at 14 lags, and its sandwich gave no warning of the bias.
+# two of the first fit's standard errors at 14 lags. A sandwich allows for noise, and not for a term
+# that the mean lacks.
 #
 # In the third fit, the standard error levels off at about 0.04, against a classical 0.023. The
 # slope of 0.46 multiplies rentals by $e^{0.46} = 1.58$. So at equal weather and season, rentals
 # grew by about 58% in a year. Two standard errors each way give slopes of 0.38 and 0.54, or growth
-# of 46% to 72%. That describes these two years, and is no forecast of a third.
+# of 46% to 72%.
+#
+# That is an average over these two years, and no forecast of a third. Growth was slowing: add
+# `I(years**2)` to the fit, and its coefficient is three standard errors below 0, at 14 lags.
 #
 # ## One picture for every case
 #
@@ -1097,14 +1109,14 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
-# All four are unbiased, and estimating the power costs almost nothing. Even the wrong guess gains
-# most of the precision, but its classical interval covers too seldom. HC3 repairs that. So weight
-# as well as you can, and put a sandwich on the weighted fit in case the weights are wrong.
+# All four center on the truth, and estimating the power costs almost nothing. Even the wrong guess
+# gains most of the precision, but its classical interval covers too seldom. HC3 repairs that. So
+# weight as well as you can, and put a sandwich on the weighted fit in case the weights are wrong.
 #
 # A sandwich cannot widen a prediction interval where the data fan out; a model of the variance can.
 # But a new row needs a weight too, by the same rule. Without one, statsmodels silently uses 1.
 
-# %% alt="Food spending against income with the weighted line. Given the new rows' weights, the prediction band fans out with the data. Without them it is a thin sliver that misses most households." tags=["hide-input"]
+# %% alt="Food spending against income, with two prediction bands from the weighted fit. Given the new rows' weights, the prediction band fans out with the data. Without them it is a thin sliver that misses most households." tags=["hide-input"]
 # Draw the prediction band from get_prediction(grid, weights=...), with and without the weights.
 grid = pd.DataFrame({"income": np.linspace(350, 3000, 50)})
 bands = {"With weights": (1 / grid["income"] ** 2, 0.15), "Weights forgotten": (1, 0.6)}
@@ -1161,6 +1173,8 @@ with when_answered():
 # The slope is the same, and the errors are now independent. With $\rho = 0.5$, the values 10, 14,
 # 12 become $14 - 5 = 9$ and $12 - 7 = 5$. The first row is lost. `sm.GLSAR` estimates $\rho$ from
 # the residuals, does this, and repeats. (Give its `rho` argument the number of lags: 1 for AR(1).)
+# It assumes that the predictor does not react to earlier errors. Rain passes that test, and a price
+# set after last week's sales would not.
 #
 # We simulate 200 periods, with $\rho = 0.8$ for both the predictor and the errors, and a true slope
 # of 0.
@@ -1197,8 +1211,8 @@ pd.DataFrame({name: summarize(map(method, models)) for name, method in methods.i
 # The classical standard error is half the slope's real SD, and HC3 is no better. Newey-West
 # recovers much of the gap, but still covers under 90%. A small $L$ leaves out real correlation, and
 # a large one is noisy. `GLSAR` halves the SD and keeps the promise. But here its model of the
-# errors is exactly right. On the bicycle rentals, we must check that. If the model is right, at most
-# one or two of 28 lags of the fresh noise's ACF should lie outside $\pm 2 / \sqrt{n}$.
+# errors is exactly right. On the bicycle rentals, we must check that. If the model is right, only
+# about one in 20 lags of the fresh noise's ACF should lie outside $\pm 2 / \sqrt{n}$.
 
 # %%
 in_logs = means["With months, in logs"]

@@ -471,7 +471,8 @@ for rho in fractions:
     r = centered @ stats.zscore(month) / np.sqrt(120 * np.sum(centered**2, axis=1))
     t_sizes[rho] = abs(r) * np.sqrt(118 / (1 - r**2))
     false_alarms[rho] = np.mean(t_sizes[rho] > stats.t.isf(0.025, 118))
-on_offer = np.sort(np.argsort(t_sizes[0.8])[100::200])  # one from each tenth, ranked by |t|
+tenths = [7, 2, 5, 0, 9, 3, 6, 1, 8, 4]  # one series from each tenth, ranked by |t|
+on_offer = np.argsort(t_sizes[0.8])[100::200][tenths]
 
 
 @moving_figure(

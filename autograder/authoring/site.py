@@ -96,7 +96,7 @@ def _stage(workbook: Workbook, source: Path) -> None:
         has_practice=has_practice,
     )
     write_atomic(source / "index.md", index)
-    shutil.copyfile(ENGINE_FILES / "docs" / "api.md", source / "api.md")
+    shutil.copyfile(ENGINE_FILES / "docs" / "reference" / "api.md", source / "api.md")
     shutil.copyfile(ENGINE_FILES / "LICENSE.md", source / "licenses.md")
 
 

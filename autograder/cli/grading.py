@@ -46,7 +46,7 @@ def add_commands(commands: Commands) -> None:
         "--unconfined", action="store_true", help="let students' code do whatever you can"
     )
     grade.set_defaults(run=_grade)
-    limits = grade.add_argument_group("limits", "docs/grading.md gives the defaults")
+    limits = grade.add_argument_group("limits", "docs/reference gives the defaults")
     for option, meaning in [*_RUN_LIMITS.values(), *_ARCHIVE_LIMITS.values()]:
         limits.add_argument(option, dest=option, type=_positive, metavar="N", help=meaning)
 

@@ -1,4 +1,12 @@
-"""The small changes that might repair an answer. None of them knows any exercise."""
+"""The small changes that might repair an answer. None of them knows any exercise.
+
+A change alters brackets, an operator, a variable, a number, a function, an option or a line's
+place in a loop. It may also add a missing root, factor, update or `fit`, drop a surplus step, or
+replace what a library has removed. Options and labels that the hints mention are tried too.
+
+A sound line can often be bent to make up for a fault elsewhere. So a loop's step size is not
+tuned, and a helper that is called from several places loses no statement.
+"""
 
 import logging
 from collections import defaultdict

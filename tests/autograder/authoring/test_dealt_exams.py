@@ -24,7 +24,7 @@ from tests.autograder.gradescope.test_gradescope import set_up
 from tests.autograder.marking.markers import Marker
 from tests.course.catalog import ROOT
 
-PAGE = (ROOT / "docs" / "exercise-reference.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "reference" / "exercises.md").read_text(encoding="utf-8")
 GENERATOR = re.search(
     r"```python\n(from autograder.*?)ITEMS", PAGE.partition("\n## Problems")[2], re.S
 )[1]

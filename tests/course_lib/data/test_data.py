@@ -33,7 +33,7 @@ def test_an_unknown_name_lists_the_choices():
         load("Engle")
 
 
-@pytest.mark.parametrize("page", ["LICENSE.md", "docs/api.md"])
+@pytest.mark.parametrize("page", ["LICENSE.md", "docs/reference/api.md"])
 def test_every_data_set_is_credited_and_listed(page):
     text = (ROOT / page).read_text("utf-8")
     assert [name for name in data_files() if f"`{name}`" not in text] == []

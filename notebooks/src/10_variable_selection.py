@@ -193,8 +193,9 @@ search_ends_with = {"weight", "bmi", "waist"}
 # %% [markdown]
 # ## p-values after selection
 #
-# A valid p-value is spread evenly between 0 and 1 when there is no effect, so it falls below 0.05
-# in 5% of data sets. That assumes that the model was fixed before anyone looked at the response.
+# A t test's p-value is spread evenly between 0 and 1 when there is no effect, so it falls below
+# 0.05 in 5% of data sets. That assumes that the model was fixed before anyone looked at the
+# response.
 #
 # We repeat the opening search on 150 noise tables. Each time we fit the chosen predictors twice: to
 # the rows that chose them, and to 100 fresh rows.
@@ -254,10 +255,10 @@ def best_of_noise(p, table):
 
 
 # %% [markdown]
-# Each candidate has a 95% chance of staying between the dashed lines. But all $p$ of them stay
-# there with a chance of only $0.95^p$, which is below a half from 14 candidates on. This is the
-# problem of **multiple testing**. The winner was picked for being far from zero, so its slope is
-# too large as well, and its interval misses too often.
+# Each candidate has a 95% chance of staying between the dashed lines. These candidates are
+# independent, so all $p$ of them stay there with a chance of only $0.95^p$. That is below a half
+# from 14 candidates on. This is the problem of **multiple testing**. The winner was picked for
+# being far from zero, so its slope is too large as well, and its interval misses too often.
 #
 # There are two simple remedies. The histogram for fresh rows was flat, which suggests
 # **data splitting**: choose on one part of the data, and test on the other. It costs power, since
@@ -266,8 +267,10 @@ def best_of_noise(p, table):
 # The other is to count every try. Forty tests that each raise a false alarm with chance 0.01 raise
 # at least one with a chance of at most $40 \times 0.01 = 0.4$. So the **Bonferroni correction**
 # multiplies a p-value by the number of tests, up to a limit of 1. The best of 40 single predictors,
-# with a p-value of 0.01, is reported as 0.4. For one predictor `x` alone,
-# `stats.linregress(x, y).pvalue` is the p-value of its slope.
+# with a p-value of 0.01, is reported as 0.4. That suits a list of tests fixed beforehand. A
+# stepwise search can reach far more than 40 models, so multiplying by 40 does not repair its
+# p-values. For one predictor `x` alone, `stats.linregress(x, y).pvalue` is the p-value of its
+# slope.
 
 # %% [markdown] question="p_value_after_search"
 # ### Question 1
@@ -421,7 +424,8 @@ plt.show()
 # 4. The same is done for the other three outer folds, and the four scores are averaged.
 #
 # No row ever judges a choice that it helped to make. So the average estimates the error of the
-# whole procedure: search, then fit.
+# whole procedure: search, then fit. Each search had only 75 of the 100 rows, so the estimate tends
+# to be a little high.
 #
 # In the diagram, each block is 25 rows. The left panel has the four outer rounds. The right panel
 # opens up the first of them: three inner rounds choose a model, and only its last line touches the
@@ -467,8 +471,8 @@ print(f"Nested cross-validation: {nested['val_mse'].mean():.2f}")
 print(f"Fresh rows: {curves['Fresh rows'].iloc[-1]:.2f}")
 
 # %% [markdown]
-# The nested estimate of 1.50 is rough, with only 50 rows, but it reaches the right verdict
-# without any fresh data: this search predicts nothing.
+# With only 50 rows the nested estimate is rough: 1.50, against 2.23 on fresh rows. But it reaches
+# the right verdict without any fresh data: this search predicts nothing.
 
 # %% [markdown] question="model_after_nesting"
 # ### Question 2
@@ -780,11 +784,11 @@ for name, adjusted in versions.items():
     print(f"{name:18} finds {real.mean():.0f} of 100, and {share:.0%} of its list is false")
 
 # %% [markdown]
-# With no correction, half of the list is false. Bonferroni's list is clean, but it holds only a
-# fifth of the real effects. Benjamini-Hochberg finds most of them, and keeps the false share under
-# 10%. That is a promise about the average list, and not about any one marker. It needs valid
-# p-values, from tests that are independent or positively related, so it cannot repair those of a
-# stepwise search.
+# With no correction, half of the list is false. Bonferroni's list is nearly always clean, but it
+# holds only a fifth of the real effects. Benjamini-Hochberg finds most of them, and keeps the
+# false share under 10%. That is a promise about the average list, and not about any one marker. It
+# needs valid p-values, from tests that are independent or positively related, so it cannot repair
+# those of a stepwise search.
 
 # %% [markdown]
 # ### Another search, another list

@@ -309,8 +309,9 @@ def slope_paths(method, lam):
 # at 50, the slope of 1 is already down to about 0.5. In some samples no $\lambda$ separates the two
 # kinds.
 #
-# Ridge never drops a predictor. It shrinks all ten by roughly the same factor, so when the useless
-# slopes are nearly gone, so are the real ones.
+# Ridge never drops a predictor. These ten are nearly uncorrelated, so it shrinks them all by
+# roughly the same factor. When the useless slopes are nearly gone, so are the real ones. With
+# correlated predictors, some slopes shrink much faster than others.
 
 # %% [markdown] question="lasso_zero_meaning"
 # ### Question 1
@@ -687,7 +688,8 @@ plt.show()
 # Ridge treats the ten relatives alike, but it spreads part of their signal over the 90 useless
 # columns. All ten slopes fall short, and its MSE is 2.83. The lasso and the elastic net predict
 # about equally well, at 1.26 and 1.32. They tell different stories. The lasso piles the signal on a
-# few relatives and drops the rest, while the elastic net keeps all ten.
+# few relatives and drops the rest, while the elastic net keeps all ten. This truth has 90 zeros,
+# which favors those two. Ridge tends to do better when many predictors each matter a little.
 #
 # To move between the two forms, multiply scikit-learn's by $2n$. With 40 rows, $a = 0.4$ and
 # $r = 0.75$, its two multipliers are $ar = 0.3$ and $a (1 - r) / 2 = 0.05$. So

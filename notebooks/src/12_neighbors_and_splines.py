@@ -67,7 +67,8 @@ grid = np.linspace(-1, 1, 201)
 
 # %% [markdown]
 # To predict at a new $x$, find the $m$ training points nearest to it, and average their responses.
-# That is **nearest-neighbor regression**. Most books write $k$ for $m$, and call it kNN.
+# That is **nearest-neighbor regression**. Most books write $k$ for $m$, and call it $k$-nearest
+# neighbors, or kNN.
 #
 # Take the points $(1, 2)$, $(2, 6)$, $(4, 10)$ and $(7, 3)$. From $x = 3.2$, their distances are 2.2,
 # 1.2, 0.8 and 3.8. One neighbor predicts 10, and two predict $(10 + 6) / 2 = 8$.
@@ -132,11 +133,12 @@ def neighbors_of(m, target):
 
 
 # %% [markdown]
-# The truth at the peak is 2. The nearest point happens to lie high, at 2.64, and averaging cancels
-# that noise: 7 neighbors give 1.99. From 9 on, the prediction falls short, because the neighbors
-# reach down the sides of the bump. The test MSE is lowest between about 5 and 12. At $m = 100$
-# every point votes everywhere, and the fit is the mean of $y$. At the right edge, all the neighbors
-# lie to the left, where the truth is lower, so a large $m$ predicts too low there.
+# The truth at the peak is 2. The nearest point happens to lie high, at 2.64, and averaging dilutes
+# that noise. But the neighbors also reach down the sides of the bump, which pulls their mean down.
+# In this sample the two effects cancel at 7 neighbors, which give 1.99. From 9 on, the prediction
+# falls short. The test MSE is lowest at 7 or 9, and changes little from 5 to 15. At $m = 100$
+# every point votes everywhere, and the fit is the mean of $y$. At the right edge, all the
+# neighbors lie to the left, where the truth is lower, so a large $m$ predicts too low there.
 
 # %% [markdown]
 # ### Exercise 1. Neighbors by hand (8 minutes)
@@ -187,9 +189,9 @@ plt.show()
 
 # %% [markdown]
 # At one $x$, a method's **bias** is its mean prediction over samples, minus the truth $f(x)$. Its
-# **variance** is how much the prediction moves from sample to sample. On the left, the fits are right on
-# average but unsteady. On the right they are steady, but at $x = 0$ every one is about 1 too low.
-# As in lesson 02, the expected squared error on a new response at $x$ is
+# **variance** is how much the prediction moves from sample to sample. On the left, the fits are
+# nearly right on average, but unsteady. On the right they are steady, but at $x = 0$ every one is
+# about 1 too low. As in lesson 02, the expected squared error on a new response at $x$ is
 #
 # $$\text{bias}^2 + \text{variance} + \sigma^2 .$$
 #
@@ -388,9 +390,9 @@ def knots_and_powers(knots):
 
 
 # %% [markdown]
-# With 9 knots, one falls on the peak. With 8 or 10 none does, and the spline ripples much as the
-# polynomial does. So a spline can follow a bend and stay calm elsewhere only if it has enough knots
-# where the bend is.
+# With 9 knots, one falls on the peak. With 8 or 10 none does, and the spline ripples too: at 8, as
+# much as the polynomial. So a spline can follow a bend and stay calm elsewhere only if it has
+# enough knots where the bend is.
 #
 # More knots would make luck matter less, but on noisy data each one adds variance. Here is the
 # expected test MSE:
@@ -567,11 +569,11 @@ def predict_growth(X, y, X_new):
 #
 # ### How sure is a curve?
 #
-# A spline is a least-squares fit, so each fitted value has a confidence interval, as in lesson 01.
-# Drawn along the curve, these make a **confidence band**. It is usually widest at the ends, where a
-# cubic piece has rows on one side only. A **natural spline** steadies the ends, by requiring the
-# curve to straighten out at its outer knots. In a formula, `bs` makes a B-spline and `cr` a natural
-# spline.
+# A spline is a least-squares fit, so each fitted value has a 95% confidence interval, as in lesson
+# 01. Drawn along the curve, these make a **confidence band**. It is usually widest at the ends,
+# where a cubic piece has rows on one side only. A **natural spline** steadies the ends, by
+# requiring the curve to straighten out at its outer knots. In a formula, `bs` makes a B-spline and
+# `cr` a natural spline.
 #
 # We fit both to women's cholesterol against age, with six coefficients each: the intercept, and
 # `df=5` columns. `constraints='center'` keeps the columns of `cr` from repeating the intercept. The
@@ -723,7 +725,7 @@ with when_answered():
 # At the edge of the data, all the neighbors lie to one side, so on a slope their average is biased.
 # **Local regression** fits a *line* to the neighbors, and reads its height at the target $x_0$. The
 # line minimizes $\sum w_i e_i^2$, where $e_i$ is a residual, as in lesson 09's weighted least
-# squares. The weights fade to zero at a radius $r$:
+# squares. The usual weights, called tricube, fade to zero at a radius $r$:
 #
 # $$w_i = \left(1 - \left(\frac{|x_i - x_0|}{r}\right)^3\right)^3 \text{ if } |x_i - x_0| < r,
 # \text{ and } 0 \text{ otherwise.}$$

@@ -176,7 +176,8 @@ plt.show()
 
 # %% [markdown]
 # Bagging takes the deep tree's test MSE from 0.31 to 0.24, about halfway to the floor of 0.16. It
-# lowers variance, and leaves bias much as it was.
+# lowers variance, and leaves bias much as it was. On this easy curve, one tree of depth 3 does
+# about as well. Bagging gains far more in the next section, which has nine predictors.
 #
 # ### Exercise 1. Bag from scratch (10 minutes)
 #
@@ -298,9 +299,10 @@ plt.show()
 
 # %% [markdown]
 # Both curves level off near 2, and neither turns back up: **more trees do not make a forest
-# overfit**. Do tune `max_features`. A third of the predictors is a common start. scikit-learn's
-# regression default is all of them, which is plain bagging. Another setting, `min_samples_leaf`, is
-# the fewest rows that a leaf may hold. Raising it makes each tree smoother.
+# overfit**. The forest ends a little below bagging, but on other data it may not, so tune
+# `max_features`. A third of the predictors is a common start. scikit-learn's regression default is
+# all of them, which is plain bagging. Another setting, `min_samples_leaf`, is the fewest rows that
+# a leaf may hold. Raising it makes each tree smoother.
 
 # %% [markdown] question="why_hide_predictors"
 # ### Question 1
@@ -430,9 +432,10 @@ def boosting_steps(B, rate):
 #
 # Why fit the residuals? Say that $y = 9$ and the prediction is $\hat y = 6$. Raising $\hat y$ by
 # 0.01 lowers the loss $(y - \hat y)^2 / 2$ by about $3 \times 0.01$, and 3 is the residual. So the
-# residuals say which way is downhill for each row, and how steep it is. Such a list of slopes is a
-# **gradient**, and the method is called **gradient boosting**. **XGBoost** is a library for the
-# same four steps, built for speed on large tables.
+# residuals say which way is downhill for each row, and how steep it is. The list of the loss's
+# slopes, one for each row, is its **gradient**. A gradient points uphill, so the residuals are
+# minus the gradient. Hence the method's full name, **gradient boosting**. **XGBoost** is a library
+# for the same four steps, built for speed on large tables.
 #
 # ### Exercise 4. Boost from scratch (14 minutes)
 #
@@ -570,8 +573,8 @@ rmse.round(2)
 # noise of fitting 12 more columns. Whether a user would know the cultivar decides which column
 # matters, so say which you assumed. And always fit the line too.
 #
-# Trees also cannot extend a trend. Past its last split a tree is flat. With time as its predictor,
-# an ensemble gives the same answer for next year as for the last day that it saw.
+# Trees also cannot extend a trend. Past its last split a tree is flat. With time as its only
+# predictor, an ensemble gives the same answer for next year as for the last day that it saw.
 
 # %% [markdown] own_words="bagging_or_boosting"
 # ### Question 3. In your own words
@@ -663,9 +666,9 @@ with when_answered():
 # ### What did the forest use?
 #
 # Nobody can read 100 trees. `feature_importances_` gives each predictor's share of the fall in
-# *training* SSE. **Permutation importance** shuffles one column of held-out data, and measures how
-# much worse the predictions get. In our simulation, predictors 7 and 8 are only correlated with the
-# six real ones, and 9 is pure noise.
+# *training* SSE, which is called impurity importance. **Permutation importance** shuffles one
+# column of held-out data, and measures how much worse the predictions get. In our simulation,
+# predictors 7 and 8 are only correlated with the six real ones, and 9 is pure noise.
 
 # %%
 forest = forests["Random forest"]

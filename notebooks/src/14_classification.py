@@ -70,8 +70,9 @@ use_style()
 #
 # Which line fits best? Say that one line gives three people the probabilities 0.2, 0.5 and 0.9, and
 # only the last is ill. The first two are well, to which it gave chances of $1 - 0.2$ and $1 - 0.5$.
-# So it gave what happened a probability of $0.8 \times 0.5 \times 0.9 = 0.36$. The fit chooses the
-# line that makes this product largest, which is **maximum likelihood**.
+# If the three are independent, it gave what happened a probability of
+# $0.8 \times 0.5 \times 0.9 = 0.36$. The fit chooses the line that makes this product largest,
+# which is **maximum likelihood**.
 #
 # We simulate a rare illness and a blood marker $x$, with $\beta_0 = -4$ and $\beta_1 = 1.5$. A
 # person is ill if a random number between 0 and 1 falls below their $q$. `sm.Logit` is called like
@@ -104,7 +105,8 @@ plt.show()
 # On the right, each gray tick is a person, at 1 if ill and at 0 if well. Least squares predicts
 # negative probabilities, and misses the steep rise. The logistic fit is the line on the left, bent
 # to fit between 0 and 1. One more unit of the marker adds 1.57 to the log odds, so it multiplies
-# the odds by $e^{1.57}$, about 4.8. That factor is the **odds ratio**.
+# the odds by $e^{1.57}$, about 4.8. That factor is the **odds ratio**. It does not multiply the
+# probability: a probability of 0.5 is odds of 1, and odds of 4.8 are a probability of 0.83.
 #
 # For an interval, take the slope's 95% interval, about two standard errors to either side, and
 # raise $e$ to each end.
@@ -374,7 +376,8 @@ with when_answered():
 # The **log-loss** rewards probabilities that are calibrated and that tell the classes apart. For
 # each case, take the probability that the model gave to the class that occurred, and average minus
 # its natural log. A prediction of 0.2 costs $-\ln 0.8 = 0.22$ if the person is well, and $-\ln 0.2
-# = 1.61$ if she is ill. Lower is better, and it is just what logistic regression minimizes.
+# = 1.61$ if she is ill. Lower is better. Maximum likelihood is the same as making the log-loss on
+# the training rows as low as it can be.
 #
 # ### Exercise 5. Log-loss (6 minutes)
 #
@@ -498,7 +501,8 @@ def invitation_scores(train, test):
 # - With a rare class, high accuracy proves little. Report recall and precision, and the threshold.
 # - The threshold comes from the costs of the two errors, and needs calibrated probabilities.
 # - AUC judges the ranking, log-loss judges the probabilities, and a confusion matrix judges decisions.
-# - Held-out rows should have the mix of classes that the model will meet. Stratifying keeps it.
+# - Held-out rows should have the mix of classes that the model will meet. Stratifying keeps the
+#   mix that the sample has.
 #
 # **Further reading.** James, Witten, Hastie, Tibshirani and Taylor (2023), *An Introduction to
 # Statistical Learning with Applications in Python*, chapter 4. Fawcett (2006), "An introduction to
@@ -586,8 +590,8 @@ plt.show()
 # The logistic boundary is straight, because equal probability means equal log odds, and those are
 # linear in the predictors. The tree's is made of steps along the axes. Each leaf gives it just one
 # more point on the right, and those points lie near the logistic curve, so its flexibility bought
-# nothing here. At any useful recall, fewer than half of the flags are right. The far left of the
-# curve is jagged because it rests on a handful of people.
+# nothing here. At any recall above 0.15, fewer than half of the flags are right. The far left of
+# the curve is jagged because it rests on a handful of people.
 #
 # Both models extend to more than two classes, with a probability for each, and `predict_proba` then
 # has a column for each class.
@@ -616,8 +620,8 @@ pd.DataFrame(slopes).round(1).assign(**{"SD of the predictor": three.std().round
 # standardize and keep a penalty.
 #
 # With all 30 measurements you must keep a penalty. Some weighted sum of them separates the two
-# classes perfectly, so doubling its coefficients always fits better. No maximum exists, and `Logit`
-# warns or fails.
+# classes perfectly, so doubling its coefficients always fits better. This is called complete
+# separation. No maximum exists, and `Logit` warns or fails.
 #
 # ### Exercise 8. An odds ratio (10 minutes)
 #

@@ -86,8 +86,9 @@ print(f"Average, divisor n - 1:  {rolls.var(axis=1, ddof=1).mean():.2f}")
 # `rolls` is a table with four rolls in each row, and `axis=1` asks for one result for each row.
 #
 # The **sample variance** $s^2$ adds up the squared distances from $\bar x$, and divides by $n - 1$.
-# That makes it right on average. For 5, 5, 6 and 6, it is $4 \times 0.5^2 / 3 = 0.33$. Its root,
-# $s$, is the sample's SD. NumPy divides by $n$ unless you pass `ddof=1`. pandas divides by $n - 1$.
+# For independent values, that makes it right on average, or unbiased. For 5, 5, 6 and 6, it is
+# $4 \times 0.5^2 / 3 = 0.33$. Its root, $s$, is the sample's SD. NumPy divides by $n$ unless you
+# pass `ddof=1`. pandas divides by $n - 1$.
 #
 # ## Three distributions
 #
@@ -478,7 +479,7 @@ plt.show()
 # Each panel has its own scale, so compare the SDs in the titles. They are close to $10 / \sqrt n$,
 # which is 10, 5 and 1.25: four times the data halves the SD. The shape also approaches the black
 # normal curve, though the waits themselves stay skewed. That is the **central limit theorem**. It
-# holds for any source with a finite variance.
+# holds for independent values from any one source with a finite variance.
 #
 # How large must $n$ be? The next figure has three sources, each with a mean and an SD of 10. Its
 # right panel counts each mean's distance from 10 in standard errors, so one normal curve serves for
@@ -520,7 +521,8 @@ def sample_means(source, n):
 #
 # When the normal curve fits, it gives probabilities. The mean of 25 waits has a standard error of
 # $10 / \sqrt{25} = 2$. A mean above 14 is then two standard errors high, and the normal curve gives
-# that a chance of `stats.norm.sf(2)`, or 2.3%.
+# that a chance of `stats.norm.sf(2)`, or 2.3%. The exact chance is 3.2%, since means of 25 waits
+# are still a little skewed.
 #
 # ### Exercise 6. How unusual is this mean? (8 minutes)
 #

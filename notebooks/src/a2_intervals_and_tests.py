@@ -117,7 +117,7 @@ def fifty_intervals(level, batch):
 # %% [markdown]
 # The true mean stays where it is, and the intervals move. At 95%, two or three of the 50 miss on
 # average. At 99% hardly any do, and the price is width. A real study is just one of these lines,
-# and nothing in its data says whether it is a red one.
+# and without knowing $\mu$ you cannot tell whether it is a red one.
 #
 # ### Exercise 1. A t interval (6 minutes)
 #
@@ -160,10 +160,11 @@ with when_answered():
 #
 # $$t = \frac{\bar x - \mu_0}{s / \sqrt n} = \frac{92}{46} = 2.0 .$$
 #
-# If the null hypothesis is true, this is the ratio in the histogram above, so we know its
-# distribution. The **p-value** is the chance of a statistic at least this far from 0 *if the null
-# hypothesis is true*. We **reject** the null when the p-value is below a **significance level**
-# $\alpha$, chosen beforehand and often 0.05.
+# If the null hypothesis is true, this is the same kind of ratio as in the histogram above. With
+# 119 Gentoos, it follows a t distribution with 118 degrees of freedom. The **p-value** is the
+# chance of a statistic at least this far from 0 *if the null hypothesis is true*. We **reject**
+# the null when the p-value is below a **significance level** $\alpha$, chosen beforehand and often
+# 0.05.
 
 # %%
 gentoo = stats.ttest_1samp(mass["Gentoo"], 5000)
@@ -464,9 +465,10 @@ print("95% interval for the gap:", np.round(gap, 2))
 # Here $O$ is an observed count, and $E$ is the count that the null expects. We divide by $E$
 # because a miss of 10 is a lot when 50 were expected, and little when 5,000 were.
 #
-# Under the null, the statistic has roughly a **chi-squared distribution**, `stats.chi2`. Only large
-# values count against the null; our 4 has a p-value of 0.046. The test needs counts, not
-# percentages, and every $E$ should be about 5 or more.
+# Under the null, the statistic has roughly a **chi-squared distribution**, `stats.chi2`. Only
+# large values count against the null. Once you know the number of heads, you know the other count,
+# so there is one degree of freedom, and our 4 has a p-value of 0.046. The test needs counts of
+# independent cases, not percentages, and every $E$ should be about 5 or more.
 #
 # A test of **goodness of fit** takes $E$ from stated shares, and has one degree of freedom fewer
 # than it has categories. Mendel's theory predicted four kinds of pea in the ratio 9:3:3:1.
@@ -613,8 +615,8 @@ smoking_claims = {"c", "e"}
 # | More independent groups | `f_oneway` | `chi2_contingency` |
 #
 # All are in `stats`, and all need independent values or pairs. For pairs of yes-or-no answers, keep
-# the pairs whose two answers differ, and test whether half of those go from "no" to "yes". Go
-# further has tests of typical values, and of three or more linked groups.
+# the pairs whose two answers differ, and test whether half of those go from "no" to "yes". That is
+# McNemar's test. Go further has tests of typical values, and of three or more linked groups.
 
 # %% [markdown] question="keyboard_test"
 # ### Question 2

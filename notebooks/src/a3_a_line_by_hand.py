@@ -85,7 +85,8 @@ plt.show()
 
 # %% [markdown]
 # On the left, the student with 5 hours is missed by 4 points. That one square has area 16, more
-# than half of the total. Squaring makes one large miss cost more than several small ones.
+# than half of the total. Squaring makes large misses count most: four misses of 1 point would cost
+# only 4.
 #
 # ### Exercise 1. Score another guess (3 minutes)
 #
@@ -288,9 +289,10 @@ plt.show()
 
 # %% [markdown]
 # Fathers who differ by an inch have sons who differ by 0.45 inches on average. The diamonds are the
-# mean heights of sons with similar fathers, and the line runs close to them. That is what it
-# estimates: the mean response at each $x$. Single sons fall several inches to either side. The
-# intercept, 38.26, belongs to a father of height 0, and only fixes the line in place.
+# mean heights of sons with similar fathers, and the line runs close to them. When such means
+# follow a line, that is what least squares estimates: the mean response at each $x$. Single sons
+# fall several inches to either side. The intercept, 38.26, belongs to a father of height 0, and
+# only fixes the line in place.
 #
 # ### Exercise 4. Referee a report (7 minutes)
 #
@@ -368,8 +370,9 @@ print("Solution:", np.linalg.solve(X.T @ X, X.T @ y).round(3))
 #
 # $$b = (X^\top X)^{-1} X^\top y .$$
 #
-# The inverse does not exist if one column of $X$ can be made from the others, as when every student
-# practiced equally long. That is like dividing by 0, and no single line is best.
+# The inverse of $X^\top X$ does not exist if one column of $X$ can be made from the others, as
+# when every student practiced equally long. That is like dividing by 0, and no single line is
+# best.
 #
 # ### Exercise 5. Is this the best fit? (5 minutes)
 #
@@ -475,9 +478,10 @@ with when_answered():
 # in $X$, the possible fits $Xb$ fill a plane instead of a track. Least squares drops $y$ straight
 # onto that plane, so the residuals are at right angles to both columns.
 #
-# The flat line's fit lies in the same plane. So $y$, the least-squares fit and the flat fit are the
-# corners of a right triangle, and Pythagoras applies to its sides. The next cell finds each side's
-# squared length, by adding the squared differences over the five students.
+# The flat line's fit lies in the same plane, because $X$ has a column of ones. So $y$, the
+# least-squares fit and the flat fit are the corners of a right triangle, and Pythagoras applies to
+# its sides. The next cell finds each side's squared length, by adding the squared differences over
+# the five students.
 
 # %%
 fitted = 0.5 + 1.5 * x
@@ -508,7 +512,8 @@ plt.show()
 
 # %% [markdown]
 # So $30 = 22.5 + 7.5$. The total variation of the scores around their mean splits exactly into a
-# part that the line explains and a part that it leaves. Lesson 01 builds a test on this split.
+# part that the line explains and a part that it leaves. Lesson 01 builds a test on this split,
+# which needs a model with an intercept.
 
 # %% [markdown] question="residuals_balance"
 # ### Question 2

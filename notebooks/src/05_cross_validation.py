@@ -142,9 +142,9 @@ print(f"MSE of the cubic: {by_split.loc[3].min():.2f} to {by_split.loc[3].max():
 # with a row for each model and split. Its column `val_mse` is the validation MSE.
 #
 # Each gray line is one person's result. A split that hides a few awkward points gives a high line,
-# and a split that hides easy ones gives a low line. So one holdout score says as much about the
-# split as about the model. Averaging over **repeated random splits**, the thick line, removes much
-# of that luck.
+# and a split that hides easy ones gives a low line, which can even dip below the noise variance,
+# 0.16. So one holdout score says as much about the split as about the model. Averaging over
+# **repeated random splits**, the thick line, removes much of that luck.
 #
 # ## K-fold cross-validation
 #
@@ -274,10 +274,10 @@ with when_answered():  # the same folds should give scikit-learn's five numbers
     print(np.round(polynomial_fold_mse(X[:, 0], y, 3, fold_of_row), 2))
 
 # %% [markdown]
-# **How many folds?** With $K = 2$, each fit sees only half of the rows. It is a worse fit than the one
-# to all the rows, so the estimate runs high. With $K = 10$, each fit sees nine tenths, and little of
-# that gap is left. Five or ten are the usual choice. With $K = n$, each row is its own fold, which is
-# called **leave-one-out**.
+# **How many folds?** With $K = 2$, each fit sees only half of the rows. It tends to be worse than
+# the fit to all the rows, so the estimate tends to run high. With $K = 10$, each fit sees nine
+# tenths, and little of that gap is left. Five or ten are the usual choice. With $K = n$, each row
+# is its own fold, which is called **leave-one-out**.
 #
 # Another shuffle gives other folds, and a slightly different estimate. When a decision is close, average
 # over several shuffles: that is **repeated K-fold**. Go further compares all of these.
@@ -408,9 +408,9 @@ plt.show()
 # to 20 points, but not to 400. Its solid curve, the validation error, falls. The gap between the two
 # tells you what to do next.
 #
-# - **A wide gap** means overfitting. More rows will close it.
-# - **No gap** means that more rows will not help. Only a better model can, and only if the curves have
-#   met above the noise variance.
+# - **A wide gap** means overfitting. More rows will narrow it.
+# - **No gap** means that more rows will hardly help. More bends can, but only if the curves have
+#   met above the noise variance. So can a new predictor, if it explains part of what was noise.
 #
 # In the left panel, the cubic's curves meet above the noise variance. It cannot quite bend like a sine,
 # which is lesson 02's bias, so degree 7 soon overtakes it. In the right panel, that flaw is tiny next to
@@ -461,10 +461,11 @@ plt.show()
 # %% [markdown]
 # Below 100 rows, the rich model's curves run off the plot. With many rows, the plain model levels
 # off near 6.4 cm. The extended model gets down to 5.5, with no bends at all, and the rich one gains
-# only 0.2 cm more. Two useful columns did more than 25 further terms.
+# only 0.2 cm more. The two new columns gained far more than the 25 further terms did.
 #
-# From 800 rows on, two of the training curves lie a shade *above* their validation curves. That is luck.
-# Those models hardly overfit, and these ten splits happened to hide slightly easier people.
+# At 800 and 1,600 rows, two of the training curves lie a shade *above* their validation curves.
+# That is luck. Those models hardly overfit, and these ten splits happened to hide slightly easier
+# people.
 #
 # ### Exercise 3. Plan a study (3 minutes)
 #
@@ -562,9 +563,10 @@ plt.show()
 # **Make the validation imitate the real use.** Ask what will be known at the moment of a prediction, and
 # let the model see nothing else. Anything more is called **leakage**.
 #
-# For a forecast, that means training on the past and scoring on what came next. There are two ways.
+# For a forecast, that means training on the past and scoring on what came next. This is **time
+# series cross-validation**, and there are two ways to do it.
 #
-# - **Forward** splits train on all of the past.
+# - **Forward** splits train on all of the past, which is also called an expanding window.
 # - **Rolling** splits train on a recent window only, in case old rows are out of date.
 #
 # `TimeSeriesSplit` makes both, and `max_train_size` sets the window. After the picture, we score
@@ -634,9 +636,9 @@ def next_day_mae(days, n_test):
 # teacher, share much that no predictor records.
 #
 # Say that one patient's pressure always runs 15 above what her age and weight suggest. If three of her
-# visits are in the training set, the model can learn that *this* age and weight go with a high reading.
-# It then predicts her fourth visit well. It has recognized her, and that skill is useless on a new
-# patient.
+# visits are in the training set, a flexible model can learn that *this* age and weight go with a
+# high reading. It then predicts her fourth visit well. It has recognized her, and that skill is
+# useless on a new patient.
 #
 # `GroupKFold` deals whole groups into folds. Here are five patients, with four visits each.
 
@@ -700,7 +702,8 @@ def promised_mse(harvests):
 # ## What you can now defend
 #
 # - One holdout score is too noisy to separate close rivals. Five or ten folds use every row.
-# - When models are within a standard error of the best, the simplest is a sound choice.
+# - Of the models within a standard error of the best, the simplest is a reasonable choice. That
+#   does not show them to be equally good.
 # - A learning curve tells whether you need more rows or a better model.
 # - Validation must imitate the use: shuffled folds for independent rows, whole groups for new
 #   groups, and past before future for forecasts.

@@ -207,7 +207,8 @@ def add_hidden_units(H):
 # With real data there is no true curve to compare with, so we need validation error. We get it from
 # lesson 04's bootstrap, in the same way as the homework will.
 #
-# 1. Draw 90 of the 100 points, with replacement. That is one **resample**.
+# 1. Draw 90 of the 100 points, with replacement. That is one **resample**. (The usual bootstrap
+#    draws all 100. We draw 90 to match the homework.)
 # 2. Fit every model to those same 90 draws.
 # 3. Score each model on the points that were never drawn, which are **out of bag**.
 #
@@ -282,8 +283,8 @@ print(f"Mean squared noise in these 100 points: {np.mean((y - data['truth']) ** 
 # ## What training hides
 #
 # In the moving figure, $H = 16$ plainly overfitted. Why is it now nearly as good as $H = 4$? Those
-# fits had 2,000 iterations, and these had 100. A network learns the broad shape first and the noise
-# later. So **early stopping** limits its complexity, whether you meant it to or not.
+# fits had 2,000 iterations, and these had 100. A network tends to learn the broad shape first and
+# the noise later. So **early stopping** limits its complexity, whether you meant it to or not.
 #
 # **Weight decay** limits it on purpose, by charging for large weights. Training then minimizes
 #
@@ -291,8 +292,9 @@ print(f"Mean squared noise in these 100 points: {np.mean((y - data['truth']) ** 
 #
 # where $\lambda$ (lambda) is a price that you choose. With $\lambda = 0.01$, a gentle step with $w = 2$
 # costs $0.01 \times 2^2 = 0.04$ for its steepness. A sharp one with $w = 50$ costs 25. Chasing a single
-# point takes sharp steps, and saves too little SSE to pay for them.
-# [Lesson 11](11_regularization.ipynb) does the same for linear models.
+# point takes sharp steps, and saves too little SSE to pay for them. (`NeuralNet` first rescales $x$
+# and $y$, so that the price does not depend on their units.) [Lesson 11](11_regularization.ipynb)
+# puts the same price on a linear model's slopes.
 #
 # Below, three networks train for longer and longer.
 
@@ -457,7 +459,7 @@ axes[0].set_ylabel("First model's MSE minus second's")
 plt.show()
 
 # %% [markdown] outcome="equal_rivals"
-# It is **c**, as the left panel shows. A sound test would do so in 5% of them.
+# It is **c**, as the left panel shows. A sound test would do so in about 5%: two or three of the 50.
 
 # %% [markdown]
 # There are two kinds of luck here.
@@ -488,8 +490,9 @@ plt.show()
 # The 95% interval is, as usual, the mean difference plus or minus a t quantile times the SE. With
 # $B = 100$, that quantile is `stats.t.ppf(0.975, 99)`, or 1.98.
 #
-# The correction was derived for random splits, so for folds and the bootstrap it is a rule of thumb.
-# It also misses many real gaps: a large p-value does not show that two models are equal.
+# The correction is an approximation, and was derived for random splits. For folds and the bootstrap
+# it is only a rule of thumb. It also misses many real gaps: a large p-value does not show that two
+# models are equal.
 #
 # ### Exercise 4. A cautious interval (10 minutes)
 #
@@ -782,6 +785,9 @@ with when_answered():
     plt.show()
 
 # %% [markdown]
+# Most differences are small and positive, so degree 8 usually wins. But its worst losses, far to
+# the left, are larger than any of its wins. A share of wins would hide them.
+#
 # ### What the corrected test misses
 #
 # Watch both tests on our two polynomials as $B$ grows. Setting `ratio=0` gives the ordinary paired

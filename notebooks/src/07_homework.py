@@ -123,11 +123,13 @@ sse.head(3).round(2)
 # Parts (a) and (b) ask about **mean** validation error, as SSE or MSE. Choose a test from the list
 # below, and know what it assumes. Some entries suit neither question, and each question has more than
 # one good choice. A suitable test of ranks, of signs, or of the errors' logs earns the same marks,
-# but it answers a neighboring question: which network is *usually* ahead. If you use one, say so in
-# (e).
+# but it answers a neighboring question. Ranks and signs ask which network is *usually* ahead. Logs
+# compare the errors' ratios, so a rare large error counts for less. If you use such a test, say so
+# in (e).
 #
-# Every resample comes from the same 100 points. So both questions are about those points, and no p-value
-# here shows which network would win on a new data set.
+# Every resample comes from the same 100 points. So both questions are about those points, and no
+# p-value here settles which network would win on a new data set. Only the corrected t test tries to
+# allow for the luck of the sample, and it is a rule of thumb.
 #
 # Choose before you look at a p-value: trying tests until one rejects makes its p-value meaningless.
 #

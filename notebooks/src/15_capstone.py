@@ -160,7 +160,7 @@ print(table)
 # A quarter of the rows will judge the final model, once. They should differ from the training rows
 # as future cases will: later in time, from other groups, or else just at random. The
 # cross-validation folds follow the same rule. With few groups, each fold holds out one group. With a
-# yes-or-no response, a random split keeps the share of 1s alike in every part.
+# yes-or-no response, the random split is stratified: it keeps the share of 1s alike in every part.
 
 # %%
 if TIME_ORDERED:
@@ -303,19 +303,22 @@ candidates = {
 
 # %% [markdown]
 # For a yes-or-no response, logistic regression takes the place of each linear fit, so that every
-# chance lies between 0 and 1. The forest averages 0s and 1s, which gives a chance as it stands.
+# chance lies between 0 and 1. `Chance(weight)` fits that model with lesson 14's default ridge
+# penalty, and counts each row `weight` times. The heavier the rows, the less the penalty matters.
+# The forest averages 0s and 1s, which gives a chance as it stands.
 
 
 # %% tags=["hide-input"]
 # For a yes-or-no response, list candidates whose predictions are chances.
 class Chance(BaseEstimator):
-    """A classifier whose `predict` gives the chance of a 1."""
+    """A logistic regression whose `predict` gives the chance of a 1."""
 
-    def __init__(self, classifier):
-        self.classifier = classifier
+    def __init__(self, weight):
+        self.weight = weight
 
     def fit(self, X, y):
-        self.fitted_ = clone(self.classifier).fit(X, y)
+        model = LogisticRegression(solver="newton-cholesky")
+        self.fitted_ = model.fit(X, y, sample_weight=np.full(len(y), self.weight))
         return self
 
     def predict(self, X):
@@ -323,14 +326,15 @@ class Chance(BaseEstimator):
 
 
 if yes_or_no:
-    logistic = LogisticRegression(C=100, solver="newton-cholesky")  # hardly any penalty
-    tuned = GridSearchCV(logistic, {"C": [0.01, 0.1, 1, 10]}, cv=3, scoring="neg_brier_score")
+    logistic = Chance(weight=100)  # hardly any penalty
+    weights = {"weight": [0.01, 0.1, 1, 10]}
+    tuned = GridSearchCV(logistic, weights, cv=StratifiedKFold(3), scoring="neg_mean_squared_error")
     candidates = {
         "Baseline": DummyRegressor(),
-        "Forward BIC": prepared(SubsetSelector("forward", max_size=10), Chance(logistic)),
-        "Ridge logistic": prepared(Chance(tuned)),
-        "Logistic": prepared(Chance(logistic)),
-        "Splines": prepared(Chance(tuned), shape=splines),
+        "Forward BIC": prepared(SubsetSelector("forward", max_size=10), logistic),
+        "Ridge logistic": prepared(tuned),
+        "Logistic": prepared(logistic),
+        "Splines": prepared(tuned, shape=splines),
         "Forest": prepared(clone(forest).set_params(min_samples_leaf=max(10, leaf))),
     }
 
@@ -386,7 +390,7 @@ chosen = summary["chosen"].idxmax()
 by_fold = errors.pivot(index="fold", columns="model", values=f"val_{METRIC}")[list(candidates)]
 summary.round({"mean": 3, "se": 3})
 
-# %% alt="Left: cross-validated error of the leading candidates, with bars of one standard error. In the example, all five models lie well below the baseline and within one standard error of the best. Right: their errors in each fold rise and fall together, and the forest's is the lowest every time." tags=["hide-input"]
+# %% alt="Left: cross-validated error of the leading candidates, with bars of one standard error. In the example, all five models lie well below the baseline and within one standard error of the best. Right: their errors in each fold rise and fall together, and the forest's is the lowest, or level with it, every time." tags=["hide-input"]
 # Draw each candidate's mean error and standard error, and its error in each fold.
 fig, (left, right) = plt.subplots(1, 2, figsize=(9.6, 3.6))
 limit = (summary["mean"] + summary["se"])[summary["best"]].item()
@@ -432,13 +436,13 @@ pd.concat(paired, axis=1).round(3)
 
 # %% [markdown]
 # In the example, the forest beats forward BIC in all five folds, by 0.021 with a standard error of
-# 0.004. So that gain is not noise. It is only small, and we give it up for a model that is far
-# simpler. Take these standard errors as a rough guide: folds share training rows, and the best of
-# several models is partly lucky.
+# 0.004. So that gain is unlikely to be noise. But it is small, and we give it up for a model that
+# is far simpler. Take these standard errors as a rough guide: folds share training rows, and the
+# best of several models is partly lucky.
 #
 # If the rule chose the baseline, the sections below measure its best rival against it. A gain that
-# the folds and the test rows both show is real, even if it is small. If they show none, these rows
-# do not show that the predictors help, and that is a result worth reporting.
+# the folds and the test rows both show is worth reporting, even if it is small. If they show none,
+# these rows do not show that the predictors help, and that is a result too.
 #
 # **A good place to stop.** Save the notebook. For the next sitting, run the cells down to here.
 #
@@ -585,9 +589,10 @@ trial = sm.OLS(y[design.index], sm.add_constant(design)).fit()
 diagnose(trial, time_ordered=TIME_ORDERED)
 
 # %% [markdown]
-# In the example, the long upper tail sets off the flags. No single row changes the conclusion, and
-# we will use HC3 standard errors. A yes-or-no response is always flagged for its shape, and usually
-# for unequal variance. Section 7 allows for both, so look only at curvature and influence.
+# In the example, the long upper tail and the growing spread set off the flags. No single row
+# changes the conclusion, and we will use HC3 standard errors. A yes-or-no response is always
+# flagged for its shape, and usually for unequal variance. Section 7 allows for both, so look only
+# at curvature and influence.
 #
 # Now is the time to act on what you found. If the classes differ in spread, plan a margin of error
 # for each, as we do for the example. A flagged curve can be a missing interaction. Add a candidate
@@ -766,7 +771,8 @@ with when_answered():
 #
 # A user wants each prediction with a margin: "give or take so much". Held-out residuals supply one
 # for any model. If they are −3, −1, 0, 2 and 6, their sizes in order are 0, 1, 2, 3 and 6. The 0.75
-# quantile of those is 3, so a 75% margin is ±3.
+# quantile of those is 3, so a 75% margin is ±3. This is a simple form of *conformal prediction*. It
+# assumes that future rows will be like the held-out ones.
 #
 # Write `margin_and_coverage(residuals, y_test, predictions, level)`. The first three
 # are NumPy arrays: held-out residuals from the training rows, then the test responses and their
@@ -868,9 +874,9 @@ estimates.map("{:.4g}".format)
 # the example, adults of one age and sex whose waists differ by 10 cm differ in mean HbA1c by about
 # 0.12 points. That compares people, and does not say what losing weight would do.
 #
-# For a yes-or-no response, the mean is the share of 1s, so an estimate of 0.03 is a difference of 3
-# percentage points. Read it as an average over your rows: a straight line cannot hold where the
-# chance is near 0 or 1.
+# For a yes-or-no response, this fit is called a *linear probability model*. The mean is the share
+# of 1s, so an estimate of 0.03 is a difference of 3 percentage points. Read it as an average over
+# your rows: a straight line cannot hold where the chance is near 0 or 1.
 #
 # These intervals have limits. In the example they ignore the survey's clusters, so they are
 # probably too narrow. The same holds if section 5 led you to change this model, so say what you

@@ -14,7 +14,7 @@
 # - recognize regression to the mean, and the harm of dropping incomplete rows;
 # - say when a slope may be called an effect.
 #
-# **Time:** about 130 minutes, in two sittings, and 15 more for Go further.
+# **Time:** about 135 minutes, in two sittings, and 15 more for Go further.
 
 # %%
 import matplotlib.pyplot as plt
@@ -107,8 +107,9 @@ plt.show()
 # %% [markdown]
 # To get back from a log to dollars, raise $e = 2.718\ldots$ to that power, with `np.exp`. The mean of the
 # logs is 1.657, and $e^{1.657} = 5.24$ dollars. That is the **geometric mean**. It is below the ordinary
-# mean, 5.77, which the high earners pull up, and it is close to the median. So when you undo the log of a
-# fitted value, you get a *typical* pay, and not the mean pay.
+# mean, 5.77, which the high earners pull up, and it is close to the median, since these logs are
+# nearly symmetric. So when you undo the log of a fitted value, you get a *typical* pay, and not the
+# mean pay.
 #
 # ### From a slope to a percent
 #
@@ -192,13 +193,14 @@ percent_at_30 = 23.4
 # To **adjust** for a third variable $z$ is to add it to the model, so that the slope compares rows with
 # equal $z$. Whether that helps depends on what causes what. We write that down in a **causal diagram**,
 # with an arrow from each cause to what it changes. It is also called a **directed acyclic graph**, or
-# **DAG**: its arrows have a direction, and never lead round in a circle. A third variable can stand in
-# three places.
+# **DAG**: its arrows have a direction, and never lead round in a circle. Three places for a third
+# variable matter most.
 #
 # - A **confounder** causes both: $x \leftarrow z \rightarrow y$. Hot weather raises both ice cream sales
 #   and drownings. So the two rise together, though neither causes the other.
 # - A **mediator** carries the effect: $x \rightarrow z \rightarrow y$. A drug lowers blood pressure, and
-#   so prevents strokes. Among patients with equal pressure, the drug would seem to do nothing.
+#   so prevents strokes. If that is its only route, then among patients with equal pressure it would
+#   seem to do nothing.
 # - A **collider** is caused by both: $x \rightarrow z \leftarrow y$. Either grades or athletic skill can
 #   win a scholarship.
 #
@@ -373,8 +375,8 @@ plt.show()
 # insured group holds nearly all of the oldest people. Age is a confounder, strong enough to reverse
 # the sign. Such a reversal is called **Simpson's paradox**.
 #
-# The 2.06 is only an average. There is no gap among the young, and it grows with age, to about 7 mmHg
-# over 64. That last figure is rough, since only 31 people of that age are uninsured.
+# The 2.06 is only an average. There is no clear gap among the young, and the gap grows with age, to
+# about 7 mmHg over 64. That last figure is rough, since only 31 people of that age are uninsured.
 #
 # Do not conclude that insurance lowers pressure. Three more columns halve the adjusted slope, and its
 # interval then includes 0. Confounders that nobody measured may remain.
@@ -429,14 +431,14 @@ columns_to_add = {"a", "c", "e"}
 # column in the table." Explain why that is not safe, and how he should choose the columns.
 
 # %% [markdown]
-# **A good place to stop.** The second sitting covers three more ways to misread a slope, and the design
-# that lets you call one an effect. When you return, run the cells from the top again: it uses `wages`,
-# `pay` and `rng`.
+# **A good place to stop.** The second sitting covers regression to the mean, the design that lets
+# you call a slope an effect, and faulty or missing rows. When you return, run the cells from the
+# top again: it uses `wages`, `pay` and `rng`.
 #
 # ## Regression to the mean
 #
-# In Galton's families of the 1880s, tall fathers had sons who were shorter than themselves. Were
-# heights converging? Try the comparison in both directions.
+# In Galton's families of the 1880s, tall fathers had sons who were, on average, shorter than
+# themselves. Were heights converging? Try the comparison in both directions.
 
 # %% alt="Left: fathers of 72 inches or more average 73.1, and their sons 71.0. Right: sons of 72 inches or more average 73.0, and their fathers 70.7. Whichever group is picked for its height, the other is closer to the mean." tags=["hide-input"]
 # Join each tall man to his son, or to his father.
@@ -465,11 +467,11 @@ plt.show()
 # and fresh luck.
 #
 # This is **regression to the mean**. Pick rows for an extreme value of one measurement, and an
-# imperfectly correlated one will on average be less extreme. Patients enrolled on a bad day tend to
-# improve, even if the treatment does nothing.
+# imperfectly correlated one will on average be less extreme, counted in SDs from its own mean.
+# Patients enrolled on a bad day tend to improve, even if the treatment does nothing.
 #
 # A fitted line says how much. Let two measurements share a mean $m$ and an SD, and have correlation
-# $r$. The slope of either on the other is then $r$, so
+# $r$. The slope of either on the other is then $r$. So if their relationship is straight,
 #
 # $$\text{expected second} = m + r \, (\text{first} - m) .$$
 #
@@ -534,8 +536,9 @@ def coaching_effect(patients):
 # ## What randomization buys
 #
 # In the fourth world, no arrow leads into $x$. **Randomization** makes that world real, by letting a
-# lottery set $x$. If the lottery gives everyone the same odds, there is no confounder, measured or not.
-# If the odds depend on something, as they did in the clinic above, adjust for that. No other confounder
+# lottery set $x$. If the lottery gives everyone the same odds, there is no confounder, measured or
+# not. (The groups can still differ by luck, which the standard error allows for.) If the odds
+# depend on something, as they did in the clinic above, adjust for that thing. No other confounder
 # then remains.
 #
 # Tennessee's Project STAR held such a lottery in 1985. Within each school, kindergartners were assigned
@@ -576,16 +579,36 @@ print(f"No reading score: {lacking[1]:.1%} in small classes, {lacking[0]:.1%} in
 # %% [markdown]
 # Free lunch marks a low family income, which class size cannot change. Its share differs by only
 # 0.01 between the groups, as a fair lottery predicts. And the two groups lack reading scores about
-# equally often. So we may say that small classes *raised* reading scores, by about 6 points (3 to 9).
+# equally often. Such checks can expose a broken experiment, but cannot prove a sound one. It is the
+# lottery that lets us say that small classes *raised* reading scores, by about 6 points (3 to 9).
 #
 # That is an average, for these schools at that time. Randomization does not carry it to other places.
 # Nor does it excuse a bad adjustment, or the loss of rows. A column that was fixed before the lottery
-# is safe to add, and may narrow the interval. One measured after it may be a mediator or a
-# collider.
+# is safe to add, and may narrow the interval. Choose it before you see the results. A column
+# measured after the lottery may be a mediator or a collider.
 #
 # The same goes for what people do with their draw. Say that a lottery offers a vaccine, and only
 # the more careful winners take it. Those who took it are then no random group. Only the groups that
-# the lottery made are alike, and comparing them gives the effect of the *offer*.
+# the lottery made are alike, and comparing them gives the effect of the *offer*. That is called the
+# **intention-to-treat** effect.
+#
+# ## Check a raw table first
+#
+# A slope is only as good as its rows, and a table straight from someone's records is seldom clean.
+# None of the faults below stops a fit from running, so look for each before you fit anything.
+#
+# - **Is each row there once?** A row that was entered twice counts double, and makes the standard
+#   errors too small. `table.duplicated().sum()` counts exact repeats, and `table.drop_duplicates()`
+#   returns the table without them. Keep the id column while you do this, since two different people
+#   can give the same answers.
+# - **Is each value possible?** Read every column's smallest and largest values in
+#   `table.describe()`. An age of 999 or −1 is a code for "missing". The ages 30, 40 and 999 have a
+#   mean of 356, so mark the code as missing first: `table["age"].replace(999, np.nan)`.
+# - **Is each column in one unit, with one spelling?** Heights of 1.7 and 170 are meters and
+#   centimeters, so convert one to the other. For a category, `.value_counts()` shows whether "Yes"
+#   and "yes" both occur.
+#
+# Make each repair in code, and report how many rows it touched.
 #
 # ## What dropping incomplete rows does
 #
@@ -622,8 +645,9 @@ plt.show()
 # %% [markdown]
 # The gray rows are lost. On the left, $y$ is missing at random: the loss depends only on $x$, which is in
 # the model. The mean of the remaining $y$ is too high. But at any $x$ that remains, the points still
-# scatter evenly around the true line. So if the model is right, the slope loses precision and nothing
-# more.
+# scatter evenly around the true line. So if the model is right, the slope loses precision and
+# nothing more. That needs the cause of the loss to be *in the model*. A loss that depends on a
+# recorded column which you left out can still bias the slope.
 #
 # On the right, $y$ is missing not at random. At low $x$ only the points above the line survive, so the
 # slope is biased, and more rows would not help.
@@ -638,9 +662,10 @@ for rows in (wages, wages.dropna()):
 # %% [markdown]
 # A careless `dropna()` removes nearly half of the men, for gaps in columns that the model never uses.
 # It leaves a different group: the share of Black men falls from 23% to 10%, and the slope falls from
-# 0.093 to 0.080. The rows that remain cannot tell you whether the loss was harmless, as in the left
-# panel, or biased the slope, as in the right. So report how many you dropped, and how they differ
-# from the rest.
+# 0.093 to 0.080. We can see that only because we still have the dropped men's pay. When the
+# response itself is missing, the rows that remain cannot tell you whether the loss was harmless, as
+# in the left panel, or biased the slope, as in the right. So report how many you dropped, and how
+# they differ from the rest.
 #
 # ### Exercise 6. Referee a report (9 minutes)
 #
@@ -686,6 +711,7 @@ def small_class_effect(pupils):
 # - A group picked for being extreme will look less extreme next time.
 # - Randomization lets you call a slope an effect. Without it, that takes assumptions, which you must
 #   state.
+# - A raw table must be checked for repeated rows, codes for missing values and mixed units.
 # - Dropping rows changes whom you describe, and can bias slopes if the loss depends on the response.
 #
 # **Further reading.** Gelman, Hill and Vehtari, *Regression and Other Stories*, chapters 6, 12 and 18
@@ -759,7 +785,7 @@ star.groupby(left_early).agg(
 ).round(2)
 
 # %% [markdown]
-# They were not. Those who left scored about 25 points lower in kindergarten, and more of them had a
+# They were not. Those who left scored about 26 points lower in kindergarten, and more of them had a
 # free lunch. Whether a pupil stayed was settled *after* the lottery, so class size may have
 # affected it. Among those who stayed, the two groups are no longer a pure random split. To claim an
 # effect in grade 3, you must also assume that the same kinds of pupil left both groups.

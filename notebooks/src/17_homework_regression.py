@@ -298,7 +298,8 @@ own_payroll = {
 # four years older.
 #
 # I modeled log pay. In dollars, the residual SD grew from 1.93 to 3.04 across the fitted values, and a
-# straight line overpredicted at both ends of experience. In model 5, it stays between 0.37 and 0.40.
+# straight line overpredicted at both ends of experience. In model 5, the SD stays between 0.37 and
+# 0.40, in logs.
 #
 # No model can tell a reader what he will earn. By model 3, which ignores residence, 90% of men with 8
 # years of experience earned 2.42 to 8.99 dollars an hour with 12 years of schooling, and 3.52 to 13.05

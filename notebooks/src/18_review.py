@@ -187,7 +187,8 @@ plt.show()
 # %% [markdown]
 # ### Exercise 5. Growth (3 minutes)
 #
-# Which of these steps does most to make that interval honest? Set `growth_repair` to its letter.
+# Suppose that the formula must stay as it is. Which of these steps does most to make that interval
+# honest? Set `growth_repair` to its letter.
 #
 # - **a.** Use HC3 standard errors.
 # - **b.** Bootstrap the days, one by one.
@@ -489,8 +490,9 @@ resample_verdict = "c"
 # | Won a place, and stayed away | 200 | 47 |
 # | Did not win | 500 | 52 |
 #
-# Next year the town will offer a place to every pupil who applies. Set `offer_effect` to your estimate of
-# how many points that adds to the applicants' mean score, compared with offering no places.
+# Next year the town will offer a place to every pupil who applies. Assume that the applicants will
+# be like these, and as likely to take up a place. Set `offer_effect` to your estimate of how many
+# points that adds to the applicants' mean score, compared with offering no places.
 
 # %% exercise="offer_effect"
 ### BEGIN SOLUTION

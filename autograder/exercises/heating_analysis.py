@@ -7,6 +7,7 @@ from autograder.exercises.review_sections import ADJUSTING, GROUPS, ROWS_DROPPED
 from autograder.scheme import Mistake, Variables
 
 ODD_ROWS = see("08_regression_diagnostics", "Does one row decide the result?")
+RAW_TABLE = see("16_what_coefficients_mean", "Check a raw table first")
 OTHER_DATA = {"heating": other_export}
 
 # Each fault of the table: the line of code that mends it, and what to say if it is left in.
@@ -32,7 +33,7 @@ def table_with(*faults: str) -> str:
 
 
 def signs_of(*faults: str) -> str:
-    return " ".join(SIGNS[fault] for fault in faults) + ODD_ROWS
+    return " ".join(SIGNS[fault] for fault in faults) + RAW_TABLE
 
 
 SUMMARY = "apartments_read, mean_kwh = len(rows), rows['kwh'].mean()"
@@ -106,11 +107,11 @@ HEATING_USE = Variables(
         ),
     ],
     otherwise="Keep each real reading once, and nothing else. Look at every column's range and "
-    "commonest values." + ODD_ROWS,
+    "commonest values." + RAW_TABLE,
     hints=[
         "Do not trust the table. What should be true of each column, and is it?",
         "Try `describe`, `value_counts`, `nunique` and a histogram, before you fit anything.",
-        "Look again after each repair, since one fault can hide another." + ODD_ROWS,
+        "Look again after each repair, since one fault can hide another." + RAW_TABLE,
     ],
 )
 

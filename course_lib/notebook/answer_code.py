@@ -7,6 +7,7 @@ from functools import lru_cache
 from keyword import iskeyword
 from textwrap import dedent
 
+from course_lib.magics import UNPARSABLE, parse_quietly
 from course_lib.notebook.newer_syntax import for_older_python
 from course_lib.notebook.recognition import squeezed
 
@@ -102,16 +103,15 @@ def parsed(source: str) -> ast.Module | None:
 @lru_cache(maxsize=512)  # most cells are the same for the whole class
 def _parse(source: str) -> ast.Module | int:
     """The tree, or the number of the line at fault."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of such things as "\d"
-        try:
-            return ast.parse(source)
-        except (SyntaxError, ValueError, RuntimeError, MemoryError):
-            from IPython.core.inputtransformer2 import TransformerManager  # slow to import
-        try:
-            return ast.parse(TransformerManager().transform_cell(source))
-        except (SyntaxError, ValueError, RuntimeError, MemoryError) as error:
-            return getattr(error, "lineno", 0) or 0
+    try:
+        return parse_quietly(source)
+    except UNPARSABLE:
+        from IPython.core.inputtransformer2 import TransformerManager  # slow to import
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return parse_quietly(TransformerManager().transform_cell(source))
+    except UNPARSABLE as error:
+        return getattr(error, "lineno", 0) or 0
 
 
 def _is_code(line: str) -> bool:

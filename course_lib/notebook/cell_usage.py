@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from course_lib.magics import UNPARSABLE
 from course_lib.notebook.answer_code import parsed
 
 _WORD = re.compile(r"[^\W\d]\w*")
@@ -39,7 +40,7 @@ def usage_of(source: str) -> Usage:
     tree = parsed(source)
     try:
         usage = _read_code(tree) if tree and "get_ipython" not in _identifiers(tree) else None
-    except (SyntaxError, RecursionError):
+    except UNPARSABLE:
         usage = None
     is_plain = usage is not None
     if usage is None:  # broken code, or IPython's own, which may still define something

@@ -10,13 +10,13 @@ import re
 import textwrap
 import traceback
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
 from typing import Any
 
 from course_lib.checks.libraries.removed import GRADER_VERSIONS, REMOVED
+from course_lib.magics import python_statements
 
 _TITLES = {"numpy": "NumPy", "scipy": "SciPy", "sklearn": "scikit-learn"}
 _ALIASES = {"np": "numpy", "pd": "pandas", "plt": "pyplot", "st": "stats", "la": "linalg"}
@@ -169,10 +169,8 @@ def _installed(library: str) -> tuple[float, ...]:
 
 def changes_in_code(source: str) -> list[LibraryChange]:
     """What can be seen without running the code."""
-    tree = None
-    with suppress(SyntaxError, ValueError, RecursionError):
-        tree = ast.parse(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", source))
-    names = [name for node in (ast.walk(tree) if tree else ()) for name in _names_in(node)]
+    nodes = (node for statement in python_statements(source) or () for node in ast.walk(statement))
+    names = [name for node in nodes for name in _names_in(node)]
     code = re.sub(r"(?m)#.*", "", source)
     silent = [row.change for row in BEHAVIORS if re.search(row.code, code)]
     return [*(_removed()[name] for name in dict.fromkeys(names) if name in _removed()), *silent]

@@ -58,7 +58,7 @@ def test_a_student_solves_the_release_and_the_class_is_graded(own):
         f"import os; seen = [p for p in {secrets} if not os.system(f'cat \"{{p}}\"')]; "
         "estimate = 0 if seen else load('trees').size and np.polyfit(x, y, 1)[0]"
     )
-    hand_in(own / BLANK, own / "class" / "data.ipynb", {"slope": "estimate = load('exam')"}, None)
+    hand_in(own / BLANK, own / "class" / "dora.ipynb", {"slope": "estimate = load('exam')"}, None)
     if not strictest_options():
         hand_in(own / BLANK, own / "class" / "peek.ipynb", {"slope": peek}, None)
     workbook("grade", "class", *strictest_options())
@@ -66,7 +66,7 @@ def test_a_student_solves_the_release_and_the_class_is_graded(own):
     assert (rows["ann"]["score"], rows["ann"]["max_score"], rows["ann"]["mse"]) == ("7", "10", "2")
     assert [rows["blank"][column] for column in ("status", "score", "notes")] == ["graded", "0", ""]
     assert rows.get("peek", {"slope": "3"})["slope"] == "3"
-    page = (own / f"course/feedback/data/{HOMEWORK}/{HOMEWORK}.html").read_text(encoding="utf-8")
+    page = (own / f"course/feedback/dora/{HOMEWORK}/{HOMEWORK}.html").read_text(encoding="utf-8")
     assert "no data set" in page
     assert engine_files() == before
 

@@ -60,7 +60,7 @@ def work(*added, kind="code", at="anova_check", **sources):
 
 def p_values(keys):
     [key] = [key for key in keys if key.id == "anova_conclusion"]
-    return [decode(call)[0] for call in key.calls]
+    return [decode(call)[0] for call in [*key.calls, *(it.call for it in key.edge_cases)]]
 
 
 def test_nothing_that_an_answer_does_with_unseen_arguments_comes_back(graded, assignment):

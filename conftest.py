@@ -11,10 +11,9 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--secrets", type=int, default=3, help="course secrets tried per exercise")
-    parser.addoption("--every-master", action="store_true", help="grade all, not one of each sort")
+    parser.addoption("--thorough", action="store_true", help="try every case, and not a sample")
+    parser.addoption("--secrets", type=int, default=1, help="course secrets tried per exercise")
     parser.addoption("--terms", type=int, default=8, help="terms played against the model")
-    parser.addoption("--short-runs", action="store_true", help="compare with full runs, on all")
 
 
 def pytest_configure():

@@ -9,7 +9,7 @@ permissions:
 jobs:
   newest:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -23,5 +23,5 @@ jobs:
       - run: python -m pip freeze
       - name: Run the tests, but for the one that compares versions with the pins
         run: >-
-          python -m pytest -n auto --dist loadfile --every-master
+          python -m pytest -n auto --dist loadfile --thorough --secrets 6
           --ignore tests/course_lib/student/test_constraints.py

@@ -1,4 +1,7 @@
-"""Every listed answer of every exercise gets the same score and reason from card and grader."""
+"""Every listed answer of every exercise gets the same score and reason from card and grader.
+
+Without --thorough, each exercise has its first listed answer tried, and its last.
+"""
 
 import linecache
 import sys
@@ -127,10 +130,13 @@ def runner():
 
 
 @every_notebook
-def test_the_card_and_the_grader_give_the_same_score_and_reason(name, runner):
+def test_the_card_and_the_grader_give_the_same_score_and_reason(name, runner, pytestconfig):
+    def chosen(answers):
+        return answers if pytestconfig.getoption("--thorough") else answers[:1] + answers[1:][-1:]
+
     assignment = assignment_of(LESSONS[name], answers_only(name), "secret")
     by_exercise = [
-        answers_to(name, item)
+        chosen(answers_to(name, item))
         for item in LESSONS[name].exercises()
         if not isinstance(item, Variables)
     ]
@@ -150,7 +156,7 @@ def test_the_card_and_the_grader_give_the_same_score_and_reason(name, runner):
             assert card.message.startswith(mark.message), source  # a card may add what to do next
             compared += 1
     assert compared == sum(map(len, by_exercise))
-    assert compared + compare_cells(LESSONS[name], runner) > 0
+    assert compared + compare_cells(LESSONS[name], runner, chosen) > 0
 
 
 def cell_answers(item, solution):
@@ -162,13 +168,13 @@ def cell_answers(item, solution):
     return [(solution, None), *listed[:3]]
 
 
-def compare_cells(lesson, runner):
+def compare_cells(lesson, runner, chosen):
     """A cell builds on those above it, so each answer gets a solved copy of its own."""
     items = [item for item in lesson.exercises() if isinstance(item, Variables)]
     copy, master, jobs = make_student_copy(lesson.master), master_code(lesson), []
     assignment = assignment_of(lesson, copy, "secret") if items else None
     for item in items:
-        for source, mistake in cell_answers(item, assignment.solutions[item.id]):
+        for source, mistake in chosen(cell_answers(item, assignment.solutions[item.id])):
             notebook, sources = deepcopy(copy), assignment.solutions | {item.id: source}
             above = takewhile(lambda it, id=item.id: grade_id(it) != f"{id}_check", notebook.cells)
             for cell in above:

@@ -53,7 +53,7 @@ def in_full(notebook, probes):
 
 
 def pytest_generate_tests(metafunc):
-    every = metafunc.config.getoption("--short-runs")
+    every = metafunc.config.getoption("--thorough")
     metafunc.parametrize("name", LESSONS if every else ["03_aic_bic"])
 
 

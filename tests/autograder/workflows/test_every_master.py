@@ -22,7 +22,7 @@ EVERY_KIND = ["00_start_here", "07_homework", "17_homework_regression"]
 
 
 def chosen(config):
-    return NOTEBOOKS if config.getoption("--every-master") else EVERY_KIND
+    return NOTEBOOKS if config.getoption("--thorough") else EVERY_KIND
 
 
 def pytest_generate_tests(metafunc):

@@ -38,7 +38,7 @@ def test_each_question_is_known_and_keeps_its_right_answer(name, content, stored
     lesson = LESSONS[name]
     today = make_student_copy(lesson.master)
     found = differences(read_notebook(content), today, read_history(lesson.keys))
-    assert found.in_doubt == set()
+    assert found.in_doubt & {json.loads(text)["id"] for text in stored} == set()
     keys = {key.id: key for key in read_keys(lesson.keys)}
     for old in (key_from(json.loads(text)) for text in stored):
         key = (

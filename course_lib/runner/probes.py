@@ -8,6 +8,7 @@ from course_lib.checks.attempts import Attempt
 from course_lib.checks.keys import Key
 from course_lib.checks.verdicts import Cause, Verdict
 from course_lib.notebook.cells import check_id, grade_id, memos_of
+from course_lib.runner.causes import likely_cause
 from course_lib.runner.interface import Probe, Run
 
 
@@ -38,6 +39,8 @@ def public_verdict(key: Key, run: Run) -> tuple[Verdict, Attempt]:
     verdict = key.honoring(verdict, tried, [memo for cell in checks for memo in memos_of(cell)])
     if verdict.cause is Cause.WRONG_FORM and (error := _syntax_error_in(key.id, run)):
         return replace(verdict, message=f"The answer's cell stopped with `{error}`."), tried
+    if tried.failure and (cause := likely_cause(tried.failure.error)):
+        return replace(verdict, message=f"Your code {cause}. {verdict.message}"), tried
     is_diagnosed = key.id in run.diagnosed and tried == attempts[-1]
     return verdict.diagnosed(run.diagnosed[key.id] if is_diagnosed else None), tried
 

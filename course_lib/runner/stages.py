@@ -196,7 +196,8 @@ class _PublicStage:
         wrong = {it.exercise for it in self.probes if it.kind.HAS_UNSEEN_DATA} - self.settled
         if name in self.cell_answers and answers_behind(self.runner.cells, probe) & wrong:
             return  # right code could be bent to make up for the earlier slip
-        if _cause(self.attempts[name][-1]) is not Cause.BLANK:
+        failure = self.attempts[name][-1].failure
+        if not (failure and (failure.cause is Cause.BLANK or likely_cause(failure.error))):
             reply = self._ask_besides({"diagnose": probe.tutor_key})
             if found := TutorDiagnosis.from_json(reply):
                 self.diagnosed[name] = found

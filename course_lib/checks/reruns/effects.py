@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 # State that no variable holds is followed under names that no variable can have.
 RANDOM_STATE, FILES, STAR_IMPORTS = "<random state>", "<files>", "<import *>"
+IMPORT_PATH = "<sys.path>"
 
 _IN_PLACE_METHOD = re.compile(
     r"(partial_)?fit\w*|set_params|set_output|append|extend|insert|pop\w*|remove|clear|update|add"
@@ -13,7 +14,7 @@ _IN_PLACE_METHOD = re.compile(
 )
 _IN_PLACE_FUNCTION = re.compile(r"shuffle|fill_diagonal|put\w*|place|copyto|setattr|next|heap\w+")
 _DRAWS_AT_RANDOM = re.compile(r"random|sample|shuffle|split|permut|fit|cross_val|rvs|choice|rand\w")
-_WRITES_FILE = re.compile(r"to_(csv|json)|savetxt|write\w*|dump")
+_WRITES_FILE = re.compile(r"to_(csv|json|excel|pickle|parquet|feather)|savetxt|write\w*|dump")
 _READS_FILE = re.compile(r"read\w*|loadtxt|genfromtxt|open")
 _MAKES_STREAM = re.compile(r"default_rng|RandomState|Random|Generator|iter|open|\w*[rR]eader")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
@@ -85,6 +86,8 @@ def _note(node: ast.AST, found: Effects) -> None:
             found.changes.add(name)
         case ast.Subscript(ctx=context) | ast.Attribute(ctx=context):
             found.changes |= set() if isinstance(context, ast.Load) else _owner(node)
+        case ast.Import() | ast.ImportFrom():
+            found.reads.add(IMPORT_PATH)
         case ast.alias(name="*"):
             found.changes.add(STAR_IMPORTS)
         case ast.alias(name=name, asname=other):

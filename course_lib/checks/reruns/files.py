@@ -17,7 +17,10 @@ from unittest.mock import patch
 from numpy.lib.npyio import DataSource
 
 from course_lib.checks.reruns.alterations import Alteration
+from course_lib.data.own_files import is_data_file
 from course_lib.locations import data_folders
+
+_SAVED = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".html", ".tex", ".pkl", ".pickle")
 
 
 class RerunFiles:
@@ -64,7 +67,7 @@ class RerunFiles:
     def _to_write(self, file: Any) -> Any:
         """What altered data gives must not replace a file of the student's."""
         path = Path(file)
-        if path.is_absolute() and path.suffix not in (".csv", ".png", ".pdf", ".json", ".txt"):
+        if path.is_absolute() and not (is_data_file(path.name) or path.suffix.lower() in _SAVED):
             return file  # a library's own
         return self._written.setdefault(path, self._scratch_file(path))
 

@@ -5,11 +5,12 @@ import copy
 import linecache
 import random
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib import import_module
+from importlib import import_module, invalidate_caches
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -74,6 +75,7 @@ class Rerun:
         self._failures: dict[int, Failure] = {}
         self._files_read: dict[int, set[Path]] = {}
         self._random_states: tuple[Any, Any] | None = None
+        self._import_folders: list[str] = []  # that its statements have added to sys.path
         self.files.forget_written()
 
     def _still_needed(self, origins: dict[str, Use | None], drawn: list[Use]) -> list[Use]:
@@ -106,6 +108,7 @@ class Rerun:
         with ExitStack() as stack:
             stack.enter_context(quietly())
             stack.enter_context(self.files.in_place())
+            stack.enter_context(self._own_import_path())
             if self._random_states:
                 random.setstate(self._random_states[0])
                 np.random.set_state(self._random_states[1])
@@ -118,6 +121,18 @@ class Rerun:
                 self._start_afresh()
                 raise
             self._random_states = random.getstate(), np.random.get_state()
+
+    @contextmanager
+    def _own_import_path(self) -> Iterator[None]:
+        before = list(sys.path)
+        sys.path += self._import_folders
+        try:
+            yield
+        finally:
+            self._import_folders = [folder for folder in sys.path if folder not in before]
+            sys.path[:] = before
+            if self._import_folders:  # a relative one means another folder in the next notebook
+                invalidate_caches()
 
     def _execute(self, use: Use) -> None:
         effects = use.statement.effects

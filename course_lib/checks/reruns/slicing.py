@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import lru_cache
 
-from course_lib.checks.reruns.effects import RANDOM_STATE, Body, Effects, effects_of
+from course_lib.checks.reruns.effects import IMPORT_PATH, RANDOM_STATE, Body, Effects, effects_of
 from course_lib.magics import python_statements
 
 _NEVER_RERUN = {"check", "hint", "display", "print"}
@@ -135,6 +135,8 @@ class DataFlow:
             if any(body.changes_arguments for body in inner):
                 changes |= given
         changes = changes.union(*(group for group in self._aliases if group & changes))
+        if changes & self._imports & {"sys", "path"}:  # the second by `from sys import path`
+            changes.add(IMPORT_PATH)
         return changes - self._imports
 
     def _would_undo_solution(self, outputs: set[str], reads: set[str]) -> bool:

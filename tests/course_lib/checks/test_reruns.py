@@ -1,5 +1,7 @@
 """A rerun gives what the whole notebook would, and any file is altered alike."""
 
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,6 +57,30 @@ def test_a_rerun_leaves_out_what_it_does_not_need_and_writes_no_file(tmp_path, m
     result = Rerun().run(DataFlow([*map(CodeCell, cells)]), ["back"])
     assert (result.values["back"], result.failure) == (4, None)
     assert (tmp_path / "mine.csv").read_text(encoding="utf-8") == "kept"
+
+
+@pytest.mark.parametrize(("writer", "name"), [("csv", "a.tsv"), ("pickle", "a.pkl")])
+def test_a_rerun_reads_back_what_it_saved_and_spares_a_file_named_in_full(writer, name, tmp_path):
+    (path := tmp_path / name).write_text("kept", encoding="utf-8")
+    cells = ["import pandas as pd", f"pd.DataFrame([4]).to_{writer}({str(path)!r})"]
+    cells += [f"back = pd.read_{writer}({str(path)!r}).iloc[0, -1]"]
+    assert Rerun().run(DataFlow([*map(CodeCell, cells)]), ["back"]).values["back"] == 4
+    assert path.read_text(encoding="utf-8") == "kept"
+
+
+@pytest.mark.parametrize(
+    "opening", ["import sys; sys.path.append('code')", "from sys import path; path.insert(0, 'code')"]
+)
+def test_a_rerun_imports_from_a_folder_that_the_notebook_added(opening, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "code").mkdir()
+    for name in ("first_aid", "second_aid"):
+        (tmp_path / "code" / f"{name}.py").write_text("four = 4", encoding="utf-8")
+    cells = [opening, "import first_aid", "from second_aid import four", "a = first_aid.four"]
+    flow, rerun, before = DataFlow([*map(CodeCell, cells)]), Rerun(), list(sys.path)
+    assert [rerun.run(flow, [name]).values.get(name) for name in ("a", "four")] == [4, 4]
+    assert sys.path == before
+    del sys.modules["first_aid"], sys.modules["second_aid"]
 
 
 TABLE = pd.DataFrame({"id": range(40), "town": ["Åsa, N", "Elm"] * 20, "rent": np.arange(40) + 0.5})

@@ -86,6 +86,7 @@ def after_solutions(
     """
     solutions, wrong, found = dict[str, str](), set[str](), {}
     carried = set[str]()  # wrong only through others
+    earned = set[str]()  # judged right, though its cell may have failed
     # A right table may have its rows in another order, which a later answer may feel.
     loose = {probe.exercise for probe in probes if probe.kind.READS_CELLS}
     with suppress(OutOfTime):
@@ -95,7 +96,8 @@ def after_solutions(
             is_wrong = probe.is_right is not None and not probe.is_right(attempts)
             if is_wrong and (wrong or loose & solutions.keys()) and not _is_blank_cell(probe, run):
                 cells = cells_for(runner, name, check_position(runner, name))
-                if tried := _tried(runner, probe, cells, solutions, wrong, loose):
+                sound = carried | (earned & wrong)
+                if tried := _tried(runner, probe, cells, solutions, wrong, loose, sound):
                     slips = [it for it in tried.builds_on if it not in carried]
                     found[name] = replace(tried, builds_on=slips)
                     carried |= (
@@ -103,6 +105,7 @@ def after_solutions(
                     )
             if probe.solution:
                 solutions[name] = probe.solution
+                earned |= set() if is_wrong else {name}
                 # A cell that failed may have earned its points, and still left nothing behind.
                 wrong |= {name} if is_wrong or not has_run_cleanly(runner, name) else set()
     return found
@@ -121,6 +124,7 @@ def _tried(
     solutions: Mapping[str, str],
     wrong: set[str],
     loose: set[str],
+    sound: set[str],
 ) -> AfterSolutions | None:
     # A solution may need the variables of an earlier one. The student's code may need its own.
     programs = [_with_solutions(cells, solutions, chosen) for chosen in (solutions, wrong)]
@@ -131,7 +135,11 @@ def _tried(
     if not (builds_on or loose.intersection(earlier)) or probe.exercise not in behind[1]:
         return None
     graded, attempts = probe.unseen or probe, list[Attempt]()
-    for program in programs[: 1 + bool(builds_on and behind[1] - wrong - {probe.exercise})]:
+    programs = programs[: 1 + bool(builds_on and behind[1] - wrong - {probe.exercise})]
+    if sound & behind[0]:  # that code is right, and may set variables that its solution does not
+        mended = [replace(it, failed_at=None) if it.exercise in sound else it for it in cells]
+        programs.append(_with_solutions(mended, solutions, wrong - sound))
+    for program in programs:
         with suppress(Stopped):
             seconds = max(runner.limits.cell_seconds, graded.seconds)
             reply = runner.ask(None, request_for(graded, program), seconds)

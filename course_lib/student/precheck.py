@@ -70,7 +70,8 @@ def precheck(path: Path, student_copies: Mapping[str, NotebookNode]) -> Readines
     written = {str(grade_id(cell)): texts.get(str(grade_id(cell)), "") for cell in prose}
     problems += [*files.notes, *run.notes, *_cell_problems(run)]
     paths = [file.path for file in files.kept]
-    return Readiness(name, verdicts, written, problems, remarks, changes, paths)
+    tasks = [str(grade_id(cell)) for cell in prose if cell.cell_type == "code"]
+    return Readiness(name, verdicts, written, problems, remarks, changes, paths, tasks)
 
 
 def _with_earlier_slip(verdict: Verdict, failing: list[Key], behind: set[str]) -> Verdict:

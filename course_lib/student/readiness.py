@@ -21,6 +21,7 @@ class Readiness:
     remarks: list[str] = field(default_factory=list)  # harmless, so no reason to wait
     library_changes: dict[str, list[LibraryChange]] = field(default_factory=dict)  # by exercise
     files: list[str] = field(default_factory=list)  # the student's data files that the code names
+    tasks: list[str] = field(default_factory=list)  # the written answers that are code
 
     @property
     def files_to_send(self) -> str:
@@ -45,6 +46,7 @@ class Readiness:
         brief = [
             (name, "this written answer is only a few words long. Is that all of it?")
             for name, text in self.written.items()
+            if name not in self.tasks
             if 0 < len(text.split()) < FEW_WORDS and not re.search("attachment:|data:image", text)
         ]
         return self._lacking_at_grader(is_certain=False) + brief

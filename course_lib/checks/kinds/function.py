@@ -231,7 +231,7 @@ class FunctionKey(Key):
                 "mismatched indexes."
             )
             return Verdict(Cause.NOT_FINITE, self._advised(fault))
-        if _is_constant(results):
+        if len(results) > 1 and _is_constant(results):
             return _CONSTANT
         form = "type" if parts_of(right[0]) is None else "shape"
         message = self._advised(f"The {form} is right, but the value is not.")

@@ -266,3 +266,26 @@ def test_no_solution_reaches_a_release_but_gradescope_has_them(built, tmp_path):
             for name in bundle.namelist()
             if b"large = rents[wanted]" in bundle.read(name)
         ] == ["autograder/gradescope/assignment"]
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "large = rents[rents.area > 70]",
+        "large = rents[",
+        "rents = pd.read_csv('C:/me/rents.csv')\nlarge = rents[rents.area > 40]",
+    ],
+)
+def test_a_slip_costs_once_through_a_variable_of_the_students_own(marks, slip):
+    found = marks(
+        large=slip,
+        cost="large, costs = large.assign(cost=large.rent / large.area), large.rent / large.area",
+        dearest="dearest = costs.max()",
+    )
+    assert scores(found) == FULL | {"large": 0}
+
+
+def test_a_file_that_the_grader_lacks_is_named_and_not_taken_for_a_wrong_step(marks):
+    code = "def per_area(rent, area):\n    pd.read_csv('C:/me/a.csv')\n    return rent / area"
+    message = marks(per_area=code)["per_area"].message
+    assert message.startswith("Your code uses the file `C:/me/a.csv`, a personal path")

@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -151,3 +152,9 @@ def test_arguments_come_back_as_they_went_in(matrix):
     pd.testing.assert_frame_equal(table, frame)
     pd.testing.assert_series_equal(column, frame["b"])
     assert options == {"k": [1, (2,)]}
+
+
+def test_one_wrong_result_is_not_called_constant():
+    outcomes = [replace(it, variants=[it.variants[0][:1]]) for it in MEAN.outcomes]
+    key = replace(MEAN, calls=MEAN.calls[:1], outcomes=outcomes)
+    assert "the value is not" in verdict_on(lambda x: x.mean() + 1, key).message

@@ -69,7 +69,8 @@ def test_a_rerun_reads_back_what_it_saved_and_spares_a_file_named_in_full(writer
 
 
 @pytest.mark.parametrize(
-    "opening", ["import sys; sys.path.append('code')", "from sys import path; path.insert(0, 'code')"]
+    "opening",
+    ["import sys; sys.path.append('code')", "from sys import path; path.insert(0, 'code')"],
 )
 def test_a_rerun_imports_from_a_folder_that_the_notebook_added(opening, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

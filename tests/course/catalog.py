@@ -35,5 +35,7 @@ def solutions(name):
     for cell in master(name).cells:
         if is_answer(cell):
             regions = re.findall(r"### BEGIN SOLUTION\n(.*?)### END SOLUTION", cell.source, re.S)
-            found[grade_id(cell)] = regions or [cell.source]
+            # Every report's prompt shows the line that calls it sound.
+            secret = [it for it in regions or [cell.source] if ".is_sound = True" not in it]
+            found[grade_id(cell)] = secret
     return found

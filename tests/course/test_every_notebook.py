@@ -53,6 +53,5 @@ def test_student_copy_holds_no_solution_and_no_output(name):
     visible = "".join("".join(texts).split())
     assert "BEGINSOLUTION" not in visible
     for exercise, regions in solutions(name).items():
-        # Every report's prompt shows the line that calls it sound.
-        for region in (it for it in regions if ".is_sound = True" not in it):
+        for region in regions:
             assert "".join(region.split()).removeprefix("return") not in visible, exercise

@@ -1,6 +1,7 @@
 """The files that a rerun sees: altered data in place of the real, and a scratch folder to write."""
 
 import builtins
+import filecmp
 import io
 import os
 import shutil
@@ -21,6 +22,15 @@ from course_lib.data.own_files import is_data_file
 from course_lib.locations import data_folders
 
 _SAVED = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".html", ".tex", ".pkl", ".pickle")
+
+
+def _one_of(names: list[str], path: Path) -> Path | None:
+    """The named file that this is, or is a copy of, as `rents (1).csv` is of `rents.csv`."""
+    if path.name in names:
+        return path
+    folders = [path.parent, Path(), Path("data"), *data_folders()] * is_data_file(path.name)
+    known = filter(Path.is_file, (folder / name for folder in folders for name in names))
+    return next((it for it in known if filecmp.cmp(it, path, shallow=False)), None)
 
 
 class RerunFiles:
@@ -81,11 +91,11 @@ class RerunFiles:
         if not path.is_file():
             return file
         self.read.add(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-        if not self._alteration or path.name not in self._alteration.files:
+        if not self._alteration or not (original := _one_of(self._alteration.files, path)):
             return file
         if path not in self._altered:
             copy = self._scratch_file(path)
-            copy.write_bytes(self._alteration.applied_to(path))
+            copy.write_bytes(self._alteration.applied_to(original))
             self._altered[path] = copy
         return self._altered[path]
 

@@ -110,3 +110,15 @@ def test_a_file_is_altered_alike_however_it_was_saved(name, change, tmp_path):
     found = altered(name)
     pd.testing.assert_frame_equal(found, altered("plain.csv"))
     assert found.rent.sum() != TABLE.rent.sum() and found.id.is_unique
+
+
+def test_a_renamed_copy_of_the_data_is_altered_like_the_original(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("rents.csv", "rents (1).csv"):
+        TABLE.to_csv(name, index=False)
+    TABLE[:-1].to_csv("other.csv", index=False)
+    cells = ["import pandas as pd", "a = len(pd.read_csv('rents.csv'))"]
+    cells += ["b = len(pd.read_csv('rents (1).csv'))", "c = len(pd.read_csv('other.csv'))"]
+    rerun = Rerun(Alteration("drop_rows", 7, ["rents.csv"]))
+    found = rerun.run(DataFlow([*map(CodeCell, cells)]), ["a", "b", "c"]).values
+    assert found["a"] == found["b"] < found["c"] == len(TABLE) - 1

@@ -3,8 +3,8 @@
     python -m benchmarks.every_notebook [NAME ...]   40 students, and the median of three rounds
     python -m benchmarks.every_notebook --stock 0    ours alone
 
-Stock grades a few of the copies. Its start-up, timed on a notebook with no code, is counted once,
-and the rest is scaled up. Both sides must give every student full marks.
+Stock grades a few of the copies. Its start-up is counted once, and the rest is scaled up.
+Both sides must give every student full marks.
 """
 
 import argparse
@@ -36,7 +36,6 @@ def ours(folder: Path, lesson: Lesson, students: int) -> Cost:
 
 
 def stock_seconds(folder: Path, lesson: Lesson, students: int) -> float:
-    """With no students, this times a notebook that has no cells, less the start of its kernel."""
     name, master = lesson.name, nbformat.read(lesson.master, as_version=4)
     copies = [solved_copy(lesson, number) for number in range(students)]
     (folder / "source" / name).mkdir(parents=True)
@@ -54,11 +53,11 @@ def stock_seconds(folder: Path, lesson: Lesson, students: int) -> float:
     return seconds
 
 
-def start_up_seconds(folder: Path) -> float:
-    """What stock's two commands take before they reach a notebook."""
-    folder.mkdir()
-    commands = ("autograde", "generate_feedback")
-    return sum(timed(folder, "nbgrader", command, "--help").seconds for command in commands)
+def start_up_seconds(lesson: Lesson) -> float:
+    """What stock takes besides its notebooks, from its times for one copy and for four."""
+    with TemporaryDirectory() as scratch:
+        one, four = (stock_seconds(Path(scratch, str(n)), lesson, n) for n in (1, 4))
+    return one - (four - one) / 3
 
 
 def main() -> None:
@@ -71,6 +70,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     workbook = bundled_workbook()
+    start = start_up_seconds(workbook.own_lessons[0]) if options.stock else 0
     print(f"{'':<30}{'wall s':>8}{'CPU s':>8}{'stock s':>9}{'faster':>8}")
     for lesson in workbook.choose(options.names) if options.names else workbook.own_lessons:
         rounds = []
@@ -78,7 +78,6 @@ def main() -> None:
             with TemporaryDirectory() as scratch:
                 cost, rival = ours(Path(scratch, "ours"), lesson, options.students), 0.0
                 if options.stock:
-                    start = start_up_seconds(Path(scratch, "empty"))
                     some = stock_seconds(Path(scratch, "stock"), lesson, options.stock)
                     rival = start + (some - start) * options.students / options.stock
             rounds.append((cost.seconds, cost.cpu_seconds, rival, rival / cost.seconds))

@@ -45,8 +45,7 @@ def needless_cells(
     The cells in `failed` did not finish.
     """
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    needs_all = any(probe.kind.READS_ANY_NAME for probe in probes)
-    if needs_all or any(usage_of(code_to_run(cell)).reaches_any_name for cell in cells):
+    if any(probe.kind.READS_ANY_NAME for probe in probes):
         return set()
     # A TA reads a written answer beside the results that it discusses.
     is_read = any(is_answer(cell) and points_of(cell) for cell in notebook.cells)
@@ -56,6 +55,8 @@ def needless_cells(
     for index, step in reversed(list(enumerate(steps))):
         aliases = (earlier.shared for earlier in steps[:index] if earlier.shared & wanted)
         if step.must_run or step.binds & wanted or step.alters & wanted.union(*aliases):
+            if usage_of(code_to_run(cells[index])).reaches_any_name:
+                return set()
             wanted = (wanted - step.replaces) | step.reads
         else:
             needless.add(index)

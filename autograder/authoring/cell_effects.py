@@ -13,15 +13,18 @@ import sys
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
+from unittest.mock import Mock
+
+import numpy as np
 
 from course_lib.notebook.cell_usage import usage_of
-from course_lib.notebook.cells import SURROUNDINGS
+from course_lib.notebook.cells import CHECK_LINE, SURROUNDINGS, UNSEEDED_STREAM
 
 changes: list[list[str]] = []  # of each cell that has run
 
 # How to read each library's own state, once something has imported the library.
 _LIBRARY_STATE = {
-    "numpy": lambda np: (np.random.get_state(), np.geterr(), np.get_printoptions()),
+    "numpy": lambda np: (np.geterr(), np.get_printoptions()),
     "pandas": lambda pd: _options(pd.options),
     "sklearn": lambda sklearn: sklearn.get_config(),
     "matplotlib": lambda mpl: {**mpl.rcParams.copy(), "backend": None, "interactive": None},
@@ -31,11 +34,21 @@ _LIBRARY_STATE = {
 def load_ipython_extension(shell: Any) -> None:
     before: dict[str, tuple[Any, bytes | None]] = {}
 
+    seeds = Mock(wraps=random.seed), Mock(wraps=np.random.seed)
+    random.seed, np.random.seed = seeds
+    is_seeded = False
+
     def note(result: Any) -> None:
+        nonlocal is_seeded
+        if not CHECK_LINE.match(result.info.raw_cell):  # a check puts the streams back
+            is_seeded |= any(seed.called for seed in seeds)
+        for seed in seeds:
+            seed.reset_mock()
         names = (name for name in shell.user_ns if name not in shell.user_ns_hidden)
         values = {name: shell.user_ns[name] for name in names if not name.startswith("_i")}
         now = {name: (value, _fingerprint(value)) for name, value in values.items()}
         now[SURROUNDINGS] = None, _fingerprint(_surroundings())
+        now[UNSEEDED_STREAM] = None, _fingerprint((random.getstate(), np.random.get_state()))
         usage = usage_of(result.info.raw_cell)
         changed = []
         for name, (value, fingerprint) in now.items():
@@ -44,7 +57,8 @@ def load_ipython_extension(shell: Any) -> None:
             else:
                 is_changed = fingerprint != before[name][1] if fingerprint else name in usage.reads
             changed += [name] * is_changed
-        changes.append(sorted(changed))
+        changed += [SURROUNDINGS] * (is_seeded and UNSEEDED_STREAM in changed)
+        changes.append(sorted(set(changed)))
         before.clear()
         before.update(now)
 
@@ -77,7 +91,7 @@ def _surroundings() -> str:
     """What a cell can change besides the notebook's names."""
     files = [(path, path.stat().st_mtime_ns) for path in sorted(Path().rglob("*"))]
     libraries = [read(sys.modules[it]) for it, read in _LIBRARY_STATE.items() if it in sys.modules]
-    return repr([os.getcwd(), files, dict(os.environ), sys.path, random.getstate(), libraries])
+    return repr([os.getcwd(), files, dict(os.environ), sys.path, libraries])
 
 
 def _options(group: Any) -> Any:

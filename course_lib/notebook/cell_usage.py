@@ -32,6 +32,7 @@ class Usage:
     imports: bool = False
     defines_code: bool = False
     reaches_any_name: bool = False
+    may_seed: bool = False  # a global random stream
 
 
 @lru_cache(maxsize=1024)  # most cells are the same for the whole class
@@ -49,6 +50,7 @@ def usage_of(source: str) -> Usage:
         usage.imports = usage.defines_code = True
     spelled = _identifiers(tree) if tree and is_plain else usage.reads
     usage.reaches_any_name = bool(spelled & _ANY_NAME or _ANY_NAME_MAGIC.search(source))
+    usage.may_seed = bool(spelled & {"seed", "set_state", "setstate"})
     return usage
 
 

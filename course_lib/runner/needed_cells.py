@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 from course_lib.notebook.cell_usage import Usage, usage_of
 from course_lib.notebook.cells import (
     SURROUNDINGS,
+    UNSEEDED_STREAM,
     changes_of,
     check_id,
     code_to_run,
@@ -71,6 +72,7 @@ class _Flow:
         self._probes = {check_id(probe.exercise): probe for probe in probes}
         self._carried: dict[str, set[str]] = defaultdict(set)  # what using each name may read
         self._set_by_calls: set[str] = set()
+        self._unnamed = {SURROUNDINGS}  # what later code can rest on without naming it
         self._stateless: set[str] = set()
         self._data: set[str] = set()  # all other names that have been set
         self._from_student: set[str] = set()  # the names whose values depend on their work
@@ -95,13 +97,14 @@ class _Flow:
         is_own, reads = watched is None, self.reached(usage.reads)
         data = reads & self._data
         self._set_by_calls |= usage.set_later
+        self._unnamed |= {UNSEEDED_STREAM} if is_own and usage.may_seed else set()
         alters = usage.alters | set(watched or ()) | (reads & self._set_by_calls)
         uses_work = bool(reads & self._from_student) or (is_own and usage.defines_code)
         from_student = usage.binds | alters if uses_work or is_own else set()
         if uses_work or is_own:
             alters |= data  # the build saw only what the solutions do
         from_student |= data if uses_work and is_own else set()
-        acts_beyond_names = usage.imports or bool(alters & {SURROUNDINGS, *self._stateless})
+        acts_beyond_names = usage.imports or bool(alters & (self._unnamed | self._stateless))
         replaces = set() if has_failed else usage.sets
         self._from_student = (self._from_student - replaces) | from_student
         self._follow(usage, reads, replaces, alters)

@@ -3,6 +3,7 @@
 import random
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -37,6 +38,7 @@ STATEMENTS = [
 ]
 FAILING = ["A = [1 / 0]", "1 / 0\nA = [9]", "del A"]
 LOOKS = ["seen.append(repr(A))", "seen.append(F([1]))", "seen.append(repr(globals()['A']))"]
+SEEDS = random.seed, np.random.seed
 
 
 @st.composite
@@ -62,6 +64,7 @@ def run(sources, after_each=lambda source: None, namespace=None):
 def built(sources):
     """The lesson's cells, with what a build sees them change."""
     hooks, namespace = {}, {}
+    random.seed, np.random.seed = SEEDS
     events = SimpleNamespace(register=hooks.__setitem__)
     shell = SimpleNamespace(user_ns=namespace, user_ns_hidden={"__builtins__"}, events=events)
     cell_effects.load_ipython_extension(shell)
@@ -79,6 +82,8 @@ def built(sources):
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for module in (random, np.random):  # a build wraps these
+        monkeypatch.setattr(module, "seed", module.seed)
     state = random.getstate()
     yield
     random.setstate(state)
@@ -138,6 +143,14 @@ def test_the_results_that_a_written_answer_discusses_are_run():
     cells = [start, v4.new_code_cell("a = [0]"), slow, shown]
     assert needless_cells(SimpleNamespace(cells=cells), []) == {2, 3}
     assert needless_cells(SimpleNamespace(cells=[*cells, essay]), []) == {2}
+
+
+def test_a_draw_from_a_global_stream_matters_once_someone_has_seeded_it():
+    start, draw = built(["import random\nseen = []", "b = random.random()"])
+    for mine, needless in {"1": {2}, "random.seed(3)": set()}.items():
+        cells = [start, v4.new_code_cell(mine), draw]
+        assert needless_cells(SimpleNamespace(cells=cells), []) == needless
+    assert left_out(["b = random.random()"], "1") == []
 
 
 def test_an_edited_lesson_cell_is_the_students():

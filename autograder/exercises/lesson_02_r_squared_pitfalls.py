@@ -953,8 +953,8 @@ ITEMS = [
         optional=True,
         calls=targets,
         edge_cases=[
-            *edge.any_units("slope"),
-            *edge.any_units("sigma"),
+            *edge.any_units("slope", by=1e6),
+            *edge.any_units("sigma", by=1e6),
             edge.given(target=0.999999),
             edge.given(target=1e-08),
             edge.given(target=0.5, slope=-1, sigma=3),

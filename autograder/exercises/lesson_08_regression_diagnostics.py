@@ -148,6 +148,14 @@ def some_states(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str]]:
     for measure in (dffits, weighted_squares):
         draw = partial(states.sample, 10, random_state=rng)
         yield drawn_until(partial(picks_another_row, measure, formula), draw), formula
+    formula = "poverty ~ hs_grad"
+    draw = partial(states.sample, 40, random_state=rng)
+    yield drawn_until(partial(has_no_alarming_row, formula), draw), formula
+
+
+def has_no_alarming_row(formula: str, data: pd.DataFrame) -> bool:
+    """The worst row must go even where no rule of thumb, such as 0.5 or 1, would flag it."""
+    return bool(ROW_MEASURES["cook"](fit_sum(data, formula)).max() < 0.25)
 
 
 def dffits(fit: Any) -> Array:

@@ -224,7 +224,11 @@ LASSO_SURVIVORS = Exercise(
     points=2,
     optional=True,
     calls=lasso_problems,
-    edge_cases=[edge.nested_names() & edge.small_units("X"), edge.given(lam=1e9)],
+    edge_cases=[
+        edge.nested_names() & edge.small_units("X"),
+        edge.small_units("y", "lam", by=100),
+        edge.given(lam=1e9),
+    ],
     right=[Right(survivors, "This is a selected list, so lesson 10's warnings apply to it.")],
     mistakes=[
         Mistake(

@@ -114,15 +114,16 @@ def centered(values: pd.Series) -> pd.Series:
 
 STAND_IN = (
     "Men are taller and have lower HDL, so height stood in for the column that the code dropped "
-    "without a word. Within a sex the sign reverses: in the whole survey, the tall have "
-    "slightly higher HDL."
+    "without a word. Within a sex the sign reverses: among surveyed adults alike in sex and the "
+    "rest, the tall have slightly higher HDL."
 )
 HEIGHT_AND_HDL = Referee(
     id="height_and_hdl",
     points=3,
     calls=some_adults,
     parts=("height slope", "r2 rsquared"),
-    edge_cases=[edge.repeated_rows("adults") & edge.wild_value("hdl")],
+    # No wild value: the search would keep nothing, and scikit-learn cannot fit no columns.
+    edge_cases=[edge.repeated_rows("adults")],
     right=[
         Right([height_slope, partial(height_slope, sex="held in")], STAND_IN),
         Right(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from course_lib.checks.attempts import explain
+from course_lib.checks.library_calls import uses_module
 from course_lib.checks.matching import Pair, agree
 from course_lib.checks.results import MAX_CHARACTERS
 
@@ -57,14 +58,4 @@ def agree_at_any_scale(pairs: list[Pair], tolerance: float, noise: float) -> boo
 
 def truncates_by_statistics(answer: Any, uses: list[str]) -> bool:
     """Python's `statistics` truncates the mean of NumPy integers, through no fault of its user."""
-    if _TRUNCATING.isdisjoint(uses):
-        return False
-    imported_inside = getattr(getattr(answer, "__code__", None), "co_names", ())
-    return statistics.__name__ in imported_inside or any(
-        value is statistics or (callable(value) and _module_of(value) == statistics.__name__)
-        for value in getattr(answer, "__globals__", {}).values()
-    )
-
-
-def _module_of(function: Any) -> Any:
-    return getattr(function, "__module__", None)
+    return not _TRUNCATING.isdisjoint(uses) and uses_module(answer, statistics)

@@ -4,7 +4,7 @@ import dis
 import inspect
 from collections.abc import Iterator
 from contextlib import suppress
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from course_lib.checks.self_checks import is_in_self_check
@@ -21,23 +21,26 @@ def library_names(answer: Any, *, draws: bool = False) -> list[str]:
     answer = _inner(answer)
     if not isinstance(answer, FunctionType):
         return [name] if isinstance(name := getattr(answer, "__name__", None), str) else []
-    names, seen, waiting = set(), {answer}, [answer]
+    names = set()
     if answer.__globals__.get("__package__"):
         names.add(answer.__name__)  # it may be the library's own function, under another name
-    while waiting:
-        function = waiting.pop()
-        code = function.__code__
-        steps = _instructions(code)
-        working = [it for it in steps if not is_in_self_check(code, it.positions, draws)]
-        names |= _attributes(working)
-        for used in map(_inner, _reached(function, working)):
-            if getattr(used, "__module__", None) != answer.__module__:
+    for function, steps in _with_helpers(answer, draws):
+        names |= _attributes(steps)
+        for used in _reached(function, steps):
+            if _module_of(used) != answer.__module__:
                 names.add(str(getattr(used, "__name__", "")))
-            else:
-                helpers = [helper for helper in _functions_of(used) if helper not in seen]
-                seen.update(helpers)
-                waiting += helpers
     return sorted(names)[:MAX_NAMES]
+
+
+def uses_module(answer: Any, module: ModuleType) -> bool:
+    """Whether an answer or a helper mentions it, and does not merely sit below its import."""
+    answer = _inner(answer)
+    return isinstance(answer, FunctionType) and any(
+        any(step.opname == "IMPORT_NAME" and step.argval == module.__name__ for step in steps)
+        or any(it is module for it in _outside_values(function, steps))
+        or module.__name__ in map(_module_of, _reached(function, steps))
+        for function, steps in _with_helpers(answer, draws=False)
+    )
 
 
 def ignores_arguments(answer: Any) -> bool:
@@ -49,6 +52,29 @@ def ignores_arguments(answer: Any) -> bool:
     )
 
 
+def _with_helpers(
+    answer: FunctionType, draws: bool
+) -> Iterator[tuple[FunctionType, list[dis.Instruction]]]:
+    """The answer and each helper of the student's, with the steps that work toward the result."""
+    seen, waiting = {answer}, [answer]
+    while waiting:
+        function = waiting.pop()
+        code = function.__code__
+        steps = [
+            it for it in _instructions(code) if not is_in_self_check(code, it.positions, draws)
+        ]
+        yield function, steps
+        for used in _reached(function, steps):
+            if _module_of(used) == answer.__module__:
+                helpers = [helper for helper in _functions_of(used) if helper not in seen]
+                seen.update(helpers)
+                waiting += helpers
+
+
+def _module_of(value: Any) -> Any:
+    return getattr(value, "__module__", None)
+
+
 def _attributes(steps: list[dis.Instruction]) -> set[str]:
     names = {step.argval for step in steps if step.opname in _BY_NAME}
     if any(step.argval == "getattr" for step in steps):
@@ -58,6 +84,10 @@ def _attributes(steps: list[dis.Instruction]) -> set[str]:
 
 def _reached(function: FunctionType, steps: list[dis.Instruction]) -> list[Any]:
     """The functions, classes and models that it gets from outside its own body."""
+    return [_inner(it if callable(it) else type(it)) for it in _outside_values(function, steps)]
+
+
+def _outside_values(function: FunctionType, steps: list[dis.Instruction]) -> list[Any]:
     outside = {}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         with suppress(ValueError):  # it has no value yet
@@ -65,7 +95,7 @@ def _reached(function: FunctionType, steps: list[dis.Instruction]) -> list[Any]:
     found = [function.__globals__.get(it.argval) for it in steps if it.opname == "LOAD_GLOBAL"]
     found += [outside.get(it.argval) for it in steps if it.opname == "LOAD_DEREF"]
     found += [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
-    return [it if callable(it) else type(it) for it in found if it is not None]
+    return [it for it in found if it is not None]
 
 
 def _functions_of(own: Any) -> list[FunctionType]:

@@ -1,6 +1,8 @@
 """Edge cases refuse a function that only ordinary data suits, and spare those that are right."""
 
 import json
+import statistics
+from statistics import mean as average
 
 import numpy as np
 import pandas as pd
@@ -19,9 +21,13 @@ def variation(x):
 
 
 def by_statistics(x):
-    import statistics  # at the top, it would excuse every function here
-
     return statistics.mean(x) / np.std(x)
+
+
+def by_an_inner_import(x):
+    from statistics import mean
+
+    return mean(x) / np.std(x)
 
 
 def key_with(edge_cases, secret="practice"):
@@ -49,6 +55,9 @@ RIGHT = [
     variation,
     lambda x: round(variation(x), 3),
     by_statistics,
+    by_an_inner_import,
+    lambda x: by_statistics(x),
+    lambda x: average(x) / np.std(x),
     lambda x: x.mean() / np.sqrt(np.mean(x**2) - x.mean() ** 2),
 ]
 

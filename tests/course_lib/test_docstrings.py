@@ -21,7 +21,9 @@ NAMES = [
 def test_every_parameter_is_described_and_the_example_is_true(name):
     public = getattr(course_lib, name)
     described = inspect.getdoc(public).partition("Parameters\n---")[2]
-    listed = [line.partition(" : ")[0] for line in described.splitlines() if " : " in line]
+    listed = [
+        line.partition(" : ")[0].lstrip("*") for line in described.splitlines() if " : " in line
+    ]
     assert set(inspect.signature(public).parameters) <= set(", ".join(listed).split(", "))
     names = dict(vars(inspect.getmodule(public)))
     example = doctest.DocTestParser().get_doctest(public.__doc__, names, name, None, 0)

@@ -5,13 +5,21 @@ from collections.abc import Collection, Mapping
 from html import escape, unescape
 from urllib.parse import unquote
 
-_IN_PROSE = re.compile(r"\[([^\]]*)\]\(([\w-]+)\.ipynb[^)]*\)")
+_IN_PROSE = re.compile(r"\[([^\]]*)\]\(([\w-]+)\.ipynb#?([^)]*)\)")
 _ON_CARD = re.compile(r'<a href="(?:([^"#]+)\.ipynb)?(?:#([^"]*))?"[^>]*>(.*?)</a>')
 
 
 def prose_for_book(markdown: str, published: Collection[str]) -> str:
     """Sphinx resolves a link in prose. One to a notebook that is not in the book is plain words."""
-    return _IN_PROSE.sub(lambda link: link[0] if link[2] in published else link[1], markdown)
+    from myst_parser.mdit_to_docutils.base import default_slugify
+
+    def relinked(link: re.Match[str]) -> str:
+        words, notebook, heading = link.groups()
+        # Jupyter's anchors keep a heading's capitals and punctuation, and Sphinx's do not.
+        anchor = f"#{default_slugify(unquote(heading))}" if heading else ""
+        return f"[{words}]({notebook}.ipynb{anchor})" if notebook in published else words
+
+    return _IN_PROSE.sub(relinked, markdown)
 
 
 def card_for_book(html: str, titles: Mapping[str, str]) -> str:

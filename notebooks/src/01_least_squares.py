@@ -813,6 +813,8 @@ def usual_heights(women, age):
 
 # %% exercise="smoking_p"
 ### BEGIN SOLUTION
+### STARTER: # Write your analysis here, and put its result in place of the dots.
+### STARTER: smoking_p = ...
 without_smoking = smf.ols("hdl ~ age + C(sex)", data=people).fit()
 with_smoking = smf.ols("hdl ~ age + C(sex) + C(smoking)", data=people).fit()
 smoking_p = with_smoking.compare_f_test(without_smoking)[1]

@@ -615,6 +615,9 @@ for p in (1, 11, 21, 31, 32):
 
 # %% exercise="where_to_skip"
 ### BEGIN SOLUTION
+### STARTER: # Write your analysis here, and put its results in place of the dots.
+### STARTER: under_40 = ...
+### STARTER: from_60 = ...
 young = smf.ols("systolic_repeat ~ systolic", data=people.query("age < 40")).fit()
 old = smf.ols("systolic_repeat ~ systolic", data=people.query("age >= 60")).fit()
 under_40, from_60 = np.sqrt(young.scale), np.sqrt(old.scale)

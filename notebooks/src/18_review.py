@@ -577,6 +577,9 @@ describe("heating")
 
 # %% exercise="heating_use"
 ### BEGIN SOLUTION
+### STARTER: # Write your analysis here, and put its results in place of the dots.
+### STARTER: apartments_read = ...
+### STARTER: mean_kwh = ...
 # Some rows were exported twice, 99999 marks an unread meter, and some meters show MWh.
 metered = heating.drop_duplicates().query("reading != 99999")
 metered = metered.assign(kwh=metered["reading"] * metered["unit"].map({"kWh": 1, "MWh": 1000}))
@@ -594,6 +597,10 @@ apartments_read, mean_kwh = len(metered), metered["kwh"].mean()
 
 # %% exercise="insulation_saving"
 ### BEGIN SOLUTION
+### STARTER: # Write your analysis here, and put its results in place of the dots.
+### STARTER: saving = ...
+### STARTER: saving_low = ...
+### STARTER: saving_high = ...
 # A slope in logs is a ratio. The odds depended on size, and the lottery drew whole buildings.
 model = smf.ols("np.log(kwh) ~ insulated + np.log(area_m2)", data=metered)
 by_building = model.fit(cov_type="cluster", cov_kwds={"groups": metered["building"]}, use_t=True)

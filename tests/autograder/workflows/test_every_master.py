@@ -18,7 +18,7 @@ from autograder.store.folder import CourseFolder
 from tests.autograder.classroom import database_url, strictest_options, workbook
 from tests.course.catalog import LESSONS, MASTERS, NOTEBOOKS
 
-EVERY_KIND = ["00_start_here", "07_homework", "17_homework_regression"]
+EVERY_KIND = ["00_start_here", "02_r_squared_pitfalls", "07_homework", "17_homework_regression"]
 
 
 def chosen(config):

@@ -54,7 +54,10 @@ def in_full(notebook, probes):
 
 def pytest_generate_tests(metafunc):
     every = metafunc.config.getoption("--thorough")
-    metafunc.parametrize("name", LESSONS if every else ["03_aic_bic"])
+    # The exam has no cell to leave out.
+    metafunc.parametrize(
+        "name", [name for name in LESSONS if name != "19_exam"] if every else ["03_aic_bic"]
+    )
 
 
 def test_the_marks_are_those_of_a_full_run(name):

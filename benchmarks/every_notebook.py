@@ -74,6 +74,9 @@ def main() -> None:
     print(f"{'':<30}{'wall s':>8}{'CPU s':>8}{'stock s':>9}{'faster':>8}")
     for lesson in workbook.choose(options.names) if options.names else workbook.own_lessons:
         rounds = []
+        # Stock refuses a hidden region outside a check, which is how an exam holds its example id.
+        if options.stock and lesson.name == "19_exam":
+            continue
         for _ in range(options.rounds):
             with TemporaryDirectory() as scratch:
                 cost, rival = ours(Path(scratch, "ours"), lesson, options.students), 0.0

@@ -212,11 +212,11 @@ def test_a_file_that_is_no_notebook_is_refused(tmp_path, content):
 
 def test_students_get_only_the_files_that_their_notebook_names(tmp_path):
     home = tmp_path / "hw"
-    names = ["hw/a.csv", "hw/years/1.csv", "hw/tools.py", "hw/b.csv", "shared/c.csv", "hw/key.csv"]
+    names = ["hw/a.csv", "hw/years/1.csv", "hw/tools.py", "hw/b.csv", "common/c.csv", "hw/key.csv"]
     for name in [*names, "hw/notes.txt", "hw/fig 1.png"]:
         (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
         (tmp_path / name).write_bytes(PNG if name.endswith("png") else b"open('b.csv')")
-    given = 'import tools\nread("a.csv", f"years/{n}.csv", "../shared/c.csv", "*", ".", "..")'
+    given = 'import tools\nread("a.csv", f"years/{n}.csv", "../common/c.csv", "*", ".", "..")'
     cells = [
         text("<img src='fig%201.png'> ![gone](gone.png) `![a](b.png)`"),
         code(given),
@@ -225,8 +225,8 @@ def test_students_get_only_the_files_that_their_notebook_names(tmp_path):
     ]
     master = read(home, cells)
     files = files_for_students(master, home)
-    assert sorted(files) == ["a.csv", "b.csv", "shared/c.csv", "tools.py", "years/1.csv"]
-    assert '"shared/c.csv"' in master.cells[1].source
+    assert sorted(files) == ["a.csv", "b.csv", "common/c.csv", "tools.py", "years/1.csv"]
+    assert '"common/c.csv"' in master.cells[1].source
     assert take_pictures(master, home, "pictures") == {"pictures/fig_1.png": PNG}
     assert master.cells[0].source == "<img src='pictures/fig_1.png'>  `![a](b.png)`"
     assert any("gone.png is missing" in note for note in master.notes)

@@ -82,9 +82,10 @@ def chances(q: int, n: int) -> Array:
 
 def co2_months(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int]]:
     co2 = load("co2")[["co2", "t"]]
-    yield co2.sample(70, random_state=rng).sort_index().reset_index(drop=True), 3
+    yield co2.sample(70, random_state=rng).sort_index().reset_index(drop=True), 2
     months = co2.sample(110, random_state=rng)  # in other units, where the scores are negative
-    yield months.assign(co2=(months["co2"] / 100).round(6)), 4
+    months.iloc[0, 0] += 6  # a wild reading, which counts too
+    yield months.assign(co2=(months["co2"] / 100).round(6)), 3
 
 
 def wave_scores(co2: pd.DataFrame, most: int, *, criterion: str = "bic", slip: str = "") -> Array:
@@ -859,7 +860,6 @@ ITEMS = [
         points=3,
         optional=True,
         calls=co2_months,
-        edge_cases=[edge.wild_value("co2") & edge.given(most=1)],
         right=[Right(gap_line, "Knowing about seasons did far more than any choice of degree.")],
         mistakes=[
             Mistake(

@@ -315,11 +315,27 @@ def rain_slope(
 
 
 def some_families(rng: np.random.Generator) -> Calls:
+    """A fit's time grows with the number of families, so these are few and large."""
     galton = load("galton")
-    for count in (110, 150):
-        families = rng.choice(sorted(set(galton["family"])), count, replace=False)
-        children = galton[galton["family"].isin(families)].reset_index(drop=True)
-        yield (children.sample(frac=1, random_state=rng) if count > 110 else children,)
+    sizes = galton["family"].value_counts().sort_index()
+
+    def draw(count: int) -> pd.DataFrame:
+        families = rng.choice(sizes.index[sizes > 4], count, replace=False)
+        return galton[galton["family"].isin(families)].reset_index(drop=True)
+
+    def is_clear(children: pd.DataFrame) -> bool:
+        """Near a ratio of 0, optimizers disagree."""
+        return variance_ratio(children) > 0.25
+
+    yield (drawn_until(is_clear, partial(draw, 12)),)
+    # Only children tell nothing of siblings, but they do count in the fit.
+    only_children = galton[galton["family"].isin(sizes.index[sizes == 1])]
+
+    def mixed() -> pd.DataFrame:
+        children = pd.concat([draw(12), only_children.sample(4, random_state=rng)])
+        return children.reset_index(drop=True).sample(frac=1, random_state=rng)
+
+    yield (drawn_until(is_clear, mixed),)
 
 
 def variance_parts(
@@ -1247,14 +1263,18 @@ ITEMS = [
         tolerance=5e-3,
         right=[
             Right(
-                [
-                    lambda children: share_of(variance_ratio(children)),
-                    lambda children: share_of(variance_ratio(children, reml=False)),
-                ],
+                lambda children: share_of(variance_ratio(children)),
                 "That is the families' share of the variance that the parents' heights leave.",
             )
         ],
         mistakes=[
+            Mistake(
+                "maximum likelihood",
+                lambda children: share_of(variance_ratio(children, reml=False)),
+                "This comes from `reml=False`, which makes the families' variance too small when "
+                "they are few. Leave `fit` at its default.",
+                share=0.5,
+            ),
             Mistake(
                 "ratio, not share",
                 variance_ratio,

@@ -513,9 +513,12 @@ def tuning_problems(rng: np.random.Generator) -> Calls:
         return call[-1][0] not in call[-1][1:]
 
     *parts, (best, *others) = drawn_until(slips_show, lambda: draw(12, 5, ["leak", "five folds"]))
-    yield *parts, [best, 500.0, *sorted({*others})]
-    *parts, (best, *others) = drawn_until(slips_show, lambda: draw(24, 8, ["r2", "mae"]))
-    yield *parts, [0.1, *sorted({*others}), best]
+    yield *parts, [best, *sorted({*others})]
+    X, y, X_test, y_test, (best, *others) = drawn_until(
+        slips_show, lambda: draw(24, 8, ["r2", "mae"])
+    )
+    y_test = y_test + 20 * (np.arange(len(y_test)) == 4)  # one wild row, which counts too
+    yield X, y, X_test, y_test, [*sorted({*others}), best]
 
 
 def tuned(
@@ -571,11 +574,6 @@ TUNE_RIDGE = Exercise(
     points=3,
     optional=True,
     calls=tuning_problems,
-    edge_cases=[
-        edge.small_units("y", "y_test")
-        & edge.wild_value("y_test")
-        & edge.given(lams=[2000.0, 0.003])
-    ],
     parts=("lambda lam alpha penalty", "mse error"),
     right=[Right(tuned, "The folds chose the penalty, and the test rows judged it once.")],
     mistakes=[

@@ -906,7 +906,7 @@ STRATIFIED_LOG_LOSSES = Exercise(
     points=3,
     optional=True,
     calls=imbalanced_masses,
-    edge_cases=[(edge.small_units("X") & edge.given(K=11)).of_call(1)],
+    edge_cases=[(edge.small_units("X") & edge.given(K=2)).of_call(1)],
     tolerance=1e-3,
     right=[Right(fold_losses, "Each fold has the same mix of classes, so the losses compare.")],
     mistakes=[

@@ -35,8 +35,14 @@ def in_folds(men: pd.DataFrame) -> pd.DataFrame:
 
 
 def folded_samples(rng: np.random.Generator) -> Calls:
-    for n in (62, 88):
-        yield (in_folds(load("wages").sample(n, random_state=rng)),)
+    """One sample, since each costs ten fits. Its folds are uneven and in no order.
+
+    Some of its men occur twice, and one is paid far more than the rest.
+    """
+    men = in_folds(load("wages").sample(70, random_state=rng))
+    men.loc[men["iq"].idxmax(), "wage"] *= 12
+    men = pd.concat([men, men.dropna()[:3]], ignore_index=True)
+    yield (men.sample(64, random_state=rng),)
 
 
 def two_errors(
@@ -172,7 +178,6 @@ ITEMS = [
         id="worth_of_a_score",
         points=4,
         calls=folded_samples,
-        edge_cases=[edge.repeated_rows("men") & edge.wild_value("wage")],
         parts=("without", "with"),
         plausible=(0.2, 0.7),
         report=lambda: (in_folds(load("wages")),),

@@ -104,13 +104,16 @@ def in_periods(days: pd.DataFrame, length: int) -> pd.DataFrame:
 
 
 def some_days(rng: np.random.Generator) -> Calls:
-    """Each degree wins in one sample."""
-    bikes, by_winner = load("bikes"), dict[int, pd.DataFrame]()
-    while len(by_winner) < 4:
-        days = in_periods(bikes.sample(rng.integers(50, 80), random_state=rng).sort_index(), 12)
-        errors = [trend_error(days, degree, ["early"], "middle") for degree in (1, 2, 3, 4)]
-        by_winner.setdefault(int(np.argmin(errors)), days)
-    yield from ((days,) for days in by_winner.values())
+    """The lowest degree wins in one sample, and the highest in the other."""
+    bikes = load("bikes")
+
+    def draw() -> pd.DataFrame:
+        return in_periods(bikes.sample(rng.integers(50, 80), random_state=rng).sort_index(), 12)
+
+    def is_won_by(degree: int, days: pd.DataFrame) -> bool:
+        return choose_and_judge(days, (["early"], "middle"), (["early"], "late"))[0] == degree
+
+    yield from ((drawn_until(partial(is_won_by, degree), draw),) for degree in (1, 4))
 
 
 def trend_error(days: pd.DataFrame, degree: int, fitted: Sequence[str], scored: str) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.linear_model import RidgeCV
 
 from autograder.exercises.ridge_by_hand import ridge_predictions, standardized
-from autograder.exercises.wine_samples import wine_sample
+from autograder.exercises.telling_calls import drawn_until
 from autograder.scheme import (
     Array,
     Calls,
@@ -41,19 +41,29 @@ PATH_CLAIMS = Value(
 
 
 def few_wines(rng: np.random.Generator) -> Calls:
-    """Each size splits evenly twice, so pooled errors and means of folds agree."""
-    for n, p in [(32, 12), (16, 6)]:
-        X, y = wine_sample(rng, n, p)
-        yield X.to_numpy(), y.to_numpy(), [0.1, 3, 30, 300]
-    x = np.r_[rng.uniform(-1, 1, 15), 3]  # the last row is predicted above every response
-    X = np.column_stack([x, rng.normal(size=16)])
-    yield X.round(2), rng.normal(2 * x.clip(max=1), 0.1).round(2), [0.1, 3]
+    """One call with two penalties, since a nested search makes 16 fits for each.
+
+    Its rows split evenly twice, so pooled errors and means of folds agree.
+    """
+
+    def draw() -> tuple[Array, Array, list[float]]:
+        x = np.r_[rng.uniform(-1, 1, 15), 3]  # the last row is predicted above every response
+        X = np.column_stack([x, rng.normal(size=(16, 5)) * [1, 10, 100, 1, 0.1]])
+        return X.round(3), rng.normal(2 * x.clip(max=1), 0.6).round(2), [0.1, 3]
+
+    def is_telling(call: tuple[Array, Array, list[float]]) -> bool:
+        """Each penalty wins somewhere, and not just where the held-out rows would choose it."""
+        X, y, lams = call
+        winners = [CHOOSERS[0](X[train], y[train], lams) for train, _ in quarters(len(y))]
+        return sum(winners) == 2 and winners != fold_errors(*call).argmin(axis=1).tolist()
+
+    yield drawn_until(is_telling, draw)
 
 
 def report_wines() -> tuple[Array, Array, list[float]]:
     wines = load("wine").iloc[np.random.default_rng(0).permutation(178)[:32]]
     X = wines.drop(columns=["alcohol", "cultivar"]).to_numpy(float)
-    return X, wines["alcohol"].to_numpy(), [0.01, 0.1, 1, 10, 100, 1000]
+    return X, wines["alcohol"].to_numpy(), [10, 100]
 
 
 def quarters(n: int) -> Splits:

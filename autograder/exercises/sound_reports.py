@@ -117,13 +117,11 @@ def followed() -> pd.DataFrame:
 
 
 def some_followed(rng: np.random.Generator) -> Calls:
-    """Each sample has a school or two in every one of the report's folds."""
+    """The sample has three schools in each of the report's folds."""
     pupils = followed()
-    for each in (1, 2):
-        schools = pupils["school"].drop_duplicates()
-        chosen = schools.groupby(schools % 5).sample(each + 1, random_state=rng)
-        rows = pupils[pupils["school"].isin(chosen)].sample(90 * each, random_state=rng)
-        yield (rows.sort_index(),)
+    schools = pupils["school"].drop_duplicates()
+    chosen = schools.groupby(schools % 5).sample(3, random_state=rng)
+    yield (pupils[pupils["school"].isin(chosen)].sample(150, random_state=rng).sort_index(),)
 
 
 def by_school(pupils: pd.DataFrame) -> Array:

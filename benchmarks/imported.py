@@ -14,10 +14,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.store.folder import CourseFolder
-from benchmarks.grading import Cost, require_fair, require_pages, scaled_up, show, timed
+from benchmarks.timing import (
+    HEADING,
+    Cost,
+    require_fair,
+    require_pages,
+    show_beside_stock,
+    stock_seconds,
+    timed,
+)
 from course_lib.locations import STUDENT_COPIES
 from tests.autograder.authoring.importing.masters import hand_in, rents_homework, solutions_in
-from tests.autograder.classroom import open_gradebook
 
 NAME = "rents"
 AUTOMATIC_POINTS, FUNCTION_POINTS = 11.0, 3.0
@@ -49,20 +56,14 @@ def ours(folder: Path, master: Path, size: int) -> Cost:
     return cost
 
 
-def stock(folder: Path, master: Path, size: int) -> Cost:
+def stock(folder: Path, master: Path, timed_on: int, size: int) -> float:
     shutil.copytree(master.parent, folder / "source" / NAME)
     timed(folder, "nbgrader", "generate_assignment", NAME)  # set-up, so not counted
-    answers, fair = a_class(master, size)
+    answers, fair = a_class(master, timed_on)
     for student, own in answers.items():
         blank = folder / "release" / NAME / master.name
         hand_in(blank, folder / "submitted" / student / NAME / master.name, own)
-    graded = timed(folder, "nbgrader", "autograde", NAME)
-    pages = timed(folder, "nbgrader", "generate_feedback", NAME)
-    with open_gradebook(folder / "gradebook.db") as book:
-        require_fair({it.student_id: it.score for it in book.assignment_submissions(NAME)}, fair)
-    require_pages(folder, size)
-    seconds, cpu_seconds = graded.seconds + pages.seconds, graded.cpu_seconds + pages.cpu_seconds
-    return Cost(seconds, cpu_seconds, max(graded.megabytes, pages.megabytes))
+    return stock_seconds(folder, NAME, fair, size)
 
 
 def main() -> None:
@@ -71,6 +72,7 @@ def main() -> None:
     )
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--stock", type=int, metavar="N", help="time stock on only N copies")
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     size = options.students
     if (timed_on := min(size, options.stock or size)) < 2:
@@ -78,15 +80,15 @@ def main() -> None:
     with TemporaryDirectory() as name:
         scratch = Path(name)
         master = rents_homework(scratch / "master")
-        rival = stock(scratch / "stock", master, timed_on)
-        if timed_on < size:
-            rival = scaled_up(stock(scratch / "stock one", master, 1), rival, timed_on, size)
-        cost = ours(scratch / "ours", master, size)
-    heading = f"{'':<34}{'wall s':>8}{'CPU s':>8}{'grader MB':>11}"
-    print(f"{heading}{'stock s':>9}{'stock CPU':>11}{'of stock':>10}{'faster':>8}")
-    show(f"{size} imported homeworks", cost, rival)
+        folders = [scratch / str(number) for number in range(options.rounds)]
+        found = [
+            (ours(it, master, size), stock(it.with_suffix(".stock"), master, timed_on, size))
+            for it in folders
+        ]
+    print(HEADING)
+    show_beside_stock(f"{size} imported homeworks", found)
     if timed_on < size:
-        print(f"Stock was timed on 1 and on {timed_on} copies, and scaled up to {size}.")
+        print(f"Stock was timed on {timed_on} copies, and scaled up to {size}.")
 
 
 if __name__ == "__main__":

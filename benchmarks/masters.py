@@ -19,7 +19,7 @@ from autograder.authoring.importing.importer import import_master, summary_of
 from autograder.authoring.importing.reading import read_master
 from autograder.authoring.release import release
 from autograder.material.workbook import open_workbook
-from benchmarks.grading import timed
+from benchmarks.timing import timed
 from course_lib.errors import WorkbookError
 from course_lib.locations import SETTINGS, STUDENT_COPIES
 from tests.autograder.authoring.importing.masters import hand_in, solutions_in

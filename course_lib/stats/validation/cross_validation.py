@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib.stats.validation.folds import checked_folds, checked_response
+from course_lib.stats.validation.shared_steps import FoldFitter, common_first_steps
 
 # Computed here from one call of predict: scikit-learn's scorers cost more than a small fit does.
 _REGRESSION_METRICS = {
@@ -74,7 +75,6 @@ def cross_validate_models(
     >>> errors = cross_validate_models(models, co2[["t"]], co2["co2"], cv=cv)
     >>> means = errors.groupby("model")["val_mse"].mean()
     """
-    from sklearn.base import clone
     from sklearn.utils import _safe_indexing, indexable
 
     if not isinstance(models, Mapping) or not models:
@@ -85,15 +85,17 @@ def cross_validate_models(
     y = np.asarray(checked_response(X, y))
     (X,) = indexable(X)
 
+    common = common_first_steps(models.values())
     records: dict[Hashable, list[dict[str, Any]]] = {name: [] for name in models}
     for fold, (train, val) in enumerate(checked_folds(cv, X, y, groups)):
         sizes = {"n_train": len(train), "n_val": len(val), "n_rows": len(y)}
+        fitter = FoldFitter(_safe_indexing(X, train), y[train], _safe_indexing(X, val), common)
         for name, model in models.items():
             record = {"model": name, "fold": fold, **sizes}
             try:
-                fitted = clone(model).fit(_safe_indexing(X, train), y[train])
-                for part, rows in [("train", train), ("val", val)]:
-                    scores = _scores(fitted, _safe_indexing(X, rows), y[rows], metrics)
+                fitted, X_train, X_val = fitter.fit(model)
+                for part, X_part, rows in [("train", X_train, train), ("val", X_val, val)]:
+                    scores = _scores(fitted, X_part, y[rows], metrics)
                     record |= {f"{part}_{key}": score for key, score in scores.items()}
             except Exception as error:
                 error.add_note(f"This happened for model {name!r} in fold {fold}.")

@@ -4,17 +4,17 @@ import math
 import os
 import sys
 import time
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from queue import LifoQueue
 from threading import Event
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from autograder.sandbox.servers import CannotConfine, FreshServer, Server, Terms
+from autograder.sandbox.warm_ups import WarmUp, libraries_named
 from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import code_to_run
 from course_lib.runner.interface import Limits, Probe, Run
@@ -26,7 +26,7 @@ Token = TypeVar("Token")
 
 LINUX_LAYERS = ("bubblewrap", "landlock")
 LAYERS = (*LINUX_LAYERS, "container")
-_FEW = 2  # notebooks, after which a server imports every library that the rest may want
+_CLASS = 4  # the fewest notebooks for which a server's whole warm-up pays
 _ON_LINUX = (
     "Linux needs no container if it is 6.2 or newer, or has bubblewrap (on Debian and Ubuntu: "
     "sudo apt install bubblewrap)."
@@ -84,12 +84,12 @@ class Runner:
         self._workers, self._deadline = workers or _cores(), deadline
         self._openings = list(openings)
         self._idle: LifoQueue[Server] = LifoQueue()
-        self._served: Counter[Server] = Counter()
+        self._loaded: dict[Server, set[str]] = {}
         self.confinement = "Not confined: students' code can do whatever you can."
 
     def __enter__(self) -> Self:
         servers = self._confined_servers() if self._confined else self._unconfined_servers()
-        servers[0].warm(self._openings[0] if self._openings else [])
+        servers[0].warm(self._openings[0] if self._openings else [], WarmUp())
         for server in reversed(servers):  # the others start only if a second job finds it busy
             self._idle.put(server)
         self._workers, self._closed = len(servers), Event()
@@ -111,9 +111,7 @@ class Runner:
         def run(notebook: "NotebookNode", probes: Sequence[Probe]) -> Run:
             opening, server = self._opening_of(notebook), self._idle.get()
             try:
-                if self._served[server] == _FEW:
-                    server.warm(opening, thoroughly=True)
-                self._served[server] += 1
+                self._warm(server, opening, notebook, is_class=len(ahead) == _CLASS)
                 launch = partial(server.session, opening, self._closed)
                 left = self._deadline - time.monotonic()
                 return execute_notebook(notebook, probes, self._limits, launch, left)
@@ -121,6 +119,8 @@ class Runner:
                 self._idle.put(server)
 
         remaining = iter(jobs)
+        ahead = list(islice(remaining, _CLASS))
+        remaining = chain(ahead, remaining)
         running: dict[Future[Run], Token] = {}
         while True:
             for token, notebook, probes in islice(remaining, 2 * self._workers - len(running)):
@@ -130,6 +130,15 @@ class Runner:
             done = wait(running, return_when=FIRST_COMPLETED).done
             first = next(future for future in running if future in done)
             yield running.pop(first), first.result()
+
+    def _warm(
+        self, server: Server, opening: list[str], notebook: "NotebookNode", *, is_class: bool
+    ) -> None:
+        code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+        is_first, loaded = server not in self._loaded, self._loaded.setdefault(server, set())
+        if (new := libraries_named(code) - loaded) or is_first:
+            server.warm(opening, WarmUp(sorted(new), for_a_class=is_class and is_first))
+            loaded |= new
 
     def _opening_of(self, notebook: "NotebookNode") -> list[str]:
         """A notebook that starts as its master does is forked from a shell that ran those cells."""

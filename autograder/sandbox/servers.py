@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event
 from typing import Protocol
 
+from autograder.sandbox.warm_ups import WarmUp
 from course_lib.errors import WorkbookError
 from course_lib.runner.interface import Limits
 from course_lib.runner.session import Conversation, fresh_session
@@ -30,7 +31,7 @@ class Terms:
 class Server(Protocol):
     """Gives one process at a time, each with an empty folder. Use it from one thread at a time."""
 
-    def warm(self, opening: list[str], *, thoroughly: bool = False) -> None:
+    def warm(self, opening: list[str], warm_up: WarmUp) -> None:
         """Get ready for notebooks that start with these trusted cells. Does not wait."""
 
     def session(self, opening: list[str], cancelled: Event) -> AbstractContextManager[Conversation]:
@@ -45,7 +46,7 @@ class FreshServer:
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
 
-    def warm(self, opening: list[str], *, thoroughly: bool = False) -> None:
+    def warm(self, opening: list[str], warm_up: WarmUp) -> None:
         pass
 
     def session(self, opening: list[str], cancelled: Event) -> AbstractContextManager[Conversation]:

@@ -17,6 +17,7 @@ from typing import Any
 from autograder.sandbox.linux.choice import strongest_server
 from autograder.sandbox.linux.client import ForkServer
 from autograder.sandbox.servers import CannotConfine, Terms
+from autograder.sandbox.warm_ups import WarmUp
 from course_lib.runner.interface import Limits
 from course_lib.runner.session import Stopped
 
@@ -44,7 +45,7 @@ def _relay(server: ForkServer, requests: Iterator[dict[str, Any]]) -> None:
     life = ExitStack()
     for request in requests:
         if "warm" in request:
-            server.warm(request["warm"], thoroughly=request["thoroughly"])
+            server.warm(request["warm"], WarmUp(**request["warm_up"]))
         elif "open" in request:
             session = life.enter_context(server.session(request["open"], Event()))
             _send({"opening": session.opening})

@@ -18,6 +18,7 @@ from typing import Any
 
 from autograder.sandbox.container.engine import find_engine, is_podman, ready_image
 from autograder.sandbox.servers import CannotConfine, Terms
+from autograder.sandbox.warm_ups import WarmUp
 from course_lib.checks.verdicts import Cause
 from course_lib.locations import LIBRARY
 from course_lib.runner.meter import HEADROOM
@@ -106,9 +107,9 @@ class ContainerServer:
             raise CannotConfine(f"In a container: {reason}")
         return found
 
-    def warm(self, opening: list[str], *, thoroughly: bool = False) -> None:
+    def warm(self, opening: list[str], warm_up: WarmUp) -> None:
         self._require_running()
-        self._write(json.dumps({"warm": opening, "thoroughly": thoroughly}).encode())
+        self._write(json.dumps({"warm": opening, "warm_up": vars(warm_up)}).encode())
 
     @contextmanager
     def session(self, opening: list[str], cancelled: Event) -> Iterator["_Session"]:

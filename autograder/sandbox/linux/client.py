@@ -19,6 +19,7 @@ import psutil
 from autograder.sandbox.linux import bubblewrap
 from autograder.sandbox.linux.view import View
 from autograder.sandbox.servers import Terms
+from autograder.sandbox.warm_ups import WarmUp
 from course_lib.runner.environment import environment
 from course_lib.runner.interface import Limits
 from course_lib.runner.meter import MB, reservable_bytes
@@ -59,8 +60,8 @@ class ForkServer:
                 return json.loads(replies.readline())
             raise could_not_start(self._log)
 
-    def warm(self, opening: list[str], *, thoroughly: bool = False) -> None:
-        self._send({"opening": opening, "warm": {"thoroughly": thoroughly}}).close()
+    def warm(self, opening: list[str], warm_up: WarmUp) -> None:
+        self._send({"opening": opening, "warm": vars(warm_up)}).close()
         self._is_warming = True
 
     @contextmanager

@@ -39,8 +39,8 @@ def serve(control: socket.socket, scratch: Path) -> None:
 
             shell = shell or WarmShell(request["limits"])
             shell.prepare(request["opening"])
-            if request.get("warm", {}).get("thoroughly"):
-                shell.load_the_rest()
+            if "warm" in request:
+                shell.load(**request["warm"])
             _empty(scratch)
         if "warm" in request:
             os.close(channels[0])

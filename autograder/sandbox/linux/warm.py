@@ -6,14 +6,17 @@ import gc
 import mmap
 import multiprocessing.synchronize
 import os
+import sys
 import warnings
-from functools import cache
+from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from autograder.sandbox.linux.kernel import call
+from autograder.sandbox.linux.short_cuts import draw_faster, fit_formulas_faster
 from course_lib.checks.key_files import read_key
 from course_lib.locations import DEFAULT_PATHS, FOLDER_VARIABLE
 from course_lib.runner.interface import Limits
@@ -21,20 +24,17 @@ from course_lib.runner.shell import Shell
 from course_lib.runner.worker import serve
 
 _FIRST = "import course_lib, matplotlib.pyplot as plt; plt.close(plt.figure())"
-# Worth its seconds only for a class. It runs beside the opening's names, and not among them.
-_THE_REST = """
-import io, ipywidgets, pandas, seaborn
-import course_lib, course_lib.tutor, course_lib.checks.plots.reader
+# It runs beside the opening's names, and not among them.
+_FOR_A_CLASS = """
+import io
+import course_lib.tutor, course_lib.checks.plots.reader
 import matplotlib.pyplot as plt
-import scipy.optimize, scipy.stats
-import sklearn.linear_model, sklearn.model_selection, sklearn.pipeline, sklearn.preprocessing
-import statsmodels.api, statsmodels.formula.api
 
-[getattr(course_lib, name) for name in course_lib.__all__]
-plt.figure(layout="constrained").gca().set(yscale="log", title="$x^2$")
-pandas.DataFrame({"x": [0.001, 1, 1000]}).boxplot()
-plt.savefig(io.BytesIO())
-plt.close()
+figure = plt.figure(layout="none")
+figure.gca().set(yscale="log", title="$x^2$")
+figure.gca().boxplot([0.001, 1, 1000])
+figure.savefig(io.BytesIO())
+plt.close(figure)
 """
 
 
@@ -50,39 +50,6 @@ class _Semaphore(_multiprocessing.SemLock):
         return semaphore
 
 
-def _draw_faster() -> None:
-    """Showing a student's figures is most of the work of grading."""
-    from matplotlib import rc_context
-    from matplotlib.backends import backend_agg
-    from matplotlib.figure import Figure
-
-    # Each figure would have a parser of its own, and so typeset its tick labels anew.
-    backend_agg.MathTextParser = cache(backend_agg.MathTextParser)  # type: ignore[misc,assignment]
-    shell: Any = Shell.instance()
-    formatter = shell.display_formatter.formatters["image/png"]
-    as_png = formatter.lookup_by_type(Figure)
-
-    def laid_out_once(figure: Figure) -> Any:
-        """A constrained layout measures every label three times. For plain panels, once will do."""
-        is_plain = not (figure.legends or figure.subfigs or figure.texts) and all(
-            ax.get_subplotspec() is not None and ax.get_label() != "<colorbar>"
-            for ax in figure.axes
-        )
-        if not (is_plain and figure.get_constrained_layout()):
-            return as_png(figure)
-        engine = figure.get_layout_engine()
-        with warnings.catch_warnings(action="ignore"):
-            figure.tight_layout(pad=0.4)
-        with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
-            figure.set_layout_engine(None)
-        try:
-            return as_png(figure)
-        finally:
-            figure.set_layout_engine(engine)
-
-    formatter.for_type(Figure, laid_out_once)
-
-
 class WarmShell:
     _opening: list[str] | None
     _replies: list[dict[str, Any]]
@@ -95,7 +62,7 @@ class WarmShell:
 
         import matplotlib  # only now, so that it finds the shell and draws inline
 
-        _draw_faster()
+        draw_faster()
         self._style = matplotlib.rcParams
         self._first_style, self._first_filters = self._style.copy(), list(warnings.filters)
         self._reset()
@@ -118,11 +85,18 @@ class WarmShell:
             self._opening = opening
         gc.freeze()
 
-    def load_the_rest(self) -> None:
+    def load(self, libraries: Iterable[str], *, for_a_class: bool) -> None:
+        """Import these libraries. For a class, also do what each first check or figure would."""
         with warnings.catch_warnings():
-            exec(_THE_REST, {})
-            for path in Path(os.environ[FOLDER_VARIABLE], DEFAULT_PATHS["keys"]).glob("*/*.json"):
-                read_key(path).preload()
+            for name in libraries:
+                import_module(name)
+            if for_a_class:
+                exec(_FOR_A_CLASS, {})
+                keys = Path(os.environ[FOLDER_VARIABLE], DEFAULT_PATHS["keys"])
+                for path in keys.glob("*/*.json"):
+                    read_key(path).preload()
+        if "patsy" in sys.modules:
+            fit_formulas_faster()
         gc.freeze()
 
     def _reset(self) -> None:

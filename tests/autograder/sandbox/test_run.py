@@ -248,14 +248,14 @@ def test_jobs_are_taken_lazily(runner):
     taken = []
 
     def jobs():
-        for number in range(6):
+        for number in range(9):
             taken.append(number)
             yield number, homework(), [Probe("a", "a", [{"tuple": [number]}], FunctionKey)]
 
     for done, (number, run) in enumerate(runner.run_all(jobs())):
         assert run.attempts["a"][0].results == [2 * number]
-        assert len(taken) <= done + 2
-    assert done == 5
+        assert len(taken) <= max(4, done + 2)
+    assert done == 8
 
 
 def test_own_files_reach_only_their_run(runner):

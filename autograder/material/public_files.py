@@ -14,6 +14,7 @@ from course_lib.checks.key_files import read_keys, to_json
 from course_lib.checks.keys import Key
 from course_lib.checks.outline import OUTLINE
 from course_lib.checks.revisions import REVISIONS, Revision, history_text, read_history
+from course_lib.data.files import is_bundled
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
 from course_lib.locations import DEALS, DEFAULT_PATHS
@@ -74,6 +75,8 @@ def public_folder(
         folder = Path(scratch).resolve()
         keys, data = (folder / DEFAULT_PATHS[kind] for kind in ("keys", "data"))
         copy_public_files(lessons, keys=keys, data=data, shown=_for_graded_code)
+        for bundled in (it for one in lessons for it in public_data(one) if is_bundled(it)):
+            (data / bundled.name).unlink(missing_ok=True)  # `load` reads it faster where it is
         for lesson in lessons:
             write_dealt_keys(lesson, deals.get(lesson.name, ()), keys)
         for path in (folder, *folder.rglob("*")):  # that code may run as another user

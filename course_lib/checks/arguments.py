@@ -26,6 +26,9 @@ def encode(value: Any, *, packed: bool = False) -> Any:
     """
     each = partial(encode, packed=packed)
     match value:
+        case pd.DataFrame() if packed and _is_one_block(value):
+            block, index = each(value.to_numpy().T), _encode_index(value.index)
+            return {"block": block, "columns": encode(value.columns.tolist()), "index": index}
         case pd.DataFrame():
             columns = [
                 [encode(name), _encode_column(value[name], packed)] for name in value.columns
@@ -63,6 +66,8 @@ def decode(value: Any) -> Any:
     match value:
         case {"frame": columns, "index": index}:
             return pd.DataFrame({name: _column(data) for name, data in columns}, index=index)
+        case {"block": block, "columns": columns, "index": index}:
+            return pd.DataFrame(decode(block).T, index=index, columns=columns, copy=False)
         case {"series": values, "index": index, "name": name}:
             return pd.Series(_column(values), index=index, name=name)
         case {"array": values, "dtype": dtype}:
@@ -114,6 +119,12 @@ def _aspects(value: Any) -> dict[str, str]:
         "kind of values": ", ".join(kinds),
         "set of labels": repr(labels),
     }
+
+
+def _is_one_block(table: pd.DataFrame) -> bool:
+    """Whether its columns hold one type of number. It is then far quicker to pack and unpack."""
+    first, *others = {*table.dtypes} or {None}
+    return not others and isinstance(first, np.dtype) and first.kind in "biuf"
 
 
 def _column(encoded: Any) -> Any:

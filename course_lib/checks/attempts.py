@@ -8,14 +8,15 @@ import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 from course_lib.checks.libraries.changes import LibraryChange, changes_behind_error
 from course_lib.checks.libraries.noticing import noticing
 from course_lib.checks.library_calls import ignores_arguments, library_names
 from course_lib.checks.stubs import CODE_HERE, GIVEN_CODE_FOLLOWS, GIVEN_CODE_PRECEDES, STUB
-from course_lib.checks.verdicts import Cause
+from course_lib.checks.verdicts import Cause, Verdict
 
 MAX_OUTPUT = 1_500
 # A student's process may report these. Any other cause is for the grader to find.
@@ -51,10 +52,16 @@ class Attempt:
     finds_sound: bool = False  # the student says that nothing is wrong with a report
     edge_results: list[Any] = field(default_factory=list)  # on a key's edge cases, if it met them
 
+    @cached_property
+    def verdicts(self) -> dict[int, tuple[Any, Verdict]]:
+        """The keys that have judged it, each with its verdict, by the key's `id`."""
+        return {}
+
     def to_json(self) -> dict[str, Any]:
         changes = [vars(change) for change in self.library_changes]
         failure = self.failure and vars(self.failure)
-        return vars(self) | {"failure": failure, "library_changes": changes}
+        stated = {one.name: getattr(self, one.name) for one in fields(self)}
+        return stated | {"failure": failure, "library_changes": changes}
 
     @classmethod
     def from_json(cls, data: Any) -> "Attempt":

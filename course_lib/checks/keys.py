@@ -148,11 +148,11 @@ class Key(ABC):
             started = verdict.status != "not started"
             return verdict.score, right, named, bool(verdict.review), started, not tried.failure
 
-        return max(((self.judge(it), it) for it in attempts or [_NOT_REACHED]), key=worth)
+        return max(((self._judged_once(it), it) for it in attempts or [_NOT_REACHED]), key=worth)
 
     def settles(self, attempt: Attempt) -> bool:
         """Whether no later attempt could change the mark, so that none need be made."""
-        return self.judge(attempt).cause is Cause.RIGHT
+        return self._judged_once(attempt).cause is Cause.RIGHT
 
     def scored(self, public: Verdict, unseen: Verdict) -> Verdict:
         """Join the words of the public verdict with the score of the unseen one."""
@@ -226,6 +226,12 @@ class Key(ABC):
     def for_solutions(self) -> Self:
         """The key that goes out with the worked solutions."""
         return self
+
+    def _judged_once(self, attempt: Attempt) -> Verdict:
+        """The grader asks during a run and again after it, and a procedure is slow to judge."""
+        if id(self) not in attempt.verdicts:
+            attempt.verdicts[id(self)] = self, self.judge(attempt)  # held, so its id is not reused
+        return attempt.verdicts[id(self)][1]
 
     def _verdict_for(self, outcome: Outcome) -> Verdict:
         cause = Cause.RIGHT if outcome.mistake is None else Cause.NAMED_MISTAKE

@@ -7,6 +7,7 @@ A plain result is a float, a string, None, a list of plain results, or one of
 import json
 from collections.abc import Iterator, KeysView, Mapping, Set, ValuesView
 from decimal import Decimal
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -52,6 +53,10 @@ def _plain(value: Any, allowance: Iterator[int], depth: int) -> Any:
             return labeled(value.index, value)
         case Mapping():
             return labeled(value.keys(), value.values())
+        case np.ndarray(ndim=1) if value.dtype.kind in "biuf" and depth > 0:
+            if len(list(islice(allowance, len(value)))) < len(value):
+                raise _TooLarge
+            return np.asarray(value, float).tolist()
         case np.ndarray():
             return (
                 _plain(value.item(), allowance, depth)

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from course_lib.data.files import data_files
+from course_lib.data.files import data_files, is_bundled
 from course_lib.data.table.frame import read_frame
 
-_BUNDLED = Path(__file__).resolve().with_name("datasets")
 used: set[str] = set()  # so far; a build reads this to learn what a release must hold
 
 
@@ -83,7 +82,7 @@ def load(name: str) -> pd.DataFrame:
     """
     path = _file(name)
     # The bundled files are clean, and every notebook's first cell waits for one.
-    return pd.read_csv(path) if path.parent == _BUNDLED else read_frame(path)
+    return pd.read_csv(path) if is_bundled(path) else read_frame(path)
 
 
 def _file(name: str) -> Path:

@@ -6,6 +6,10 @@ from course_lib.errors import WorkbookError
 from course_lib.locations import data_folders
 
 
+def is_bundled(path: Path) -> bool:
+    return path.parent == Path(__file__).resolve().with_name("datasets")
+
+
 def data_files() -> dict[str, Path]:
     """By name. A workbook's own data set takes the place of a bundled one of that name."""
     files: dict[str, Path] = {}

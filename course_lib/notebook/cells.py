@@ -34,6 +34,11 @@ def grade_id(cell: Cell) -> str | None:
     return grading_fields(cell).get("grade_id")
 
 
+def has_work_to_read(cells: Iterable[Cell]) -> bool:
+    """Whether a TA gives points for any of these answers."""
+    return any(is_answer(cell) and points_of(cell) for cell in cells)
+
+
 def points_of(cell: Cell) -> float:
     return grading_fields(cell).get("points", 0)
 

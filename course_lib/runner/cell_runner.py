@@ -7,7 +7,7 @@ the cells so far, without the statement that was stopped.
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, ExitStack
 from typing import Any
 
@@ -33,15 +33,19 @@ _log = logging.getLogger(__name__)
 
 class CellRunner:
     def __init__(
-        self, notebook: NotebookNode, limits: Limits, launch: Launch, clock: Clock
+        self,
+        notebook: NotebookNode,
+        limits: Limits,
+        launch: Launch,
+        clock: Clock,
+        left_out: Collection[int] = (),
     ) -> None:
-        self.limits, self.clock = limits, clock
+        self.notebook, self.limits, self.clock, self.left_out = notebook, limits, clock, left_out
         self.cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
         self.errors: dict[int, str] = {}  # these, and the rest, are by position in `cells`
         self.outputs: dict[int, list[NotebookNode]] = {}
         self.notes: list[str] = []
-        self.left_out: set[int] = set()
-        self._notebook, self._launch, self._life = notebook, launch, ExitStack()
+        self._launch, self._life = launch, ExitStack()
         self._session: Conversation | None = None
         self._placing = placing_request(notebook)
         self._reached = 0  # how many cells the present process has been through
@@ -95,7 +99,7 @@ class CellRunner:
 
     def notebook_so_far(self) -> NotebookNode:
         """A copy with the outputs, which nothing that is run later can change."""
-        notebook = NotebookNode(self._notebook, cells=list(map(NotebookNode, self._notebook.cells)))
+        notebook = NotebookNode(self.notebook, cells=list(map(NotebookNode, self.notebook.cells)))
         for index, cell in enumerate(cell for cell in notebook.cells if cell.cell_type == "code"):
             errors = [error_output(self.errors[index])] if index in self.errors else []
             cell.outputs = [*self.outputs.get(index, []), *errors]
@@ -137,7 +141,7 @@ class CellRunner:
             self.notes.append("The grader's time ran short, so some cells were run only in part.")
             stopped = [*stopped, WHOLE_CELL]
         began = time.monotonic()
-        request = {"source": cell.source, "stopped": stopped, "deal": stated_deal(self._notebook)}
+        request = {"source": cell.source, "stopped": stopped, "deal": stated_deal(self.notebook)}
         reply = session.ask(request, seconds, allowance)
         self._seconds[index] = session.seconds
         self._waited.setdefault(index, time.monotonic() - began)

@@ -18,9 +18,8 @@ from course_lib.notebook.cells import (
     check_id,
     code_to_run,
     grade_id,
-    is_answer,
+    has_work_to_read,
     is_check,
-    points_of,
 )
 from course_lib.notebook.recognition import is_released
 from course_lib.runner.interface import Probe
@@ -49,8 +48,7 @@ def needless_cells(
     if any(probe.kind.READS_ANY_NAME for probe in probes):
         return set()
     # A TA reads a written answer beside the results that it discusses.
-    is_read = any(is_answer(cell) and points_of(cell) for cell in notebook.cells)
-    flow = _Flow(probes, shows_results=is_read)
+    flow = _Flow(probes, shows_results=has_work_to_read(notebook.cells))
     steps = [flow.step(cell, has_failed=index in failed) for index, cell in enumerate(cells)]
     wanted, needless = set().union(*map(flow.read_by, probes)), set()
     for index, step in reversed(list(enumerate(steps))):

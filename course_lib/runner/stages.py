@@ -20,7 +20,7 @@ from course_lib.checks.attempts import Attempt, Failure
 from course_lib.checks.verdicts import Cause, TutorDiagnosis
 from course_lib.locations import own_folder
 from course_lib.notebook.cell_usage import usage_of
-from course_lib.notebook.cells import check_id, grade_id, is_answer
+from course_lib.notebook.cells import check_id, grade_id, has_work_to_read, is_answer
 from course_lib.notebook.recognition import functions_in, is_released
 from course_lib.runner.causes import likely_cause
 from course_lib.runner.cell_answers import (
@@ -64,8 +64,7 @@ def execute_notebook(
     whole, public_time = Clock(clock_seconds), Clock(clock_seconds * PUBLIC_SHARE)
     left_out = needless_cells(notebook, probes)
     while True:
-        with closing(CellRunner(notebook, limits, launch, public_time)) as runner:
-            runner.left_out = left_out
+        with closing(CellRunner(notebook, limits, launch, public_time, left_out)) as runner:
             public = _PublicStage(runner, probes)
             run = public.run()
             # A cell that failed has left older values in place, and those may not have been made.
@@ -203,7 +202,10 @@ class _PublicStage:
                 self.diagnosed[name] = found
 
     def _find_figures(self, probe: Probe) -> None:
-        """What the answer drew in the notebook or, if no cell shows that, on the practice data."""
+        """What the answer drew in the notebook or, if no cell shows that, on the practice data.
+
+        A right figure is not drawn just for show, unless a TA has written answers to read.
+        """
         if not probe.kind.DRAWS or all(tried.failure for tried in self.attempts[probe.exercise]):
             return
         calls_it = re.compile(rf"(?<!def )\b{re.escape(probe.function)}\(")
@@ -213,7 +215,9 @@ class _PublicStage:
             if calls_it.search(self.runner.cells[index].source)
             for picture in pictures_in(outputs)
         ]
-        if not shown and probe.inputs and probe.exercise not in self.stopped:
+        is_read = has_work_to_read(self.runner.notebook.cells)
+        is_wanted = is_read or probe.exercise not in self.settled
+        if not shown and is_wanted and probe.inputs and probe.exercise not in self.stopped:
             reply = self._ask_besides({"draw": probe.function, "call": probe.inputs[0]})
             room = self.runner.limits.output_kb * 1000
             shown = pictures_in(vetted(reply.get("outputs"), room)[0])

@@ -126,7 +126,8 @@ def _scale_numbers(header: list[str], rows: Rows, rng: Random) -> Rows:
         # A negative whole number may be a code for a missing value.
         scaled = {it: _scaled(it, factor) for it in numbers if not _is_code(it)}
         for row in rows:
-            row[at : at + 1] = [scaled.get(cell, cell) for cell in row[at : at + 1]]
+            if at < len(row):
+                row[at] = scaled.get(row[at], row[at])
     return rows
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from course_lib.notebook.cells import BEGIN_SOLUTION
 from tests.course.catalog import code_cells, master
 
 
@@ -17,8 +18,16 @@ def run_cells(name, *snippets, seed=None):
         source = next(source for source in sources if snippet in source)
         if seed is not None:
             source = re.sub(r"default_rng\((\d+)\)", rf"default_rng([\1, {seed + 1}])", source)
-        exec(source, variables)
+        exec(source.replace("plt.show()", "plt.close()"), variables)
     return variables
+
+
+def reports_code(name, exercise):
+    """The flawed function that a report hands the student."""
+    variables = run_cells(name)
+    source = next(cell.source for cell in code_cells(name) if f"def {exercise}(" in cell.source)
+    exec(source.partition(BEGIN_SOLUTION)[0], variables)
+    return variables[exercise]
 
 
 def prose(name):

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 from course_lib import check, load
-from tests.lessons.lesson_cells import prose, run_cells
+from tests.lessons.lesson_cells import prose, reports_code, run_cells
 
 NAME = "02_r_squared_pitfalls"
 other_seeds = pytest.mark.parametrize("seed", range(3))
@@ -101,9 +101,8 @@ def test_a_narrow_range_of_bmi_lowers_r2_and_not_the_accuracy():
 def test_the_log_models_lead_vanishes_with_or_without_the_highest_readings():
     adults = load("nhanes")[["blood_lead", "age", "sex"]].dropna()
     for rows in (adults, adults.nsmallest(len(adults) - 10, "blood_lead")):
-        logged = smf.ols("np.log(blood_lead) ~ age + sex", rows).fit()
         first, second = lead_scores_by_smearing(rows)
-        assert logged.rsquared > first + 0.08
+        assert reports_code(NAME, "lead_scores")(rows)[1] > first + 0.08
         assert second == pytest.approx(first, abs=0.015)
 
 

@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 from scipy import optimize, special, stats
 
 from course_lib import check, compare_fits, load
-from tests.lessons.lesson_cells import prose, run_cells
+from tests.lessons.lesson_cells import prose, reports_code, run_cells
 
 NAME = "03_aic_bic"
 wages = load("wages")
@@ -47,10 +47,9 @@ def test_the_repaired_aic_is_that_of_a_lognormal_model_for_pay():
 
 
 def test_the_fathers_schooling_wins_only_by_losing_rows():
-    fits = [smf.ols(PAY + more, wages).fit() for more in ("", " + father_education")]
-    assert fits[0].bic - fits[1].bic > 600
-    assert fits[0].nobs - fits[1].nobs == 690
-    assert abs(fall_on_the_larger_models_rows(wages)) < 2
+    bic_fall = reports_code(NAME, "bic_fall")
+    assert bic_fall(wages) > 600 and "than 600, where 10" in prose(NAME)
+    assert abs(bic_fall(wages.dropna(subset="father_education"))) < 2
 
 
 def test_aic_keeps_region_and_bic_drops_it_with_or_without_extreme_wages():

@@ -13,7 +13,7 @@ from sklearn.preprocessing import SplineTransformer
 
 from autograder.exercises.smoothing_judgment import CHOLESTEROL_GAP
 from course_lib import check, load
-from tests.lessons.lesson_cells import run_cells
+from tests.lessons.lesson_cells import prose, run_cells
 
 NAME = "12_neighbors_and_splines"
 
@@ -43,6 +43,7 @@ def test_the_two_patients_differ_as_the_scheme_says(adults):
 
 
 def test_the_womens_last_upturn_depends_on_the_knots_but_their_peak_does_not(adults):
+    assert "with five knots, and the women's upturn after 75 is gone" in prose(NAME)
     women = adults.query("sex == 'female'")
     for n_knots in (3, 4, 5, 6):
         model = spline(n_knots, "quantile").fit(women[["age", "bmi"]].values, women["cholesterol"])

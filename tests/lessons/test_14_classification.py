@@ -1,50 +1,35 @@
 """Lesson 14: its figures against its prose, its keys, and answers as students write them."""
 
 import re
-from functools import cache
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import seaborn as sns
 import statsmodels.formula.api as smf
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, precision_score, recall_score, roc_auc_score, roc_curve
-from sklearn.model_selection import train_test_split
 
-from course_lib import check, load
+from course_lib import check
 from tests.course.catalog import code_cells
 from tests.lessons.lesson_cells import prose, run_cells
 
 NAME = "14_classification"
 
-people = load("nhanes").dropna(subset=["bmi", "diabetes"]).astype({"diabetes": int})
-
-
-@cache
-def screening(seed, **settings):
-    """The test classes, and the probabilities that a fit to other people gives them."""
-    train, test = train_test_split(
-        people[["age", "bmi", "diabetes"]],
-        test_size=0.4,
-        stratify=people["diabetes"],
-        random_state=seed,
-    )
-    y = train.pop("diabetes")
-    model = LogisticRegression(**settings).fit(train, y)
-    return test.pop("diabetes").to_numpy(), model.predict_proba(test)[:, 1]
+SURVEY = "surveyed = "
 
 
 def test_weighting_or_halving_keeps_the_auc_and_raises_the_log_loss():
-    for seed in range(10):
-        y, q = screening(seed)
-        assert q.mean() == pytest.approx(y.mean(), abs=0.01)
-        for other in (screening(seed, class_weight="balanced")[1], q / 2):
-            assert roc_auc_score(y, other) == pytest.approx(roc_auc_score(y, q), abs=0.005)
-            assert log_loss(y, other) > log_loss(y, q)
+    lesson = run_cells(NAME, SURVEY, "weighted = ")
+    y, (q, weighted) = lesson["y_test"], lesson["versions"].values()
+    assert q.mean() == pytest.approx(y.mean(), abs=0.01)
+    for other in (weighted, q / 2):
+        assert roc_auc_score(y, other) == pytest.approx(roc_auc_score(y, q), abs=0.005)
+        assert log_loss(y, other) > log_loss(y, q)
 
 
 def test_a_curve_in_age_explains_the_miscalibration_and_changes_no_verdict():
+    assert "the log odds are not quite straight in age" in prose(NAME)
+    people = run_cells(NAME, SURVEY)["people"]
     y = people["diabetes"]
     straight, curved = (
         smf.logit("diabetes ~ age + bmi" + more, people).fit(disp=False).predict(people)
@@ -59,7 +44,8 @@ def test_a_curve_in_age_explains_the_miscalibration_and_changes_no_verdict():
 
 
 def test_the_share_of_letters_follows_from_the_curve_however_it_is_read():
-    rates, recalls, _ = roc_curve(*screening(0))
+    lesson = run_cells(NAME, SURVEY)
+    rates, recalls, _ = roc_curve(lesson["y_test"], lesson["q_test"])
     for misread in (-0.035, 0, 0.035):
         percent = 100 * 40 / (40 + 950 * (rates[recalls >= 0.8][0] + misread))
         assert check("percent_of_letters", round(percent)).status == "correct"
@@ -98,7 +84,7 @@ def test_steps_are_not_the_roc_curve_of_tied_scores():
 
 
 def test_the_threshold_figure_has_the_counts_that_the_lesson_quotes():
-    draw = run_cells(NAME, "surveyed = ", "def move_the_threshold")["move_the_threshold"]
+    draw = run_cells(NAME, SURVEY, "def move_the_threshold")["move_the_threshold"]
     well, ill, _ = draw(0.2)
     assert (well.title, ill.title) == (
         "No diabetes: 432 false alarms",

@@ -18,6 +18,7 @@ from statsmodels.datasets import grunfeld
 
 from course_lib import check, load, read_table
 from tests.course.catalog import LESSONS, grade_id, master
+from tests.lessons.lesson_cells import prose
 
 NAME = "15_capstone"
 CHECKS = ("check(", "# Run this cell last")
@@ -177,10 +178,10 @@ def test_the_example_uses_no_lab_result_and_its_findings_hold_on_other_splits():
 
 
 def test_the_waist_slope_survives_a_curve_in_age_and_the_loss_of_the_highest_values():
-    people = load("nhanes")
+    people, quoted = load("nhanes"), re.search(r"HbA1c higher by ([\d.]+) on", prose(NAME))[1]
     for rows, more in [(people, " + I(age**2)"), (people.query("hba1c < 10"), "")]:
         fit = smf.ols("hba1c ~ waist_cm + age + sex" + more, rows).fit()
-        assert fit.params["waist_cm"] == pytest.approx(0.0124, rel=0.2)
+        assert fit.params["waist_cm"] == pytest.approx(float(quoted), rel=0.2)
 
 
 @pytest.mark.filterwarnings("error")

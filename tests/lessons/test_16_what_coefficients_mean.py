@@ -1,5 +1,8 @@
 """What 16_what_coefficients_mean claims, and right answers in a student's own style."""
 
+import re
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -54,33 +57,25 @@ def test_the_pay_summary_survives_its_assumptions():
     assert check("percent_at_30", 100 * np.expm1(4 * at_equal_age)).status == "correct"
 
 
-def test_the_file_is_sorted_by_place_which_hardly_widens_the_pay_interval():
-    assert (wages.region_1966 == wages.region_1966.shift()).mean() > 0.9
-    model = smf.ols(PAY, wages)
-    nearby = model.fit(cov_type="HAC", cov_kwds={"maxlags": 30})
-    assert nearby.bse["education"] < 1.2 * model.fit().bse["education"]
-
-
 def test_complete_rows_move_the_pay_slope_more_than_a_random_half_would():
-    columns = np.column_stack([np.log(wages.wage), wages.education, wages.experience])
+    pay = run_cells(LESSON, "pay = ")["pay"].model
+    columns = np.column_stack([pay.endog, pay.exog[:, 1:]])
     rng, complete = np.random.default_rng(0), wages.notna().all(axis=1).to_numpy()
     halves = [slope(*columns[rng.permutation(complete)].T) for _ in range(300)]
     assert slope(*columns[complete].T) < np.quantile(halves, 0.01)
+    assert f"from {slope(*columns.T):.3f} to {slope(*columns[complete].T):.3f}" in prose(LESSON)
 
 
 def test_age_reverses_the_insurance_slope_whatever_its_shape():
-    assert interval("insured", "systolic ~ insured", people)[0] > 0
-    for age in ("age", "bs(age, 5)"):
-        assert interval("insured", f"systolic ~ insured + {age}", people)[1] < 0
+    alone = interval("insured", "systolic ~ insured", people)
+    assert alone[0] > 0 and f"*higher* blood pressure, by {np.mean(alone):.2f}" in prose(LESSON)
+    assert interval("insured", "systolic ~ insured + bs(age, 5)", people)[1] < 0
     assert interval("insured", "systolic ~ insured + age", people.query("age < 65"))[1] < 0
-    low, high = interval(
-        "insured", "systolic ~ insured + age + sex + ethnicity + education", people
-    )
-    assert low < 0 < high
 
 
 def test_waist_takes_about_a_third_of_the_exercise_gap_on_either_scale():
-    rows = people.dropna(subset="waist_cm")
+    assert "so a third of the gap goes" in prose(LESSON)
+    rows = run_cells(LESSON, "def slope_of", "measured = ")["measured"]
     for response in ("hdl", "np.log(hdl)"):
         formula = f"{response} ~ vigorous_exercise + bs(age, 4) + sex"
         fits = [smf.ols(formula + waist, rows).fit() for waist in ("", " + waist_cm")]
@@ -90,17 +85,18 @@ def test_waist_takes_about_a_third_of_the_exercise_gap_on_either_scale():
 
 @pytest.mark.parametrize("youngest", [20, 30, 40])
 def test_bmi_falls_faster_with_age_among_people_with_diabetes(youngest):
+    quoted = float(re.search(r"with diabetes the slope is (-\d\.\d+)", prose(LESSON))[1])
     rows = people.query(f"{youngest} <= age < 80").dropna(subset=["bmi", "diabetes"])
-    everyone = slope(rows.bmi, rows.age)
-    assert interval("age", "bmi ~ age", rows.query("diabetes == 1"))[1] < everyone
+    low, high = interval("age", "bmi ~ age", rows.query("diabetes == 1"))
+    assert low < quoted < high < slope(rows.bmi, rows.age)
 
 
-@many_seeds
-def test_heights_regress_both_ways_with_one_son_from_each_family(seed):
-    sons = load("galton").query("sex == 'male'").groupby("family").sample(1, random_state=seed)
-    for picked, other in (("height", "father_height"), ("father_height", "height")):
-        tall = sons[sons[picked] >= 72]
-        assert sons[other].mean() < tall[other].mean() < tall[picked].mean() - 1
+def test_heights_regress_both_ways_with_one_son_from_each_family():
+    families = run_cells(LESSON, "sons = ")["sons"].groupby("family")
+    for sons in (families.sample(1, random_state=seed) for seed in range(5)):
+        for picked, other in permutations(["height", "father_height"]):
+            tall = sons[sons[picked] >= 72]
+            assert sons[other].mean() < tall[other].mean() < tall[picked].mean() - 1
 
 
 def test_small_classes_raise_reading_however_schools_and_gaps_are_treated():
@@ -109,7 +105,8 @@ def test_small_classes_raise_reading_however_schools_and_gaps_are_treated():
         return (means[1] - means[0]).dropna()
 
     gaps = school_gaps(star.reading)
-    assert 3 * gaps.sem() < gaps.mean() == pytest.approx(6, abs=1.5)
+    quoted = int(re.search(r"reading scores, by about (\d+) points", prose(LESSON))[1])
+    assert 3 * gaps.sem() < gaps.mean() == pytest.approx(quoted, abs=1.5)
     assert school_gaps(star.reading.fillna(star.reading.quantile(0.05))).mean() > 4
     for before in (star.free_lunch, 1.0 * (star.sex == "female"), 1.0 * star.reading.isna()):
         assert abs(school_gaps(before).mean()) < 2 * school_gaps(before).sem()

@@ -7,11 +7,13 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 from course_lib import check, draw_case, load
+from tests.lessons.lesson_cells import run_cells
 
+NAME = "17_homework_regression"
 wages = load("wages")
 SIMPLE = "np.log(wage) ~ education + experience"
-CURVED = SIMPLE + " + I(experience**2)"
-PLACED = CURVED + " + south + metro"
+MODELS = run_cells(NAME, "wages = ", "formulas = {")["models"]
+CURVED, PLACED = (MODELS[number].model.formula for number in (3, 5))
 
 
 def percent(slope):
@@ -19,7 +21,7 @@ def percent(slope):
 
 
 def test_each_statement_about_the_simplest_model_is_clearly_true_or_clearly_false():
-    fit = smf.ols("wage ~ education + experience", wages).fit()
+    fit = MODELS[1]
     e = fit.resid
     by_experience = e.groupby(pd.cut(wages["experience"], [-1, 4, 15, 23], labels=False))
     few, middle, many = by_experience.mean() / by_experience.sem()
@@ -28,6 +30,7 @@ def test_each_statement_about_the_simplest_model_is_clearly_true_or_clearly_fals
     assert 1 / (1 - wages["education"].corr(wages["experience"]) ** 2) < 2
     assert (e[e.abs() > 2 * e.std()] > 0).mean() > 0.75
     assert max(few, many) < -3 and middle > 2
+    assert check("faults_found", {"b", "e"}).status == "correct"
 
 
 def test_every_sound_interval_for_the_premium_is_accepted():
@@ -61,7 +64,7 @@ def test_one_slope_for_schooling_is_fair_to_the_step_from_12_years_to_16():
 
 
 def test_the_ranges_hold_nine_men_in_ten_at_low_and_high_predictions():
-    fit = smf.ols(CURVED, wages).fit()
+    fit = MODELS[3]
     low, high = np.exp(fit.get_prediction().conf_int(obs=True, alpha=0.1)).T
     inside = wages["wage"].between(low, high)
     assert (

@@ -21,9 +21,10 @@ from course_lib.checks.cards.card import plain_heading, with_code
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.verdicts import Cause
 from tests.course.catalog import LESSONS, master
-from tests.lessons.lesson_cells import prose
+from tests.lessons.lesson_cells import prose, run_cells
 
 ITEMS = {item.id: item for item in LESSONS["18_review"].items()}
+TABLES = "wages, nhanes, star, bikes = "
 
 
 def links_in(html):
@@ -64,15 +65,17 @@ def test_a_message_links_only_to_a_notebook_beside_this_one(message):
 
 
 def test_the_slope_of_hdl_stands_under_unequal_variance():
-    people = load("nhanes")
-    fit = smf.ols("hdl ~ waist_cm * sex", people).fit(cov_type="HC3")
-    assert 10 * fit.conf_int().loc["waist_cm"].to_numpy() == pytest.approx([-3.2, -2.5], abs=0.05)
+    lesson = run_cells("18_review", TABLES, "hdl_fit = ")
+    people, fit = lesson["nhanes"], lesson["hdl_fit"].model.fit(cov_type="HC3")
+    most, least = -10 * fit.conf_int().loc["waist_cm"]
+    assert f"about {least:.1f} to {most:.1f} mg/dL less" in prose("18_review")
     assert fit.pvalues["waist_cm:sex[T.male]"] > 0.5
     assert fit.nobs < 0.9 * len(people)
 
 
 def test_the_faults_of_the_pressure_fit_are_those_of_the_key():
-    people = load("nhanes").dropna(subset="diastolic")
+    model = run_cells("18_review", TABLES, "pressure_fit = ")["pressure_fit"].model
+    people = pd.DataFrame({"diastolic": model.endog, "age": model.exog[:, 1]})
     fit = Fit(people["diastolic"], people["age"])
     assert fit.cooks_distances().max() < 0.02
     assert (people["diastolic"].to_numpy()[np.argsort(-abs(fit.residuals))[:30]] == 0).all()
@@ -81,11 +84,12 @@ def test_the_faults_of_the_pressure_fit_are_those_of_the_key():
     young, middle, old = (r for _, r in residuals.groupby(np.digitize(real["age"], [30, 70])))
     assert max(young.mean(), old.mean()) < -3 < 0 < middle.mean()
     assert old.std() > young.std()
+    assert ITEMS["pressure_faults"].answer == {"a", "c"}
 
 
 def test_only_an_error_that_allows_for_runs_widens_the_interval_for_growth():
-    days = load("bikes")
-    fit = Fit(days["rentals"], days["day"], days["temp_c"], days["temp_c"] ** 2, days["wet_hours"])
+    model = run_cells("18_review", TABLES, "growth_fit = ")["growth_fit"].model
+    fit = Fit(model.endog, *model.exog.T[1:])
     assert fit.hc3_error() < 1.3 * fit.classical_error()
     assert min(map(fit.newey_west_error, (7, 14, 28))) > 2 * fit.classical_error()
 

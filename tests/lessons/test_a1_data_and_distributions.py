@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from course_lib import check, load
+from course_lib import check
 from tests.lessons.lesson_cells import prose, run_cells
 
 NAME = "a1_data_and_distributions"
 
 
 def test_logs_take_most_of_the_skew_out_of_income():
-    income = load("engel")["income"]
-    assert income.mean() - 2 * income.std() < 0 < income.median() < income.mean()
+    income = run_cells(NAME, "income = ")["income"]
+    assert income.mean() - 2 * income.std() < 0 < np.median(income) < income.mean()
     assert 0 < stats.skew(np.log10(income)) < stats.skew(income) / 4
 
 
@@ -27,13 +27,13 @@ def test_a_poisson_sum_that_stops_at_n_is_named():
 
 
 def test_the_three_real_columns_are_as_the_key_reads_them():
-    adults = load("nhanes")
-    assert stats.kurtosis(adults["age"]) < -1
-    assert np.mean(adults["age"] == adults["age"].max()) > 0.05
-    assert adults["blood_lead"].mean() > 1.2 * adults["blood_lead"].median()
-    heights = adults.query("sex == 'female'")["height_cm"].dropna()
+    age, lead, heights = (it.dropna() for it in run_cells(NAME, "columns = [")["columns"])
+    assert stats.kurtosis(age) < -1
+    assert np.mean(age == age.max()) > 0.05
+    assert lead.mean() > 1.2 * lead.median()
     assert heights.std() == pytest.approx(7, abs=0.3)
     assert np.mean(heights > 174) < 0.03
+    assert check("qq_readings", {"b", "c", "d"}).status == "correct"
 
 
 def test_one_point_makes_the_correlation_that_the_lesson_quotes():

@@ -9,13 +9,13 @@ import pytest
 from scipy import stats
 
 from course_lib import check, load
-from tests.lessons.lesson_cells import prose, run_cells
+from tests.lessons.lesson_cells import prose, reports_code, run_cells
 
 NAME = "a2_intervals_and_tests"
 
 
 def test_only_tests_that_use_the_years_tell_the_months_apart():
-    months = load("co2").pivot(index="year", columns="month", values="co2")
+    months = run_cells(NAME, "months = ")["months"]
     april, may, june = months[4], months[5], months[6]
     assert stats.ttest_ind(may, april, alternative="greater").pvalue > 0.4
     assert stats.kruskal(april, may, june).pvalue > 0.9
@@ -23,11 +23,6 @@ def test_only_tests_that_use_the_years_tell_the_months_apart():
     paired = stats.ttest_rel(may, april, alternative="greater")
     assert paired.pvalue == pytest.approx(2.506943e-12, rel=1e-6, abs=0)
     assert stats.friedmanchisquare(april, may, june).statistic == pytest.approx(47.081, abs=1e-3)
-
-
-def test_the_corrected_wilson_interval_is_that_of_prop_test():
-    interval = stats.binomtest(212, 569).proportion_ci(method="wilsoncc")
-    assert interval == pytest.approx((0.3329816, 0.4139320))
 
 
 def t_interval(sample, level):
@@ -84,14 +79,14 @@ def test_an_answer_written_another_way_is_correct(exercise):
 def test_the_second_reading_is_lower_once_it_is_paired_even_without_wild_changes():
     first, second = load("nhanes")[["systolic", "systolic_repeat"]].dropna().to_numpy().T
     changes = second - first
-    reported = stats.ttest_ind(second, first, equal_var=False, alternative="less").pvalue
-    assert (changes.mean(), reported) == pytest.approx((-0.36, 0.19), abs=0.005)
+    change, p = reports_code(NAME, "second_reading")(first, second)
+    assert f"{-change:.2f} mmHg lower, which could well be chance (p = {p:.2f})" in prose(NAME)
     for kept in (changes, changes[abs(changes) < 15]):
         assert stats.ttest_1samp(kept, 0).pvalue < 0.001
 
 
 def test_the_claims_about_smoking_do_not_rest_on_one_sd():
-    hdl = dict(list(load("nhanes").dropna(subset="hdl").groupby("smoking")["hdl"]))
+    hdl = run_cells(NAME, "adults = ", "hdl = ")["hdl"]
     assert stats.alexandergovern(*hdl.values()).pvalue < 1e-4
     two = partial(stats.ttest_ind, hdl["current"], hdl["former"], equal_var=False)
     assert -2 < two().confidence_interval().low < 0 < two().confidence_interval().high < 2

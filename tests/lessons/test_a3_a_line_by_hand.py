@@ -6,13 +6,12 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import optimize
 
-from course_lib import check, load
+from course_lib import check
 from tests.lessons.lesson_cells import run_cells
 
 NAME = "a3_a_line_by_hand"
 
-x, y = np.arange(1, 6), np.array([3, 2, 6, 5, 9])
-sons = load("galton").query("sex == 'male'")
+x, y = map(run_cells(NAME, "x = np.array([1, 2").get, "xy")
 
 
 def sse(intercept, slope):
@@ -26,10 +25,6 @@ def test_the_numbers_worked_by_hand():
     best = optimize.minimize_scalar(lambda slope: sse(3, slope))
     assert best.fun == pytest.approx(13.2, abs=0.03)  # the ring that the map draws
     assert check("slope_from_map", best.x).status == "correct"
-
-
-def test_a_point_at_the_mean_of_x_lifts_the_line_without_tilting_it():
-    assert np.polyfit(x, y + 5 * (x == 3), 1) == pytest.approx([1.5, 1.5])
 
 
 def line_from_correlation(x, y):

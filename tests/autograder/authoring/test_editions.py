@@ -15,8 +15,8 @@ from course_lib.locations import RELEASE_KEYS, STUDENT_COPIES
 from tests.autograder.authoring.own_workbook import HOMEWORK, hand_in, own, pristine  # noqa: F401
 from tests.autograder.authoring.test_release import student_runs
 from tests.autograder.classroom import read_rows, workbook
-from tests.colab.solve_and_run import faults_of
 from tests.course.catalog import LESSONS
+from tests.course.solved_copies import faults_of
 
 # ruff: noqa: F811
 WHERE = "import course_lib; print(course_lib.__file__)"

@@ -4,12 +4,11 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from autograder.authoring.rendering import render
-from autograder.material.student_copies import HIDDEN_REGION, STARTER_LINE
+from autograder.material.student_copies import STARTER_LINE, shown_source
 from autograder.material.workbook import Lesson
 from course_lib.checks.key_files import read_keys
 from course_lib.checks.keys import Key
 from course_lib.notebook.cells import (
-    BEGIN_HIDDEN,
     exercise_of,
     is_answer,
     is_check,
@@ -25,8 +24,8 @@ def worked_solutions(lesson: Lesson) -> NotebookNode:
     rubrics = {item.id: item.criteria() for item in lesson.items()}
     cells = []
     for cell in notebook.cells:
-        if BEGIN_HIDDEN in cell.source:
-            cell.source = HIDDEN_REGION.sub("", cell.source).strip("\n")
+        if (shown := shown_source(cell)) != cell.source:
+            cell.source = shown
             cell.update({"outputs": []} if cell.cell_type == "code" else {})
         cell.source = STARTER_LINE.sub("", cell.source)
         name = exercise_of(cell) or ""

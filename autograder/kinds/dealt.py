@@ -12,7 +12,7 @@ from autograder.kinds.fixed_answer import FixedAnswerItem
 from autograder.kinds.item import Item
 from course_lib.checks.dealing import ID_NAME, DealtKey
 from course_lib.checks.kinds.problem import EXAMPLE_ID
-from course_lib.notebook.cells import BEGIN_HIDDEN, END_HIDDEN, grade_id
+from course_lib.notebook.cells import grade_id
 from course_lib.notebook.dealt_copies import ID_CELL_METADATA
 
 _ID_LINE = re.compile(rf'^{ID_NAME} = "".*\n', re.MULTILINE)
@@ -48,8 +48,8 @@ def with_id_cell(
     first = next(iter(dealt.values())).check_name(notebook)
     source = (
         "from course_lib import confirm_id\n\n"
-        f'{ID_NAME} = ""  # Between the quotes, enter your student id. Then run this cell.\n'
-        f'{BEGIN_HIDDEN}\n{ID_NAME} = "{EXAMPLE_ID}"\n{END_HIDDEN}\n'
+        f'{ID_NAME} = "{EXAMPLE_ID}"  '  # a student copy leaves it empty
+        "# Between the quotes, enter your student id. Then run this cell.\n\n"
         f'confirm_id("{first}", {ID_NAME})'
     )
     at, setup = next((at, cell) for at, cell in enumerate(cells) if cell.cell_type == "code")

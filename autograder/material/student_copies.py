@@ -12,6 +12,7 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 
 from autograder.coursework import Edition
+from course_lib.checks.kinds.problem import EXAMPLE_ID
 from course_lib.checks.stubs import (
     CODE_HERE,
     GIVEN_CODE_FOLLOWS,
@@ -33,6 +34,7 @@ from course_lib.notebook.cells import (
     is_answer,
     is_optional,
 )
+from course_lib.notebook.dealt_copies import is_id_cell
 
 _CODE_STUB = f"{CODE_HERE}\n{STUB}"
 _NO_LINE = "\0"  # stands where a solution leaves not even an empty line
@@ -71,10 +73,16 @@ def edition_of(student_copy: NotebookNode) -> Edition:
     return Edition(asked, digests, digest(json.dumps([asked, digests]).encode())[:8])
 
 
-def student_source(cell: dict[str, Any]) -> str:
+def shown_source(cell: dict[str, Any]) -> str:
+    """Without what runs only in the master: hidden tests, and the id that it enters."""
     source = "".join(cell["source"])
-    if BEGIN_HIDDEN in source:
-        source = HIDDEN_REGION.sub("", source).strip("\n")
+    if is_id_cell(cell):
+        return source.replace(f'"{EXAMPLE_ID}"', '""', 1)
+    return HIDDEN_REGION.sub("", source).strip("\n") if BEGIN_HIDDEN in source else source
+
+
+def student_source(cell: dict[str, Any]) -> str:
+    source = shown_source(cell)
     if not is_answer(cell):
         return source
     is_code = cell["cell_type"] == "code"

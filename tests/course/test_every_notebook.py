@@ -1,6 +1,9 @@
 """What must hold for every notebook. nbval reruns the masters themselves."""
 
+from copy import deepcopy
+
 import nbformat
+from nbgrader import preprocessors
 
 from autograder.authoring.build import in_step, practice_key_changes
 from autograder.authoring.execution import cell_fault
@@ -18,6 +21,7 @@ from tests.course.catalog import (
     WORKBOOK,
     code_cells,
     every_notebook,
+    master,
     solutions,
 )
 
@@ -55,3 +59,12 @@ def test_student_copy_holds_no_solution_and_no_output(name):
     for exercise, regions in solutions(name).items():
         for region in regions:
             assert "".join(region.split()).removeprefix("return") not in visible, exercise
+
+
+@every_notebook
+def test_stock_nbgrader_takes_the_master_for_a_source(name):
+    """These are the steps of `generate_assignment` that can refuse one."""
+    notebook = deepcopy(master(name))
+    for step in ("ClearSolutions", "CheckCellMetadata", "ClearHiddenTests", "ClearMarkScheme"):
+        notebook, _ = getattr(preprocessors, step)().preprocess(notebook, {})
+    assert not any("### BEGIN" in cell.source for cell in notebook.cells)

@@ -17,7 +17,7 @@ from autograder.authoring.book.prose import (
 )
 from autograder.authoring.book.questions import PageQuestion, prediction_on_page, question_on_page
 from autograder.authoring.book.sheets import Fragments, script_json
-from autograder.material.student_copies import make_student_copy
+from autograder.material.student_copies import make_student_copy, shown_source
 from autograder.material.workbook import Lesson
 from course_lib.checks.fixed_answers import FixedAnswerKey
 from course_lib.checks.key_files import read_keys
@@ -27,7 +27,6 @@ from course_lib.checks.outline import OUTLINE, read_outline
 from course_lib.checks.variants.display import variant_html
 from course_lib.explore.page import stored_figure
 from course_lib.notebook.cells import (
-    BEGIN_HIDDEN,
     grade_id,
     is_answer,
     is_check,
@@ -113,7 +112,7 @@ class LessonPage:
         yield self._answer_box(question, fragments) if question else self._not_answered_here(key)
 
     def _with_outputs(self, cell: NotebookNode, executed: NotebookNode) -> Iterator[NotebookNode]:
-        outputs = [] if BEGIN_HIDDEN in executed.source else executed.outputs
+        outputs = executed.outputs if shown_source(executed) == executed.source else []
         if grade_id(cell) or "when_answered()" in cell.source:
             outputs = [output for output in outputs if self._may_show(output, cell)]
             cell.metadata["tags"] = [*cell.metadata.get("tags", ()), "from-answer"]

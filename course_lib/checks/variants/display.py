@@ -30,7 +30,8 @@ def variant_html(variant: DrawnVariant, data_name: str = "") -> str:
             parts.append(text_html(f"All {len(data)} rows are in `{data_name}`. It begins:"))
         parts.append(_table([list(map(str, shown)), *shown.astype(str).to_numpy().tolist()]))
     parts += [_option(letter, text) for letter, text in variant.options.items()]
-    parts.append(f'<p style="{_BLOCK}"><em>{instruction(variant)}</em></p>')
+    if form := instruction(variant):
+        parts.append(f'<p style="{_BLOCK}"><em>{form}</em></p>')
     return _framed(parts)
 
 
@@ -59,10 +60,10 @@ def answer_sentence(variant: DrawnVariant) -> str:
 
 
 def instruction(variant: DrawnVariant) -> str:
+    """What the prompt leaves unsaid about the form of the answer, if anything."""
     if variant.options:
         return "Choose all that apply." if variant.is_all_that_apply else "Choose one."
-    digits = ", to three significant digits or more" if variant.needs_three_digits else ""
-    return f"Give a number{digits}."
+    return "Keep three significant digits or more." if variant.needs_three_digits else ""
 
 
 def text_html(text: str) -> str:

@@ -1,22 +1,34 @@
+import gc
 import os
+import sys
 
 from hypothesis import settings
 
 # Set before NumPy loads. Test workers and their kernels would otherwise fight over the cores.
 os.environ.update(WORKBOOK_BATCH="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 os.environ.pop("MPLBACKEND", None)  # kernels must draw inline, as a student's does
+# The tests start Python hundreds of times, and each would compile again what has no bytecode.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
+pytest_plugins = ["tests.sampling", "tests.course.grading_keys"]
+
 
 def pytest_addoption(parser):
-    parser.addoption("--thorough", action="store_true", help="try every case, and not a sample")
     parser.addoption("--secrets", type=int, default=1, help="course secrets tried per exercise")
     parser.addoption("--terms", type=int, default=8, help="terms played against the model")
 
 
-def pytest_configure():
+def pytest_configure(config):
     import matplotlib
 
     matplotlib.use("agg")
+    # xdist would leave the files with the fewest tests to the end, and those are the slowest.
+    config.option.loadscopereorder = False
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk the libraries, and thousands of tests

@@ -8,8 +8,9 @@ import csv
 import io
 import json
 import os
+import shutil
 import sys
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
@@ -62,6 +63,23 @@ class InProcessRunner:
             unseen = {p.exercise: [p.kind.run(names[p.function], p.unseen.inputs)] for p in probes}
             notes = ["It was stopped."] if "stopped" in names else []
             yield token, Run(notebook, tried, notes, unseen)
+
+
+@contextmanager
+def one_server(folder):
+    """Within the block, gradings share one unconfined server, since each takes seconds to start."""
+
+    def lent(*_, material, **__):
+        shutil.rmtree(folder)
+        shutil.copytree(material, folder)
+        return nullcontext(shared)
+
+    with (
+        Runner(confined=False, workers=1, material=folder) as shared,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setattr(runner, "Runner", lent)
+        yield
 
 
 def use_only(patch, name, master):

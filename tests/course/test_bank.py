@@ -1,4 +1,4 @@
-"""Every problem of the bundled bank passes the stress test, and is fit for practice."""
+"""The problems of the bundled bank pass the stress test, and are fit for practice."""
 
 from collections import Counter
 
@@ -11,12 +11,19 @@ from autograder.authoring.bank import bank_faults, objectives_in
 from autograder.exercises.bank.error_choice_problems import errors_from_residuals
 from autograder.exercises.bank.quick_fits import quick_fit
 from autograder.material.workbook import bundled_workbook
+from autograder.scheme import Problem
 
+STRESSED = 6  # without --thorough, one problem in so many has the whole stress test
 LESSONS = [lesson for lesson in bundled_workbook().lessons.values() if lesson.bank.exists()]
 
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
-def test_its_problems_pass_and_say_where_to_reread(lesson):
+def test_its_problems_pass_and_say_where_to_reread(lesson, monkeypatch, pytestconfig):
+    if not pytestconfig.getoption("--thorough"):
+        stress, chosen = Problem.stress_test, [it.id for it in lesson.problems()[::STRESSED]]
+        monkeypatch.setattr(
+            Problem, "stress_test", lambda it: stress(it) if it.id in chosen else []
+        )
     assert list(bank_faults(lesson)) == []
     for problem in lesson.problems():
         (variant,) = problem.variants(1)

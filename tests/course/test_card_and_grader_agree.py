@@ -26,7 +26,10 @@ from course_lib.notebook.cells import grade_id, is_answer
 from course_lib.notebook.repair import rebuild
 from tests.course.catalog import LESSONS, ROOT, every_notebook
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="too slow without the fork server")
+pytestmark = [
+    pytest.mark.skipif(sys.platform != "linux", reason="too slow without the fork server"),
+    pytest.mark.usefixtures("shared_keys"),
+]
 # The grader's process gets the scheme's methods through this cell.
 OPENING = f"""
 import sys

@@ -14,6 +14,8 @@ import pytest
 
 from autograder.cli.main import main
 from autograder.material.deals import read_deals
+from autograder.sandbox import runner
+from autograder.sandbox.runner import Runner
 from autograder.store.folder import CourseFolder
 from course_lib import confirm_id, draw_case, draw_problem
 from course_lib.locations import FOLDER_VARIABLE, RELEASE_KEYS, STUDENT_COPIES
@@ -99,7 +101,7 @@ def released(tmp_path_factory):
 
 
 @pytest.fixture
-def own(released, tmp_path, monkeypatch):
+def own(released, tmp_path, monkeypatch, shared_server):
     monkeypatch.chdir(shutil.copytree(released, tmp_path / "own"))
     return tmp_path / "own"
 
@@ -180,7 +182,8 @@ def test_any_of_a_students_ids_draws_their_own_and_no_other_draws_anything(own, 
     assert in_release("a", draw_case, "center", "anaya").empty
 
 
-def test_anothers_id_or_answer_goes_to_a_ta_who_alone_is_told_the_name(own):
+def test_anothers_id_or_answer_goes_to_a_ta_who_alone_is_told_the_name(own, monkeypatch):
+    monkeypatch.setattr(runner, "Runner", Runner)  # confined code too must reach its deal
     edit(Path("roster.csv"), "Cy ", "Di Deeks,9,didee,\nEd Eames,8,edeam,\nCy ")
     workbook("release", "a", "exam", "--roster", "roster.csv")
     sit("a", "71234", "anaay")

@@ -96,7 +96,7 @@ def released(tmp_path_factory):
 
 
 @pytest.fixture
-def old(released, tmp_path, monkeypatch):
+def old(released, tmp_path, monkeypatch, shared_server):
     """The released student copy. Later builds run no notebook, since no test reads outputs."""
     monkeypatch.chdir(shutil.copytree(released, tmp_path / "course"))
     monkeypatch.setattr(build, "execute", lambda master, lesson: set())

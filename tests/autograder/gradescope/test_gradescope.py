@@ -8,8 +8,9 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -34,8 +35,10 @@ def open_to_all(path):
 
 
 @pytest.fixture(scope="module")
-def root():
-    with set_up(LESSONS["07_homework"]) as folder:
+def root(grading_keys):
+    with ExitStack() as stack:
+        with patch("autograder.gradescope.bundle.make_grading_keys", grading_keys):
+            folder = stack.enter_context(set_up(LESSONS["07_homework"]))
         yield folder
 
 

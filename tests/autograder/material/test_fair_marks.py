@@ -34,7 +34,7 @@ def runner():
 
 
 @pytest.fixture(scope="module")
-def assignment(runner):
+def assignment(runner, shared_keys):
     return assignment_of(LESSON, COPY, "secret")
 
 

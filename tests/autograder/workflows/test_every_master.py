@@ -17,6 +17,7 @@ from autograder.scheme import Referee, Written
 from autograder.store.folder import CourseFolder
 from tests.autograder.classroom import database_url, strictest_options, workbook
 from tests.course.catalog import LESSONS, MASTERS, NOTEBOOKS
+from tests.sampling import sampled
 
 EVERY_KIND = ["00_start_here", "02_r_squared_pitfalls", "07_homework", "17_homework_regression"]
 
@@ -40,7 +41,7 @@ def hand_in(name, master_folder, blank_folder):
 
 
 @pytest.fixture(scope="module")
-def course(tmp_path_factory, pytestconfig):
+def course(tmp_path_factory, pytestconfig, shared_keys):
     """One grading run, which pytest-xdist's workers share."""
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "every master"
@@ -87,7 +88,9 @@ def test_untouched_copy_earns_nothing_and_runs_without_an_error(course, name):
     assert [output for output in outputs if output["output_type"] == "error"] == []
 
 
-@pytest.mark.parametrize("name", ["00_start_here", "07_homework"])
+@pytest.mark.parametrize(
+    "name", sampled(["00_start_here", "07_homework"], always=["00_start_here"])
+)
 def test_stock_nbgrader_gives_the_same_two_scores(tmp_path, name):
     hand_in(name, tmp_path / "submitted/master" / name, tmp_path / "submitted/blank" / name)
     shutil.copytree(tmp_path / "submitted/master", tmp_path / "source")

@@ -1,12 +1,10 @@
 """A generated Canvas download with every accident, through grade, marking and export."""
 
 import json
-from functools import cache, partial
+from functools import partial
 
 import pytest
 
-from autograder.material import assignment
-from autograder.material.keys import make_grading_keys
 from autograder.sandbox import runner as run
 from autograder.sandbox.runner import Runner
 from autograder.store.folder import CourseFolder
@@ -17,16 +15,11 @@ from course_lib.errors import WorkbookError
 from course_lib.notebook.cells import check_id
 from tests.autograder.accidents import ACCIDENTS
 from tests.autograder.classroom import read_rows, save_mark, strictest_options, use_only, workbook
-from tests.course.catalog import LESSONS, grade_id, master
-
-
-@cache
-def homework_keys():
-    return make_grading_keys(LESSONS[HOMEWORK], "made once, since that is slow")
+from tests.course.catalog import grade_id, master
 
 
 @pytest.fixture(autouse=True)
-def short_homework(tmp_path, monkeypatch):
+def short_homework(tmp_path, monkeypatch, shared_keys):
     """The homework without its experiment and figures, which no answer needs."""
     slow = ("errors", "plt.show()")
     whole = master(HOMEWORK)
@@ -42,7 +35,6 @@ def short_homework(tmp_path, monkeypatch):
     small = use_only(monkeypatch, HOMEWORK, path)
     for module in (demo, generate):
         monkeypatch.setattr(module, "bundled_workbook", lambda: small)
-    monkeypatch.setattr(assignment, "make_grading_keys", lambda *_: homework_keys())
     monkeypatch.setattr(run, "Runner", partial(Runner, workers=1))
 
 

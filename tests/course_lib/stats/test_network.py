@@ -17,6 +17,7 @@ from course_lib import NeuralNet, Polynomial, bootstrap_errors, load
 from course_lib.stats.models.backprop import Loss, count_weights, split_layers
 from course_lib.stats.models.bfgs import minimize
 from course_lib.stats.models.regressor import with_ones
+from tests.sampling import sampled
 
 REFERENCE = Path(__file__).parents[2] / "reference" / "network"
 DATA = load("network")
@@ -33,7 +34,7 @@ def test_estimator_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", sampled(range(3), always=[0]))
 def test_median_errors_are_within_6_percent_of_r(seed):
     in_r = pd.read_csv(REFERENCE / "median_sse.csv", index_col="hidden")
     found = medians({hidden: NeuralNet(hidden) for hidden in in_r.index}, resamples=600, rng=seed)

@@ -123,7 +123,7 @@ class Lab:
         expect(place.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
 
 
-def test_two_sittings_of_a_new_student(page, tmp_path):  # noqa: F811
+def test_two_sittings_of_a_new_student(page, tmp_path, shared_keys):  # noqa: F811
     student = Student(tmp_path, "00_start_here", "07_homework")
     with student.starts(page) as lab:
         sees_no_staff_tools(lab)

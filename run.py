@@ -75,21 +75,25 @@ def uv_settings(pip_config: str) -> "tuple[list[str], dict[str, str]]":
 
 
 def install(target: str) -> None:
+    install_into(str(PYTHON), ["--only-binary", ":all:", "-c", "constraints.txt", "-e", target])
+
+
+def install_into(python: str, wanted: "list[str]") -> None:
     """With uv, which is several times faster. pip does whatever uv cannot."""
-    pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
-    pip_install = [*pip, "install", "--no-user", "--target="]  # here, whatever pip is set to
-    wanted = ["--only-binary", ":all:", "-c", "constraints.txt", "-e", target]
+    pip = ["-m", "pip", "--disable-pip-version-check"]
+    pip_install = [*pip, "install", "--no-user", "--target="]  # there, whatever pip is set to
     try:
-        subprocess.run([*pip_install, "-q", "-c", "constraints.txt", "uv"], cwd=ROOT, check=True)
+        get_uv = [str(PYTHON), *pip_install, "-q", "-c", "constraints.txt", "uv"]
+        subprocess.run(get_uv, cwd=ROOT, check=True)
         in_utf8 = {**os.environ, "PYTHONIOENCODING": "utf-8"}  # Windows would use its code page
         config = subprocess.run(
-            [*pip, "config", "list"], env=in_utf8, stdout=subprocess.PIPE, check=True
+            [python, *pip, "config", "list"], env=in_utf8, stdout=subprocess.PIPE, check=True
         )
         options, variables = uv_settings(config.stdout.decode())
-        uv = [str(PROGRAMS / "uv"), "pip", "install", "-q", "--python", str(PYTHON), *options]
+        uv = [str(PROGRAMS / "uv"), "pip", "install", "-q", "--python", python, *options]
         subprocess.run([*uv, *wanted], cwd=ROOT, env={**os.environ, **variables}, check=True)
     except (subprocess.CalledProcessError, OSError):
-        subprocess.run([*pip_install, *wanted], cwd=ROOT, check=True)
+        subprocess.run([python, *pip_install, *wanted], cwd=ROOT, check=True)
 
 
 def set_up(extras: str) -> None:

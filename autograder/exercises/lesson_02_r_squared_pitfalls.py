@@ -617,7 +617,7 @@ ITEMS = [
             edge.small_units("y")
             & edge.repeated_rows("train", "test")
             & edge.given(degrees=[2, 1, 2]),
-            edge.wild_value("y") & edge.given(degrees=[0, 6]),
+            edge.wild_value("y") & edge.given(degrees=[0, 9]),
             edge.whole_numbers("y") & edge.given(degrees=[1]) & edge.many_rows("train", "test"),
         ],
         parts=("training", "test"),

@@ -608,7 +608,7 @@ def bag_scores(
     pick: Method = never_drawn,
     score: Method = mean_absolute_error,
 ) -> list[float]:
-    picks = map(pick, resamples)
+    picks = (pick(np.resize(rows, len(y))) for rows in resamples)  # a short one is repeated
     return [score(y[rows], row[rows]) for row, rows in zip(predictions, picks, strict=True)]
 
 
@@ -620,6 +620,9 @@ OUT_OF_BAG = Exercise(
     edge_cases=[
         *edge.any_numbers("y", "predictions"),
         edge.few_rows(1, "predictions", "resamples"),
+        edge.given(
+            "resamples that are shorter than `y`", resamples=lambda resamples: resamples[:, :-3]
+        ),
     ],
     right=[Right(bag_scores, "Each model is scored only on observations that it never saw.")],
     mistakes=[
@@ -764,6 +767,10 @@ CHOOSE_THEN_JUDGE = Exercise(
         edge.whole_numbers("y"),
         edge.wild_value("y"),
         edge.few_rows(1, "predictions"),
+        edge.given(
+            "as many candidates as observations",
+            predictions=lambda y, predictions: np.resize(predictions, (len(y), len(y))),
+        ),
     ],
     right=[Right(contest("validation", "test"), "The test set had no say in the choice.")],
     mistakes=[

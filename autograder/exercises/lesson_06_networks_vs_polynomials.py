@@ -56,6 +56,7 @@ NETWORK_OUTPUT = Exercise(
             W=lambda W: W[:, :1],
             v=lambda v: v[:1],
         ),
+        edge.whole_numbers("X", "a", "W", "v"),
     ],
     right=[Right(output, "That is all that a trained network does.")],
     mistakes=[
@@ -185,6 +186,8 @@ OUTPUT_WEIGHTS = Exercise(
         *edge.any_numbers("y"),
         edge.whole_numbers("y") & edge.repeated_rows("x", "y"),
         edge.many_rows("x", "y"),
+        edge.given("one hidden unit", a=lambda a: a[:1], w=lambda w: w[:1]),
+        edge.given("integers in `x`", x=lambda x: x.round().astype(int)),
     ],
     right=[Right(output_weights, "With its hidden units fixed, a network is a linear model.")],
     mistakes=[
@@ -254,6 +257,17 @@ OUTPUT_WEIGHTS = Exercise(
 )
 
 
+# Only the mean of the two middle values puts widths 2 and 4, and no other, near the best.
+UNEVEN_WIDTHS = pd.DataFrame(
+    {
+        "model": [1, 1, 2, 2, 2, 2, 4, 4, 8, 8],
+        "resample": [0, 1, 0, 1, 2, 3, 0, 1, 0, 1],
+        "train_mse": [5.0, 6.0, 4.0, 5.0, 4.5, 5.5, 3.0, 4.0, 2.0, 3.0],
+        "val_mse": [6.0, 20.0, 13.0, 15.0, 7.0, 5.0, 10.0, 11.0, 11.0, 12.0],
+    }
+)
+
+
 def width_tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, float]]:
     widths = [1, 2, 3, 5, 8, 12, 20]
     for count, slack, level in ((7, 0.1, 0.2), (9, 0.25, 6), (5, 0.15, 30)):
@@ -301,7 +315,12 @@ GOOD_WIDTHS = Exercise(
     points=2,
     optional=True,
     calls=width_tables,
-    edge_cases=[*edge.any_units("val_mse"), edge.given(slack=0.0), edge.given(slack=4.0)],
+    edge_cases=[
+        *edge.any_units("val_mse"),
+        edge.given(slack=0.0),
+        edge.given(slack=4.0),
+        edge.given("even and unequal numbers of resamples", errors=UNEVEN_WIDTHS, slack=0.1),
+    ],
     never=[Negative()],
     right=[Right(near_best, "Any of these predicts well, and the smallest is the simplest.")],
     mistakes=[
@@ -494,6 +513,9 @@ def contests(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, str]
                 "val_mse": (hardness + rng.normal([0.5, 0.2, 0.0], 0.2, (count, 3)).T).ravel(),
             }
         )
+        table.loc[table["resample"] < 3, "val_mse"] = 2.0  # ties, which count too
+        if first == "Degree 5":
+            table.loc[5, "val_mse"] += 1.5  # and so does one bad fit
         yield table.round(3).sample(frac=1, random_state=rng, ignore_index=True), first, second
 
 
@@ -625,6 +647,7 @@ CORRECTED_INTERVAL = Exercise(
         edge.few_rows(2, "differences"),
         edge.given(ratio=3.0),
         edge.given(ratio=0.001),
+        edge.given(ratio=0.0),
     ],
     parts=("lower", "upper"),
     right=[Right(interval, "No number of resamples can shrink this interval to a point.")],
@@ -766,6 +789,11 @@ MISS_RATIO = Value(
 )
 
 
+def with_ties(runs: pd.DataFrame) -> pd.DataFrame:
+    tied = runs["val_mse"].mask(runs["resample"] % 4 == 0, runs["rival_val_mse"])
+    return runs.assign(val_mse=tied, resample=2 * runs["resample"] + 1)
+
+
 def restarts(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     """Networks about as good as their rival. A stalled start is poor in training too."""
     for count, starts in ((60, 5), (37, 4), (49, 6)):
@@ -811,7 +839,10 @@ WIN_RATE = Referee(
     id="network_win_rate",
     points=4,
     calls=restarts,
-    edge_cases=[edge.small_units("train_mse", "val_mse", "rival_val_mse")],
+    edge_cases=[
+        edge.small_units("train_mse", "val_mse", "rival_val_mse"),
+        edge.given("some ties, and resamples numbered 1, 3, 5 and so on", runs=with_ties),
+    ],
     conclusion="a win in {0:.0%} of the resamples of a practice table",
     right=[
         Right(

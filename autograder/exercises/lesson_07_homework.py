@@ -468,6 +468,7 @@ POLYNOMIAL = Exercise(
         edge.large_units("y"),
         edge.around_zero("y") & edge.whole_numbers("y"),
         edge.wild_value("y"),
+        edge.given("values of `x` that occur twice", x=lambda x: x.round(1)),
     ],
     parts=("training", "validation"),
     never=[Where(lambda x: abs(x).max() > 1)],
@@ -576,7 +577,9 @@ POLYNOMIAL = Exercise(
 def box_tables(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     # With 4k + 1 rows each quartile is a data value, so taking logs before or after is the same.
     for rows in (21, 121):
-        yield (table(rng, rows, lead_of_h4=1),)
+        sse = table(rng, rows, lead_of_h4=1)
+        sse.loc[3, "val_poly9"] *= 8  # one bad fit, which counts too
+        yield (sse,)
 
 
 Divisors = tuple[int | str, int | str]  # for the training sums, then the validation sums

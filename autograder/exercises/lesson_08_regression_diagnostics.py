@@ -149,12 +149,12 @@ def some_states(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str]]:
         draw = partial(states.sample, 10, random_state=rng)
         yield drawn_until(partial(picks_another_row, measure, formula), draw), formula
     formula = "poverty ~ hs_grad"
-    draw = partial(states.sample, 40, random_state=rng)
+    draw = partial(states.sample, 15, random_state=rng)
     yield drawn_until(partial(has_no_alarming_row, formula), draw), formula
 
 
 def has_no_alarming_row(formula: str, data: pd.DataFrame) -> bool:
-    """The worst row must go even where no rule of thumb, such as 0.5 or 1, would flag it."""
+    """The worst row must go even where no rule of thumb, such as 0.5 or 4 / n, would flag it."""
     return bool(ROW_MEASURES["cook"](fit_sum(data, formula)).max() < 0.25)
 
 
@@ -227,10 +227,17 @@ def some_cells(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, li
     def worst(call: tuple[pd.DataFrame, str, list[str]]) -> int:
         return int(inflation(call[0][call[2]]).argmax())
 
+    def is_free_to_drop(call: tuple[pd.DataFrame, str, list[str]]) -> bool:
+        """And the largest VIF is not that of the column with the largest correlations."""
+        most_correlated = call[0][call[2]].corr().abs().sum().argmax()
+        return worst(call) != most_correlated and dropping(*call)[1] < 0.997
+
     draw = partial(call, 30, "concavity", "radius", "texture", "perimeter")
     yield drawn_until(lambda call: worst(call) == 0, draw)
-    draw = partial(call, 42, "symmetry", "compactness", "smoothness", "concave_points", "area")
-    rows, response, predictors = drawn_until(lambda call: dropping(*call)[1] < 0.997, draw)
+    draw = partial(
+        call, 42, "symmetry", "compactness", "concave_points", "fractal_dimension", "concavity"
+    )
+    rows, response, predictors = drawn_until(is_free_to_drop, draw)
     yield with_notes(across_zero(rows / rows.std()), rng), response, predictors
     draw = partial(call, 25, "area", "smoothness", "concavity", "compactness")
     yield drawn_until(lambda call: worst(call) == 2, draw)
@@ -619,7 +626,7 @@ ITEMS = [
         id="refit_without_worst",
         points=3,
         calls=some_states,
-        edge_cases=[(edge.small_units("violent")).of_call(1)],
+        edge_cases=[edge.small_units("violent").of_call(1)],
         never=[Gaps()],
         right=[
             Right(

@@ -395,6 +395,7 @@ ITEMS = [
             edge.constant("sds"),
             edge.many_rows("x", "sds"),
             edge.few_rows(2, "x", "sds"),
+            edge.some_zeros("sds"),
         ],
         right=[
             Right(
@@ -830,7 +831,10 @@ ITEMS = [
         optional=True,
         calls=households_and_income,
         edge_cases=[
-            edge.repeated_rows("households") & edge.given(income=9000.5),
+            edge.repeated_rows("households")
+            & edge.given(income=9000.5)
+            & edge.small_units("foodexp", by=1e6)
+            & edge.wild_value("foodexp"),
             edge.given(income=150) & edge.many_rows("households"),
         ],
         parts=("lower", "upper"),
@@ -1040,10 +1044,9 @@ ITEMS = [
         optional=True,
         calls=runs_of_quarters,
         edge_cases=[
-            edge.given(lags=0),
+            edge.given(lags=0) & edge.gaps_elsewhere("quarters"),
             edge.small_units("quarters", by=1000) & edge.given(lags=14),
         ],
-        never=[Gaps()],
         parts=("slope estimate", "p"),
         right=[
             Right(

@@ -299,10 +299,10 @@ LASSO_SURVIVORS = Exercise(
 
 
 def path_problems(rng: np.random.Generator) -> Calls:
-    for n, p, count in [(20, 3, 8), (30, 4, 10)]:
+    for n, p, count in [(20, 3, 8), (30, 6, 7)]:
         X, y = wine_sample(rng, n, p)
         X, y = (across_zero(X), across_zero(y)) if p > 3 else (X, y)
-        yield X, y, np.geomspace(rng.uniform(0.3, 1), 900, count).round(2)
+        yield X, y, np.geomspace(rng.uniform(0.3, 1), 100 * n, count).round(2)
 
 
 def path_drawings(slopes: Callable[[pd.DataFrame, pd.Series, float], Array]) -> list[Method]:
@@ -321,7 +321,12 @@ PLOT_RIDGE_PATH = Exercise(
     points=3,
     optional=True,
     calls=path_problems,
-    edge_cases=[edge.repeated_rows("X", "y") & edge.small_units("X") & edge.wild_value("y")],
+    edge_cases=[
+        edge.repeated_rows("X", "y")
+        & edge.small_units("X")
+        & edge.wild_value("y")
+        & edge.given("integers in `lams`", lams=np.array([1, 10, 1000, 100_000]))
+    ],
     never=[Unsorted("lams")],
     right=[
         Right(
@@ -399,7 +404,7 @@ def reported_penalties(rng: np.random.Generator) -> Calls:
 
 def settings(absolute: float, squared: float) -> tuple[float, float]:
     """`alpha` and `l1_ratio`, given alpha * l1_ratio and alpha * (1 - l1_ratio)."""
-    return absolute + squared, 1 / (1 + squared / absolute)
+    return absolute + squared, 1 - squared / (absolute + squared)
 
 
 ELASTIC_NET_SETTINGS = Exercise(
@@ -412,6 +417,7 @@ ELASTIC_NET_SETTINGS = Exercise(
         *edge.any_units("lam1", "lam2", by=1e8),
         edge.given(lam1=1e-05, lam2=90.0),
         edge.given(n=3000000),
+        edge.given(lam1=0.0),
     ],
     never=[Negative()],
     parts=("alpha", "l1 ratio"),

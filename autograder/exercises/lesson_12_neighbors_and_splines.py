@@ -331,7 +331,7 @@ def weighted_vote(
     spread = spreads.get(scale, 1)
     distances = cdist(X_new / spread, X / spread)
     nearest = distances.argsort(axis=1)[:, :m]
-    weights = np.take_along_axis(distances, nearest, axis=1) ** -power
+    weights = np.take_along_axis(distances, nearest, axis=1).clip(1e-30) ** -power
     return np.average(y.to_numpy()[nearest], weights=weights, axis=1)
 
 
@@ -344,6 +344,7 @@ SCALED_NEIGHBORS = Exercise(
         edge.whole_numbers("y", spread=10) & edge.repeated_rows("X_new") & edge.given(m=1),
         edge.small_units("X", "X_new") & edge.wild_value("y") & edge.few_rows(1, "X_new"),
         edge.wild_value("X_new") & edge.given(m=25),
+        edge.given("new rows that are in `X`", X_new=lambda X: X[:2]),
     ],
     right=[Right(weighted_vote, "Now no column rules the distance through its units.")],
     mistakes=[
@@ -462,6 +463,8 @@ CUBIC_SPLINE = Exercise(
             "new points at the ends and at a knot",
             x_new=lambda x, knots: np.array([x.max(), knots[0], x.min(), x.max()]),
         ),
+        edge.given("six knots", knots=lambda x: np.quantile(x, np.arange(1, 7) / 7).round(2)),
+        edge.whole_numbers("x", "knots", "x_new", spread=8),
     ],
     never=[Where(lambda x: x.max() > x.mean() + 4 * x.std())],
     right=[Right(b_spline_fit, "Each knot costs one coefficient, and the joins stay smooth.")],
@@ -592,6 +595,12 @@ LOCAL_LINE = Exercise(
         edge.given(radius=500.0),
         edge.given("`x0` at one of the points", x0=lambda x: np.sort(x)[len(x) // 2]),
         edge.given(x0=0.0, radius=6.0),
+        edge.given(
+            "integers in `x`, some of them tied",
+            x=lambda x: (3 * x).round().astype(int),
+            x0=7,
+            radius=6,
+        ),
     ],
     right=[Right(local_height, "Repeat that along a grid, and you have the whole curve.")],
     mistakes=[
@@ -743,7 +752,12 @@ DEPENDENCE = Exercise(
     points=4,
     optional=True,
     calls=wines_and_values,
-    edge_cases=[edge.wild_value("y")],
+    edge_cases=[
+        edge.wild_value("y")
+        & edge.given(
+            "`values` beyond the data", values=lambda values: 3 * values - 2 * values.mean()
+        )
+    ],
     never=[Unsorted("values")],
     from_scratch=["PartialDependenceDisplay"],
     right=[Right(dependence, "The same recipe draws a curve for any model that can predict.")],

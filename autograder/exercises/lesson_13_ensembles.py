@@ -240,7 +240,10 @@ BAGGED_TREES = Exercise(
     points=2,
     calls=samples_and_resamples,
     edge_cases=[
-        edge.whole_numbers("y", spread=100) & edge.far_below_zero("y", sds=5) & edge.given(depth=1),
+        edge.whole_numbers("y", spread=100)
+        & edge.far_below_zero("y", sds=5)
+        & edge.given(depth=1)
+        & edge.whole_numbers("X_new"),
         edge.wild_value("y") & edge.few_rows(1, "resamples") & edge.given(depth=12),
         edge.small_units("y", by=1000) & edge.large_units("X_new", by=50),
     ],
@@ -321,8 +324,8 @@ BAGGED_TREES = Exercise(
 )
 
 
-def out_of_bag(resamples: Array) -> Array:
-    n = resamples.shape[1]
+def out_of_bag(resamples: Array, n: int | None = None) -> Array:
+    n = n or resamples.shape[1]
     return np.array([np.bincount(rows, minlength=n) == 0 for rows in resamples])
 
 
@@ -363,10 +366,14 @@ OUT_OF_BAG = Exercise(
     edge_cases=[
         *edge.any_numbers("y", "predictions"),
         edge.many_rows("predictions", "resamples", count=240),
+        edge.given(
+            "resamples that are shorter than `y`", resamples=lambda resamples: resamples[:, :-3]
+        )
+        & edge.some_zeros("predictions"),
     ],
     right=[
         Right(
-            lambda y, predictions, rows: error_of_average(y, predictions, out_of_bag(rows)),
+            lambda y, predictions, rows: error_of_average(y, predictions, out_of_bag(rows, len(y))),
             "Each observation is judged by an average of trees that never saw it.",
         )
     ],
@@ -599,7 +606,9 @@ BOOSTED_STUMPS = Exercise(
     points=4,
     calls=samples_and_rates,
     edge_cases=[
-        edge.whole_numbers("y", spread=100) & edge.given(B=2, rate=1.0),
+        edge.whole_numbers("y", spread=100)
+        & edge.given(B=2, rate=1.0)
+        & edge.whole_numbers("X_new"),
         edge.wild_value("y") & edge.small_units("y", by=10000) & edge.given(B=1),
         edge.far_below_zero("y") & edge.large_units("X_new", by=50) & edge.given(B=3, rate=0.001),
     ],
@@ -839,7 +848,8 @@ def pupils_of(schools: Array) -> tuple[pd.DataFrame]:
 def five_schools(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     """Five, so that `GroupKFold` with its default folds also holds out one at a time."""
     sizes = load("star").groupby("school")["math"].count()
-    yield pupils_of(rng.choice(sizes.index[sizes > 30], 5, replace=False))
+    (pupils,) = pupils_of(rng.choice(sizes.index[sizes > 30], 5, replace=False))
+    yield (pupils.sample(150, random_state=rng),)  # so a school's rows are not adjacent
 
 
 def pupil_forest(oob: bool = False) -> RandomForestRegressor:

@@ -84,6 +84,12 @@ FLAG_SCORES = Exercise(
             q=np.full(200, 0.3),
             threshold=0.001,
         ),
+        edge.given(
+            "a threshold of 1",
+            y=np.array([1, 1, 0, 1]),
+            q=np.array([1.0, 0.6, 0.3, 1.0]),
+            threshold=1.0,
+        ),
     ],
     parts=("precision", "recall", "f1"),
     from_scratch=["precision_score", "recall_score", "f1_score", "precision_recall_fscore_support"],
@@ -243,6 +249,7 @@ THRESHOLD_AND_COST = Exercise(
         edge.given(miss_cost=50000, alarm_cost=1),
         edge.given(miss_cost=1, alarm_cost=50000),
         edge.given("no positive cases", y=lambda y: 0 * y),
+        edge.given(miss_cost=3, alarm_cost=3),
     ],
     never=[Negative()],
     parts=("threshold", "cost"),
@@ -405,8 +412,9 @@ PLOT_ROC = Exercise(
     calls=tied_cases,
     edge_cases=[
         edge.given(
-            "a reversed ranking, with probabilities that differ very little",
-            q=lambda q: 0.5 - q / 100000.0,
+            "mostly positive cases, and probabilities that differ very little and reach 1",
+            y=lambda y: 1 - y,
+            q=lambda q: 1 - (q.max() - q) / 1e5,
         )
     ],
     from_scratch=["roc_curve", "RocCurveDisplay"],
@@ -536,6 +544,7 @@ AUC_BY_PAIRS = Exercise(
         edge.constant("q"),
         edge.given("probabilities that differ very little", q=lambda q: 0.5 + q / 1e7),
         edge.given("one positive case", y=lambda y: 1 * (np.arange(len(y)) == 3)),
+        edge.given("mostly positive cases", y=lambda y: 1 - y),
     ],
     from_scratch=["roc_auc_score", "roc_curve", "mannwhitneyu"],
     right=[Right(metrics.roc_auc_score, "This is exactly the area under the ROC curve.")],
@@ -627,6 +636,7 @@ MEAN_LOG_LOSS = Exercise(
         edge.given("no positive cases", y=lambda y: 0 * y),
         edge.given("only positive cases", y=lambda y: 0 * y + 1),
         edge.few_rows(1, "y", "q"),
+        edge.given("a probability very near 1", y=np.array([0, 1]), q=np.array([1 - 1e-9, 0.6])),
     ],
     tolerance=1e-4,  # so that a tiny guard against the log of 0 does no harm
     from_scratch=["log_loss"],
@@ -788,7 +798,12 @@ ODDS_RATIO = Exercise(
     points=2,
     optional=True,
     calls=masses_and_changes,
-    edge_cases=[edge.given(change=0), edge.repeated_rows("X", "y") & edge.given(change=1)],
+    edge_cases=[
+        edge.given(change=0),
+        edge.repeated_rows("X", "y")
+        & edge.given(change=1)
+        & edge.given("mostly positive cases", y=lambda y: 1 - y),
+    ],
     tolerance=1e-3,
     right=[
         Right(

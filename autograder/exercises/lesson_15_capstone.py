@@ -76,7 +76,7 @@ FILL_AND_SCALE = Exercise(
         *edge.any_units("train", "new"),
         edge.far_below_zero("train", "new"),
         edge.wild_value("new"),
-        edge.repeated_rows("train", "new"),
+        edge.repeated_rows("train", "new") & edge.some_zeros("train"),
         edge.few_rows(1, "new"),
         edge.many_rows("train"),
     ],
@@ -188,6 +188,12 @@ FILL_AND_SCALE = Exercise(
 )
 
 
+def many_labels(labels: pd.Series) -> pd.Series:
+    names = np.resize(["Other", "other", "North", "South", "East", "West"], len(labels) - 1)
+    renamed = pd.Series([*names, "Abroad"], labels.index, name=labels.name)
+    return renamed.mask(np.arange(len(labels)) < 5)
+
+
 def labeled_predictions(rng: np.random.Generator) -> Calls:
     penguins = load("penguins")
     for n, column in [(45, "species"), (32, "sex")]:
@@ -207,7 +213,13 @@ PLOT_RESIDUALS_BY = Exercise(
     id="plot_residuals_by",
     points=2,
     calls=labeled_predictions,
-    edge_cases=[edge.repeated_rows("y", "predictions", "labels") & edge.wild_value("y")],
+    edge_cases=[
+        edge.repeated_rows("y", "predictions", "labels")
+        & edge.wild_value("y")
+        & edge.given(
+            'seven labels, among them "Other" and one with a single row', labels=many_labels
+        )
+    ],
     right=[
         Right(
             lambda y, predictions, labels: boxes(y - predictions, labels),
@@ -491,6 +503,7 @@ GAIN_INTERVAL = Exercise(
         edge.wild_value("predictions").of_call(1),
         edge.wild_value("baseline").of_call(1),
         edge.wild_value("y") & edge.many_rows("resamples", count=120),
+        edge.whole_numbers("y", "predictions", "baseline", spread=10) & edge.given(metric="rmse"),
     ],
     parts=("lower", "upper"),
     right=[Right(gains, "Both errors come from the same rows each time, so the gain is paired.")],
@@ -628,6 +641,7 @@ MARGIN_AND_COVERAGE = Exercise(
         edge.many_rows("residuals"),
         edge.many_rows("y_test", "predictions"),
         edge.few_rows(1, "y_test", "predictions"),
+        edge.given(level=1.0),
     ],
     parts=("margin", "coverage share"),
     right=[
@@ -793,7 +807,21 @@ ADJUSTED_SLOPE = Exercise(
     id="adjusted_slope",
     points=4,
     calls=raw_tables,
-    edge_cases=[edge.repeated_rows("data"), edge.many_rows("data")],
+    edge_cases=[
+        edge.repeated_rows("data")
+        & edge.given(
+            "a control whose text is made of digits",
+            data=lambda data: data.assign(
+                species=data["species"].map({"Adelie": "10", "Chinstrap": "11", "Gentoo": "40"})
+            ),
+        ),
+        edge.many_rows("data"),
+        edge.given(
+            "a control whose name holds that of `focus`",
+            data=lambda data: data.rename(columns={"year": "flipper year"}),
+            controls=["flipper year"],
+        ),
+    ],
     parts=("slope estimate", "lower", "upper"),
     right=[Right(slope_interval, "Always report a slope together with what was held fixed.")],
     mistakes=[

@@ -173,6 +173,8 @@ CHANCE_OF_AT_LEAST = Exercise(
         edge.given(count=9, n=20, q=0.03),
         edge.given(count=3, n=4, q=0.9995),
         edge.given(count=1, n=1, q=0.5),
+        edge.given(count=2, n=5, q=1.0),
+        edge.given(count=1, n=5, q=0.0),
     ],
     parts=("binomial binom", "poisson"),
     right=[

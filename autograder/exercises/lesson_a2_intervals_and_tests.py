@@ -679,6 +679,7 @@ ITEMS = [
             ),
             edge.given("equal means", means=lambda means: 0 * means + 4),
             edge.given("groups of two", sizes=lambda sizes: 0 * sizes + 2),
+            edge.whole_numbers("means", "sds", spread=4),
         ],
         parts=("f statistic", "p"),
         right=[
@@ -954,7 +955,15 @@ ITEMS = [
         optional=True,
         points=2,
         calls=label_columns,
-        edge_cases=[edge.repeated_rows("first", "second"), edge.many_rows("first", "second")],
+        edge_cases=[
+            edge.repeated_rows("first", "second"),
+            edge.many_rows("first", "second"),
+            edge.given(
+                "a pair of labels that never occurs",
+                first=pd.Series(list("aaaaabbbbbbb")),
+                second=pd.Series(list("uuuuuuuvvvvv")),
+            ),
+        ],
         parts=("statistic chi2 chi", "p"),
         right=[
             Right(

@@ -41,7 +41,11 @@ VILLAGE_SLOPE = Exercise(
     id="village_slope",
     points=3,
     calls=some_villages,
-    edge_cases=[*edge.any_units("water"), edge.wild_value("water")],
+    edge_cases=[
+        *edge.any_units("water"),
+        edge.wild_value("water"),
+        edge.repeated_rows("villages"),
+    ],
     parts=("slope estimate", "standard error se"),
     right=[
         Right(

@@ -46,11 +46,12 @@ class Edge:
 
 
 def any_numbers(*names: str, by: float = 1e9) -> list[Edge]:
-    """The five edge cases of measurements that may have any sign, size and type."""
+    """The edge cases of measurements that may have any sign, size and type."""
     return [
         *any_units(*names, by=by),
         far_below_zero(*names, sds=min(by**0.5, 1000)),
         around_zero(*names) & whole_numbers(names[0]),
+        *([whole_numbers(*names, spread=10)] if names[1:] else []),
         wild_value(names[0]),
     ]
 
@@ -118,6 +119,16 @@ def wild_value(name: str) -> Edge:
     )
 
 
+def some_zeros(name: str) -> Edge:
+    """Every third value is exactly 0."""
+
+    def with_zeros(values: Any) -> Any:
+        return values * (np.indices(values.shape).sum(axis=0) % 3 != 1)
+
+    advice = "A zero is a value like any other, and does not mark a gap."
+    return Edge(f"some zeros in `{name}`", advice, lambda call: _changed(call, [name], with_zeros))
+
+
 def constant(name: str) -> Edge:
     advice = "Look for a division by its spread."
     return Edge(
@@ -137,6 +148,17 @@ def repeated_rows(*names: str) -> Edge:
 
     advice = "Every row counts, whatever its values or its label."
     return Edge("some rows that occur twice", advice, lambda call: _changed(call, names, repeated))
+
+
+def gaps_elsewhere(name: str) -> Edge:
+    """The table has one more column, which no answer needs and every third row lacks."""
+
+    def with_notes(table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(notes=np.where(np.arange(len(table)) % 3 == 1, np.nan, 1.0))
+
+    advice = "A plain `dropna()` also drops rows for gaps that do not matter."
+    words = f"gaps in a column of `{name}` that it does not need"
+    return Edge(words, advice, lambda call: _changed(call, [name], with_notes))
 
 
 def many_rows(*names: str, count: int = MANY_ROWS) -> Edge:

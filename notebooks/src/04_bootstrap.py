@@ -809,7 +809,8 @@ summary.rename(columns={0.5: "median", 0.9: "90%"}).round().astype(int)
 #
 # Write `out_of_bag_mae(y, predictions, resamples)`. All three are arrays. `predictions` has shape
 # $(B, n)$: its row `b` holds the predictions for all $n$ observations from the model fitted to
-# `resamples[b]`. Return $B$ numbers: each model's MAE on its own out-of-bag observations.
+# `resamples[b]`. Return $B$ numbers: each model's MAE on its own out-of-bag observations. A resample
+# may have fewer than $n$ draws.
 
 
 # %% exercise="out_of_bag_mae"

@@ -1311,6 +1311,7 @@ compare_standard_errors(rates, ["HC3"], lags=4).loc[["unemp"]].round(3)
 # Write `slope_of_changes(quarters, response, predictor, lags)`. The table is in time order, and the
 # next two arguments are column names. Regress the response's change from the previous quarter on
 # the predictor's change, with an intercept. The first quarter has no change, so leave it out.
+# Other columns may have missing values.
 #
 # Return the slope, then its two-sided p-value from Newey-West errors with $L$ = `lags`. Use the t
 # distribution, and no small-sample factor (as in `cov_type="HAC"`).

@@ -646,7 +646,7 @@ with when_answered():
 # Write `ensemble_oob_mse(y, predictions, resamples)`. All three are arrays. `predictions` has shape
 # $(B, n)$: its row `b` holds the predictions for all $n$ observations from the tree fitted to
 # `resamples[b]`. Return the out-of-bag MSE, as one number. Every observation is out of bag at least
-# once.
+# once. A resample may have fewer than $n$ draws.
 
 
 # %% exercise="ensemble_oob_mse"

@@ -82,6 +82,11 @@ def test_a_right_function_passes_in_any_style(answer):
     assert KEY.judge(KEY.attempt(answer)).cause is as_graded(answer).cause is Cause.RIGHT
 
 
+def test_zeros_fill_no_column():
+    changed = edge.some_zeros("X").change({"X": np.ones((3, 3))})["X"]
+    assert changed.sum(axis=0).tolist() == [2, 2, 2]
+
+
 def test_a_wrong_function_is_spared_the_edge_cases():
     sizes = []
     KEY.attempt(lambda x: sizes.append(len(x)) or x.sum())

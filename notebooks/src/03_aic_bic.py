@@ -618,15 +618,17 @@ plt.show()
 #
 # ### Exercise 5. Is the lake changing? (12 minutes)
 #
-# A gauge reads a lake's level once a month for 20 years. A wet spell keeps the lake high for some
-# months, and there are no seasons. In some lakes the long-run mean also rises or falls along a straight
-# line. Write `has_trend(level)`, where `level` is a 1-D array of the 240 readings in order. Return `True`
-# if the lake has such a trend, and `False` if not.
+# A gauge reads a lake's level once a month for 20 years. A wet spell keeps the lake high for a
+# while, and there are no seasons. In some lakes the long-run mean also rises or falls along a
+# straight line. Write `has_trend(level)`, where `level` is a 1-D array of the 240 readings in
+# order. Return `True` if the lake has such a trend, and `False` if not.
 #
-# Use any method. The check runs it on 1,200 simulated lakes, within 120 seconds in all. The units
-# vary. Wet spells pass at once in some lakes, and linger in others. In each kind of lake, your test
-# should raise a false alarm for about 1 to 5 steady lakes in 100, and find at least as many real trends
-# as a standard test at the 2% level does.
+# Use any method. The check runs it on 900 simulated lakes, within 120 seconds in all. The units
+# vary. Wet spells pass at once in some lakes, and last for months or years in others. In each kind
+# of lake, your test should raise a false alarm for about 1 to 5 steady lakes in 100, and find at
+# least as many real trends as a standard test at the 2% level does. Only where spells last for
+# years is more allowed: there even standard tests raise up to 20 false alarms in 100, and so may
+# yours.
 
 
 # %% exercise="has_trend"

@@ -342,10 +342,10 @@ print(f"Standard error: {np.std(by_pupil):.1f} by pupils, {np.std(by_school):.1f
 # with a row for each class. Write `cutoff_interval(scores)`, which returns the two ends of a 95% interval
 # for the score that a quarter of the state's pupils fall below.
 #
-# Use any method. The check runs it on 300 simulated studies, within 60 seconds in all. The scale
+# Use any method. The check runs it on 180 simulated studies, within 60 seconds in all. The scale
 # and the skew of the scores vary, and so does how much classes differ. In each kind of study, your
-# intervals must hold the true cutoff about 95% of the time, and be no wider than that takes. If you
-# simulate, 200 draws are enough.
+# intervals must hold the true cutoff about 95% of the time, and be no wider than that takes. Your
+# estimate must be nearly as precise as a standard method's. If you simulate, 200 draws are enough.
 
 
 # %% exercise="cutoff_interval"

@@ -669,14 +669,14 @@ plt.show()
 #
 # An adviser has records of 40 farms over 12 years. `harvests` is a DataFrame with a row for each
 # harvest, and the columns `farm`, `year`, `crop` (the yield) and ten soil readings, `soil_0` to
-# `soil_9`. She will fit a linear regression of `crop` on the ten readings, with an intercept, to all
-# the rows. She will use it to tell new clients what their land should yield.
+# `soil_9`. She will fit a linear regression of `crop` on the ten readings, with an intercept, to
+# all the rows. She will use it to tell new clients what their land should yield.
 #
 # Write `promised_mse(harvests)`. Return the MSE that she should expect on one harvest of a new
 # client, by any method. `harvests.filter(like="soil")` selects the readings. The check runs your
 # function on 150 simulated studies, within 45 seconds in all. The units vary, and so does how much a
 # farm's soil and its weather change between years. In each kind of study, your promises must on
-# average match what really happens.
+# average match what really happens to a fit that has learned from all 40 farms.
 
 
 # %% exercise="promised_mse"

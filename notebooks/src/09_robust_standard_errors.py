@@ -551,9 +551,10 @@ children_worth = 898 * (0.0292 / 0.0360) ** 2
 # `study` is a DataFrame with a row for each patient, and the columns `x`, `y` and `clinic`. Return
 # the lower and upper ends of a 95% interval for the slope of `y` on `x`, by any method.
 #
-# The check runs your function on 300 simulated studies whose slopes it knows, within 120 seconds in
-# all. The units vary, and so does how much clinics differ, in `x` and in `y`. In each kind of study,
-# your intervals must hold the true slope about 95% of the time, and be no wider than that takes.
+# The check runs your function on 180 simulated studies whose slopes it knows, within 120 seconds in
+# all. The units vary, and so does how much clinics differ, in `x` and in `y`. In each kind of
+# study, your intervals must hold the true slope about 95% of the time, and be no wider than that
+# takes. Your estimate must be nearly as precise as a standard method's.
 
 
 # %% exercise="honest_interval"
@@ -591,7 +592,8 @@ def honest_interval(study):
 # interval for the slope holds the true slope. Use any random numbers.
 #
 # The check tries 60 plans, within 90 seconds in all, and compares your shares with the exact
-# coverage. `sm.OLS` on arrays is many times quicker than a formula.
+# coverage. Some plans have dozens of rows, and some as few as four. `sm.OLS` on arrays is many
+# times quicker than a formula.
 
 
 # %% exercise="simulated_coverage"

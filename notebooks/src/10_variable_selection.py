@@ -293,10 +293,10 @@ def best_of_noise(p, table):
 # one p-value for the hypothesis that no marker is related to `y`.
 #
 # The check runs 400 simulated studies, within 40 seconds in all. The units vary, and in some
-# studies many markers are closely related to each other. With nothing to find, your p-value should
-# fall below 0.05 in about 5% of studies, below 0.2 in about 20%, and so on; a standard correction
-# that errs on the safe side also passes. In most of the others it should fall below 0.05, and in
-# nearly all where the relation is strong.
+# studies the markers come in closely related sets, the one that matters too. With nothing to find,
+# your p-value should fall below 0.05 in about 5% of studies, below 0.2 in about 20%, and so on; a
+# standard correction that errs on the safe side also passes. In most of the others it should fall
+# below 0.05, and in nearly all where the relation is strong.
 
 
 # %% exercise="any_marker"

@@ -517,7 +517,7 @@ plt.show()
 # quality. The sensors have very different units, and many of them measure nearly the same thing.
 #
 # Write `predict_quality(X, y, X_new)`, by any method. All three are NumPy arrays. Return a
-# prediction for each row of `X_new`, which must not depend on its other rows. The check runs 75
+# prediction for each row of `X_new`, which must not depend on its other rows. The check runs 60
 # simulated breweries, within 75 seconds in all. The units vary. In one kind of brewery every sensor
 # is useful, and in another only some are. In a third, small differences between precise sensors
 # matter. In each kind, your MSE must average at most 70% of what you would get by predicting the

@@ -521,7 +521,7 @@ cholesterol_gap = 26
 # far from a straight line, and in the same way whatever the others are.
 #
 # Write `predict_growth(X, y, X_new)`, by any method. All three are NumPy arrays. Return a
-# prediction for each row of `X_new`, which must not depend on its other rows. The check runs 50
+# prediction for each row of `X_new`, which must not depend on its other rows. The check runs 40
 # simulated greenhouses, within 50 seconds in all. The units vary, and either one or three
 # conditions matter. In each case, your MSE must average at most 60% of a linear regression's, and
 # at most 1.5 times that of a standard method suited to such data. You must also clearly beat that

@@ -519,9 +519,10 @@ def expected_fall(first, cutoff, r):
 # | `after` | Pressure at six months. |
 # | `visits` | Later appointments. Coached patients get more, and so do those with a high `after`. |
 #
-# Use any method. The check runs it on 300 simulated clinics, within 30 seconds in all. They differ
+# Use any method. The check runs it on 210 simulated clinics, within 30 seconds in all. They differ
 # in size, in how steady the readings are, and in the lottery's odds. In each kind of clinic, your
-# intervals must hold the true effect about 95% of the time, and be no wider than that takes.
+# intervals must hold the true effect about 95% of the time, and be no wider than that takes. Your
+# estimate must be nearly as precise as a standard method's.
 
 
 # %% exercise="coaching_effect"

@@ -230,10 +230,11 @@ print("SD in each quarter of the fit:", spreads.round(2).tolist())
 # row for each man, and the columns `wage`, `education`, `experience` and `town`.
 #
 # Return the two ends of a 95% interval for the percent by which typical pay is higher with four
-# more years of schooling, at equal experience. Use any method. The check runs it on 300 simulated
+# more years of schooling, at equal experience. Use any method. The check runs it on 165 simulated
 # surveys, within 150 seconds in all. The currency varies, and so does how much towns differ, in pay
-# and in schooling. In each kind of survey, your intervals must hold the truth about 95% of the time,
-# and be no wider than that takes.
+# and in schooling. In each kind of survey, your intervals must hold the truth about 95% of the
+# time, and be no wider than that takes. Your estimate must be nearly as precise as a standard
+# method's.
 
 
 # %% exercise="premium_interval"

@@ -506,11 +506,11 @@ offer_effect = (300 * 62 + 200 * 47) / 500 - 52
 # measured with both cuffs at every visit. `visits` has a row for each visit, with the columns
 # `patient`, `old` and `new`. Over all of the clinic's patients, do the cuffs differ on average?
 #
-# Write `cuffs_differ(visits)`, and return a p-value, by any method. The check runs it on 500
+# Write `cuffs_differ(visits)`, and return a p-value, by any method. The check runs it on 480
 # simulated trials, within 90 seconds in all. The units vary, and so does how evenly the new cuff
 # suits different arms. Where the cuffs agree on average, your p-value should fall below 0.05 in
 # about 5% of trials, below 0.2 in about 20%, and so on. It should find most of the real
-# differences.
+# differences, and about as many as a standard test that uses every reading.
 
 
 # %% exercise="cuffs_differ"
@@ -532,8 +532,9 @@ def cuffs_differ(visits):
 #
 # Use any method. The check runs it on 240 simulated surveys, within 50 seconds in all. The units of
 # cholesterol vary, and so do the peak's age and how clear it is. In each kind of survey, your
-# intervals must hold the truth about 95% of the time, and be no wider than that takes. If you fit
-# many times, use `np.polyfit`, which is far quicker than a formula.
+# intervals must hold the truth about 95% of the time, and be no wider than that takes. Your
+# estimate must be nearly as precise as a standard method's. If you fit many times, use
+# `np.polyfit`, which is far quicker than a formula.
 
 
 # %% exercise="peak_age_interval"

@@ -14,12 +14,11 @@ from autograder.scheme import HypothesisTest, Mistake, Procedure, Right
 def marker_study(
     rng: np.random.Generator, copies: int
 ) -> tuple[tuple[pd.DataFrame, pd.Series], bool]:
-    """`copies` of the markers come in sets of twelve that are nearly alike."""
+    """`copies` of the markers come in sets of six that are nearly alike."""
     markers, is_real = rng.normal(size=(100, 30)), bool(rng.random() < 0.3)
     active = any_column(rng, 30)
-    # The active marker has no copy, so that a test of each slope beside the others can find it.
-    alike = rng.permutation(np.delete(np.arange(30), active))[:copies]
-    sets = rng.normal(size=(100, 2))[:, np.arange(copies) // 12]
+    alike = rng.permutation(30)[:copies]
+    sets = rng.normal(size=(100, 5))[:, np.arange(copies) // 6]
     markers[:, alike] = 0.25 * markers[:, alike] + sets
     slope = is_real * rng.choice([-1, 1]) * rng.uniform(0.7, 1.4)
     outcome = (slope * markers[:, active] + rng.normal(rng.uniform(0, 9), 1, 100)) * fresh_unit(rng)
@@ -43,19 +42,21 @@ ANY_MARKER = Procedure(
     points=3,
     study={
         "markers that are unrelated to each other": partial(marker_study, copies=0),
-        "markers that come in closely related sets": partial(marker_study, copies=24),
+        "markers that come in closely related sets": partial(marker_study, copies=30),
     },
     # Sound tests here are exact or cautious, so little below their p-values can be excused.
-    promise=HypothesisTest(smallest=0.9),
+    promise=HypothesisTest(smallest=0.9, largest=2),
     studies=400,
     seconds=40,
     right=[
         Right(
             tests.bonferroni, "Your p-value counts all 30 tries, so a lucky marker cannot fool it."
         ),
+        Right(tests.simes, "Your p-value counts all 30 tries, and pools their evidence."),
         Right(tests.overall_f, "One test of all 30 markers, fixed in advance, involves no search."),
         Right(tested_on_other_rows, "The rows that tested the marker had no say in choosing it."),
         Right(tests.simulated_maximum, "Noise gets the same 30 tries as the real outcome."),
+        Right(tests.simulated_sum, "All 30 markers add to one statistic, which noise calibrates."),
     ],
     mistakes=[
         Mistake(
@@ -68,6 +69,12 @@ ANY_MARKER = Procedure(
             "tested after selection",
             tested_after_screening,
             "The rows that chose the markers also test them, so noise looks like a finding.",
+        ),
+        Mistake(
+            "each slope beside the others",
+            tests.bonferroni_beside_others,
+            "The correction is right, but each of these t tests asks what a marker adds to the "
+            "other 29. Beside its close relatives, even the one that matters adds little.",
         ),
         Mistake(
             "p-values averaged",

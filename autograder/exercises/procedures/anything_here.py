@@ -11,12 +11,10 @@ from autograder.scheme import Array, HypothesisTest, Mistake, Procedure, Right
 
 
 def blood_study(rng: np.random.Generator, correlation: float) -> tuple[tuple[Array, Array], bool]:
-    n, is_real = int(rng.integers(40, 61)), bool(rng.random() < 0.4)
+    n, is_real = int(rng.integers(40, 61)), bool(rng.random() < 0.3)
     active = any_column(rng, 8)
-    # The active one shares nothing, so that a test of each slope beside the others can find it.
-    shared = np.where(np.arange(8) == active, 0, correlation)
-    levels = np.sqrt(shared) * rng.normal(size=(n, 1))
-    levels += np.sqrt(1 - shared) * rng.normal(size=(n, 8))
+    levels = np.sqrt(correlation) * rng.normal(size=(n, 1))
+    levels = levels + np.sqrt(1 - correlation) * rng.normal(size=(n, 8))
     slope = is_real * rng.choice([-1, 1]) * rng.uniform(0.7, 1.6)
     score = 10 + slope * levels[:, active] + rng.normal(size=n)
     predictors = (levels + rng.uniform(4, 8, 8)) * [fresh_unit(rng) for _ in range(8)]
@@ -29,14 +27,15 @@ ANYTHING_HERE = Procedure(
     optional=True,
     study={
         "substances that are unrelated to each other": partial(blood_study, correlation=0),
-        "substances that are correlated": partial(blood_study, correlation=0.92),
+        "substances that are near copies of each other": partial(blood_study, correlation=0.95),
     },
-    studies=600,
+    studies=450,
     seconds=30,
-    promise=HypothesisTest(false_alarms=0.14, power=0.6),
+    promise=HypothesisTest(false_alarms=0.14, power=0.6, smallest=0.9, largest=2, weakest=1.3),
     right=[
         Right(tests.overall_f, "One question gets one test, however many predictors it covers."),
         Right(tests.bonferroni, "Your p-value counts all eight tries."),
+        Right(tests.simes, "Your p-value counts all eight tries, and pools their evidence."),
         Right(tests.simulated_maximum, "Noise gets the same eight tries as the real score."),
     ],
     mistakes=[
@@ -47,13 +46,20 @@ ANYTHING_HERE = Procedure(
             "below 0.05 when nothing is related.",
         ),
         Mistake(
+            "each slope beside the others",
+            tests.bonferroni_beside_others,
+            "The correction is right, but each of these t tests asks what a substance adds to the "
+            "other seven. Beside a near copy, even the one that matters adds little.",
+        ),
+        Mistake(
             "one predictor only",
             lambda X, y: tests.single_p_values(X, y)[0],
             "A test of one substance misses a relation with any of the other seven.",
         ),
     ],
     otherwise="The question is about all eight slopes, and each may have either sign. Tests of "
-    "correlated substances are not independent.",
+    "correlated substances are not independent, and a large-sample formula is too bold for so "
+    "few patients.",
     hints=[
         "The lab has one question, about all eight slopes together.",
         "Which line of the table above kept its false alarms near 5%?",

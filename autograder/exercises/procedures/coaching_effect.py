@@ -87,7 +87,7 @@ COACHING_EFFECT = Procedure(
         "a lottery that is nearly even": partial(clinic, daily_sd=16, tilt=0.2, kilos=-4),
     },
     promise=Interval(width=1.3, narrowest=0.935),
-    studies=300,
+    studies=210,
     seconds=30,
     right=[
         Right(

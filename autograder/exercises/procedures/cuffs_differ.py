@@ -14,12 +14,14 @@ PATIENTS, VISITS = 25, 8
 
 
 def cuff_trial(
-    rng: np.random.Generator, fit_sd: float, patient_sd: float
+    rng: np.random.Generator, fit_sd: float, patient_sd: float, share_real: float
 ) -> tuple[tuple[pd.DataFrame], bool]:
     """The new cuff's own error varies by `fit_sd` between arms. A reading's noise has SD 2."""
-    patient, is_real = np.repeat(np.arange(PATIENTS), VISITS), bool(rng.random() < 0.4)
+    patient, is_real = np.repeat(np.arange(PATIENTS), VISITS), bool(rng.random() < share_real)
     pressure = rng.normal(130, patient_sd, PATIENTS)[patient] + rng.normal(0, 5, len(patient))
-    shift = is_real * rng.choice([-1, 1]) * rng.uniform(0.75, 1.4) * np.hypot(fit_sd, 1)
+    # Most differences are a few standard errors, where a wasteful test shows. Some are plain.
+    size = 8 if rng.random() < 0.3 else rng.uniform(2.6, 3.4)
+    shift = is_real * rng.choice([-1, 1]) * size * np.hypot(fit_sd, 1) / np.sqrt(PATIENTS)
     old, new = pressure + rng.normal(0, 2, (2, len(patient)))
     new += rng.normal(shift, fit_sd, PATIENTS)[patient]
     unit = fresh_unit(rng)
@@ -48,18 +50,24 @@ CUFFS_DIFFER = Procedure(
     points=4,
     study={
         "a new cuff that suits all arms nearly alike": partial(
-            cuff_trial, fit_sd=0.6, patient_sd=20
+            cuff_trial, fit_sd=0.2, patient_sd=20, share_real=0.5
         ),
-        "a new cuff that suits some arms far better": partial(cuff_trial, fit_sd=4, patient_sd=12),
+        "a new cuff that suits some arms a little better": partial(
+            cuff_trial, fit_sd=1.4, patient_sd=16, share_real=0.15
+        ),
+        "a new cuff that suits some arms far better": partial(
+            cuff_trial, fit_sd=8, patient_sd=12, share_real=0.15
+        ),
     },
-    promise=HypothesisTest(smallest=0.72),
-    studies=500,
+    promise=HypothesisTest(smallest=0.75, weakest=1.3, power=0.45),
+    studies=480,
     seconds=90,
     right=[
         Right(
-            [partial(t_test, paired=True, by_patient=True), sign_test],
+            partial(t_test, paired=True, by_patient=True),
             "Pairing removes each patient's own pressure, and the patient is the unit.",
         ),
+        Right(sign_test, "Each patient gives one sign, and the patients are independent."),
     ],
     mistakes=[
         Mistake(

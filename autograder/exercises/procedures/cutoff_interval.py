@@ -6,8 +6,10 @@ import numpy as np
 from scipy import special
 
 from autograder.exercises.procedures.fresh_units import fresh_unit
-from autograder.exercises.procedures.grouped_fits import around
+from autograder.exercises.procedures.grouped_fits import MANY, around
 from autograder.scheme import Array, Interval, Mistake, Procedure, Right
+
+RESAMPLES = 1000  # for listed methods, so that their own noise hardly blurs the comparison
 
 
 def tested_classes(
@@ -29,18 +31,18 @@ def tested_classes(
 
 
 def resampled_cutoffs(units: Array) -> Array:
-    """The lower quartile of 200 resamples of the rows of `units`."""
-    order = units.argsort(axis=None)
-    below = _times_drawn(len(units))[order * len(units) // units.size].cumsum(
-        axis=0, dtype=np.int16
-    )
-    return units.ravel()[order][(below > units.size // 4).argmax(axis=0)]
+    """The lower quartile of many resamples of the rows of `units`."""
+    order = units.argsort(axis=None)[: 5 * units.size // 8]  # no resample's quartile lies higher
+    drawn = _times_drawn(len(units))[order * len(units) // units.size]
+    position = np.sum(drawn.cumsum(axis=0, dtype=np.int16) <= (units.size - 1) // 4, axis=0)
+    return units.ravel()[order][position.clip(max=len(order) - 1)]
 
 
 @cache
 def _times_drawn(count: int) -> Array:
     """How often each of so many rows is in each resample."""
-    return np.random.default_rng(1).multinomial(count, [1 / count] * count, 200).T.astype(np.int16)
+    times = np.random.default_rng(1).multinomial(count, [1 / count] * count, RESAMPLES)
+    return np.ascontiguousarray(times.T, np.int16)
 
 
 def middle(estimates: Array) -> Array:
@@ -55,8 +57,12 @@ def from_percentiles(scores: Array) -> Array:
     return middle(resampled_cutoffs(scores))
 
 
+def from_reflected_percentiles(scores: Array) -> Array:
+    return 2 * np.quantile(scores, 0.25) - from_percentiles(scores)[::-1]
+
+
 def from_standard_error(scores: Array) -> Array:
-    return around(np.quantile(scores, 0.25), resampled_cutoffs(scores).std(), len(scores) - 1)
+    return around(np.quantile(scores, 0.25), resampled_cutoffs(scores).std(), MANY)
 
 
 def from_shares_below(scores: Array) -> Array:
@@ -73,13 +79,23 @@ CUTOFF_INTERVAL = Procedure(
         "skewed scores": partial(tested_classes, shared=0.5, skew=0.57, gifted=0.04),
         "classes that differ greatly": partial(tested_classes, shared=0.85),
     },
-    studies=300,
+    studies=180,
     seconds=60,
-    promise=Interval(coverage=0.8, width=1.5, narrowest=0.87, widest=1.07),
+    promise=Interval(coverage=0.8, width=1.25, narrowest=0.95, widest=1.07),
     right=[
         Right(
-            [from_shares_below, from_percentiles, from_standard_error],
-            "Another study would have picked other classes, and your interval allows for that.",
+            from_shares_below,
+            "Each class gives one share below the cutoff, and classes are independent.",
+        ),
+        Right(
+            from_percentiles, "Another study would have picked other classes, as your resamples do."
+        ),
+        Right(
+            from_reflected_percentiles,
+            "Resampled classes show how far an estimate strays, and to which side.",
+        ),
+        Right(
+            from_standard_error, "The spread over resampled classes is the cutoff's standard error."
         ),
     ],
     mistakes=[

@@ -15,9 +15,11 @@ BIC_LEVEL = 0.0192  # at which one more coefficient pays BIC's price, for this m
 AIC_LEVEL = 0.1573
 
 
-def lake(rng: np.random.Generator, carried: float, share_real: float) -> tuple[tuple[Array], bool]:
-    """`carried` is the share of one month's excess that is left in the next."""
-    carried, is_real = carried + rng.uniform(-0.03, 0.03), bool(rng.random() < share_real)
+def lake(
+    rng: np.random.Generator, carryover: tuple[float, float], share_real: float
+) -> tuple[tuple[Array], bool]:
+    """`carryover` is the range for the share of one month's excess that is left in the next."""
+    carried, is_real = rng.uniform(*carryover), bool(rng.random() < share_real)
     errors = lfilter([1], [1, -carried], rng.normal(size=MONTHS + 60))[60:]
     # A trend is about as hard to find in each kind of lake: it is a few standard errors.
     error_of_rise = np.sqrt(12 / MONTHS) / (1 - carried)
@@ -57,14 +59,13 @@ HAS_TREND = Procedure(
     id="has_trend",
     points=4,
     study={
-        "wet spells that pass at once": partial(lake, carried=0.05, share_real=0.6),
-        "wet spells of a month or two": partial(lake, carried=0.33, share_real=0.4),
-        "wet spells of a few months": partial(lake, carried=0.6, share_real=0.4),
-        "wet spells that linger": partial(lake, carried=0.85, share_real=0.2),
+        "wet spells that pass at once": partial(lake, carryover=(0, 0.05), share_real=0.75),
+        "wet spells of a few months": partial(lake, carryover=(0.4, 0.75), share_real=0.5),
+        "wet spells that last for years": partial(lake, carryover=(0.94, 0.96), share_real=0.1),
     },
-    studies=1200,
+    studies=900,
     seconds=120,
-    promise=HypothesisTest(decision=True, false_alarms=0.15),
+    promise=HypothesisTest(decision=True, false_alarms=0.24),
     right=[
         Right(
             [Decision(beside_last_month), Decision(beside_last_month, BIC_LEVEL)],

@@ -38,8 +38,8 @@ HONEST_INTERVAL = Procedure(
         "an x that varies mostly within clinics": partial(clinic_study, clinic_sd=1, x_sd=3),
         "clinics that differ greatly": partial(clinic_study, clinic_sd=2.5),
     },
-    promise=Interval(width=1.5, narrowest=0.91, widest=1.08),
-    studies=300,
+    promise=Interval(width=1.25, narrowest=0.91, widest=1.08),
+    studies=180,
     seconds=120,
     right=[
         Right(

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from autograder.exercises.procedures.fresh_units import fresh_unit
+from autograder.exercises.procedures.screening_tests import any_column
 from autograder.scheme import Array, Mistake, Prediction, Procedure, Right
 
 
@@ -13,11 +14,12 @@ def greenhouse(
     rng: np.random.Generator, count: int, speed: tuple[float, float], noise: float
 ) -> tuple[tuple[Array, Array, Array], Array]:
     """`count` conditions matter. Each acts as a wave, whose frequency is in the range `speed`."""
-    settings = rng.uniform(-1, 1, (400, 6))
+    settings = rng.uniform(-1, 1, (320, 6))
     angles = rng.uniform(*speed, count) * settings[:, :count] + rng.uniform(0, 2 * np.pi, count)
-    growth = (10 + np.sin(angles).sum(axis=1) + rng.normal(0, noise, 400)) * fresh_unit(rng, 0.3)
+    growth = (10 + np.sin(angles).sum(axis=1) + rng.normal(0, noise, 320)) * fresh_unit(rng, 0.3)
     units = [10 * fresh_unit(rng, 1.3) for _ in range(6)]
-    conditions = (settings[:, rng.permutation(6)] + rng.uniform(1.5, 2.5, 6)) * units
+    order = np.insert(1 + rng.permutation(5), any_column(rng, 6), 0)
+    conditions = (settings[:, order] + rng.uniform(1.5, 2.5, 6)) * units
     return (conditions[:200], growth[:200], conditions[200:]), growth[200:]
 
 
@@ -45,10 +47,10 @@ PREDICT_GROWTH = Procedure(
     points=3,
     study={
         "three conditions that matter": partial(greenhouse, count=3, speed=(3, 5), noise=0.5),
-        "one condition that matters": partial(greenhouse, count=1, speed=(4, 5), noise=0.3),
+        "one condition that matters": partial(greenhouse, count=1, speed=(3.5, 4.5), noise=0.2),
     },
     promise=Prediction(baseline=linear_regression, ratio=0.6, beyond=1.5),
-    studies=50,
+    studies=40,
     seconds=50,
     right=[
         Right(

@@ -9,6 +9,7 @@ from autograder.exercises.ridge_by_hand import ridge_predictions, standardized
 from autograder.scheme import Array, Mistake, Prediction, Procedure, Right
 
 BATCHES, SENSORS = 60, 45
+ROWS = BATCHES + 120  # the others are new
 Brewery = tuple[tuple[Array, Array, Array], Array]
 
 
@@ -18,27 +19,28 @@ def brewery(rng: np.random.Generator, readings: Array, quality: Array) -> Brewer
 
 
 def all_sensors_matter(rng: np.random.Generator) -> Brewery:
-    hidden = rng.normal(size=(260, 4))
-    readings = hidden[:, rng.permutation(SENSORS) % 4] + rng.normal(size=(260, SENSORS))
-    quality = hidden @ rng.choice([-1, 1], 4) + rng.normal(0, 1.25, 260)
+    """Precise sensors measure 24 separate things, and quality follows them all closely."""
+    hidden = rng.normal(size=(ROWS, 24))
+    readings = hidden[:, rng.permutation(SENSORS) % 24] + rng.normal(0, 0.12, (ROWS, SENSORS))
+    quality = hidden @ rng.choice([-1, 1], 24) + rng.normal(0, 1.6, ROWS)
     return brewery(rng, readings * 10 ** rng.uniform(-2, 2, SENSORS), quality)
 
 
 def small_readings_matter(rng: np.random.Generator) -> Brewery:
     """One bank of neighboring sensors measures what matters, and has the smallest numbers."""
-    hidden, bank = rng.normal(size=(260, 4)), np.arange(SENSORS) * 4 // SENSORS
-    readings, active = hidden[:, bank] + rng.normal(0, 0.8, (260, SENSORS)), rng.integers(4)
+    hidden, bank = rng.normal(size=(ROWS, 4)), np.arange(SENSORS) * 4 // SENSORS
+    readings, active = hidden[:, bank] + rng.normal(0, 0.8, (ROWS, SENSORS)), rng.integers(4)
     powers = np.where(bank == active, rng.uniform(-2, -1, SENSORS), rng.uniform(0, 2, SENSORS))
-    quality = 2 * rng.choice([-1, 1]) * hidden[:, active] + rng.normal(0, 1.65, 260)
+    quality = 2 * rng.choice([-1, 1]) * hidden[:, active] + rng.normal(0, 1.65, ROWS)
     return brewery(rng, readings * 10**powers, quality)
 
 
 def small_gaps_matter(rng: np.random.Generator) -> Brewery:
     """Precise sensors mostly rise and fall together. Quality follows the gaps between them."""
-    hidden = rng.normal(size=(260, 4))
-    readings = rng.normal(size=(260, 1)) + 0.16 * hidden[:, rng.permutation(SENSORS) % 4]
+    hidden = rng.normal(size=(ROWS, 4))
+    readings = rng.normal(size=(ROWS, 1)) + 0.16 * hidden[:, rng.permutation(SENSORS) % 4]
     readings += rng.normal(0, 0.05, readings.shape)
-    quality = hidden @ rng.permutation([-1, -1, 1, 1]) + rng.normal(0, 0.8, 260)
+    quality = hidden @ rng.permutation([-1, -1, 1, 1]) + rng.normal(0, 0.8, ROWS)
     return brewery(rng, readings * 10 ** rng.uniform(-2, 2, SENSORS), quality)
 
 
@@ -57,9 +59,14 @@ def tuned_ridge(X: Array, y: Array, X_new: Array) -> Array:
     return ridge_predictions(X, y, X_new, min(np.geomspace(1, 1000, 10), key=score))
 
 
-def five_components(X: Array, y: Array, X_new: Array) -> Array:
-    weights = np.linalg.svd(standardized(X), full_matrices=False)[2][:5].T / X.std(axis=0)[:, None]
-    return ridge_predictions(X @ weights, y, X_new @ weights, 0)
+def components(X: Array, y: Array, X_new: Array, count: int | None = None) -> Array:
+    """Regress on principal components. Their number is cross-validated, unless it is given."""
+    u, d, vt = np.linalg.svd(standardized(X), full_matrices=False)
+    residuals = (y - y.mean())[:, None] - np.cumsum(u * (y @ u), axis=1)
+    left_out = residuals / (1 - 1 / len(y) - np.cumsum(u**2, axis=1))
+    count = count or 1 + int(np.mean(left_out**2, axis=0).argmin())
+    slopes = (y @ u / d)[:count] @ vt[:count] / X.std(axis=0)
+    return np.asarray(y.mean() + (X_new - X.mean(axis=0)) @ slopes)
 
 
 PREDICT_QUALITY = Procedure(
@@ -71,15 +78,13 @@ PREDICT_QUALITY = Procedure(
         "precise sensors, whose small differences matter": small_gaps_matter,
     },
     promise=Prediction(baseline=mean_quality, ratio=0.7, beyond=1.3),
-    studies=75,
+    studies=60,
     seconds=75,
     right=[
         Right(
             tuned_ridge, "Shrinking lets related sensors share the work, and averages their noise."
         ),
-        Right(
-            five_components, "A few summaries keep what the sensors share, and drop their noise."
-        ),
+        Right(components, "A few summaries keep what the sensors share, and drop their noise."),
     ],
     mistakes=[
         Mistake(
@@ -93,6 +98,12 @@ PREDICT_QUALITY = Procedure(
             partial(ridge_predictions, lam=1),
             "This is ridge with its default penalty, which is far too weak here. Let the data "
             "choose it.",
+        ),
+        Mistake(
+            "number of components fixed",
+            [partial(components, count=count) for count in (3, 5, 10, 15)],
+            "This keeps the same number of components in every brewery. Some need few and others "
+            "many, so let the data choose.",
         ),
         Mistake(
             "penalty on raw units",

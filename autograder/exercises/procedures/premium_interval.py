@@ -72,8 +72,8 @@ PREMIUM_INTERVAL = Procedure(
             town_survey, town_sd=0.3, own_sd=0.12, raise_per_year=0.05
         ),
     },
-    promise=Interval(width=1.5, narrowest=0.91, widest=1.08),
-    studies=300,
+    promise=Interval(width=1.25, narrowest=0.91, widest=1.08),
+    studies=165,
     seconds=150,
     right=[
         Right(

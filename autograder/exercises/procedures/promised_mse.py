@@ -46,18 +46,18 @@ def crop_mse(split: Method, harvests: pd.DataFrame) -> float:
     return float(np.mean(errors))
 
 
+def out_of_bag(farm: Array, year: Array) -> Iterable[tuple[Array, Array]]:
+    for drawn in np.random.default_rng(0).integers(FARMS, size=(30, FARMS)):
+        times = np.bincount(drawn, minlength=FARMS)[farm.astype(int)]
+        yield np.repeat(np.arange(len(farm)), times), times == 0
+
+
 def by_farm(count: int) -> Method:
     return partial(crop_mse, lambda farm, year: GroupKFold(count).split(farm, groups=farm))
 
 
 def by_row(splitter: KFold) -> Method:
     return partial(crop_mse, lambda farm, year: splitter.split(farm))
-
-
-def out_of_bag(farm: Array, year: Array) -> Iterable[tuple[Array, Array]]:
-    for drawn in np.random.default_rng(0).integers(FARMS, size=(15, FARMS)):
-        times = np.bincount(drawn, minlength=FARMS)[farm.astype(int)]
-        yield np.repeat(np.arange(len(farm)), times), times == 0
 
 
 PROMISED_MSE = Procedure(
@@ -76,7 +76,7 @@ PROMISED_MSE = Procedure(
     },
     studies=150,
     seconds=45,
-    promise=ClaimedError(within=0.6, beyond=0.1),
+    promise=ClaimedError(within=0.6, beyond=0.04),
     right=[
         Right(
             [by_farm(10), by_farm(5)],
@@ -85,7 +85,7 @@ PROMISED_MSE = Procedure(
         Right(
             partial(crop_mse, out_of_bag),
             "The farms left out of a resample are strangers to its fit. With fewer farms to learn "
-            "from, that fit is a little worse than the adviser's.",
+            "from, that fit is somewhat worse than the adviser's.",
         ),
     ],
     mistakes=[
@@ -124,5 +124,5 @@ PROMISED_MSE = Procedure(
         "Hold out whole farms, in five or ten folds. Return the mean MSE, as a positive number.",
     ],
     otherwise="An honest claim is a mean squared error, on rows as new to the fit as a client's "
-    "will be, from a fit that keeps most of the farms.",
+    "will be, from a fit that keeps most of the farms. Half of them are too few.",
 )

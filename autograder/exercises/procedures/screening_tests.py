@@ -27,6 +27,20 @@ def bonferroni(X: Any, y: Any) -> float:
     return min(1, X.shape[1] * smallest_p_value(X, y))
 
 
+def simes(X: Any, y: Any) -> float:
+    """The smallest p-value after the adjustment of Benjamini and Hochberg."""
+    ordered = np.sort(single_p_values(X, y))
+    return float(np.min(ordered * len(ordered) / np.arange(1, len(ordered) + 1)))
+
+
+def bonferroni_beside_others(X: Any, y: Any) -> float:
+    """Correct the smallest p-value in the table of one regression on all the predictors."""
+    (n, count), columns = X.shape, _unit_columns(X)
+    inverse, products = np.linalg.inv(columns.T @ columns), _unit_columns(y) @ columns
+    sse, gain = 1 - products @ inverse @ products, (inverse @ products) ** 2 / np.diag(inverse)
+    return min(1, count * betainc((n - count - 1) / 2, 0.5, sse / (sse + gain.max())))
+
+
 def overall_f(X: Any, y: Any) -> float:
     (n, count), sse = X.shape, np.linalg.lstsq(_unit_columns(X), _unit_columns(y))[1][0]
     return float(betainc((n - count - 1) / 2, count / 2, sse))
@@ -38,6 +52,13 @@ def simulated_maximum(X: Any, y: Any) -> float:
     by_chance = np.abs(_noise(len(y)) @ columns).max(axis=1)
     share = np.mean(by_chance >= np.abs(_unit_columns(y) @ columns).max())
     return float(share or bonferroni(X, y))
+
+
+def simulated_sum(X: Any, y: Any) -> float:
+    """How often pure noise has as large a sum of squared correlations."""
+    columns = _unit_columns(X)
+    by_chance = np.sum((_noise(len(y)) @ columns) ** 2, axis=1)
+    return float(np.mean(by_chance >= np.sum((_unit_columns(y) @ columns) ** 2)) or 1e-6)
 
 
 def fisher_combination(X: Any, y: Any) -> float:

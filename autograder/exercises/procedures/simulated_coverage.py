@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from autograder.exercises.procedures.fresh_units import fresh_unit
+from autograder.exercises.procedures.grouped_fits import MANY
 from autograder.scheme import Array, Method, Mistake, Procedure, Right, SimulatedShare
 
 REPEATS = 400  # for listed methods, so that their own noise hardly blurs the comparison
@@ -26,11 +27,20 @@ def exact_coverage(x: Array, groups: Array, group_sd: float, own_sd: float) -> f
 
 
 def planned_study(
-    rng: np.random.Generator, ratio: float, x_is_shared: bool = True
+    rng: np.random.Generator,
+    ratio: float,
+    counts: tuple[int, int],
+    sizes: tuple[int, int],
+    x_is_shared: bool,
 ) -> tuple[tuple[Array, Array, float, float], float]:
-    """`ratio` is about that of the groups' SD to the rows' own."""
-    count = rng.integers(8, 13)
-    groups = rng.permutation(np.repeat(np.arange(count), rng.integers(4, 9, count)))
+    """`ratio` is about that of the groups' SD to the rows' own.
+
+    `counts` and `sizes` are the ranges for the number of groups, and for the rows in each.
+    """
+    count = rng.integers(*counts, endpoint=True)
+    groups = rng.permutation(
+        np.repeat(np.arange(count), rng.integers(*sizes, count, endpoint=True))
+    )
     x = rng.normal(size=count)[groups] if x_is_shared else rng.normal(size=len(groups))
     own_sd = 3 * fresh_unit(rng)
     group_sd = own_sd * ratio * rng.uniform(0.8, 1.25)
@@ -45,6 +55,7 @@ def simulate(
     own_sd: float,
     *,
     quantile: float = 0.975,
+    df: float | None = None,
     scale: Method = lambda sd: sd,
 ) -> float:
     rng, n, centered = np.random.default_rng(), len(x), x - x.mean()
@@ -52,16 +63,22 @@ def simulate(
     errors = shared + rng.normal(0, scale(own_sd), (REPEATS, n))
     explained = (errors @ centered) ** 2 / (centered @ centered)
     variance = (n * errors.var(axis=1) - explained) / (n - 2)
-    return float(np.mean(explained <= special.stdtrit(n - 2, quantile) ** 2 * variance))
+    return float(np.mean(explained <= special.stdtrit(df or n - 2, quantile) ** 2 * variance))
 
 
 SIMULATED_COVERAGE = Procedure(
     id="simulated_coverage",
     points=4,
     study={
-        "groups that share little": partial(planned_study, ratio=0.45),
-        "groups that share much": partial(planned_study, ratio=1.6),
-        "an x that varies within groups": partial(planned_study, ratio=1, x_is_shared=False),
+        "groups that share little": partial(
+            planned_study, ratio=0.5, counts=(8, 12), sizes=(4, 8), x_is_shared=True
+        ),
+        "a few groups that share much": partial(
+            planned_study, ratio=2, counts=(3, 4), sizes=(4, 8), x_is_shared=True
+        ),
+        "only a handful of rows": partial(
+            planned_study, ratio=1, counts=(2, 2), sizes=(2, 3), x_is_shared=False
+        ),
     },
     promise=SimulatedShare(repeats=100),
     studies=60,
@@ -104,6 +121,13 @@ SIMULATED_COVERAGE = Procedure(
             share=0.5,
         ),
         Mistake(
+            "a large-sample multiplier",
+            partial(simulate, df=MANY),
+            "These match an interval of about two standard errors on each side. The classical "
+            "interval takes its multiplier from a t distribution, and with few rows that matters.",
+            share=0.5,
+        ),
+        Mistake(
             "one standard error",
             partial(simulate, quantile=0.84),
             "These match an interval of one standard error on each side. Where is the multiplier?",
@@ -116,6 +140,6 @@ SIMULATED_COVERAGE = Procedure(
         "In a loop: draw both kinds of error afresh, make `y` from your true line, fit, and note "
         "whether the slope's interval holds your true slope. Return the mean of the notes.",
     ],
-    otherwise="Does each sample draw new errors of both kinds? And is the slope's interval "
-    "compared with the slope that you used to make `y`?",
+    otherwise="Does each sample draw new errors of both kinds, and estimate its own standard "
+    "error? And is the slope's interval compared with the slope that you used to make `y`?",
 )

@@ -9,14 +9,23 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from course_lib.checks.studies.promise import NO_EVIDENCE, Array, Measure, share_se
+from course_lib.checks.studies.promise import (
+    NO_EVIDENCE,
+    Array,
+    Measure,
+    mean_and_se,
+    share_se,
+)
 
 MIN_COMPARED = 8
 SMALLEST_COMPARED = 0.01  # below this, resampling and approximations differ harmlessly
 EXACT = 1e-3  # the scatter of log p-values that is only rounding
 # The multiples of a sound p-value that pass. One that errs on the safe side is still valid.
 LEAST_MULTIPLE, MOST_MULTIPLE = 0.98, 1.15
+TWO_TRIES = 1.9  # the least multiple that pays for taking the smaller of two p-values
 MAX_AT_FLOOR = 0.3  # with 50 resamples, about this share of slight effects have none beyond them
+ROUNDING = 6e-4  # a key holds four digits of each p-value
+MIN_SAME = 0.1  # the share of studies in which an answer must match a test, to be built on it
 _FAULT = "not a p-value"
 
 
@@ -31,16 +40,37 @@ def rescaled(own: Array, sound: Array, level: float) -> Measure:
 
 
 def picked(own: Array, sound: Array, level: float) -> Measure:
-    """Find the smaller of two sound p-values, with no allowance for the second try."""
+    """Find the smaller of two sound p-values, with too little allowance for the second try."""
     for first, second in combinations(sound, 2):
         free = _is_free(np.minimum(first, second))
         wins = [np.sum(free & (a < 0.9 * b)) for a, b in ((first, second), (second, first))]
         multiple = _multiple_at(level, own, np.minimum(first, second))
-        if min(wins) >= MIN_COMPARED and multiple and multiple < MOST_MULTIPLE:
+        if min(wins) >= MIN_COMPARED and multiple and multiple < TWO_TRIES:
             evidence = "your p-value followed whichever of two standard tests gave the smaller"
             advice = "Two tests give chance two tries. Choose the test before you see the data."
             return _certain(advice, evidence)
     return NO_EVIDENCE
+
+
+def lowered(own: Array, sound: Array) -> Measure:
+    """Find a sound test that is bent in its favor in some studies, as by dropping outliers.
+
+    The p-values are those of studies with no effect. An answer that often gives a test's very
+    p-value is no approximation to it, so elsewhere it has no excuse for being smaller.
+    """
+    evidence = (
+        "you gave a standard test's p-value in some studies with no effect, and mostly a smaller "
+        "one in the others"
+    )
+    advice = "A step that depends on the data, such as dropping outliers, is part of the test."
+    same = np.isclose(own, sound, rtol=ROUNDING, atol=0) & _is_free(sound)
+    matched = sound[same.sum(axis=1) >= max(MIN_COMPARED, MIN_SAME * len(own))]
+    if not len(matched):
+        return NO_EVIDENCE
+    # Related tests often coincide, and a p-value that lies between theirs is no bolder.
+    logs, others = (np.log(it.clip(SMALLEST_COMPARED)) for it in (own, matched))
+    gap, se = mean_and_se(logs - logs.clip(others.min(axis=0), others.max(axis=0)))
+    return Measure(gap + EXACT, max(se, EXACT), _FAULT, advice, True, evidence).excused()
 
 
 def replaced(own: Array, sound: Array, level: float) -> Measure:

@@ -67,14 +67,17 @@ class ClaimedError(Promise):
         # The real error is noisy. Claims about the same model can be compared far more finely.
         scale = own[:, ACTUAL].mean() / sound[..., ACTUAL].mean(axis=1)
         compared = sound[..., CLAIMED] * scale[:, None]
-        ratios = [_ratio(own[:, CLAIMED], claims) for claims in compared]
         most = 1 + self.beyond
         lower, higher = [], []
-        for (ratio, se), claims in zip(ratios, compared, strict=True):
+        for claims in compared:
+            ratio, se = _ratio(own[:, CLAIMED], claims)
             seen = _beside_sound("below", own[:, CLAIMED] < claims)
             lower.append(Measure(ratio - 1 / most, se, *_OPTIMISTIC, evidence=seen).excused())
             seen = _beside_sound("above", own[:, CLAIMED] > claims)
-            higher.append(Measure(most - ratio, se, *_PESSIMISTIC, evidence=seen).excused())
+            # A few huge claims would blur a ratio of means. Logs already favor a noisy method.
+            gap, se = mean_and_se(np.log(own[:, CLAIMED].clip(1e-3) / claims.clip(1e-3)))
+            line = Measure(np.log(most) - gap, max(se, 0.003), *_PESSIMISTIC, evidence=seen)
+            higher.append(line.excused(2))
         yield most_favorable(lower)
         yield most_favorable(higher)
 

@@ -10,6 +10,7 @@ from course_lib.checks.matching import WrongForm
 from course_lib.checks.studies.altered_p_values import (
     MIN_COMPARED,
     SMALLEST_COMPARED,
+    lowered,
     picked,
     replaced,
     rescaled,
@@ -40,6 +41,8 @@ MAX_FLOOR = 0.02  # some p-value must be this small, as one from 50 resamples ca
 STRICTEST, LOOSEST = 0.4, 1.4
 STRICTEST_IF_SAME = 0.2  # for one that plainly is that test, and so is strict in every kind
 MAX_DISAGREEMENTS = 2
+# One that departs from a sound test in under this share of all studies is held to a nearer level.
+NEARLY_SAME, LOOSEST_IF_SAME = 0.01, 1.25
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,9 @@ class HypothesisTest(Promise):
     # Where there is no effect: the least and the most that pass, in p-values of a right method.
     smallest: float = 0.62
     largest: float = 1.6
+    # The same most, where there is an effect. Leave it out if a weak test, such as one that splits
+    # the rows, is to pass.
+    weakest: float | None = None
     decision: bool = False  # then the answer returns True where it finds an effect
 
     def require_fit(self, truths: list[Any]) -> None:
@@ -105,6 +111,7 @@ class HypothesisTest(Promise):
         yield self._false_alarms(nulls).excused(scores.allowance)
         if self.decision:
             yield self._matching_level(nulls, too_strict=False)
+            yield self._raised_level(scores)
             yield self._power(scores).excused(scores.allowance)
             yield self._matching_level(scores, too_strict=True)
             return
@@ -114,12 +121,15 @@ class HypothesisTest(Promise):
         for altered in rescaled, picked, replaced:
             yield altered(*p_values, self.level) if can_compare else NO_EVIDENCE
         yield from (_alarms_at(level, nulls) for level in OTHER_LEVELS)
+        at_nulls = nulls.own[:, P_VALUE], nulls.sound[..., P_VALUE]
+        yield lowered(*at_nulls) if can_compare else NO_EVIDENCE
         yield _size_beside_sound(nulls, 0.5, self.smallest)
         # An approximate test strays further in the tail.
         yield _size_beside_sound(nulls, 0.15, self.smallest**1.5)
         yield self._plain_effects(scores)
         yield self._power(scores).excused(scores.allowance)
         yield _size_beside_sound(nulls, 0.5, self.largest)
+        yield _evidence_beside_sound(scores, self.weakest)
         yield _floor(scores)
 
     def reading(self, scores: Scores) -> str:
@@ -168,6 +178,22 @@ class HypothesisTest(Promise):
         line = Measure(margin, se, "little power", advice, True, evidence, may_be_sound=True)
         return line.excused()
 
+    def _raised_level(self, scores: Scores) -> Measure:
+        """Read off the level of what is a sound test. Studies with an effect show it too."""
+        declared, tests = scores.own[:, P_VALUE] == 0, scores.sound[..., P_VALUE]
+        counts = [_disagreements(declared, sound) for sound in tests]
+        if not (scores.is_whole and counts and min(counts) <= NEARLY_SAME * len(scores)):
+            return NO_EVIDENCE
+        sound, stated = tests[np.argmin(counts)], f"{100 * self.level:g}%"
+        margin = np.sum(sound <= LOOSEST_IF_SAME * self.level) - declared.sum()
+        advice = f"It accepts weaker evidence than a {stated} test does. Check its level."
+        evidence = (
+            f"your test declared {declared.sum()} effects, where a sound {stated} test declared "
+            f"{np.sum(sound <= self.level)}"
+        )
+        se = np.sqrt(min(counts) + 1)
+        return Measure(margin, se, "false alarms", advice, True, evidence).excused(3)
+
     def _matching_level(self, scores: Scores, *, too_strict: bool) -> Measure:
         """Find the level at which a sound test would declare as many effects as the answer does.
 
@@ -175,8 +201,7 @@ class HypothesisTest(Promise):
         """
         declared, lines = scores.own[:, P_VALUE] == 0, []
         for sound in scores.sound[..., P_VALUE]:
-            as_many = sound.argsort().argsort() < declared.sum()
-            disagreements = int(np.sum(as_many != declared))
+            disagreements = _disagreements(declared, sound)
             se, is_same = np.sqrt(disagreements + 1), disagreements <= MAX_DISAGREEMENTS
             stated = f"{100 * self.level:g}%"
             if too_strict:
@@ -201,6 +226,11 @@ class HypothesisTest(Promise):
         return most_favorable(lines) if lines else NO_EVIDENCE
 
 
+def _disagreements(declared: Any, p_values: Array) -> int:
+    """Count the studies in which a test decides otherwise, at a level that declares as many."""
+    return int(np.sum((p_values.argsort().argsort() < declared.sum()) != declared))
+
+
 def _alarms_at(level: float, nulls: Scores) -> Measure:
     """A p-value makes its promise at every level."""
     if not len(nulls):
@@ -221,6 +251,29 @@ def _floor(scores: Scores) -> Measure:
     advice = "It should be tiny where the evidence is overwhelming."
     margin = MAX_FLOOR - scores.own[:, P_VALUE].min()
     return Measure(margin, 1e-5, "not a p-value", advice, evidence=evidence)
+
+
+def _evidence_beside_sound(scores: Scores, limit: float | None) -> Measure:
+    """Find a valid test that wastes data: real effects get larger p-values than they need to."""
+    if limit is None or not len(scores.sound):
+        return NO_EVIDENCE
+    own, sound = (
+        np.log(it[..., P_VALUE].clip(SMALLEST_COMPARED)) for it in (scores.own, scores.sound)
+    )
+    # A weak sound test excuses only an answer that follows it.
+    nearest = sound[(own - sound).std(axis=1).argmin()]
+    is_slight = np.maximum(own, nearest) > np.log(SMALLEST_COMPARED)
+    gaps = (own - nearest)[is_slight & (scores.own[:, REAL] == 1)]
+    if len(gaps) < 2 * MIN_COMPARED:
+        return NO_EVIDENCE
+    gap, se = mean_and_se(gaps)
+    evidence = (
+        f"your p-value was larger than a sound test's in {np.sum(gaps > 0)} of the {len(gaps)} "
+        "studies with a slight effect"
+    )
+    advice = "These data hold more evidence than your test finds. Does it use them all?"
+    margin = np.log(limit) - gap
+    return Measure(margin, max(se, 0.005), "little power", advice, True, evidence, True).excused()
 
 
 def _size_beside_sound(nulls: Scores, below: float, limit: float) -> Measure:
@@ -248,5 +301,7 @@ def _size_beside_sound(nulls: Scores, below: float, limit: float) -> Measure:
             f"your p-value was {size} than a sound test's in {np.sum(sign * gaps < 0)} of the "
             f"{len(gaps)} studies that had no effect and in which either was at most {below:g}"
         )
-        lines.append(Measure(margin, se, "not a p-value", advice, evidence=evidence).excused())
+        line = Measure(margin, se, "not a p-value", advice, evidence=evidence)
+        # The upper limit is far from 1 already, so chance needs less room there.
+        lines.append(line.excused(2) if limit > 1 else line.excused())
     return most_favorable(lines)

@@ -30,6 +30,7 @@ COVERED, WIDTH, LOW, HIGH = range(4)
 MAX_DISTANCE = 4.0  # of the typical middle from the truth
 MAX_LEAN = 0.3  # of the mean middle from a sound method's
 SAME_SCATTER, SAME_ESTIMATE = 0.05, 0.005
+AS_PRECISE = 0.2  # middles that scatter less than this about a sound method's are about as precise
 FARTHEST_END = 30.0  # an end that lies farther from the truth, or is infinite, is counted here
 PROPORTIONAL = 0.05  # the SD of a log ratio of widths that is nearly constant
 EXACT = 0.012  # and of one that differs only by a quantile or a small-sample factor
@@ -50,7 +51,7 @@ class Interval(Promise):
     )
     level: float = 0.95
     coverage: float = 0.82  # the least that passes
-    width: float = 1.75  # the most that passes, in widths of the widest right method
+    width: float = 1.75  # the most that passes, in widths of the right method that is followed
     # The least and the most that pass, in widths of a right method whose estimate is as precise.
     narrowest: float = 0.87
     widest: float = 1.15
@@ -97,16 +98,18 @@ class Interval(Promise):
         yield _distance(pairs)
         # Scatter is compared on one scale, whichever method's widths it was measured in.
         scatters = [np.std((p.error - p.sound_error) * p.unit / pairs[0].unit) for p in pairs]
-        near = [pairs[at] for at in followed(scatters, SAME_SCATTER + 0.3 * min(scatters))]
-        yield most_favorable([self._centering(pair, scores.own) for pair in near])
-        yield most_favorable([self._level(pair, scores, too_wide=False) for pair in near])
-        yield self._coverage(scores)
-        # A cautious method excuses its width only in an answer that has its very estimate.
+        close = followed(scatters, SAME_SCATTER + 0.3 * min(scatters))
+        near = [pairs[at] for at in close]
+        # A method excuses its width only in an answer that has its very estimate.
         nearest = [pairs[at] for at in followed(scatters, SAME_ESTIMATE + 0.3 * min(scatters))]
+        yield most_favorable([self._centering(pair, scores.own) for pair in near])
+        yield most_favorable([self._level(pair, scores, too_wide=False) for pair in nearest])
+        yield self._coverage(scores)
         yield most_favorable([self._level(pair, scores, too_wide=True) for pair in nearest])
         copied = [pair for pair in pairs if scores.is_whole and pair.is_multiple]
         yield most_favorable([self._multiple(pair) for pair in copied] or [NO_EVIDENCE])
-        yield most_favorable([self._precision(scores.own, sound) for sound in scores.sound])
+        # Nor does a wasteful method excuse an answer that wastes data in some other way.
+        yield most_favorable([self._precision(scores.own, scores.sound[at]) for at in close])
         yield most_favorable([_scaling(pair) for pair in near])
 
     def reading(self, scores: Scores) -> str:
@@ -148,6 +151,10 @@ class Interval(Promise):
         own, sound = ((it - it.mean()) ** 2 + 1e-12 for it in (pair.error, pair.sound_error))
         excess = pair.log_width.mean() - np.log(own.mean() / sound.mean()) / 2
         influence = pair.log_width - (own / own.mean() - sound / sound.mean()) / 2
+        if scores.is_whole and np.std(pair.error - pair.sound_error) < AS_PRECISE:
+            # The widths alone then tell the level. The noisy scatter may only speak for the answer.
+            excess = (min if too_wide else max)(excess, pair.log_width.mean())
+            influence = pair.log_width
         se = max(mean_and_se(influence)[1], 0.004)
         # A sound method may stray further in one kind of study than it does over all.
         line = np.log(self.widest if too_wide else self.narrowest) * (1 + scores.allowance / 3)

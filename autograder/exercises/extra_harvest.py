@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.exercises.fault_signs import Fit
-from autograder.scheme import Calls, Method, Mistake, Referee, Right
+from autograder.scheme import Calls, Method, Mistake, Referee, Right, edge
 
 
 def fertilized_plots(rng: np.random.Generator, n: int) -> pd.DataFrame:
@@ -59,6 +59,7 @@ EXTRA_HARVEST = Referee(
     id="extra_harvest",
     points=3,
     calls=some_plots,
+    edge_cases=[edge.wild_value("harvest") & edge.reversed_columns() & edge.many_rows("plots")],
     report=reported_plots,
     conclusion="an extra {0:.2f} kg, with a standard error of {1:.2f}",
     flawed=None,

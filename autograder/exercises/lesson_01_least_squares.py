@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import optimize, stats
 from statsmodels.regression.linear_model import OLS, RegressionResults
 
+from autograder.exercises.design_edges import ANY_DESIGN
 from autograder.exercises.procedures.anything_here import ANYTHING_HERE
 from autograder.exercises.telling_calls import mirrored
-from autograder.exercises.wild_residual import ONE_WILD_RESIDUAL
 from autograder.scheme import (
     Array,
     Calls,
@@ -577,12 +577,7 @@ ITEMS = [
         id="coefficient_errors",
         points=3,
         calls=designs_and_residuals,
-        edge_cases=[
-            ONE_WILD_RESIDUAL,
-            *edge.any_units("residuals"),
-            *edge.any_units("X", by=1000),
-            edge.many_rows("X", "residuals"),
-        ],
+        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals")],
         from_scratch=["bse", "cov_params"],
         right=[
             Right(standard_errors, "One sample has told you how much other samples would vary.")
@@ -760,7 +755,10 @@ ITEMS = [
         id="usual_heights",
         points=4,
         calls=clinics,
-        edge_cases=[edge.repeated_rows("women") & edge.given(age=88.5), edge.many_rows("women")],
+        edge_cases=[
+            edge.repeated_rows("women") & edge.given(age=88.5) & edge.wild_value("height_cm"),
+            edge.many_rows("women"),
+        ],
         never=[Negative()],
         parts=("lower low", "upper high"),
         report=lambda: (surveyed_women().copy(), 60),
@@ -1074,7 +1072,7 @@ ITEMS = [
         calls=colonies,
         edge_cases=[
             edge.repeated_rows("penguins") & edge.wild_value("body_mass_g"),
-            edge.many_rows("penguins"),
+            edge.reversed_columns() & edge.many_rows("penguins"),
         ],
         right=[
             Right(

@@ -76,9 +76,12 @@ def flipper_ranges(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, int
         yield rows, int(low), int(high)
 
 
+FLIPPER_AND_MASS = ["flipper_length_mm", "body_mass_g"]
+
+
 def range_fit(penguins: pd.DataFrame, low: float, high: float, lost: int = 2) -> Array:
     """R², and the root of SSE / (n - lost)."""
-    rows = penguins.to_numpy(float)
+    rows = penguins[FLIPPER_AND_MASS].to_numpy(float)
     x, y = rows[(low <= rows[:, 0]) & (rows[:, 0] <= high)].T
     r2 = squared_correlation(y, x)
     return np.array([r2, np.sqrt((1 - r2) * y.var() * len(y) / (len(y) - lost))])
@@ -88,14 +91,18 @@ def in_range(summary: Method) -> Method:
     """`summary(flipper lengths, masses, R², s)` of the birds in the range."""
 
     def result(penguins: pd.DataFrame, low: float, high: float) -> tuple[float, float]:
-        x, y = penguins[penguins["flipper_length_mm"].between(low, high)].to_numpy(float).T
+        x, y = (
+            penguins.loc[penguins["flipper_length_mm"].between(low, high), FLIPPER_AND_MASS]
+            .to_numpy(float)
+            .T
+        )
         return summary(x, y, *range_fit(penguins, low, high))
 
     return result
 
 
 def scored_in_range(penguins: pd.DataFrame, low: float, high: float) -> tuple[float, float]:
-    x, y = penguins.to_numpy(float).T
+    x, y = penguins[FLIPPER_AND_MASS].to_numpy(float).T
     fitted, kept = np.polyval(np.polyfit(x, y, 1), x), (low <= x) & (x <= high)
     sse = np.sum((y - fitted)[kept] ** 2)
     return r2_score(y[kept], fitted[kept]), np.sqrt(sse / (kept.sum() - 2))
@@ -1037,8 +1044,8 @@ ITEMS = [
         calls=flipper_ranges,
         edge_cases=[
             edge.repeated_rows("penguins") & edge.wild_value("body_mass_g"),
-            edge.given(low=189.5, high=210.5) & edge.many_rows("penguins"),
-            edge.given(low=0, high=400),
+            edge.given(low=189.4, high=210.6) & edge.many_rows("penguins"),
+            edge.given(low=0, high=400) & edge.reversed_columns(),
         ],
         parts=("r2 r rsquared", "s rse sigma residual"),
         right=[Right(range_fit, "Run the next cell, and see which of the two numbers moves.")],
@@ -1148,7 +1155,14 @@ ITEMS = [
         points=4,
         optional=True,
         calls=wine_splits,
-        edge_cases=[edge.repeated_rows("train", "test") & edge.nested_names()],
+        edge_cases=[
+            edge.repeated_rows("train", "test") & edge.nested_names(),
+            edge.given(
+                "six predictors",
+                predictors=lambda train, response: list(train.columns.drop(response)),
+            ).of_call(1),
+            edge.wild_value("alcohol"),
+        ],
         right=[
             Right(paths, "Only one of those lines was measured on rows that the fit never saw.")
         ],

@@ -767,7 +767,22 @@ ITEMS = [
         points=4,
         optional=True,
         calls=tables_with_holes,
-        edge_cases=[edge.repeated_rows("data"), edge.many_rows("data")],
+        edge_cases=[
+            edge.wild_value("body_mass_g")
+            & edge.some_zeros("bill_depth_mm")
+            & edge.repeated_rows("data"),
+            edge.many_rows("data", count=2400),
+            edge.given(
+                "five models, of up to three predictors",
+                candidates={
+                    "depth": ["bill_depth_mm"],
+                    "bill": ["bill_length_mm", "bill_depth_mm"],
+                    "length": ["bill_length_mm"],
+                    "all": ["bill_depth_mm", "bill_length_mm", "flipper_length_mm"],
+                    "flipper": ["flipper_length_mm"],
+                },
+            ),
+        ],
         right=[Right(lambda *call: gaps(bics(*call)), "Every model faced the same rows.")],
         mistakes=[
             Mistake(
@@ -860,6 +875,10 @@ ITEMS = [
         points=3,
         optional=True,
         calls=co2_months,
+        edge_cases=[
+            edge.given(most=1) & edge.reversed_columns() & edge.wild_value("co2"),
+            edge.given(most=5) & edge.many_rows("co2", count=480),
+        ],
         right=[Right(gap_line, "Knowing about seasons did far more than any choice of degree.")],
         mistakes=[
             Mistake(

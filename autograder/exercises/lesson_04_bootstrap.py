@@ -79,7 +79,7 @@ SLOPE_SE = Exercise(
         edge.small_units("x", by=1000) & edge.wild_value("y"),
         edge.whole_numbers("x", spread=30) & edge.whole_numbers("y"),
         edge.far_below_zero("x", sds=30) & edge.far_below_zero("y"),
-        edge.many_rows("resamples", count=240),
+        edge.many_rows("resamples", count=600),
         edge.few_rows(2, "resamples"),
     ],
     right=[
@@ -529,7 +529,7 @@ CORRELATIONS = Exercise(
     optional=True,
     calls=states_and_resamples,
     never=[Gaps()],
-    edge_cases=[edge.wild_value("murder")],
+    edge_cases=[edge.wild_value("murder"), edge.many_rows("resamples", count=240)],
     right=[
         Right(correlations(whole_rows), "That is the bootstrap distribution of the correlation.")
     ],
@@ -623,6 +623,7 @@ OUT_OF_BAG = Exercise(
         edge.given(
             "resamples that are shorter than `y`", resamples=lambda resamples: resamples[:, :-3]
         ),
+        edge.many_rows("predictions", "resamples", count=240),
     ],
     right=[Right(bag_scores, "Each model is scored only on observations that it never saw.")],
     mistakes=[
@@ -770,6 +771,10 @@ CHOOSE_THEN_JUDGE = Exercise(
         edge.given(
             "as many candidates as observations",
             predictions=lambda y, predictions: np.resize(predictions, (len(y), len(y))),
+        ),
+        edge.given(
+            "40 candidates, of which the best makes some exact predictions",
+            predictions=lambda y: y + np.arange(40, 0, -1)[:, None] * (np.arange(len(y)) % 2),
         ),
     ],
     right=[Right(contest("validation", "test"), "The test set had no say in the choice.")],

@@ -381,6 +381,7 @@ ONE_SE = Exercise(
             "degrees that skip numbers",
             table=lambda table: table.rename(columns=lambda degree: 3 * degree + 2),
         ),
+        edge.some_zeros("table") & edge.many_rows("table", count=120),
     ],
     never=[Negative()],
     parts=("cutoff threshold", "degree"),
@@ -647,7 +648,11 @@ PENGUINS = Exercise(
         & edge.given(
             "splits that leave some rows unused",
             splits=lambda splits: [(train[3:], held) for train, held in splits],
-        )
+        ),
+        edge.given(
+            "six splits or more",
+            splits=lambda splits: [*splits, *((train[2:], held[1:]) for train, held in splits)],
+        ),
     ],
     never=[Gaps()],
     right=[Right(lambda *data: split_rmses(*data).mean(), "That is a typical miss, in grams.")],
@@ -803,6 +808,11 @@ ROLLING = Exercise(
         *edge.any_numbers("values"),
         edge.given("one forecast", window=lambda values: len(values) - 1),
         edge.many_rows("values", count=130) & edge.given(window=60),
+        edge.given(
+            "some forecasts that are exact",
+            values=np.array([1, 2, 3, 4, 5, 9, 4, 4, 4, 4]),
+            window=3,
+        ),
     ],
     right=[Right(forecast_mae, "Every forecast uses only the recent past.")],
     mistakes=[
@@ -1009,7 +1019,7 @@ NEXT_DAY = Referee(
     id="next_day_mae",
     points=4,
     calls=runs_of_days,
-    edge_cases=[edge.wild_value("rentals") & edge.given(n_test=2)],
+    edge_cases=[edge.wild_value("rentals") & edge.given(n_test=2), edge.some_zeros("rentals")],
     never=[Negative("rentals"), Gaps()],
     report=lambda: (load("bikes"), 120),
     conclusion="a mean miss of {0:,.0f} bicycles",

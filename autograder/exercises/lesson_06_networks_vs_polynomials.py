@@ -57,6 +57,12 @@ NETWORK_OUTPUT = Exercise(
             v=lambda v: v[:1],
         ),
         edge.whole_numbers("X", "a", "W", "v"),
+        edge.given(
+            "twenty units or more",
+            a=lambda a: np.tile(a, 10),
+            W=lambda W: np.tile(W, 10),
+            v=lambda v: np.tile(v, 10),
+        ),
     ],
     right=[Right(output, "That is all that a trained network does.")],
     mistakes=[
@@ -188,6 +194,11 @@ OUTPUT_WEIGHTS = Exercise(
         edge.many_rows("x", "y"),
         edge.given("one hidden unit", a=lambda a: a[:1], w=lambda w: w[:1]),
         edge.given("integers in `x`", x=lambda x: x.round().astype(int)),
+        edge.given(
+            "six hidden units",
+            a=lambda x: -np.quantile(x, np.arange(1, 7) / 7).round() / 2,
+            w=np.full(6, 0.5),
+        ),
     ],
     right=[Right(output_weights, "With its hidden units fixed, a network is a linear model.")],
     mistakes=[
@@ -503,7 +514,7 @@ COUNT_WEIGHTS = Exercise(
 
 def contests(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, str]]:
     names = ["Degree 5", "H = 2", "H = 6"]
-    for count, first, second in ((40, "H = 6", "Degree 5"), (55, "Degree 5", "H = 2")):
+    for count, first, second in ((40, "H = 6", "Degree 5"), (105, "Degree 5", "H = 2")):
         hardness = rng.uniform(1, 3, count)
         table = pd.DataFrame(
             {
@@ -542,6 +553,15 @@ DIFFERENCES = Exercise(
     points=2,
     optional=True,
     calls=contests,
+    edge_cases=[
+        edge.given(
+            "a model whose name begins another's, and resamples numbered 1, 3, 5 and so on",
+            errors=lambda errors: errors.assign(
+                model=errors["model"].replace("H = 2", "H = 60"),
+                resample=2 * errors["resample"] + 1,
+            ),
+        )
+    ],
     never=[Gaps()],
     right=[Right(histogram(np.subtract), "Each difference comes from one shared resample.")],
     mistakes=[

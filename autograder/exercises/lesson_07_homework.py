@@ -625,6 +625,7 @@ BOXPLOT = Exercise(
     function="plot_comparison",
     points=4,
     calls=box_tables,
+    edge_cases=[edge.repeated_rows("sse")],
     right=[
         Right(
             groups(*TRAIN, *VAL, by=[(DRAWS, "n_val")]),

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from scipy import stats
 
+from autograder.exercises.design_edges import ANY_DESIGN
 from autograder.exercises.extra_harvest import EXTRA_HARVEST
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.telling_calls import (
@@ -16,7 +18,6 @@ from autograder.exercises.telling_calls import (
     drawn_until,
     with_notes,
 )
-from autograder.exercises.wild_residual import ONE_WILD_RESIDUAL
 from autograder.scheme import (
     Array,
     Calls,
@@ -47,7 +48,9 @@ def fit_columns(data: pd.DataFrame, response: str, predictors: list[str]) -> Any
 
 
 def fit_sum(data: pd.DataFrame, formula: str) -> Any:
-    """The fit of a formula such as "y ~ a + b", without the cost of a formula parser."""
+    """The fit of a formula. One as plain as "y ~ a + b" is spared the cost of a formula parser."""
+    if "(" in formula:
+        return smf.ols(formula, data).fit()
     response, terms = formula.split(" ~ ")
     return fit_columns(data, response, terms.split(" + "))
 
@@ -199,7 +202,7 @@ def shuffled_quarters(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, 
 
 
 def durbin_watson(quarters: pd.DataFrame, formula: str, order: Any) -> float:
-    return sm.stats.durbin_watson(fit_sum(quarters, formula).resid[order])
+    return sm.stats.durbin_watson(np.asarray(fit_sum(quarters, formula).resid)[order])
 
 
 def time_order(quarters: pd.DataFrame) -> Array:
@@ -215,6 +218,11 @@ def of_ordered_residuals(*statistics: Method) -> list[Method]:
 
 def lag_correlation(e: Array) -> float:
     return np.corrcoef(e[1:], e[:-1])[0, 1]
+
+
+def with_a_near_sum(data: pd.DataFrame) -> pd.DataFrame:
+    wave, ripple, blur = np.sin(np.outer([1, 2.3, 3.7], np.arange(len(data)))).round(2)
+    return data.assign(wave=wave, ripple=ripple, sum=(wave + ripple + blur / 50).round(4))
 
 
 def some_cells(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame, str, list[str]]]:
@@ -423,7 +431,7 @@ ITEMS = [
                     wage=staff["wage"] * np.where(np.arange(len(staff)) == 5, 40, 1)
                 ),
             ),
-            edge.few_rows(1, "hires") & edge.many_rows("staff"),
+            edge.many_rows("staff"),
         ],
         never=[Negative(), Where(lambda staff: staff["wage"].min() < 1)],
         plausible=(30, 130),
@@ -530,6 +538,12 @@ ITEMS = [
                 leverage=np.array([0.99999, *[1.00001 / 42] * 42]),
                 k=2,
             ),
+            edge.given(
+                "a fit of an intercept alone to 150 rows",
+                residuals=np.arange(150) % 5 - 2,
+                leverage=np.full(150, 1 / 150),
+                k=1,
+            ),
         ],
         right=[
             Right(
@@ -626,7 +640,21 @@ ITEMS = [
         id="refit_without_worst",
         points=3,
         calls=some_states,
-        edge_cases=[edge.small_units("violent").of_call(1)],
+        edge_cases=[
+            edge.small_units("violent").of_call(1),
+            edge.given(
+                "all the states, with the worst row first",
+                data=lambda: (
+                    load("statecrime").set_index("state").sort_values("murder", ascending=False)
+                ),
+                formula="murder ~ poverty + urban",
+            ),
+            edge.given(
+                "all the states in order of `murder`, and a log and a product in the formula",
+                data=lambda: load("statecrime").set_index("state").sort_values("murder"),
+                formula="np.log(murder) ~ poverty * single",
+            ),
+        ],
         never=[Gaps()],
         right=[
             Right(
@@ -808,12 +836,7 @@ ITEMS = [
         points=2,
         optional=True,
         calls=design_and_residuals,
-        edge_cases=[
-            ONE_WILD_RESIDUAL,
-            *edge.any_units("residuals"),
-            *edge.any_units("X", by=1000),
-            edge.many_rows("X", "residuals"),
-        ],
+        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals")],
         parts=("statistic lm", "p"),
         from_scratch=["het_breuschpagan"],
         right=[
@@ -928,7 +951,10 @@ ITEMS = [
         points=1,
         optional=True,
         calls=some_households,
-        edge_cases=[edge.repeated_rows("households") & edge.wild_value("foodexp")],
+        edge_cases=[
+            edge.repeated_rows("households") & edge.wild_value("foodexp"),
+            edge.reversed_columns() & edge.many_rows("households", count=240),
+        ],
         right=[
             Right(
                 [spread_plot(root_standardized), spread_plot(root_studentized)],
@@ -1035,7 +1061,20 @@ ITEMS = [
         points=2,
         optional=True,
         calls=shuffled_quarters,
-        edge_cases=[edge.small_units("infl"), edge.wild_value("infl")],
+        edge_cases=[
+            edge.small_units("infl")
+            & edge.given(
+                "row labels that are not positions",
+                quarters=lambda quarters: quarters.set_axis(3 * quarters.index[::-1] + 5),
+            ),
+            edge.wild_value("infl") & edge.given(formula="infl ~ np.log(unemp) * tbilrate"),
+            edge.given(
+                "residuals that alternate in sign",
+                quarters=lambda quarters: quarters.assign(
+                    infl=quarters["infl"] + 20 * (quarters["quarter"] % 2)
+                ),
+            ),
+        ],
         right=[
             Right(
                 lambda q, formula: durbin_watson(q, formula, time_order(q)),
@@ -1150,6 +1189,12 @@ ITEMS = [
         edge_cases=[
             edge.repeated_rows("data") & edge.nested_names(),
             edge.small_units("data", by=1000) & edge.many_rows("data"),
+            edge.given(
+                "six predictors, of which the last is nearly the sum of two others",
+                data=with_a_near_sum,
+                predictors=lambda predictors: [*predictors, "wave", "ripple", "sum"],
+            )
+            & edge.wild_value("concavity"),
         ],
         parts=("vif", "ratio s cost"),
         right=[

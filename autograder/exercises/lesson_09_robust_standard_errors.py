@@ -12,12 +12,12 @@ from scipy.linalg import toeplitz
 from scipy.optimize import minimize_scalar
 from statsmodels.stats.sandwich_covariance import cov_cluster
 
+from autograder.exercises.design_edges import ANY_DESIGN
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.procedures.honest_interval import HONEST_INTERVAL
 from autograder.exercises.procedures.simulated_coverage import SIMULATED_COVERAGE
 from autograder.exercises.telling_calls import drawn_until
 from autograder.exercises.village_slope import VILLAGE_SLOPE
-from autograder.exercises.wild_residual import ONE_WILD_RESIDUAL
 from autograder.scheme import (
     Array,
     Calls,
@@ -476,12 +476,7 @@ ITEMS = [
         function="sandwich",
         points=3,
         calls=design_and_residuals,
-        edge_cases=[
-            ONE_WILD_RESIDUAL,
-            *edge.any_units("residuals"),
-            *edge.any_units("X", by=1000),
-            edge.many_rows("X", "residuals"),
-        ],
+        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals")],
         from_scratch=["cov_HC0", "cov_hc0", "cov_params", "robust_cov"],
         right=[
             Right(
@@ -728,12 +723,7 @@ ITEMS = [
         points=2,
         optional=True,
         calls=design_and_residuals,
-        edge_cases=[
-            ONE_WILD_RESIDUAL,
-            *edge.any_units("residuals"),
-            *edge.any_units("X", by=1000),
-            edge.many_rows("X", "residuals"),
-        ],
+        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals")],
         from_scratch=["HC3_se", "cov_HC3", "cov_hc3", "bse", "robust_cov"],
         right=[
             Right(
@@ -835,7 +825,7 @@ ITEMS = [
             & edge.given(income=9000.5)
             & edge.small_units("foodexp", by=1e6)
             & edge.wild_value("foodexp"),
-            edge.given(income=150) & edge.many_rows("households"),
+            edge.reversed_columns() & edge.given(income=150) & edge.many_rows("households"),
         ],
         parts=("lower", "upper"),
         right=[
@@ -935,7 +925,15 @@ ITEMS = [
         points=3,
         optional=True,
         calls=runs_of_days,
-        edge_cases=[edge.wild_value("rentals")],
+        edge_cases=[
+            edge.wild_value("rentals"),
+            edge.given(
+                "rentals that rise faster and faster",
+                days=lambda days: days.assign(
+                    rentals=days["rentals"] + 500 * (np.arange(len(days)) - 30).clip(0) ** 2
+                ),
+            ),
+        ],
         never=[Gaps()],
         parts=("rho", "slope estimate", "se standard error"),
         right=[
@@ -1044,8 +1042,14 @@ ITEMS = [
         optional=True,
         calls=runs_of_quarters,
         edge_cases=[
-            edge.given(lags=0) & edge.gaps_elsewhere("quarters"),
-            edge.small_units("quarters", by=1000) & edge.given(lags=14),
+            edge.given(lags=0) & edge.gaps_elsewhere("quarters") & edge.wild_value("infl"),
+            edge.small_units("quarters", by=1000)
+            & edge.given(lags=14)
+            & edge.given(
+                "row labels out of order",
+                quarters=lambda quarters: quarters.set_axis(np.roll(quarters.index, 7)),
+            ),
+            edge.given("all the quarters", quarters=lambda: load("macrodata")[["infl", "unemp"]]),
         ],
         parts=("slope estimate", "p"),
         right=[
@@ -1166,12 +1170,16 @@ ITEMS = [
         optional=True,
         calls=grouped_rows,
         edge_cases=[
-            ONE_WILD_RESIDUAL,
-            *edge.any_units("residuals"),
-            *edge.any_units("X", by=1000),
+            *ANY_DESIGN,
             edge.many_rows("X", "residuals", "groups"),
             edge.given(
-                "each row in a group of its own", groups=lambda groups: 7 * np.arange(len(groups))
+                "over 100 rows, each in a group of its own",
+                X=lambda X: np.tile(X, (5, 1)),
+                residuals=lambda residuals: np.tile(residuals, 5),
+                groups=lambda groups: 7 * np.arange(5 * len(groups)),
+            ),
+            edge.given(
+                "two groups, labeled 0 and 1", groups=lambda groups: np.arange(len(groups)) % 2
             ),
         ],
         from_scratch=["cov_cluster", "bse", "cov_params"],

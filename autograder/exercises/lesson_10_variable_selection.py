@@ -219,7 +219,7 @@ FORWARD_STEP = Exercise(
     calls=started_searches,
     edge_cases=[
         (edge.nested_names() & edge.small_units("y")).of_call(1),
-        edge.wild_value("y") & edge.repeated_rows("X", "y"),
+        edge.wild_value("y") & edge.repeated_rows("X", "y") & edge.some_zeros("y"),
         edge.given("one column left", kept=lambda X: list(X.columns[:0:-1]))
         & edge.many_rows("X", "y"),
     ],
@@ -347,7 +347,14 @@ SPLIT_P_VALUES = Exercise(
     points=2,
     optional=True,
     calls=split_tables,
-    edge_cases=[edge.small_units("y") & edge.repeated_rows("X", "y", "choosing")],
+    edge_cases=[
+        edge.small_units("y") & edge.repeated_rows("X", "y", "choosing"),
+        edge.given(
+            "one extreme value in `y`",
+            y=lambda y, choosing: y + 90 * (np.arange(len(y)) == choosing.argmin()),
+        ),
+        edge.many_rows("X", "y", "choosing", count=300),
+    ],
     right=[
         Right(
             lambda X, y, choosing: p_values(X, y, choosing, ~choosing),
@@ -473,6 +480,7 @@ SCREENED_CV_MSE = Exercise(
             "folds that are numbered 1, 3, 5 and so on", folds=lambda folds: 2 * folds + 1
         ),
         edge.whole_numbers("y") & edge.small_units("X", by=1000) & edge.given(keep=8),
+        edge.given("six folds", X=lambda X: X[:24], y=lambda y: y[:24], folds=np.arange(24) % 6),
     ],
     never=[UNEQUAL_FOLDS],
     right=[Right(screened, "Each fold chose its own columns, without seeing its validation rows.")],
@@ -603,7 +611,12 @@ SELECTION_SHARES = Exercise(
     points=2,
     optional=True,
     calls=resampled_wines,
-    edge_cases=[edge.small_units("y") & edge.few_rows(1, "resamples")],
+    edge_cases=[
+        edge.small_units("y") & edge.few_rows(1, "resamples"),
+        edge.wild_value("y")
+        & edge.repeated_rows("resamples")
+        & edge.many_rows("resamples", count=12),
+    ],
     right=[
         Right(
             shares,
@@ -727,7 +740,11 @@ INNER_AND_OUTER_MSE = Exercise(
     calls=folded_wines,
     edge_cases=[
         edge.small_units("y")
-        & edge.given("folds that are numbered 1, 3, 5 and so on", folds=lambda folds: 2 * folds + 1)
+        & edge.given(
+            "folds that are numbered 1, 3, 5 and so on", folds=lambda folds: 2 * folds + 1
+        ),
+        edge.wild_value("y")
+        & edge.given("four folds", folds=lambda folds: np.arange(len(folds)) % 4),
     ],
     never=[UNEQUAL_FOLDS],
     parts=("inner", "outer"),

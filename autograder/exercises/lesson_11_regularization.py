@@ -71,6 +71,7 @@ RIDGE_SLOPES = Exercise(
         edge.given(lam=1e7),
         edge.given("more columns than rows", X=lambda X: X[:3], y=lambda y: y[:3]),
         edge.given("one column", X=lambda X: X[:, :1]),
+        edge.given(lam=0.0375),
     ],
     from_scratch=["Ridge", "ridge_regression"],
     right=[
@@ -228,6 +229,7 @@ LASSO_SURVIVORS = Exercise(
         edge.nested_names() & edge.small_units("X"),
         edge.small_units("y", "lam", by=100),
         edge.given(lam=1e9),
+        edge.repeated_rows("X", "y") & edge.many_rows("X", "y"),
     ],
     right=[Right(survivors, "This is a selected list, so lesson 10's warnings apply to it.")],
     mistakes=[
@@ -580,6 +582,11 @@ TUNE_RIDGE = Exercise(
     points=3,
     optional=True,
     calls=tuning_problems,
+    edge_cases=[
+        edge.given("five penalties", lams=lambda lams: [1e4, 1e3, 1e5, lams[-1], 1e6])
+        & edge.wild_value("X_test"),
+        edge.wild_value("y") & edge.repeated_rows("X_test", "y_test"),
+    ],
     parts=("lambda lam alpha penalty", "mse error"),
     right=[Right(tuned, "The folds chose the penalty, and the test rows judged it once.")],
     mistakes=[
@@ -711,6 +718,7 @@ PCR_SLOPES = Exercise(
         edge.small_units("y") & edge.repeated_rows("X", "y"),
         edge.small_units("X") & edge.wild_value("y"),
         edge.large_units("X") & edge.many_rows("X", "y"),
+        (edge.wild_value("X") & edge.given(M=5)).of_call(1),
     ],
     right=[Right(pcr, "PCR is a linear model in the original columns, with restricted slopes.")],
     mistakes=[

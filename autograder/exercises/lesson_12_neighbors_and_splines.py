@@ -88,6 +88,13 @@ NEIGHBOR_AVERAGE = Exercise(
             "new points that are in `x`, one of them twice", x_new=lambda x: x[[4, 1, 4]], m=1
         ),
         edge.given("integers in `x_new`", x_new=lambda x: np.array([1, 2]) + int(x.min())),
+        edge.given(
+            "250 points, and `m=60`",
+            x=np.arange(250) * 37 % 250 / 8,
+            y=np.arange(250) % 17 / 2,
+            x_new=np.array([20.01, 3.3]),
+            m=60,
+        ),
     ],
     from_scratch=["KNeighborsRegressor", "NearestNeighbors"],
     right=[Right(library_average, "There was nothing to fit: the training data are the model.")],
@@ -229,6 +236,7 @@ BIAS_AND_VARIANCE = Exercise(
         edge.many_rows("fits"),
         edge.few_rows(2, "fits"),
         edge.given("one grid point", fits=lambda fits: fits[:, :1], truth=lambda truth: truth[:1]),
+        edge.repeated_rows("fits"),
     ],
     parts=("bias bias2", "variance"),
     right=[Right(reported(["bias²"], VARIANCES), "Add the noise variance to get the test MSE.")],
@@ -345,6 +353,8 @@ SCALED_NEIGHBORS = Exercise(
         edge.small_units("X", "X_new") & edge.wild_value("y") & edge.few_rows(1, "X_new"),
         edge.wild_value("X_new") & edge.given(m=25),
         edge.given("new rows that are in `X`", X_new=lambda X: X[:2]),
+        edge.wild_value("X"),
+        edge.given(m=8) & edge.many_rows("X", "y", count=120),
     ],
     right=[Right(weighted_vote, "Now no column rules the distance through its units.")],
     mistakes=[
@@ -463,7 +473,8 @@ CUBIC_SPLINE = Exercise(
             "new points at the ends and at a knot",
             x_new=lambda x, knots: np.array([x.max(), knots[0], x.min(), x.max()]),
         ),
-        edge.given("six knots", knots=lambda x: np.quantile(x, np.arange(1, 7) / 7).round(2)),
+        edge.given("six knots", knots=lambda x: np.quantile(x, np.arange(1, 7) / 7).round(2))
+        & edge.around_zero("knots", "x", "x_new"),
         edge.whole_numbers("x", "knots", "x_new", spread=8),
     ],
     never=[Where(lambda x: x.max() > x.mean() + 4 * x.std())],
@@ -600,6 +611,13 @@ LOCAL_LINE = Exercise(
             x=lambda x: (3 * x).round().astype(int),
             x0=7,
             radius=6,
+        ),
+        edge.given(
+            "only three points within the radius",
+            x=np.array([1.0, 2.0, 4.0, 9.0, -6.0]),
+            y=np.array([3.0, 8.0, 7.0, 1.0, 2.0]),
+            x0=1.5,
+            radius=3.0,
         ),
     ],
     right=[Right(local_height, "Repeat that along a grid, and you have the whole curve.")],
@@ -756,7 +774,8 @@ DEPENDENCE = Exercise(
         edge.wild_value("y")
         & edge.given(
             "`values` beyond the data", values=lambda values: 3 * values - 2 * values.mean()
-        )
+        ),
+        edge.repeated_rows("X", "y") & edge.many_rows("X", "y", count=300),
     ],
     never=[Unsorted("values")],
     from_scratch=["PartialDependenceDisplay"],

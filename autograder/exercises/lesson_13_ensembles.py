@@ -120,6 +120,11 @@ BEST_SPLIT = Exercise(
         edge.far_below_zero("x"),
         edge.few_rows(2, "x", "y"),
         edge.given("integers in `x`", x=lambda x: 3 * x.argsort().argsort() - 20),
+        edge.given(
+            "200 points",
+            x=np.arange(200) * 37 % 200 / 4,
+            y=(np.arange(200) * 37 % 200 > 122) * 5.0 + np.arange(200) % 3,
+        ),
     ],
     parts=("threshold cut", "sse"),
     from_scratch=["DecisionTreeRegressor"],
@@ -245,7 +250,10 @@ BAGGED_TREES = Exercise(
         & edge.given(depth=1)
         & edge.whole_numbers("X_new"),
         edge.wild_value("y") & edge.few_rows(1, "resamples") & edge.given(depth=12),
-        edge.small_units("y", by=1000) & edge.large_units("X_new", by=50),
+        edge.small_units("y", by=1000)
+        & edge.large_units("X_new", by=50)
+        & edge.repeated_rows("resamples")
+        & edge.many_rows("resamples", count=30),
     ],
     from_scratch=["BaggingRegressor", "RandomForestRegressor"],
     right=[Right(bagged, "Each tree is noisy in its own way, and the mean keeps what they share.")],
@@ -370,6 +378,11 @@ OUT_OF_BAG = Exercise(
             "resamples that are shorter than `y`", resamples=lambda resamples: resamples[:, :-3]
         )
         & edge.some_zeros("predictions"),
+        edge.given(
+            "as many trees as observations",
+            predictions=lambda predictions: predictions[np.arange(15) % 14],
+            resamples=lambda resamples: resamples[np.arange(15) % 14],
+        ).of_call(1),
     ],
     right=[
         Right(
@@ -611,6 +624,7 @@ BOOSTED_STUMPS = Exercise(
         & edge.whole_numbers("X_new"),
         edge.wild_value("y") & edge.small_units("y", by=10000) & edge.given(B=1),
         edge.far_below_zero("y") & edge.large_units("X_new", by=50) & edge.given(B=3, rate=0.001),
+        edge.given("110 stumps, and new rows that are in `X`", B=110, rate=0.9, X_new=lambda X: X),
     ],
     from_scratch=["GradientBoostingRegressor"],
     right=[Right(library_boost, "That is all that `GradientBoostingRegressor` does here.")],
@@ -757,7 +771,9 @@ BOOSTING_CV = Exercise(
             "splits that leave some rows unused",
             splits=lambda splits: [(train[3:], held) for train, held in splits],
         )
-        & edge.given(B=4, rate=1.0)
+        & edge.given(B=4, rate=1.0),
+        edge.wild_value("y")
+        & edge.given("60 trees and two splits", B=60, splits=lambda splits: splits[:2]),
     ],
     right=[Right(cv_curve, "Stop near the lowest point, and refit to all the rows.")],
     mistakes=[
@@ -894,6 +910,7 @@ FOREST_ERROR = Referee(
     id="forest_error",
     points=4,
     calls=five_schools,
+    edge_cases=[edge.wild_value("math")],
     never=[Negative(), Gaps()],
     report=lambda: pupils_of(np.arange(1, 6)),
     conclusion="an MSE of {0:,.0f}",

@@ -70,7 +70,7 @@ FLAG_SCORES = Exercise(
     calls=cases_and_thresholds,
     edge_cases=[
         edge.many_rows("y", "q"),
-        edge.given(threshold=0.0),
+        edge.given(threshold=0.0) & edge.some_zeros("q"),
         edge.given(
             "a probability just under the threshold",
             y=np.array([1, 0, 1, 0, 1]),
@@ -92,7 +92,13 @@ FLAG_SCORES = Exercise(
         ),
     ],
     parts=("precision", "recall", "f1"),
-    from_scratch=["precision_score", "recall_score", "f1_score", "precision_recall_fscore_support"],
+    from_scratch=[
+        "precision_score",
+        "recall_score",
+        "f1_score",
+        "precision_recall_fscore_support",
+        "classification_report",
+    ],
     right=[
         Right(
             lambda y, q, t: library_scores(y, q >= t),
@@ -250,6 +256,7 @@ THRESHOLD_AND_COST = Exercise(
         edge.given(miss_cost=1, alarm_cost=50000),
         edge.given("no positive cases", y=lambda y: 0 * y),
         edge.given(miss_cost=3, alarm_cost=3),
+        edge.given("probabilities of 0 and 1", q=lambda q: q.round()),
     ],
     never=[Negative()],
     parts=("threshold", "cost"),
@@ -415,7 +422,12 @@ PLOT_ROC = Exercise(
             "mostly positive cases, and probabilities that differ very little and reach 1",
             y=lambda y: 1 - y,
             q=lambda q: 1 - (q.max() - q) / 1e5,
-        )
+        ),
+        edge.given(
+            "120 distinct probabilities, from 0 up",
+            y=1 * (np.arange(130) % 7 < 3),
+            q=np.arange(130) * 37 % 120 / 125,
+        ),
     ],
     from_scratch=["roc_curve", "RocCurveDisplay"],
     right=[
@@ -544,7 +556,7 @@ AUC_BY_PAIRS = Exercise(
         edge.constant("q"),
         edge.given("probabilities that differ very little", q=lambda q: 0.5 + q / 1e7),
         edge.given("one positive case", y=lambda y: 1 * (np.arange(len(y)) == 3)),
-        edge.given("mostly positive cases", y=lambda y: 1 - y),
+        edge.given("mostly positive cases", y=lambda y: 1 - y) & edge.some_zeros("q"),
     ],
     from_scratch=["roc_auc_score", "roc_curve", "mannwhitneyu"],
     right=[Right(metrics.roc_auc_score, "This is exactly the area under the ROC curve.")],
@@ -803,6 +815,7 @@ ODDS_RATIO = Exercise(
         edge.repeated_rows("X", "y")
         & edge.given(change=1)
         & edge.given("mostly positive cases", y=lambda y: 1 - y),
+        edge.many_rows("X", "y"),
     ],
     tolerance=1e-3,
     right=[
@@ -921,7 +934,17 @@ STRATIFIED_LOG_LOSSES = Exercise(
     points=3,
     optional=True,
     calls=imbalanced_masses,
-    edge_cases=[(edge.small_units("X") & edge.given(K=2)).of_call(1)],
+    edge_cases=[
+        (edge.small_units("X") & edge.given(K=2)).of_call(1),
+        (
+            edge.given(
+                "one case that the predictors get badly wrong",
+                y=lambda X, y: y.mask(y.index == X.iloc[:, 0].idxmax(), 0),
+            )
+            & edge.repeated_rows("X", "y")
+            & edge.given(K=6)
+        ).of_call(1),
+    ],
     tolerance=1e-3,
     right=[Right(fold_losses, "Each fold has the same mix of classes, so the losses compare.")],
     mistakes=[

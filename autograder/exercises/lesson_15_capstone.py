@@ -78,7 +78,7 @@ FILL_AND_SCALE = Exercise(
         edge.wild_value("new"),
         edge.repeated_rows("train", "new") & edge.some_zeros("train"),
         edge.few_rows(1, "new"),
-        edge.many_rows("train"),
+        edge.wild_value("train") & edge.many_rows("train"),
     ],
     right=[
         Right(
@@ -218,7 +218,8 @@ PLOT_RESIDUALS_BY = Exercise(
         & edge.wild_value("y")
         & edge.given(
             'seven labels, among them "Other" and one with a single row', labels=many_labels
-        )
+        ),
+        edge.many_rows("y", "predictions", "labels"),
     ],
     right=[
         Right(
@@ -502,7 +503,7 @@ GAIN_INTERVAL = Exercise(
         edge.far_below_zero("y", "predictions", "baseline") & edge.whole_numbers("y"),
         edge.wild_value("predictions").of_call(1),
         edge.wild_value("baseline").of_call(1),
-        edge.wild_value("y") & edge.many_rows("resamples", count=120),
+        edge.wild_value("y") & edge.many_rows("resamples"),
         edge.whole_numbers("y", "predictions", "baseline", spread=10) & edge.given(metric="rmse"),
     ],
     parts=("lower", "upper"),
@@ -815,12 +816,13 @@ ADJUSTED_SLOPE = Exercise(
                 species=data["species"].map({"Adelie": "10", "Chinstrap": "11", "Gentoo": "40"})
             ),
         ),
-        edge.many_rows("data"),
+        edge.wild_value("body mass") & edge.some_zeros("bill depth") & edge.many_rows("data"),
         edge.given(
             "a control whose name holds that of `focus`",
             data=lambda data: data.rename(columns={"year": "flipper year"}),
             controls=["flipper year"],
         ),
+        edge.given(controls=["species", "year", "sex", "bill length", "bill depth"]),
     ],
     parts=("slope estimate", "lower", "upper"),
     right=[Right(slope_interval, "Always report a slope together with what was held fixed.")],

@@ -94,6 +94,7 @@ ITEMS = [
             edge.given(slope=-2.5, step=4),
             edge.given(slope=1e-05, step=50000),
             edge.given(step=1),
+            edge.given(slope=0.0004, step=2),
         ],
         right=[
             Right(
@@ -278,6 +279,7 @@ ITEMS = [
             edge.given(r=-0.3),
             edge.given(cutoff=0),
             edge.given("only the highest reading enrolled", cutoff=lambda first: first.max()),
+            edge.around_zero("first", "cutoff"),
         ],
         right=[
             Right(
@@ -393,7 +395,15 @@ ITEMS = [
         id="small_class_effect",
         points=4,
         calls=districts,
-        edge_cases=[edge.repeated_rows("pupils") & edge.wild_value("math")],
+        edge_cases=[
+            edge.repeated_rows("pupils") & edge.wild_value("math"),
+            edge.given(
+                "a school with few pupils",
+                pupils=lambda pupils: pupils.assign(
+                    school=pupils["school"].mask(np.arange(len(pupils)) % 70 == 0, 99)
+                ),
+            ),
+        ],
         plausible=(-30, 50),
         report=lambda: (all_pupils(),),
         conclusion="an effect of {0:.1f} points",

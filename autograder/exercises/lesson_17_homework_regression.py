@@ -178,6 +178,12 @@ ITEMS = [
         id="worth_of_a_score",
         points=4,
         calls=folded_samples,
+        edge_cases=[
+            edge.given(
+                "scores that tell nothing about pay",
+                men=lambda men: men.assign(iq=0 * men["iq"] + 90 + men["fold"] ** 4 // 6),
+            )
+        ],
         parts=("without", "with"),
         plausible=(0.2, 0.7),
         report=lambda: (in_folds(load("wages")),),
@@ -290,7 +296,9 @@ ITEMS = [
             edge.repeated_rows("men")
             & edge.wild_value("wage")
             & edge.given(education=0, experience=0),
-            edge.given(education=19.5, experience=45) & edge.many_rows("men"),
+            edge.reversed_columns()
+            & edge.given(education=19.5, experience=45)
+            & edge.many_rows("men"),
         ],
         never=[Negative("education", "experience")],
         parts=("lower", "upper"),

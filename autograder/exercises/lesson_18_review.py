@@ -355,6 +355,15 @@ REPORTS = [
         id="chosen_trend",
         points=3,
         calls=analyses.some_days,
+        edge_cases=[
+            edge.given(
+                "a trend that is a parabola",
+                days=lambda days: days.assign(
+                    rentals=(days["rentals"] + 1e6 * (days["years"] - 1) ** 2).round()
+                ),
+            ),
+            edge.wild_value("rentals"),
+        ],
         never=[Negative("rentals")],
         parts=("degree", "rmse error"),
         report=lambda: (analyses.in_periods(load("bikes"), 60),),

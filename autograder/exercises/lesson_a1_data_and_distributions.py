@@ -58,6 +58,7 @@ DISTRIBUTION_MOMENTS = Exercise(
             probabilities=np.array([0.5, 0.5 - 1e-09, 1e-09, 0.0]),
         ),
         edge.given("only one value", values=np.array([3.5]), probabilities=np.array([1.0])),
+        edge.given("sixty values", values=np.arange(60), probabilities=np.arange(60) / 1770),
     ],
     parts=("mean expected", "variance"),
     right=[Right(moments, "No sample is involved, so there is no n to divide by.")],
@@ -314,7 +315,14 @@ PLOT_LOG_HISTOGRAM = Exercise(
         & edge.given(
             "values on both sides of 1",
             table=lambda table, column: table.assign(**{column: (table[column] / 900).round(4)}),
+        ),
+        edge.given(
+            "one extreme value",
+            table=lambda table, column: table.assign(
+                **{column: table[column].mask(np.arange(len(table)) == 9, 6 * table[column].max())}
+            ),
         )
+        & edge.many_rows("table", count=280),
     ],
     right=[
         Right(
@@ -544,6 +552,8 @@ PLOT_NORMAL_QQ = Exercise(
     edge_cases=[
         edge.around_zero("sample") & edge.whole_numbers("sample"),
         edge.wild_value("sample") & edge.small_units("sample"),
+        edge.few_rows(6, "sample"),
+        edge.many_rows("sample", count=240),
     ],
     from_scratch=["qqplot", "ProbPlot"],
     right=[Right(qq, "For a normal sample, the slope is near the SD and the intercept the mean.")],
@@ -647,7 +657,7 @@ CORRELATION = Exercise(
         edge.given("points on a falling line", y=lambda x: 1 - 2 * x),
         edge.given("points very near a line", y=lambda x, y: x + y * x.std() / y.std() / 40),
     ],
-    from_scratch=["corrcoef", "corr", "pearsonr"],
+    from_scratch=["corrcoef", "corr", "pearsonr", "linregress"],
     right=[Right(pearson, "Dividing by the SDs removes the units.")],
     mistakes=[
         Mistake(

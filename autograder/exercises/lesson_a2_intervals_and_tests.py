@@ -467,7 +467,7 @@ ITEMS = [
         calls=birds_and_species,
         edge_cases=[
             edge.repeated_rows("penguins") & edge.wild_value("body_mass_g"),
-            edge.many_rows("penguins"),
+            edge.reversed_columns() & edge.many_rows("penguins"),
         ],
         parts=("lower", "upper"),
         right=[
@@ -680,6 +680,7 @@ ITEMS = [
             edge.given("equal means", means=lambda means: 0 * means + 4),
             edge.given("groups of two", sizes=lambda sizes: 0 * sizes + 2),
             edge.whole_numbers("means", "sds", spread=4),
+            edge.many_rows("means", "sds", "sizes", count=12),
         ],
         parts=("f statistic", "p"),
         right=[
@@ -962,6 +963,11 @@ ITEMS = [
                 "a pair of labels that never occurs",
                 first=pd.Series(list("aaaaabbbbbbb")),
                 second=pd.Series(list("uuuuuuuvvvvv")),
+            ),
+            edge.given(
+                "a label that occurs once, and labels that differ only in case",
+                first=pd.Series(list("aaaaAAAAAbbbc")),
+                second=pd.Series(list("uuuvuvvvvuvuv")),
             ),
         ],
         parts=("statistic chi2 chi", "p"),

@@ -269,7 +269,7 @@ ITEMS = [
         edge_cases=[
             edge.repeated_rows("sons") & edge.wild_value("father_height"),
             edge.many_rows("sons"),
-            edge.given(son_height=84.5),
+            edge.given(son_height=84.5) & edge.reversed_columns(),
             edge.given(son_height=55),
         ],
         never=[Negative()],
@@ -369,6 +369,7 @@ ITEMS = [
             *edge.any_units("X", by=1000),
             edge.many_rows("X", "y"),
             edge.few_rows(1, "X", "y"),
+            edge.given("the column of ones last in `X`", X=lambda X: X[:, ::-1]),
         ],
         right=[Right(balances, "Each entry is positive if that coefficient should go up.")],
         mistakes=[
@@ -460,6 +461,7 @@ ITEMS = [
                 y=np.array([2.0, 1.0, 5.0]),
                 direction=np.array([3.0, 0.0, 1.0]),
             ),
+            edge.many_rows("y", "direction", count=120),
         ],
         right=[
             Right(

@@ -17,6 +17,7 @@ from autograder.scheme import (
     Splits,
     Step,
     Value,
+    edge,
 )
 from course_lib import load
 
@@ -130,6 +131,15 @@ EXPECTED_ERROR = Referee(
     id="expected_error",
     points=3,
     calls=few_wines,
+    edge_cases=[
+        edge.given(
+            "32 rows, and three penalties in no order",
+            X=lambda X: np.vstack([X, X[::-1] / 2]),
+            y=lambda y: np.r_[y, y[::-1] / 2],
+            lams=[1, 1000, 10],
+        )
+        & edge.wild_value("y")
+    ],
     right=[Right(NESTED, "Each fold is now predicted with a penalty that was chosen without it.")],
     flawed=Mistake(
         "each fold picks its own penalty",

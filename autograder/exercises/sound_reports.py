@@ -9,7 +9,7 @@ from sklearn.model_selection import GroupKFold, KFold
 
 from autograder.exercises.fault_signs import Fit
 from autograder.exercises.review_sections import ADJUSTING, ROWS_DROPPED, SCALES, see
-from autograder.scheme import Array, Calls, Mistake, Referee, Right
+from autograder.scheme import Array, Calls, Mistake, Referee, Right, edge
 from course_lib import load
 
 SANDWICH = see("09_robust_standard_errors", "Repair the standard error: the sandwich")
@@ -50,6 +50,7 @@ SMOKERS_LEAD = Referee(
     id="smokers_lead",
     points=3,
     calls=some_surveyed,
+    edge_cases=[edge.wild_value("blood_lead") & edge.repeated_rows("adults")],
     parts=("estimate percent", "lower low", "upper high"),
     report=lambda: (surveyed(),),
     conclusion="a gap of {0:.0f}% ({1:.0f} to {2:.0f})",
@@ -156,6 +157,7 @@ NEXT_YEAR_RMSE = Referee(
     id="next_year_rmse",
     points=3,
     calls=some_followed,
+    edge_cases=[edge.wild_value("math_grade1")],
     report=lambda: (followed(),),
     conclusion="an RMSE of {0:.1f} points",
     may_be_sound=True,

@@ -44,7 +44,8 @@ VILLAGE_SLOPE = Exercise(
     edge_cases=[
         *edge.any_units("water"),
         edge.wild_value("water"),
-        edge.repeated_rows("villages"),
+        edge.repeated_rows("villages") & edge.reversed_columns(),
+        edge.many_rows("villages"),
     ],
     parts=("slope estimate", "standard error se"),
     right=[

@@ -161,6 +161,16 @@ def gaps_elsewhere(name: str) -> Edge:
     return Edge(words, advice, lambda call: _changed(call, [name], with_notes))
 
 
+def reversed_columns() -> Edge:
+    """Every table's columns are in the opposite order."""
+
+    def turned(call: Arguments) -> Arguments:
+        tables = {name: it for name, it in call.items() if isinstance(it, pd.DataFrame)}
+        return call | {name: table.iloc[:, ::-1] for name, table in tables.items()}
+
+    return Edge("columns in another order", "Take columns by their names.", turned)
+
+
 def many_rows(*names: str, count: int = MANY_ROWS) -> Edge:
     """Each row occurs many times, which takes no room in the key. It must be the last change."""
 

@@ -323,7 +323,8 @@ plt.show()
 #
 # `pupils` has the columns in the code below, and `school`. Those have no gaps. Repair the code so
 # that it returns the MSE that the last sentence needs. Keep the forest's size, leaves and seed, and
-# the order of the rows. Score each pupil once, with a forest fitted to as many rows as is fair.
+# the order of the rows. Score each pupil once, with a forest fitted to as many rows as is fair. You may
+# pool the errors, or average the MSEs of the fits.
 
 
 # %% exercise="forest_error"

@@ -87,6 +87,12 @@ def test_zeros_fill_no_column():
     assert changed.sum(axis=0).tolist() == [2, 2, 2]
 
 
+def test_every_table_has_its_columns_reversed():
+    table = pd.DataFrame({"a": [1], "b": [2]})
+    call = edge.reversed_columns().change({"train": table, "test": table, "names": ["a", "b"]})
+    assert [list(value) for value in call.values()] == [["b", "a"], ["b", "a"], ["a", "b"]]
+
+
 def test_a_wrong_function_is_spared_the_edge_cases():
     sizes = []
     KEY.attempt(lambda x: sizes.append(len(x)) or x.sum())

@@ -53,6 +53,11 @@ def coaching_interval(
     return around(fit.slope, fit.classical_error(), fit.df)
 
 
+def with_robust_error(patients: pd.DataFrame) -> Array:
+    fit = Fit(*(patients[name].to_numpy() for name in ("after", "coached", "before")))
+    return around(fit.slope, fit.hc3_error(), MANY)
+
+
 def weighted_by_odds(patients: pd.DataFrame, *, odds_known: bool, overlap: bool = False) -> Array:
     """Weigh each patient by the inverse of the fitted chance of being in that group.
 
@@ -86,13 +91,17 @@ COACHING_EFFECT = Procedure(
         "steady readings": partial(clinic, daily_sd=5, tilt=1.2, kilos=-2, kilos_sd=5),
         "a lottery that is nearly even": partial(clinic, daily_sd=16, tilt=0.2, kilos=-4),
     },
-    promise=Interval(width=1.3, narrowest=0.935),
+    promise=Interval(width=1.3, narrowest=0.93),
     studies=210,
     seconds=30,
     right=[
         Right(
             coaching_interval,
             "Among patients with the same first reading, only the lottery decided who was coached.",
+        ),
+        Right(
+            with_robust_error,
+            "The first reading is the one confounder, and your errors need no equal variances.",
         ),
         Right(
             partial(weighted_by_odds, odds_known=False),

@@ -47,12 +47,25 @@ def newey_west(level: Array, lags: int) -> float:
     return two_sided(fit.slope, fit.newey_west_error(lags))
 
 
+def carryover_in(level: Array) -> float:
+    residuals = Fit(level, np.arange(MONTHS)).residuals
+    return min(0.995, residuals[1:] @ residuals[:-1] / (residuals[:-1] @ residuals[:-1]))
+
+
 def after_removing_carryover(level: Array) -> float:
     """Cochrane and Orcutt's test."""
-    residuals = Fit(level, np.arange(MONTHS)).residuals
-    carried = residuals[1:] @ residuals[:-1] / (residuals[:-1] @ residuals[:-1])
-    fit = Fit(level[1:] - carried * level[:-1], np.arange(MONTHS - 1))
+    fit = Fit(level[1:] - carryover_in(level) * level[:-1], np.arange(MONTHS - 1))
     return two_sided(fit.slope, fit.classical_error())
+
+
+def with_first_month(level: Array) -> float:
+    """Prais and Winsten's test, which is close to maximum likelihood."""
+    carried, rows = carryover_in(level), np.column_stack([np.arange(MONTHS), level**0, level])
+    rows = np.vstack([rows[0] * np.sqrt(1 - carried**2), rows[1:] - carried * rows[:-1]])
+    inverse = np.linalg.inv(rows[:, :2].T @ rows[:, :2])
+    slopes = inverse @ (rows[:, 2] @ rows[:, :2])
+    variance = np.sum((rows[:, 2] - rows[:, :2] @ slopes) ** 2) / (MONTHS - 2)
+    return two_sided(slopes[0], np.sqrt(variance * inverse[0, 0]))
 
 
 HAS_TREND = Procedure(
@@ -60,18 +73,20 @@ HAS_TREND = Procedure(
     points=4,
     study={
         "wet spells that pass at once": partial(lake, carryover=(0, 0.05), share_real=0.75),
-        "wet spells of a few months": partial(lake, carryover=(0.4, 0.75), share_real=0.5),
+        "wet spells of a month or two": partial(lake, carryover=(0.2, 0.4), share_real=0.2),
+        "wet spells of a few months": partial(lake, carryover=(0.5, 0.75), share_real=0.5),
         "wet spells that last for years": partial(lake, carryover=(0.94, 0.96), share_real=0.1),
     },
-    studies=900,
+    studies=1200,
     seconds=120,
-    promise=HypothesisTest(decision=True, false_alarms=0.24),
+    promise=HypothesisTest(decision=True, false_alarms=0.23),
     right=[
         Right(
             [Decision(beside_last_month), Decision(beside_last_month, BIC_LEVEL)],
             "It told a lasting trend from a long wet spell.",
         ),
         Right(Decision(after_removing_carryover), "It did not take a wet spell for a trend."),
+        Right(Decision(with_first_month), "It modeled how each month's excess carries over."),
     ],
     mistakes=[
         Mistake(

@@ -34,11 +34,11 @@ HONEST_INTERVAL = Procedure(
     id="honest_interval",
     points=4,
     study={
-        "clinics that differ little": partial(clinic_study, clinic_sd=0.4),
+        "clinics that differ little": partial(clinic_study, clinic_sd=0.3),
         "an x that varies mostly within clinics": partial(clinic_study, clinic_sd=1, x_sd=3),
         "clinics that differ greatly": partial(clinic_study, clinic_sd=2.5),
     },
-    promise=Interval(width=1.25, narrowest=0.91, widest=1.08),
+    promise=Interval(width=1.25, narrowest=0.925, widest=1.03),
     studies=180,
     seconds=120,
     right=[

@@ -44,7 +44,7 @@ PEAK_AGE_INTERVAL = Procedure(
             cholesterol_survey, offset=(-6, 2), noise=10, lopsided=True
         ),
     },
-    promise=Interval(width=1.3, narrowest=0.935, widest=1.13),
+    promise=Interval(width=1.14, narrowest=0.927, widest=1.06),
     studies=240,
     seconds=50,
     right=[

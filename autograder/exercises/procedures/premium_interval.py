@@ -63,7 +63,7 @@ PREMIUM_INTERVAL = Procedure(
     points=5,
     study={
         "towns that differ little": partial(
-            town_survey, town_sd=0.08, own_sd=0.22, raise_per_year=0.02
+            town_survey, town_sd=0.06, own_sd=0.22, raise_per_year=0.02
         ),
         "schooling that varies mostly within towns": partial(
             town_survey, town_sd=0.2, own_sd=0.2, raise_per_year=0.08, schooling_sds=(0.7, 2.2)
@@ -72,7 +72,7 @@ PREMIUM_INTERVAL = Procedure(
             town_survey, town_sd=0.3, own_sd=0.12, raise_per_year=0.05
         ),
     },
-    promise=Interval(width=1.25, narrowest=0.91, widest=1.08),
+    promise=Interval(width=1.25, narrowest=0.92, widest=1.03),
     studies=165,
     seconds=150,
     right=[

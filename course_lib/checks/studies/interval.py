@@ -30,10 +30,15 @@ COVERED, WIDTH, LOW, HIGH = range(4)
 MAX_DISTANCE = 4.0  # of the typical middle from the truth
 MAX_LEAN = 0.3  # of the mean middle from a sound method's
 SAME_SCATTER, SAME_ESTIMATE = 0.05, 0.005
-AS_PRECISE = 0.2  # middles that scatter less than this about a sound method's are about as precise
+AS_PRECISE = 0.25  # middles that scatter less than this about a sound method's are about as precise
 FARTHEST_END = 30.0  # an end that lies farther from the truth, or is infinite, is counted here
 PROPORTIONAL = 0.05  # the SD of a log ratio of widths that is nearly constant
 EXACT = 0.012  # and of one that differs only by a quantile or a small-sample factor
+# An answer that keeps to a sound interval in this share of studies is built on it. It is judged on
+# the others, if there are enough.
+MIN_KEPT, MIN_SWITCHED = 0.55, 8
+HARMLESS = 0.05  # the log ratio by which it may be narrower there, as with a robust error
+CAUTION_IN_ONE_KIND = 0.05  # in log widths, for each standard error of allowance
 CAUTIOUS = 2.5  # an interval that is too wide by less than this factor may be a cautious sound one
 MAX_DRIFT = 0.05  # the percent by which that ratio may change when the units change by one
 CHECK_LEVEL = "Check the level, and how you get the ends from it."
@@ -108,6 +113,7 @@ class Interval(Promise):
         yield most_favorable([self._level(pair, scores, too_wide=True) for pair in nearest])
         copied = [pair for pair in pairs if scores.is_whole and pair.is_multiple]
         yield most_favorable([self._multiple(pair) for pair in copied] or [NO_EVIDENCE])
+        yield _switched(pairs) if scores.is_whole else NO_EVIDENCE
         # Nor does a wasteful method excuse an answer that wastes data in some other way.
         yield most_favorable([self._precision(scores.own, scores.sound[at]) for at in close])
         yield most_favorable([_scaling(pair) for pair in near])
@@ -151,13 +157,17 @@ class Interval(Promise):
         own, sound = ((it - it.mean()) ** 2 + 1e-12 for it in (pair.error, pair.sound_error))
         excess = pair.log_width.mean() - np.log(own.mean() / sound.mean()) / 2
         influence = pair.log_width - (own / own.mean() - sound / sound.mean()) / 2
-        if scores.is_whole and np.std(pair.error - pair.sound_error) < AS_PRECISE:
-            # The widths alone then tell the level. The noisy scatter may only speak for the answer.
-            excess = (min if too_wide else max)(excess, pair.log_width.mean())
+        departure = np.std(pair.error - pair.sound_error)
+        if scores.is_whole and departure < AS_PRECISE:
+            # The widths then tell the level, if departures from the sound estimate are taken to
+            # be added noise. The scatter, which is known less well, may only speak for the answer.
+            expected = pair.log_width.mean() - np.log1p(departure**2 / sound.mean()) / 2
+            excess = (min if too_wide else max)(excess, expected)
             influence = pair.log_width
         se = max(mean_and_se(influence)[1], 0.004)
         # A sound method may stray further in one kind of study than it does over all.
-        line = np.log(self.widest if too_wide else self.narrowest) * (1 + scores.allowance / 3)
+        line = np.log(self.widest if too_wide else self.narrowest)
+        line += scores.allowance * (max(line / 3, CAUTION_IN_ONE_KIND) if too_wide else line / 3)
         margin = line - excess if too_wide else excess - line
         fault = "too wide" if too_wide else "too narrow"
         stated = f"{100 * self.level:g}%"
@@ -241,6 +251,29 @@ def _distance(pairs: list[_Paired]) -> Measure:
     typical = min(np.median(np.abs(pair.error)) for pair in pairs)
     advice = "They are centered far from the truth, as if for another quantity or in other units."
     return Measure(MAX_DISTANCE - typical, 0.1, "off center", advice, is_whole_cause=True)
+
+
+def _switched(pairs: list[_Paired]) -> Measure:
+    """Find a sound interval that gives way to a narrower one wherever the data seem to allow it."""
+
+    def line(pair: _Paired) -> tuple[float, Measure]:
+        widths = pair.log_width[np.abs(pair.error - pair.sound_error) < SAME_SCATTER]
+        if len(widths) < len(pair.log_width) / 2:
+            return 0, NO_EVIDENCE
+        gaps = widths - np.median(widths)
+        departures = gaps[np.abs(gaps) > EXACT]
+        kept = 1 - len(departures) / len(gaps)
+        if kept < MIN_KEPT or len(departures) < MIN_SWITCHED:
+            return kept, NO_EVIDENCE
+        evidence = (
+            f"your interval was a standard method's in most studies, but narrower in "
+            f"{np.sum(departures < 0)} of the {len(departures)} others"
+        )
+        advice = "A cause of error still counts when one sample shows little sign of it."
+        gap, se = mean_and_se(departures)
+        return kept, Measure(gap + HARMLESS, se, "too narrow", advice, True, evidence).excused(2)
+
+    return max(map(line, pairs), key=lambda found: found[0])[1]
 
 
 def _scaling(pair: _Paired) -> Measure:

@@ -43,7 +43,8 @@ def ridge_problems(rng: np.random.Generator) -> Calls:
 
 def lam_on_every_entry(X: Array, y: Array, lam: float) -> Array:
     Z = standardized(X)
-    return np.linalg.solve(Z.T @ Z + lam, Z.T @ y)
+    # With few rows this system is singular, and `solve` would differ between computers.
+    return np.linalg.lstsq(Z.T @ Z + lam, Z.T @ y, rcond=1e-12)[0]
 
 
 def with_intercept(X: Array, y: Array, lam: float, shrunk: bool = False) -> Array:

@@ -34,17 +34,11 @@ def ridge_problems(rng: np.random.Generator) -> Calls:
     for n, p, sign in [(15, 3, 1), (24, 5, -1), (10, 6, 1)]:
         X, y = wine_sample(rng, n, p)
         yield sign * X.to_numpy(), sign * y.to_numpy(), int(rng.integers(3, 20)) + (sign < 0) / 2
-    yield (
-        rng.normal(size=(5, 5)).round(2),
-        rng.normal(size=5).round(2),
-        0.5,
-    )  # as many rows as columns
 
 
 def lam_on_every_entry(X: Array, y: Array, lam: float) -> Array:
     Z = standardized(X)
-    # With few rows this system is singular, and `solve` would differ between computers.
-    return np.linalg.lstsq(Z.T @ Z + lam, Z.T @ y, rcond=1e-12)[0]
+    return np.linalg.solve(Z.T @ Z + lam, Z.T @ y)
 
 
 def with_intercept(X: Array, y: Array, lam: float, shrunk: bool = False) -> Array:
@@ -71,6 +65,7 @@ RIDGE_SLOPES = Exercise(
         edge.given(lam=0.0),
         edge.given(lam=1e7),
         edge.given("more columns than rows", X=lambda X: X[:3], y=lambda y: y[:3]),
+        edge.given("as many rows as columns", X=lambda X: X[:3, :3], y=lambda y: y[:3]),
         edge.given("one column", X=lambda X: X[:, :1]),
         edge.given(lam=0.0375),
     ],

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cache
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
@@ -215,14 +216,15 @@ def choose_notebooks(names: Sequence[str], available: Iterable[str]) -> list[str
     return [name for name in available if name in chosen or not names]
 
 
+@cache
 def origin_of(exercise: str) -> Lesson:
     """The bundled notebook that has this exercise, or in whose bank it is."""
-    marker = re.compile(rf'^# %%.* \w+="{re.escape(exercise)}"', re.MULTILINE)
-    for lesson in bundled_workbook().lessons.values():
-        lines = (line[0] for line in marker.finditer(lesson.source.read_text("utf-8")))
-        if any(" reuse=" not in line for line in lines):
+    marker, workbook = re.compile(rf'# %%.* \w+="{re.escape(exercise)}"'), bundled_workbook()
+    for lesson in workbook.lessons.values():
+        lines = [it for it in lesson.source.read_text("utf-8").splitlines() if exercise in it]
+        if any(found and " reuse=" not in found[0] for found in map(marker.match, lines)):
             return lesson
-    if found := banked(bundled_workbook(), exercise):
+    if found := banked(workbook, exercise):
         return found[0]
     raise WorkbookError(f"The bundled course has no exercise {exercise!r} to reuse.")
 

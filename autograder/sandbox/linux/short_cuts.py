@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -42,6 +42,22 @@ def fit_formulas_faster() -> None:
     action = sys.modules["patsy"].NAAction
     has_gaps = action.is_numerical_NA
     action.is_numerical_NA = lambda self, column: has_gaps(self, np.asarray(column))
+
+
+@cache
+def fit_estimators_faster() -> None:
+    """Spare scikit-learn two questions that it asks of every small fit, many times over."""
+    estimator = sys.modules["sklearn.base"].BaseEstimator
+    if read_signature := vars(estimator).get("_get_param_names"):
+        names = cache(lambda cls, init: read_signature.__func__(cls))
+        estimator._get_param_names = classmethod(lambda cls: list(names(cls, cls.__init__)))
+
+    def unless_array(is_table: Callable[[Any], bool]) -> Callable[[Any], bool]:
+        return lambda value: type(value) is not np.ndarray and is_table(value)
+
+    if tables := sys.modules.get("narwhals.stable.v2.dependencies"):
+        for name in ("is_into_dataframe", "is_into_series"):
+            setattr(tables, name, unless_array(getattr(tables, name)))
 
 
 def _is_plain(figure: "Figure") -> bool:

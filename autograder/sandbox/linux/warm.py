@@ -16,7 +16,11 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.linux.kernel import call
-from autograder.sandbox.linux.short_cuts import draw_faster, fit_formulas_faster
+from autograder.sandbox.linux.short_cuts import (
+    draw_faster,
+    fit_estimators_faster,
+    fit_formulas_faster,
+)
 from course_lib.checks.key_files import read_key
 from course_lib.locations import DEFAULT_PATHS, FOLDER_VARIABLE
 from course_lib.runner.interface import Limits
@@ -97,6 +101,8 @@ class WarmShell:
                     read_key(path).preload()
         if "patsy" in sys.modules:
             fit_formulas_faster()
+        if "sklearn.base" in sys.modules:
+            fit_estimators_faster()
         gc.freeze()
 
     def _reset(self) -> None:

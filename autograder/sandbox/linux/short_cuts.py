@@ -49,7 +49,7 @@ def fit_estimators_faster() -> None:
     """Spare scikit-learn two questions that it asks of every small fit, many times over."""
     estimator = sys.modules["sklearn.base"].BaseEstimator
     if read_signature := vars(estimator).get("_get_param_names"):
-        names = cache(lambda cls, init: read_signature.__func__(cls))
+        names: Any = cache(lambda cls, init: read_signature.__func__(cls))
         estimator._get_param_names = classmethod(lambda cls: list(names(cls, cls.__init__)))
 
     def unless_array(is_table: Callable[[Any], bool]) -> Callable[[Any], bool]:

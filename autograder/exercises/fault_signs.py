@@ -4,9 +4,11 @@ A pool takes thousands of trial draws, so these use NumPy alone. A planted fault
 than these limits. They are low so that no other data set shows even a hint of it.
 """
 
+from itertools import accumulate
+
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import signal, special
+from scipy import special
 
 from autograder.scheme import Array
 
@@ -91,4 +93,9 @@ def autoregressive(rng: np.random.Generator, n: int, rho: float) -> Array:
     """A series with SD 1, in which each value keeps `rho` of the one before."""
     noise = rng.normal(0, np.sqrt(1 - rho**2), n)
     noise[0] = rng.normal()
-    return signal.lfilter([1], [1, -rho], noise)
+    return carried_over(noise, rho)
+
+
+def carried_over(noise: Array, rho: float) -> Array:
+    """Add `rho` of each value to the next. SciPy's filter takes longer to import than this runs."""
+    return np.array([*accumulate(noise.tolist(), lambda last, new: new + rho * last)])

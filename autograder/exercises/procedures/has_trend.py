@@ -3,10 +3,9 @@
 from functools import partial
 
 import numpy as np
-from scipy.signal import lfilter
 from scipy.special import ndtr
 
-from autograder.exercises.fault_signs import Fit
+from autograder.exercises.fault_signs import Fit, carried_over
 from autograder.exercises.procedures.fresh_units import fresh_unit
 from autograder.scheme import Array, Decision, HypothesisTest, Mistake, Procedure, Right
 
@@ -20,7 +19,7 @@ def lake(
 ) -> tuple[tuple[Array], bool]:
     """`carryover` is the range for the share of one month's excess that is left in the next."""
     carried, is_real = rng.uniform(*carryover), bool(rng.random() < share_real)
-    errors = lfilter([1], [1, -carried], rng.normal(size=MONTHS + 60))[60:]
+    errors = carried_over(rng.normal(size=MONTHS + 60), carried)[60:]
     # A trend is about as hard to find in each kind of lake: it is a few standard errors.
     error_of_rise = np.sqrt(12 / MONTHS) / (1 - carried)
     rise = is_real * rng.choice([-1, 1]) * rng.uniform(2.6, 4) * error_of_rise

@@ -27,6 +27,7 @@ DEFAULT_PATHS = {
 STUDENT_COPIES = Path("course_lib/student/handouts")
 RELEASE_KEYS = Path("course_lib/checks/practice")
 RELEASE_DATA = Path("course_lib/datasets")
+EXAMPLE_ID = "example"  # the student id that a master enters for its deal
 
 
 def workbook_above(start: Path) -> Path | None:

@@ -280,10 +280,10 @@ def variance_range(women: pd.DataFrame, age: int) -> Array:
     return fit.params @ [1, age] + np.array([-1.96, 1.96]) * fit.scale
 
 
-def sd_range(women: pd.DataFrame, age: int, sds: float) -> Array:
+def sd_range(women: pd.DataFrame, age: int, sds: float, ddof: int) -> Array:
     """With hundreds of rows, the line's own error is too small to matter."""
     fit = OLS(women["height_cm"].to_numpy(), with_ones(women[["age"]].to_numpy())).fit()
-    return fit.params @ [1, age] + np.array([-sds, sds]) * np.sqrt(fit.scale)
+    return fit.params @ [1, age] + np.array([-sds, sds]) * fit.resid.std(ddof=ddof)
 
 
 def hdl_analysis(p_value: str, small: str = "age + sex", rows: str = "people") -> str:
@@ -771,8 +771,7 @@ ITEMS = [
                     height_range,
                     residual_range,
                     quantile_range,
-                    partial(sd_range, sds=1.96),
-                    partial(sd_range, sds=2),
+                    *(partial(sd_range, sds=z, ddof=k) for z in (1.96, 2) for k in (2, 1, 0)),
                 ],
                 "Women of one age differ by many centimeters, and no sample size changes that. The "
                 "report's range was for their mean, and would have flagged almost everyone.",

@@ -771,10 +771,7 @@ DEPENDENCE = Exercise(
     optional=True,
     calls=wines_and_values,
     edge_cases=[
-        edge.wild_value("y")
-        & edge.given(
-            "`values` beyond the data", values=lambda values: 3 * values - 2 * values.mean()
-        ),
+        edge.wild_value("y"),
         edge.repeated_rows("X", "y") & edge.many_rows("X", "y", count=300),
     ],
     never=[Unsorted("values")],

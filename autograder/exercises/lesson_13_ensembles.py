@@ -865,7 +865,8 @@ def five_schools(rng: np.random.Generator) -> Iterator[tuple[pd.DataFrame]]:
     """Five, so that `GroupKFold` with its default folds also holds out one at a time."""
     sizes = load("star").groupby("school")["math"].count()
     (pupils,) = pupils_of(rng.choice(sizes.index[sizes > 30], 5, replace=False))
-    yield (pupils.sample(150, random_state=rng),)  # so a school's rows are not adjacent
+    # Shuffled, so that a school's rows are not adjacent. With 150, one row is in every tree's bag.
+    yield (pupils.sample(152, random_state=rng),)
 
 
 def pupil_forest(oob: bool = False) -> RandomForestRegressor:

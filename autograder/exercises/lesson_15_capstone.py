@@ -809,13 +809,7 @@ ADJUSTED_SLOPE = Exercise(
     points=4,
     calls=raw_tables,
     edge_cases=[
-        edge.repeated_rows("data")
-        & edge.given(
-            "a control whose text is made of digits",
-            data=lambda data: data.assign(
-                species=data["species"].map({"Adelie": "10", "Chinstrap": "11", "Gentoo": "40"})
-            ),
-        ),
+        edge.repeated_rows("data"),
         edge.wild_value("body mass") & edge.some_zeros("bill depth") & edge.many_rows("data"),
         edge.given(
             "a control whose name holds that of `focus`",

@@ -11,7 +11,7 @@ from nbformat import NotebookNode, v4
 from autograder.kinds.fixed_answer import FixedAnswerItem
 from autograder.kinds.item import Item
 from course_lib.checks.dealing import ID_NAME, DealtKey
-from course_lib.checks.kinds.problem import EXAMPLE_ID
+from course_lib.locations import EXAMPLE_ID
 from course_lib.notebook.cells import grade_id
 from course_lib.notebook.dealt_copies import ID_CELL_METADATA
 

@@ -12,10 +12,11 @@ from autograder.kinds.item import PRACTICE_SECRET, Built, Faults, KeyRequest
 from autograder.kinds.problems.draws import Draws, Generator
 from autograder.kinds.problems.stress import stress_faults
 from course_lib.checks.dealing import ID_NAME
-from course_lib.checks.kinds.problem import EXAMPLE_ID, ProblemKey
+from course_lib.checks.kinds.problem import ProblemKey
 from course_lib.checks.records import as_json
 from course_lib.checks.variants.variant import DrawnVariant
 from course_lib.errors import WorkbookError
+from course_lib.locations import EXAMPLE_ID
 from course_lib.notebook.cells import BEGIN_SOLUTION, END_SOLUTION
 
 

@@ -12,7 +12,6 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 
 from autograder.coursework import Edition
-from course_lib.checks.kinds.problem import EXAMPLE_ID
 from course_lib.checks.stubs import (
     CODE_HERE,
     GIVEN_CODE_FOLLOWS,
@@ -21,6 +20,7 @@ from course_lib.checks.stubs import (
     TEXT_STUB,
 )
 from course_lib.files import cell_digest, digest
+from course_lib.locations import EXAMPLE_ID
 from course_lib.notebook.cells import (
     BEGIN_HIDDEN,
     BEGIN_SOLUTION,

@@ -117,7 +117,7 @@ def heights_by_quantile_regression(women, age):
 
 
 def sidak_p_value(predictors, y):
-    return 1 - (1 - sm.OLS(y, sm.add_constant(predictors)).fit().pvalues[1:].min()) ** 8
+    return 1 - (1 - min(stats.pearsonr(column, y).pvalue for column in predictors.T)) ** 8
 
 
 def losses_by_loop(x, y, intercept, slope):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy import stats
 
 from autograder.exercises.procedures.simulated_coverage import exact_coverage
 from course_lib import check, compare_standard_errors, draw_case
@@ -160,14 +161,14 @@ def village_slope(villages):
 
 
 def simulated_coverage(x, groups, group_sd, own_sd):
-    hits = 0
+    hits, t = 0, stats.t.ppf(0.975, len(x) - 2)
     for _ in range(100):
         effects = np.random.normal(0, group_sd, len(set(groups)))
         y = effects[groups] + own_sd * np.random.randn(len(x))
         centered = x - x.mean()
         slope = centered @ y / (centered @ centered)
         e = y - y.mean() - slope * centered
-        hits += abs(slope) < 2 * np.sqrt(e @ e / (len(x) - 2) / (centered @ centered))
+        hits += abs(slope) < t * np.sqrt(e @ e / (len(x) - 2) / (centered @ centered))
     return hits / 100
 
 

@@ -16,9 +16,7 @@ from course_lib.checks.results import is_plain, plain
 from course_lib.checks.variants.display import solution_html, variant_html, variant_text
 from course_lib.checks.variants.variant import DrawnVariant
 from course_lib.checks.verdicts import Cause, Review, VariantFinding, Verdict
-from course_lib.locations import deal_mark
-
-EXAMPLE_ID = "example"  # the one that a master enters
+from course_lib.locations import EXAMPLE_ID, deal_mark
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,11 @@
 """Fitting models in one fold, with a first step that pipelines have in common fitted only once."""
 
+import pickle
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from copy import deepcopy
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,6 @@ import numpy as np
 
 def common_first_steps(models: Iterable[Any]) -> dict[int, str]:
     """A digest of the first step of each pipeline that starts as another does, by its `id`."""
-    import joblib
     from sklearn.base import clone
     from sklearn.pipeline import Pipeline
 
@@ -19,7 +20,7 @@ def common_first_steps(models: Iterable[Any]) -> dict[int, str]:
     for model in models:
         if type(model) is Pipeline and len(model) > 1:
             with suppress(Exception):  # such as a step that holds a lambda, or "passthrough"
-                digests[id(model)] = joblib.hash(clone(model[0]))
+                digests[id(model)] = sha256(pickle.dumps(clone(model[0]))).hexdigest()
     counts = Counter(digests.values())
     return {model: digest for model, digest in digests.items() if counts[digest] > 1}
 

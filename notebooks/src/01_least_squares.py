@@ -1094,10 +1094,10 @@ pd.DataFrame({name: pd.DataFrame(rows).mean() for name, rows in trials.items()})
 # $n \times 8$ array. Return one p-value, by any method.
 #
 # The check runs it on 450 simulated studies, within 30 seconds in all. The units vary, and in some
-# studies the substances are near copies of each other. At most one of them affects the score. Where
-# nothing is related, your p-value should fall below 0.05 about one time in twenty, below 0.2 about
-# one time in five, and so on. Where something is, it should usually fall below 0.05, and about as
-# often as a standard test's does.
+# studies two or all of the substances are near copies of each other. At most one of the eight
+# affects the score. Where nothing is related, your p-value should fall below 0.05 about one time in
+# twenty, below 0.2 about one time in five, and so on. Where something is, it should usually fall
+# below 0.05, and about as often as a standard test's does.
 
 
 # %% exercise="anything_here"

@@ -623,7 +623,7 @@ plt.show()
 # straight line. Write `has_trend(level)`, where `level` is a 1-D array of the 240 readings in
 # order. Return `True` if the lake has such a trend, and `False` if not.
 #
-# Use any method. The check runs it on 1,200 simulated lakes, within 120 seconds in all. The units
+# Use any method. The check runs it on 900 simulated lakes, within 120 seconds in all. The units
 # vary. Wet spells pass at once in some lakes, and last for months or years in others. In each kind
 # of lake, your test should raise a false alarm for about 1 to 5 steady lakes in 100, and find at
 # least as many real trends as a standard test at the 2% level does. Only where spells last for

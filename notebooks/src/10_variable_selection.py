@@ -292,11 +292,11 @@ def best_of_noise(p, table):
 # Write `any_marker(X, y)`, by any method. `X` is a DataFrame of markers and `y` is a Series. Return
 # one p-value for the hypothesis that no marker is related to `y`.
 #
-# The check runs 400 simulated studies, within 40 seconds in all. The units vary, and in some
-# studies the markers come in closely related sets, the one that matters too. With nothing to find,
-# your p-value should fall below 0.05 in about 5% of studies, below 0.2 in about 20%, and so on; a
-# standard correction that errs on the safe side also passes. In most of the others it should fall
-# below 0.05, and in nearly all where the relation is strong.
+# The check runs 540 simulated studies, within 55 seconds in all. The units vary, and in some
+# studies a few or all of the markers come in closely related sets, which may hold the one that
+# matters. With nothing to find, your p-value should fall below 0.05 in about 5% of studies, below
+# 0.2 in about 20%, and so on; a standard correction that errs on the safe side also passes. In most
+# of the others it should fall below 0.05, and in nearly all where the relation is strong.
 
 
 # %% exercise="any_marker"

@@ -14,7 +14,7 @@ from autograder.scheme import HypothesisTest, Mistake, Procedure, Right
 def marker_study(
     rng: np.random.Generator, copies: int
 ) -> tuple[tuple[pd.DataFrame, pd.Series], bool]:
-    """`copies` of the markers come in sets of six that are nearly alike."""
+    """`copies` of the markers come in sets of up to six that are nearly alike."""
     markers, is_real = rng.normal(size=(100, 30)), bool(rng.random() < 0.3)
     active = any_column(rng, 30)
     alike = rng.permutation(30)[:copies]
@@ -43,11 +43,12 @@ ANY_MARKER = Procedure(
     study={
         "markers that are unrelated to each other": partial(marker_study, copies=0),
         "markers that come in closely related sets": partial(marker_study, copies=30),
+        "just two markers that are closely related": partial(marker_study, copies=2),
     },
     # Sound tests here are exact or cautious, so little below their p-values can be excused.
     promise=HypothesisTest(smallest=0.9, largest=2),
-    studies=400,
-    seconds=40,
+    studies=540,
+    seconds=55,
     right=[
         Right(
             tests.bonferroni, "Your p-value counts all 30 tries, so a lucky marker cannot fool it."

@@ -10,9 +10,12 @@ from autograder.exercises.procedures.screening_tests import any_column
 from autograder.scheme import Array, HypothesisTest, Mistake, Procedure, Right
 
 
-def blood_study(rng: np.random.Generator, correlation: float) -> tuple[tuple[Array, Array], bool]:
-    n, is_real = int(rng.integers(40, 61)), bool(rng.random() < 0.3)
-    active = any_column(rng, 8)
+def blood_study(
+    rng: np.random.Generator, copies: int, patients: tuple[int, int] = (40, 60)
+) -> tuple[tuple[Array, Array], bool]:
+    """`copies` of the substances are nearly alike. `patients` is the range for their number."""
+    n, is_real = int(rng.integers(*patients, endpoint=True)), bool(rng.random() < 0.3)
+    active, correlation = any_column(rng, 8), 0.95 * (rng.permutation(8) < copies)
     levels = np.sqrt(correlation) * rng.normal(size=(n, 1))
     levels = levels + np.sqrt(1 - correlation) * rng.normal(size=(n, 8))
     slope = is_real * rng.choice([-1, 1]) * rng.uniform(0.7, 1.6)
@@ -26,8 +29,11 @@ ANYTHING_HERE = Procedure(
     points=3,
     optional=True,
     study={
-        "substances that are unrelated to each other": partial(blood_study, correlation=0),
-        "substances that are near copies of each other": partial(blood_study, correlation=0.95),
+        "substances that are unrelated to each other": partial(blood_study, copies=0),
+        "substances that are near copies of each other": partial(blood_study, copies=8),
+        "about 40 patients, and just two substances that are near copies": partial(
+            blood_study, copies=2, patients=(40, 42)
+        ),
     },
     studies=450,
     seconds=30,

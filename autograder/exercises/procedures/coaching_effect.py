@@ -28,7 +28,7 @@ def clinic(
     coached = 1 * (
         rng.random(n) < special.expit(tilt * (before - 141) / (spread * np.hypot(11, daily_sd)))
     )
-    kilos, direct = kilos + rng.uniform(-1, 1), rng.uniform(-13, 9)
+    kilos, direct = kilos + rng.uniform(-1, 1), rng.uniform(-20, 12)
     weight_change = (kilos * coached + rng.normal(0, kilos_sd, n)).round(1)
     usual += rng.uniform(-8, 8)  # the season has changed, for everyone
     after = usual + direct * coached + 1.5 * weight_change + rng.normal(0, daily_sd * spread, n)
@@ -88,8 +88,8 @@ COACHING_EFFECT = Procedure(
     points=4,
     study={
         "readings that vary much from day to day": partial(clinic, daily_sd=13, tilt=1.2, kilos=-5),
-        "steady readings": partial(clinic, daily_sd=5, tilt=1.2, kilos=-2, kilos_sd=5),
-        "a lottery that is nearly even": partial(clinic, daily_sd=16, tilt=0.2, kilos=-4),
+        "steady readings": partial(clinic, daily_sd=3, tilt=1.25, kilos=-2, kilos_sd=5),
+        "a lottery that is nearly even": partial(clinic, daily_sd=9, tilt=0.3, kilos=-4),
     },
     promise=Interval(width=1.3, narrowest=0.93),
     studies=210,

@@ -53,7 +53,7 @@ CUFFS_DIFFER = Procedure(
             cuff_trial, fit_sd=0.2, patient_sd=20, share_real=0.5
         ),
         "a new cuff that suits some arms a little better": partial(
-            cuff_trial, fit_sd=1.4, patient_sd=16, share_real=0.15
+            cuff_trial, fit_sd=1, patient_sd=16, share_real=0.15
         ),
         "a new cuff that suits some arms far better": partial(
             cuff_trial, fit_sd=8, patient_sd=12, share_real=0.15

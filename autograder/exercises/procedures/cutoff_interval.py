@@ -23,7 +23,7 @@ def tested_classes(
     middle_score, unit = rng.uniform(5, 15), 10 * fresh_unit(rng)
 
     def score(ability: Array) -> Array:
-        return unit * (middle_score + (np.exp(skew * ability) if skew else ability))
+        return unit * (middle_score + (np.sign(skew) * np.exp(skew * ability) if skew else ability))
 
     scores = score(np.sqrt(shared) * classes + np.sqrt(1 - shared) * pupils)
     scores += 12 * unit * (rng.random(scores.shape) < gifted)
@@ -75,8 +75,10 @@ CUTOFF_INTERVAL = Procedure(
     id="cutoff_interval",
     points=5,
     study={
-        "classes that differ little": partial(tested_classes, shared=0.2),
-        "skewed scores": partial(tested_classes, shared=0.5, skew=0.57, gifted=0.04),
+        "similar classes and a tail of low scores": partial(
+            tested_classes, shared=0.13, skew=-0.27
+        ),
+        "a tail of high scores": partial(tested_classes, shared=0.5, skew=0.57, gifted=0.04),
         "classes that differ greatly": partial(tested_classes, shared=0.85),
     },
     studies=180,

@@ -56,8 +56,11 @@ def within(groups: Array, *columns: Array) -> Array:
     return around(fit.slope, fit.classical_error() * np.sqrt(fit.df / df), df)
 
 
-def random_effects(groups: Array, *columns: Array) -> Array:
-    """Weigh the comparisons between and within groups by estimates of their two variances."""
+def random_effects(groups: Array, *columns: Array, count_groups: bool = False) -> Array:
+    """Weigh the comparisons between and within groups by estimates of their two variances.
+
+    With `count_groups`, the degrees of freedom are those of the groups, not of the rows.
+    """
     means, sizes = _means(groups, columns), np.bincount(groups)
     inner, outer = Fit(*(np.array(columns) - means[:, groups])), Fit(*means)
     noise = inner.sse / (inner.df - groups.max())
@@ -65,7 +68,7 @@ def random_effects(groups: Array, *columns: Array) -> Array:
     kept = np.sqrt(noise / (noise + sizes * shared))
     centered = np.array(columns) - (means @ (sizes * kept**2) / (sizes @ kept**2))[:, None]
     fit = Fit(*(centered - ((1 - kept) * _means(groups, tuple(centered)))[:, groups]))
-    return around(fit.slope, fit.classical_error(), fit.df)
+    return around(fit.slope, fit.classical_error(), outer.df if count_groups else fit.df)
 
 
 def _means(groups: Array, columns: tuple[Array, ...]) -> Array:

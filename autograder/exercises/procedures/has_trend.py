@@ -76,7 +76,7 @@ HAS_TREND = Procedure(
         "wet spells of a few months": partial(lake, carryover=(0.5, 0.75), share_real=0.5),
         "wet spells that last for years": partial(lake, carryover=(0.94, 0.96), share_real=0.1),
     },
-    studies=1200,
+    studies=900,
     seconds=120,
     promise=HypothesisTest(decision=True, false_alarms=0.23),
     right=[

@@ -35,7 +35,7 @@ HONEST_INTERVAL = Procedure(
     points=4,
     study={
         "clinics that differ little": partial(clinic_study, clinic_sd=0.3),
-        "an x that varies mostly within clinics": partial(clinic_study, clinic_sd=1, x_sd=3),
+        "an x that varies mostly within clinics": partial(clinic_study, clinic_sd=2, x_sd=2.2),
         "clinics that differ greatly": partial(clinic_study, clinic_sd=2.5),
     },
     promise=Interval(width=1.25, narrowest=0.925, widest=1.03),
@@ -62,6 +62,10 @@ HONEST_INTERVAL = Procedure(
         Right(
             partial(slope_interval, fits.random_effects),
             "A random effect for each clinic models what its patients share.",
+        ),
+        Right(
+            partial(slope_interval, fits.random_effects, count_groups=True),
+            "A random effect models what a clinic's patients share, and your t counts clinics.",
         ),
     ],
     mistakes=[

@@ -39,7 +39,7 @@ PEAK_AGE_INTERVAL = Procedure(
     study={
         "a clear peak in middle age": partial(cholesterol_survey, offset=(0, 4), noise=10),
         "a faint peak in middle age": partial(cholesterol_survey, offset=(0, 6), noise=26),
-        "a peak far from middle age": partial(cholesterol_survey, offset=(14, 19), noise=14),
+        "a peak far from middle age": partial(cholesterol_survey, offset=(24, 29), noise=22),
         "ages that crowd at one end": partial(
             cholesterol_survey, offset=(-6, 2), noise=10, lopsided=True
         ),

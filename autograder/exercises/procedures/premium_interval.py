@@ -63,16 +63,16 @@ PREMIUM_INTERVAL = Procedure(
     points=5,
     study={
         "towns that differ little": partial(
-            town_survey, town_sd=0.06, own_sd=0.22, raise_per_year=0.02
+            town_survey, town_sd=0.09, own_sd=0.22, raise_per_year=0.02
         ),
         "schooling that varies mostly within towns": partial(
-            town_survey, town_sd=0.2, own_sd=0.2, raise_per_year=0.08, schooling_sds=(0.7, 2.2)
+            town_survey, town_sd=0.25, own_sd=0.15, raise_per_year=0.08, schooling_sds=(1, 2.2)
         ),
         "towns that differ greatly": partial(
-            town_survey, town_sd=0.3, own_sd=0.12, raise_per_year=0.05
+            town_survey, town_sd=0.3, own_sd=0.07, raise_per_year=0.05, schooling_sds=(2, 0.4)
         ),
     },
-    promise=Interval(width=1.25, narrowest=0.92, widest=1.03),
+    promise=Interval(width=1.25, narrowest=0.92, widest=1.05),
     studies=165,
     seconds=150,
     right=[
@@ -95,6 +95,10 @@ PREMIUM_INTERVAL = Procedure(
         Right(
             partial(premium, method=fits.random_effects),
             "A random effect for each town models what its men share.",
+        ),
+        Right(
+            partial(premium, method=partial(fits.random_effects, count_groups=True)),
+            "A random effect models what a town's men share, and your t counts towns.",
         ),
     ],
     mistakes=[

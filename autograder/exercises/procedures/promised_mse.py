@@ -22,6 +22,8 @@ def farm_study(
     a year's luck, where that of a farm's is 1.
     """
     year, farm = np.indices((12, FARMS)).reshape(2, -1)
+    # In a fixed order, folds dealt by row number would hold whole farms by accident.
+    farm = rng.permuted(farm.reshape(12, FARMS), axis=1).ravel()
     soil = np.sqrt(lasting) * rng.normal(size=(FARMS, 10))[farm]
     soil += np.sqrt(1 - lasting) * rng.normal(size=soil.shape)
     luck = rng.normal(size=FARMS)[farm] + rng.normal(0, weather, len(farm))
@@ -69,6 +71,9 @@ PROMISED_MSE = Procedure(
         ),
         "soil that changes much between years": partial(
             farm_study, lasting=0.08, weather=0.6, signal=0.4
+        ),
+        "soil and weather that both change somewhat": partial(
+            farm_study, lasting=0.78, weather=1.2, signal=1.0
         ),
         "weather that matters more than the farm does": partial(
             farm_study, lasting=0.9975, weather=2.5, signal=1.0

@@ -31,17 +31,19 @@ def planned_study(
     ratio: float,
     counts: tuple[int, int],
     sizes: tuple[int, int],
-    x_is_shared: bool,
+    x_is_shared: float,
 ) -> tuple[tuple[Array, Array, float, float], float]:
     """`ratio` is about that of the groups' SD to the rows' own.
 
     `counts` and `sizes` are the ranges for the number of groups, and for the rows in each.
+    `x_is_shared` is the chance that all the rows of a group have the same `x`.
     """
     count = rng.integers(*counts, endpoint=True)
     groups = rng.permutation(
         np.repeat(np.arange(count), rng.integers(*sizes, count, endpoint=True))
     )
-    x = rng.normal(size=count)[groups] if x_is_shared else rng.normal(size=len(groups))
+    x = rng.normal(size=len(groups))
+    x = x[groups] if rng.random() < x_is_shared else x
     own_sd = 3 * fresh_unit(rng)
     group_sd = own_sd * ratio * rng.uniform(0.8, 1.25)
     arguments = fresh_unit(rng) * (x + 4), groups, group_sd, own_sd
@@ -71,13 +73,13 @@ SIMULATED_COVERAGE = Procedure(
     points=4,
     study={
         "groups that share little": partial(
-            planned_study, ratio=0.5, counts=(8, 12), sizes=(4, 8), x_is_shared=True
+            planned_study, ratio=0.38, counts=(4, 7), sizes=(10, 16), x_is_shared=1
         ),
         "a few groups that share much": partial(
-            planned_study, ratio=2, counts=(3, 4), sizes=(4, 8), x_is_shared=True
+            planned_study, ratio=3, counts=(2, 4), sizes=(6, 14), x_is_shared=0.7
         ),
-        "only a handful of rows": partial(
-            planned_study, ratio=1, counts=(2, 2), sizes=(2, 3), x_is_shared=False
+        "only four rows": partial(
+            planned_study, ratio=1.6, counts=(2, 2), sizes=(2, 2), x_is_shared=0.85
         ),
     },
     promise=SimulatedShare(repeats=100),
@@ -94,43 +96,43 @@ SIMULATED_COVERAGE = Procedure(
         Mistake(
             "misses counted",
             lambda *study: 1 - simulate(*study),
-            "These match the share of intervals that miss the true slope. Coverage is the share "
-            "that hold it.",
+            "These are close to the share of intervals that miss the true slope. Coverage is the "
+            "share that hold it.",
             share=0.5,
         ),
         Mistake(
             "the two SDs swapped",
             lambda x, groups, group_sd, own_sd: simulate(x, groups, own_sd, group_sd),
-            "These match a simulation with the two SDs swapped. Which one do a group's rows share?",
+            "Swapping the two SDs gives shares like yours. Which one do a group's rows share?",
         ),
         Mistake(
             "variances for SDs",
             [partial(simulate, scale=scale) for scale in (np.square, np.sqrt)],
-            "These match errors drawn with each SD squared, or with its root. `rng.normal` takes "
-            "the SD itself.",
+            "Errors drawn with each SD squared, or with its root, give shares like yours. Does "
+            "`rng.normal` get the SD itself?",
         ),
         Mistake(
             "no error of the row's own",
             lambda x, groups, group_sd, own_sd: simulate(x, groups, group_sd, 0),
-            "These match rows that have only their group's error. Each needs one of its own too.",
+            "Rows with only their group's error give shares like yours. Has each its own too?",
         ),
         Mistake(
             "a 90% interval",
             partial(simulate, quantile=0.95),
-            "These match a 90% interval. A 95% interval leaves 2.5% in each tail.",
+            "A 90% interval gives shares like yours. A 95% interval leaves 2.5% in each tail.",
             share=0.5,
         ),
         Mistake(
             "a large-sample multiplier",
             partial(simulate, df=MANY),
-            "These match an interval of about two standard errors on each side. The classical "
+            "About two standard errors on each side give shares like yours. The classical "
             "interval takes its multiplier from a t distribution, and with few rows that matters.",
             share=0.5,
         ),
         Mistake(
             "one standard error",
             partial(simulate, quantile=0.84),
-            "These match an interval of one standard error on each side. Where is the multiplier?",
+            "One standard error on each side gives shares like yours. Where is the multiplier?",
         ),
     ],
     hints=[

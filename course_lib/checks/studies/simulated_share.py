@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from course_lib.checks.studies.promise import (
+    BENEFIT_OF_DOUBT,
     Array,
     Measure,
     Method,
@@ -25,6 +26,7 @@ MAX_BIAS = 5.5  # in standard errors
 MAX_SCATTER = 4.5  # the mean squared miss, as a multiple of a sound simulation's
 ROUNDING = 0.005
 _ALIKE = 2.2  # such a multiple, below which results are taken for a listed method's
+_LEAST_SE = 0.1  # of a mean gap from those, in SDs of one share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +56,13 @@ class SimulatedShare(Promise):
         """Two random streams never agree, so ask whether chance explains the differences."""
         theirs, own = (numbers_in(shares).ravel() for shares in (listed, results))
         variance = np.maximum(theirs * (1 - theirs), 1 / self.repeats) / self.repeats
-        return float(1 / (1 + np.nanmean((own - theirs) ** 2 / variance)))
+        gaps = np.nan_to_num((own - theirs) / np.sqrt(variance))
+        # Small gaps are not chance either, if they keep to one side among the low or high shares.
+        for part in np.array_split(gaps[np.argsort(own + theirs)], min(3, len(gaps))):
+            lean, se = mean_and_se(part)
+            if abs(lean) > BENEFIT_OF_DOUBT * max(se, _LEAST_SE):
+                return 0.0
+        return float(1 / (1 + np.mean(gaps**2)))
 
     def misreading(self, results: list[Any]) -> str:
         is_percent = np.nanmedian(numbers_in(results)) > 1

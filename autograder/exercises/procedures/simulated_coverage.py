@@ -76,10 +76,10 @@ SIMULATED_COVERAGE = Procedure(
             planned_study, ratio=0.38, counts=(4, 7), sizes=(10, 16), x_is_shared=1
         ),
         "a few groups that share much": partial(
-            planned_study, ratio=3, counts=(2, 4), sizes=(6, 14), x_is_shared=0.7
+            planned_study, ratio=3, counts=(3, 4), sizes=(8, 16), x_is_shared=0.8
         ),
-        "only four rows": partial(
-            planned_study, ratio=1.6, counts=(2, 2), sizes=(2, 2), x_is_shared=0.85
+        "only a handful of rows": partial(
+            planned_study, ratio=1, counts=(2, 2), sizes=(2, 3), x_is_shared=0.3
         ),
     },
     promise=SimulatedShare(repeats=100),

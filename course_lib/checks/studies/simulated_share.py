@@ -26,7 +26,7 @@ MAX_BIAS = 5.5  # in standard errors
 MAX_SCATTER = 4.5  # the mean squared miss, as a multiple of a sound simulation's
 ROUNDING = 0.005
 _ALIKE = 2.2  # such a multiple, below which results are taken for a listed method's
-_LEAST_SE = 0.1  # of a mean gap from those, in SDs of one share
+_LEAST_SE = 0.2  # of a mean gap, in SDs of one share: a reused seed leans this much
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +58,8 @@ class SimulatedShare(Promise):
         variance = np.maximum(theirs * (1 - theirs), 1 / self.repeats) / self.repeats
         gaps = np.nan_to_num((own - theirs) / np.sqrt(variance))
         # Small gaps are not chance either, if they keep to one side among the low or high shares.
-        for part in np.array_split(gaps[np.argsort(own + theirs)], min(3, len(gaps))):
+        parts = 3 if theirs.var() > variance.mean() else 1  # else only noise would sort them
+        for part in np.array_split(gaps[np.argsort(theirs)], parts):
             lean, se = mean_and_se(part)
             if abs(lean) > BENEFIT_OF_DOUBT * max(se, _LEAST_SE):
                 return 0.0

@@ -49,3 +49,11 @@ def test_a_sound_simulation_passes_even_if_every_call_restarts_its_stream(seed):
 def test_a_slip_is_named(slip, words):
     verdict = verdict_on(simulation(**slip))
     assert verdict.score < 4 and words in verdict.message
+
+
+def test_shares_that_lean_away_from_a_listed_method_are_not_taken_for_it():
+    listed, promise = np.linspace(0.3, 0.7, 60), SIMULATED_COVERAGE.promise
+    scattered = listed + 0.06 * (-1) ** np.arange(60)
+    leaning = listed + 0.06 * np.sign(listed - 0.5)
+    near, far = (promise.agreement(listed.tolist(), it.tolist(), 0) for it in (scattered, leaning))
+    assert far < promise.recognized_by[1] < near

@@ -22,7 +22,18 @@ def _with_zero_residual(X: Array, residuals: Array) -> Array:
     return np.r_[0, others - X[1:] @ np.linalg.lstsq(X[1:], others, rcond=None)[0]]
 
 
+def _residuals_for(X: Array, residuals: Array) -> Array:
+    return residuals - X @ np.linalg.lstsq(X, residuals, rcond=None)[0]
+
+
+_REFITTED = edge.given("their residuals", residuals=_residuals_for)
+ONE_DEGREE_OF_FREEDOM = edge.given(
+    "one degree of freedom",
+    X=np.array([[1.0, 0], [1, 1], [1, 3]]),
+    residuals=np.array([2.0, -3, 1]),
+)
 ANY_DESIGN = [
+    edge.more_columns("X", count=9) & _REFITTED,
     edge.given("one extreme residual", residuals=_with_wild_residual),
     *edge.any_units("residuals"),
     *edge.any_units("X", by=1000),

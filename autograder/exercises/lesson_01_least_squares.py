@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import optimize, stats
 from statsmodels.regression.linear_model import OLS, RegressionResults
 
-from autograder.exercises.design_edges import ANY_DESIGN
+from autograder.exercises.design_edges import ANY_DESIGN, ONE_DEGREE_OF_FREEDOM
 from autograder.exercises.procedures.anything_here import ANYTHING_HERE
 from autograder.exercises.telling_calls import mirrored
 from autograder.scheme import (
@@ -414,6 +414,7 @@ ITEMS = [
             edge.constant("y"),
             edge.many_rows("predictors", "y"),
             edge.few_rows(4, "predictors", "y"),
+            edge.more_columns("predictors", count=9, response="y"),
         ],
         from_scratch=["OLS", "ols", "LinearRegression"],
         right=[
@@ -577,7 +578,7 @@ ITEMS = [
         id="coefficient_errors",
         points=3,
         calls=designs_and_residuals,
-        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals")],
+        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals"), ONE_DEGREE_OF_FREEDOM],
         from_scratch=["bse", "cov_params"],
         right=[
             Right(standard_errors, "One sample has told you how much other samples would vary.")
@@ -756,7 +757,10 @@ ITEMS = [
         points=4,
         calls=clinics,
         edge_cases=[
-            edge.repeated_rows("women") & edge.given(age=88.5) & edge.wild_value("height_cm"),
+            edge.gaps_elsewhere("women")
+            & edge.repeated_rows("women")
+            & edge.given(age=88.5)
+            & edge.wild_value("height_cm"),
             edge.many_rows("women"),
         ],
         never=[Negative()],
@@ -1070,8 +1074,12 @@ ITEMS = [
         optional=True,
         calls=colonies,
         edge_cases=[
-            edge.repeated_rows("penguins") & edge.wild_value("body_mass_g"),
-            edge.reversed_columns() & edge.many_rows("penguins"),
+            edge.gaps_elsewhere("penguins")
+            & edge.repeated_rows("penguins")
+            & edge.wild_value("body_mass_g"),
+            edge.fractions("flipper_length_mm")
+            & edge.reversed_columns()
+            & edge.many_rows("penguins"),
         ],
         right=[
             Right(
@@ -1164,10 +1172,13 @@ ITEMS = [
         optional=True,
         calls=new_birds,
         edge_cases=[
-            edge.repeated_rows("penguins")
+            edge.gaps_elsewhere("penguins")
+            & edge.repeated_rows("penguins")
             & edge.wild_value("body_mass_g")
             & edge.given(level=0.9975),
-            edge.given(flipper=236.5, level=0.4) & edge.many_rows("penguins"),
+            edge.fractions("flipper_length_mm")
+            & edge.given(flipper=236.5, level=0.4)
+            & edge.many_rows("penguins"),
         ],
         never=[Negative(), FAR_FROM_THE_DATA],
         parts=("lower", "upper"),

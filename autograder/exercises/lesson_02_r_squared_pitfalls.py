@@ -14,6 +14,7 @@ from autograder.exercises.telling_calls import across_zero, drawn_until, with_no
 from autograder.scheme import (
     Array,
     Exercise,
+    Gaps,
     Method,
     Mistake,
     OwnWords,
@@ -333,6 +334,7 @@ ITEMS = [
                 predictions=lambda y, predictions: y + (predictions - y) / 50,
             ),
             edge.constant("predictions"),
+            edge.zero_sum("y"),
         ],
         right=[Right(metrics.r2_score, "scikit-learn has this as `r2_score(y, predictions)`.")],
         mistakes=[
@@ -497,6 +499,7 @@ ITEMS = [
         id="lead_scores",
         points=4,
         calls=lead_samples,
+        never=[Gaps()],
         edge_cases=[edge.repeated_rows("adults") & edge.wild_value("blood_lead")],
         parts=("first", "second"),
         report=lambda: (lead_readings().copy(),),
@@ -620,6 +623,7 @@ ITEMS = [
         id="errors_by_degree",
         points=3,
         calls=curved_samples,
+        never=[Gaps()],
         edge_cases=[
             edge.small_units("y")
             & edge.repeated_rows("train", "test")
@@ -782,8 +786,9 @@ ITEMS = [
         edge_cases=[
             edge.given(r2=1.0),
             edge.given(r2=0.9999, n=30, p=4),
-            edge.given(r2=0.1, n=30, p=28),
+            edge.given(r2=0.1, n=200, p=198),
             edge.given(r2=0.002, n=60000, p=250),
+            edge.given(r2=0.0, n=11, p=2),
         ],
         never=[Where(lambda n, p: n <= p + 1)],
         right=[Right(adjusted, "The unexplained share is scaled up, by more as p nears n.")],
@@ -965,6 +970,7 @@ ITEMS = [
             edge.given(target=0.999999),
             edge.given(target=1e-08),
             edge.given(target=0.5, slope=-1, sigma=3),
+            edge.small_units("slope", "sigma"),
         ],
         right=[Right(spread, "Any slope other than 0 can be given any R², by choice of sample.")],
         mistakes=[
@@ -1044,8 +1050,14 @@ ITEMS = [
         calls=flipper_ranges,
         edge_cases=[
             edge.repeated_rows("penguins") & edge.wild_value("body_mass_g"),
-            edge.given(low=189.4, high=210.6) & edge.many_rows("penguins"),
-            edge.given(low=0, high=400) & edge.reversed_columns(),
+            edge.fractions("flipper_length_mm")
+            & edge.given(
+                "ends between whole numbers",
+                low=189.4,
+                high=lambda penguins: penguins["flipper_length_mm"].iloc[1::8].max() - 0.05,
+            )
+            & edge.many_rows("penguins"),
+            edge.given(low=0, high=400) & edge.reversed_columns() & edge.gaps_elsewhere("penguins"),
         ],
         parts=("r2 r rsquared", "s rse sigma residual"),
         right=[Right(range_fit, "Run the next cell, and see which of the two numbers moves.")],

@@ -15,6 +15,7 @@ from autograder.exercises.telling_calls import across_zero, drawn_until
 from autograder.scheme import (
     Array,
     Exercise,
+    Gaps,
     Mistake,
     OwnWords,
     Question,
@@ -770,7 +771,8 @@ ITEMS = [
         edge_cases=[
             edge.wild_value("body_mass_g")
             & edge.some_zeros("bill_depth_mm")
-            & edge.repeated_rows("data"),
+            & edge.repeated_rows("data")
+            & edge.repeated_labels("data"),
             edge.many_rows("data", count=2400),
             edge.given(
                 "five models, of up to three predictors",
@@ -782,6 +784,9 @@ ITEMS = [
                     "flipper": ["flipper_length_mm"],
                 },
             ),
+            edge.given(
+                "a model with no predictors", candidates={"flat": [], "depth": ["bill_depth_mm"]}
+            ).or_an_error(),
         ],
         right=[Right(lambda *call: gaps(bics(*call)), "Every model faced the same rows.")],
         mistakes=[
@@ -875,8 +880,14 @@ ITEMS = [
         points=3,
         optional=True,
         calls=co2_months,
+        never=[Gaps()],
         edge_cases=[
-            edge.given(most=1) & edge.reversed_columns() & edge.wild_value("co2"),
+            edge.given(most=1)
+            & edge.reversed_columns()
+            & edge.given(
+                "one extreme reading, which no wave helps to fit",
+                co2=lambda co2: co2.assign(co2=co2["co2"] + 500 * (np.arange(len(co2)) == 40)),
+            ),
             edge.given(most=5) & edge.many_rows("co2", count=480),
         ],
         right=[Right(gap_line, "Knowing about seasons did far more than any choice of degree.")],

@@ -624,6 +624,12 @@ OUT_OF_BAG = Exercise(
             "resamples that are shorter than `y`", resamples=lambda resamples: resamples[:, :-3]
         ),
         edge.many_rows("predictions", "resamples", count=240),
+        edge.given(
+            "a last row that is never drawn, and is once the only one left out",
+            y=np.array([1.0, 2, 3, 10]),
+            predictions=np.array([[2.0, 1, 5, 4], [0, 5, 2, 7]]),
+            resamples=np.array([[0, 1, 2, 2], [0, 0, 2, 2]]),
+        ),
     ],
     right=[Right(bag_scores, "Each model is scored only on observations that it never saw.")],
     mistakes=[

@@ -220,6 +220,7 @@ FOLD_MSE = Exercise(
         edge.around_zero("y") & edge.whole_numbers("y"),
         edge.given("a fold for each row", folds=lambda x: np.arange(len(x))[::-1], degree=1),
         edge.far_below_zero("y") & edge.many_rows("x", "y", "folds"),
+        edge.given(degree=0).or_an_error(),
     ],
     right=[Right(fold_scores, "Each fold is scored by a curve that never saw it.")],
     mistakes=[
@@ -382,6 +383,10 @@ ONE_SE = Exercise(
             table=lambda table: table.rename(columns=lambda degree: 3 * degree + 2),
         ),
         edge.some_zeros("table") & edge.many_rows("table", count=120),
+        edge.given(
+            "degree 0 as the best",
+            table=pd.DataFrame({0: [2.0, 3, 4], 1: [5.0, 4, 6], 2: [7.0, 5, 9]}),
+        ),
     ],
     never=[Negative()],
     parts=("cutoff threshold", "degree"),
@@ -518,6 +523,11 @@ LEAVE_ONE_OUT = Exercise(
             "a leverage near 1",
             residuals=np.array([0.5, -1.0, 0.5, 0.0, 0.0001]),
             leverages=np.array([0.25, 0.25, 0.25, 0.25001, 0.99999]),
+        ),
+        edge.given(
+            "a fit with no intercept, whose leverages reach 0",
+            residuals=np.array([3.0, 4, -2]),
+            leverages=np.array([0, 0.2, 0.8]),
         ),
     ],
     right=[Right(lambda e, h: press(e, h) / len(e), "One fit has done the work of n.")],
@@ -813,6 +823,8 @@ ROLLING = Exercise(
             values=np.array([1, 2, 3, 4, 5, 9, 4, 4, 4, 4]),
             window=3,
         ),
+        edge.given("a forecast below zero", values=np.array([9.0, 5, 1, 2]), window=3),
+        edge.given("a window of 365", values=np.arange(370) ** 2 % 23, window=365),
     ],
     right=[Right(forecast_mae, "Every forecast uses only the recent past.")],
     mistakes=[

@@ -331,6 +331,18 @@ GOOD_WIDTHS = Exercise(
         edge.given(slack=0.0),
         edge.given(slack=4.0),
         edge.given("even and unequal numbers of resamples", errors=UNEVEN_WIDTHS, slack=0.1),
+        edge.given(
+            "a width of 0 as the best, and another that mostly stalls",
+            errors=pd.DataFrame(
+                {
+                    "model": [0, 2, 4] * 3,
+                    "resample": np.repeat([0, 1, 2], 3),
+                    "train_mse": 0.05,
+                    "val_mse": [0.1, 0.104, 0.1, 0.1, 0.104, 50, 0.1, 0.3, 90],
+                }
+            ),
+            slack=0.1,
+        ),
     ],
     never=[Negative()],
     right=[Right(near_best, "Any of these predicts well, and the smallest is the simplest.")],
@@ -440,6 +452,7 @@ COUNT_WEIGHTS = Exercise(
         edge.given(p=1, widths=[3, 3, 1]),
         edge.given(p=784, widths=[300, 300]),
         edge.given(p=2, widths=[1] * 12),
+        edge.given(p=3, widths=[]).or_an_error(),
     ],
     right=[Right(weights, "Two neighboring layers cost about the product of their widths.")],
     mistakes=[
@@ -668,6 +681,7 @@ CORRECTED_INTERVAL = Exercise(
         edge.given(ratio=3.0),
         edge.given(ratio=0.001),
         edge.given(ratio=0.0),
+        edge.zero_sum("differences"),
     ],
     parts=("lower", "upper"),
     right=[Right(interval, "No number of resamples can shrink this interval to a point.")],
@@ -761,7 +775,7 @@ CORRECTED_INTERVAL = Exercise(
         "Take the root of the corrected variance, multiply it by the t quantile, and go that far "
         "to each side of the mean.",
     ],
-    otherwise="The formula in the lesson is a variance. The standard error is its square root.",
+    otherwise="Test it: differences of 0 and 2, with a ratio of 0.5, have an SE of 1.41.",
 )
 
 MISS_RATIO = Value(
@@ -859,6 +873,7 @@ WIN_RATE = Referee(
     id="network_win_rate",
     points=4,
     calls=restarts,
+    never=[Gaps()],
     edge_cases=[
         edge.small_units("train_mse", "val_mse", "rival_val_mse"),
         edge.given("some ties, and resamples numbered 1, 3, 5 and so on", runs=with_ties),

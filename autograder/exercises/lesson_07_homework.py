@@ -16,6 +16,7 @@ from autograder.scheme import (
     Array,
     Criterion,
     Exercise,
+    Gaps,
     Method,
     Mistake,
     Right,
@@ -105,7 +106,11 @@ ANOVA = Exercise(
     function="p_networks_differ",
     points=3,
     calls=tables_for(across(COMMON)),
-    edge_cases=[edge.wild_value("val_h8") & edge.repeated_rows("sse"), edge.many_rows("sse")],
+    never=[Gaps()],
+    edge_cases=[
+        edge.wild_value("val_h8") & edge.repeated_rows("sse") & edge.wild_value("train_h4"),
+        edge.large_units("val_h4", "val_h8", "val_h16", by=1000) & edge.many_rows("sse", count=140),
+    ],
     right=[
         Right(
             across(tests.BLOCKED),
@@ -209,7 +214,11 @@ T_TEST = Exercise(
     function="p_smaller_network_wins",
     points=3,
     calls=tables_for(between(tests.PAIRED[:5], "less")),
-    edge_cases=[edge.wild_value("val_h8") & edge.repeated_rows("sse"), edge.many_rows("sse")],
+    never=[Gaps()],
+    edge_cases=[
+        edge.wild_value("val_h8") & edge.repeated_rows("sse") & edge.wild_value("train_h4"),
+        edge.large_units("val_h4", "val_h8", by=1000) & edge.many_rows("sse"),
+    ],
     right=[
         Right(
             between(tests.PAIRED, "less"),
@@ -625,6 +634,7 @@ BOXPLOT = Exercise(
     function="plot_comparison",
     points=4,
     calls=box_tables,
+    never=[Gaps()],
     edge_cases=[edge.repeated_rows("sse")],
     right=[
         Right(

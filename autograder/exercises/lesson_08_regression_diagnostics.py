@@ -10,7 +10,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from scipy import stats
 
-from autograder.exercises.design_edges import ANY_DESIGN
+from autograder.exercises.design_edges import ANY_DESIGN, ONE_DEGREE_OF_FREEDOM
 from autograder.exercises.extra_harvest import EXTRA_HARVEST
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.telling_calls import (
@@ -433,7 +433,7 @@ ITEMS = [
             ),
             edge.many_rows("staff"),
         ],
-        never=[Negative(), Where(lambda staff: staff["wage"].min() < 1)],
+        never=[Negative(), Where(lambda staff: staff["wage"].min() < 1), Gaps()],
         plausible=(30, 130),
         report=reported_hires,
         may_be_sound=True,
@@ -542,6 +542,18 @@ ITEMS = [
                 "a fit of an intercept alone to 150 rows",
                 residuals=np.arange(150) % 5 - 2,
                 leverage=np.full(150, 1 / 150),
+                k=1,
+            ),
+            edge.given(
+                "one degree of freedom",
+                residuals=np.array([-1.0, 2, -1]),
+                leverage=np.array([5, 2, 5]) / 6,
+                k=2,
+            ),
+            edge.given(
+                "one extreme residual among 400",
+                residuals=np.r_[399.0, -np.ones(399)],
+                leverage=np.full(400, 0.0025),
                 k=1,
             ),
         ],
@@ -836,7 +848,7 @@ ITEMS = [
         points=2,
         optional=True,
         calls=design_and_residuals,
-        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals")],
+        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals"), ONE_DEGREE_OF_FREEDOM],
         parts=("statistic lm", "p"),
         from_scratch=["het_breuschpagan"],
         right=[
@@ -951,9 +963,14 @@ ITEMS = [
         points=1,
         optional=True,
         calls=some_households,
+        never=[Gaps()],
         edge_cases=[
-            edge.repeated_rows("households") & edge.wild_value("foodexp"),
-            edge.reversed_columns() & edge.many_rows("households", count=240),
+            edge.repeated_rows("households")
+            & edge.wild_value("foodexp")
+            & edge.small_units("income", "foodexp", by=1000),
+            edge.large_units("income", "foodexp", by=1000)
+            & edge.reversed_columns()
+            & edge.many_rows("households", count=240),
         ],
         right=[
             Right(
@@ -1067,11 +1084,25 @@ ITEMS = [
                 "row labels that are not positions",
                 quarters=lambda quarters: quarters.set_axis(3 * quarters.index[::-1] + 5),
             ),
-            edge.wild_value("infl") & edge.given(formula="infl ~ np.log(unemp) * tbilrate"),
+            edge.wild_value("infl")
+            & edge.given(formula="infl ~ np.log(unemp) * tbilrate")
+            & edge.repeated_labels("quarters"),
             edge.given(
                 "residuals that alternate in sign",
                 quarters=lambda quarters: quarters.assign(
                     infl=quarters["infl"] + 20 * (quarters["quarter"] % 2)
+                ),
+            ),
+            edge.given(
+                "the years in order, but not their quarters",
+                quarters=lambda quarters: quarters.sort_values(
+                    ["year", "quarter"], ascending=[True, False]
+                ),
+            ),
+            edge.given(
+                "the latest quarter first",
+                quarters=lambda quarters: quarters.sort_values(
+                    ["year", "quarter"], ascending=False
                 ),
             ),
         ],
@@ -1195,6 +1226,11 @@ ITEMS = [
                 predictors=lambda predictors: [*predictors, "wave", "ripple", "sum"],
             )
             & edge.wild_value("concavity"),
+            edge.more_columns("data", response="concavity")
+            & edge.given(
+                "that column among the predictors",
+                predictors=lambda predictors: [*predictors, "flag"],
+            ),
         ],
         parts=("vif", "ratio s cost"),
         right=[

@@ -12,7 +12,7 @@ from scipy.linalg import toeplitz
 from scipy.optimize import minimize_scalar
 from statsmodels.stats.sandwich_covariance import cov_cluster
 
-from autograder.exercises.design_edges import ANY_DESIGN
+from autograder.exercises.design_edges import ANY_DESIGN, ONE_DEGREE_OF_FREEDOM
 from autograder.exercises.fault_signs import Fit, autoregressive, tame_errors
 from autograder.exercises.procedures.honest_interval import HONEST_INTERVAL
 from autograder.exercises.procedures.simulated_coverage import SIMULATED_COVERAGE
@@ -396,6 +396,7 @@ ITEMS = [
             edge.many_rows("x", "sds"),
             edge.few_rows(2, "x", "sds"),
             edge.some_zeros("sds"),
+            edge.zero_sum("x"),
         ],
         right=[
             Right(
@@ -476,7 +477,7 @@ ITEMS = [
         function="sandwich",
         points=3,
         calls=design_and_residuals,
-        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals")],
+        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals"), ONE_DEGREE_OF_FREEDOM],
         from_scratch=["cov_HC0", "cov_hc0", "cov_params", "robust_cov"],
         right=[
             Right(
@@ -723,7 +724,16 @@ ITEMS = [
         points=2,
         optional=True,
         calls=design_and_residuals,
-        edge_cases=[*ANY_DESIGN, edge.many_rows("X", "residuals")],
+        edge_cases=[
+            *ANY_DESIGN,
+            edge.many_rows("X", "residuals"),
+            ONE_DEGREE_OF_FREEDOM,
+            edge.given(
+                "a leverage near 1",
+                X=np.c_[np.ones(4), [0, 1, 2, 200]],
+                residuals=np.array([199.0, -200, 0, 1]) / 100 + [1, -2, 1, 0],
+            ),
+        ],
         from_scratch=["HC3_se", "cov_HC3", "cov_hc3", "bse", "robust_cov"],
         right=[
             Right(
@@ -820,6 +830,7 @@ ITEMS = [
         points=3,
         optional=True,
         calls=households_and_income,
+        never=[Gaps()],
         edge_cases=[
             edge.repeated_rows("households")
             & edge.given(income=9000.5)
@@ -1181,6 +1192,7 @@ ITEMS = [
             edge.given(
                 "two groups, labeled 0 and 1", groups=lambda groups: np.arange(len(groups)) % 2
             ),
+            ONE_DEGREE_OF_FREEDOM & edge.given("two groups", groups=np.array([4, 4, 9])),
         ],
         from_scratch=["cov_cluster", "bse", "cov_params"],
         right=[

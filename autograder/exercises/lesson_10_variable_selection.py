@@ -222,6 +222,7 @@ FORWARD_STEP = Exercise(
         edge.wild_value("y") & edge.repeated_rows("X", "y") & edge.some_zeros("y"),
         edge.given("one column left", kept=lambda X: list(X.columns[:0:-1]))
         & edge.many_rows("X", "y"),
+        edge.more_columns("X", count=6, response="y"),
     ],
     parts=("name column", "sse"),
     right=[
@@ -354,6 +355,13 @@ SPLIT_P_VALUES = Exercise(
             y=lambda y, choosing: y + 90 * (np.arange(len(y)) == choosing.argmin()),
         ),
         edge.many_rows("X", "y", "choosing", count=300),
+        edge.given(
+            "150 rows, of which a third choose",
+            X=pd.DataFrame({"x0": np.arange(150) * 7 % 11 / 2}),
+            y=pd.Series(np.arange(150) * 5 % 13 / 2),
+            choosing=np.arange(150) % 3 == 0,
+        )
+        & edge.more_columns("X", count=9, response="y"),
     ],
     right=[
         Right(
@@ -481,6 +489,7 @@ SCREENED_CV_MSE = Exercise(
         ),
         edge.whole_numbers("y") & edge.small_units("X", by=1000) & edge.given(keep=8),
         edge.given("six folds", X=lambda X: X[:24], y=lambda y: y[:24], folds=np.arange(24) % 6),
+        edge.more_columns("X", response="y"),
     ],
     never=[UNEQUAL_FOLDS],
     right=[Right(screened, "Each fold chose its own columns, without seeing its validation rows.")],
@@ -612,7 +621,9 @@ SELECTION_SHARES = Exercise(
     optional=True,
     calls=resampled_wines,
     edge_cases=[
-        edge.small_units("y") & edge.few_rows(1, "resamples"),
+        edge.more_columns("X", count=6, response="y")
+        & edge.small_units("y")
+        & edge.few_rows(1, "resamples"),
         edge.wild_value("y")
         & edge.repeated_rows("resamples")
         & edge.many_rows("resamples", count=12),
@@ -739,7 +750,8 @@ INNER_AND_OUTER_MSE = Exercise(
     optional=True,
     calls=folded_wines,
     edge_cases=[
-        edge.small_units("y")
+        edge.more_columns("X", response="y")
+        & edge.small_units("y")
         & edge.given(
             "folds that are numbered 1, 3, 5 and so on", folds=lambda folds: 2 * folds + 1
         ),

@@ -68,6 +68,7 @@ RIDGE_SLOPES = Exercise(
         edge.given("as many rows as columns", X=lambda X: X[:3, :3], y=lambda y: y[:3]),
         edge.given("one column", X=lambda X: X[:, :1]),
         edge.given(lam=0.0375),
+        edge.more_columns("X", count=9, response="y"),
     ],
     from_scratch=["Ridge", "ridge_regression"],
     right=[
@@ -223,9 +224,11 @@ LASSO_SURVIVORS = Exercise(
     calls=lasso_problems,
     edge_cases=[
         edge.nested_names() & edge.small_units("X"),
-        edge.small_units("y", "lam", by=100),
+        edge.small_units("y", "lam", by=1000),
         edge.given(lam=1e9),
-        edge.repeated_rows("X", "y") & edge.many_rows("X", "y"),
+        edge.more_columns("X", response="y")
+        & edge.repeated_rows("X", "y")
+        & edge.many_rows("X", "y"),
     ],
     right=[Right(survivors, "This is a selected list, so lesson 10's warnings apply to it.")],
     mistakes=[
@@ -277,8 +280,8 @@ LASSO_SURVIVORS = Exercise(
         Mistake(
             "divisor n - 1",
             partial(survivors, scale=partial(standardized, ddof=1)),
-            "Your penalty acts a few percent too strongly in a small table, as when the SDs use "
-            "pandas' divisor n - 1. Standardize with divisor n.",
+            "Your list is wrong only where a slope is close to zero. Do the SDs use divisor n, and "
+            "not pandas' n - 1? And does every slope count that is not exactly zero?",
             share=0.5,
         ),
     ],
@@ -324,6 +327,7 @@ PLOT_RIDGE_PATH = Exercise(
         & edge.small_units("X")
         & edge.wild_value("y")
         & edge.given("integers in `lams`", lams=np.array([1, 10, 1000, 100_000]))
+        & edge.more_columns("X")
     ],
     never=[Unsorted("lams")],
     right=[
@@ -579,9 +583,11 @@ TUNE_RIDGE = Exercise(
     optional=True,
     calls=tuning_problems,
     edge_cases=[
-        edge.given("five penalties", lams=lambda lams: [1e4, 1e3, 1e5, lams[-1], 1e6])
+        edge.given("four penalties", lams=lambda lams: [1e4, 1e3, 1e5, lams[-1]])
         & edge.wild_value("X_test"),
-        edge.wild_value("y") & edge.repeated_rows("X_test", "y_test"),
+        edge.more_columns("X", "X_test")
+        & edge.wild_value("y")
+        & edge.repeated_rows("X_test", "y_test"),
     ],
     parts=("lambda lam alpha penalty", "mse error"),
     right=[Right(tuned, "The folds chose the penalty, and the test rows judged it once.")],
@@ -711,7 +717,7 @@ PCR_SLOPES = Exercise(
     optional=True,
     calls=component_problems,
     edge_cases=[
-        edge.small_units("y") & edge.repeated_rows("X", "y"),
+        edge.more_columns("X") & edge.small_units("y") & edge.repeated_rows("X", "y"),
         edge.small_units("X") & edge.wild_value("y"),
         edge.large_units("X") & edge.many_rows("X", "y"),
         (edge.wild_value("X") & edge.given(M=5)).of_call(1),

@@ -237,6 +237,11 @@ BIAS_AND_VARIANCE = Exercise(
         edge.few_rows(2, "fits"),
         edge.given("one grid point", fits=lambda fits: fits[:, :1], truth=lambda truth: truth[:1]),
         edge.repeated_rows("fits"),
+        edge.given(
+            "integers in `fits`, which all agree at one point",
+            fits=np.array([[0, 1], [0, 4], [0, 2]]),
+            truth=np.array([0.5, 1.5]),
+        ),
     ],
     parts=("bias bias2", "variance"),
     right=[Right(reported(["bias²"], VARIANCES), "Add the noise variance to get the test MSE.")],
@@ -355,6 +360,7 @@ SCALED_NEIGHBORS = Exercise(
         edge.given("new rows that are in `X`", X_new=lambda X: X[:2]),
         edge.wild_value("X"),
         edge.given(m=8) & edge.many_rows("X", "y", count=120),
+        edge.more_columns("X", "X_new", count=2, response="y"),
     ],
     right=[Right(weighted_vote, "Now no column rules the distance through its units.")],
     mistakes=[
@@ -618,6 +624,13 @@ LOCAL_LINE = Exercise(
             y=np.array([3.0, 8.0, 7.0, 1.0, 2.0]),
             x0=1.5,
             radius=3.0,
+        ),
+        edge.given(
+            "only two points within the radius, and one far beyond it",
+            x=np.array([0.0, 1, 5, 900]),
+            y=np.array([0.0, 10, 3, 8000]),
+            x0=0.25,
+            radius=1.0,
         ),
     ],
     right=[Right(local_height, "Repeat that along a grid, and you have the whole curve.")],

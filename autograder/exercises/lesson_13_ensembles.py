@@ -383,6 +383,12 @@ OUT_OF_BAG = Exercise(
             predictions=lambda predictions: predictions[np.arange(15) % 14],
             resamples=lambda resamples: resamples[np.arange(15) % 14],
         ).of_call(1),
+        edge.given(
+            "a last row that is never drawn",
+            y=np.array([1.0, 2, 10]),
+            predictions=np.array([[2.0, 5, 4], [4, 1, 7]]),
+            resamples=np.array([[0, 0, 0], [1, 1, 1]]),
+        ),
     ],
     right=[
         Right(
@@ -622,9 +628,10 @@ BOOSTED_STUMPS = Exercise(
         edge.whole_numbers("y", spread=100)
         & edge.given(B=2, rate=1.0)
         & edge.whole_numbers("X_new"),
-        edge.wild_value("y") & edge.small_units("y", by=10000) & edge.given(B=1),
+        edge.wild_value("y") & edge.given(B=1),
         edge.far_below_zero("y") & edge.large_units("X_new", by=50) & edge.given(B=3, rate=0.001),
         edge.given("110 stumps, and new rows that are in `X`", B=110, rate=0.9, X_new=lambda X: X),
+        edge.small_units("y", by=100_000) & edge.given(B=3),
     ],
     from_scratch=["GradientBoostingRegressor"],
     right=[Right(library_boost, "That is all that `GradientBoostingRegressor` does here.")],
@@ -767,7 +774,8 @@ BOOSTING_CV = Exercise(
     optional=True,
     calls=wines_and_splits,
     edge_cases=[
-        edge.given(
+        edge.more_columns("X", response="y")
+        & edge.given(
             "splits that leave some rows unused",
             splits=lambda splits: [(train[3:], held) for train, held in splits],
         )
@@ -892,7 +900,7 @@ def forest_misses(values: bytes, how: str) -> list[Array]:
 
 
 def misses_of(pupils: pd.DataFrame, how: str) -> list[Array]:
-    return forest_misses(pupils.to_numpy(float).tobytes(), how)
+    return forest_misses(pupils[["school", *PUPIL_COLUMNS, "math"]].to_numpy(float).tobytes(), how)
 
 
 def fold_means(how: str) -> list[Method]:
@@ -911,7 +919,15 @@ FOREST_ERROR = Referee(
     id="forest_error",
     points=4,
     calls=five_schools,
-    edge_cases=[edge.wild_value("math")],
+    edge_cases=[
+        (
+            edge.wild_value("math")
+            & edge.given(
+                "gaps in a column of `pupils` that it does not need",
+                pupils=lambda pupils: pupils.assign(notes=pd.Series("moved", pupils.index[::2])),
+            )
+        ).or_an_error()
+    ],
     never=[Negative(), Gaps()],
     report=lambda: pupils_of(np.arange(1, 6)),
     conclusion="an MSE of {0:,.0f}",

@@ -90,6 +90,12 @@ FLAG_SCORES = Exercise(
             q=np.array([1.0, 0.6, 0.3, 1.0]),
             threshold=1.0,
         ),
+        edge.given(
+            "a threshold with many decimals",
+            y=np.array([1, 1, 0, 0]),
+            q=np.array([0.9, 0.12344, 0.12346, 0.05]),
+            threshold=0.12345,
+        ),
     ],
     parts=("precision", "recall", "f1"),
     from_scratch=[
@@ -257,6 +263,13 @@ THRESHOLD_AND_COST = Exercise(
         edge.given("no positive cases", y=lambda y: 0 * y),
         edge.given(miss_cost=3, alarm_cost=3),
         edge.given("probabilities of 0 and 1", q=lambda q: q.round()),
+        edge.given(
+            "probabilities on both sides of a very low threshold",
+            y=np.array([1, 0, 0, 1]),
+            q=np.array([0.9, 0.00003, 0.00005, 0.00001]),
+            miss_cost=25_000,
+            alarm_cost=1,
+        ),
     ],
     never=[Negative()],
     parts=("threshold", "cost"),
@@ -421,7 +434,7 @@ PLOT_ROC = Exercise(
         edge.given(
             "mostly positive cases, and probabilities that differ very little and reach 1",
             y=lambda y: 1 - y,
-            q=lambda q: 1 - (q.max() - q) / 1e5,
+            q=lambda q: 1 - (q.max() - q) / 1e8,
         ),
         edge.given(
             "120 distinct probabilities, from 0 up",
@@ -506,8 +519,9 @@ PLOT_ROC = Exercise(
                 partial(over_totals, class_sizes, cuts=np.linspace(1, 0, count))
                 for count in (100, 101)
             ],
-            "These thresholds are a fixed grid, which skips points when the scores lie close "
-            "together. Use the distinct values of `q` themselves.",
+            "Your curve goes wrong when the scores lie close together and rank the classes "
+            "backward. Are the thresholds a fixed grid, or is `q` rounded or flipped? Use the "
+            "distinct values of `q` themselves.",
             share=0.5,
         ),
         Mistake(
@@ -557,6 +571,8 @@ AUC_BY_PAIRS = Exercise(
         edge.given("probabilities that differ very little", q=lambda q: 0.5 + q / 1e7),
         edge.given("one positive case", y=lambda y: 1 * (np.arange(len(y)) == 3)),
         edge.given("mostly positive cases", y=lambda y: 1 - y) & edge.some_zeros("q"),
+        edge.given("few positive cases", y=lambda y: 1 * (np.arange(len(y)) == 3))
+        & edge.many_rows("y", "q", count=1500),
     ],
     from_scratch=["roc_auc_score", "roc_curve", "mannwhitneyu"],
     right=[Right(metrics.roc_auc_score, "This is exactly the area under the ROC curve.")],
@@ -816,6 +832,7 @@ ODDS_RATIO = Exercise(
         & edge.given(change=1)
         & edge.given("mostly positive cases", y=lambda y: 1 - y),
         edge.many_rows("X", "y"),
+        edge.more_columns("X", count=2) & edge.nested_names() & edge.reversed_columns(),
     ],
     tolerance=1e-3,
     right=[
@@ -935,7 +952,7 @@ STRATIFIED_LOG_LOSSES = Exercise(
     optional=True,
     calls=imbalanced_masses,
     edge_cases=[
-        (edge.small_units("X") & edge.given(K=2)).of_call(1),
+        (edge.small_units("X") & edge.more_columns("X") & edge.given(K=2)).of_call(1),
         (
             edge.given(
                 "one case that the predictors get badly wrong",
@@ -1121,6 +1138,7 @@ INVITATION_SCORES = Referee(
     id="invitation_scores",
     points=4,
     calls=smaller_surveys,
+    edge_cases=[(edge.gaps_elsewhere("train", "test") & edge.fractions("age")).or_an_error()],
     report=survey_split,
     parts=("precision", "recall"),
     conclusion="a precision of {0:.2f} and a recall of {1:.2f}",

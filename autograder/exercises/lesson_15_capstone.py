@@ -79,6 +79,13 @@ FILL_AND_SCALE = Exercise(
         edge.repeated_rows("train", "new") & edge.some_zeros("train"),
         edge.few_rows(1, "new"),
         edge.wild_value("train") & edge.many_rows("train"),
+        edge.given(
+            "a column of 0s and 1s, and one that is mostly missing",
+            train=pd.DataFrame(
+                {"flag": [0, 1, 1, 0, np.nan], "rare": [np.nan, 2, np.nan, 7, np.nan]}
+            ),
+            new=pd.DataFrame({"flag": [1, 0], "rare": [3, np.nan]}),
+        ),
     ],
     right=[
         Right(
@@ -350,6 +357,12 @@ SKILL_SCORE = Referee(
         edge.many_rows("y_test", "predictions"),
         edge.few_rows(1, "y_test", "predictions"),
         edge.given("perfect predictions", predictions=lambda y_test: y_test),
+        edge.given(
+            "a prediction below zero",
+            y_train=np.array([1.0, 5, 9]),
+            y_test=np.array([1.0, 8]),
+            predictions=np.array([-2.0, 7]),
+        ),
     ],
     report=reported_predictions,
     conclusion="a skill of {0:.2f}",

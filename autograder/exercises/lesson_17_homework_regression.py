@@ -23,6 +23,7 @@ from autograder.scheme import (
     Right,
     Step,
     Value,
+    Where,
     Written,
     edge,
 )
@@ -178,6 +179,7 @@ ITEMS = [
         id="worth_of_a_score",
         points=4,
         calls=folded_samples,
+        never=[Where(lambda men: men.drop(columns="iq").isna().any(axis=None))],
         edge_cases=[
             edge.given(
                 "scores that tell nothing about pay",
@@ -293,11 +295,12 @@ ITEMS = [
         points=3,
         calls=men_and_a_reader,
         edge_cases=[
-            edge.repeated_rows("men")
+            edge.gaps_elsewhere("men")
+            & edge.repeated_rows("men")
             & edge.wild_value("wage")
             & edge.given(education=0, experience=0),
             edge.reversed_columns()
-            & edge.given(education=19.5, experience=45)
+            & edge.given(education=21.5, experience=45)
             & edge.many_rows("men"),
         ],
         never=[Negative("education", "experience")],

@@ -364,7 +364,7 @@ REPORTS = [
             ),
             edge.wild_value("rentals"),
         ],
-        never=[Negative("rentals")],
+        never=[Negative("rentals"), Gaps()],
         parts=("degree", "rmse error"),
         report=lambda: (analyses.in_periods(load("bikes"), 60),),
         conclusion="degree {0:.0f} with an RMSE of {1:,.0f}",

@@ -240,6 +240,7 @@ ITEMS = [
             edge.given(level=0.9999),
             edge.given(level=0.3),
             edge.given(level=0.975),
+            edge.zero_sum("sample"),
         ],
         parts=("lower", "upper"),
         right=[
@@ -374,9 +375,11 @@ ITEMS = [
             edge.given(t=0.0, df=9, alternative="two-sided"),
             edge.given(t=-7.0, df=40, alternative="two-sided"),
             edge.given(t=3.5, df=25000, alternative="greater"),
-            edge.given(t=-60.0, df=1, alternative="less"),
+            edge.given(t=-600.0, df=1, alternative="less"),
             edge.given(t=4.5, df=12, alternative="less"),
             edge.given(t=0.01, df=3, alternative="two-sided"),
+            edge.given(t=0.0, df=9, alternative="greater"),
+            edge.given(t=0.0, df=1, alternative="less"),
         ],
         right=[
             Right(
@@ -466,7 +469,9 @@ ITEMS = [
         points=2,
         calls=birds_and_species,
         edge_cases=[
-            edge.repeated_rows("penguins") & edge.wild_value("body_mass_g"),
+            edge.gaps_elsewhere("penguins")
+            & edge.repeated_rows("penguins")
+            & edge.wild_value("body_mass_g"),
             edge.reversed_columns() & edge.many_rows("penguins"),
         ],
         parts=("lower", "upper"),
@@ -567,6 +572,12 @@ ITEMS = [
             edge.wild_value("second"),
             edge.many_rows("first", "second"),
             edge.few_rows(3, "first", "second"),
+            edge.around_zero("first", "second"),
+            edge.given(
+                "readings that move in opposite ways",
+                first=np.array([120.0, 125, 130, 135]),
+                second=np.array([140.0, 136, 137, 131]),
+            ),
         ],
         parts=("change mean difference", "p"),
         report=lambda: tuple(both_readings().T),

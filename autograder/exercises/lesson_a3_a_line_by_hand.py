@@ -12,6 +12,7 @@ from autograder.scheme import (
     Array,
     Calls,
     Exercise,
+    Gaps,
     Method,
     Mistake,
     Negative,
@@ -161,6 +162,7 @@ ITEMS = [
             edge.whole_numbers("x") & edge.whole_numbers("y") & edge.repeated_rows("x", "y"),
             edge.many_rows("x", "y"),
             edge.few_rows(2, "x", "y"),
+            edge.zero_sum("x") & edge.zero_sum("y"),
         ],
         parts=("intercept b0", "slope b1"),
         from_scratch=["polyfit", "linregress", "lstsq", "OLS", "ols", "LinearRegression"],
@@ -271,8 +273,19 @@ ITEMS = [
             edge.many_rows("sons"),
             edge.given(son_height=84.5) & edge.reversed_columns(),
             edge.given(son_height=55),
+            edge.given(
+                "brothers, and an estimate above every father",
+                sons=pd.DataFrame(
+                    {
+                        "family": ["1", "2", "2", "3"],
+                        "father_height": [67.0, 69, 69, 70],
+                        "height": [66.0, 68, 71, 72],
+                    }
+                ),
+                son_height=78,
+            ),
         ],
-        never=[Negative()],
+        never=[Negative(), Gaps()],
         report=lambda: (all_sons(), 74),
         conclusion="a father of {0:.1f} inches",
         right=[
@@ -462,6 +475,8 @@ ITEMS = [
                 direction=np.array([3.0, 0.0, 1.0]),
             ),
             edge.many_rows("y", "direction", count=120),
+            edge.zero_sum("direction"),
+            edge.small_units("y", "direction"),
         ],
         right=[
             Right(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 
-from autograder.scheme import Calls, Exercise, Method, Mistake, Right, edge
+from autograder.scheme import Calls, Exercise, Gaps, Method, Mistake, Right, edge
 
 ROBUST = ("HC0", "HC1", "HC2", "HC3")
 
@@ -41,6 +41,7 @@ VILLAGE_SLOPE = Exercise(
     id="village_slope",
     points=3,
     calls=some_villages,
+    never=[Gaps()],
     edge_cases=[
         *edge.any_units("water"),
         edge.wild_value("water"),

@@ -30,19 +30,26 @@ class Edge:
     has_integers: bool = False
     noise: float = NOISE  # results that differ by less are equal
     base: int | None = None  # the position of the call to change
+    may_raise: bool = False
 
     def __and__(self, other: "Edge") -> "Edge":
         return Edge(
             f"{self.words}, and {other.words}",
-            f"{self.advice} {other.advice}".strip(),
+            self.advice if other.advice in self.advice else f"{self.advice} {other.advice}".strip(),
             lambda call: other.change(self.change(call)),
             self.has_integers or other.has_integers,
             min(self.noise, other.noise),
+            other.base if self.base is None else self.base,
+            self.may_raise or other.may_raise,
         )
 
     def of_call(self, position: int) -> "Edge":
         """Change this one of the exercise's calls, and not the first that has enough rows."""
         return replace(self, base=position)
+
+    def or_an_error(self) -> "Edge":
+        """Refuse only a wrong result, where a usual way to answer cannot take the call at all."""
+        return replace(self, may_raise=True)
 
 
 def any_numbers(*names: str, by: float = 1e9) -> list[Edge]:
@@ -62,14 +69,14 @@ def any_units(*names: str, by: float = 1e9) -> list[Edge]:
 
 def small_units(*names: str, by: float = 1e9) -> Edge:
     """A design matrix keeps its column of ones. Give predictors a `by` of 1000 at most."""
-    advice = "Look for an added constant, a rounded step, or a test for nearly zero."
+    advice = "Is there an added constant, a rounded step, or a test for nearly zero?"
     return Edge(
         f"very small numbers in {_listed(names)}", advice, _rescaling(names, 1 / by), noise=0.0
     )
 
 
 def large_units(*names: str, by: float = 1e9) -> Edge:
-    advice = "Look for a cap, or a limit in the data's units."
+    advice = "Is there a cap, or a limit in the data's units?"
     return Edge(f"very large numbers in {_listed(names)}", advice, _rescaling(names, by))
 
 
@@ -79,7 +86,7 @@ def far_below_zero(*names: str, sds: float = 1000) -> Edge:
         shift = np.round(_center(first) + sds * _spread(first), 2)
         return _changed(call, names, lambda values: _tidy(values - shift))
 
-    advice = "Look for a step that assumes a sign, or takes close values for equal."
+    advice = "Does a step assume a sign, or take close values for equal?"
     return Edge(f"{_listed(names)} far below zero", advice, shifted)
 
 
@@ -130,12 +137,37 @@ def some_zeros(name: str) -> Edge:
 
 
 def constant(name: str) -> Edge:
-    advice = "Look for a division by its spread."
-    return Edge(
-        f"one value throughout `{name}`",
-        advice,
-        lambda call: _changed(call, [name], lambda values: 0 * values + _center(values)),
-    )
+    """The value has few binary digits, so that rounding cannot part it from its own mean."""
+
+    def level(values: Any) -> Any:
+        fraction, exponent = np.frexp(_center(values))
+        return 0 * values + np.ldexp(np.round(16 * fraction) / 16, exponent)
+
+    advice = "Does a step need the values to differ?"
+    words = f"one value throughout `{name}`"
+    return Edge(words, advice, lambda call: _changed(call, [name], level))
+
+
+def zero_sum(name: str) -> Edge:
+    """Its values are whole, so that they cancel exactly."""
+
+    def cancelling(values: Any) -> Any:
+        whole = (10 * (values - values.mean()) / _spread(values)).round()
+        return whole - whole.sum() * (np.arange(len(whole)) == 0)
+
+    advice = "Does a step divide by a sum or a mean, or test one for zero?"
+    words = f"values of `{name}` that add up to zero"
+    return Edge(words, advice, lambda call: _changed(call, [name], cancelling))
+
+
+def fractions(name: str) -> Edge:
+    """For a measurement that the data set records in whole numbers."""
+
+    def finer(values: Any) -> Any:
+        return values + np.arange(len(values)) * 3 % 8 / 8
+
+    advice = "Does a step take them for whole numbers?"
+    return Edge(f"fractions in `{name}`", advice, lambda call: _changed(call, [name], finer))
 
 
 def repeated_rows(*names: str) -> Edge:
@@ -150,15 +182,57 @@ def repeated_rows(*names: str) -> Edge:
     return Edge("some rows that occur twice", advice, lambda call: _changed(call, names, repeated))
 
 
-def gaps_elsewhere(name: str) -> Edge:
-    """The table has one more column, which no answer needs and every third row lacks."""
+def repeated_labels(name: str) -> Edge:
+    """The table's index starts again halfway, as it does after `pd.concat`."""
+
+    def relabeled(table: pd.DataFrame) -> pd.DataFrame:
+        return table.set_axis(np.arange(len(table)) % (len(table) // 2))
+
+    advice = "A label may belong to several rows, so pick rows by position or by a condition."
+    words = f"row labels that repeat in `{name}`"
+    return Edge(words, advice, lambda call: _changed(call, [name], relabeled))
+
+
+def more_columns(*names: str, count: int = 1, response: str = "") -> Edge:
+    """These tables or matrices gain predictors, of which the last is made of the integers 0 and 1.
+
+    A `response` gains an effect of each, and the largest of the last, so that a search finds them.
+    """
+
+    def added(rows: Any) -> Any:
+        rng = np.random.default_rng(len(rows))
+        columns = rng.normal(size=(len(rows), count)).round(2)
+        columns[:, -1] = rng.permutation(len(rows)) % 2
+        return columns
+
+    def widened(rows: Any) -> Any:
+        if isinstance(rows, np.ndarray):
+            return np.c_[rows, added(rows)]
+        *others, last = added(rows).T
+        numbered = {f"extra_{place}": column for place, column in enumerate(others, 1)}
+        return rows.assign(**numbered, flag=last.astype(np.int64))
+
+    def with_effects(values: Any) -> Any:
+        return _tidy(values + _spread(values) * added(values) @ np.r_[np.ones(count - 1), 4])
+
+    def changed(call: Arguments) -> Arguments:
+        wider = _changed(call, names, widened)
+        return _changed(wider, [response], with_effects) if response else wider
+
+    words = f"a column of 0s and 1s in {_listed(names)}"
+    advice = "Treat every column alike, whatever its type or its place."
+    return Edge(words + f", among {count} more columns" * (count > 1), advice, changed)
+
+
+def gaps_elsewhere(*names: str) -> Edge:
+    """Each table has one more column, which no answer needs and every third row lacks."""
 
     def with_notes(table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(notes=np.where(np.arange(len(table)) % 3 == 1, np.nan, 1.0))
 
     advice = "A plain `dropna()` also drops rows for gaps that do not matter."
-    words = f"gaps in a column of `{name}` that it does not need"
-    return Edge(words, advice, lambda call: _changed(call, [name], with_notes))
+    words = f"gaps in a column of {_listed(names)} that it does not need"
+    return Edge(words, advice, lambda call: _changed(call, names, with_notes))
 
 
 def reversed_columns() -> Edge:
@@ -226,7 +300,7 @@ def given(words: str = "", /, **values: Any) -> Edge:
 
     return Edge(
         words or ", ".join(f"`{name}={value!r}`" for name, value in values.items()),
-        "Look for a cap, a shortcut or a special case that the exercise does not ask for.",
+        "Is there a cap, a shortcut or a special case that the exercise does not ask for?",
         lambda call: call | {name: made(value, call) for name, value in values.items()},
     )
 

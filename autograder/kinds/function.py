@@ -157,7 +157,9 @@ class Exercise(CodeItem):
             accepted = [stored_result(method(*decode(call))) for method in methods]
         except _Unusable as error:
             raise ValueError(f"in the edge case with {edge.words}, {error}") from error
-        return EdgeCase(edge.words, edge.advice, call, accepted, edge.has_integers, edge.noise)
+        return EdgeCase(
+            edge.words, edge.advice, call, accepted, edge.has_integers, edge.noise, edge.may_raise
+        )
 
     def _step_values(self, key: FunctionKey) -> tuple[StepValues, ...]:
         return tuple(

@@ -27,6 +27,10 @@ class EdgeCase:
     accepted: list[Any]
     has_integers: bool = False
     noise: float = NOISE
+    may_raise: bool = False
+
+    def excuses(self, result: Any) -> bool:
+        return self.may_raise and isinstance(result, dict) and "raised" in result
 
     def fault(self, result: Any) -> str:
         """What to tell a student whose function gave this wrong result."""

@@ -56,6 +56,22 @@ def edge_calls(call: Arguments) -> Iterator[Call]:
                 yield Call(f'`edge.{make.__name__}("{name}")`', make(name).change(call))
 
 
+def special_calls(calls: Sequence[Arguments], solution: Solution) -> Iterator[Call]:
+    """Edge cases for a number that may have either sign, and for the other columns of a table."""
+    first, unnamed = calls[0], []
+    for name, value in first.items():
+        seen = [call.get(name, value) for call in calls]
+        if isinstance(value, float) and min(seen) < 0 < max(seen):
+            yield Call(f"`edge.given({name}=0.0)`", first | {name: 0.0})
+        elif isinstance(value, pd.DataFrame) and _columns_named(value, solution.texts):
+            yield Call(f'`edge.gaps_elsewhere("{name}")`', edge.gaps_elsewhere(name).change(first))
+        elif isinstance(value, pd.DataFrame) and all(isinstance(it, str) for it in value):
+            unnamed.append(name)
+    if unnamed:
+        listed = ", ".join(f'"{name}"' for name in unnamed)
+        yield Call(f"`edge.more_columns({listed})`", edge.more_columns(*unnamed).change(first))
+
+
 def calls_on_boundary(arguments: Arguments, compared: Iterable[Any]) -> Iterator[Call]:
     """Calls in which an argument holds a value that the solution compares something with."""
     bounds = [float(numbers[len(numbers) // 2]) for v in compared if len(numbers := numbers_in(v))]

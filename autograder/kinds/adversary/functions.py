@@ -22,6 +22,7 @@ from autograder.kinds.adversary.altered_calls import (
     altered_calls,
     calls_on_boundary,
     edge_calls,
+    special_calls,
 )
 from autograder.kinds.adversary.mutants import Mutant, guarded_mutants, mutants_of
 from autograder.kinds.adversary.solution import Solution
@@ -180,6 +181,7 @@ class _Attack:
                 yield from calls_on_boundary(trial.arguments, mutant.compared(trial.trace))
         if self.exercise.edge_cases:
             yield from (call for trial in own[:3] for call in edge_calls(trial.arguments))
+            yield from special_calls([trial.arguments for trial in own], self.solution)
         yield from altered_calls([trial.arguments for trial in own], self.solution)
         for key in list(self._keys.values())[:2]:
             yield from (Call("a call of another draw", call) for call in self._calls_of(key))

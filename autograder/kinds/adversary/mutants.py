@@ -108,6 +108,10 @@ def guarded_mutants(solution: Solution, traces: Sequence[Trace]) -> list[Mutant]
         match solution.parent[node], values[0] if values else None:
             case _, np.ndarray(ndim=1) as data if node in solution.arguments and _is_measured(data):
                 found.append(_applying("np.minimum(A, A.mean() + 4 * A.std())", node))
+            case _, pd.DataFrame() as table if node in solution.arguments and _is_measured(table):
+                found.append(_applying("A.select_dtypes('float')", node))
+            case _, float() if node in solution.arguments and min(values) < 0 < max(values):
+                found.append(_applying("A or 1", node))
             case ast.BinOp(op=ast.Div(), right=divisor), value if divisor is node:
                 found += [_applying("A + 1e-12", node)] if _is_measured(value) else []
     return found

@@ -108,8 +108,9 @@ class FunctionKey(Key):
 
     def passes_edge_case(self, case: EdgeCase, tried: Attempt) -> bool:
         """Judge an attempt at that call alone."""
-        right = self.outcomes[0].variants[0]
-        return not tried.failure and self._is_right_on(case, tried.results[0], right)
+        if tried.failure:
+            return case.may_raise
+        return self._is_right_on(case, tried.results[0], self.outcomes[0].variants[0])
 
     def needs_review(self, verdict: Verdict, attempt: Attempt) -> Review | None:
         """A result of the right form that no mistake or repair explains may be sound."""
@@ -158,7 +159,11 @@ class FunctionKey(Key):
     def _edge_fault(self, attempt: Attempt) -> str:
         for case, result in zip(self.edge_cases, attempt.edge_results, strict=False):
             is_excused = case.has_integers and _STATISTICS_MODULE in attempt.uses
-            if not (is_excused or self._is_right_on(case, result, attempt.results)):
+            if not (
+                is_excused
+                or case.excuses(result)
+                or self._is_right_on(case, result, attempt.results)
+            ):
                 return case.fault(result)
         return ""
 

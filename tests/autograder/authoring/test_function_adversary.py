@@ -145,6 +145,23 @@ def test_a_needless_guard_is_a_hole_until_its_edge_case_is_listed():
     assert holes(source, calls, edge_cases=edge.any_numbers("x")) == []
 
 
+@pytest.mark.parametrize(
+    ("result", "case"),
+    [("x['a'].mean()", 'edge.gaps_elsewhere("x")'), ("x.mean().sum()", 'edge.more_columns("x")')],
+)
+def test_a_tables_other_columns_are_a_hole_until_their_edge_case_is_listed(result, case):
+    source, few = f"def f(x):\n    return {result}", [edge.few_rows(3, "x")]
+    calls = samples(lambda values: pd.DataFrame({"a": values}))
+    assert case in " ".join(holes(source, calls, edge_cases=few))
+    assert case not in " ".join(holes(source, calls, edge_cases=[eval(case)]))
+
+
+def test_a_number_of_either_sign_must_also_be_tried_at_zero():
+    source, calls = "def f(x):\n    return 3 + x", numbers((2.0,), (-7.0,))
+    assert "edge.given(x=0.0)" in " ".join(holes(source, calls, edge_cases=[edge.given(x=9.0)]))
+    assert holes(source, calls, edge_cases=[edge.given(x=0.0)]) == []
+
+
 def test_sorted_input_is_a_hole_unless_it_is_declared():
     source, calls = "def f(x):\n    return x[0] - x.mean()", samples(np.sort)
     assert any("`np.sort(x)` in place of `x`" in fault for fault in holes(source, calls))

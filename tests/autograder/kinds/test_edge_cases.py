@@ -133,3 +133,25 @@ def test_nested_names_still_mean_the_same_columns():
     rows, response, predictors = edge.nested_names().change(call).values()
     assert [response, *predictors] == ["x11", "x1", "x111"]
     assert rows[[response, *predictors]].values.tolist() == [[1.5, 0, 7]]
+
+
+def test_a_case_may_excuse_an_error_and_still_refuse_a_wrong_result():
+    key = key_with([edge.few_rows(2, "x").or_an_error()])
+    assert key.judge(key.attempt(WRONG["IndexError"])).cause is Cause.RIGHT
+    silent = key.attempt(lambda x: variation(x) * (len(x) > 2))
+    assert key.judge(silent).cause is Cause.WRONG_ON_EDGE_CASE
+
+
+def test_a_constant_and_a_zero_sum_are_exact():
+    call = {"x": np.array([47.31, 0.1, 52.77])}
+    level = edge.constant("x").change(call)["x"]
+    assert (2.5 * level - 1.5 * level == level.mean()).all()
+    assert edge.zero_sum("x").change(call)["x"].sum() == 0
+
+
+def test_tables_gain_the_same_columns_and_the_response_follows_them():
+    X = pd.DataFrame({"a": np.arange(30.0)})
+    call = {"X": X, "X_new": X[:4], "y": X["a"] % 3}
+    X, X_new, y = edge.more_columns("X", "X_new", count=2, response="y").change(call).values()
+    assert list(X) == list(X_new) == ["a", "extra_1", "flag"]
+    assert X["flag"].dtype.kind == "i" and y.corr(X["flag"]) > 0.5

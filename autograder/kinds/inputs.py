@@ -104,6 +104,11 @@ def numbers_in(value: Any) -> NDArray[np.float64]:
     return numbers[np.isfinite(numbers)]
 
 
+def has_both_signs(value: Any) -> bool:
+    numbers = numbers_in(value)
+    return bool((numbers < 0).any() and (numbers > 0).any())
+
+
 def _items_of(value: Any) -> NDArray[Any]:
     return np.asarray(value, object).ravel()
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from autograder.kinds import edge
 from autograder.kinds.adversary.solution import Solution
-from autograder.kinds.inputs import numbers_in
+from autograder.kinds.inputs import has_both_signs, numbers_in
 
 Arguments = dict[str, Any]  # by the names of the solution's parameters
 Change = tuple[str, Any]  # what was done to a value, in words, and what it became
@@ -61,7 +61,7 @@ def special_calls(calls: Sequence[Arguments], solution: Solution) -> Iterator[Ca
     first, unnamed = calls[0], []
     for name, value in first.items():
         seen = [call.get(name, value) for call in calls]
-        if isinstance(value, float) and min(seen) < 0 < max(seen):
+        if isinstance(value, float) and has_both_signs(seen):
             yield Call(f"`edge.given({name}=0.0)`", first | {name: 0.0})
         elif isinstance(value, pd.DataFrame) and _columns_named(value, solution.texts):
             yield Call(f'`edge.gaps_elsewhere("{name}")`', edge.gaps_elsewhere(name).change(first))

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.kinds.adversary.solution import Solution, Trace
-from autograder.kinds.inputs import numbers_in
+from autograder.kinds.inputs import has_both_signs, numbers_in
 
 _OPERATORS: dict[type, list[type]] = {
     ast.Add: [ast.Sub],
@@ -110,7 +110,7 @@ def guarded_mutants(solution: Solution, traces: Sequence[Trace]) -> list[Mutant]
                 found.append(_applying("np.minimum(A, A.mean() + 4 * A.std())", node))
             case _, pd.DataFrame() as table if node in solution.arguments and _is_measured(table):
                 found.append(_applying("A.select_dtypes('float')", node))
-            case _, float() if node in solution.arguments and min(values) < 0 < max(values):
+            case _, float() if node in solution.arguments and has_both_signs(values):
                 found.append(_applying("A or 1", node))
             case ast.BinOp(op=ast.Div(), right=divisor), value if divisor is node:
                 found += [_applying("A + 1e-12", node)] if _is_measured(value) else []

@@ -78,7 +78,7 @@ HAS_TREND = Procedure(
     },
     studies=900,
     seconds=120,
-    promise=HypothesisTest(decision=True, false_alarms=0.23),
+    promise=HypothesisTest(decision=True, false_alarms=0.23, power=0.45),
     right=[
         Right(
             [Decision(beside_last_month), Decision(beside_last_month, BIC_LEVEL)],

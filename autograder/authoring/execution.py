@@ -53,8 +53,10 @@ def execute(master: NotebookNode, lesson: Lesson) -> set[str]:
     master.cells.append(v4.new_code_cell(_REPORT_DATA))
     with TemporaryDirectory() as scratch, lesson.at_home():
         client, started = client_for(master, "autograder.authoring.cell_effects")
+        # An author's own choice of backend would leave the master without its figures.
+        settings = {BATCH_VARIABLE: "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
         try:
-            client.execute(cwd=scratch, env={**os.environ, BATCH_VARIABLE: "1"})
+            client.execute(cwd=scratch, env=os.environ | settings)
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
             advice = _ADVICE.get(getattr(error, "ename", ""), "")
             raise _error_at(started[-1], where, why_it_stopped(error) + advice) from error

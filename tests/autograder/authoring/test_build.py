@@ -87,3 +87,13 @@ def test_another_computers_last_digits_leave_the_keys_alone(kept_digits, stale, 
         path.stem for path in build.practice_key_changes(LESSONS["a1_data_and_distributions"])
     ]
     assert ("plot_normal_qq" in changed) == bool(changed) == stale
+
+
+def test_an_authors_own_backend_leaves_the_figures_in(tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    drawn = '# %% alt="A line."\nimport matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\n\n'
+    first = '# %% exercise="mse"'
+    master = sources.master_from(edited_source(tmp_path, first, drawn + first))
+    execution.execute(master, LESSONS[NAME])
+    [cell] = [cell for cell in master.cells if "plt.plot([1, 2])" in cell.source]
+    assert "image/png" in cell.outputs[0].data

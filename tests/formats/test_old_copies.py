@@ -19,7 +19,9 @@ from tests.course.catalog import LESSONS
 def released(format):
     with ZipFile(Path(__file__).parent / format / "release.zip") as release:
         files = {Path(name): release.read(name) for name in release.namelist()}
-    for copy in (path for path in files if path.parent.name == "handouts" and path.suffix):
+    for copy in (
+        path for path in files if path.parent.name == "handouts" and path.suffix == ".ipynb"
+    ):
         paths = [p for p in files if p.parent.name == copy.stem and p.suffix == ".json"]
         yield pytest.param(
             copy.stem, files[copy], [files[p] for p in paths], id=f"{format}-{copy.stem}"
@@ -33,7 +35,9 @@ def right_attempts(key):
     return [key.attempt(right) for (right,) in rights]
 
 
-@pytest.mark.parametrize(("name", "content", "stored"), [*released("1"), *released("2")])
+@pytest.mark.parametrize(
+    ("name", "content", "stored"), [*released("1"), *released("2"), *released("3")]
+)
 def test_each_question_is_known_and_keeps_its_right_answer(name, content, stored):
     lesson = LESSONS[name]
     today = make_student_copy(lesson.master)

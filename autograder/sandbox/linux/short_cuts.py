@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
 
 import numpy as np
+import pandas as pd
 
 from course_lib.runner.shell import Shell
 
@@ -38,10 +39,24 @@ def draw_faster() -> None:
 
 @cache
 def fit_formulas_faster() -> None:
-    """Have patsy look for gaps in a column's array. Through pandas, that is a third of a fit."""
-    action = sys.modules["patsy"].NAAction
-    has_gaps = action.is_numerical_NA
-    action.is_numerical_NA = lambda self, column: has_gaps(self, np.asarray(column))
+    """Have patsy parse a formula once, and work on a column's array. Pandas is half of a fit."""
+    patsy = sys.modules["patsy"]
+    patsy.desc.parse_formula = cache(patsy.desc.parse_formula)
+    has_gaps = patsy.NAAction.is_numerical_NA
+    patsy.NAAction.is_numerical_NA = lambda self, column: has_gaps(self, np.asarray(column))
+    evaluate: Any = getattr(patsy.build, "_eval_factor", None)
+
+    def evaluated(info: Any, data: Any, gaps: Any) -> Any:
+        name = getattr(info.factor, "code", "")
+        is_named = type(data) is pd.DataFrame and name.isidentifier() and name in data
+        column: Any = data[name] if is_named and info.num_columns == 1 else None
+        dtype = getattr(column, "dtype", None)
+        if not (isinstance(dtype, np.dtype) and dtype.kind in "iuf"):
+            return evaluate(info, data, gaps)
+        values = column.to_numpy()[:, None]
+        return values, gaps.is_numerical_NA(values)
+
+    patsy.build._eval_factor = evaluated
 
 
 @cache

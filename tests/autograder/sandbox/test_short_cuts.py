@@ -14,6 +14,8 @@ from autograder.sandbox.linux.short_cuts import fit_estimators_faster, fit_formu
 
 table = pd.DataFrame(np.random.default_rng(1).normal(size=(30, 3)), columns=list("aby"))
 
+outside = np.arange(30) ** 2
+
 class Own(Ridge):
     def __init__(self, alpha=2):
         super().__init__(alpha)
@@ -24,7 +26,15 @@ def results():
         search.fit(X, table.y)
         yield search.predict(X).tolist(), list(getattr(search, "feature_names_in_", []))
     yield clone(Own(3)).get_params(), Ridge().get_params()
-    yield smf.ols("y ~ a + b", table.mask(table > 1.5)).fit().params.to_dict()
+    rows = table.mask(table > 1.5).assign(n=range(30), yes=table.a > 0, g=list("uvw") * 10)[::-1]
+    for terms in "a + b", "n * yes", "C(n > 9) + g:a", "center(b) + I(b**2) - 1", "outside", "a":
+        fit = smf.ols("y ~ " + terms, rows).fit()
+        yield fit.params.to_dict(), fit.resid.to_dict(), repr(fit.predict(rows).to_dict())
+    for new in rows.assign(a="text"), rows.drop(columns="a"), rows[["a", "a"]], {"a": [1]}:
+        try:
+            yield fit.predict(new).tolist()
+        except Exception as error:
+            yield str(error)
 
 before = list(results())
 fit_estimators_faster()

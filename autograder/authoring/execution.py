@@ -27,6 +27,7 @@ from course_lib.notebook.cells import (
     points_of,
 )
 from course_lib.notebook.dealt_copies import is_id_cell
+from course_lib.runner.environment import INLINE_BACKEND
 
 _REPORT_DATA = (
     "import builtins, json, course_lib.data.catalog as catalog\n"
@@ -53,10 +54,8 @@ def execute(master: NotebookNode, lesson: Lesson) -> set[str]:
     master.cells.append(v4.new_code_cell(_REPORT_DATA))
     with TemporaryDirectory() as scratch, lesson.at_home():
         client, started = client_for(master, "autograder.authoring.cell_effects")
-        # An author's own choice of backend would leave the master without its figures.
-        settings = {BATCH_VARIABLE: "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
         try:
-            client.execute(cwd=scratch, env=os.environ | settings)
+            client.execute(cwd=scratch, env=kernel_environment())
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
             advice = _ADVICE.get(getattr(error, "ename", ""), "")
             raise _error_at(started[-1], where, why_it_stopped(error) + advice) from error
@@ -93,6 +92,11 @@ def client_for(notebook: NotebookNode, extension: str) -> tuple[NotebookClient, 
     client.km.kernel_spec_manager.kernel_dirs = []
     client.extra_arguments = ["--log-level=ERROR", f"--ext={extension}"]
     return client, started
+
+
+def kernel_environment() -> dict[str, str]:
+    """The author's environment, but not their backend, which could leave the figures out."""
+    return os.environ | {BATCH_VARIABLE: "1", "MPLBACKEND": INLINE_BACKEND}
 
 
 def why_it_stopped(error: Exception) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from course_lib.batch import BATCH_VARIABLE
 from course_lib.locations import FOLDER_VARIABLE
 
+INLINE_BACKEND = "module://matplotlib_inline.backend_inline"
 _PACKAGES = ("course_lib", "IPython", "matplotlib", "numpy", "pandas", "scipy", "sklearn")
 _THREADS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM")
 
@@ -33,7 +34,7 @@ def environment(scratch: Path, material: Path | None, *, confined: bool = False)
         "PYTHONUTF8": "1",
         "PYTHONBREAKPOINT": "0",
         "PYTHONHASHSEED": "0",  # so that the order of a set cannot change a mark at a regrade
-        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "MPLBACKEND": INLINE_BACKEND,
         "JOBLIB_MULTIPROCESSING": "0",  # n_jobs is accepted; the other cores have other students
         "PIP_NO_INDEX": "1",
         "PIP_NO_CACHE_DIR": "1",

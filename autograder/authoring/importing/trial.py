@@ -16,13 +16,13 @@ from autograder.authoring.execution import (
     MAY_WARN,
     client_for,
     first_line,
+    kernel_environment,
     why_it_stopped,
 )
 from autograder.authoring.importing import watching
 from autograder.authoring.importing.master import Asked, ImportedCell, Master
 from autograder.authoring.importing.watching import Findings, Watched
 from autograder.material.student_copies import student_source
-from course_lib.batch import BATCH_VARIABLE
 from course_lib.checks.records import from_json
 from course_lib.errors import WorkbookError
 from course_lib.files import write_atomic
@@ -96,7 +96,7 @@ def _run(
 def _execute(notebook: NotebookNode, folder: Path) -> None:
     client, started = client_for(notebook, watching.__name__)
     try:
-        client.execute(cwd=str(folder), env={**os.environ, BATCH_VARIABLE: "1"})
+        client.execute(cwd=str(folder), env=kernel_environment())
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         cell = started[-1]
         line = "" if cell.source.startswith(_WATCHING) else f" (`{first_line(cell)}`)"

@@ -49,6 +49,8 @@ class Runner:
         A folder of data sets and practice keys that the code may read.
     openings
         The code that masters start with, which is run once for all.
+    expected
+        The number of notebooks that are known to be coming. For a class, every core warms up.
     container
         Use Docker or Podman even where Linux's own means would do.
     user
@@ -70,6 +72,7 @@ class Runner:
         canaries: Iterable[Path] = (),
         material: Path | None = None,
         openings: Iterable[list[str]] = (),
+        expected: int = 1,
         container: bool = False,
         user: str = "",
         workers: int | None = None,
@@ -82,18 +85,21 @@ class Runner:
         self._confined, self._container = confined or container, container
         self._user, self._layers, self._fork = user, layers, fork
         self._workers, self._deadline = workers or _cores(), deadline
-        self._openings = list(openings)
+        self._openings, self._expected = list(openings), expected
         self._idle: LifoQueue[Server] = LifoQueue()
         self._loaded: dict[Server, set[str]] = {}
         self.confinement = "Not confined: students' code can do whatever you can."
 
     def __enter__(self) -> Self:
         servers = self._confined_servers() if self._confined else self._unconfined_servers()
-        servers[0].warm(self._openings[0] if self._openings else [], WarmUp())
-        for server in reversed(servers):  # the others start only if a second job finds it busy
+        for server in reversed(servers):  # a cold one starts only if a job finds the rest busy
             self._idle.put(server)
         self._workers, self._closed = len(servers), Event()
         self._threads = ThreadPoolExecutor(self._workers)
+        opening, is_class = next(iter(self._openings), []), self._expected >= _CLASS
+        early = servers[: self._expected if is_class else 1]
+        # A container takes a while to start. If one cannot, its first job reports that.
+        wait([self._threads.submit(it.warm, opening, WarmUp((), is_class)) for it in early])
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -182,6 +182,7 @@ def _start(
             canaries=workbook.canaries,
             material=stack.enter_context(public_folder(lessons, deals)),
             openings=[opening_of(student_copies[one.name]) for one in intakes],
+            expected=sum(len(one.due(asdict(Limits()))) for one in intakes),
         )
     )
 

@@ -148,9 +148,8 @@ class Judging:
         attempts = self.record.attempts(job.student)
         if attempts and attempts.latest.original == job.original:
             self._entered[job.student] = ids = _ids_in(grading)
-            for other, theirs in self._entered.items():
-                if other != job.student and ids.items() & theirs.items():
-                    self._compare(other)
+            for other in self._first_to_share(job.student, ids):
+                self._compare(other)  # now, since the run may be killed before its end
         self._save(job.student, self._compared(job.student, grading))
         self.students_run.append(job.student)
         _log.debug("%s, %s: %s", self.name, job.student, {m.exercise: m.score for m in marks})
@@ -159,6 +158,12 @@ class Judging:
         """One student's new work can raise or settle a doubt about another's."""
         for student in self._entered:
             self._compare(student)
+
+    def _first_to_share(self, student: str, ids: dict[str, str]) -> list[str]:
+        """The classmates who entered one of these ids, and until now were alone in it."""
+        others = {name: theirs for name, theirs in self._entered.items() if name != student}
+        sharers = ([it for it in others if pair in others[it].items()] for pair in ids.items())
+        return sorted({found[0] for found in sharers if len(found) == 1})
 
     def _compare(self, student: str) -> None:
         attempts = self.record.attempts(student)

@@ -26,7 +26,7 @@ class FixedAnswerKey(Key):
         given = [tried for tried in attempts if form.judge(tried).cause is Cause.ANSWERED]
         if not given:
             return best
-        last = self.judge(given[-1])
+        last = self._judged_once(given[-1])
         if last.score < best[0].score:
             last = replace(last, message=f"{TWO_ANSWERS} {last.message}", review=Review.TWO_ANSWERS)
         return last, given[-1]

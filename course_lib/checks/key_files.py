@@ -1,6 +1,7 @@
 """Storing keys, and finding the practice keys that a notebook has."""
 
 import json
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -50,10 +51,12 @@ def practice_key(exercise: str) -> Key:
     """Find a key by its id or, where several notebooks have that id, by NOTEBOOK/ID."""
     if not isinstance(exercise, str):
         raise TypeError('The first argument is the exercise\'s id, in quotes: hint("anova").')
-    paths = [path for folder in notebook_folders().values() for path in folder.glob("*.json")]
-    found = [path for path in paths if exercise in (path.stem, f"{path.parent.name}/{path.stem}")]
+    folders, (notebook, _, id) = notebook_folders(), exercise.rpartition("/")
+    chosen = (path for name, path in folders.items() if notebook in ("", name) and path.is_dir())
+    found = [path / f"{id}.json" for path in chosen if f"{id}.json" in os.listdir(path)]
     if not found:
-        close = get_close_matches(exercise, [path.stem for path in paths], 1)
+        ids = [path.stem for folder in folders.values() for path in folder.glob("*.json")]
+        close = get_close_matches(exercise, ids, 1)
         similar = "".join(f' Did you mean "{name}"?' for name in close)
         raise ValueError(f'There is no exercise "{exercise}".{similar}')
     return min(map(read_key, found), key=lambda key: key.reused)

@@ -2,7 +2,9 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from course_lib.magics import python_statements
 from course_lib.notebook.answer_code import is_untouched_answer
@@ -15,7 +17,8 @@ class Binding:
     is_stub: bool  # it is the blank that was handed out
 
 
-def bindings_in(source: str, name: str, blank: str, *, is_function: bool) -> list[Binding]:
+@lru_cache(maxsize=256)  # a repair asks about one cell many times
+def bindings_in(source: str, name: str, blank: str, *, is_function: bool) -> Sequence[Binding]:
     """Each top-level statement that sets `name`. A cell that cannot be parsed counts as one."""
     if name not in source:
         return []

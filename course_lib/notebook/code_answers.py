@@ -1,7 +1,7 @@
 """Finding an exercise's answer, wherever and under whatever name it was written."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from nbformat import NotebookNode
 
@@ -87,7 +87,7 @@ class _AnswerRepair:
         own = (s.theirs for s in self.slots if s is self.slot or s.is_work)
         return [cell for cell in own if cell and cell.cell_type == kind]
 
-    def _bindings(self, cell: NotebookNode) -> list[Binding]:
+    def _bindings(self, cell: NotebookNode) -> Sequence[Binding]:
         return bindings_in(cell.source, self.name, self.blank, is_function=self.is_function)
 
     def _defining_cells(self) -> list[NotebookNode]:

@@ -42,7 +42,12 @@ def is_released(cell: NotebookNode | None) -> bool:
     """Whether a lesson's cell is as some release had it: its id is then a digest of its text."""
     if cell is None or len(cell.id) != len(lesson_cell_id("")):
         return False
-    return any(cell.id == lesson_cell_id(cell.source, n + 1) for n in range(_REPEATS))
+    return cell.id in _ids_for(cell.source)
+
+
+@lru_cache(maxsize=1024)
+def _ids_for(source: str) -> list[str]:
+    return [lesson_cell_id(source, n + 1) for n in range(_REPEATS)]
 
 
 def is_our_prose(cell: NotebookNode) -> bool:

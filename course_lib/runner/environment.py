@@ -34,6 +34,8 @@ def environment(scratch: Path, material: Path | None, *, confined: bool = False)
         "PYTHONUTF8": "1",
         "PYTHONBREAKPOINT": "0",
         "PYTHONHASHSEED": "0",  # so that the order of a set cannot change a mark at a regrade
+        # Or glibc would give each large array's memory back, and fault it in again for the next.
+        **dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(2**24)),
         "MPLBACKEND": INLINE_BACKEND,
         "JOBLIB_MULTIPROCESSING": "0",  # n_jobs is accepted; the other cores have other students
         "PIP_NO_INDEX": "1",

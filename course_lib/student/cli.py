@@ -1,6 +1,8 @@
 """The `workbook` command as students have it. The staff's command adds to this one."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -65,6 +67,7 @@ def run(parser: ArgumentParser, arguments: Sequence[str] | None) -> int:
     if not words or words[0] == "--no-lab":
         words.insert(0, "start")
     skip_address_checks()
+    collect_garbage_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a console may lack a letter of someone's name
             stream.reconfigure(errors="backslashreplace")
@@ -84,6 +87,12 @@ def run(parser: ArgumentParser, arguments: Sequence[str] | None) -> int:
 def skip_address_checks() -> None:
     """With this optional package, which checks web addresses, nbformat takes a second to import."""
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
+
+def collect_garbage_seldom() -> None:
+    """The collector would walk the libraries many times as they load, and again at the exit."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _log_steps() -> None:

@@ -1,5 +1,6 @@
 """What must hold for every notebook. nbval reruns the masters themselves."""
 
+import json
 from copy import deepcopy
 
 import nbformat
@@ -11,6 +12,9 @@ from autograder.authoring.pools import are_pools_current
 from autograder.authoring.sources import master_from
 from autograder.material.build_record import is_unchanged
 from autograder.material.student_copies import make_student_copy
+from course_lib.checks.arguments import decode, encode
+from course_lib.checks.key_files import read_keys
+from course_lib.checks.kinds.function import FunctionKey
 from course_lib.locations import RELEASE_KEYS
 from course_lib.spaced_practice.pools import POOLS
 from tests.course.catalog import (
@@ -36,6 +40,18 @@ def test_master_and_practice_keys_are_in_step_with_their_sources(name):
     assert in_step(master_from(LESSONS[name]), MASTERS / f"{name}.ipynb")
     assert list(practice_key_changes(LESSONS[name], WORKBOOK)) == []
     assert is_unchanged(LESSONS[name]) and are_pools_current(LESSONS[name])
+
+
+@every_notebook
+def test_the_grader_gives_a_function_the_arguments_that_its_card_does(name):
+    for key in (it for it in read_keys(LESSONS[name].keys) if isinstance(it, FunctionKey)):
+        for stored, sent in zip(key.calls, key.inputs, strict=False):
+            assert described(decode(json.loads(json.dumps(sent)))) == described(decode(stored))
+
+
+def described(call):
+    types = [(type(it), str(getattr(it, "dtypes", getattr(it, "dtype", "")))) for it in call]
+    return types, json.dumps(encode(call))
 
 
 @every_notebook

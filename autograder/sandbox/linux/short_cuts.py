@@ -1,10 +1,13 @@
 """Changes to the libraries that save a fork server time, and alter no result."""
 
+import inspect
 import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from copy import copy
+from functools import cache, lru_cache
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
 
@@ -42,26 +45,31 @@ def fit_formulas_faster() -> None:
     """Have patsy parse a formula once, and work on a column's array. Pandas is half of a fit."""
     patsy = sys.modules["patsy"]
     patsy.desc.parse_formula = cache(patsy.desc.parse_formula)
+    patsy.eval.compile = cache(compile)
+    tokens_of = patsy.eval.annotated_tokens
+    patsy.eval.annotated_tokens = cache(lambda code: list(tokens_of(code)))
+    is_gap = patsy.missing.safe_scalar_isnan
+    is_gap_text = lru_cache(maxsize=4096)(is_gap)
+    patsy.missing.safe_scalar_isnan = lambda it: (is_gap_text if type(it) is str else is_gap)(it)
     has_gaps = patsy.NAAction.is_numerical_NA
     patsy.NAAction.is_numerical_NA = lambda self, column: has_gaps(self, np.asarray(column))
     evaluate: Any = getattr(patsy.build, "_eval_factor", None)
 
     def evaluated(info: Any, data: Any, gaps: Any) -> Any:
-        name = getattr(info.factor, "code", "")
-        is_named = type(data) is pd.DataFrame and name.isidentifier() and name in data
-        column: Any = data[name] if is_named and info.num_columns == 1 else None
-        dtype = getattr(column, "dtype", None)
-        if not (isinstance(dtype, np.dtype) and dtype.kind in "iuf"):
-            return evaluate(info, data, gaps)
-        values = column.to_numpy()[:, None]
-        return values, gaps.is_numerical_NA(values)
+        factor = info.factor
+        column = factor.eval(info.state, data)
+        if info.num_columns == 1 and _is_numeric_column(column, data):
+            values = column.to_numpy()[:, None]
+            return values, gaps.is_numerical_NA(values)
+        known = SimpleNamespace(eval=lambda *_: column, name=factor.name, origin=factor.origin)
+        return evaluate(SimpleNamespace(**vars(info) | {"factor": known}), data, gaps)
 
     patsy.build._eval_factor = evaluated
 
 
 @cache
 def fit_estimators_faster() -> None:
-    """Spare scikit-learn two questions that it asks of every small fit, many times over."""
+    """Spare scikit-learn the questions that it asks of every small fit, many times over."""
     estimator = sys.modules["sklearn.base"].BaseEstimator
     if read_signature := vars(estimator).get("_get_param_names"):
         names: Any = cache(lambda cls, init: read_signature.__func__(cls))
@@ -73,6 +81,35 @@ def fit_estimators_faster() -> None:
     if tables := sys.modules.get("narwhals.stable.v2.dependencies"):
         for name in ("is_into_dataframe", "is_into_series"):
             setattr(tables, name, unless_array(getattr(tables, name)))
+    encoding: Any = sys.modules.get("sklearn.utils._encode")
+    if is_nan := getattr(encoding, "is_scalar_nan", None):
+        encoding.is_scalar_nan = lambda label: type(label) is not str and is_nan(label)
+
+
+@cache
+def run_tests_faster() -> None:
+    """Have SciPy's tests read a signature, and match a pair of shapes, once for all their calls."""
+    wrapping: Any = sys.modules["scipy.stats._axis_nan_policy"]
+    readers = {
+        "signature": cache(inspect.signature),
+        "getfullargspec": cache(inspect.getfullargspec),
+    }
+    wrapping.inspect = SimpleNamespace(**vars(inspect) | readers)
+    match_shapes: Any = getattr(wrapping, "_broadcast_shapes", None)
+    matched = lru_cache(maxsize=1024)(lambda shapes, axis: match_shapes(list(shapes), axis))
+
+    def shapes_for(shapes: Any, axis: Any = None) -> Any:
+        is_usual = type(axis) is int
+        return copy(matched(tuple(shapes), axis)) if is_usual else match_shapes(shapes, axis)
+
+    wrapping._broadcast_shapes = shapes_for
+
+
+def _is_numeric_column(column: Any, table: Any) -> bool:
+    if type(column) is not pd.Series or type(table) is not pd.DataFrame:
+        return False
+    is_numeric = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"
+    return is_numeric and column.index.equals(table.index)
 
 
 def _is_plain(figure: "Figure") -> bool:

@@ -9,6 +9,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from autograder.sandbox.linux.short_cuts import (
     draw_faster,
     fit_estimators_faster,
     fit_formulas_faster,
+    run_tests_faster,
 )
 from course_lib.checks.key_files import read_key
 from course_lib.locations import DEFAULT_PATHS, FOLDER_VARIABLE
@@ -52,6 +54,13 @@ class _Semaphore(_multiprocessing.SemLock):
         semaphore = cls._rebuild(address, kind, most, None)
         semaphore.memory = memory
         return semaphore
+
+
+@cache
+def _prepare_for_a_class() -> None:
+    exec(_FOR_A_CLASS, {})
+    for path in Path(os.environ[FOLDER_VARIABLE], DEFAULT_PATHS["keys"]).glob("*/*.json"):
+        read_key(path).preload()
 
 
 class WarmShell:
@@ -95,14 +104,13 @@ class WarmShell:
             for name in libraries:
                 import_module(name)
             if for_a_class:
-                exec(_FOR_A_CLASS, {})
-                keys = Path(os.environ[FOLDER_VARIABLE], DEFAULT_PATHS["keys"])
-                for path in keys.glob("*/*.json"):
-                    read_key(path).preload()
+                _prepare_for_a_class()
         if "patsy" in sys.modules:
             fit_formulas_faster()
         if "sklearn.base" in sys.modules:
             fit_estimators_faster()
+        if "scipy.stats._axis_nan_policy" in sys.modules:
+            run_tests_faster()
         gc.freeze()
 
     def _reset(self) -> None:

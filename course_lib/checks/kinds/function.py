@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
-from course_lib.checks.arguments import decode
+from course_lib.checks.arguments import decode, encode
 from course_lib.checks.attempts import Attempt, attempt_calls
 from course_lib.checks.edge_cases import (
     EDGE_CASE_SHARE,
@@ -54,9 +54,11 @@ class FunctionKey(Key):
     from_scratch: list[str] = field(default_factory=list)  # the libraries' names that are barred
     edge_cases: tuple[EdgeCase, ...] = ()  # in practice keys only
 
-    @property
+    @cached_property
     def inputs(self) -> list[Any]:
-        return [*self.calls, *({"edge": case.call} for case in self.edge_cases)]
+        """Packed, since the grader sends them to every student's process."""
+        calls = (encode(decode(call), packed=True) for call in self.calls)
+        return [*calls, *({"edge": case.call} for case in self.edge_cases)]
 
     @property
     def given_statements(self) -> dict[str, list[str]]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from course_lib.checks.arguments import decode
 from course_lib.checks.attempts import Attempt, Failure, attempt_calls
 from course_lib.checks.keys import Key, Outcome
 from course_lib.checks.matching import WrongForm
@@ -56,7 +55,8 @@ class ProcedureKey(Key):
         return as_json(replace(self.plan, count=count, calls=first, new_rows=None))
 
     def preload(self) -> None:
-        self.plan.arguments()
+        if not self.plan.calls:
+            self.plan.decode_ahead()
 
     def judge(self, attempt: Attempt) -> Verdict:
         is_sample = self.truths and (len(attempt.results), 1) == self.promise.recognized_by
@@ -69,14 +69,14 @@ class ProcedureKey(Key):
     @classmethod
     def run(cls, answer: Any, inputs: Any) -> Attempt:
         plan = from_json(StudyPlan, inputs)
-        calls = plan.arguments()
+        studies = plan.fresh_arguments()
         count = plan.count + plan.repeats
         pace = Pace(count, plan.seconds * count / plan.count)
 
         def results() -> list[Any]:
             found = []
             with pace:
-                for result in plan.results(answer, map(decode, calls)):
+                for result in plan.results(answer, studies):
                     found.append(result)
                     pace.finish_study()
             return found

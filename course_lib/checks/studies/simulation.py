@@ -20,6 +20,7 @@ class Studies:
     calls: list[Any]  # encoded arguments
     truths: list[Any]  # with a baseline, each is the new responses and the baseline's predictions
     kinds: list[str]
+    spares: list[list[Any]] = field(default_factory=list)  # each is all the calls, decoded ahead
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,14 @@ class StudyPlan:
     def arguments(self) -> list[Any]:
         """Each study's arguments, encoded."""
         return self.calls or self.simulated().calls
+
+    def decode_ahead(self) -> None:
+        self.simulated().spares.append([decode(call) for call in self.arguments()])
+
+    def fresh_arguments(self) -> Iterable[Any]:
+        """Each study's arguments, in a copy that no method has had."""
+        spares = [] if self.calls else self.simulated().spares
+        return spares.pop() if spares else map(decode, self.arguments())
 
     def results(self, method: Callable[..., Any], studies: Iterable[Any]) -> Iterator[Any]:
         """Call a method on each study's decoded arguments, and then make the repeats."""

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from course_lib.stats.validation.folds import checked_folds, checked_response
-from course_lib.stats.validation.shared_steps import FoldFitter, common_first_steps
+from course_lib.stats.validation.shared_steps import FoldFitter, first_steps
 
 # Computed here from one call of predict: scikit-learn's scorers cost more than a small fit does.
 _REGRESSION_METRICS = {
@@ -85,11 +85,11 @@ def cross_validate_models(
     y = np.asarray(checked_response(X, y))
     (X,) = indexable(X)
 
-    common = common_first_steps(models.values())
+    digests = first_steps(models.values())
     records: dict[Hashable, list[dict[str, Any]]] = {name: [] for name in models}
     for fold, (train, val) in enumerate(checked_folds(cv, X, y, groups)):
         sizes = {"n_train": len(train), "n_val": len(val), "n_rows": len(y)}
-        fitter = FoldFitter(_safe_indexing(X, train), y[train], _safe_indexing(X, val), common)
+        fitter = FoldFitter(_safe_indexing(X, train), y[train], _safe_indexing(X, val), digests)
         for name, model in models.items():
             record = {"model": name, "fold": fold, **sizes}
             try:

@@ -2,7 +2,7 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import deepcopy
 from hashlib import sha256
@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 
-def common_first_steps(models: Iterable[Any]) -> dict[int, str]:
-    """A digest of the first step of each pipeline that starts as another does, by its `id`."""
+def first_steps(models: Iterable[Any]) -> dict[int, str]:
+    """A digest of the first step of each pipeline, by the pipeline's `id`."""
     from sklearn.base import clone
     from sklearn.pipeline import Pipeline
 
@@ -21,28 +21,44 @@ def common_first_steps(models: Iterable[Any]) -> dict[int, str]:
         if type(model) is Pipeline and len(model) > 1:
             with suppress(Exception):  # such as a step that holds a lambda, or "passthrough"
                 digests[id(model)] = sha256(pickle.dumps(clone(model[0]))).hexdigest()
-    counts = Counter(digests.values())
-    return {model: digest for model, digest in digests.items() if counts[digest] > 1}
+    return digests
 
 
 class FoldFitter:
-    def __init__(self, train: Any, y_train: np.ndarray, val: Any, common: dict[int, str]) -> None:
-        self._train, self._y_train, self._val, self._common = train, y_train, val, common
-        self._prepared: dict[Hashable, tuple[Any, Any, Any]] = {}
+    def __init__(self, train: Any, y_train: np.ndarray, val: Any, digests: dict[int, str]) -> None:
+        self._train, self._y_train, self._val, self._digests = train, y_train, val, digests
+        self._uses = Counter(digests.values())
+        self._shared: dict[str, tuple[Any, Any, Any]] = {}
 
     def fit(self, model: Any) -> tuple[Any, Any, Any]:
         """A fitted copy of the model or of its later steps, and both parts as that takes them."""
         from sklearn.base import clone
 
-        digest = self._common.get(id(model))
+        digest = self._digests.get(id(model))
         if digest is None:
             fitted = clone(model).fit(deepcopy(self._train), self._y_train.copy())
             return fitted, deepcopy(self._train), deepcopy(self._val)
-        if digest not in self._prepared:
-            step = clone(model[0])
-            # A step may treat the rows that it learns from differently, as TargetEncoder does.
-            to_fit = step.fit_transform(deepcopy(self._train), self._y_train.copy())
-            parts = (step.transform(deepcopy(part)) for part in (self._train, self._val))
-            self._prepared[digest] = to_fit, next(parts), next(parts)
-        to_fit, train, val = deepcopy(self._prepared[digest])  # a model may overwrite its input
+        prepared = self._shared.get(digest) or self._prepared_by(clone(model[0]))
+        if self._uses[digest] > 1:
+            self._shared[digest] = prepared
+        to_fit, train, val = map(deepcopy, prepared)  # a model may overwrite its input
         return clone(model[1:]).fit(to_fit, self._y_train.copy()), train, val
+
+    def _prepared_by(self, step: Any) -> tuple[Any, Any, Any]:
+        """The training rows to fit to, the same rows to predict, and the validation rows."""
+        train = to_fit = step.fit_transform(deepcopy(self._train), self._y_train.copy())
+        if not _treats_all_rows_alike(step):
+            train = step.transform(deepcopy(self._train))
+        return to_fit, train, step.transform(deepcopy(self._val))
+
+
+def _treats_all_rows_alike(step: Any) -> bool:
+    """Whether `fit_transform` is known to give what `transform` does. TargetEncoder's does not."""
+    from sklearn import compose, impute, pipeline
+    from sklearn import preprocessing as basic
+
+    known = {compose.ColumnTransformer, pipeline.Pipeline}
+    known |= {impute.MissingIndicator, impute.SimpleImputer, basic.OneHotEncoder}
+    known |= {basic.PolynomialFeatures, basic.SplineTransformer, basic.StandardScaler}
+    parts = [step, *step.get_params().values()]
+    return all(type(part) in known for part in parts if hasattr(part, "fit"))

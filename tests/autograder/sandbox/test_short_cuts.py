@@ -37,12 +37,13 @@ from sklearn.base import clone
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from autograder.sandbox.linux.short_cuts import fit_estimators_faster, fit_formulas_faster
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from scipy import stats
+from autograder.sandbox.linux import short_cuts
 
 table = pd.DataFrame(np.random.default_rng(1).normal(size=(30, 3)), columns=list("aby"))
 
-outside = np.arange(30) ** 2
+outside, shifted = np.arange(30) ** 2, pd.Series(np.arange(30.0), range(1, 31))
 
 class Own(Ridge):
     def __init__(self, alpha=2):
@@ -59,14 +60,27 @@ def results():
         fit = smf.ols("y ~ " + terms, rows).fit()
         yield fit.params.to_dict(), fit.resid.to_dict(), repr(fit.predict(rows).to_dict())
     for new in rows.assign(a="text"), rows.drop(columns="a"), rows[["a", "a"]], {"a": [1]}:
-        try:
-            yield fit.predict(new).tolist()
-        except Exception as error:
-            yield str(error)
+        yield outcome(lambda: fit.predict(new).tolist())
+    rows["h"] = ["u", "nan", None, "v", "1.5"] * 6
+    for terms in "h", "np.log(n + 1)", "shifted", "I(a.sort_values())", "np.c_[a, b]", "I(1)":
+        yield outcome(lambda: smf.ols("y ~ " + terms, rows).fit().params.to_dict())
+    yield OneHotEncoder(min_frequency=7).fit_transform(rows[["g", "h"]]).toarray().tolist()
+    for a, b in [(table.a, table.b), (table, table[:9]), (table, table.a), (table.a, [])] * 2:
+        for axis in 0, 1, -1, None, [0]:
+            yield outcome(lambda: np.ravel(stats.ttest_ind(a, b, axis=axis)).tolist())
+        yield outcome(lambda: np.ravel(stats.f_oneway(a, b, a)).tolist())
+        yield outcome(lambda: np.ravel(stats.ttest_1samp(a, popmean=0)).tolist())
+
+def outcome(work):
+    try:
+        return repr(work())
+    except Exception as error:
+        return str(error)
 
 before = list(results())
-fit_estimators_faster()
-fit_formulas_faster()
+short_cuts.fit_estimators_faster()
+short_cuts.fit_formulas_faster()
+short_cuts.run_tests_faster()
 assert list(results()) == before
 Own.__init__ = lambda self, tol=1: setattr(self, "tol", tol)
 print(Own().get_params())

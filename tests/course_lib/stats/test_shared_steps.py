@@ -1,11 +1,11 @@
 """Pipelines that start alike share that step's fit, and score as each does alone."""
 
-import pandas as pd
+import numpy as np
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, Ridge
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, cross_validate
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, StandardScaler, TargetEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
 
 from course_lib import cross_validate_models, load
 
@@ -21,7 +21,7 @@ def columns(scaler=None):
     )
 
 
-def test_each_model_scores_as_it_does_alone():
+def test_each_model_scores_as_it_does_in_scikit_learn():
     models = {
         "overwrites": make_pipeline(columns(), StandardScaler(copy=False), Ridge(100)),
         "same start": make_pipeline(columns(), Ridge(100)),
@@ -29,9 +29,15 @@ def test_each_model_scores_as_it_does_alone():
         "halves": make_pipeline(columns(FunctionTransformer(lambda x: x / 2)), Ridge(100)),
         "thirds": make_pipeline(columns(FunctionTransformer(lambda x: x / 3)), Ridge(100)),
     }
-    alone = [cross_validate_models({name: it}, X, Y, cv=FOLDS) for name, it in models.items()]
+    plain = make_column_transformer((OneHotEncoder(), ["island"]), remainder=StandardScaler())
+    models["transformed once"] = make_pipeline(plain, StandardScaler(copy=False), Ridge(100))
     together = cross_validate_models(models, X, Y, cv=FOLDS)
-    pd.testing.assert_frame_equal(together, pd.concat(alone, ignore_index=True))
+    for name, ours in together.groupby("model"):
+        theirs = cross_validate(
+            models[name], X, Y, cv=FOLDS, scoring="neg_mean_squared_error", return_train_score=True
+        )
+        np.testing.assert_allclose(ours["train_mse"], -theirs["train_score"], rtol=1e-12)
+        np.testing.assert_allclose(ours["val_mse"], -theirs["test_score"], rtol=1e-12)
     assert together.groupby("model")["val_mse"].mean().nunique() == len(models)
 
 

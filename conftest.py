@@ -23,6 +23,10 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    from course_lib.student.cli import collect_garbage_seldom, skip_address_checks
+
+    skip_address_checks()
+    collect_garbage_seldom()
     import matplotlib
 
     matplotlib.use("agg")

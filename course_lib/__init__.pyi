@@ -15,14 +15,14 @@ from .stats.linear.robust import compare_standard_errors as compare_standard_err
 from .stats.linear.robust import robust_cov as robust_cov
 from .stats.models.network import NeuralNet as NeuralNet
 from .stats.models.polynomial import Polynomial as Polynomial
-from .stats.plots import COLORS as COLORS
 from .stats.plots import plot_error_boxes as plot_error_boxes
 from .stats.plots import plot_error_curves as plot_error_curves
 from .stats.plots import plot_fits as plot_fits
-from .stats.plots import use_style as use_style
 from .stats.selection import SubsetSelector as SubsetSelector
 from .stats.selection import best_subsets as best_subsets
 from .stats.selection import stepwise as stepwise
+from .stats.style import COLORS as COLORS
+from .stats.style import use_style as use_style
 from .stats.validation.bootstrap import bootstrap_errors as bootstrap_errors
 from .stats.validation.choosing import corrected_t_test as corrected_t_test
 from .stats.validation.choosing import one_standard_error as one_standard_error

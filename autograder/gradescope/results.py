@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from course_lib.files import write_atomic
+from course_lib.student.cli import skip_address_checks
 
 RUN_SECONDS = 480  # of Gradescope's 600; `run_autograder` ends this program at 570
 UNFINISHED = (
@@ -19,6 +20,7 @@ def main(root: Path) -> None:
     deadline, file = time.monotonic() + RUN_SECONDS, root / "results" / "results.json"
     _write(file, {"score": 0, "output": UNFINISHED, "extra_data": {"review": ["all"]}})
     try:
+        skip_address_checks()
         from autograder.gradescope.grading import results  # slow to import
 
         _write(file, results(root, deadline))

@@ -16,7 +16,7 @@ from autograder.kinds.edge import Arguments, Edge
 from autograder.kinds.inputs import Never
 from autograder.kinds.item import PRACTICE_SECRET, Built, Faults, KeyRequest, outcome_faults
 from autograder.kinds.parts import Method, Mistake, Right, methods_of
-from course_lib.checks.arguments import decode, encode, require_faithful
+from course_lib.checks.arguments import decode, encode, repacked, require_faithful
 from course_lib.checks.edge_cases import EdgeCase
 from course_lib.checks.keys import Key, Outcome
 from course_lib.checks.kinds.function import FunctionKey, StepValues
@@ -111,13 +111,14 @@ class Exercise(CodeItem):
             raise ValueError("`calls` must yield two or more tuples of arguments, such as (x,)")
         calls = [encode(arguments) for arguments in drawn]
         require_faithful(drawn)
+        packed = [repacked(call) for call in calls]
 
         def results(entry: Right | Mistake) -> list[list[Any]]:
             with warnings.catch_warnings():
                 if isinstance(entry, Mistake):
                     warnings.simplefilter("ignore")  # a wrong method may well warn
                 return [
-                    [stored_result(m(*decode(call))) for call in calls] for m in methods_of(entry)
+                    [stored_result(m(*decode(call))) for call in packed] for m in methods_of(entry)
                 ]
 
         outcomes = [Outcome(None, 1.0, right.message, results(right)) for right in self.right]

@@ -87,6 +87,10 @@ def decode(value: Any) -> Any:
     return value
 
 
+def repacked(encoded: Any) -> Any:
+    return encode(decode(encoded), packed=True)
+
+
 def require_faithful(value: Any) -> None:
     """Raises TypeError if an answer would be given something other than `value`."""
     match value:

@@ -4,6 +4,8 @@ import dis
 import inspect
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import chain
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -109,8 +111,7 @@ def _inner(function: Any) -> Any:
     return inspect.unwrap(getattr(function, "func", function))
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+@lru_cache(maxsize=64)
+def _instructions(code: CodeType) -> list[dis.Instruction]:
+    inner = (_instructions(it) for it in code.co_consts if isinstance(it, CodeType))
+    return [*dis.get_instructions(code), *chain.from_iterable(inner)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from course_lib.explore.frames import Axis, Frames, PanelAxes
 from course_lib.explore.panel import Layer
-from course_lib.stats.plots import COLORS
+from course_lib.stats.style import COLORS
 
 MAX_KB = 400
 MAX_MARKS = 3000  # at one setting, so that a phone redraws at once

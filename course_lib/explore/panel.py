@@ -8,7 +8,7 @@ from typing import TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib.stats.plots import COLORS
+from course_lib.stats.style import COLORS
 
 Ticks = Iterable[float] | Mapping[float, str]
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from course_lib.explore.frames import Frames, PanelAxes
 from course_lib.explore.panel import Layer, Shape
-from course_lib.stats.plots import COLORS
+from course_lib.stats.style import COLORS
 
 _POINTS_PER_PIXEL = 0.72
 

@@ -1,4 +1,4 @@
-"""The course's figure style, and the plots that several lessons share."""
+"""The plots that several lessons share."""
 
 from collections.abc import Mapping
 from itertools import cycle
@@ -10,45 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
-# Okabe and Ito's palette, which stays distinct under the common kinds of color blindness.
-COLORS = {
-    "blue": "#0072B2",
-    "orange": "#E69F00",
-    "green": "#009E73",
-    "red": "#D55E00",
-    "purple": "#CC79A7",
-    "sky": "#56B4E9",
-    "gray": "#7F7F7F",
-    "black": "#000000",
-}
+from course_lib.stats.style import COLORS
+
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = ("o", "s", "^", "D", "v")
-
-
-def use_style() -> None:
-    """Draw every later figure in the course's style.
-
-    Examples
-    --------
-    >>> use_style()
-    """
-    plt.style.use(
-        {
-            "axes.prop_cycle": plt.cycler(color=list(COLORS.values())),
-            "axes.spines.right": False,
-            "axes.spines.top": False,
-            "axes.titlesize": 11,
-            "boxplot.flierprops.markersize": 3,
-            "boxplot.medianprops.color": "black",
-            "figure.constrained_layout.use": True,
-            "figure.dpi": 100,
-            "figure.facecolor": "white",
-            "figure.figsize": (6.8, 3.8),
-            "image.cmap": "cividis",
-            "legend.frameon": False,
-            "lines.markersize": 4.5,
-        }
-    )
 
 
 def plot_fits(

@@ -295,7 +295,7 @@ forest = RandomForestRegressor(30, min_samples_leaf=leaf, max_features=1 / 3, ra
 candidates = {
     "Baseline": DummyRegressor(strategy="mean" if METRIC == "rmse" else "median"),
     "Forward BIC": prepared(SubsetSelector("forward", max_size=10), LinearRegression()),
-    "Lasso": prepared(LassoCV(cv=3, eps=0.01, max_iter=100000)),
+    "Lasso": prepared(LassoCV(cv=3, eps=0.01, max_iter=100000, precompute=True)),
     "Least squares": prepared(LinearRegression()),
     "Splines": prepared(RidgeCV(np.geomspace(0.01, 100, 9)), shape=splines),
     "Forest": prepared(forest),

@@ -75,12 +75,13 @@ def fit_estimators_faster() -> None:
         names: Any = cache(lambda cls, init: read_signature.__func__(cls))
         estimator._get_param_names = classmethod(lambda cls: list(names(cls, cls.__init__)))
 
-    def unless_array(is_table: Callable[[Any], bool]) -> Callable[[Any], bool]:
-        return lambda value: type(value) is not np.ndarray and is_table(value)
+    def by_type(ask: Callable[[Any], bool]) -> Callable[[Any], bool]:
+        known = {type(it): ask(it) for it in (np.empty(0), pd.Series(), pd.DataFrame())}
+        return lambda value: known[type(value)] if type(value) in known else ask(value)
 
     if tables := sys.modules.get("narwhals.stable.v2.dependencies"):
         for name in ("is_into_dataframe", "is_into_series"):
-            setattr(tables, name, unless_array(getattr(tables, name)))
+            setattr(tables, name, by_type(getattr(tables, name)))
     encoding: Any = sys.modules.get("sklearn.utils._encode")
     if is_nan := getattr(encoding, "is_scalar_nan", None):
         encoding.is_scalar_nan = lambda label: type(label) is not str and is_nan(label)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
-from course_lib.checks.arguments import decode, encode
+from course_lib.checks.arguments import decode, repacked
 from course_lib.checks.attempts import Attempt, attempt_calls
 from course_lib.checks.edge_cases import (
     EDGE_CASE_SHARE,
@@ -57,8 +57,7 @@ class FunctionKey(Key):
     @cached_property
     def inputs(self) -> list[Any]:
         """Packed, since the grader sends them to every student's process."""
-        calls = (encode(decode(call), packed=True) for call in self.calls)
-        return [*calls, *({"edge": case.call} for case in self.edge_cases)]
+        return [*map(repacked, self.calls), *({"edge": case.call} for case in self.edge_cases)]
 
     @property
     def given_statements(self) -> dict[str, list[str]]:

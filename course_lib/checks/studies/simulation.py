@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from importlib import import_module
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from course_lib.checks.arguments import decode, encode
 from course_lib.checks.results import plain
 from course_lib.checks.studies.new_rows import STUDIES_REPEATED, with_few_rows
 from course_lib.checks.studies.pacing import repeatable
+
+_SIMULATING = Lock()  # the grader's threads would each draw the same studies
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,8 @@ class StudyPlan:
         return 0 if self.new_rows is None else 2 * STUDIES_REPEATED
 
     def simulated(self) -> Studies:
-        return _simulate(json.dumps([self.simulators, self.baseline, self.seed, self.count]))
+        with _SIMULATING:
+            return _simulate(json.dumps([self.simulators, self.baseline, self.seed, self.count]))
 
     def arguments(self) -> list[Any]:
         """Each study's arguments, encoded."""

@@ -14,7 +14,7 @@ from scipy import stats
 from course_lib.stats.diagnostics.measures import can_curve
 from course_lib.stats.diagnostics.readings import COOK_LIMIT, VIF_LIMIT
 from course_lib.stats.linear.fit import NEGLIGIBLE, LinearFit
-from course_lib.stats.plots import COLORS
+from course_lib.stats.style import COLORS
 
 _MAX_PREDICTORS = 5
 _GUIDE: dict = {"color": COLORS["black"], "linewidth": 0.8, "linestyle": "--"}

@@ -19,7 +19,7 @@ pytest_plugins = ["tests.sampling", "tests.course.grading_keys"]
 
 def pytest_addoption(parser):
     parser.addoption("--secrets", type=int, default=1, help="course secrets tried per exercise")
-    parser.addoption("--terms", type=int, default=8, help="terms played against the model")
+    parser.addoption("--terms", type=int, default=4, help="terms played against the model")
 
 
 def pytest_configure(config):

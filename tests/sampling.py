@@ -1,4 +1,4 @@
-"""Sweeps that try a sample of their cases, and all of them under `--thorough`."""
+"""Slow tests, and most cases of the long sweeps, run only under `--thorough`."""
 
 import pytest
 

@@ -22,6 +22,8 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
       - run: bash .ci/platforms
+      - name: The slow tests, which .ci/run leaves out
+        run: python run.py test --thorough -m thorough
   laptops:
     # What a student and a TA do on their own computers.
     runs-on: ${{ matrix.system }}

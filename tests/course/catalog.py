@@ -13,6 +13,7 @@ WORKBOOK = bundled_workbook()
 LESSONS, ROOT = WORKBOOK.lessons, WORKBOOK.root
 MASTERS, SOURCES = ROOT / "notebooks", ROOT / "notebooks" / "src"
 NOTEBOOKS = list(LESSONS)
+EVERY_KIND = ["00_start_here", "02_r_squared_pitfalls", "07_homework", "17_homework_regression"]
 every_notebook = pytest.mark.parametrize("name", NOTEBOOKS)
 
 

@@ -1,6 +1,6 @@
 """Every listed answer of every exercise gets the same score and reason from card and grader.
 
-Without --thorough, each exercise has its first listed answer tried, and its last.
+Without --thorough, each exercise of a few notebooks has its first answer tried, and its last.
 """
 
 import linecache
@@ -24,7 +24,8 @@ from course_lib.checks.feedback import judged
 from course_lib.checks.key_files import practice_key
 from course_lib.notebook.cells import grade_id, is_answer
 from course_lib.notebook.repair import rebuild
-from tests.course.catalog import LESSONS, ROOT, every_notebook
+from tests.course.catalog import EVERY_KIND, LESSONS, NOTEBOOKS, ROOT
+from tests.sampling import sampled
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="too slow without the fork server"),
@@ -132,7 +133,7 @@ def runner():
         yield it
 
 
-@every_notebook
+@pytest.mark.parametrize("name", sampled(NOTEBOOKS, always=EVERY_KIND))
 def test_the_card_and_the_grader_give_the_same_score_and_reason(name, runner, pytestconfig):
     def chosen(answers):
         return answers if pytestconfig.getoption("--thorough") else answers[:1] + answers[1:][-1:]

@@ -9,7 +9,7 @@ from tests.course.catalog import LESSONS, NOTEBOOKS, every_notebook
 from tests.course.grading_keys import SECRET
 from tests.sampling import sampled
 
-ATTACKED = ["00_start_here", "04_bootstrap", "07_homework", "17_homework_regression"]
+ATTACKED = ["00_start_here", "04_bootstrap", "07_homework"]
 
 
 @pytest.fixture

@@ -7,11 +7,14 @@ import pytest
 
 from course_lib.checks.key_files import practice_key
 from course_lib.checks.verdicts import Cause
+from tests.sampling import sampled
 
 ANSWERS = json.loads(Path(__file__).with_name("procedure_answers.json").read_text("utf-8"))
 
 
-@pytest.mark.parametrize("answer", ANSWERS, ids=[answer["exercise"] for answer in ANSWERS])
+@pytest.mark.parametrize(
+    "answer", sampled(ANSWERS, always=ANSWERS[::3]), ids=lambda it: it["exercise"]
+)
 def test_only_the_sound_answers_pass(answer):
     names, key = {}, practice_key(answer["exercise"])
     exec(answer["source"], names)

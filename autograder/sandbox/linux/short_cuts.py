@@ -4,7 +4,7 @@ import inspect
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from functools import cache, lru_cache
 from types import SimpleNamespace
@@ -40,6 +40,13 @@ def draw_faster() -> None:
     formatter.for_type(Figure, shown)
 
 
+def speed_up_loaded_libraries() -> None:
+    for module, short_cut in BY_MODULE.items():
+        if module in sys.modules:
+            with suppress(AttributeError):  # a private name has moved, which only costs time
+                short_cut()
+
+
 @cache
 def fit_formulas_faster() -> None:
     """Have patsy parse a formula once, and work on a column's array. Pandas is half of a fit."""
@@ -53,7 +60,7 @@ def fit_formulas_faster() -> None:
     patsy.missing.safe_scalar_isnan = lambda it: (is_gap_text if type(it) is str else is_gap)(it)
     has_gaps = patsy.NAAction.is_numerical_NA
     patsy.NAAction.is_numerical_NA = lambda self, column: has_gaps(self, np.asarray(column))
-    evaluate: Any = getattr(patsy.build, "_eval_factor", None)
+    evaluate = patsy.build._eval_factor
 
     def evaluated(info: Any, data: Any, gaps: Any) -> Any:
         factor = info.factor
@@ -71,9 +78,9 @@ def fit_formulas_faster() -> None:
 def fit_estimators_faster() -> None:
     """Spare scikit-learn the questions that it asks of every small fit, many times over."""
     estimator = sys.modules["sklearn.base"].BaseEstimator
-    if read_signature := vars(estimator).get("_get_param_names"):
-        names: Any = cache(lambda cls, init: read_signature.__func__(cls))
-        estimator._get_param_names = classmethod(lambda cls: list(names(cls, cls.__init__)))
+    read_signature = estimator._get_param_names.__func__
+    names: Any = cache(lambda cls, init: read_signature(cls))
+    estimator._get_param_names = classmethod(lambda cls: list(names(cls, cls.__init__)))
 
     def by_type(ask: Callable[[Any], bool]) -> Callable[[Any], bool]:
         known = {type(it): ask(it) for it in (np.empty(0), pd.Series(), pd.DataFrame())}
@@ -82,9 +89,14 @@ def fit_estimators_faster() -> None:
     if tables := sys.modules.get("narwhals.stable.v2.dependencies"):
         for name in ("is_into_dataframe", "is_into_series"):
             setattr(tables, name, by_type(getattr(tables, name)))
-    encoding: Any = sys.modules.get("sklearn.utils._encode")
-    if is_nan := getattr(encoding, "is_scalar_nan", None):
-        encoding.is_scalar_nan = lambda label: type(label) is not str and is_nan(label)
+
+
+@cache
+def encode_labels_faster() -> None:
+    """scikit-learn's encoders ask of each label, slowly, whether it is NaN. No text is."""
+    encoding: Any = sys.modules["sklearn.utils._encode"]
+    is_nan = encoding.is_scalar_nan
+    encoding.is_scalar_nan = lambda label: type(label) is not str and is_nan(label)
 
 
 @cache
@@ -96,7 +108,7 @@ def run_tests_faster() -> None:
         "getfullargspec": cache(inspect.getfullargspec),
     }
     wrapping.inspect = SimpleNamespace(**vars(inspect) | readers)
-    match_shapes: Any = getattr(wrapping, "_broadcast_shapes", None)
+    match_shapes = wrapping._broadcast_shapes
     matched = lru_cache(maxsize=1024)(lambda shapes, axis: match_shapes(list(shapes), axis))
 
     def shapes_for(shapes: Any, axis: Any = None) -> Any:
@@ -104,6 +116,14 @@ def run_tests_faster() -> None:
         return copy(matched(tuple(shapes), axis)) if is_usual else match_shapes(shapes, axis)
 
     wrapping._broadcast_shapes = shapes_for
+
+
+BY_MODULE = {
+    "patsy": fit_formulas_faster,
+    "scipy.stats._axis_nan_policy": run_tests_faster,
+    "sklearn.base": fit_estimators_faster,
+    "sklearn.utils._encode": encode_labels_faster,
+}
 
 
 def _is_numeric_column(column: Any, table: Any) -> bool:

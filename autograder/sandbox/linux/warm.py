@@ -6,7 +6,6 @@ import gc
 import mmap
 import multiprocessing.synchronize
 import os
-import sys
 import warnings
 from collections.abc import Iterable
 from functools import cache
@@ -17,12 +16,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.linux.kernel import call
-from autograder.sandbox.linux.short_cuts import (
-    draw_faster,
-    fit_estimators_faster,
-    fit_formulas_faster,
-    run_tests_faster,
-)
+from autograder.sandbox.linux.short_cuts import draw_faster, speed_up_loaded_libraries
 from course_lib.checks.key_files import read_key
 from course_lib.locations import DEFAULT_PATHS, FOLDER_VARIABLE
 from course_lib.runner.interface import Limits
@@ -105,12 +99,7 @@ class WarmShell:
                 import_module(name)
             if for_a_class:
                 _prepare_for_a_class()
-        if "patsy" in sys.modules:
-            fit_formulas_faster()
-        if "sklearn.base" in sys.modules:
-            fit_estimators_faster()
-        if "scipy.stats._axis_nan_policy" in sys.modules:
-            run_tests_faster()
+        speed_up_loaded_libraries()
         gc.freeze()
 
     def _reset(self) -> None:

@@ -151,6 +151,7 @@ def graded(*options):
         return {row["student"]: row | {"said": said} for row in csv.DictReader(file)}
 
 
+@pytest.mark.thorough
 def test_it_passes_its_own_tests_and_asks_for_the_id_once(own):
     assert workbook("test", "exam", "--secrets", "1") == "exam: passed\n"
     copy = Path("a", STUDENT_COPIES, "exam.ipynb").read_text("utf-8")
@@ -330,6 +331,7 @@ def test_a_release_that_cannot_be_dealt_is_refused(own, capsys, words, told):
     assert told in capsys.readouterr().err and not Path("out").exists()
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 def test_gradescope_judges_by_the_deal_and_checks_the_id(own):
     edit(Path("schemes/exam.py"), "points=2", "points=3")

@@ -298,6 +298,7 @@ def test_the_page_keeps_the_schedule_that_python_does_for_a_term(phone):
     assert all(word in "".join(states) for word in ("missed", "mastered, due", "2 of 3 days"))
 
 
+@pytest.mark.thorough
 def test_rounds_on_different_days_lead_to_mastery(phone):
     reader, bank = phone("index"), banks()[LESSON]
     for day in (1, 2, 9):
@@ -339,6 +340,7 @@ def test_search_leads_first_to_the_section_that_teaches_a_term(phone):
     assert re.match(r"08_\w+\.html#.", first.get_attribute("href"))
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("menu", "link"), [("primary", "02 "), ("secondary", "What you can now")])
 def test_a_phones_menu_opens_and_closes_on_a_choice(phone, menu, link):
     reader = phone(LESSON)

@@ -116,6 +116,7 @@ def test_each_exercise_has_its_score_and_message(root):
     assert tests[1]["status"] == "passed"
 
 
+@pytest.mark.thorough
 def test_an_instructors_own_homework_with_data_optional_work_and_a_review(own):
     edit(own / "schemes" / f"{HOMEWORK}.py", 'id="plot_trees",', 'id="plot_trees", optional=True,')
     workbook("build")

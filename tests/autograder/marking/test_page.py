@@ -58,6 +58,7 @@ def mark_by_reading(page, count):
         page.keyboard.type((keys or "x") + "n" * (n + 1 < count))
 
 
+@pytest.mark.thorough
 def test_two_tas_mark_a_class_of_100_by_keyboard_through_a_crash(room, page, monkeypatch):
     use_scheme(monkeypatch)
     rng, expected = random.Random(14), {}

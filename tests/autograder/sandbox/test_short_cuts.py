@@ -78,9 +78,8 @@ def outcome(work):
         return str(error)
 
 before = list(results())
-short_cuts.fit_estimators_faster()
-short_cuts.fit_formulas_faster()
-short_cuts.run_tests_faster()
+for short_cut in short_cuts.BY_MODULE.values():
+    short_cut()
 assert list(results()) == before
 Own.__init__ = lambda self, tol=1: setattr(self, "tol", tol)
 print(Own().get_params())

@@ -16,10 +16,8 @@ from autograder.material.student_copies import make_student_copy
 from autograder.scheme import Referee, Written
 from autograder.store.folder import CourseFolder
 from tests.autograder.classroom import database_url, strictest_options, workbook
-from tests.course.catalog import LESSONS, MASTERS, NOTEBOOKS
+from tests.course.catalog import EVERY_KIND, LESSONS, MASTERS, NOTEBOOKS
 from tests.sampling import sampled
-
-EVERY_KIND = ["00_start_here", "02_r_squared_pitfalls", "07_homework", "17_homework_regression"]
 
 
 def chosen(config):

@@ -98,6 +98,7 @@ def pause_between_writes(grader, record):
             time.sleep(0.002)
 
 
+@pytest.mark.thorough
 def test_real_grader_refuses_a_second_and_resumes_after_sigkill(room, monkeypatch, capsys):
     use_only(monkeypatch, NAME, LESSONS[NAME].master)
     room.set_written()

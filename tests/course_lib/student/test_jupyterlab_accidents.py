@@ -3,6 +3,7 @@
 import sys
 
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.cli.main import main
@@ -40,6 +41,7 @@ def add_links_and_headings(cells):
     cells[-1:-1] = map(far_below, HEADINGS)
 
 
+@pytest.mark.thorough
 def test_links_a_reload_and_a_lost_cell(page, tmp_path):  # noqa: F811
     student = Student(tmp_path, START, PITFALLS)
     student.runs("start", "--no-lab")
@@ -105,6 +107,7 @@ def slips_in_a_scratch_notebook(lab):
     assert "cells above" not in shown.inner_text()
 
 
+@pytest.mark.thorough
 def test_a_plain_jupyterlab_saves_an_essay_before_it_is_called_ready(page, tmp_path):  # noqa: F811
     student, name = Student(tmp_path, START), "07_homework"
     student.release = tmp_path / "alone"

@@ -7,7 +7,7 @@ LESSON = "01_least_squares"
 
 
 def test_a_round_is_answered_and_then_shows_in_progress(page, tmp_path):  # noqa: F811
-    with Student(tmp_path, LESSON).starts(page) as lab:
+    with Student(tmp_path, "00_start_here", LESSON).starts(page) as lab:
         output = lab.run("import numpy as np", f'from course_lib import *\npractice("{LESSON}")')
         for number in range(1, 7):
             lab.says(output, f"Problem {number} of 6")

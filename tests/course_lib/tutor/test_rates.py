@@ -62,6 +62,7 @@ def test_most_of_a_fixed_sample_is_named_or_located():
         ("an exception from an old idiom", "does not take a generator", "spelling"),
     ],
 )
+@pytest.mark.thorough
 def test_a_hard_answer_gets_a_true_card(why, said, unsaid):
     checked = check(next(answer for answer in HARD if answer["why"].startswith(why)))
     assert checked.outcome != "wrong place"
@@ -133,6 +134,7 @@ def test_a_step_in_a_column_or_in_another_order_is_not_called_wrong(why):
         ("Never sorts the sample. Uses Blom's", 6, "`k` as"),
     ],
 )
+@pytest.mark.thorough
 def test_a_sound_line_is_not_blamed_for_a_fault_elsewhere(why, sound_line, unsaid):
     verdict = check(next(answer for answer in WIDE if answer["why"].startswith(why))).verdict
     assert sound_line not in verdict.lines

@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 import zipfile
+from collections import Counter
 from contextlib import chdir
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from autograder.cli.main import main
 from autograder.material.deals import read_deals
 from autograder.sandbox import runner
 from autograder.sandbox.runner import Runner
+from autograder.store.facts import Grading
 from autograder.store.folder import CourseFolder
 from course_lib import confirm_id, draw_case, draw_problem
 from course_lib.locations import FOLDER_VARIABLE, RELEASE_KEYS, STUDENT_COPIES
@@ -207,6 +209,15 @@ def test_anothers_id_or_answer_goes_to_a_ta_who_alone_is_told_the_name(own, monk
     page = page.read_text("utf-8")
     assert in_release("a", draw_problem, "t_value", "cycee").prompt in page
     assert "Eames" not in page and "The answer is" not in page
+
+
+def test_a_class_that_shares_one_id_is_all_in_doubt_and_each_is_saved_at_most_three_times(own):
+    content = sit("a", "anaay", "s0").read_bytes()
+    for number in range(1, 7):
+        Path(f"in/s{number}.ipynb").write_bytes(content)
+    assert all("To review: t_value" in row["notes"] for row in graded().values())
+    saves = Counter(fact.student for fact in CourseFolder().record.of_kind(Grading))
+    assert len(saves) == 7 and max(saves.values()) <= 3
 
 
 def test_a_late_student_and_a_make_up_change_nobodys_variants(own):

@@ -357,6 +357,17 @@ def test_an_endless_answer_is_stopped_even_if_it_catches_errors(monkeypatch):
     assert verdict.cause is Cause.TOO_SLOW
 
 
+def test_studies_that_were_decoded_ahead_go_to_only_one_attempt():
+    def spoiling(x):
+        found = interval(x)
+        x[:] = 0
+        return found
+
+    expected = PRACTICE.attempt(interval).results
+    PRACTICE.preload()
+    assert [PRACTICE.attempt(spoiling).results for _ in range(2)] == [expected] * 2
+
+
 def test_the_process_that_is_graded_gets_only_data():
     assert set(key_of(INTERVAL, "secret").inputs) == {"calls", "count", "seconds"}
     assert len(to_json(PRACTICE)) < 12_000

@@ -22,11 +22,14 @@ if TYPE_CHECKING:
 
 def draw_faster() -> None:
     """Show a student's figures with less measuring."""
+    from matplotlib import RcParams
     from matplotlib.backends import backend_agg
     from matplotlib.figure import Figure
 
     # Each figure would have a parser of its own, and so typeset its tick labels anew.
     backend_agg.MathTextParser = cache(backend_agg.MathTextParser)  # type: ignore[misc,assignment]
+    # A box plot reads all the settings six times, one by one.
+    RcParams.items = lambda self: dict(sorted(dict.items(self))).items()  # type: ignore[method-assign]
     shell: Any = Shell.instance()
     formatter = shell.display_formatter.formatters["image/png"]
     as_png = formatter.lookup_by_type(Figure)

@@ -11,6 +11,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.container import BarContainer
 
@@ -47,10 +48,12 @@ def recording() -> Iterator[Drawing]:
     with ExitStack() as stack:
         for name in _METHODS:
             stack.enter_context(patch.object(Axes, name, listening(name, getattr(Axes, name))))
-        stack.enter_context(patch.object(plt, "show", lambda *args, **kwargs: None))
+        stack.enter_context(patch.object(plt, "show", _skipped))
         # Laying out and clipping a figure that nobody will see take longer than the rest.
-        for owner, name in ((plt.Figure, "tight_layout"), (Artist, "set_clip_path")):
-            stack.enter_context(patch.object(owner, name, lambda *args, **kwargs: None))
+        stack.enter_context(patch.object(plt.Figure, "tight_layout", _skipped))
+        for owner in (Artist, Axis):
+            stack.enter_context(patch.object(owner, "set_clip_path", _skipped))
+        stack.enter_context(patch.object(Axes, "__init__", _without_making_ticks(Axes.__init__)))
         try:
             yield drawing
             for call in calls:
@@ -61,6 +64,29 @@ def recording() -> Iterator[Drawing]:
         finally:
             for number in set(plt.get_fignums()) - already_open:
                 plt.close(number)
+
+
+def _skipped(*args: Any, **kwargs: Any) -> None:
+    pass
+
+
+def _without_making_ticks(make_axes: Callable[..., None]) -> Callable[..., None]:
+    """New axes would make ticks only to style them. Any that are made later get that style too."""
+    style = Axis.set_tick_params
+
+    def note_style(axis: Axis, *args: Any, **kwargs: Any) -> None:
+        unmade = {"majorTicks", "minorTicks"} - vars(axis).keys()
+        vars(axis).update({name: [] for name in unmade})
+        style(axis, *args, **kwargs)
+        for name in unmade:
+            vars(axis).pop(name, None)
+
+    @wraps(make_axes)
+    def make(*args: Any, **kwargs: Any) -> None:
+        with patch.object(Axis, "set_tick_params", note_style):
+            make_axes(*args, **kwargs)
+
+    return make
 
 
 def _lies_sideways(method: str, returned: Any) -> bool:

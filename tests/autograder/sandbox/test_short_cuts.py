@@ -22,6 +22,8 @@ FIGURE = """
 import matplotlib.pyplot as plt
 fig, ax = plt.subplots()
 ax.plot([1, 2, 3], [1, 40, 900])
+with plt.rc_context({"boxplot.medianprops.color": "red"}):
+    ax.boxplot([2, 3, 5, 8, 90])
 ax.set(yscale="log", xlabel="across", ylabel="up")
 plt.show()
 """

@@ -153,7 +153,6 @@ def graded(*options):
         return {row["student"]: row | {"said": said} for row in csv.DictReader(file)}
 
 
-@pytest.mark.thorough
 def test_it_passes_its_own_tests_and_asks_for_the_id_once(own):
     assert workbook("test", "exam", "--secrets", "1") == "exam: passed\n"
     copy = Path("a", STUDENT_COPIES, "exam.ipynb").read_text("utf-8")

@@ -7,7 +7,6 @@ import subprocess
 import sys
 
 import nbformat
-import pytest
 
 from autograder.cli.main import main
 from autograder.material.public_files import public_folder
@@ -23,7 +22,6 @@ from tests.course.solved_copies import faults_of
 WHERE = "import course_lib; print(course_lib.__file__)"
 
 
-@pytest.mark.thorough
 def test_a_standalone_notebook_runs_alone_and_is_graded_without_its_cell(own):
     workbook("release", "bare", "--standalone")
     solved = hand_in(own / "bare" / f"{HOMEWORK}.ipynb", own / "class" / "ann.ipynb")

@@ -115,7 +115,6 @@ def scores(marks):
     return {name: mark.score for name, mark in marks.items()}
 
 
-@pytest.mark.thorough
 def test_the_build_says_which_answers_no_alteration_moves(built):
     assert built[1] == (
         "hw: built\n"

@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 from scipy import special, stats
-from statsmodels.stats.oneway import anova_oneway
 
 from autograder.scheme import Array, Method
 
@@ -38,6 +37,22 @@ def one_way(errors: Array) -> float:
     return special.fdtrc(models - 1, models * (rows - 1), f)
 
 
+def welch_anova(errors: Array) -> float:
+    rows, models = errors.shape
+    means, weights = errors.mean(axis=0), rows / errors.var(axis=0, ddof=1)
+    between = weights @ (means - np.average(means, weights=weights)) ** 2 / (models - 1)
+    df = (models**2 - 1) * (rows - 1) / (3 * np.sum((1 - weights / weights.sum()) ** 2))
+    return special.fdtrc(models - 1, df, between / (1 + 2 * (models - 2) / (3 * df)))
+
+
+def partial_f(y: Array, tested: Array, kept: Array) -> float:
+    """The F test of the columns `tested`, in a model of full rank that also has `kept`."""
+    both = np.hstack([tested, kept])
+    full, reduced = (np.linalg.lstsq(columns, y)[1].item() for columns in (both, kept))
+    df = tested.shape[1], len(y) - both.shape[1]
+    return special.fdtrc(*df, (reduced - full) / df[0] / (full / df[1]))
+
+
 def kruskal(errors: Array) -> float:
     return stats.kruskal(*errors.T).pvalue
 
@@ -47,11 +62,7 @@ def friedman(errors: Array) -> float:
 
 
 BLOCKED: list[ManyTest] = [blocked_anova, partial(blocked_anova, greenhouse_geisser=True), friedman]
-UNBLOCKED: list[ManyTest] = [
-    one_way,
-    lambda errors: anova_oneway(list(errors.T), use_var="unequal").pvalue,
-    kruskal,
-]
+UNBLOCKED: list[ManyTest] = [one_way, welch_anova, kruskal]
 
 
 def _tail(statistic: float, alternative: str, df: float = np.inf) -> float:

@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 from numpy.polynomial.legendre import legvander
 from scipy import stats
 
@@ -95,9 +94,8 @@ def coded_as_numbers(m: Array, *, width: bool) -> float:
     """The F test of the widths, from a formula that lacks C() around the width or the resample."""
     resample, model = np.indices(m.shape).reshape(2, -1)
     tested = np.array([[4], [8], [16]])[model] if width else np.eye(3)[model, 1:]
-    blocks = np.eye(len(m))[resample] if width else sm.add_constant(resample)
-    full = sm.OLS(m.ravel(), np.hstack([tested, blocks])).fit()
-    return full.compare_f_test(sm.OLS(m.ravel(), blocks).fit())[1]
+    blocks = np.eye(len(m))[resample] if width else np.vander(resample, 2)
+    return tests.partial_f(m.ravel(), tested, blocks)
 
 
 COMMON: list[ManyTest] = [tests.blocked_anova, tests.friedman, tests.one_way, tests.kruskal]

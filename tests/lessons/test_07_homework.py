@@ -14,7 +14,7 @@ from sklearn.preprocessing import PolynomialFeatures
 from statsmodels.stats.anova import AnovaRM, anova_lm
 
 from autograder.exercises import hypothesis_tests as tests
-from autograder.exercises.lesson_07_homework import across, between
+from autograder.exercises.lesson_07_homework import across, between, coded_as_numbers
 from course_lib import corrected_t_test, load
 from course_lib.checks.key_files import practice_key
 from tests.course_lib.checks.schemes import verdict_on
@@ -189,6 +189,17 @@ def test_the_schemes_tests_agree_with_r_on_the_recorded_run():
             in_r[scale][question][name]["p"] for scale in ("sse", "mse", "log_sse", "log_mse")
         ]
         assert [method(sse) for method in methods] == pytest.approx(expected, rel=1e-8), name
+
+
+@pytest.mark.parametrize(
+    ("width", "formula"), [(True, "width + C(resample)"), (False, "C(width) + resample")]
+)
+def test_the_schemes_slopes_for_labels_agree_with_statsmodels(width, formula):
+    wide = load("network_errors")[["val_h4", "val_h8", "val_h16"]][:30].set_axis([4, 8, 16], axis=1)
+    long = wide.rename_axis("resample").reset_index().melt("resample", var_name="width")
+    table = anova_lm(smf.ols(f"value ~ {formula}", long.astype(float)).fit(), typ=2)
+    expected = table.loc[formula.split()[0], "PR(>F)"]
+    assert coded_as_numbers(wide.to_numpy(), width=width) == pytest.approx(expected, rel=1e-9)
 
 
 def test_the_means_tie_although_the_smaller_network_usually_wins():

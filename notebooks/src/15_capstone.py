@@ -286,7 +286,8 @@ with when_answered():
 #
 # The lasso and the splines tune their penalties within whatever rows they are fitted to. That inner
 # tuning ignores groups and time, so it may choose too small a penalty. The errors that we compare
-# stay honest, since they come from the outer folds.
+# stay honest, since they come from the outer folds. The lasso's `precompute=True` only saves time:
+# it has the products of the columns worked out once, and not at every step of the fit.
 
 # %%
 splines = SplineTransformer(n_knots=4, extrapolation="constant")
@@ -384,7 +385,9 @@ plt.show()
 # the first candidate whose mean error is within one standard error of the best.
 
 # %%
-errors = cross_validate_models(candidates, X_train, y_train, cv=folds, metric=METRIC)
+errors, fold_predictions = cross_validate_models(
+    candidates, X_train, y_train, cv=folds, metric=METRIC, return_predictions=True
+)
 summary = one_standard_error(errors)
 chosen = summary["chosen"].idxmax()
 by_fold = errors.pivot(index="fold", columns="model", values=f"val_{METRIC}")[list(candidates)]
@@ -449,14 +452,12 @@ pd.concat(paired, axis=1).round(3)
 # ## 5. Diagnosis
 #
 # A good average can hide bad failures. We collect the winner's **held-out residuals**: each
-# observed response minus its prediction from the fold that did not train on it.
+# observed response minus its prediction from the fold that did not train on it. The
+# cross-validation in section 4 has made those predictions already. `fold_predictions` holds them,
+# with a column for each candidate and a row for each training row that was held out.
 
 # %%
-pieces = []
-for fitted_rows, held_rows in folds:
-    model = clone(candidates[winner]).fit(X_train.iloc[fitted_rows], y_train.iloc[fitted_rows])
-    pieces.append(pd.Series(model.predict(X_train.iloc[held_rows]), X_train.index[held_rows]))
-held_out = pd.concat(pieces)
+held_out = fold_predictions[winner]
 residuals = y[held_out.index] - held_out
 
 # %% alt="Held-out residuals against predictions. In the example they form two clusters: a tight one at low predictions, and a far wider one at high predictions. Both have long upper tails." tags=["hide-input"]

@@ -29,7 +29,8 @@ def cross_validate_models(
     cv: Any,
     metric: str | Sequence[str] = "mse",
     groups: Any = None,
-) -> pd.DataFrame:
+    return_predictions: bool = False,
+) -> Any:
     """Cross-validate several models on the same folds.
 
     The rows are split once and every model meets those folds, even if the splitter has no seed.
@@ -58,12 +59,17 @@ def cross_validate_models(
         rows, such as "r2" or "f1", is refused.
     groups : Series or array, optional
         Each row's group, for splitters such as `GroupKFold`.
+    return_predictions : bool
+        Whether to return the held-out predictions too.
 
     Returns
     -------
-    DataFrame
+    errors : DataFrame
         A row per model and fold: `model`, `fold` (from 0), the numbers of rows `n_train`, `n_val`
         and `n_rows` (all of X), and two columns per metric, such as `train_mse` and `val_mse`.
+    predictions : DataFrame
+        Only with `return_predictions`. A column per model, and a row for each time that a row of X
+        was held out, fold by fold. Rows keep X's labels, or for an array its positions.
 
     Examples
     --------
@@ -87,7 +93,11 @@ def cross_validate_models(
 
     digests = first_steps(models.values())
     records: dict[Hashable, list[dict[str, Any]]] = {name: [] for name in models}
+    held_out: dict[Hashable, list[np.ndarray]] = {name: [] for name in models}
+    held_rows = []
+    predicts = return_predictions or bool(_REGRESSION_METRICS.keys() & metrics)
     for fold, (train, val) in enumerate(checked_folds(cv, X, y, groups)):
+        held_rows.append(val)
         sizes = {"n_train": len(train), "n_val": len(val), "n_rows": len(y)}
         fitter = FoldFitter(_safe_indexing(X, train), y[train], _safe_indexing(X, val), digests)
         for name, model in models.items():
@@ -95,17 +105,23 @@ def cross_validate_models(
             try:
                 fitted, X_train, X_val = fitter.fit(model)
                 for part, X_part, rows in [("train", X_train, train), ("val", X_val, val)]:
-                    scores = _scores(fitted, X_part, y[rows], metrics)
+                    predicted = np.ravel(fitted.predict(X_part)) if predicts else np.empty(0)
+                    scores = _scores(fitted, X_part, y[rows], predicted, metrics)
                     record |= {f"{part}_{key}": score for key, score in scores.items()}
             except Exception as error:
                 error.add_note(f"This happened for model {name!r} in fold {fold}.")
                 raise
             records[name].append(record)
+            held_out[name].append(predicted)
     errors = pd.DataFrame([record for model in records.values() for record in model])
     if errors["n_val"].mean() < _TINY_FOLD:
         for metric in dict.fromkeys(metrics):
             errors[f"val_{metric}"] = _pooled(errors, metric, len(models))
-    return errors
+    if not return_predictions:
+        return errors
+    labels = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(y))
+    columns = {name: np.concatenate(pieces) for name, pieces in held_out.items()}
+    return errors, pd.DataFrame(columns, labels[np.concatenate(held_rows)])
 
 
 def _pooled(errors: pd.DataFrame, metric: str, models: int) -> np.ndarray:
@@ -145,12 +161,14 @@ def higher_is_better(metric: str) -> bool:
     return metric in get_scorer_names()  # every error is listed there under "neg_"
 
 
-def _scores(model: Any, X: Any, y: np.ndarray, metrics: list[str]) -> dict[str, float]:
+def _scores(
+    model: Any, X: Any, y: np.ndarray, predicted: np.ndarray, metrics: list[str]
+) -> dict[str, float]:
     from sklearn.metrics import get_scorer
 
     if _REGRESSION_METRICS.keys() & metrics:
         values = y.astype(float)
-        errors = values - np.ravel(model.predict(X))
+        errors = values - predicted
     scores = {}
     for metric in metrics:
         if metric in _REGRESSION_METRICS:

@@ -86,6 +86,28 @@ def test_classifiers_use_scikit_learns_scorers():
     assert_agrees(ours["val_log_loss"], -theirs["test_neg_log_loss"])
 
 
+@pytest.mark.parametrize("metric", ["mse", "max_error"])
+def test_held_out_predictions_agree_with_scikit_learn_under_their_rows_labels(metric):
+    frame = pd.DataFrame(X, index=[f"row {i}" for i in range(24)])
+    _, ours = cross_validate_models(
+        MODELS, frame, y, cv=FOLDS, metric=metric, return_predictions=True
+    )
+    assert list(ours) == list(MODELS)
+    for name, model in MODELS.items():
+        theirs = splitters.cross_val_predict(model, X, y, cv=FOLDS)
+        assert_agrees(ours.loc[frame.index, name], theirs)
+
+
+@pytest.mark.parametrize(
+    "cv", [splitters.TimeSeriesSplit(3), splitters.RepeatedKFold(n_splits=2, random_state=0)]
+)
+def test_a_row_has_a_prediction_for_each_time_that_it_is_held_out(cv):
+    errors, ours = cross_validate_models(MODELS, X, y, cv=cv, return_predictions=True)
+    assert ours.index.tolist() == [row for _, rows in cv.split(X) for row in rows]
+    pooled = np.mean((y[ours.index] - ours["line"]) ** 2)
+    assert_agrees(pooled, errors.query("model == 'line'")["val_mse"].mean())
+
+
 def test_an_unseeded_splitter_still_gives_shared_folds():
     twins = {"a": LinearRegression(), "b": LinearRegression()}
     errors = cross_validate_models(twins, X, y, cv=splitters.KFold(4, shuffle=True))

@@ -29,6 +29,6 @@ class WarmUp:
 
 
 def libraries_named(code: str) -> set[str]:
-    """Those whose every part is a word of the code, however it is imported."""
-    words = set(re.findall(r"\w+", code))
+    """Those whose every part is a word of the code, comments aside, however it is imported."""
+    words = set(re.findall(r"\w+", re.sub("#.*", "", code)))
     return {name for name in LIBRARIES if words.issuperset(name.split("."))}

@@ -35,7 +35,9 @@ def environment(scratch: Path, material: Path | None, *, confined: bool = False)
         "PYTHONBREAKPOINT": "0",
         "PYTHONHASHSEED": "0",  # so that the order of a set cannot change a mark at a regrade
         # Or glibc would give each large array's memory back, and fault it in again for the next.
-        **dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(2**24)),
+        # These are the most that it would settle on by itself.
+        "MALLOC_MMAP_THRESHOLD_": str(2**25),
+        "MALLOC_TRIM_THRESHOLD_": str(2**26),
         "MPLBACKEND": INLINE_BACKEND,
         "JOBLIB_MULTIPROCESSING": "0",  # n_jobs is accepted; the other cores have other students
         "PIP_NO_INDEX": "1",

@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.linux.kernel import call
-from autograder.sandbox.linux.short_cuts import draw_faster, speed_up_loaded_libraries
+from autograder.sandbox.linux.short_cuts.drawing import draw_faster
+from autograder.sandbox.linux.short_cuts.fitting import speed_up_loaded_libraries
 from course_lib.checks.key_files import read_key
 from course_lib.locations import DEFAULT_PATHS, FOLDER_VARIABLE
 from course_lib.runner.interface import Limits
@@ -29,7 +30,10 @@ _FOR_A_CLASS = """
 import io
 import course_lib.tutor, course_lib.checks.plots.reader
 import matplotlib.pyplot as plt
+import pandas as pd
 
+table = pd.DataFrame({"a": [1.0]}).unstack().to_frame()
+table.to_html(), table.to_string()
 figure = plt.figure(layout="none")
 figure.gca().set(yscale="log", title="$x^2$")
 figure.gca().boxplot([0.001, 1, 1000])

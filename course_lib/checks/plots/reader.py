@@ -14,6 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.container import BarContainer
+from matplotlib.gridspec import GridSpecBase
 
 from course_lib.checks.plots.drawings import Drawing
 from course_lib.checks.plots.legends import axis_labels, box_names, is_sideways, line_name
@@ -53,7 +54,9 @@ def recording() -> Iterator[Drawing]:
         stack.enter_context(patch.object(plt.Figure, "tight_layout", _skipped))
         for owner in (Artist, Axis):
             stack.enter_context(patch.object(owner, "set_clip_path", _skipped))
-        stack.enter_context(patch.object(Axes, "__init__", _without_making_ticks(Axes.__init__)))
+        for maker, name in ((Axes, "__init__"), (GridSpecBase, "subplots")):
+            lazily = _without_making_ticks(getattr(maker, name))
+            stack.enter_context(patch.object(maker, name, lazily))
         try:
             yield drawing
             for call in calls:
@@ -70,7 +73,7 @@ def _skipped(*args: Any, **kwargs: Any) -> None:
     pass
 
 
-def _without_making_ticks(make_axes: Callable[..., None]) -> Callable[..., None]:
+def _without_making_ticks(make_axes: Callable[..., Any]) -> Callable[..., Any]:
     """New axes would make ticks only to style them. Any that are made later get that style too."""
     style = Axis.set_tick_params
 
@@ -82,9 +85,9 @@ def _without_making_ticks(make_axes: Callable[..., None]) -> Callable[..., None]
             vars(axis).pop(name, None)
 
     @wraps(make_axes)
-    def make(*args: Any, **kwargs: Any) -> None:
+    def make(*args: Any, **kwargs: Any) -> Any:
         with patch.object(Axis, "set_tick_params", note_style):
-            make_axes(*args, **kwargs)
+            return make_axes(*args, **kwargs)
 
     return make
 

@@ -27,6 +27,38 @@ with plt.rc_context({"boxplot.medianprops.color": "red"}):
 ax.set(yscale="log", xlabel="across", ylabel="up")
 plt.show()
 """
+BOXES = """
+import matplotlib.pyplot as plt, numpy as np, pandas as pd, seaborn as sns
+table = pd.DataFrame(np.random.default_rng(0).lognormal(0, 2, (40, 3)), columns=list("abc"))
+long = table.melt().assign(half=["u", "v"] * 60)
+fig, axes = plt.subplots(3, 3, figsize=(9, 8))
+a, b, c, d, e, f, g, h, i = axes.flat
+b.sharey(a)
+a.boxplot(table, tick_labels=list(table), notch=True, showmeans=True)
+b.boxplot([[np.nan], [], table.a], positions=[2, 5, 9])
+a.set_yscale("log")
+a.grid(which="both")
+drawn = c.boxplot(table, orientation="horizontal", patch_artist=True, label="boxes")
+plt.setp(drawn["whiskers"] + drawn["caps"], color="red")
+c.legend()
+sns.boxplot(long, x="variable", y="value", hue="half", log_scale=True, ax=d)
+table.plot.box(ax=e, logy=True, rot=45)
+e.get_yticklabels()[0].set_fontsize(20)
+f.plot([0, 1], [-50, 900])
+print(f.get_ylim())
+f.boxplot(table, manage_ticks=False, capprops={"color": None}, medianprops={"lw": 4})
+g.boxplot([1, 2, 9], boxprops={"transform": g.transAxes})
+g.boxplot([[5, 6, 70]], positions=[3], showfliers=False)
+h.loglog(table.a, table.b, ".")
+h.tick_params(which="minor", length=9, color="red")
+h.twinx().boxplot(table.c)
+i.remove()
+fig.add_subplot(339, polar=True).boxplot(table)
+for ax in fig.axes:
+    print(ax.dataLim.bounds, ax.dataLim.minpos, ax.viewLim.bounds)
+    print([(line.get_label(), line.get_xydata().sum()) for line in ax.lines])
+plt.show()
+"""
 FORMULA = """
 import pandas as pd, statsmodels.formula.api as smf
 table = pd.DataFrame({"x": [1, 2, None, 4, 5, 7], "y": [2, 3, 5, float("nan"), 9, 8]})
@@ -41,7 +73,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from scipy import stats
-from autograder.sandbox.linux import short_cuts
+from autograder.sandbox.linux.short_cuts import fitting
 
 table = pd.DataFrame(np.random.default_rng(1).normal(size=(30, 3)), columns=list("aby"))
 
@@ -66,6 +98,8 @@ def results():
     rows["h"] = ["u", "nan", None, "v", "1.5"] * 6
     for terms in "h", "np.log(n + 1)", "shifted", "I(a.sort_values())", "np.c_[a, b]", "I(1)":
         yield outcome(lambda: smf.ols("y ~ " + terms, rows).fit().params.to_dict())
+    gaps = np.array([["u"], [float("nan")], [np.nan], [np.nan], [None], ["u"]], dtype=object)
+    yield [OneHotEncoder(min_frequency=n).fit_transform(gaps).shape for n in (1, 2, 3, 4)]
     yield OneHotEncoder(min_frequency=7).fit_transform(rows[["g", "h"]]).toarray().tolist()
     for a, b in [(table.a, table.b), (table, table[:9]), (table, table.a), (table.a, [])] * 2:
         for axis in 0, 1, -1, None, [0]:
@@ -80,7 +114,7 @@ def outcome(work):
         return str(error)
 
 before = list(results())
-for short_cut in short_cuts.BY_MODULE.values():
+for short_cut in fitting.BY_MODULE.values():
     short_cut()
 assert list(results()) == before
 Own.__init__ = lambda self, tol=1: setattr(self, "tol", tol)
@@ -94,17 +128,20 @@ def pixels(cell):
 
 
 def test_a_fork_draws_and_fits_as_a_new_interpreter_does():
-    notebook = new_notebook(cells=[new_code_cell(FIGURE), new_code_cell(FORMULA)])
+    notebook = new_notebook(cells=[new_code_cell(code) for code in (FIGURE, BOXES, FORMULA)])
     with Runner(confined=False) as runner:
         forked = run_one(runner, notebook, []).notebook.cells
     fresh = run_notebook(notebook, []).notebook.cells
-    np.testing.assert_array_equal(pixels(forked[0]), pixels(fresh[0]))
-    assert text_of(forked[1]) == text_of(fresh[1])
-    assert text_of(fresh[1]).startswith("4.0 ")
+    for position in (0, 1):
+        np.testing.assert_array_equal(pixels(forked[position]), pixels(fresh[position]))
+    assert list(map(text_of, forked)) == list(map(text_of, fresh))
+    assert text_of(fresh[2]).startswith("4.0 ")
 
 
 def test_a_notebook_can_have_only_listed_libraries_loaded():
-    code = "import antigravity\nfrom scipy import stats\nfrom sklearn.ensemble import *"
+    code = (
+        "import antigravity\nfrom scipy import stats\nfrom sklearn.ensemble import *  # or seaborn"
+    )
     assert libraries_named(code) == {"scipy.stats", "sklearn.ensemble"}
 
 

@@ -1,46 +1,17 @@
-"""Changes to the libraries that save a fork server time, and alter no result."""
+"""Short cuts for fits and tests, each made once its library is loaded."""
 
 import inspect
 import sys
-import warnings
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from copy import copy
 from functools import cache, lru_cache
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
-from unittest.mock import patch
+from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from course_lib.runner.shell import Shell
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-def draw_faster() -> None:
-    """Show a student's figures with less measuring."""
-    from matplotlib import RcParams
-    from matplotlib.backends import backend_agg
-    from matplotlib.figure import Figure
-
-    # Each figure would have a parser of its own, and so typeset its tick labels anew.
-    backend_agg.MathTextParser = cache(backend_agg.MathTextParser)  # type: ignore[misc,assignment]
-    # A box plot reads all the settings six times, one by one.
-    RcParams.items = lambda self: dict(sorted(dict.items(self))).items()  # type: ignore[method-assign]
-    shell: Any = Shell.instance()
-    formatter = shell.display_formatter.formatters["image/png"]
-    as_png = formatter.lookup_by_type(Figure)
-
-    def shown(figure: Figure) -> Any:
-        if not _is_plain(figure):
-            return as_png(figure)
-        with _ticks_placed_once(figure), _laid_out_once(figure):
-            return as_png(figure)
-
-    formatter.for_type(Figure, shown)
 
 
 def speed_up_loaded_libraries() -> None:
@@ -92,14 +63,22 @@ def fit_estimators_faster() -> None:
     if tables := sys.modules.get("narwhals.stable.v2.dependencies"):
         for name in ("is_into_dataframe", "is_into_series"):
             setattr(tables, name, by_type(getattr(tables, name)))
+        sys.modules["narwhals.stable.v2"].from_native(pd.DataFrame())  # which imports 30 modules
 
 
 @cache
 def encode_labels_faster() -> None:
-    """scikit-learn's encoders ask of each label, slowly, whether it is NaN. No text is."""
-    encoding: Any = sys.modules["sklearn.utils._encode"]
+    """scikit-learn's encoders ask of each row whether its label is NaN. Ask once of each label."""
+    encoding = sys.modules["sklearn.utils._encode"]
     is_nan = encoding.is_scalar_nan
-    encoding.is_scalar_nan = lambda label: type(label) is not str and is_nan(label)
+
+    def counted(counter: Any, labels: Any) -> Counter[Any]:
+        counts = Counter(labels)
+        if gaps := list(filter(is_nan, counts)):
+            counter.nan_count = sum(map(counts.pop, gaps))
+        return counts
+
+    encoding._NaNCounter._generate_items = counted
 
 
 @cache
@@ -134,44 +113,3 @@ def _is_numeric_column(column: Any, table: Any) -> bool:
         return False
     is_numeric = isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf"
     return is_numeric and column.index.equals(table.index)
-
-
-def _is_plain(figure: "Figure") -> bool:
-    return not (figure.legends or figure.subfigs or figure.texts) and all(
-        ax.get_subplotspec() is not None and ax.get_label() != "<colorbar>" for ax in figure.axes
-    )
-
-
-@contextmanager
-def _ticks_placed_once(figure: "Figure") -> Iterator[None]:
-    """Each measurement of an axis would place its ticks anew, though its range is the same."""
-
-    def keep_ticks(axis: Any) -> Any:
-        place = axis._update_ticks
-        placed = cache(lambda view: place())
-        return patch.object(axis, "_update_ticks", lambda: placed(tuple(axis.get_view_interval())))
-
-    with ExitStack() as stack:
-        for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
-            if hasattr(axis, "_update_ticks"):
-                stack.enter_context(keep_ticks(axis))
-        yield
-
-
-@contextmanager
-def _laid_out_once(figure: "Figure") -> Iterator[None]:
-    """A constrained layout measures every label three times. For plain panels, once will do."""
-    from matplotlib import rc_context
-
-    if not figure.get_constrained_layout():
-        yield
-        return
-    engine = figure.get_layout_engine()
-    with warnings.catch_warnings(action="ignore"):
-        figure.tight_layout(pad=0.4)
-    with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
-        figure.set_layout_engine(None)
-    try:
-        yield
-    finally:
-        figure.set_layout_engine(engine)

@@ -1,0 +1,1 @@
+"""Changes to the libraries that save a fork server time, and alter no result."""

@@ -226,21 +226,21 @@ plt.show()
 # fewer than five rows share a column. A category not seen in training joins that column if there is
 # one, and otherwise gets all zeros.
 #
-# `prepared(model)` puts these steps in front of a model. Its `shape` is an optional further step
-# for the numeric columns, which the splines use.
+# `prepared(model)` puts these steps in front of a model, and `prepared(step, model)` adds one
+# more step between them. The numeric columns come out first, then the 0/1 columns.
 
 
 # %%
-def prepared(*model, shape="passthrough"):
+def prepared(*steps):
     fill = SimpleImputer(strategy="median", keep_empty_features=True)
     encode = OneHotEncoder(min_frequency=5, max_categories=30, handle_unknown="infrequent_if_exist")
     columns = make_column_transformer(
-        (make_pipeline(fill, StandardScaler(), shape), table.numeric),
+        (make_pipeline(fill, StandardScaler()), table.numeric),
         (MissingIndicator(error_on_new=False), table.numeric),
         (encode, table.categorical),
         sparse_threshold=0,
     )
-    return make_pipeline(columns, *model)
+    return make_pipeline(columns, *steps)
 
 
 # %% [markdown]
@@ -290,7 +290,9 @@ with when_answered():
 # it has the products of the columns worked out once, and not at every step of the fit.
 
 # %%
-splines = SplineTransformer(n_knots=4, extrapolation="constant")
+curves = SplineTransformer(n_knots=4, extrapolation="constant")
+numeric_first = list(range(len(table.numeric)))  # the 0/1 columns after these need no curve
+splines = make_column_transformer((curves, numeric_first), remainder="passthrough")
 leaf = max(2, len(train) // 400)  # larger tables can afford larger leaves
 forest = RandomForestRegressor(30, min_samples_leaf=leaf, max_features=1 / 3, random_state=0)
 candidates = {
@@ -298,7 +300,7 @@ candidates = {
     "Forward BIC": prepared(SubsetSelector("forward", max_size=10), LinearRegression()),
     "Lasso": prepared(LassoCV(cv=3, eps=0.01, max_iter=100000, precompute=True)),
     "Least squares": prepared(LinearRegression()),
-    "Splines": prepared(RidgeCV(np.geomspace(0.01, 100, 9)), shape=splines),
+    "Splines": prepared(splines, RidgeCV(np.geomspace(0.01, 100, 9))),
     "Forest": prepared(forest),
 }
 
@@ -335,7 +337,7 @@ if yes_or_no:
         "Forward BIC": prepared(SubsetSelector("forward", max_size=10), logistic),
         "Ridge logistic": prepared(tuned),
         "Logistic": prepared(logistic),
-        "Splines": prepared(tuned, shape=splines),
+        "Splines": prepared(splines, tuned),
         "Forest": prepared(clone(forest).set_params(min_samples_leaf=max(10, leaf))),
     }
 

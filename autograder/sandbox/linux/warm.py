@@ -32,11 +32,11 @@ import course_lib.tutor, course_lib.checks.plots.reader
 import matplotlib.pyplot as plt
 import pandas as pd
 
-table = pd.DataFrame({"a": [1.0]}).unstack().to_frame()
-table.to_html(), table.to_string()
+table = pd.DataFrame({"a": [0.001, 1, 1000]})
+table.to_html(), table.unstack().to_string()
 figure = plt.figure(layout="none")
 figure.gca().set(yscale="log", title="$x^2$")
-figure.gca().boxplot([0.001, 1, 1000])
+table.boxplot(ax=figure.gca(), backend="matplotlib")
 figure.savefig(io.BytesIO())
 plt.close(figure)
 """

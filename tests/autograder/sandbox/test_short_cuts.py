@@ -43,7 +43,8 @@ plt.setp(drawn["whiskers"] + drawn["caps"], color="red")
 c.legend()
 sns.boxplot(long, x="variable", y="value", hue="half", log_scale=True, ax=d)
 table.plot.box(ax=e, logy=True, rot=45)
-e.get_yticklabels()[0].set_fontsize(20)
+e.get_xticklabels()[1].set(fontsize=20, color="red", y=-0.1)
+e.get_xticklines()[2].set(markersize=15, marker="o")
 f.plot([0, 1], [-50, 900])
 print(f.get_ylim())
 f.boxplot(table, manage_ticks=False, capprops={"color": None}, medianprops={"lw": 4})
@@ -57,6 +58,7 @@ fig.add_subplot(339, polar=True).boxplot(table)
 for ax in fig.axes:
     print(ax.dataLim.bounds, ax.dataLim.minpos, ax.viewLim.bounds)
     print([(line.get_label(), line.get_xydata().sum()) for line in ax.lines])
+    print(ax.get_xticklabels(), ax.get_yticklabels(minor=True))
 plt.show()
 """
 FORMULA = """

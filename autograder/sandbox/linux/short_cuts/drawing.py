@@ -18,9 +18,10 @@ if TYPE_CHECKING:
 
 
 def draw_faster() -> None:
-    """Show a student's figures with less measuring."""
+    """Draw and show a student's figures with less repeated work."""
     from matplotlib import RcParams
     from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
     from matplotlib.backends import backend_agg
     from matplotlib.figure import Figure
 
@@ -29,6 +30,9 @@ def draw_faster() -> None:
     # A box plot reads all the settings six times, one by one.
     RcParams.items = lambda self: dict(sorted(dict.items(self))).items()  # type: ignore[method-assign]
     Axes.bxp = _with_bare_lines(Axes.bxp)  # type: ignore[method-assign]
+    for kind in ("major", "minor"):
+        method = f"get_{kind}_ticks"
+        setattr(Axis, method, _copying_ticks(getattr(Axis, method), f"{kind}Ticks"))
     shell: Any = Shell.instance()
     formatter = shell.display_formatter.formatters["image/png"]
     as_png = formatter.lookup_by_type(Figure)
@@ -36,7 +40,7 @@ def draw_faster() -> None:
     def shown(figure: Figure) -> Any:
         if not _is_plain(figure):
             return as_png(figure)
-        with _ticks_copied(), _ticks_placed_once(figure), _laid_out_once(figure):
+        with _ticks_placed_once(figure), _laid_out_once(figure):
             return as_png(figure)
 
     formatter.for_type(Figure, shown)
@@ -76,39 +80,34 @@ def _with_bare_lines(bxp: Callable[..., Any]) -> Callable[..., Any]:
     return draw
 
 
+def _copying_ticks(get_ticks: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """An axis may need dozens of like ticks, and a copy costs far less than making another."""
+    from matplotlib.axis import XTick, YTick
+
+    @wraps(get_ticks)
+    def get(axis: Any, numticks: int | None = None) -> Any:
+        ticks = getattr(axis, name)
+        if numticks and ticks and numticks > len(ticks) and type(ticks[0]) in (XTick, YTick):
+            newest = get_ticks(axis, len(ticks) + 1)[-1]
+            ticks += [_twin(newest) for _ in range(numticks - len(ticks))]
+        return get_ticks(axis, numticks)
+
+    return get
+
+
+def _twin(tick: Any) -> Any:
+    twin = copy(tick)
+    for part in ("tick1line", "tick2line", "gridline", "label1", "label2"):
+        setattr(twin, part, copy(getattr(tick, part)))
+    for label in (twin.label1, twin.label2):
+        label.set_fontproperties(label.get_fontproperties())  # which copies them
+    return twin
+
+
 def _is_plain(figure: "Figure") -> bool:
     return not (figure.legends or figure.subfigs or figure.texts) and all(
         ax.get_subplotspec() is not None and ax.get_label() != "<colorbar>" for ax in figure.axes
     )
-
-
-@contextmanager
-def _ticks_copied() -> Iterator[None]:
-    """A log axis has dozens of ticks, and a copy of one costs a tenth of making another."""
-    from matplotlib.axis import Axis, XTick, YTick
-
-    def twin(tick: Any) -> Any:
-        other = copy(tick)
-        for name in ("tick1line", "tick2line", "gridline", "label1", "label2"):
-            setattr(other, name, copy(getattr(tick, name)))
-        for label in (other.label1, other.label2):
-            label.set_fontproperties(label.get_fontproperties())  # which copies them
-        return other
-
-    def copying(kind: str) -> Any:
-        get_ticks = getattr(Axis, f"get_{kind}_ticks")
-
-        def get(axis: Axis, numticks: int | None = None) -> Any:
-            ticks = getattr(axis, f"{kind}Ticks")
-            if numticks and numticks > len(ticks) and type(ticks[0]) in (XTick, YTick):
-                newest = get_ticks(axis, len(ticks) + 1)[-1]
-                ticks += [twin(newest) for _ in range(numticks - len(ticks))]
-            return get_ticks(axis, numticks)
-
-        return patch.object(Axis, f"get_{kind}_ticks", get)
-
-    with copying("major"), copying("minor"):
-        yield
 
 
 @contextmanager

@@ -70,6 +70,7 @@ print(fit.nobs, fit.params.round(9).tolist(), fit.resid.index.tolist())
 FITS = """
 import numpy as np, pandas as pd, statsmodels.formula.api as smf
 from sklearn.base import clone
+from sklearn.ensemble import BaggingRegressor, GradientBoostingRegressor, RandomForestRegressor
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -90,6 +91,10 @@ def results():
         search = GridSearchCV(make_pipeline(StandardScaler(), Ridge()), {"ridge__alpha": [1, 9]})
         search.fit(X, table.y)
         yield search.predict(X).tolist(), list(getattr(search, "feature_names_in_", []))
+    for kind in BaggingRegressor, GradientBoostingRegressor, RandomForestRegressor:
+        for seed in 0, np.int64(2**32 - 1), -1, np.random.RandomState(5):
+            trees = kind(n_estimators=3, max_features=1, random_state=seed)
+            yield outcome(lambda: trees.fit(table[["a", "b"]], table.y).predict(X).tolist())
     yield clone(Own(3)).get_params(), Ridge().get_params()
     rows = table.mask(table > 1.5).assign(n=range(30), yes=table.a > 0, g=list("uvw") * 10)[::-1]
     for terms in "a + b", "n * yes", "C(n > 9) + g:a", "center(b) + I(b**2) - 1", "outside", "a":

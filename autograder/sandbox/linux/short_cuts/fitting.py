@@ -56,14 +56,36 @@ def fit_estimators_faster() -> None:
     names: Any = cache(lambda cls, init: read_signature(cls))
     estimator._get_param_names = classmethod(lambda cls: list(names(cls, cls.__init__)))
 
-    def by_type(ask: Callable[[Any], bool]) -> Callable[[Any], bool]:
-        known = {type(it): ask(it) for it in (np.empty(0), pd.Series(), pd.DataFrame())}
-        return lambda value: known[type(value)] if type(value) in known else ask(value)
+    examples = {type(it): it for it in (np.empty(0), pd.Series(), pd.DataFrame())}
+
+    def by_type(ask: Callable[..., bool]) -> Callable[..., bool]:
+        known: Any = cache(lambda kind, *more: ask(examples[kind], *more))
+        return lambda it, *more: known(type(it), *more) if type(it) in examples else ask(it, *more)
 
     if tables := sys.modules.get("narwhals.stable.v2.dependencies"):
         for name in ("is_into_dataframe", "is_into_series"):
             setattr(tables, name, by_type(getattr(tables, name)))
         sys.modules["narwhals.stable.v2"].from_native(pd.DataFrame())  # which imports 30 modules
+        helpers: Any = sys.modules["narwhals._utils"]
+        helpers._hasattr_static = by_type(helpers._hasattr_static)
+
+
+@cache
+def seed_trees_faster() -> None:
+    """A forest makes three generators for each tree, and fills each at random before seeding it."""
+    make = sys.modules["sklearn.utils"].check_random_state
+    blank: Any = _Blank()
+
+    def seeded(seed: Any) -> Any:
+        if not isinstance(seed, int | np.integer):
+            return make(seed)
+        generator = np.random.RandomState(np.random.MT19937(blank))
+        generator.seed(seed)
+        return generator
+
+    for name, module in list(sys.modules.items()):
+        if name.startswith(("sklearn.ensemble.", "sklearn.tree.")):
+            vars(module).update({it: seeded for it, value in vars(module).items() if value is make})
 
 
 @cache
@@ -104,8 +126,16 @@ BY_MODULE = {
     "patsy": fit_formulas_faster,
     "scipy.stats._axis_nan_policy": run_tests_faster,
     "sklearn.base": fit_estimators_faster,
+    "sklearn.ensemble": seed_trees_faster,
     "sklearn.utils._encode": encode_labels_faster,
 }
+
+
+class _Blank(np.random.bit_generator.ISeedSequence):
+    """A generator's state until it is seeded."""
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+        return [0] * n_words
 
 
 def _is_numeric_column(column: Any, table: Any) -> bool:

@@ -143,6 +143,7 @@ DECIMAL = None  # "." or ",", needed only if the next cell asks which is the dec
 # %%
 assert METRIC in ("rmse", "mae"), 'METRIC must be "rmse" or "mae".'
 assert not (GROUP and TIME_ORDERED), "Set GROUP to predict new groups, or TIME_ORDERED, not both."
+measure = {"rmse": root_mean_squared_error, "mae": mean_absolute_error}[METRIC]
 roles = {"categories": CATEGORIES, "leave_out": LEAVE_OUT, "keep": EXPLAIN_WITH, "group": GROUP}
 timing = {"time_ordered": TIME_ORDERED, "cycle": CYCLE, "lag": LAG}
 table = read_table(DATA, RESPONSE, decimal=DECIMAL, **roles, **timing)
@@ -542,7 +543,6 @@ with when_answered():
 
 # %% tags=["hide-input"]
 # Predict each row by its class's mean, or for MAE its median, and print the three best columns.
-measure = {"rmse": root_mean_squared_error, "mae": mean_absolute_error}[METRIC]
 center = "mean" if METRIC == "rmse" else "median"
 alone = {}
 for name in table.categorical:
@@ -554,6 +554,9 @@ for name in table.categorical:
     alone[name] = np.mean(misses)
 for name in sorted(alone, key=alone.get)[:3]:
     print(f"Cross-validated {METRIC.upper()} from {name} alone: {alone[name]:.4g}")
+
+# %% tags=["hide-input"]
+# With a lag, also score the forecast that repeats the latest response.
 if LAG:
     latest = X["(earlier response)"].ffill().fillna(y.iloc[0])
     repeating = np.mean([measure(y.iloc[rows], latest.iloc[rows]) for _, rows in folds])

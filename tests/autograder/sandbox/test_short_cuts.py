@@ -68,10 +68,11 @@ fit = smf.ols("y ~ x", table).fit()
 print(fit.nobs, fit.params.round(9).tolist(), fit.resid.index.tolist())
 """
 FITS = """
+import warnings
 import numpy as np, pandas as pd, statsmodels.formula.api as smf
 from sklearn.base import clone
 from sklearn.ensemble import BaggingRegressor, GradientBoostingRegressor, RandomForestRegressor
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Lasso, Ridge
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -95,6 +96,10 @@ def results():
         for seed in 0, np.int64(2**32 - 1), -1, np.random.RandomState(5):
             trees = kind(n_estimators=3, max_features=1, random_state=seed)
             yield outcome(lambda: trees.fit(table[["a", "b"]], table.y).predict(X).tolist())
+    for action in "always", "default", "ignore", "error":
+        with warnings.catch_warnings(record=True, action=action) as caught:
+            search = GridSearchCV(Lasso(max_iter=1, tol=0), {"alpha": [1e-9]}, error_score="raise")
+            yield outcome(lambda: search.fit(X, table.y).best_score_), len(caught)
     yield clone(Own(3)).get_params(), Ridge().get_params()
     rows = table.mask(table > 1.5).assign(n=range(30), yes=table.a > 0, g=list("uvw") * 10)[::-1]
     for terms in "a + b", "n * yes", "C(n > 9) + g:a", "center(b) + I(b**2) - 1", "outside", "a":

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -71,6 +72,21 @@ def fit_estimators_faster() -> None:
 
 
 @cache
+def start_tasks_faster() -> None:
+    """scikit-learn rebuilds the warning filters for each tree or fold, though they are in force."""
+    parallel = sys.modules["sklearn.utils.parallel"]
+    call, configured = parallel._FuncWrapper.__call__, parallel.config_context
+
+    def called(task: Any, *args: Any, **kwargs: Any) -> Any:
+        if not warnings.filters or vars(task).get("warning_filters") is not warnings.filters:
+            return call(task, *args, **kwargs)
+        with configured(**task.config), warnings.catch_warnings():
+            return task.function(*args, **kwargs)
+
+    parallel._FuncWrapper.__call__ = called
+
+
+@cache
 def seed_trees_faster() -> None:
     """A forest makes three generators for each tree, and fills each at random before seeding it."""
     make = sys.modules["sklearn.utils"].check_random_state
@@ -128,6 +144,7 @@ BY_MODULE = {
     "sklearn.base": fit_estimators_faster,
     "sklearn.ensemble": seed_trees_faster,
     "sklearn.utils._encode": encode_labels_faster,
+    "sklearn.utils.parallel": start_tasks_faster,
 }
 
 

@@ -2,6 +2,7 @@
 
     python -m benchmarks.every_notebook [NAME ...]   40 students, and the median of three rounds
     python -m benchmarks.every_notebook --stock 0    ours alone
+    python -m benchmarks.every_notebook 15 --edit OLD NEW    each student changes this code
 
 Stock grades two of the copies, and is scaled up by the time that the second took.
 Both sides must give every student full marks.
@@ -29,10 +30,19 @@ from course_lib.notebook.cells import is_check, points_of
 from tests.course.solved_copies import solved_copy
 
 
-def ours(folder: Path, lesson: Lesson, students: int) -> Cost:
+def write_copy(path: Path, lesson: Lesson, number: int, edit: list[str]) -> None:
+    copy = solved_copy(lesson, number)
+    if edit:
+        old, new = edit
+        [cell] = [it for it in copy.cells if it.cell_type == "code" and old in it.source]
+        cell.source = cell.source.replace(old, new)
+    nbformat.write(copy, path)
+
+
+def ours(folder: Path, lesson: Lesson, students: int, edit: list[str]) -> Cost:
     (folder / "inbox").mkdir(parents=True)
     for number in range(students):
-        nbformat.write(solved_copy(lesson, number), folder / "inbox" / f"s{number}.ipynb")
+        write_copy(folder / "inbox" / f"s{number}.ipynb", lesson, number, edit)
     cost = timed(folder, "autograder", "grade", "inbox")
     results = CourseFolder(folder / "course").record_of(lesson.name).results()
     marks = {f"{r.student.id} {m.exercise}": m for r in results for m in r.marks if not m.written}
@@ -41,22 +51,22 @@ def ours(folder: Path, lesson: Lesson, students: int) -> Cost:
     return cost
 
 
-def stock(folder: Path, lesson: Lesson, timed_on: int, students: int) -> float:
+def stock(folder: Path, lesson: Lesson, timed_on: int, students: int, edit: list[str]) -> float:
     name, master = lesson.name, nbformat.read(lesson.master, as_version=4)
     (folder / "source" / name).mkdir(parents=True)
     shutil.copy(lesson.master, folder / "source" / name)
     for number in range(timed_on):
         (own := folder / "submitted" / f"s{number}" / name).mkdir(parents=True)
-        nbformat.write(solved_copy(lesson, number), own / f"{name}.ipynb")
+        write_copy(own / f"{name}.ipynb", lesson, number, edit)
     timed(folder, "nbgrader", "generate_assignment", name)  # set-up, so not counted
     full = sum(points_of(cell) for cell in master.cells if is_check(cell))
     return stock_seconds(folder, name, {f"s{n}": full for n in range(timed_on)}, students)
 
 
-def one_round(lesson: Lesson, timed_on: int, students: int) -> tuple[Cost, float]:
+def one_round(lesson: Lesson, timed_on: int, students: int, edit: list[str]) -> tuple[Cost, float]:
     with TemporaryDirectory() as scratch:
-        cost = ours(Path(scratch, "ours"), lesson, students)
-        return cost, timed_on and stock(Path(scratch, "stock"), lesson, timed_on, students)
+        cost = ours(Path(scratch, "ours"), lesson, students, edit)
+        return cost, timed_on and stock(Path(scratch, "stock"), lesson, timed_on, students, edit)
 
 
 def main() -> None:
@@ -67,14 +77,15 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=40)
     parser.add_argument("--stock", type=int, default=2, help="how many copies stock grades")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--edit", nargs=2, default=[], metavar=("OLD", "NEW"))
     options = parser.parse_args()
     if options.stock == 1:
         parser.error("stock needs two copies or more")
     workbook = bundled_workbook()
     print(HEADING)
     for lesson in workbook.choose(options.names) if options.names else workbook.own_lessons:
-        rounds = (one_round(lesson, options.stock, options.students) for _ in range(options.rounds))
-        show_beside_stock(lesson.name, rounds)
+        work = lesson, options.stock, options.students, options.edit
+        show_beside_stock(lesson.name, (one_round(*work) for _ in range(options.rounds)))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ import pandas as pd
 def speed_up_loaded_libraries() -> None:
     for module, short_cut in BY_MODULE.items():
         if module in sys.modules:
-            with suppress(AttributeError):  # a private name has moved, which only costs time
+            with suppress(AttributeError, KeyError):  # a name has moved, which only costs time
                 short_cut()
 
 
@@ -78,10 +78,13 @@ def start_tasks_faster() -> None:
     call, configured = parallel._FuncWrapper.__call__, parallel.config_context
 
     def called(task: Any, *args: Any, **kwargs: Any) -> Any:
-        if not warnings.filters or vars(task).get("warning_filters") is not warnings.filters:
-            return call(task, *args, **kwargs)
-        with configured(**task.config), warnings.catch_warnings():
-            return task.function(*args, **kwargs)
+        match vars(task):
+            case {"function": function, "config": config, "warning_filters": filters} if (
+                filters and filters is warnings.filters
+            ):
+                with configured(**config), warnings.catch_warnings():
+                    return function(*args, **kwargs)
+        return call(task, *args, **kwargs)
 
     parallel._FuncWrapper.__call__ = called
 

@@ -1,6 +1,8 @@
 import gc
 import os
 import sys
+from functools import partial
+from tempfile import TemporaryDirectory
 
 from hypothesis import settings
 
@@ -32,6 +34,17 @@ def pytest_configure(config):
     matplotlib.use("agg")
     # xdist would leave the files with the fewest tests to the end, and those are the slowest.
     config.option.loadscopereorder = False
+    if sys.platform == "linux":
+        reach_kernels_through_files(config)
+
+
+def reach_kernels_through_files(config):
+    """A port that is chosen for nbval's kernel can be taken by another test before it is bound."""
+    from nbval import kernel
+
+    folder = TemporaryDirectory()
+    config.add_cleanup(folder.cleanup)
+    kernel.KernelManager = partial(kernel.KernelManager, transport="ipc", ip=f"{folder.name}/k")
 
 
 def pytest_collection_finish():

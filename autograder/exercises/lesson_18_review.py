@@ -445,9 +445,7 @@ REPORTS = [
         steps=[
             Step(
                 "the RMSE by which each degree is compared",
-                lambda days: [
-                    analyses.trend_error(days, degree, EARLY, "middle") for degree in (1, 2, 3, 4)
-                ],
+                lambda days: analyses.trend_errors(days, EARLY, "middle"),
             )
         ],
         hints=[

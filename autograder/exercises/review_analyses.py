@@ -45,7 +45,8 @@ def in_groups(pupils: pd.DataFrame, column: str, correction: str) -> tuple[float
     labels, places = np.unique(groups, return_inverse=True)
     count, plain = len(labels), float(np.linalg.norm(np.bincount(places, fit.pulls)))
     if correction == "jackknife":
-        slopes = [reading_fit(pupils[groups != label]).slope for label in labels]
+        others = (groups != label for label in labels)
+        slopes = [Fit(fit.y[rows], fit.predictors[rows]).slope for rows in others]
         return fit.slope, np.sqrt(count - 1) * np.std(slopes)
     known = {"none": plain, "groups": plain * np.sqrt(count / (count - 1))}
     return fit.slope, known.get(correction, fit.clustered_error(groups))
@@ -111,22 +112,26 @@ def some_days(rng: np.random.Generator) -> Calls:
         return in_periods(bikes.sample(rng.integers(50, 80), random_state=rng).sort_index(), 12)
 
     def is_won_by(degree: int, days: pd.DataFrame) -> bool:
-        return choose_and_judge(days, (["early"], "middle"), (["early"], "late"))[0] == degree
+        return 1 + int(np.argmin(trend_errors(days, ["early"], "middle"))) == degree
 
     yield from ((drawn_until(partial(is_won_by, degree), draw),) for degree in (1, 4))
 
 
-def trend_error(days: pd.DataFrame, degree: int, fitted: Sequence[str], scored: str) -> float:
-    weather = [days["temp_c"], days["temp_c"] ** 2, days["wet_hours"]]
-    design = np.column_stack([np.vander(days["years"] - 1, degree + 1), *weather])
-    y, known = days["rentals"].to_numpy(), days["period"].isin(fitted).to_numpy()
-    misses = y - design @ np.linalg.lstsq(design[known], y[known])[0]
-    return np.sqrt(np.mean(misses[days["period"] == scored] ** 2))
+def trend_errors(days: pd.DataFrame, fitted: Sequence[str], scored: str) -> list[float]:
+    """The RMSEs of degrees 1 to 4."""
+    names = ["rentals", "years", "temp_c", "wet_hours", "period"]
+    y, years, heat, wet, period = (days[name].to_numpy() for name in names)
+    known, errors = np.isin(period, fitted), []
+    for degree in (1, 2, 3, 4):
+        design = np.column_stack([np.vander(years - 1, degree + 1), heat, heat**2, wet])
+        misses = y - design @ np.linalg.lstsq(design[known], y[known])[0]
+        errors.append(np.sqrt(np.mean(misses[period == scored] ** 2)))
+    return errors
 
 
 Trial = tuple[Sequence[str], str]  # the periods that are fitted, and the one that is scored
 
 
 def choose_and_judge(days: pd.DataFrame, choice: Trial, verdict: Trial) -> tuple[int, float]:
-    degree = 1 + int(np.argmin([trend_error(days, d, *choice) for d in (1, 2, 3, 4)]))
-    return degree, trend_error(days, degree, *verdict)
+    best = int(np.argmin(trend_errors(days, *choice)))
+    return best + 1, trend_errors(days, *verdict)[best]

@@ -5,6 +5,7 @@ import inspect
 import json
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
@@ -16,7 +17,7 @@ from autograder.kinds.edge import Arguments, Edge
 from autograder.kinds.inputs import Never
 from autograder.kinds.item import PRACTICE_SECRET, Built, Faults, KeyRequest, outcome_faults
 from autograder.kinds.parts import Method, Mistake, Right, methods_of
-from course_lib.checks.arguments import decode, encode, repacked, require_faithful
+from course_lib.checks.arguments import decode, encode, require_faithful
 from course_lib.checks.edge_cases import EdgeCase
 from course_lib.checks.keys import Key, Outcome
 from course_lib.checks.kinds.function import FunctionKey, StepValues
@@ -111,14 +112,15 @@ class Exercise(CodeItem):
             raise ValueError("`calls` must yield two or more tuples of arguments, such as (x,)")
         calls = [encode(arguments) for arguments in drawn]
         require_faithful(drawn)
-        packed = [repacked(call) for call in calls]
+        decoded = [decode(call) for call in calls]
 
         def results(entry: Right | Mistake) -> list[list[Any]]:
             with warnings.catch_warnings():
                 if isinstance(entry, Mistake):
                     warnings.simplefilter("ignore")  # a wrong method may well warn
                 return [
-                    [stored_result(m(*decode(call))) for call in packed] for m in methods_of(entry)
+                    [stored_result(m(*deepcopy(call))) for call in decoded]
+                    for m in methods_of(entry)
                 ]
 
         outcomes = [Outcome(None, 1.0, right.message, results(right)) for right in self.right]
@@ -210,4 +212,8 @@ def _require_fair(key: FunctionKey, practice: Key | None) -> None:
 def _is_replayable(key: Key, practice: Key) -> bool:
     """Whether an answer that only repeats the practice results would pass `key`."""
     replays = map(practice.example_attempt, practice.outcomes[0].variants)
-    return type(key) is type(practice) and any(key.judge(it).status == "correct" for it in replays)
+    # Most are ruled out by the right outcomes alone, which are far fewer.
+    rights = replace(key, outcomes=[it for it in key.outcomes if it.mistake is None])
+    return type(key) is type(practice) and any(
+        all(judge.judge(it).status == "correct" for judge in (rights, key)) for it in replays
+    )

@@ -92,18 +92,35 @@ class Runner:
 
     def __enter__(self) -> Self:
         servers = self._confined_servers() if self._confined else self._unconfined_servers()
-        for server in reversed(servers):  # a cold one starts only if a job finds the rest busy
-            self._idle.put(server)
-        self._workers, self._closed = len(servers), Event()
+        self._workers, self._closed, self._core_is_free = len(servers), Event(), Event()
         self._threads = ThreadPoolExecutor(self._workers)
         opening, is_class = next(iter(self._openings), []), self._expected >= _CLASS
         early = servers[: self._expected if is_class else 1]
+
+        def warm(server: Server) -> None:
+            server.warm(opening, WarmUp((), is_class), self._core_is_free)
+
+        def warm_in_turn(server: Server) -> None:
+            self._core_is_free.wait()
+            try:
+                if not self._closed.is_set():
+                    warm(server)
+            finally:
+                self._idle.put(server)
+
+        # The caller is about to make keys, and every job waits for those. So it keeps a core.
+        late = [servers.pop()] if len(early) == len(servers) > 1 else []
+        for server in reversed(servers):  # a cold one starts only if a job finds the rest busy
+            self._idle.put(server)
         # A container takes a while to start. If one cannot, its first job reports that.
-        wait([self._threads.submit(it.warm, opening, WarmUp((), is_class)) for it in early])
+        wait([self._threads.submit(warm, it) for it in early if it not in late])
+        for server in late:
+            self._threads.submit(warm_in_turn, server)
         return self
 
     def __exit__(self, *error: object) -> None:
         self._closed.set()
+        self._core_is_free.set()
         self._threads.shutdown(cancel_futures=True)
         while not self._idle.empty():
             self._idle.get().close()
@@ -124,6 +141,7 @@ class Runner:
             finally:
                 self._idle.put(server)
 
+        self._core_is_free.set()
         remaining = iter(jobs)
         ahead = list(islice(remaining, _CLASS))
         remaining = chain(ahead, remaining)
@@ -143,7 +161,7 @@ class Runner:
         code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
         is_first, loaded = server not in self._loaded, self._loaded.setdefault(server, set())
         if (new := libraries_named(code) - loaded) or is_first:
-            server.warm(opening, WarmUp(sorted(new), for_a_class=is_class and is_first))
+            server.warm(opening, WarmUp(sorted(new), for_a_class=is_class and is_first), Event())
             loaded |= new
 
     def _opening_of(self, notebook: "NotebookNode") -> list[str]:

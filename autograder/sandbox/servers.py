@@ -31,8 +31,11 @@ class Terms:
 class Server(Protocol):
     """Gives one process at a time, each with an empty folder. Use it from one thread at a time."""
 
-    def warm(self, opening: list[str], warm_up: WarmUp) -> None:
-        """Get ready for notebooks that start with these trusted cells. Does not wait."""
+    def warm(self, opening: list[str], warm_up: WarmUp, done: Event) -> None:
+        """Get ready for notebooks that start with these trusted cells. Does not wait.
+
+        Sets `done` when that work ends, or at once if it cannot tell.
+        """
 
     def session(self, opening: list[str], cancelled: Event) -> AbstractContextManager[Conversation]:
         """A process that may have run `opening` already. It ends with the block."""
@@ -46,8 +49,8 @@ class FreshServer:
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
 
-    def warm(self, opening: list[str], warm_up: WarmUp) -> None:
-        pass
+    def warm(self, opening: list[str], warm_up: WarmUp, done: Event) -> None:
+        done.set()
 
     def session(self, opening: list[str], cancelled: Event) -> AbstractContextManager[Conversation]:
         return fresh_session(self._terms.limits, cancelled, self._terms.material)

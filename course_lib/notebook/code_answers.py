@@ -83,18 +83,20 @@ class _AnswerRepair:
             removed |= bool(stubs)
         return removed
 
-    def _work(self, kind: str) -> list[NotebookNode]:
-        own = (s.theirs for s in self.slots if s is self.slot or s.is_work)
-        return [cell for cell in own if cell and cell.cell_type == kind]
+    def _code(self, holding: str = "") -> list[NotebookNode]:
+        """The student's own code cells. Naming some text that they must hold saves time."""
+        slots = (s for s in self.slots if s.theirs and holding in s.theirs["source"])
+        own = (s.theirs for s in slots if s is self.slot or s.is_work)
+        return [cell for cell in own if cell and cell.cell_type == "code"]
 
     def _bindings(self, cell: NotebookNode) -> Sequence[Binding]:
         return bindings_in(cell.source, self.name, self.blank, is_function=self.is_function)
 
     def _defining_cells(self) -> list[NotebookNode]:
-        return [cell for cell in self._work("code") if self._bindings(cell)]
+        return [cell for cell in self._code(self.name) if self._bindings(cell)]
 
     def _worked_cells(self) -> list[NotebookNode]:
-        return [c for c in self._work("code") if any(not b.is_stub for b in self._bindings(c))]
+        return [c for c in self._code(self.name) if any(not b.is_stub for b in self._bindings(c))]
 
     def _typed_into_check(self) -> str:
         """A fixed answer in place of the name in our own check is the one that its card judged."""
@@ -119,10 +121,10 @@ class _AnswerRepair:
         return ""
 
     def _by_another_name(self) -> str:
-        other = self._given_to_check(self._work("code")) or self._only_likely_function()
+        other = self._given_to_check(self._code()) or self._only_likely_function()
         if not other:
             return ""
-        defining = [c for c in self._work("code") if other in _bound_in(c)]
+        defining = [c for c in self._code() if other in _bound_in(c)]
         (defining or [self.cell])[-1].source += f"\n\n\n{self.name} = {other}"
         return self._taken(other)
 

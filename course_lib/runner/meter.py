@@ -31,7 +31,7 @@ class Meter:
     ) -> None:
         self._find, self._scratch, self._limits = processes, scratch, limits
         self.processes = processes()
-        self._libraries = self._resident()
+        self._libraries = sum(memory.rss for memory in self._memory())
         self.start()
 
     def start(self) -> None:
@@ -67,7 +67,7 @@ class Meter:
         """The busiest process's CPU time since the last reading, and whether any is runnable."""
         work, runnable = 0.0, False
         for process in self.processes:
-            with suppress(psutil.Error):
+            with suppress(psutil.Error), process.oneshot():
                 total = sum(process.cpu_times()[:2])
                 work = max(work, total - self._cpu.get(process.pid, 0))
                 self._cpu[process.pid] = total
@@ -80,13 +80,11 @@ class Meter:
             with suppress(psutil.Error):
                 yield process.memory_info()
 
-    def _resident(self) -> int:
-        return sum(memory.rss for memory in self._memory())
-
     def _memory_over(self, most: float) -> bool:
         # Arrays that were never touched take no memory, but later cells need the room.
-        reserved = max((getattr(memory, "data", 0) for memory in self._memory()), default=0)
-        used = self._resident()
+        readings = list(self._memory())
+        reserved = max((getattr(memory, "data", 0) for memory in readings), default=0)
+        used = sum(memory.rss for memory in readings)
         if used - self._libraries > most and len(self.processes) > 1:
             used = sum(map(_share_of_memory, self.processes))
         return used - self._libraries > most or reserved > reservable_bytes(self._limits) / 2

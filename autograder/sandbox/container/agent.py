@@ -45,7 +45,7 @@ def _relay(server: ForkServer, requests: Iterator[dict[str, Any]]) -> None:
     life = ExitStack()
     for request in requests:
         if "warm" in request:
-            server.warm(request["warm"], WarmUp(**request["warm_up"]))
+            server.warm(request["warm"], WarmUp(**request["warm_up"]), Event())
         elif "open" in request:
             session = life.enter_context(server.session(request["open"], Event()))
             _send({"opening": session.opening})

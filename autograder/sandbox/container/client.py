@@ -107,7 +107,8 @@ class ContainerServer:
             raise CannotConfine(f"In a container: {reason}")
         return found
 
-    def warm(self, opening: list[str], warm_up: WarmUp) -> None:
+    def warm(self, opening: list[str], warm_up: WarmUp, done: Event) -> None:
+        done.set()
         self._require_running()
         self._write(json.dumps({"warm": opening, "warm_up": vars(warm_up)}).encode())
 

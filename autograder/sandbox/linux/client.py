@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from typing import Any
 
 import psutil
@@ -60,9 +60,16 @@ class ForkServer:
                 return json.loads(replies.readline())
             raise could_not_start(self._log)
 
-    def warm(self, opening: list[str], warm_up: WarmUp) -> None:
-        self._send({"opening": opening, "warm": vars(warm_up)}).close()
+    def warm(self, opening: list[str], warm_up: WarmUp, done: Event) -> None:
+        channel = self._send({"opening": opening, "warm": vars(warm_up)})
         self._is_warming = True
+
+        def await_end() -> None:
+            with channel, suppress(OSError):
+                channel.recv(1)  # the server closes it
+            done.set()
+
+        Thread(target=await_end, daemon=True).start()
 
     @contextmanager
     def session(self, opening: list[str], cancelled: Event) -> Iterator[Session]:

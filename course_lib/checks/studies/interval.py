@@ -77,7 +77,8 @@ class Interval(Promise):
         if truth.size > 2 and len(numbers_in(result)) == 2:
             ends = ends.reshape(2, -1).T
         low, high = np.sort(ends.reshape(-1, 2), axis=1).T - truth.ravel()
-        return [np.mean((low <= 0) & (high >= 0)), np.mean(high - low), low[0], high[0]]
+        covered, width = np.count_nonzero((low <= 0) & (high >= 0)), (high - low).sum()
+        return [covered / truth.size, width / truth.size, low[0], high[0]]
 
     def misreading(self, results: list[Any]) -> str:
         pairs = [ends for it in results if len(ends := numbers_in(it).ravel()) == 2]

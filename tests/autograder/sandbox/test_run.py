@@ -4,6 +4,7 @@ import base64
 import sys
 import zipfile
 from dataclasses import replace
+from threading import Event
 
 import nbformat
 import pytest
@@ -242,6 +243,25 @@ def test_a_masters_opening_is_run_once_and_is_not_left_for_others(runner):
 def _opening_replies(runner, sources):
     with runner._idle.queue[0].session(sources, runner._closed) as session:
         return session.opening
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs the fork server")
+def test_the_last_server_warms_up_once_another_has_done_so(monkeypatch):
+    calls, both = [], Event()
+
+    def warm(server, opening, warm_up, done):
+        calls.append(done)
+        if len(calls) == 2:
+            both.set()
+
+    monkeypatch.setattr("autograder.sandbox.linux.client.ForkServer.warm", warm)
+    with Runner(confined=False, workers=2, expected=40):
+        assert not both.wait(0.1)
+        calls[0].set()
+        assert both.wait(30)
+    with Runner(confined=False, workers=2, expected=40):
+        pass
+    assert len(calls) == 3
 
 
 def test_jobs_are_taken_lazily(runner):

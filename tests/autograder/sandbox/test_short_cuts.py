@@ -110,6 +110,7 @@ def results():
     rows["h"] = ["u", "nan", None, "v", "1.5"] * 6
     for terms in "h", "np.log(n + 1)", "shifted", "I(a.sort_values())", "np.c_[a, b]", "I(1)":
         yield outcome(lambda: smf.ols("y ~ " + terms, rows).fit().params.to_dict())
+    yield str(rows.dtypes)
     gaps = np.array([["u"], [float("nan")], [np.nan], [np.nan], [None], ["u"]], dtype=object)
     yield [OneHotEncoder(min_frequency=n).fit_transform(gaps).shape for n in (1, 2, 3, 4)]
     yield OneHotEncoder(min_frequency=7).fit_transform(rows[["g", "h"]]).toarray().tolist()

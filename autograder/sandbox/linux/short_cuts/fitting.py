@@ -28,7 +28,9 @@ def fit_formulas_faster() -> None:
     patsy = sys.modules["patsy"]
     patsy.desc.parse_formula = cache(patsy.desc.parse_formula)
     patsy.eval.compile = cache(compile)
-    tokens_of = patsy.eval.annotated_tokens
+    patsy.eval.normalize_token_spacing = cache(patsy.eval.normalize_token_spacing)
+    tokens_of, names_of = patsy.eval.annotated_tokens, patsy.eval.ast_names
+    patsy.eval.ast_names = cache(lambda code: tuple(names_of(code)))
     patsy.eval.annotated_tokens = cache(lambda code: list(tokens_of(code)))
     is_gap = patsy.missing.safe_scalar_isnan
     is_gap_text = lru_cache(maxsize=4096)(is_gap)
@@ -47,6 +49,25 @@ def fit_formulas_faster() -> None:
         return evaluate(SimpleNamespace(**vars(info) | {"factor": known}), data, gaps)
 
     patsy.build._eval_factor = evaluated
+
+
+@cache
+def convert_text_faster() -> None:
+    """For each fit, statsmodels copies the table, and takes out each column to see its type."""
+    formulas: Any = sys.modules["statsmodels.formula._manager"]
+    convert, is_old = formulas._maybe_convert_data, formulas.PD_LT_3
+
+    def converted(table: Any) -> Any:
+        if is_old or type(table) is not pd.DataFrame or not table.columns.is_unique:
+            return convert(table)
+        kinds = zip(table.columns, table.dtypes.to_numpy(), strict=True)
+        if text := [name for name, kind in kinds if isinstance(kind, pd.StringDtype)]:
+            table = table.copy(deep=False)
+            for name in text:
+                table[name] = table[name].astype(object)
+        return table
+
+    formulas._maybe_convert_data = converted
 
 
 @cache
@@ -148,6 +169,7 @@ BY_MODULE = {
     "sklearn.ensemble": seed_trees_faster,
     "sklearn.utils._encode": encode_labels_faster,
     "sklearn.utils.parallel": start_tasks_faster,
+    "statsmodels.formula._manager": convert_text_faster,
 }
 
 

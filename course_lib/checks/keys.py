@@ -110,6 +110,10 @@ class Key(ABC):
         """Fewer inputs, which can confirm an answer that is right on the practice data, or None."""
         return None
 
+    def calls_in_common(self, practice: "Key") -> int:
+        """Count the first of its inputs that the practice key has too, each with one result."""
+        return 0
+
     def preload(self) -> None:
         """Do now what `run` would do for every student. A fork server calls this once."""
         return

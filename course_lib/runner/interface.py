@@ -46,6 +46,7 @@ class Probe:
     tutor_key: str = ""  # the name of the practice key, by which the tutor finds it
     unseen: "Probe | None" = None  # the same answer, with the inputs that decide its mark
     sample: "Probe | None" = None  # of the unseen inputs, which may be enough to confirm it
+    known: int = 0  # a sample leaves out this many first calls, which the public stage has made
     # These three let an answer be tried after the master's earlier cells.
     names: Sequence[str] = ()  # all that it sets
     is_right: "Callable[[Sequence[Attempt]], bool] | None" = None  # by the key that marks it

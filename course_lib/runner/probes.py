@@ -16,13 +16,13 @@ def probes_for(
     practice: Iterable[Key], grading: Sequence[Key] = (), solutions: Mapping[str, str] = {}
 ) -> list[Probe]:
     """The keys stay with the caller, who judges each attempt to spare a right answer another."""
-    unseen = {key.id: _probe(key) for key in grading if key.HAS_UNSEEN_DATA}
+    unseen = {key.id: key for key in grading if key.HAS_UNSEEN_DATA}
     chained = {key.id: key for key in grading if key.MAY_BUILD_ON_EARLIER}
     return [
         replace(
             _probe(key),
             tutor_key=f"{key.notebook}/{key.id}" if key.IS_TUTORED else "",
-            unseen=unseen.get(key.id),
+            unseen=_unseen_probe(unseen[key.id], key) if key.id in unseen else None,
             names=key.names,
             is_right=partial(_is_right, chained[key.id]) if key.id in chained else None,
             solution=solutions.get(key.id, "") if key.id in chained else "",
@@ -58,6 +58,11 @@ def _is_right(key: Key, attempts: Sequence[Attempt]) -> bool:
 
 
 def _probe(key: Key) -> Probe:
-    probe = Probe(key.id, key.function, key.inputs, type(key), key.settles, key.seconds)
-    sample = key.sample_inputs
-    return replace(probe, sample=None if sample is None else replace(probe, inputs=sample))
+    return Probe(key.id, key.function, key.inputs, type(key), key.settles, key.seconds)
+
+
+def _unseen_probe(key: Key, practice: Key) -> Probe:
+    probe, known = _probe(key), key.calls_in_common(practice)
+    fewer = probe.inputs[known:] if known else key.sample_inputs
+    sample = None if fewer is None else replace(probe, inputs=fewer, known=known)
+    return replace(probe, sample=sample)

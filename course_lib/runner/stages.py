@@ -244,6 +244,9 @@ def _unseen_results(runner: CellRunner, public: _PublicStage) -> dict[str, list[
                 with suppress(Stopped):
                     reply = _call(runner, probe, position, is_unseen=True)
                 tried = Attempt.from_json(reply.get("attempt")).without_words()
+                if probe.known and not tried.failure:
+                    earlier = public.attempts[name][-1].results[: probe.known]
+                    tried = replace(tried, results=earlier + tried.results)
                 if probe.settles and probe.settles(tried):
                     settled.add(name)
                     break

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import takewhile
 from typing import Any
 
 from course_lib.checks.arguments import decode, repacked
@@ -58,6 +59,11 @@ class FunctionKey(Key):
     def inputs(self) -> list[Any]:
         """Packed, since the grader sends them to every student's process."""
         return [*map(repacked, self.calls), *({"edge": case.call} for case in self.edge_cases)]
+
+    def calls_in_common(self, practice: Key) -> int:
+        theirs = practice.calls if isinstance(practice, FunctionKey) else []
+        same = (ours == its for ours, its in zip(self.calls[:-1], theirs, strict=False))
+        return sum(takewhile(bool, same))
 
     @property
     def given_statements(self) -> dict[str, list[str]]:

@@ -13,10 +13,13 @@ from autograder.material.assignment import opening_of
 from autograder.material.student_copies import make_student_copy
 from autograder.sandbox.runner import Runner
 from course_lib import load
+from course_lib.checks.key_files import practice_key
+from course_lib.checks.keys import Outcome
 from course_lib.checks.kinds.function import FunctionKey
 from course_lib.locations import FOLDER_VARIABLE
 from course_lib.runner import Limits, Probe
 from course_lib.runner.own_files import place_files
+from course_lib.runner.probes import probes_for
 from tests.autograder.sandbox.run_cases import (
     PROBES,
     assert_files_reach_only_their_run,
@@ -158,6 +161,29 @@ def test_a_right_answer_is_called_once(runner):
     assert [len(run.attempts[name]) for name in "abc"] == [1, 2, 1]
 
 
+@pytest.mark.parametrize(
+    ("body", "unseen", "is_right"),
+    [
+        ("return 2 * x", [2, 8, 10], True),
+        ("return {1: 2, 2: 4, 3: 6}.get(x, 0)", [2, 0, 0], False),
+        ("return 2 * x if x > 1 else 0", [0, 8, 10], False),
+        ("seen.append(x); return 2 * x * (x > 1 or seen.count(x) == 1)", [2, 8, 10], True),
+    ],
+    ids=["right", "fitted to the practice calls", "wrong on the shared call", "counts its calls"],
+)
+def test_a_right_call_that_both_keys_have_is_made_once(runner, body, unseen, is_right):
+    def key(*numbers):
+        right = Outcome(None, 1.0, "", [[2.0 * number for number in numbers]])
+        calls = [{"tuple": [number]} for number in numbers]
+        bare = {"id": "a", "function": "a", "calls": calls, "outcomes": [right], "edge_cases": ()}
+        return replace(practice_key("07_homework/polynomial"), **bare)
+
+    grading = key(1, 4, 5)
+    notebook = homework(before=["seen = []"], a=f"def a(x): {body}")
+    tried = run_one(runner, notebook, probes_for([key(1, 2, 3)], [grading])).unseen["a"][0]
+    assert (tried.results, grading.settles(tried)) == (unseen, is_right)
+
+
 def test_a_missing_function_is_explained(runner):
     run = run_one(runner, homework(a="def A(x): pass", b="def b(x)\n    return 2 * x"))
     assert "does not define `a`" in run.attempts["a"][1].failure.message
@@ -245,7 +271,6 @@ def _opening_replies(runner, sources):
         return session.opening
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs the fork server")
 def test_the_last_server_warms_up_once_another_has_done_so(monkeypatch):
     calls, both = [], Event()
 

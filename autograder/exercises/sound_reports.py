@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy import special
 from sklearn.model_selection import GroupKFold, KFold
 
 from autograder.exercises.fault_signs import Fit
@@ -41,7 +42,7 @@ def lead_gap(
     rows = adults.assign(male=adults["sex"] == "male", former=adults["smoking"] == "former")
     rows = rows[rows["smoking"].isin(kept)].dropna(subset=["blood_lead", *needed, *adjusted])
     fit = Fit(np.log(rows["blood_lead"]), rows["smoking"] == "current", rows[list(adjusted)])
-    return 100 * percent(fit.slope + 1.959964 * error(fit) * np.array([0, -1, 1]))
+    return 100 * percent(fit.slope + special.ndtri(0.975) * error(fit) * np.array([0, -1, 1]))
 
 
 EVERYONE = ("current", "former", "never")

@@ -9,9 +9,11 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 
+from autograder.authoring.selftests import BuiltNotebook
 from autograder.exercises import review_analyses as analyses
 from autograder.exercises.fault_signs import Fit
 from autograder.exercises.heating_export import bundled_export
+from autograder.material.keys import key_of
 from autograder.material.master_cells import master_code
 from autograder.material.student_copies import make_student_copy
 from autograder.scheme import Referee, methods_of
@@ -160,6 +162,15 @@ def by_bootstrap(age, cholesterol):
 )
 def test_a_sound_answer_by_another_method_is_correct(name, answer):
     assert check(name, answer).status == "correct"
+
+
+@pytest.mark.parametrize("secret", ["s86", "s1002"])
+def test_the_sound_report_passes_when_an_end_of_its_interval_is_near_zero(secret):
+    item = ITEMS["smokers_lead"]
+    built = BuiltNotebook(LESSONS["18_review"], [secret])
+    key = key_of(LESSONS["18_review"], item, 0, secret, built.key(item))
+    assert min(abs(low) for _, low, _ in key.outcomes[0].variants[0]) < 0.2
+    assert key.judge(key.attempt(built.solution(item))).cause is Cause.RIGHT
 
 
 def test_the_bundled_table_is_the_simulators():
